@@ -1,0 +1,50 @@
+cmake_minimum_required(VERSION 3.22)
+project(pnsim VERSION 0.1.0 DESCRIPTION "Timed Petri nets with queueing statistics" LANGUAGES CXX)
+
+option(PNSIM_BUILD_TESTS "Build the tests" OFF)
+option(PNSIM_WARNINGS_AS_ERRORS "Treat compiler warnings as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+  if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+  endif()
+endif()
+
+find_package(Boost 1.74 REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(Threads REQUIRED)
+find_package(tinyxml2 REQUIRED)
+
+function(pnsim_configure target)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  # Without fused multiply-add, a seed gives the same draws whatever the processor flags.
+  target_compile_options(${target} PRIVATE -ffp-contract=off -fno-math-errno
+    -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wno-missing-field-initializers)
+  # g++ 12 warns falsely inside "literal" + std::string (GCC bug 105329).
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+  if(PNSIM_WARNINGS_AS_ERRORS)
+    target_compile_options(${target} PRIVATE -Werror)
+  endif()
+endfunction()
+
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.cpp)
+add_library(pnsim STATIC ${library_sources})
+add_library(pnsim::pnsim ALIAS pnsim)
+pnsim_configure(pnsim)
+target_include_directories(pnsim PUBLIC include PRIVATE src)
+target_link_libraries(pnsim PRIVATE Boost::headers fmt::fmt nlohmann_json::nlohmann_json Threads::Threads tinyxml2::tinyxml2)
+
+file(GLOB program_sources CONFIGURE_DEPENDS tools/pnsim/*.cpp)
+add_executable(pnsim_program ${program_sources})
+pnsim_configure(pnsim_program)
+set_target_properties(pnsim_program PROPERTIES OUTPUT_NAME pnsim)
+target_compile_definitions(pnsim_program PRIVATE PNSIM_VERSION="${PROJECT_VERSION}")
+target_link_libraries(pnsim_program PRIVATE pnsim CLI11::CLI11 fmt::fmt)
+
+if(PNSIM_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

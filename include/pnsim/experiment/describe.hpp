@@ -1,0 +1,11 @@
+#pragma once
+
+#include "pnsim/model/net.hpp"
+#include "pnsim/results/description.hpp"
+
+namespace pnsim {
+
+/// Checks the net as `run` would before it starts, and says how it was understood. Throws Error for a bad model.
+[[nodiscard]] Description describe(const Net& net);
+
+}  // namespace pnsim

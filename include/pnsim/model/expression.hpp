@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "pnsim/model/error.hpp"
+
+namespace pnsim {
+
+/// One node of an expression's syntax tree. Trees are stored flat, operands first, so no walk over them recurses.
+struct Term {
+    enum class Kind : std::uint8_t {
+        number,
+        duration,  ///< `90 s`; `number` is in seconds
+        name,
+        marking,    ///< `#name`
+        text,       ///< `"name"`
+        list,       ///< `[a, b]`
+        call,       ///< `name(a, label=b)`
+        operation,  ///< `name` is the operator as the manual spells it
+    };
+
+    Kind kind = Kind::number;
+    std::uint32_t operands = 0;
+    std::uint32_t size = 1;  ///< terms in the tree that ends here
+    double number = 0;
+    std::string name;
+    std::string label;  ///< of a named argument
+};
+
+/// A whole tree; its root is the last term.
+using Syntax = std::span<const Term>;
+
+/// The operands of the root, from left to right.
+[[nodiscard]] std::vector<Syntax> operands_of(Syntax tree);
+
+/// The length of a unit of time in seconds, if `name` is one: "s", "min", "hours" and so on.
+[[nodiscard]] std::optional<double> seconds_in(std::string_view name);
+
+/// A node's name as an expression must spell it: in quotes unless it is one word.
+[[nodiscard]] std::string name_in_expression(std::string_view name);
+/// The nearest word that can be a parameter's name.
+[[nodiscard]] std::string identifier_from(std::string_view name);
+
+/// An expression as it was written, with its syntax checked. Names are resolved when the net is compiled.
+class Expression {
+public:
+    static constexpr int deepest_nesting = 200;
+
+    /// Throws Error. `subject` says in messages whose expression it is: "the delay of 'finish'".
+    explicit Expression(std::string_view text, SourcePosition position = {}, std::string subject = "the expression");
+
+    [[nodiscard]] const std::string& text() const { return parsed_->text; }
+    [[nodiscard]] Syntax syntax() const { return parsed_->terms; }
+    [[nodiscard]] const SourcePosition& position() const { return parsed_->position; }
+    [[nodiscard]] const std::string& subject() const { return parsed_->subject; }
+
+    /// Throws an Error that points at this expression.
+    [[noreturn]] void refuse(const std::string& cause, const std::string& mend = {}) const;
+
+private:
+    struct Parsed {
+        std::string text;
+        std::vector<Term> terms;
+        SourcePosition position;
+        std::string subject;
+    };
+    std::shared_ptr<const Parsed> parsed_;
+};
+
+}  // namespace pnsim

@@ -1,0 +1,36 @@
+// Changes a net by the words that files and options use. Each function throws Error for a word that it does not know.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "pnsim/model/net.hpp"
+
+namespace pnsim {
+
+struct Setting {
+    std::string_view name;
+    std::string value;
+};
+
+/// Those that are not the default, as `set` takes them.
+[[nodiscard]] std::vector<Setting> settings_of(const Place& place);
+[[nodiscard]] std::vector<Setting> settings_of(const Transition& transition);
+
+void set(Place& place, std::string_view setting, std::string_view value, const SourcePosition& position = {});
+void set(Transition& transition, std::string_view setting, std::string_view value, const SourcePosition& position = {});
+
+/// `target` is a parameter, "node.setting" or "time_unit".
+void set(Net& net, std::string_view target, std::string_view value, const SourcePosition& position = {});
+
+/// `places` is split at commas and blanks; a name may be in quotes.
+[[nodiscard]] Flow flow_of(std::string_view name, std::string_view places, const SourcePosition& position = {});
+
+/// Adds a flow, or replaces the one of that name.
+void set_flow(Net& net, std::string_view name, std::string_view places, const SourcePosition& position = {});
+
+/// Adds a measure, or replaces the one of that name.
+void set_measure(Net& net, std::string_view name, std::string_view value, const SourcePosition& position = {});
+
+}  // namespace pnsim

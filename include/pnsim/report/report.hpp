@@ -1,0 +1,31 @@
+// Results as text for people and for programs. docs/report.md describes both.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+#include "pnsim/results/description.hpp"
+#include "pnsim/results/results.hpp"
+
+namespace pnsim {
+
+struct TableOptions {
+    /// A longer table shows only this many rows: of results the fullest or busiest, else the first.
+    std::size_t most_rows = 40;
+};
+
+/// The notes are left to the caller: a program prints them apart from the results.
+[[nodiscard]] std::string as_table(const Results& results, const TableOptions& options = {});
+[[nodiscard]] std::string as_table(const Description& description, const TableOptions& options = {});
+
+[[nodiscard]] std::string as_json(const Results& results);
+[[nodiscard]] std::string as_json(const Description& description);
+
+/// "3.33 ± 0.03": no more digits than the interval justifies.
+[[nodiscard]] std::string as_text(const Estimate& estimate);
+
+/// A name as one cell of a CSV file. One that a spreadsheet would run as a formula gets an apostrophe before it.
+[[nodiscard]] std::string as_csv_cell(std::string_view text);
+
+}  // namespace pnsim

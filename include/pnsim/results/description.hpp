@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+namespace pnsim {
+
+/// A net as it was understood, for its author to check.
+struct Description {
+    struct Node {
+        std::string name;
+        std::string arcs;      ///< of a transition: "queue, idle -> busy"
+        std::string settings;  ///< those that are not the default
+    };
+    struct Definition {
+        std::string name;
+        std::string expression;
+    };
+    struct Flow {
+        std::string name;
+        bool inferred = false;
+        std::vector<std::string> places;
+    };
+
+    std::string name;
+    std::string dialect;
+    std::string time_unit;
+    std::vector<Node> places;
+    std::vector<Node> transitions;
+    std::size_t timed_transitions = 0;
+    std::size_t arcs = 0;
+    std::size_t inhibitor_arcs = 0;
+    long double initial_tokens = 0;  ///< the sum may pass 64 bits
+    std::vector<Definition> parameters;
+    std::vector<Definition> measures;
+    std::vector<Flow> flows;
+    std::vector<std::string> notes;
+};
+
+}  // namespace pnsim

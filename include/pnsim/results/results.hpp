@@ -1,0 +1,130 @@
+// What a run found. docs/report.md defines each figure. Times are in the model's unit.
+#pragma once
+
+#include <array>
+#include <cmath>
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace pnsim {
+
+struct Estimate {
+    double value = std::numeric_limits<double>::quiet_NaN();  ///< NaN where there is none, as for an unstable queue
+    std::optional<double> half_width;                         ///< of the confidence interval, where that can be known
+    bool never_seen = false;  ///< the event, or its opposite, never happened; `half_width` is a one-sided bound
+
+    [[nodiscard]] bool has_value() const { return !std::isnan(value); }
+};
+
+struct Durations {
+    static constexpr std::array<int, 4> percents{50, 90, 95, 99};
+
+    struct Spread {
+        double sd = 0;
+        std::array<Estimate, percents.size()> percentiles;
+    };
+
+    Estimate mean;
+    std::optional<Spread> spread;  ///< where tokens are followed one by one
+};
+
+struct GateResults {
+    std::string transition;
+    Estimate rate;
+    std::optional<Estimate> share;  ///< of an exit
+    Durations sojourn;
+};
+
+struct FlowResults {
+    std::string name;
+    bool inferred = false;
+    std::vector<std::string> places;
+    Estimate arrival_rate;
+    Estimate loss;
+    Estimate population;
+    std::vector<double> distribution;  ///< the share of time with 0, 1, 2, ... customers
+    Durations sojourn;
+    std::optional<Estimate> queue_length;  ///< these two where it is clear who waits and who is served
+    std::optional<Estimate> waiting_time;
+    std::vector<std::string> queues;   ///< the places in which customers only wait
+    std::vector<std::string> servers;  ///< the transitions that serve them
+    std::optional<Estimate> inside_at_end;
+    std::vector<GateResults> entrances;
+    std::vector<GateResults> exits;
+};
+
+struct WayOutResults {
+    std::string transition;
+    Estimate share;
+    Durations wait;
+};
+
+struct PlaceResults {
+    std::string name;
+    Estimate tokens;
+    std::int64_t max = 0;
+    Estimate inflow;
+    std::optional<Durations> wait;
+    std::vector<WayOutResults> ways_out;
+    std::optional<Estimate> utilization;  ///< of a pool
+    std::optional<Estimate> final;
+};
+
+struct TransitionResults {
+    std::string name;
+    bool timed = false;
+    std::uint64_t firings = 0;  ///< of all runs, after the warm-up
+    Estimate throughput;
+    Estimate busy;
+    std::optional<Estimate> utilization;  ///< where the number of servers is constant and finite
+    Estimate blocked;
+    std::optional<Estimate> stopped;  ///< the part of `busy` at speed 0, where the speed varies
+    std::optional<Estimate> lost;     ///< tokens per unit of time, under when_full=lose
+    std::optional<Estimate> count;
+};
+
+struct MeasureResults {
+    std::string name;
+    Estimate value;
+};
+
+enum class Outcome : std::uint8_t { steady, imprecise, unstable, finished, horizon };
+
+struct Results {
+    std::string net;
+    std::string time_unit;
+    Outcome outcome = Outcome::steady;
+    bool finite = false;   ///< the figures are of whole runs from the initial marking, not of the steady state
+    bool partial = false;  ///< the work was cut short
+    bool exact = false;    ///< nothing in the run was random
+    std::vector<std::string> unstable;
+    std::uint64_t firings = 0;
+    std::uint64_t runs = 0;
+    std::uint64_t seed = 0;
+    double confidence = 0;
+    double precision = 0;
+    double warmup = 0;      ///< dropped from each run
+    double model_time = 0;  ///< measured, in all runs together
+    double machine_seconds = 0;
+    std::optional<Estimate> end_time;
+    std::optional<Estimate> lateness;  ///< of a timed firing, under a fixed step
+    std::vector<FlowResults> flows;
+    std::vector<PlaceResults> places;
+    std::vector<TransitionResults> transitions;
+    std::vector<MeasureResults> measures;
+    std::vector<std::string> notes;  ///< what was assumed, and what might mislead
+
+    /// Each throws std::out_of_range if there is none of that name.
+    [[nodiscard]] const FlowResults& flow(std::string_view name) const;
+    [[nodiscard]] const PlaceResults& place(std::string_view name) const;
+    [[nodiscard]] const TransitionResults& transition(std::string_view name) const;
+    [[nodiscard]] const Estimate& measure(std::string_view name) const;
+};
+
+[[nodiscard]] std::string_view name_of(Outcome outcome);
+
+}  // namespace pnsim

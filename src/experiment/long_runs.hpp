@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "experiment/study.hpp"
+#include "statistics/monitor.hpp"
+
+namespace pnsim::experiment {
+
+/// Independent runs that advance side by side, in slices of model time, within one budget. Each has its own record.
+/// They go by time and not by firings, so that a run which settles where little happens weighs as much as any other.
+class LongRuns {
+public:
+    /// A clock that has run for much of the measured time, but has seldom run out.
+    struct Sleeper {
+        net::TransitionId transition = 0;
+        double time_to_wake = 0;  ///< in ticks
+    };
+
+    LongRuns(const Study& study, std::size_t count);
+
+    /// Lets every run fire until time has passed in all, and returns the least of those times; 0 if the budget ends.
+    Ticks probe();
+    /// Advances each run by `slices` of that (staggered) length. Returns false if it was cut short.
+    bool advance(Ticks slice, std::size_t slices);
+    /// Drops all that was measured so far.
+    void discard();
+
+    [[nodiscard]] std::span<const std::unique_ptr<simulation::Engine>> engines() const { return engines_; }
+    [[nodiscard]] const std::vector<statistics::Record>& records() const { return records_; }
+    [[nodiscard]] statistics::Monitor& monitor() { return monitor_; }
+    [[nodiscard]] std::uint64_t effort() const;
+    [[nodiscard]] double effort_left() const;
+    /// Of all runs, per tick of the measured time of one.
+    [[nodiscard]] double effort_per_tick() const;
+    [[nodiscard]] std::size_t deaths() const;
+    /// The mean time at which measuring began, and how long it has lasted.
+    [[nodiscard]] Ticks warmup() const { return warmup_; }
+    [[nodiscard]] Ticks measured() const { return mean_time() - warmup_; }
+
+    /// The one that will take longest to wake.
+    [[nodiscard]] std::optional<Sleeper> sleeper() const;
+    /// Whether some transition fired in the warm-up and never after, as one does that makes a choice once and for all.
+    [[nodiscard]] bool something_fell_silent() const;
+
+    /// Hands over the records.
+    [[nodiscard]] Findings findings();
+
+private:
+    [[nodiscard]] Ticks mean_time() const;
+    [[nodiscard]] double total(net::TransitionId transition, double simulation::Readings::Transition::*meter) const;
+
+    const Study& study_;
+    const simulation::Plan& plan_;
+    std::vector<std::unique_ptr<simulation::Engine>> engines_;
+    std::vector<statistics::Record> records_;
+    statistics::Monitor monitor_;
+    std::vector<std::vector<Ticks>> first_dues_;  ///< by run and transition, when measuring began
+    Ticks warmup_ = 0;
+    std::uint64_t warmup_effort_ = 0;
+};
+
+}  // namespace pnsim::experiment

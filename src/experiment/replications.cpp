@@ -1,0 +1,206 @@
+// Independent runs from the initial marking, in rounds, until their figures are precise enough.
+#include <algorithm>
+#include <atomic>
+#include <cmath>
+
+#include "experiment/study.hpp"
+
+namespace pnsim::experiment {
+namespace {
+
+using simulation::Engine;
+using simulation::Halt;
+using statistics::Record;
+
+/// Run i goes into record i mod this, so that memory does not grow with the number of runs.
+constexpr std::uint64_t most_records = 64;
+constexpr std::uint64_t most_records_of_a_large_net = 16;
+constexpr std::uint64_t first_runs = 32;
+
+// Cheap runs are made by the thousand before an interval is believed, lest a rare turn of events be missed.
+constexpr double least_effort = 2e6;
+constexpr double fewest_runs = 8;
+constexpr double fewest_cheap_runs = 1024;
+constexpr double most_growth_per_round = 4;
+
+class Replications {
+public:
+    Replications(const Study& study, const Course& course)
+        : study_(study),
+          plan_(*study.plan),
+          course_(course),
+          groups_(study.is_large() ? most_records_of_a_large_net : most_records) {
+        findings_.evidence = {.basis = {.confidence = study.options.confidence}, .finite = !course.steady};
+        findings_.warmup = course.warmup;
+        const bool ends_surely =
+            course.limits.until < simulation::forever || course.limits.firings < simulation::countless;
+        if (study.options.budget || !ends_surely) allowance_ = course.budget;
+    }
+
+    std::optional<Findings> run() {
+        double imprecision = net::infinity;
+        // One run shows whether anything is random, and two what a run costs.
+        std::uint64_t goal = plan_.random ? std::min<std::uint64_t>(2, course_.runs.value_or(2)) : 1;
+        study_.crew.begin_stage("running", course_.limits.firings < simulation::countless
+                                               ? static_cast<double>(course_.limits.firings) *
+                                                     static_cast<double>(course_.runs.value_or(goal))
+                                               : 0);
+        while (goal > findings_.runs) {
+            make_runs(goal);
+            if (abandoned_) return std::nullopt;
+            if (findings_.partial || total().cut_short > 0 || (!total().random && !course_.steady)) break;
+            if (!course_.runs) imprecision = findings_.figures(plan_).imprecision(total().finished == findings_.runs);
+            goal = next_goal(imprecision);
+        }
+        conclude(imprecision);
+        return std::move(findings_);
+    }
+
+private:
+    struct Tally {
+        std::uint64_t runs = 0;
+        std::uint64_t firings = 0;
+        std::uint64_t effort = 0;
+        std::uint64_t finished = 0;  ///< by death or by the condition
+        std::uint64_t died = 0;
+        std::uint64_t cut_short = 0;
+        bool random = false;
+    };
+
+    [[nodiscard]] Tally total() const {
+        Tally sum;
+        for (const Tally& tally : tallies_) {
+            sum = {sum.runs + tally.runs,         sum.firings + tally.firings, sum.effort + tally.effort,
+                   sum.finished + tally.finished, sum.died + tally.died,       sum.cut_short + tally.cut_short,
+                   sum.random || tally.random};
+        }
+        return sum;
+    }
+
+    std::uint64_t next_goal(double imprecision) {
+        const auto made = static_cast<double>(findings_.runs);
+        const double cost = static_cast<double>(total().effort) / made;
+        const double affordable = static_cast<double>(course_.budget) / cost;
+        double wanted = 0;
+        if (course_.runs) {
+            wanted = static_cast<double>(*course_.runs);
+            if (study_.options.budget) wanted = std::min(wanted, affordable);
+        } else {
+            const double fewest =
+                std::clamp(least_effort / cost, cost > least_effort ? fewest_runs : first_runs, fewest_cheap_runs);
+            const double excess = imprecision / study_.options.precision;
+            // Until the fewest are made, the interval is too unsure to plan by.
+            wanted = made < std::floor(fewest) || excess <= 1 ? fewest
+                                                              : std::max(made * 1.1 + 1, made * excess * excess * 1.05);
+            wanted = std::min(wanted, affordable);
+        }
+        study_.crew.begin_stage("running", (wanted - made) * cost);
+        if (made < first_runs && course_.must_die) wanted = std::min<double>(wanted, first_runs);
+        if (!course_.runs) wanted = std::min(wanted, std::max(fewest_cheap_runs, made * most_growth_per_round));
+        return static_cast<std::uint64_t>(wanted);
+    }
+
+    void make_runs(std::uint64_t goal) {
+        const std::uint64_t begin = findings_.runs;
+        tallies_.resize(std::min(goal, groups_));
+        while (findings_.records.size() < tallies_.size()) findings_.records.emplace_back(plan_);
+        // Each record's runs share out what is left, but one long run may take much of it.
+        const std::uint64_t spent = total().effort;
+        const std::uint64_t left = allowance_ - std::min(allowance_, spent);
+        const std::uint64_t cap = allowance_ == simulation::countless
+                                      ? left
+                                      : std::max(left / std::min(goal - begin, groups_), allowance_ / 8) + 1;
+        study_.crew.for_each(tallies_.size(), [&](std::size_t group) {
+            std::unique_ptr<Engine> engine;
+            Tally tally = tallies_[group];
+            const std::uint64_t first = begin + (group + groups_ - begin % groups_) % groups_;
+            for (std::uint64_t run = first; run < goal && tally.cut_short == 0 && !abandoned_; run += groups_) {
+                if (run > 0 && study_.crew.is_interrupted()) break;
+                if (engine) engine->restart({study_.options.seed, run});
+                if (!engine) engine = Engine::create(study_.plan, {study_.options.seed, run});
+                make_run(*engine, run, course_.must_die && run < first_runs ? std::min(cap, allowance_ / 8 + 1) : cap,
+                         findings_.records[group], tally);
+            }
+            tallies_[group] = tally;
+        });
+        const Tally sum = total();
+        findings_.runs = sum.runs;
+        findings_.firings = sum.firings;
+        findings_.evidence.basis.stretches = static_cast<double>(sum.runs);
+        findings_.partial = study_.crew.is_interrupted();
+    }
+
+    void make_run(Engine& engine, std::uint64_t run, std::uint64_t cap, Record& record, Tally& tally) {
+        simulation::Limits limits = course_.limits;
+        limits.effort = cap;
+        Ticks warmup = course_.warmup;
+        if (course_.steady) {
+            warmup = study_.staggered(warmup, run);
+            limits.until = warmup + study_.staggered(limits.until - course_.warmup, run);
+        }
+        if (warmup > 0) {
+            simulation::Limits early = limits;
+            early.until = warmup;
+            study_.crew.advance(engine, early, nullptr);
+            simulation::Readings dropped(plan_);
+            engine.harvest(dropped, nullptr);
+        }
+        const Halt halt = study_.crew.advance(engine, limits, &record);
+        record.harvest(engine);
+        record.end_run(engine);
+        if (run == 0) findings_.firings_of_first_run = engine.firings();
+        if (halt == Halt::effort && course_.must_die && run < first_runs && !study_.crew.is_interrupted())
+            abandoned_ = true;
+        ++tally.runs;
+        tally.firings += engine.firings();
+        tally.effort += engine.effort() + plan_.transitions + plan_.places.size();  // starting a run is work too
+        tally.finished += halt == Halt::dead || halt == Halt::condition ? 1 : 0;
+        tally.died += halt == Halt::dead ? 1 : 0;
+        tally.cut_short += halt == Halt::effort ? 1 : 0;
+        tally.random = tally.random || engine.is_random();
+    }
+
+    void conclude(double imprecision) {
+        const Tally sum = total();
+        const bool exact = !sum.random && !course_.steady && sum.cut_short == 0;
+        findings_.evidence.basis.exact = exact;
+        findings_.evidence.cut_short = sum.cut_short > 0;
+        const auto some = [&](std::uint64_t count) {
+            return std::to_string(count) + " of " + std::to_string(sum.runs) + " runs";
+        };
+        if (sum.cut_short > 0 && !findings_.partial) {
+            findings_.partial = true;
+            findings_.notes.push_back(some(sum.cut_short) +
+                                      " had not ended when the budget was spent, so nothing is known "
+                                      "of how runs end. Raise --budget, or end them with --until.");
+        }
+        if (sum.died > 0 &&
+            (sum.died < sum.runs || course_.limits.on_condition || course_.limits.counted != net::none)) {
+            findings_.notes.push_back("In " + some(sum.died) + " the net died: nothing could fire any more.");
+        }
+        const bool enough =
+            exact || (course_.runs ? sum.runs >= *course_.runs : imprecision <= study_.options.precision);
+        if (!enough || sum.cut_short > 0) {
+            findings_.outcome = Outcome::imprecise;
+        } else if (!course_.steady) {
+            findings_.outcome = sum.finished == sum.runs ? Outcome::finished : Outcome::horizon;
+        }
+    }
+
+    const Study& study_;
+    const simulation::Plan& plan_;
+    const Course& course_;
+    std::uint64_t groups_;
+    std::uint64_t allowance_ = simulation::countless;  ///< the effort at which runs are cut short
+    std::vector<Tally> tallies_;
+    std::atomic<bool> abandoned_ = false;
+    Findings findings_;
+};
+
+}  // namespace
+
+std::optional<Findings> replicate(const Study& study, const Course& course) {
+    return Replications(study, course).run();
+}
+
+}  // namespace pnsim::experiment

@@ -1,0 +1,242 @@
+// Finds the steady state with no help from the user. docs/statistics.md explains the method.
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "experiment/long_runs.hpp"
+#include "experiment/study.hpp"
+#include "model/words.hpp"
+#include "statistics/growth.hpp"
+
+namespace pnsim::experiment {
+namespace {
+
+using simulation::forever;
+using simulation::to_double;
+using statistics::Monitor;
+using statistics::Trend;
+
+constexpr std::size_t usual_runs = 32;
+constexpr std::size_t runs_of_a_large_net = 8;
+constexpr std::size_t most_runs = 1024;
+constexpr std::size_t slices_per_window = 16;
+
+// A false alarm costs one more window at first, but later on all that was measured.
+constexpr double false_alarms_at_first = 0.02;
+constexpr double false_alarms_later = 1e-4;
+/// Tokens kept one by one, in all runs, at which they stop as though the budget were spent.
+constexpr double most_tracked_gain = 1U << 24U;
+
+class SteadyState {
+public:
+    enum class Verdict : std::uint8_t { found, dies, needs_more_runs };
+
+    SteadyState(const Study& study, std::size_t runs, bool may_die)
+        : study_(study), net_(*study.plan->net), runs_(study, runs), growth_(net_), may_die_(may_die) {}
+
+    Verdict search() {
+        study_.crew.begin_stage("warming up", 0);
+        const Ticks probed = runs_.probe();
+        if (runs_.deaths() > 0 && (may_die_ || probed >= forever)) return Verdict::dies;
+        if (study_.plan->period >= forever) {
+            if (may_die_ && scout(forever)) return Verdict::dies;
+            throw Error(net_.position, "a schedule has no period, so the net has no steady state",
+                        "Give the schedule a period, or end the run with --until");
+        }
+        if (probed == 0 || !runs_.advance(std::max(probed, study_.plan->timebase.ticks(study_.options.warmup)), 1)) {
+            return conclude(Outcome::imprecise);
+        }
+        growth_.observe(runs_.engines());
+        // Each window is as long as all that went before, which is dropped as its warm-up.
+        while (true) {
+            slice_ = first_slice(runs_.warmup() + runs_.measured());
+            runs_.discard();
+            if (const auto verdict = try_window()) return *verdict;
+        }
+    }
+
+    Findings findings;
+
+private:
+    [[nodiscard]] Ticks first_slice(Ticks elapsed) const {
+        return study_.staggered(elapsed / slices_per_window + 1, 0);
+    }
+
+    /// Whether one run, sent ahead alone, dies by then.
+    bool scout(Ticks until) {
+        const auto ahead = runs_.engines().front()->clone();
+        study_.crew.advance(*ahead, {.until = until, .effort = study_.budget() / 8}, nullptr);
+        return ahead->death().has_value();
+    }
+
+    /// Nothing if the window was still part of the warm-up.
+    std::optional<Verdict> try_window() {
+        const bool whole = advance_within_budget(slices_per_window);
+        if (may_die_ && runs_.deaths() > 0) return Verdict::dies;
+        if (whole) growth_.observe(runs_.engines());
+        if (may_die_ && growth_.windows_until_drained() > 0 && !std::exchange(scouted_, true)) {
+            const double ahead = to_double(runs_.measured()) * (4 * growth_.windows_until_drained() + 4);
+            if (scout(runs_.warmup() + simulation::rounded<Ticks>(ahead))) return Verdict::dies;
+        }
+        // A window that the budget would cut to less than this one is not worth the loss of this one.
+        const double cost = runs_.effort_per_tick() * to_double(runs_.measured());
+        const bool last = !whole || runs_.effort_left() < cost || growth_.tracked_gain() > most_tracked_gain;
+        const auto sleeper = runs_.sleeper();
+        const bool awaited = sleeper && !last && is_within_reach(*sleeper);
+        if (!awaited) unstable_ = growth_.unstable(runs_.engines(), last);
+        if (!unstable_.empty()) return conclude(Outcome::unstable);
+
+        const Monitor::Verdict seen = runs_.monitor().judge(false_alarms_at_first);
+        if (awaited || seen.drifts || seen.sluggish) {
+            if (last) return conclude(Outcome::imprecise);
+            return std::nullopt;
+        }
+        if (runs_.engines().size() < usual_runs && (seen.disagree || runs_.something_fell_silent())) {
+            return Verdict::needs_more_runs;
+        }
+        return measure();
+    }
+
+    [[nodiscard]] bool is_within_reach(const LongRuns::Sleeper& sleeper) const {
+        return 4 * sleeper.time_to_wake * runs_.effort_per_tick() < runs_.effort_left();
+    }
+
+    /// Under a schedule the slices are whole periods, and none is begun that the budget would cut.
+    bool advance_within_budget(std::size_t slices) {
+        if (study_.plan->period == 0) return runs_.advance(slice_, slices);
+        for (std::size_t i = 0; i < slices; ++i) {
+            if (1.1 * runs_.effort_per_tick() * to_double(slice_) > runs_.effort_left() || !runs_.advance(slice_, 1))
+                return false;
+        }
+        return true;
+    }
+
+    [[nodiscard]] double excess() const {
+        const statistics::Evidence evidence{
+            .records = runs_.records(),
+            .basis = {.confidence = study_.options.confidence,
+                      .stretches = static_cast<double>(runs_.engines().size() * slices_per_window)}};
+        return statistics::Figures(*study_.plan, evidence).imprecision(false) / study_.options.precision;
+    }
+
+    /// Lengthens the window until its figures are precise. Nothing if a slow drift shows after all.
+    std::optional<Verdict> measure() {
+        Monitor& monitor = runs_.monitor();
+        const Ticks window = runs_.measured();
+        for (bool whole = true;;) {
+            const Monitor::Verdict seen = monitor.judge(false_alarms_later);
+            const double cost = runs_.effort_per_tick() * to_double(runs_.measured());
+            if (may_die_ && runs_.deaths() > 0) return Verdict::dies;
+            if (seen.drifts && whole && runs_.effort_left() > cost) {
+                study_.crew.begin_stage("warming up", 0);
+                return std::nullopt;
+            }
+            const double too_wide = excess();
+            if (too_wide <= 1 && !seen.drifts) return conclude(Outcome::steady);
+            if (!whole || seen.drifts) return conclude(Outcome::imprecise);
+            if (seen.disagree) return add_runs(window);
+
+            if (monitor.slices() == 2 * slices_per_window) {
+                monitor.merge_pairs();
+                slice_ *= 2;
+            }
+            // It aims a little beyond what seems needed: each look that can stop on a lucky interval costs coverage.
+            const double more = std::min(1.1 * too_wide * too_wide - 1, 1e9);
+            study_.crew.begin_stage("measuring", std::min(more * cost, runs_.effort_left()));
+            const auto slices = static_cast<std::size_t>(std::ceil(more * static_cast<double>(monitor.slices())));
+            whole = advance_within_budget(std::min(slices, 2 * slices_per_window - monitor.slices()));
+        }
+    }
+
+    /// Longer runs cannot tell how likely each fate is; more runs can.
+    Verdict add_runs(Ticks window) {
+        const Course course{.limits = {.until = runs_.warmup() + window},
+                            .warmup = runs_.warmup(),
+                            .steady = true,
+                            .budget = std::max(study_.budget() / 4, static_cast<std::uint64_t>(runs_.effort_left()))};
+        conclude(Outcome::imprecise);
+        if (auto many = replicate(study_, course); many && many->runs > findings.runs) {
+            many->firings += findings.firings;
+            findings = std::move(*many);
+        }
+        findings.notes.emplace_back(
+            "The runs settle in different places, so the figures are averages over what may happen, and a single "
+            "system may look like none of them.");
+        return Verdict::found;
+    }
+
+    Verdict conclude(Outcome outcome) {
+        statistics::Trends trends;
+        if (outcome != Outcome::steady) trends = runs_.monitor().judge(false_alarms_later).trends;
+        std::vector<std::string> notes = doubts(trends, outcome);
+        for (const net::PlaceId place : unstable_) trends.places[place] = Trend::growing;
+        findings = runs_.findings();
+        findings.outcome = outcome;
+        findings.evidence.trends = std::move(trends);
+        findings.unstable = unstable_;
+        findings.notes = std::move(notes);
+        return Verdict::found;
+    }
+
+    std::vector<std::string> doubts(const statistics::Trends& trends, Outcome& outcome) {
+        std::vector<std::string> notes;
+        if (const auto sleeper = runs_.monitor().slices() > 0 ? runs_.sleeper() : std::nullopt) {
+            notes.push_back(
+                quote(net_.transitions[sleeper->transition].name) +
+                " is too slow to fire often within the budget. The figures describe the time before it does, "
+                "and may be far from the long run.");
+            if (outcome == Outcome::steady) outcome = Outcome::imprecise;
+        }
+        std::vector<std::string> drifting;
+        for (net::PlaceId p = 0; p < trends.places.size(); ++p) {
+            const bool named = std::ranges::binary_search(unstable_, p) || net_.places[p].counter;
+            if (trends.places[p] == Trend::drifting && !named) drifting.push_back(quote(net_.places[p].name));
+        }
+        for (net::FlowId f = 0; drifting.empty() && unstable_.empty() && f < trends.flows.size(); ++f) {
+            if (trends.flows[f] == Trend::drifting) drifting.push_back(quote(net_.flows[f].name));
+        }
+        if (!drifting.empty()) {
+            notes.push_back(
+                listed(drifting) +
+                " had not settled when the runs ended, so the figures there have no "
+                "interval and may be far off. A queue at a load of 100% never settles; near it, raise --budget.");
+        }
+        if (runs_.deaths() > 0) {
+            notes.push_back("In " + std::to_string(runs_.deaths()) + " of " + std::to_string(runs_.engines().size()) +
+                            " runs the net died; these count with their last marking.");
+        }
+        return notes;
+    }
+
+    const Study& study_;
+    const net::CompiledNet& net_;
+    LongRuns runs_;
+    statistics::Growth growth_;
+    bool may_die_;
+    bool scouted_ = false;
+    Ticks slice_ = 0;
+    std::vector<net::PlaceId> unstable_;
+};
+
+}  // namespace
+
+Findings run_without_limit(const Study& study) {
+    const RunOptions& options = study.options;
+    std::size_t runs = study.is_large() ? runs_of_a_large_net : usual_runs;
+    runs = std::clamp<std::size_t>(options.replications.value_or(0), runs, most_runs);
+    for (bool may_die = true;;) {
+        SteadyState steady(study, runs, may_die);
+        const SteadyState::Verdict verdict = steady.search();
+        if (verdict == SteadyState::Verdict::found) return std::move(steady.findings);
+        runs = std::max(runs, usual_runs);
+        if (verdict == SteadyState::Verdict::needs_more_runs) continue;
+        const Course to_the_end{.warmup = study.plan->timebase.ticks(options.warmup),
+                                .must_die = may_die,
+                                .runs = options.replications,
+                                .budget = study.budget()};
+        if (auto findings = replicate(study, to_the_end)) return std::move(*findings);
+        may_die = false;  // some runs die and others do not
+    }
+}
+
+}  // namespace pnsim::experiment

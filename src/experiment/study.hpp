@@ -1,0 +1,68 @@
+// What the two ways of running a net, to its end or to its steady state, have in common.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "experiment/crew.hpp"
+#include "pnsim/experiment/run.hpp"
+#include "statistics/figures.hpp"
+
+namespace pnsim::experiment {
+
+using simulation::Ticks;
+
+struct Study {
+    std::shared_ptr<const simulation::Plan> plan;
+    const RunOptions& options;
+    Crew& crew;
+
+    [[nodiscard]] std::uint64_t budget() const { return options.budget.value_or(RunOptions::default_budget); }
+    /// Such a net keeps fewer runs and records in memory, and pays for fewer warm-ups.
+    [[nodiscard]] bool is_large() const { return plan->transitions + plan->places.size() > 400; }
+
+    /// A little longer for each run, or else whole periods. In a net without chance all runs are the same, and only
+    /// so do they show how much a figure depends on where it is cut off.
+    [[nodiscard]] Ticks staggered(Ticks length, std::uint64_t run) const;
+};
+
+struct Findings {
+    std::vector<statistics::Record> records;
+    statistics::Evidence evidence;  ///< but for its records
+    Outcome outcome = Outcome::steady;
+    bool partial = false;
+    std::uint64_t firings = 0;
+    std::uint64_t firings_of_first_run = 0;
+    std::uint64_t runs = 0;
+    Ticks warmup = 0;
+    std::vector<net::PlaceId> unstable;
+    std::vector<std::string> notes;
+
+    [[nodiscard]] statistics::Figures figures(const simulation::Plan& plan) const {
+        statistics::Evidence whole = evidence;
+        whole.records = records;
+        return {plan, std::move(whole)};
+    }
+};
+
+/// How each of many independent runs goes.
+struct Course {
+    simulation::Limits limits;
+    Ticks warmup = 0;
+    /// The runs are samples of the steady state, from `warmup` to `limits.until`, both staggered.
+    bool steady = false;
+    /// Nothing ends a run but the death of the net. If one of the first runs lives on, there are no findings.
+    bool must_die = false;
+    std::optional<std::uint64_t> runs;
+    std::uint64_t budget = 0;
+};
+
+[[nodiscard]] std::optional<Findings> replicate(const Study& study, const Course& course);
+
+/// For a net with no limit on its runs: its steady state or, if it dies by itself, its finite runs.
+[[nodiscard]] Findings run_without_limit(const Study& study);
+
+}  // namespace pnsim::experiment

@@ -1,0 +1,62 @@
+// What the PNML walker asks of each tool's way of writing a net.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "formats/xml.hpp"
+#include "pnsim/model/net.hpp"
+
+namespace pnsim::formats {
+
+/// An arc before its ends are looked up.
+struct ArcDraft {
+    enum class Kind : std::uint8_t { ordinary, inhibitor, read, reset };
+
+    std::string id;
+    std::string source;
+    std::string target;
+    Kind kind = Kind::ordinary;
+    std::optional<Expression> weight;
+    SourcePosition position;
+
+    [[nodiscard]] std::string called() const;
+};
+
+/// A file may be in several dialects at once; each sees every element in turn, and takes the children that it
+/// understands. The standard labels come last, for whatever is left, and then our own settings, which override all.
+class Dialect {
+public:
+    Dialect() = default;
+    Dialect(const Dialect&) = delete;
+    Dialect(Dialect&&) = delete;
+    Dialect& operator=(const Dialect&) = delete;
+    Dialect& operator=(Dialect&&) = delete;
+    virtual ~Dialect() = default;
+
+    /// Empty for one that is not worth naming.
+    [[nodiscard]] virtual std::string name() const = 0;
+    /// Before any node.
+    virtual void read_net(const Element& /*element*/, Net& /*net*/) {}
+    virtual void read_place(const Element& /*element*/, Place& /*place*/) {}
+    virtual void read_transition(const Element& /*element*/, Transition& /*transition*/) {}
+    virtual void read_arc(const Element& /*element*/, ArcDraft& /*arc*/) {}
+    /// When the net is whole.
+    virtual void finish(Net& /*net*/) {}
+};
+
+using Dialects = std::vector<std::unique_ptr<Dialect>>;
+
+/// Each gives null unless the net is in its dialect.
+[[nodiscard]] std::unique_ptr<Dialect> pipe_dialect(const Element& net);
+
+[[nodiscard]] std::unique_ptr<Dialect> standard_labels();
+[[nodiscard]] std::unique_ptr<Dialect> own_settings();
+
+/// Sets the arc's kind from any of its spellings. Throws Error for an unknown one.
+void set_kind(ArcDraft& arc, std::string_view spelling, const Element& where);
+
+}  // namespace pnsim::formats

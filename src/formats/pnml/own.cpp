@@ -1,0 +1,103 @@
+// <toolspecific tool="pnsim" version="1">
+#include <algorithm>
+
+#include "formats/pnml/dialect.hpp"
+#include "model/words.hpp"
+#include "pnsim/model/settings.hpp"
+
+namespace pnsim::formats {
+namespace {
+
+void allow_only(const Element& element, const std::vector<std::string>& known) {
+    for (const auto& [name, value] : element.attributes()) {
+        if (std::ranges::find(known, name) != known.end()) continue;
+        element.refuse("<" + printable(element.name()) + "> has no attribute " + quote(name) + " here",
+                       suggest(name, known, "attributes"));
+    }
+}
+
+class Own final : public Dialect {
+public:
+    [[nodiscard]] std::string name() const override { return used_ ? "pnsim" : ""; }
+
+    void read_net(const Element& element, Net& net) override {
+        for (const Element& item : items(element, {"parameter", "flow", "measure", "set"})) {
+            if (item.name() == "set") {
+                allow_only(item, {"time_unit"});
+                set(net, "time_unit", item.required("time_unit"), item.position());
+                continue;
+            }
+            const char* content = item.name() == "flow" ? "places" : "value";
+            allow_only(item, {"name", content});
+            const std::string name(item.required("name"));
+            if (item.name() == "flow") {
+                net.flows.push_back(flow_of(name, item.required(content), item.position()));
+            } else {
+                const std::string subject = "the " + std::string(item.name()) + " " + quote(name);
+                (item.name() == "measure" ? net.measures : net.parameters)
+                    .push_back({name, Expression(item.required(content), item.position(), subject)});
+            }
+        }
+    }
+
+    void read_place(const Element& element, Place& place) override { read_settings(element, place); }
+
+    void read_transition(const Element& element, Transition& transition) override {
+        read_settings(element, transition);
+    }
+
+    void read_arc(const Element& element, ArcDraft& arc) override {
+        for (const Element& item : items(element, {"set"})) {
+            allow_only(item, {"weight", "type"});
+            if (const auto weight = item.attribute("weight")) {
+                arc.weight.emplace(*weight, item.position(), "the weight of " + arc.called());
+            }
+            if (const auto type = item.attribute("type")) {
+                arc.kind = ArcDraft::Kind::ordinary;
+                set_kind(arc, *type, item);
+            }
+        }
+    }
+
+private:
+    std::vector<Element> items(const Element& parent, std::initializer_list<std::string_view> known) {
+        std::vector<Element> found;
+        for (const Element& block : parent.take_tool("pnsim")) {
+            used_ = true;
+            allow_only(block, {"tool", "version"});
+            if (const std::string_view version = block.attribute("version").value_or("1");
+                version != "1" && version != "1.0") {
+                block.refuse("these settings are of version " + quote(version) + ", but this pnsim reads version 1",
+                             "Use a newer pnsim");
+            }
+            for (const Element& item : block.children()) {
+                if (std::ranges::find(known, item.name()) == known.end()) {
+                    item.refuse(
+                        "pnsim has no element " + quote(item.name()) + " in a <" + printable(parent.name()) + ">",
+                        suggest(item.name(), {known.begin(), known.end()}, "elements"));
+                }
+                if (!item.children().empty() || !item.text().empty()) {
+                    item.refuse("this <" + std::string(item.name()) + "> has content",
+                                "Write its settings as attributes");
+                }
+                found.push_back(item);
+            }
+        }
+        return found;
+    }
+
+    template <class Node>
+    void read_settings(const Element& element, Node& node) {
+        for (const Element& item : items(element, {"set"})) {
+            for (const auto& [setting, value] : item.attributes()) set(node, setting, value, item.position());
+        }
+    }
+
+    bool used_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Dialect> own_settings() { return std::make_unique<Own>(); }
+
+}  // namespace pnsim::formats

@@ -1,0 +1,211 @@
+#include "formats/pnml/walker.hpp"
+
+#include <algorithm>
+#include <unordered_map>
+#include <utility>
+
+#include "formats/pnml/dialect.hpp"
+#include "formats/pnml/leftovers.hpp"
+#include "model/words.hpp"
+
+namespace pnsim::formats {
+namespace {
+
+std::string name_of(const Element& element) {
+    const auto label = element.child("name");
+    return label ? label->label() : "";
+}
+
+bool is_node(const Element& element) { return element.name() == "place" || element.name() == "transition"; }
+
+void refuse_colours(const Element& net) {
+    const std::string_view type = net.attribute("type").value_or("");
+    const bool coloured =
+        type.ends_with("symmetricnet") || type.ends_with("highlevelnet") || type.ends_with("hlpng") ||
+        net.contains([](const Element& e) { return e.name() == "hlinitialMarking" || e.name() == "hlinscription"; });
+    if (coloured) {
+        net.refuse("this is a coloured (high-level) net, and pnsim's tokens have no colour",
+                   "Unfold it to a place/transition net in its own tool, and open that");
+    }
+}
+
+class Walker {
+public:
+    explicit Walker(const Element& element) {
+        refuse_colours(element);
+        if (auto dialect = pipe_dialect(element)) dialects_.push_back(std::move(dialect));
+        dialects_.push_back(standard_labels());
+        dialects_.push_back(own_settings());
+        net_.name = name_of(element);
+        if (net_.name.empty()) net_.name = element.attribute("id").value_or("");
+        net_.position = element.position();
+        for (const auto& dialect : dialects_) dialect->read_net(element, net_);
+        walk(element);
+    }
+
+    Net finish() {
+        for (ArcDraft& draft : arcs_) add_arc(draft);
+        for (const auto& [id, node] : nodes_) {
+            if (!node.alias.empty()) std::ignore = resolve(id, node.position, "the reference " + quote(id));
+        }
+        for (const auto& dialect : dialects_) {
+            dialect->finish(net_);
+            if (!dialect->name().empty()) net_.dialect += (net_.dialect.empty() ? "" : " + ") + dialect->name();
+        }
+        if (net_.dialect.empty()) net_.dialect = "standard PNML";
+        leftovers_.add_notes(net_);
+        return std::move(net_);
+    }
+
+private:
+    struct Entry {
+        bool is_place = false;
+        std::size_t index = 0;
+        std::string alias;  ///< of a reference that is not resolved yet
+        SourcePosition position;
+    };
+
+    void walk(const Element& page) {  // NOLINT(misc-no-recursion): the XML parser limits the depth
+        for (const Element& child : page.children()) {
+            const std::string_view name = child.name();
+            if (name == "page") {
+                dialects_.back()->read_net(child, net_);
+                walk(child);
+            } else if (name == "place") {
+                read_node(child, net_.places, &Dialect::read_place);
+            } else if (name == "transition") {
+                read_node(child, net_.transitions, &Dialect::read_transition);
+            } else if (name == "referencePlace" || name == "referenceTransition") {
+                declare(child, {name == "referencePlace", 0, std::string(child.required("ref")), child.position()});
+                leftovers_.check(child);
+            } else if (name == "arc") {
+                read_arc(child);
+            } else {
+                continue;
+            }
+            child.mark_read();
+        }
+        leftovers_.check(page);
+    }
+
+    void declare(const Element& element, Entry entry) {
+        const auto [known, fresh] = nodes_.try_emplace(std::string(element.required("id")), std::move(entry));
+        if (fresh) return;
+        element.refuse("the id " + quote(known->first) + " is already that of the " +
+                           (known->second.is_place ? "place" : "transition") + " on line " +
+                           std::to_string(known->second.position.line),
+                       "Give each node an id of its own");
+    }
+
+    template <class Kind>
+    void read_node(const Element& element, std::vector<Kind>& nodes, void (Dialect::*read)(const Element&, Kind&)) {
+        declare(element, {std::is_same_v<Kind, Place>, nodes.size(), {}, element.position()});
+        Kind& node = nodes.emplace_back();
+        node.id = element.required("id");
+        node.name = name_of(element);
+        node.position = element.position();
+        for (const auto& dialect : dialects_) ((*dialect).*read)(element, node);
+        leftovers_.check(element);
+    }
+
+    void read_arc(const Element& element) {
+        ArcDraft& arc = arcs_.emplace_back(ArcDraft{.id = std::string(element.attribute("id").value_or("")),
+                                                    .source = std::string(element.required("source")),
+                                                    .target = std::string(element.required("target")),
+                                                    .position = element.position()});
+        for (const auto& dialect : dialects_) dialect->read_arc(element, arc);
+        leftovers_.check(element);
+    }
+
+    Entry& find(const std::string& id, const SourcePosition& position, const std::string& user) {
+        if (const auto found = nodes_.find(id); found != nodes_.end()) return found->second;
+        std::vector<std::string> ids;
+        for (const Place& place : net_.places) ids.push_back(place.id);
+        for (const Transition& transition : net_.transitions) ids.push_back(transition.id);
+        throw Error(position, user + " names " + quote(id) + ", which is no node's id", suggest(id, ids, "ids"));
+    }
+
+    /// References may point forward and at each other. Each is followed once, so a long chain costs no more than its
+    /// length.
+    const Entry& resolve(const std::string& id, const SourcePosition& position, const std::string& user) {
+        std::vector<Entry*> chain;
+        Entry* entry = &find(id, position, user);
+        while (!entry->alias.empty()) {
+            if (chain.size() > nodes_.size())
+                throw Error(entry->position, "these references form a circle", "Point one at a real node");
+            chain.push_back(entry);
+            entry = &find(entry->alias, entry->position, "the reference");
+        }
+        for (Entry* reference : chain) {
+            if (reference->is_place != entry->is_place) {
+                throw Error(reference->position, "a reference points at a node of the other kind",
+                            "Point it at one of its own");
+            }
+            reference->index = entry->index;
+            reference->alias.clear();
+        }
+        return *entry;
+    }
+
+    void add_arc(ArcDraft& draft) {
+        const std::string called = draft.called();
+        const Entry& source = resolve(draft.source, draft.position, called);
+        const Entry& target = resolve(draft.target, draft.position, called);
+        if (source.is_place == target.is_place) {
+            throw Error(draft.position,
+                        called + " joins two " + (source.is_place ? "places, " : "transitions, ") +
+                            quote(draft.source) + " and " + quote(draft.target),
+                        std::string("Put a ") + (source.is_place ? "transition" : "place") + " between them");
+        }
+        // The other kinds can only test or empty the place, so it does not matter which way they were drawn.
+        constexpr std::array kinds{ArcKind::input, ArcKind::inhibitor, ArcKind::read, ArcKind::reset};
+        const bool is_output = draft.kind == ArcDraft::Kind::ordinary && target.is_place;
+        net_.arcs.push_back({.kind = is_output ? ArcKind::output : kinds.at(static_cast<std::size_t>(draft.kind)),
+                             .place = (source.is_place ? source : target).index,
+                             .transition = (source.is_place ? target : source).index,
+                             .weight = std::move(draft.weight),
+                             .position = draft.position});
+    }
+
+    Dialects dialects_;
+    Leftovers leftovers_;
+    Net net_;
+    std::unordered_map<std::string, Entry> nodes_;
+    std::vector<ArcDraft> arcs_;
+};
+
+std::vector<Element> nets_in(const Element& root) {
+    if (root.name() == "net") return {root};
+    std::vector<Element> nets;
+    for (const Element& child : root.children()) {
+        if (child.name() == "net") nets.push_back(child);
+        if (const auto inner = child.name() == "module" ? child.child("net") : std::nullopt) nets.push_back(*inner);
+    }
+    if (nets.empty()) root.refuse("the file has no <net>", "A PNML file holds <pnml><net>...</net></pnml>");
+    return nets;
+}
+
+}  // namespace
+
+Net read_pnml(const XmlDocument& document, const LoadOptions& options) {
+    const std::vector<Element> nets = nets_in(document.root());
+    std::vector<std::string> ids;
+    ids.reserve(nets.size());
+    for (const Element& net : nets) ids.emplace_back(net.attribute("id").value_or(""));
+    const auto chosen = std::ranges::find_if(nets, [&](const Element& net) {
+        return options.net.empty() ? net.contains(is_node)
+                                   : net.attribute("id") == options.net || name_of(net) == options.net;
+    });
+    if (chosen == nets.end()) {
+        if (options.net.empty()) nets.front().refuse("the net is empty", "Add places and transitions");
+        document.root().refuse("the file has no net " + quote(options.net), suggest(options.net, ids, "nets"));
+    }
+    Net net = Walker(*chosen).finish();
+    if (nets.size() > 1 && options.net.empty()) {
+        net.notes.push_back("The file holds the nets " + listed(ids) + ". " + quote(net.name) +
+                            " was read; --net chooses another.");
+    }
+    return net;
+}
+
+}  // namespace pnsim::formats

@@ -1,0 +1,89 @@
+#include "model/distribution.hpp"
+
+#include <algorithm>
+#include <array>
+#include <optional>
+
+#include "model/words.hpp"
+
+namespace pnsim {
+namespace {
+
+struct Form {
+    std::string_view name;
+    Law law;
+    std::array<std::string_view, 3> labels;
+};
+
+constexpr std::array<Form, 16> forms{{
+    {"exponential", Law::exponential_by_rate, {"rate"}},
+    {"exponential", Law::exponential_by_mean, {"mean"}},
+    {"uniform", Law::uniform, {"min", "max"}},
+    {"normal", Law::normal, {"mean", "sd"}},
+    {"erlang", Law::erlang, {"k", "mean"}},
+    {"gamma", Law::gamma, {"shape", "scale"}},
+    {"lognormal", Law::lognormal_by_moments, {"mean", "sd"}},
+    {"lognormal", Law::lognormal_by_logs, {"mu", "sigma"}},
+    {"weibull", Law::weibull, {"shape", "scale"}},
+    {"pareto", Law::pareto, {"shape", "scale"}},
+    {"triangular", Law::triangular, {"min", "mode", "max"}},
+    {"hyperexponential", Law::hyperexponential, {"means", "weights"}},
+    {"discrete", Law::discrete, {"values", "weights"}},
+    {"histogram", Law::histogram, {"edges", "weights"}},
+    {"density", Law::density, {"f", "min", "max"}},
+    {"inverse", Law::inverse, {"f"}},
+}};
+
+std::string usage(const Form& form) {
+    std::string text;
+    for (const std::string_view label : form.labels) {
+        if (label.empty()) break;
+        text += (text.empty() ? "" : ", ") + std::string(label) + (takes_lists(form.law) ? "=[...]" : "=...");
+    }
+    return std::string(form.name) + "(" + text + ")";
+}
+
+std::optional<Distribution> match(const Form& form, const std::vector<Syntax>& given) {
+    Distribution found{.law = form.law};
+    for (const std::string_view label : form.labels) {
+        if (label.empty()) break;
+        const auto argument = std::ranges::find_if(given, [&](Syntax a) { return a.back().label == label; });
+        if (argument == given.end()) return std::nullopt;
+        if ((argument->back().kind == Term::Kind::list) != takes_lists(form.law)) return std::nullopt;
+        found.arguments.push_back(*argument);
+    }
+    if (found.arguments.size() != given.size()) return std::nullopt;
+    return found;
+}
+
+}  // namespace
+
+Distribution distribution_of(const Expression& delay) {
+    const Term& root = delay.syntax().back();
+    if (root.kind != Term::Kind::call) return {Law::fixed, {delay.syntax()}};
+    const std::vector<Syntax> given = operands_of(delay.syntax());
+    // Elsewhere exp(2) is a distribution; here it would quietly be the fixed delay 7.39.
+    if (root.name == "exp" && given.size() == 1) {
+        delay.refuse(quote(delay.text()) + " could be a distribution or a power of e",
+                     "Write exponential(rate=...) or exponential(mean=...), or 1 * exp(...) for a fixed delay");
+    }
+    std::vector<std::string> usages;
+    for (const Form& form : forms) {
+        if (form.name != root.name) continue;
+        if (auto found = match(form, given)) return *found;
+        usages.push_back(usage(form));
+    }
+    if (usages.empty()) return {Law::fixed, {delay.syntax()}};
+    delay.refuse(quote(delay.text()) + " does not name its arguments as " + root.name + " needs them",
+                 "Write " + listed(usages, "or"));
+}
+
+std::vector<std::string> distribution_names() {
+    std::vector<std::string> names;
+    for (const Form& form : forms) {
+        if (names.empty() || names.back() != form.name) names.emplace_back(form.name);
+    }
+    return names;
+}
+
+}  // namespace pnsim

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "pnsim/model/expression.hpp"
+
+namespace pnsim {
+
+/// A distribution together with the way its arguments are given.
+enum class Law : std::uint8_t {
+    fixed,
+    exponential_by_rate,
+    exponential_by_mean,
+    uniform,
+    normal,
+    erlang,
+    gamma,
+    lognormal_by_moments,
+    lognormal_by_logs,
+    weibull,
+    pareto,
+    triangular,
+    hyperexponential,
+    discrete,
+    histogram,
+    density,
+    inverse,
+};
+
+/// A delay, taken apart. The arguments are in the manual's order, and point into the expression.
+struct Distribution {
+    Law law = Law::fixed;
+    std::vector<Syntax> arguments;
+};
+
+/// Throws Error unless the arguments are exactly those of one form of the distribution.
+[[nodiscard]] Distribution distribution_of(const Expression& delay);
+
+[[nodiscard]] std::vector<std::string> distribution_names();
+
+/// Whether the arguments are two lists of numbers.
+[[nodiscard]] constexpr bool takes_lists(Law law) {
+    return law == Law::hyperexponential || law == Law::discrete || law == Law::histogram;
+}
+
+[[nodiscard]] constexpr bool is_exponential(Law law) {
+    return law == Law::exponential_by_rate || law == Law::exponential_by_mean;
+}
+
+}  // namespace pnsim

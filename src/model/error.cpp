@@ -1,0 +1,30 @@
+#include "pnsim/model/error.hpp"
+
+#include <utility>
+
+namespace pnsim {
+namespace {
+
+std::string message(const SourcePosition& position, const std::string& cause, const std::string& mend) {
+    std::string text = position.text();
+    if (!text.empty()) text += ": ";
+    text += cause + ".";
+    if (!mend.empty()) text += " " + mend + (mend.ends_with('?') ? "" : ".");
+    return text;
+}
+
+}  // namespace
+
+SourcePosition SourcePosition::in(std::string source, int line) {
+    return {std::make_shared<const std::string>(std::move(source)), line};
+}
+
+std::string SourcePosition::text() const {
+    if (!source) return {};
+    return line > 0 ? *source + ":" + std::to_string(line) : *source;
+}
+
+Error::Error(SourcePosition position, const std::string& cause, const std::string& mend)
+    : std::runtime_error(message(position, cause, mend)), position_(std::move(position)) {}
+
+}  // namespace pnsim

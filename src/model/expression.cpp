@@ -1,0 +1,269 @@
+#include "pnsim/model/expression.hpp"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <utility>
+
+#include "model/words.hpp"
+
+namespace pnsim {
+namespace {
+
+bool is_digit(char c) { return c >= '0' && c <= '9'; }
+
+bool starts_name(char c) {
+    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_' || static_cast<unsigned char>(c) >= 0x80;
+}
+
+bool continues_name(char c) { return starts_name(c) || is_digit(c) || c == '.'; }
+
+enum class Level : std::uint8_t { disjunction, conjunction, negation, comparison, sum, product, sign, power };
+
+Level above(Level level) { return static_cast<Level>(static_cast<int>(level) + 1); }
+
+struct Infix {
+    std::string_view spelling;
+    std::string_view name;
+    Level level;
+};
+
+// A spelling stands before those that it begins with.
+constexpr std::array<Infix, 15> infixes{{
+    {"or", "or", Level::disjunction},
+    {"||", "or", Level::disjunction},
+    {"and", "and", Level::conjunction},
+    {"&&", "and", Level::conjunction},
+    {"==", "==", Level::comparison},
+    {"!=", "!=", Level::comparison},
+    {"<=", "<=", Level::comparison},
+    {">=", ">=", Level::comparison},
+    {"<", "<", Level::comparison},
+    {">", ">", Level::comparison},
+    {"+", "+", Level::sum},
+    {"-", "-", Level::sum},
+    {"*", "*", Level::product},
+    {"/", "/", Level::product},
+    {"^", "^", Level::power},
+}};
+
+// NOLINTBEGIN(misc-no-recursion): precedence climbing, as deep as Expression::deepest_nesting at most.
+class Parser {
+public:
+    Parser(const Expression& whole, std::vector<Term>& terms) : whole_(whole), rest_(whole.text()), terms_(terms) {}
+
+    void parse() {
+        if (rest_.empty()) whole_.refuse("there is nothing", "Write a number or an expression");
+        expression(Level::disjunction);
+        if (peek() == '=') fail("an operator", "Compare with ==");
+        if (peek() == ',') fail("an operator", "Write decimals with a point, as in 0.5");
+        if (!rest_.empty()) fail("an operator");
+    }
+
+private:
+    [[noreturn]] void fail(const std::string& expected, const std::string& mend = {}) const {
+        const std::string found = rest_.empty() ? "the end" : quote(rest_);
+        whole_.refuse(quote(whole_.text()) + " has " + found + " where " + expected + " should be", mend);
+    }
+
+    char peek() {
+        rest_ = trimmed(rest_);
+        return rest_.empty() ? '\0' : rest_.front();
+    }
+
+    bool sees(std::string_view word) {
+        peek();
+        if (!rest_.starts_with(word)) return false;
+        return !starts_name(word.front()) || rest_.size() == word.size() || !continues_name(rest_[word.size()]);
+    }
+
+    bool accept(std::string_view word) {
+        if (!sees(word)) return false;
+        rest_.remove_prefix(word.size());
+        return true;
+    }
+
+    void expect(std::string_view word) {
+        if (!accept(word)) fail(quote(word));
+    }
+
+    std::string word() {
+        const auto length = static_cast<std::size_t>(std::ranges::find_if_not(rest_, continues_name) - rest_.begin());
+        std::string found(rest_.substr(0, length));
+        rest_.remove_prefix(length);
+        return found;
+    }
+
+    /// After the opening quote. A quote inside is doubled.
+    std::string text() {
+        std::string found;
+        while (true) {
+            const std::size_t end = rest_.find('"');
+            if (end == std::string_view::npos) whole_.refuse(quote(whole_.text()) + " lacks a closing quote");
+            found += rest_.substr(0, end);
+            rest_.remove_prefix(end + 1);
+            if (!rest_.starts_with('"')) return found;
+            found += '"';
+            rest_.remove_prefix(1);
+        }
+    }
+
+    void emit(Term::Kind kind, std::string_view name, std::size_t first, std::uint32_t operands = 0) {
+        const auto size = static_cast<std::uint32_t>(terms_.size() - first + 1);
+        terms_.push_back({.kind = kind, .operands = operands, .size = size, .name = std::string(name)});
+    }
+
+    void expression(Level lowest) {
+        if (++depth_ > Expression::deepest_nesting) {
+            whole_.refuse("it is nested more than " + std::to_string(Expression::deepest_nesting) + " levels deep",
+                          "Name parts of it as parameters");
+        }
+        const std::size_t first = terms_.size();
+        operand();
+        for (bool compared = false;;) {
+            const auto* infix = std::ranges::find_if(infixes, [&](const Infix& i) { return sees(i.spelling); });
+            if (infix == infixes.end() || infix->level < lowest) break;
+            if (infix->level == Level::comparison && std::exchange(compared, true)) {
+                fail("'and' or 'or'", "Write a < b < c as a < b and b < c");
+            }
+            accept(infix->spelling);
+            expression(infix->level == Level::power ? Level::sign : above(infix->level));
+            emit(Term::Kind::operation, infix->name, first, 2);
+        }
+        --depth_;
+    }
+
+    void operand() {
+        const std::size_t first = terms_.size();
+        if (accept("not") || accept("!")) {
+            expression(Level::negation);
+            emit(Term::Kind::operation, "not", first, 1);
+        } else if (accept("-")) {
+            expression(Level::sign);
+            emit(Term::Kind::operation, "-", first, 1);
+        } else if (accept("+")) {
+            expression(Level::sign);
+        } else if (accept("(")) {
+            expression(Level::disjunction);
+            expect(")");
+        } else if (accept("[")) {
+            emit(Term::Kind::list, "", first, arguments("]"));
+        } else if (accept("#")) {
+            const std::string name = accept("\"") ? text() : word();
+            if (name.empty()) fail("a place's name", R"(Write #queue, or #"waiting room")");
+            emit(Term::Kind::marking, name, first);
+        } else if (accept("\"")) {
+            emit(Term::Kind::text, text(), first);
+        } else if (is_digit(peek()) || peek() == '.') {
+            number();
+        } else if (starts_name(peek())) {
+            const std::string name = word();
+            if (accept("(")) return emit(Term::Kind::call, name, first, arguments(")"));
+            emit(Term::Kind::name, name, first);
+        } else {
+            fail("a number, a name or a bracket");
+        }
+    }
+
+    void number() {
+        double value = 0;
+        const auto [end, fault] = std::from_chars(rest_.data(), rest_.data() + rest_.size(), value);
+        if (fault != std::errc{}) fail("a number between 1e-308 and 1e308");
+        rest_.remove_prefix(static_cast<std::size_t>(end - rest_.data()));
+        peek();
+        const std::string_view after = rest_;
+        if (const auto unit = seconds_in(word())) {
+            terms_.push_back({.kind = Term::Kind::duration, .number = value * *unit});
+        } else {
+            rest_ = after;
+            terms_.push_back({.kind = Term::Kind::number, .number = value});
+        }
+    }
+
+    std::uint32_t arguments(std::string_view closing) {
+        if (accept(closing)) return 0;
+        for (std::uint32_t count = 1;; ++count) {
+            peek();
+            const std::string_view start = rest_;
+            std::string label = word();
+            if (closing != ")" || label.empty() || sees("==") || !accept("=")) {
+                rest_ = start;
+                label.clear();
+            }
+            expression(Level::disjunction);
+            terms_.back().label = std::move(label);
+            if (accept(",")) continue;
+            expect(closing);
+            return count;
+        }
+    }
+
+    const Expression& whole_;
+    std::string_view rest_;
+    std::vector<Term>& terms_;
+    int depth_ = 0;
+};
+// NOLINTEND(misc-no-recursion)
+
+}  // namespace
+
+std::vector<Syntax> operands_of(Syntax tree) {
+    std::vector<Syntax> operands(tree.back().operands);
+    Syntax rest = tree.first(tree.size() - 1);
+    for (std::size_t i = operands.size(); i-- > 0;) {
+        operands[i] = rest.last(rest.back().size);
+        rest = rest.first(rest.size() - operands[i].size());
+    }
+    return operands;
+}
+
+std::optional<double> seconds_in(std::string_view name) {
+    struct Unit {
+        std::string_view symbol;
+        std::string_view word;
+        double seconds;
+    };
+    static constexpr std::array<Unit, 9> units{{
+        {"ns", "nanosecond", 1e-9},
+        {"us", "microsecond", 1e-6},
+        {"ms", "millisecond", 1e-3},
+        {"s", "second", 1},
+        {"sec", "second", 1},
+        {"min", "minute", 60},
+        {"h", "hour", 3600},
+        {"d", "day", 86400},
+        {"wk", "week", 604800},
+    }};
+    const std::string_view singular = name.ends_with('s') ? name.substr(0, name.size() - 1) : name;
+    for (const Unit& unit : units) {
+        if (name == unit.symbol || singular == unit.word) return unit.seconds;
+    }
+    return std::nullopt;
+}
+
+std::string name_in_expression(std::string_view name) {
+    if (name == identifier_from(name)) return std::string(name);
+    std::string text = "\"";
+    for (const char c : name) text.append(c == '"' ? 2 : 1, c);
+    return text + '"';
+}
+
+std::string identifier_from(std::string_view name) {
+    const bool is_operator = name == "and" || name == "or" || name == "not";
+    std::string word = name.empty() || !starts_name(name.front()) || is_operator ? "_" : "";
+    for (const char c : name) word += continues_name(c) ? c : '_';
+    return word;
+}
+
+Expression::Expression(std::string_view text, SourcePosition position, std::string subject) {
+    auto parsed =
+        std::make_shared<Parsed>(Parsed{std::string(trimmed(text)), {}, std::move(position), std::move(subject)});
+    parsed_ = parsed;
+    Parser(*this, parsed->terms).parse();
+}
+
+void Expression::refuse(const std::string& cause, const std::string& mend) const {
+    throw Error(position(), "in " + subject() + ", " + cause, mend);
+}
+
+}  // namespace pnsim

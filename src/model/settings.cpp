@@ -1,0 +1,211 @@
+#include "pnsim/model/settings.hpp"
+
+#include <algorithm>
+#include <initializer_list>
+#include <utility>
+
+#include "model/distribution.hpp"
+#include "model/names.hpp"
+#include "model/words.hpp"
+
+namespace pnsim {
+namespace {
+
+/// In the order of the enumerators.
+using Words = std::initializer_list<std::string_view>;
+
+// The one list of settings, for reading and for writing.
+template <class PlaceType, class Visit>
+void visit_place(PlaceType& place, Visit& visit) {
+    visit("tokens", place.tokens);
+    visit("capacity", place.capacity);
+    visit("order", place.order, Words{"fifo", "lifo", "random"});
+}
+
+template <class TransitionType, class Visit>
+void visit_transition(TransitionType& transition, Visit& visit) {
+    visit("delay", transition.delay);
+    visit("servers", transition.servers);
+    visit("speed", transition.speed);
+    visit("priority", transition.priority);
+    visit("weight", transition.weight);
+    visit("guard", transition.guard);
+    visit("memory", transition.memory, Words{"resample", "resume", "repeat"});
+    visit("clock", transition.clock, Words{"token", "enabling"});
+    visit("firing", transition.firing, Words{"race", "hold"});
+    visit("when_full", transition.when_full, Words{"wait", "lose"});
+    visit("customers", transition.customers, Words{"one_for_one", "merge", "split", "fork", "join"});
+}
+
+/// One `setting=value` on its way to the field of that name.
+class Assignment {
+public:
+    Assignment(const Node& node, std::string_view setting, std::string_view value, const SourcePosition& position)
+        : node_(node), setting_(setting), value_(trimmed(value)), position_(position) {}
+
+    void operator()(std::string_view name, std::optional<Expression>& field) {
+        if (!names(name)) return;
+        field = value_ == "none" ? std::nullopt : std::optional(Expression(value_, position_, subject()));
+    }
+
+    template <class Enum>
+    void operator()(std::string_view name, Enum& field, Words words) {
+        if (!names(name)) return;
+        const auto* found = std::ranges::find(words, lower_case(value_));
+        if (found == words.end()) {
+            throw Error(position_, subject() + " cannot be " + quote(value_),
+                        suggest(value_, {words.begin(), words.end()}, "choices"));
+        }
+        field = static_cast<Enum>(found - words.begin());
+    }
+
+    void operator()(std::string_view name, std::optional<Memory>& field, Words words) {
+        if (setting_ == name) field.emplace();
+        Memory unused{};
+        (*this)(name, field ? *field : unused, words);
+    }
+
+    void check_known(const std::string& kind) const {
+        if (std::ranges::find(known_, setting_) != known_.end()) return;
+        const bool timing = setting_ == "rate" || setting_ == "mean";
+        throw Error(position_, "the " + kind + " " + called(node_) + " has no setting " + quote(setting_),
+                    timing ? "Give a transition delay=\"exponential(" + std::string(setting_) + "=...)\""
+                           : suggest(setting_, {known_.begin(), known_.end()}, "settings of a " + kind));
+    }
+
+private:
+    bool names(std::string_view name) {
+        known_.push_back(name);
+        return setting_ == name;
+    }
+
+    [[nodiscard]] std::string subject() const { return "the " + std::string(setting_) + " of " + called(node_); }
+
+    const Node& node_;
+    std::string_view setting_;
+    std::string_view value_;
+    const SourcePosition& position_;
+    std::vector<std::string_view> known_;
+};
+
+struct Listing {
+    std::vector<Setting> settings;
+
+    void operator()(std::string_view name, const std::optional<Expression>& field) {
+        if (field) settings.push_back({name, field->text()});
+    }
+
+    template <class Enum>
+    void operator()(std::string_view name, const Enum& field, Words words) {
+        if (field != Enum{}) settings.push_back({name, std::string(words.begin()[static_cast<std::size_t>(field)])});
+    }
+
+    void operator()(std::string_view name, const std::optional<Memory>& field, Words words) {
+        (*this)(name, field.value_or(Memory{}), words);
+    }
+};
+
+template <class Item>
+void add_or_replace(std::vector<Item>& items, Item item, const SourcePosition& position) {
+    if (item.name.empty()) throw Error(position, "a name is missing", "Write name=value");
+    const auto old = std::ranges::find(items, item.name, &Item::name);
+    if (old == items.end()) {
+        items.push_back(std::move(item));
+    } else {
+        *old = std::move(item);
+    }
+}
+
+std::vector<std::string> split_names(std::string_view text) {
+    std::vector<std::string> names(1);
+    bool in_quotes = false;
+    for (std::size_t i = 0; i < text.size(); ++i) {
+        if (in_quotes && text.substr(i, 2) == "\"\"") {
+            names.back() += text[i++];
+        } else if (text[i] == '"') {
+            in_quotes = !in_quotes;
+        } else if (in_quotes || (text[i] != ',' && !trimmed(text.substr(i, 1)).empty())) {
+            names.back() += text[i];
+        } else {
+            names.emplace_back();
+        }
+    }
+    std::erase(names, "");
+    return names;
+}
+
+void set_on_node(Net& net, std::string_view node, std::string_view setting, std::string_view value,
+                 const SourcePosition& position) {
+    const Names places(net.places);
+    const Names transitions(net.transitions);
+    const auto place = places.find(node);
+    const auto transition = transitions.find(node);
+    const bool of_places = setting == "tokens" || setting == "capacity" || setting == "order";
+    if (place && (of_places || !transition)) return set(net.places[*place], setting, value, position);
+    if (transition) return set(net.transitions[*transition], setting, value, position);
+    throw Error(
+        position, "the net has no node " + quote(node),
+        of_places ? suggest(node, places.shown(), "places") : suggest(node, transitions.shown(), "transitions"));
+}
+
+}  // namespace
+
+std::vector<Setting> settings_of(const Place& place) {
+    Listing listing;
+    visit_place(place, listing);
+    return listing.settings;
+}
+
+std::vector<Setting> settings_of(const Transition& transition) {
+    Listing listing;
+    visit_transition(transition, listing);
+    return listing.settings;
+}
+
+void set(Place& place, std::string_view setting, std::string_view value, const SourcePosition& position) {
+    Assignment assignment(place, setting, value, position);
+    visit_place(place, assignment);
+    assignment.check_known("place");
+}
+
+void set(Transition& transition, std::string_view setting, std::string_view value, const SourcePosition& position) {
+    Assignment assignment(transition, setting, value, position);
+    visit_transition(transition, assignment);
+    assignment.check_known("transition");
+    if (setting == "delay" && transition.delay) std::ignore = distribution_of(*transition.delay);
+}
+
+void set(Net& net, std::string_view target, std::string_view value, const SourcePosition& position) {
+    if (const auto found = std::ranges::find(net.parameters, target, &Definition::name);
+        found != net.parameters.end()) {
+        found->value = Expression(value, position, "the parameter " + quote(target));
+    } else if (target == "time_unit") {
+        if (!seconds_in(trimmed(value))) {
+            throw Error(position, quote(value) + " is not a unit of time", "Use ns, us, ms, s, min, h, d or wk");
+        }
+        net.time_unit = trimmed(value);
+    } else if (const std::size_t dot = target.rfind('.'); dot != std::string_view::npos) {
+        set_on_node(net, target.substr(0, dot), target.substr(dot + 1), value, position);
+    } else {
+        std::vector<std::string> known;
+        known.reserve(net.parameters.size());
+        for (const Definition& parameter : net.parameters) known.push_back(parameter.name);
+        throw Error(position, "the net has no parameter " + quote(target),
+                    known.empty() ? "Change a node with node.setting=value" : suggest(target, known, "parameters"));
+    }
+}
+
+Flow flow_of(std::string_view name, std::string_view places, const SourcePosition& position) {
+    return {std::string(name), split_names(places), position};
+}
+
+void set_flow(Net& net, std::string_view name, std::string_view places, const SourcePosition& position) {
+    add_or_replace(net.flows, flow_of(name, places, position), position);
+}
+
+void set_measure(Net& net, std::string_view name, std::string_view value, const SourcePosition& position) {
+    add_or_replace(net.measures, {std::string(name), Expression(value, position, "the measure " + quote(name))},
+                   position);
+}
+
+}  // namespace pnsim

@@ -1,0 +1,90 @@
+#include "model/words.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+namespace pnsim {
+namespace {
+
+constexpr std::size_t longest_quote = 80;
+constexpr std::size_t longest_list = 12;
+
+/// Edit distance, in which swapping two neighbours is one edit.
+std::size_t distance(std::string_view a, std::string_view b) {
+    std::vector<std::size_t> older(b.size() + 1);
+    std::vector<std::size_t> old(b.size() + 1);
+    std::vector<std::size_t> row(b.size() + 1);
+    std::iota(row.begin(), row.end(), 0);
+    for (std::size_t i = 1; i <= a.size(); ++i) {
+        std::swap(older, old);
+        std::swap(old, row);
+        row[0] = i;
+        for (std::size_t j = 1; j <= b.size(); ++j) {
+            row[j] = std::min({old[j] + 1, row[j - 1] + 1, old[j - 1] + (a[i - 1] == b[j - 1] ? 0 : 1)});
+            const bool swapped = i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1];
+            if (swapped) row[j] = std::min(row[j], older[j - 2] + 1);
+        }
+    }
+    return row.back();
+}
+
+}  // namespace
+
+std::string_view trimmed(std::string_view text) {
+    constexpr std::string_view blanks = " \t\r\n";
+    const std::size_t first = text.find_first_not_of(blanks);
+    if (first == std::string_view::npos) return {};
+    return text.substr(first, text.find_last_not_of(blanks) - first + 1);
+}
+
+std::string lower_case(std::string_view text) {
+    std::string lower(text);
+    for (char& c : lower) {
+        if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
+    }
+    return lower;
+}
+
+std::string printable(std::string_view text) {
+    std::string clean(text);
+    std::ranges::replace_if(
+        clean, [](unsigned char c) { return c < ' ' || c == 0x7f; }, ' ');
+    return clean;
+}
+
+std::string quote(std::string_view text) {
+    if (text.size() <= longest_quote) return "'" + printable(text) + "'";
+    std::size_t end = longest_quote;
+    while (end > 0 && (static_cast<unsigned char>(text[end]) & 0xc0U) == 0x80U) --end;  // not inside a character
+    return "'" + printable(text.substr(0, end)) + "...'";
+}
+
+std::string listed(const std::vector<std::string>& words, std::string_view last) {
+    const std::size_t shown = std::min(words.size(), longest_list);
+    std::string text;
+    for (std::size_t i = 0; i < shown; ++i) {
+        if (i > 0) text += i + 1 == words.size() ? " " + std::string(last) + " " : ", ";
+        text += printable(words[i]);
+    }
+    if (shown < words.size()) text += " and " + std::to_string(words.size() - shown) + " more";
+    return text;
+}
+
+std::string suggest(std::string_view word, const std::vector<std::string>& known, std::string_view plural) {
+    if (known.empty()) return "There are no " + std::string(plural);
+    const std::string wanted = lower_case(word.substr(0, longest_quote));
+    const std::string* nearest = nullptr;
+    std::size_t least = std::max<std::size_t>(1, wanted.size() / 3) + 1;
+    for (const std::string& candidate : known) {
+        if (candidate.size() >= wanted.size() + least) continue;
+        if (const std::size_t edits = distance(wanted, lower_case(candidate)); edits < least) {
+            least = edits;
+            nearest = &candidate;
+        }
+    }
+    if (nearest != nullptr) return "Did you mean " + quote(*nearest) + "?";
+    return "The " + std::string(plural) + " are " + listed(known);
+}
+
+}  // namespace pnsim

@@ -1,0 +1,27 @@
+// Small pieces of text handling that readers and messages share.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace pnsim {
+
+[[nodiscard]] std::string_view trimmed(std::string_view text);
+
+[[nodiscard]] std::string lower_case(std::string_view text);
+
+/// The text with each control character replaced by a blank, so that it cannot steer a terminal.
+[[nodiscard]] std::string printable(std::string_view text);
+
+/// A user's text for a message: in quotes, printable, and cut if it is long.
+[[nodiscard]] std::string quote(std::string_view text);
+
+/// "a, b and c", cut after a dozen.
+[[nodiscard]] std::string listed(const std::vector<std::string>& words, std::string_view last = "and");
+
+/// The mend for an unknown word: the nearest known one, else a list of them. `plural` says what they are.
+[[nodiscard]] std::string suggest(std::string_view word, const std::vector<std::string>& known,
+                                  std::string_view plural);
+
+}  // namespace pnsim

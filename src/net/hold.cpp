@@ -1,0 +1,178 @@
+#include "net/hold.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace pnsim::net {
+namespace {
+
+/// The tokens of one hold wait in lanes: one for each flow that it takes customers from, so that they are not mixed.
+/// Each lane holds one token for each piece of work.
+class Expansion {
+public:
+    Expansion(CompiledNet& net, TransitionId id) : net_(net), id_(id), whole_(std::move(net.transitions[id])) {
+        most_in_use_ = whole_.servers.is_constant() ? whole_.servers.fixed : unlimited;
+        for (const Link& link : whole_.links) {
+            const Tokens bound = net.places[link.place].bound;
+            // A capacity bounds what waits in the place, but only conservation bounds what has been taken from it.
+            if (link.take.fixed > 0 && bound < net.places[link.place].capacity) {
+                most_in_use_ = std::min(most_in_use_, bound / link.take.fixed);
+            }
+        }
+    }
+
+    void run() {
+        const bool may_block =
+            whole_.when_full == WhenFull::wait && std::ranges::any_of(whole_.links, [&](const Link& link) {
+                return !link.put.is(0) && net_.places[link.place].capacity < unlimited;
+            });
+        Transition start = make_start();
+        Transition delay = part(Phase::timed);
+        delay.delay = whole_.delay;
+        delay.speed = whole_.speed;
+        delay.servers = whole_.servers.is_constant() ? Count{.fixed = unlimited} : Count{.variable = {endless()}};
+        take_from_lanes(delay);
+        if (!may_block) {
+            limit_by_servers(start, lanes_.front());
+            deliver(delay);
+            net_.transitions[id_] = std::move(delay);
+        } else {
+            for (std::uint32_t i = 0; i < lanes_.size(); ++i) {
+                lanes_[i] = hidden_place(net_.places[lanes_[i]].flow);
+                const std::uint32_t link = add_link(delay, {.place = lanes_[i], .put = {1}});
+                if (const FlowId flow = net_.outermost_flow(lanes_[i]); flow != none) {
+                    delay.routes.push_back({Route::Kind::move, flow, {i}, {link}});
+                }
+            }
+            Transition end = part(Phase::end_of_hold);
+            take_from_lanes(end);
+            const PlaceId in_use = hidden_place(none);
+            add_link(start, {.place = in_use, .put = {1}});
+            add_link(end, {.place = in_use, .take = {1}});
+            limit_by_servers(start, in_use);
+            deliver(end);
+            net_.transitions[id_] = std::move(end);
+            net_.transitions.push_back(std::move(delay));
+        }
+        net_.transitions.push_back(std::move(start));
+    }
+
+private:
+    /// No limit, but not as a constant: where the servers vary, a report must not divide by a number of them.
+    [[nodiscard]] static Formula endless() { return Formula(infinity); }
+
+    [[nodiscard]] Transition part(Phase phase) const {
+        return {.name = whole_.name,
+                .position = whole_.position,
+                .origin = id_,
+                .phase = phase,
+                .priority = whole_.priority};
+    }
+
+    PlaceId hidden_place(FlowId flow) {
+        const auto id = static_cast<PlaceId>(net_.places.size());
+        net_.places.push_back({.name = whole_.name, .position = whole_.position, .bound = most_in_use_, .flow = flow});
+        for (FlowId around = flow; around != none; around = net_.flows[around].parent) {
+            net_.flows[around].places.push_back(id);
+        }
+        return id;
+    }
+
+    static std::uint32_t add_link(Transition& transition, Link link) {
+        transition.links.push_back(std::move(link));
+        return static_cast<std::uint32_t>(transition.links.size() - 1);
+    }
+
+    [[nodiscard]] FlowId innermost_around(const Route& route) const {
+        FlowId flow = net_.places[whole_.links[route.from.front()].place].flow;
+        const auto is_inside = [&](std::uint32_t i) { return net_.holds(flow, whole_.links[i].place); };
+        while (!std::ranges::all_of(route.from, is_inside)) flow = net_.flows[flow].parent;
+        return flow;
+    }
+
+    [[nodiscard]] bool takes_one(const Route& route) const {
+        return route.from.size() == 1 && whole_.links[route.from.front()].take.is(1);
+    }
+
+    Transition make_start() {
+        Transition start = part(Phase::immediate);
+        start.passes_waited = whole_.uses(Op::waited);
+        start.tests = whole_.tests;
+        start.variable_tests = whole_.variable_tests;
+        start.guard = whole_.guard;
+        start.weight = whole_.weight;
+        std::vector<std::uint32_t> renumbered(whole_.links.size());
+        for (std::size_t i = 0; i < whole_.links.size(); ++i) {
+            const Link& link = whole_.links[i];
+            if (link.take.is(0) && !link.reset) continue;
+            renumbered[i] = add_link(start, {.place = link.place, .take = link.take, .reset = link.reset});
+        }
+        for (Route route : whole_.routes) {
+            if (route.from.empty()) continue;
+            lanes_.push_back(hidden_place(innermost_around(route)));
+            if (route.kind != Route::Kind::join) route.kind = takes_one(route) ? Route::Kind::move : Route::Kind::merge;
+            for (std::uint32_t& i : route.from) i = renumbered[i];
+            route.to = {add_link(start, {.place = lanes_.back(), .put = {1}})};
+            start.routes.push_back(std::move(route));
+        }
+        if (lanes_.empty()) {
+            lanes_.push_back(hidden_place(none));
+            add_link(start, {.place = lanes_.back(), .put = {1}});
+        }
+        return start;
+    }
+
+    /// The lanes become the transition's first links, in order.
+    void take_from_lanes(Transition& transition) const {
+        for (const PlaceId lane : lanes_) {
+            transition.tests.push_back({.place = lane, .low = 1});
+            add_link(transition, {.place = lane, .take = {1}});
+        }
+    }
+
+    void limit_by_servers(Transition& start, PlaceId in_use) const {
+        if (!whole_.servers.is_constant()) {
+            start.variable_tests.push_back({VariableTest::Kind::servers, in_use, whole_.servers.variable.front()});
+        } else if (whole_.servers.fixed == 0) {
+            start.guard = Formula(0);
+        } else if (whole_.servers.fixed < unlimited) {
+            start.tests.push_back({.place = in_use, .high = whole_.servers.fixed - 1});
+        }
+    }
+
+    void deliver(Transition& end) const {
+        end.when_full = whole_.when_full;
+        std::vector<std::uint32_t> renumbered(whole_.links.size());
+        for (std::size_t i = 0; i < whole_.links.size(); ++i) {
+            const Link& link = whole_.links[i];
+            if (!link.put.is(0)) renumbered[i] = add_link(end, {.place = link.place, .put = link.put});
+        }
+        std::uint32_t lane = 0;
+        for (Route route : whole_.routes) {
+            if (route.kind == Route::Kind::merge || route.kind == Route::Kind::join) {
+                route.kind = route.to.empty() ? Route::Kind::leave : Route::Kind::move;
+            } else if (route.kind == Route::Kind::move && !takes_one(route)) {
+                route.kind = Route::Kind::split;
+            }
+            if (!route.from.empty()) route.from = {lane++};
+            for (std::uint32_t& i : route.to) i = renumbered[i];
+            end.routes.push_back(std::move(route));
+        }
+    }
+
+    CompiledNet& net_;
+    TransitionId id_;
+    Transition whole_;
+    Tokens most_in_use_ = unlimited;
+    std::vector<PlaceId> lanes_;
+};
+
+}  // namespace
+
+void expand_holds(const Net& model, CompiledNet& net) {
+    for (TransitionId t = 0; t < model.transitions.size(); ++t) {
+        if (model.transitions[t].firing == FiringRule::hold && net.transitions[t].is_timed()) Expansion(net, t).run();
+    }
+}
+
+}  // namespace pnsim::net

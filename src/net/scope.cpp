@@ -1,0 +1,273 @@
+#include "net/scope.hpp"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "model/distribution.hpp"
+#include "model/words.hpp"
+
+namespace pnsim::net {
+namespace {
+
+struct Spelling {
+    std::string_view name;
+    Op op;
+};
+
+constexpr std::array<Spelling, 15> operators{{
+    {"+", Op::add},
+    {"-", Op::subtract},
+    {"-", Op::negate},
+    {"*", Op::multiply},
+    {"/", Op::divide},
+    {"^", Op::power},
+    {"<", Op::less},
+    {"<=", Op::less_or_equal},
+    {">", Op::greater},
+    {">=", Op::greater_or_equal},
+    {"==", Op::equal},
+    {"!=", Op::unequal},
+    {"and", Op::logical_and},
+    {"or", Op::logical_or},
+    {"not", Op::logical_not},
+}};
+
+constexpr std::array<Spelling, 10> functions{{
+    {"min", Op::min},
+    {"max", Op::max},
+    {"sum", Op::add},
+    {"floor", Op::floor},
+    {"ceil", Op::ceil},
+    {"abs", Op::abs},
+    {"sqrt", Op::sqrt},
+    {"exp", Op::exp},
+    {"log", Op::log},
+    {"if", Op::select},
+}};
+
+constexpr std::array<Spelling, 3> token_variables{{{"waited", Op::waited}, {"age", Op::age}, {"size", Op::size}}};
+
+constexpr std::array<std::string_view, 7> statistics{"mean", "final", "rate", "count", "wait", "percentile", "within"};
+
+bool is_statistic(const Term& term) {
+    return term.kind == Term::Kind::call && std::ranges::find(statistics, term.name) != statistics.end();
+}
+
+/// Whether the term reads its own operands, which are then not values.
+bool is_special(const Term& term) {
+    return is_statistic(term) || (term.kind == Term::Kind::call && term.name == "schedule");
+}
+
+void emit(std::vector<Instruction>& code, Op op) {
+    const auto count = static_cast<std::size_t>(operand_count(op));
+    const std::span<const Instruction> operands = std::span(code).last(count);
+    if (!std::ranges::all_of(operands, [](const Instruction& i) { return i.op == Op::constant; })) {
+        return code.push_back({.op = op});
+    }
+    const double first = operands[0].value;
+    double value = first;
+    if (count == 1) value = apply(op, first);
+    if (count == 2) value = apply(op, first, operands[1].value);
+    if (count == 3 && !std::isnan(first)) value = operands[first != 0 ? 1 : 2].value;
+    code.resize(code.size() - count);
+    code.push_back({.value = value});
+}
+
+[[noreturn]] void refuse_function(const Expression& whole, const Term& call, const Allowed& allowed) {
+    std::vector<std::string> known = distribution_names();
+    if (std::ranges::find(known, call.name) != known.end()) {
+        whole.refuse("the distribution " + quote(call.name) + " stands where a number should be",
+                     "A distribution can only be a whole delay; add two delays with two transitions in a row");
+    }
+    for (const Spelling& function : functions) known.emplace_back(function.name);
+    known.emplace_back("schedule");
+    if (allowed.statistic) known.insert(known.begin(), statistics.begin(), statistics.end());
+    whole.refuse(quote(call.name) + " is not a function", suggest(call.name, known, "functions"));
+}
+
+void emit_call(std::vector<Instruction>& code, const Expression& whole, Syntax tree, const Allowed& allowed) {
+    const Term& call = tree.back();
+    const auto* function = std::ranges::find(functions, call.name, &Spelling::name);
+    if (function == functions.end()) refuse_function(whole, call, allowed);
+    const auto wanted = static_cast<std::uint32_t>(operand_count(function->op));
+    const bool any_number = wanted == 2;
+    const bool named = std::ranges::any_of(operands_of(tree), [](Syntax a) { return !a.back().label.empty(); });
+    if (named || (any_number ? call.operands == 0 : call.operands != wanted)) {
+        whole.refuse(call.name + " takes " + (any_number ? "one or more" : std::to_string(wanted)) + " unnamed " +
+                     (wanted == 1 ? "argument" : "arguments"));
+    }
+    for (std::uint32_t i = 0; i < (any_number ? call.operands - 1 : 1); ++i) emit(code, function->op);
+}
+
+void emit_operator(std::vector<Instruction>& code, const Term& term) {
+    const auto* found = std::ranges::find_if(operators, [&](const Spelling& spelling) {
+        return spelling.name == term.name && operand_count(spelling.op) == static_cast<int>(term.operands);
+    });
+    emit(code, found->op);
+}
+
+void check_allowed(const Expression& whole, const Formula& formula, const Allowed& allowed) {
+    if (!allowed.state && (formula.uses(Op::tokens) || formula.uses(Op::schedule))) {
+        if (allowed.statistic) {
+            whole.refuse("the marking has no single value", "Write mean(...) for its time average, or final(...)");
+        }
+        whole.refuse(quote(whole.text()) + " depends on the marking or on time where a constant is needed",
+                     "Use only numbers and parameters there");
+    }
+    if (!allowed.tokens && formula.inspects_tokens()) {
+        whole.refuse("waited, age and size have no meaning", "They serve in delays, priorities and output weights");
+    }
+}
+
+}  // namespace
+
+Scope::Scope(const Net& model, const Names& places)
+    : model_(model), places_(places), parameters_(model.parameters.size()) {
+    for (std::uint32_t i = 0; i < model.parameters.size(); ++i) {
+        const Definition& parameter = model.parameters[i];
+        if (!parameter_indices_.emplace(parameter.name, i).second) {
+            throw Error(parameter.value.position(), "the parameter " + quote(parameter.name) + " is declared twice",
+                        "Remove or rename one");
+        }
+    }
+    evaluate_parameters();
+}
+
+// Depth first with a stack of our own, because a chain of parameters may be as long as the file.
+void Scope::evaluate_parameters() {
+    enum class Stage : std::uint8_t { untouched, open, done };
+    std::vector<Stage> stages(parameters_.size(), Stage::untouched);
+    std::vector<std::uint32_t> stack;
+    for (auto i = static_cast<std::uint32_t>(parameters_.size()); i-- > 0;) stack.push_back(i);
+    while (!stack.empty()) {
+        const std::uint32_t index = stack.back();
+        const Expression& value = model_.parameters[index].value;
+        if (stages[index] != Stage::untouched) {
+            if (stages[index] == Stage::open) parameters_[index] = compile(value, {.state = true, .tokens = true});
+            stages[index] = Stage::done;
+            stack.pop_back();
+            continue;
+        }
+        stages[index] = Stage::open;
+        for (const Term& term : value.syntax()) {
+            const auto used = parameter_indices_.find(term.name);
+            if (term.kind != Term::Kind::name || used == parameter_indices_.end()) continue;
+            if (stages[used->second] == Stage::open) {
+                value.refuse(quote(term.name) + " is defined in terms of itself", "Give it a value of its own");
+            }
+            if (stages[used->second] == Stage::untouched) stack.push_back(used->second);
+        }
+    }
+}
+
+// NOLINTBEGIN(misc-no-recursion): a schedule's arguments are compiled as expressions, and nesting has a limit.
+Formula Scope::compile(const Expression& whole, Syntax tree, const Allowed& allowed) {
+    std::vector<Syntax> steps;  // in reverse, without what lies inside a special term
+    for (Syntax rest = tree; !rest.empty();) {
+        steps.push_back(rest.last(rest.back().size));
+        rest = rest.first(rest.size() - (is_special(rest.back()) ? rest.back().size : 1));
+    }
+    std::vector<Instruction> code;
+    for (std::size_t i = steps.size(); i-- > 0;) {
+        const Term& term = steps[i].back();
+        switch (term.kind) {
+            case Term::Kind::number: code.push_back({.value = term.number}); break;
+            case Term::Kind::duration: code.push_back({.value = in_time_unit(whole, term.number)}); break;
+            case Term::Kind::name: emit_name(code, whole, term, allowed); break;
+            case Term::Kind::operation: emit_operator(code, term); break;
+            case Term::Kind::marking:
+                code.push_back({.op = Op::tokens, .index = places_.at(term.name, whole.position(), whole.subject())});
+                break;
+            case Term::Kind::text:
+                whole.refuse("the text " + quote(term.name) + " stands where a number should be",
+                             "Put # before a place's name for its tokens");
+            case Term::Kind::list: whole.refuse("a list stands where a number should be");
+            case Term::Kind::call:
+                if (!is_special(term)) {
+                    emit_call(code, whole, steps[i], allowed);
+                } else if (!is_statistic(term)) {
+                    code.push_back({.op = Op::schedule, .index = schedule(whole, steps[i])});
+                } else if (allowed.statistic) {
+                    code.push_back({.op = Op::statistic, .index = allowed.statistic(steps[i])});
+                } else {
+                    whole.refuse(term.name + "(...) has no meaning", "It serves only at the top level of a measure");
+                }
+        }
+    }
+    Formula formula(std::move(code), whole);
+    check_allowed(whole, formula, allowed);
+    if (formula.is_constant() && std::isnan(formula.constant())) whole.refuse(quote(whole.text()) + " is not a number");
+    return formula;
+}
+
+std::uint32_t Scope::schedule(const Expression& whole, Syntax call) {
+    const std::string usage = "Write schedule(times=[0, 8], values=[2, 5], period=24); the period is optional";
+    Schedule found;
+    for (const Syntax argument : operands_of(call)) {
+        const Term& root = argument.back();
+        if (root.label == "period") {
+            found.period = constant(whole, argument);
+        } else if (root.kind == Term::Kind::list && (root.label == "times" || root.label == "values")) {
+            auto& numbers = root.label == "times" ? found.times : found.values;
+            for (const Syntax item : operands_of(argument)) numbers.push_back(constant(whole, item));
+        } else {
+            whole.refuse("a schedule has an argument that is not its times, values or period", usage);
+        }
+    }
+    if (found.times.empty() || found.times.size() != found.values.size()) {
+        whole.refuse("a schedule needs as many values as times, and at least one", usage);
+    }
+    if (std::ranges::adjacent_find(found.times, std::greater_equal{}) != found.times.end() || found.times.front() < 0 ||
+        found.times.back() >= found.period) {
+        whole.refuse("a schedule's times must rise from 0 and stay below its period", usage);
+    }
+    if (found.times.front() > 0) {
+        if (found.period == infinity) whole.refuse("a schedule has no value at time 0", usage);
+        found.times.insert(found.times.begin(), 0);
+        found.values.insert(found.values.begin(), double{found.values.back()});
+    }
+    const auto same = std::ranges::find(schedules_, found);
+    const auto index = static_cast<std::uint32_t>(same - schedules_.begin());
+    if (same == schedules_.end()) schedules_.push_back(std::move(found));
+    return index;
+}
+// NOLINTEND(misc-no-recursion)
+
+void Scope::emit_name(std::vector<Instruction>& code, const Expression& whole, const Term& term,
+                      const Allowed& allowed) {
+    const std::string& name = term.name;
+    if (name == allowed.argument) return code.push_back({.op = Op::argument});
+    if (const auto found = parameter_indices_.find(name); found != parameter_indices_.end()) {
+        const Formula& value = parameters_[found->second];
+        if (value.is_constant()) return code.push_back({.value = value.constant()});
+        inlined_ += value.code().size();
+        if (inlined_ > longest_formula) {
+            whole.refuse("the parameters that depend on the marking expand to over ten million terms",
+                         "Use them in fewer places, or nest them less");
+        }
+        code.insert(code.end(), value.code().begin(), value.code().end());
+        return;
+    }
+    if (name == "inf") return code.push_back({.value = infinity});
+    if (name == "true" || name == "false") return code.push_back({.value = name == "true" ? 1.0 : 0.0});
+    if (const auto* variable = std::ranges::find(token_variables, name, &Spelling::name);
+        variable != token_variables.end()) {
+        return code.push_back({.op = variable->op});
+    }
+    std::vector<std::string> known;
+    known.reserve(model_.parameters.size());
+    for (const Definition& parameter : model_.parameters) known.push_back(parameter.name);
+    std::string mend = known.empty() ? "Declare it, or write a number" : suggest(name, known, "parameters");
+    if (places_.find(name)) mend = "Write #" + name + " for the tokens in that place";
+    if (lower_case(name).starts_with("inf")) mend = "Write inf for no limit";
+    whole.refuse(quote(name) + " is not a parameter", mend);
+}
+
+double Scope::in_time_unit(const Expression& whole, double seconds) const {
+    const auto unit = seconds_in(model_.time_unit);
+    if (!unit) whole.refuse(quote(whole.text()) + " has a unit of time, but the net has none", "Set its time_unit");
+    return seconds / *unit;
+}
+
+}  // namespace pnsim::net

@@ -1,0 +1,74 @@
+#include "report/grid.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "model/words.hpp"
+
+namespace pnsim::report {
+namespace {
+
+std::size_t width_of(std::string_view text) {
+    return static_cast<std::size_t>(std::ranges::count_if(text, [](unsigned char c) { return (c & 0xc0U) != 0x80U; }));
+}
+
+/// Before the ±, and from there on.
+std::pair<std::size_t, std::size_t> halves(std::string_view cell) {
+    const std::size_t split = std::min(cell.find(" ± "), cell.size());
+    return {width_of(cell.substr(0, split)), width_of(cell.substr(split))};
+}
+
+}  // namespace
+
+Grid::Grid(std::vector<std::string> headings, std::size_t first_number)
+    : headings_(std::move(headings)), first_number_(first_number) {}
+
+void Grid::add(std::vector<std::string> row) {
+    for (std::string& cell : row) cell = printable(cell);
+    rows_.push_back(std::move(row));
+}
+
+std::string Grid::text() const {
+    std::size_t columns = 0;
+    for (const auto& row : rows_) columns = std::max(columns, row.size());
+    const std::size_t first_row = headings_.empty() ? 0 : 1;
+    std::vector<std::string> lines(first_row + rows_.size());
+    for (std::size_t c = 0; c < columns; ++c) {
+        const auto cell = [&](std::size_t r) { return c < rows_[r].size() ? std::string_view(rows_[r][c]) : ""; };
+        const auto parts = [&](std::size_t r) {
+            return c < first_number_ ? std::pair(std::size_t{0}, width_of(cell(r))) : halves(cell(r));
+        };
+        std::size_t left = 0;
+        std::size_t right = 0;
+        for (std::size_t r = 0; r < rows_.size(); ++r) {
+            left = std::max(left, parts(r).first);
+            right = std::max(right, parts(r).second);
+        }
+        if (left + right == 0) continue;
+        const std::string gap(c == 0 ? 2 : 3, ' ');
+        if (c < headings_.size()) {
+            const std::size_t heading = width_of(headings_[c]);
+            (c < first_number_ ? right : left) += heading - std::min(heading, left + right);
+            const std::size_t spare = left + right - heading;
+            const std::size_t before = c < first_number_ ? 0 : (right > 0 ? spare / 2 : spare);
+            lines[0] += gap + std::string(before, ' ') + headings_[c] + std::string(spare - before, ' ');
+        }
+        for (std::size_t r = 0; r < rows_.size(); ++r) {
+            lines[first_row + r] += gap + std::string(left - parts(r).first, ' ') + std::string(cell(r)) +
+                                    std::string(right - parts(r).second, ' ');
+        }
+    }
+    std::string text;
+    for (const std::string& line : lines) text += line.substr(0, line.find_last_not_of(' ') + 1) + "\n";
+    return text;
+}
+
+std::string counted(long double count, const std::string& noun) {
+    std::string digits = fmt::format("{:.0f}", count);
+    for (std::size_t at = digits.size(); at > 3;) digits.insert(at -= 3, ",");
+    return digits + " " + noun + (count == 1 ? "" : "s");
+}
+
+}  // namespace pnsim::report

@@ -1,0 +1,221 @@
+// The report that a person reads: what kind of answer this is, then the queueing figures, then every node.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "model/words.hpp"
+#include "pnsim/report/report.hpp"
+#include "report/grid.hpp"
+
+namespace pnsim {
+namespace {
+
+using report::counted;
+using report::Grid;
+using Row = std::vector<std::string>;
+
+/// A flow shows this many of its queues and servers; the tables below have the rest.
+constexpr std::size_t most_in_a_flow = 6;
+
+std::string cell(const std::optional<Estimate>& estimate) { return estimate ? as_text(*estimate) : ""; }
+
+/// Blank for what cannot happen.
+std::string unless_impossible(const Estimate& estimate) {
+    return estimate.value == 0 && estimate.half_width == 0.0 ? "" : as_text(estimate);
+}
+
+double size_of(const Estimate& estimate) { return estimate.has_value() ? estimate.value : 0; }
+
+/// The `most` greatest, in their own order.
+template <class Item, class Size>
+std::vector<const Item*> greatest(std::vector<const Item*> items, std::size_t most, const Size& size) {
+    if (items.size() <= most) return items;
+    std::ranges::stable_sort(items, std::greater{}, [&](const Item* item) { return size(*item); });
+    items.resize(most);
+    std::ranges::sort(items);
+    return items;
+}
+
+template <class Item>
+std::vector<const Item*> all_of(const std::vector<Item>& items) {
+    std::vector<const Item*> pointers;
+    pointers.reserve(items.size());
+    for (const Item& item : items) pointers.push_back(&item);
+    return pointers;
+}
+
+class Table {
+public:
+    Table(const Results& results, const TableOptions& options) : results_(results), options_(options) {
+        for (const PlaceResults& place : results.places) places_[place.name] = &place;
+        for (const TransitionResults& transition : results.transitions) transitions_[transition.name] = &transition;
+    }
+
+    std::string text() {
+        text_ = headline() + "\n";
+        add_ends_and_measures();
+        for (const FlowResults* flow : greatest(all_of(results_.flows), options_.most_rows,
+                                                [](const FlowResults& f) { return size_of(f.population); })) {
+            add_flow(*flow);
+        }
+        add_places();
+        add_transitions();
+        text_ += "\n" + footer();
+        return std::move(text_);
+    }
+
+private:
+    [[nodiscard]] std::string headline() const {
+        const std::string what = results_.finite ? "Runs from the initial marking" : "Steady state";
+        if (results_.outcome == Outcome::unstable) {
+            return "UNSTABLE: " + listed(results_.unstable) + (results_.unstable.size() == 1 ? " grows" : " grow") +
+                   " without bound. More comes in than is served, so there is no steady state.";
+        }
+        if (results_.partial) return "PARTIAL: the work was cut short. " + what + ", as far as known.";
+        if (results_.outcome == Outcome::imprecise) {
+            return fmt::format("IMPRECISE: {}, but the budget did not suffice for ±{:.3g}%.", lower_case(what),
+                               100 * results_.precision);
+        }
+        if (!results_.finite)
+            return fmt::format("{}, with the main figures to ±{:.3g}%.", what, 100 * results_.precision);
+        return what + (results_.outcome == Outcome::finished ? " until they finish." : " to the limit given.");
+    }
+
+    [[nodiscard]] std::string footer() const {
+        const std::string unit = results_.time_unit.empty() ? "" : " " + printable(results_.time_unit);
+        std::string text = results_.exact
+                               ? "Nothing in this run is random, so the figures are exact."
+                               : fmt::format("± gives {:g}% confidence intervals.", 100 * results_.confidence);
+        if (text_.find("± ?") != std::string::npos) text += " ± ? has too little data for one.";
+        if (text_.find(" < ") != std::string::npos) text += " < bounds what was never seen.";
+        if (!unit.empty()) text += " Times are in" + unit + ", and rates per" + unit + ".";
+        text += fmt::format("\n{}, {}, seed {}. ", counted(results_.runs, "run"), counted(results_.firings, "firing"),
+                            results_.seed);
+        if (results_.warmup > 0)
+            text += fmt::format("Dropped a warm-up of {:.4g}{} from each run.", results_.warmup, unit);
+        if (text.ends_with(' ')) text.pop_back();
+        return text + fmt::format("\nMeasured {:.4g}{} of model time in {:.2f} s.\n", results_.model_time, unit,
+                                  results_.machine_seconds);
+    }
+
+    void add(const std::string& title, const Grid& grid) {
+        if (!grid.empty()) text_ += "\n" + (title.empty() ? "" : title + "\n") + grid.text();
+    }
+
+    void add_ends_and_measures() {
+        Grid grid;
+        if (results_.end_time) grid.add({"end time", as_text(*results_.end_time)});
+        if (results_.lateness) grid.add({"lateness from the fixed step", as_text(*results_.lateness)});
+        add("", grid);
+        grid = Grid();
+        for (const MeasureResults& measure : results_.measures) grid.add({measure.name, as_text(measure.value)});
+        add("Measures", grid);
+    }
+
+    void add_flow(const FlowResults& flow) {
+        Grid grid({}, 2);
+        grid.add({"arrival rate", "λ", as_text(flow.arrival_rate)});
+        if (flow.entrances.size() > 1) {
+            for (const GateResults* gate : main_gates(flow.entrances))
+                grid.add({"  through " + gate->transition, "", as_text(gate->rate)});
+        }
+        // With several exits, any of them may be what the reader thinks of as loss.
+        if (flow.exits.size() < 2 || !unless_impossible(flow.loss).empty())
+            grid.add({"share lost", "", as_text(flow.loss)});
+        if (flow.exits.size() > 1) {
+            for (const GateResults* gate : main_gates(flow.exits))
+                grid.add({"share leaving by " + gate->transition, "", cell(gate->share)});
+        }
+        std::vector<const TransitionResults*> servers;
+        for (const std::string& name : flow.servers) {
+            if (transitions_.at(name)->utilization) servers.push_back(transitions_.at(name));
+        }
+        for (const auto* server :
+             greatest(servers, most_in_a_flow, [](const TransitionResults& t) { return size_of(*t.utilization); })) {
+            grid.add({"utilisation of " + server->name, "ρ", cell(server->utilization)});
+        }
+        grid.add({"mean number inside", "L", as_text(flow.population)});
+        if (flow.queue_length) grid.add({"mean number waiting", "Lq", cell(flow.queue_length)});
+        grid.add({"mean sojourn time", "W", as_text(flow.sojourn.mean)});
+        if (flow.waiting_time) grid.add({"mean waiting time", "Wq", cell(flow.waiting_time)});
+        if (flow.inside_at_end) grid.add({"still inside at the end", "", cell(flow.inside_at_end)});
+        add("Flow " + printable(flow.name) + " (" + listed(flow.places) + ")", grid);
+        add_durations(flow);
+    }
+
+    static std::vector<const GateResults*> main_gates(const std::vector<GateResults>& gates) {
+        return greatest(all_of(gates), most_in_a_flow, [](const GateResults& gate) { return size_of(gate.rate); });
+    }
+
+    void add_durations(const FlowResults& flow) {
+        Grid grid({"", "mean", "median", "90%", "95%", "99%"});
+        const auto row = [&](const std::string& label, const Durations& durations) {
+            if (!durations.spread) return;
+            Row cells{label, as_text(durations.mean)};
+            for (const Estimate& percentile : durations.spread->percentiles) cells.push_back(as_text(percentile));
+            grid.add(std::move(cells));
+        };
+        row("sojourn", flow.sojourn);
+        for (const auto& [gates, word] : {std::pair(&flow.entrances, "  from "), std::pair(&flow.exits, "  until ")}) {
+            if (gates->size() < 2) continue;
+            for (const GateResults* gate : main_gates(*gates)) row(word + gate->transition, gate->sojourn);
+        }
+        std::vector<const PlaceResults*> queues;
+        for (const std::string& name : flow.queues) {
+            if (places_.at(name)->wait) queues.push_back(places_.at(name));
+        }
+        for (const auto* queue :
+             greatest(queues, most_in_a_flow, [](const PlaceResults& p) { return size_of(p.wait->mean); })) {
+            row("wait in " + queue->name, *queue->wait);
+            if (queue->ways_out.size() < 2 || queue->ways_out.size() > most_in_a_flow) continue;
+            for (const WayOutResults& way : queue->ways_out) row("  until " + way.transition, way.wait);
+        }
+        add("", grid);
+    }
+
+    void note_the_rest(std::size_t all, const std::string& noun, const char* which) {
+        if (all > options_.most_rows)
+            text_ += fmt::format("  These are the {} of {}; --all shows the rest.\n", which, counted(all, noun));
+    }
+
+    void add_places() {
+        Grid grid({"Place", "mean tokens", "max", "inflow", "mean stay", "utilisation", "at the end"});
+        const auto fullness = [](const PlaceResults& p) {
+            return p.tokens.has_value() ? p.tokens.value : static_cast<double>(p.max);
+        };
+        for (const PlaceResults* place : greatest(all_of(results_.places), options_.most_rows, fullness)) {
+            const bool unstable = std::ranges::find(results_.unstable, place->name) != results_.unstable.end();
+            const bool grows = !place->tokens.has_value() && !results_.finite && results_.model_time > 0;
+            grid.add({place->name, unstable ? "unstable" : (grows ? "counter" : as_text(place->tokens)),
+                      grows ? "" : std::to_string(place->max), as_text(place->inflow),
+                      place->wait ? as_text(place->wait->mean) : "", cell(place->utilization), cell(place->final)});
+        }
+        add("", grid);
+        note_the_rest(results_.places.size(), "place", "fullest");
+    }
+
+    void add_transitions() {
+        Grid grid({"Transition", "throughput", "busy servers", "utilisation", "stopped", "blocked", "tokens lost",
+                   "firings in a run"});
+        const auto load = [](const TransitionResults& t) { return size_of(t.utilization.value_or(t.busy)); };
+        for (const TransitionResults* t : greatest(all_of(results_.transitions), options_.most_rows, load)) {
+            grid.add({t->name, as_text(t->throughput), t->timed ? as_text(t->busy) : "", cell(t->utilization),
+                      cell(t->stopped), unless_impossible(t->blocked), cell(t->lost), cell(t->count)});
+        }
+        add("", grid);
+        note_the_rest(results_.transitions.size(), "transition", "busiest");
+    }
+
+    const Results& results_;
+    const TableOptions& options_;
+    std::unordered_map<std::string_view, const PlaceResults*> places_;
+    std::unordered_map<std::string_view, const TransitionResults*> transitions_;
+    std::string text_;
+};
+
+}  // namespace
+
+std::string as_table(const Results& results, const TableOptions& options) { return Table(results, options).text(); }
+
+}  // namespace pnsim

@@ -1,0 +1,216 @@
+#include "simulation/board.hpp"
+
+#include <bit>
+#include <sstream>
+#include <utility>
+
+#include "model/words.hpp"
+
+namespace pnsim::simulation {
+namespace {
+
+/// Long blocks spread the cost of a hand-over; short ones keep a large net in the cache.
+std::uint32_t block_for(SeriesId series) { return std::bit_floor(std::clamp<std::uint32_t>(32'768 / series, 8, 256)); }
+
+double drain(Gauge& gauge, double stamp) {
+    gauge.set(gauge.level, stamp);
+    return std::exchange(gauge.area, 0);
+}
+
+/// Returns the integral so far, and starts it anew.
+double drain(double& area, Tokens level, double stamp) {
+    const double offset = static_cast<double>(level) * stamp;
+    return std::max(0.0, std::exchange(area, -offset) + offset);
+}
+
+void drain(std::vector<double>& from, std::vector<double>& into) {
+    if (into.size() < from.size()) into.resize(from.size());
+    for (std::size_t i = 0; i < from.size(); ++i) into[i] += std::exchange(from[i], 0);
+}
+
+}  // namespace
+
+void Ring::reserve(Tokens tokens) {
+    if (tokens <= std::ssize(slots_)) return;
+    std::vector<Token> larger(std::bit_ceil(static_cast<std::size_t>(tokens)));
+    const std::uint32_t count = size();
+    for (std::uint32_t i = 0; i < count; ++i) larger[i] = (*this)[i];
+    slots_ = std::move(larger);
+    mask_ = static_cast<std::uint32_t>(slots_.size() - 1);
+    head_ = 0;
+    tail_ = count;
+}
+
+Board::Board(std::shared_ptr<const Plan> shared_plan)
+    : plan(std::move(shared_plan)),
+      places(plan->places.size()),
+      transitions(plan->actions.size()),
+      schedule_values(plan->net->schedules.size()),
+      probes(plan->probes.size()),
+      blocked(plan->transitions),
+      frozen(plan->transitions),
+      populations(plan->net->flows.size() + 1),
+      counted(*plan),
+      dirty(plan->watchers.size() + 1),
+      durations_(std::size_t{plan->series} * block_for(plan->series)),
+      cursors_(plan->series),
+      block_mask_(block_for(plan->series) - 1),
+      harvested_firings_(plan->transitions) {
+    for (PlaceId p = 0; p < places.size(); ++p) {
+        places[p].quiet = plan->places[p].quiet;
+        places[p].watchers = plan->places[p].watchers;
+    }
+    places[plan->source].ring.reserve(1);
+    places[plan->sink].ring.reserve(1);
+}
+
+void Board::reset() {
+    const net::CompiledNet& net = *plan->net;
+    stamp = harvested_at_ = 0;
+    origin = 0;
+    dirty_count = 0;
+    for (Rank rank = 0; rank < transitions.size(); ++rank) transitions[rank] = {.action = plan->actions[rank]};
+    for (auto* gauges : {&probes, &blocked, &frozen}) std::ranges::fill(*gauges, Gauge{});
+    std::ranges::fill(harvested_firings_, 0);
+    for (SeriesId series = 0; series < cursors_.size(); ++series) cursors_[series] = series * (block_mask_ + 1);
+    cursors_[no_series] = 1;
+    for (Population& population : populations) {
+        population.time_with.assign(1, 0);
+        population.customers = 0;
+        population.since = 0;
+    }
+    for (PlaceId p = 0; p < net.places.size(); ++p) {
+        PlaceState& place = places[p];
+        place.ring.clear();
+        place.area = 0;
+        place.tokens = 0;
+        reach_new_max(p, net.places[p].initial);
+        place.tokens = net.places[p].initial;
+        for (const Watcher& watcher : place.watchers.of(plan->watchers)) {
+            if (!watcher.interval.holds(place.tokens))
+                transitions[watcher.rank].unmet += std::int64_t{1} << watcher.shift;
+        }
+        if (plan->places[p].storage != Storage::ring) continue;
+        for (Tokens i = 0; i < place.tokens; ++i) place.ring.push({});
+        if (net.places[p].flow != none) change_population(net.places[p].flow, place.tokens, 0);
+    }
+}
+
+void Board::reach_new_max(PlaceId id, Tokens tokens) {
+    if (tokens < 0) {
+        const net::Place& place = plan->net->places[id];
+        fail(place.position, "the tokens in " + quote(place.name) + " overflow 64 bits",
+             "Give the place a capacity, or end the run sooner");
+    }
+    places[id].max = tokens;
+    if (plan->places[id].storage == Storage::count) return;
+    check_tracked(id, tokens);
+    if (plan->places[id].storage == Storage::ring) places[id].ring.reserve(tokens);
+}
+
+void Board::check_tracked(PlaceId place, Tokens tokens) const {
+    if (tokens <= Plan::most_tracked) return;
+    const net::Place& full = plan->net->places[place];
+    throw TooManyTokens(full.position,
+                        quote(full.name) + " would hold " + std::to_string(tokens) + " tokens, but at most " +
+                            std::to_string(Plan::most_tracked) + " can be followed one by one" + circumstances(),
+                        "Give it a capacity, end the run sooner, or declare flows that leave it out");
+}
+
+void Board::grow(Population& population) { population.time_with.resize(population.customers + 1); }
+
+void Board::hand_over(SeriesId series) {
+    const std::uint32_t begin = series * (block_mask_ + 1);
+    const std::uint32_t end = std::exchange(cursors_[series], begin);
+    if (sink != nullptr && end > begin) sink->take(series, std::span(durations_).subspan(begin, end - begin));
+}
+
+void Board::refresh_probe(Rank rank) {
+    const std::uint32_t probe = rank - plan->transitions;
+    const auto state = [this](net::Op op, std::uint32_t index) { return variable(op, index); };
+    probes[probe].set(plan->probes[probe]->evaluate(state), stamp);
+}
+
+void Board::rebase() {
+    for (PlaceId p = 0; p < plan->source; ++p) {
+        PlaceState& place = places[p];
+        place.area += static_cast<double>(place.tokens) * stamp;
+        for (std::uint32_t i = 0; i < place.ring.size(); ++i) place.ring[i].rebase(stamp);
+    }
+    for (TransitionState& transition : transitions) transition.busy += static_cast<double>(transition.clocks) * stamp;
+    for (auto* gauges : {&probes, &blocked, &frozen}) {
+        for (Gauge& gauge : *gauges) gauge.since -= stamp;
+    }
+    for (Population& population : populations) population.since -= stamp;
+    harvested_at_ -= stamp;
+    stamp = 0;
+}
+
+void Board::harvest(Readings& into) {
+    into.time += stamp - std::exchange(harvested_at_, stamp);
+    into.lateness += std::exchange(counted.lateness, 0);
+    for (PlaceId p = 0; p < into.places.size(); ++p) {
+        PlaceState& place = places[p];
+        into.places[p].area += drain(place.area, place.tokens, stamp);
+        into.places[p].added += std::exchange(counted.places[p].added, 0);
+        into.places[p].max = std::max(into.places[p].max, std::exchange(place.max, place.tokens));
+    }
+    for (Rank rank = 0; rank < plan->transitions; ++rank) harvest_transition(rank, into);
+    for (FlowId f = 0; f < into.flows.size(); ++f) {
+        change_population(f, 0, stamp);
+        drain(populations[f].time_with, into.flows[f].time_with);
+        populations[f].time_with.resize(populations[f].customers + 1);
+        into.flows[f].lost += std::exchange(counted.flows[f].lost, 0);
+    }
+    drain(counted.removed, into.removed);
+    drain(counted.offered, into.offered);
+    for (std::size_t i = 0; i < probes.size(); ++i) into.probe_areas[i] += drain(probes[i], stamp);
+    for (SeriesId series = no_series + 1; series < cursors_.size(); ++series) hand_over(series);
+}
+
+void Board::harvest_transition(Rank rank, Readings& into) {
+    TransitionState& state = transitions[rank];
+    const Detail& detail = plan->details[rank];
+    const auto id = static_cast<std::size_t>(detail.transition - plan->net->transitions.data());
+    const auto firings = static_cast<double>(state.firings - std::exchange(harvested_firings_[rank], state.firings));
+    Readings::Transition& readings = into.transitions[id];
+    readings.firings += firings;
+    readings.busy += drain(state.busy, state.clocks, stamp);
+    readings.blocked += drain(blocked[rank], stamp);
+    readings.frozen += drain(frozen[rank], stamp);
+    readings.lost += std::exchange(counted.transitions[id].lost, 0);
+    if (state.action.intricate || firings == 0) return;
+    for (std::size_t i = 0; i < detail.links.size(); ++i) {
+        const net::Link& link = detail.transition->links[i];
+        const double change = firings * static_cast<double>(link.change());
+        if (change < 0) into.removed[detail.links[i].outlet] -= change;
+        if (change > 0) into.places[link.place].added += change;
+    }
+    for (const Move& move : state.action.moves.of(plan->moves)) {
+        if (move.joins > 0)
+            into.offered[std::ranges::find(detail.crossings, move.flow, &Crossing::flow)->entrance] += firings;
+    }
+}
+
+std::string Board::circumstances() const {
+    const net::CompiledNet& net = *plan->net;
+    std::vector<std::string> marked;
+    for (PlaceId p = 0; p < net.shown_places(); ++p) {
+        if (places[p].tokens != 0) marked.push_back(net.places[p].name + " = " + std::to_string(places[p].tokens));
+    }
+    std::ostringstream text;
+    text.precision(10);
+    text << " (at time " << plan->timebase.time(origin + rounded<Ticks>(stamp)) << ", with "
+         << (marked.empty() ? "no tokens" : listed(marked)) << ")";
+    return text.str();
+}
+
+void Board::fail(const SourcePosition& position, const std::string& cause, const std::string& mend) const {
+    throw Error(position, cause + circumstances(), mend);
+}
+
+void Board::fail(const net::Formula& formula, const std::string& cause, const std::string& mend) const {
+    formula.refuse(cause + circumstances(), mend);
+}
+
+}  // namespace pnsim::simulation

@@ -1,0 +1,192 @@
+// The part of a run's state that does not depend on how time is represented: tokens, and the meters that they drive.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "simulation/plan.hpp"
+#include "simulation/readings.hpp"
+
+namespace pnsim::simulation {
+
+/// Times here are stamps: ticks since the last re-basing, as doubles. They are exact up to 2^53, and a token that is
+/// older than that loses only digits that do not matter.
+struct Token {
+    double since = 0;       ///< in its place
+    double born = 0;        ///< in its outermost flow
+    std::uint32_t tag = 0;  ///< the series of its entrance or, in a flow with batches, its party
+
+    void rebase(double stamp) {
+        since -= stamp;
+        born -= stamp;
+    }
+
+    void take_customers_of(const Token& other) {
+        born = other.born;
+        tag = other.tag;
+    }
+};
+
+/// Its owner keeps it large enough, so that pushing needs no test.
+class Ring {
+public:
+    Token pop() { return slots_[head_++ & mask_]; }
+    void push(const Token& token) { slots_[tail_++ & mask_] = token; }
+    void push_front(const Token& token) { slots_[--head_ & mask_] = token; }
+    Token& operator[](std::uint32_t index) { return slots_[(head_ + index) & mask_]; }
+    [[nodiscard]] std::uint32_t size() const { return tail_ - head_; }
+    void clear() { head_ = tail_ = 0; }
+    void reserve(Tokens tokens);
+
+private:
+    std::vector<Token> slots_;
+    std::uint32_t head_ = 0;
+    std::uint32_t tail_ = 0;
+    std::uint32_t mask_ = 0;
+};
+
+/// An area is kept as the integral so far minus level * stamp, so a change of level costs one multiplication and
+/// nothing is done for what does not change.
+struct PlaceState {
+    Tokens tokens = 0;
+    Tokens max = 0;
+    Tokens quiet = 0;
+    double area = 0;
+    Range watchers;
+    Ring ring;
+};
+
+struct alignas(64) TransitionState {
+    Action action;
+    std::int64_t unmet = 0;  ///< see Watcher::shift
+    Tokens clocks = 0;
+    double busy = 0;
+    std::uint64_t firings = 0;
+    std::uint32_t next_draw = 0;
+    std::uint32_t end_of_draws = 0;
+};
+
+/// The integral of a quantity that changes seldom.
+struct Gauge {
+    double level = 0;
+    double since = 0;
+    double area = 0;
+
+    /// A level that lasts no time adds nothing, even if it is infinite.
+    void set(double next, double stamp) {
+        if (stamp > since) area += level * (stamp - since);
+        level = next;
+        since = stamp;
+    }
+};
+
+struct Population {
+    std::vector<double> time_with{0.0};
+    std::uint64_t customers = 0;
+    double since = 0;
+};
+
+/// A place has more tokens than Plan::most_tracked.
+class TooManyTokens : public Error {
+public:
+    using Error::Error;
+};
+
+class Board {
+public:
+    explicit Board(std::shared_ptr<const Plan> shared_plan);
+
+    std::shared_ptr<const Plan> plan;
+    double stamp = 0;  ///< now
+    Ticks origin = 0;  ///< the time of stamp 0
+    std::vector<PlaceState> places;
+    std::vector<TransitionState> transitions;  ///< by rank
+    std::vector<double> schedule_values;
+    std::vector<Gauge> probes;
+    std::vector<Gauge> blocked;  ///< by rank
+    std::vector<Gauge> frozen;
+    std::vector<Population> populations;
+    Readings counted;              ///< what intricate firings moved; that of the others follows from their number
+    DurationSink* sink = nullptr;  ///< set only while the run advances
+
+    std::vector<Rank> dirty;  ///< the first `dirty_count` must be refreshed; some may stand there twice
+    std::size_t dirty_count = 0;
+
+    /// Changes the marking and, if `Tell`, notes the transitions that this may concern.
+    template <bool Tell>
+    void change(const Change& change, double now) {
+        PlaceState& place = places[change.place];
+        const Tokens before = place.tokens;
+        const auto sum = static_cast<std::uint64_t>(before) + static_cast<std::uint64_t>(change.delta);
+        const auto after = static_cast<Tokens>(sum);
+        if (sum > static_cast<std::uint64_t>(place.max)) [[unlikely]]
+            reach_new_max(change.place, after);
+        place.tokens = after;
+        place.area -= change.amount * now;
+        if (!Tell || std::min(before, after) >= place.quiet) return;
+        std::size_t count = dirty_count;
+        for (const Watcher& watcher : place.watchers.of(plan->watchers)) {
+            const std::int64_t crossed = std::int64_t{watcher.interval.holds(before)} - watcher.interval.holds(after);
+            transitions[watcher.rank].unmet += crossed << watcher.shift;
+            dirty[count] = watcher.rank;
+            count += static_cast<std::size_t>(crossed & 1) | static_cast<std::size_t>(watcher.always);
+        }
+        dirty_count = count;
+    }
+
+    /// With `no_series` it does nothing, and needs no branch for that.
+    void record(SeriesId series, double duration) {
+        std::uint32_t& cursor = cursors_[series];
+        durations_[cursor] = duration;
+        cursor += static_cast<std::uint32_t>(series != no_series);
+        if ((cursor & block_mask_) == 0) [[unlikely]]
+            hand_over(series);
+    }
+
+    void change_population(FlowId flow, std::int64_t change, double now) {
+        Population& population = populations[flow];
+        population.time_with[population.customers] += now - population.since;
+        population.since = now;
+        population.customers += static_cast<std::uint64_t>(change);
+        if (population.customers >= population.time_with.size()) [[unlikely]]
+            grow(population);
+    }
+
+    /// The value of #place or of a schedule.
+    [[nodiscard]] double variable(net::Op op, std::uint32_t index) const {
+        return op == net::Op::tokens ? static_cast<double>(places[index].tokens) : schedule_values[index];
+    }
+
+    void refresh_probe(Rank rank);
+
+    /// Throws Error for a fault that only running shows, with the time and the marking.
+    [[noreturn]] void fail(const SourcePosition& position, const std::string& cause, const std::string& mend) const;
+    [[noreturn]] void fail(const net::Formula& formula, const std::string& cause, const std::string& mend) const;
+    /// Throws unless a place may tell that many tokens apart.
+    void check_tracked(PlaceId place, Tokens tokens) const;
+
+    /// The initial marking, with every meter at zero.
+    void reset();
+    /// Moves the origin to now.
+    void rebase();
+    /// Adds the meters to `into`, sets them to zero, and hands over the durations that are waiting.
+    void harvest(Readings& into);
+
+private:
+    [[gnu::cold]] void reach_new_max(PlaceId id, Tokens tokens);
+    [[gnu::cold]] static void grow(Population& population);
+    void hand_over(SeriesId series);
+    void harvest_transition(Rank rank, Readings& into);
+    [[nodiscard]] std::string circumstances() const;
+
+    std::vector<double> durations_;
+    std::vector<std::uint32_t> cursors_;
+    std::uint32_t block_mask_ = 0;
+    std::vector<std::uint64_t> harvested_firings_;
+    double harvested_at_ = 0;
+};
+
+}  // namespace pnsim::simulation

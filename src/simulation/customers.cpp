@@ -1,0 +1,136 @@
+#include "simulation/customers.hpp"
+
+#include <algorithm>
+
+#include "model/words.hpp"
+
+namespace pnsim::simulation {
+namespace {
+
+std::uint32_t gate(const Board& board, const Detail& by, FlowId flow, std::uint32_t Crossing::*side) {
+    const auto crossing = std::ranges::find(by.crossings, flow, &Crossing::flow);
+    if (crossing != by.crossings.end() && (*crossing).*side != none) return (*crossing).*side;
+    board.fail(by.transition->position,
+               quote(by.transition->name) + " makes or drops customers of " + quote(board.plan->net->flows[flow].name) +
+                   " although it is no entrance or exit",
+               "Let it put a token for the customers that it takes");
+}
+
+SeriesId count_in(Board& board, FlowId flow, const Detail* by) {
+    board.change_population(flow, +1, board.stamp);
+    if (by == nullptr) return no_series;
+    const std::uint32_t entrance = gate(board, *by, flow, &Crossing::entrance);
+    ++board.counted.offered[entrance];
+    return board.plan->entrances[entrance].series;
+}
+
+void count_out(Board& board, FlowId flow, double born, SeriesId entrance, const Detail& by, Roll::Fate fate) {
+    board.change_population(flow, -1, board.stamp);
+    if (fate == Roll::Fate::lost) {
+        ++board.counted.flows[flow].lost;
+        return;
+    }
+    board.record(board.plan->exits[gate(board, by, flow, &Crossing::exit)].series, board.stamp - born);
+    board.record(entrance, board.stamp - born);
+}
+
+}  // namespace
+
+void Roll::reset() {
+    customers_.clear();
+    parties_.clear();
+    matches_.clear();
+}
+
+void Roll::rebase(double stamp) {
+    for (Customer& customer : customers_.all()) {
+        for (Visit& visit : customer.visits) visit.born -= stamp;
+    }
+}
+
+Token Roll::arrive(Board& board, PlaceId place, const Detail* by) {
+    const FlowId flow = board.plan->net->places[place].flow;
+    if (!board.plan->batches[flow]) return {board.stamp, board.stamp, count_in(board, flow, by)};
+    const CustomerId customer = create();
+    return seat(board, {&customer, 1}, place, by);
+}
+
+CustomerId Roll::create() {
+    const CustomerId customer = customers_.acquire();
+    customers_[customer].serial = serial_++;
+    return customer;
+}
+
+Token Roll::seat(Board& board, std::span<const CustomerId> party, PlaceId place, const Detail* by) {
+    const net::CompiledNet& net = *board.plan->net;
+    Token token{board.stamp, board.stamp, parties_.acquire()};
+    parties_[token.tag].assign(party.begin(), party.end());
+    for (const CustomerId customer : party) {
+        std::vector<Visit>& visits = customers_[customer].visits;
+        for (FlowId flow = net.places[place].flow; flow != none; flow = net.flows[flow].parent) {
+            auto visit = std::ranges::find(visits, flow, &Visit::flow);
+            if (visit == visits.end()) visit = visits.insert(visit, {flow, 0, count_in(board, flow, by), board.stamp});
+            ++visit->tokens;
+            token.born = std::min(token.born, visit->born);
+        }
+    }
+    return token;
+}
+
+void Roll::leave(Board& board, const Token& token, PlaceId place, const Detail& by, Fate fate) {
+    const net::CompiledNet& net = *board.plan->net;
+    const FlowId innermost = net.places[place].flow;
+    if (!board.plan->batches[innermost]) return count_out(board, innermost, token.born, token.tag, by, fate);
+    for (const CustomerId customer : parties_[token.tag]) {
+        std::vector<Visit>& visits = customers_[customer].visits;
+        for (FlowId flow = innermost; flow != none; flow = net.flows[flow].parent) {
+            const auto visit = std::ranges::find(visits, flow, &Visit::flow);
+            if (--visit->tokens > 0) continue;
+            count_out(board, flow, visit->born, visit->entrance, by, fate);
+            *visit = visits.back();
+            visits.pop_back();
+        }
+        if (visits.empty()) customers_.give_back(customer);
+    }
+    parties_.give_back(token.tag);
+}
+
+void Roll::put_in_order(std::vector<CustomerId>& customers) const {
+    std::ranges::sort(customers, {}, [&](CustomerId customer) { return customers_[customer].serial; });
+    customers.erase(std::unique(customers.begin(), customers.end()), customers.end());
+}
+
+// A batch is known to a join by its oldest customer.
+void Roll::spot(const Plan& plan, const Token& token, PlaceId place, Slot slot) {
+    if (party(token).empty()) return;
+    const CustomerId customer = party(token).front();
+    customers_[customer].spots.push_back({place, slot});
+    for (const Rank join : plan.places[place].joins) {
+        if (is_complete(customer, plan.details[join])) matches_[join].push_back(customer);
+    }
+}
+
+void Roll::unspot(const Token& token, PlaceId place, Slot slot) {
+    if (!party(token).empty()) std::erase(customers_[party(token).front()].spots, Spot{place, slot});
+}
+
+bool Roll::is_complete(CustomerId customer, const Detail& join) const {
+    return std::ranges::all_of(join.join->from, [&](std::uint32_t i) {
+        const net::Link& link = join.transition->links[i];
+        return std::ranges::count(customers_[customer].spots, link.place, &Spot::place) >= link.take.fixed;
+    });
+}
+
+CustomerId Roll::match(const Plan& plan, Rank join) {
+    std::deque<CustomerId>& matches = matches_[join];
+    while (!matches.empty() && !is_complete(matches.front(), plan.details[join])) matches.pop_front();
+    return matches.empty() ? none : matches.front();
+}
+
+void Roll::append_slots(CustomerId customer, PlaceId place, Tokens count, std::vector<Slot>& slots) const {
+    for (const Spot& spot : customers_[customer].spots) {
+        if (spot.place == place && count-- > 0) slots.push_back(spot.slot);
+    }
+}
+
+}  // namespace pnsim::simulation

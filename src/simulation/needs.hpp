@@ -1,0 +1,33 @@
+// Decides how little each place and transition can get by with.
+#pragma once
+
+#include <vector>
+
+#include "simulation/plan.hpp"
+
+namespace pnsim::simulation {
+
+struct TransitionNeeds {
+    Timing timing = Timing::immediate;
+    bool claims = false;
+    bool intricate = false;
+};
+
+struct Needs {
+    std::vector<TransitionNeeds> transitions;
+    std::vector<Storage> places;
+    std::vector<bool> observed;  ///< by place: its waits are reported
+    std::vector<bool> followed;  ///< by flow
+    std::vector<bool> batches;   ///< by flow
+};
+
+/// What is observed may change how tokens are stored, but never how a transition draws its delays: that is why
+/// adding a flow or a measure changes no firing.
+[[nodiscard]] Needs needs_of(const net::CompiledNet& net, const PlanOptions& options);
+
+[[nodiscard]] bool inspects_tokens(const net::Transition& transition);
+[[nodiscard]] bool delay_inspects_tokens(const net::Transition& transition);
+/// Whether more than its constant tests decide how many clocks it has.
+[[nodiscard]] bool has_formula_tests(const net::Transition& transition);
+
+}  // namespace pnsim::simulation

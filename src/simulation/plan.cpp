@@ -1,0 +1,401 @@
+#include "simulation/plan.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <tuple>
+#include <utility>
+
+#include "model/words.hpp"
+#include "simulation/needs.hpp"
+
+namespace pnsim::simulation {
+namespace {
+
+using net::Link;
+using net::Op;
+using net::Route;
+using net::Transition;
+
+constexpr int most_dense_transitions = 4;
+
+template <class T>
+std::uint32_t size_of(const std::vector<T>& items) {
+    return static_cast<std::uint32_t>(items.size());
+}
+
+Interval interval_of(const net::Test& test) { return {test.low, static_cast<std::uint64_t>(test.high - test.low)}; }
+
+class Planner {
+public:
+    Planner(Plan& plan, const PlanOptions& options)
+        : plan_(plan), net_(*plan.net), options_(options), needs_(needs_of(net_, options)) {}
+
+    void run() {
+        plan_.source = size_of(net_.places);
+        plan_.sink = plan_.source + 1;
+        plan_.places.resize(net_.places.size() + 2);
+        watchers_.resize(net_.places.size());
+        std::uint32_t lineups = 0;
+        for (PlaceId p = 0; p < net_.places.size(); ++p) {
+            plan_.places[p].storage = needs_.places[p];
+            if (needs_.places[p] == Storage::lineup) plan_.places[p].lineup = lineups++;
+            plan_.random |= needs_.places[p] == Storage::lineup && net_.places[p].order == Order::random;
+        }
+        plan_.followed = needs_.followed;
+        plan_.batches = needs_.batches;
+        rank_transitions();
+        add_gates();
+        for (TransitionId t = 0; t < net_.transitions.size(); ++t) add_links(t);
+        for (Rank rank = 0; rank < plan_.transitions; ++rank) add_transition(rank);
+        mark_ties();
+        add_probes();
+        for (PlaceId p = 0; p < net_.places.size(); ++p) {
+            plan_.places[p].watchers.begin = size_of(plan_.watchers);
+            plan_.watchers.insert(plan_.watchers.end(), watchers_[p].begin(), watchers_[p].end());
+            plan_.places[p].watchers.end = size_of(plan_.watchers);
+        }
+        plan_.narrow = options_.shortcuts >= Shortcuts::narrow && fits_narrow_time();
+        if (plan_.narrow && options_.shortcuts >= Shortcuts::dense) make_dense();
+    }
+
+private:
+    void rank_transitions() {
+        std::array<bool, 3> varies{};
+        const auto phase = [](const Transition& t) { return static_cast<std::size_t>(t.phase); };
+        for (const Transition& t : net_.transitions) varies[phase(t)] |= !t.priority.is_constant();
+        const auto level = [&](const Transition* t) {
+            return std::pair(t->phase, varies[phase(*t)] ? 0 : -t->priority.constant());
+        };
+        std::vector<const Transition*> order;
+        order.reserve(net_.transitions.size());
+        for (const Transition& t : net_.transitions) order.push_back(&t);
+        // Shorter names first keeps t9 beside t10, and so a line's stations close in memory.
+        std::ranges::sort(order, {}, [&](const Transition* t) {
+            return std::tuple(level(t), t->name.size(), std::string_view(t->name));
+        });
+        plan_.transitions = size_of(order);
+        plan_.ranks.resize(order.size());
+        plan_.actions.resize(order.size());
+        plan_.details.resize(order.size());
+        for (Rank rank = 0; rank < order.size(); ++rank) {
+            if (rank == 0 || level(order[rank]) != level(order[rank - 1])) {
+                plan_.levels.push_back({.varying_priority = varies[phase(*order[rank])]});
+            }
+            plan_.levels.back().end = rank + 1;
+            if (!order[rank]->is_timed()) plan_.first_timed = rank + 1;
+            plan_.ranks[static_cast<std::size_t>(order[rank] - net_.transitions.data())] = rank;
+            plan_.details[rank].transition = order[rank];
+            plan_.details[rank].level = size_of(plan_.levels) - 1;
+        }
+    }
+
+    Crossing& crossing(TransitionId t, FlowId flow) {
+        std::vector<Crossing>& crossings = plan_.details[plan_.ranks[t]].crossings;
+        const auto found = std::ranges::find(crossings, flow, &Crossing::flow);
+        return found != crossings.end() ? *found : crossings.emplace_back(Crossing{.flow = flow});
+    }
+
+    void add_gates() {
+        const auto series_if = [&](bool wanted) { return wanted && options_.observe ? plan_.series++ : no_series; };
+        for (FlowId f = 0; f < net_.flows.size(); ++f) {
+            const bool several = net_.flows[f].entrances.size() > 1;
+            plan_.tells_entrances_apart |= several && options_.observe;
+            for (const TransitionId t : net_.flows[f].entrances) {
+                crossing(t, f).entrance = size_of(plan_.entrances);
+                plan_.entrances.push_back({f, net_.transitions[t].origin, series_if(several)});
+            }
+            for (const TransitionId t : net_.flows[f].exits) {
+                crossing(t, f).exit = size_of(plan_.exits);
+                plan_.exits.push_back({f, net_.transitions[t].origin, series_if(true)});
+            }
+        }
+    }
+
+    void add_links(TransitionId t) {
+        const Rank rank = plan_.ranks[t];
+        Detail& detail = plan_.details[rank];
+        for (const Link& link : net_.transitions[t].links) {
+            LinkPlan& planned = detail.links.emplace_back();
+            if (link.may_remove()) {
+                planned.outlet = size_of(plan_.outlets);
+                plan_.outlets.push_back({link.place, net_.transitions[t].origin, t,
+                                         needs_.observed[link.place] ? plan_.series++ : no_series});
+            }
+            if (link.take.is(0)) continue;
+            PlacePlan& place = plan_.places[link.place];
+            if (link.take.is_constant()) detail.inputs.push_back({link.place, link.take.fixed});
+            if (place.storage == Storage::ring && link.may_remove()) detail.rings.push_back(link.place);
+            if (place.storage == Storage::lineup && needs_.transitions[t].claims) {
+                place.claimants.push_back(rank);
+                planned.claims = size_of(place.claimants);
+            }
+        }
+    }
+
+    void add_transition(Rank rank) {
+        Detail& detail = plan_.details[rank];
+        Action& action = plan_.actions[rank];
+        const Transition& transition = *detail.transition;
+        const auto id = static_cast<TransitionId>(&transition - net_.transitions.data());
+        const TransitionNeeds& needs = needs_.transitions[id];
+        detail.stream = stream_name(transition.name, static_cast<std::uint8_t>(transition.phase));
+        detail.servers = transition.most_clocks;
+        detail.claims = needs.claims;
+        detail.has_formula_tests = has_formula_tests(transition);
+        detail.inspects_tokens = inspects_tokens(transition);
+        detail.scheduled = transition.uses(Op::schedule);
+        if (detail.scheduled) plan_.scheduled.push_back(rank);
+        if (needs.claims) detail.bank = plan_.claiming_banks++;
+        if (needs.timing == Timing::carried) detail.bank = plan_.carried_banks++;
+        for (const Route& route : transition.routes) {
+            if (route.kind == Route::Kind::join) add_join(rank, route);
+        }
+        add_delay(detail, needs.timing);
+
+        action.timing = needs.timing;
+        action.intricate = needs.intricate;
+        action.has_room_tests = !transition.room.empty();
+        action.shown = id == transition.origin ? 1 : 0;
+        action.picks_token = needs.timing == Timing::carried ||
+                             (needs.timing == Timing::pooled && detail.servers > 1 && !detail.rings.empty());
+        if (detail.has_formula_tests || detail.claims || detail.varying_rate) {
+            action.refresh = Refresh::elaborate;
+        } else if (action.has_room_tests || needs.timing > Timing::single || detail.servers == 0) {
+            action.refresh = Refresh::simple;
+        } else {
+            action.refresh = needs.timing == Timing::single ? Refresh::single : Refresh::immediate;
+        }
+        if (!action.intricate) add_changes_and_moves(rank);
+        add_watchers(rank);
+    }
+
+    void add_join(Rank rank, const Route& route) {
+        Detail& detail = plan_.details[rank];
+        if (std::exchange(detail.join, &route) != nullptr) {
+            throw Error(detail.transition->position, quote(detail.transition->name) + " joins in two flows at once",
+                        "Give each flow a join of its own");
+        }
+        for (const std::uint32_t i : route.from) plan_.places[detail.transition->links[i].place].joins.push_back(rank);
+    }
+
+    void add_delay(Detail& detail, Timing timing) {
+        const Transition& transition = *detail.transition;
+        const net::Delay& delay = transition.delay;
+        plan_.random |= delay.law != Law::fixed;
+        if (is_exponential(delay.law) && !delay_inspects_tokens(transition)) {
+            detail.varying_rate = !delay.is_constant() || (timing == Timing::pooled && !transition.speed.is(1));
+        } else if (const net::Formula* rate = is_exponential(delay.law) ? delay.values.data() : nullptr;
+                   rate != nullptr && (rate->uses(Op::tokens) || rate->uses(Op::schedule))) {
+            rate->refuse("the rate depends both on the tokens claimed and on the state of the net",
+                         "Move the part that depends on the state into speed");
+        }
+        detail.constant_delay = delay.is_constant() && !detail.varying_rate;
+        if (!transition.is_timed() || !detail.constant_delay) return;
+        detail.sampler.assign(delay.constants());
+        if (delay.law == Law::fixed) detail.fixed_delay = plan_.timebase.ticks(delay.values[0].constant());
+    }
+
+    void add_changes_and_moves(Rank rank) {
+        const Detail& detail = plan_.details[rank];
+        const std::vector<Link>& links = detail.transition->links;
+        Action& action = plan_.actions[rank];
+        action.changes.begin = size_of(plan_.changes);
+        action.moves.begin = size_of(plan_.moves);
+        std::vector<bool> moved(links.size());
+        for (const Route& route : detail.transition->routes) {
+            if (route.kind != Route::Kind::move || !needs_.followed[route.flow]) continue;
+            const Link& from = links[route.from.front()];
+            Move move = plain_move(detail, route.from.front());
+            move.to = links[route.to.front()].place;
+            plan_.moves.insert(plan_.moves.end(), static_cast<std::size_t>(-from.change()), move);
+            moved[route.from.front()] = moved[route.to.front()] = true;
+        }
+        for (std::uint32_t i = 0; i < links.size(); ++i) {
+            const Tokens delta = links[i].change();
+            if (delta == 0) continue;
+            plan_.changes.push_back({delta, static_cast<double>(delta), links[i].place});
+            if (moved[i] || needs_.places[links[i].place] == Storage::count) continue;
+            plan_.moves.insert(plan_.moves.end(), static_cast<std::size_t>(std::abs(delta)), crossing_move(detail, i));
+        }
+        action.changes.end = size_of(plan_.changes);
+        action.moves.end = size_of(plan_.moves);
+    }
+
+    [[nodiscard]] Move idle_move() const {
+        return {.from = plan_.source, .to = plan_.sink, .flow = size_of(net_.flows)};
+    }
+
+    /// Between one link's place and nowhere.
+    [[nodiscard]] Move plain_move(const Detail& detail, std::uint32_t index) const {
+        const Link& link = detail.transition->links[index];
+        Move move = idle_move();
+        (link.change() < 0 ? move.from : move.to) = link.place;
+        if (link.change() < 0) move.wait = plan_.outlets[detail.links[index].outlet].series;
+        return move;
+    }
+
+    [[nodiscard]] Move crossing_move(const Detail& detail, std::uint32_t index) const {
+        Move move = plain_move(detail, index);
+        const FlowId flow = net_.places[detail.transition->links[index].place].flow;
+        if (flow == none) return move;
+        const Crossing& crossing = *std::ranges::find(detail.crossings, flow, &Crossing::flow);
+        move.flow = flow;
+        if (move.to == plan_.sink) {
+            move.sojourn = plan_.exits[crossing.exit].series;
+            move.joins = -1;
+        } else {
+            move.entrance = plan_.entrances[crossing.entrance].series;
+            move.joins = 1;
+            move.is_new = 1;
+        }
+        return move;
+    }
+
+    void watch(PlaceId place, const Watcher& watcher, Tokens quiet) {
+        std::vector<Watcher>& watchers = watchers_[place];
+        plan_.places[place].quiet = std::max(plan_.places[place].quiet, quiet);
+        if (watcher.always && !watchers.empty() && watchers.back().rank == watcher.rank) {
+            watchers.back().always = true;
+        } else {
+            watchers.push_back(watcher);
+        }
+    }
+
+    void watch_formula(Rank rank, const net::Formula& formula) {
+        for (const net::Instruction& step : formula.code()) {
+            if (step.op == Op::tokens) watch(step.index, {.rank = rank, .always = true}, net::unlimited);
+        }
+    }
+
+    void add_watchers(Rank rank) {
+        const Detail& detail = plan_.details[rank];
+        const Transition& transition = *detail.transition;
+        const auto watch_test = [&](const net::Test& test, std::uint8_t shift) {
+            watch(test.place, {interval_of(test), rank, shift}, test.high < net::unlimited ? test.high + 1 : test.low);
+        };
+        for (const net::Test& test : transition.tests) watch_test(test, 0);
+        for (const net::Test& test : transition.room) watch_test(test, Watcher::room_shift);
+        const Watcher always{.rank = rank, .always = true};
+        if (plan_.actions[rank].refresh == Refresh::elaborate) {
+            for (const Link& link : transition.links) {
+                if (!link.take.is(0) || !link.is_constant()) watch(link.place, always, net::unlimited);
+            }
+            for (const net::VariableTest& test : transition.variable_tests) watch(test.place, always, net::unlimited);
+            transition.for_each_formula([&](const net::Formula& formula) {
+                if (&formula != &transition.priority && &formula != &transition.weight) watch_formula(rank, formula);
+            });
+        } else if (detail.servers > 1) {
+            for (const Input& input : detail.inputs) {
+                const bool saturates = detail.servers < net::unlimited / input.weight;
+                watch(input.place, always, saturates ? detail.servers * input.weight : net::unlimited);
+            }
+        }
+    }
+
+    /// Two clocks with continuous delays meet once in 2^24 firings, and then their names decide.
+    void mark_ties() {
+        Rank begin = 0;
+        for (Level& level : plan_.levels) {
+            std::vector<Rank> atomic;
+            bool simple = !level.varying_priority;
+            for (Rank rank = begin; rank < level.end; ++rank) {
+                const Detail& detail = plan_.details[rank];
+                const Transition& transition = *detail.transition;
+                const bool has_atoms =
+                    detail.constant_delay ? detail.sampler.delay().has_atoms() : !detail.varying_rate;
+                if (!transition.is_timed() || has_atoms) atomic.push_back(rank);
+                plan_.actions[rank].may_tie = !transition.weight.is_constant() || !transition.priority.is_constant();
+                simple = simple && transition.weight.is_constant() && (detail.servers <= 1 || !has_atoms);
+                level.heaviest = std::max(level.heaviest, transition.weight.constant());
+            }
+            if (!simple) level.heaviest = 0;
+            // The first due in rank order is asked, so the last can only be due alone.
+            for (std::size_t i = 0; i + 1 < atomic.size(); ++i) plan_.actions[atomic[i]].may_tie = true;
+            begin = level.end;
+        }
+    }
+
+    std::uint32_t add_probe(const net::Formula& formula) {
+        const Rank rank = size_of(plan_.actions);
+        plan_.actions.push_back({.refresh = Refresh::simple, .timing = Timing::probe});
+        plan_.probes.push_back(&formula);
+        watch_formula(rank, formula);
+        if (formula.uses(Op::schedule)) plan_.scheduled.push_back(rank);
+        return size_of(plan_.probes) - 1;
+    }
+
+    void add_probes() {
+        for (const net::Statistic& statistic : net_.statistics) {
+            const bool watches = options_.observe && statistic.kind <= net::Statistic::Kind::final;
+            plan_.probe_of_statistic.push_back(watches ? add_probe(statistic.state) : none);
+        }
+        if (net_.condition) plan_.condition_probe = add_probe(*net_.condition);
+    }
+
+    [[nodiscard]] bool fits_narrow_time() const {
+        if (plan_.step > 0 || !net_.schedules.empty()) return false;
+        const double range = std::min(0x1p52, std::ldexp(1.0, 61 - static_cast<int>(plan_.rank_bits())));
+        for (Rank rank = 0; rank < plan_.transitions; ++rank) {
+            const Detail& detail = plan_.details[rank];
+            const Transition& transition = *detail.transition;
+            if (plan_.actions[rank].refresh == Refresh::elaborate || plan_.actions[rank].intricate) return false;
+            if (!transition.priority.is_constant() || !transition.weight.is_constant()) return false;
+            if (transition.is_timed() && !(detail.sampler.delay().longest() * plan_.timebase.per_unit() < range)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /// Pads every transition's tables to one size with entries that do nothing.
+    void make_dense() {
+        if (plan_.transitions > most_dense_transitions || plan_.transitions < 2 || !plan_.probes.empty()) return;
+        DenseShape shape{static_cast<int>(plan_.transitions), 1, 1};
+        for (Rank rank = 0; rank < plan_.transitions; ++rank) {
+            const Action& action = plan_.actions[rank];
+            if (action.refresh > Refresh::immediate || action.moves.of(plan_.moves).size() > 1) return;
+            shape.tests = std::max(shape.tests, static_cast<int>(plan_.details[rank].transition->tests.size()));
+            shape.changes = std::max(shape.changes, static_cast<int>(action.changes.of(plan_.changes).size()));
+        }
+        if (shape.tests > 2 || shape.changes > 3) return;
+        if (shape.tests == 2 || shape.changes == 3) shape = {shape.transitions, 2, 3};
+        std::vector<Change> changes;
+        std::vector<Move> moves;
+        for (Rank rank = 0; rank < plan_.transitions; ++rank) {
+            Action& action = plan_.actions[rank];
+            std::ranges::copy(action.changes.of(plan_.changes), std::back_inserter(changes));
+            std::ranges::copy(action.moves.of(plan_.moves), std::back_inserter(moves));
+            for (const net::Test& test : plan_.details[rank].transition->tests) {
+                plan_.dense_tests.push_back({interval_of(test), test.place});
+            }
+            const auto width = static_cast<std::uint32_t>(shape.changes);
+            action.changes = {rank * width, (rank + 1) * width};
+            action.moves = {rank, rank + 1};
+            changes.resize(action.changes.end, {.place = plan_.sink});
+            moves.resize(action.moves.end, idle_move());
+            plan_.dense_tests.resize(std::size_t{rank + 1} * static_cast<std::size_t>(shape.tests),
+                                     {.place = plan_.source});
+        }
+        plan_.changes = std::move(changes);
+        plan_.moves = std::move(moves);
+        plan_.dense = shape;
+    }
+
+    Plan& plan_;
+    const net::CompiledNet& net_;
+    const PlanOptions& options_;
+    Needs needs_;
+    std::vector<std::vector<Watcher>> watchers_;
+};
+
+}  // namespace
+
+Plan::Plan(std::shared_ptr<const net::CompiledNet> compiled, const PlanOptions& options)
+    : net(std::move(compiled)), timebase(*net, options.step), step(timebase.ticks(options.step)) {
+    for (const net::Schedule& schedule : net->schedules) {
+        period = least_common_multiple(std::max<Ticks>(period, 1), timebase.ticks(schedule.period));
+    }
+    Planner(*this, options).run();
+}
+
+}  // namespace pnsim::simulation

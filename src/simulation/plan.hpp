@@ -1,0 +1,242 @@
+// The simulator's tables for one net: for each place and transition, the least machinery that gives its meaning.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "net/compiled_net.hpp"
+#include "simulation/sampler.hpp"
+#include "simulation/timebase.hpp"
+
+namespace pnsim::simulation {
+
+using net::FlowId;
+using net::none;
+using net::PlaceId;
+using net::TransitionId;
+
+/// A transition's position when all are sorted by phase, priority and name. Probes come after the transitions.
+using Rank = std::uint32_t;
+
+/// A stream of durations: the waits in one place before one transition, or the sojourns through one gate.
+using SeriesId = std::uint32_t;
+constexpr SeriesId no_series = 0;
+
+struct Range {
+    std::uint32_t begin = 0;
+    std::uint32_t end = 0;
+
+    template <class T>
+    [[nodiscard]] std::span<const T> of(const std::vector<T>& all) const {
+        return {all.data() + begin, all.data() + end};
+    }
+};
+
+enum class Storage : std::uint8_t {
+    count,   ///< nobody asks which token is which
+    ring,    ///< tokens are time-stamped, and leave from the front
+    lineup,  ///< tokens can be claimed, and leave from anywhere
+};
+
+enum class Timing : std::uint8_t {
+    immediate,
+    single,   ///< one clock at most, which is thrown away when it stops
+    pooled,   ///< exponential clocks, which run out as one does at the sum of their rates
+    carried,  ///< many clocks that nothing can stop, each of which carries its token
+    claimed,  ///< any clocks, with claims, memory and speed
+    probe,    ///< no transition, but an expression that is watched
+};
+
+/// How a transition's clocks are brought up to date. The first two have a branch of their own in the step.
+enum class Refresh : std::uint8_t { single, immediate, simple, elaborate };
+
+struct Change {
+    Tokens delta = 0;
+    double amount = 0;  ///< the same, ready to be multiplied by a time
+    PlaceId place = 0;
+};
+
+/// One token's way from a ring to a ring. A new token comes from Plan::source, and a spent one goes to Plan::sink.
+struct Move {
+    PlaceId from = 0;
+    PlaceId to = 0;
+    SeriesId wait = no_series;
+    SeriesId sojourn = no_series;
+    SeriesId entrance = no_series;
+    FlowId flow = 0;
+    std::int32_t joins = 0;  ///< the change in the flow's population
+    float is_new = 0;        ///< 1 or 0
+};
+
+/// low <= tokens <= low + span, as one unsigned comparison.
+struct Interval {
+    Tokens low = 0;
+    std::uint64_t span = net::unlimited;
+
+    [[nodiscard]] bool holds(Tokens tokens) const { return static_cast<std::uint64_t>(tokens - low) <= span; }
+};
+
+/// A transition's interest in a place.
+struct Watcher {
+    static constexpr std::uint8_t room_shift = 32;
+
+    Interval interval;
+    Rank rank = 0;
+    std::uint8_t shift = 0;  ///< unmet tests are counted in the low half of a word, and lack of room in the high half
+    bool always = false;     ///< every change matters, not only one that crosses the interval's ends
+};
+
+struct DenseTest {
+    Interval interval;
+    PlaceId place = 0;
+};
+
+/// What every firing reads of its transition.
+struct Action {
+    Range changes;
+    Range moves;
+    Refresh refresh = Refresh::single;
+    Timing timing = Timing::single;
+    bool may_tie = false;      ///< a rival may be due at the same instant
+    bool intricate = false;    ///< its changes and moves do not say what it does
+    bool picks_token = false;  ///< the clock that ran out decides which token leaves the ring
+    bool has_room_tests = false;
+    std::uint8_t shown = 1;  ///< 0 for the parts of a hold that do not count as firings
+};
+
+struct LinkPlan {
+    std::uint32_t outlet = none;  ///< index into Plan::outlets
+    std::uint32_t claims = 0;     ///< its list in the place's lineup, if its clocks claim
+};
+
+/// A transition's index among a flow's entrances or exits, in Plan::entrances and Plan::exits.
+struct Crossing {
+    FlowId flow = 0;
+    std::uint32_t entrance = none;
+    std::uint32_t exit = none;
+};
+
+struct Input {
+    PlaceId place = 0;
+    Tokens weight = 1;
+};
+
+/// The rest of what is known about a transition.
+struct Detail {
+    const net::Transition* transition = nullptr;
+    std::uint64_t stream = 0;
+    std::uint32_t level = 0;
+    std::uint32_t bank = none;  ///< its clocks, among the carried or among those that claim
+    Tokens servers = 1;
+    std::vector<Input> inputs;   ///< the constant ones
+    std::vector<PlaceId> rings;  ///< the inputs that it removes stamped tokens from
+    bool claims = false;
+    bool varying_rate = false;  ///< exponential, with a rate or speed that is a formula
+    bool has_formula_tests = false;
+    bool constant_delay = false;  ///< its draws are made ahead, in blocks
+    bool inspects_tokens = false;
+    bool scheduled = false;
+    const net::Route* join = nullptr;
+    Sampler sampler;
+    Ticks fixed_delay = 0;
+    std::vector<LinkPlan> links;
+    std::vector<Crossing> crossings;
+};
+
+/// Transitions that compete by weight when they are due together.
+struct Level {
+    Rank end = 0;
+    bool varying_priority = false;
+    double heaviest = 0;  ///< 0 unless every weight is constant and belongs to one clock
+};
+
+struct PlacePlan {
+    Storage storage = Storage::count;
+    Range watchers;
+    Tokens quiet = 0;  ///< no watcher cares about changes at or above this
+    std::uint32_t lineup = none;
+    std::vector<Rank> claimants;  ///< list i + 1 of its lineup belongs to claimants[i]
+    std::vector<Rank> joins;
+};
+
+/// A way out of a place.
+struct Outlet {
+    PlaceId place = 0;
+    TransitionId transition = 0;  ///< of the model
+    TransitionId part = 0;
+    SeriesId series = no_series;
+};
+
+/// An entrance or an exit of a flow. The only entrance of a flow needs no series of its own.
+struct Gate {
+    FlowId flow = 0;
+    TransitionId transition = 0;  ///< of the model
+    SeriesId series = no_series;
+};
+
+/// The sizes of a net so small that looking at every transition after each firing is faster than branching.
+struct DenseShape {
+    int transitions = 0;  ///< 0: the net is not that small
+    int tests = 0;
+    int changes = 0;
+};
+
+/// How much of the machinery may be left out. The firings are the same at every level, which the tests check.
+enum class Shortcuts : std::uint8_t { off, storage, narrow, dense };
+
+struct PlanOptions {
+    bool observe = true;  ///< keep what flows and measures need
+    double step = 0;
+    Shortcuts shortcuts = Shortcuts::dense;
+};
+
+struct Plan {
+    /// Most tokens that one place may tell apart.
+    static constexpr Tokens most_tracked = Tokens{1} << 26U;
+
+    Plan(std::shared_ptr<const net::CompiledNet> compiled, const PlanOptions& options);
+
+    std::shared_ptr<const net::CompiledNet> net;
+    Timebase timebase;
+    Ticks step = 0;
+    Ticks period = 0;     ///< that all schedules share; 0 without schedules, `forever` if they have none
+    bool narrow = false;  ///< no elaborate transition, and 64 bits of time suffice
+    DenseShape dense;
+    bool random = false;  ///< some delay or order is
+
+    Rank transitions = 0;
+    Rank first_timed = 0;
+    std::vector<Rank> ranks;      ///< by TransitionId
+    std::vector<Action> actions;  ///< by rank, probes included
+    std::vector<Detail> details;  ///< by rank
+    std::vector<Level> levels;
+    std::vector<Change> changes;
+    std::vector<Move> moves;
+    std::vector<DenseTest> dense_tests;
+    std::vector<Rank> scheduled;  ///< the transitions and probes that a breakpoint concerns
+    std::uint32_t carried_banks = 0;
+    std::uint32_t claiming_banks = 0;
+
+    std::vector<PlacePlan> places;
+    std::vector<Watcher> watchers;
+    PlaceId source = 0;  ///< two places beyond the net's, so that every move has both ends
+    PlaceId sink = 0;
+
+    std::vector<bool> followed;  ///< by flow
+    std::vector<bool> batches;   ///< by flow: a token may carry several customers, or a customer be in several flows
+    std::vector<Outlet> outlets;
+    std::vector<Gate> entrances;
+    std::vector<Gate> exits;
+    SeriesId series = 1;
+    bool tells_entrances_apart = false;
+    std::vector<const net::Formula*> probes;
+    std::vector<std::uint32_t> probe_of_statistic;
+    std::uint32_t condition_probe = none;
+
+    /// The number of bits that a rank takes in a narrow key.
+    [[nodiscard]] unsigned rank_bits() const { return std::bit_width(transitions + 3U); }
+};
+
+}  // namespace pnsim::simulation

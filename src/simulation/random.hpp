@@ -1,0 +1,75 @@
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <limits>
+#include <string_view>
+
+namespace pnsim::simulation {
+
+/// Which run of which experiment.
+struct RunSeed {
+    std::uint64_t seed = 0;
+    std::uint64_t run = 0;
+};
+
+enum class Purpose : std::uint8_t { delay, choice, clock, order };
+
+/// A stream's identity within a run. It comes from a name, so the order of a file changes no draw.
+[[nodiscard]] constexpr std::uint64_t stream_name(std::string_view name, std::uint8_t part) {
+    std::uint64_t hash = 0xcbf29ce484222325U + part;  // FNV-1a
+    for (const char c : name) hash = (hash ^ static_cast<unsigned char>(c)) * 0x100000001b3U;
+    return hash;
+}
+
+/// Blackman and Vigna's xoshiro256++, seeded through SplitMix64 as they advise.
+class Random {
+public:
+    using result_type = std::uint64_t;
+
+    Random() = default;
+    Random(RunSeed run, std::uint64_t name, Purpose purpose) {
+        std::uint64_t key = mix(mix(mix(mix(run.seed) ^ run.run) ^ name) ^ static_cast<std::uint64_t>(purpose));
+        for (std::uint64_t& word : state_) word = mix(key += golden_gamma);
+    }
+    explicit Random(const std::array<std::uint64_t, 4>& state) : state_(state) {}
+
+    static constexpr result_type min() { return 0; }
+    static constexpr result_type max() { return std::numeric_limits<result_type>::max(); }
+
+    result_type operator()() {
+        auto& [a, b, c, d] = state_;
+        const std::uint64_t result = std::rotl(a + d, 23) + a;
+        const std::uint64_t shifted = b << 17U;
+        c ^= a;
+        d ^= b;
+        b ^= c;
+        a ^= d;
+        c ^= shifted;
+        d = std::rotl(d, 45);
+        return result;
+    }
+
+    /// Strictly between 0 and 1.
+    double uniform() { return (static_cast<double>(static_cast<std::int64_t>((*this)() >> 12U)) + 0.5) * 0x1p-52; }
+
+    /// From 0 to count - 1, with a bias below count / 2^64.
+    std::uint64_t below(std::uint64_t count) {
+        return static_cast<std::uint64_t>(__uint128_t{(*this)()} * count >> 64U);
+    }
+
+private:
+    static constexpr std::uint64_t golden_gamma = 0x9e3779b97f4a7c15U;
+
+    static constexpr std::uint64_t mix(std::uint64_t x) {
+        x += golden_gamma;
+        x = (x ^ (x >> 30U)) * 0xbf58476d1ce4e5b9U;
+        x = (x ^ (x >> 27U)) * 0x94d049bb133111ebU;
+        return x ^ (x >> 31U);
+    }
+
+    std::array<std::uint64_t, 4> state_{};
+};
+
+}  // namespace pnsim::simulation

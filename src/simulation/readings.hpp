@@ -1,0 +1,63 @@
+// What a run hands to its observers. All times are in ticks.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "simulation/plan.hpp"
+
+namespace pnsim::simulation {
+
+/// Receives waits and sojourns, a block at a time.
+class DurationSink {
+public:
+    virtual void take(SeriesId series, std::span<const double> durations) = 0;
+
+protected:
+    DurationSink() = default;
+    DurationSink(const DurationSink&) = default;
+    DurationSink(DurationSink&&) = default;
+    DurationSink& operator=(const DurationSink&) = default;
+    DurationSink& operator=(DurationSink&&) = default;
+    ~DurationSink() = default;
+};
+
+/// Sums over some stretches of one or more runs. An area is a quantity's integral over time.
+struct Readings {
+    struct Place {
+        double area = 0;
+        double added = 0;
+        Tokens max = 0;
+    };
+    struct Transition {
+        double firings = 0;
+        double busy = 0;     ///< the area of its clocks
+        double frozen = 0;   ///< the part of that at speed 0
+        double blocked = 0;  ///< the time for which only a full place disabled it
+        double lost = 0;     ///< tokens
+    };
+    struct Flow {
+        std::vector<double> time_with;  ///< by number of customers
+        double lost = 0;
+    };
+
+    Readings() = default;
+    explicit Readings(const Plan& plan)
+        : places(plan.net->places.size()),
+          transitions(plan.transitions),
+          flows(plan.net->flows.size()),
+          removed(plan.outlets.size()),
+          offered(plan.entrances.size()),
+          probe_areas(plan.probes.size()) {}
+
+    double time = 0;
+    double lateness = 0;  ///< that a fixed step caused, summed over the firings
+    std::vector<Place> places;
+    std::vector<Transition> transitions;  ///< by TransitionId
+    std::vector<Flow> flows;
+    std::vector<double> removed;  ///< by outlet
+    std::vector<double> offered;  ///< by entrance
+    std::vector<double> probe_areas;
+};
+
+}  // namespace pnsim::simulation

@@ -1,0 +1,182 @@
+// Drives the step in stretches, and does between them what is too rare for it: limits, breakpoints and re-basing.
+#pragma once
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "simulation/engine.hpp"
+#include "simulation/stall.hpp"
+#include "simulation/step.hpp"
+
+namespace pnsim::simulation {
+
+template <class Path>
+class Runner final : public Engine {
+public:
+    using Time = typename Path::Time;
+
+    Runner(std::shared_ptr<const Plan> plan, RunSeed seed) : state_(std::move(plan)) {
+        if constexpr (Path::general) elaborate_.emplace(*state_.plan);
+        Runner::restart(seed);
+    }
+
+    [[nodiscard]] std::unique_ptr<Engine> clone() const override { return std::make_unique<Runner>(*this); }
+
+    void restart(RunSeed seed) override {
+        firings_ = effort_ = 0;
+        death_.reset();
+        stall_ = {};
+        state_.reset(seed);
+        if constexpr (Path::general) elaborate_->reset(state_, seed);
+        stepper().start();
+    }
+
+    Halt advance(const Limits& limits, DurationSink* sink) override {
+        state_.sink = sink;
+        Lookout lookout(state_, limits);
+        while (true) {
+            if (const auto halt = lookout.halt()) return *halt;
+            if (firings_ >= limits.firings) return Halt::firings;
+            if (effort_ >= limits.effort) return Halt::effort;
+            if (limits.until < now()) return Halt::until;
+            const std::uint64_t most = std::min({longest_stretch, limits.firings - firings_, limits.effort - effort_});
+            const Ticks horizon = on_grid(limits.until) - state_.origin;
+            const Ticks breakpoint = next_breakpoint() - state_.origin;
+            const auto limit = static_cast<Time>(std::min({horizon, breakpoint - 1, Ticks{span()}}));
+            const Stretch done = stepper().run(most, limit, lookout.is_needed() ? &lookout : nullptr);
+            firings_ += done.firings;
+            effort_ += done.steps;
+            stall_.check(state_, now(), done.steps);
+            if (done.steps == most || lookout.halt()) continue;
+            if (!death_ && is_dead()) death_ = now();
+            if (death_ && limits.until >= forever) return Halt::dead;
+            if (!pass_time(limits.until, horizon, breakpoint)) return death_ ? Halt::dead : Halt::until;
+        }
+    }
+
+    void harvest(Readings& into, DurationSink* sink) override {
+        state_.sink = sink;
+        state_.harvest(into);
+    }
+
+    [[nodiscard]] const Board& board() const override { return state_; }
+    [[nodiscard]] Ticks now() const override { return state_.origin + state_.now; }
+
+    [[nodiscard]] Ticks next_time() const override {
+        if (!state_.ready.empty()) return now();
+        const Ticks next = std::min(time_of(state_.events.earliest()), next_breakpoint());
+        return next >= forever || death_ ? forever
+                                         : std::max(now(), on_grid(next + std::max<Ticks>(state_.plan->step, 1) - 1));
+    }
+
+    [[nodiscard]] Ticks due(TransitionId transition) const override {
+        const Rank rank = state_.plan->ranks[transition];
+        if (Path::dense.transitions > 0 || rank >= state_.plan->first_timed) return time_of(state_.events.leaf(rank));
+        return state_.ready.contains(rank) ? now() : forever;
+    }
+
+    [[nodiscard]] bool is_random() const override { return state_.plan->random || state_.made_a_choice; }
+
+private:
+    static constexpr std::uint64_t longest_stretch = 1U << 16U;
+
+    /// Serves the limits and the listener that must see every firing.
+    class Lookout final : public Witness {
+    public:
+        Lookout(const Board& board, const Limits& limits)
+            : board_(board),
+              limits_(limits),
+              counted_(limits.counted == none ? none : board.plan->ranks[limits.counted]) {}
+
+        [[nodiscard]] bool is_needed() const {
+            return counted_ != none || limits_.on_condition || limits_.listener != nullptr;
+        }
+
+        [[nodiscard]] std::optional<Halt> halt() const {
+            if (counted_ != none && board_.transitions[counted_].firings >= limits_.count) return Halt::count;
+            if (limits_.on_condition && std::abs(board_.probes[board_.plan->condition_probe].level) > 0)
+                return Halt::condition;
+            return std::nullopt;
+        }
+
+        bool stops_at(Rank fired) override {
+            if (limits_.listener != nullptr && board_.transitions[fired].action.shown != 0) {
+                (*limits_.listener)(board_.plan->details[fired].transition->origin);
+            }
+            return halt().has_value();
+        }
+
+    private:
+        const Board& board_;
+        const Limits& limits_;
+        Rank counted_;
+    };
+
+    Stepper<Path> stepper() { return {state_, elaborate_ ? &*elaborate_ : nullptr}; }
+
+    /// How far the time may get from the origin: stamps must stay exact, and keys must not overflow.
+    [[nodiscard]] Time span() const {
+        return Time{1} << std::min(50U, Path::general ? 50U : 60U - state_.plan->rank_bits());
+    }
+
+    [[nodiscard]] Ticks on_grid(Ticks time) const {
+        return Path::general && state_.plan->step > 0 ? time / state_.plan->step * state_.plan->step : time;
+    }
+
+    [[nodiscard]] Ticks time_of(Time key) const {
+        return key == EventList<Time>::never ? forever : state_.origin + state_.events.due_of(key);
+    }
+
+    [[nodiscard]] Ticks next_breakpoint() const { return elaborate_ ? elaborate_->next_breakpoint() : forever; }
+
+    bool is_dead() {
+        if (state_.events.earliest() != EventList<Time>::never) return false;
+        if constexpr (Path::general) return next_breakpoint() >= forever || !elaborate_->will_wake(state_);
+        return true;
+    }
+
+    /// Nothing was due within the stretch's limit. Returns whether there is more to do before `until`.
+    bool pass_time(Ticks until, Ticks horizon, Ticks breakpoint) {
+        const Ticks due = time_of(state_.events.earliest()) - state_.origin;
+        if constexpr (Path::general) {
+            if (breakpoint <= std::min(due, horizon)) {
+                move_to(state_.plan->step > 0 ? Elaborate::end_of_step(state_, breakpoint) : breakpoint);
+                elaborate_->pass_breakpoint(state_);
+                stepper().refresh_scheduled();
+                ++effort_;
+                return true;
+            }
+        }
+        if (due > horizon) {
+            move_to(until - state_.origin);
+            return false;
+        }
+        if (due >= farthest / 2 || state_.origin >= farthest) {
+            state_.fail(state_.plan->net->position, "time has outgrown the net's shortest delay 10^18 times",
+                        "Make the fastest transitions immediate, or end the run sooner");
+        }
+        move_to(std::max<Ticks>(state_.now, on_grid(due)));
+        rebase(state_.now);
+        return true;
+    }
+
+    void move_to(Ticks time) {
+        if (time <= span()) return state_.advance_to(static_cast<Time>(time));
+        // The origin stays on the grid of a fixed step.
+        const Ticks origin = on_grid(time);
+        rebase(origin);
+        state_.advance_to(static_cast<Time>(time - origin));
+    }
+
+    void rebase(Ticks origin) {
+        if constexpr (Path::general) elaborate_->rebase(to_double(origin));
+        state_.rebase(origin);
+    }
+
+    State<Time> state_;
+    std::optional<Elaborate> elaborate_;
+    StallCheck stall_;
+};
+
+}  // namespace pnsim::simulation

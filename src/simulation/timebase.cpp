@@ -1,0 +1,150 @@
+#include "simulation/timebase.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+#include <set>
+#include <utility>
+
+namespace pnsim::simulation {
+namespace {
+
+// Ticks in the shortest mean delay. Rounding to the nearest has no bias to first order, so 2^24 is ample; a net whose
+// rates vary gets a reserve, because its shortest mean is only an estimate.
+constexpr double least_resolution = 0x1p24;
+constexpr double reserve_for_varying_rates = 0x1p8;
+constexpr double most_resolution = 0x1p44;
+// Divisible by 1 to 10, so that speeds such as 1 / #cpu leave the times in a small example exact.
+constexpr int factor_for_speeds = 2520;
+
+struct Fraction {
+    Ticks numerator = 0;
+    Ticks denominator = 1;
+};
+
+Ticks greatest_common_divisor(Ticks a, Ticks b) {
+    while (b != 0) a = std::exchange(b, a % b);
+    return a;
+}
+
+/// The decimal or the simple fraction that a double was meant to be, if there is one.
+std::optional<Fraction> as_fraction(double value) {
+    constexpr long double tolerance = 1e-15L;
+    constexpr long double most_digits = 1e13L;
+    constexpr Ticks largest_simple_denominator = 1'000'000;
+    if (!(value > 1e-20 && value < 1e18)) return std::nullopt;
+    const auto fitting = [&](Ticks denominator) -> std::optional<Fraction> {
+        const long double scaled = value * static_cast<long double>(denominator);
+        const long double whole = std::round(scaled);
+        if (std::abs(scaled - whole) > tolerance * scaled) return std::nullopt;
+        const Ticks common = greatest_common_divisor(static_cast<Ticks>(whole), denominator);
+        return Fraction{static_cast<Ticks>(whole) / common, denominator / common};
+    };
+    long double rest = value;
+    for (Ticks earlier = 0, denominator = 1; denominator <= largest_simple_denominator;) {  // its continued fraction
+        if (auto found = fitting(denominator)) return found;
+        rest = 1 / (rest - std::floor(rest));
+        if (!(rest < largest_simple_denominator)) break;
+        earlier = std::exchange(denominator, static_cast<Ticks>(rest) * denominator + earlier);
+    }
+    for (Ticks power = 10; value * static_cast<long double>(power) < most_digits; power *= 10) {
+        if (auto found = fitting(power)) return found;
+    }
+    return std::nullopt;
+}
+
+/// Tries a delay that depends on the state in a few states: the initial one, and with 1 and with many everywhere.
+double estimate_scale(const net::CompiledNet& net, const net::Transition& transition, double tokens_in_all) {
+    double scale = net::infinity;
+    net::DelayValues values{.function = transition.delay.function};
+    const bool varies = !transition.delay.is_constant() || !transition.speed.is_constant();
+    for (int trial = 0; trial < (varies ? 3 : 1); ++trial) {
+        const auto variable = [&](net::Op op, std::uint32_t index) -> double {
+            if (op == net::Op::schedule) {
+                const auto [least, most] = std::ranges::minmax(net.schedules[index].values);
+                return trial == 1 ? least : most;
+            }
+            if (op != net::Op::tokens) return op == net::Op::size ? 1 : 0;
+            if (trial == 0) return static_cast<double>(net.places[index].initial);
+            return trial == 1 ? 1 : std::min(tokens_in_all, static_cast<double>(net.places[index].bound));
+        };
+        transition.delay.evaluate(values, variable);
+        const double found = values.fault().empty() ? values.finest_scale() / transition.speed.evaluate(variable) : 0;
+        if (found > 0) scale = std::min(scale, found);
+    }
+    if (!is_exponential(values.law)) return scale;
+    return scale / std::clamp(static_cast<double>(transition.most_clocks), 1.0, tokens_in_all);
+}
+
+/// The numbers that times are sums of.
+void collect_constants(const net::Delay& delay, std::set<double>& constants) {
+    if (delay.law != Law::fixed && delay.law != Law::discrete) return;
+    for (const net::Formula& formula : delay.values) {
+        if (formula.is_constant()) constants.insert(formula.constant());
+        for (const net::Instruction& step : formula.code()) {
+            if (step.op == net::Op::constant) constants.insert(std::abs(step.value));
+        }
+    }
+}
+
+}  // namespace
+
+Ticks least_common_multiple(Ticks a, Ticks b) {
+    Ticks product = 0;
+    if (__builtin_mul_overflow(a / greatest_common_divisor(a, b), b, &product)) return forever;
+    return std::min(product, forever);
+}
+
+Timebase::Timebase(const net::CompiledNet& net, double step) : finest_scale_(net::infinity) {
+    double tokens_in_all = 1;
+    for (const net::Place& place : net.places) tokens_in_all += static_cast<double>(place.initial);
+    std::set<double> constants{step};
+    bool varies = false;
+    bool has_speeds = false;
+    for (const net::Transition& transition : net.transitions) {
+        if (!transition.is_timed()) continue;
+        finest_scale_ = std::min(finest_scale_, estimate_scale(net, transition, tokens_in_all));
+        collect_constants(transition.delay, constants);
+        varies = varies || !transition.delay.is_constant();
+        has_speeds = has_speeds || !transition.speed.is(1);
+    }
+    if (step > 0) finest_scale_ = std::min(finest_scale_, step);
+    for (const net::Schedule& schedule : net.schedules) {
+        constants.insert(schedule.times.begin(), schedule.times.end());
+        constants.insert(schedule.period);
+        for (std::size_t i = 0; i < schedule.times.size(); ++i) {
+            const double end = i + 1 < schedule.times.size() ? schedule.times[i + 1] : schedule.period;
+            finest_scale_ = std::min(finest_scale_, end - schedule.times[i]);
+        }
+    }
+    if (finest_scale_ == net::infinity) finest_scale_ = 1;
+    if (finest_scale_ < 1e-15 || finest_scale_ > 1e18) {
+        throw Error(net.position, "the shortest mean delay is not between 1e-15 and 1e18", "Use another unit of time");
+    }
+
+    if (has_speeds) ticks_per_unit_ = factor_for_speeds;
+    for (const double constant : constants) {
+        const Ticks finer =
+            least_common_multiple(ticks_per_unit_, as_fraction(constant).value_or(Fraction{}).denominator);
+        if (to_double(finer) * finest_scale_ <= most_resolution) ticks_per_unit_ = finer;
+    }
+    const double wanted = least_resolution * (varies || has_speeds ? reserve_for_varying_rates : 1);
+    while (to_double(ticks_per_unit_) * finest_scale_ < wanted) ticks_per_unit_ *= 10;
+    per_unit_ = to_double(ticks_per_unit_);
+}
+
+Ticks Timebase::ticks(double time) const {
+    const auto nearest = rounded<Ticks>(time * per_unit_);
+    if (nearest < Ticks{1} << 48U || nearest >= farthest) return nearest;  // a double is then exact to a tick
+    const auto fraction = as_fraction(time);
+    if (!fraction || ticks_per_unit_ % fraction->denominator != 0) return nearest;
+    return ticks_per_unit_ / fraction->denominator * fraction->numerator;
+}
+
+double Timebase::time(Ticks ticks) const {
+    if (ticks >= forever) return net::infinity;
+    if (ticks < Ticks{1} << 53U) return to_double(ticks) / per_unit_;
+    return static_cast<double>(static_cast<long double>(ticks) / static_cast<long double>(ticks_per_unit_));
+}
+
+}  // namespace pnsim::simulation

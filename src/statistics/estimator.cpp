@@ -1,0 +1,145 @@
+#include "statistics/estimator.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "statistics/student.hpp"
+
+namespace pnsim::statistics {
+namespace {
+
+double sum(const std::vector<double>& values) { return std::accumulate(values.begin(), values.end(), 0.0); }
+
+std::size_t count_nonzero(const std::vector<double>& values) {
+    return static_cast<std::size_t>(std::ranges::count_if(values, [](double value) { return value != 0; }));
+}
+
+}  // namespace
+
+Figure Figure::times(double factor) const {
+    Figure scaled = *this;
+    scaled.value *= factor;
+    scaled.slack *= std::abs(factor);
+    if (half_width) scaled.half_width = *half_width * std::abs(factor);
+    for (double& part : scaled.influence) part *= factor;
+    return scaled;
+}
+
+Estimator::Estimator(std::span<const Record> records, const Basis& basis)
+    : records_(records), basis_(basis), t_(records.size() + 1) {}
+
+double Estimator::t_for(std::size_t records) const {
+    if (t_[records] == 0) t_[records] = student_t(1 - basis_.confidence, records - 1);
+    return t_[records];
+}
+
+Figure Estimator::ratio(const std::vector<double>& numerators, const std::vector<double>& denominators) const {
+    const double total = sum(denominators);
+    if (total == 0) return {};
+    const double value = sum(numerators) / total;
+    if (!std::isfinite(value)) return {};
+    if (basis_.exact) return exactly(value);
+    const std::size_t informed = count_nonzero(denominators);
+    if (informed < 2) return {{.value = value}};
+
+    Figure figure{{.value = value}};
+    const auto n = static_cast<double>(informed);
+    const double scale = t_for(informed) * std::sqrt(n / (n - 1)) / total;
+    double squares = 0;
+    figure.influence.reserve(numerators.size());
+    for (std::size_t i = 0; i < numerators.size(); ++i) {
+        figure.influence.push_back(scale * (numerators[i] - value * denominators[i]));
+        squares += figure.influence.back() * figure.influence.back();
+    }
+    // What few records saw at all is far from normal. The upper limit of a Poisson count lies (t^2 + 2) / 3 events
+    // beyond the normal one, and each such record counts as one event.
+    if (const std::size_t seen = count_nonzero(numerators); seen > 0 && 2 * seen < informed) {
+        figure.slack = (t_for(informed) * t_for(informed) + 2) / 3 * std::abs(value) / static_cast<double>(seen);
+    }
+    figure.half_width = std::sqrt(squares) + figure.slack;
+    return figure;
+}
+
+Figure Estimator::bounded(Figure figure, double exposure) const {
+    if (basis_.exact || !figure.has_value()) return figure;
+    figure.never_seen = true;
+    figure.half_width = figure.slack = -std::log(1 - basis_.confidence) / exposure;
+    return figure;
+}
+
+Figure Estimator::frequency(const std::vector<double>& events, const std::vector<double>& exposures) const {
+    Figure figure = ratio(events, exposures);
+    return figure.value == 0 ? bounded(std::move(figure), sum(exposures)) : figure;
+}
+
+Figure Estimator::share(const std::vector<double>& parts, const std::vector<double>& wholes) const {
+    Figure figure = ratio(parts, wholes);
+    if (figure.value != 0 && figure.value != 1) return figure;
+    return bounded(std::move(figure), std::max(sum(wholes), -std::log(1 - basis_.confidence)));
+}
+
+Figure Estimator::unless_unseen(Figure average, bool unseen) const {
+    if (!unseen) return average;
+    return bounded(std::move(average), std::max(basis_.stretches, -std::log(1 - basis_.confidence)));
+}
+
+std::vector<double> Estimator::counts(std::span<const SeriesId> series) const {
+    return each([&](const Record& record) {
+        double count = 0;
+        for (const SeriesId id : series) count += record.histograms[id].count();
+        return count;
+    });
+}
+
+Histogram Estimator::merged(std::span<const SeriesId> series) const {
+    Histogram all;
+    for (const Record& record : records_) {
+        for (const SeriesId id : series) all.merge(record.histograms[id]);
+    }
+    return all;
+}
+
+Figure Estimator::mean(std::span<const SeriesId> series) const {
+    const auto sums = each([&](const Record& record) {
+        double total = 0;
+        for (const SeriesId id : series) total += record.histograms[id].sum();
+        return total;
+    });
+    return ratio(sums, counts(series));
+}
+
+// The share of durations below the estimate is a ratio like any other. Its interval, read back through the
+// distribution function, is the percentile's (Woodruff, 1952).
+Figure Estimator::percentile(std::span<const SeriesId> series, const Histogram& all, double percent) const {
+    if (all.count() == 0) return {};
+    const double share = percent / 100;
+    const Histogram::Quantile middle = all.quantile(share);
+    if (basis_.exact) return {{middle.value, middle.error}, {}, middle.error};
+    if (records_.size() < 2) return {{.value = middle.value}};
+
+    const std::vector<double> totals = counts(series);
+    const std::vector<double> below = each([&](const Record& record) {
+        double count = 0;
+        for (const SeriesId id : series) count += record.histograms[id].count_below(middle.cut);
+        return count;
+    });
+    std::size_t in_the_tail = 0;
+    for (std::size_t i = 0; i < totals.size(); ++i) {
+        if ((share < 0.5 ? below[i] : totals[i] - below[i]) >= 0.5) ++in_the_tail;
+    }
+    const Figure position = ratio(below, totals);
+    const double reach = position.half_width.value_or(1);
+    if (in_the_tail < std::clamp<std::size_t>(totals.size() / 2, 2, 8) || reach >= std::min(share, 1 - share)) {
+        return {{.value = middle.value}};
+    }
+    const double width =
+        std::max(middle.value - all.quantile(share - reach).value, all.quantile(share + reach).value - middle.value);
+    Figure figure = position.times(reach > 0 ? -width / reach : 0);
+    figure.value = middle.value;
+    figure.slack += middle.error;
+    figure.half_width = width + middle.error;
+    return figure;
+}
+
+}  // namespace pnsim::statistics

@@ -1,0 +1,68 @@
+// Confidence intervals from independent records.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "pnsim/results/results.hpp"
+#include "statistics/record.hpp"
+
+namespace pnsim::statistics {
+
+/// An estimate with what each record did to it, so that an expression over several can have an interval too.
+struct Figure : Estimate {
+    std::vector<double> influence;  ///< by record; scaled so that the root of the sum of squares is the half-width
+    double slack = 0;               ///< the part of the half-width that the influences do not explain
+
+    /// For a change of unit.
+    [[nodiscard]] Figure times(double factor) const;
+};
+
+[[nodiscard]] inline Figure exactly(double value) { return {{value, 0.0}}; }
+
+class Estimator {
+public:
+    struct Basis {
+        double confidence = 0.95;
+        bool exact = false;    ///< the records are of a run in which nothing was random
+        double stretches = 0;  ///< how many all but independent stretches of time they hold
+    };
+
+    Estimator(std::span<const Record> records, const Basis& basis);
+
+    [[nodiscard]] std::span<const Record> records() const { return records_; }
+
+    /// `of(record)` for each record.
+    template <class Of>
+    [[nodiscard]] std::vector<double> each(const Of& of) const {
+        std::vector<double> values;
+        values.reserve(records_.size());
+        for (const Record& record : records_) values.push_back(of(record));
+        return values;
+    }
+
+    /// The sum of the numerators over that of the denominators; no value if that is zero.
+    [[nodiscard]] Figure ratio(const std::vector<double>& numerators, const std::vector<double>& denominators) const;
+    /// Events per exposure. If there was none, it has the bound of the rule of three.
+    [[nodiscard]] Figure frequency(const std::vector<double>& events, const std::vector<double>& exposures) const;
+    /// A frequency that cannot pass 1.
+    [[nodiscard]] Figure share(const std::vector<double>& parts, const std::vector<double>& wholes) const;
+    /// A time average of something that might have been other than it always was.
+    [[nodiscard]] Figure unless_unseen(Figure average, bool unseen) const;
+
+    [[nodiscard]] std::vector<double> counts(std::span<const SeriesId> series) const;
+    [[nodiscard]] Histogram merged(std::span<const SeriesId> series) const;
+    /// These two are in ticks.
+    [[nodiscard]] Figure mean(std::span<const SeriesId> series) const;
+    [[nodiscard]] Figure percentile(std::span<const SeriesId> series, const Histogram& all, double percent) const;
+
+private:
+    [[nodiscard]] double t_for(std::size_t records) const;
+    [[nodiscard]] Figure bounded(Figure figure, double exposure) const;
+
+    std::span<const Record> records_;
+    Basis basis_;
+    mutable std::vector<double> t_;  ///< by number of records, as they are needed
+};
+
+}  // namespace pnsim::statistics

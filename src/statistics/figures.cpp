@@ -1,0 +1,216 @@
+// The single figures, measures among them, and the rule for when they are precise enough.
+#include "statistics/figures.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <utility>
+
+namespace pnsim::statistics {
+namespace {
+
+using Kind = net::Statistic::Kind;
+
+/// A mean marking below this, or a throughput below this share of the greatest, does not delay the stop.
+constexpr double negligible = 0.01;
+
+double relative_width(const Estimate& figure) {
+    if (!figure.has_value() || !figure.half_width) return net::infinity;
+    // A share of 1 whose opposite was never seen is as precise as its bound; a zero is never precise.
+    return *figure.half_width == 0 ? 0 : *figure.half_width / std::abs(figure.value);
+}
+
+}  // namespace
+
+Figures::Figures(const Plan& plan, Evidence evidence)
+    : plan_(plan),
+      net_(*plan.net),
+      evidence_(std::move(evidence)),
+      estimator_(evidence_.records, evidence_.basis),
+      times_(estimator_.each([](const Record& r) { return r.readings.time; })),
+      runs_(estimator_.each([](const Record& r) { return r.runs; })),
+      outlets_(net_.places.size()),
+      entrances_(net_.flows.size()),
+      exits_(net_.flows.size()) {
+    for (std::uint32_t i = 0; i < plan.outlets.size(); ++i) outlets_[plan.outlets[i].place].push_back(i);
+    for (std::uint32_t i = 0; i < plan.entrances.size(); ++i) entrances_[plan.entrances[i].flow].push_back(i);
+    for (std::uint32_t i = 0; i < plan.exits.size(); ++i) exits_[plan.exits[i].flow].push_back(i);
+}
+
+Figure Figures::time_average(const std::vector<double>& areas) const { return estimator_.ratio(areas, times_); }
+
+Figure Figures::rate(const std::vector<double>& events) const {
+    return estimator_.frequency(events, times_).times(plan_.timebase.per_unit());
+}
+
+Figure Figures::per_run(const std::vector<double>& sums) const {
+    return evidence_.finite && !evidence_.cut_short ? estimator_.ratio(sums, runs_) : Figure{};
+}
+
+Figure Figures::in_time_unit(const Figure& ticks) const {
+    Figure figure = ticks.times(1 / plan_.timebase.per_unit());
+    figure.value = ticks.value / plan_.timebase.per_unit();  // a division gives 0.3 where a product may not
+    return figure;
+}
+
+Trend Figures::trend_of_place(PlaceId place) const {
+    return evidence_.trends.places.empty() ? Trend::settled : evidence_.trends.places[place];
+}
+
+Trend Figures::trend_of_flow(FlowId flow) const {
+    if (evidence_.trends.flows.empty()) return Trend::settled;
+    Trend worst = evidence_.trends.flows[flow];
+    for (const PlaceId place : net_.flows[flow].places) worst = std::max(worst, trend_of_place(place));
+    return worst;
+}
+
+Figure Figures::given(Trend trend, Figure figure) {
+    if (trend == Trend::settled) return figure;
+    return trend == Trend::drifting ? Figure{{.value = figure.value}} : Figure{};
+}
+
+std::vector<double> Figures::firings(TransitionId transition) const {
+    return estimator_.each([&](const Record& r) { return r.readings.transitions[transition].firings; });
+}
+
+Figure Figures::count(TransitionId transition) const {
+    const Figure figure = per_run(firings(transition));
+    return figure.value == 0 ? estimator_.frequency(firings(transition), runs_) : figure;
+}
+
+Figure Figures::tokens(PlaceId place) const {
+    const bool entered =
+        std::ranges::any_of(evidence_.records, [&](const Record& r) { return r.readings.places[place].added > 0; });
+    if (net_.places[place].counter && entered && !evidence_.finite) return {};
+    Figure mean = time_average(estimator_.each([&](const Record& r) { return r.readings.places[place].area; }));
+    const bool unseen = mean.value == 0 && !entered && net_.places[place].bound > 0;
+    return given(trend_of_place(place), estimator_.unless_unseen(std::move(mean), unseen));
+}
+
+Figure Figures::population(FlowId flow) const {
+    const auto areas = estimator_.each([&](const Record& r) {
+        const std::vector<double>& time_with = r.readings.flows[flow].time_with;
+        double area = 0;
+        for (std::size_t n = 1; n < time_with.size(); ++n) area += static_cast<double>(n) * time_with[n];
+        return area;
+    });
+    return given(trend_of_flow(flow), time_average(areas));
+}
+
+Figure Figures::end_time() const {
+    return in_time_unit(per_run(estimator_.each([](const Record& r) { return r.end_time; })));
+}
+
+std::vector<SeriesId> Figures::sojourn_series(FlowId flow) const {
+    std::vector<SeriesId> series;
+    for (const std::uint32_t exit : exits_[flow]) series.push_back(plan_.exits[exit].series);
+    return series;
+}
+
+Figure Figures::statistic(std::uint32_t index) const {
+    const net::Statistic& statistic = net_.statistics[index];
+    const std::uint32_t probe = plan_.probe_of_statistic[index];
+    if (statistic.kind == Kind::rate) return rate(firings(statistic.transition));
+    if (statistic.kind == Kind::count) return count(statistic.transition);
+    if (statistic.kind > Kind::count) return duration_statistic(statistic);
+    Figure figure = statistic.kind == Kind::final
+                        ? per_run(estimator_.each([&](const Record& r) { return r.final_probes[probe]; }))
+                        : time_average(estimator_.each([&](const Record& r) { return r.readings.probe_areas[probe]; }));
+    Trend trend = Trend::settled;
+    for (const net::Instruction& step : statistic.state.code()) {
+        if (step.op != net::Op::tokens) continue;
+        const bool grows = net_.places[step.index].counter && !tokens(step.index).has_value();
+        trend = std::max(trend, grows ? Trend::growing : trend_of_place(step.index));
+    }
+    const bool unseen =
+        statistic.state.uses(net::Op::tokens) && (figure.value == 0 || (figure.value == 1 && figure.half_width == 0.0));
+    return given(trend, estimator_.unless_unseen(std::move(figure), unseen));
+}
+
+Figure Figures::duration_statistic(const net::Statistic& statistic) const {
+    const Subject subject = subject_of(plan_, statistic);
+    const Trend trend = statistic.flow == net::none ? trend_of_place(statistic.place) : trend_of_flow(statistic.flow);
+    if (statistic.kind == Kind::wait) return given(trend, in_time_unit(estimator_.mean(subject.chosen)));
+    if (statistic.kind == Kind::percentile) {
+        const Histogram all = estimator_.merged(subject.chosen);
+        return given(trend, in_time_unit(estimator_.percentile(subject.chosen, all, statistic.argument)));
+    }
+    const double limit = limit_in_ticks(plan_, statistic);
+    const auto in_time = estimator_.each([&](const Record& r) {
+        double count = 0;
+        for (const SeriesId series : subject.chosen) count += r.histograms[series].count_within(limit);
+        return count;
+    });
+    return given(trend, estimator_.share(in_time, estimator_.counts(subject.all)));
+}
+
+// The delta method, with slopes taken over each statistic's own interval. The statistics come from the same records,
+// and adding their influences record by record allows for that.
+Figure Figures::measure(const net::Measure& measure) const {
+    std::map<std::uint32_t, Figure> parts;
+    for (const net::Instruction& step : measure.value.code()) {
+        if (step.op == net::Op::statistic) parts[step.index] = statistic(step.index);
+    }
+    if (measure.value.code().size() == 1) return parts.begin()->second;
+    const auto value_with = [&](std::uint32_t moved, double by) {
+        return measure.value.evaluate(
+            [&](net::Op, std::uint32_t i) { return parts.at(i).value + (i == moved ? by : 0); });
+    };
+    Figure whole{{.value = value_with(net::none, 0)}, std::vector<double>(times_.size())};
+    if (!std::isfinite(whole.value)) return {};
+    for (const auto& [index, part] : parts) {
+        if (!part.half_width) return {{.value = whole.value}};
+        const double width = *part.half_width;
+        if (width == 0) continue;
+        const double up = value_with(index, width) - whole.value;
+        const double down = part.never_seen && part.value == 0 ? up : whole.value - value_with(index, -width);
+        if (!std::isfinite(up + down)) return {{.value = whole.value}};
+        const Figure effect = part.times((up + down) / (2 * width));
+        for (std::size_t i = 0; i < effect.influence.size(); ++i) whole.influence[i] += effect.influence[i];
+        whole.slack += effect.slack + std::abs(up - down) / 2;
+    }
+    double squares = 0;
+    for (const double influence : whole.influence) squares += influence * influence;
+    whole.half_width = std::sqrt(squares) + whole.slack;
+    return whole;
+}
+
+/// Whether running on could give it a value.
+bool Figures::can_be_known(const net::Measure& measure) const {
+    return evidence_.finite || std::ranges::none_of(measure.value.code(), [&](const net::Instruction& step) {
+               if (step.op != net::Op::statistic) return false;
+               const Kind kind = net_.statistics[step.index].kind;
+               return kind == Kind::final || kind == Kind::count ||
+                      (kind == Kind::mean && !statistic(step.index).has_value());
+           });
+}
+
+double Figures::imprecision(bool runs_finish) const {
+    double worst = runs_finish ? relative_width(end_time()) : 0;
+    for (const net::Measure& one : net_.measures) {
+        if (can_be_known(one)) worst = std::max(worst, relative_width(measure(one)));
+    }
+    bool has_customers = false;
+    for (FlowId f = 0; f < net_.flows.size(); ++f) {
+        const Figure sojourn = estimator_.mean(sojourn_series(f));
+        if (sojourn.has_value()) worst = std::max(worst, relative_width(sojourn));
+        if (const Figure inside = population(f); inside.has_value()) worst = std::max(worst, relative_width(inside));
+        has_customers = has_customers || sojourn.has_value();
+    }
+    if (has_customers) return worst;
+    std::vector<Estimate> throughputs;
+    double greatest = 0;
+    for (TransitionId t = 0; t < net_.stations.size(); ++t) {
+        throughputs.push_back(estimator_.ratio(firings(t), times_));
+        greatest = std::max(greatest, throughputs.back().value);
+    }
+    for (const Estimate& throughput : throughputs) {
+        if (throughput.value > negligible * greatest) worst = std::max(worst, relative_width(throughput));
+    }
+    for (PlaceId p = 0; p < net_.shown_places(); ++p) {
+        if (const Figure mean = tokens(p); mean.value >= negligible) worst = std::max(worst, relative_width(mean));
+    }
+    return worst;
+}
+
+}  // namespace pnsim::statistics

@@ -1,0 +1,84 @@
+// The figures of a report, each from the records of one experiment.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "pnsim/results/results.hpp"
+#include "statistics/estimator.hpp"
+
+namespace pnsim::statistics {
+
+using net::FlowId;
+using net::PlaceId;
+using net::TransitionId;
+
+/// Whether a place's tokens have a mean that the records show.
+enum class Trend : std::uint8_t { settled, drifting, growing };
+
+/// Both are empty if all is settled.
+struct Trends {
+    std::vector<Trend> places;
+    std::vector<Trend> flows;  ///< beyond the trends of their places
+};
+
+struct Evidence {
+    std::span<const Record> records;
+    Estimator::Basis basis;
+    bool finite = false;
+    bool cut_short = false;  ///< some finite run did not reach its end, so nothing is known of the ends
+    Trends trends;
+};
+
+/// All in the model's unit of time.
+class Figures {
+public:
+    Figures(const Plan& plan, Evidence evidence);
+
+    /// The greatest relative half-width among the figures that decide when to stop; infinite if one has none yet.
+    [[nodiscard]] double imprecision(bool runs_finish) const;
+    /// Fills in the flows, places, transitions, measures and times.
+    void report(Results& results) const;
+
+private:
+    // figures.cpp
+    [[nodiscard]] Figure time_average(const std::vector<double>& areas) const;
+    [[nodiscard]] Figure rate(const std::vector<double>& events) const;
+    [[nodiscard]] Figure per_run(const std::vector<double>& sums) const;
+    [[nodiscard]] Figure in_time_unit(const Figure& ticks) const;
+    [[nodiscard]] Trend trend_of_place(PlaceId place) const;
+    [[nodiscard]] Trend trend_of_flow(FlowId flow) const;
+    [[nodiscard]] static Figure given(Trend trend, Figure figure);
+
+    [[nodiscard]] std::vector<double> firings(TransitionId transition) const;
+    [[nodiscard]] Figure count(TransitionId transition) const;
+    [[nodiscard]] Figure tokens(PlaceId place) const;
+    [[nodiscard]] Figure population(FlowId flow) const;
+    [[nodiscard]] Figure end_time() const;
+    [[nodiscard]] std::vector<SeriesId> sojourn_series(FlowId flow) const;
+    [[nodiscard]] Figure statistic(std::uint32_t index) const;
+    [[nodiscard]] Figure duration_statistic(const net::Statistic& statistic) const;
+    [[nodiscard]] Figure measure(const net::Measure& measure) const;
+    [[nodiscard]] bool can_be_known(const net::Measure& measure) const;
+
+    // summary.cpp
+    [[nodiscard]] Durations durations(std::span<const SeriesId> series, Trend trend) const;
+    [[nodiscard]] FlowResults flow_results(FlowId id) const;
+    void add_queueing(FlowId id, FlowResults& flow) const;
+    [[nodiscard]] PlaceResults place_results(PlaceId id) const;
+    void add_waits(PlaceId id, PlaceResults& place) const;
+    [[nodiscard]] TransitionResults transition_results(TransitionId id) const;
+
+    const Plan& plan_;
+    const net::CompiledNet& net_;
+    Evidence evidence_;
+    Estimator estimator_;
+    std::vector<double> times_;  ///< by record, in ticks
+    std::vector<double> runs_;
+    std::vector<std::vector<std::uint32_t>> outlets_;    ///< by place
+    std::vector<std::vector<std::uint32_t>> entrances_;  ///< by flow
+    std::vector<std::vector<std::uint32_t>> exits_;
+};
+
+}  // namespace pnsim::statistics

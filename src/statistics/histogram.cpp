@@ -1,0 +1,152 @@
+#include "statistics/histogram.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <numeric>
+
+namespace pnsim::statistics {
+namespace {
+
+/// The first few durations are all noted, so that a small example has exact percentiles.
+constexpr std::size_t noted_singly = 16;
+constexpr std::size_t most_atoms = 48;
+constexpr std::size_t compared_per_block = 4;
+
+}  // namespace
+
+std::int64_t Histogram::bin_of_one() const { return std::bit_cast<std::int64_t>(1.0) >> shift_; }
+
+double Histogram::lower_edge(std::size_t bin) const {
+    return std::bit_cast<double>((static_cast<std::int64_t>(bin) - 1 + bin_of_one()) << shift_);
+}
+
+void Histogram::add(std::span<const double> durations) {
+    look_for_atoms(durations);
+    const unsigned shift = shift_;
+    const std::int64_t offset = bin_of_one() - 1;
+    double sum = 0;
+    double squares = 0;
+    double least = least_;
+    double greatest = greatest_;
+    std::uint64_t* bins = bins_.data();
+    std::size_t size = bins_.size();
+    for (const double duration : durations) {
+        const std::int64_t top = std::bit_cast<std::int64_t>(duration) >> shift;
+        const auto bin = static_cast<std::size_t>(std::max(top, offset) - offset);
+        if (bin >= size) [[unlikely]] {
+            size = bin + 1;
+            bins_.reserve(size + (std::size_t{2} << (mantissa_bits - shift)) * (size > bins_.capacity() ? 1 : 0));
+            bins_.resize(size);
+            bins = bins_.data();
+        }
+        ++bins[bin];
+        sum += duration;
+        squares += duration * duration;
+        least = std::min(least, duration);
+        greatest = std::max(greatest, duration);
+    }
+    count_ += static_cast<double>(durations.size());
+    sum_ += sum;
+    sum_of_squares_ += squares;
+    least_ = least;
+    greatest_ = greatest;
+    for (Limit& limit : limits_) {
+        limit.count +=
+            static_cast<double>(std::ranges::count_if(durations, [&](double d) { return d <= limit.ticks; }));
+    }
+}
+
+/// Ticks are so fine that two equal durations in a row betray an atom.
+void Histogram::look_for_atoms(std::span<const double> durations) {
+    const std::size_t singly = count_ < noted_singly ? noted_singly - static_cast<std::size_t>(count_) : 0;
+    for (std::size_t i = 0; i < std::min(durations.size(), std::max(singly, compared_per_block)); ++i) {
+        if (i < singly || durations[i] == last_) sight({durations[i], i < singly ? 1U : 2U}, most_atoms);
+        last_ = durations[i];
+    }
+}
+
+void Histogram::sight(Atom atom, std::size_t most) {
+    if (atom.ticks == 0) return;
+    if (const auto known = std::ranges::find(atoms_, atom.ticks, &Atom::ticks); known != atoms_.end()) {
+        known->sightings += atom.sightings;
+    } else if (atoms_.size() < most) {
+        atoms_.push_back(atom);
+    }
+}
+
+void Histogram::merge(const Histogram& other) {
+    shift_ = other.shift_;
+    if (bins_.size() < other.bins_.size()) bins_.resize(other.bins_.size());
+    for (std::size_t i = 0; i < other.bins_.size(); ++i) bins_[i] += other.bins_[i];
+    for (const Atom& atom : other.atoms_) {
+        if (atom.sightings > 1 || other.count_ <= noted_singly) sight(atom, 4 * most_atoms);
+    }
+    count_ += other.count_;
+    sum_ += other.sum_;
+    sum_of_squares_ += other.sum_of_squares_;
+    least_ = std::min(least_, other.least_);
+    greatest_ = std::max(greatest_, other.greatest_);
+}
+
+double Histogram::sd() const {
+    if (count_ < 2 || least_ == greatest_) return 0;
+    return std::sqrt(std::max(0.0, sum_of_squares_ - sum_ * sum_ / count_) / (count_ - 1));
+}
+
+double Histogram::count_within(double ticks) const { return std::ranges::find(limits_, ticks, &Limit::ticks)->count; }
+
+double Histogram::count_below(const Cut& cut) const {
+    if (cut.bin >= bins_.size()) return count_;
+    const std::uint64_t below =
+        std::accumulate(bins_.begin(), bins_.begin() + static_cast<std::ptrdiff_t>(cut.bin), std::uint64_t{0});
+    return static_cast<double>(below) + cut.share * static_cast<double>(bins_[cut.bin]);
+}
+
+double Histogram::density(std::size_t bin) const {
+    if (bin == 0 || bin >= bins_.size()) return 0;
+    return static_cast<double>(bins_[bin]) / (lower_edge(bin + 1) - lower_edge(bin));
+}
+
+const Histogram::Atom* Histogram::only_atom(std::size_t bin) const {
+    const Atom* found = nullptr;
+    for (const Atom& atom : atoms_) {
+        const bool inside = atom.ticks >= lower_edge(bin) && atom.ticks < lower_edge(bin + 1);
+        if (!inside || (atom.sightings == 1 && bins_[bin] > 1)) continue;
+        if (found != nullptr) return nullptr;
+        found = &atom;
+    }
+    return found;
+}
+
+Histogram::Quantile Histogram::quantile(double share) const {
+    // The nudge keeps 0.9 * 10 from asking for more than nine.
+    double rest = std::clamp(share * (1 - 1e-15), 1e-300, 1.0) * count_;
+    std::size_t bin = 0;
+    for (; bin + 1 < bins_.size() && static_cast<double>(bins_[bin]) < rest; ++bin)
+        rest -= static_cast<double>(bins_[bin]);
+    const auto held = static_cast<double>(bins_[bin]);
+    const Cut cut{bin, std::min(1.0, rest / held)};
+    if (bin == 0) return {.cut = cut};
+    const double low = std::max(lower_edge(bin), least_);
+    const double high = std::min(lower_edge(bin + 1), greatest_);
+    const double left = density(bin - 1);
+    const double right = density(bin + 1);
+    if (const Atom* atom = only_atom(bin)) {
+        // Whatever else is in the bin is taken to be as dense as the neighbour on its side.
+        const double before = atom->sightings >= bins_[bin] && held <= noted_singly ? 0 : left * (atom->ticks - low);
+        const double after = atom->sightings >= bins_[bin] && held <= noted_singly ? 0 : right * (high - atom->ticks);
+        if (before + after < held / 2) {
+            if (rest < before) return {low + rest / left, (atom->ticks - low) / 2, cut};
+            if (rest > held - after) return {high - (held - rest) / right, (high - atom->ticks) / 2, cut};
+            return {atom->ticks, 0, cut};
+        }
+    }
+    // Interpolation is good where the density runs on smoothly from both neighbours, and may be off by the whole bin
+    // where it does not.
+    const double own = density(bin);
+    const double roughness = (std::abs(left + right - 2 * own) / 2 + std::abs(right - left) / 16) / own;
+    return {std::lerp(low, high, cut.share), (high - low) * std::min(1.0, roughness), cut};
+}
+
+}  // namespace pnsim::statistics

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <span>
+#include <vector>
+
+namespace pnsim::statistics {
+
+/// Durations in whole ticks. Bin 0 counts the zeros; the others split each octave into 2^bits equal parts, so that a
+/// bin's index is the top of a double's bits.
+class Histogram {
+public:
+    /// How many durations were at most `ticks`, exactly.
+    struct Limit {
+        double ticks = 0;
+        double count = 0;
+    };
+
+    /// A position in the distribution: the bins below `bin`, and that share of it.
+    struct Cut {
+        std::size_t bin = 0;
+        double share = 0;
+    };
+
+    struct Quantile {
+        double value = 0;
+        double error = 0;  ///< from not knowing how the durations lie within the bin
+        Cut cut;
+    };
+
+    explicit Histogram(unsigned bits = 0) : shift_(mantissa_bits - bits) {}
+
+    void add_limit(double ticks) { limits_.push_back({ticks, 0}); }
+    void add(std::span<const double> durations);
+    /// Both must have the same bits. Limits are not merged.
+    void merge(const Histogram& other);
+
+    [[nodiscard]] double count() const { return count_; }
+    [[nodiscard]] double sum() const { return sum_; }
+    [[nodiscard]] double sd() const;
+    /// `ticks` must be one of the limits.
+    [[nodiscard]] double count_within(double ticks) const;
+    [[nodiscard]] double count_below(const Cut& cut) const;
+    /// The least duration with at least that share at or below it. It must not be empty.
+    [[nodiscard]] Quantile quantile(double share) const;
+
+private:
+    static constexpr unsigned mantissa_bits = 52;
+
+    /// A duration that may have a probability of its own, as a fixed delay has.
+    struct Atom {
+        double ticks = 0;
+        std::uint64_t sightings = 0;
+    };
+
+    [[nodiscard]] std::int64_t bin_of_one() const;
+    [[nodiscard]] double lower_edge(std::size_t bin) const;
+    [[nodiscard]] double density(std::size_t bin) const;
+    [[nodiscard]] const Atom* only_atom(std::size_t bin) const;
+    void look_for_atoms(std::span<const double> durations);
+    void sight(Atom atom, std::size_t most);
+
+    std::vector<std::uint64_t> bins_;
+    std::vector<Limit> limits_;
+    std::vector<Atom> atoms_;
+    double count_ = 0;
+    double sum_ = 0;
+    double sum_of_squares_ = 0;
+    double least_ = std::numeric_limits<double>::infinity();
+    double greatest_ = 0;
+    double last_ = 0;
+    unsigned shift_;
+};
+
+}  // namespace pnsim::statistics

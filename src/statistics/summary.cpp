@@ -1,0 +1,235 @@
+// Gathers the figures into Results.
+#include <algorithm>
+#include <numeric>
+
+#include "statistics/figures.hpp"
+
+namespace pnsim::statistics {
+namespace {
+
+double sum(const std::vector<double>& values) { return std::accumulate(values.begin(), values.end(), 0.0); }
+
+void add(std::vector<double>& total, const std::vector<double>& part, double factor = 1) {
+    if (total.size() < part.size()) total.resize(part.size());
+    for (std::size_t i = 0; i < part.size(); ++i) total[i] += factor * part[i];
+}
+
+bool can_be_blocked(const net::CompiledNet& net, const net::Transition& transition) {
+    return transition.when_full == WhenFull::wait && std::ranges::any_of(transition.links, [&](const net::Link& link) {
+               return link.may_add() && net.places[link.place].capacity < net::unlimited;
+           });
+}
+
+}  // namespace
+
+void Figures::report(Results& results) const {
+    results.model_time = sum(times_) / plan_.timebase.per_unit();
+    if (evidence_.finite) results.end_time = end_time();
+    for (FlowId f = 0; f < net_.flows.size(); ++f) results.flows.push_back(flow_results(f));
+    results.places.reserve(net_.shown_places());
+    for (PlaceId p = 0; p < net_.shown_places(); ++p) results.places.push_back(place_results(p));
+    results.transitions.reserve(net_.stations.size());
+    for (TransitionId t = 0; t < net_.stations.size(); ++t) results.transitions.push_back(transition_results(t));
+    for (const net::Measure& one : net_.measures) results.measures.push_back({one.name, measure(one)});
+    if (plan_.step == 0) return;
+    std::vector<double> timed(times_.size());
+    for (TransitionId t = 0; t < net_.transitions.size(); ++t) {
+        if (net_.transitions[t].is_timed()) add(timed, firings(t));
+    }
+    results.lateness =
+        in_time_unit(estimator_.ratio(estimator_.each([](const Record& r) { return r.readings.lateness; }), timed));
+}
+
+Durations Figures::durations(std::span<const SeriesId> series, Trend trend) const {
+    Durations found{.mean = given(trend, in_time_unit(estimator_.mean(series)))};
+    if (!found.mean.has_value()) return found;
+    const Histogram all = estimator_.merged(series);
+    Durations::Spread& spread = found.spread.emplace();
+    spread.sd = all.sd() / plan_.timebase.per_unit();
+    for (std::size_t i = 0; i < Durations::percents.size(); ++i) {
+        spread.percentiles[i] = given(trend, in_time_unit(estimator_.percentile(series, all, Durations::percents[i])));
+    }
+    return found;
+}
+
+FlowResults Figures::flow_results(FlowId id) const {
+    const net::Flow& model = net_.flows[id];
+    const Trend trend = trend_of_flow(id);
+    const std::vector<SeriesId> all_exits = sojourn_series(id);
+    FlowResults flow{.name = model.name, .inferred = !model.declared, .population = population(id)};
+    flow.sojourn = durations(all_exits, trend);
+    for (const PlaceId place : model.places) {
+        if (place < net_.shown_places()) flow.places.push_back(net_.places[place].name);
+    }
+
+    std::vector<double> offered(times_.size());
+    for (const std::uint32_t index : entrances_[id]) {
+        const simulation::Gate& gate = plan_.entrances[index];
+        const auto own = estimator_.each([&](const Record& r) { return r.readings.offered[index]; });
+        add(offered, own);
+        flow.entrances.push_back(
+            {.transition = net_.transitions[gate.transition].name,
+             .rate = rate(own),
+             .sojourn = entrances_[id].size() > 1 ? durations({&gate.series, 1}, trend) : flow.sojourn});
+    }
+    flow.arrival_rate = entrances_[id].empty() ? exactly(0) : rate(offered);
+    flow.loss = exactly(0);
+    if (model.may_lose) {
+        flow.loss =
+            estimator_.share(estimator_.each([&](const Record& r) { return r.readings.flows[id].lost; }), offered);
+    }
+    const std::vector<double> departures = estimator_.counts(all_exits);
+    for (const std::uint32_t index : exits_[id]) {
+        const simulation::Gate& gate = plan_.exits[index];
+        const std::vector<double> own = estimator_.counts({&gate.series, 1});
+        const bool alone = exits_[id].size() == 1;
+        flow.exits.push_back({.transition = net_.transitions[gate.transition].name,
+                              .rate = rate(own),
+                              .share = alone ? exactly(1) : estimator_.share(own, departures),
+                              .sojourn = alone ? flow.sojourn : durations({&gate.series, 1}, trend)});
+    }
+
+    if (flow.population.has_value()) {
+        for (const Record& record : evidence_.records) {
+            add(flow.distribution, record.readings.flows[id].time_with, 1 / sum(times_));
+        }
+        while (flow.distribution.back() == 0) flow.distribution.pop_back();
+    }
+    if (evidence_.finite)
+        flow.inside_at_end = per_run(estimator_.each([&](const Record& r) { return r.final_populations[id]; }));
+    add_queueing(id, flow);
+    return flow;
+}
+
+// A customer is served while the only timed transition that can take it has a clock for it, and waits while only
+// immediate ones can. Where both kinds can, it waits if an immediate one would move it on to be served: the timed
+// ones are then its patience.
+void Figures::add_queueing(FlowId id, FlowResults& flow) const {
+    std::vector<double> waiting(times_.size());
+    bool clear = !plan_.batches[id];
+    for (const PlaceId place : net_.flows[id].places) {
+        std::vector<simulation::Outlet> timed;
+        bool moves_on = false;
+        for (const std::uint32_t index : outlets_[place]) {
+            const simulation::Outlet& outlet = plan_.outlets[index];
+            const net::Transition& taker = net_.transitions[outlet.part];
+            if (taker.is_timed()) timed.push_back(outlet);
+            moves_on = moves_on || (!taker.is_timed() && std::ranges::any_of(taker.routes, [](const net::Route& route) {
+                           return !route.to.empty();
+                       }));
+        }
+        const bool shown = place < net_.shown_places();
+        const auto area = estimator_.each([&](const Record& r) { return r.readings.places[place].area; });
+        if (timed.empty() ||
+            (moves_on && net_.places[place].bound > 1 && net_.places[place].bound >= net_.places[place].capacity)) {
+            if (shown && sum(area) > 0) flow.queues.push_back(net_.places[place].name);
+            if (shown) add(waiting, area);
+            continue;
+        }
+        for (const simulation::Outlet& outlet : timed) flow.servers.push_back(net_.transitions[outlet.transition].name);
+        const net::Transition& server = net_.transitions[timed.front().part];
+        const net::Count& weight = std::ranges::find(server.links, place, &net::Link::place)->take;
+        clear = clear && timed.size() == 1 && weight.is_constant();
+        const auto busy =
+            estimator_.each([&](const Record& r) { return r.readings.transitions[timed.front().part].busy; });
+        // The two areas are summed apart, so they may differ by rounding alone.
+        if (sum(area) > (1 + 1e-9) * sum(busy) * static_cast<double>(weight.fixed)) {
+            add(waiting, area);
+            add(waiting, busy, -static_cast<double>(weight.fixed));
+        }
+    }
+    if (!clear || flow.servers.empty()) return;
+    const Trend trend = trend_of_flow(id);
+    flow.queue_length = given(trend, time_average(waiting));
+    if (evidence_.finite) return;  // Little's law would count those still inside
+    flow.waiting_time = given(trend, in_time_unit(estimator_.ratio(waiting, estimator_.counts(sojourn_series(id)))));
+}
+
+PlaceResults Figures::place_results(PlaceId id) const {
+    const net::Place& model = net_.places[id];
+    const Figure mean = tokens(id);
+    PlaceResults place{.name = model.name, .tokens = mean};
+    for (const Record& record : evidence_.records) place.max = std::max(place.max, record.readings.places[id].max);
+    place.inflow = rate(estimator_.each([&](const Record& r) { return r.readings.places[id].added; }));
+    if (model.pool > 0) {
+        place.utilization = mean.times(-1 / static_cast<double>(model.pool));
+        place.utilization->value += 1;
+    }
+    if (evidence_.finite) place.final = per_run(estimator_.each([&](const Record& r) { return r.final_tokens[id]; }));
+    if (!outlets_[id].empty()) add_waits(id, place);
+    return place;
+}
+
+void Figures::add_waits(PlaceId id, PlaceResults& place) const {
+    const auto removed_by = [&](std::uint32_t outlet) {
+        return estimator_.each([&](const Record& r) { return r.readings.removed[outlet]; });
+    };
+    const Trend trend = trend_of_place(id);
+    std::vector<double> removed;
+    std::vector<SeriesId> series;
+    for (const std::uint32_t outlet : outlets_[id]) {
+        add(removed, removed_by(outlet));
+        if (plan_.outlets[outlet].series != simulation::no_series) series.push_back(plan_.outlets[outlet].series);
+    }
+    if (series.empty()) {
+        // Little's law counts the time of those who never left too, so it serves finite runs only if none stayed.
+        const auto areas = estimator_.each([&](const Record& r) { return r.readings.places[id].area; });
+        const double stayed = sum(estimator_.each([&](const Record& r) { return r.final_tokens[id]; }));
+        const bool holds = stayed <= 1e-3 * sum(removed);
+        place.wait = {.mean = holds ? given(trend, in_time_unit(estimator_.ratio(areas, removed))) : Figure{}};
+    } else {
+        place.wait = durations(series, trend);
+    }
+    for (const std::uint32_t index : outlets_[id]) {
+        const simulation::Outlet& outlet = plan_.outlets[index];
+        WayOutResults way{.transition = net_.transitions[outlet.transition].name, .share = exactly(1)};
+        if (outlets_[id].size() == 1) {
+            way.wait = *place.wait;
+        } else {
+            way.share = estimator_.share(removed_by(index), removed);
+            if (!series.empty()) way.wait = durations({&outlet.series, 1}, trend);
+        }
+        place.ways_out.push_back(std::move(way));
+    }
+}
+
+TransitionResults Figures::transition_results(TransitionId id) const {
+    using Meters = simulation::Readings::Transition;
+    const net::Station& station = net_.stations[id];
+    const net::Transition& timer = net_.transitions[station.timer];
+    const auto meter = [&](TransitionId part, double Meters::*field) {
+        return estimator_.each([&](const Record& r) { return r.readings.transitions[part].*field; });
+    };
+    const auto average = [&](TransitionId part, double Meters::*field) {
+        Figure figure = time_average(meter(part, field));
+        const bool unseen = figure.value == 0;
+        return estimator_.unless_unseen(std::move(figure), unseen);
+    };
+    const std::vector<double> fired = firings(id);
+    TransitionResults transition{.name = timer.name,
+                                 .timed = timer.is_timed(),
+                                 .firings = static_cast<std::uint64_t>(sum(fired)),
+                                 .throughput = rate(fired),
+                                 .busy = exactly(0),
+                                 .blocked = exactly(0)};
+    if (timer.is_timed()) {
+        // Clocks grow with their input where nothing limits them.
+        Trend trend = Trend::settled;
+        for (const net::Link& link : timer.links) {
+            if (timer.most_clocks > 1 && link.may_remove()) trend = std::max(trend, trend_of_place(link.place));
+        }
+        if (trend == Trend::growing && timer.most_clocks < net::unlimited) trend = Trend::settled;
+        const Figure busy = given(trend, average(station.timer, &Meters::busy));
+        transition.busy = busy;
+        if (station.servers > 0 && station.servers < net::unlimited) {
+            transition.utilization = busy.times(1 / static_cast<double>(station.servers));
+        }
+        if (!timer.speed.is_constant()) transition.stopped = average(station.timer, &Meters::frozen);
+    }
+    if (can_be_blocked(net_, net_.transitions[id])) transition.blocked = average(id, &Meters::blocked);
+    if (net_.transitions[id].when_full == WhenFull::lose) transition.lost = rate(meter(id, &Meters::lost));
+    if (evidence_.finite) transition.count = count(id);
+    return transition;
+}
+
+}  // namespace pnsim::statistics

@@ -1,0 +1,79 @@
+// What the commands share: how a model is named and changed, and how answers are printed.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "pnsim/formats/load.hpp"
+#include "pnsim/model/net.hpp"
+#include "pnsim/report/report.hpp"
+
+namespace pnsim::cli {
+
+enum class Exit : int { answer = 0, bad_input = 2, partial = 3 };
+
+struct Option {
+    std::string name;
+    std::string value;  ///< what the help calls its value; empty for a flag
+    std::string help;
+    bool repeats = false;
+};
+
+/// The options that were given, as text. CLI11's own numbers accept -1 for a count and nan for a fraction.
+class Arguments {
+public:
+    std::vector<std::string> operands;
+    std::map<std::string, std::vector<std::string>> options;
+
+    [[nodiscard]] bool has(const std::string& option) const { return !all(option).empty(); }
+    [[nodiscard]] const std::vector<std::string>& all(const std::string& option) const;
+    [[nodiscard]] std::optional<std::string> text(const std::string& option) const;
+    /// 1000 and 1e3 both.
+    [[nodiscard]] std::optional<std::uint64_t> count(const std::string& option) const;
+    /// 0.95 and 95% both.
+    [[nodiscard]] std::optional<double> fraction(const std::string& option) const;
+    /// A constant expression over the net's parameters, which may have a unit.
+    [[nodiscard]] std::optional<double> time(const std::string& option, const Net& net) const;
+};
+
+struct Command {
+    std::string name;
+    std::string help;
+    std::string example;
+    std::vector<Option> options;
+    std::function<Exit(const Arguments&)> execute;
+};
+
+[[nodiscard]] Command run_command();
+[[nodiscard]] Command info_command();
+
+[[nodiscard]] Exit run(const Net& net, const Arguments& arguments);
+[[nodiscard]] Exit info(const Net& net, const Arguments& arguments);
+
+/// Those that every command on a model has, after its own.
+[[nodiscard]] std::vector<Option> with_model_options(std::vector<Option> own);
+/// The model that the operand names, changed as the options say.
+[[nodiscard]] Net load_model(const Arguments& arguments);
+
+/// Splits "name=value". `example` shows what the option wants.
+[[nodiscard]] std::pair<std::string, std::string> split_assignment(const std::string& option, const std::string& text,
+                                                                   const std::string& example);
+[[nodiscard]] std::uint64_t parse_count(const std::string& option, const std::string& text);
+
+/// Throws Error if standard output does not take it all.
+void print(const std::string& text);
+void print_notes(const std::vector<std::string>& notes);
+
+/// The answer on standard output, as the options ask, and its notes on standard error.
+template <class Answer>
+void print_answer(const Answer& answer, const Arguments& arguments) {
+    const TableOptions table = arguments.has("--all") ? TableOptions{.most_rows = SIZE_MAX} : TableOptions{};
+    print(arguments.has("--json") ? as_json(answer) : as_table(answer, table));
+    print_notes(answer.notes);
+}
+
+}  // namespace pnsim::cli

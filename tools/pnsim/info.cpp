@@ -1,0 +1,19 @@
+#include "command.hpp"
+#include "pnsim/experiment/describe.hpp"
+
+namespace pnsim::cli {
+
+Exit info(const Net& net, const Arguments& arguments) {
+    print_answer(describe(net), arguments);
+    return Exit::answer;
+}
+
+Command info_command() {
+    return {.name = "info",
+            .help = "Show what was read, assumed and ignored",
+            .example = "pnsim info net.pnml --set serve.servers=2",
+            .options = with_model_options({}),
+            .execute = [](const Arguments& arguments) { return info(load_model(arguments), arguments); }};
+}
+
+}  // namespace pnsim::cli

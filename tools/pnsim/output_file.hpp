@@ -1,0 +1,32 @@
+#pragma once
+
+#include <filesystem>
+#include <fstream>
+#include <string_view>
+
+namespace pnsim::cli {
+
+/// A file that appears whole or not at all: it is written beside its place, and renamed. A pipe or a device is
+/// written as it is.
+class OutputFile {
+public:
+    /// Throws Error if it cannot be written, or is the `model` itself.
+    OutputFile(const std::filesystem::path& path, const std::filesystem::path& model);
+    OutputFile(const OutputFile&) = delete;
+    OutputFile(OutputFile&&) = delete;
+    OutputFile& operator=(const OutputFile&) = delete;
+    OutputFile& operator=(OutputFile&&) = delete;
+    ~OutputFile();
+
+    void write(std::string_view text);
+    void commit();
+
+private:
+    void check() const;
+
+    std::filesystem::path path_;
+    std::filesystem::path draft_;  ///< empty when there is none
+    std::ofstream stream_;
+};
+
+}  // namespace pnsim::cli

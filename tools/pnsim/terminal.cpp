@@ -1,0 +1,57 @@
+#include "terminal.hpp"
+
+#include <fmt/format.h>
+#include <pthread.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <string>
+#include <utility>
+
+namespace pnsim::cli {
+
+// A handler may not touch a stop_source, so a thread waits for the signals.
+Interruption::Interruption() {
+    sigset_t signals{};
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGINT);
+    sigaddset(&signals, SIGTERM);
+    pthread_sigmask(SIG_BLOCK, &signals, &earlier_mask_);
+    listener_ = std::jthread([this, signals](const std::stop_token& closing) {
+        constexpr std::chrono::milliseconds same_press{300};  // `timeout` signals the process, then its whole group
+        std::chrono::steady_clock::time_point first;
+        for (int signal = 0; sigwait(&signals, &signal) == 0 && !closing.stop_requested();) {
+            if (stop_.request_stop()) first = std::chrono::steady_clock::now();
+            if (std::chrono::steady_clock::now() - first > same_press) std::_Exit(128 + signal);
+        }
+    });
+}
+
+Interruption::~Interruption() {
+    listener_.request_stop();
+    pthread_kill(listener_.native_handle(), SIGINT);
+    listener_.join();
+    pthread_sigmask(SIG_SETMASK, &earlier_mask_, nullptr);
+}
+
+bool ProgressBar::has_a_terminal() { return isatty(STDERR_FILENO) != 0; }
+
+void ProgressBar::show(const Progress& progress) {
+    constexpr int width = 24;
+    if (std::chrono::steady_clock::now() - began_ < std::chrono::milliseconds(500)) return;
+    std::string bar;
+    if (progress.share) {
+        const auto full = static_cast<std::size_t>(*progress.share * width);
+        bar = fmt::format(" [{:<{}}] {:3.0f}%", std::string(full, '#'), width, 100 * *progress.share);
+    }
+    fmt::print(stderr, "\r{}{} {:.0f} M firings (Ctrl-C reports)\033[K", progress.stage, bar,
+               static_cast<double>(progress.firings) / 1e6);
+    shown_ = true;
+}
+
+void ProgressBar::clear() {
+    if (std::exchange(shown_, false)) std::ignore = std::fputs("\r\033[K", stderr);
+}
+
+}  // namespace pnsim::cli
