@@ -37,6 +37,9 @@ pnsim_configure(pnsim)
 target_include_directories(pnsim PUBLIC include PRIVATE src)
 target_link_libraries(pnsim PRIVATE Boost::headers fmt::fmt nlohmann_json::nlohmann_json Threads::Threads tinyxml2::tinyxml2)
 
+# Vectorising neighbouring fields makes the step load in wider pieces than it has just stored, which stalls.
+set_source_files_properties(src/simulation/engine.cpp PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)
+
 file(GLOB program_sources CONFIGURE_DEPENDS tools/pnsim/*.cpp)
 add_executable(pnsim_program ${program_sources})
 pnsim_configure(pnsim_program)

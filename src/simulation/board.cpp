@@ -53,15 +53,34 @@ Board::Board(std::shared_ptr<const Plan> shared_plan)
       counted(*plan),
       dirty(plan->watchers.size() + 1),
       durations_(std::size_t{plan->series} * block_for(plan->series)),
-      cursors_(plan->series),
-      block_mask_(block_for(plan->series) - 1),
+      blocks_(plan->series),
       harvested_firings_(plan->transitions) {
     for (PlaceId p = 0; p < places.size(); ++p) {
         places[p].quiet = plan->places[p].quiet;
-        places[p].watchers = plan->places[p].watchers;
+        places[p].watchers = plan->places[p].watchers.of(plan->watchers);
     }
     places[plan->source].ring.reserve(1);
     places[plan->sink].ring.reserve(1);
+    wire();
+}
+
+void Board::wire() {
+    const std::uint32_t size = block_for(plan->series);
+    for (SeriesId series = 0; series < blocks_.size(); ++series) {
+        blocks_[series] = {&durations_[std::size_t{series} * size], blocks_[series].count,
+                           static_cast<std::uint16_t>(series != no_series), static_cast<std::uint16_t>(size)};
+    }
+    changes.clear();
+    changes.reserve(plan->changes.size());
+    for (const Change& change : plan->changes) {
+        changes.push_back({&places[change.place], change.delta, static_cast<double>(change.delta)});
+    }
+    moves.clear();
+    moves.reserve(plan->moves.size());
+    for (const Move& move : plan->moves) {
+        moves.push_back({&places[move.from].ring, &places[move.to].ring, &blocks_[move.wait], &blocks_[move.sojourn],
+                         &populations[move.flow], move.joins > 0 ? 1.0 : 0.0, move.joins, move.entrance});
+    }
 }
 
 void Board::reset() {
@@ -72,11 +91,10 @@ void Board::reset() {
     for (Rank rank = 0; rank < transitions.size(); ++rank) transitions[rank] = {.action = plan->actions[rank]};
     for (auto* gauges : {&probes, &blocked, &frozen}) std::ranges::fill(*gauges, Gauge{});
     std::ranges::fill(harvested_firings_, 0);
-    for (SeriesId series = 0; series < cursors_.size(); ++series) cursors_[series] = series * (block_mask_ + 1);
-    cursors_[no_series] = 1;
+    for (Block& block : blocks_) block.count = 0;
     for (Population& population : populations) {
         population.time_with.assign(1, 0);
-        population.customers = 0;
+        population.customers = population.most = 0;
         population.since = 0;
     }
     for (PlaceId p = 0; p < net.places.size(); ++p) {
@@ -84,28 +102,29 @@ void Board::reset() {
         place.ring.clear();
         place.area = 0;
         place.tokens = 0;
-        reach_new_max(p, net.places[p].initial);
+        reach_new_max(place, net.places[p].initial);
         place.tokens = net.places[p].initial;
-        for (const Watcher& watcher : place.watchers.of(plan->watchers)) {
+        for (const Watcher& watcher : place.watchers) {
             if (!watcher.interval.holds(place.tokens))
                 transitions[watcher.rank].unmet += std::int64_t{1} << watcher.shift;
         }
         if (plan->places[p].storage != Storage::ring) continue;
-        for (Tokens i = 0; i < place.tokens; ++i) place.ring.push({});
-        if (net.places[p].flow != none) change_population(net.places[p].flow, place.tokens, 0);
+        for (Tokens i = 0; i < place.tokens; ++i) place.ring.push() = {};
+        if (net.places[p].flow != none) change_population(populations[net.places[p].flow], place.tokens, 0);
     }
 }
 
-void Board::reach_new_max(PlaceId id, Tokens tokens) {
+void Board::reach_new_max(PlaceState& place, Tokens tokens) {
+    const auto id = static_cast<PlaceId>(&place - places.data());
     if (tokens < 0) {
-        const net::Place& place = plan->net->places[id];
-        fail(place.position, "the tokens in " + quote(place.name) + " overflow 64 bits",
+        const net::Place& full = plan->net->places[id];
+        fail(full.position, "the tokens in " + quote(full.name) + " overflow 64 bits",
              "Give the place a capacity, or end the run sooner");
     }
-    places[id].max = tokens;
+    place.max = tokens;
     if (plan->places[id].storage == Storage::count) return;
     check_tracked(id, tokens);
-    if (plan->places[id].storage == Storage::ring) places[id].ring.reserve(tokens);
+    if (plan->places[id].storage == Storage::ring) place.ring.reserve(tokens);
 }
 
 void Board::check_tracked(PlaceId place, Tokens tokens) const {
@@ -117,12 +136,14 @@ void Board::check_tracked(PlaceId place, Tokens tokens) const {
                         "Give it a capacity, end the run sooner, or declare flows that leave it out");
 }
 
-void Board::grow(Population& population) { population.time_with.resize(population.customers + 1); }
+void Board::fit(Population& population) {
+    population.most = population.customers;
+    population.time_with.resize(population.most + 1);
+}
 
-void Board::hand_over(SeriesId series) {
-    const std::uint32_t begin = series * (block_mask_ + 1);
-    const std::uint32_t end = std::exchange(cursors_[series], begin);
-    if (sink != nullptr && end > begin) sink->take(series, std::span(durations_).subspan(begin, end - begin));
+void Board::hand_over(Block& block) {
+    const std::uint32_t count = std::exchange(block.count, 0);
+    if (sink != nullptr && count > 0) sink->take(static_cast<SeriesId>(&block - blocks_.data()), {block.durations, count});
 }
 
 void Board::refresh_probe(Rank rank) {
@@ -157,15 +178,15 @@ void Board::harvest(Readings& into) {
     }
     for (Rank rank = 0; rank < plan->transitions; ++rank) harvest_transition(rank, into);
     for (FlowId f = 0; f < into.flows.size(); ++f) {
-        change_population(f, 0, stamp);
+        change_population(populations[f], 0, stamp);
         drain(populations[f].time_with, into.flows[f].time_with);
-        populations[f].time_with.resize(populations[f].customers + 1);
+        fit(populations[f]);
         into.flows[f].lost += std::exchange(counted.flows[f].lost, 0);
     }
     drain(counted.removed, into.removed);
     drain(counted.offered, into.offered);
     for (std::size_t i = 0; i < probes.size(); ++i) into.probe_areas[i] += drain(probes[i], stamp);
-    for (SeriesId series = no_series + 1; series < cursors_.size(); ++series) hand_over(series);
+    for (Block& block : blocks_) hand_over(block);
 }
 
 void Board::harvest_transition(Rank rank, Readings& into) {

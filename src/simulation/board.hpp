@@ -4,7 +4,9 @@
 #include <algorithm>
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "simulation/plan.hpp"
@@ -33,12 +35,20 @@ struct Token {
 /// Its owner keeps it large enough, so that pushing needs no test.
 class Ring {
 public:
-    Token pop() { return slots_[head_++ & mask_]; }
-    void push(const Token& token) { slots_[tail_++ & mask_] = token; }
+    /// Valid until the next push.
+    const Token& pop() { return slots_[head_++ & mask_]; }
+    /// The new last token, to be filled in.
+    Token& push() { return slots_[tail_++ & mask_]; }
     void push_front(const Token& token) { slots_[--head_ & mask_] = token; }
     Token& operator[](std::uint32_t index) { return slots_[(head_ + index) & mask_]; }
     [[nodiscard]] std::uint32_t size() const { return tail_ - head_; }
     void clear() { head_ = tail_ = 0; }
+    /// Starting over whenever it is empty keeps a ring in its first few cache lines.
+    void rewind_if_empty() {
+        const std::uint32_t keep = head_ == tail_ ? 0 : ~0U;
+        head_ &= keep;
+        tail_ &= keep;
+    }
     void reserve(Tokens tokens);
 
 private:
@@ -55,7 +65,7 @@ struct PlaceState {
     Tokens max = 0;
     Tokens quiet = 0;
     double area = 0;
-    Range watchers;
+    std::span<const Watcher> watchers;
     Ring ring;
 };
 
@@ -86,7 +96,36 @@ struct Gauge {
 struct Population {
     std::vector<double> time_with{0.0};
     std::uint64_t customers = 0;
+    std::uint64_t most = 0;  ///< that `time_with` has room for
     double since = 0;
+};
+
+/// The durations of one series that wait to be handed over.
+struct Block {
+    double* durations = nullptr;
+    std::uint32_t count = 0;
+    std::uint16_t step = 0;  ///< 0 for `no_series`, which so needs no branch
+    std::uint16_t size = 0;
+
+    double& append() { return durations[std::exchange(count, count + step)]; }
+};
+
+/// A Change and a Move with their indices looked up, which halves the instructions of a firing.
+struct WiredChange {
+    PlaceState* place = nullptr;
+    Tokens delta = 0;
+    double amount = 0;  ///< the same, ready to be multiplied by a time
+};
+
+struct alignas(64) WiredMove {
+    Ring* from = nullptr;
+    Ring* to = nullptr;
+    Block* wait = nullptr;
+    Block* sojourn = nullptr;
+    Population* population = nullptr;
+    double is_new = 0;  ///< 1 or 0
+    std::int64_t joins = 0;
+    SeriesId entrance = no_series;
 };
 
 /// A place has more tokens than Plan::most_tracked.
@@ -112,23 +151,25 @@ public:
     Readings counted;              ///< what intricate firings moved; that of the others follows from their number
     DurationSink* sink = nullptr;  ///< set only while the run advances
 
+    std::vector<WiredChange> changes;  ///< as the plan's
+    std::vector<WiredMove> moves;
+
     std::vector<Rank> dirty;  ///< the first `dirty_count` must be refreshed; some may stand there twice
     std::size_t dirty_count = 0;
 
     /// Changes the marking and, if `Tell`, notes the transitions that this may concern.
     template <bool Tell>
-    void change(const Change& change, double now) {
-        PlaceState& place = places[change.place];
+    void change(const WiredChange& change, double now) {
+        PlaceState& place = *change.place;
         const Tokens before = place.tokens;
         const auto sum = static_cast<std::uint64_t>(before) + static_cast<std::uint64_t>(change.delta);
         const auto after = static_cast<Tokens>(sum);
-        if (sum > static_cast<std::uint64_t>(place.max)) [[unlikely]]
-            reach_new_max(change.place, after);
+        if (sum > static_cast<std::uint64_t>(place.max)) [[unlikely]] reach_new_max(place, after);
         place.tokens = after;
         place.area -= change.amount * now;
         if (!Tell || std::min(before, after) >= place.quiet) return;
         std::size_t count = dirty_count;
-        for (const Watcher& watcher : place.watchers.of(plan->watchers)) {
+        for (const Watcher& watcher : place.watchers) {
             const std::int64_t crossed = std::int64_t{watcher.interval.holds(before)} - watcher.interval.holds(after);
             transitions[watcher.rank].unmet += crossed << watcher.shift;
             dirty[count] = watcher.rank;
@@ -137,22 +178,22 @@ public:
         dirty_count = count;
     }
 
-    /// With `no_series` it does nothing, and needs no branch for that.
-    void record(SeriesId series, double duration) {
-        std::uint32_t& cursor = cursors_[series];
-        durations_[cursor] = duration;
-        cursor += static_cast<std::uint32_t>(series != no_series);
-        if ((cursor & block_mask_) == 0) [[unlikely]]
-            hand_over(series);
+    /// Once the duration is written where Block::append said.
+    void hand_over_if_full(Block& block) {
+        if (block.count == block.size) [[unlikely]] hand_over(block);
     }
 
-    void change_population(FlowId flow, std::int64_t change, double now) {
-        Population& population = populations[flow];
-        population.time_with[population.customers] += now - population.since;
-        population.since = now;
-        population.customers += static_cast<std::uint64_t>(change);
-        if (population.customers >= population.time_with.size()) [[unlikely]]
-            grow(population);
+    void record(SeriesId series, double duration) {
+        blocks_[series].append() = duration;
+        hand_over_if_full(blocks_[series]);
+    }
+
+    static void change_population(Population& population, std::int64_t change, double now) {
+        const std::uint64_t before = population.customers;
+        const double lasted = now - std::exchange(population.since, now);
+        population.customers = before + static_cast<std::uint64_t>(change);
+        if (population.customers > population.most) [[unlikely]] fit(population);
+        population.time_with[before] += lasted;
     }
 
     /// The value of #place or of a schedule.
@@ -168,6 +209,8 @@ public:
     /// Throws unless a place may tell that many tokens apart.
     void check_tracked(PlaceId place, Tokens tokens) const;
 
+    /// Points the wired tables at this board's own state. A copy must call it.
+    void wire();
     /// The initial marking, with every meter at zero.
     void reset();
     /// Moves the origin to now.
@@ -176,15 +219,14 @@ public:
     void harvest(Readings& into);
 
 private:
-    [[gnu::cold]] void reach_new_max(PlaceId id, Tokens tokens);
-    [[gnu::cold]] static void grow(Population& population);
-    void hand_over(SeriesId series);
+    [[gnu::cold]] void reach_new_max(PlaceState& place, Tokens tokens);
+    [[gnu::cold]] static void fit(Population& population);
+    void hand_over(Block& block);
     void harvest_transition(Rank rank, Readings& into);
     [[nodiscard]] std::string circumstances() const;
 
     std::vector<double> durations_;
-    std::vector<std::uint32_t> cursors_;
-    std::uint32_t block_mask_ = 0;
+    std::vector<Block> blocks_;  ///< by series
     std::vector<std::uint64_t> harvested_firings_;
     double harvested_at_ = 0;
 };

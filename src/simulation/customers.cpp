@@ -17,7 +17,7 @@ std::uint32_t gate(const Board& board, const Detail& by, FlowId flow, std::uint3
 }
 
 SeriesId count_in(Board& board, FlowId flow, const Detail* by) {
-    board.change_population(flow, +1, board.stamp);
+    Board::change_population(board.populations[flow], +1, board.stamp);
     if (by == nullptr) return no_series;
     const std::uint32_t entrance = gate(board, *by, flow, &Crossing::entrance);
     ++board.counted.offered[entrance];
@@ -25,7 +25,7 @@ SeriesId count_in(Board& board, FlowId flow, const Detail* by) {
 }
 
 void count_out(Board& board, FlowId flow, double born, SeriesId entrance, const Detail& by, Roll::Fate fate) {
-    board.change_population(flow, -1, board.stamp);
+    Board::change_population(board.populations[flow], -1, board.stamp);
     if (fate == Roll::Fate::lost) {
         ++board.counted.flows[flow].lost;
         return;

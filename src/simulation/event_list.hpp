@@ -103,6 +103,12 @@ public:
         } while (node > 1);
     }
 
+    /// Of a tree: the earliest in the branch at that depth which holds `rank`, or `rank` if none there is due.
+    [[nodiscard]] Rank contender(Rank rank, unsigned depth) const {
+        const Time key = keys_[(width_ + rank - first_) >> (static_cast<unsigned>(std::countr_zero(width_)) - depth)];
+        return key == never ? rank : rank_of(key);
+    }
+
     /// The next rank whose key is at most `bound`; `none` if there is none.
     [[nodiscard]] Rank after(Rank rank, Time bound) const {
         std::size_t node = width_ + rank - first_;

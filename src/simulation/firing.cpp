@@ -234,14 +234,14 @@ void Elaborate::apply(Run& run, Rank rank, std::uint32_t index, ClockId clock) {
     const Transfer& transfer = transfers_[index];
     const Tokens delivered = transfer.put - transfer.lost;
     const Tokens delta = delivered - (link.reset ? run.places[link.place].tokens : transfer.take);
-    run.change<true>({delta, static_cast<double>(delta), link.place}, run.stamp);
+    run.change<true>({&run.places[link.place], delta, static_cast<double>(delta)}, run.stamp);
     if (delta > 0) run.counted.places[link.place].added += static_cast<double>(delta);
     if (delta < 0) run.counted.removed[detail.links[index].outlet] -= static_cast<double>(delta);
     const Storage storage = run.plan->places[link.place].storage;
     if (storage == Storage::lineup) replace_in_lineup(run, rank, index, clock);
     if (storage != Storage::ring) return;
     for (const Token& token : transfer.fresh.of(fresh_).first(static_cast<std::size_t>(delivered))) {
-        run.places[link.place].ring.push(token);
+        run.places[link.place].ring.push() = token;
     }
 }
 

@@ -213,7 +213,7 @@ private:
         for (std::uint32_t i = 0; i < links.size(); ++i) {
             const Tokens delta = links[i].change();
             if (delta == 0) continue;
-            plan_.changes.push_back({delta, static_cast<double>(delta), links[i].place});
+            plan_.changes.push_back({links[i].place, delta});
             if (moved[i] || needs_.places[links[i].place] == Storage::count) continue;
             plan_.moves.insert(plan_.moves.end(), static_cast<std::size_t>(std::abs(delta)), crossing_move(detail, i));
         }
@@ -246,7 +246,6 @@ private:
         } else {
             move.entrance = plan_.entrances[crossing.entrance].series;
             move.joins = 1;
-            move.is_new = 1;
         }
         return move;
     }
@@ -347,6 +346,15 @@ private:
         return true;
     }
 
+    [[nodiscard]] std::vector<DenseTest> dense_tests(Rank rank) const {
+        std::vector<DenseTest> tests;
+        for (const net::Test& test : plan_.details[rank].transition->tests) {
+            if (test.low > 0) tests.push_back({test.place, +1, test.low});
+            if (test.high < net::unlimited) tests.push_back({test.place, -1, test.high});
+        }
+        return tests;
+    }
+
     /// Pads every transition's tables to one size with entries that do nothing.
     void make_dense() {
         if (plan_.transitions > most_dense_transitions || plan_.transitions < 2 || !plan_.probes.empty()) return;
@@ -354,7 +362,7 @@ private:
         for (Rank rank = 0; rank < plan_.transitions; ++rank) {
             const Action& action = plan_.actions[rank];
             if (action.refresh > Refresh::immediate || action.moves.of(plan_.moves).size() > 1) return;
-            shape.tests = std::max(shape.tests, static_cast<int>(plan_.details[rank].transition->tests.size()));
+            shape.tests = std::max(shape.tests, static_cast<int>(dense_tests(rank).size()));
             shape.changes = std::max(shape.changes, static_cast<int>(action.changes.of(plan_.changes).size()));
         }
         if (shape.tests > 2 || shape.changes > 3) return;
@@ -365,9 +373,7 @@ private:
             Action& action = plan_.actions[rank];
             std::ranges::copy(action.changes.of(plan_.changes), std::back_inserter(changes));
             std::ranges::copy(action.moves.of(plan_.moves), std::back_inserter(moves));
-            for (const net::Test& test : plan_.details[rank].transition->tests) {
-                plan_.dense_tests.push_back({interval_of(test), test.place});
-            }
+            std::ranges::copy(dense_tests(rank), std::back_inserter(plan_.dense_tests));
             const auto width = static_cast<std::uint32_t>(shape.changes);
             action.changes = {rank * width, (rank + 1) * width};
             action.moves = {rank, rank + 1};
@@ -375,6 +381,14 @@ private:
             moves.resize(action.moves.end, idle_move());
             plan_.dense_tests.resize(std::size_t{rank + 1} * static_cast<std::size_t>(shape.tests),
                                      {.place = plan_.source});
+        }
+        for (Rank rank = 0; rank < plan_.transitions; ++rank) {
+            for (const DenseTest& test : plan_.dense_tests) {
+                const auto own = plan_.actions[rank].changes.of(changes);
+                const auto change = std::ranges::find(own, test.place, &Change::place);
+                plan_.dense_effects.push_back(change == own.end() ? 0 : test.sign * change->delta);
+            }
+            for (Rank other = 0; other < plan_.transitions; ++other) plan_.dense_effects.push_back(other == rank ? -1 : 0);
         }
         plan_.changes = std::move(changes);
         plan_.moves = std::move(moves);

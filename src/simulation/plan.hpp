@@ -1,6 +1,7 @@
 // The simulator's tables for one net: for each place and transition, the least machinery that gives its meaning.
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -53,9 +54,8 @@ enum class Timing : std::uint8_t {
 enum class Refresh : std::uint8_t { single, immediate, simple, elaborate };
 
 struct Change {
-    Tokens delta = 0;
-    double amount = 0;  ///< the same, ready to be multiplied by a time
     PlaceId place = 0;
+    Tokens delta = 0;
 };
 
 /// One token's way from a ring to a ring. A new token comes from Plan::source, and a spent one goes to Plan::sink.
@@ -67,7 +67,6 @@ struct Move {
     SeriesId entrance = no_series;
     FlowId flow = 0;
     std::int32_t joins = 0;  ///< the change in the flow's population
-    float is_new = 0;        ///< 1 or 0
 };
 
 /// low <= tokens <= low + span, as one unsigned comparison.
@@ -88,9 +87,11 @@ struct Watcher {
     bool always = false;     ///< every change matters, not only one that crosses the interval's ends
 };
 
+/// Holds while sign * (tokens - threshold) is not negative.
 struct DenseTest {
-    Interval interval;
     PlaceId place = 0;
+    Tokens sign = 0;
+    Tokens threshold = 0;
 };
 
 /// What every firing reads of its transition.
@@ -215,6 +216,8 @@ struct Plan {
     std::vector<Change> changes;
     std::vector<Move> moves;
     std::vector<DenseTest> dense_tests;
+    /// A row for each rank: what its firing adds to each dense test's margin, then all ones in its own column.
+    std::vector<Tokens> dense_effects;
     std::vector<Rank> scheduled;  ///< the transitions and probes that a breakpoint concerns
     std::uint32_t carried_banks = 0;
     std::uint32_t claiming_banks = 0;
@@ -236,7 +239,8 @@ struct Plan {
     std::uint32_t condition_probe = none;
 
     /// The number of bits that a rank takes in a narrow key.
-    [[nodiscard]] unsigned rank_bits() const { return std::bit_width(transitions + 3U); }
+    [[nodiscard]] static constexpr unsigned rank_bits_for(Rank count) { return std::bit_width(count); }
+    [[nodiscard]] unsigned rank_bits() const { return rank_bits_for(transitions); }
 };
 
 }  // namespace pnsim::simulation

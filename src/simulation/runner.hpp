@@ -15,11 +15,20 @@ template <class Path>
 class Runner final : public Engine {
 public:
     using Time = typename Path::Time;
+    using Agenda = typename Path::Agenda;
 
     Runner(std::shared_ptr<const Plan> plan, RunSeed seed) : state_(std::move(plan)) {
         if constexpr (Path::general) elaborate_.emplace(*state_.plan);
         Runner::restart(seed);
     }
+
+    Runner(const Runner& other) : Engine(other), state_(other.state_), elaborate_(other.elaborate_), stall_(other.stall_) {
+        state_.wire();
+    }
+    Runner(Runner&&) = delete;
+    Runner& operator=(const Runner&) = delete;
+    Runner& operator=(Runner&&) = delete;
+    ~Runner() override = default;
 
     [[nodiscard]] std::unique_ptr<Engine> clone() const override { return std::make_unique<Runner>(*this); }
 
@@ -29,7 +38,7 @@ public:
         stall_ = {};
         state_.reset(seed);
         if constexpr (Path::general) elaborate_->reset(state_, seed);
-        stepper().start();
+        Agenda(state_, elaborate()).start();
     }
 
     Halt advance(const Limits& limits, DurationSink* sink) override {
@@ -44,7 +53,7 @@ public:
             const Ticks horizon = on_grid(limits.until) - state_.origin;
             const Ticks breakpoint = next_breakpoint() - state_.origin;
             const auto limit = static_cast<Time>(std::min({horizon, breakpoint - 1, Ticks{span()}}));
-            const Stretch done = stepper().run(most, limit, lookout.is_needed() ? &lookout : nullptr);
+            const Stretch done = play<Path>(state_, elaborate(), most, limit, lookout.is_needed() ? &lookout : nullptr);
             firings_ += done.firings;
             effort_ += done.steps;
             stall_.check(state_, now(), done.steps);
@@ -72,7 +81,7 @@ public:
 
     [[nodiscard]] Ticks due(TransitionId transition) const override {
         const Rank rank = state_.plan->ranks[transition];
-        if (Path::dense.transitions > 0 || rank >= state_.plan->first_timed) return time_of(state_.events.leaf(rank));
+        if (Path::dense || rank >= state_.plan->first_timed) return time_of(state_.events.leaf(rank));
         return state_.ready.contains(rank) ? now() : forever;
     }
 
@@ -113,7 +122,7 @@ private:
         Rank counted_;
     };
 
-    Stepper<Path> stepper() { return {state_, elaborate_ ? &*elaborate_ : nullptr}; }
+    Elaborate* elaborate() { return elaborate_ ? &*elaborate_ : nullptr; }
 
     /// How far the time may get from the origin: stamps must stay exact, and keys must not overflow.
     [[nodiscard]] Time span() const {
@@ -143,7 +152,7 @@ private:
             if (breakpoint <= std::min(due, horizon)) {
                 move_to(state_.plan->step > 0 ? Elaborate::end_of_step(state_, breakpoint) : breakpoint);
                 elaborate_->pass_breakpoint(state_);
-                stepper().refresh_scheduled();
+                Agenda(state_, elaborate()).refresh_scheduled();
                 ++effort_;
                 return true;
             }

@@ -94,6 +94,34 @@ public:
         return delay;
     }
 
+    /// Blocks start short and double, so that a short run draws little that it does not use.
+    [[gnu::noinline]] void refill(Rank rank) {
+        TransitionState& transition = transitions[rank];
+        const Detail& detail = plan->details[rank];
+        const std::uint32_t begin = rank * block_;
+        const std::uint32_t count = std::clamp(2 * (transition.end_of_draws - begin), 2U, block_);
+        transition.next_draw = begin;
+        transition.end_of_draws = begin + count;
+        Time* draws = draws_.data() + begin;
+        if (detail.sampler.delay().law == Law::fixed) {
+            return std::fill(draws, draws + count, static_cast<Time>(detail.fixed_delay));
+        }
+        std::array<double, largest_block> delays;  // NOLINT(*-member-init): filled next
+        detail.sampler.fill(std::span(delays).first(count), streams[rank].delay);
+        const double per_unit = plan->timebase.per_unit();
+        for (std::uint32_t i = 0; i < count; ++i) draws[i] = rounded<Time>(delays[i] * per_unit);
+    }
+
+    /// A transition's unused draws, for a caller that keeps its own place in them for a while.
+    struct Draws {
+        const Time* next = nullptr;
+        const Time* end = nullptr;
+    };
+    [[nodiscard]] Draws draws_of(Rank rank) const {
+        return {draws_.data() + transitions[rank].next_draw, draws_.data() + transitions[rank].end_of_draws};
+    }
+    void put_back(Rank rank, Draws draws) { transitions[rank].next_draw = static_cast<std::uint32_t>(draws.next - draws_.data()); }
+
     [[nodiscard]] Time key_after(Time delay, Rank rank) const {
         if constexpr (wide) {
             if (delay >= forever) return Events::never;
@@ -104,15 +132,6 @@ public:
     static void count_clocks(TransitionState& transition, Tokens clocks, double at) {
         transition.busy += static_cast<double>(transition.clocks - clocks) * at;
         transition.clocks = clocks;
-    }
-
-    /// The key of a transition with one clock at most, which was `key` and is `spent` if it has just fired. It has no
-    /// branch but for refilling the draws.
-    Time single_key(Rank rank, bool enabled, bool spent, Time key) {
-        TransitionState& transition = transitions[rank];
-        const bool starts = enabled & (spent | (transition.clocks == 0));  // NOLINT(*-bool-conversion)
-        count_clocks(transition, enabled ? 1 : 0, stamp);
-        return select(enabled, select(starts, key_after(draw(rank, starts), rank), key), Events::never);
     }
 
     /// How many clocks the constant input arcs and the servers allow.
@@ -182,24 +201,6 @@ private:
         count_clocks(transition, wanted, stamp);
         const bool pending = !queue.empty() && (!wide || queue.due() < static_cast<Time>(forever - 2 * farthest));
         events.set(rank, pending ? events.key(queue.due(), rank) : Events::never);
-    }
-
-    /// Blocks start short and double, so that a short run draws little that it does not use.
-    [[gnu::noinline]] void refill(Rank rank) {
-        TransitionState& transition = transitions[rank];
-        const Detail& detail = plan->details[rank];
-        const std::uint32_t begin = rank * block_;
-        const std::uint32_t count = std::clamp(2 * (transition.end_of_draws - begin), 2U, block_);
-        transition.next_draw = begin;
-        transition.end_of_draws = begin + count;
-        Time* draws = draws_.data() + begin;
-        if (detail.sampler.delay().law == Law::fixed) {
-            return std::fill(draws, draws + count, static_cast<Time>(detail.fixed_delay));
-        }
-        std::array<double, largest_block> delays;  // NOLINT(*-member-init): filled next
-        detail.sampler.fill(std::span(delays).first(count), streams[rank].delay);
-        const double per_unit = plan->timebase.per_unit();
-        for (std::uint32_t i = 0; i < count; ++i) draws[i] = rounded<Time>(delays[i] * per_unit);
     }
 
     std::uint32_t block_;

@@ -1,31 +1,35 @@
 // The token game's one step, of which the compiler makes a version for each Path.
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 #include <span>
-#include <type_traits>
-#include <utility>
 
+#include "simulation/agenda.hpp"
 #include "simulation/elaborate.hpp"
 #include "simulation/state.hpp"
-#include "simulation/ties.hpp"
 
 namespace pnsim::simulation {
 
-/// Any net.
-struct GeneralPath {
-    using Time = Ticks;
-    static constexpr bool general = true;
-    static constexpr DenseShape dense{};
+/// With Ticks, any net; with NarrowTicks, one with Plan::narrow.
+template <class TimeType>
+struct SparsePath {
+    using Time = TimeType;
+    using Agenda = SparseAgenda<Time>;
+    static constexpr bool general = State<Time>::wide;
+    static constexpr bool dense = false;
+    static constexpr std::size_t changes = std::dynamic_extent;
+    static constexpr std::size_t moves = std::dynamic_extent;
 };
 
-/// A net with Plan::narrow. With `Transitions`, one of exactly that Plan::dense shape.
-template <int Transitions = 0, int Tests = 0, int Changes = 0>
-struct NarrowPath {
+/// A net with exactly that Plan::dense shape.
+template <Rank Transitions, Rank Tests, std::size_t Changes>
+struct DensePath {
     using Time = NarrowTicks;
+    using Agenda = DenseAgenda<Transitions, Tests>;
     static constexpr bool general = false;
-    static constexpr DenseShape dense{Transitions, Tests, Changes};
+    static constexpr bool dense = true;
+    static constexpr std::size_t changes = Changes;
+    static constexpr std::size_t moves = 1;
 };
 
 /// Looks at each firing, and may end the stretch with it.
@@ -47,150 +51,79 @@ struct Stretch {
     std::uint64_t firings = 0;  ///< the steps but for the hidden parts of holds
 };
 
+/// A transition's rows of a table. Where all have the same number, finding them needs no look-up.
+template <std::size_t Width, class Row>
+std::span<const Row, Width> rows(const Row* table, const Range& range, Rank rank) {
+    if constexpr (Width == std::dynamic_extent) {
+        return {table + range.begin, table + range.end};
+    } else {
+        return std::span<const Row, Width>(table + rank * Width, Width);
+    }
+}
+
+/// The test for `joins` only skips what would do nothing, so the dense paths leave it out.
 template <class Path>
-class Stepper {
-public:
-    using Time = typename Path::Time;
+void carry_out(Board& board, const WiredMove& move, double now, bool tells_entrances_apart) {
+    // A load that may follow a store to the same place waits until the addresses of all earlier stores are known. So
+    // every cursor is read before anything is written where a cursor points, which makes a small net a third faster.
+    const bool crosses = Path::dense || move.joins != 0;
+    const Token& taken = move.from->pop();
+    if constexpr (!Path::dense) move.from->rewind_if_empty();
+    Token& put = move.to->push();
+    double& wait = move.wait->append();
+    double* sojourn = crosses ? &move.sojourn->append() : nullptr;
+    const double since = taken.since;
+    const double born = taken.born;
+    const std::uint32_t tag = taken.tag;
+    if (crosses) Board::change_population(*move.population, move.joins, now);
+    put.since = now;
+    put.born = born + move.is_new * now;
+    put.tag = tag + move.entrance;
+    wait = now - since;
+    board.hand_over_if_full(*move.wait);
+    if (!crosses) return;
+    *sojourn = now - born;
+    board.hand_over_if_full(*move.sojourn);
+    if (tells_entrances_apart) board.record(select(move.joins < 0, tag, no_series), now - born);
+}
 
-    /// `elaborate` is null on the narrow paths.
-    Stepper(State<Time>& state, Elaborate* elaborate) : state_(state), plan_(*state.plan), elaborate_(elaborate) {}
-
-    /// Starts the clocks of the initial marking.
-    void start() {
-        if constexpr (dense) {
-            refresh_all(none);
-        } else {
-            for (Rank rank = 0; rank < state_.transitions.size(); ++rank) refresh(rank, false);
-        }
-    }
-
-    /// After a change that no firing made.
-    void refresh_scheduled() {
-        for (const Rank rank : plan_.scheduled) refresh(rank, false);
-    }
-
-    /// Fires until `most` steps are made, the witness says so, or nothing is due by `limit`.
-    [[gnu::flatten]] Stretch run(std::uint64_t most, Time limit, Witness* witness) {
-        const Time last_key = state_.events.last_key(limit);
-        Stretch done;
-        while (done.steps < most) {
-            const Rank rank = next(last_key);
-            if (rank == none) break;
-            fire(rank);
-            ++done.steps;
-            done.firings += state_.transitions[rank].action.shown;
-            if (witness != nullptr && witness->stops_at(rank)) [[unlikely]]
-                break;
-        }
-        return done;
-    }
-
-private:
-    static constexpr bool dense = Path::dense.transitions > 0;
-
-    /// Finds who fires next, and moves the time there.
-    Rank next(Time last_key) {
-        if (!dense && !state_.ready.empty()) {
-            const Rank first = state_.ready.first();
-            const bool asks = (Path::general || state_.ready.has_several()) && state_.transitions[first].action.may_tie;
-            return asks ? TieBreaker<Time>(state_, elaborate_).among_ready(first) : first;
-        }
-        const Time key = earliest();
-        if (key > last_key) [[unlikely]]
-            return none;
-        Time due = state_.events.due_of(key);
-        if constexpr (Path::general) {
-            if (plan_.step > 0) {
-                const Time exact = std::exchange(due, Elaborate::end_of_step(state_, due));
-                state_.counted.lateness += to_double(due - exact);
-            }
-        }
-        state_.advance_to(due);
-        const Rank first = state_.events.rank_of(key);
-        return state_.transitions[first].action.may_tie ? TieBreaker<Time>(state_, elaborate_).among_due(first) : first;
-    }
-
-    Time earliest() {
-        if constexpr (!dense) return state_.events.top();
-        const Time* keys = state_.events.leaves();
-        Time least = keys[0];
-        for (int i = 1; i < Path::dense.transitions; ++i) least = std::min(least, keys[i]);
-        return least;
-    }
-
-    void fire(Rank rank) {
-        TransitionState& transition = state_.transitions[rank];
+/// Fires until `most` steps are made, the witness says so, or nothing is due by `limit`.
+template <class Path, class Time>
+[[gnu::flatten, gnu::noinline]] Stretch play(State<Time>& state, Elaborate* elaborate, std::uint64_t most, Time limit, Witness* witness) {
+    typename Path::Agenda agenda(state, elaborate);
+    const Time last_key = state.events.last_key(limit);
+    const bool tells_entrances_apart = state.plan->tells_entrances_apart;
+    TransitionState* const transitions = state.transitions.data();
+    const WiredChange* const changes = state.changes.data();
+    const WiredMove* const moves = state.moves.data();
+    Stretch done;
+    for (Rank rank = 0; done.steps < most && agenda.next(last_key, rank);) {
+        TransitionState& transition = transitions[rank];
+        const Action& action = transition.action;
+        agenda.before_firing(rank);
         ++transition.firings;
-        if (Path::general && transition.action.intricate) {
-            if constexpr (Path::general) elaborate_->fire(state_, rank);
+        ++done.steps;
+        done.firings += action.shown;
+        if (Path::general && action.intricate) {
+            if constexpr (Path::general) elaborate->fire(state, rank);
         } else {
-            if (!dense && transition.action.picks_token) state_.pick_token(rank);
-            const double now = state_.stamp;
-            for (const Change& change : rows<Path::dense.changes>(plan_.changes, transition.action.changes, rank)) {
-                state_.template change<!dense>(change, now);
+            if (!Path::dense && action.picks_token) state.pick_token(rank);
+            const double now = state.stamp;
+            for (const WiredChange& change : rows<Path::changes>(changes, action.changes, rank)) {
+                state.template change<!Path::dense>(change, now);
             }
-            for (const Move& move : rows<1>(plan_.moves, transition.action.moves, rank)) carry_out(move, now);
-        }
-        if constexpr (dense) {
-            refresh_all(rank);
-        } else {
-            refresh(rank, true);
-            for (std::size_t i = std::exchange(state_.dirty_count, 0); i-- > 0;) {
-                if (state_.dirty[i] != rank) refresh(state_.dirty[i], false);
+            for (const WiredMove& move : rows<Path::moves>(moves, action.moves, rank)) {
+                carry_out<Path>(state, move, now, tells_entrances_apart);
             }
         }
-    }
-
-    template <int Width, class Row>
-    static auto rows(const std::vector<Row>& table, Range range, Rank rank) {
-        if constexpr (dense) {
-            return std::span<const Row, Width>(table.data() + std::size_t{rank} * Width, Width);
-        } else {
-            return range.of(table);
+        agenda.after_firing(rank);
+        if (witness != nullptr) [[unlikely]] {
+            agenda.write_back();
+            if (witness->stops_at(rank)) break;
         }
     }
-
-    /// The tests only skip what would do nothing, so the dense paths leave them out.
-    void carry_out(const Move& move, double now) {
-        const Token token = state_.places[move.from].ring.pop();
-        state_.places[move.to].ring.push({now, token.born + move.is_new * now, token.tag + move.entrance});
-        state_.record(move.wait, now - token.since);
-        if (!dense && move.joins == 0) return;
-        state_.record(move.sojourn, now - token.born);
-        state_.change_population(move.flow, move.joins, now);
-        if (plan_.tells_entrances_apart) state_.record(move.joins < 0 ? token.tag : no_series, now - token.born);
-    }
-
-    void refresh(Rank rank, bool spent) {
-        const TransitionState& transition = state_.transitions[rank];
-        const bool enabled = transition.unmet == 0;
-        if (transition.action.refresh == Refresh::single) {
-            if (!spent && enabled == (transition.clocks != 0)) return;
-            state_.events.set(rank, state_.single_key(rank, enabled, true, 0));
-        } else if (transition.action.refresh == Refresh::immediate) {
-            state_.ready.set(rank, enabled);
-        } else if (!Path::general || transition.action.refresh == Refresh::simple) {
-            state_.refresh_simple(rank, spent);
-        } else if constexpr (Path::general) {
-            elaborate_->refresh(state_, rank, spent);
-        }
-    }
-
-    void refresh_all(Rank fired) {
-        Time* keys = state_.events.leaves();
-#pragma GCC unroll 4
-        for (Rank rank = 0; rank < Path::dense.transitions; ++rank) {
-            bool enabled = true;
-            for (const DenseTest& test : rows<Path::dense.tests>(plan_.dense_tests, {}, rank)) {
-                enabled &= test.interval.holds(state_.places[test.place].tokens);
-            }
-            keys[rank] = state_.single_key(rank, enabled, rank == fired, keys[rank]);
-        }
-    }
-
-    State<Time>& state_;
-    const Plan& plan_;
-    Elaborate* elaborate_;
-};
+    agenda.write_back();
+    return done;
+}
 
 }  // namespace pnsim::simulation

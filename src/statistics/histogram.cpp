@@ -33,7 +33,7 @@ void Histogram::add(std::span<const double> durations) {
     std::size_t size = bins_.size();
     for (const double duration : durations) {
         const std::int64_t top = std::bit_cast<std::int64_t>(duration) >> shift;
-        const auto bin = static_cast<std::size_t>(std::max(top, offset) - offset);
+        const auto bin = static_cast<std::size_t>((top - offset) & -static_cast<std::int64_t>(top != 0));
         if (bin >= size) [[unlikely]] {
             size = bin + 1;
             bins_.reserve(size + (std::size_t{2} << (mantissa_bits - shift)) * (size > bins_.capacity() ? 1 : 0));

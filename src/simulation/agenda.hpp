@@ -1,0 +1,233 @@
+// Two ways to keep the future-event list up to date, and to find who fires next.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <utility>
+
+#include "simulation/elaborate.hpp"
+#include "simulation/state.hpp"
+#include "simulation/ties.hpp"
+
+namespace pnsim::simulation {
+
+/// Refreshes only the transitions that a firing concerned, so a firing's cost does not grow with the net.
+template <class Time>
+class SparseAgenda {
+public:
+    /// `elaborate` is null for narrow time, where no transition needs it.
+    SparseAgenda(State<Time>& state, Elaborate* elaborate)
+        : state_(state),
+          elaborate_(elaborate),
+          first_timed_(state.plan->first_timed),
+          looks_ahead_(state.plan->transitions - first_timed_ > most_in_the_cache) {}
+
+    /// Starts the clocks of the initial marking.
+    void start() {
+        for (Rank rank = 0; rank < state_.transitions.size(); ++rank) refresh(rank, false);
+    }
+
+    /// After a breakpoint.
+    void refresh_scheduled() {
+        for (const Rank rank : state_.plan->scheduled) refresh(rank, false);
+    }
+
+    /// Finds who fires next, and moves the time there. Returns false if that would be after `last_key`.
+    bool next(Time last_key, Rank& rank) {
+        if (!state_.ready.empty()) {
+            rank = state_.ready.first();
+            if ((general || state_.ready.has_several()) && state_.transitions[rank].action.may_tie) {
+                rank = TieBreaker<Time>(state_, elaborate_).among_ready(rank);
+            }
+            return true;
+        }
+        const Time key = state_.events.top();
+        if (key > last_key) [[unlikely]] return false;
+        Time due = state_.events.due_of(key);
+        if constexpr (general) {
+            if (state_.plan->step > 0) {
+                const Time exact = std::exchange(due, Elaborate::end_of_step(state_, due));
+                state_.counted.lateness += to_double(due - exact);
+            }
+        }
+        state_.advance_to(due);
+        rank = state_.events.rank_of(key);
+        if (state_.transitions[rank].action.may_tie) rank = TieBreaker<Time>(state_, elaborate_).among_due(rank);
+        return true;
+    }
+
+    void before_firing(Rank /*fired*/) {}
+
+    void after_firing(Rank fired) {
+        refresh(fired, true);
+        for (std::size_t i = std::exchange(state_.dirty_count, 0); i-- > 0;) {
+            if (state_.dirty[i] != fired) refresh(state_.dirty[i], false);
+        }
+        if (looks_ahead_ && fired >= first_timed_) prefetch(fired);
+    }
+
+    void write_back() {}
+
+private:
+    static constexpr bool general = State<Time>::wide;
+
+    static constexpr Rank most_in_the_cache = 128;
+
+    /// A firing is a chain of dependent loads: the transition, its changes, their places. The winner of a branch near
+    /// the root fires soon, and the nearer the sooner, so each link is fetched at its own distance.
+    [[gnu::always_inline]] void prefetch(Rank fired) const {  // else g++ drops the call as having no effect
+        const TransitionState* transitions = state_.transitions.data();
+        __builtin_prefetch(transitions + state_.events.contender(fired, 4));
+        const TransitionState& soon = transitions[state_.events.contender(fired, 2)];
+        __builtin_prefetch(state_.changes.data() + soon.action.changes.begin);
+        __builtin_prefetch(state_.moves.data() + soon.action.moves.begin);
+        const TransitionState& sooner = transitions[state_.events.contender(fired, 1)];
+        for (const WiredChange& change : sooner.action.changes.of(state_.changes)) {
+            __builtin_prefetch(change.place);
+            __builtin_prefetch(&change.place->ring);
+        }
+    }
+
+    void refresh(Rank rank, bool spent) {
+        TransitionState& transition = state_.transitions[rank];
+        const bool enabled = transition.unmet == 0;
+        if (transition.action.refresh == Refresh::single) {
+            if (!spent && enabled == (transition.clocks != 0)) return;
+            State<Time>::count_clocks(transition, enabled ? 1 : 0, state_.stamp);
+            const Time key = state_.key_after(state_.draw(rank, enabled), rank);
+            state_.events.set(rank, select(enabled, key, EventList<Time>::never));
+        } else if (transition.action.refresh == Refresh::immediate) {
+            state_.ready.set(rank, enabled);
+        } else if (!general || transition.action.refresh == Refresh::simple) {
+            state_.refresh_simple(rank, spent);
+        } else if constexpr (general) {
+            elaborate_->refresh(state_, rank, spent);
+        }
+    }
+
+    State<Time>& state_;
+    Elaborate* elaborate_;
+    Rank first_timed_;
+    bool looks_ahead_;
+};
+
+/// For a plan with a dense shape. It looks at every transition at each firing, with no branch, and keeps in registers
+/// all that lies between one firing and the choice of the next: in so small a net, the time goes into mispredicted
+/// branches and into waiting for what was just stored.
+template <Rank Transitions, Rank Tests>
+class DenseAgenda {
+public:
+    using Time = NarrowTicks;
+
+    DenseAgenda(State<Time>& state, Elaborate* /*none*/)
+        : state_(state), effects_(state.plan->dense_effects.data()), began_(state.now), now_(state.now) {
+        for (Rank i = 0; i < all_tests; ++i) {
+            const DenseTest& test = state.plan->dense_tests[i];
+            margins_[i] = static_cast<Word>(test.sign * (state.places[test.place].tokens - test.threshold));
+        }
+        for (Rank rank = 0; rank < Transitions; ++rank) {
+            const Time key = state.events.leaf(rank);
+            keys_[rank] = key == EventList<Time>::never ? stopped : static_cast<Word>(key);
+            draws_[rank] = state.draws_of(rank);
+            may_tie_ = may_tie_ || state.transitions[rank].action.may_tie;
+        }
+    }
+
+    void start() {
+        refresh_all();
+        write_back();
+    }
+
+    bool next(Time last_key, Rank& rank) {
+        Word key = keys_[0];
+#pragma GCC unroll 4
+        for (Rank other = 1; other < Transitions; ++other) key = std::min(key, keys_[other]);
+        if (key > static_cast<Word>(last_key)) [[unlikely]] return false;
+        rank = static_cast<Rank>(key) & ((1U << bits) - 1);
+        const auto due = static_cast<Time>(key >> bits);
+#pragma GCC unroll 4
+        for (Rank other = 0; other < Transitions; ++other) idle_[other] += static_cast<Word>(due - now_) & if_stopped(other);
+        now_ = due;
+        state_.advance_to(due);
+        if (may_tie_ && state_.transitions[rank].action.may_tie) [[unlikely]] {
+            store_keys();
+            rank = TieBreaker<Time>(state_, nullptr).among_due(rank);
+        }
+        return true;
+    }
+
+    /// It needs no marking, so it can go first, and the processor moves the tokens while it waits for the next rank.
+    void before_firing(Rank fired) {
+        const Tokens* effects = effects_ + std::size_t{fired} * (all_tests + Transitions);
+#pragma GCC unroll 8
+        for (Rank i = 0; i < all_tests; ++i) margins_[i] += static_cast<Word>(effects[i]);
+#pragma GCC unroll 4
+        for (Rank rank = 0; rank < Transitions; ++rank) keys_[rank] |= static_cast<Word>(effects[all_tests + rank]);
+        refresh_all();
+    }
+
+    void after_firing(Rank /*fired*/) {}
+
+    /// Makes the state whole again.
+    void write_back() {
+        store_keys();
+#pragma GCC unroll 4
+        for (Rank rank = 0; rank < Transitions; ++rank) {
+            TransitionState& transition = state_.transitions[rank];
+            State<Time>::count_clocks(transition, 0, to_double(began_));
+            State<Time>::count_clocks(transition, keys_[rank] == stopped ? 0 : 1, state_.stamp);
+            transition.busy += to_double(now_ - began_ - static_cast<Time>(std::exchange(idle_[rank], 0)));
+            state_.put_back(rank, draws_[rank]);
+        }
+        began_ = now_;
+    }
+
+private:
+    using Word = std::uint64_t;
+
+    static constexpr Rank all_tests = Transitions * Tests;
+    static constexpr unsigned bits = Plan::rank_bits_for(Transitions);
+    /// The key of a transition without a clock. It is all ones, so that masks can set and replace it.
+    static constexpr Word stopped = ~Word{0};
+
+    static_assert(Tests == 1 || Tests == 2);
+
+    static Word sign_of(Word word) { return static_cast<Word>(static_cast<Time>(word) >> 63); }
+    [[nodiscard]] Word if_stopped(Rank rank) const { return sign_of(keys_[rank]); }
+
+    void store_keys() {
+#pragma GCC unroll 4
+        for (Rank rank = 0; rank < Transitions; ++rank) {
+            state_.events.leaves()[rank] = static_cast<Time>(keys_[rank]) & EventList<Time>::never;
+        }
+    }
+
+    void refresh_all() {
+#pragma GCC unroll 4
+        for (Rank rank = 0; rank < Transitions; ++rank) {
+            const Word if_disabled = sign_of(margins_[rank * Tests] | margins_[(rank + 1) * Tests - 1]);
+            auto& draws = draws_[rank];
+            const Word unless_starting = ~if_stopped(rank) | if_disabled;
+            const auto fresh = static_cast<Word>((now_ + *draws.next) << bits) + rank;
+            keys_[rank] = (keys_[rank] | if_disabled) & (fresh | unless_starting);
+            draws.next += unless_starting + 1;
+            if (draws.next == draws.end) [[unlikely]] {
+                state_.refill(rank);
+                draws = state_.draws_of(rank);
+            }
+        }
+    }
+
+    State<Time>& state_;
+    const Tokens* effects_;
+    std::array<Word, all_tests> margins_{};  ///< by how much each test holds; negative if it does not
+    std::array<Word, Transitions> keys_{};
+    std::array<Word, Transitions> idle_{};  ///< since `began_`
+    std::array<State<Time>::Draws, Transitions> draws_{};
+    Time began_;
+    Time now_;
+    bool may_tie_ = false;
+};
+
+}  // namespace pnsim::simulation
