@@ -43,7 +43,8 @@ public:
             return true;
         }
         const Time key = state_.events.top();
-        if (key > last_key) [[unlikely]] return false;
+        if (key > last_key) [[unlikely]]
+            return false;
         Time due = state_.events.due_of(key);
         if constexpr (general) {
             if (state_.plan->step > 0) {
@@ -96,6 +97,7 @@ private:
             if (!spent && enabled == (transition.clocks != 0)) return;
             State<Time>::count_clocks(transition, enabled ? 1 : 0, state_.stamp);
             const Time key = state_.key_after(state_.draw(rank, enabled), rank);
+            if (!spent && enabled) return state_.events.bring_forward(rank, key);
             state_.events.set(rank, select(enabled, key, EventList<Time>::never));
         } else if (transition.action.refresh == Refresh::immediate) {
             state_.ready.set(rank, enabled);
@@ -143,11 +145,13 @@ public:
         Word key = keys_[0];
 #pragma GCC unroll 4
         for (Rank other = 1; other < Transitions; ++other) key = std::min(key, keys_[other]);
-        if (key > static_cast<Word>(last_key)) [[unlikely]] return false;
+        if (key > static_cast<Word>(last_key)) [[unlikely]]
+            return false;
         rank = static_cast<Rank>(key) & ((1U << bits) - 1);
         const auto due = static_cast<Time>(key >> bits);
 #pragma GCC unroll 4
-        for (Rank other = 0; other < Transitions; ++other) idle_[other] += static_cast<Word>(due - now_) & if_stopped(other);
+        for (Rank other = 0; other < Transitions; ++other)
+            idle_[other] += static_cast<Word>(due - now_) & if_stopped(other);
         now_ = due;
         state_.advance_to(due);
         if (may_tie_ && state_.transitions[rank].action.may_tie) [[unlikely]] {

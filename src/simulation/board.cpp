@@ -10,7 +10,7 @@ namespace pnsim::simulation {
 namespace {
 
 /// Long blocks spread the cost of a hand-over; short ones keep a large net in the cache.
-std::uint32_t block_for(SeriesId series) { return std::bit_floor(std::clamp<std::uint32_t>(32'768 / series, 8, 256)); }
+std::uint32_t block_for(SeriesId series) { return std::bit_floor(std::clamp<std::uint32_t>(65'536 / series, 8, 256)); }
 
 double drain(Gauge& gauge, double stamp) {
     gauge.set(gauge.level, stamp);
@@ -73,7 +73,9 @@ void Board::wire() {
     changes.clear();
     changes.reserve(plan->changes.size());
     for (const Change& change : plan->changes) {
-        changes.push_back({&places[change.place], change.delta, static_cast<double>(change.delta)});
+        std::int64_t* own_unmet =
+            change.private_input ? &transitions[places[change.place].watchers[0].rank].unmet : nullptr;
+        changes.push_back({&places[change.place], change.delta, static_cast<double>(change.delta), own_unmet});
     }
     moves.clear();
     moves.reserve(plan->moves.size());
@@ -143,7 +145,8 @@ void Board::fit(Population& population) {
 
 void Board::hand_over(Block& block) {
     const std::uint32_t count = std::exchange(block.count, 0);
-    if (sink != nullptr && count > 0) sink->take(static_cast<SeriesId>(&block - blocks_.data()), {block.durations, count});
+    if (sink != nullptr && count > 0)
+        sink->take(static_cast<SeriesId>(&block - blocks_.data()), {block.durations, count});
 }
 
 void Board::refresh_probe(Rank rank) {

@@ -114,7 +114,8 @@ struct Block {
 struct WiredChange {
     PlaceState* place = nullptr;
     Tokens delta = 0;
-    double amount = 0;  ///< the same, ready to be multiplied by a time
+    double amount = 0;                  ///< the same, ready to be multiplied by a time
+    std::int64_t* own_unmet = nullptr;  ///< see Change::private_input
 };
 
 struct alignas(64) WiredMove {
@@ -164,10 +165,16 @@ public:
         const Tokens before = place.tokens;
         const auto sum = static_cast<std::uint64_t>(before) + static_cast<std::uint64_t>(change.delta);
         const auto after = static_cast<Tokens>(sum);
-        if (sum > static_cast<std::uint64_t>(place.max)) [[unlikely]] reach_new_max(place, after);
+        if (sum > static_cast<std::uint64_t>(place.max)) [[unlikely]]
+            reach_new_max(place, after);
         place.tokens = after;
         place.area -= change.amount * now;
-        if (!Tell || std::min(before, after) >= place.quiet) return;
+        if constexpr (!Tell) return;
+        if (change.own_unmet != nullptr) {
+            *change.own_unmet += static_cast<std::int64_t>(after < place.quiet);
+            return;
+        }
+        if (std::min(before, after) >= place.quiet) return;
         std::size_t count = dirty_count;
         for (const Watcher& watcher : place.watchers) {
             const std::int64_t crossed = std::int64_t{watcher.interval.holds(before)} - watcher.interval.holds(after);
@@ -180,7 +187,8 @@ public:
 
     /// Once the duration is written where Block::append said.
     void hand_over_if_full(Block& block) {
-        if (block.count == block.size) [[unlikely]] hand_over(block);
+        if (block.count == block.size) [[unlikely]]
+            hand_over(block);
     }
 
     void record(SeriesId series, double duration) {
@@ -192,7 +200,8 @@ public:
         const std::uint64_t before = population.customers;
         const double lasted = now - std::exchange(population.since, now);
         population.customers = before + static_cast<std::uint64_t>(change);
-        if (population.customers > population.most) [[unlikely]] fit(population);
+        if (population.customers > population.most) [[unlikely]]
+            fit(population);
         population.time_with[before] += lasted;
     }
 

@@ -103,6 +103,12 @@ public:
         } while (node > 1);
     }
 
+    /// Of a tree, for a key that is earlier than the one it replaces. No level waits for the one below.
+    void bring_forward(Rank rank, Time key) {
+        Time* keys = keys_.data();
+        for (std::size_t node = width_ + rank - first_; node > 0; node /= 2) keys[node] = std::min(keys[node], key);
+    }
+
     /// Of a tree: the earliest in the branch at that depth which holds `rank`, or `rank` if none there is due.
     [[nodiscard]] Rank contender(Rank rank, unsigned depth) const {
         const Time key = keys_[(width_ + rank - first_) >> (static_cast<unsigned>(std::countr_zero(width_)) - depth)];

@@ -54,6 +54,11 @@ public:
             plan_.watchers.insert(plan_.watchers.end(), watchers_[p].begin(), watchers_[p].end());
             plan_.places[p].watchers.end = size_of(plan_.watchers);
         }
+        for (Change& change : plan_.changes) {
+            const std::vector<Watcher>& watchers = watchers_[change.place];
+            change.private_input = change.delta < 0 && watchers.size() == 1 && watchers[0].interval.low > 0 &&
+                                   watchers[0].interval.low == plan_.places[change.place].quiet;
+        }
         plan_.narrow = options_.shortcuts >= Shortcuts::narrow && fits_narrow_time();
         if (plan_.narrow && options_.shortcuts >= Shortcuts::dense) make_dense();
     }
@@ -388,7 +393,8 @@ private:
                 const auto change = std::ranges::find(own, test.place, &Change::place);
                 plan_.dense_effects.push_back(change == own.end() ? 0 : test.sign * change->delta);
             }
-            for (Rank other = 0; other < plan_.transitions; ++other) plan_.dense_effects.push_back(other == rank ? -1 : 0);
+            for (Rank other = 0; other < plan_.transitions; ++other)
+                plan_.dense_effects.push_back(other == rank ? -1 : 0);
         }
         plan_.changes = std::move(changes);
         plan_.moves = std::move(moves);

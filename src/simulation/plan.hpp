@@ -56,6 +56,9 @@ enum class Refresh : std::uint8_t { single, immediate, simple, elaborate };
 struct Change {
     PlaceId place = 0;
     Tokens delta = 0;
+    /// It takes from a place that only its own input arc watches. Whether that runs dry, which no processor can
+    /// predict, then needs no branch.
+    bool private_input = false;
 };
 
 /// One token's way from a ring to a ring. A new token comes from Plan::source, and a spent one goes to Plan::sink.

@@ -22,7 +22,8 @@ public:
         Runner::restart(seed);
     }
 
-    Runner(const Runner& other) : Engine(other), state_(other.state_), elaborate_(other.elaborate_), stall_(other.stall_) {
+    Runner(const Runner& other)
+        : Engine(other), state_(other.state_), elaborate_(other.elaborate_), stall_(other.stall_) {
         state_.wire();
     }
     Runner(Runner&&) = delete;

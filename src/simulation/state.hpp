@@ -41,7 +41,7 @@ public:
           ready(plan->first_timed),
           streams(plan->transitions),
           carried(plan->carried_banks),
-          block_(std::bit_floor(std::clamp<std::uint32_t>(16'384 / (plan->transitions + 1), 4, largest_block))),
+          block_(std::bit_floor(std::clamp<std::uint32_t>(32'768 / (plan->transitions + 1), 4, largest_block))),
           draws_(std::size_t{plan->transitions} * block_) {}
 
     Time now = 0;  ///< since the origin
@@ -120,7 +120,9 @@ public:
     [[nodiscard]] Draws draws_of(Rank rank) const {
         return {draws_.data() + transitions[rank].next_draw, draws_.data() + transitions[rank].end_of_draws};
     }
-    void put_back(Rank rank, Draws draws) { transitions[rank].next_draw = static_cast<std::uint32_t>(draws.next - draws_.data()); }
+    void put_back(Rank rank, Draws draws) {
+        transitions[rank].next_draw = static_cast<std::uint32_t>(draws.next - draws_.data());
+    }
 
     [[nodiscard]] Time key_after(Time delay, Rank rank) const {
         if constexpr (wide) {
@@ -138,8 +140,10 @@ public:
     [[nodiscard]] Tokens degree(const Detail& detail) const {
         Tokens degree = detail.servers;
         for (const Input& input : detail.inputs) {
-            const Tokens tokens = places[input.place].tokens;
-            degree = std::min(degree, input.weight == 1 ? tokens : tokens / input.weight);
+            Tokens tokens = places[input.place].tokens;
+            if (input.weight > 1) [[unlikely]]
+                tokens /= input.weight;
+            degree = std::min(degree, tokens);
         }
         return degree;
     }
@@ -153,9 +157,7 @@ public:
         // Exponential clocks have no memory, so when their number changes one draw at the new rate replaces the old.
         count_clocks(transition, wanted, stamp);
         Time delay = draw(rank, wanted > 0);
-        if (transition.action.timing == Timing::pooled && (!wide || delay < static_cast<Time>(farthest))) {
-            delay = rounded<Time>(to_double(delay) / static_cast<double>(std::max<Tokens>(wanted, 1)));
-        }
+        if (transition.action.timing == Timing::pooled) delay = share_of(delay, std::max<Tokens>(wanted, 1));
         events.set(rank, select(wanted > 0, key_after(delay, rank), Events::never));
     }
 
@@ -187,6 +189,14 @@ public:
 
 private:
     static constexpr std::uint32_t largest_block = 128;
+
+    static Time share_of(Time delay, Tokens clocks) {
+        if constexpr (wide) {
+            if (delay >= Time{1} << 62U) [[unlikely]]
+                return delay >= farthest ? delay : delay / clocks;
+        }
+        return (static_cast<NarrowTicks>(delay) + clocks / 2) / clocks;
+    }
 
     void start_carried(Rank rank, Tokens wanted, bool spent) {
         const Detail& detail = plan->details[rank];

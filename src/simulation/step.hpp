@@ -89,13 +89,15 @@ void carry_out(Board& board, const WiredMove& move, double now, bool tells_entra
 
 /// Fires until `most` steps are made, the witness says so, or nothing is due by `limit`.
 template <class Path, class Time>
-[[gnu::flatten, gnu::noinline]] Stretch play(State<Time>& state, Elaborate* elaborate, std::uint64_t most, Time limit, Witness* witness) {
+[[gnu::flatten, gnu::noinline]] Stretch play(State<Time>& state, Elaborate* elaborate, std::uint64_t most, Time limit,
+                                             Witness* witness) {
     typename Path::Agenda agenda(state, elaborate);
     const Time last_key = state.events.last_key(limit);
     const bool tells_entrances_apart = state.plan->tells_entrances_apart;
     TransitionState* const transitions = state.transitions.data();
     const WiredChange* const changes = state.changes.data();
     const WiredMove* const moves = state.moves.data();
+    const bool carries = Path::general || state.plan->carried_banks > 0;
     Stretch done;
     for (Rank rank = 0; done.steps < most && agenda.next(last_key, rank);) {
         TransitionState& transition = transitions[rank];
@@ -112,11 +114,14 @@ template <class Path, class Time>
             for (const WiredChange& change : rows<Path::changes>(changes, action.changes, rank)) {
                 state.template change<!Path::dense>(change, now);
             }
+            // The choice of the next firing waits for the clocks but not for the moves, so those go last, unless a
+            // clock that starts must carry a token that has just moved.
+            if (!carries) agenda.after_firing(rank);
             for (const WiredMove& move : rows<Path::moves>(moves, action.moves, rank)) {
                 carry_out<Path>(state, move, now, tells_entrances_apart);
             }
         }
-        agenda.after_firing(rank);
+        if (carries) agenda.after_firing(rank);
         if (witness != nullptr) [[unlikely]] {
             agenda.write_back();
             if (witness->stops_at(rank)) break;

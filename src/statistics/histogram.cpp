@@ -11,7 +11,7 @@ namespace {
 /// The first few durations are all noted, so that a small example has exact percentiles.
 constexpr std::size_t noted_singly = 16;
 constexpr std::size_t most_atoms = 48;
-constexpr std::size_t compared_per_block = 4;
+constexpr std::size_t compared_per_block = 2;
 
 }  // namespace
 
