@@ -54,8 +54,11 @@ Ticks LongRuns::mean_time() const {
     return sum / static_cast<Ticks>(engines_.size());
 }
 
-Ticks LongRuns::probe() {
+Ticks LongRuns::probe(bool until_a_death) {
     const std::uint64_t most = study_.budget() / engines_.size();
+    // A net that dies or loops before any time passes shows that in one run.
+    study_.crew.advance(*engines_.front(), {.until = 0, .effort = most}, &records_.front());
+    if (until_a_death && deaths() > 0) return 0;
     for (std::uint64_t effort = std::max<std::uint64_t>(least_probe, 2 * std::uint64_t{plan_.transitions});;
          effort *= 2) {
         study_.crew.for_each(engines_.size(), [&](std::size_t run) {

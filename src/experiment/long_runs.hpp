@@ -23,7 +23,7 @@ public:
     LongRuns(const Study& study, std::size_t count);
 
     /// Lets every run fire until time has passed in all, and returns the least of those times; 0 if the budget ends.
-    Ticks probe();
+    Ticks probe(bool until_a_death);
     /// Advances each run by `slices` of that (staggered) length. Returns false if it was cut short.
     bool advance(Ticks slice, std::size_t slices);
     /// Drops all that was measured so far.

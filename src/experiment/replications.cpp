@@ -14,7 +14,6 @@ using statistics::Record;
 
 /// Run i goes into record i mod this, so that memory does not grow with the number of runs.
 constexpr std::uint64_t most_records = 64;
-constexpr std::uint64_t most_records_of_a_large_net = 16;
 constexpr std::uint64_t first_runs = 32;
 
 // Cheap runs are made by the thousand before an interval is believed, lest a rare turn of events be missed.
@@ -26,10 +25,7 @@ constexpr double most_growth_per_round = 4;
 class Replications {
 public:
     Replications(const Study& study, const Course& course)
-        : study_(study),
-          plan_(*study.plan),
-          course_(course),
-          groups_(study.is_large() ? most_records_of_a_large_net : most_records) {
+        : study_(study), plan_(*study.plan), course_(course), groups_(most_records / study.thrift()) {
         findings_.evidence = {.basis = {.confidence = study.options.confidence}, .finite = !course.steady};
         findings_.warmup = course.warmup;
         const bool ends_surely =

@@ -17,7 +17,6 @@ using statistics::Monitor;
 using statistics::Trend;
 
 constexpr std::size_t usual_runs = 32;
-constexpr std::size_t runs_of_a_large_net = 8;
 constexpr std::size_t most_runs = 1024;
 constexpr std::size_t slices_per_window = 16;
 
@@ -36,7 +35,7 @@ public:
 
     Verdict search() {
         study_.crew.begin_stage("warming up", 0);
-        const Ticks probed = runs_.probe();
+        const Ticks probed = runs_.probe(may_die_);
         if (runs_.deaths() > 0 && (may_die_ || probed >= forever)) return Verdict::dies;
         if (study_.plan->period >= forever) {
             if (may_die_ && scout(forever)) return Verdict::dies;
@@ -49,7 +48,7 @@ public:
         growth_.observe(runs_.engines());
         // Each window is as long as all that went before, which is dropped as its warm-up.
         while (true) {
-            slice_ = first_slice(runs_.warmup() + runs_.measured());
+            slice_ = next_slice();
             runs_.discard();
             if (const auto verdict = try_window()) return *verdict;
         }
@@ -58,8 +57,11 @@ public:
     Findings findings;
 
 private:
-    [[nodiscard]] Ticks first_slice(Ticks elapsed) const {
-        return study_.staggered(elapsed / slices_per_window + 1, 0);
+    /// The last window is shortened to fit the budget, because the tests need all its slices.
+    [[nodiscard]] Ticks next_slice() const {
+        const double affordable = 0.85 * runs_.effort_left() / std::max(runs_.effort_per_tick(), 1e-30);
+        const Ticks window = std::min(runs_.warmup() + runs_.measured(), simulation::rounded<Ticks>(affordable));
+        return study_.staggered(window / slices_per_window + 1, 0);
     }
 
     /// Whether one run, sent ahead alone, dies by then.
@@ -80,13 +82,16 @@ private:
         }
         // A window that the budget would cut to less than this one is not worth the loss of this one.
         const double cost = runs_.effort_per_tick() * to_double(runs_.measured());
-        const bool last = !whole || runs_.effort_left() < cost || growth_.tracked_gain() > most_tracked_gain;
+        const bool last = !whole || 0.85 * runs_.effort_left() < cost || growth_.tracked_gain() > most_tracked_gain;
         const auto sleeper = runs_.sleeper();
         const bool awaited = sleeper && !last && is_within_reach(*sleeper);
         if (!awaited) unstable_ = growth_.unstable(runs_.engines(), last);
         if (!unstable_.empty()) return conclude(Outcome::unstable);
 
         const Monitor::Verdict seen = runs_.monitor().judge(false_alarms_at_first);
+        // Half a window cannot clear a place of the suspicion that a whole one raised.
+        if (!whole && study_.plan->period == 0) return conclude(Outcome::imprecise);
+        suspects_ = seen.trends;
         if (awaited || seen.drifts || seen.sluggish) {
             if (last) return conclude(Outcome::imprecise);
             return std::nullopt;
@@ -168,6 +173,9 @@ private:
     Verdict conclude(Outcome outcome) {
         statistics::Trends trends;
         if (outcome != Outcome::steady) trends = runs_.monitor().judge(false_alarms_later).trends;
+        for (std::size_t p = 0; p < std::min(trends.places.size(), suspects_.places.size()); ++p) {
+            trends.places[p] = std::max(trends.places[p], suspects_.places[p]);
+        }
         std::vector<std::string> notes = doubts(trends, outcome);
         for (const net::PlaceId place : unstable_) trends.places[place] = Trend::growing;
         findings = runs_.findings();
@@ -215,6 +223,7 @@ private:
     bool may_die_;
     bool scouted_ = false;
     Ticks slice_ = 0;
+    statistics::Trends suspects_;  ///< of the last whole window
     std::vector<net::PlaceId> unstable_;
 };
 
@@ -222,7 +231,7 @@ private:
 
 Findings run_without_limit(const Study& study) {
     const RunOptions& options = study.options;
-    std::size_t runs = study.is_large() ? runs_of_a_large_net : usual_runs;
+    std::size_t runs = usual_runs / study.thrift();
     runs = std::clamp<std::size_t>(options.replications.value_or(0), runs, most_runs);
     for (bool may_die = true;;) {
         SteadyState steady(study, runs, may_die);

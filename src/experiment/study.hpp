@@ -21,8 +21,12 @@ struct Study {
     Crew& crew;
 
     [[nodiscard]] std::uint64_t budget() const { return options.budget.value_or(RunOptions::default_budget); }
-    /// Such a net keeps fewer runs and records in memory, and pays for fewer warm-ups.
-    [[nodiscard]] bool is_large() const { return plan->transitions + plan->places.size() > 400; }
+    /// By how much a large net cuts its runs and records, to save memory and warm-ups.
+    [[nodiscard]] std::size_t thrift() const {
+        const std::size_t nodes = plan->transitions + plan->places.size();
+        if (nodes <= 150) return 1;
+        return nodes <= 1500 ? 2 : 4;
+    }
 
     /// A little longer for each run, or else whole periods. In a net without chance all runs are the same, and only
     /// so do they show how much a figure depends on where it is cut off.

@@ -75,7 +75,7 @@ std::string suggest(std::string_view word, const std::vector<std::string>& known
     if (known.empty()) return "There are no " + std::string(plural);
     const std::string wanted = lower_case(word.substr(0, longest_quote));
     const std::string* nearest = nullptr;
-    std::size_t least = std::max<std::size_t>(1, wanted.size() / 3) + 1;
+    std::size_t least = std::max<std::size_t>(1, (wanted.size() + 1) / 3) + 1;
     for (const std::string& candidate : known) {
         if (candidate.size() >= wanted.size() + least) continue;
         if (const std::size_t edits = distance(wanted, lower_case(candidate)); edits < least) {

@@ -88,7 +88,7 @@ void add_to(Count& sum, Count more, const Arc& arc) {
 }
 
 /// Lowers the arcs between one transition and one place.
-void lower_arcs(std::span<const Arc* const> arcs, Transition& transition, const Place& place, Scope& scope) {
+void lower_arcs(std::span<const Arc* const> arcs, Transition& transition, Scope& scope) {
     const auto id = static_cast<PlaceId>(arcs.front()->place);
     Link link{.place = id};
     Test test{.place = id};
@@ -117,9 +117,6 @@ void lower_arcs(std::span<const Arc* const> arcs, Transition& transition, const 
         transition.tests.push_back(test);
     }
     const bool touches = !link.take.is(0) || !link.put.is(0) || link.reset;
-    if (link.is_constant() && link.change() > place.capacity && transition.when_full == WhenFull::wait) {
-        transition.guard = Formula(0);
-    }
     if (touches) transition.links.push_back(std::move(link));
 }
 
@@ -136,7 +133,7 @@ void lower_all_arcs(const Net& model, CompiledNet& net, Scope& scope) {
     std::ranges::stable_sort(arcs, {}, ends);
     for (auto first = arcs.begin(); first != arcs.end();) {
         const auto last = std::find_if(first, arcs.end(), [&](const Arc* arc) { return ends(arc) != ends(*first); });
-        lower_arcs({first, last}, net.transitions[(*first)->transition], net.places[(*first)->place], scope);
+        lower_arcs({first, last}, net.transitions[(*first)->transition], scope);
         first = last;
     }
 }
@@ -146,20 +143,22 @@ void add_room_tests(CompiledNet& net) {
         if (transition.when_full == WhenFull::lose) continue;
         for (const Link& link : transition.links) {
             const Tokens capacity = net.places[link.place].capacity;
-            if (capacity < unlimited && link.is_constant() && link.change() > 0 && link.change() <= capacity) {
-                transition.room.push_back({.place = link.place, .high = capacity - link.change()});
-            }
+            if (capacity == unlimited || !link.is_constant() || link.change() <= 0) continue;
+            const Test never{.place = link.place, .low = unlimited};
+            transition.room.push_back(link.change() > capacity ? never : Test{link.place, 0, capacity - link.change()});
         }
     }
 }
 
-void mark_counters(CompiledNet& net) {
+void mark_counters(const Net& model, CompiledNet& net) {
     for (Place& place : net.places) place.counter = place.capacity == unlimited;
     for (const Transition& transition : net.transitions) {
+        const bool holds = model.transitions[transition.origin].firing == FiringRule::hold;
         for (const Test& test : transition.tests) net.places[test.place].counter = false;
         for (const VariableTest& test : transition.variable_tests) net.places[test.place].counter = false;
         for (const Link& link : transition.links) {
             if (!link.take.is(0) || link.reset) net.places[link.place].counter = false;
+            if (link.may_add() || (!link.put.is(0) && holds)) net.places[link.place].fed = true;
         }
         transition.for_each_formula([&](const Formula& formula) {
             for (const Instruction& step : formula.code()) {
@@ -224,7 +223,7 @@ CompiledNet compile(const Net& model, const CompileOptions& options) {
         net.transitions.back().origin = t;
     }
     lower_all_arcs(model, net, scope);
-    mark_counters(net);
+    mark_counters(model, net);
 
     const std::vector<ConservationLaw> laws = conservation_laws(net);
     apply_bounds(laws, net);

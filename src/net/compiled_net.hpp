@@ -36,6 +36,7 @@ struct Place {
     Order order = Order::fifo;
     FlowId flow = none;  ///< the innermost one
     bool counter = false;
+    bool fed = false;  ///< some firing can add to it
 };
 
 /// Holds while low <= #place <= high.

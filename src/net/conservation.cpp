@@ -168,7 +168,7 @@ void mark_pools(const std::vector<ConservationLaw>& laws, CompiledNet& net) {
         if (law.places.size() < 2 || std::ranges::count_if(law.places, is_store) != 1) continue;
         if (std::ranges::any_of(law.places, is_counter)) continue;  // a supply that is used up
         Place& place = net.places[std::ranges::find_if(law.places, is_store)->index];
-        place.pool = place.bound;
+        if (place.fed) place.pool = place.bound;
     }
 }
 

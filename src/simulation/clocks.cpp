@@ -112,6 +112,7 @@ Tokens Elaborate::spare_at_breakpoint(Run& run, Rank rank) {
 
 void Elaborate::set_running(Run& run, Rank rank, Tokens wanted, Ticks virtual_now) {
     ClockBank& bank = bank_of(run, rank);
+    if (bank.robbed.size() > 1) std::ranges::sort(bank.robbed, {}, [&](ClockId id) { return bank[id].serial; });
     for (std::size_t i = bank.robbed.size(); i-- > 0 && bank.running() > wanted;) {
         const ClockId id = bank.robbed[i];
         if (bank[id].robbed && bank[id].running) stop(run, rank, id, virtual_now);

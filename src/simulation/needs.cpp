@@ -91,8 +91,9 @@ private:
         }
     }
 
+    /// Whether a firing can remove a token there that its own clock did not claim.
     [[nodiscard]] bool is_shared(const Link& link) const {
-        return removers_[link.place] > (link.may_remove() ? 1U : 0U);
+        return link.reset || !link.take.is_constant() || removers_[link.place] > (link.may_remove() ? 1U : 0U);
     }
 
     /// Whether a claimed token can be taken while the transition stays enabled.

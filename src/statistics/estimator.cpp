@@ -114,7 +114,7 @@ Figure Estimator::mean(std::span<const SeriesId> series) const {
 Figure Estimator::percentile(std::span<const SeriesId> series, const Histogram& all, double percent) const {
     if (all.count() == 0) return {};
     const double share = percent / 100;
-    const Histogram::Quantile middle = all.quantile(share);
+    const Histogram::Quantile middle = all.quantile(share, basis_.exact);
     if (basis_.exact) return {{middle.value, middle.error}, {}, middle.error};
     if (records_.size() < 2) return {{.value = middle.value}};
 

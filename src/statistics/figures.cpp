@@ -83,7 +83,7 @@ Figure Figures::tokens(PlaceId place) const {
         std::ranges::any_of(evidence_.records, [&](const Record& r) { return r.readings.places[place].added > 0; });
     if (net_.places[place].counter && entered && !evidence_.finite) return {};
     Figure mean = time_average(estimator_.each([&](const Record& r) { return r.readings.places[place].area; }));
-    const bool unseen = mean.value == 0 && !entered && net_.places[place].bound > 0;
+    const bool unseen = mean.value == 0 && !entered && net_.places[place].fed && net_.places[place].bound > 0;
     return given(trend_of_place(place), estimator_.unless_unseen(std::move(mean), unseen));
 }
 

@@ -11,6 +11,7 @@ namespace {
 /// The first few durations are all noted, so that a small example has exact percentiles.
 constexpr std::size_t noted_singly = 16;
 constexpr std::size_t most_atoms = 48;
+constexpr std::ptrdiff_t few_atoms = 8;
 constexpr std::size_t compared_per_block = 2;
 
 }  // namespace
@@ -119,7 +120,7 @@ const Histogram::Atom* Histogram::only_atom(std::size_t bin) const {
     return found;
 }
 
-Histogram::Quantile Histogram::quantile(double share) const {
+Histogram::Quantile Histogram::quantile(double share, bool sure) const {
     // The nudge keeps 0.9 * 10 from asking for more than nine.
     double rest = std::clamp(share * (1 - 1e-15), 1e-300, 1.0) * count_;
     std::size_t bin = 0;
@@ -136,7 +137,7 @@ Histogram::Quantile Histogram::quantile(double share) const {
         // Whatever else is in the bin is taken to be as dense as the neighbour on its side.
         const double before = atom->sightings >= bins_[bin] && held <= noted_singly ? 0 : left * (atom->ticks - low);
         const double after = atom->sightings >= bins_[bin] && held <= noted_singly ? 0 : right * (high - atom->ticks);
-        if (before + after < held / 2) {
+        if (before + after < held / 2 && (!sure || before + after == 0)) {
             if (rest < before) return {low + rest / left, (atom->ticks - low) / 2, cut};
             if (rest > held - after) return {high - (held - rest) / right, (high - atom->ticks) / 2, cut};
             return {atom->ticks, 0, cut};
@@ -146,7 +147,10 @@ Histogram::Quantile Histogram::quantile(double share) const {
     // where it does not.
     const double own = density(bin);
     const double roughness = (std::abs(left + right - 2 * own) / 2 + std::abs(right - left) / 16) / own;
-    return {std::lerp(low, high, cut.share), (high - low) * std::min(1.0, roughness), cut};
+    const bool on_a_lattice = std::ranges::count_if(atoms_, [](const Atom& a) { return a.sightings > 1; }) > few_atoms;
+    const double value = std::lerp(low, high, cut.share);
+    const double worst = std::max(value - low, high - value);
+    return {value, on_a_lattice || sure ? worst : std::min(worst, (high - low) * roughness), cut};
 }
 
 }  // namespace pnsim::statistics

@@ -43,8 +43,9 @@ public:
     /// `ticks` must be one of the limits.
     [[nodiscard]] double count_within(double ticks) const;
     [[nodiscard]] double count_below(const Cut& cut) const;
-    /// The least duration with at least that share at or below it. It must not be empty.
-    [[nodiscard]] Quantile quantile(double share) const;
+    /// The least duration with at least that share at or below it. It must not be empty. If `sure`, the error assumes
+    /// no smoothness.
+    [[nodiscard]] Quantile quantile(double share, bool sure = false) const;
 
 private:
     static constexpr unsigned mantissa_bits = 52;

@@ -144,7 +144,8 @@ Monitor::Verdict Monitor::judge(double false_alarms) const {
         };
         const bool drifts = differs_after(count / 2) || differs_after((count + 7) / 8);
         const auto [variance, covariance] = figure.within_runs();
-        const bool sluggish = f < groups_ && variance > trifle * trifle && covariance > correlation_limit * variance;
+        const bool sluggish =
+            f < groups_ + net.flows.size() && variance > trifle * trifle && covariance > correlation_limit * variance;
         verdict.drifts = verdict.drifts || drifts;
         verdict.sluggish = verdict.sluggish || sluggish;
         verdict.disagree =

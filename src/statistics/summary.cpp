@@ -150,7 +150,8 @@ PlaceResults Figures::place_results(PlaceId id) const {
     const Figure mean = tokens(id);
     PlaceResults place{.name = model.name, .tokens = mean};
     for (const Record& record : evidence_.records) place.max = std::max(place.max, record.readings.places[id].max);
-    place.inflow = rate(estimator_.each([&](const Record& r) { return r.readings.places[id].added; }));
+    place.inflow =
+        model.fed ? rate(estimator_.each([&](const Record& r) { return r.readings.places[id].added; })) : exactly(0);
     if (model.pool > 0) {
         place.utilization = mean.times(-1 / static_cast<double>(model.pool));
         place.utilization->value += 1;

@@ -1,0 +1,16 @@
+find_package(GTest REQUIRED)
+
+file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.cpp)
+add_executable(pnsim_tests ${test_sources})
+pnsim_configure(pnsim_tests)
+# The time goes into the library, and optimising the tests themselves would double the build.
+target_compile_options(pnsim_tests PRIVATE -O1)
+target_include_directories(pnsim_tests PRIVATE . ${PROJECT_SOURCE_DIR}/src)
+target_compile_definitions(pnsim_tests PRIVATE
+  PNSIM_SOURCE_DIR="${PROJECT_SOURCE_DIR}" PNSIM_PROGRAM="$<TARGET_FILE:pnsim_program>")
+target_link_libraries(pnsim_tests PRIVATE
+  pnsim Boost::headers nlohmann_json::nlohmann_json GTest::gmock GTest::gtest_main)
+add_dependencies(pnsim_tests pnsim_program)
+
+include(GoogleTest)
+gtest_discover_tests(pnsim_tests PROPERTIES TIMEOUT 300 DISCOVERY_TIMEOUT 60)

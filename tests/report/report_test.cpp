@@ -1,0 +1,49 @@
+#include "pnsim/report/report.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "support/sketch.hpp"
+
+namespace pnsim::test {
+namespace {
+
+TEST(Report, CutsDigitsToTheInterval) {
+    EXPECT_EQ(as_text({3.33456, 0.0312}), "3.33 ± 0.04");
+    EXPECT_EQ(as_text({3.33456, 0.0123}), "3.335 ± 0.013");
+    EXPECT_EQ(as_text({51234.5, 480}), "51200 ± 500");
+    EXPECT_EQ(as_text({1.96e-10, 4e-12}), "1.96e-10 ± 0.04e-10");
+    EXPECT_EQ(as_text({-0.001, 0.5}), "0.0 ± 0.5");
+    EXPECT_EQ(as_text({0.25, 0}), "0.25");
+    EXPECT_EQ(as_text({0.25}), "0.25 ± ?");
+    EXPECT_EQ(as_text({0, 3e-6, true}), "< 3e-06");
+    EXPECT_EQ(as_text({}), "-");
+}
+
+TEST(Report, KeepsNamesAsText) {
+    EXPECT_EQ(as_csv_cell("serve"), "serve");
+    EXPECT_EQ(as_csv_cell("=1+2"), "'=1+2");
+    EXPECT_EQ(as_csv_cell("a,\"b\""), "\"a,\"\"b\"\"\"");
+    const Results results = run(Sketch().transition("\x1b[2J\"\xff", "", "", exponential(1)));
+    EXPECT_THAT(as_table(results), testing::Not(says("\x1b")));
+    EXPECT_EQ(nlohmann::json::parse(as_json(results))["transitions"].size(), 1);
+}
+
+TEST(Report, PutsTheQueueingFiguresFirst) {
+    const std::string table = as_table(run(service_cycle(0.5)));
+    std::size_t at = 0;
+    for (const char* words :
+         {"Steady state", " λ ", " ρ ", " L ", " Lq ", " W ", " Wq ", "wait in queue", "Place", "Transition", "95%"}) {
+        at = table.find(words, at);
+        ASSERT_NE(at, std::string::npos) << words << "\n" << table;
+    }
+}
+
+TEST(Report, HasNullForWhatIsNotKnown) {
+    const auto json = nlohmann::json::parse(as_json(run(service_cycle(2))));
+    EXPECT_EQ(json["outcome"], "unstable");
+    EXPECT_TRUE(json["places"]["queue"].at("tokens").is_null());
+    EXPECT_NEAR(json["flows"]["jobs"]["arrival_rate"]["value"].get<double>(), 2, 0.05);
+}
+
+}  // namespace
+}  // namespace pnsim::test

@@ -1,0 +1,177 @@
+// Holds the engine, on random nets, to a plain statement of the rules and to its own general path.
+#include <numeric>
+
+#include "pnsim/simulation/simulation.hpp"
+#include "simulation/engine.hpp"
+#include "simulation/plain_game.hpp"
+
+namespace pnsim::test {
+namespace {
+
+using simulation::Engine;
+using simulation::Plan;
+using simulation::Shortcuts;
+
+constexpr int firings_each = 120;
+
+/// How many firings the plain game makes before it dies or runs away.
+int length_of(const PlainNet& net) {
+    PlainGame plain(net);
+    int firings = 0;
+    while (firings < firings_each && plain.step()) ++firings;
+    return plain.ran_away() ? 0 : firings;
+}
+
+TEST(RandomNets, FireAsThePlainRulesSay) {
+    int firings = 0;
+    for (unsigned seed = 0; seed < 3000; ++seed) {
+        const PlainNet net = random_net(Family::deterministic, seed);
+        const int length = length_of(net);
+        if (length == 0) continue;
+        SCOPED_TRACE(seed);
+        PlainGame plain(net);
+        Simulation game(net.sketch());
+        for (int i = 0; i < length; ++i, ++firings) {
+            const int expected = plain.step().value();
+            const Firing firing = game.step().value_or(Firing{-1});
+            ASSERT_EQ(std::pair(firing.time, static_cast<int>(firing.transition)),
+                      std::pair(plain.tenths() / 10.0, expected))
+                << i;
+            ASSERT_THAT(game.marking(), testing::ElementsAreArray(plain.marking())) << i;
+            for (int t = 0; t < std::ssize(net.transitions); ++t) {
+                ASSERT_EQ(game.running_clocks(TransitionIndex(t)), plain.running_clocks(t)) << i << " t" << t;
+            }
+        }
+        if (length < firings_each) {
+            ASSERT_EQ(game.step(), std::nullopt);
+        }
+    }
+    EXPECT_GT(firings, 150'000);
+}
+
+TEST(RandomNets, HaveTheMeansAndWaitsThatThePlainRulesGive) {
+    int waits_checked = 0;
+    for (unsigned seed = 0; seed < 2000; ++seed) {
+        const PlainNet net = random_net(Family::deterministic, seed);
+        if (length_of(net) < firings_each) continue;
+        PlainGame plain(net);
+        for (int i = 0; i < firings_each; ++i) plain.step();
+        if (plain.tenths() == 0) continue;
+        SCOPED_TRACE(seed);
+        Sketch sketch = net.sketch();
+        for (std::size_t p = 0; p < net.places.size(); ++p) {
+            if (!plain.waits[p].empty()) sketch.measure("w" + std::to_string(p), "wait(p" + std::to_string(p) + ")");
+        }
+        const Results results = run(sketch, {.firings = firings_each, .replications = 1, .threads = 1});
+        for (std::size_t p = 0; p < net.places.size(); ++p) {
+            ASSERT_NEAR(results.places[p].tokens.value, plain.token_areas[p] / plain.tenths(), 1e-9) << p;
+            const std::vector<int>& waits = plain.waits[p];
+            if (waits.empty()) continue;
+            const Durations& found = results.places[p].wait.value();
+            const double mean =
+                std::accumulate(waits.begin(), waits.end(), 0.0) / static_cast<double>(waits.size()) / 10;
+            ASSERT_NEAR(found.mean.value, mean, 1e-9) << p;
+            std::vector<int> sorted = waits;
+            std::ranges::sort(sorted);
+            const Estimate& p90 = percentile(found, 90);
+            ASSERT_NEAR(p90.value, sorted[(sorted.size() * 9 + 9) / 10 - 1] / 10.0, p90.half_width.value() + 1e-9) << p;
+            ++waits_checked;
+        }
+        for (std::size_t t = 0; t < net.transitions.size(); ++t) {
+            ASSERT_NEAR(results.transitions[t].busy.value, plain.clock_areas[t] / plain.tenths(), 1e-9) << t;
+        }
+    }
+    EXPECT_GT(waits_checked, 1000);
+}
+
+struct Trace {
+    std::vector<std::pair<double, net::TransitionId>> firings;
+    std::vector<double> areas;
+
+    bool operator==(const Trace&) const = default;
+};
+
+/// `piece` firings at a time, each piece on a copy of the engine before it.
+Trace trace_of(const std::shared_ptr<const Plan>& plan, std::uint64_t piece) {
+    constexpr std::uint64_t length = 400;
+    Trace trace;
+    auto engine = Engine::create(plan, {7, 3});
+    const std::function<void(net::TransitionId)> listener = [&](net::TransitionId fired) {
+        trace.firings.emplace_back(plan->timebase.time(engine->now()), fired);
+    };
+    for (std::uint64_t effort = piece; effort <= length; effort += piece) {
+        engine->advance({.effort = effort, .listener = &listener}, nullptr);
+        engine = engine->clone();
+    }
+    simulation::Readings readings(*plan);
+    engine->harvest(readings, nullptr);
+    for (const auto& place : readings.places) trace.areas.push_back(place.area);
+    for (const auto& transition : readings.transitions)
+        trace.areas.insert(trace.areas.end(), {transition.busy, transition.blocked});
+    return trace;
+}
+
+std::shared_ptr<const Plan> plan_of(const Net& net, const simulation::PlanOptions& options) {
+    return std::make_shared<const Plan>(std::make_shared<const net::CompiledNet>(net::compile(net)), options);
+}
+
+TEST(RandomNets, GiveIdenticalTracesOnEveryPath) {
+    int dense = 0;
+    int narrow = 0;
+    for (unsigned seed = 0; seed < 3000; ++seed) {
+        SCOPED_TRACE(seed);
+        const Sketch sketch = random_net(Family::any, seed).sketch();
+        const double step = seed % 7 == 0 ? 0.25 : 0;
+        const Trace general = trace_of(plan_of(sketch, {.step = step, .shortcuts = Shortcuts::off}), 400);
+        for (const Shortcuts shortcuts : {Shortcuts::storage, Shortcuts::narrow, Shortcuts::dense}) {
+            const auto plan = plan_of(sketch, {.step = step, .shortcuts = shortcuts});
+            ASSERT_EQ(trace_of(plan, 80), general) << static_cast<int>(shortcuts);
+            dense += plan->dense.transitions > 0 ? 1 : 0;
+            narrow += plan->narrow && shortcuts == Shortcuts::narrow ? 1 : 0;
+        }
+    }
+    EXPECT_GT(dense, 100);
+    EXPECT_GT(narrow, 500);
+}
+
+TEST(RandomNets, FireTheSameWhateverIsObserved) {
+    int observed = 0;
+    for (unsigned seed = 0; seed < 2000; ++seed) {
+        SCOPED_TRACE(seed);
+        Sketch sketch = random_net(Family::any, seed).sketch();
+        const Trace unobserved = trace_of(plan_of(sketch, {.observe = false}), 400);
+        sketch.measure("m", "mean(#p0 > 1)");
+        for (const char* place : {"p0", "p1", "p2"}) {
+            for (Sketch more : {Sketch(sketch).flow(place, place),
+                                Sketch(sketch).measure(place, std::string("wait(") + place + ")")}) {
+                if (refusal([&] { std::ignore = net::compile(more); }) == "no error") sketch = more;
+            }
+        }
+        observed += static_cast<int>(sketch.net.flows.size());
+        ASSERT_EQ(trace_of(plan_of(sketch, {}), 400).firings, unobserved.firings);
+    }
+    EXPECT_GT(observed, 1000);
+}
+
+TEST(RandomNets, FireTheSameInAnyOrderOfTheFile) {
+    for (unsigned seed = 0; seed < 500; ++seed) {
+        SCOPED_TRACE(seed);
+        const Net net = random_net(Family::any, seed).sketch();
+        Net reversed = net;
+        std::ranges::reverse(reversed.places);
+        std::ranges::reverse(reversed.transitions);
+        for (Arc& arc : reversed.arcs) {
+            arc.place = net.places.size() - 1 - arc.place;
+            arc.transition = net.transitions.size() - 1 - arc.transition;
+        }
+        if (std::ranges::count(net.places, Order::random, &Place::order) > 0)
+            continue;  // the same only in distribution
+        auto firings = trace_of(plan_of(reversed, {}), 400).firings;
+        for (auto& [time, transition] : firings)
+            transition = static_cast<net::TransitionId>(net.transitions.size() - 1 - transition);
+        ASSERT_EQ(firings, trace_of(plan_of(net, {}), 400).firings);
+    }
+}
+
+}  // namespace
+}  // namespace pnsim::test

@@ -1,0 +1,160 @@
+// Small nets whose firing times can be worked out from the manual.
+#include <cmath>
+
+#include "pnsim/simulation/simulation.hpp"
+#include "support/sketch.hpp"
+
+namespace pnsim::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::IsEmpty;
+
+TEST(Rules, ARobbedClockStartsAnewUnlessItBelongsToTheEnabling) {
+    const auto served = [](const char* clock) {
+        return firing_times(Sketch()
+                                .place("queue", 2)
+                                .at("2", "thief")
+                                .transition("steal", "queue thief", "")
+                                .transition("serve", "queue", "", {{"delay", "3"}, {"clock", clock}}))["serve"];
+    };
+    EXPECT_THAT(served("token"), ElementsAre(5));
+    EXPECT_THAT(served("enabling"), ElementsAre(3));
+}
+
+TEST(Rules, AStoppedClockResumesOrStartsOver) {
+    const auto done = [](const char* memory) {
+        return firing_times(
+            Sketch()
+                .place("job", 1)
+                .at("2", "stop")
+                .at("10", "go")
+                .transition("release", "stop go", "")
+                .transition("work", "job !stop", "", {{"delay", "5 + #due1"}, {"memory", memory}}))["work"];
+    };
+    EXPECT_THAT(done("resume"), ElementsAre(14));
+    EXPECT_THAT(done("repeat"), ElementsAre(16));
+    EXPECT_THAT(done("resample"), ElementsAre(15));
+}
+
+TEST(Rules, AHoldKeepsItsServerUntilThereIsRoom) {
+    const Sketch line = Sketch()
+                            .place("raw", 3)
+                            .place("buffer", {{"capacity", "1"}})
+                            .transition("mill", "raw", "buffer", {{"delay", "1"}, {"firing", "hold"}})
+                            .transition("polish", "buffer", "", {{"delay", "4"}});
+    EXPECT_THAT(firing_times(line)["mill"], ElementsAre(1, 5, 9));
+    EXPECT_DOUBLE_EQ(run(line).transition("mill").blocked.value, 6.0 / 13);
+}
+
+TEST(Rules, DecimalsAndFractionsTieExactlyAfterARandomOffsetAndALongRun) {
+    for (const auto& [first, second, whole] : {std::tuple("0.1", "0.2", "0.3"), std::tuple("1/3", "1/7", "10/21")}) {
+        const Results results =
+            run(Sketch()
+                    .place("rest", 1)
+                    .transition("begin", "rest", "prize leg1", exponential(1e-4))
+                    .transition("first", "leg1", "leg2", {{"delay", first}})
+                    .transition("by_steps", "leg2 prize", "rest", {{"delay", second}, {"weight", "3"}})
+                    .transition("at_once", "prize ~leg1 ~leg2", "rest", {{"delay", whole}})
+                    .measure("share", "rate(by_steps) / rate(begin)"));
+        EXPECT_TRUE(estimates(results.measure("share"), 0.75, 0.01)) << whole;
+    }
+}
+
+TEST(Rules, TiesGoByWeightPerClock) {
+    const Results results = run(Sketch()
+                                    .place("many", 3)
+                                    .place("one", 1)
+                                    .transition("a", "many", "", {{"delay", "1"}, {"servers", "inf"}})
+                                    .transition("b", "one", "", {{"delay", "1"}, {"weight", "2"}}),
+                                {.firings = 1});
+    EXPECT_TRUE(estimates(results.transition("a").count.value(), 0.6));
+}
+
+TEST(Rules, AWideConflictGoesByWeight) {
+    Sketch net = Sketch().place("p", 1);
+    for (int i = 0; i < 200; ++i)
+        net.transition("t" + std::to_string(i), "p", i < 50 ? "heavy" : "", {{"weight", i < 50 ? "3" : "1"}});
+    EXPECT_TRUE(estimates(run(net, {.replications = 20'000}).place("heavy").final.value(), 0.5));
+}
+
+TEST(Rules, ABreakpointStopsNoClockThatRunsOutAtIt) {
+    const Settings shifts{{"delay", "5"}, {"servers", "schedule(times=[0, 5, 20], values=[2, 0, 1])"}};
+    EXPECT_THAT(firing_times(Sketch().place("queue", 3).transition("finish", "queue", "", shifts))["finish"],
+                ElementsAre(5, 5, 25));
+}
+
+TEST(Rules, SharedSpeedSlowsEveryClock) {
+    const Settings shared{{"delay", "2"}, {"servers", "inf"}, {"speed", "1 / #cpu"}};
+    EXPECT_THAT(firing_times(Sketch().place("cpu", 2).at("1", "cpu").transition("run", "cpu", "", shared))["run"],
+                ElementsAre(5.5, 5.5, 6));
+}
+
+TEST(Rules, AFixedStepDelaysEventsToItsEnd) {
+    EXPECT_THAT(firing_times(Sketch().transition("tick", "", "", {{"delay", "2.5"}}), 6, 0.4)["tick"],
+                ElementsAre(2.8, 5.6));
+}
+
+TEST(Rules, AnInfiniteDelayNeverFires) {
+    Simulation game(Sketch().place("p", 1).transition("t", "p", "", {{"delay", "inf"}}));
+    EXPECT_EQ(game.running_clocks(game.transition("t")), 1);
+    EXPECT_EQ(game.step(), std::nullopt);
+}
+
+TEST(Rules, StiffNetsKeepExactTimes) {
+    const Sketch net = Sketch()
+                           .place("slow", 3)
+                           .transition("wait", "slow", "fast", {{"delay", "1e9"}})
+                           .transition("blink", "fast", "", {{"delay", "1e-6"}})
+                           .flow("f", "fast");
+    EXPECT_THAT(firing_times(net, 1e10)["wait"], ElementsAre(1e9, 2e9, 3e9));
+    EXPECT_DOUBLE_EQ(run(net).flow("f").sojourn.mean.value, 1e-6);
+}
+
+TEST(Faults, NameTheTransitionTheTimeAndTheMarking) {
+    const auto with = [](const std::string& outputs, const Settings& settings) {
+        return refusal(Sketch().place("q", 1).at("2", "p*3").transition("t", "p", outputs, settings));
+    };
+    EXPECT_THAT(with("", {{"delay", "exponential(rate=1 - #p)"}}), says("'t'", "negative", "time 2", "p = 3"));
+    EXPECT_THAT(with("", {{"delay", "sqrt(-#p)"}}), says("'t'", "not a number"));
+    EXPECT_THAT(with("", {{"weight", "-#p"}}), says("'t'", "negative"));
+    EXPECT_THAT(with("q*#p/2", {}), says("1.5", "whole"));
+    EXPECT_THAT(with("q*9223372036854775807", {}), says("'q'", "overflow"));
+}
+
+TEST(Faults, AnEndlessLoopIsNamedButALongBurstIsNot) {
+    EXPECT_THAT(
+        refusal(Sketch().at("1", "a").transition("ping", "a", "b").transition("pong", "b", "a", {{"delay", "0"}})),
+        says("'ping' and 'pong' fire without end", "time 1"));
+    EXPECT_EQ(run(Sketch().place("p", 9'000'000).transition("drain", "p", "")).firings, 9'000'000);
+    EXPECT_EQ(run(Sketch().transition("fill", "!p*9000000", "p")).firings, 9'000'000);
+}
+
+TEST(Simulation, ACopyIsASnapshot) {
+    Simulation game(service_cycle(1.5, 2, "uniform(min=0, max=2)")
+                        .transition("quit", "queue", "", {{"delay", "1"}, {"servers", "inf"}}));
+    game.run_until(50);
+    Simulation copy = game;
+    std::vector<Firing> whole;
+    game.run_until(100, [&](const Firing& firing) { whole.push_back(firing); });
+    ASSERT_GT(whole.size(), 100);
+    for (const Firing& firing : whole) {
+        ASSERT_EQ(copy.next_time(), firing.time);
+        ASSERT_EQ(copy.future_events().front().time, firing.time);
+        ASSERT_EQ(copy.step(), firing);
+    }
+    EXPECT_EQ(copy.marking(), game.marking());
+    EXPECT_EQ(game.now(), 100);
+}
+
+TEST(Simulation, IsTheFirstRunOfAnExperiment) {
+    const Sketch net = service_cycle(0.7);
+    std::map<std::string, std::vector<double>> traced;
+    std::ignore =
+        run(net, {.until = 30, .trace = [&](double time, const std::string& name) { traced[name].push_back(time); }});
+    EXPECT_THAT(traced, testing::Not(IsEmpty()));
+    EXPECT_EQ(traced, firing_times(net, 30));
+}
+
+}  // namespace
+}  // namespace pnsim::test

@@ -1,0 +1,77 @@
+// How often intervals hold the exact value, over seeds.
+#include <cmath>
+
+#include "support/sketch.hpp"
+
+namespace pnsim::test {
+namespace {
+
+using Pick = std::function<Estimate(const Results&)>;
+
+/// Of 200 intervals that hold 95% of the time, fewer than 181 hold once in 370 tries.
+void expect_coverage(const Net& net, RunOptions options, const std::vector<std::pair<Pick, double>>& figures) {
+    std::vector<int> covered(figures.size());
+    options.threads = 1;
+    for (options.seed = 0; options.seed < 200; ++options.seed) {
+        const Results results = run(net, options);
+        for (std::size_t i = 0; i < figures.size(); ++i) {
+            const Estimate found = figures[i].first(results);
+            covered[i] += std::abs(found.value - figures[i].second) <= found.half_width.value_or(-1) ? 1 : 0;
+        }
+    }
+    EXPECT_THAT(covered, testing::Each(testing::AllOf(testing::Ge(181), testing::Lt(200))));
+}
+
+TEST(Intervals, HoldMeansRatiosAndPercentilesOfABusyQueue) {
+    expect_coverage(service_cycle(0.8).measure("ratio", "wait(queue) / wait(jobs)"), {.precision = 0.04},
+                    {{[](const Results& r) { return r.flow("jobs").sojourn.mean; }, 5},
+                     {[](const Results& r) { return r.flow("jobs").population; }, 4},
+                     {[](const Results& r) { return r.measure("ratio"); }, 0.8},
+                     {[](const Results& r) { return percentile(r.flow("jobs").sojourn, 50); }, 5 * std::log(2)},
+                     {[](const Results& r) { return percentile(r.flow("jobs").sojourn, 95); }, 5 * std::log(20)}});
+}
+
+TEST(Intervals, HoldAfterAStartFarFromTheSteadyState) {
+    expect_coverage(service_cycle(0.5).place("queue", 300), {.precision = 0.05},
+                    {{[](const Results& r) { return r.flow("jobs").population; }, 1}});
+}
+
+TEST(Intervals, HoldTheEndTimeOfFiniteRuns) {
+    expect_coverage(Sketch().place("p", 3).transition("t", "p", "", exponential(1, {{"servers", "inf"}})),
+                    {.precision = 0.03},
+                    {{[](const Results& r) { return r.end_time.value(); }, 1 + 1.0 / 2 + 1.0 / 3}});
+}
+
+TEST(Intervals, AllowForWhereARunWithoutChanceIsCutOff) {
+    const Results results =
+        run(Sketch().transition("a", "", "p", {{"delay", "0.7"}}).transition("b", "p", "", {{"delay", "0.3"}}));
+    EXPECT_TRUE(estimates(results.transition("a").throughput, 1 / 0.7, 0.01));
+    EXPECT_TRUE(estimates(results.place("p").tokens, 3.0 / 7, 0.01));
+}
+
+TEST(Intervals, BoundWhatWasNeverSeen) {
+    const Results results =
+        run(service_cycle(0.1).transition("alarm", "queue*50", "").measure("m", "mean(#queue > 49)"),
+            {.budget = 1'000'000});
+    for (const Estimate& figure : {results.transition("alarm").throughput, results.measure("m")}) {
+        EXPECT_TRUE(figure.never_seen && figure.value == 0);
+        EXPECT_THAT(figure.half_width.value(), testing::AllOf(testing::Gt(0), testing::Lt(0.01)));
+    }
+    EXPECT_EQ(results.outcome, Outcome::imprecise);
+}
+
+TEST(Intervals, AreAbsentForOneRandomRun) {
+    EXPECT_EQ(run(service_cycle(0.5), {.until = 100, .replications = 1}).flow("jobs").population.half_width,
+              std::nullopt);
+}
+
+TEST(Percentiles, AreExactAtAtomsAndHonestInNarrowPeaks) {
+    const Durations fixed = run(service_cycle(0.3, 1, "1.234")).flow("jobs").sojourn;  // 63% do not wait
+    EXPECT_EQ(percentile(fixed, 50).value, 1.234);
+    EXPECT_EQ(percentile(fixed, 50).half_width, 0);
+    const Durations narrow = run(service_cycle(1, 1000, "normal(mean=100, sd=0.05)")).flow("jobs").sojourn;
+    EXPECT_TRUE(estimates(percentile(narrow, 95), 100 + 1.6449 * 0.05, 0.01));
+}
+
+}  // namespace
+}  // namespace pnsim::test
