@@ -19,7 +19,7 @@ Crew::Crew(const RunOptions& options)
     : options_(options),
       threads_(options.threads > 0 ? options.threads : std::max(1U, std::thread::hardware_concurrency())) {}
 
-void Crew::for_each(std::size_t count, const std::function<void(std::size_t)>& task) {
+void Crew::for_each(std::size_t count, const std::function<void(std::size_t)>& task) const {
     std::atomic<std::size_t> next = 0;
     std::mutex guard;
     std::exception_ptr failure;

@@ -20,7 +20,7 @@ public:
 
     /// Calls `task(i)` for each i below `count`, and returns when all are done. If several throw, the exception of
     /// the lowest i is passed on, so that it does not depend on the threads.
-    void for_each(std::size_t count, const std::function<void(std::size_t)>& task);
+    void for_each(std::size_t count, const std::function<void(std::size_t)>& task) const;
 
     /// Engine::advance, but it returns Halt::effort early when asked to stop. Any thread may call it.
     simulation::Halt advance(simulation::Engine& engine, const simulation::Limits& limits,

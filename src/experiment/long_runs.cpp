@@ -147,10 +147,16 @@ bool LongRuns::something_fell_silent() const {
     return false;
 }
 
+statistics::Estimator::Basis LongRuns::basis() const {
+    const std::size_t slices = std::clamp<std::size_t>(monitor_.slices(), 1, slices_per_window);
+    return {.confidence = study_.options.confidence,
+            .sequential = true,
+            .stretches = static_cast<double>(engines_.size() * slices)};
+}
+
 Findings LongRuns::findings() {
-    const auto stretches = static_cast<double>(engines_.size() * std::max<std::size_t>(1, monitor_.slices()));
     Findings found{.records = std::move(records_),
-                   .evidence = {.basis = {.confidence = study_.options.confidence, .stretches = stretches}},
+                   .evidence = {.basis = basis()},
                    .partial = study_.crew.is_interrupted(),
                    .firings_of_first_run = engines_.front()->firings(),
                    .runs = engines_.size(),

@@ -10,6 +10,8 @@
 
 namespace pnsim::experiment {
 
+constexpr std::size_t slices_per_window = 16;
+
 /// Independent runs that advance side by side, in slices of model time, within one budget. Each has its own record.
 /// They go by time and not by firings, so that a run which settles where little happens weighs as much as any other.
 class LongRuns {
@@ -46,6 +48,7 @@ public:
     /// Whether some transition fired in the warm-up and never after, as one does that makes a choice once and for all.
     [[nodiscard]] bool something_fell_silent() const;
 
+    [[nodiscard]] statistics::Estimator::Basis basis() const;
     /// Hands over the records.
     [[nodiscard]] Findings findings();
 

@@ -18,7 +18,6 @@ using statistics::Trend;
 
 constexpr std::size_t usual_runs = 32;
 constexpr std::size_t most_runs = 1024;
-constexpr std::size_t slices_per_window = 16;
 
 // A false alarm costs one more window at first, but later on all that was measured.
 constexpr double false_alarms_at_first = 0.02;
@@ -117,10 +116,7 @@ private:
     }
 
     [[nodiscard]] double excess() const {
-        const statistics::Evidence evidence{
-            .records = runs_.records(),
-            .basis = {.confidence = study_.options.confidence,
-                      .stretches = static_cast<double>(runs_.engines().size() * slices_per_window)}};
+        const statistics::Evidence evidence{.records = runs_.records(), .basis = runs_.basis()};
         return statistics::Figures(*study_.plan, evidence).imprecision(false) / study_.options.precision;
     }
 

@@ -65,7 +65,7 @@ std::string DelayValues::fault() const {
 }
 
 double DelayValues::finest_scale() const {
-    const auto positive = [](double scale) { return scale > 0 ? scale : infinity; };
+    const auto positive = [](double scale) { return least_positive({&scale, 1}); };
     switch (law) {
         case Law::exponential_by_rate: return positive(1 / values[0]);
         case Law::erlang: return positive(values[1]);

@@ -43,6 +43,7 @@ public:
     [[nodiscard]] Formula compile(const Expression& whole, const Allowed& allowed) {
         return compile(whole, whole.syntax(), allowed);
     }
+    // NOLINTNEXTLINE(misc-no-recursion): see compile
     [[nodiscard]] double constant(const Expression& whole, Syntax tree) { return compile(whole, tree, {}).constant(); }
 
     /// Every distinct schedule compiled so far; Op::schedule indexes it.

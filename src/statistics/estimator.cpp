@@ -30,7 +30,9 @@ Estimator::Estimator(std::span<const Record> records, const Basis& basis)
     : records_(records), basis_(basis), t_(records.size() + 1) {}
 
 double Estimator::t_for(std::size_t records) const {
-    if (t_[records] == 0) t_[records] = student_t(1 - basis_.confidence, records - 1);
+    // Stopping when an interval looks narrow favours a variance that is too low. With all its degrees of freedom, a 95%
+    // interval of a main figure held 93% to 94% of the time; with half, 94% to 96%.
+    if (t_[records] == 0) t_[records] = student_t(1 - basis_.confidence, basis_.sequential ? records / 2 : records - 1);
     return t_[records];
 }
 

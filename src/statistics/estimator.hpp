@@ -24,8 +24,9 @@ class Estimator {
 public:
     struct Basis {
         double confidence = 0.95;
-        bool exact = false;    ///< the records are of a run in which nothing was random
-        double stretches = 0;  ///< how many all but independent stretches of time they hold
+        bool exact = false;       ///< the records are of a run in which nothing was random
+        bool sequential = false;  ///< the runs stopped when their intervals looked narrow enough
+        double stretches = 0;     ///< how many all but independent stretches of time they hold
     };
 
     Estimator(std::span<const Record> records, const Basis& basis);

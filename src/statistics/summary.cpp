@@ -44,7 +44,7 @@ Durations Figures::durations(std::span<const SeriesId> series, Trend trend) cons
     Durations found{.mean = given(trend, in_time_unit(estimator_.mean(series)))};
     if (!found.mean.has_value()) return found;
     const Histogram all = estimator_.merged(series);
-    Durations::Spread& spread = found.spread.emplace();
+    Durations::Spread& spread = found.spread.emplace(Durations::Spread{});
     spread.sd = all.sd() / plan_.timebase.per_unit();
     for (std::size_t i = 0; i < Durations::percents.size(); ++i) {
         spread.percentiles[i] = given(trend, in_time_unit(estimator_.percentile(series, all, Durations::percents[i])));

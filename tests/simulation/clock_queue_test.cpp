@@ -17,7 +17,7 @@ TEST(ClockQueue, AgreesWithASortedMapWhateverTheTimes) {
         for (int serial = 0; serial < 40'000; ++serial) {
             // Phases of growth and decline, with delays that are equal, close, or spread over twelve decades.
             const int phase = serial / 4000 + static_cast<int>(seed);
-            const std::uint64_t spread = std::uint64_t{1} << (phase % 3 == 0 ? random() % 40 : phase % 5 * 5U);
+            const std::uint64_t spread = std::uint64_t{1} << (phase % 3 == 0 ? random() % 40 : phase % 5 * 5UL);
             if (plain.empty() || random() % 100 < (phase % 4 < 2 ? 70U : 35U)) {
                 const NarrowTicks due = now + static_cast<NarrowTicks>(random() % spread);
                 plain[{due, serial}] = queue.push(due, serial);

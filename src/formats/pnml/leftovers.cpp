@@ -49,7 +49,7 @@ std::string meaning_in(const Element& element) {
 }
 
 constexpr const char* mend =
-    "Remove it, and say the same with <toolspecific tool=\"pnsim\" version=\"1\"><set .../></toolspecific>";
+    R"(Remove it, and say the same with <toolspecific tool="pnsim" version="1"><set .../></toolspecific>)";
 
 }  // namespace
 

@@ -88,8 +88,8 @@ private:
         leftovers_.check(page);
     }
 
-    void declare(const Element& element, Entry entry) {
-        const auto [known, fresh] = nodes_.try_emplace(std::string(element.required("id")), std::move(entry));
+    void declare(const Element& element, const Entry& entry) {
+        const auto [known, fresh] = nodes_.try_emplace(std::string(element.required("id")), entry);
         if (fresh) return;
         element.refuse("the id " + quote(known->first) + " is already that of the " +
                            (known->second.is_place ? "place" : "transition") + " on line " +
