@@ -17,6 +17,7 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(Threads REQUIRED)
 find_package(tinyxml2 REQUIRED)
+find_library(CSV_LIBRARY csv REQUIRED)
 
 function(pnsim_configure target)
   target_compile_features(${target} PUBLIC cxx_std_20)
@@ -35,7 +36,7 @@ add_library(pnsim STATIC ${library_sources})
 add_library(pnsim::pnsim ALIAS pnsim)
 pnsim_configure(pnsim)
 target_include_directories(pnsim PUBLIC include PRIVATE src)
-target_link_libraries(pnsim PRIVATE Boost::headers fmt::fmt nlohmann_json::nlohmann_json Threads::Threads tinyxml2::tinyxml2)
+target_link_libraries(pnsim PRIVATE Boost::headers fmt::fmt nlohmann_json::nlohmann_json Threads::Threads tinyxml2::tinyxml2 ${CSV_LIBRARY})
 
 # Vectorising neighbouring fields makes the step load in wider pieces than it has just stored, which stalls.
 set_source_files_properties(src/simulation/engine.cpp PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)

@@ -77,6 +77,12 @@ std::vector<std::pair<std::string_view, std::string_view>> Element::attributes()
     return found;
 }
 
+std::optional<Point> Element::point(const char* x, const char* y) const {
+    const auto across = as_number(attribute(x).value_or(""));
+    const auto down = as_number(attribute(y).value_or(""));
+    return across && down ? std::optional(Point{*across, *down}) : std::nullopt;
+}
+
 std::string Element::text() const {
     std::string joined;
     for (const auto* node = element_->FirstChild(); node != nullptr; node = node->NextSibling()) {

@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "pnsim/model/error.hpp"
+#include "pnsim/model/net.hpp"
 
 namespace tinyxml2 {
 class XMLDocument;
@@ -28,6 +28,8 @@ public:
     [[nodiscard]] std::optional<std::string_view> attribute(const char* name) const;
     /// Throws Error if it is missing or empty.
     [[nodiscard]] std::string_view required(const char* name) const;
+    /// The point that two attributes give; nothing unless both are finite numbers.
+    [[nodiscard]] std::optional<Point> point(const char* x = "x", const char* y = "y") const;
     /// Without namespace declarations.
     [[nodiscard]] std::vector<std::pair<std::string_view, std::string_view>> attributes() const;
     /// Its own text, trimmed.

@@ -1,6 +1,9 @@
 #include "model/words.hpp"
 
 #include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
 #include <numeric>
 #include <utility>
 
@@ -44,6 +47,22 @@ std::string lower_case(std::string_view text) {
         if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
     }
     return lower;
+}
+
+std::optional<double> as_number(std::string_view text) {
+    text = trimmed(text);
+    if (text.starts_with('+')) text.remove_prefix(1);
+    double number = 0;
+    const auto [end, fault] = std::from_chars(text.data(), text.data() + text.size(), number);
+    if (fault != std::errc{} || end != text.data() + text.size() || !std::isfinite(number)) return std::nullopt;
+    return number;
+}
+
+std::string number_text(double number) {
+    std::array<char, 32> digits{};
+    const bool whole = std::abs(number) < 1e15 && number == std::floor(number);
+    const auto format = whole ? std::chars_format::fixed : std::chars_format::general;
+    return {digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), number, format).ptr};
 }
 
 std::string printable(std::string_view text) {

@@ -1,6 +1,7 @@
 // Small pieces of text handling that readers and messages share.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -10,6 +11,11 @@ namespace pnsim {
 [[nodiscard]] std::string_view trimmed(std::string_view text);
 
 [[nodiscard]] std::string lower_case(std::string_view text);
+
+/// Nothing unless the whole text, but for blanks around it, is one finite number.
+[[nodiscard]] std::optional<double> as_number(std::string_view text);
+/// The shortest text that reads back as the same number.
+[[nodiscard]] std::string number_text(double number);
 
 /// The text with each control character replaced by a blank, so that it cannot steer a terminal.
 [[nodiscard]] std::string printable(std::string_view text);

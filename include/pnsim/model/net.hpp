@@ -22,10 +22,20 @@ enum class WhenFull : std::uint8_t { wait, lose };
 enum class Customers : std::uint8_t { one_for_one, merge, split, fork, join };
 enum class ArcKind : std::uint8_t { input, output, inhibitor, read, reset };
 
+/// In a drawing, with y downwards.
+struct Point {
+    double x = 0;
+    double y = 0;
+
+    bool operator==(const Point&) const = default;
+};
+
 struct Node {
     std::string id;
     std::string name;  ///< shown in place of the id if it is unique
     SourcePosition position;
+    std::optional<Point> layout;
+    std::string module;  ///< the dotted name of the instance that it came from, if any
 };
 
 struct Place : Node {
@@ -54,6 +64,7 @@ struct Arc {
     std::size_t transition = 0;  ///< index into Net::transitions
     std::optional<Expression> weight;
     SourcePosition position;
+    std::vector<Point> bends;  ///< from its source to its target
 };
 
 /// A parameter or a measure.

@@ -22,6 +22,7 @@ struct ArcDraft {
     Kind kind = Kind::ordinary;
     std::optional<Expression> weight;
     SourcePosition position;
+    std::vector<Point> bends;
 
     [[nodiscard]] std::string called() const;
 };

@@ -16,6 +16,15 @@ std::string name_of(const Element& element) {
     return label ? label->label() : "";
 }
 
+std::vector<Point> points_of(const Element& element) {
+    std::vector<Point> points;
+    const auto graphics = element.child("graphics");
+    for (const Element& inner : graphics ? graphics->children() : std::vector<Element>{}) {
+        if (const auto point = inner.name() == "position" ? inner.point() : std::nullopt) points.push_back(*point);
+    }
+    return points;
+}
+
 bool is_node(const Element& element) { return element.name() == "place" || element.name() == "transition"; }
 
 void refuse_colours(const Element& net) {
@@ -104,6 +113,7 @@ private:
         node.id = element.required("id");
         node.name = name_of(element);
         node.position = element.position();
+        if (const std::vector<Point> points = points_of(element); !points.empty()) node.layout = points.front();
         for (const auto& dialect : dialects_) ((*dialect).*read)(element, node);
         leftovers_.check(element);
     }
@@ -112,7 +122,8 @@ private:
         ArcDraft& arc = arcs_.emplace_back(ArcDraft{.id = std::string(element.attribute("id").value_or("")),
                                                     .source = std::string(element.required("source")),
                                                     .target = std::string(element.required("target")),
-                                                    .position = element.position()});
+                                                    .position = element.position(),
+                                                    .bends = points_of(element)});
         for (const auto& dialect : dialects_) dialect->read_arc(element, arc);
         leftovers_.check(element);
     }
@@ -164,7 +175,8 @@ private:
                              .place = (source.is_place ? source : target).index,
                              .transition = (source.is_place ? target : source).index,
                              .weight = std::move(draft.weight),
-                             .position = draft.position});
+                             .position = draft.position,
+                             .bends = std::move(draft.bends)});
     }
 
     Dialects dialects_;
