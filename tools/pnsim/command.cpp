@@ -74,6 +74,8 @@ std::pair<std::string, std::string> split_assignment(const std::string& option, 
     return {text.substr(first, text.find_last_not_of(' ', equals - 1) + 1 - first), text.substr(equals + 1)};
 }
 
+std::vector<Command> basic_commands() { return {run_command(), info_command()}; }
+
 std::vector<Option> with_model_options(std::vector<Option> own) {
     own.insert(own.end(), {
                               {"--set", "NAME=VALUE", "Change a parameter, or a node: serve.delay=2", true},
@@ -88,6 +90,8 @@ std::vector<Option> with_model_options(std::vector<Option> own) {
 }
 
 Net load_model(const Arguments& arguments) {
+    if (arguments.operands.empty())
+        throw Error({}, "no model is named", "Give a file, as in pnsim pnml/service-cycle.pnml");
     Net net = load_net(arguments.operands.front(), {.encoding = arguments.text("--encoding").value_or(""),
                                                     .net = arguments.text("--net").value_or("")});
     const auto apply = [&](const std::string& option, const std::string& example, auto change) {

@@ -14,7 +14,7 @@
 
 namespace pnsim::cli {
 
-enum class Exit : int { answer = 0, bad_input = 2, partial = 3 };
+enum class Exit : int { answer = 0, check_failed = 1, bad_input = 2, partial = 3 };
 
 struct Option {
     std::string name;
@@ -29,6 +29,8 @@ public:
     std::vector<std::string> operands;
     std::map<std::string, std::vector<std::string>> options;
 
+    /// The model's file; empty if it is given by options alone.
+    [[nodiscard]] std::string model() const { return operands.empty() ? "" : operands.front(); }
     [[nodiscard]] bool has(const std::string& option) const { return !all(option).empty(); }
     [[nodiscard]] const std::vector<std::string>& all(const std::string& option) const;
     [[nodiscard]] std::optional<std::string> text(const std::string& option) const;
@@ -48,6 +50,8 @@ struct Command {
     std::function<Exit(const Arguments&)> execute;
 };
 
+/// `run` first, then those that read and write models.
+[[nodiscard]] std::vector<Command> basic_commands();
 [[nodiscard]] Command run_command();
 [[nodiscard]] Command info_command();
 

@@ -26,11 +26,7 @@ Exit do_the_natural_thing(const Arguments& arguments) {
 
 void declare(CLI::App& app, const Command& command, Arguments& arguments) {
     app.footer("Example: " + command.example);
-    app.add_option("MODEL", arguments.operands, "A PNML file")
-        ->required()
-        ->expected(1)
-        ->allow_extra_args(false)
-        ->type_name("");
+    app.add_option("MODEL", arguments.operands, "A model file")->expected(1)->allow_extra_args(false)->type_name("");
     for (const Option& option : command.options) {
         std::vector<std::string>& values = arguments.options[option.name];
         if (option.value.empty()) {
@@ -48,7 +44,7 @@ void declare(CLI::App& app, const Command& command, Arguments& arguments) {
 }
 
 Command command_for(std::vector<std::string>& words) {
-    const std::vector<Command> commands{run_command(), info_command()};
+    const std::vector<Command> commands = basic_commands();
     const auto first = std::ranges::find_if(words, [](const std::string& word) { return word != "--json"; });
     const auto named = first == words.end() ? commands.end() : std::ranges::find(commands, *first, &Command::name);
     if (named != commands.end()) {

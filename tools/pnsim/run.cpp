@@ -45,7 +45,7 @@ Exit run(const Net& net, const Arguments& arguments) {
     std::optional<OutputFile> trace;
     std::string line;
     if (const auto path = arguments.text("--trace")) {
-        trace.emplace(*path, arguments.operands.front()).write("time,transition\n");
+        trace.emplace(*path, arguments.model()).write("time,transition\n");
         options.trace = [&](double time, const std::string& transition) {
             line.clear();
             fmt::format_to(std::back_inserter(line), FMT_COMPILE("{},{}\n"), time, as_csv_cell(transition));
