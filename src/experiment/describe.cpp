@@ -4,6 +4,7 @@
 
 #include "net/compiled_net.hpp"
 #include "pnsim/model/settings.hpp"
+#include "pnsim/net/flatten.hpp"
 
 namespace pnsim {
 namespace {
@@ -17,7 +18,7 @@ std::string joined(const std::vector<std::string>& items) {
 std::string settings_text(const std::vector<Setting>& settings) {
     std::vector<std::string> items;
     items.reserve(settings.size());
-    for (const Setting& setting : settings) items.push_back(std::string(setting.name) + " " + setting.value);
+    for (const Setting& setting : settings) items.push_back(setting.name + " " + setting.value);
     return joined(items);
 }
 
@@ -29,7 +30,9 @@ std::string arc_text(const Arc& arc, const std::string& place) {
 
 }  // namespace
 
-Description describe(const Net& net) {
+Description describe(const Net& given) {
+    const Flat flat(given);
+    const Net& net = flat.net();
     const net::CompiledNet compiled = net::compile(net);
     Description found{.name = net.name,
                       .dialect = net.dialect,

@@ -6,6 +6,7 @@
 
 #include "experiment/advice.hpp"
 #include "experiment/study.hpp"
+#include "pnsim/net/flatten.hpp"
 
 namespace pnsim {
 namespace {
@@ -95,7 +96,9 @@ Results run_compiled(const Net& net, const RunOptions& options, bool infer_flow)
 
 }  // namespace
 
-Results run(const Net& net, const RunOptions& options) {
+Results run(const Net& given, const RunOptions& options) {
+    const Flat flat(given);
+    const Net& net = flat.net();
     const auto began = std::chrono::steady_clock::now();
     check(options);
     Results results;
@@ -109,11 +112,6 @@ Results run(const Net& net, const RunOptions& options) {
     }
     results.machine_seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
     return results;
-}
-
-double evaluate(const Net& net, const Expression& constant) {
-    const Names places(net.places);
-    return net::Scope(net, places).constant(constant, constant.syntax());
 }
 
 }  // namespace pnsim

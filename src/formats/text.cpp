@@ -48,6 +48,7 @@ std::string read_file(const std::filesystem::path& file) {
     if (const auto size = std::filesystem::file_size(file, unknown); !unknown && size > LoadOptions::largest_file)
         throw too_large();
     std::string bytes;
+    if (const auto size = std::filesystem::file_size(file, unknown); !unknown) bytes.reserve(size);
     std::string block(1U << 16U, '\0');
     while (stream.read(block.data(), std::ssize(block)) || stream.gcount() > 0) {
         bytes.append(block, 0, static_cast<std::size_t>(stream.gcount()));
@@ -67,6 +68,7 @@ std::string decode(std::string_view bytes, std::string encoding, const SourcePos
     }
     const std::unique_ptr<void, int (*)(iconv_t)> converter(opened, iconv_close);
     std::string text;
+    text.reserve(bytes.size());
     char* in = const_cast<char*>(bytes.data());  // NOLINT(*-const-cast): iconv does not write there
     std::string block(1U << 16U, '\0');
     bool valid = true;

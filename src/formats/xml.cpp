@@ -62,8 +62,8 @@ std::optional<std::string_view> Element::attribute(const char* name) const {
 }
 
 std::string_view Element::required(const char* name) const {
-    const std::string_view value = trimmed(attribute(name).value_or(""));
-    if (value.empty())
+    const std::string_view value = attribute(name).value_or("");
+    if (!attribute(name))
         refuse("this <" + printable(this->name()) + "> has no " + name, "Add " + std::string(name) + "=\"...\"");
     return value;
 }
@@ -171,7 +171,8 @@ bool XmlDocument::comments(std::string_view words) const {
     for (const tinyxml2::XMLNode* parent : {static_cast<tinyxml2::XMLNode*>(document_.get()),
                                             static_cast<tinyxml2::XMLNode*>(document_->RootElement())}) {
         for (const auto* node = parent->FirstChild(); node != nullptr; node = node->NextSibling()) {
-            if (node->ToComment() != nullptr && std::string_view(node->Value()).find(words) != std::string_view::npos)
+            if ((node->ToComment() != nullptr || node->ToDeclaration() != nullptr) &&
+                std::string_view(node->Value()).find(words) != std::string_view::npos)
                 return true;
         }
     }

@@ -26,7 +26,7 @@ public:
     [[nodiscard]] std::string_view name() const;
     [[nodiscard]] SourcePosition position() const;
     [[nodiscard]] std::optional<std::string_view> attribute(const char* name) const;
-    /// Throws Error if it is missing or empty.
+    /// Throws Error if it is missing.
     [[nodiscard]] std::string_view required(const char* name) const;
     /// The point that two attributes give; nothing unless both are finite numbers.
     [[nodiscard]] std::optional<Point> point(const char* x = "x", const char* y = "y") const;
@@ -75,7 +75,7 @@ public:
     ~XmlDocument();
 
     [[nodiscard]] Element root() const;
-    /// Whether a comment at the top level holds these words.
+    /// Whether the XML declaration or a comment at the top level holds these words.
     [[nodiscard]] bool comments(std::string_view words) const;
 
 private:

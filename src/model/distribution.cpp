@@ -15,7 +15,7 @@ struct Form {
     std::array<std::string_view, 3> labels;
 };
 
-constexpr std::array<Form, 16> forms{{
+constexpr std::array<Form, 18> forms{{
     {"exponential", Law::exponential_by_rate, {"rate"}},
     {"exponential", Law::exponential_by_mean, {"mean"}},
     {"uniform", Law::uniform, {"min", "max"}},
@@ -30,15 +30,19 @@ constexpr std::array<Form, 16> forms{{
     {"hyperexponential", Law::hyperexponential, {"means", "weights"}},
     {"discrete", Law::discrete, {"values", "weights"}},
     {"histogram", Law::histogram, {"edges", "weights"}},
+    {"empirical", Law::empirical, {"values"}},
+    {"trace", Law::trace, {"values"}},
     {"density", Law::density, {"f", "min", "max"}},
     {"inverse", Law::inverse, {"f"}},
 }};
+
+bool has_lists(const Form& form) { return takes_lists(form.law) || takes_observations(form.law); }
 
 std::string usage(const Form& form) {
     std::string text;
     for (const std::string_view label : form.labels) {
         if (label.empty()) break;
-        text += (text.empty() ? "" : ", ") + std::string(label) + (takes_lists(form.law) ? "=[...]" : "=...");
+        text += (text.empty() ? "" : ", ") + std::string(label) + (has_lists(form) ? "=[...]" : "=...");
     }
     return std::string(form.name) + "(" + text + ")";
 }
@@ -49,7 +53,7 @@ std::optional<Distribution> match(const Form& form, const std::vector<Syntax>& g
         if (label.empty()) break;
         const auto argument = std::ranges::find_if(given, [&](Syntax a) { return a.back().label == label; });
         if (argument == given.end()) return std::nullopt;
-        if ((argument->back().kind == Term::Kind::list) != takes_lists(form.law)) return std::nullopt;
+        if ((argument->back().kind == Term::Kind::list) != has_lists(form)) return std::nullopt;
         found.arguments.push_back(*argument);
     }
     if (found.arguments.size() != given.size()) return std::nullopt;
@@ -71,6 +75,10 @@ Distribution distribution_of(const Expression& delay) {
     for (const Form& form : forms) {
         if (form.name != root.name) continue;
         if (auto found = match(form, given)) return *found;
+        // Reading the model puts the file's values in its place.
+        if (takes_observations(form.law) && !given.empty() && given.front().back().label == "file")
+            return {form.law, {}};
+        if (takes_observations(form.law)) usages.push_back(root.name + "(file=\"...\")");
         usages.push_back(usage(form));
     }
     if (usages.empty()) return {Law::fixed, {delay.syntax()}};

@@ -26,6 +26,8 @@ enum class Law : std::uint8_t {
     hyperexponential,
     discrete,
     histogram,
+    empirical,
+    trace,
     density,
     inverse,
 };
@@ -45,6 +47,9 @@ struct Distribution {
 [[nodiscard]] constexpr bool takes_lists(Law law) {
     return law == Law::hyperexponential || law == Law::discrete || law == Law::histogram;
 }
+
+/// Whether the argument is one list of observations.
+[[nodiscard]] constexpr bool takes_observations(Law law) { return law == Law::empirical || law == Law::trace; }
 
 [[nodiscard]] constexpr bool is_exponential(Law law) {
     return law == Law::exponential_by_rate || law == Law::exponential_by_mean;

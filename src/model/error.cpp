@@ -21,7 +21,8 @@ SourcePosition SourcePosition::in(std::string source, int line) {
 
 std::string SourcePosition::text() const {
     if (!source) return {};
-    return line > 0 ? *source + ":" + std::to_string(line) : *source;
+    if (line == 0) return *source;
+    return *source + ":" + std::to_string(line) + (column > 0 ? ":" + std::to_string(column) : "");
 }
 
 Error::Error(SourcePosition position, const std::string& cause, const std::string& mend)

@@ -50,24 +50,38 @@ constexpr std::array<Infix, 15> infixes{{
 // NOLINTBEGIN(misc-no-recursion): precedence climbing, as deep as Expression::deepest_nesting at most.
 class Parser {
 public:
-    Parser(const Expression& whole, std::vector<Term>& terms) : whole_(whole), rest_(whole.text()), terms_(terms) {}
+    Parser(std::string_view text, const SourcePosition& position, const std::string& subject, std::vector<Term>& terms)
+        : text_(text), rest_(text), position_(position), subject_(subject), terms_(terms) {}
 
-    void parse() {
-        if (rest_.empty()) whole_.refuse("there is nothing", "Write a number or an expression");
+    /// Returns the length of what it read.
+    std::size_t parse_start() {
+        if (peek() == '\0') refuse("there is nothing", "Write a number or an expression");
         expression(Level::disjunction);
+        return text_.size() - rest_.size();
+    }
+
+    void parse_all() {
+        parse_start();
         if (peek() == '=') fail("an operator", "Compare with ==");
         if (peek() == ',') fail("an operator", "Write decimals with a point, as in 0.5");
         if (!rest_.empty()) fail("an operator");
     }
 
 private:
+    [[noreturn]] void refuse(const std::string& cause, const std::string& mend = {}) const {
+        SourcePosition position = position_;
+        if (position.column > 0) position.column += static_cast<int>(text_.size() - rest_.size());
+        throw Error(position, "in " + subject_ + ", " + cause, mend);
+    }
+
     [[noreturn]] void fail(const std::string& expected, const std::string& mend = {}) const {
-        const std::string found = rest_.empty() ? "the end" : quote(rest_);
-        whole_.refuse(quote(whole_.text()) + " has " + found + " where " + expected + " should be", mend);
+        refuse(
+            quote(text_) + " has " + (rest_.empty() ? "the end" : quote(rest_)) + " where " + expected + " should be",
+            mend);
     }
 
     char peek() {
-        rest_ = trimmed(rest_);
+        rest_.remove_prefix(std::min(rest_.size(), rest_.find_first_not_of(" \t\r\n")));
         return rest_.empty() ? '\0' : rest_.front();
     }
 
@@ -88,7 +102,7 @@ private:
     }
 
     std::string word() {
-        const auto length = static_cast<std::size_t>(std::ranges::find_if_not(rest_, continues_name) - rest_.begin());
+        const std::size_t length = name_length(rest_);
         std::string found(rest_.substr(0, length));
         rest_.remove_prefix(length);
         return found;
@@ -99,7 +113,7 @@ private:
         std::string found;
         while (true) {
             const std::size_t end = rest_.find('"');
-            if (end == std::string_view::npos) whole_.refuse(quote(whole_.text()) + " lacks a closing quote");
+            if (end == std::string_view::npos) refuse(quote(text_) + " lacks a closing quote");
             found += rest_.substr(0, end);
             rest_.remove_prefix(end + 1);
             if (!rest_.starts_with('"')) return found;
@@ -115,14 +129,14 @@ private:
 
     void expression(Level lowest) {
         if (++depth_ > Expression::deepest_nesting) {
-            whole_.refuse("it is nested more than " + std::to_string(Expression::deepest_nesting) + " levels deep",
-                          "Name parts of it as parameters");
+            refuse("it is nested more than " + std::to_string(Expression::deepest_nesting) + " levels deep",
+                   "Name parts of it as parameters");
         }
         const std::size_t first = terms_.size();
         operand();
         for (bool compared = false;;) {
             const auto* infix = std::ranges::find_if(infixes, [&](const Infix& i) { return sees(i.spelling); });
-            if (infix == infixes.end() || infix->level < lowest) break;
+            if (infix == infixes.end() || infix->level < lowest || sees("->")) break;
             if (infix->level == Level::comparison && std::exchange(compared, true)) {
                 fail("'and' or 'or'", "Write a < b < c as a < b and b < c");
             }
@@ -149,16 +163,19 @@ private:
         } else if (accept("[")) {
             emit(Term::Kind::list, "", first, arguments("]"));
         } else if (accept("#")) {
-            const std::string name = accept("\"") ? text() : word();
+            const bool quoted = accept("\"");
+            const std::string name = quoted ? text() : word();
             if (name.empty()) fail("a place's name", R"(Write #queue, or #"waiting room")");
             emit(Term::Kind::marking, name, first);
+            terms_.back().quoted = quoted;
         } else if (accept("\"")) {
             emit(Term::Kind::text, text(), first);
+            terms_.back().quoted = true;
         } else if (is_digit(peek()) || peek() == '.') {
             number();
         } else if (starts_name(peek())) {
             const std::string name = word();
-            if (accept("(")) return emit(Term::Kind::call, name, first, arguments(")"));
+            if (accept("(")) return emit(Term::Kind::call, lower_case(name), first, arguments(")"));
             emit(Term::Kind::name, name, first);
         } else {
             fail("a number, a name or a bracket");
@@ -167,7 +184,8 @@ private:
 
     void number() {
         double value = 0;
-        const auto [end, fault] = std::from_chars(rest_.data(), rest_.data() + rest_.size(), value);
+        const auto [end, fault] = std::from_chars(
+            rest_.data(), rest_.data() + std::min(rest_.size(), rest_.substr(0, 400).find("..")), value);
         if (fault != std::errc{}) fail("a number between 1e-308 and 1e308");
         rest_.remove_prefix(static_cast<std::size_t>(end - rest_.data()));
         peek();
@@ -180,6 +198,18 @@ private:
         }
     }
 
+    void loop(std::size_t first) {
+        if (terms_.back().kind == Term::Kind::loop)
+            fail("a closing bracket", "Nest one min, max or sum inside another");
+        const std::string variable = starts_name(peek()) ? word() : "";
+        if (variable.empty()) fail("a name");
+        expect("in");
+        expression(Level::sum);
+        expect("..");
+        expression(Level::sum);
+        emit(Term::Kind::loop, variable, first, 3);
+    }
+
     std::uint32_t arguments(std::string_view closing) {
         if (accept(closing)) return 0;
         for (std::uint32_t count = 1;; ++count) {
@@ -190,16 +220,20 @@ private:
                 rest_ = start;
                 label.clear();
             }
+            const std::size_t first = terms_.size();
             expression(Level::disjunction);
-            terms_.back().label = std::move(label);
+            while (accept("for")) loop(first);
+            terms_.back().label = lower_case(label);
             if (accept(",")) continue;
             expect(closing);
             return count;
         }
     }
 
-    const Expression& whole_;
+    std::string_view text_;
     std::string_view rest_;
+    const SourcePosition& position_;
+    const std::string& subject_;
     std::vector<Term>& terms_;
     int depth_ = 0;
 };
@@ -241,11 +275,42 @@ std::optional<double> seconds_in(std::string_view name) {
     return std::nullopt;
 }
 
+std::size_t name_length(std::string_view text) {
+    std::size_t length = 0;
+    for (std::size_t at = 0, open = 0; at < text.size(); ++at) {
+        if (text[at] == '[' && at > 0) {
+            ++open;
+        } else if (open > 0) {
+            open -= text[at] == ']' ? 1 : 0;
+        } else if (!continues_name(text[at]) || text.substr(at).starts_with("..")) {
+            break;
+        }
+        if (open > Expression::deepest_nesting) break;
+        if (open == 0) length = at + 1;
+    }
+    return length;
+}
+
+std::string in_quotes(std::string_view text) {
+    std::string quoted = "\"";
+    for (const char c : text) quoted.append(c == '"' ? 2 : 1, c);
+    return quoted + '"';
+}
+
+bool has_subscripts_to_work_out(std::string_view name) {
+    for (std::size_t at = name.find('['); at != std::string_view::npos; at = name.find('[', at + 1)) {
+        const std::string_view inside = name.substr(at + 1, name.find(']', at) - at - 1);
+        const bool is_count = !inside.empty() && inside.size() < 15 && std::ranges::all_of(inside, is_digit);
+        if (!is_count || (inside.front() == '0' && inside.size() > 1)) return true;
+    }
+    return false;
+}
+
 std::string name_in_expression(std::string_view name) {
-    if (name == identifier_from(name)) return std::string(name);
-    std::string text = "\"";
-    for (const char c : name) text.append(c == '"' ? 2 : 1, c);
-    return text + '"';
+    const std::string_view stem = name.substr(0, name.find('['));
+    const bool plain =
+        stem == identifier_from(stem) && name_length(name) == name.size() && !has_subscripts_to_work_out(name);
+    return plain ? std::string(name) : in_quotes(name);
 }
 
 std::string identifier_from(std::string_view name) {
@@ -259,7 +324,12 @@ Expression::Expression(std::string_view text, SourcePosition position, std::stri
     auto parsed =
         std::make_shared<Parsed>(Parsed{std::string(trimmed(text)), {}, std::move(position), std::move(subject)});
     parsed_ = parsed;
-    Parser(*this, parsed->terms).parse();
+    Parser(parsed->text, parsed->position, parsed->subject, parsed->terms).parse_all();
+}
+
+std::size_t Expression::length_in(std::string_view text, const SourcePosition& position, const std::string& subject) {
+    std::vector<Term> terms;
+    return Parser(text, position, subject, terms).parse_start();
 }
 
 void Expression::refuse(const std::string& cause, const std::string& mend) const {

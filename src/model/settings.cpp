@@ -92,12 +92,13 @@ struct Listing {
     std::vector<Setting> settings;
 
     void operator()(std::string_view name, const std::optional<Expression>& field) {
-        if (field) settings.push_back({name, field->text()});
+        if (field) settings.push_back({std::string(name), field->text(), field->position()});
     }
 
     template <class Enum>
     void operator()(std::string_view name, const Enum& field, Words words) {
-        if (field != Enum{}) settings.push_back({name, std::string(words.begin()[static_cast<std::size_t>(field)])});
+        if (field != Enum{})
+            settings.push_back({std::string(name), std::string(words.begin()[static_cast<std::size_t>(field)])});
     }
 
     void operator()(std::string_view name, const std::optional<Memory>& field, Words words) {
@@ -118,13 +119,13 @@ void add_or_replace(std::vector<Item>& items, Item item, const SourcePosition& p
 
 std::vector<std::string> split_names(std::string_view text) {
     std::vector<std::string> names(1);
-    bool in_quotes = false;
+    bool quoted = false;
     for (std::size_t i = 0; i < text.size(); ++i) {
-        if (in_quotes && text.substr(i, 2) == "\"\"") {
+        if (quoted && text.substr(i, 2) == "\"\"") {
             names.back() += text[i++];
         } else if (text[i] == '"') {
-            in_quotes = !in_quotes;
-        } else if (in_quotes || (text[i] != ',' && !trimmed(text.substr(i, 1)).empty())) {
+            quoted = !quoted;
+        } else if (quoted || (text[i] != ',' && !trimmed(text.substr(i, 1)).empty())) {
             names.back() += text[i];
         } else {
             names.emplace_back();
@@ -134,13 +135,33 @@ std::vector<std::string> split_names(std::string_view text) {
     return names;
 }
 
+bool set_identity(Node& node, std::string_view setting, std::string_view value, const SourcePosition& position) {
+    if (setting == "id" || setting == "name") {
+        if (setting == "id" && node.name.empty()) node.name = node.id;
+        (setting == "id" ? node.id : node.name) = value;
+        return true;
+    }
+    if (setting != "x" && setting != "y") return false;
+    const auto number = as_number(value);
+    if (!number) throw Error(position, "the " + std::string(setting) + " of " + called(node) + " is not a number");
+    if (!node.layout) node.layout.emplace();
+    (setting == "x" ? node.layout->x : node.layout->y) = *number;
+    return true;
+}
+
 void set_on_node(Net& net, std::string_view node, std::string_view setting, std::string_view value,
                  const SourcePosition& position) {
+    const bool of_places = is_setting_of_places(setting);
+    if (node == "*") {
+        for (std::size_t p = 0; of_places && p < net.places.size(); ++p) set(net.places[p], setting, value, position);
+        for (std::size_t t = 0; !of_places && t < net.transitions.size(); ++t)
+            set(net.transitions[t], setting, value, position);
+        return;
+    }
     const Names places(net.places);
     const Names transitions(net.transitions);
     const auto place = places.find(node);
     const auto transition = transitions.find(node);
-    const bool of_places = setting == "tokens" || setting == "capacity" || setting == "order";
     if (place && (of_places || !transition)) return set(net.places[*place], setting, value, position);
     if (transition) return set(net.transitions[*transition], setting, value, position);
     throw Error(
@@ -149,6 +170,18 @@ void set_on_node(Net& net, std::string_view node, std::string_view setting, std:
 }
 
 }  // namespace
+
+bool is_setting_of_places(std::string_view word) { return word == "tokens" || word == "capacity" || word == "order"; }
+
+std::vector<std::string> setting_names(bool of_places) {
+    std::vector<std::string> names;
+    auto note = [&](std::string_view name, const auto&... /*field*/) { names.emplace_back(name); };
+    const Place place;
+    const Transition transition;
+    of_places ? visit_place(place, note) : visit_transition(transition, note);
+    names.insert(names.end(), {"id", "name", "x", "y"});
+    return names;
+}
 
 std::vector<Setting> settings_of(const Place& place) {
     Listing listing;
@@ -163,12 +196,14 @@ std::vector<Setting> settings_of(const Transition& transition) {
 }
 
 void set(Place& place, std::string_view setting, std::string_view value, const SourcePosition& position) {
+    if (set_identity(place, setting, value, position)) return;
     Assignment assignment(place, setting, value, position);
     visit_place(place, assignment);
     assignment.check_known("place");
 }
 
 void set(Transition& transition, std::string_view setting, std::string_view value, const SourcePosition& position) {
+    if (set_identity(transition, setting, value, position)) return;
     Assignment assignment(transition, setting, value, position);
     visit_transition(transition, assignment);
     assignment.check_known("transition");
@@ -184,6 +219,10 @@ void set(Net& net, std::string_view target, std::string_view value, const Source
             throw Error(position, quote(value) + " is not a unit of time", "Use ns, us, ms, s, min, h, d or wk");
         }
         net.time_unit = trimmed(value);
+    } else if (!net.statements.empty()) {
+        net.statements.push_back({.kind = Statement::Kind::change,
+                                  .name = {std::string(target), true, position},
+                                  .settings = {{"", std::string(value), position}}});
     } else if (const std::size_t dot = target.rfind('.'); dot != std::string_view::npos) {
         set_on_node(net, target.substr(0, dot), target.substr(dot + 1), value, position);
     } else {
@@ -197,6 +236,12 @@ void set(Net& net, std::string_view target, std::string_view value, const Source
 
 Flow flow_of(std::string_view name, std::string_view places, const SourcePosition& position) {
     return {std::string(name), split_names(places), position};
+}
+
+std::string places_text(const Flow& flow) {
+    std::string text;
+    for (const std::string& place : flow.places) text += (text.empty() ? "" : " ") + name_in_expression(place);
+    return text;
 }
 
 void set_flow(Net& net, std::string_view name, std::string_view places, const SourcePosition& position) {

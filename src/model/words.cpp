@@ -7,6 +7,8 @@
 #include <numeric>
 #include <utility>
 
+#include "pnsim/model/expression.hpp"
+
 namespace pnsim {
 namespace {
 
@@ -79,6 +81,14 @@ std::string quote(std::string_view text) {
     return "'" + printable(text.substr(0, end)) + "...'";
 }
 
+std::string csv_cell(std::string_view text) {
+    std::string cell(text);
+    if (!cell.empty() && std::string_view("=+-@\t\r'").find(cell.front()) != std::string_view::npos)
+        cell.insert(0, "'");
+    if (cell.find_first_of(",;\"\r\n\t") == std::string::npos) return cell;
+    return in_quotes(cell);
+}
+
 std::string listed(const std::vector<std::string>& words, std::string_view last) {
     const std::size_t shown = std::min(words.size(), longest_list);
     std::string text;
@@ -90,19 +100,23 @@ std::string listed(const std::vector<std::string>& words, std::string_view last)
     return text;
 }
 
-std::string suggest(std::string_view word, const std::vector<std::string>& known, std::string_view plural) {
-    if (known.empty()) return "There are no " + std::string(plural);
+std::optional<std::string> nearest(std::string_view word, const std::vector<std::string>& known) {
     const std::string wanted = lower_case(word.substr(0, longest_quote));
-    const std::string* nearest = nullptr;
+    std::optional<std::string> found;
     std::size_t least = std::max<std::size_t>(1, (wanted.size() + 1) / 3) + 1;
     for (const std::string& candidate : known) {
         if (candidate.size() >= wanted.size() + least) continue;
         if (const std::size_t edits = distance(wanted, lower_case(candidate)); edits < least) {
             least = edits;
-            nearest = &candidate;
+            found = candidate;
         }
     }
-    if (nearest != nullptr) return "Did you mean " + quote(*nearest) + "?";
+    return found;
+}
+
+std::string suggest(std::string_view word, const std::vector<std::string>& known, std::string_view plural) {
+    if (known.empty()) return "There are no " + std::string(plural);
+    if (const auto near = nearest(word, known)) return "Did you mean " + quote(*near) + "?";
     return "The " + std::string(plural) + " are " + listed(known);
 }
 

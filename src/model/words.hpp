@@ -23,8 +23,14 @@ namespace pnsim {
 /// A user's text for a message: in quotes, printable, and cut if it is long.
 [[nodiscard]] std::string quote(std::string_view text);
 
+/// One cell of a CSV file. One that a spreadsheet would run as a formula gets an apostrophe before it.
+[[nodiscard]] std::string csv_cell(std::string_view text);
+
 /// "a, b and c", cut after a dozen.
 [[nodiscard]] std::string listed(const std::vector<std::string>& words, std::string_view last = "and");
+
+/// The known word that this one is most likely a slip for, if any is near.
+[[nodiscard]] std::optional<std::string> nearest(std::string_view word, const std::vector<std::string>& known);
 
 /// The mend for an unknown word: the nearest known one, else a list of them. `plural` says what they are.
 [[nodiscard]] std::string suggest(std::string_view word, const std::vector<std::string>& known,

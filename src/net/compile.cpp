@@ -10,6 +10,7 @@
 #include "net/flows.hpp"
 #include "net/hold.hpp"
 #include "net/measures.hpp"
+#include "pnsim/net/flatten.hpp"
 
 namespace pnsim::net {
 namespace {
@@ -44,9 +45,9 @@ Place lower_place(const pnsim::Place& model, const std::string& name, Scope& sco
     return place;
 }
 
-Formula non_negative(const std::optional<Expression>& expression, Scope& scope) {
+Formula non_negative(const std::optional<Expression>& expression, Scope& scope, bool of_timing) {
     if (!expression) return Formula(1);
-    Formula formula = scope.compile(*expression, {.state = true});
+    Formula formula = scope.compile(*expression, {.state = true, .unknown = of_timing});
     if (formula.is_constant() && (formula.constant() < 0 || formula.is(infinity))) {
         expression->refuse("the value is negative or infinite", "Write a number, 0 or more");
     }
@@ -68,11 +69,11 @@ Transition lower_transition(const pnsim::Transition& model, const std::string& n
     if (model.delay) transition.delay = compile_delay(*model.delay, scope);
     if (model.guard) transition.guard = scope.compile(*model.guard, {.state = true});
     if (model.priority) transition.priority = scope.compile(*model.priority, {.state = true, .tokens = true});
-    transition.weight = non_negative(model.weight, scope);
+    transition.weight = non_negative(model.weight, scope, false);
     // Servers and speed are about clocks, so they are checked but mean nothing without a delay.
     Count servers{.fixed = 1};
     if (model.servers) servers = compile_count(*model.servers, scope, {.state = true}, Infinite::allowed);
-    Formula speed = non_negative(model.speed, scope);
+    Formula speed = non_negative(model.speed, scope, true);
     if (model.delay) {
         transition.servers = std::move(servers);
         transition.speed = std::move(speed);
@@ -205,7 +206,19 @@ std::string why_not_tokens(double value) {
     return text.str() + (value > 0x1p53 ? "overflows the 2^53 that an expression can count" : "is not a whole number");
 }
 
-CompiledNet compile(const Net& model, const CompileOptions& options) {
+void require_known_timing(const CompiledNet& net) {
+    if (net.unknowns.empty()) return;
+    for (const Transition& transition : net.transitions) {
+        transition.for_each_formula([&](const Formula& formula) {
+            const auto step = std::ranges::find(formula.code(), Op::unknown, &Instruction::op);
+            if (step != formula.code().end()) net.unknowns[step->index].refuse(transition.name + ".delay");
+        });
+    }
+}
+
+CompiledNet compile(const Net& given, const CompileOptions& options) {
+    const Flat flat(given);
+    const Net& model = flat.net();
     CompiledNet net{.name = model.name,
                     .position = model.position,
                     .time_unit = model.time_unit,
@@ -238,6 +251,7 @@ CompiledNet compile(const Net& model, const CompileOptions& options) {
     add_measures(model, scope, net);
     if (options.condition) net.condition = scope.compile(*options.condition, {.state = true});
     net.schedules = scope.schedules();
+    net.unknowns = scope.unknowns();
     return net;
 }
 

@@ -174,6 +174,7 @@ struct CompiledNet {
     std::vector<Transition> transitions;
     std::vector<Station> stations;  ///< one for each transition of the model
     std::vector<Schedule> schedules;
+    std::vector<Unknown> unknowns;
     std::vector<Flow> flows;
     std::vector<Statistic> statistics;
     std::vector<Measure> measures;
@@ -197,8 +198,11 @@ struct CompileOptions {
     bool infer_flow = true;
 };
 
-/// Throws Error for a model that has no meaning.
+/// Flattens it first, if need be. Throws Error for a model that has no meaning.
 [[nodiscard]] CompiledNet compile(const Net& model, const CompileOptions& options = {});
+
+/// Throws Error, naming the `--set` that would settle it, if the file left a delay open.
+void require_known_timing(const CompiledNet& net);
 
 /// The whole number that a formula's value stands for, allowing for the rounding in 0.1 * 30; nothing if it is
 /// negative, fractional, or too large for a double to be exact.

@@ -40,7 +40,8 @@ double least_positive(std::span<const double> numbers) {
 }  // namespace
 
 std::string DelayValues::fault() const {
-    const bool may_be_infinite = law == Law::fixed || law == Law::discrete || is_exponential(law);
+    const bool may_be_infinite =
+        law == Law::fixed || law == Law::discrete || takes_observations(law) || is_exponential(law);
     for (std::size_t i = 0; i < values.size(); ++i) {
         const bool fine = (values[i] >= 0 || (law == Law::lognormal_by_logs && i == 0)) &&
                           (may_be_infinite || std::isfinite(values[i]));
@@ -96,6 +97,7 @@ double DelayValues::longest() const {
         case Law::lognormal_by_logs: return std::exp(values[0] + rarest_normal * values[1]);
         case Law::weibull: return values[1] * std::pow(rarest_exponential, 1 / values[0]);
         case Law::pareto: return values[1] * std::exp(rarest_exponential / values[0]);
+        case Law::trace:
         case Law::inverse: return infinity;
         default: return std::ranges::max(values);
     }
@@ -105,6 +107,8 @@ bool DelayValues::has_atoms() const {
     switch (law) {
         case Law::fixed:
         case Law::discrete:
+        case Law::empirical:
+        case Law::trace:
         case Law::inverse: return true;
         case Law::exponential_by_rate:
         case Law::exponential_by_mean: return rate() == infinity;
@@ -133,9 +137,14 @@ Delay compile_delay(const Expression& delay, Scope& scope) {
     Distribution distribution = distribution_of(delay);
     Delay compiled{.law = distribution.law};
     const bool has_function = compiled.law == Law::density || compiled.law == Law::inverse;
-    const Allowed allowed{.state = !has_function, .tokens = !has_function};
+    const Allowed allowed{.state = !has_function, .tokens = !has_function, .unknown = true};
     std::vector<Syntax>& arguments = distribution.arguments;
-    if (has_function) {
+    if (takes_observations(compiled.law)) {
+        if (arguments.empty()) delay.refuse("its file has not been read", "Call pnsim::load_data first");
+        for (const Syntax item : operands_of(arguments[0])) compiled.values.emplace_back(scope.constant(delay, item));
+        if (compiled.values.empty()) delay.refuse("there are no values");
+        arguments.clear();
+    } else if (has_function) {
         compiled.function = scope.compile(delay, arguments[0], {.argument = compiled.law == Law::density ? "x" : "u"});
         arguments.erase(arguments.begin());
     } else if (takes_lists(compiled.law)) {
@@ -145,6 +154,10 @@ Delay compile_delay(const Expression& delay, Scope& scope) {
         arguments = operands_of(arguments[0]);
     }
     for (const Syntax argument : arguments) compiled.values.push_back(scope.compile(delay, argument, allowed));
+    if (compiled.law == Law::erlang && (compiled.values[0].is(1) || compiled.values[0].is(infinity))) {
+        compiled.law = compiled.values[0].is(1) ? Law::exponential_by_mean : Law::fixed;
+        compiled.values.erase(compiled.values.begin());
+    }
     if (compiled.is_constant()) {
         if (const std::string fault = compiled.constants().fault(); !fault.empty()) {
             delay.refuse(fault, "Check the numbers and parameters in " + quote(delay.text()));

@@ -33,6 +33,7 @@ enum class Op : std::uint8_t {
     size,
     argument,   ///< the x of a density, the u of a quantile function
     statistic,  ///< mean(...), rate(...) and so on, in a measure
+    unknown,    ///< what the file left open; only timing may use it
     // one
     negate,
     logical_not,

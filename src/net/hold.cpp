@@ -8,9 +8,9 @@ namespace {
 
 /// The tokens of one hold wait in lanes: one for each flow that it takes customers from, so that they are not mixed.
 /// Each lane holds one token for each piece of work.
-class Expansion {
+class HoldExpansion {
 public:
-    Expansion(CompiledNet& net, TransitionId id) : net_(net), id_(id), whole_(std::move(net.transitions[id])) {
+    HoldExpansion(CompiledNet& net, TransitionId id) : net_(net), id_(id), whole_(std::move(net.transitions[id])) {
         most_in_use_ = whole_.servers.is_constant() ? whole_.servers.fixed : unlimited;
         for (const Link& link : whole_.links) {
             const Tokens bound = net.places[link.place].bound;
@@ -171,7 +171,8 @@ private:
 
 void expand_holds(const Net& model, CompiledNet& net) {
     for (TransitionId t = 0; t < model.transitions.size(); ++t) {
-        if (model.transitions[t].firing == FiringRule::hold && net.transitions[t].is_timed()) Expansion(net, t).run();
+        if (model.transitions[t].firing == FiringRule::hold && net.transitions[t].is_timed())
+            HoldExpansion(net, t).run();
     }
 }
 

@@ -56,7 +56,7 @@ bool is_statistic(const Term& term) {
 
 /// Whether the term reads its own operands, which are then not values.
 bool is_special(const Term& term) {
-    return is_statistic(term) || (term.kind == Term::Kind::call && term.name == "schedule");
+    return is_statistic(term) || (term.kind == Term::Kind::call && (term.name == "schedule" || term.name == "unknown"));
 }
 
 void emit(std::vector<Instruction>& code, Op op) {
@@ -122,46 +122,54 @@ void check_allowed(const Expression& whole, const Formula& formula, const Allowe
 
 }  // namespace
 
-Scope::Scope(const Net& model, const Names& places)
-    : model_(model), places_(places), parameters_(model.parameters.size()) {
-    for (std::uint32_t i = 0; i < model.parameters.size(); ++i) {
-        const Definition& parameter = model.parameters[i];
-        if (!parameter_indices_.emplace(parameter.name, i).second) {
-            throw Error(parameter.value.position(), "the parameter " + quote(parameter.name) + " is declared twice",
-                        "Remove or rename one");
-        }
-    }
-    evaluate_parameters();
+void Unknown::refuse(const std::string& setting) const {
+    const std::string target = printable(parameter.empty() ? setting : parameter);
+    throw Error(position, quote(target) + " has no value: " + printable(why),
+                "Give it one with --set '" + target + "=...'");
 }
 
-// Depth first with a stack of our own, because a chain of parameters may be as long as the file.
-void Scope::evaluate_parameters() {
-    enum class Stage : std::uint8_t { untouched, open, done };
-    std::vector<Stage> stages(parameters_.size(), Stage::untouched);
-    std::vector<std::uint32_t> stack;
-    for (auto i = static_cast<std::uint32_t>(parameters_.size()); i-- > 0;) stack.push_back(i);
-    while (!stack.empty()) {
-        const std::uint32_t index = stack.back();
-        const Expression& value = model_.parameters[index].value;
-        if (stages[index] != Stage::untouched) {
-            if (stages[index] == Stage::open) parameters_[index] = compile(value, {.state = true, .tokens = true});
-            stages[index] = Stage::done;
-            stack.pop_back();
-            continue;
-        }
-        stages[index] = Stage::open;
-        for (const Term& term : value.syntax()) {
-            const auto used = parameter_indices_.find(term.name);
-            if (term.kind != Term::Kind::name || used == parameter_indices_.end()) continue;
-            if (stages[used->second] == Stage::open) {
-                value.refuse(quote(term.name) + " is defined in terms of itself", "Give it a value of its own");
-            }
-            if (stages[used->second] == Stage::untouched) stack.push_back(used->second);
-        }
+Scope::Scope(const Net& model, const Names& places) : time_unit_(model.time_unit), places_(&places) {
+    for (const Definition& parameter : model.parameters) define(parameter);
+    for (std::uint32_t index = 0; index < parameters_.size(); ++index) evaluate(index);
+}
+
+void Scope::define(const Definition& parameter) {
+    if (!parameter_indices_.emplace(parameter.name, parameters_.size()).second) {
+        throw Error(parameter.value.position(), "the parameter " + quote(parameter.name) + " is declared twice",
+                    "Remove or rename one");
     }
+    parameters_.push_back({parameter});
 }
 
 // NOLINTBEGIN(misc-no-recursion): a schedule's arguments are compiled as expressions, and nesting has a limit.
+
+// Depth first with a stack of our own, because a chain of parameters may be as long as the file.
+void Scope::evaluate(std::uint32_t first) {
+    using Stage = Parameter::Stage;
+    for (std::vector<std::uint32_t> stack{first}; !stack.empty();) {
+        Parameter& parameter = parameters_[stack.back()];
+        const Expression& value = parameter.definition.value;
+        if (parameter.stage != Stage::untouched) {
+            const std::size_t known = unknowns_.size();
+            if (parameter.stage == Stage::open)
+                parameter.value = compile(value, {.state = true, .tokens = true, .unknown = true});
+            if (unknowns_.size() > known) unknowns_.back().parameter = parameter.definition.name;
+            parameter.stage = Stage::done;
+            stack.pop_back();
+            continue;
+        }
+        parameter.stage = Stage::open;
+        for (const Term& term : value.syntax()) {
+            const auto used = parameter_indices_.find(term.name);
+            if (term.kind != Term::Kind::name || used == parameter_indices_.end()) continue;
+            if (parameters_[used->second].stage == Stage::open) {
+                value.refuse(quote(term.name) + " is defined in terms of itself", "Give it a value of its own");
+            }
+            if (parameters_[used->second].stage == Stage::untouched) stack.push_back(used->second);
+        }
+    }
+}
+
 Formula Scope::compile(const Expression& whole, Syntax tree, const Allowed& allowed) {
     std::vector<Syntax> steps;  // in reverse, without what lies inside a special term
     for (Syntax rest = tree; !rest.empty();) {
@@ -177,15 +185,20 @@ Formula Scope::compile(const Expression& whole, Syntax tree, const Allowed& allo
             case Term::Kind::name: emit_name(code, whole, term, allowed); break;
             case Term::Kind::operation: emit_operator(code, term); break;
             case Term::Kind::marking:
-                code.push_back({.op = Op::tokens, .index = places_.at(term.name, whole.position(), whole.subject())});
+                code.push_back(
+                    {.op = Op::tokens,
+                     .index = places_ == nullptr ? 0 : places_->at(term.name, whole.position(), whole.subject())});
                 break;
             case Term::Kind::text:
                 whole.refuse("the text " + quote(term.name) + " stands where a number should be",
                              "Put # before a place's name for its tokens");
+            case Term::Kind::loop: whole.refuse("a loop has no meaning", "Put it in a measure or a .pn file");
             case Term::Kind::list: whole.refuse("a list stands where a number should be");
             case Term::Kind::call:
                 if (!is_special(term)) {
                     emit_call(code, whole, steps[i], allowed);
+                } else if (term.name == "unknown") {
+                    code.push_back({.op = Op::unknown, .index = unknown(whole, steps[i])});
                 } else if (!is_statistic(term)) {
                     code.push_back({.op = Op::schedule, .index = schedule(whole, steps[i])});
                 } else if (allowed.statistic) {
@@ -196,6 +209,9 @@ Formula Scope::compile(const Expression& whole, Syntax tree, const Allowed& allo
         }
     }
     Formula formula(std::move(code), whole);
+    if (formula.uses(Op::unknown) && !allowed.unknown) {
+        unknowns_[std::ranges::find(formula.code(), Op::unknown, &Instruction::op)->index].refuse("NODE.SETTING");
+    }
     check_allowed(whole, formula, allowed);
     if (formula.is_constant() && std::isnan(formula.constant())) whole.refuse(quote(whole.text()) + " is not a number");
     return formula;
@@ -232,14 +248,14 @@ std::uint32_t Scope::schedule(const Expression& whole, Syntax call) {
     if (same == schedules_.end()) schedules_.push_back(std::move(found));
     return index;
 }
-// NOLINTEND(misc-no-recursion)
 
 void Scope::emit_name(std::vector<Instruction>& code, const Expression& whole, const Term& term,
                       const Allowed& allowed) {
     const std::string& name = term.name;
     if (name == allowed.argument) return code.push_back({.op = Op::argument});
     if (const auto found = parameter_indices_.find(name); found != parameter_indices_.end()) {
-        const Formula& value = parameters_[found->second];
+        if (parameters_[found->second].stage != Parameter::Stage::done) evaluate(found->second);
+        const Formula& value = parameters_[found->second].value;
         if (value.is_constant()) return code.push_back({.value = value.constant()});
         inlined_ += value.code().size();
         if (inlined_ > longest_formula) {
@@ -249,23 +265,32 @@ void Scope::emit_name(std::vector<Instruction>& code, const Expression& whole, c
         code.insert(code.end(), value.code().begin(), value.code().end());
         return;
     }
-    if (name == "inf") return code.push_back({.value = infinity});
-    if (name == "true" || name == "false") return code.push_back({.value = name == "true" ? 1.0 : 0.0});
+    if (lower_case(name) == "inf") return code.push_back({.value = infinity});
+    if (const std::string word = lower_case(name); word == "true" || word == "false")
+        return code.push_back({.value = word == "true" ? 1.0 : 0.0});
     if (const auto* variable = std::ranges::find(token_variables, name, &Spelling::name);
         variable != token_variables.end()) {
         return code.push_back({.op = variable->op});
     }
     std::vector<std::string> known;
-    known.reserve(model_.parameters.size());
-    for (const Definition& parameter : model_.parameters) known.push_back(parameter.name);
+    for (const Parameter& parameter : parameters_) known.push_back(parameter.definition.name);
     std::string mend = known.empty() ? "Declare it, or write a number" : suggest(name, known, "parameters");
-    if (places_.find(name)) mend = "Write #" + name + " for the tokens in that place";
+    if (places_ != nullptr && places_->find(name)) mend = "Write #" + name + " for the tokens in that place";
     if (lower_case(name).starts_with("inf")) mend = "Write inf for no limit";
     whole.refuse(quote(name) + " is not a parameter", mend);
 }
 
+// NOLINTEND(misc-no-recursion)
+
+std::uint32_t Scope::unknown(const Expression& whole, Syntax call) {
+    const bool explained = call.size() == 2 && call.front().kind == Term::Kind::text;
+    unknowns_.push_back(
+        {.why = explained ? call.front().name : "the file leaves it open", .position = whole.position()});
+    return static_cast<std::uint32_t>(unknowns_.size() - 1);
+}
+
 double Scope::in_time_unit(const Expression& whole, double seconds) const {
-    const auto unit = seconds_in(model_.time_unit);
+    const auto unit = seconds_in(time_unit_);
     if (!unit) whole.refuse(quote(whole.text()) + " has a unit of time, but the net has none", "Set its time_unit");
     return seconds / *unit;
 }

@@ -22,10 +22,21 @@ struct Schedule {
     bool operator==(const Schedule&) const = default;
 };
 
+/// `unknown("why")`: a value that the file left open.
+struct Unknown {
+    std::string why;
+    std::string parameter;  ///< whose value it is, if any's
+    SourcePosition position;
+
+    /// `setting` is what to set if it is no parameter.
+    [[noreturn]] void refuse(const std::string& setting) const;
+};
+
 /// What an expression may depend on, beyond parameters.
 struct Allowed {
     bool state = false;   ///< the marking and schedules
     bool tokens = false;  ///< waited, age and size
+    bool unknown = false;
     std::string_view argument;
     /// Compiles a call such as mean(...), and returns its index. Measures alone have it.
     std::function<std::uint32_t(Syntax)> statistic;
@@ -35,8 +46,13 @@ class Scope {
 public:
     static constexpr std::size_t longest_formula = 10'000'000;
 
-    /// Evaluates the parameters. Both arguments must outlive the scope.
+    /// With the parameters of a flat net, all evaluated. `places` must outlive the scope.
     Scope(const Net& model, const Names& places);
+    /// For a net that is still being flattened: any name passes for a place.
+    Scope() = default;
+
+    /// It is evaluated when it is first needed.
+    void define(const Definition& parameter);
 
     /// `tree` is a part of `whole`, which messages point at.
     [[nodiscard]] Formula compile(const Expression& whole, Syntax tree, const Allowed& allowed);
@@ -48,17 +64,28 @@ public:
 
     /// Every distinct schedule compiled so far; Op::schedule indexes it.
     [[nodiscard]] const std::vector<Schedule>& schedules() const { return schedules_; }
+    [[nodiscard]] const std::vector<Unknown>& unknowns() const { return unknowns_; }
 
 private:
-    void evaluate_parameters();
+    struct Parameter {
+        enum class Stage : std::uint8_t { untouched, open, done };
+
+        Definition definition;
+        Stage stage = Stage::untouched;
+        Formula value;
+    };
+
+    void evaluate(std::uint32_t first);
+    std::uint32_t unknown(const Expression& whole, Syntax call);
     void emit_name(std::vector<Instruction>& code, const Expression& whole, const Term& term, const Allowed& allowed);
     std::uint32_t schedule(const Expression& whole, Syntax call);
     [[nodiscard]] double in_time_unit(const Expression& whole, double seconds) const;
 
-    const Net& model_;
-    const Names& places_;
-    std::unordered_map<std::string_view, std::uint32_t> parameter_indices_;
-    std::vector<Formula> parameters_;
+    std::string time_unit_;
+    const Names* places_ = nullptr;
+    std::unordered_map<std::string, std::uint32_t> parameter_indices_;
+    std::vector<Parameter> parameters_;
+    std::vector<Unknown> unknowns_;
     std::vector<Schedule> schedules_;
     std::size_t inlined_ = 0;
 };

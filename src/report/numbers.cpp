@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "model/words.hpp"
 #include "pnsim/report/report.hpp"
 
 namespace pnsim {
@@ -38,14 +39,6 @@ std::string as_text(const Estimate& estimate) {
                        leading);
 }
 
-std::string as_csv_cell(std::string_view text) {
-    std::string cell(text);
-    if (!cell.empty() && std::string_view("=+-@\t\r'").find(cell.front()) != std::string_view::npos)
-        cell.insert(0, "'");
-    if (cell.find_first_of(",;\"\r\n\t") == std::string::npos) return cell;
-    std::string quoted = "\"";
-    for (const char c : cell) quoted.append(c == '"' ? 2 : 1, c);
-    return quoted + '"';
-}
+std::string as_csv_cell(std::string_view text) { return csv_cell(text); }
 
 }  // namespace pnsim

@@ -186,7 +186,7 @@ private:
     void add_delay(Detail& detail, Timing timing) {
         const Transition& transition = *detail.transition;
         const net::Delay& delay = transition.delay;
-        plan_.random |= delay.law != Law::fixed;
+        plan_.random |= delay.law != Law::fixed && delay.law != Law::trace;
         if (is_exponential(delay.law) && !delay_inspects_tokens(transition)) {
             detail.varying_rate = !delay.is_constant() || (timing == Timing::pooled && !transition.speed.is(1));
         } else if (const net::Formula* rate = is_exponential(delay.law) ? delay.values.data() : nullptr;
@@ -412,6 +412,7 @@ private:
 
 Plan::Plan(std::shared_ptr<const net::CompiledNet> compiled, const PlanOptions& options)
     : net(std::move(compiled)), timebase(*net, options.step), step(timebase.ticks(options.step)) {
+    net::require_known_timing(*net);
     for (const net::Schedule& schedule : net->schedules) {
         period = least_common_multiple(std::max<Ticks>(period, 1), timebase.ticks(schedule.period));
     }

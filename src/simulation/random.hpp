@@ -59,6 +59,8 @@ public:
         return static_cast<std::uint64_t>(__uint128_t{(*this)()} * count >> 64U);
     }
 
+    std::uint64_t replayed = 0;  ///< where a stream stands that replays a trace instead
+
 private:
     static constexpr std::uint64_t golden_gamma = 0x9e3779b97f4a7c15U;
 

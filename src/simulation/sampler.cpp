@@ -163,6 +163,9 @@ double Sampler::by_inversion(Random& random) const {
                 const std::size_t piece = choose(r);
                 return v[piece] + (v[piece + 1] - v[piece]) * r.uniform();
             });
+        case Law::empirical: return each([&](Random& r) { return v[r.below(v.size())]; });
+        case Law::trace:
+            return each([&](Random& r) { return r.replayed < v.size() ? v[r.replayed++] : double{net::infinity}; });
         case Law::density: return each([&](Random& r) { return by_rejection(r); });
         case Law::inverse: return each([&](Random& r) { return by_inversion(r); });
     }

@@ -78,7 +78,7 @@ double estimate_scale(const net::CompiledNet& net, const net::Transition& transi
 
 /// The numbers that times are sums of.
 void collect_constants(const net::Delay& delay, std::set<double>& constants) {
-    if (delay.law != Law::fixed && delay.law != Law::discrete) return;
+    if (delay.law != Law::fixed && delay.law != Law::discrete && !takes_observations(delay.law)) return;
     for (const net::Formula& formula : delay.values) {
         if (formula.is_constant()) constants.insert(formula.constant());
         for (const net::Instruction& step : formula.code()) {

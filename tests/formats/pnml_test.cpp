@@ -1,18 +1,14 @@
 #include "pnsim/experiment/describe.hpp"
 #include "pnsim/formats/load.hpp"
 #include "support/sketch.hpp"
+#include "support/xml.hpp"
 
 namespace pnsim::test {
 namespace {
 
 using namespace std::string_literals;
 
-/// The content begins on line 2.
-std::string pnml(const std::string& content) { return "<pnml><net id='n'>\n" + content + "</net></pnml>"; }
-
-std::string ours(const std::string& content) {
-    return "<toolspecific tool='pnsim' version='1'>" + content + "</toolspecific>";
-}
+std::string ours(const std::string& content) { return tool("pnsim", content); }
 
 std::string fault_in(const std::string& bytes) {
     return refusal([&] { std::ignore = describe(read_net(bytes, "f")); });
@@ -30,11 +26,11 @@ TEST(Pnml, ResolvesReferencesAcrossNestedPages) {
 }
 
 TEST(Pnml, ShowsNodesByUniqueNamesAndElseByIds) {
-    const auto place = [](const char* id, const char* name) {
+    const auto named = [](const char* id, const char* name) {
         return "<place id='"s + id + "'><name><text>" + name + "</text></name></place>";
     };
     const Description net =
-        describe(read_net(pnml(place("a", "same") + place("b", "same") + place("c", "own") + place("d", "a"))));
+        describe(read_net(pnml(named("a", "same") + named("b", "same") + named("c", "own") + named("d", "a"))));
     std::vector<std::string> names;
     for (const auto& node : net.places) names.push_back(node.name);
     EXPECT_THAT(names, testing::ElementsAre("a", "b", "own", "d"));
@@ -84,7 +80,7 @@ TEST(Pnml, RefusesBadFilesByLine) {
     EXPECT_THAT(fault_in(pnml(nodes + "<place id='p'><set tokens='1'/></place>")), says("f:3", "toolspecific"));
     EXPECT_THAT(fault_in(pnml(nodes + "<toolspecific tool='pnsim' version='2'/>")), says("f:3", "newer"));
     EXPECT_THAT(fault_in(pnml(nodes + "<place id='p&#0;'/>")), says("f:3", "character"));
-    EXPECT_THAT(fault_in("<pnml>\r<net>\r<place/></net></pnml>"), says("f:3", "no id"));
+    EXPECT_THAT(fault_in("<pnml>\r<net>\r<place/></net></pnml>"), says("f:3", "has no id"));
     EXPECT_THAT(fault_in("<!DOCTYPE p [<!ENTITY a 'b'>]>" + pnml(nodes)), says("entity"));
     EXPECT_THAT(fault_in(pnml(nodes) + "<pnml/>"), says("second root"));
     EXPECT_THAT(fault_in(pnml(nodes).substr(0, 30)), says("f:2"));
@@ -115,10 +111,6 @@ std::string label(const std::string& name, const std::string& value) {
 
 std::string pipe_transition(const std::string& id, const std::string& rate, const std::string& more) {
     return "<transition id='" + id + "'>" + label("rate", rate) + more + "</transition>";
-}
-
-std::string arc(const std::string& source, const std::string& target, const std::string& more = "") {
-    return "<arc source='" + source + "' target='" + target + "'>" + more + "</arc>";
 }
 
 TEST(Pipe, HasRatesServersCapacitiesAndNamedRates) {

@@ -1,10 +1,11 @@
 #include "pnsim/model/settings.hpp"
+#include "pnsim/net/constants.hpp"
 #include "support/sketch.hpp"
 
 namespace pnsim::test {
 namespace {
 
-double value_of(const std::string& text, const Net& net = {}) { return evaluate(net, Expression(text)); }
+double value_of(const std::string& text, const Net& net = {}) { return Constants(net).value_of(Expression(text)); }
 
 std::string fault_in(const std::string& text, const Net& net = {}) {
     return refusal([&] { std::ignore = value_of(text, net); });

@@ -1,6 +1,7 @@
 #include "command.hpp"
 
 #include <fmt/format.h>
+#include <malloc.h>
 
 #include <cerrno>
 #include <charconv>
@@ -10,8 +11,9 @@
 #include <system_error>
 #include <utility>
 
-#include "pnsim/experiment/run.hpp"
 #include "pnsim/model/settings.hpp"
+#include "pnsim/net/constants.hpp"
+#include "pnsim/net/flatten.hpp"
 
 namespace pnsim::cli {
 namespace {
@@ -60,7 +62,7 @@ std::optional<double> Arguments::fraction(const std::string& option) const {
 
 std::optional<double> Arguments::time(const std::string& option, const Net& net) const {
     if (!has(option)) return std::nullopt;
-    return evaluate(net, Expression(all(option).back(), SourcePosition::in(option), "the time"));
+    return Constants(net).value_of(Expression(all(option).back(), SourcePosition::in(option), "the time"));
 }
 
 std::pair<std::string, std::string> split_assignment(const std::string& option, const std::string& text,
@@ -74,13 +76,21 @@ std::pair<std::string, std::string> split_assignment(const std::string& option, 
     return {text.substr(first, text.find_last_not_of(' ', equals - 1) + 1 - first), text.substr(equals + 1)};
 }
 
-std::vector<Command> basic_commands() { return {run_command(), info_command()}; }
+std::vector<Command> basic_commands() { return {run_command(), info_command(), convert_command()}; }
 
 std::vector<Option> with_model_options(std::vector<Option> own) {
     own.insert(own.end(), {
                               {"--set", "NAME=VALUE", "Change a parameter, or a node: serve.delay=2", true},
                               {"--flow", "NAME=P,Q", "Name the places that customers pass through", true},
                               {"--measure", "NAME=EXPR", "Add a figure: 'full=mean(#queue > 5)'", true},
+                              {"--with", "FILE.pn", "Take such changes from a file", true},
+                              {"--pre", "FILE", "In place of MODEL: a bare matrix of input arcs"},
+                              {"--post", "FILE", "... of output arcs"},
+                              {"--incidence", "FILE", "... of both, with signs"},
+                              {"--inhibitor", "FILE", "... of inhibitor arcs"},
+                              {"--read", "FILE", "... of read arcs"},
+                              {"--marking", "FILE", "... a vector of initial tokens"},
+                              {"--delay", "FILE", "... a vector of fixed delays; 0 is immediate"},
                               {"--net", "ID", "Which net to read, if the file holds several"},
                               {"--encoding", "NAME", "The file's encoding, if it names none or a wrong one"},
                               {"--all", "", "Show every row of a long table"},
@@ -90,10 +100,21 @@ std::vector<Option> with_model_options(std::vector<Option> own) {
 }
 
 Net load_model(const Arguments& arguments) {
-    if (arguments.operands.empty())
-        throw Error({}, "no model is named", "Give a file, as in pnsim pnml/service-cycle.pnml");
-    Net net = load_net(arguments.operands.front(), {.encoding = arguments.text("--encoding").value_or(""),
-                                                    .net = arguments.text("--net").value_or("")});
+#ifdef __GLIBC__
+    mallopt(M_MXFAST,
+            0);  // a large model frees millions of small blocks, and merging them later takes a sixth of the time
+#endif
+    const auto given = [&](const char* option) { return arguments.text(option).value_or(""); };
+    const LoadOptions options{.encoding = given("--encoding"), .net = given("--net")};
+    const MatrixFiles matrices{given("--pre"),  given("--post"),    given("--incidence"), given("--inhibitor"),
+                               given("--read"), given("--marking"), given("--delay")};
+    const bool has_matrices = matrices != MatrixFiles{};
+    if (arguments.operands.empty() != has_matrices) {
+        throw Error({}, has_matrices ? "both a model and bare matrices are named" : "no model is named",
+                    "Give one file, as in pnsim pnml/service-cycle.pnml, or --pre and --post");
+    }
+    Net net = has_matrices ? load_matrices(matrices, options) : load_net(arguments.model(), options);
+    for (const std::string& file : arguments.all("--with")) apply_file(net, file, options);
     const auto apply = [&](const std::string& option, const std::string& example, auto change) {
         for (const std::string& text : arguments.all(option)) {
             const auto [name, value] = split_assignment(option, text, example);
@@ -104,6 +125,11 @@ Net load_model(const Arguments& arguments) {
     apply("--set", "lambda=0.5", Change{set});
     apply("--flow", "jobs=queue,busy", set_flow);
     apply("--measure", "'idle=mean(#busy == 0)'", set_measure);
+    if (!is_flat(net)) {
+        if (!net.statements.empty()) net.dialect += " with loops or modules";
+        net = flatten(net);
+    }
+    load_data(net, {}, options);
     return net;
 }
 

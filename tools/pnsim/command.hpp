@@ -54,13 +54,14 @@ struct Command {
 [[nodiscard]] std::vector<Command> basic_commands();
 [[nodiscard]] Command run_command();
 [[nodiscard]] Command info_command();
+[[nodiscard]] Command convert_command();
 
 [[nodiscard]] Exit run(const Net& net, const Arguments& arguments);
 [[nodiscard]] Exit info(const Net& net, const Arguments& arguments);
 
 /// Those that every command on a model has, after its own.
 [[nodiscard]] std::vector<Option> with_model_options(std::vector<Option> own);
-/// The model that the operand names, changed as the options say.
+/// The model that the operand names, changed as the options say, and flat.
 [[nodiscard]] Net load_model(const Arguments& arguments);
 
 /// Splits "name=value". `example` shows what the option wants.

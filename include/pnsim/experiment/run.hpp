@@ -56,7 +56,4 @@ struct RunOptions {
 /// Simulates the net and estimates its figures. Throws Error for a bad model or bad options.
 [[nodiscard]] Results run(const Net& net, const RunOptions& options = {});
 
-/// The value of a constant expression over the net's parameters and unit of time, such as "8 h" or "2 * shift".
-[[nodiscard]] double evaluate(const Net& net, const Expression& constant);
-
 }  // namespace pnsim

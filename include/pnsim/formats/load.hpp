@@ -18,9 +18,27 @@ struct LoadOptions {
     std::string net;
 };
 
-/// Both throw Error, with file and line, for what they cannot read or would misread.
+/// Files of bare numbers, with a row for each place and a column for each transition. Either `pre` and `post`, or
+/// `incidence`, must be given; `marking` and `delay` are vectors.
+struct MatrixFiles {
+    std::filesystem::path pre, post, incidence, inhibitor, read, marking, delay;
+
+    bool operator==(const MatrixFiles&) const = default;
+};
+
+// All of these throw Error, with file and line, for what they cannot read or would misread.
+
+/// PNML in any dialect, a GreatSPN project, block CSV or .pn text, with the modules and data files that it names.
 [[nodiscard]] Net load_net(const std::filesystem::path& file, const LoadOptions& options = {});
-/// `name` stands for the file in messages.
+/// `name` stands for the file: in messages, for its extension, and for the folder that other files are found from.
 [[nodiscard]] Net read_net(std::string_view bytes, const std::string& name = "net", const LoadOptions& options = {});
+[[nodiscard]] Net load_matrices(const MatrixFiles& files, const LoadOptions& options = {});
+
+/// Adds what a .pn file says to a net: settings for its nodes, parameters, flows, measures, and more nodes.
+void apply_file(Net& net, const std::filesystem::path& file, const LoadOptions& options = {});
+
+/// Puts the numbers from each `file="..."` in the net's expressions in its place. Loading does this itself; it is for
+/// settings made afterwards.
+void load_data(Net& net, const std::filesystem::path& folder = {}, const LoadOptions& options = {});
 
 }  // namespace pnsim

@@ -10,10 +10,11 @@ namespace pnsim {
 struct SourcePosition {
     std::shared_ptr<const std::string> source;
     int line = 0;
+    int column = 0;
 
     [[nodiscard]] static SourcePosition in(std::string source, int line = 0);
     [[nodiscard]] SourcePosition at_line(int other) const { return {source, other}; }
-    /// "net.pnml:12", "--set" or "".
+    /// "net.pnml:12", "net.pn:12:5", "--set" or "".
     [[nodiscard]] std::string text() const;
 };
 

@@ -23,9 +23,11 @@ struct Term {
         list,       ///< `[a, b]`
         call,       ///< `name(a, label=b)`
         operation,  ///< `name` is the operator as the manual spells it
+        loop,       ///< `body for name in first..last`, among arguments; the operands are in that order
     };
 
     Kind kind = Kind::number;
+    bool quoted = false;  ///< brackets in its name are then no subscripts
     std::uint32_t operands = 0;
     std::uint32_t size = 1;  ///< terms in the tree that ends here
     double number = 0;
@@ -42,6 +44,12 @@ using Syntax = std::span<const Term>;
 /// The length of a unit of time in seconds, if `name` is one: "s", "min", "hours" and so on.
 [[nodiscard]] std::optional<double> seconds_in(std::string_view name);
 
+/// The length of the name that the text begins with, such as `queue` or `line[i + 1].queue`; 0 if there is none.
+[[nodiscard]] std::size_t name_length(std::string_view text);
+/// Whether any subscript is more than a plain count.
+[[nodiscard]] bool has_subscripts_to_work_out(std::string_view name);
+/// In quotes, with each quote inside doubled.
+[[nodiscard]] std::string in_quotes(std::string_view text);
 /// A node's name as an expression must spell it: in quotes unless it is one word.
 [[nodiscard]] std::string name_in_expression(std::string_view name);
 /// The nearest word that can be a parameter's name.
@@ -54,6 +62,10 @@ public:
 
     /// Throws Error. `subject` says in messages whose expression it is: "the delay of 'finish'".
     explicit Expression(std::string_view text, SourcePosition position = {}, std::string subject = "the expression");
+
+    /// How much of the text is an expression, for a reader that has more after it. Throws Error if none of it is.
+    [[nodiscard]] static std::size_t length_in(std::string_view text, const SourcePosition& position,
+                                               const std::string& subject);
 
     [[nodiscard]] const std::string& text() const { return parsed_->text; }
     [[nodiscard]] Syntax syntax() const { return parsed_->terms; }

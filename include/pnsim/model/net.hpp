@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -79,6 +80,54 @@ struct Flow {
     SourcePosition position;
 };
 
+/// `name=value`, not yet read.
+struct Setting {
+    std::string name;
+    std::string value;
+    SourcePosition position;
+};
+
+/// `for variable in first..last`
+struct Loop {
+    std::string variable;
+    Expression first;
+    Expression last;
+};
+
+/// A name in a statement. Unless it is literal, its subscripts are expressions: `queue[i + 1]`.
+struct Mention {
+    std::string name;
+    bool literal = false;
+    SourcePosition position;
+};
+
+/// An arc of a transition, or a place of a flow, perhaps repeated.
+struct Member {
+    Mention place;
+    ArcKind kind = ArcKind::input;
+    std::optional<Expression> weight;
+    std::vector<Loop> loops;
+};
+
+struct Net;
+
+/// A part of a model that refers to others by name, and may stand for many once the parameters are known.
+struct Statement {
+    enum class Kind : std::uint8_t { parameter, place, transition, instance, flow, measure, change };
+
+    Kind kind = Kind::place;
+    Mention name;
+    std::vector<Loop> loops;  ///< outermost first
+    std::vector<Member> members;
+    /// Of a node, its settings. Of an instance, what its parameters and ports are bound to. Else the one value.
+    std::vector<Setting> settings;
+
+    // Of an instance.
+    std::shared_ptr<const Net> module;
+    bool atomic = false;
+    std::optional<Expression> guard;
+};
+
 struct Net {
     std::string name;
     SourcePosition position;
@@ -89,12 +138,14 @@ struct Net {
     std::vector<Flow> flows;
     std::vector<Definition> measures;
     std::string time_unit;
+    /// What loops, arrays and modules keep from being nodes yet. `flatten` turns them into the members above.
+    std::vector<Statement> statements;
 
     std::string dialect;             ///< whose file it was
     std::vector<std::string> notes;  ///< what the reader assumed or ignored
 };
 
-/// Whether any transition has a delay.
+/// Whether any transition of a flat net has a delay.
 [[nodiscard]] bool is_timed(const Net& net);
 
 }  // namespace pnsim

@@ -9,23 +9,26 @@
 
 namespace pnsim {
 
-struct Setting {
-    std::string_view name;
-    std::string value;
-};
+[[nodiscard]] std::vector<std::string> setting_names(bool of_places);
+[[nodiscard]] bool is_setting_of_places(std::string_view word);
 
 /// Those that are not the default, as `set` takes them.
 [[nodiscard]] std::vector<Setting> settings_of(const Place& place);
 [[nodiscard]] std::vector<Setting> settings_of(const Transition& transition);
 
+/// Beyond the settings in the manual, these take `id`, `name`, `x` and `y`.
 void set(Place& place, std::string_view setting, std::string_view value, const SourcePosition& position = {});
 void set(Transition& transition, std::string_view setting, std::string_view value, const SourcePosition& position = {});
 
-/// `target` is a parameter, "node.setting" or "time_unit".
+/// `target` is a parameter, "node.setting", "*.setting" for every node that has it, or "time_unit". In a net with
+/// statements, a target that is not known yet is looked up when the net is flattened.
 void set(Net& net, std::string_view target, std::string_view value, const SourcePosition& position = {});
 
 /// `places` is split at commas and blanks; a name may be in quotes.
 [[nodiscard]] Flow flow_of(std::string_view name, std::string_view places, const SourcePosition& position = {});
+
+/// The flow's places, as `flow_of` takes them.
+[[nodiscard]] std::string places_text(const Flow& flow);
 
 /// Adds a flow, or replaces the one of that name.
 void set_flow(Net& net, std::string_view name, std::string_view places, const SourcePosition& position = {});

@@ -3,6 +3,7 @@
 
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -40,7 +41,7 @@ public:
 
     /// Empty for one that is not worth naming.
     [[nodiscard]] virtual std::string name() const = 0;
-    /// Before any node.
+    /// Before any node. A node or arc that it marks as read is left out.
     virtual void read_net(const Element& /*element*/, Net& /*net*/) {}
     virtual void read_place(const Element& /*element*/, Place& /*place*/) {}
     virtual void read_transition(const Element& /*element*/, Transition& /*transition*/) {}
@@ -51,11 +52,32 @@ public:
 
 using Dialects = std::vector<std::unique_ptr<Dialect>>;
 
+/// What a dialect is recognised by.
+struct Evidence {
+    const XmlDocument& document;
+    Element net;
+    std::set<std::string> tools;  ///< of every toolspecific
+    std::set<std::string> paths;  ///< "parent/child" and "element@attribute", of every element
+
+    Evidence(const XmlDocument& whole, const Element& chosen);
+    [[nodiscard]] bool has(const std::string& path) const { return paths.contains(path); }
+};
+
 /// Each gives null unless the net is in its dialect.
-[[nodiscard]] std::unique_ptr<Dialect> pipe_dialect(const Element& net);
+[[nodiscard]] std::unique_ptr<Dialect> tapaal_dialect(const Evidence& evidence);
+[[nodiscard]] std::unique_ptr<Dialect> pipe_dialect(const Evidence& evidence);
+[[nodiscard]] std::unique_ptr<Dialect> tina_dialect(const Evidence& evidence);
+[[nodiscard]] std::unique_ptr<Dialect> prom_dialect(const Evidence& evidence);
+[[nodiscard]] std::unique_ptr<Dialect> woped_dialect(const Evidence& evidence);
+[[nodiscard]] std::unique_ptr<Dialect> yasper_dialect(const Evidence& evidence);
+[[nodiscard]] std::unique_ptr<Dialect> petri_obj_model_dialect(const Evidence& evidence);
+[[nodiscard]] std::unique_ptr<Dialect> greatspn_export_dialect(const Evidence& evidence);
 
 [[nodiscard]] std::unique_ptr<Dialect> standard_labels();
 [[nodiscard]] std::unique_ptr<Dialect> own_settings();
+
+/// The element's own text as a number. Throws Error if it is none.
+[[nodiscard]] double number_in(const Element& element);
 
 /// Sets the arc's kind from any of its spellings. Throws Error for an unknown one.
 void set_kind(ArcDraft& arc, std::string_view spelling, const Element& where);

@@ -12,7 +12,7 @@ constexpr std::array<std::string_view, 9> pictures_and_labels{
     "graphics", "name", "label", "labels", "arcpath", "breakPoint", "exported", "description", "finalmarkings"};
 
 /// Tools whose blocks hold only layout, or only restate the net.
-constexpr std::array<std::string_view, 3> harmless_tools{"nupn", "org.pnml.tools.epnk.diagraminfo", "JARP"};
+constexpr std::array<std::string_view, 4> harmless_tools{"nupn", "ProM", "org.pnml.tools.epnk.diagraminfo", "JARP"};
 
 constexpr std::array<std::string_view, 25> words_of_meaning{
     "time",  "delay", "duration",   "rate",    "distrib", "interval",    "prior",     "prob",    "weight",
@@ -54,13 +54,6 @@ constexpr const char* mend =
 }  // namespace
 
 void Leftovers::check(const Element& element) {
-    const bool typed = element.name() == "arc" || element.name() == "net";
-    for (const auto& [name, value] : element.attributes()) {
-        if ((typed && name == "type") || !has_meaning(name) || element.was_read()) continue;
-        element.refuse("the attribute " + quote(name) + " of this <" + printable(element.name()) +
-                           "> may change how the net behaves, and pnsim does not understand it",
-                       mend);
-    }
     for (const Element& child : element.children()) {
         if (child.was_read() || is_among(child.name(), pictures_and_labels)) continue;
         const std::string_view tool = child.name() == "toolspecific" ? child.attribute("tool").value_or("") : "";
@@ -75,6 +68,13 @@ void Leftovers::check(const Element& element) {
         }
         first_lines_.try_emplace(tool.empty() ? "<" + std::string(child.name()) + ">" : "the data of " + quote(tool),
                                  child.position().line);
+    }
+    const bool typed = element.name() == "arc" || element.name() == "net";
+    for (const auto& [name, value] : element.attributes()) {
+        if ((typed && name == "type") || !has_meaning(name) || element.was_read()) continue;
+        element.refuse("the attribute " + quote(name) + " of this <" + printable(element.name()) +
+                           "> may change how the net behaves, and pnsim does not understand it",
+                       mend);
     }
 }
 

@@ -38,7 +38,7 @@ std::vector<std::string> split(std::string_view text) {
 
 class Pipe final : public Dialect {
 public:
-    [[nodiscard]] std::string name() const override { return "PIPE"; }
+    [[nodiscard]] std::string name() const override { return is_storm_ ? "Storm" : "PIPE"; }
 
     void read_net(const Element& element, Net& net) override {
         std::vector<Place> places;
@@ -100,10 +100,16 @@ public:
 
     void read_arc(const Element& element, ArcDraft& arc) override {
         element.take("tagged");
+        for (const Element& step : element.children()) {
+            if (const auto point = step.name() == "arcpath" ? step.point() : std::nullopt) arc.bends.push_back(*point);
+        }
+        if (element.child("arcpath") && arc.bends.size() >= 2)
+            arc.bends = {arc.bends.begin() + 1, arc.bends.end() - 1};  // its ends
         if (const auto type = element.take("type")) set_kind(arc, type->label(), *type);
         const auto label = element.take("inscription");
         // Storm's "inhibition" has a threshold; PIPE's "inhibitor" means "empty", whatever is written on it.
         const auto type = element.child("type");
+        is_storm_ = is_storm_ || (type && type->label() == "inhibition");
         if (!label || label->label().empty() || (type && type->label() == "inhibitor")) return;
         std::string weight = count(*label);
         if (weight.find_first_not_of("0123456789") != std::string::npos) weight = "floor(" + weight + ")";
@@ -177,15 +183,14 @@ private:
     std::map<std::string, std::string> parameters_;  ///< by a definition's name or id
     std::set<std::string> colours_;
     std::vector<std::string> scaled_;
+    bool is_storm_ = false;
 };
 
 }  // namespace
 
-std::unique_ptr<Dialect> pipe_dialect(const Element& net) {
-    const bool is_pipe = net.child("token") || net.contains([](const Element& element) {
-        return (element.name() == "transition" && (element.child("timed") || element.child("rate"))) ||
-               (element.name() == "place" && element.child("capacity"));
-    });
+std::unique_ptr<Dialect> pipe_dialect(const Evidence& evidence) {
+    const bool is_pipe = evidence.has("net/token") || evidence.has("transition/timed") ||
+                         evidence.has("transition/rate") || evidence.has("place/capacity");
     return is_pipe ? std::make_unique<Pipe>() : nullptr;
 }
 

@@ -1,6 +1,7 @@
 #include "formats/pnml/walker.hpp"
 
 #include <algorithm>
+#include <deque>
 #include <unordered_map>
 #include <utility>
 
@@ -25,13 +26,20 @@ std::vector<Point> points_of(const Element& element) {
     return points;
 }
 
+/// PIPE makes a node's id from its name, even if that is blank.
+std::string id_in(const Element& element, const char* attribute) {
+    const std::string_view id = trimmed(element.required(attribute));
+    return id.empty() ? "(blank)" : std::string(id);
+}
+
 bool is_node(const Element& element) { return element.name() == "place" || element.name() == "transition"; }
 
-void refuse_colours(const Element& net) {
+void refuse_colours(const Evidence& evidence) {
+    const Element& net = evidence.net;
     const std::string_view type = net.attribute("type").value_or("");
-    const bool coloured =
-        type.ends_with("symmetricnet") || type.ends_with("highlevelnet") || type.ends_with("hlpng") ||
-        net.contains([](const Element& e) { return e.name() == "hlinitialMarking" || e.name() == "hlinscription"; });
+    const bool coloured = type.ends_with("symmetricnet") || type.ends_with("highlevelnet") || type.ends_with("hlpng") ||
+                          evidence.has("place/hlinitialMarking") || evidence.has("arc/hlinscription") ||
+                          evidence.has("place/valueTokens");
     if (coloured) {
         net.refuse("this is a coloured (high-level) net, and pnsim's tokens have no colour",
                    "Unfold it to a place/transition net in its own tool, and open that");
@@ -40,9 +48,13 @@ void refuse_colours(const Element& net) {
 
 class Walker {
 public:
-    explicit Walker(const Element& element) {
-        refuse_colours(element);
-        if (auto dialect = pipe_dialect(element)) dialects_.push_back(std::move(dialect));
+    explicit Walker(const Evidence& evidence) {
+        const Element& element = evidence.net;
+        for (const auto recognise : {tapaal_dialect, pipe_dialect, tina_dialect, prom_dialect, woped_dialect,
+                                     yasper_dialect, petri_obj_model_dialect, greatspn_export_dialect}) {
+            if (auto dialect = recognise(evidence)) dialects_.push_back(std::move(dialect));
+        }
+        refuse_colours(evidence);
         dialects_.push_back(standard_labels());
         dialects_.push_back(own_settings());
         net_.name = name_of(element);
@@ -53,6 +65,7 @@ public:
     }
 
     Net finish() {
+        net_.arcs.reserve(arcs_.size());
         for (ArcDraft& draft : arcs_) add_arc(draft);
         for (const auto& [id, node] : nodes_) {
             if (!node.alias.empty()) std::ignore = resolve(id, node.position, "the reference " + quote(id));
@@ -75,9 +88,12 @@ private:
     };
 
     void walk(const Element& page) {  // NOLINT(misc-no-recursion): the XML parser limits the depth
-        for (const Element& child : page.children()) {
+        const std::vector<Element> children = page.children();
+        if (nodes_.empty()) nodes_.reserve(children.size());
+        for (const Element& child : children) {
             const std::string_view name = child.name();
-            if (name == "page") {
+            if (child.was_read()) continue;
+            if (name == "page" || name == "net") {
                 dialects_.back()->read_net(child, net_);
                 walk(child);
             } else if (name == "place") {
@@ -85,9 +101,9 @@ private:
             } else if (name == "transition") {
                 read_node(child, net_.transitions, &Dialect::read_transition);
             } else if (name == "referencePlace" || name == "referenceTransition") {
-                declare(child, {name == "referencePlace", 0, std::string(child.required("ref")), child.position()});
+                declare(child, {name == "referencePlace", 0, id_in(child, "ref"), child.position()});
                 leftovers_.check(child);
-            } else if (name == "arc") {
+            } else if (name == "arc" || name == "inputArc" || name == "outputArc" || name == "inhibitorArc") {
                 read_arc(child);
             } else {
                 continue;
@@ -98,7 +114,7 @@ private:
     }
 
     void declare(const Element& element, const Entry& entry) {
-        const auto [known, fresh] = nodes_.try_emplace(std::string(element.required("id")), entry);
+        const auto [known, fresh] = nodes_.try_emplace(id_in(element, "id"), entry);
         if (fresh) return;
         element.refuse("the id " + quote(known->first) + " is already that of the " +
                            (known->second.is_place ? "place" : "transition") + " on line " +
@@ -110,7 +126,7 @@ private:
     void read_node(const Element& element, std::vector<Kind>& nodes, void (Dialect::*read)(const Element&, Kind&)) {
         declare(element, {std::is_same_v<Kind, Place>, nodes.size(), {}, element.position()});
         Kind& node = nodes.emplace_back();
-        node.id = element.required("id");
+        node.id = id_in(element, "id");
         node.name = name_of(element);
         node.position = element.position();
         if (const std::vector<Point> points = points_of(element); !points.empty()) node.layout = points.front();
@@ -120,10 +136,11 @@ private:
 
     void read_arc(const Element& element) {
         ArcDraft& arc = arcs_.emplace_back(ArcDraft{.id = std::string(element.attribute("id").value_or("")),
-                                                    .source = std::string(element.required("source")),
-                                                    .target = std::string(element.required("target")),
+                                                    .source = id_in(element, "source"),
+                                                    .target = id_in(element, "target"),
                                                     .position = element.position(),
                                                     .bends = points_of(element)});
+        if (element.name() == "inhibitorArc") arc.kind = ArcDraft::Kind::inhibitor;
         for (const auto& dialect : dialects_) dialect->read_arc(element, arc);
         leftovers_.check(element);
     }
@@ -183,7 +200,7 @@ private:
     Leftovers leftovers_;
     Net net_;
     std::unordered_map<std::string, Entry> nodes_;
-    std::vector<ArcDraft> arcs_;
+    std::deque<ArcDraft> arcs_;
 };
 
 std::vector<Element> nets_in(const Element& root) {
@@ -212,7 +229,7 @@ Net read_pnml(const XmlDocument& document, const LoadOptions& options) {
         if (options.net.empty()) nets.front().refuse("the net is empty", "Add places and transitions");
         document.root().refuse("the file has no net " + quote(options.net), suggest(options.net, ids, "nets"));
     }
-    Net net = Walker(*chosen).finish();
+    Net net = Walker(Evidence(document, *chosen)).finish();
     if (nets.size() > 1 && options.net.empty()) {
         net.notes.push_back("The file holds the nets " + listed(ids) + ". " + quote(net.name) +
                             " was read; --net chooses another.");

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "pnsim/model/net.hpp"
+
+namespace pnsim {
+
+enum class Format : std::uint8_t { pnml, text, csv, tsv };
+
+/// By the extension: .pnml or .xml, .pn, .csv, .tsv. Throws Error for another.
+[[nodiscard]] Format format_of(const std::filesystem::path& file);
+
+struct WriteOptions {
+    /// Gives the value of a constant expression. With it, PNML's standard labels show other tools the markings and
+    /// weights that depend on parameters.
+    std::function<std::optional<double>(const Expression&)> value_of;
+};
+
+struct Written {
+    std::string text;
+    std::vector<std::string> notes;  ///< what the format could not hold
+};
+
+/// The net must be flat. Reading the text gives a net with the same firings.
+[[nodiscard]] Written write_net(const Net& net, Format format, const WriteOptions& options = {});
+
+}  // namespace pnsim

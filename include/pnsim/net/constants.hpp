@@ -1,0 +1,21 @@
+#pragma once
+
+#include <memory>
+
+#include "pnsim/model/net.hpp"
+
+namespace pnsim {
+
+/// Works out constant expressions, such as "8 h" or "2 * shift", with a net's parameters and unit of time.
+class Constants {
+public:
+    /// Both throw Error: for a bad parameter, and for an expression that is not constant.
+    explicit Constants(const Net& net);
+    [[nodiscard]] double value_of(const Expression& constant) const;
+
+private:
+    struct Parameters;
+    std::shared_ptr<Parameters> parameters_;
+};
+
+}  // namespace pnsim

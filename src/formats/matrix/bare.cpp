@@ -1,0 +1,121 @@
+// Matrices of bare numbers, each in a file of its own.
+#include <algorithm>
+
+#include "formats/table.hpp"
+#include "formats/text.hpp"
+#include "model/words.hpp"
+#include "pnsim/formats/load.hpp"
+#include "pnsim/model/settings.hpp"
+
+namespace pnsim {
+namespace {
+
+using formats::Row;
+
+enum class Numbers : bool { whole, decimal };
+
+/// Lines that begin with # or //, and a title above the first numbers, are left out. Among whole numbers a comma parts
+/// cells as a blank does; among decimal ones it does only if a blank follows.
+std::vector<Row> read_numbers(const std::filesystem::path& file, Numbers numbers, const LoadOptions& options) {
+    const SourcePosition source = SourcePosition::in(file.string());
+    const std::string text = formats::decode(formats::read_file(file), options.encoding, source);
+    const char* separators = numbers == Numbers::whole ? " \t;,[]{}\"" : " \t;[]{}\"";
+    std::vector<Row> rows;
+    int line = 0;
+    for (std::string_view rest = text; !rest.empty();) {
+        std::string_view words = rest.substr(0, rest.find('\n'));
+        rest.remove_prefix(std::min(rest.size(), words.size() + 1));
+        Row row{.position = source.at_line(++line)};
+        if (trimmed(words).starts_with('#') || trimmed(words).starts_with("//")) continue;
+        while (!words.empty()) {
+            std::string_view word = words.substr(0, words.find_first_of(separators));
+            words.remove_prefix(std::min(words.size(), word.size() + 1));
+            if (word.ends_with(',')) word.remove_suffix(1);
+            if (!word.empty()) row.cells.push_back(formats::with_decimal_points(word, row.position));
+        }
+        if (row.cells.empty() ||
+            (rows.empty() && !as_number(row[0]) && row[0].find_first_of("0123456789") == std::string_view::npos))
+            continue;
+        for (const std::string& cell : row.cells) {
+            if (!as_number(cell))
+                throw Error(row.position, quote(cell) + " is not a number",
+                            "A bare matrix has only numbers, with blanks between them");
+        }
+        rows.push_back(std::move(row));
+    }
+    if (rows.empty()) throw Error(source, "the file has no numbers", "Write a row of numbers for each place");
+    return rows;
+}
+
+void add_matrix(Net& net, const std::filesystem::path& file, ArcKind kind, bool is_signed, const LoadOptions& options) {
+    if (file.empty()) return;
+    const std::vector<Row> rows = read_numbers(file, Numbers::whole, options);
+    if (net.places.empty()) {
+        net.position = SourcePosition::in(file.string());
+        for (const Row& row : rows)
+            net.places.push_back({{.id = "p" + std::to_string(net.places.size() + 1), .position = row.position}});
+        while (net.transitions.size() < rows.front().cells.size()) {
+            net.transitions.push_back(
+                {{.id = "t" + std::to_string(net.transitions.size() + 1), .position = rows.front().position}});
+        }
+    }
+    const auto refuse = [&](const Row& row, std::size_t found, std::size_t wanted, const std::string& what) {
+        throw Error(row.position,
+                    "there are " + std::to_string(found) + " " + what + " here, but " + std::to_string(wanted) +
+                        " in " + *net.position.source,
+                    "Give each matrix a row for each place, and a column for each transition");
+    };
+    if (rows.size() != net.places.size()) refuse(rows.back(), rows.size(), net.places.size(), "rows");
+    for (std::size_t p = 0; p < rows.size(); ++p) {
+        const Row& row = rows[p];
+        if (row.cells.size() != net.transitions.size())
+            refuse(row, row.cells.size(), net.transitions.size(), "columns");
+        for (std::size_t t = 0; t < row.cells.size(); ++t) {
+            if (as_number(row[t]) == 0) continue;
+            const bool takes = is_signed && row[t].starts_with('-');
+            net.arcs.push_back(
+                {takes ? ArcKind::input : kind, p, t,
+                 Expression(row[t].substr(takes ? 1 : 0), row.position, "column " + std::to_string(t + 1)),
+                 row.position});
+        }
+    }
+}
+
+/// The vector may be a row or a column. A 0 leaves the default.
+template <class SomeNode>
+void add_vector(std::vector<SomeNode>& nodes, const std::filesystem::path& file, const std::string& setting,
+                const LoadOptions& options) {
+    if (file.empty()) return;
+    std::vector<Setting> values;
+    for (const Row& row : read_numbers(file, setting == "delay" ? Numbers::decimal : Numbers::whole, options)) {
+        for (const std::string& cell : row.cells) values.push_back({setting, cell, row.position});
+    }
+    if (values.size() != nodes.size()) {
+        throw Error(values.back().position,
+                    "there are " + std::to_string(values.size()) + " numbers here, but the matrices have " +
+                        std::to_string(nodes.size()) + (setting == "delay" ? " columns" : " rows"),
+                    "Rows are places, and columns are transitions");
+    }
+    for (std::size_t i = 0; i < nodes.size(); ++i) {
+        if (as_number(values[i].value) != 0) set(nodes[i], setting, values[i].value, values[i].position);
+    }
+}
+
+}  // namespace
+
+Net load_matrices(const MatrixFiles& files, const LoadOptions& options) {
+    if (files.pre.empty() != files.post.empty() || files.pre.empty() == files.incidence.empty()) {
+        throw Error({}, "bare matrices need --pre and --post together, or --incidence alone");
+    }
+    Net net{.dialect = "bare matrices"};
+    add_matrix(net, files.pre, ArcKind::input, false, options);
+    add_matrix(net, files.post, ArcKind::output, false, options);
+    add_matrix(net, files.incidence, ArcKind::output, true, options);
+    add_matrix(net, files.inhibitor, ArcKind::inhibitor, false, options);
+    add_matrix(net, files.read, ArcKind::read, false, options);
+    add_vector(net.places, files.marking, "tokens", options);
+    add_vector(net.transitions, files.delay, "delay", options);
+    return net;
+}
+
+}  // namespace pnsim

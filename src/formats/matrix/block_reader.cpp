@@ -1,0 +1,338 @@
+// A net from the blocks of a CSV or TSV file. docs/matrices.md describes them.
+#include <algorithm>
+#include <map>
+#include <set>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "formats/matrix/blocks.hpp"
+#include "formats/readers.hpp"
+#include "model/builder.hpp"
+#include "model/words.hpp"
+#include "pnsim/model/settings.hpp"
+
+namespace pnsim::formats {
+namespace {
+
+using Kind = Statement::Kind;
+
+std::optional<ArcKind> arc_kind(std::string_view word) {
+    static const std::map<std::string_view, ArcKind> kinds{{"pre", ArcKind::input},   {"incidence", ArcKind::output},
+                                                           {"post", ArcKind::output}, {"inhibitor", ArcKind::inhibitor},
+                                                           {"read", ArcKind::read},   {"reset", ArcKind::reset}};
+    const auto found = kinds.find(word);
+    return found == kinds.end() ? std::nullopt : std::optional(found->second);
+}
+
+/// The places, or the transitions. A name in other letter case is the same node, unless one block has both.
+class Nodes {
+public:
+    explicit Nodes(Kind kind) : kind_(kind) {}
+
+    std::vector<Statement> all;
+
+    [[nodiscard]] bool knows(const std::string& name) const { return by_folded_.contains(lower_case(name)); }
+
+    /// `siblings` are the exact names in the same block.
+    std::size_t find_or_add(const std::string& name, const SourcePosition& position,
+                            const std::unordered_set<std::string>& siblings) {
+        if (const auto exact = by_name_.find(name); exact != by_name_.end()) return exact->second;
+        const auto [folded, fresh] = by_folded_.try_emplace(lower_case(name), all.size());
+        if (!fresh && !siblings.contains(all[folded->second].name.name)) return folded->second;
+        by_name_.emplace(name, all.size());
+        all.push_back({.kind = kind_, .name = {name, true, position}});
+        return all.size() - 1;
+    }
+
+    /// Each of the names must be there once.
+    std::vector<std::size_t> indices(const std::vector<Mention>& names) {
+        std::unordered_set<std::string> siblings;
+        for (const Mention& mention : names) {
+            if (mention.name.empty())
+                throw Error(mention.position, "a row or column with values has no name", "Name it, or remove it");
+            if (!siblings.insert(mention.name).second) {
+                throw Error(mention.position, quote(mention.name) + " stands twice in this block",
+                            "Remove one, or rename it");
+            }
+        }
+        std::vector<std::size_t> found;
+        for (const Mention& mention : names) found.push_back(find_or_add(mention.name, mention.position, siblings));
+        lists_.push_back(found);
+        return found;
+    }
+
+    /// A name that only one block has, where another has one much like it instead, is a slip and not a new node.
+    void refuse_slips() const {
+        std::vector<int> blocks_with(all.size());
+        for (const auto& list : lists_) {
+            for (const std::size_t index : list) ++blocks_with[index];
+        }
+        constexpr int most_looks = 64;
+        int looks = 0;
+        for (auto list = lists_.rbegin(); list != lists_.rend(); ++list) {
+            for (const std::size_t index : *list) {
+                if (blocks_with[index] == 1 && lists_.size() > 1 && ++looks <= most_looks) refuse_slip(index, *list);
+            }
+        }
+    }
+
+private:
+    static std::string without_digits(std::string name) {
+        std::erase_if(name, [](char c) { return c >= '0' && c <= '9'; });
+        return name;
+    }
+
+    void refuse_slip(std::size_t index, const std::vector<std::size_t>& list) const {
+        const Mention& lone = all[index].name;
+        const std::set<std::size_t> here(list.begin(), list.end());
+        std::vector<std::string> absent;
+        for (std::size_t i = 0; i < all.size(); ++i) {
+            if (!here.contains(i) && without_digits(all[i].name.name) != without_digits(lone.name))
+                absent.push_back(all[i].name.name);
+        }
+        const auto near = lone.name.size() > 3 ? nearest(lone.name, absent) : std::nullopt;
+        if (!near) return;
+        throw Error(lone.position, quote(lone.name) + " is in no other block",
+                    "Did you mean " + quote(*near) + "? If not, list both in one block");
+    }
+
+    Kind kind_;
+    std::unordered_map<std::string, std::size_t> by_name_;
+    std::unordered_map<std::string, std::size_t> by_folded_;
+    std::vector<std::vector<std::size_t>> lists_;
+};
+
+class BlockReader {
+public:
+    BlockReader(std::vector<Block> blocks, const SourcePosition& source)
+        : blocks_(std::move(blocks)), net_{.position = source, .dialect = "blocks"} {}
+
+    Net read() {
+        drop_captions();
+        std::set<std::string> kinds;
+        for (const Block& block : blocks_) {
+            kinds.insert(block.kind);
+            if (kinds.contains("incidence") && (kinds.contains("pre") || kinds.contains("post"))) {
+                throw Error(block.header.position,
+                            "the file has an incidence block beside pre or post, so the arcs would count twice",
+                            "Remove one");
+            }
+        }
+        if (std::ranges::any_of(kinds, [](const std::string& kind) { return arc_kind(kind).has_value(); }))
+            note_said_nodes();
+        for (const Block& block : blocks_) {
+            if (arc_kind(block.kind)) {
+                read_matrix(block);
+            } else if (block.kind == "place" || block.kind == "transition") {
+                read_settings(block);
+            } else if (block.kind == "arc") {
+                for (const Row& row : block.rows) read_listed_arc(row);
+            } else {
+                read_definitions(block);
+            }
+        }
+        if (!kinds.contains("arc")) {
+            places_.refuse_slips();
+            transitions_.refuse_slips();
+        }
+        Builder builder(net_);
+        for (const auto* statements : {&places_.all, &transitions_.all, &others_}) {
+            for (const Statement& statement : *statements) builder.add(statement);
+        }
+        builder.finish();
+        return std::move(net_);
+    }
+
+private:
+    void note_said_nodes() {
+        for (const Block& block : blocks_) {
+            if (block.kind != "place" && block.kind != "transition") continue;
+            for (const Row& row : block.rows)
+                (block.kind == "place" ? said_places_ : said_transitions_).insert(lower_case(name_in_cell(row[0])));
+        }
+    }
+
+    /// A lone cell that stands apart, and names no node elsewhere, is a caption or a footnote.
+    void drop_captions() {
+        const auto is_lone = [](const Row& row) { return row.cells.size() == 1; };
+        if (std::ranges::none_of(blocks_, [&](const Block& block) { return std::ranges::any_of(block.rows, is_lone); }))
+            return;
+        std::unordered_map<std::string, int> mentions;
+        for (const Block& block : blocks_) {
+            for (const std::string& cell : block.header.cells) ++mentions[lower_case(name_in_cell(cell))];
+            for (const Row& row : block.rows) ++mentions[lower_case(name_in_cell(row[0]))];
+        }
+        for (Block& block : blocks_) {
+            std::erase_if(block.rows, [&](const Row& row) {
+                const bool caption = is_lone(row) && (row.after_a_gap || row[0].find(' ') != std::string_view::npos) &&
+                                     mentions[lower_case(name_in_cell(row[0]))] == 1;
+                if (caption)
+                    net_.notes.push_back("Line " + std::to_string(row.position.line) + ", " + quote(row[0]) +
+                                         ", is taken as a caption.");
+                return caption;
+            });
+        }
+    }
+
+    static void check_width(const Row& row, const Row& header) {
+        for (std::size_t column = 1; column < row.cells.size(); ++column) {
+            if (row[column].empty() || !header[column].empty()) continue;
+            throw Error(
+                row.position,
+                quote(row[column]) + " stands in column " + std::to_string(column + 1) + ", which has no heading",
+                "Add one, or remove the cell. In a file with commas between its cells, write decimals with a point");
+        }
+    }
+
+    static std::vector<Mention> row_names(const Block& block) {
+        std::vector<Mention> names;
+        for (const Row& row : block.rows) {
+            check_width(row, block.header);
+            names.push_back({name_in_cell(row[0]), true, row.position});
+        }
+        return names;
+    }
+
+    [[nodiscard]] bool has_places_as_columns(const Block& block, const std::vector<Mention>& rows,
+                                             const std::vector<Mention>& columns) const {
+        const auto among = [](const std::vector<Mention>& names, const std::unordered_set<std::string>& said,
+                              const Nodes& known) {
+            return std::ranges::count_if(
+                names, [&](const Mention& m) { return said.contains(lower_case(m.name)) || known.knows(m.name); });
+        };
+        const auto usual = among(rows, said_places_, places_) + among(columns, said_transitions_, transitions_);
+        const auto turned = among(columns, said_places_, places_) + among(rows, said_transitions_, transitions_);
+        if (usual == turned && usual > 0 && usual < std::ssize(rows) + std::ssize(columns)) {
+            throw Error(block.header.position, "it is unclear whether this block's rows are places or transitions",
+                        "Check the names against the other blocks");
+        }
+        return turned > usual;
+    }
+
+    void read_matrix(const Block& block) {
+        std::vector<Mention> columns;
+        std::vector<std::size_t> cells;
+        for (std::size_t c = 1; c < block.header.cells.size(); ++c) {
+            if (block.header[c].empty()) continue;
+            columns.push_back({name_in_cell(block.header[c]), true, block.header.position});
+            cells.push_back(c);
+        }
+        const std::vector<Mention> rows = row_names(block);
+        const bool turned = has_places_as_columns(block, rows, columns);
+        const std::vector<std::size_t> places = places_.indices(turned ? columns : rows);
+        const std::vector<std::size_t> transitions = transitions_.indices(turned ? rows : columns);
+        for (std::size_t r = 0; r < rows.size(); ++r) {
+            for (std::size_t c = 0; c < cells.size() && cells[c] < block.rows[r].cells.size(); ++c) {
+                add_arc(places[turned ? c : r], transitions[turned ? r : c], block.kind, block.rows[r][cells[c]],
+                        rows[r].position);
+            }
+        }
+    }
+
+    void add_arc(std::size_t place, std::size_t transition, const std::string& block, std::string_view cell,
+                 const SourcePosition& position) {
+        if (cell.empty() || cell == "0" || cell == "-") return;
+        std::string weight = with_decimal_points(name_in_cell(cell), position);
+        if (as_number(weight) == 0) return;
+        ArcKind kind = arc_kind(block).value_or(ArcKind::input);
+        if (block == "incidence" && weight.starts_with('-')) {
+            kind = ArcKind::input;
+            weight = as_number(weight) ? weight.substr(1) : "-(" + weight + ")";
+        }
+        const Mention& from = places_.all[place].name;
+        Statement& to = transitions_.all[transition];
+        to.members.push_back(
+            {{from.name, true, position},
+             kind,
+             Expression(weight, position,
+                        "the " + block + " weight of " + quote(from.name) + " and " + quote(to.name.name))});
+    }
+
+    void read_listed_arc(const Row& row) {
+        const std::string kind = lower_case(row[2]);
+        if (!arc_kind(kind) || kind == "incidence" || row[0].empty() || row[1].empty() || row.cells.size() > 4) {
+            throw Error(row.position, "this is not a place, a transition, a type and a weight",
+                        "The types are pre, post, inhibitor, read and reset");
+        }
+        const auto index = [&](Nodes& nodes, std::size_t column) {
+            return nodes.find_or_add(name_in_cell(row[column]), row.position, {});
+        };
+        add_arc(index(places_, 0), index(transitions_, 1), kind, row[3].empty() ? "1" : row[3], row.position);
+    }
+
+    void read_settings(const Block& block) {
+        Nodes& nodes = block.kind == "place" ? places_ : transitions_;
+        const std::vector<std::string> known = setting_names(block.kind == "place");
+        std::vector<std::string> settings;
+        for (const std::string& cell : block.header.cells) {
+            std::string setting = lower_case(cell);
+            std::ranges::replace(setting, ' ', '_');
+            if (!settings.empty() && !setting.empty() &&
+                (std::ranges::count(known, setting) == 0 || std::ranges::count(settings, setting) > 0)) {
+                throw Error(block.header.position,
+                            "the column " + quote(cell) + " is repeated, or no setting of a " + block.kind,
+                            suggest(setting, known, "settings"));
+            }
+            settings.push_back(setting);
+        }
+        const std::vector<std::size_t> indices = nodes.indices(row_names(block));
+        for (std::size_t r = 0; r < indices.size(); ++r) {
+            const Row& row = block.rows[r];
+            for (std::size_t c = 1; c < row.cells.size(); ++c) {
+                if (row[c].empty()) continue;
+                const bool is_name = settings[c] == "id" || settings[c] == "name";
+                const std::string value = name_in_cell(row[c]);
+                nodes.all[indices[r]].settings.push_back(
+                    {settings[c], is_name ? value : with_decimal_points(value, row.position), row.position});
+            }
+        }
+    }
+
+    void read_definitions(const Block& block) {
+        if (block.kind == "net" || block.kind == "time_unit") {
+            if (!block.rows.empty())
+                throw Error(block.rows.front().position, "this row is in no block", "Put a header above it");
+            if (block.kind == "net") net_.name = name_in_cell(block.header[1]);
+            if (block.kind == "time_unit") set(net_, "time_unit", lower_case(block.header[1]), block.header.position);
+            return;
+        }
+        // The header is `parameter,value`; or `parameter,name,value` above rows without a first cell; or a definition
+        // itself.
+        std::vector<Row> rows = block.rows;
+        if (block.header.cells.size() > 2 && lower_case(block.header[1]) != "name")
+            rows.insert(rows.begin(), block.header)->cells.front().clear();
+        for (Row& row : rows) {
+            if (row[0].empty()) row.cells.erase(row.cells.begin());
+            const std::string name = name_in_cell(row[0]);
+            if (block.kind == "flow") {
+                std::string places;
+                for (const std::string& cell : std::span(row.cells).subspan(1)) places += " " + name_in_cell(cell);
+                net_.flows.push_back(flow_of(name, places, row.position));
+                continue;
+            }
+            if (row.cells.size() != 2)
+                throw Error(row.position, "a " + block.kind + " needs a name and one value",
+                            "Write decimals with a point");
+            others_.push_back(
+                {.kind = block.kind == "measure" ? Kind::measure : Kind::parameter,
+                 .name = {name, true, row.position},
+                 .settings = {{"", with_decimal_points(name_in_cell(row[1]), row.position), row.position}}});
+        }
+    }
+
+    std::vector<Block> blocks_;
+    Net net_;
+    Nodes places_{Kind::place};
+    Nodes transitions_{Kind::transition};
+    std::unordered_set<std::string> said_places_;  ///< in lower case, from the place and transition blocks
+    std::unordered_set<std::string> said_transitions_;
+    std::vector<Statement> others_;
+};
+
+}  // namespace
+
+Net read_blocks(const std::string& text, const SourcePosition& source) {
+    return BlockReader(blocks_of(text, source), source).read();
+}
+
+}  // namespace pnsim::formats

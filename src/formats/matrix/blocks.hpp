@@ -1,0 +1,23 @@
+// Cuts a table into blocks, each named by its corner cell.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "formats/table.hpp"
+
+namespace pnsim::formats {
+
+struct Block {
+    std::string kind;  ///< the corner cell, in lower case
+    Row header;        ///< these begin at the corner's column
+    std::vector<Row> rows;
+};
+
+/// Rows above the first block are a title. Throws Error if there is no block.
+[[nodiscard]] std::vector<Block> blocks_of(const std::string& text, const SourcePosition& source);
+
+/// A cell that is a name, without the apostrophe that keeps a spreadsheet from running it.
+[[nodiscard]] std::string name_in_cell(std::string_view cell);
+
+}  // namespace pnsim::formats

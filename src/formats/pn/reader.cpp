@@ -1,0 +1,333 @@
+// The .pn text form. docs/text.md has its grammar.
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "formats/pn/cursor.hpp"
+#include "formats/readers.hpp"
+#include "model/builder.hpp"
+#include "model/words.hpp"
+#include "pnsim/model/settings.hpp"
+
+namespace pnsim::formats {
+namespace {
+
+using Kind = Statement::Kind;
+
+constexpr std::size_t deepest_loop = 16;
+
+const std::vector<std::string>& keywords() {
+    static const std::vector<std::string> words{"net",     "time_unit", "param",  "parameter", "place", "port", "flow",
+                                                "measure", "use",       "module", "for",       "end",   "set"};
+    return words;
+}
+
+const std::vector<std::string>& settings(bool of_places) {
+    static const std::vector<std::string> of_a_place = setting_names(true);
+    static const std::vector<std::string> of_a_transition = setting_names(false);
+    return of_places ? of_a_place : of_a_transition;
+}
+
+/// `name`, `id`, `x` and `y` are likely names of places too, so they are settings only after an arc or a setting.
+bool is_main_setting(std::string_view word) {
+    const std::vector<std::string>& all = settings(false);
+    return std::find(all.begin(), all.end() - 4, word) != all.end() - 4;
+}
+
+bool is_final(const Statement& statement) {
+    const auto is_plain = [](const Member& member) { return member.loops.empty() && member.place.literal; };
+    return statement.kind != Kind::instance && statement.loops.empty() && statement.name.literal &&
+           std::ranges::all_of(statement.members, is_plain);
+}
+
+class TextReader {
+public:
+    TextReader(const std::string& text, const SourcePosition& source, const ModuleFinder& find_module)
+        : cursor_(text, source), find_module_(find_module) {}
+
+    void read(Net& net,
+              const std::optional<Mention>& module) {  // NOLINT(misc-no-recursion): modules do not nest in a file
+        Body body{.net = net, .amends = !net.places.empty() || !net.transitions.empty() || !net.statements.empty()};
+        bool closed = false;
+        while (!closed && cursor_.next_statement()) {
+            if (is_keyword("end") && (module || !body.loops.empty())) {
+                closed = body.loops.empty();
+                if (!closed) body.loops.pop_back();
+            } else if (is_keyword("module")) {
+                if (module || !body.loops.empty())
+                    cursor_.fail("the 'end' of what came before", "Define modules at the top level");
+                const Mention name = cursor_.name("the module's name");
+                cursor_.expect_end();
+                auto defined = std::make_shared<Net>(Net{.name = name.name, .position = name.position});
+                read(*defined, name);
+                if (!modules_.emplace(name.name, std::move(defined)).second) {
+                    throw Error(name.position, "the module " + quote(name.name) + " is defined twice", "Rename one");
+                }
+            } else {
+                read_line(body);
+            }
+            cursor_.expect_end();
+        }
+        if (!body.loops.empty())
+            throw Error(body.loops.back().first.position(), "this loop has no 'end'", "Add one after its last line");
+        if (module && !closed) throw Error(module->position, "this module has no 'end'", "Add one after its last line");
+        build(body);
+    }
+
+private:
+    struct Body {
+        Net& net;
+        bool amends = false;  ///< the text adds to a net that was read from another file
+        std::vector<Loop> loops;
+        std::vector<Statement> statements;
+    };
+
+    static void build(Body& body) {
+        Net& net = body.net;
+        if (!net.statements.empty() || !std::ranges::all_of(body.statements, is_final)) {
+            std::ranges::move(body.statements, std::back_inserter(net.statements));
+            return;
+        }
+        Builder builder(net);
+        // Places that are declared keep their order, wherever they are first used.
+        for (const bool places : {true, false}) {
+            for (const Statement& statement : body.statements) {
+                if ((statement.kind == Kind::place) != places) continue;
+                if (body.amends && statement.kind == Kind::flow)
+                    std::erase_if(net.flows, [&](const Flow& f) { return f.name == statement.name.name; });
+                if (body.amends && statement.kind == Kind::measure) {
+                    std::erase_if(net.measures, [&](const Definition& m) { return m.name == statement.name.name; });
+                }
+                builder.add(statement);
+            }
+        }
+        builder.finish();
+    }
+
+    /// A transition may have a keyword's name; its colon tells.
+    bool is_keyword(std::string_view word) {
+        return cursor_.sees(word) && !cursor_.word_is_followed_by(":") && cursor_.accept(word);
+    }
+
+    Expression expression(const std::string& subject) {
+        const Setting text = cursor_.expression("", subject);
+        return Expression(text.value, text.position, subject);
+    }
+
+    Loop loop() {
+        const Mention variable = cursor_.name("the loop's variable");
+        cursor_.expect("in", "Write for i in 1..n");
+        Expression first = expression("the start of the loop");
+        cursor_.expect("..", "Write for i in 1..n");
+        return {variable.name, std::move(first), expression("the end of the loop")};
+    }
+
+    std::vector<Loop> trailing_loops() {
+        std::vector<Loop> loops;
+        while (cursor_.accept("for")) add_loop(loops);
+        return loops;
+    }
+
+    void add_loop(std::vector<Loop>& loops) {
+        if (loops.size() == deepest_loop)
+            throw Error(cursor_.position(), "loops are nested more than 16 deep", "Nest fewer");
+        loops.push_back(loop());
+    }
+
+    void read_line(Body& body) {
+        std::vector<Loop> loops = body.loops;
+        while (is_keyword("for")) {
+            add_loop(loops);
+            const bool has_colon = cursor_.accept(":");
+            if (cursor_.at_end()) {
+                if (loops.size() > body.loops.size() + 1)
+                    cursor_.fail("a statement", "Give each loop of a block a line of its own");
+                return body.loops.push_back(loops.back());
+            }
+            if (!has_colon) cursor_.fail("':'");
+        }
+        const std::size_t first = body.statements.size();
+        read_statement(body, loops.empty());
+        for (std::size_t i = first; i < body.statements.size(); ++i) body.statements[i].loops = loops;
+    }
+
+    void read_statement(Body& body, bool once) {
+        if (is_keyword("net")) {
+            body.net.name = cursor_.name("the net's name").name;
+        } else if (is_keyword("time_unit")) {
+            cursor_.accept("=");
+            const Mention unit = cursor_.name("a unit of time");
+            set(body.net, "time_unit", unit.name, unit.position);
+        } else if (is_keyword("param") || is_keyword("parameter")) {
+            do {
+                add_parameter(body, definition(Kind::parameter, "the parameter"), once);
+            } while (cursor_.accept(","));
+        } else if (is_keyword("measure")) {
+            body.statements.push_back(definition(Kind::measure, "the measure"));
+        } else if (is_keyword("set")) {
+            body.statements.push_back(definition(Kind::change, "the setting"));
+        } else if (is_keyword("place") || is_keyword("port")) {
+            read_places(body);
+        } else if (is_keyword("flow")) {
+            Statement& flow =
+                body.statements.emplace_back(Statement{.kind = Kind::flow, .name = cursor_.name("the flow's name")});
+            cursor_.expect("=", "Write flow jobs = queue, busy");
+            do {
+                flow.members.push_back({.place = cursor_.name("a place"), .loops = trailing_loops()});
+            } while (cursor_.accept(","));
+        } else if (is_keyword("use")) {
+            body.statements.push_back(instance());
+        } else {
+            body.statements.push_back(transition(body.amends));
+        }
+    }
+
+    Statement definition(Kind kind, const std::string& what) {
+        Statement statement{.kind = kind, .name = cursor_.name(what + "'s name")};
+        cursor_.expect("=");
+        statement.settings.push_back(cursor_.expression("", what + " " + quote(statement.name.name)));
+        return statement;
+    }
+
+    static void add_parameter(Body& body, Statement parameter, bool once) {
+        if (!once || !parameter.name.literal) return body.statements.push_back(std::move(parameter));
+        const std::string& name = parameter.name.name;
+        const Setting& value = parameter.settings.front();
+        if (body.amends) std::erase_if(body.net.parameters, [&](const Definition& old) { return old.name == name; });
+        body.net.parameters.push_back({name, Expression(value.value, value.position, "the parameter " + quote(name))});
+    }
+
+    void read_places(Body& body) {
+        while (true) {
+            Statement& place =
+                body.statements.emplace_back(Statement{.kind = Kind::place, .name = cursor_.name("a place's name")});
+            if (cursor_.accept("="))
+                place.settings.push_back(cursor_.expression("tokens", "the tokens of " + quote(place.name.name)));
+            for (bool comma = cursor_.accept(","); true; comma = cursor_.accept(",")) {
+                if (!comma && (cursor_.at_end() || cursor_.sees(";"))) return;
+                const std::string word = lower_case(cursor_.next_word());
+                const bool is_setting = is_setting_of_places(word) ||
+                                        (std::ranges::count(settings(true), word) > 0 && !place.settings.empty());
+                if (comma && !is_setting) break;
+                place.settings.push_back(setting(true, place.name.name));
+            }
+        }
+    }
+
+    Setting setting(bool of_a_place, const std::string& node) {
+        const std::string word = lower_case(cursor_.next_word());
+        if (std::ranges::count(settings(of_a_place), word) == 0) {
+            const bool is_fraction = !word.empty() && word.front() >= '0' && word.front() <= '9';
+            cursor_.fail("a setting", is_fraction ? "Write decimals with a point, as in 0.5"
+                                                  : suggest(word, settings(of_a_place), "settings"));
+        }
+        cursor_.accept(word);
+        cursor_.accept("=");
+        if (word != "id" && word != "name") return cursor_.expression(word, "the " + word + " of " + quote(node));
+        const Mention value = cursor_.name("a name");
+        return {word, value.name, value.position};
+    }
+
+    Member arc(ArcKind kind, const std::string& transition) {
+        Member member{.kind = kind};
+        using Mark = std::tuple<const char*, const char*, ArcKind>;
+        for (const auto& [sign, word, other] : {Mark{"!", "inhibitor", ArcKind::inhibitor},
+                                                Mark{"?", "read", ArcKind::read}, Mark{"~", "reset", ArcKind::reset}}) {
+            if (member.kind != ArcKind::input) break;
+            if (cursor_.accept(sign) || (!cursor_.word_is_followed_by(",-*") && cursor_.accept(word)))
+                member.kind = other;
+        }
+        const std::string subject = "the weight of an arc of " + quote(transition);
+        if (const std::string count(cursor_.next_word());
+            !count.empty() && count.find_first_not_of("0123456789") == std::string::npos) {
+            member.weight.emplace(count, cursor_.position(), subject);
+            cursor_.accept(count);
+            cursor_.accept("*");
+        }
+        member.place = cursor_.name("a place");
+        if (!member.weight && cursor_.accept("*")) member.weight = expression(subject);
+        member.loops = trailing_loops();
+        return member;
+    }
+
+    Statement transition(bool amends) {
+        const std::string first(cursor_.next_word());
+        Statement statement{.kind = Kind::transition, .name = cursor_.name("a statement")};
+        if (!cursor_.accept(":")) {
+            const auto near = nearest(first, keywords());
+            throw Error(statement.name.position, quote(statement.name.name) + " begins no statement",
+                        near && first != "end" ? "Did you mean " + quote(*near) + "?"
+                                               : "A transition is written name: inputs -> outputs");
+        }
+        const std::string& name = statement.name.name;
+        const auto sees_setting = [&] { return is_main_setting(lower_case(cursor_.next_word())); };
+        if (sees_setting() || (amends && is_setting_of_places(cursor_.next_word()))) {
+            statement.kind = Kind::change;
+        } else {
+            for (bool more = !cursor_.sees("->"); more; more = cursor_.accept(",") || cursor_.accept("+")) {
+                statement.members.push_back(arc(ArcKind::input, name));
+            }
+            cursor_.expect("->", "A transition is written name: inputs -> outputs, with commas between the places");
+            for (bool more = !cursor_.at_end() && !cursor_.sees(","); more && !sees_setting();
+                 more = cursor_.accept(",") || cursor_.accept("+")) {
+                statement.members.push_back(arc(ArcKind::output, name));
+            }
+        }
+        while (!cursor_.at_end() && !cursor_.sees(";")) {
+            cursor_.accept(",");
+            const bool of_a_place = statement.kind == Kind::change && is_setting_of_places(cursor_.next_word());
+            statement.settings.push_back(setting(of_a_place, name));
+        }
+        return statement;
+    }
+
+    Statement instance() {
+        Statement statement{.kind = Kind::instance, .name = cursor_.name("the instance's name")};
+        cursor_.expect("=", "Write use NAME = MODULE(port=place, parameter=value)");
+        const bool is_path = cursor_.sees("\"");
+        Mention module = cursor_.name("a module's name, or its file in quotes");
+        module.literal = is_path;
+        const auto defined = is_path ? modules_.end() : modules_.find(module.name);
+        statement.module = defined == modules_.end() ? find_module_(module) : defined->second;
+        if (cursor_.accept("(") && !cursor_.accept(")")) {
+            do {
+                const Mention bound = cursor_.name("a parameter or a place of the module");
+                if (std::ranges::count(statement.settings, bound.name, &Setting::name) > 0) {
+                    throw Error(bound.position, quote(bound.name) + " is bound twice", "Remove one");
+                }
+                cursor_.expect("=", "Write each argument as name=value");
+                statement.settings.push_back(cursor_.expression(bound.name, "the argument " + quote(bound.name)));
+            } while (cursor_.accept(","));
+            cursor_.expect(")");
+        }
+        while (!cursor_.at_end()) {
+            cursor_.accept(",");
+            if (cursor_.accept("atomic")) {
+                statement.atomic = true;
+            } else if (!cursor_.accept("virtual")) {
+                if (!cursor_.accept("guard")) cursor_.fail("'atomic' or 'guard'");
+                cursor_.accept("=");
+                statement.guard = expression("the guard of " + quote(statement.name.name));
+            }
+        }
+        return statement;
+    }
+
+    Cursor cursor_;
+    const ModuleFinder& find_module_;
+    std::map<std::string, std::shared_ptr<const Net>> modules_;
+};
+
+}  // namespace
+
+bool is_word_of_text(std::string_view word) {
+    const std::string lower = lower_case(word);
+    return is_main_setting(lower) || is_setting_of_places(lower) || lower == "for" || lower == "inhibitor" ||
+           lower == "read" || lower == "reset";
+}
+
+void read_text(const std::string& text, const SourcePosition& source, const ModuleFinder& find_module, Net& net) {
+    TextReader(text, source, find_module).read(net, std::nullopt);
+}
+
+}  // namespace pnsim::formats

@@ -1,0 +1,178 @@
+// Standard place/transition PNML, with all else in pnsim's own elements.
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <unordered_set>
+
+#include "formats/readers.hpp"
+#include "model/words.hpp"
+#include "pnsim/model/settings.hpp"
+
+namespace pnsim::formats {
+namespace {
+
+bool is_control(unsigned char c) { return c < ' ' && c != '\t' && c != '\n' && c != '\r'; }
+
+class PnmlWriter {
+public:
+    PnmlWriter(const Net& net, const WriteOptions& options) : net_(net), options_(options) {}
+
+    Written write() {
+        // Ids that can stay are claimed before any is made up.
+        for (const Place& place : net_.places) place_ids_.push_back(claim(place.id));
+        for (const Transition& transition : net_.transitions) transition_ids_.push_back(claim(transition.id));
+        text_ =
+            "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<pnml "
+            "xmlns=\"http://www.pnml.org/version-2009/grammar/pnml\">\n";
+        text_ += "  <net id=\"" + fresh("net") + "\" type=\"http://www.pnml.org/version-2009/grammar/ptnet\">\n";
+        if (!net_.name.empty()) text_ += "    " + label("name", net_.name) + "\n";
+        write_definitions();
+        text_ += "    <page id=\"" + fresh("page") + "\">\n";
+        for (std::size_t p = 0; p < net_.places.size(); ++p) write_node("place", net_.places[p], place_ids_[p]);
+        for (std::size_t t = 0; t < net_.transitions.size(); ++t)
+            write_node("transition", net_.transitions[t], transition_ids_[t]);
+        for (const Arc& arc : net_.arcs) write_arc(arc);
+        text_ += "    </page>\n  </net>\n</pnml>\n";
+        Written written{std::move(text_)};
+        if (had_controls_)
+            written.notes.emplace_back("XML cannot hold control characters, so they are written as blanks.");
+        return written;
+    }
+
+private:
+    /// Empty if it is taken, or is not an XML name.
+    std::string claim(const std::string& id) {
+        const auto starts = [](char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_'; };
+        const auto continues = [&](char c) { return starts(c) || (c >= '0' && c <= '9') || c == '.' || c == '-'; };
+        return !id.empty() && starts(id.front()) && std::ranges::all_of(id, continues) && ids_.insert(id).second ? id
+                                                                                                                 : "";
+    }
+
+    std::string fresh(const std::string& stem) {
+        while (true) {
+            if (std::string id = claim(stem + std::to_string(++made_up_)); !id.empty()) return id;
+        }
+    }
+
+    std::string escaped(std::string_view text) {
+        std::string safe;
+        for (const char c : text) {
+            had_controls_ = had_controls_ || is_control(c);
+            switch (c) {
+                case '&': safe += "&amp;"; break;
+                case '<': safe += "&lt;"; break;
+                case '>': safe += "&gt;"; break;
+                case '"': safe += "&quot;"; break;
+                case '\t': safe += "&#9;"; break;
+                case '\n': safe += "&#10;"; break;
+                case '\r': safe += "&#13;"; break;
+                default: safe += is_control(c) ? ' ' : c;
+            }
+        }
+        return safe;
+    }
+
+    std::string label(const std::string& name, std::string_view text) {
+        return "<" + name + "><text>" + escaped(text) + "</text></" + name + ">";
+    }
+
+    std::string element(const std::string& name, const std::vector<Setting>& attributes) {
+        std::string text = "<" + name;
+        for (const Setting& attribute : attributes)
+            text += " " + attribute.name + "=\"" + escaped(attribute.value) + "\"";
+        return text + "/>";
+    }
+
+    std::string ours(const std::vector<Setting>& settings) {
+        return R"(<toolspecific tool="pnsim" version="1">)" + element("set", settings) + "</toolspecific>";
+    }
+
+    std::string graphics(const std::vector<Point>& points) {
+        std::string text = "<graphics>";
+        for (const Point& point : points)
+            text += element("position", {{"x", number_text(point.x)}, {"y", number_text(point.y)}});
+        return text + "</graphics>";
+    }
+
+    /// The standard label for a count, if it has a value of at least 1. Unless that is all it says, it is a setting
+    /// too.
+    void add_count(const char* name, const char* setting, const std::optional<Expression>& count,
+                   std::vector<std::string>& parts, std::vector<Setting>& settings) {
+        if (!count) return;
+        const std::string& text = count->text();
+        if (text.find_first_not_of("0123456789") == std::string::npos && text.front() != '0')
+            return parts.push_back(label(name, text));
+        settings.insert(settings.begin(), {setting, text});
+        const double value = options_.value_of ? options_.value_of(*count).value_or(0) : 0;
+        if (value >= 1 && value < 1e15) parts.push_back(label(name, number_text(std::round(value))));
+    }
+
+    void write_element(const std::string& opening, const std::string& name, std::vector<std::string> parts,
+                       const std::vector<Setting>& settings) {
+        if (!settings.empty()) parts.push_back(ours(settings));
+        text_ += "      <" + name + " " + opening + (parts.empty() ? "/>\n" : ">\n");
+        for (const std::string& part : parts) text_ += "        " + part + "\n";
+        if (!parts.empty()) text_ += "      </" + name + ">\n";
+    }
+
+    template <class SomeNode>
+    void write_node(const std::string& kind, const SomeNode& node, std::string& id) {
+        std::vector<Setting> settings = settings_of(node);
+        std::vector<std::string> parts;
+        if (!node.name.empty() || id.empty()) parts.push_back(label("name", node.name.empty() ? node.id : node.name));
+        if (node.layout) parts.push_back(graphics({*node.layout}));
+        if constexpr (std::is_same_v<SomeNode, Place>) {
+            std::erase_if(settings, [](const Setting& setting) { return setting.name == "tokens"; });
+            add_count("initialMarking", "tokens", node.tokens, parts, settings);
+        }
+        if (id.empty()) {
+            id = fresh(kind.substr(0, 1));
+            settings.push_back({"id", node.id});
+        }
+        write_element("id=\"" + id + "\"", kind, std::move(parts), settings);
+    }
+
+    void write_arc(const Arc& arc) {
+        constexpr std::array types{"", "", "inhibitor", "read", "reset"};
+        std::vector<std::string> parts;
+        std::vector<Setting> settings;
+        if (!arc.bends.empty()) parts.push_back(graphics(arc.bends));
+        if (arc.weight && arc.weight->text() != "1") add_count("inscription", "weight", arc.weight, parts, settings);
+        if (arc.kind > ArcKind::output)
+            parts.push_back(element("type", {{"value", types.at(static_cast<std::size_t>(arc.kind))}}));
+        std::array ends{place_ids_.at(arc.place), transition_ids_.at(arc.transition)};
+        if (arc.kind == ArcKind::output) std::swap(ends[0], ends[1]);
+        write_element("id=\"" + fresh("a") + "\" source=\"" + ends[0] + "\" target=\"" + ends[1] + "\"", "arc",
+                      std::move(parts), settings);
+    }
+
+    void write_definitions() {
+        std::string items;
+        const auto add = [&](const std::string& name, const std::vector<Setting>& attributes) {
+            items += "      " + element(name, attributes) + "\n";
+        };
+        if (!net_.time_unit.empty()) add("set", {{"time_unit", net_.time_unit}});
+        for (const Definition& parameter : net_.parameters)
+            add("parameter", {{"name", parameter.name}, {"value", parameter.value.text()}});
+        for (const Flow& flow : net_.flows) add("flow", {{"name", flow.name}, {"places", places_text(flow)}});
+        for (const Definition& measure : net_.measures)
+            add("measure", {{"name", measure.name}, {"value", measure.value.text()}});
+        if (!items.empty())
+            text_ += "    <toolspecific tool=\"pnsim\" version=\"1\">\n" + items + "    </toolspecific>\n";
+    }
+
+    const Net& net_;
+    const WriteOptions& options_;
+    std::unordered_set<std::string> ids_;
+    std::vector<std::string> place_ids_;
+    std::vector<std::string> transition_ids_;
+    std::size_t made_up_ = 0;
+    bool had_controls_ = false;
+    std::string text_;
+};
+
+}  // namespace
+
+Written write_pnml(const Net& net, const WriteOptions& options) { return PnmlWriter(net, options).write(); }
+
+}  // namespace pnsim::formats

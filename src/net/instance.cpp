@@ -1,0 +1,206 @@
+#include "net/instance.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <utility>
+
+#include "model/distribution.hpp"
+#include "model/spelling.hpp"
+#include "model/words.hpp"
+#include "pnsim/net/flatten.hpp"
+
+namespace pnsim::net {
+namespace {
+
+template <class... Words>
+bool is_one_of(std::string_view word, const Words&... words) {
+    return ((word == words) || ...);
+}
+
+std::string as_operand(double number) { return number < 0 ? "(" + number_text(number) + ")" : number_text(number); }
+
+}  // namespace
+
+void Expansion::spend(double amount, const SourcePosition& position) {
+    foresee(amount, position);
+    spent += amount;
+}
+
+void Expansion::foresee(double amount, const SourcePosition& position) const {
+    if (spent + amount <= static_cast<double>(largest_expansion)) return;
+    throw Error(position, "the loops and modules expand to more than five million parts", "Make the model smaller");
+}
+
+Instance::Instance(Expansion& expansion, std::string prefix, std::string time_unit, const Net& module,
+                   const Names& places)
+    : expansion_(expansion),
+      prefix_(std::move(prefix)),
+      time_unit_(std::move(time_unit)),
+      module_(module),
+      places_(places) {
+    if (!time_unit_.empty()) ratio_ = seconds_in(time_unit_).value_or(1) / seconds_in(expansion.time_unit).value_or(1);
+}
+
+// NOLINTBEGIN(misc-no-recursion): expressions and their subscripts nest only so deep.
+std::string Instance::local(const Mention& mention) {
+    if (mention.literal || !has_subscripts_to_work_out(mention.name)) return mention.name;
+    std::string name;
+    for (std::string_view rest = mention.name;;) {
+        const std::size_t opening = rest.find('[');
+        name += rest.substr(0, opening);
+        if (opening == std::string_view::npos) return name;
+        rest.remove_prefix(opening + 1);
+        const std::string subject = "the subscript of " + quote(mention.name);
+        const std::size_t length = Expression::length_in(rest, mention.position, subject);
+        const Expression subscript(rest.substr(0, length), mention.position, subject);
+        if (!rest.substr(length).starts_with(']'))
+            subscript.refuse("there is more than one number", "Write two as [i][j]");
+        name += "[" + std::to_string(whole_number(subscript, subscript.syntax())) + "]";
+        rest.remove_prefix(length + 1);
+    }
+}
+
+std::string Instance::place(const std::string& local) {
+    const auto index = places_.find(local);
+    const std::string& shown = index ? places_.shown()[*index] : local;
+    const auto port = ports.find(shown);
+    if (port == ports.end()) return prefix_ + shown;
+    port->second.used = true;
+    return port->second.place;
+}
+
+std::int64_t Instance::whole_number(const Expression& whole, Syntax tree) {
+    const Expression flat(spelt(whole, tree), whole.position(), whole.subject());
+    const double value = expansion_.scope.constant(flat, flat.syntax());
+    if (std::abs(value) > 1e15 || value != std::floor(value))
+        whole.refuse(number_text(value) + " is not a whole number");
+    return static_cast<std::int64_t>(value);
+}
+
+void Instance::count_through(const std::string& variable, const Expression& whole, std::int64_t first,
+                             std::int64_t last, const std::function<void()>& body) {
+    // Each turn is paid for in advance, and the first shows what the rest will cost, so a refusal is quick.
+    const auto turns = static_cast<double>(std::max<std::int64_t>(0, last - first + 1));
+    expansion_.spend(turns, whole.position());
+    const double before = expansion_.spent;
+    counters_.emplace_back(variable, 0);
+    for (std::int64_t value = first; value <= last; ++value) {
+        counters_.back().second = value;
+        body();
+        if (value == first) expansion_.foresee((expansion_.spent - before) * (turns - 1) / 4, whole.position());
+    }
+    counters_.pop_back();
+}
+
+void Instance::repeat(std::span<const Loop> loops, const std::function<void()>& body) {
+    if (loops.empty()) return body();
+    const Loop& loop = loops.front();
+    count_through(loop.variable, loop.last, whole_number(loop.first, loop.first.syntax()),
+                  whole_number(loop.last, loop.last.syntax()), [&] { repeat(loops.subspan(1), body); });
+}
+
+std::string Instance::expression(const Expression& expression, const std::string& unit) {
+    unit_wanted_ = unit;
+    std::string text = spelt(expression, expression.syntax());
+    unit_wanted_.clear();
+    return text;
+}
+
+std::string Instance::spelt(const Expression& whole, Syntax tree) {
+    expansion_.spend(static_cast<double>(tree.size()) / 16, whole.position());
+    return spell(tree, [&](Syntax part) { return respell(whole, part); });
+}
+
+std::optional<std::string> Instance::respell(const Expression& whole, Syntax tree) {
+    const Term& term = tree.back();
+    if (term.kind == Term::Kind::name) return variable(whole, term);
+    if (term.kind == Term::Kind::call) return call(whole, tree);
+    if (term.kind == Term::Kind::marking) {
+        return "#" + name_in_expression(place(local({term.name, term.quoted, whole.position()})));
+    }
+    if (term.kind == Term::Kind::duration) {
+        const auto unit = seconds_in(unit_wanted_.empty() ? time_unit_ : unit_wanted_);
+        return unit ? std::optional(number_text(term.number / *unit)) : std::nullopt;
+    }
+    if (term.kind != Term::Kind::loop) return std::nullopt;
+    const std::vector<Syntax> parts = operands_of(tree);
+    std::string items;
+    count_through(term.name, whole, whole_number(whole, parts[1]), whole_number(whole, parts[2]),
+                  [&] { items += (items.empty() ? "" : ", ") + spelt(whole, parts[0]); });
+    if (items.empty())
+        whole.refuse("the loop over " + quote(term.name) + " is empty", "Let its end be at least its start");
+    return items;
+}
+
+std::string Instance::variable(const Expression& whole, const Term& term) {
+    for (std::size_t i = counters_.size(); i-- > 0;) {
+        if (counters_[i].first == term.name) return as_operand(static_cast<double>(counters_[i].second));
+    }
+    const bool is_time = is_one_of(term.name, "waited", "age") || (in_density_ && term.name == "x");
+    if (is_time || is_one_of(lower_case(term.name), "inf", "true", "false", "size", "x", "u")) {
+        const bool is_parameter = std::ranges::count(module_.parameters, term.name, &Definition::name) > 0;
+        if (!is_parameter || (in_density_ && term.name == "x")) {
+            return is_time && ratio_ != 1 ? "(" + term.name + conversion(Sense::inverse) + ")" : term.name;
+        }
+    }
+    return prefix_ + local({term.name, false, whole.position()});
+}
+
+/// A number, or each of a list.
+std::string Instance::scaled(const Expression& whole, Syntax tree, Sense sense) {
+    if (ratio_ == 1) return spelt(whole, tree);
+    if (tree.back().kind == Term::Kind::list)
+        return spell_call(tree, [&](Syntax item) { return scaled(whole, item, sense); });
+    if (tree.back().kind == Term::Kind::loop)
+        whole.refuse("a loop of times is in another unit than the net's", "Write them out");
+    const bool is_compound = tree.back().kind == Term::Kind::operation;
+    return (is_compound ? "(" + spelt(whole, tree) + ")" : spelt(whole, tree)) + conversion(sense);
+}
+
+std::optional<std::string> Instance::call(const Expression& whole, Syntax tree) {
+    const std::string& name = tree.back().name;
+    if (name == "schedule") {
+        return spell_call(tree, [&](Syntax part) {
+            return part.back().label == "values" ? spelt(whole, part) : scaled(whole, part);
+        });
+    }
+    if (!is_one_of(name, "rate", "count", "wait", "percentile", "within")) return std::nullopt;
+    bool first = true;
+    std::string text = spell_call(tree, [&](Syntax part) {
+        const Term& term = part.back();
+        const bool is_subject = std::exchange(first, false);
+        if ((!is_subject && term.label != "by") || (term.kind != Term::Kind::name && term.kind != Term::Kind::text)) {
+            return name == "within" ? scaled(whole, part) : spelt(whole, part);
+        }
+        if (!is_subject && term.name == "any" && !term.quoted) return term.name;
+        const std::string own = local({term.name, term.quoted, whole.position()});
+        return name_in_expression(is_subject && !is_one_of(name, "rate", "count") ? place(own) : prefix_ + own);
+    });
+    if (ratio_ == 1 || is_one_of(name, "count", "within")) return text;
+    return "(" + text + conversion(name == "rate" ? Sense::direct : Sense::inverse) + ")";
+}
+// NOLINTEND(misc-no-recursion)
+
+// A division by 60 is exact where a product with its inverse is not.
+std::string Instance::conversion(Sense sense) const {
+    const bool larger = ratio_ > 1;
+    return (larger == (sense == Sense::direct) ? " * " : " / ") + number_text(std::round(larger ? ratio_ : 1 / ratio_));
+}
+
+std::string Instance::delay(const Expression& delay) {
+    const Law law = distribution_of(delay).law;
+    if (law == Law::fixed) return scaled(delay, delay.syntax());
+    return spell_call(delay.syntax(), [&](Syntax argument) {
+        const std::string& label = argument.back().label;
+        if (label == "rate") return scaled(delay, argument, Sense::inverse);
+        if (label == "mu" && ratio_ != 1) return spelt(delay, argument) + " + log(" + number_text(ratio_) + ")";
+        in_density_ = law == Law::density && label == "f";
+        const bool is_time = !in_density_ && !is_one_of(label, "k", "shape", "mu", "sigma", "weights");
+        std::string text = is_time ? scaled(delay, argument) : spelt(delay, argument);
+        in_density_ = false;
+        return text;
+    });
+}
+
+}  // namespace pnsim::net

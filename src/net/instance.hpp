@@ -1,0 +1,82 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <unordered_set>
+#include <vector>
+
+#include "model/names.hpp"
+#include "net/scope.hpp"
+#include "pnsim/model/net.hpp"
+
+namespace pnsim::net {
+
+/// What all instances in one flattening share.
+struct Expansion {
+    Scope scope;  ///< the flat net's parameters so far, for subscripts and the ends of loops
+    std::string time_unit;
+    double spent = 0;
+
+    /// Both throw Error if that much more would take the model past the limit.
+    void spend(double amount, const SourcePosition& position);
+    void foresee(double amount, const SourcePosition& position) const;
+};
+
+/// One use of a module, or the model itself: says its names and expressions as the flat net has them.
+class Instance {
+public:
+    struct Port {
+        std::string place;
+        SourcePosition position;
+        bool used = false;
+    };
+
+    /// `prefix` is empty or ends in a dot. `places` are the module's own, where it is flat.
+    Instance(Expansion& expansion, std::string prefix, std::string time_unit, const Net& module, const Names& places);
+
+    std::unordered_map<std::string, Port> ports;  ///< by the module's name for the place
+
+    [[nodiscard]] const std::string& prefix() const { return prefix_; }
+    [[nodiscard]] const std::string& time_unit() const { return time_unit_; }
+
+    /// With its subscripts worked out, but as the module knows it.
+    [[nodiscard]] std::string local(const Mention& mention);
+    [[nodiscard]] std::string place(const std::string& local);
+
+    /// `unit` is the one that times such as `3 min` are wanted in, if not the module's own.
+    [[nodiscard]] std::string expression(const Expression& expression, const std::string& unit = {});
+    /// The same, scaled from the module's unit of time to the net's.
+    [[nodiscard]] std::string delay(const Expression& delay);
+
+    /// Calls `body` for each value of the loops' variables.
+    void repeat(std::span<const Loop> loops, const std::function<void()>& body);
+
+private:
+    /// Whether a quantity converts as a time does, or as a rate.
+    enum class Sense : bool { direct, inverse };
+
+    [[nodiscard]] std::string spelt(const Expression& whole, Syntax tree);
+    [[nodiscard]] std::optional<std::string> respell(const Expression& whole, Syntax tree);
+    [[nodiscard]] std::string variable(const Expression& whole, const Term& term);
+    [[nodiscard]] std::optional<std::string> call(const Expression& whole, Syntax tree);
+    [[nodiscard]] std::string scaled(const Expression& whole, Syntax tree, Sense sense = Sense::direct);
+    [[nodiscard]] std::string conversion(Sense sense) const;
+    [[nodiscard]] std::int64_t whole_number(const Expression& whole, Syntax tree);
+    void count_through(const std::string& variable, const Expression& whole, std::int64_t first, std::int64_t last,
+                       const std::function<void()>& body);
+
+    Expansion& expansion_;
+    std::string prefix_;
+    std::string time_unit_;
+    double ratio_ = 1;  ///< the net's units in one of the module's
+    const Net& module_;
+    const Names& places_;
+    std::vector<std::pair<std::string, std::int64_t>> counters_;
+    std::string unit_wanted_;
+    bool in_density_ = false;
+};
+
+}  // namespace pnsim::net

@@ -1,0 +1,79 @@
+#include "pnsim/formats/load.hpp"
+#include "pnsim/formats/save.hpp"
+#include "pnsim/report/report.hpp"
+#include "support/random_net.hpp"
+#include "support/shell.hpp"
+
+namespace pnsim::test {
+namespace {
+
+const std::array<std::string, 4> files{"f.pnml", "f.pn", "f.csv", "f.tsv"};
+
+Net through(const std::string& file, const Net& net) { return read_net(write_net(net, format_of(file)).text, file); }
+
+/// Or the fault that ends the run, without its position.
+std::string report_of(const Net& net) {
+    try {
+        Results results = run(net, {.budget = 500, .firings = 100, .replications = 1, .threads = 1});
+        results.machine_seconds = 0;
+        results.net.clear();
+        return as_json(results);
+    } catch (const Error& error) {
+        return std::string(error.what()).substr(error.position().text().size());
+    }
+}
+
+TEST(Convert, KeepsEveryFigureOfRandomNets) {
+    for (unsigned seed = 0; seed < 300; ++seed) {
+        const Net net = random_net(Family::any, seed).sketch().parameter("k", "2").measure("m", "mean(#p0 < k)");
+        const std::string report = report_of(net);
+        for (const std::string& file : files) ASSERT_EQ(report_of(through(file, net)), report) << seed << " " << file;
+    }
+}
+
+TEST(Convert, KeepsAwkwardNamesIdsAndPositions) {
+    Net net;
+    for (const char* name : {"=1+2", "-x", "@a", "'q", "a,b;c", "say \"hi\"", "<&>", "read", "place", "delay", "x",
+                             "end", "for", "1st", "q[i]", "# //", "очередь"}) {
+        const std::size_t index = net.places.size();
+        net.places.push_back({{.id = "id " + std::to_string(index), .name = name, .layout = Point{-1.5, 20}}});
+        net.transitions.push_back({{.id = name, .layout = Point{3, 4}}});
+        net.arcs.insert(net.arcs.end(), {{ArcKind::input, index, index}, {ArcKind::output, index, index / 2}});
+    }
+    net.flows.push_back({"the flow", {"say \"hi\""}});
+    for (const std::string& file : files) {
+        const Net copy = through(file, net);
+        ASSERT_EQ(copy.places.size(), net.places.size()) << file;
+        for (std::size_t i = 0; i < net.places.size(); ++i) {
+            const auto identity = [](const Node& node) {
+                return std::tuple(node.id, node.name.empty() ? node.id : node.name, node.layout);
+            };
+            EXPECT_EQ(identity(copy.places[i]), identity(net.places[i])) << file;
+            EXPECT_EQ(identity(copy.transitions.at(i)), identity(net.transitions[i])) << file;
+        }
+        EXPECT_EQ(copy.arcs.size(), net.arcs.size()) << file;
+        EXPECT_EQ(copy.flows.at(0).places, net.flows[0].places) << file;
+    }
+    EXPECT_THAT(write_net(net, Format::csv).text, testing::Not(testing::ContainsRegex("(\n|,)[=@+-]")));
+}
+
+TEST(Convert, KeepsBendsInPnmlAndSaysSoElsewhere) {
+    Net net = service_cycle(0.5);
+    net.arcs.front().bends = {{1, 2}, {3, 4}};
+    EXPECT_EQ(through("f.pnml", net).arcs.front().bends, net.arcs.front().bends);
+    EXPECT_THAT(write_net(net, Format::text).notes, testing::ElementsAre(says("bends")));
+}
+
+TEST(Convert, ListsTheArcsOfALargeNetAndShowsOtherToolsItsMarking) {
+    const Shell shell;
+    shell.write("line.pn", "param k = 7\nplace q[1] = k, q[301]\nfor i in 1..300: t[i]: q[i] -> q[i + 1] delay 1\n");
+    const Reply reply = shell.run("pnsim convert line.pn -o a.csv && pnsim convert a.csv -o b.pnml && pnsim b.pnml");
+    EXPECT_THAT(reply.out, says("end time   306"));
+    EXPECT_THAT(reply.err, says("Loops and modules"));
+    EXPECT_LT(shell.read("a.csv").size(), 30'000);
+    EXPECT_THAT(shell.read("b.pnml"), says("<initialMarking><text>7</text>"));
+    EXPECT_EQ(shell.run("pnsim convert b.pnml -o b.pnml").status, 2);
+}
+
+}  // namespace
+}  // namespace pnsim::test

@@ -1,0 +1,37 @@
+// A libFuzzer target for the readers that are our own: expressions, .pn text and blocks. docs/design.md says how to run
+// it.
+#include <cstddef>
+#include <cstdint>
+#include <cstdlib>
+#include <string_view>
+
+#include "pnsim/experiment/describe.hpp"
+#include "pnsim/formats/load.hpp"
+#include "pnsim/formats/save.hpp"
+#include "pnsim/net/flatten.hpp"
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+    const std::string_view bytes(reinterpret_cast<const char*>(data), size);  // NOLINT(*-reinterpret-cast)
+    if (bytes.find("\"/") != std::string_view::npos || bytes.find("../") != std::string_view::npos)
+        return 0;  // no other folder's files
+    for (const char* file : {"f.pn", "f.csv"}) {
+        pnsim::Net net;
+        pnsim::Description read;
+        try {
+            net = pnsim::flatten(pnsim::read_net(bytes, file));
+            read = pnsim::describe(net);
+        } catch (const pnsim::Error&) {
+            continue;
+        }
+        if (read.places.empty() && read.transitions.empty()) continue;
+        // What was accepted must survive being written. An Error from here on is a finding.
+        for (const char* copy : {"f.pnml", "f.pn", "f.csv"}) {
+            const pnsim::Written written = pnsim::write_net(net, pnsim::format_of(copy));
+            if (!written.notes.empty()) continue;
+            const pnsim::Description again = pnsim::describe(pnsim::read_net(written.text, copy));
+            if (again.places.size() != read.places.size() || again.transitions.size() != read.transitions.size())
+                std::abort();
+        }
+    }
+    return 0;
+}
