@@ -42,9 +42,10 @@ public:
 
     static Json of(const Estimate& estimate) {
         if (!estimate.has_value()) return nullptr;
-        Object found(estimate.never_seen ? 3 : 2);
+        Object found(estimate.never_seen || estimate.exact ? 5 : 2);
         found.add("value", estimate.value).add("half_width", estimate.half_width ? Json(*estimate.half_width) : Json());
         if (estimate.never_seen) found.add("never_seen", true);
+        if (estimate.exact) found.add("exact", *estimate.exact).add("disagrees", estimate.disagrees());
         return found.done();
     }
 
@@ -119,13 +120,14 @@ std::string dumped(const Json& json) { return json.dump(-1, ' ', false, Json::er
 
 std::string as_json(const Results& results) {
     const auto measure_json = [](const MeasureResults& measure) { return Object::of(measure.value); };
-    return dumped(Object(20)
+    return dumped(Object(24)
                       .add("net", results.net)
                       .add("outcome", name_of(results.outcome))
                       .add("partial", results.partial)
                       .add("unstable", results.unstable)
                       .add("firings", results.firings)
                       .add("runs", results.runs)
+                      .add("states", results.states ? Json(*results.states) : Json())
                       .add("seed", results.seed)
                       .add("confidence", results.confidence)
                       .add("precision", results.precision)

@@ -14,15 +14,13 @@ constexpr double rounding_alone = 1e-9;
 
 int exponent_of(double value) { return static_cast<int>(std::floor(std::log10(std::abs(value)))); }
 
-}  // namespace
-
-std::string as_text(const Estimate& estimate) {
+std::string with_interval(const Estimate& estimate) {
     if (!estimate.has_value()) return "-";
     const double value = estimate.value;
     if (!estimate.half_width) return fmt::format("{:.6g} ± ?", value);
     const double width = *estimate.half_width;
     if (estimate.never_seen && value == 0) return fmt::format("< {:.2g}", width);
-    if (width <= rounding_alone * std::abs(value)) return fmt::format("{:.9g}", value);
+    if (width <= rounding_alone * std::abs(value)) return fmt::format("{:.10g}", value);
 
     // One digit of the half-width, or two if the first is 1 or 2. It is rounded up, so it never claims too much.
     int last = exponent_of(width);
@@ -37,6 +35,13 @@ std::string as_text(const Estimate& estimate) {
     const double scale = std::pow(10.0, leading);
     return fmt::format("{0:.{2}f}e{3} ± {1:.{2}f}e{3}", shown_value / scale, shown_width / scale, leading - last,
                        leading);
+}
+
+}  // namespace
+
+std::string as_text(const Estimate& estimate) {
+    if (!estimate.exact || !estimate.has_value()) return with_interval(estimate);
+    return fmt::format("{} [{:.6g}]{}", with_interval(estimate), *estimate.exact, estimate.disagrees() ? " !" : "");
 }
 
 std::string as_csv_cell(std::string_view text) { return csv_cell(text); }

@@ -73,6 +73,8 @@ private:
                    " without bound. More comes in than is served, so there is no steady state.";
         }
         if (results_.partial) return "PARTIAL: the work was cut short. " + what + ", as far as known.";
+        if (results_.states)
+            return results_.finite ? "From the initial marking, solved exactly." : "Steady state, solved exactly.";
         if (results_.outcome == Outcome::imprecise) {
             return fmt::format("IMPRECISE: {}, but the budget did not suffice for ±{:.3g}%.", lower_case(what),
                                100 * results_.precision);
@@ -82,21 +84,28 @@ private:
         return what + (results_.outcome == Outcome::finished ? " until they finish." : " to the limit given.");
     }
 
+    [[nodiscard]] std::string legend() const {
+        const auto shows = [&](const char* mark) { return text_.find(mark) != std::string::npos; };
+        std::string text = fmt::format("± gives {:g}% confidence intervals.", 100 * results_.confidence);
+        if (results_.exact) text = "Nothing in this run is random, so the figures are exact.";
+        if (results_.states) text = "± gives the numerical error, where it shows in ten digits.";
+        if (shows("± ?")) text += " ± ? has too little data for one.";
+        if (shows(" < ")) text += " < bounds what was never seen.";
+        const std::string unit = printable(results_.time_unit);
+        return unit.empty() ? text : fmt::format("{0} Times are in {1}, and rates per {1}.", text, unit);
+    }
+
     [[nodiscard]] std::string footer() const {
+        const double seconds = results_.machine_seconds;
+        if (results_.states)
+            return fmt::format("{}\n{} in {:.2f} s.\n", legend(), counted(*results_.states, "state"), seconds);
         const std::string unit = results_.time_unit.empty() ? "" : " " + printable(results_.time_unit);
-        std::string text = results_.exact
-                               ? "Nothing in this run is random, so the figures are exact."
-                               : fmt::format("± gives {:g}% confidence intervals.", 100 * results_.confidence);
-        if (text_.find("± ?") != std::string::npos) text += " ± ? has too little data for one.";
-        if (text_.find(" < ") != std::string::npos) text += " < bounds what was never seen.";
-        if (!unit.empty()) text += " Times are in" + unit + ", and rates per" + unit + ".";
-        text += fmt::format("\n{}, {}, seed {}. ", counted(results_.runs, "run"), counted(results_.firings, "firing"),
-                            results_.seed);
+        std::string text = fmt::format("{}\n{}, {}, seed {}.", legend(), counted(results_.runs, "run"),
+                                       counted(results_.firings, "firing"), results_.seed);
         if (results_.warmup > 0)
-            text += fmt::format("Dropped a warm-up of {:.4g}{} from each run.", results_.warmup, unit);
-        if (text.ends_with(' ')) text.pop_back();
-        return text + fmt::format("\nMeasured {:.4g}{} of model time in {:.2f} s.\n", results_.model_time, unit,
-                                  results_.machine_seconds);
+            text += fmt::format(" Dropped a warm-up of {:.4g}{} from each run.", results_.warmup, unit);
+        return text + fmt::format("\nMeasured {:.4g}{} of model time in {:.2f} s, or {:.2g}{} a second.\n",
+                                  results_.model_time, unit, seconds, results_.model_time / seconds, unit);
     }
 
     void add(const std::string& title, const Grid& grid) {

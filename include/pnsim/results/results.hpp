@@ -15,9 +15,14 @@ namespace pnsim {
 struct Estimate {
     double value = std::numeric_limits<double>::quiet_NaN();  ///< NaN where there is none, as for an unstable queue
     std::optional<double> half_width;                         ///< of the confidence interval, where that can be known
-    bool never_seen = false;  ///< the event, or its opposite, never happened; `half_width` is a one-sided bound
+    bool never_seen = false;      ///< the event, or its opposite, never happened; `half_width` is a one-sided bound
+    std::optional<double> exact;  ///< what theory gives, if the results were checked against it
 
     [[nodiscard]] bool has_value() const { return !std::isnan(value); }
+    /// Whether the exact value lies so far outside the interval that chance hardly explains it.
+    [[nodiscard]] bool disagrees() const {
+        return exact && half_width && std::abs(value - *exact) > 2 * *half_width + 1e-6 * std::abs(*exact);
+    }
 };
 
 struct Durations {
@@ -104,6 +109,8 @@ struct Results {
     std::vector<std::string> unstable;
     std::uint64_t firings = 0;
     std::uint64_t runs = 0;
+    std::optional<std::uint64_t>
+        states;  ///< of the Markov chain, if the net was solved; half-widths are then numerical errors
     std::uint64_t seed = 0;
     double confidence = 0;
     double precision = 0;

@@ -152,7 +152,7 @@ private:
         }
     }
 
-    /// A lone cell that stands apart, and names no node elsewhere, is a caption or a footnote.
+    /// A lone cell that names no node elsewhere is a caption or a footnote.
     void drop_captions() {
         const auto is_lone = [](const Row& row) { return row.cells.size() == 1; };
         if (std::ranges::none_of(blocks_, [&](const Block& block) { return std::ranges::any_of(block.rows, is_lone); }))
@@ -164,8 +164,7 @@ private:
         }
         for (Block& block : blocks_) {
             std::erase_if(block.rows, [&](const Row& row) {
-                const bool caption = is_lone(row) && (row.after_a_gap || row[0].find(' ') != std::string_view::npos) &&
-                                     mentions[lower_case(name_in_cell(row[0]))] == 1;
+                const bool caption = is_lone(row) && mentions[lower_case(name_in_cell(row[0]))] == 1;
                 if (caption)
                     net_.notes.push_back("Line " + std::to_string(row.position.line) + ", " + quote(row[0]) +
                                          ", is taken as a caption.");
