@@ -94,6 +94,12 @@ std::vector<Row> read_rows(const std::string& text, char delimiter, const Source
     return std::move(collector.rows);
 }
 
+bool would_be_joined(std::vector<std::string> cells) {
+    const std::size_t count = cells.size();
+    rejoin(cells);
+    return cells.size() < count;
+}
+
 // Inside an expression a comma also parts arguments, so it is decimal only in a number that follows an = directly, or
 // that stands outside all brackets.
 std::string with_decimal_points(std::string_view cell, const SourcePosition& position) {

@@ -23,6 +23,9 @@ struct Row {
 /// The rows that are not empty. Cells that a comma inside brackets has split, as in uniform(min=1, max=2), are one.
 [[nodiscard]] std::vector<Row> read_rows(const std::string& text, char delimiter, const SourcePosition& source);
 
+/// Whether `read_rows` would take some of these cells for one, if commas part them.
+[[nodiscard]] bool would_be_joined(std::vector<std::string> cells);
+
 /// The cell with a point for each decimal comma. Throws Error for 1,000, which could be one or a thousand.
 [[nodiscard]] std::string with_decimal_points(std::string_view cell, const SourcePosition& position);
 

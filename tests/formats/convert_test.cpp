@@ -23,6 +23,14 @@ std::string report_of(const Net& net) {
     }
 }
 
+TEST(Convert, KeepsNamesThatLookLikePunctuation) {
+    const Net typeset = Sketch().place("a→b", 1).place("c\u00a0d", 2);
+    for (const std::string& file : files) EXPECT_EQ(report_of(through(file, typeset)), report_of(typeset)) << file;
+    const Net brackets = Sketch().transition("[0", "p", "").transition("1)", "p", "");
+    EXPECT_THAT(refusal([&] { (void)through("f.csv", brackets); }), says("bracket", ".tsv"));
+    EXPECT_EQ(report_of(through("f.tsv", brackets)), report_of(brackets));
+}
+
 TEST(Convert, KeepsEveryFigureOfRandomNets) {
     for (unsigned seed = 0; seed < 300; ++seed) {
         const Net net = random_net(Family::any, seed).sketch().parameter("k", "2").measure("m", "mean(#p0 < k)");

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "formats/readers.hpp"
+#include "formats/table.hpp"
 #include "model/builder.hpp"
 #include "model/words.hpp"
 #include "pnsim/model/settings.hpp"
@@ -46,6 +47,12 @@ private:
     }
 
     void row(const std::vector<std::string>& cells, bool begins_the_line = true) {
+        if (delimiter_ == ',' && would_be_joined(cells)) {
+            throw Error({},
+                        "one of the names " + listed(cells) +
+                            " opens a bracket that another closes, so they would be read as one cell",
+                        "Rename them, or write a .tsv file");
+        }
         for (std::size_t i = 0; i < cells.size(); ++i) {
             if (i > 0) text_ += delimiter_;
             const bool looks_like_a_corner = i == 0 && begins_the_line && is_word_of_blocks(cells[i]);

@@ -10,7 +10,9 @@ namespace pnsim::formats {
 namespace {
 
 std::string name_text(std::string_view name) {
-    return is_word_of_text(name) ? in_quotes(name) : name_in_expression(printable(name));
+    // Outside quotes, a word processor's blank or arrow is read as ours.
+    const bool typeset = name.find("\xc2\xa0") != std::string_view::npos || name.find("→") != std::string_view::npos;
+    return is_word_of_text(name) || typeset ? in_quotes(printable(name)) : name_in_expression(printable(name));
 }
 
 std::string settings_text(std::span<const Setting> settings) {
