@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "experiment/advice.hpp"
-#include "experiment/study.hpp"
+#include "experiment/replay.hpp"
 #include "pnsim/net/flatten.hpp"
 
 namespace pnsim {
@@ -29,14 +29,16 @@ void check(const RunOptions& options) {
     require(is_time(options.until.value_or(0)), "--until", "it must be finite and not negative", "Give a model time");
     require(is_time(options.warmup), "--warmup", "it must be finite and not negative", "Give a model time");
     require(is_time(options.step), "--step", "it must be finite and not negative", "Give a length of model time");
+    require(is_time(options.every.value_or(1)) && options.every != 0.0, "--every", "it must be finite and above 0",
+            "Give a length of model time");
+    require(!options.every || options.until, "--every", "it divides a run of known length",
+            "Give that length with --until");
     require(options.warmup == 0 || options.warmup < options.until.value_or(net::infinity), "--warmup",
             "it leaves nothing of the run to measure", "Make it shorter than --until");
 }
 
-Findings find(const Study& study) {
+experiment::Course course_of(const Study& study) {
     const RunOptions& options = study.options;
-    if (!options.until && !options.stop_after && !options.stop_when && !options.firings)
-        return run_without_limit(study);
     const simulation::Timebase& timebase = study.plan->timebase;
     experiment::Course course{
         .warmup = timebase.ticks(options.warmup), .runs = options.replications, .budget = study.budget()};
@@ -53,17 +55,19 @@ Findings find(const Study& study) {
         course.limits.count = options.stop_after->firings;
     }
     course.limits.on_condition = options.stop_when.has_value();
-    return replicate(study, course).value();  // NOLINT(bugprone-unchecked-optional-access): only must_die gives none
+    return course;
 }
 
-/// A run is a function of its seed, so the first is simply made again; the others need not be ready to be traced.
-void trace_first_run(const Study& study, std::uint64_t firings) {
-    const auto engine = simulation::Engine::create(study.plan, {study.options.seed, 0});
-    const std::function<void(net::TransitionId)> listener = [&](net::TransitionId fired) {
-        study.options.trace(study.plan->timebase.time(engine->now()), study.plan->net->transitions[fired].name);
-    };
-    study.crew.begin_stage("tracing", static_cast<double>(firings));
-    study.crew.advance(*engine, {.firings = firings, .listener = &listener}, nullptr);
+Findings find(const Study& study, std::vector<IntervalResults>& intervals) {
+    const RunOptions& options = study.options;
+    if (!options.until && !options.stop_after && !options.stop_when && !options.firings)
+        return run_without_limit(study);
+    const experiment::Course course = course_of(study);
+    const auto edges = options.every ? interval_edges(study, course) : std::vector<experiment::Ticks>{};
+    // NOLINTNEXTLINE(bugprone-unchecked-optional-access): only must_die gives none
+    Findings findings = replicate(study, course).value();
+    if (options.every && !findings.partial) intervals = by_interval(study, course, edges, findings);
+    return findings;
 }
 
 Results run_compiled(const Net& net, const RunOptions& options, bool infer_flow) {
@@ -71,14 +75,16 @@ Results run_compiled(const Net& net, const RunOptions& options, bool infer_flow)
     experiment::Crew crew(options);
     const Study study{std::make_shared<const simulation::Plan>(compiled, simulation::PlanOptions{.step = options.step}),
                       options, crew};
-    const Findings findings = find(study);
-    if (options.trace) trace_first_run(study, findings.firings_of_first_run);
+    const bool follows = options.trace || options.departure;
+    std::vector<IntervalResults> intervals;
+    const Findings findings = find(study, intervals);
+    if (follows) follow_first_run(study, findings.firings_of_first_run);
 
     Results results{.net = net.name,
                     .time_unit = net.time_unit,
                     .outcome = findings.outcome,
                     .finite = findings.evidence.finite,
-                    .partial = findings.partial || (options.trace && crew.is_interrupted()),
+                    .partial = findings.partial || ((follows || options.every) && crew.is_interrupted()),
                     .exact = findings.evidence.basis.exact,
                     .firings = findings.firings,
                     .runs = findings.runs,
@@ -86,6 +92,7 @@ Results run_compiled(const Net& net, const RunOptions& options, bool infer_flow)
                     .confidence = options.confidence,
                     .precision = options.precision,
                     .warmup = study.plan->timebase.time(findings.warmup),
+                    .intervals = std::move(intervals),
                     .notes = findings.notes};
     for (const net::PlaceId place : findings.unstable) results.unstable.push_back(compiled->places[place].name);
     findings.figures(*study.plan).report(results);

@@ -99,16 +99,34 @@ Json place_json(const PlaceResults& place) {
 }
 
 Json transition_json(const TransitionResults& transition) {
-    return Object(8)
+    return Object(10)
         .add("firings", transition.firings)
         .figure("throughput", transition.throughput)
         .figure("busy", transition.busy)
         .figure("utilization", transition.utilization)
         .figure("blocked", transition.blocked)
         .figure("stopped", transition.stopped)
+        .figure("working", transition.working)
+        .figure("starved", transition.starved)
         .figure("lost", transition.lost)
         .figure("count", transition.count)
         .done();
+}
+
+Object& add_parts(Object& object, const Results& results) {
+    const auto measure_json = [](const MeasureResults& measure) { return Object::of(measure.value); };
+    return object.add("flows", keyed(results.flows, &FlowResults::name, flow_json))
+        .add("places", keyed(results.places, &PlaceResults::name, place_json))
+        .add("transitions", keyed(results.transitions, &TransitionResults::name, transition_json))
+        .add("measures", keyed(results.measures, &MeasureResults::name, measure_json));
+}
+
+Json intervals_json(const std::vector<IntervalResults>& intervals) {
+    Json all = Json::array();
+    for (const IntervalResults& interval : intervals) {
+        all.push_back(add_parts(Object(6).add("from", interval.from).add("to", interval.to), interval.figures).done());
+    }
+    return all;
 }
 
 Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
@@ -119,30 +137,26 @@ std::string dumped(const Json& json) { return json.dump(-1, ' ', false, Json::er
 }  // namespace
 
 std::string as_json(const Results& results) {
-    const auto measure_json = [](const MeasureResults& measure) { return Object::of(measure.value); };
-    return dumped(Object(24)
-                      .add("net", results.net)
-                      .add("outcome", name_of(results.outcome))
-                      .add("partial", results.partial)
-                      .add("unstable", results.unstable)
-                      .add("firings", results.firings)
-                      .add("runs", results.runs)
-                      .add("states", results.states ? Json(*results.states) : Json())
-                      .add("seed", results.seed)
-                      .add("confidence", results.confidence)
-                      .add("precision", results.precision)
-                      .add("time_unit", text_or_null(results.time_unit))
-                      .add("warmup", results.warmup)
-                      .add("model_time", results.model_time)
-                      .add("machine_seconds", results.machine_seconds)
-                      .figure("end_time", results.end_time)
-                      .figure("lateness", results.lateness)
-                      .add("flows", keyed(results.flows, &FlowResults::name, flow_json))
-                      .add("places", keyed(results.places, &PlaceResults::name, place_json))
-                      .add("transitions", keyed(results.transitions, &TransitionResults::name, transition_json))
-                      .add("measures", keyed(results.measures, &MeasureResults::name, measure_json))
-                      .add("notes", results.notes)
-                      .done());
+    Object all(24);
+    all.add("net", results.net)
+        .add("outcome", name_of(results.outcome))
+        .add("partial", results.partial)
+        .add("unstable", results.unstable)
+        .add("firings", results.firings)
+        .add("runs", results.runs)
+        .add("states", results.states ? Json(*results.states) : Json())
+        .add("seed", results.seed)
+        .add("confidence", results.confidence)
+        .add("precision", results.precision)
+        .add("time_unit", text_or_null(results.time_unit))
+        .add("warmup", results.warmup)
+        .add("model_time", results.model_time)
+        .add("machine_seconds", results.machine_seconds)
+        .figure("end_time", results.end_time)
+        .figure("lateness", results.lateness);
+    add_parts(all, results);
+    if (!results.intervals.empty()) all.add("intervals", intervals_json(results.intervals));
+    return dumped(all.add("notes", results.notes).done());
 }
 
 std::string as_json(const Description& description) {

@@ -7,6 +7,7 @@
 #include "model/words.hpp"
 #include "pnsim/report/report.hpp"
 #include "report/grid.hpp"
+#include "report/intervals.hpp"
 
 namespace pnsim {
 namespace {
@@ -61,6 +62,8 @@ public:
         }
         add_places();
         add_transitions();
+        add_work_stations();
+        add_intervals();
         text_ += "\n" + footer();
         return std::move(text_);
     }
@@ -214,6 +217,34 @@ private:
         }
         add("", grid);
         note_the_rest(results_.transitions.size(), "transition", "busiest");
+    }
+
+    void add_work_stations() {
+        std::vector<const TransitionResults*> stations = all_of(results_.transitions);
+        std::erase_if(stations, [](const TransitionResults* t) { return !t->working; });
+        Grid grid({"Work station", "working", "blocked", "stopped", "starved"});
+        const auto load = [](const TransitionResults& t) { return size_of(t.working.value_or(t.busy)); };
+        for (const TransitionResults* t : greatest(stations, options_.most_rows, load)) {
+            grid.add({t->name, cell(t->working), unless_impossible(t->blocked), cell(t->stopped), cell(t->starved)});
+        }
+        add("", grid);
+    }
+
+    void add_intervals() {
+        constexpr std::size_t most_columns = 6;
+        std::vector<report::Column> columns = report::interval_columns(results_, results_.flows.empty());
+        const std::size_t shown =
+            options_.most_rows == SIZE_MAX ? columns.size() : std::min(columns.size(), most_columns);
+        Row headings{"Interval"};
+        for (std::size_t c = 0; c < shown; ++c) headings.push_back(columns[c].heading);
+        Grid grid(std::move(headings));
+        for (std::size_t i = 0; i < results_.intervals.size(); ++i) {
+            Row row{fmt::format("{:.10g} to {:.10g}", results_.intervals[i].from, results_.intervals[i].to)};
+            for (std::size_t c = 0; c < shown; ++c) row.push_back(as_text(columns[c].values[i]));
+            grid.add(std::move(row));
+        }
+        add("", grid);
+        if (shown < columns.size()) text_ += "  --all, --json and --csv show more figures.\n";
     }
 
     const Results& results_;

@@ -10,7 +10,9 @@ namespace pnsim::simulation {
 namespace {
 
 /// Long blocks spread the cost of a hand-over; short ones keep a large net in the cache.
-std::uint32_t block_for(SeriesId series) { return std::bit_floor(std::clamp<std::uint32_t>(65'536 / series, 8, 256)); }
+std::uint32_t block_for(const Plan& plan) {
+    return plan.prompt ? 1 : std::bit_floor(std::clamp<std::uint32_t>(65'536 / plan.series, 8, 256));
+}
 
 double drain(Gauge& gauge, double stamp) {
     gauge.set(gauge.level, stamp);
@@ -52,7 +54,7 @@ Board::Board(std::shared_ptr<const Plan> shared_plan)
       populations(plan->net->flows.size() + 1),
       counted(*plan),
       dirty(plan->watchers.size() + 1),
-      durations_(std::size_t{plan->series} * block_for(plan->series)),
+      durations_(std::size_t{plan->series} * block_for(*plan)),
       blocks_(plan->series),
       harvested_firings_(plan->transitions) {
     for (PlaceId p = 0; p < places.size(); ++p) {
@@ -65,7 +67,7 @@ Board::Board(std::shared_ptr<const Plan> shared_plan)
 }
 
 void Board::wire() {
-    const std::uint32_t size = block_for(plan->series);
+    const std::uint32_t size = block_for(*plan);
     for (SeriesId series = 0; series < blocks_.size(); ++series) {
         blocks_[series] = {&durations_[std::size_t{series} * size], blocks_[series].count,
                            static_cast<std::uint16_t>(series != no_series), static_cast<std::uint16_t>(size)};

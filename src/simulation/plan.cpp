@@ -411,7 +411,10 @@ private:
 }  // namespace
 
 Plan::Plan(std::shared_ptr<const net::CompiledNet> compiled, const PlanOptions& options)
-    : net(std::move(compiled)), timebase(*net, options.step), step(timebase.ticks(options.step)) {
+    : net(std::move(compiled)),
+      timebase(*net, options.step),
+      step(timebase.ticks(options.step)),
+      prompt(options.prompt) {
     net::require_known_timing(*net);
     for (const net::Schedule& schedule : net->schedules) {
         period = least_common_multiple(std::max<Ticks>(period, 1), timebase.ticks(schedule.period));

@@ -194,6 +194,7 @@ struct PlanOptions {
     bool observe = true;  ///< keep what flows and measures need
     double step = 0;
     Shortcuts shortcuts = Shortcuts::dense;
+    bool prompt = false;  ///< hand over each duration as it ends, not in blocks
 };
 
 struct Plan {
@@ -205,6 +206,7 @@ struct Plan {
     std::shared_ptr<const net::CompiledNet> net;
     Timebase timebase;
     Ticks step = 0;
+    bool prompt = false;
     Ticks period = 0;     ///< that all schedules share; 0 without schedules, `forever` if they have none
     bool narrow = false;  ///< no elaborate transition, and 64 bits of time suffice
     DenseShape dense;

@@ -30,14 +30,14 @@ double limit_in_ticks(const Plan& plan, const net::Statistic& within) {
     return within.argument < 0 ? -1 : simulation::to_double(plan.timebase.ticks(within.argument));
 }
 
-Record::Record(const Plan& plan)
+Record::Record(const Plan& plan, std::size_t intervals)
     : readings(plan),
-      histograms(plan.series, Histogram(bits_for(plan.series))),
+      histograms(plan.series, Histogram(bits_for(plan.series * intervals))),
       final_tokens(plan.net->shown_places()),
       final_probes(plan.probes.size()),
       final_populations(plan.net->flows.size()) {
     // Sojourns are the headline, and in a long line they lie close together.
-    const Histogram fine(bits_for(plan.entrances.size() + plan.exits.size()) + 1);
+    const Histogram fine(bits_for((plan.entrances.size() + plan.exits.size()) * intervals) + 1);
     for (const simulation::Gate& gate : plan.entrances) histograms[gate.series] = fine;
     for (const simulation::Gate& gate : plan.exits) histograms[gate.series] = fine;
     for (const net::Statistic& statistic : plan.net->statistics) {

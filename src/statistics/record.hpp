@@ -24,7 +24,8 @@ struct Subject {
 /// comes from how they differ: that is why autocorrelation within a run cannot make an interval too narrow.
 class Record final : public simulation::DurationSink {
 public:
-    explicit Record(const Plan& plan);
+    /// The more `intervals` a run has a record for, the coarser their histograms.
+    explicit Record(const Plan& plan, std::size_t intervals = 1);
 
     void take(SeriesId series, std::span<const double> durations) override { histograms[series].add(durations); }
     void harvest(simulation::Engine& engine) { engine.harvest(readings, this); }

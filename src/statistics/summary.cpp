@@ -20,6 +20,21 @@ bool can_be_blocked(const net::CompiledNet& net, const net::Transition& transiti
            });
 }
 
+/// One machine that can be blocked or stopped, and that otherwise lacks a clock only for want of tokens.
+bool is_work_station(const net::CompiledNet& net, TransitionId id) {
+    const net::Station& station = net.stations[id];
+    const net::Transition& machine = net.transitions[id];
+    const auto is_of_an_input = [&](const net::Test& test) {
+        return test.high == net::unlimited && std::ranges::any_of(machine.links, [&](const net::Link& link) {
+                   return link.place == test.place && link.may_remove();
+               });
+    };
+    return station.timer == id && machine.is_timed() && station.servers == 1 && machine.guard.is_constant() &&
+           machine.variable_tests.empty() && !machine.tests.empty() &&
+           std::ranges::all_of(machine.tests, is_of_an_input) &&
+           (can_be_blocked(net, machine) || !machine.speed.is_constant());
+}
+
 }  // namespace
 
 void Figures::report(Results& results) const {
@@ -163,6 +178,9 @@ PlaceResults Figures::place_results(PlaceId id) const {
 
 void Figures::add_waits(PlaceId id, PlaceResults& place) const {
     const auto removed_by = [&](std::uint32_t outlet) {
+        // In one interval of a run, shares too must be of the waits that began in it.
+        if (const SeriesId& own = plan_.outlets[outlet].series; own != simulation::no_series)
+            return estimator_.counts({&own, 1});
         return estimator_.each([&](const Record& r) { return r.readings.removed[outlet]; });
     };
     const Trend trend = trend_of_place(id);
@@ -228,6 +246,15 @@ TransitionResults Figures::transition_results(TransitionId id) const {
         if (!timer.speed.is_constant()) transition.stopped = average(station.timer, &Meters::frozen);
     }
     if (can_be_blocked(net_, net_.transitions[id])) transition.blocked = average(id, &Meters::blocked);
+    if (is_work_station(net_, id)) {
+        std::vector<double> working = meter(id, &Meters::busy);
+        std::vector<double> starved = times_;
+        add(starved, working, -1);
+        add(starved, meter(id, &Meters::blocked), -1);
+        add(working, meter(id, &Meters::frozen), -1);
+        transition.working = time_average(working);
+        transition.starved = estimator_.unless_unseen(time_average(starved), sum(starved) == 0);
+    }
     if (net_.transitions[id].when_full == WhenFull::lose) transition.lost = rate(meter(id, &Meters::lost));
     if (evidence_.finite) transition.count = count(id);
     return transition;

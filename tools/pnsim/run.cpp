@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <iterator>
+#include <set>
 
 #include "command.hpp"
 #include "output_file.hpp"
@@ -16,6 +17,20 @@ namespace {
 
 constexpr std::uint64_t most_threads = 1024;
 
+void check_outputs(const Arguments& arguments) {
+    if (arguments.has("--csv") && !arguments.has("--every")) {
+        throw Error(SourcePosition::in("--csv"), "it writes the figures of each interval",
+                    "Give their length with --every");
+    }
+    std::set<std::filesystem::path> files;
+    for (const char* option : {"--trace", "--customers", "--csv"}) {
+        const auto path = arguments.text(option);
+        if (path && !files.insert(std::filesystem::absolute(*path).lexically_normal()).second) {
+            throw Error(SourcePosition::in(option), "another option writes the same file", "Give each its own");
+        }
+    }
+}
+
 RunOptions options_from(const Arguments& arguments, const Net& net) {
     RunOptions options;
     options.precision = arguments.fraction("--precision").value_or(options.precision);
@@ -25,8 +40,10 @@ RunOptions options_from(const Arguments& arguments, const Net& net) {
     options.firings = arguments.count("--firings");
     options.replications = arguments.count("--replications");
     options.warmup = arguments.time("--warmup", net).value_or(0);
-    options.step = arguments.time("--step", net).value_or(0);
+    options.every = arguments.time("--every", net);
     options.seed = arguments.count("--seed").value_or(options.seed);
+    options.step = arguments.text("--step") == "auto" ? automatic_step(net, options.seed)
+                                                      : arguments.time("--step", net).value_or(0);
     options.threads = static_cast<unsigned>(std::min(arguments.count("--threads").value_or(0), most_threads));
     if (const auto text = arguments.text("--stop-after")) {
         const auto [transition, count] = split_assignment("--stop-after", *text, "arrive=1000");
@@ -41,6 +58,7 @@ RunOptions options_from(const Arguments& arguments, const Net& net) {
 }  // namespace
 
 Exit run(const Net& net, const Arguments& arguments) {
+    check_outputs(arguments);
     RunOptions options = options_from(arguments, net);
     std::optional<OutputFile> trace;
     std::string line;
@@ -52,13 +70,31 @@ Exit run(const Net& net, const Arguments& arguments) {
             trace->write(line);
         };
     }
+    std::optional<OutputFile> customers;
+    if (const auto path = arguments.text("--customers")) {
+        customers.emplace(*path, arguments.model()).write("flow,entrance,exit,arrived,left,sojourn\n");
+        options.departure = [&](const Departure& one) {
+            line.clear();
+            fmt::format_to(std::back_inserter(line), FMT_COMPILE("{},{},{},{},{},{}\n"), as_csv_cell(one.flow),
+                           as_csv_cell(one.entrance), as_csv_cell(one.exit), one.arrived, one.left, one.sojourn);
+            customers->write(line);
+        };
+    }
+    std::optional<OutputFile> intervals;
+    if (const auto path = arguments.text("--csv")) intervals.emplace(*path, arguments.model());
     const Interruption interruption;
     ProgressBar bar;
     options.stop = interruption.token();
     if (ProgressBar::has_a_terminal()) options.progress = [&](const Progress& progress) { bar.show(progress); };
-    const Results results = pnsim::run(net, options);
+    Results results = pnsim::run(net, options);
     bar.clear();
     if (trace) trace->commit();
+    if (customers) customers->commit();
+    if (intervals && !results.partial) {
+        intervals->write(intervals_as_csv(results));
+        intervals->commit();
+    }
+    if (arguments.text("--step") == "auto") results.notes.push_back(fmt::format("The fixed step is {}.", options.step));
     print_answer(results, arguments);
     return results.partial ? Exit::partial : Exit::answer;
 }
@@ -77,10 +113,13 @@ Command run_command() {
                 {"--firings", "N", "End each run after this many firings"},
                 {"--replications", "R", "Make R runs, not as many as the precision needs"},
                 {"--warmup", "T", "Drop this much model time from each run"},
-                {"--step", "DT", "Move time by a fixed step"},
+                {"--step", "DT", "Move time by a fixed step, or by one that fits: auto"},
+                {"--every", "T", "Also give figures for each interval of this length"},
+                {"--csv", "FILE", "Write those as CSV"},
                 {"--seed", "S", "Choose other random numbers (1)"},
                 {"--threads", "N", "Use this many (all cores); the figures stay the same"},
                 {"--trace", "FILE", "Write the first run's firings as CSV"},
+                {"--customers", "FILE", "Write the first run's customers as CSV"},
             }),
             .execute = [](const Arguments& arguments) { return run(load_model(arguments), arguments); }};
 }

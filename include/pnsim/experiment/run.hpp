@@ -23,6 +23,16 @@ struct StopAfter {
     std::uint64_t firings = 0;
 };
 
+/// A customer that leaves a flow. The names are valid while it is being told.
+struct Departure {
+    std::string_view flow;
+    std::string_view entrance;  ///< empty for one that may have been there from the start
+    std::string_view exit;
+    double arrived = 0;
+    double left = 0;
+    double sojourn = 0;
+};
+
 struct RunOptions {
     static constexpr std::uint64_t default_budget = 300'000'000;
 
@@ -42,11 +52,15 @@ struct RunOptions {
     /// The time to drop from each finite run; for the steady state, how much at least.
     double warmup = 0;
     double step = 0;  ///< a fixed step of time, or 0 to move from event to event
+    /// Also give the figures for each interval of this length. It needs `until`.
+    std::optional<double> every;
     std::uint64_t seed = 1;
     unsigned threads = 0;  ///< 0: all cores. The figures do not depend on it.
 
     /// Told of every firing of the first run, in order, on the calling thread.
     std::function<void(double time, const std::string& transition)> trace;
+    /// Likewise of every customer that leaves a flow.
+    std::function<void(const Departure&)> departure;
     /// Called now and then, on the calling thread.
     std::function<void(const Progress&)> progress;
     /// On request, `run` soon returns what is known so far, marked as partial.
@@ -55,5 +69,8 @@ struct RunOptions {
 
 /// Simulates the net and estimates its figures. Throws Error for a bad model or bad options.
 [[nodiscard]] Results run(const Net& net, const RunOptions& options = {});
+
+/// A fixed step of about a tenth of the mean time between firings of the most frequent transition, in a short run.
+[[nodiscard]] double automatic_step(const Net& given, std::uint64_t seed = 1);
 
 }  // namespace pnsim

@@ -22,6 +22,9 @@ struct TableOptions {
 [[nodiscard]] std::string as_json(const Results& results);
 [[nodiscard]] std::string as_json(const Description& description);
 
+/// A row for each of Results::intervals, and two columns for each figure: its value and its half-width.
+[[nodiscard]] std::string intervals_as_csv(const Results& results);
+
 /// "3.33 ± 0.03": no more digits than the interval justifies.
 [[nodiscard]] std::string as_text(const Estimate& estimate);
 

@@ -88,7 +88,9 @@ struct TransitionResults {
     std::optional<Estimate> utilization;  ///< where the number of servers is constant and finite
     Estimate blocked;
     std::optional<Estimate> stopped;  ///< the part of `busy` at speed 0, where the speed varies
-    std::optional<Estimate> lost;     ///< tokens per unit of time, under when_full=lose
+    std::optional<Estimate> working;  ///< these two, `stopped` and `blocked` are all the time of a work station
+    std::optional<Estimate> starved;
+    std::optional<Estimate> lost;  ///< tokens per unit of time, under when_full=lose
     std::optional<Estimate> count;
 };
 
@@ -98,6 +100,8 @@ struct MeasureResults {
 };
 
 enum class Outcome : std::uint8_t { steady, imprecise, unstable, finished, horizon };
+
+struct IntervalResults;
 
 struct Results {
     std::string net;
@@ -123,13 +127,21 @@ struct Results {
     std::vector<PlaceResults> places;
     std::vector<TransitionResults> transitions;
     std::vector<MeasureResults> measures;
-    std::vector<std::string> notes;  ///< what was assumed, and what might mislead
+    std::vector<IntervalResults> intervals;  ///< if RunOptions::every was given
+    std::vector<std::string> notes;          ///< what was assumed, and what might mislead
 
     /// Each throws std::out_of_range if there is none of that name.
     [[nodiscard]] const FlowResults& flow(std::string_view name) const;
     [[nodiscard]] const PlaceResults& place(std::string_view name) const;
     [[nodiscard]] const TransitionResults& transition(std::string_view name) const;
     [[nodiscard]] const Estimate& measure(std::string_view name) const;
+};
+
+/// The model time after `from`, up to and including `to`. Durations are those that began in it.
+struct IntervalResults {
+    double from = 0;
+    double to = 0;
+    Results figures;  ///< only its flows, places, transitions and measures
 };
 
 [[nodiscard]] std::string_view name_of(Outcome outcome);

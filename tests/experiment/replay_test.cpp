@@ -1,0 +1,92 @@
+// Figures by interval, single customers, and the automatic step.
+#include <cmath>
+
+#include "pnsim/formats/load.hpp"
+#include "pnsim/report/report.hpp"
+#include "support/sketch.hpp"
+
+namespace pnsim::test {
+namespace {
+
+/// Arrivals at 2, 4, 6, ... and services of 3, so customer k leaves at 2 + 3k.
+Net backlog() {
+    return read_net(
+        "arrive: -> q delay 2\nserve: q -> delay 3, priority 2\nflow jobs = q\nmeasure quick = within(q, 4)", "f.pn");
+}
+
+TEST(Intervals, HaveTheWaitsThatBeganInThem) {
+    const Results results = run(backlog(), {.until = 14, .every = 4});
+    ASSERT_EQ(results.intervals.size(), 4U);
+    EXPECT_EQ(results.intervals[3].from, 12);
+    EXPECT_EQ(results.intervals[3].to, 14);
+    const Results& first = results.intervals[0].figures;
+    const Results& second = results.intervals[1].figures;
+    EXPECT_EQ(first.flow("jobs").sojourn.mean.value, 3.5);
+    EXPECT_EQ(second.flow("jobs").sojourn.mean.value, 5.5);
+    EXPECT_EQ(first.measure("quick").value, 1);
+    EXPECT_EQ(second.measure("quick").value, 0);
+    EXPECT_EQ(first.flow("jobs").population.value, 0.5);
+    EXPECT_EQ(second.flow("jobs").population.value, 1.75);
+    EXPECT_FALSE(results.intervals[2].figures.flow("jobs").sojourn.mean.has_value());
+    EXPECT_THAT(intervals_as_csv(results), says("from,to,quick,quick ±,jobs λ,", "\n4,8,0,0,0.5,0,1.75,0,5.5,0,"));
+    EXPECT_THAT(as_table(results), says("12 to 14"));
+}
+
+TEST(Intervals, BeginAfterTheWarmUp) {
+    const Results results = run(backlog(), {.until = 14, .warmup = 4, .every = 5});
+    ASSERT_EQ(results.intervals.size(), 2U);
+    EXPECT_EQ(results.intervals[0].from, 4);
+    EXPECT_EQ(results.intervals[0].figures.flow("jobs").sojourn.mean.value, 5.5);
+    EXPECT_DOUBLE_EQ(results.intervals[0].figures.flow("jobs").population.value, 9.0 / 5);
+}
+
+// M/M/inf from empty holds 10 (1 - exp(-t)) at time t.
+TEST(Intervals, FollowATransientOnAnyNumberOfThreads) {
+    const Net net =
+        read_net("arrive: -> q delay exponential(rate=10)\nserve: q -> delay exponential(rate=1), servers inf", "f.pn");
+    const Results results = run(net, {.until = 3, .replications = 4000, .every = 0.5, .threads = 1});
+    ASSERT_EQ(results.intervals.size(), 6U);
+    double total = 0;
+    for (const auto& [from, to, figures] : results.intervals) {
+        EXPECT_TRUE(estimates(figures.place("q").tokens, 10 - 20 * (std::exp(-from) - std::exp(-to))));
+        total += figures.place("q").tokens.value / 6;
+    }
+    EXPECT_NEAR(total, results.place("q").tokens.value, 1e-9);
+    EXPECT_EQ(intervals_as_csv(run(net, {.until = 3, .replications = 4000, .every = 0.5, .threads = 3})),
+              intervals_as_csv(results));
+}
+
+TEST(Intervals, NeedARunOfKnownLengthAndALimitedNumber) {
+    EXPECT_THAT(refusal(backlog(), {.every = 1}), says("--every", "--until"));
+    EXPECT_THAT(refusal(backlog(), {.until = 1e9, .every = 1}), says("--every", "longer"));
+    EXPECT_THAT(refusal(backlog(), {.until = 1, .every = 0}), says("--every", "above 0"));
+}
+
+std::vector<std::string> customers_of(const Net& net, double until) {
+    std::vector<std::string> rows;
+    const auto departure = [&](const Departure& one) {
+        std::ostringstream row;
+        row << one.entrance << ">" << one.exit << " " << one.arrived << " " << one.left << " " << one.sojourn;
+        rows.push_back(row.str());
+    };
+    (void)run(net, {.until = until, .departure = departure});
+    return rows;
+}
+
+TEST(Customers, AreToldAsTheyLeave) {
+    EXPECT_THAT(customers_of(backlog(), 8), testing::ElementsAre("arrive>serve 2 5 3", "arrive>serve 4 8 4"));
+    const std::string two_ways_in = "place q = 1\na: -> q delay 2\nb: -> q delay 3\nflow jobs = q\n";
+    EXPECT_THAT(customers_of(read_net(two_ways_in + "go: q -> delay 1.25", "f.pn"), 5),
+                testing::ElementsAre(">go 0 1.25 1.25", "a>go 2 3.25 1.25", "b>go 3 4.5 1.5"));
+    EXPECT_THAT(customers_of(read_net(two_ways_in + "go: 3 q -> delay 0.5", "f.pn"), 4),
+                testing::ElementsAre(">go 0 3.5 3.5", "a>go 2 3.5 1.5", "b>go 3 3.5 0.5"));
+}
+
+TEST(AutomaticStep, IsARoundTenthOfTheShortestInterval) {
+    EXPECT_EQ(automatic_step(backlog()), 0.2);
+    EXPECT_EQ(automatic_step(service_cycle(15, 20)), 0.005);
+    EXPECT_THAT(refusal([] { (void)automatic_step(Sketch().place("p", 1)); }), says("no time passes"));
+}
+
+}  // namespace
+}  // namespace pnsim::test
