@@ -9,7 +9,7 @@ target_include_directories(pnsim_tests PRIVATE . ${PROJECT_SOURCE_DIR}/src)
 target_compile_definitions(pnsim_tests PRIVATE
   PNSIM_SOURCE_DIR="${PROJECT_SOURCE_DIR}" PNSIM_PROGRAM="$<TARGET_FILE:pnsim_program>")
 target_link_libraries(pnsim_tests PRIVATE
-  pnsim Boost::headers nlohmann_json::nlohmann_json GTest::gmock GTest::gtest_main)
+  pnsim pnsim_graphviz Boost::headers tinyxml2::tinyxml2 nlohmann_json::nlohmann_json GTest::gmock GTest::gtest_main)
 add_dependencies(pnsim_tests pnsim_program)
 
 include(GoogleTest)

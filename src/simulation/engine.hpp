@@ -45,6 +45,9 @@ public:
     virtual void restart(RunSeed seed) = 0;
     /// Throws Error for a fault of the model, after which the run cannot go on.
     virtual Halt advance(const Limits& limits, DurationSink* sink) = 0;
+    /// Fires that transition now, whoever was to be next; a timed one has its earliest clock cut short. Returns false
+    /// if it is not ready and has no clock. The plan must be for the general path.
+    virtual bool fire(TransitionId transition) = 0;
     /// Adds what was metered since the last harvest.
     virtual void harvest(Readings& into, DurationSink* sink) = 0;
 

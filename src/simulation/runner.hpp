@@ -65,6 +65,17 @@ public:
         }
     }
 
+    bool fire(TransitionId transition) override {
+        if constexpr (Path::general) {
+            if (due(transition) >= forever) return false;
+            state_.sink = nullptr;
+            state_.chosen = state_.plan->ranks[transition];
+            firings_ += play<ByHand>(state_, elaborate(), 1, Time{0}, nullptr).firings;
+            ++effort_;
+        }
+        return Path::general;
+    }
+
     void harvest(Readings& into, DurationSink* sink) override {
         state_.sink = sink;
         state_.harvest(into);
@@ -90,6 +101,24 @@ public:
 
 private:
     static constexpr std::uint64_t longest_stretch = 1U << 16U;
+
+    struct Table : State<Time> {
+        using State<Time>::State;
+        Rank chosen = 0;  ///< by hand
+    };
+
+    /// The same step, but for who is next.
+    struct ByHand : Path {
+        struct Agenda : Path::Agenda {
+            Agenda(State<Time>& state, Elaborate* elaborate)
+                : Path::Agenda(state, elaborate), chosen(static_cast<Table&>(state).chosen) {}  // NOLINT(*-downcast)
+            bool next(Time /*last_key*/, Rank& rank) const {
+                rank = chosen;
+                return true;
+            }
+            Rank chosen;
+        };
+    };
 
     /// Serves the limits and the listener that must see every firing.
     class Lookout final : public Witness {
@@ -184,7 +213,7 @@ private:
         state_.rebase(origin);
     }
 
-    State<Time> state_;
+    Table state_;
     std::optional<Elaborate> elaborate_;
     StallCheck stall_;
 };

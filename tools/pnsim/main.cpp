@@ -7,6 +7,7 @@
 #include <new>
 
 #include "command.hpp"
+#include "marking_commands.hpp"
 
 namespace pnsim::cli {
 namespace {
@@ -17,7 +18,7 @@ Exit do_the_natural_thing(const Arguments& arguments) {
     if (is_timed(net) || arguments.has("--firings") || arguments.has("--stop-after") || arguments.has("--stop-when")) {
         return run(net, arguments);
     }
-    const Exit exit = info(net, arguments);
+    const Exit exit = reach(net, arguments);
     print_notes(
         {"The net has no delays, so it has no queueing statistics. Add some in the file, or as in --set "
          "'TRANSITION.delay=exponential(rate=1)'."});
@@ -44,7 +45,8 @@ void declare(CLI::App& app, const Command& command, Arguments& arguments) {
 }
 
 Command command_for(std::vector<std::string>& words) {
-    const std::vector<Command> commands = basic_commands();
+    std::vector<Command> commands = basic_commands();
+    commands.insert(commands.end(), {reach_command(), invariants_command(), draw_command(), play_command()});
     const auto first = std::ranges::find_if(words, [](const std::string& word) { return word != "--json"; });
     const auto named = first == words.end() ? commands.end() : std::ranges::find(commands, *first, &Command::name);
     if (named != commands.end()) {
@@ -52,11 +54,11 @@ Command command_for(std::vector<std::string>& words) {
         return *named;
     }
     std::string help =
-        "Simulates timed Petri nets, and reports their queueing statistics.\n\n"
-        "  pnsim MODEL         Run a timed net; describe an untimed one\n";
+        "Simulates and analyses Petri nets.\n\n"
+        "  pnsim MODEL             Run a timed net; explore an untimed one\n";
     for (const Command& command : commands) {
         help += "  pnsim " + command.name + " MODEL" +
-                std::string(8 - std::min<std::size_t>(7, command.name.size()), ' ') + command.help + "\n";
+                std::string(12 - std::min<std::size_t>(11, command.name.size()), ' ') + command.help + "\n";
     }
     return {.help = help,
             .example = "pnsim pnml/service-cycle.pnml",
@@ -95,7 +97,7 @@ int main(int argc, char** argv) {
     try {
         return static_cast<int>(pnsim::cli::execute({argv + 1, argv + argc}));
     } catch (const std::bad_alloc&) {
-        pnsim::cli::refuse("out of memory. End the runs sooner, or give the growing places a capacity.");
+        pnsim::cli::refuse("out of memory. Set a limit, or give the growing places a capacity.");
         return static_cast<int>(pnsim::cli::Exit::partial);
     } catch (const std::exception& error) {
         return pnsim::cli::refuse(error.what());

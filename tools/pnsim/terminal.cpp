@@ -39,14 +39,21 @@ bool ProgressBar::has_a_terminal() { return isatty(STDERR_FILENO) != 0; }
 
 void ProgressBar::show(const Progress& progress) {
     constexpr int width = 24;
-    if (std::chrono::steady_clock::now() - began_ < std::chrono::milliseconds(500)) return;
     std::string bar;
     if (progress.share) {
         const auto full = static_cast<std::size_t>(*progress.share * width);
         bar = fmt::format(" [{:<{}}] {:3.0f}%", std::string(full, '#'), width, 100 * *progress.share);
     }
-    fmt::print(stderr, "\r{}{} {:.0f} M firings (Ctrl-C reports)\033[K", progress.stage, bar,
-               static_cast<double>(progress.firings) / 1e6);
+    show_line(fmt::format("{}{} {:.0f} M firings", progress.stage, bar, static_cast<double>(progress.firings) / 1e6));
+}
+
+void ProgressBar::show_states(std::uint64_t states) {
+    show_line(fmt::format("exploring {:.1f} M states", static_cast<double>(states) / 1e6));
+}
+
+void ProgressBar::show_line(const std::string& line) {
+    if (std::chrono::steady_clock::now() - began_ < std::chrono::milliseconds(500)) return;
+    fmt::print(stderr, "\r{} (Ctrl-C reports)\033[K", line);
     shown_ = true;
 }
 

@@ -3,7 +3,9 @@
 
 #include <chrono>
 #include <csignal>
+#include <cstdint>
 #include <stop_token>
+#include <string>
 #include <thread>
 
 #include "pnsim/experiment/run.hpp"
@@ -41,9 +43,12 @@ public:
 
     [[nodiscard]] static bool has_a_terminal();
     void show(const Progress& progress);
+    void show_states(std::uint64_t states);
     void clear();
 
 private:
+    void show_line(const std::string& line);
+
     std::chrono::steady_clock::time_point began_ = std::chrono::steady_clock::now();
     bool shown_ = false;
 };

@@ -21,6 +21,7 @@ struct SimulationOptions {
     std::uint64_t seed = 1;
     std::uint64_t run = 0;  ///< runs with one seed are independent; pnsim::run numbers its own from 0
     double step = 0;        ///< a fixed step of time, or 0 to move from event to event
+    bool by_hand = false;   ///< allows Simulation::fire; the firings are the same, but slower
 };
 
 struct Firing {
@@ -58,6 +59,15 @@ public:
     std::uint64_t run_for(std::uint64_t firings, const Listener& listener = {});
     /// Makes all firings up to and including `time`, and moves the clock there.
     void run_until(double time, const Listener& listener = {});
+
+    /// What `fire` would take: the transitions that can be next if durations are left out. The hidden parts of a hold
+    /// are "serve (start)" and "serve (delay)".
+    [[nodiscard]] std::vector<std::string> moves() const;
+    /// A phrase for each thing that keeps the transition from being next; none if it can be.
+    [[nodiscard]] std::vector<std::string> obstacles(TransitionIndex transition) const;
+    /// Fires one of the moves now, or whichever part of a hold is one. A timed transition has its earliest clock cut
+    /// short. Throws Error, and changes nothing, if it cannot be next. It needs SimulationOptions::by_hand.
+    void fire(std::string_view move);
 
     [[nodiscard]] double now() const;
     /// When something is next due, be it a firing or a schedule's breakpoint; infinity if nothing is.

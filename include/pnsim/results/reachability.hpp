@@ -1,0 +1,102 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace pnsim {
+
+/// Why a search ended early.
+enum class Cutoff : std::uint8_t { none, states, memory, interrupted, unbounded };
+
+/// Stands for "as many tokens as you like".
+constexpr std::int64_t omega = -1;
+
+/// Firings from the initial marking, and the marking that they lead to. They index Reachability::transitions and
+/// Reachability::places.
+struct Trace {
+    std::vector<std::uint32_t> firings;
+    std::vector<std::int64_t> marking;
+
+    bool operator==(const Trace&) const = default;
+};
+
+struct Verdict {
+    std::optional<bool> holds;     ///< nothing if that is not known
+    std::optional<Trace> witness;  ///< a shortest one, for the answer that a marking can show
+};
+
+/// After `prefix`, `loop` can fire again and again, and each time leaves more tokens in the places that `grow`.
+struct Pump {
+    Trace prefix;
+    std::vector<std::uint32_t> loop;
+    std::vector<std::uint32_t> grow;
+};
+
+/// The part of a reachability or coverability graph to draw. State 0 is the start.
+struct StateGraph {
+    struct State {
+        std::vector<std::int64_t> marking;  ///< may hold omega
+        bool deadlock = false;
+        bool vanishing = false;  ///< no time is spent in it
+        bool on_path = false;
+        bool has_more = false;  ///< successors that are not in the graph
+    };
+    struct Edge {
+        std::uint32_t from = 0;
+        std::uint32_t to = 0;
+        std::uint32_t transition = 0;
+        bool on_path = false;
+    };
+
+    std::vector<State> states;
+    std::vector<Edge> edges;
+    bool coverability = false;
+    std::string path;  ///< what the marked path shows; empty if there is none
+};
+
+struct Reachability {
+    struct Verdicts {
+        Verdict safe;          ///< no place ever has two tokens
+        Verdict conservative;  ///< the number of tokens never changes
+        Verdict deadlock;
+        Verdict quasi_live;  ///< every transition can fire
+        Verdict live;        ///< every transition can always fire again
+        Verdict reversible;  ///< the initial marking can always be reached again
+        std::optional<std::vector<std::uint32_t>> dead_transitions;
+        std::optional<std::uint32_t> lost_transition;  ///< it cannot fire after the witness of `live`
+    };
+    struct Question {
+        std::string text;
+        Verdict answer;
+    };
+
+    std::string name;
+    /// The model's own come first, then the parts of its holds.
+    std::vector<std::string> places;
+    std::vector<std::string> transitions;
+
+    Cutoff cutoff = Cutoff::none;
+    std::uint64_t states = 0;
+    std::uint64_t edges = 0;
+    std::uint64_t deadlocks = 0;
+    /// Of the model's places, in the states that were seen.
+    std::int64_t max_in_place = 0;
+    long double max_per_marking = 0;
+
+    std::optional<bool> bounded;
+    /// For each place of the model: its most tokens, omega, or nothing if that is not known.
+    std::vector<std::optional<std::int64_t>> bounds;
+    std::optional<Pump> pump;
+    std::optional<Verdicts> verdicts;
+    std::optional<Question> find;
+    std::optional<Question> assertion;
+    StateGraph graph;
+    std::vector<std::string> notes;
+
+    [[nodiscard]] bool is_complete() const { return cutoff == Cutoff::none; }
+};
+
+}  // namespace pnsim

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace pnsim {
+
+/// Where the token game stands after one command.
+struct Turn {
+    struct Event {
+        double time = 0;
+        std::string transition;
+    };
+    struct Why {
+        std::string transition;
+        std::vector<std::string> obstacles;
+    };
+
+    std::vector<Event> fired;  ///< by the simulator
+    std::uint64_t firings = 0;
+    std::optional<double> time;  ///< of a timed net
+    std::vector<std::string> places;
+    std::vector<std::int64_t> marking;
+    std::vector<std::string> moves;
+    std::vector<Event> future;
+    std::optional<Why> why;
+    std::vector<std::string> notes;
+};
+
+}  // namespace pnsim

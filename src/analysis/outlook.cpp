@@ -1,0 +1,214 @@
+#include "analysis/outlook.hpp"
+
+#include <algorithm>
+
+#include "pnsim/results/reachability.hpp"
+
+namespace pnsim::analysis {
+namespace {
+
+using net::infinity;
+using net::Op;
+
+Range truth(bool surely, bool surely_not) { return {surely ? 1.0 : 0.0, surely_not ? 0.0 : 1.0}; }
+
+/// For an operation that is monotone in each operand.
+Range by_corners(Op op, Range a, Range b) {
+    Range hull{infinity, -infinity};
+    for (const double x : {a.low, a.high}) {
+        for (const double y : {b.low, b.high}) {
+            const double value = op == Op::multiply && (x == 0 || y == 0) ? 0 : net::apply(op, x, y);
+            if (std::isnan(value)) return {};
+            hull = {std::min(hull.low, value), std::max(hull.high, value)};
+        }
+    }
+    return hull;
+}
+
+Range apply(Op op, Range a) {
+    if (op == Op::logical_not) return truth(a.is_zero(), a.is_never_zero());
+    if (op == Op::abs && a.low < 0 && a.high > 0) return {0, std::max(-a.low, a.high)};
+    const double x = net::apply(op, a.low);
+    const double y = net::apply(op, a.high);
+    return std::isunordered(x, y) ? Range{} : Range{std::min(x, y), std::max(x, y)};
+}
+
+Range apply(Op op, Range a, Range b) {
+    const bool equal = a.is_point() && b.is_point() && a.low == b.low;
+    const bool apart = a.high < b.low || b.high < a.low;
+    switch (op) {
+        case Op::equal: return truth(equal, apart);
+        case Op::unequal: return truth(apart, equal);
+        case Op::logical_and: return truth(a.is_never_zero() && b.is_never_zero(), a.is_zero() || b.is_zero());
+        case Op::logical_or: return truth(a.is_never_zero() || b.is_never_zero(), a.is_zero() && b.is_zero());
+        case Op::divide: {
+            if (!b.is_never_zero()) return {};
+            if (b.high != infinity) return by_corners(op, a, b);
+            // The divisor is never infinite, so what is above zero stays above it.
+            const double least = a.low > 0 ? std::numeric_limits<double>::min() : a.low / b.low;
+            return {least, std::max(0.0, a.high / b.low)};
+        }
+        case Op::power: return a.low >= 0 || (a.is_point() && b.is_point()) ? by_corners(op, a, b) : Range{};
+        default: return by_corners(op, a, b);
+    }
+}
+
+/// A conjunction in which some parts may be unknown.
+struct All {
+    bool some_fail = false;
+    bool all_hold = true;
+
+    void add(Range part) {
+        some_fail = some_fail || part.is_zero();
+        all_hold = all_hold && part.is_never_zero();
+    }
+};
+
+}  // namespace
+
+Range range_of(const CompiledNet& net, const net::Formula& formula, const std::function<Range(PlaceId)>& tokens) {
+    if (formula.is_constant()) return {formula.constant(), formula.constant()};
+    std::vector<Range> stack;
+    const auto pop = [&] {
+        const Range top = stack.back();
+        stack.pop_back();
+        return top;
+    };
+    for (const net::Instruction& step : formula.code()) {
+        Range result;
+        if (step.op == Op::constant) {
+            result = {step.value, step.value};
+        } else if (step.op == Op::tokens) {
+            result = tokens(step.index);
+        } else if (step.op == Op::schedule) {
+            const auto [least, most] = std::ranges::minmax(net.schedules.at(step.index).values);
+            result = {least, most};
+        } else if (net::operand_count(step.op) == 1) {
+            result = apply(step.op, pop());
+        } else if (net::operand_count(step.op) == 2) {
+            const Range right = pop();
+            result = apply(step.op, pop(), right);
+        } else if (step.op == Op::select) {
+            const Range otherwise = pop();
+            const Range then = pop();
+            const Range condition = pop();
+            result = {std::min(then.low, otherwise.low), std::max(then.high, otherwise.high)};
+            if (condition.is_zero()) result = otherwise;
+            if (condition.is_never_zero()) result = then;
+        }
+        stack.push_back(result);
+    }
+    return stack.back();
+}
+
+Range Outlook::tokens(PlaceId place) const {
+    if (marking_[place] == omega) return {0x1p52, infinity};
+    const auto there = static_cast<double>(marking_[place]);
+    return {there, grows(place) ? infinity : there};
+}
+
+Range Outlook::range(const net::Formula& formula) const {
+    return range_of(net_, formula, [this](PlaceId place) { return tokens(place); });
+}
+
+Range Outlook::range(const net::Count& count) const {
+    Range sum{static_cast<double>(count.fixed), static_cast<double>(count.fixed)};
+    for (const net::Formula& formula : count.variable) sum = apply(Op::add, sum, range(formula));
+    return sum;
+}
+
+std::optional<bool> Outlook::is_enabled(TransitionId id) const {
+    const net::Transition& transition = net_.transitions[id];
+    All all;
+    for (const net::Test& test : transition.tests) {
+        const Tokens least = marking_[test.place] == omega ? net::unlimited : marking_[test.place];
+        const Tokens most = grows(test.place) ? net::unlimited : least;
+        all.add(truth(least >= test.low && most <= test.high, most < test.low || least > test.high));
+        if (all.some_fail) return false;
+    }
+    all.add(range(transition.guard));
+    for (const net::VariableTest& test : transition.variable_tests) {
+        const Range threshold = range(test.threshold);
+        Range below = apply(Op::less, tokens(test.place), threshold);
+        if (test.kind == net::VariableTest::Kind::inhibitor) {
+            below = apply(Op::logical_or, below, apply(Op::logical_not, threshold));
+        }
+        all.add(test.kind == net::VariableTest::Kind::read ? apply(Op::logical_not, below) : below);
+    }
+    for (const net::Link& link : transition.links) {
+        if (!link.take.is_constant()) all.add(apply(Op::greater_or_equal, tokens(link.place), range(link.take)));
+        const Tokens capacity = net_.places[link.place].capacity;
+        if (capacity == net::unlimited || transition.when_full == WhenFull::lose) continue;
+        const Range left = link.reset ? Range{0, 0} : apply(Op::subtract, tokens(link.place), range(link.take));
+        all.add(apply(Op::less_or_equal, apply(Op::add, left, range(link.put)), range(net::Count{.fixed = capacity})));
+    }
+    if (transition.servers.is(0)) return false;
+    for (const net::Formula* throttle : net::throttles_of(transition)) {
+        if (net::follows_from_marking(*throttle)) all.add(range(*throttle));
+    }
+    if (const net::Formula* length = net::length_of(transition); length != nullptr && net::follows_from_marking(*length)) {
+        // An endless range comes from the tokens, which are finite; only an `inf` or a division makes the delay so.
+        const auto is_endless = [](const net::Instruction& step) { return step.value == infinity; };
+        const bool may_be = length->uses(Op::divide) || length->uses(Op::power) || length->uses(Op::log) ||
+                            std::ranges::any_of(length->code(), is_endless);
+        const Range values = range(*length);
+        all.add(truth(values.high < infinity || (!may_be && values.low > -infinity && values.low < infinity),
+                      values.low == infinity));
+    }
+    if (all.some_fail) return false;
+    return all.all_hold ? std::optional(true) : std::nullopt;
+}
+
+bool Outlook::surely_fires(TransitionId id) const {
+    const net::Transition& transition = net_.transitions[id];
+    if (is_enabled(id) != true) return false;
+    for (const net::Link& link : transition.links) {
+        if (!range(link.take).is_point() || !range(link.put).is_point()) return false;
+        if (grows(link.place) && (link.reset || net_.places[link.place].capacity < net::unlimited)) return false;
+    }
+    const double priority = range(transition.priority).low;
+    for (TransitionId other = 0; other < net_.transitions.size(); ++other) {
+        const net::Transition& rival = net_.transitions[other];
+        if (other == id || rival.is_timed() || rival.phase > transition.phase) continue;
+        const bool may_go_first = rival.phase < transition.phase || range(rival.priority).high > priority;
+        if (may_go_first && is_enabled(other) != false) return false;
+    }
+    return true;
+}
+
+Marking Outlook::after(TransitionId id) const {
+    Marking plenty = marking_;
+    std::ranges::replace(plenty, omega, net::unlimited / 2);
+    Marking next;
+    net::MarkingRule(net_, plenty).fire(id, next);
+    Marking limit = marking_;
+    for (const net::Link& link : net_.transitions[id].links) {
+        if (link.reset || limit[link.place] != omega) limit[link.place] = next[link.place];
+    }
+    return limit;
+}
+
+std::vector<bool> growth(const Marking& earlier, const Marking& later) {
+    bool some = false;
+    for (PlaceId p = 0; p < later.size(); ++p) {
+        if (later[p] == omega) continue;
+        if (earlier[p] == omega || later[p] < earlier[p]) return {};
+        some = some || later[p] > earlier[p];
+    }
+    std::vector<bool> growing(some ? later.size() : 0);
+    for (PlaceId p = 0; p < growing.size(); ++p) growing[p] = later[p] != omega && later[p] > earlier[p];
+    return growing;
+}
+
+bool is_monotone(const CompiledNet& net) {
+    return std::ranges::all_of(net.transitions, [&](const net::Transition& transition) {
+        const net::Transition& first = net.transitions.front();
+        const bool goes_alike =
+            transition.phase == first.phase && (transition.is_timed() || transition.priority.is(first.priority.constant()));
+        const auto is_ceiling = [](const net::Test& test) { return test.high < net::unlimited; };
+        return goes_alike && net::is_tabular(net, transition) && transition.room.empty() &&
+               std::ranges::none_of(transition.tests, is_ceiling);
+    });
+}
+
+}  // namespace pnsim::analysis

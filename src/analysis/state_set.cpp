@@ -1,0 +1,68 @@
+#include "analysis/state_set.hpp"
+
+#include <array>
+#include <atomic>
+
+namespace pnsim::analysis {
+
+// A small table grows fourfold, because its memory does not matter and long probes do.
+std::size_t StateSet::slots_for(std::size_t states) const {
+    constexpr std::size_t small = std::size_t{1} << 22U;
+    std::size_t slots = mask_ + std::size_t{1};
+    while (slots < small && states > slots / 4) slots *= 4;
+    while (states > slots / 2) slots *= 2;
+    return slots;
+}
+
+void StateSet::reserve(std::size_t states, Team& team) {
+    keys_.grow_to(states * words_);
+    if (const std::size_t slots = slots_for(states); slots > slots_.size()) rebuild(slots, team);
+}
+
+void StateSet::repack(const Packing& from, const Packing& to, Team& team) {
+    slots_ = {};
+    Pages<Word> keys(size_ * to.words());
+    team.for_pieces(size_, [&](std::size_t begin, std::size_t end) {
+        // Both have the same fields, at other widths.
+        for (std::size_t state = begin; state < end; ++state) {
+            Word* const wider = keys.data() + state * to.words();
+            for (std::size_t f = 0; f < to.fields().size(); ++f) {
+                const Bits& bits = to.fields()[f].bits;
+                wider[bits.word] |= from.fields()[f].bits.in(key(state)) << bits.shift;
+            }
+        }
+    });
+    keys_ = std::move(keys);
+    words_ = to.words();
+    rebuild(mask_ + std::size_t{1}, team);
+}
+
+// From the keys, so that the old table is gone before the new one comes. The threads decide which slot a state gets,
+// but not its number.
+void StateSet::rebuild(std::size_t slots, Team& team) {
+    slots_ = {};
+    slots_.grow_to(slots);
+    mask_ = static_cast<std::uint32_t>(slots - 1);
+    const bool alone = team.is_alone();
+    const auto claim = [&](std::size_t at, std::uint32_t value) {
+        const std::atomic_ref slot(slots_[at & mask_]);
+        std::uint32_t found = slot.load(std::memory_order_relaxed);
+        if (found != 0) return false;
+        if (!alone) return slot.compare_exchange_strong(found, value, std::memory_order_relaxed);
+        slot.store(value, std::memory_order_relaxed);
+        return true;
+    };
+    team.for_pieces(size_, [&](std::size_t begin, std::size_t end) {
+        std::array<Word, 64> hashes{};
+        for (; begin < end; begin += hashes.size()) {
+            const std::size_t count = std::min(hashes.size(), end - begin);
+            for (std::size_t i = 0; i < count; ++i) prefetch(hashes[i] = hash<0>(key(begin + i)));
+            for (std::size_t i = 0; i < count; ++i) {
+                const std::uint32_t value = tag_of(hashes[i]) | static_cast<std::uint32_t>(begin + i + 1);
+                for (std::size_t at = hashes[i]; !claim(at, value);) ++at;
+            }
+        }
+    });
+}
+
+}  // namespace pnsim::analysis

@@ -1,0 +1,192 @@
+#include "analysis/unbounded.hpp"
+
+#include <algorithm>
+#include <boost/container_hash/hash.hpp>
+#include <deque>
+#include <unordered_map>
+
+#include "analysis/outlook.hpp"
+
+namespace pnsim::analysis {
+namespace {
+
+class PumpSearch {
+public:
+    PumpSearch(const Explorer& explorer, std::uint64_t effort)
+        : explorer_(explorer), net_(explorer.net()), effort_(static_cast<std::int64_t>(effort)) {}
+
+    [[nodiscard]] bool is_spent() const { return effort_ <= 0; }
+
+    /// Short loops first, and among those the earliest.
+    std::optional<Pump> along_path_to(StateId state) {
+        const auto size = static_cast<std::int64_t>(net_.places.size() + 1);
+        path_ = explorer_.path_to(state, static_cast<std::size_t>(std::max<std::int64_t>(8, effort_ / size / 4)));
+        markings_.resize(path_.size());
+        for (std::size_t i = 0; i < path_.size(); ++i) explorer_.read(path_[i], markings_[i]);
+        effort_ -= std::ssize(path_) * size + static_cast<std::int64_t>(explorer_.states() / 32);
+        firings_.clear();
+        // A long loop would be out of reach of that order, so those that end at the last state get a share too.
+        const std::int64_t half = effort_ / 2;
+        for (std::size_t length = 1; length < path_.size() && !is_spent(); ++length) {
+            const std::size_t last = path_.size() - 1 - length;
+            for (std::size_t from = effort_ > half ? 0 : last; from <= last && !is_spent(); ++from) {
+                effort_ -= 1 + size / 4;
+                if (auto pump = between(from, from + length)) return pump;
+            }
+        }
+        return std::nullopt;
+    }
+
+private:
+    std::optional<Pump> between(std::size_t from, std::size_t to) {
+        const std::vector<bool> growing = growth(markings_[from], markings_[to]);
+        if (growing.empty()) return std::nullopt;
+        if (firings_.empty()) firings_ = explorer_.firings_along(path_);
+        Pump pump;
+        for (std::size_t i = from; i < to; ++i) {
+            effort_ -= 20 + std::ssize(net_.transitions);
+            if (!Outlook(net_, markings_[i], growing).surely_fires(firings_[i])) return std::nullopt;
+            pump.loop.push_back(firings_[i]);
+        }
+        for (PlaceId p = 0; p < growing.size(); ++p) {
+            if (growing[p]) pump.grow.push_back(p);
+        }
+        pump.prefix = trace_to(explorer_, path_[from]);
+        return pump;
+    }
+
+    const Explorer& explorer_;
+    const CompiledNet& net_;
+    std::int64_t effort_;
+    std::vector<StateId> path_;
+    std::vector<Marking> markings_;
+    std::vector<TransitionId> firings_;
+};
+
+/// Omega is the largest number without a sign.
+bool covers(const Marking& larger, const Marking& smaller) {
+    return std::ranges::equal(larger, smaller, [](Tokens a, Tokens b) { return static_cast<Word>(a) >= static_cast<Word>(b); });
+}
+
+class KarpMiller {
+public:
+    KarpMiller(const CompiledNet& net, bool prune) : net_(net), monotone_(is_monotone(net)), prune_(prune) {
+        Marking initial;
+        for (const net::Place& place : net.places) initial.push_back(place.initial);
+        add({.marking = std::move(initial)});
+    }
+
+    Coverability run(std::size_t most_nodes, const std::stop_token& stop) {
+        constexpr std::size_t most_numbers = 20'000'000;
+        most_nodes = std::min(most_nodes, most_numbers / (net_.places.size() + 1));
+        while (!waiting_.empty() && graph_.nodes.size() < most_nodes && effort_ > 0 && !stop.stop_requested()) {
+            // Depth first finds the omegas soonest, and with them the nodes that cover most.
+            const std::uint32_t node = prune_ ? waiting_.back() : waiting_.front();
+            prune_ ? waiting_.pop_back() : waiting_.pop_front();
+            if (!covered_[node]) expand(node);
+        }
+        graph_.covers_all = monotone_ && waiting_.empty();
+        graph_.matches_all = graph_.covers_all && !prune_;
+        return std::move(graph_);
+    }
+
+private:
+    void expand(std::uint32_t node) {
+        const Marking marking = graph_.nodes[node].marking;
+        const std::vector<bool> still;
+        const Outlook outlook(net_, marking, still);
+        bool all_known = true;
+        for (TransitionId t = 0; t < net_.transitions.size(); ++t) {
+            effort_ -= 2;
+            const std::optional<bool> enabled = outlook.is_enabled(t);
+            all_known = all_known && enabled.has_value();
+            if (enabled != true || (!monotone_ && !outlook.surely_fires(t))) continue;
+            effort_ -= std::ssize(marking) + (monotone_ ? 0 : std::ssize(net_.transitions));
+            Coverability::Node next{outlook.after(t), node, t};
+            accelerate(next);
+            const std::uint32_t target = add(std::move(next));
+            if (!prune_ || target + 1 == graph_.nodes.size()) graph_.edges.push_back({node, target, t});
+        }
+        graph_.nodes[node].expanded = all_known;
+    }
+
+    void accelerate(Coverability::Node& next) {
+        const auto is_omega_alike = [](Tokens a, Tokens b) { return (a == omega) == (b == omega); };
+        for (std::uint32_t above = next.parent; above != none; above = graph_.nodes[above].parent) {
+            const Marking& earlier = graph_.nodes[above].marking;
+            effort_ -= comparison_;
+            // The proof below is for single firings, so it cannot reach over an earlier pump.
+            if (!monotone_ && !std::ranges::equal(earlier, next.marking, is_omega_alike)) return;
+            const std::vector<bool> growing = growth(earlier, next.marking);
+            if (growing.empty() || (!monotone_ && !repeats(above, next, growing))) continue;
+            for (PlaceId p = 0; p < growing.size(); ++p) {
+                if (growing[p]) next.marking[p] = omega;
+            }
+        }
+    }
+
+    bool repeats(std::uint32_t from, const Coverability::Node& last, const std::vector<bool>& growing) {
+        for (const Coverability::Node* node = &last;; node = &graph_.nodes[node->parent]) {
+            effort_ -= 20 + std::ssize(net_.transitions);
+            if (!Outlook(net_, graph_.nodes[node->parent].marking, growing).surely_fires(node->by)) return false;
+            if (node->parent == from) return true;
+        }
+    }
+
+    std::uint32_t add(Coverability::Node node) {
+        const auto id = static_cast<std::uint32_t>(graph_.nodes.size());
+        if (prune_) {
+            for (auto other = maximal_.rbegin(); other != maximal_.rend(); ++other) {
+                effort_ -= comparison_;
+                if (covers(graph_.nodes[*other].marking, node.marking)) return *other;
+            }
+            std::erase_if(maximal_, [&](std::uint32_t other) {
+                return static_cast<bool>(covered_[other] = covers(node.marking, graph_.nodes[other].marking));
+            });
+            maximal_.push_back(id);
+        } else if (const auto [entry, is_new] = numbers_.emplace(node.marking, id); !is_new) {
+            return entry->second;
+        }
+        graph_.nodes.push_back(std::move(node));
+        covered_.push_back(false);
+        waiting_.push_back(id);
+        return id;
+    }
+
+    const CompiledNet& net_;
+    bool monotone_;
+    bool prune_;
+    std::int64_t effort_ = 300'000'000;  // about a second
+    std::int64_t comparison_ = 2 + std::ssize(net_.places) / 16;
+    Coverability graph_;
+    std::deque<std::uint32_t> waiting_;
+    std::unordered_map<Marking, std::uint32_t, boost::hash<Marking>> numbers_;
+    std::vector<std::uint32_t> maximal_;
+    std::vector<bool> covered_;
+};
+
+}  // namespace
+
+// By Dickson's lemma every long enough path has a marking that covers an earlier one, so samples do.
+std::optional<Pump> find_pump(const Explorer& explorer, std::uint64_t effort) {
+    constexpr std::size_t samples = 64;
+    PumpSearch search(explorer, effort);
+    const std::size_t half = (explorer.states() + 1) / 2;
+    for (std::size_t i = 0; i < std::min(samples, half) && !search.is_spent(); ++i) {
+        const std::size_t back = half <= samples ? i : (i * 39 % samples) * half / samples;  // spread from the start
+        if (auto pump = search.along_path_to(static_cast<StateId>(explorer.states() - 1 - back))) return pump;
+    }
+    return std::nullopt;
+}
+
+Trace trace_to(const Explorer& explorer, StateId state) {
+    Trace trace{.firings = explorer.firings_along(explorer.path_to(state))};
+    explorer.read(state, trace.marking);
+    return trace;
+}
+
+Coverability cover(const CompiledNet& net, bool prune, std::size_t most_nodes, const std::stop_token& stop) {
+    return KarpMiller(net, prune).run(most_nodes, stop);
+}
+
+}  // namespace pnsim::analysis

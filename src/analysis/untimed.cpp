@@ -1,0 +1,54 @@
+#include "analysis/untimed.hpp"
+
+#include "analysis/outlook.hpp"
+#include "model/words.hpp"
+
+namespace pnsim::analysis {
+namespace {
+
+constexpr const char* so = ", so the marking is not the net's whole state";
+constexpr const char* mend = "Simulate the net with pnsim run, or say it with places";
+
+}  // namespace
+
+net::CompiledNet compile_plain(const Net& model) {
+    Net plain = model;
+    plain.measures.clear();
+    for (Transition& transition : plain.transitions) {
+        transition.delay.reset();
+        transition.priority.reset();
+        transition.firing = FiringRule::race;
+    }
+    return net::compile(plain, {.infer_flow = false});
+}
+
+void require_marking_decides(const net::Formula& formula) {
+    using net::Op;
+    for (const auto& [op, word] :
+         {std::pair(Op::schedule, "schedule"), {Op::waited, "waited"}, {Op::age, "age"}, {Op::size, "size"}}) {
+        if (formula.uses(op)) formula.refuse(std::string("it depends on ") + word + so, mend);
+    }
+}
+
+void require_marking_is_state(const net::CompiledNet& net) {
+    for (const net::Transition& transition : net.transitions) {
+        for (const net::Route& route : transition.routes) {
+            if (route.kind != net::Route::Kind::join) continue;
+            throw Error(transition.position, quote(transition.name) + " waits to join the tokens of one customer" + so, mend);
+        }
+        require_marking_decides(transition.guard);
+        if (!transition.is_timed()) require_marking_decides(transition.priority);
+        for (const net::VariableTest& test : transition.variable_tests) require_marking_decides(test.threshold);
+        for (const net::Link& link : transition.links) {
+            for (const net::Formula& weight : link.take.variable) require_marking_decides(weight);
+            for (const net::Formula& weight : link.put.variable) require_marking_decides(weight);
+        }
+        // The number of servers is a matter of durations, until it is zero.
+        for (const net::Formula& servers : transition.servers.variable) {
+            const auto any = [](PlaceId) { return Range{0, net::infinity}; };
+            if (!range_of(net, servers, any).is_never_zero()) require_marking_decides(servers);
+        }
+    }
+}
+
+}  // namespace pnsim::analysis

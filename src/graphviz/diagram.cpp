@@ -1,0 +1,165 @@
+#include "graphviz/diagram.hpp"
+
+#include <fmt/format.h>
+#include <gvc.h>
+
+#include <cstdlib>
+#include <memory>
+#include <mutex>
+
+#include "model/words.hpp"
+
+namespace pnsim {
+
+PictureFormat picture_format(const std::filesystem::path& file) {
+    const std::string extension = lower_case(file.extension().string());
+    if (extension == ".svg") return PictureFormat::svg;
+    if (extension == ".png") return PictureFormat::png;
+    if (extension == ".pdf") return PictureFormat::pdf;
+    if (extension == ".dot" || extension == ".gv") return PictureFormat::dot;
+    throw Error(SourcePosition::in(file.string()), "the name does not say what kind of picture to make",
+                "End it in .svg, .png, .pdf or .dot");
+}
+
+namespace graphviz {
+namespace {
+
+/// Graphviz reads escapes and entities in any label, and tags in a legend. It refuses very long ones.
+std::string escaped(std::string_view text, bool in_markup) {
+    constexpr std::size_t longest = 2000;
+    std::string safe;
+    for (const char c : text) {
+        const auto byte = static_cast<unsigned char>(c);
+        if (safe.size() > longest && (byte & 0xc0U) != 0x80U) return safe + "…";
+        if (c == '\\') {
+            safe += "\\\\";
+        } else if (c == '&') {
+            safe += "&amp;";
+        } else if (c == '\n') {
+            safe += in_markup ? " " : "\\n";
+        } else if (in_markup && std::string_view("<>\"[]").find(c) != std::string_view::npos) {
+            safe += fmt::format("&#{};", int{byte});
+        } else {
+            safe += byte < ' ' ? ' ' : c;
+        }
+    }
+    return safe;
+}
+
+std::string legend_markup(const Diagram& diagram) {
+    std::string cells;
+    for (const Diagram::Key& key : diagram.legend) {
+        const std::string words = escaped(key.text, true);
+        cells += key.fill.empty() ? fmt::format(R"(<td><font color="{}">{}</font></td>)", key.line, words)
+                                  : fmt::format(R"(<td border="1" bgcolor="{}" color="{}" style="{}">{}</td>)", key.fill,
+                                                key.line, key.dashed ? "dashed" : "solid", words);
+    }
+    const std::string keys = R"(<tr><td><table border="0" cellspacing="6" cellpadding="3"><tr>)" + cells + "</tr></table></td></tr>";
+    return fmt::format(R"(<table border="0"><tr><td><font point-size="13">{} </font></td></tr>{}</table>)",
+                       escaped(diagram.caption, true), cells.empty() ? "" : keys);
+}
+
+// cgraph's strings are not const, but it only reads them.
+char* text(const std::string& string) { return const_cast<char*>(string.c_str()); }  // NOLINT(*-const-cast)
+
+using Graph = std::unique_ptr<Agraph_t, decltype(&agclose)>;
+
+void set(void* object, const Attributes& attributes) {
+    for (const auto& [name, value] : attributes) {
+        agsafeset(object, text(name), text(name.ends_with("label") ? escaped(value, false) : value), text(""));
+    }
+}
+
+/// An edge that leads back is turned round and drawn with its ends swapped. That makes the layout about a hundred times
+/// faster, and the layers mean something.
+Attributes turned(Attributes attributes) {
+    attributes["dir"] = "back";
+    if (auto head = attributes.extract("arrowhead")) attributes["arrowtail"] = head.mapped();
+    return attributes;
+}
+
+Graph build(const Diagram& diagram, bool turns_edges) {
+    Graph graph(agopen(text("pnsim"), Agdirected, nullptr), agclose);
+    for (const auto& [name, value] : diagram.node_defaults) agattr(graph.get(), AGNODE, text(name), text(value));
+    for (const auto& [name, value] : diagram.edge_defaults) agattr(graph.get(), AGEDGE, text(name), text(value));
+    set(graph.get(), diagram.graph);
+    std::vector<Agraph_t*> boxes;
+    const auto box = [&](std::size_t index) { return index == Diagram::outside ? graph.get() : boxes[index]; };
+    for (const Diagram::Box& made : diagram.boxes) {
+        boxes.push_back(agsubg(box(made.parent), text(fmt::format("cluster{}", boxes.size())), 1));
+        set(boxes.back(), made.attributes);
+    }
+    std::vector<Agnode_t*> nodes;
+    for (const Diagram::Node& node : diagram.nodes) {
+        nodes.push_back(agnode(box(node.box), text(fmt::format("n{}", nodes.size())), 1));
+        set(nodes.back(), node.attributes);
+    }
+    for (const Diagram::Edge& edge : diagram.edges) {
+        const bool turn = turns_edges && edge.to < edge.from;
+        set(agedge(graph.get(), nodes[turn ? edge.to : edge.from], nodes[turn ? edge.from : edge.to], nullptr, 1),
+            turn ? turned(edge.attributes) : edge.attributes);
+    }
+    // Last, because a label that is spelt the same would become markup too.
+    if (!diagram.caption.empty()) {
+        char* const markup = agstrdup_html(graph.get(), text(legend_markup(diagram)));
+        agsafeset(graph.get(), text("label"), markup, text(""));
+        agstrfree(graph.get(), markup);
+    }
+    return graph;
+}
+
+[[noreturn]] void fail(const std::string& what) {
+    const std::unique_ptr<char, decltype(&std::free)> reason(aglasterr(), std::free);
+    throw Error({}, "Graphviz could not " + what + (reason ? ": " + printable(trimmed(reason.get())) : ""),
+                "Write a .dot file instead");
+}
+
+std::string as_dot(Agraph_t* graph) {
+    char* buffer = nullptr;
+    std::size_t size = 0;
+    FILE* const stream = open_memstream(&buffer, &size);
+    if (stream == nullptr) throw std::bad_alloc();
+    const bool written = agwrite(graph, stream) == 0;
+    const bool closed = std::fclose(stream) == 0;
+    const std::unique_ptr<char, decltype(&std::free)> owner(buffer, std::free);
+    if (!written || !closed) throw std::bad_alloc();
+    return {buffer, size};
+}
+
+}  // namespace
+
+std::string render(const Diagram& diagram, PictureFormat format) {
+    static std::mutex turn;
+    const std::scoped_lock lock(turn);
+    static GVC_t* const context = gvContext();  // each new one would leak
+    agseterr(AGMAX);
+    const Graph graph = build(diagram, !diagram.is_placed && format != PictureFormat::dot);
+    if (format == PictureFormat::dot) return as_dot(graph.get());
+    // A bitmap's side is limited, and its memory grows with the area.
+    if (format == PictureFormat::png) set(graph.get(), {{"dpi", "144"}, {"size", "40,40"}});
+    if (gvLayout(context, graph.get(), diagram.is_placed ? "nop2" : "dot") != 0) fail("lay the picture out");
+    const char* const bitmap_or_page = format == PictureFormat::png ? "png" : "pdf";
+    char* data = nullptr;
+    unsigned size = 0;
+    const int status = gvRenderData(context, graph.get(), format == PictureFormat::svg ? "svg" : bitmap_or_page, &data, &size);
+    std::string bytes = status == 0 ? std::string(data, size) : "";
+    gvFreeRenderData(data);
+    gvFreeLayout(context, graph.get());
+    if (bytes.empty()) fail("render the picture");
+    return bytes;
+}
+
+std::string wrapped(const std::vector<std::string>& phrases, std::size_t width) {
+    std::string text;
+    std::size_t line_start = 0;
+    for (const std::string& phrase : phrases) {
+        const bool breaks = text.size() - line_start + phrase.size() > width;
+        if (!text.empty()) text += breaks ? "\n" : ", ";
+        if (breaks) line_start = text.size();
+        text += phrase;
+    }
+    return text;
+}
+
+}  // namespace graphviz
+}  // namespace pnsim

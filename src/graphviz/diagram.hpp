@@ -1,0 +1,57 @@
+// A graph to draw, as plain values, so that Graphviz's headers, its lock and its escapes are in one file.
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "pnsim/graphviz/draw.hpp"
+
+namespace pnsim::graphviz {
+
+/// The values of `label` and `xlabel` are plain text with line breaks, and are the only place for a user's words.
+using Attributes = std::map<std::string, std::string>;
+
+struct Diagram {
+    static constexpr std::size_t outside = SIZE_MAX;
+
+    struct Box {
+        Attributes attributes;
+        std::size_t parent = outside;  ///< an earlier box
+    };
+    struct Node {
+        Attributes attributes;
+        std::size_t box = outside;
+    };
+    struct Edge {
+        std::size_t from = 0;
+        std::size_t to = 0;
+        Attributes attributes;
+    };
+    /// One entry of the legend: a sample of a node with those colours, or else words in a colour.
+    struct Key {
+        std::string text;
+        std::string fill;
+        std::string line;
+        bool dashed = false;
+    };
+
+    Attributes graph;
+    Attributes node_defaults;
+    Attributes edge_defaults;
+    std::vector<Box> boxes;
+    std::vector<Node> nodes;
+    std::vector<Edge> edges;
+    std::string caption;
+    std::vector<Key> legend;
+    bool is_placed = false;  ///< every node has a `pos`
+};
+
+/// Where it is not placed, it is drawn in layers by the distance from the nodes that come first.
+[[nodiscard]] std::string render(const Diagram& diagram, PictureFormat format);
+
+/// The phrases with commas between them, in lines of about that many letters.
+[[nodiscard]] std::string wrapped(const std::vector<std::string>& phrases, std::size_t width);
+
+}  // namespace pnsim::graphviz

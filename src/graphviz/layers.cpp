@@ -1,0 +1,41 @@
+#include "graphviz/layers.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace pnsim::graphviz {
+namespace {
+
+std::size_t pieces_of(const Diagram& diagram) {
+    std::vector<std::pair<std::size_t, std::size_t>> spans;
+    for (const Diagram::Edge& edge : diagram.edges) {
+        if (edge.from != edge.to) spans.emplace_back(std::minmax(edge.from, edge.to));
+    }
+    std::ranges::sort(spans);
+    std::vector<std::size_t> layers(diagram.nodes.size());
+    for (const auto& [upper, lower] : spans) layers[lower] = std::max(layers[lower], layers[upper] + 1);
+    std::size_t pieces = 0;
+    for (const Diagram::Edge& edge : diagram.edges) {
+        const auto [upper, lower] = std::minmax(layers[edge.from], layers[edge.to]);
+        pieces += std::max<std::size_t>(1, lower - upper);
+    }
+    return pieces;
+}
+
+}  // namespace
+
+Diagram blank_diagram() {
+    const std::string font = "Helvetica,Arial,sans-serif";
+    return {.graph = {{"fontname", font}, {"fontsize", "10"}, {"pad", "0.2"}, {"labelloc", "b"}},
+            .node_defaults = {{"fontname", font}, {"fontsize", "11"}, {"color", "#334155"}, {"fillcolor", "white"}},
+            .edge_defaults = {{"fontname", font}, {"fontsize", "10"}, {"color", "#64748b"}, {"fontcolor", "#334155"}, {"arrowsize", "0.7"}}};
+}
+
+bool is_quick_to_lay_out(const Diagram& diagram) { return pieces_of(diagram) <= 4000; }
+
+void choose_effort(Diagram& diagram) {
+    if (pieces_of(diagram) <= 400) return;
+    diagram.graph.insert({{"nslimit", "0.2"}, {"nslimit1", "1"}, {"mclimit", "0.1"}, {"splines", "line"}});
+}
+
+}  // namespace pnsim::graphviz

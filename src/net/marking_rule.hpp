@@ -1,0 +1,66 @@
+// The firing rule on markings alone: what can fire when durations are left out, and what that leads to.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "net/compiled_net.hpp"
+
+namespace pnsim::net {
+
+/// With the hidden places of holds.
+using Marking = std::vector<Tokens>;
+
+/// Whether the marking alone gives the formula its value.
+[[nodiscard]] inline bool follows_from_marking(const Formula& formula) {
+    return !formula.inspects_tokens() && !formula.uses(Op::schedule);
+}
+
+/// The formulas that stop a timed transition for as long as they are zero: its servers, its speed and its rate.
+[[nodiscard]] std::vector<const Formula*> throttles_of(const Transition& transition);
+/// A fixed delay or an exponential's mean, which stops it by being infinite; else null.
+[[nodiscard]] const Formula* length_of(const Transition& transition);
+/// Whether its constant tests say all about when it is enabled, and its links are plain sums.
+[[nodiscard]] bool is_tabular(const CompiledNet& net, const Transition& transition);
+
+/// The hidden parts and places of a hold have names of their own: "serve (start)", "serve (held)".
+[[nodiscard]] std::string transition_label(const CompiledNet& net, TransitionId transition);
+[[nodiscard]] std::string place_label(const CompiledNet& net, PlaceId place);
+
+/// A formula that asks about particular tokens is passed over. One with a value that has no meaning throws Error.
+class MarkingRule {
+public:
+    /// `schedules` are their values now; without them, formulas that use one are passed over too.
+    MarkingRule(const CompiledNet& net, const Marking& marking, std::span<const double> schedules = {})
+        : net_(net), marking_(marking), schedules_(schedules) {}
+
+    /// If it is not, `obstacles` gets a phrase for each thing in its way.
+    [[nodiscard]] bool is_enabled(TransitionId id, std::vector<std::string>* obstacles = nullptr) const;
+    /// Of enabled transitions, keeps those that no other goes before.
+    void keep_foremost(std::vector<TransitionId>& enabled) const;
+    /// Those that can fire next, in rising order.
+    [[nodiscard]] std::vector<TransitionId> firable() const;
+    void fire(TransitionId id, Marking& into) const;
+
+    [[nodiscard]] double value(const Formula& formula) const;
+
+private:
+    class Verdict;
+
+    void check_tests(const Transition& transition, Verdict& verdict) const;
+    void check_formula_tests(const Transition& transition, Verdict& verdict) const;
+    void check_links(const Transition& transition, Verdict& verdict) const;
+    void check_clock(const Transition& transition, Verdict& verdict) const;
+
+    [[nodiscard]] bool can_evaluate(const Formula& formula) const;
+    [[nodiscard]] Tokens tokens(const Formula& formula, bool may_be_infinite) const;
+    [[nodiscard]] Tokens count(const Count& count) const;
+    [[nodiscard]] std::string circumstances() const;
+
+    const CompiledNet& net_;
+    const Marking& marking_;
+    std::span<const double> schedules_;
+};
+
+}  // namespace pnsim::net

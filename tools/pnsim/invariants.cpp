@@ -1,0 +1,30 @@
+#include "pnsim/analysis/invariants.hpp"
+
+#include "marking_commands.hpp"
+#include "terminal.hpp"
+
+namespace pnsim::cli {
+namespace {
+
+Exit find_invariants(const Arguments& arguments) {
+    const Net net = load_model(arguments);
+    const Interruption interruption;
+    InvariantOptions options{.stop = interruption.token()};
+    options.most_work = arguments.count("--max-work").value_or(options.most_work);
+    Invariants found = invariants(net, options);
+    if (!found.is_complete()) found.notes.emplace_back("Some invariants are missing. A higher --max-work looks for longer.");
+    print_answer(found, arguments);
+    return found.is_complete() ? Exit::answer : Exit::partial;
+}
+
+}  // namespace
+
+Command invariants_command() {
+    return {.name = "invariants",
+            .help = "Find the place and transition invariants",
+            .example = "pnsim invariants net.pnml",
+            .options = with_model_options({{"--max-work", "N", "Stop each search after this many steps (1e9)"}}),
+            .execute = find_invariants};
+}
+
+}  // namespace pnsim::cli
