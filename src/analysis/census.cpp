@@ -90,7 +90,8 @@ private:
 
 Census take_census(Explorer& explorer) {
     Counter counter(explorer);
-    explorer.team().for_pieces(explorer.states(), [&](std::size_t begin, std::size_t end) { counter.count(begin, end); });
+    explorer.team().for_pieces(explorer.states(),
+                               [&](std::size_t begin, std::size_t end) { counter.count(begin, end); });
     return counter.done();
 }
 

@@ -80,7 +80,8 @@ Invariants invariants(const Net& net, const InvariantOptions& options) {
         .notes = plain.notes};
     note_left_out(places, found.places, "place", found.notes);
     note_left_out(transitions, found.transitions, "transition", found.notes);
-    if (std::ranges::any_of(net.transitions, [](const Transition& t) { return t.delay && t.firing == FiringRule::hold; })) {
+    if (std::ranges::any_of(net.transitions,
+                            [](const Transition& t) { return t.delay && t.firing == FiringRule::hold; })) {
         found.notes.emplace_back("The totals count the tokens of a hold in progress as still in its input places.");
     }
     return found;

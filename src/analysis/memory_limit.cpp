@@ -15,7 +15,8 @@ std::uint64_t default_memory_limit() {
     }
     // These count address space, of which a growing array holds up to half more than it uses.
     for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
-        if (rlimit limit{}; getrlimit(resource, &limit) == 0) least = std::min<std::uint64_t>(least, limit.rlim_cur / 3 * 2);
+        if (rlimit limit{}; getrlimit(resource, &limit) == 0)
+            least = std::min<std::uint64_t>(least, limit.rlim_cur / 3 * 2);
     }
     return least / 4 * 3;
 }

@@ -146,7 +146,8 @@ std::optional<bool> Outlook::is_enabled(TransitionId id) const {
     for (const net::Formula* throttle : net::throttles_of(transition)) {
         if (net::follows_from_marking(*throttle)) all.add(range(*throttle));
     }
-    if (const net::Formula* length = net::length_of(transition); length != nullptr && net::follows_from_marking(*length)) {
+    if (const net::Formula* length = net::length_of(transition);
+        length != nullptr && net::follows_from_marking(*length)) {
         // An endless range comes from the tokens, which are finite; only an `inf` or a division makes the delay so.
         const auto is_endless = [](const net::Instruction& step) { return step.value == infinity; };
         const bool may_be = length->uses(Op::divide) || length->uses(Op::power) || length->uses(Op::log) ||
@@ -203,8 +204,8 @@ std::vector<bool> growth(const Marking& earlier, const Marking& later) {
 bool is_monotone(const CompiledNet& net) {
     return std::ranges::all_of(net.transitions, [&](const net::Transition& transition) {
         const net::Transition& first = net.transitions.front();
-        const bool goes_alike =
-            transition.phase == first.phase && (transition.is_timed() || transition.priority.is(first.priority.constant()));
+        const bool goes_alike = transition.phase == first.phase &&
+                                (transition.is_timed() || transition.priority.is(first.priority.constant()));
         const auto is_ceiling = [](const net::Test& test) { return test.high < net::unlimited; };
         return goes_alike && net::is_tabular(net, transition) && transition.room.empty() &&
                std::ranges::none_of(transition.tests, is_ceiling);

@@ -11,9 +11,7 @@ namespace {
 
 constexpr std::uint32_t usable_bits = 63;
 
-std::uint32_t width_for(Tokens tokens) {
-    return static_cast<std::uint32_t>(std::bit_width(static_cast<Word>(tokens)));
-}
+std::uint32_t width_for(Tokens tokens) { return static_cast<std::uint32_t>(std::bit_width(static_cast<Word>(tokens))); }
 
 /// Each test may cost a table with an entry for each value of a chunk.
 std::uint32_t chunk_width_for(const CompiledNet& net) {
@@ -55,7 +53,8 @@ void Packing::add_choices() {
             Field field;
             if (!is_whole) field.choices.push_back(none);
             for (; next < free.size() && field.choices.size() < most_choices; ++next) {
-                homes_[free[next]] = {.field = static_cast<std::uint32_t>(fields_.size()), .unit = field.choices.size()};
+                homes_[free[next]] = {.field = static_cast<std::uint32_t>(fields_.size()),
+                                      .unit = field.choices.size()};
                 field.choices.push_back(free[next]);
             }
             field.bits.width = width_for(std::ssize(field.choices) - 1);
@@ -84,7 +83,8 @@ void Packing::add_counts() {
     }
 }
 
-// Each widening repacks every state. So a field gets more than it needs, and when that keeps happening, so do the others.
+// Each widening repacks every state. So a field gets more than it needs, and when that keeps happening, so do the
+// others.
 Packing Packing::widened(const Marking& needed) const {
     constexpr unsigned patience = 12;
     Packing wider = *this;

@@ -33,7 +33,8 @@ public:
         explorer_.seal();
         evidence_.census = take_census(explorer_);
         for (PlaceId p = 0; p < net_.places.size(); ++p) found.places.push_back(net::place_label(net_, p));
-        for (TransitionId t = 0; t < net_.transitions.size(); ++t) found.transitions.push_back(net::transition_label(net_, t));
+        for (TransitionId t = 0; t < net_.transitions.size(); ++t)
+            found.transitions.push_back(net::transition_label(net_, t));
         found.states = explorer_.states();
         found.edges = explorer_.edges();
         found.deadlocks = explorer_.deadlocks();
@@ -46,8 +47,13 @@ public:
         if (find_) found.find = {options_.find->text(), find_->verdict(evidence_)};
         if (assertion_) found.assertion = {options_.assertion->text(), assertion_->verdict(evidence_)};
         if (options_.states_to_draw > 0) {
-            const bool has_path = (found.find && found.find->answer.witness) || (found.assertion && found.assertion->answer.witness);
-            found.graph = found.pump && !has_path ? std::move(picture_) : graph_near_start(explorer_, found, options_.states_to_draw);
+            const bool has_path =
+                (found.find && found.find->answer.witness) || (found.assertion && found.assertion->answer.witness);
+            found.graph = found.pump && !has_path ? std::move(picture_)
+                                                  : graph_near_start(explorer_, found, options_.states_to_draw);
+        }
+        if (found.pump && !std::ranges::all_of(found.bounds, &std::optional<Tokens>::has_value)) {
+            found.notes.emplace_back("The places whose bound is unknown may be unbounded too.");
         }
         if (std::ranges::any_of(net_.transitions, &net::Transition::is_timed)) {
             found.notes.emplace_back(
@@ -63,7 +69,8 @@ private:
         return net;
     }
 
-    [[nodiscard]] std::optional<Quest> quest(const Net& model, const std::optional<Expression>& condition, bool sought) const {
+    [[nodiscard]] std::optional<Quest> quest(const Net& model, const std::optional<Expression>& condition,
+                                             bool sought) const {
         if (!condition) return std::nullopt;
         net::Formula formula = net::Scope(model, net_.place_names).compile(*condition, {.state = true});
         require_marking_decides(formula);

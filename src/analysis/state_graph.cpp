@@ -17,7 +17,8 @@ std::pair<const Trace*, std::string> chief_witness(const Reachability& found) {
     if (found.assertion && found.assertion->answer.witness) {
         return {&*found.assertion->answer.witness, "shortest path that breaks " + found.assertion->text};
     }
-    if (found.find && found.find->answer.witness) return {&*found.find->answer.witness, "shortest path to " + found.find->text};
+    if (found.find && found.find->answer.witness)
+        return {&*found.find->answer.witness, "shortest path to " + found.find->text};
     if (found.verdicts && found.verdicts->deadlock.witness) {
         return {&*found.verdicts->deadlock.witness, "shortest path to a deadlock"};
     }

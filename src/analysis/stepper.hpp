@@ -30,7 +30,8 @@ public:
 
     [[nodiscard]] const Packing& packing() const { return packing_; }
 
-    /// Appends the firings of one marking, in rising order of transitions. `Words` is the length of a key, or 0 for any.
+    /// Appends the firings of one marking, in rising order of transitions. `Words` is the length of a key, or 0 for
+    /// any.
     template <std::size_t Words>
     void expand(const Word* key, Successors& out) const {
         const std::size_t words = Words > 0 ? Words : packing_.words();
@@ -78,7 +79,8 @@ private:
         for (const Block& block : blocks_) {
             Word allowed = block.all;
             for (const Column* end = columns_.data() + block.end_column; column != end; ++column) {
-                allowed &= tables[column->table + ((key[Words == 1 ? 0 : column->word] >> column->shift) & column->most)];
+                allowed &=
+                    tables[column->table + ((key[Words == 1 ? 0 : column->word] >> column->shift) & column->most)];
             }
             for (; allowed != 0; allowed &= allowed - 1) *list++ = base + std::countr_zero(allowed);
             base += 64;

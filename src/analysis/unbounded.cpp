@@ -65,7 +65,8 @@ private:
 
 /// Omega is the largest number without a sign.
 bool covers(const Marking& larger, const Marking& smaller) {
-    return std::ranges::equal(larger, smaller, [](Tokens a, Tokens b) { return static_cast<Word>(a) >= static_cast<Word>(b); });
+    return std::ranges::equal(larger, smaller,
+                              [](Tokens a, Tokens b) { return static_cast<Word>(a) >= static_cast<Word>(b); });
 }
 
 class KarpMiller {

@@ -32,6 +32,7 @@ struct Coverability {
 };
 
 /// With `prune`, a node that another covers is not followed. That is for monotone nets, whose graphs can be vast.
-[[nodiscard]] Coverability cover(const CompiledNet& net, bool prune, std::size_t most_nodes, const std::stop_token& stop);
+[[nodiscard]] Coverability cover(const CompiledNet& net, bool prune, std::size_t most_nodes,
+                                 const std::stop_token& stop);
 
 }  // namespace pnsim::analysis

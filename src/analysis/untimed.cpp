@@ -34,7 +34,8 @@ void require_marking_is_state(const net::CompiledNet& net) {
     for (const net::Transition& transition : net.transitions) {
         for (const net::Route& route : transition.routes) {
             if (route.kind != net::Route::Kind::join) continue;
-            throw Error(transition.position, quote(transition.name) + " waits to join the tokens of one customer" + so, mend);
+            throw Error(transition.position, quote(transition.name) + " waits to join the tokens of one customer" + so,
+                        mend);
         }
         require_marking_decides(transition.guard);
         if (!transition.is_timed()) require_marking_decides(transition.priority);

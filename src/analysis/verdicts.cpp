@@ -60,7 +60,9 @@ void judge_dead_transitions(const Evidence& evidence, Reachability::Verdicts& ve
     const CompiledNet& net = evidence.explorer.net();
     std::vector<std::uint32_t> unseen;
     for (TransitionId t = 0; t < net.stations.size(); ++t) {
-        const auto enables = [&](const Coverability::Node& node) { return *Outlook(net, node.marking, {}).is_enabled(t); };
+        const auto enables = [&](const Coverability::Node& node) {
+            return *Outlook(net, node.marking, {}).is_enabled(t);
+        };
         if (fired[t] || (evidence.cover.covers_all && std::ranges::any_of(evidence.cover.nodes, enables))) continue;
         unseen.push_back(t);
     }
@@ -126,7 +128,8 @@ std::vector<std::optional<Tokens>> bounds_from(const Evidence& evidence) {
     std::vector<std::optional<Tokens>> bounds(evidence.census.most.size());
     for (PlaceId p = 0; p < bounds.size(); ++p) {
         auto most = static_cast<Word>(evidence.census.most[p]);
-        for (const Coverability::Node& node : evidence.cover.nodes) most = std::max(most, static_cast<Word>(node.marking[p]));
+        for (const Coverability::Node& node : evidence.cover.nodes)
+            most = std::max(most, static_cast<Word>(node.marking[p]));
         const auto seen = static_cast<Tokens>(most);
         if (evidence.explorer.is_complete() || evidence.cover.covers_all || seen == omega ||
             seen == evidence.explorer.net().places[p].bound) {
@@ -145,7 +148,8 @@ Reachability::Verdicts verdicts_from(const Evidence& evidence) {
     Reachability::Verdicts verdicts{
         .safe = safety(evidence),
         .conservative = unless(explorer, evidence.census.first_other_total, explorer.is_complete()),
-        .deadlock = negated(unless(explorer, explorer.first_deadlock(), explorer.is_complete() || never_stops(evidence)))};
+        .deadlock =
+            negated(unless(explorer, explorer.first_deadlock(), explorer.is_complete() || never_stops(evidence)))};
     judge_dead_transitions(evidence, verdicts);
     judge_closed_classes(explorer, verdicts);
     if (!verdicts.reversible.holds) verdicts.reversible = unless(explorer, first_lasting_gain(evidence), false);
@@ -154,8 +158,8 @@ Reachability::Verdicts verdicts_from(const Evidence& evidence) {
 
 bool Quest::look(const Explorer& explorer) {
     for (; next_ < explorer.states(); ++next_) {
-        const double value =
-            condition_.evaluate([&](net::Op, PlaceId place) { return static_cast<double>(explorer.tokens(next_, place)); });
+        const double value = condition_.evaluate(
+            [&](net::Op, PlaceId place) { return static_cast<double>(explorer.tokens(next_, place)); });
         if (std::isnan(value)) {
             Marking marking;
             explorer.read(next_, marking);
@@ -181,9 +185,10 @@ bool Quest::is_ruled_out(const CompiledNet& net, const Coverability& cover) cons
 
 Verdict Quest::verdict(const Evidence& evidence) {
     const Explorer& explorer = evidence.explorer;
-    const Verdict never = look(explorer) ? unless(explorer, next_, false)
-                                         : unless(explorer, std::nullopt,
-                                                  explorer.is_complete() || is_ruled_out(explorer.net(), evidence.cover));
+    const Verdict never =
+        look(explorer)
+            ? unless(explorer, next_, false)
+            : unless(explorer, std::nullopt, explorer.is_complete() || is_ruled_out(explorer.net(), evidence.cover));
     return sought_ ? negated(never) : never;
 }
 

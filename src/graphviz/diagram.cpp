@@ -51,12 +51,14 @@ std::string legend_markup(const Diagram& diagram) {
     for (const Diagram::Key& key : diagram.legend) {
         const std::string words = escaped(key.text, true);
         cells += key.fill.empty() ? fmt::format(R"(<td><font color="{}">{}</font></td>)", key.line, words)
-                                  : fmt::format(R"(<td border="1" bgcolor="{}" color="{}" style="{}">{}</td>)", key.fill,
-                                                key.line, key.dashed ? "dashed" : "solid", words);
+                                  : fmt::format(R"(<td border="1" bgcolor="{}" color="{}" style="{}">{}</td>)",
+                                                key.fill, key.line, key.dashed ? "dashed" : "solid", words);
     }
-    const std::string keys = R"(<tr><td><table border="0" cellspacing="6" cellpadding="3"><tr>)" + cells + "</tr></table></td></tr>";
-    return fmt::format(R"(<table border="0"><tr><td><font point-size="13">{} </font></td></tr>{}</table>)",
-                       escaped(diagram.caption, true), cells.empty() ? "" : keys);
+    const std::string keys =
+        R"(<tr><td><table border="0" cellspacing="6" cellpadding="3"><tr>)" + cells + "</tr></table></td></tr>";
+    return fmt::format(
+        R"(<table border="0"><tr><td height="10"></td></tr><tr><td><font point-size="13">{} </font></td></tr>{}</table>)",
+        escaped(diagram.caption, true), cells.empty() ? "" : keys);
 }
 
 // cgraph's strings are not const, but it only reads them.
@@ -141,7 +143,8 @@ std::string render(const Diagram& diagram, PictureFormat format) {
     const char* const bitmap_or_page = format == PictureFormat::png ? "png" : "pdf";
     char* data = nullptr;
     unsigned size = 0;
-    const int status = gvRenderData(context, graph.get(), format == PictureFormat::svg ? "svg" : bitmap_or_page, &data, &size);
+    const int status =
+        gvRenderData(context, graph.get(), format == PictureFormat::svg ? "svg" : bitmap_or_page, &data, &size);
     std::string bytes = status == 0 ? std::string(data, size) : "";
     gvFreeRenderData(data);
     gvFreeLayout(context, graph.get());

@@ -74,7 +74,7 @@ Point towards(Point from, Point to, double length) {
 
 /// The factor that gives neighbours in the file's own drawing room for their names; 0 if it has no usable one.
 double scale_of(const Net& net) {
-    constexpr double room = 80;
+    const double room = is_timed(net) ? 100 : 75;
     constexpr double largest = 100'000;
     constexpr std::size_t samples = 200;
     const std::size_t count = net.places.size() + net.transitions.size();
@@ -99,21 +99,33 @@ double scale_of(const Net& net) {
 }
 
 std::string tokens_text(Tokens tokens) {
-    constexpr std::array dots{"", "●", "●●", "●\n●●", "●●\n●●"};
+    constexpr std::array dots{" ", "●", "●●"};
     return tokens < std::ssize(dots) ? dots.at(tokens) : std::to_string(tokens);
+}
+
+/// Graphviz puts an outside label at any corner, often nearer to another node. A label is centred, so blank lines
+/// above it keep the words below the shape.
+std::string with_words_below(const std::string& inside, const std::string& words) {
+    std::string label;
+    for (auto lines = std::ranges::count(words, '\n') + 2; lines > 0; --lines) label += " \n";
+    return label + inside + "\n \n" + words;
 }
 
 class NetPicture {
 public:
     NetPicture(const Net& net, const net::CompiledNet& compiled, std::span<const std::size_t> shown, double scale)
-        : net_(net), compiled_(compiled), scale_(scale), nodes_(net.places.size() + net.transitions.size(), Diagram::outside) {
+        : net_(net),
+          compiled_(compiled),
+          scale_(scale),
+          nodes_(net.places.size() + net.transitions.size(), Diagram::outside) {
         constexpr std::size_t most_arcs_routed = 300;
         diagram.is_placed = scale > 0;
-        diagram.graph.insert({{"rankdir", "LR"}, {"nodesep", "0.45"}, {"ranksep", "0.55"}});
         if (diagram.is_placed) diagram.graph["splines"] = net.arcs.size() <= most_arcs_routed ? "true" : "line";
-        diagram.node_defaults.insert({{"style", "filled"}, {"fixedsize", "true"}, {"label", ""}, {"penwidth", "1.3"}});
+        diagram.node_defaults.insert(
+            {{"style", "filled"}, {"fixedsize", "shape"}, {"margin", "0"}, {"penwidth", "1.3"}});
         for (const std::size_t node : shown) add_node(node);
         for (const Arc& arc : net.arcs) add_arc(arc);
+        if (!diagram.is_placed) make_room_for_words();
         diagram.caption = printable(net.name);
         if (shown.size() < nodes_.size()) {
             omission = fmt::format("only the first {} of {} nodes", shown.size(), nodes_.size());
@@ -125,6 +137,35 @@ public:
     std::string omission;
 
 private:
+    /// From left to right, Graphviz would end arcs at the wrong sides of a shape that is smaller than its label. So the
+    /// labels are left to spill over, into gaps that are made for them.
+    void make_room_for_words() {
+        constexpr double letter = 0.085;  // in inches
+        constexpr double line = 0.18;
+        const double width = letter * static_cast<double>(std::min<std::size_t>(most_letters_, 30));
+        const double depth = line * static_cast<double>(most_lines_);
+        diagram.node_defaults["fixedsize"] = "true";
+        diagram.graph["labelloc"] = "t";
+        diagram.graph["pad"] = fmt::format("{:.2f},{:.2f}", width / 2 + 0.1, depth + 0.1);
+        diagram.graph.insert({{"rankdir", "LR"},
+                              {"nodesep", fmt::format("{:.2f}", depth + 0.15)},
+                              {"ranksep", fmt::format("{:.2f}", std::max(0.45, 0.75 * width - 0.2))}});
+        for (Diagram::Box& box : diagram.boxes) {
+            box.attributes["margin"] =
+                fmt::format("{:.0f}", points_per_inch * (std::max(depth, width / 2 - 0.1) + 0.1));
+        }
+    }
+
+    void measure(const std::string& words) {
+        std::size_t lines = 0;
+        for (std::size_t begin = 0; begin < words.size(); ++lines) {
+            const std::size_t end = std::min(words.find('\n', begin), words.size());
+            most_letters_ = std::max(most_letters_, end - begin);
+            begin = end + 1;
+        }
+        most_lines_ = std::max(most_lines_, lines);
+    }
+
     [[nodiscard]] Point size_of(std::size_t node) const {
         if (node < net_.places.size()) return place_size;
         return !is_timed_ || net_.transitions[node - net_.places.size()].delay ? timed_size : immediate_size;
@@ -141,7 +182,15 @@ private:
     }
 
     static void add_line(std::string& label, const std::string& lead, const std::optional<Expression>& setting) {
-        if (setting) label += "\n" + lead + printable(setting->text());
+        constexpr std::size_t widest = 18;
+        if (!setting) return;
+        std::string line = printable(setting->text());
+        const std::size_t arguments = line.find('(');
+        if (arguments == std::string::npos || lead != "delay ")
+            line.insert(0, lead);
+        else if (line.size() > widest && arguments > 0)
+            line.insert(arguments, "\n");
+        label += "\n" + line;
     }
 
     void add_node(std::size_t index) {
@@ -149,21 +198,25 @@ private:
         const Point size = size_of(index);
         Attributes attributes{{"width", fmt::format("{:.3f}", size.x / points_per_inch)},
                               {"height", fmt::format("{:.3f}", size.y / points_per_inch)}};
-        std::string& label = attributes["xlabel"];
+        std::string inside = " ";
+        std::string label;
         if (index < net_.places.size()) {
             const net::Place& place = compiled_.places[index];
-            attributes.insert({{"shape", "circle"}, {"label", tokens_text(place.initial)}});
+            attributes["shape"] = "circle";
+            inside = tokens_text(place.initial);
             label = own_name(place.name, node.module);
             add_line(label, "≤ ", net_.places[index].capacity);
         } else {
             const Transition& transition = net_.transitions[index - net_.places.size()];
             attributes.insert({{"shape", "box"}, {"fillcolor", size == immediate_size ? "#0f172a" : "#dbeafe"}});
             label = own_name(compiled_.transition_names.shown()[index - net_.places.size()], node.module);
-            add_line(label, transition.firing == FiringRule::hold ? "hold " : "", transition.delay);
+            add_line(label, transition.firing == FiringRule::hold ? "hold " : "delay ", transition.delay);
             add_line(label, "servers ", transition.servers);
             add_line(label, "priority ", transition.priority);
             add_line(label, "if ", transition.guard);
         }
+        measure(label);
+        attributes["label"] = with_words_below(inside, label);
         if (diagram.is_placed) attributes["pos"] = text_of(placed(*node.layout));
         nodes_[index] = diagram.nodes.size();
         diagram.nodes.push_back({std::move(attributes), box_for(node.module)});
@@ -175,9 +228,13 @@ private:
             const std::size_t end = std::min(module.find('.', begin), module.size());
             const auto [entry, is_new] = boxes_.emplace(module.substr(0, end), diagram.boxes.size());
             if (is_new) {
-                diagram.boxes.push_back({{{"label", printable(module.substr(begin, end - begin))}, {"labelloc", "t"},
-                                          {"labeljust", "l"}, {"fontsize", "12"}, {"margin", "22"}, {"style", "rounded,filled"},
-                                          {"color", "#94a3b8"}, {"fillcolor", "#94a3b81a"}},
+                diagram.boxes.push_back({{{"label", printable(module.substr(begin, end - begin))},
+                                          {"labelloc", "t"},
+                                          {"labeljust", "l"},
+                                          {"fontsize", "12"},
+                                          {"style", "rounded,filled"},
+                                          {"color", "#94a3b8"},
+                                          {"fillcolor", "#94a3b81a"}},
                                          box});
             }
             box = entry->second;
@@ -220,9 +277,16 @@ private:
         for (const Point bend : arc.bends) {
             const auto [nearer, farther] = std::minmax({distance(placed(bend), placed(*node_of(net_, from).layout)),
                                                         distance(placed(bend), placed(*node_of(net_, to).layout))});
-            if (nearer > place_size.x && farther < farthest) line.push_back(placed(bend));  // some tools list the ends too
+            if (nearer > place_size.x && farther < farthest)
+                line.push_back(placed(bend));  // some tools list the ends too
         }
         if (line.empty()) return;
+        // Some tools list them from the target.
+        const auto legs = [&](std::size_t first, std::size_t last) {
+            return distance(placed(*node_of(net_, first).layout), line.front()) +
+                   distance(line.back(), placed(*node_of(net_, last).layout));
+        };
+        if (legs(to, from) < legs(from, to)) std::ranges::reverse(line);
         const Point tip = rim(to, line.back());
         const bool has_head = arc.kind != ArcKind::read;
         line.push_back(has_head ? towards(tip, line.back(), arrow) : tip);
@@ -239,6 +303,8 @@ private:
     bool is_timed_ = is_timed(net_);
     std::vector<std::size_t> nodes_;
     std::map<std::string, std::size_t> boxes_;
+    std::size_t most_letters_ = 0;
+    std::size_t most_lines_ = 0;
 };
 
 }  // namespace
@@ -256,7 +322,8 @@ Picture draw(const Net& net, PictureFormat format) {
         if (scale == 0 && is_laid_out && !graphviz::is_quick_to_lay_out(picture.diagram)) continue;
         if (scale == 0) graphviz::choose_effort(picture.diagram);
         Picture made{graphviz::render(picture.diagram, format), compiled.notes};
-        if (!picture.omission.empty()) made.notes.push_back("The picture shows " + picture.omission + ". A .dot file has all.");
+        if (!picture.omission.empty())
+            made.notes.push_back("The picture shows " + picture.omission + ". A .dot file has all.");
         return made;
     }
 }

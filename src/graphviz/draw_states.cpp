@@ -34,7 +34,11 @@ class StatePicture {
 public:
     StatePicture(const Reachability& found, std::size_t nearest) : found_(found), graph_(found.graph) {
         diagram.graph.insert({{"nodesep", "0.3"}, {"ranksep", "0.35"}});
-        diagram.node_defaults.insert({{"shape", "box"}, {"style", "rounded,filled"}, {"margin", "0.1,0.05"}, {"height", "0.3"}, {"width", "0.4"}});
+        diagram.node_defaults.insert({{"shape", "box"},
+                                      {"style", "rounded,filled"},
+                                      {"margin", "0.1,0.05"},
+                                      {"height", "0.3"},
+                                      {"width", "0.4"}});
         for (std::size_t i = 0; i < graph_.states.size(); ++i) {
             const bool is_shown = i < nearest || graph_.states[i].on_path;
             nodes_.push_back(is_shown ? diagram.nodes.size() : Diagram::outside);
@@ -45,7 +49,8 @@ public:
         for (std::size_t i = 0; i < graph_.states.size(); ++i) {
             if (nodes_[i] != Diagram::outside) style(i, diagram.nodes[nodes_[i]].attributes);
         }
-        if (!graph_.path.empty()) diagram.legend.push_back({.text = "→ " + printable(graph_.path), .line = path_colour});
+        if (!graph_.path.empty())
+            diagram.legend.push_back({.text = "→ " + printable(graph_.path), .line = path_colour});
         if (graph_.coverability) diagram.legend.push_back({.text = "ω: any number of tokens", .line = "black"});
         add_caption();
     }
@@ -61,7 +66,8 @@ private:
             if (nodes_[edge.to] == Diagram::outside) {
                 has_more_[edge.from] = true;
             } else if (nodes_[edge.from] != Diagram::outside) {
-                arrows[{nodes_[edge.from], nodes_[edge.to], edge.on_path}].push_back(printable(found_.transitions[edge.transition]));
+                arrows[{nodes_[edge.from], nodes_[edge.to], edge.on_path}].push_back(
+                    printable(found_.transitions[edge.transition]));
             }
         }
         for (const auto& [arrow, names] : arrows) {
@@ -94,9 +100,9 @@ private:
         const std::string shown = report::counted(diagram.nodes.size(), "state");
         const std::string all = found_.is_complete() ? report::counted(found_.states, "state") : "a larger graph";
         const char* const kind = graph_.coverability ? "Coverability graph" : "Reachability graph";
-        diagram.caption = fmt::format("{}{}: {}", kind,
-                                      found_.name.empty() ? "" : " of " + printable(found_.name),
-                                      is_whole ? shown : "only the " + shown + " nearest the start, of " + all);
+        diagram.caption =
+            fmt::format("{}{}: {}", kind, found_.name.empty() ? "" : " of “" + printable(found_.name) + "”",
+                        is_whole ? shown : "only the " + shown + " nearest the start, of " + all);
     }
 
     const Reachability& found_;

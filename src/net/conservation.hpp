@@ -16,7 +16,8 @@ struct ConservationLaw {
     Tokens total = 0;
 };
 
-/// Whether the link always changes its place by the same number: no formula, no reset, and no tokens lost when it is full.
+/// Whether the link always changes its place by the same number: no formula, no reset, and no tokens lost when it is
+/// full.
 [[nodiscard]] bool is_plain_sum(const CompiledNet& net, const Transition& transition, const Link& link);
 /// The rows of the incidence matrix. A place with a link that is not a plain sum has none.
 [[nodiscard]] std::vector<std::optional<Sparse<Tokens>>> changes_by_place(const CompiledNet& net);

@@ -43,7 +43,8 @@ public:
 
     /// `allowance` is in entries written or read. Without it, or on overflow, weightings go missing, but those found
     /// stay true.
-    Elimination(Weightings wanted, std::size_t rows, std::size_t columns, std::int64_t allowance, std::stop_token stop = {})
+    Elimination(Weightings wanted, std::size_t rows, std::size_t columns, std::int64_t allowance,
+                std::stop_token stop = {})
         : wanted_(wanted),
           rows_of_(columns),
           beginning_with_(wanted == Weightings::minimal_positive ? rows : 0),
@@ -144,7 +145,8 @@ private:
             (weight > 0 || wanted_ == Weightings::basis ? gains : losses).emplace_back(weight, index);
         }
         if (wanted_ == Weightings::basis && !gains.empty()) {
-            const auto pivot = std::ranges::min_element(gains, {}, [&](const auto& row) { return rows_[row.second].size(); });
+            const auto pivot =
+                std::ranges::min_element(gains, {}, [&](const auto& row) { return rows_[row.second].size(); });
             losses.push_back(*pivot);
             gains.erase(pivot);
         }

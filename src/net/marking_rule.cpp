@@ -11,7 +11,11 @@ namespace pnsim::net {
 
 std::vector<const Formula*> throttles_of(const Transition& transition) {
     if (!transition.is_timed()) return {};
-    std::vector<const Formula*> throttles{&transition.speed};
+    std::vector<const Formula*> throttles;
+    // A clock with nothing to run fires at any speed.
+    const Delay& delay = transition.delay;
+    const bool may_be_instant = delay.law == Law::fixed && (delay.values[0].is(0) || delay.values[0].inspects_tokens());
+    if (!may_be_instant) throttles.push_back(&transition.speed);
     for (const Formula& servers : transition.servers.variable) throttles.push_back(&servers);
     if (transition.delay.law == Law::exponential_by_rate) throttles.push_back(transition.delay.values.data());
     return throttles;
@@ -192,7 +196,8 @@ double MarkingRule::value(const Formula& formula) const {
     const double found = formula.evaluate([&](Op op, std::uint32_t index) {
         return op == Op::tokens ? static_cast<double>(marking_[index]) : schedules_[index];
     });
-    if (std::isnan(found)) formula.refuse("the value is not a number" + circumstances(), "Use if(...) for that marking");
+    if (std::isnan(found))
+        formula.refuse("the value is not a number" + circumstances(), "Use if(...) for that marking");
     return found;
 }
 

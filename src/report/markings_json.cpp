@@ -11,7 +11,9 @@ namespace {
 
 using Texts = std::vector<std::string>;
 
-std::string literal(const nlohmann::json& value) { return value.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace); }
+std::string literal(const nlohmann::json& value) {
+    return value.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
 
 template <class Value>
 std::string or_null(const std::optional<Value>& value) {
@@ -38,17 +40,19 @@ std::string marking_of(const Texts& places, const std::vector<std::int64_t>& mar
 
 std::string events_of(const std::vector<Turn::Event>& events) {
     Texts items;
-    for (const Turn::Event& event : events) items.push_back(literal({{"time", event.time}, {"transition", event.transition}}));
+    for (const Turn::Event& event : events)
+        items.push_back(literal({{"time", event.time}, {"transition", event.transition}}));
     return array(items);
 }
 
 /// The answer, and under `prefix` the firings and the marking of its witness.
 void add_verdict(Texts& members, const Reachability& found, const std::string& key, const std::string& prefix,
                  const Verdict& verdict) {
-    members.insert(members.end(),
-                   {member(key, or_null(verdict.holds)),
-                    member(prefix + "trace", verdict.witness ? named(verdict.witness->firings, found.transitions) : "null"),
-                    member(prefix + "marking", verdict.witness ? marking_of(found.places, verdict.witness->marking) : "null")});
+    members.insert(
+        members.end(),
+        {member(key, or_null(verdict.holds)),
+         member(prefix + "trace", verdict.witness ? named(verdict.witness->firings, found.transitions) : "null"),
+         member(prefix + "marking", verdict.witness ? marking_of(found.places, verdict.witness->marking) : "null")});
 }
 
 void add_bounds(Texts& members, const Reachability& found) {
@@ -56,7 +60,8 @@ void add_bounds(Texts& members, const Reachability& found) {
     Texts bounds;
     for (std::uint32_t p = 0; p < found.bounds.size(); ++p) {
         if (found.bounds[p] == omega) growing.push_back(p);
-        bounds.push_back(member(found.places[p], found.bounds[p] == omega ? literal("unbounded") : or_null(found.bounds[p])));
+        bounds.push_back(
+            member(found.places[p], found.bounds[p] == omega ? literal("unbounded") : or_null(found.bounds[p])));
     }
     members.insert(members.end(), {member("bounded", or_null(found.bounded)),
                                    member("unbounded_places", found.bounded ? named(growing, found.places) : "null"),
@@ -116,8 +121,8 @@ std::string as_json(const Reachability& found) {
 
 std::string as_json(const Turn& turn) {
     Texts members{member("fired", events_of(turn.fired)), member("firings", literal(turn.firings)),
-                  member("time", or_null(turn.time)), member("marking", marking_of(turn.places, turn.marking)),
-                  member("moves", literal(turn.moves)), member("future", events_of(turn.future))};
+                  member("time", or_null(turn.time)),     member("marking", marking_of(turn.places, turn.marking)),
+                  member("moves", literal(turn.moves)),   member("future", events_of(turn.future))};
     if (turn.why) members.push_back(member("obstacles", literal(turn.why->obstacles)));
     return object(members) + "\n";
 }

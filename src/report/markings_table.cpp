@@ -20,15 +20,26 @@ std::string more_of(std::size_t all, const TableOptions& options) {
     return all > options.most_rows ? fmt::format("  and {} more; --all shows them.\n", all - options.most_rows) : "";
 }
 
-    /// With the middle left out if they are many.
-    std::string joined(Texts items, const TableOptions& options) {
-        if (items.size() > options.most_rows) {
-            const std::string gap = fmt::format("({} more; --all shows them)", items.size() - options.most_rows);
-            const auto half = static_cast<std::ptrdiff_t>(options.most_rows / 2);
-            items.insert(items.erase(items.begin() + half, items.end() - half), gap);
-        }
-        return fmt::format("{}", fmt::join(items, ", "));
+/// With the middle left out if they are many.
+std::string joined(Texts items, const TableOptions& options) {
+    if (items.size() > options.most_rows) {
+        const std::string gap = fmt::format("({} more; --all shows them)", items.size() - options.most_rows);
+        const auto half = static_cast<std::ptrdiff_t>(options.most_rows / 2);
+        items.insert(items.erase(items.begin() + half, items.end() - half), gap);
     }
+    return fmt::format("{}", fmt::join(items, ", "));
+}
+
+/// A line for each event, under one title.
+void add_events(report::Grid& grid, const std::string& title, const std::vector<Turn::Event>& events, bool is_timed,
+                const TableOptions& options) {
+    for (std::size_t i = 0; i < std::min(events.size(), options.most_rows); ++i) {
+        grid.add(
+            {i == 0 ? title : "", events[i].transition + (is_timed ? fmt::format(" at {:.6g}", events[i].time) : "")});
+    }
+    if (events.size() > options.most_rows)
+        grid.add({"", fmt::format("and {} more", events.size() - options.most_rows)});
+}
 
 std::string marking_text(const Texts& places, const std::vector<std::int64_t>& marking, const TableOptions& options) {
     const Texts marked = marked_places(places, marking);
@@ -43,7 +54,8 @@ public:
         if (found_.verdicts || found_.pump) add_boundedness();
         if (found_.verdicts) add_verdicts(*found_.verdicts);
         if (found_.find) add("Found", found_.find->answer, found_.find->text, found_.find->text);
-        if (found_.assertion) add("Assertion holds", found_.assertion->answer, found_.assertion->text, found_.assertion->text);
+        if (found_.assertion)
+            add("Assertion holds", found_.assertion->answer, found_.assertion->text, found_.assertion->text);
         return summary() + (grid_.empty() ? "" : "\n" + grid_.text()) + (found_.verdicts ? bounds() : "");
     }
 
@@ -51,7 +63,8 @@ private:
     [[nodiscard]] std::string summary() const {
         constexpr std::array stops{"", "--max-states", "the limit on memory", "Ctrl-C"};
         const std::string size = counted(found_.states, "state") + " and " + counted(found_.edges, "edge");
-        if (found_.cutoff == Cutoff::unbounded) return heading(found_.name) + "endlessly many states; " + size + " were seen.\n";
+        if (found_.cutoff == Cutoff::unbounded)
+            return heading(found_.name) + "endlessly many states; " + size + " were seen.\n";
         const std::string tokens = fmt::format("{} in a place, and {:.0f} in a marking.\n",
                                                counted(found_.max_in_place, "token"), found_.max_per_marking);
         if (found_.is_complete()) return heading(found_.name) + size + ".\nAt most " + tokens;
@@ -69,7 +82,8 @@ private:
         return trace.firings.empty() ? "at the start" : "after " + names(trace.firings, found_.transitions);
     }
 
-    void add(const std::string& question, const Verdict& verdict, const std::string& if_shown, const std::string& otherwise = "") {
+    void add(const std::string& question, const Verdict& verdict, const std::string& if_shown,
+             const std::string& otherwise = "") {
         const char* const answer = verdict.holds.value_or(false) ? "yes" : "no";
         grid_.add({question, verdict.holds ? answer : "unknown", verdict.witness ? if_shown : otherwise});
         if (!verdict.witness) return;
@@ -93,12 +107,14 @@ private:
         add("Safe", verdicts.safe, "a place has more than one token");
         add("Conservative", verdicts.conservative, "the number of tokens has changed");
         add("Deadlock", verdicts.deadlock,
-            (found_.is_complete() ? "nothing can fire in " : "nothing can fire in at least ") + counted(found_.deadlocks, "state"));
+            (found_.is_complete() ? "nothing can fire in " : "nothing can fire in at least ") +
+                counted(found_.deadlocks, "state"));
         const auto& dead = verdicts.dead_transitions;
         add("Dead transitions", {dead ? std::optional(!dead->empty()) : std::nullopt}, "",
             dead ? names(*dead, found_.transitions) : "");
         const auto& lost = verdicts.lost_transition;
-        add_unless_deadlock("Live", verdicts.live, lost ? found_.transitions[*lost] + " can never fire from here on" : "");
+        add_unless_deadlock("Live", verdicts.live,
+                            lost ? found_.transitions[*lost] + " can never fire from here on" : "");
         add_unless_deadlock("Reversible", verdicts.reversible, "there is no way back to the start");
     }
 
@@ -135,7 +151,8 @@ std::string equation(const Invariant& invariant, const Texts& names) {
     return invariant.total.empty() ? text : text + " = " + invariant.total;
 }
 
-std::string section(const std::string& title, const Invariants::Family& family, const Texts& names, const TableOptions& options) {
+std::string section(const std::string& title, const Invariants::Family& family, const Texts& names,
+                    const TableOptions& options) {
     std::string text = fmt::format("\n{}: {}{}\n", title, family.members.size(),
                                    family.complete ? "" : " so far (PARTIAL: the search was stopped)");
     for (std::size_t i = 0; i < std::min(family.members.size(), options.most_rows); ++i) {
@@ -159,7 +176,8 @@ std::string coverage(const Invariants::Family& family, const Texts& names, const
 
 }  // namespace
 
-std::vector<std::string> marked_places(const std::vector<std::string>& places, const std::vector<std::int64_t>& marking) {
+std::vector<std::string> marked_places(const std::vector<std::string>& places,
+                                       const std::vector<std::int64_t>& marking) {
     Texts marked;
     for (std::size_t p = 0; p < marking.size(); ++p) {
         if (marking[p] == 0) continue;
@@ -169,33 +187,34 @@ std::vector<std::string> marked_places(const std::vector<std::string>& places, c
     return marked;
 }
 
-std::string as_table(const Reachability& found, const TableOptions& options) { return ReachTable(found, options).text(); }
+std::string as_table(const Reachability& found, const TableOptions& options) {
+    return ReachTable(found, options).text();
+}
 
 std::string as_table(const Turn& turn, const TableOptions& options) {
     if (turn.why) {
-        std::string text = quote(turn.why->transition) + (turn.why->obstacles.empty() ? " can fire.\n" : " cannot fire:\n");
+        std::string text =
+            quote(turn.why->transition) + (turn.why->obstacles.empty() ? " can fire.\n" : " cannot fire:\n");
         for (const std::string& obstacle : turn.why->obstacles) text += "  " + obstacle + "\n";
         return text;
     }
-    const auto events = [&](const std::vector<Turn::Event>& all) {
-        Texts items;
-        for (const Turn::Event& event : all) items.push_back(event.transition + (turn.time ? fmt::format(" at {:.6g}", event.time) : ""));
-        return joined(std::move(items), options);
-    };
     report::Grid grid({}, 2);
-    if (!turn.fired.empty()) grid.add({"Fired", events(turn.fired)});
+    add_events(grid, "Fired", turn.fired, turn.time.has_value(), options);
     grid.add({"Marking", marking_text(turn.places, turn.marking, options)});
     grid.add({"Can fire", turn.moves.empty() ? "nothing" : joined(turn.moves, options)});
-    if (!turn.future.empty()) grid.add({"Future", events(turn.future)});
-    return (turn.time ? fmt::format("Time {:.6g}, after ", *turn.time) : "After ") + counted(turn.firings, "firing") + "\n" + grid.text();
+    add_events(grid, "Future", turn.future, true, options);
+    return (turn.time ? fmt::format("Time {:.6g}, after ", *turn.time) : "After ") + counted(turn.firings, "firing") +
+           "\n" + grid.text();
 }
 
 std::string as_table(const Invariants& found, const TableOptions& options) {
     return heading(found.name) + counted(found.places.size(), "place") + " and " +
            counted(found.transitions.size(), "transition") + ".\n" +
            section("Place invariants", found.place_semiflows, found.places, options) +
-           coverage(found.place_semiflows, found.places, "Every place is in one, so the net is bounded from any marking.\n") +
-           section("Transition invariants (firings that restore the marking)", found.transition_semiflows, found.transitions, options) +
+           coverage(found.place_semiflows, found.places,
+                    "Every place is in one, so the net is bounded from any marking.\n") +
+           section("Transition invariants (firings that restore the marking)", found.transition_semiflows,
+                   found.transitions, options) +
            coverage(found.transition_semiflows, found.transitions, "Every transition is in one.\n") +
            section("A basis of the place invariants of any sign", found.place_flows, found.places, options);
 }

@@ -124,10 +124,12 @@ void Simulation::fire(std::string_view move) {
     auto chosen = std::ranges::find(next, move, [&](net::TransitionId t) { return net::transition_label(net, t); });
     if (chosen == next.end()) {
         const TransitionIndex whole{net.transition_names.at(move, {}, "the move")};
-        chosen = std::ranges::find(next, whole, [&](net::TransitionId t) { return TransitionIndex{net.transitions[t].origin}; });
+        chosen = std::ranges::find(next, whole,
+                                   [&](net::TransitionId t) { return TransitionIndex{net.transitions[t].origin}; });
         if (chosen == next.end()) throw Error({}, quote(move) + " cannot fire: " + listed(obstacles(whole)));
     }
-    if (!game_->engine->fire(*chosen)) throw Error({}, "the simulation is not played by hand", "Set SimulationOptions::by_hand");
+    if (!game_->engine->fire(*chosen))
+        throw Error({}, "the simulation is not played by hand", "Set SimulationOptions::by_hand");
 }
 
 double Simulation::now() const { return game_->plan().timebase.time(game_->engine->now()); }

@@ -12,7 +12,8 @@ Exit find_invariants(const Arguments& arguments) {
     InvariantOptions options{.stop = interruption.token()};
     options.most_work = arguments.count("--max-work").value_or(options.most_work);
     Invariants found = invariants(net, options);
-    if (!found.is_complete()) found.notes.emplace_back("Some invariants are missing. A higher --max-work looks for longer.");
+    if (!found.is_complete())
+        found.notes.emplace_back("Some invariants are missing. A higher --max-work looks for longer.");
     print_answer(found, arguments);
     return found.is_complete() ? Exit::answer : Exit::partial;
 }

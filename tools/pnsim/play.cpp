@@ -76,7 +76,8 @@ public:
         for (std::uint32_t p = 0; p < turn_.marking.size(); ++p) turn_.places.push_back(game_.name(PlaceIndex{p}));
         turn_.moves = game_.moves();
         if (turn_.time) {
-            for (const Firing& due : game_.future_events()) turn_.future.push_back({due.time, game_.name(due.transition)});
+            for (const Firing& due : game_.future_events())
+                turn_.future.push_back({due.time, game_.name(due.transition)});
         }
         print_answer(turn_, arguments_);
     }

@@ -26,7 +26,8 @@ std::uint64_t parse_size(const std::string& option, const std::string& text) {
     if (binary) unit.pop_back();
     const std::size_t power = unit.empty() ? 0 : std::string_view("KMGT").find(unit) + 1;
     if (fault != std::errc{} || !(number > 0) || unit.size() > 1 || (power == 0 && !unit.empty())) {
-        throw Error(SourcePosition::in(option), "'" + text + "' is not an amount of memory", "Write one such as 500M or 2G");
+        throw Error(SourcePosition::in(option), "'" + text + "' is not an amount of memory",
+                    "Write one such as 500M or 2G");
     }
     return static_cast<std::uint64_t>(std::min(0x1p63, number * std::pow(binary ? 1024 : 1000, power)));
 }
@@ -61,7 +62,9 @@ Reachability search(const Net& net, ReachOptions options) {
 
 Exit exit_for(const Reachability& found) {
     if (found.assertion && found.assertion->answer.holds == false) return Exit::check_failed;
-    const auto is_open = [](const std::optional<Reachability::Question>& asked) { return asked && !asked->answer.holds; };
+    const auto is_open = [](const std::optional<Reachability::Question>& asked) {
+        return asked && !asked->answer.holds;
+    };
     const bool ended = found.is_complete() || found.cutoff == Cutoff::unbounded;
     return ended && !is_open(found.find) && !is_open(found.assertion) ? Exit::answer : Exit::partial;
 }
