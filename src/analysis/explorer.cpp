@@ -13,8 +13,8 @@
 namespace pnsim::analysis {
 namespace {
 
-constexpr std::size_t slices_in_a_round = 32;
-constexpr std::size_t longest_slice = 512;
+constexpr std::size_t slices_in_a_round = 24;
+constexpr std::size_t longest_slice = 1024;
 /// Enough look-ups at a time for the first one's memory to have come when the last has been asked for.
 constexpr std::size_t batch = 192;
 /// Marks a target that is an index into the slice's missing keys.
@@ -34,13 +34,13 @@ struct alignas(64) Explorer::Slice {
 
     struct Miss {
         Word hash = 0;
-        std::uint32_t edge = 0;
+        std::uint32_t source = 0;  ///< counted from the slice's first state; until the slice is done, the edge
         StateId state = none;
     };
     std::vector<Miss> misses;
     std::vector<Word> missing_keys;
     /// By hash, the latest miss. It spares the serial part most repeats, and may be stale.
-    std::array<std::uint32_t, 4096> recent{};
+    std::array<std::uint32_t, 8192> recent{};
 
     std::vector<Word> hashes;
     std::vector<StateId> guesses;
@@ -129,6 +129,11 @@ void Explorer::expand(Slice& slice) const {
         slice.edge_ends.push_back(static_cast<std::uint32_t>(slice.edges + slice.successors.size));
         if (slice.successors.size >= batch || state + 1 == slice.end) look_up<Words>(slice);
     }
+    std::uint32_t source = 0;
+    for (Slice::Miss& miss : slice.misses) {
+        while (slice.edge_ends[source] <= miss.source) ++source;
+        miss.source = source;
+    }
 }
 
 template <std::size_t Words>
@@ -180,20 +185,18 @@ bool Explorer::commit(Slice& slice) {
     constexpr std::size_t ahead = 24;
     const std::size_t count = slice.misses.size();
     for (std::size_t i = 0; i < std::min(ahead, count); ++i) states_.prefetch(slice.misses[i].hash);
-    std::size_t source = 0;
     for (std::size_t i = 0; i < count; ++i) {
         if (i + ahead < count) states_.prefetch(slice.misses[i + ahead].hash);
         Slice::Miss& miss = slice.misses[i];
-        while (slice.edge_ends[source] <= miss.edge) ++source;
         const std::size_t before = states();
         const Word* const key = slice.missing_keys.data() + i * states_.words<Words>();
         const StateId state = states_.add<Words>(key, miss.hash, limits_.most_states);
         if (state == none) {
-            commit_edges(slice, source);
+            commit_edges(slice, miss.source);
             return false;
         }
         if (has_edges()) miss.state = state;
-        const std::size_t bit = before + slice.begin + source;
+        const std::size_t bit = before + slice.begin + miss.source;
         lineage_[bit / 64] |= Word{state == before} << (bit % 64);
     }
     commit_edges(slice, slice.end - slice.begin);

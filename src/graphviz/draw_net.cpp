@@ -118,9 +118,8 @@ public:
           compiled_(compiled),
           scale_(scale),
           nodes_(net.places.size() + net.transitions.size(), Diagram::outside) {
-        constexpr std::size_t most_arcs_routed = 300;
         diagram.is_placed = scale > 0;
-        if (diagram.is_placed) diagram.graph["splines"] = net.arcs.size() <= most_arcs_routed ? "true" : "line";
+        if (diagram.is_placed) diagram.graph["splines"] = "line";  // as drawn; routing round nodes can hang
         diagram.node_defaults.insert(
             {{"style", "filled"}, {"fixedsize", "shape"}, {"margin", "0"}, {"penwidth", "1.3"}});
         for (const std::size_t node : shown) add_node(node);

@@ -38,8 +38,9 @@ Diagram blank_diagram() {
 bool is_quick_to_lay_out(const Diagram& diagram) { return pieces_of(diagram) <= 4000; }
 
 void choose_effort(Diagram& diagram) {
-    if (pieces_of(diagram) <= 300) return;
-    diagram.graph.insert({{"nslimit", "1"}, {"nslimit1", "1"}, {"mclimit", "0.3"}, {"splines", "line"}});
+    const std::size_t pieces = pieces_of(diagram);
+    if (pieces > 300) diagram.graph.insert({{"nslimit", "1"}, {"nslimit1", "1"}, {"mclimit", "0.3"}});
+    if (pieces > 1500) diagram.graph.insert({{"splines", "line"}, {"outputorder", "edgesfirst"}});
 }
 
 }  // namespace pnsim::graphviz
