@@ -104,7 +104,7 @@ Range range_of(const CompiledNet& net, const net::Formula& formula, const std::f
 Range Outlook::tokens(PlaceId place) const {
     if (marking_[place] == omega) return {0x1p52, infinity};
     const auto there = static_cast<double>(marking_[place]);
-    return {there, grows(place) ? infinity : there};
+    return grows(place) ? Range{there, infinity} : Range{there, there};
 }
 
 Range Outlook::range(const net::Formula& formula) const {

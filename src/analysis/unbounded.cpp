@@ -137,9 +137,9 @@ private:
     std::uint32_t add(Coverability::Node node) {
         const auto id = static_cast<std::uint32_t>(graph_.nodes.size());
         if (prune_) {
-            for (auto other = maximal_.rbegin(); other != maximal_.rend(); ++other) {
+            for (std::size_t i = maximal_.size(); i-- > 0;) {  // the newest are the likeliest
                 effort_ -= comparison_;
-                if (covers(graph_.nodes[*other].marking, node.marking)) return *other;
+                if (covers(graph_.nodes[maximal_[i]].marking, node.marking)) return maximal_[i];
             }
             std::erase_if(maximal_, [&](std::uint32_t other) {
                 return static_cast<bool>(covered_[other] = covers(node.marking, graph_.nodes[other].marking));
