@@ -1,0 +1,330 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <utility>
+
+#include "graphviz/layers.hpp"
+#include "model/words.hpp"
+#include "net/compiled_net.hpp"
+
+namespace pnsim {
+namespace {
+
+using graphviz::Attributes;
+using graphviz::Diagram;
+
+constexpr double points_per_inch = 72;
+constexpr Point place_size{32, 32};
+constexpr Point timed_size{14, 32};
+constexpr Point immediate_size{5, 32};
+
+/// Nodes are numbered with the places first.
+const Node& node_of(const Net& net, std::size_t index) {
+    if (index < net.places.size()) return net.places[index];
+    return net.transitions[index - net.places.size()];
+}
+
+std::pair<std::size_t, std::size_t> ends_of(const Net& net, const Arc& arc) {
+    const std::size_t transition = net.places.size() + arc.transition;
+    return arc.kind == ArcKind::output ? std::pair(transition, arc.place) : std::pair(arc.place, transition);
+}
+
+/// In the order in which tokens would first come to them: from the sources, else from the marked places.
+std::vector<std::size_t> in_flow_order(const Net& net, const net::CompiledNet& compiled) {
+    const std::size_t count = net.places.size() + net.transitions.size();
+    std::vector<std::vector<std::size_t>> next(count);
+    std::vector<bool> fed(count);
+    for (const Arc& arc : net.arcs) {
+        if (arc.kind != ArcKind::input && arc.kind != ArcKind::output) continue;
+        const auto [from, to] = ends_of(net, arc);
+        next[from].push_back(to);
+        fed[to] = true;
+    }
+    std::vector<std::size_t> order;
+    std::vector<bool> seen(count);
+    std::size_t followed = 0;
+    const auto add = [&](std::size_t node) {
+        if (!seen[node]) order.push_back(node);
+        seen[node] = true;
+    };
+    const auto follow = [&] {
+        while (followed < order.size()) std::ranges::for_each(next[order[followed++]], add);
+    };
+    for (std::size_t node = 0; node < count; ++node) {
+        if (!fed[node] && !next[node].empty()) add(node);
+    }
+    follow();
+    for (const bool only_marked : {true, false}) {
+        for (std::size_t node = 0; node < count; ++node) {
+            if (!only_marked || (node < net.places.size() && compiled.places[node].initial > 0)) add(node);
+            follow();
+        }
+    }
+    return order;
+}
+
+double distance(Point a, Point b) { return std::hypot(a.x - b.x, a.y - b.y); }
+
+Point towards(Point from, Point to, double length) {
+    const double share = length / std::max(distance(from, to), 1e-9);
+    return {from.x + (to.x - from.x) * share, from.y + (to.y - from.y) * share};
+}
+
+/// The factor that gives neighbours in the file's own drawing room for their names; 0 if it has no usable one.
+double scale_of(const Net& net) {
+    const double room = is_timed(net) ? 100 : 75;
+    constexpr double largest = 100'000;
+    constexpr std::size_t samples = 200;
+    const std::size_t count = net.places.size() + net.transitions.size();
+    std::vector<Point> points;
+    double farthest = 0;
+    for (std::size_t i = 0; i < count; ++i) {
+        const Node& node = node_of(net, i);
+        if (!node.layout || !node.module.empty()) return 0;  // the instances of a module would lie on each other
+        points.push_back(*node.layout);
+        farthest = std::max(farthest, distance(points.front(), points.back()));
+    }
+    if (count < 2) return 0;
+    std::vector<double> gaps;
+    for (std::size_t i = 0; i < count; i += count / samples + 1) {
+        double gap = net::infinity;
+        for (std::size_t j = 0; j < count; ++j) gap = j == i ? gap : std::min(gap, distance(points[i], points[j]));
+        gaps.push_back(gap);
+    }
+    std::ranges::sort(gaps);
+    const double scale = room / gaps[gaps.size() / 4];
+    return scale * farthest < largest ? scale : 0;
+}
+
+std::string tokens_text(Tokens tokens) {
+    constexpr std::array dots{" ", "●", "●●"};
+    return tokens < std::ssize(dots) ? dots.at(tokens) : std::to_string(tokens);
+}
+
+/// Graphviz puts an outside label at any corner, often nearer to another node. A label is centred, so blank lines
+/// above it keep the words below the shape.
+std::string with_words_below(const std::string& inside, const std::string& words) {
+    std::string label;
+    for (auto lines = std::ranges::count(words, '\n') + 2; lines > 0; --lines) label += " \n";
+    return label + inside + "\n \n" + words;
+}
+
+class NetPicture {
+public:
+    NetPicture(const Net& net, const net::CompiledNet& compiled, std::span<const std::size_t> shown, double scale)
+        : net_(net),
+          compiled_(compiled),
+          scale_(scale),
+          nodes_(net.places.size() + net.transitions.size(), Diagram::outside) {
+        diagram.is_placed = scale > 0;
+        if (diagram.is_placed) diagram.graph["splines"] = "line";  // as drawn; routing round nodes can hang
+        diagram.node_defaults.insert(
+            {{"style", "filled"}, {"fixedsize", "shape"}, {"margin", "0"}, {"penwidth", "1.3"}});
+        for (const std::size_t node : shown) add_node(node);
+        for (const Arc& arc : net.arcs) add_arc(arc);
+        if (!diagram.is_placed) make_room_for_words();
+        diagram.caption = printable(net.name);
+        if (shown.size() < nodes_.size()) {
+            omission = fmt::format("only the first {} of {} nodes", shown.size(), nodes_.size());
+            diagram.caption += (net.name.empty() ? "" : ": ") + omission;
+        }
+    }
+
+    Diagram diagram = graphviz::blank_diagram();
+    std::string omission;
+
+private:
+    /// From left to right, Graphviz would end arcs at the wrong sides of a shape that is smaller than its label. So the
+    /// labels are left to spill over, into gaps that are made for them.
+    void make_room_for_words() {
+        constexpr double letter = 0.085;  // in inches
+        constexpr double line = 0.18;
+        const double width = letter * static_cast<double>(std::min<std::size_t>(most_letters_, 30));
+        const double depth = line * static_cast<double>(most_lines_);
+        diagram.node_defaults["fixedsize"] = "true";
+        diagram.graph["labelloc"] = "t";
+        diagram.graph["pad"] = fmt::format("{:.2f},{:.2f}", width / 2 + 0.1, depth + 0.1);
+        diagram.graph.insert({{"rankdir", "LR"},
+                              {"nodesep", fmt::format("{:.2f}", depth + 0.15)},
+                              {"ranksep", fmt::format("{:.2f}", std::max(0.45, 0.75 * width - 0.2))}});
+        for (Diagram::Box& box : diagram.boxes) {
+            box.attributes["margin"] =
+                fmt::format("{:.0f}", points_per_inch * (std::max(depth, width / 2 - 0.1) + 0.1));
+        }
+    }
+
+    void measure(const std::string& words) {
+        std::size_t lines = 0;
+        for (std::size_t begin = 0; begin < words.size(); ++lines) {
+            const std::size_t end = std::min(words.find('\n', begin), words.size());
+            most_letters_ = std::max(most_letters_, end - begin);
+            begin = end + 1;
+        }
+        most_lines_ = std::max(most_lines_, lines);
+    }
+
+    [[nodiscard]] Point size_of(std::size_t node) const {
+        if (node < net_.places.size()) return place_size;
+        return !is_timed_ || net_.transitions[node - net_.places.size()].delay ? timed_size : immediate_size;
+    }
+
+    [[nodiscard]] Point placed(Point point) const {
+        const Point origin = *node_of(net_, 0).layout;
+        return {(point.x - origin.x) * scale_, (origin.y - point.y) * scale_};
+    }
+
+    /// Without the name of the module, which its box shows.
+    static std::string own_name(const std::string& name, const std::string& module) {
+        return printable(!module.empty() && name.starts_with(module + ".") ? name.substr(module.size() + 1) : name);
+    }
+
+    static void add_line(std::string& label, const std::string& lead, const std::optional<Expression>& setting) {
+        constexpr std::size_t widest = 18;
+        if (!setting) return;
+        std::string line = printable(setting->text());
+        const std::size_t arguments = line.find('(');
+        if (arguments == std::string::npos || lead != "delay ")
+            line.insert(0, lead);
+        else if (line.size() > widest && arguments > 0)
+            line.insert(arguments, "\n");
+        label += "\n" + line;
+    }
+
+    void add_node(std::size_t index) {
+        const Node& node = node_of(net_, index);
+        const Point size = size_of(index);
+        Attributes attributes{{"width", fmt::format("{:.3f}", size.x / points_per_inch)},
+                              {"height", fmt::format("{:.3f}", size.y / points_per_inch)}};
+        std::string inside = " ";
+        std::string label;
+        if (index < net_.places.size()) {
+            const net::Place& place = compiled_.places[index];
+            attributes["shape"] = "circle";
+            inside = tokens_text(place.initial);
+            label = own_name(place.name, node.module);
+            add_line(label, "≤ ", net_.places[index].capacity);
+        } else {
+            const Transition& transition = net_.transitions[index - net_.places.size()];
+            attributes.insert({{"shape", "box"}, {"fillcolor", size == immediate_size ? "#0f172a" : "#dbeafe"}});
+            label = own_name(compiled_.transition_names.shown()[index - net_.places.size()], node.module);
+            add_line(label, transition.firing == FiringRule::hold ? "hold " : "delay ", transition.delay);
+            add_line(label, "servers ", transition.servers);
+            add_line(label, "priority ", transition.priority);
+            add_line(label, "if ", transition.guard);
+        }
+        measure(label);
+        attributes["label"] = with_words_below(inside, label);
+        if (diagram.is_placed) attributes["pos"] = text_of(placed(*node.layout));
+        nodes_[index] = diagram.nodes.size();
+        diagram.nodes.push_back({std::move(attributes), box_for(node.module)});
+    }
+
+    std::size_t box_for(const std::string& module) {
+        std::size_t box = Diagram::outside;
+        for (std::size_t begin = 0; begin < module.size();) {
+            const std::size_t end = std::min(module.find('.', begin), module.size());
+            const auto [entry, is_new] = boxes_.emplace(module.substr(0, end), diagram.boxes.size());
+            if (is_new) {
+                diagram.boxes.push_back({{{"label", printable(module.substr(begin, end - begin))},
+                                          {"labelloc", "t"},
+                                          {"labeljust", "l"},
+                                          {"fontsize", "12"},
+                                          {"style", "rounded,filled"},
+                                          {"color", "#94a3b8"},
+                                          {"fillcolor", "#94a3b81a"}},
+                                         box});
+            }
+            box = entry->second;
+            begin = end + 1;
+        }
+        return box;
+    }
+
+    void add_arc(const Arc& arc) {
+        constexpr std::array heads{"normal", "normal", "odot", "none", "normalnormal"};
+        const auto [from, to] = ends_of(net_, arc);
+        if (nodes_[from] == Diagram::outside || nodes_[to] == Diagram::outside) return;
+        Attributes attributes{{"arrowhead", heads.at(static_cast<std::size_t>(arc.kind))}};
+        if (arc.kind == ArcKind::inhibitor) attributes.insert({{"color", "#b91c1c"}, {"arrowsize", "1"}});
+        if (arc.kind == ArcKind::reset) attributes["style"] = "dashed";
+        if (arc.weight && arc.weight->text() != "1") {
+            attributes[diagram.is_placed ? "xlabel" : "label"] = printable(arc.weight->text());
+        }
+        if (diagram.is_placed) add_bends(arc, attributes);
+        diagram.edges.push_back({nodes_[from], nodes_[to], std::move(attributes)});
+    }
+
+    static std::string text_of(Point point) { return fmt::format("{:.1f},{:.1f}", point.x, point.y); }
+
+    /// Where a line from the node's centre leaves it.
+    [[nodiscard]] Point rim(std::size_t node, Point aim) const {
+        const Point centre = placed(*node_of(net_, node).layout);
+        const Point size = size_of(node);
+        if (node < net_.places.size()) return towards(centre, aim, size.x / 2);
+        const double reach = std::max(std::abs(aim.x - centre.x) / size.x, std::abs(aim.y - centre.y) / size.y);
+        return towards(centre, aim, distance(centre, aim) / (2 * reach));
+    }
+
+    /// As the curves that Graphviz wants: each straight piece has its ends for control points.
+    void add_bends(const Arc& arc, Attributes& attributes) const {
+        constexpr double arrow = 8;
+        constexpr double farthest = 200'000;
+        const auto [from, to] = ends_of(net_, arc);
+        std::vector<Point> line;
+        for (const Point bend : arc.bends) {
+            const auto [nearer, farther] = std::minmax({distance(placed(bend), placed(*node_of(net_, from).layout)),
+                                                        distance(placed(bend), placed(*node_of(net_, to).layout))});
+            if (nearer > place_size.x && farther < farthest)
+                line.push_back(placed(bend));  // some tools list the ends too
+        }
+        if (line.empty()) return;
+        // Some tools list them from the target.
+        const auto legs = [&](std::size_t first, std::size_t last) {
+            return distance(placed(*node_of(net_, first).layout), line.front()) +
+                   distance(line.back(), placed(*node_of(net_, last).layout));
+        };
+        if (legs(to, from) < legs(from, to)) std::ranges::reverse(line);
+        const Point tip = rim(to, line.back());
+        const bool has_head = arc.kind != ArcKind::read;
+        line.push_back(has_head ? towards(tip, line.back(), arrow) : tip);
+        Point last = rim(from, line.front());
+        std::string& curve = attributes["pos"] = (has_head ? "e," + text_of(tip) + " " : "") + text_of(last);
+        for (const Point point : line) {
+            curve += fmt::format(" {0} {1} {1}", text_of(std::exchange(last, point)), text_of(point));
+        }
+    }
+
+    const Net& net_;
+    const net::CompiledNet& compiled_;
+    double scale_;
+    bool is_timed_ = is_timed(net_);
+    std::vector<std::size_t> nodes_;
+    std::map<std::string, std::size_t> boxes_;
+    std::size_t most_letters_ = 0;
+    std::size_t most_lines_ = 0;
+};
+
+}  // namespace
+
+Picture draw(const Net& net, PictureFormat format) {
+    constexpr std::size_t most_placed = 3000;
+    constexpr std::size_t most_in_layers = 1000;
+    const net::CompiledNet compiled = net::compile(net, {.infer_flow = false});
+    const std::vector<std::size_t> order = in_flow_order(net, compiled);
+    const double scale = scale_of(net);
+    const bool is_laid_out = format != PictureFormat::dot;
+    const std::size_t most = scale > 0 ? most_placed : most_in_layers;
+    for (std::size_t shown = is_laid_out ? std::min(most, order.size()) : order.size();; shown = shown * 7 / 8) {
+        NetPicture picture(net, compiled, std::span(order).first(shown), scale);
+        if (scale == 0 && is_laid_out && !graphviz::is_quick_to_lay_out(picture.diagram)) continue;
+        if (scale == 0) graphviz::choose_effort(picture.diagram);
+        Picture made{graphviz::render(picture.diagram, format), compiled.notes};
+        if (!picture.omission.empty())
+            made.notes.push_back("The picture shows " + picture.omission + ". A .dot file has all.");
+        return made;
+    }
+}
+
+}  // namespace pnsim
