@@ -76,7 +76,9 @@ std::pair<std::string, std::string> split_assignment(const std::string& option, 
     return {text.substr(first, text.find_last_not_of(' ', equals - 1) + 1 - first), text.substr(equals + 1)};
 }
 
-std::vector<Command> basic_commands() { return {run_command(), info_command(), convert_command()}; }
+std::vector<Command> basic_commands() {
+    return {run_command(), solve_command(), queue_command(), info_command(), convert_command()};
+}
 
 std::vector<Option> with_model_options(std::vector<Option> own) {
     own.insert(own.end(), {

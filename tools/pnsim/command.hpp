@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "pnsim/analysis/reach.hpp"
 #include "pnsim/formats/load.hpp"
 #include "pnsim/model/net.hpp"
 #include "pnsim/report/report.hpp"
@@ -50,9 +51,11 @@ struct Command {
     std::function<Exit(const Arguments&)> execute;
 };
 
-/// `run` first, then those that read and write models.
+/// `run` first, then those that give exact answers, and those that read and write models.
 [[nodiscard]] std::vector<Command> basic_commands();
 [[nodiscard]] Command run_command();
+[[nodiscard]] Command solve_command();
+[[nodiscard]] Command queue_command();
 [[nodiscard]] Command info_command();
 [[nodiscard]] Command convert_command();
 
@@ -61,6 +64,9 @@ struct Command {
 
 /// Those that every command on a model has, after its own.
 [[nodiscard]] std::vector<Option> with_model_options(std::vector<Option> own);
+/// Adds those that `search_limits` reads.
+[[nodiscard]] std::vector<Option> with_search_limits(std::vector<Option> own);
+[[nodiscard]] SearchLimits search_limits(const Arguments& arguments);
 /// The model that the operand names, changed as the options say, and flat.
 [[nodiscard]] Net load_model(const Arguments& arguments);
 

@@ -1,0 +1,23 @@
+// The figures of `run`, computed from the net's Markov chain. docs/exact.md says which nets have one.
+#pragma once
+
+#include <optional>
+
+#include "pnsim/analysis/reach.hpp"
+#include "pnsim/model/net.hpp"
+#include "pnsim/results/results.hpp"
+
+namespace pnsim {
+
+struct SolveOptions {
+    // With neither, the figures are of the steady state or, if the net surely dies, of its life.
+    std::optional<double> until;
+    std::optional<Expression> stop_when;
+    SearchLimits limits;
+};
+
+/// Half-widths are numerical errors. At a limit the results are partial, and a note says which it was. Throws Error for
+/// a bad model, and for one that is not Markovian.
+[[nodiscard]] Results solve(const Net& net, const SolveOptions& options = {});
+
+}  // namespace pnsim

@@ -1,0 +1,158 @@
+#include "analysis/markov/chain.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "analysis/memory_limit.hpp"
+#include "model/words.hpp"
+
+namespace pnsim::analysis {
+namespace {
+
+/// For the graph, the matrix, its copy for a class of states, and the solver's vectors.
+constexpr std::uint64_t bytes_per_edge = 20;
+constexpr std::uint64_t bytes_per_state = 110;
+
+void explore(Explorer& explorer, const SearchLimits& limits) {
+    const std::uint64_t most_bytes = limits.most_bytes ? *limits.most_bytes : default_memory_limit();
+    Cutoff cutoff = Cutoff::none;
+    while (cutoff == Cutoff::none && !explorer.is_complete()) {
+        cutoff = explorer.run(explorer.states() + (1U << 16U));
+        if (explorer.edges() * bytes_per_edge + explorer.states() * bytes_per_state > most_bytes)
+            cutoff = Cutoff::memory;
+    }
+    heed(limits.stop);
+    if (cutoff != Cutoff::none) {
+        throw CutShort(
+            fmt::format("The search met its limit at {} markings. Raise {}, or simulate the net with pnsim run.",
+                        explorer.states(), cutoff == Cutoff::memory ? "--max-memory" : "--max-states"));
+    }
+    explorer.seal();
+}
+
+}  // namespace
+
+Tokens count_in(const net::MarkingRule& rule, const net::Count& count) {
+    Tokens sum = count.fixed;
+    for (const net::Formula& formula : count.variable) {
+        const double value = rule.value(formula);
+        if (value == net::infinity) return net::unlimited;
+        const auto whole = net::as_tokens(value);
+        if (!whole)
+            formula.refuse("the value is " + net::why_not_tokens(value), "Use floor(...), min(...) and max(...)");
+        sum += *whole;
+    }
+    return sum;
+}
+
+Tokens clocks_of(const CompiledNet& net, TransitionId id, const Marking& marking) {
+    const net::MarkingRule rule(net, marking);
+    const net::Transition& transition = net.transitions[id];
+    Tokens degree = net::unlimited;
+    for (const net::Link& link : transition.links) {
+        if (const Tokens take = count_in(rule, link.take); take > 0)
+            degree = std::min(degree, marking[link.place] / take);
+    }
+    return std::min(count_in(rule, transition.servers), degree == net::unlimited ? 1 : degree);
+}
+
+double rate_of(const CompiledNet& net, TransitionId id, const Marking& marking) {
+    const net::MarkingRule rule(net, marking);
+    const net::Transition& transition = net.transitions[id];
+    const double given = rule.value(transition.delay.values[0]);
+    const double each = transition.delay.law == Law::exponential_by_rate ? given : 1 / given;
+    const double rate = static_cast<double>(clocks_of(net, id, marking)) * rule.value(transition.speed) * each;
+    if (each > 0 && rate > 0 && rate < net::infinity) return rate;
+    throw Error(transition.position,
+                fmt::format("{} has the rate {:g} at speed {:g} in a marking that the net reaches",
+                            quote(transition.name), each, rule.value(transition.speed)),
+                "Keep both finite and not negative");
+}
+
+Firings::Firings(const Explorer& explorer) : explorer_(explorer) {
+    for (const net::Transition& t : explorer.net().transitions) {
+        double value = 0;
+        if (!t.is_timed()) {
+            value = t.weight.is_constant() ? t.weight.constant() : 0;
+        } else if (t.most_clocks == 1 && t.servers.is_constant() && t.speed.is_constant() && t.delay.is_constant()) {
+            value = t.speed.constant() * t.delay.constants().rate();
+        }
+        constants_.push_back(std::isfinite(value) ? value : 0);
+    }
+}
+
+const Marking& Firings::marking() {
+    if (std::exchange(read_, state_) != state_) explorer_.read(state_, marking_);
+    return marking_;
+}
+
+double Firings::vary(TransitionId id) {
+    const net::Transition& transition = explorer_.net().transitions[id];
+    if (transition.is_timed()) return rate_of(explorer_.net(), id, marking());
+    const double weight = net::MarkingRule(explorer_.net(), marking()).value(transition.weight);
+    if (weight < 0 || weight == net::infinity) {
+        transition.weight.refuse("the value is negative or infinite in a marking that the net reaches",
+                                 "Use max(0, ...)");
+    }
+    return weight > 0 ? weight : 1;  // it can fire at weight 0 only if its rivals have that too
+}
+
+void Firings::visit(StateId state) {
+    state_ = state;
+    transitions_ = explorer_.firable(state, scratch_);
+    rates_.resize(transitions_.size());
+    std::ranges::transform(transitions_, rates_.begin(),
+                           [&](TransitionId t) { return constants_[t] > 0 ? constants_[t] : vary(t); });
+    if (!are_immediate()) return;
+    const double sum = std::accumulate(rates_.begin(), rates_.end(), 0.0);
+    for (double& weight : rates_) weight /= sum;
+}
+
+Chain::Chain(const MarkovNet& source, Tokens most_tokens, const SearchLimits& limits)
+    : markov(source), most(most_tokens), net(source.truncated(most)), explorer(net, Keep::targets, limits) {
+    explore(explorer, limits);
+    const auto states = static_cast<StateId>(explorer.states());
+    // Entry s + 1 starts at the beginning of state s, and filling moves it to the end.
+    matrix.first.assign(states + std::size_t{2}, 0);
+    for (StateId state = 0; state < states; ++state) {
+        for (const StateId target : explorer.targets(state)) matrix.first[target + 2] += target != state ? 1 : 0;
+    }
+    std::partial_sum(matrix.first.begin(), matrix.first.end(), matrix.first.begin());
+    const std::size_t edges = matrix.first.back();
+    matrix.first.pop_back();
+    explorer.team().for_each(
+        2, [&](std::size_t i) { i == 0 ? matrix.rates.resize(edges) : matrix.sources.resize(edges); });
+    matrix.out.resize(states);
+    kinds.resize(states);
+    Firings firings(explorer);
+    for (StateId state = 0; state < states; ++state) {
+        firings.visit(state);
+        const std::span<const StateId> targets = explorer.targets(state);
+        for (std::size_t i = 0; i < targets.size(); ++i) {
+            if (targets[i] == state) continue;
+            const std::size_t edge = matrix.first[targets[i] + 1]++;
+            matrix.sources[edge] = state;
+            matrix.out[state] += matrix.rates[edge] = firings.rates()[i];
+        }
+        if (!targets.empty()) {
+            kinds[state] = firings.are_immediate() ? StateKind::vanishing : StateKind::tangible;
+        } else if (net.condition && net::MarkingRule(net, firings.marking()).value(*net.condition) != 0) {
+            kinds[state] = StateKind::stopped;
+        } else {
+            kinds[state] = markov.level(firings.marking()) > most ? StateKind::beyond : StateKind::dead;
+        }
+    }
+    if (std::ranges::find(kinds, StateKind::beyond) == kinds.end()) return;
+    for (StateId state = 0; state < states; ++state) levels.push_back(markov.level(marking(state)));
+}
+
+Marking Chain::marking(StateId state) const {
+    Marking found;
+    explorer.read(state, found);
+    return found;
+}
+
+}  // namespace pnsim::analysis

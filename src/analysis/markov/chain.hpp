@@ -1,0 +1,67 @@
+// The Markov chain of a net, from the explorer's graph.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "analysis/explorer.hpp"
+#include "analysis/markov/markov_net.hpp"
+#include "analysis/markov/rate_matrix.hpp"
+
+namespace pnsim::analysis {
+
+/// The value of a count in a marking in which its transition is enabled.
+[[nodiscard]] Tokens count_in(const net::MarkingRule& rule, const net::Count& count);
+/// Of an enabled timed transition.
+[[nodiscard]] Tokens clocks_of(const CompiledNet& net, TransitionId id, const Marking& marking);
+/// Of an enabled exponential transition, with all its clocks. Throws Error unless it is positive and finite.
+[[nodiscard]] double rate_of(const CompiledNet& net, TransitionId id, const Marking& marking);
+
+/// The firings of one state at a time, with their rates or, if they are immediate, their probabilities.
+class Firings {
+public:
+    explicit Firings(const Explorer& explorer);
+
+    void visit(StateId state);
+    [[nodiscard]] std::span<const TransitionId> transitions() const { return transitions_; }
+    [[nodiscard]] std::span<const double> rates() const { return rates_; }
+    [[nodiscard]] bool are_immediate() const {
+        return !transitions_.empty() && !explorer_.net().transitions[transitions_.front()].is_timed();
+    }
+    const Marking& marking();
+
+private:
+    [[nodiscard]] double vary(TransitionId id);
+
+    const Explorer& explorer_;
+    std::vector<double> constants_;  ///< by transition; 0 where the rate or weight varies
+    StateId state_ = none;
+    StateId read_ = none;
+    Successors scratch_;
+    Marking marking_;
+    std::span<const TransitionId> transitions_;
+    std::vector<double> rates_;
+};
+
+enum class StateKind : std::uint8_t { tangible, vanishing, dead, stopped, beyond };
+
+/// A vanishing marking stays in it, as a state whose rates are its probabilities and whose time is not counted. Its
+/// weight in a solution is then how often it is visited, which gives the immediate transitions their throughputs.
+struct Chain {
+    /// Explores the net up to that level. Throws CutShort at a limit.
+    Chain(const MarkovNet& source, Tokens most_tokens, const SearchLimits& limits);
+
+    [[nodiscard]] StateId size() const { return matrix.size(); }
+    [[nodiscard]] bool takes_time(StateId state) const { return kinds[state] != StateKind::vanishing; }
+    [[nodiscard]] Marking marking(StateId state) const;
+
+    const MarkovNet& markov;
+    Tokens most;
+    CompiledNet net;
+    Explorer explorer;
+    RateMatrix matrix;
+    std::vector<StateKind> kinds;
+    std::vector<Tokens> levels;  ///< by state; empty unless the truncation cut something off
+};
+
+}  // namespace pnsim::analysis

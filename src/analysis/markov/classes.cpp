@@ -1,0 +1,100 @@
+// Searches backward from each state that no earlier search has met. The last start lies in a closed class, and so does
+// each earlier one that leads to none of the classes after it. An irreducible chain thus costs a single search.
+#include "analysis/markov/classes.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <set>
+
+#include "model/words.hpp"
+
+namespace pnsim::analysis {
+namespace {
+
+using Marks = std::vector<bool>;
+
+/// Marks the unmarked states that lead to `start`, and returns how many they are.
+std::size_t mark_backward(const RateMatrix& matrix, StateId start, Marks& marked) {
+    if (marked[start]) return 0;
+    marked[start] = true;
+    std::vector<StateId> found{start};
+    for (std::size_t next = 0; next < found.size(); ++next) {
+        if (next + 8 < found.size()) __builtin_prefetch(matrix.sources.data() + matrix.first[found[next + 8]]);
+        matrix.for_each_into(found[next], [&](StateId source, double) {
+            if (marked[source]) return;
+            marked[source] = true;
+            found.push_back(source);
+        });
+    }
+    return found.size();
+}
+
+Marks fringe_of(const Chain& chain) {
+    Marks marked(chain.size());
+    if (chain.levels.empty()) return marked;
+    for (StateId state = 0; state < chain.size(); ++state) {
+        const bool ends = chain.kinds[state] == StateKind::dead || chain.kinds[state] == StateKind::stopped;
+        if (ends || chain.levels[state] <= chain.most / 2) mark_backward(chain.matrix, state, marked);
+    }
+    marked.flip();
+    return marked;
+}
+
+void add_class(const Chain& chain, StateId root, Classes& classes) {
+    const auto id = static_cast<std::uint32_t>(classes.closed.size());
+    std::vector<StateId>& members = classes.closed.emplace_back(1, root);
+    classes.of[root] = id;
+    bool leaks = false;
+    for (std::size_t next = 0; next < members.size(); ++next) {
+        for (const StateId target : chain.explorer.targets(members[next])) {
+            leaks = leaks || classes.of[target] == Classes::fringe;
+            if (classes.of[target] != Classes::transient) continue;
+            classes.of[target] = id;
+            members.push_back(target);
+        }
+    }
+    std::ranges::sort(members);
+    if (!leaks && std::ranges::none_of(members, [&](StateId state) { return chain.takes_time(state); })) {
+        refuse_timeless(chain, members);
+    }
+}
+
+}  // namespace
+
+void refuse_timeless(const Chain& chain, std::span<const StateId> states) {
+    std::set<TransitionId> loop;
+    Successors scratch;
+    for (const StateId state : states) {
+        for (const TransitionId t : chain.explorer.firable(state, scratch)) loop.insert(t);
+    }
+    std::vector<std::string> names;
+    for (const TransitionId t : loop) names.push_back(quote(chain.net.transitions[t].name));
+    throw Error(chain.net.transitions[*loop.begin()].position,
+                listed(names) + " can fire for ever while no time passes",
+                "Give a transition of the loop a delay, or the loop a way out");
+}
+
+Classes classes_of(const Chain& chain) {
+    const Marks fringe = fringe_of(chain);
+    Classes classes{.of = std::vector(chain.size(), Classes::transient)};
+    Marks marked = fringe;
+    std::vector<StateId> roots;
+    for (StateId state = 0; state < chain.size(); ++state) {
+        if (fringe[state]) classes.of[state] = Classes::fringe;
+        const std::size_t found = mark_backward(chain.matrix, state, marked);
+        if (found > 0) roots.push_back(state);
+        if (found == chain.size() && std::ranges::count(chain.kinds, StateKind::vanishing) < chain.size()) {
+            std::ranges::fill(classes.of, 0);
+            std::vector<StateId>& all = classes.closed.emplace_back(found);
+            std::iota(all.begin(), all.end(), 0);
+            return classes;
+        }
+    }
+    marked = fringe;
+    for (auto root = roots.rbegin(); root != roots.rend(); ++root) {
+        if (mark_backward(chain.matrix, *root, marked) > 0) add_class(chain, *root, classes);
+    }
+    return classes;
+}
+
+}  // namespace pnsim::analysis

@@ -1,0 +1,26 @@
+// The sets of states that a chain never leaves.
+#pragma once
+
+#include <vector>
+
+#include "analysis/markov/chain.hpp"
+
+namespace pnsim::analysis {
+
+/// A truncation makes false dead ends near its edge. So the states that cannot get back below half its level are set
+/// apart as the fringe, and a class counts as closed if it leaks only to there.
+struct Classes {
+    static constexpr std::uint32_t transient = none;
+    static constexpr std::uint32_t fringe = none - 1;
+
+    std::vector<std::uint32_t> of;             ///< by state: its closed class, or one of the two above
+    std::vector<std::vector<StateId>> closed;  ///< each in rising order
+};
+
+/// Needs the explorer's edges. Throws Error if immediate transitions can trap the net for ever.
+[[nodiscard]] Classes classes_of(const Chain& chain);
+
+/// Throws the Error for endless firing among these vanishing states.
+[[noreturn]] void refuse_timeless(const Chain& chain, std::span<const StateId> states);
+
+}  // namespace pnsim::analysis

@@ -1,0 +1,221 @@
+#include "analysis/markov/markov_net.hpp"
+
+#include <algorithm>
+
+#include "analysis/untimed.hpp"
+#include "model/words.hpp"
+
+namespace pnsim::analysis {
+namespace {
+
+using net::Formula;
+using net::Op;
+using net::Transition;
+using Code = std::vector<net::Instruction>;
+
+Code constant(double value) { return {{.value = value}}; }
+Code tokens(PlaceId place) { return {{.op = Op::tokens, .index = place}}; }
+Code code_of(const Formula& formula) {
+    return formula.is_constant() ? constant(formula.constant()) : Code(formula.code().begin(), formula.code().end());
+}
+Code combine(Op op, Code first, const Code& second = {}, const Code& third = {}) {
+    first.insert(first.end(), second.begin(), second.end());
+    first.insert(first.end(), third.begin(), third.end());
+    first.push_back({.op = op});
+    return first;
+}
+Formula formula_of(Code code, const Transition& owner, const std::string& setting) {
+    return {std::move(code), Expression(setting, owner.position, quote(owner.name))};
+}
+
+[[noreturn]] void refuse(const Transition& transition, const std::string& cause) {
+    throw Error(transition.position, quote(transition.name) + " " + cause + ", so the net has no Markov chain",
+                "Simulate it with pnsim run");
+}
+
+net::Delay exponential(Formula mean) { return {.law = Law::exponential_by_mean, .values = {std::move(mean)}}; }
+
+Code enabling_of(const Transition& transition) {
+    Code holds = code_of(transition.guard);
+    const auto require = [&](PlaceId place, Op op, Tokens bound) {
+        holds = combine(Op::logical_and, holds, combine(op, tokens(place), constant(static_cast<double>(bound))));
+    };
+    for (const auto* tests : {&transition.tests, &transition.room}) {
+        for (const net::Test& test : *tests) {
+            if (test.low > 0) require(test.place, Op::greater_or_equal, test.low);
+            if (test.high < net::unlimited) require(test.place, Op::less_or_equal, test.high);
+        }
+    }
+    return holds;
+}
+
+/// One number can stand for the clock's progress only if there is one clock, and the marking tells when it is dropped.
+void require_one_plain_clock(const CompiledNet& net, TransitionId id) {
+    const Transition& own = net.transitions[id];
+    const std::string has = "has a delay that is not exponential, ";
+    if (own.most_clocks > 1) refuse(own, has + "and more than one server");
+    if (!own.delay.is_constant() || !own.servers.is_constant() || !own.variable_tests.empty() ||
+        !std::ranges::all_of(own.links, &net::Link::is_constant)) {
+        refuse(own, has + "and arguments, servers or arcs that vary with the marking");
+    }
+    for (const net::Link& input : own.links) {
+        if (input.take.is(0) || own.clock == ClockRule::enabling) continue;
+        const bool disabled_by_loss = net.places[input.place].bound <= input.take.fixed && own.memory != Memory::resume;
+        for (const Transition& rival : net.transitions) {
+            const auto link = std::ranges::find(rival.links, input.place, &net::Link::place);
+            if (&rival == &own || link == rival.links.end() || !link->may_remove()) continue;
+            if (disabled_by_loss && !link->may_add()) continue;
+            refuse(own, has + "and " + quote(rival.name) + " may take the token that it serves");
+        }
+    }
+}
+
+/// A hidden place holds the stage of an Erlang delay, or the branch of a hyperexponential one.
+void expand_phases(CompiledNet& net, TransitionId id) {
+    Transition own = net.transitions[id];
+    const net::DelayValues law = own.delay.constants();
+    const bool erlang = law.law == Law::erlang;
+    const Tokens last = erlang ? static_cast<Tokens>(law.values[0]) - 1 : std::ssize(law.values);
+    const auto phase = static_cast<PlaceId>(net.places.size());
+    net.places.push_back({.name = own.name, .position = own.position, .bound = last});
+    const Code enabled = enabling_of(own);
+    const auto at_once = [&](net::Test test, Code guard, net::Link link, double weight) {
+        net.transitions.push_back({.name = own.name,
+                                   .position = own.position,
+                                   .origin = own.origin,
+                                   .phase = net::Phase::end_of_hold,
+                                   .tests = {test},
+                                   .guard = formula_of(std::move(guard), own, "guard"),
+                                   .links = {std::move(link)},
+                                   .priority = Formula(net::infinity),
+                                   .weight = Formula(weight)});
+    };
+    const net::Link restart{.place = phase, .reset = true};
+    if (own.memory == Memory::resample) at_once({phase, 1}, combine(Op::logical_not, enabled), restart, 1);
+    if (erlang) {
+        own.delay = exponential(Formula(law.values[1] / law.values[0]));
+        Transition advance = own;
+        advance.guard = formula_of(enabled, own, "guard");
+        advance.room.clear();
+        advance.tests = {{phase, 0, last - 1}};
+        advance.links = {{.place = phase, .put = {1}}};
+        net.transitions.push_back(std::move(advance));
+        own.tests.push_back({phase, last});
+    } else {
+        Code mean = constant(1);
+        for (Tokens branch = 1; branch <= last; ++branch) {
+            if (law.weights[branch - 1] == 0) continue;
+            at_once({phase, 0, 0}, enabled, {.place = phase, .put = {branch}}, law.weights[branch - 1]);
+            const Code chosen = combine(Op::equal, tokens(phase), constant(static_cast<double>(branch)));
+            mean = combine(Op::select, chosen, constant(law.values[branch - 1]), mean);
+        }
+        own.delay = exponential(formula_of(mean, own, "delay"));
+    }
+    own.links.push_back(restart);
+    net.transitions[id] = std::move(own);
+}
+
+void make_exponential(const CompiledNet& original, CompiledNet& net, TransitionId id) {
+    Transition& own = net.transitions[id];
+    const Law law = own.delay.law;
+    if (own.delay.is_constant() && own.delay.constants().is_never()) {
+        own.delay = exponential(Formula(net::infinity));
+        return;
+    }
+    if (!is_exponential(law) && law != Law::erlang && law != Law::hyperexponential) {
+        refuse(own, "has a delay that is not exponential, Erlang or hyperexponential");
+    }
+    if (own.memory == Memory::repeat) refuse(own, "has memory=repeat, under which a delay is no longer exponential");
+    require_marking_decides(own.speed);
+    for (const auto* formulas : {&own.delay.values, &own.servers.variable}) {
+        for (const Formula& formula : *formulas) require_marking_decides(formula);
+    }
+    if (is_exponential(law)) return;
+    if (law == Law::erlang && own.delay.is_constant() && own.delay.values[0].is(1)) {
+        own.delay = exponential(own.delay.values[1]);
+        return;
+    }
+    require_one_plain_clock(original, id);
+    expand_phases(net, id);
+}
+
+/// A weight of 0 loses to any other of its priority. As a slightly lower priority, it keeps the search from following
+/// firings that never happen.
+void demote_if_weightless(Transition& transition) {
+    require_marking_decides(transition.weight);
+    if (transition.weight.is_constant() && !transition.weight.is(0)) return;
+    const Code priority = code_of(transition.priority);
+    const Code size = combine(Op::min, combine(Op::add, combine(Op::abs, priority), constant(1)), constant(1e300));
+    const Code lower = combine(Op::subtract, priority, combine(Op::multiply, size, constant(1e-14)));
+    transition.priority =
+        formula_of(combine(Op::select, code_of(transition.weight), priority, lower), transition, "weight");
+}
+
+}  // namespace
+
+Marking initial_marking(const CompiledNet& net) {
+    Marking marking;
+    for (const net::Place& place : net.places) marking.push_back(place.initial);
+    return marking;
+}
+
+Tokens MarkovNet::level(const Marking& marking) const {
+    Tokens sum = 0;
+    for (const PlaceId place : open) sum += std::min(marking[place], net::unlimited / 8 - sum);
+    return sum;
+}
+
+CompiledNet MarkovNet::truncated(Tokens most) const {
+    CompiledNet cut = net;
+    if (open.empty() && !net.condition) return cut;
+    Code sum = constant(0);
+    for (const PlaceId place : open) sum = combine(Op::add, std::move(sum), tokens(place));
+    Code goes_on = combine(Op::less_or_equal, sum, constant(static_cast<double>(most)));
+    if (net.condition) goes_on = combine(Op::logical_and, goes_on, combine(Op::logical_not, code_of(*net.condition)));
+    for (Transition& transition : cut.transitions) {
+        transition.guard =
+            formula_of(combine(Op::logical_and, code_of(transition.guard), goes_on), transition, "guard");
+    }
+    return cut;
+}
+
+MarkovNet markov_net(const CompiledNet& net, bool has_horizon) {
+    net::require_known_timing(net);
+    MarkovNet markov{.net = net};
+    for (TransitionId t = 0; t < net.transitions.size(); ++t) {
+        if (net.transitions[t].is_timed()) {
+            make_exponential(net, markov.net, t);
+        } else {
+            demote_if_weightless(markov.net.transitions[t]);
+        }
+    }
+    require_marking_is_state(net);
+
+    for (const net::Place& place : markov.net.places) {
+        markov.dropped.push_back(place.counter && place.fed && place.bound == net::unlimited);
+    }
+    const auto keep_those_in = [&](const Formula& formula) {
+        for (const net::Instruction& step : formula.code()) {
+            if (step.op == Op::tokens) markov.dropped[step.index] = false;
+        }
+    };
+    if (net.condition) {
+        require_marking_decides(*net.condition);
+        keep_those_in(*net.condition);
+    }
+    for (const net::Statistic& statistic : net.statistics) {
+        require_marking_decides(statistic.state);
+        if (has_horizon) keep_those_in(statistic.state);
+    }
+    for (Transition& transition : markov.net.transitions) {
+        transition.routes.clear();
+        std::erase_if(transition.links, [&](const net::Link& link) { return markov.dropped[link.place]; });
+    }
+    for (PlaceId p = 0; p < net.places.size(); ++p) {
+        const bool fed = net.places[p].fed || p >= net.shown_places();
+        if (net.places[p].bound == net::unlimited && fed && !markov.dropped[p]) markov.open.push_back(p);
+    }
+    return markov;
+}
+
+}  // namespace pnsim::analysis

@@ -1,0 +1,27 @@
+// A net rewritten so that its markings are the states of a Markov chain.
+#pragma once
+
+#include <vector>
+
+#include "analysis/packing.hpp"
+
+namespace pnsim::analysis {
+
+/// Every delay is exponential. Places and transitions keep their indices; those for phases come after.
+struct MarkovNet {
+    CompiledNet net;
+    std::vector<bool> dropped;  ///< by place: a counter that is left out of the state
+    std::vector<PlaceId> open;  ///< the other places for which no bound is known
+
+    /// The tokens in the open places.
+    [[nodiscard]] Tokens level(const Marking& marking) const;
+    /// The net in which nothing fires above that level, nor where the net's condition holds.
+    [[nodiscard]] CompiledNet truncated(Tokens most) const;
+};
+
+/// Up to a horizon, counters that a measure names stay in the state. Throws Error if the net is not Markovian.
+[[nodiscard]] MarkovNet markov_net(const CompiledNet& net, bool has_horizon);
+
+[[nodiscard]] Marking initial_marking(const CompiledNet& net);
+
+}  // namespace pnsim::analysis

@@ -1,0 +1,33 @@
+// Where a net's chain spends its time: in the long run, until it ends, or up to a horizon.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "analysis/markov/chain.hpp"
+
+namespace pnsim::analysis {
+
+struct Weights {
+    std::vector<double> time;    ///< by state; for a vanishing one, its visits
+    std::vector<double> at_end;  ///< empty for the steady state
+};
+
+struct Occupancy {
+    Weights best;
+    std::optional<Weights> rough;   ///< as in Balance
+    double error = rounding_error;  ///< likewise
+    bool finite = false;
+    double ends = 0;  ///< the probability that the net dies or meets its condition
+    std::size_t closed_classes = 0;
+
+    double edge_mass = 0;           ///< the probability near the truncation or past it
+    std::vector<double> overflow;   ///< by place: its mean tokens on crossing the edge
+    StateId crossing = none;        ///< the likeliest state to cross from
+    std::vector<StateId> timeless;  ///< a class that runs over the edge without time passing
+};
+
+/// It drops the explorer's edges.
+[[nodiscard]] Occupancy occupancy_of(Chain& chain, std::optional<double> horizon, const std::stop_token& stop);
+
+}  // namespace pnsim::analysis

@@ -1,0 +1,178 @@
+#include "analysis/markov/totals.hpp"
+
+#include <algorithm>
+
+namespace pnsim::analysis {
+namespace {
+
+/// A flow with more tokens than this gets no distribution.
+constexpr Tokens longest_distribution = 10'000'000;
+
+/// Sums each state's share. What follows from a transition's firings alone is left to the end.
+class Tally {
+public:
+    Tally(const CompiledNet& net, Chain& chain) : net_(net), chain_(chain), running_(net) {
+        for (TransitionId t = 0; t < net.transitions.size(); ++t) {
+            const net::Transition& own = net.transitions[t];
+            const bool steady = is_exponential(own.delay.law) && own.delay.is_constant() && own.speed.is_constant();
+            paces_.push_back(own.is_timed() && steady ? own.speed.constant() * own.delay.constants().rate() : 0);
+            if (own.is_timed() && paces_[t] == 0) watched_.push_back(t);
+            plain_.push_back(own.when_full == WhenFull::wait &&
+                             std::ranges::all_of(own.links, &net::Link::is_constant));
+            const auto may_fill = [&](const net::Link& link) {
+                return link.may_add() && net.places[link.place].capacity < net::unlimited;
+            };
+            if (own.when_full == WhenFull::wait && std::ranges::any_of(own.links, may_fill)) blockable_.push_back(t);
+            running_.transitions[t].speed = net::Formula(1);
+            running_.transitions[t].delay = {.values = {net::Formula(1)}};
+        }
+        roomy_ = running_;
+        for (net::Place& place : roomy_.places) place.capacity = net::unlimited;
+    }
+
+    Totals sum(const Weights& weights) {
+        // Short sums lose less to rounding, and the pieces do not depend on the threads.
+        const std::size_t piece = std::max<std::size_t>(4096, chain_.size() / 256);
+        std::vector<Totals> parts((chain_.size() + piece - 1) / piece, Totals(net_));
+        chain_.explorer.team().for_each(parts.size(), [&](std::size_t i) {
+            Firings firings(chain_.explorer);
+            Totals part(net_);
+            for (auto state = static_cast<StateId>(i * piece);
+                 state < std::min<std::size_t>(chain_.size(), (i + 1) * piece); ++state) {
+                add_state(state, weights, firings, part);
+            }
+            parts[i] = std::move(part);
+        });
+        Totals all(net_);
+        for (const Totals& part : parts) merge(part, all);
+        for (TransitionId t = 0; t < net_.transitions.size(); ++t) {
+            Totals::Transition& totals = all.transitions[t];
+            if (paces_[t] > 0) totals.busy = totals.firings * (1 / paces_[t]);
+            for (std::size_t i = 0; plain_[t] && i < totals.links.size(); ++i) {
+                const auto change = static_cast<double>(net_.transitions[t].links[i].change());
+                (change < 0 ? totals.links[i].removed : totals.links[i].added) = totals.firings * std::abs(change);
+            }
+        }
+        return all;
+    }
+
+private:
+    static void merge(const Totals& part, Totals& all) {
+        all.pair_with(part, [](Amount& sum, const Amount& more) { sum += more; });
+        for (std::size_t p = 0; p < all.most.size(); ++p) all.most[p] = std::max(all.most[p], part.most[p]);
+        for (std::size_t f = 0; f < all.time_with.size(); ++f) {
+            std::vector<double>& sums = all.time_with[f];
+            sums.resize(std::max(sums.size(), part.time_with[f].size()));
+            std::ranges::transform(part.time_with[f], sums, sums.begin(), std::plus{});
+        }
+    }
+
+    void add_state(StateId state, const Weights& weights, Firings& firings, Totals& totals) const {
+        const double weight = weights.time[state];
+        const double at_end = weights.at_end.empty() ? 0 : weights.at_end[state];
+        if (weight == 0 && at_end == 0) return;
+        firings.visit(state);
+        const Marking& marking = firings.marking();
+        for (std::size_t i = 0; i < firings.transitions().size(); ++i) {
+            const TransitionId t = firings.transitions()[i];
+            if (t >= net_.transitions.size()) continue;  // a change of phase
+            totals.transitions[t].firings.value += weight * firings.rates()[i];
+            if (!plain_[t]) add_moves(t, marking, weight * firings.rates()[i], totals);
+        }
+        const double time = chain_.takes_time(state) ? weight : 0;
+        for (PlaceId p = 0; p < net_.places.size(); ++p) {
+            totals.most[p] = std::max(totals.most[p], marking[p]);
+            totals.places[p].area.value += time * static_cast<double>(marking[p]);
+            totals.places[p].at_end.value += at_end * static_cast<double>(marking[p]);
+        }
+        if (!chain_.takes_time(state)) return;
+        totals.time.value += time;
+        if (chain_.kinds[state] != StateKind::dead) totals.life.value += time;
+        add_observations(marking, time, at_end, totals);
+    }
+
+    void add_observations(const Marking& marking, double time, double at_end, Totals& totals) const {
+        const net::MarkingRule rule(net_, marking);
+        for (std::size_t i = 0; i < net_.statistics.size(); ++i) {
+            const double value = net_.statistics[i].state.evaluate(
+                [&](net::Op, std::uint32_t place) { return static_cast<double>(marking[place]); });
+            if (time > 0) totals.statistics[i].area.value += time * value;
+            if (at_end > 0) totals.statistics[i].at_end.value += at_end * value;
+        }
+        if (time == 0) return;
+        for (std::size_t f = 0; f < net_.flows.size(); ++f) {
+            Tokens inside = 0;
+            for (const PlaceId place : net_.flows[f].places) inside += std::min(marking[place], longest_distribution);
+            if (inside >= longest_distribution) continue;
+            if (inside >= std::ssize(totals.time_with[f])) totals.time_with[f].resize(inside + 1);
+            totals.time_with[f][inside] += time;
+        }
+        const net::MarkingRule running(running_, marking);
+        for (const TransitionId t : watched_) {
+            if (!running.is_enabled(t)) continue;
+            const double busy = time * static_cast<double>(clocks_of(net_, t, marking));
+            totals.transitions[t].busy.value += busy;
+            if (rule.value(net_.transitions[t].speed) == 0) totals.transitions[t].stopped.value += busy;
+        }
+        for (const TransitionId t : blockable_) {
+            const bool blocked = !running.is_enabled(t) && net::MarkingRule(roomy_, marking).is_enabled(t);
+            if (blocked) totals.transitions[t].blocked.value += time;
+        }
+    }
+
+    void add_moves(TransitionId t, const Marking& marking, double firings, Totals& totals) const {
+        const net::MarkingRule rule(net_, marking);
+        for (std::size_t i = 0; i < net_.transitions[t].links.size(); ++i) {
+            const net::Link& link = net_.transitions[t].links[i];
+            const Tokens taken = link.reset ? marking[link.place] : count_in(rule, link.take);
+            const Tokens offered = count_in(rule, link.put);
+            const Tokens put = std::min(offered, net_.places[link.place].capacity - (marking[link.place] - taken));
+            const Tokens stay = link.reset ? 0 : std::min(taken, put);
+            Totals::Link& moves = totals.transitions[t].links[i];
+            moves.removed.value += firings * static_cast<double>(taken - stay);
+            moves.added.value += firings * static_cast<double>(put - stay);
+            moves.lost.value += firings * static_cast<double>(offered - put);
+        }
+    }
+
+    const CompiledNet& net_;
+    Chain& chain_;
+    CompiledNet running_;        ///< in which a clock that stands still counts as enabled
+    CompiledNet roomy_;          ///< and no place is ever full
+    std::vector<double> paces_;  ///< by transition: the rate of one clock, or 0 if it varies
+    std::vector<bool> plain_;    ///< every firing moves the same tokens
+    std::vector<TransitionId> watched_;
+    std::vector<TransitionId> blockable_;
+};
+
+}  // namespace
+
+Totals::Totals(const CompiledNet& net)
+    : places(net.places.size()),
+      statistics(net.statistics.size()),
+      time_with(net.flows.size()),
+      most(net.places.size()) {
+    for (const net::Transition& own : net.transitions)
+        transitions.push_back({.links = std::vector<Link>(own.links.size())});
+}
+
+double Totals::widen_by(const Totals& rougher) {
+    double greatest = 0;
+    pair_with(rougher, [&](Amount& mine, const Amount& theirs) {
+        const double distance = std::abs(mine.value - theirs.value);
+        if (distance > 2 * (mine.error + theirs.error)) greatest = std::max(greatest, distance / std::abs(mine.value));
+        mine.error += distance;
+    });
+    return greatest;
+}
+
+Totals totals_of(const CompiledNet& net, Chain& chain, const Occupancy& occupancy) {
+    Tally tally(net, chain);
+    Totals totals = tally.sum(occupancy.best);
+    if (occupancy.rough) totals.widen_by(tally.sum(*occupancy.rough));
+    totals.pair_with(totals,
+                     [&](Amount& amount, const Amount&) { amount.error += occupancy.error * std::abs(amount.value); });
+    return totals;
+}
+
+}  // namespace pnsim::analysis

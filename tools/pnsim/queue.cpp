@@ -1,0 +1,100 @@
+#include <utility>
+
+#include "command.hpp"
+#include "output_file.hpp"
+#include "pnsim/analysis/queue.hpp"
+#include "pnsim/formats/save.hpp"
+#include "pnsim/net/constants.hpp"
+#include "pnsim/report/queue.hpp"
+
+namespace pnsim::cli {
+namespace {
+
+/// Constant expressions, split by the commas that are outside brackets.
+std::vector<double> numbers(const Arguments& arguments, const std::string& option, const Constants& constants) {
+    std::vector<double> values;
+    if (!arguments.has(option)) return values;
+    std::string item;
+    int depth = 0;
+    const auto end_item = [&] {
+        values.push_back(
+            constants.value_of(Expression(std::exchange(item, ""), SourcePosition::in(option), "the value")));
+    };
+    for (const char c : arguments.all(option).back()) {
+        depth += (c == '(' ? 1 : 0) - (c == ')' ? 1 : 0);
+        if (c == ',' && depth == 0) {
+            end_item();
+        } else {
+            item += c;
+        }
+    }
+    end_item();
+    return values;
+}
+
+Queue queue_from(const Arguments& arguments) {
+    if (arguments.operands.empty())
+        throw Error({}, "no queue is named", "Give one in Kendall's notation, as in pnsim queue M/M/3");
+    const Net blank;
+    const Constants constants(blank);
+    return {.notation = arguments.model(),
+            .arrival_rates = numbers(arguments, "--arrival-rate", constants),
+            .service_means = numbers(arguments, "--service-mean", constants),
+            .service_sds = numbers(arguments, "--service-sd", constants),
+            .preemptive = arguments.has("--preemptive"),
+            .patience_mean = arguments.time("--patience-mean", blank),
+            .max_wait = arguments.time("--max-wait", blank),
+            .max_sojourn = arguments.time("--max-sojourn", blank),
+            .within = arguments.time("--within", blank)};
+}
+
+void write_as_net(const Queue& queue, const std::string& path) {
+    const Format format = format_of(path);
+    const Net net = read_net(queue_as_text(queue), "queue.pn");
+    const Constants constants(net);
+    const Written written =
+        write_net(net, format, {[&](const Expression& e) { return std::optional(constants.value_of(e)); }});
+    OutputFile file(path, {});
+    file.write(written.text);
+    file.commit();
+    print_notes(written.notes);
+}
+
+Exit queue(const Arguments& arguments) {
+    const Queue asked = queue_from(arguments);
+    const auto path = arguments.text("-o");
+    if (path) write_as_net(asked, *path);
+    QueueFigures figures;
+    try {
+        figures = solve_queue(asked);
+    } catch (const Error&) {
+        if (!path) throw;
+        print_notes({"The net is written. There is no formula for this queue, so simulate it with pnsim run."});
+        if (arguments.has("--json")) print("{}\n");
+        return Exit::answer;
+    }
+    print_answer(figures, arguments);
+    return Exit::answer;
+}
+
+}  // namespace
+
+Command queue_command() {
+    return {.name = "queue",
+            .help = "Give the formulas' answers for a queue such as M/M/c/K",
+            .example = "pnsim queue M/M/14 --arrival-rate 200/3600 --service-mean 180 --within 20",
+            .options = {{"--arrival-rate", "R[,R..]", "Several are priority classes, highest first"},
+                        {"--service-mean", "T[,T..]", "The mean service time"},
+                        {"--service-sd", "T[,T..]", "Its standard deviation, for M/G/..."},
+                        {"--patience-mean", "T", "The mean time before one who waits gives up, for ...+M"},
+                        {"--max-wait", "T", "Customers give up after waiting this long"},
+                        {"--max-sojourn", "T", "... or after this long inside, even in service"},
+                        {"--preemptive", "", "A higher class interrupts a service, which resumes later"},
+                        {"--within", "T", "Give the share whose service starts within this time"},
+                        {"-o", "FILE", "Write the queue as a net: .pnml, .pn, .csv or .tsv"},
+                        {"--all", "", "Show every state probability"},
+                        {"--json", "", "Print JSON"}},
+            .execute = queue};
+}
+
+}  // namespace pnsim::cli
