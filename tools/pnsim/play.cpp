@@ -11,6 +11,7 @@
 
 #include "marking_commands.hpp"
 #include "pnsim/experiment/run.hpp"
+#include "pnsim/net/constants.hpp"
 #include "pnsim/simulation/simulation.hpp"
 #include "terminal.hpp"
 
@@ -88,7 +89,7 @@ private:
     static constexpr std::uint64_t most_listed = 100;
 
     [[nodiscard]] double time_from(const std::string& text) const {
-        const double time = evaluate(net_, Expression(text, {}, "the time"));
+        const double time = Constants(net_).value_of(Expression(text, {}, "the time"));
         if (time >= game_.now() && time < infinity) return time;
         throw Error({}, "the time is in the past, or is not finite", "Use undo to go back");
     }

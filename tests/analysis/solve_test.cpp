@@ -1,0 +1,133 @@
+#include "pnsim/analysis/solve.hpp"
+
+#include <cmath>
+
+#include "pnsim/experiment/check.hpp"
+#include "pnsim/formats/load.hpp"
+#include "support/random_net.hpp"
+
+namespace pnsim::test {
+namespace {
+
+Net text(const std::string& lines) { return read_net(lines, "net.pn"); }
+Expression condition(const std::string& holds) { return {holds, {}, "the condition"}; }
+
+/// To nine digits, and within the error that it claims.
+testing::AssertionResult is(const Estimate& found, double exact) {
+    const double error = std::abs(found.value - exact);
+    if (error <= found.half_width && found.half_width <= 1e-9 * exact) return testing::AssertionSuccess();
+    return testing::AssertionFailure() << found.value << " ± " << found.half_width.value_or(-1) << " is " << error << " from " << exact;
+}
+
+TEST(Solve, GrowsTheTruncationOfAnOpenQueue) {
+    const Results results = solve(service_cycle(3.5, 4));
+    EXPECT_TRUE(is(*results.flow("jobs").waiting_time, erlang_c(4, 3.5) / 0.5));
+    EXPECT_TRUE(is(results.transition("start").throughput, 3.5));
+    EXPECT_TRUE(is(solve(service_cycle(0.999)).flow("jobs").population, 0.999 / (1 - 0.999)));
+}
+
+TEST(Solve, TellsAnUnstableQueueFromALongOne) {
+    EXPECT_THAT(solve(service_cycle(1)).unstable, testing::ElementsAre("queue"));
+    const Net crowd = text("in: -> p delay exponential(rate=5000)\nout: p -> delay exponential(rate=1), servers inf");
+    EXPECT_TRUE(is(solve(crowd).place("p").tokens, 5000));
+}
+
+TEST(Solve, ExpandsPhases) {
+    const auto wait = [](const char* service) { return *solve(service_cycle(0.5, 1, service)).flow("jobs").waiting_time; };
+    EXPECT_TRUE(is(wait("erlang(k=4, mean=1)"), 1.25 / 2));
+    EXPECT_TRUE(is(wait("hyperexponential(means=[0.5, 2.5], weights=[3, 1])"), 3.5 / 2));
+}
+
+TEST(Solve, RestartsOrResumesAnInterruptedErlangDelay) {
+    const auto life = [](const std::string& memory) {
+        const Net net = text("place job = 1, up = 1, done\nfail: up -> down delay exponential(rate=1)\n"
+                             "mend: down -> up delay exponential(rate=1)\n"
+                             "work: job, ?up -> done delay erlang(k=2, mean=2), memory " + memory);
+        return *solve(net, {.stop_when = condition("#done > 0")}).end_time;
+    };
+    EXPECT_TRUE(is(life("resume"), 4));
+    EXPECT_TRUE(is(life("resample"), 6));
+}
+
+TEST(Solve, CountsTheFiringsInAVanishingLoop) {
+    const Net net = text("place a = 1, laps\ngo: a -> b delay exponential(rate=2)\nround: b -> c weight 3\n"
+                         "back: c -> b, laps\nout: b -> a\nnever: b -> trap weight 0\nspin: trap -> trap");
+    EXPECT_TRUE(is(solve(net).place("laps").inflow, 6));
+    EXPECT_TRUE(is(*solve(net, {.until = 5}).place("laps").final, 30));
+}
+
+TEST(Solve, WeighsAnOpenFateAgainstAClosedOne) {
+    const Net net = text("place s = 1, on, off\nl: s -> on\nr: s -> off weight 3\n"
+                         "in: ?on -> q delay exponential(rate=1)\nout: q -> delay exponential(rate=2)");
+    EXPECT_TRUE(is(solve(net).place("q").tokens, 0.25));
+}
+
+TEST(Solve, KeepsTheDigitsOfAStiffChain) {
+    const Net pair = text("place up = 2\nfail: up -> down delay exponential(rate=1e-6), servers inf\n"
+                          "mend: down -> up delay exponential(rate=0.1)\nmeasure out = mean(#up == 0)");
+    const double unavailable = 2e-10 / (1 + 2e-5 + 2e-10);
+    EXPECT_TRUE(is(solve(pair).measure("out"), unavailable));
+    EXPECT_TRUE(is(*solve(pair, {.stop_when = condition("#up == 0")}).end_time, (3e-6 + 0.1) / 2e-12));
+    EXPECT_TRUE(is(*solve(pair, {.until = 1e12}).place("down").final, (2e-5 + 4e-10) / (1 + 2e-5 + 2e-10)));
+}
+
+TEST(Solve, FollowsAnOpenNetInTime) {
+    const Net net = text("in: -> p delay exponential(rate=30)\nout: p -> delay exponential(rate=1), servers inf");
+    const Results results = solve(net, {.until = 2});
+    EXPECT_TRUE(is(*results.place("p").final, -30 * std::expm1(-2)));
+    EXPECT_TRUE(is(results.place("p").tokens, 30 + 15 * std::expm1(-2)));
+}
+
+// Every cycle of a ring's chain has a multiple of its length, and this one is too wide to reduce.
+TEST(Solve, IteratesOnAPeriodicChain) {
+    const Net ring = text("place p[0] = 12\nfor i in 0..7: t[i]: p[i] -> p[if(i == 7, 0, i + 1)] delay exponential(rate=1)");
+    const Results results = solve(ring, {.limits = {.threads = 2}});
+    EXPECT_EQ(results.states, 50388);
+    EXPECT_TRUE(is(results.transitions[3].throughput, 12.0 / 19));
+    EXPECT_EQ(solve(ring, {.limits = {.threads = 1}}).places[2].tokens.value, results.places[2].tokens.value);
+    const Results cut = solve(ring, {.limits = {.most_states = 100}});
+    EXPECT_TRUE(cut.partial);
+    EXPECT_FALSE(cut.places[0].tokens.has_value());
+}
+
+TEST(Solve, RefusesWhatHasNoAnswer) {
+    const auto why = [](const Net& net, const SolveOptions& options = {}) { return refusal([&] { std::ignore = solve(net, options); }); };
+    EXPECT_THAT(why(service_cycle(0.5, 1, "2")), says("finish", "exponential", "pnsim run"));
+    EXPECT_THAT(why(service_cycle(0.5, 2, "erlang(k=2, mean=1)")), says("finish", "more than one server"));
+    EXPECT_THAT(why(text("place a = 1\nt: a -> b delay exponential(rate=1)\nping: b -> c\npong: c -> b")), says("ping", "pong", "no time"));
+    EXPECT_THAT(why(service_cycle(0.5), {.stop_when = condition("#busy > 1")}), says("infinite", "--until"));
+}
+
+TEST(Check, FlagsAWrongFigureAndSaysWhyThereIsNone) {
+    Results results = run(service_cycle(0.5));
+    EXPECT_EQ(check_against_exact(service_cycle(0.5), {}, results), 0);
+    EXPECT_NEAR(results.flow("jobs").population.exact.value(), 1, 1e-9);
+    EXPECT_GT(check_against_exact(service_cycle(0.6), {}, results), 0);
+    EXPECT_THAT(results.notes.back(), says("DISAGREEMENT", "jobs"));
+    EXPECT_EQ(check_against_exact(service_cycle(0.5, 1, "1"), {}, results), 0);
+    EXPECT_THAT(results.notes.back(), says("no exact values", "finish"));
+}
+
+// Hundreds of nets with dozens of figures each meet a few chance disagreements, but none that a second seed repeats.
+TEST(RandomMarkovNets, AreSolvedAsTheyAreSimulated) {
+    int compared = 0;
+    for (unsigned seed = 0; seed < 450; ++seed) {
+
+        const Sketch net = random_net(Family::markovian, seed).sketch();
+        RunOptions options{.budget = 200'000, .threads = 1};
+        if (seed % 3 > 0) options = {.until = 4, .replications = 1000, .threads = 1};
+        if (seed % 3 == 2) options.stop_when = condition("#p0 == #p1 + 1");
+        if (refusal([&] { std::ignore = solve(net); }) != "no error") continue;
+        Results results = run(net, options);
+        if (check_against_exact(net, options, results) > 0) {
+            options.seed = 2;
+            results = run(net, options);
+            EXPECT_EQ(check_against_exact(net, options, results), 0) << "seed " << seed << ": " << results.notes.back();
+        }
+        compared += results.places[0].tokens.exact ? 1 : 0;
+    }
+    EXPECT_GT(compared, 250);
+}
+
+}  // namespace
+}  // namespace pnsim::test
