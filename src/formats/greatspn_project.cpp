@@ -40,7 +40,7 @@ std::string general_delay(std::string_view density) {
         c == ',' && depth == 0 ? void(arguments.emplace_back()) : arguments.back().push_back(c);
     }
     const std::string_view name = whole ? trimmed(text.substr(0, opening)) : "";
-    const std::string a = translated(arguments.front());
+    std::string a = translated(arguments.front());
     const std::string b = translated(arguments.back());
     if (name == "I" && arguments.size() == 1) return a;
     if (arguments.size() == 2) {

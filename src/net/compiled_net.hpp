@@ -199,7 +199,7 @@ struct CompileOptions {
 };
 
 /// Flattens it first, if need be. Throws Error for a model that has no meaning.
-[[nodiscard]] CompiledNet compile(const Net& model, const CompileOptions& options = {});
+[[nodiscard]] CompiledNet compile(const Net& given, const CompileOptions& options = {});
 
 /// Throws Error, naming the `--set` that would settle it, if the file left a delay open.
 void require_known_timing(const CompiledNet& net);

@@ -108,7 +108,8 @@ private:
             }
         }
         // A change to an instance's parameter must be known before its loops run. The outermost and last wins.
-        for (auto change = net.statements.rbegin(); change != net.statements.rend(); ++change) {
+        for (std::size_t i = net.statements.size(); i-- > 0;) {
+            const Statement* change = &net.statements[i];
             if (change->kind != Kind::change || !change->settings.front().name.empty()) continue;
             instance.repeat(change->loops, [&] {
                 const std::string own = instance.local(change->name);

@@ -56,6 +56,7 @@ public:
 
     /// `tree` is a part of `whole`, which messages point at.
     [[nodiscard]] Formula compile(const Expression& whole, Syntax tree, const Allowed& allowed);
+    // NOLINTNEXTLINE(misc-no-recursion): see scope.cpp
     [[nodiscard]] Formula compile(const Expression& whole, const Allowed& allowed) {
         return compile(whole, whole.syntax(), allowed);
     }

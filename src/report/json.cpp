@@ -2,6 +2,7 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
+#include "model/words.hpp"
 #include "pnsim/report/report.hpp"
 
 namespace pnsim {
@@ -134,10 +135,7 @@ Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json
 /// A name given as an option may be any bytes.
 std::string dumped(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n"; }
 
-}  // namespace
-
-std::string as_json(const Results& results) {
-    Object all(24);
+Json results_json(Object all, const Results& results) {
     all.add("net", results.net)
         .add("outcome", name_of(results.outcome))
         .add("partial", results.partial)
@@ -156,7 +154,53 @@ std::string as_json(const Results& results) {
         .figure("lateness", results.lateness);
     add_parts(all, results);
     if (!results.intervals.empty()) all.add("intervals", intervals_json(results.intervals));
-    return dumped(all.add("notes", results.notes).done());
+    return all.add("notes", results.notes).done();
+}
+
+Json parameters_json(const SweepResults& sweep, const SweepPoint& point) {
+    Object all(sweep.factors.size());
+    for (std::size_t f = 0; f < sweep.factors.size(); ++f) {
+        const auto number = as_number(point.values[f]);
+        const bool whole = number && std::abs(*number) < 0x1p53 && *number == std::floor(*number);
+        if (whole) {
+            all.add(sweep.factors[f], static_cast<std::int64_t>(*number));
+        } else {
+            all.add(sweep.factors[f], number ? Json(*number) : Json(point.values[f]));
+        }
+    }
+    return all.done();
+}
+
+Json fit_json(const Fit& fit) {
+    const auto value_json = [](const Fit::Coefficient& one) { return Object::of(one.value); };
+    return Object(4)
+        .add("measure", fit.measure)
+        .add("coefficients", keyed(fit.coefficients, &Fit::Coefficient::term, value_json))
+        .add("largest_residual", fit.largest_residual)
+        .add("adequate", fit.adequate ? Json(*fit.adequate) : Json())
+        .done();
+}
+
+}  // namespace
+
+std::string as_json(const Results& results) { return dumped(results_json(Object(24), results)); }
+
+std::string as_json(const SweepResults& sweep) {
+    Json points = Json::array();
+    for (const SweepPoint& point : sweep.points) {
+        Object first(26);
+        first.add("parameters", parameters_json(sweep, point));
+        if (point.goal) first.add("goal", name_of(*point.goal));
+        points.push_back(results_json(std::move(first), point.results));
+        points.back().erase("machine_seconds");  // so that two sweeps can be compared
+    }
+    return dumped(Object(5)
+                      .add("partial", sweep.partial)
+                      .add("chosen", sweep.chosen ? parameters_json(sweep, sweep.points[*sweep.chosen]) : Json())
+                      .add("fit", sweep.fit ? fit_json(*sweep.fit) : Json())
+                      .add("points", std::move(points))
+                      .add("notes", sweep.notes)
+                      .done());
 }
 
 std::string as_json(const Description& description) {

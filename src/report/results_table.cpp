@@ -7,7 +7,7 @@
 #include "model/words.hpp"
 #include "pnsim/report/report.hpp"
 #include "report/grid.hpp"
-#include "report/intervals.hpp"
+#include "report/series.hpp"
 
 namespace pnsim {
 namespace {
@@ -63,7 +63,7 @@ public:
         add_places();
         add_transitions();
         add_work_stations();
-        add_intervals();
+        if (!results_.intervals.empty()) text_ += "\n" + report::intervals_of(results_).table(options_);
         text_ += "\n" + footer();
         return std::move(text_);
     }
@@ -228,23 +228,6 @@ private:
             grid.add({t->name, cell(t->working), unless_impossible(t->blocked), cell(t->stopped), cell(t->starved)});
         }
         add("", grid);
-    }
-
-    void add_intervals() {
-        constexpr std::size_t most_columns = 6;
-        std::vector<report::Column> columns = report::interval_columns(results_, results_.flows.empty());
-        const std::size_t shown =
-            options_.most_rows == SIZE_MAX ? columns.size() : std::min(columns.size(), most_columns);
-        Row headings{"Interval"};
-        for (std::size_t c = 0; c < shown; ++c) headings.push_back(columns[c].heading);
-        Grid grid(std::move(headings));
-        for (std::size_t i = 0; i < results_.intervals.size(); ++i) {
-            Row row{fmt::format("{:.10g} to {:.10g}", results_.intervals[i].from, results_.intervals[i].to)};
-            for (std::size_t c = 0; c < shown; ++c) row.push_back(as_text(columns[c].values[i]));
-            grid.add(std::move(row));
-        }
-        add("", grid);
-        if (shown < columns.size()) text_ += "  --all, --json and --csv show more figures.\n";
     }
 
     const Results& results_;

@@ -206,7 +206,6 @@ struct Plan {
     std::shared_ptr<const net::CompiledNet> net;
     Timebase timebase;
     Ticks step = 0;
-    bool prompt = false;
     Ticks period = 0;     ///< that all schedules share; 0 without schedules, `forever` if they have none
     bool narrow = false;  ///< no elaborate transition, and 64 bits of time suffice
     DenseShape dense;
@@ -239,6 +238,7 @@ struct Plan {
     std::vector<Gate> exits;
     SeriesId series = 1;
     bool tells_entrances_apart = false;
+    bool prompt = false;  ///< see PlanOptions
     std::vector<const net::Formula*> probes;
     std::vector<std::uint32_t> probe_of_statistic;
     std::uint32_t condition_probe = none;

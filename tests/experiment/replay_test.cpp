@@ -2,7 +2,9 @@
 #include <cmath>
 
 #include "pnsim/formats/load.hpp"
+#include "pnsim/model/settings.hpp"
 #include "pnsim/report/report.hpp"
+#include "support/random_net.hpp"
 #include "support/sketch.hpp"
 
 namespace pnsim::test {
@@ -29,7 +31,7 @@ TEST(Intervals, HaveTheWaitsThatBeganInThem) {
     EXPECT_EQ(second.flow("jobs").population.value, 1.75);
     EXPECT_FALSE(results.intervals[2].figures.flow("jobs").sojourn.mean.has_value());
     EXPECT_THAT(intervals_as_csv(results), says("from,to,quick,quick ±,jobs λ,", "\n4,8,0,0,0.5,0,1.75,0,5.5,0,"));
-    EXPECT_THAT(as_table(results), says("12 to 14"));
+    EXPECT_THAT(as_table(results), testing::ContainsRegex("\n +12 +14 "));
 }
 
 TEST(Intervals, BeginAfterTheWarmUp) {
@@ -54,6 +56,55 @@ TEST(Intervals, FollowATransientOnAnyNumberOfThreads) {
     EXPECT_NEAR(total, results.place("q").tokens.value, 1e-9);
     EXPECT_EQ(intervals_as_csv(run(net, {.until = 3, .replications = 4000, .every = 0.5, .threads = 3})),
               intervals_as_csv(results));
+}
+
+TEST(Intervals, AddUpToTheWholeOnRandomNets) {
+    int checked = 0;
+    for (unsigned seed = 0; seed < 400; ++seed) {
+        const Net net = random_net(Family::any, seed).sketch();
+        Results whole;
+        const auto attempt = [&] {
+            whole = run(net, {.budget = 5000, .until = 6, .replications = 3, .every = 1.5, .threads = 1});
+        };
+        if (refusal(attempt) != "no error" || whole.partial) continue;
+        ASSERT_EQ(whole.intervals.size(), 4U) << seed;
+        for (const PlaceResults& place : whole.places) {
+            double tokens = 0;
+            for (const IntervalResults& part : whole.intervals)
+                tokens += part.figures.place(place.name).tokens.value / 4;
+            ASSERT_NEAR(tokens, place.tokens.value, 1e-7 * (1 + tokens)) << seed;
+            ASSERT_DOUBLE_EQ(whole.intervals.back().figures.place(place.name).final.value().value,
+                             place.final.value().value)
+                << seed;
+        }
+        for (const TransitionResults& transition : whole.transitions) {
+            std::uint64_t firings = 0;
+            for (const IntervalResults& part : whole.intervals)
+                firings += part.figures.transition(transition.name).firings;
+            ASSERT_EQ(firings, transition.firings) << seed;
+        }
+        ++checked;
+    }
+    EXPECT_GT(checked, 200);
+}
+
+// Little's law, exactly: once a system has emptied, the area under its population is the sum of its sojourns.
+TEST(Customers, StayAsLongInAllAsThePopulationSays) {
+    for (const char* name :
+         {"limited-sojourn", "priority", "variable-batches", "fork-join", "processor-sharing", "call-centre"}) {
+        Net net = load_net(PNSIM_SOURCE_DIR "/pnml/" + std::string(name) + ".pn");
+        for (const Transition& transition : Net(net).transitions) {
+            if (transition.name.find("arrive") != std::string::npos)
+                set(net, transition.name + ".guard", "schedule(times=[0, 500], values=[1, 0])");
+        }
+        double sojourns = 0;
+        const Results results = run(net, {.until = 1000, .replications = 1, .departure = [&](const Departure& one) {
+                                              sojourns += one.sojourn;
+                                          }});
+        ASSERT_EQ(results.flows.at(0).inside_at_end.value().value, 0) << name;
+        EXPECT_GT(sojourns, 100) << name;
+        EXPECT_NEAR(results.flows[0].population.value * 1000, sojourns, 1e-6) << name;
+    }
 }
 
 TEST(Intervals, NeedARunOfKnownLengthAndALimitedNumber) {

@@ -30,6 +30,8 @@ TEST(Program, RefusesOnStandardErrorAloneWithStatusTwo) {
                                                    {"--until soon", "--until"},
                                                    {"--set lambda", "NAME=VALUE"},
                                                    {"--frobnicate", "--frobnicate"},
+                                                   {"--csv day.csv", "--every"},
+                                                   {"--trace a.csv --customers ./a.csv", "same file"},
                                                    {"--trace no/such/folder.csv", "cannot write"},
                                                    {"--trace pnml/service-cycle.pnml", "own file"}};
     for (const auto& [options, words] : cases) {
@@ -48,6 +50,25 @@ TEST(Program, WritesATraceWholeOrNotAtAll) {
     EXPECT_EQ(shell.read("t.csv"), trace);
     EXPECT_EQ(shell.run("pnsim pnml/three-channels.pnml --trace t.csv --set 'sent3.delay=-#channel3'").status, 2);
     EXPECT_EQ(shell.run("cat t.csv*").out, trace);
+}
+
+TEST(Program, WritesCustomersAndIntervals) {
+    const Shell shell;
+    shell.run("printf '\"=in\": -> q delay 2\\nout: q -> delay 0.5\\nflow f = q' > m.pn");
+    const Reply reply = shell.run("pnsim m.pn --until 5 --every 3 --customers c.csv --csv i.csv --json");
+    ASSERT_EQ(reply.status, 0) << reply.err;
+    EXPECT_EQ(shell.read("c.csv"),
+              "flow,entrance,exit,arrived,left,sojourn\nf,'=in,out,2,2.5,0.5\nf,'=in,out,4,4.5,0.5\n");
+    EXPECT_THAT(shell.read("i.csv"), says("\n3,5,0.5,0,0.25,0,0.5,0,"));
+    EXPECT_EQ(json::parse(reply.out)["intervals"][1]["flows"]["f"]["population"]["value"], 0.25);
+}
+
+TEST(Program, ChecksARunAgainstItsChain) {
+    const Reply reply = Shell().run("pnsim pnml/production-line.pn --check --json");
+    ASSERT_EQ(reply.status, 0) << reply.err;
+    const json population = json::parse(reply.out)["flows"]["parts"]["population"];
+    EXPECT_NEAR(population["exact"].get<double>(), population["value"].get<double>(),
+                2 * population["half_width"].get<double>());
 }
 
 TEST(Program, ReportsWhatIsKnownOnCtrlC) {

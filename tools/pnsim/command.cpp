@@ -77,7 +77,7 @@ std::pair<std::string, std::string> split_assignment(const std::string& option, 
 }
 
 std::vector<Command> basic_commands() {
-    return {run_command(), solve_command(), queue_command(), info_command(), convert_command()};
+    return {run_command(), solve_command(), sweep_command(), queue_command(), info_command(), convert_command()};
 }
 
 std::vector<Option> with_model_options(std::vector<Option> own) {
@@ -101,7 +101,7 @@ std::vector<Option> with_model_options(std::vector<Option> own) {
     return own;
 }
 
-Net load_model(const Arguments& arguments) {
+Net load_unexpanded_model(const Arguments& arguments) {
 #ifdef __GLIBC__
     mallopt(M_MXFAST,
             0);  // a large model frees millions of small blocks, and merging them later takes a sixth of the time
@@ -127,11 +127,16 @@ Net load_model(const Arguments& arguments) {
     apply("--set", "lambda=0.5", Change{set});
     apply("--flow", "jobs=queue,busy", set_flow);
     apply("--measure", "'idle=mean(#busy == 0)'", set_measure);
+    return net;
+}
+
+Net load_model(const Arguments& arguments) {
+    Net net = load_unexpanded_model(arguments);
     if (!is_flat(net)) {
         if (!net.statements.empty()) net.dialect += " with loops or modules";
         net = flatten(net);
     }
-    load_data(net, {}, options);
+    load_data(net, {}, {.encoding = arguments.text("--encoding").value_or("")});
     return net;
 }
 

@@ -56,6 +56,7 @@ struct Command {
 [[nodiscard]] Command run_command();
 [[nodiscard]] Command solve_command();
 [[nodiscard]] Command queue_command();
+[[nodiscard]] Command sweep_command();
 [[nodiscard]] Command info_command();
 [[nodiscard]] Command convert_command();
 
@@ -69,6 +70,8 @@ struct Command {
 [[nodiscard]] SearchLimits search_limits(const Arguments& arguments);
 /// The model that the operand names, changed as the options say, and flat.
 [[nodiscard]] Net load_model(const Arguments& arguments);
+/// The same with its loops and modules as written, and without its data files.
+[[nodiscard]] Net load_unexpanded_model(const Arguments& arguments);
 
 /// Splits "name=value". `example` shows what the option wants.
 [[nodiscard]] std::pair<std::string, std::string> split_assignment(const std::string& option, const std::string& text,

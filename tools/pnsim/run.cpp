@@ -3,19 +3,18 @@
 #include <fmt/compile.h>
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <filesystem>
 #include <iterator>
 #include <set>
 
 #include "command.hpp"
 #include "output_file.hpp"
+#include "pnsim/experiment/check.hpp"
+#include "run_options.hpp"
 #include "terminal.hpp"
 
 namespace pnsim::cli {
 namespace {
-
-constexpr std::uint64_t most_threads = 1024;
 
 void check_outputs(const Arguments& arguments) {
     if (arguments.has("--csv") && !arguments.has("--every")) {
@@ -31,35 +30,12 @@ void check_outputs(const Arguments& arguments) {
     }
 }
 
-RunOptions options_from(const Arguments& arguments, const Net& net) {
-    RunOptions options;
-    options.precision = arguments.fraction("--precision").value_or(options.precision);
-    options.confidence = arguments.fraction("--confidence").value_or(options.confidence);
-    options.budget = arguments.count("--budget");
-    options.until = arguments.time("--until", net);
-    options.firings = arguments.count("--firings");
-    options.replications = arguments.count("--replications");
-    options.warmup = arguments.time("--warmup", net).value_or(0);
-    options.every = arguments.time("--every", net);
-    options.seed = arguments.count("--seed").value_or(options.seed);
-    options.step = arguments.text("--step") == "auto" ? automatic_step(net, options.seed)
-                                                      : arguments.time("--step", net).value_or(0);
-    options.threads = static_cast<unsigned>(std::min(arguments.count("--threads").value_or(0), most_threads));
-    if (const auto text = arguments.text("--stop-after")) {
-        const auto [transition, count] = split_assignment("--stop-after", *text, "arrive=1000");
-        options.stop_after = {transition, parse_count("--stop-after", count)};
-    }
-    if (const auto text = arguments.text("--stop-when")) {
-        options.stop_when.emplace(*text, SourcePosition::in("--stop-when"), "the condition");
-    }
-    return options;
-}
-
 }  // namespace
 
 Exit run(const Net& net, const Arguments& arguments) {
     check_outputs(arguments);
-    RunOptions options = options_from(arguments, net);
+    RunOptions options = run_options_from(arguments, net);
+    options.every = arguments.time("--every", net);
     std::optional<OutputFile> trace;
     std::string line;
     if (const auto path = arguments.text("--trace")) {
@@ -95,7 +71,10 @@ Exit run(const Net& net, const Arguments& arguments) {
         intervals->commit();
     }
     if (arguments.text("--step") == "auto") results.notes.push_back(fmt::format("The fixed step is {}.", options.step));
+    const bool disagrees =
+        arguments.has("--check") && !results.partial && check_against_exact(net, options, results) > 0;
     print_answer(results, arguments);
+    if (disagrees) return Exit::check_failed;
     return results.partial ? Exit::partial : Exit::answer;
 }
 
@@ -103,24 +82,13 @@ Command run_command() {
     return {.name = "run",
             .help = "Simulate a net, and report its queueing statistics",
             .example = "pnsim run net.pnml --set lambda=0.9 --precision 0.5%",
-            .options = with_model_options({
-                {"--precision", "P", "Stop at this relative half-width (0.01)"},
-                {"--confidence", "C", "The level of the intervals (0.95)"},
-                {"--budget", "N", "The most firings of all runs together (3e8)"},
-                {"--until", "T", "End each run at this model time"},
-                {"--stop-after", "NAME=N", "End each run when that transition has fired N times"},
-                {"--stop-when", "EXPR", "End each run when this holds: '#up == 0'"},
-                {"--firings", "N", "End each run after this many firings"},
-                {"--replications", "R", "Make R runs, not as many as the precision needs"},
-                {"--warmup", "T", "Drop this much model time from each run"},
-                {"--step", "DT", "Move time by a fixed step, or by one that fits: auto"},
+            .options = with_model_options(with_run_options({
                 {"--every", "T", "Also give figures for each interval of this length"},
                 {"--csv", "FILE", "Write those as CSV"},
-                {"--seed", "S", "Choose other random numbers (1)"},
-                {"--threads", "N", "Use this many (all cores); the figures stay the same"},
+                {"--check", "", "Put the exact value beside each figure that has one"},
                 {"--trace", "FILE", "Write the first run's firings as CSV"},
                 {"--customers", "FILE", "Write the first run's customers as CSV"},
-            }),
+            })),
             .execute = [](const Arguments& arguments) { return run(load_model(arguments), arguments); }};
 }
 

@@ -6,6 +6,6 @@
 namespace pnsim {
 
 /// Checks the net as `run` would before it starts, and says how it was understood. Throws Error for a bad model.
-[[nodiscard]] Description describe(const Net& net);
+[[nodiscard]] Description describe(const Net& given);
 
 }  // namespace pnsim

@@ -68,7 +68,7 @@ struct RunOptions {
 };
 
 /// Simulates the net and estimates its figures. Throws Error for a bad model or bad options.
-[[nodiscard]] Results run(const Net& net, const RunOptions& options = {});
+[[nodiscard]] Results run(const Net& given, const RunOptions& options = {});
 
 /// A fixed step of about a tenth of the mean time between firings of the most frequent transition, in a short run.
 [[nodiscard]] double automatic_step(const Net& given, std::uint64_t seed = 1);

@@ -7,6 +7,7 @@
 
 #include "pnsim/results/description.hpp"
 #include "pnsim/results/results.hpp"
+#include "pnsim/results/sweep.hpp"
 
 namespace pnsim {
 
@@ -17,13 +18,17 @@ struct TableOptions {
 
 /// The notes are left to the caller: a program prints them apart from the results.
 [[nodiscard]] std::string as_table(const Results& results, const TableOptions& options = {});
+[[nodiscard]] std::string as_table(const SweepResults& sweep, const TableOptions& options = {});
 [[nodiscard]] std::string as_table(const Description& description, const TableOptions& options = {});
 
 [[nodiscard]] std::string as_json(const Results& results);
+[[nodiscard]] std::string as_json(const SweepResults& sweep);
 [[nodiscard]] std::string as_json(const Description& description);
 
 /// A row for each of Results::intervals, and two columns for each figure: its value and its half-width.
 [[nodiscard]] std::string intervals_as_csv(const Results& results);
+/// Likewise for each point.
+[[nodiscard]] std::string as_csv(const SweepResults& sweep);
 
 /// "3.33 ± 0.03": no more digits than the interval justifies.
 [[nodiscard]] std::string as_text(const Estimate& estimate);

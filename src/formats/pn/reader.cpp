@@ -45,8 +45,8 @@ public:
     TextReader(const std::string& text, const SourcePosition& source, const ModuleFinder& find_module)
         : cursor_(text, source), find_module_(find_module) {}
 
-    void read(Net& net,
-              const std::optional<Mention>& module) {  // NOLINT(misc-no-recursion): modules do not nest in a file
+    // NOLINTNEXTLINE(misc-no-recursion): modules do not nest in a file
+    void read(Net& net, const std::optional<Mention>& module) {
         Body body{.net = net, .amends = !net.places.empty() || !net.transitions.empty() || !net.statements.empty()};
         bool closed = false;
         while (!closed && cursor_.next_statement()) {
