@@ -67,7 +67,8 @@ private:
                 has_more_[edge.from] = true;
             } else if (nodes_[edge.from] != Diagram::outside) {
                 arrows[{nodes_[edge.from], nodes_[edge.to], edge.on_path}].push_back(
-                    printable(found_.transitions[edge.transition]));
+                    printable(found_.transitions[edge.transition]) +
+                    (edge.rate ? fmt::format(" ({:.4g})", *edge.rate) : ""));
             }
         }
         for (const auto& [arrow, names] : arrows) {
@@ -81,6 +82,7 @@ private:
     void style(std::size_t index, Attributes& attributes) {
         const StateGraph::State& state = graph_.states[index];
         attributes["label"] = label_of(found_, state);
+        if (state.probability) attributes["label"] += fmt::format("\np = {:.4g}", *state.probability);
         const auto apply = [&](const Diagram::Key& key) {
             if (key.fill != "white") attributes["fillcolor"] = key.fill;
             if (!attributes.contains("color")) attributes["color"] = key.line;

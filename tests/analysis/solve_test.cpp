@@ -10,13 +10,14 @@ namespace pnsim::test {
 namespace {
 
 Net text(const std::string& lines) { return read_net(lines, "net.pn"); }
-Expression condition(const std::string& holds) { return {holds, {}, "the condition"}; }
+Expression condition(const std::string& holds) { return Expression(holds, {}, "the condition"); }
 
 /// To nine digits, and within the error that it claims.
 testing::AssertionResult is(const Estimate& found, double exact) {
     const double error = std::abs(found.value - exact);
     if (error <= found.half_width && found.half_width <= 1e-9 * exact) return testing::AssertionSuccess();
-    return testing::AssertionFailure() << found.value << " ± " << found.half_width.value_or(-1) << " is " << error << " from " << exact;
+    return testing::AssertionFailure() << found.value << " ± " << found.half_width.value_or(-1) << " is " << error
+                                       << " from " << exact;
 }
 
 TEST(Solve, GrowsTheTruncationOfAnOpenQueue) {
@@ -32,17 +33,43 @@ TEST(Solve, TellsAnUnstableQueueFromALongOne) {
     EXPECT_TRUE(is(solve(crowd).place("p").tokens, 5000));
 }
 
+TEST(Solve, LooksPastTheEdgeForARareEvent) {
+    EXPECT_TRUE(
+        is(solve(service_cycle(0.5).measure("long", "mean(#queue >= 200)")).measure("long"), std::pow(0.5, 201)));
+}
+
+TEST(Solve, SolvesAnOpenLine) {
+    const Results line =
+        solve(text("in: -> q[0] delay exponential(rate=0.4)\nplace q[3]\n"
+                   "for i in 0..2: t[i]: q[i] -> q[i + 1] delay exponential(rate=1)"));
+    EXPECT_TRUE(is(line.place("q[2]").tokens, 2.0 / 3));
+    EXPECT_TRUE(is(line.place("q[3]").inflow, 0.4));
+}
+
+TEST(Solve, LabelsTheReachabilityGraph) {
+    const Net net =
+        text("place a = 2\nt: a -> b delay exponential(rate=1), servers inf\nu: b -> a delay exponential(rate=2)");
+    Reachability found = reach(net, {.states_to_draw = 10});
+    add_rates(net, {}, found);
+    EXPECT_NEAR(found.graph.states[0].probability.value(), 0.4, 1e-12);
+    EXPECT_EQ(found.graph.edges[0].rate, 2);
+}
+
 TEST(Solve, ExpandsPhases) {
-    const auto wait = [](const char* service) { return *solve(service_cycle(0.5, 1, service)).flow("jobs").waiting_time; };
+    const auto wait = [](const char* service) {
+        return *solve(service_cycle(0.5, 1, service)).flow("jobs").waiting_time;
+    };
     EXPECT_TRUE(is(wait("erlang(k=4, mean=1)"), 1.25 / 2));
     EXPECT_TRUE(is(wait("hyperexponential(means=[0.5, 2.5], weights=[3, 1])"), 3.5 / 2));
 }
 
 TEST(Solve, RestartsOrResumesAnInterruptedErlangDelay) {
     const auto life = [](const std::string& memory) {
-        const Net net = text("place job = 1, up = 1, done\nfail: up -> down delay exponential(rate=1)\n"
-                             "mend: down -> up delay exponential(rate=1)\n"
-                             "work: job, ?up -> done delay erlang(k=2, mean=2), memory " + memory);
+        const Net net = text(
+            "place job = 1, up = 1, done\nfail: up -> down delay exponential(rate=1)\n"
+            "mend: down -> up delay exponential(rate=1)\n"
+            "work: job, ?up -> done delay erlang(k=2, mean=2), memory " +
+            memory);
         return *solve(net, {.stop_when = condition("#done > 0")}).end_time;
     };
     EXPECT_TRUE(is(life("resume"), 4));
@@ -50,21 +77,24 @@ TEST(Solve, RestartsOrResumesAnInterruptedErlangDelay) {
 }
 
 TEST(Solve, CountsTheFiringsInAVanishingLoop) {
-    const Net net = text("place a = 1, laps\ngo: a -> b delay exponential(rate=2)\nround: b -> c weight 3\n"
-                         "back: c -> b, laps\nout: b -> a\nnever: b -> trap weight 0\nspin: trap -> trap");
+    const Net net = text(
+        "place a = 1, laps\ngo: a -> b delay exponential(rate=2)\nround: b -> c weight 3\n"
+        "back: c -> b, laps\nout: b -> a\nnever: b -> trap weight 0\nspin: trap -> trap");
     EXPECT_TRUE(is(solve(net).place("laps").inflow, 6));
     EXPECT_TRUE(is(*solve(net, {.until = 5}).place("laps").final, 30));
 }
 
 TEST(Solve, WeighsAnOpenFateAgainstAClosedOne) {
-    const Net net = text("place s = 1, on, off\nl: s -> on\nr: s -> off weight 3\n"
-                         "in: ?on -> q delay exponential(rate=1)\nout: q -> delay exponential(rate=2)");
+    const Net net = text(
+        "place s = 1, on, off\nl: s -> on\nr: s -> off weight 3\n"
+        "in: ?on -> q delay exponential(rate=1)\nout: q -> delay exponential(rate=2)");
     EXPECT_TRUE(is(solve(net).place("q").tokens, 0.25));
 }
 
 TEST(Solve, KeepsTheDigitsOfAStiffChain) {
-    const Net pair = text("place up = 2\nfail: up -> down delay exponential(rate=1e-6), servers inf\n"
-                          "mend: down -> up delay exponential(rate=0.1)\nmeasure out = mean(#up == 0)");
+    const Net pair = text(
+        "place up = 2\nfail: up -> down delay exponential(rate=1e-6), servers inf\n"
+        "mend: down -> up delay exponential(rate=0.1)\nmeasure out = mean(#up == 0)");
     const double unavailable = 2e-10 / (1 + 2e-5 + 2e-10);
     EXPECT_TRUE(is(solve(pair).measure("out"), unavailable));
     EXPECT_TRUE(is(*solve(pair, {.stop_when = condition("#up == 0")}).end_time, (3e-6 + 0.1) / 2e-12));
@@ -80,7 +110,8 @@ TEST(Solve, FollowsAnOpenNetInTime) {
 
 // Every cycle of a ring's chain has a multiple of its length, and this one is too wide to reduce.
 TEST(Solve, IteratesOnAPeriodicChain) {
-    const Net ring = text("place p[0] = 12\nfor i in 0..7: t[i]: p[i] -> p[if(i == 7, 0, i + 1)] delay exponential(rate=1)");
+    const Net ring =
+        text("place p[0] = 12\nfor i in 0..7: t[i]: p[i] -> p[if(i == 7, 0, i + 1)] delay exponential(rate=1)");
     const Results results = solve(ring, {.limits = {.threads = 2}});
     EXPECT_EQ(results.states, 50388);
     EXPECT_TRUE(is(results.transitions[3].throughput, 12.0 / 19));
@@ -91,10 +122,13 @@ TEST(Solve, IteratesOnAPeriodicChain) {
 }
 
 TEST(Solve, RefusesWhatHasNoAnswer) {
-    const auto why = [](const Net& net, const SolveOptions& options = {}) { return refusal([&] { std::ignore = solve(net, options); }); };
+    const auto why = [](const Net& net, const SolveOptions& options = {}) {
+        return refusal([&] { std::ignore = solve(net, options); });
+    };
     EXPECT_THAT(why(service_cycle(0.5, 1, "2")), says("finish", "exponential", "pnsim run"));
     EXPECT_THAT(why(service_cycle(0.5, 2, "erlang(k=2, mean=1)")), says("finish", "more than one server"));
-    EXPECT_THAT(why(text("place a = 1\nt: a -> b delay exponential(rate=1)\nping: b -> c\npong: c -> b")), says("ping", "pong", "no time"));
+    EXPECT_THAT(why(text("place a = 1\nt: a -> b delay exponential(rate=1)\nping: b -> c\npong: c -> b")),
+                says("ping", "pong", "no time"));
     EXPECT_THAT(why(service_cycle(0.5), {.stop_when = condition("#busy > 1")}), says("infinite", "--until"));
 }
 
@@ -112,7 +146,6 @@ TEST(Check, FlagsAWrongFigureAndSaysWhyThereIsNone) {
 TEST(RandomMarkovNets, AreSolvedAsTheyAreSimulated) {
     int compared = 0;
     for (unsigned seed = 0; seed < 450; ++seed) {
-
         const Sketch net = random_net(Family::markovian, seed).sketch();
         RunOptions options{.budget = 200'000, .threads = 1};
         if (seed % 3 > 0) options = {.until = 4, .replications = 1000, .threads = 1};

@@ -20,4 +20,8 @@ struct SolveOptions {
 /// a bad model, and for one that is not Markovian.
 [[nodiscard]] Results solve(const Net& net, const SolveOptions& options = {});
 
+/// Gives the states of `found.graph`, which `reach` made of the same net, their long-run probabilities, and its edges
+/// their rates. Throws as `solve` does.
+void add_rates(const Net& net, const SearchLimits& limits, Reachability& found);
+
 }  // namespace pnsim

@@ -42,13 +42,15 @@ struct StateGraph {
         bool deadlock = false;
         bool vanishing = false;  ///< no time is spent in it
         bool on_path = false;
-        bool has_more = false;  ///< successors that are not in the graph
+        bool has_more = false;              ///< successors that are not in the graph
+        std::optional<double> probability;  ///< in the long run, if `add_rates` found it
     };
     struct Edge {
         std::uint32_t from = 0;
         std::uint32_t to = 0;
         std::uint32_t transition = 0;
         bool on_path = false;
+        std::optional<double> rate;  ///< likewise; from a vanishing state, a probability
     };
 
     std::vector<State> states;

@@ -156,10 +156,11 @@ Totals::Totals(const CompiledNet& net)
         transitions.push_back({.links = std::vector<Link>(own.links.size())});
 }
 
-double Totals::widen_by(const Totals& rougher) {
+double Totals::widen_by(const Totals& rougher, double left) {
     double greatest = 0;
     pair_with(rougher, [&](Amount& mine, const Amount& theirs) {
-        const double distance = std::abs(mine.value - theirs.value);
+        double distance = std::abs(mine.value - theirs.value);
+        if (distance < 0.01 * std::abs(mine.value)) distance *= left;
         if (distance > 2 * (mine.error + theirs.error)) greatest = std::max(greatest, distance / std::abs(mine.value));
         mine.error += distance;
     });

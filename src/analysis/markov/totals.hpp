@@ -62,8 +62,9 @@ struct Totals {
             }
         }
     }
-    /// Adds the distance from a less accurate solution to the errors. Returns the greatest relative one.
-    double widen_by(const Totals& rougher);
+    /// Adds the distance from a less accurate solution to the errors; of a short distance, only the share `left`.
+    /// Returns the greatest relative addition.
+    double widen_by(const Totals& rougher, double left = 1);
 
     Amount time;
     Amount life;  ///< the time before the net dies

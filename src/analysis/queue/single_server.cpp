@@ -81,7 +81,7 @@ void solve_single_server(const Queue& queue, const Kendall& shape, QueueFigures&
         if (load >= full || (!figures.stable && !queue.preemptive)) continue;
         Real wait = (queue.preemptive ? work : all_work) / ((1 - above) * (1 - load));
         if (queue.preemptive) wait += one.mean * above / (1 - above);
-        means = {.utilization = static_cast<double>(own), .throughput = one.rate};
+        means = {.utilization = static_cast<double>(own), .throughput = one.rate, .p_loss = 0};
         apply_little(means, one.rate, one.rate * wait, own);
         rate += one.rate;
         waiting += one.rate * wait;

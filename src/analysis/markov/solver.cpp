@@ -1,5 +1,5 @@
 // Solves a net's chain at growing truncations, until nothing is cut off or the figures settle.
-#include "pnsim/analysis/solve.hpp"
+#include "analysis/markov/solver.hpp"
 
 #include <fmt/format.h>
 
@@ -24,8 +24,8 @@ constexpr std::size_t most_open_states = 1'000'000;
 
 class Solver {
 public:
-    Solver(const CompiledNet& net, const SolveOptions& options)
-        : net_(net), options_(options), markov_(markov_net(net, options.until.has_value())) {}
+    Solver(const CompiledNet& net, const SolveOptions& options, const ChainObserver& observer)
+        : net_(net), options_(options), observer_(observer), markov_(markov_net(net, options.until.has_value())) {}
 
     Results solve() {
         results_.finite = options_.until || options_.stop_when;
@@ -41,6 +41,7 @@ public:
         if (totals_) explain();
         if (!totals_) {
             totals_.emplace(net_);
+            totals_->most = unwidened_ ? unwidened_->most : initial_marking(net_);
             totals_->pair_with(*totals_, [](Amount& amount, const Amount&) { amount.value = net::not_a_number; });
         }
         report_totals(net_, markov_.dropped, *totals_, results_);
@@ -49,40 +50,90 @@ public:
 
 private:
     void grow() {
+        SearchLimits limits = options_.limits;
         for (Tokens most = 2 * markov_.level(initial_marking(markov_.net)) + 8;;) {
-            Chain chain(markov_, most, options_.limits);
-            const Occupancy occupancy = occupancy_of(chain, options_.until, options_.limits.stop);
+            Chain chain(markov_, most, limits);
+            const Occupancy occupancy = occupancy_of(chain, options_.until, limits.stop);
             const double earlier_mass = edge_mass_;
             take(chain, occupancy);
-            if (chain.levels.empty() || (edge_mass_ < 1e-8 && change_ <= settled_change)) return conclude(occupancy);
-            const bool persists = edge_mass_ > 1e-4 && edge_mass_ > 0.95 * earlier_mass;
+            const bool is_last = chain.size() >= most_open_states || most > net::unlimited / 8;
+            const bool settled = edge_mass_ < 1e-6 && change_ <= (is_last ? tolerable_change : settled_change);
+            const bool may_look_further = hides_events_ && edge_mass_ > 1e-200 && chain.size() < many_states;
+            if (observer_) observer_(chain, occupancy);
+            if (chain.levels.empty() || (settled && !may_look_further)) return conclude(occupancy);
+            // Even in an unstable net, the edge's share changes by a few levels' worth.
+            const double slack = std::min(0.05, 20 / static_cast<double>(most));
+            const bool persists = edge_mass_ > 1e-4 && edge_mass_ > (1 - slack) * earlier_mass;
             if (persists && chain.size() >= convincing_states && is_unstable(chain, occupancy)) return;
-            if (chain.size() >= most_open_states / 2 || most > net::unlimited / 8) {
-                if (edge_mass_ < 1e-8 && change_ <= tolerable_change) return conclude(occupancy);
-                if (chain.size() >= most_open_states || most > net::unlimited / 8) {
-                    throw CutShort(fmt::format(
-                        "The figures had not settled with {} tokens allowed in {}. Give those places capacities, or "
-                        "simulate the net with pnsim run.",
-                        most, open_names()));
-                }
+            if (is_last) {
+                throw CutShort(
+                    fmt::format("The figures had not settled with {} tokens allowed in {}. Give those places "
+                                "capacities, or simulate the net with pnsim run.",
+                                most, open_names()));
             }
             const bool is_line = chain.size() / 16 < most;
             most += chain.size() < many_states || is_line ? most : most / 4;
+            if (limits.most_states == UINT64_MAX) limits.most_states = 8 * most_open_states;
         }
     }
 
     void take(Chain& chain, const Occupancy& occupancy) {
         Totals totals = totals_of(net_, chain, occupancy);
-        const Totals own = totals;
-        const bool comparable = unwidened_ && results_.finite == occupancy.finite;
-        change_ = comparable && !chain.levels.empty() ? totals.widen_by(*unwidened_) : net::infinity;
+        const std::optional<Totals> earlier = std::exchange(unwidened_, totals);
+        truncation_ = chain.levels.empty() ? 0 : chain.most;
+        change_ = net::infinity;
+        if (earlier && truncation_ > 0 && results_.finite == occupancy.finite) {
+            // The error of truncation falls as the edge's probability does, but for a power of the level.
+            const double fall = edge_mass_ > 0 && edge_mass_ < 0.01 ? occupancy.edge_mass / edge_mass_ : 1;
+            change_ = totals.widen_by(*earlier, std::min(1.0, 30 * fall));
+        }
+        edge_mass_ = occupancy.edge_mass;
+        if (truncation_ > 0) allow_for_hidden_events(totals);
         totals_ = std::move(totals);
-        unwidened_ = own;
         results_.finite = occupancy.finite;
         results_.states = std::ranges::count_if(
             chain.kinds, [](StateKind kind) { return kind != StateKind::vanishing && kind != StateKind::beyond; });
-        edge_mass_ = occupancy.edge_mass;
-        truncation_ = chain.levels.empty() ? 0 : chain.most;
+    }
+
+    /// What happens only beyond the edge, as in mean(#queue > 100), is 0 in every truncation so far.
+    void allow_for_hidden_events(Totals& totals) {
+        hides_events_ = false;
+        const auto allow = [&](Amount& amount, double scale) {
+            if (amount.value != 0) return;
+            amount.error += edge_mass_ * scale;
+            hides_events_ = true;
+        };
+        for (std::size_t i = 0; i < net_.statistics.size(); ++i) {
+            const net::Statistic::Kind kind = net_.statistics[i].kind;
+            if (kind == net::Statistic::Kind::mean) allow(totals.statistics[i].area, totals.time.value);
+            if (kind == net::Statistic::Kind::final) allow(totals.statistics[i].at_end, 1);
+        }
+        double firings = 0;
+        for (const Totals::Transition& transition : totals.transitions) firings += transition.firings.value;
+        for (Totals::Transition& transition : totals.transitions) allow(transition.firings, firings);
+    }
+
+    /// Whether the transition treats the two markings alike, or would if other places let it fire.
+    [[nodiscard]] bool is_indifferent(TransitionId id, const Marking& near, const Marking& far) const {
+        const CompiledNet& net = markov_.net;
+        const net::Transition& transition = net.transitions[id];
+        for (const net::Test& test : transition.tests) {
+            const auto passes = [&](const Marking& m) {
+                return test.low <= m[test.place] && m[test.place] <= test.high;
+            };
+            if (passes(near) != passes(far)) return false;
+        }
+        const auto guard = [&](const Marking& m) {
+            return transition.guard.evaluate([&](net::Op, PlaceId p) { return static_cast<double>(m[p]); }) != 0;
+        };
+        const bool enabled = net::MarkingRule(net, near).is_enabled(id);
+        if (guard(near) != guard(far) || enabled != net::MarkingRule(net, far).is_enabled(id)) return false;
+        if (!transition.is_timed()) return true;
+        if (enabled) return std::abs(rate_of(net, id, far) / rate_of(net, id, near) - 1) <= 1e-6;
+        return transition.most_clocks == 1 || std::ranges::none_of(transition.links, [&](const net::Link& link) {
+                   return link.may_remove() && far[link.place] > near[link.place] &&
+                          transition.most_clocks > near[link.place];
+               });
     }
 
     /// The edge keeps its share of the probability. That settles it if far more tokens would change nothing.
@@ -97,10 +148,7 @@ private:
             growing.push_back(net_.places[place].name);
         }
         for (TransitionId t = 0; t < markov_.net.transitions.size(); ++t) {
-            const bool enabled = net::MarkingRule(markov_.net, near).is_enabled(t);
-            if (enabled != net::MarkingRule(markov_.net, far).is_enabled(t)) return false;
-            if (!enabled || !markov_.net.transitions[t].is_timed()) continue;
-            if (std::abs(rate_of(markov_.net, t, far) / rate_of(markov_.net, t, near) - 1) > 1e-6) return false;
+            if (!is_indifferent(t, near, far)) return false;
         }
         if (!occupancy.timeless.empty()) refuse_timeless(chain, occupancy.timeless);
         if (growing.empty()) return false;
@@ -137,6 +185,14 @@ private:
     }
 
     void explain() {
+        std::vector<std::string> counters;
+        for (PlaceId p = 0; p < net_.shown_places(); ++p) {
+            if (markov_.dropped[p]) counters.push_back(quote(net_.places[p].name));
+        }
+        if (!counters.empty()) {
+            results_.notes.push_back("Counters are left out of the chain, so there is no mean or 'max' for " +
+                                     listed(counters) + ".");
+        }
         if (truncation_ > 0) {
             results_.notes.push_back(
                 fmt::format("The chain was cut off at {} tokens in {}, which also limits 'max'. The probability near "
@@ -159,6 +215,7 @@ private:
 
     const CompiledNet& net_;
     const SolveOptions& options_;
+    const ChainObserver& observer_;
     MarkovNet markov_;
     Results results_;
     std::optional<Totals> totals_;
@@ -166,9 +223,19 @@ private:
     double change_ = net::infinity;    ///< relative, since the truncation before
     double edge_mass_ = net::infinity;
     Tokens truncation_ = 0;
+    bool hides_events_ = false;
 };
 
 }  // namespace
+
+Results solve_compiled(const CompiledNet& net, const SolveOptions& options, const ChainObserver& observer) {
+    if (std::ranges::none_of(net.transitions, &net::Transition::is_timed)) {
+        throw Error(net.position, "the net has no delays, so it has no Markov chain",
+                    "Add some, as in --set 'TRANSITION.delay=exponential(rate=1)', or explore it with pnsim reach");
+    }
+    return Solver(net, options, observer).solve();
+}
+
 }  // namespace pnsim::analysis
 
 namespace pnsim {
@@ -179,11 +246,7 @@ Results solve(const Net& net, const SolveOptions& options) {
         throw Error(SourcePosition::in("--until"), "it must be finite and not negative", "Give a model time");
     }
     const net::CompiledNet compiled = net::compile(net, {.condition = options.stop_when});
-    if (std::ranges::none_of(compiled.transitions, &net::Transition::is_timed)) {
-        throw Error(compiled.position, "the net has no delays, so it has no Markov chain",
-                    "Add some, as in --set 'TRANSITION.delay=exponential(rate=1)', or explore it with pnsim reach");
-    }
-    Results results = analysis::Solver(compiled, options).solve();
+    Results results = analysis::solve_compiled(compiled, options);
     results.net = compiled.name;
     results.time_unit = compiled.time_unit;
     results.notes.insert(results.notes.end(), compiled.notes.begin(), compiled.notes.end());
