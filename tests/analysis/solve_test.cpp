@@ -4,6 +4,7 @@
 
 #include "pnsim/experiment/check.hpp"
 #include "pnsim/formats/load.hpp"
+#include "pnsim/report/report.hpp"
 #include "support/random_net.hpp"
 
 namespace pnsim::test {
@@ -149,13 +150,13 @@ TEST(RandomMarkovNets, AreSolvedAsTheyAreSimulated) {
         const Sketch net = random_net(Family::markovian, seed).sketch();
         RunOptions options{.budget = 200'000, .threads = 1};
         if (seed % 3 > 0) options = {.until = 4, .replications = 1000, .threads = 1};
-        if (seed % 3 == 2) options.stop_when = condition("#p0 == #p1 + 1");
+        if (seed % 3 == 2) options.stop_when = condition("#p0 == 1");
         if (refusal([&] { std::ignore = solve(net); }) != "no error") continue;
         Results results = run(net, options);
         if (check_against_exact(net, options, results) > 0) {
             options.seed = 2;
             results = run(net, options);
-            EXPECT_EQ(check_against_exact(net, options, results), 0) << "seed " << seed << ": " << results.notes.back();
+            EXPECT_EQ(check_against_exact(net, options, results), 0) << "seed " << seed << ": " << as_table(results);
         }
         compared += results.places[0].tokens.exact ? 1 : 0;
     }

@@ -15,6 +15,7 @@ namespace pnsim::analysis {
 namespace {
 
 constexpr double settled_change = 1e-10;
+/// For a large chain, whose next truncation would take many seconds.
 constexpr double tolerable_change = 1e-6;
 /// Past this many markings a truncation grows by a quarter, and no longer doubles.
 constexpr std::size_t many_states = 30'000;
@@ -57,7 +58,8 @@ private:
             const double earlier_mass = edge_mass_;
             take(chain, occupancy);
             const bool is_last = chain.size() >= most_open_states || most > net::unlimited / 8;
-            const bool settled = edge_mass_ < 1e-6 && change_ <= (is_last ? tolerable_change : settled_change);
+            const double enough = chain.size() < convincing_states ? settled_change : tolerable_change;
+            const bool settled = edge_mass_ < 1e-5 && change_ <= enough;
             const bool may_look_further = hides_events_ && edge_mass_ > 1e-200 && chain.size() < many_states;
             if (observer_) observer_(chain, occupancy);
             if (chain.levels.empty() || (settled && !may_look_further)) return conclude(occupancy);

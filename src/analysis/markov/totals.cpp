@@ -127,7 +127,7 @@ private:
             const Tokens taken = link.reset ? marking[link.place] : count_in(rule, link.take);
             const Tokens offered = count_in(rule, link.put);
             const Tokens put = std::min(offered, net_.places[link.place].capacity - (marking[link.place] - taken));
-            const Tokens stay = link.reset ? 0 : std::min(taken, put);
+            const Tokens stay = std::min(taken, put);
             Totals::Link& moves = totals.transitions[t].links[i];
             moves.removed.value += firings * static_cast<double>(taken - stay);
             moves.added.value += firings * static_cast<double>(put - stay);
