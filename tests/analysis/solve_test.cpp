@@ -143,11 +143,22 @@ TEST(Check, FlagsAWrongFigureAndSaysWhyThereIsNone) {
     EXPECT_THAT(results.notes.back(), says("no exact values", "finish"));
 }
 
+/// Every other one has delays with phases.
+Sketch random_markov_net(unsigned seed) {
+    PlainNet net = random_net(Family::markovian, seed);
+    for (std::size_t i = 0; seed % 2 == 1 && i < net.transitions.size(); ++i) {
+        PlainTransition& t = net.transitions[i];
+        if (!t.timed || t.servers > 1 || t.slowed_by != nobody) continue;
+        t.law = i % 2 == 0 ? "erlang(k=3, mean=M)" : "hyperexponential(means=[M, 0.05], weights=[1, 2])";
+    }
+    return net.sketch();
+}
+
 // Hundreds of nets with dozens of figures each meet a few chance disagreements, but none that a second seed repeats.
 TEST(RandomMarkovNets, AreSolvedAsTheyAreSimulated) {
     int compared = 0;
-    for (unsigned seed = 0; seed < 450; ++seed) {
-        const Sketch net = random_net(Family::markovian, seed).sketch();
+    for (unsigned seed = 0; seed < 1200; ++seed) {
+        const Sketch net = random_markov_net(seed);
         RunOptions options{.budget = 200'000, .threads = 1};
         if (seed % 3 > 0) options = {.until = 4, .replications = 1000, .threads = 1};
         if (seed % 3 == 2) options.stop_when = condition("#p0 == 1");
@@ -160,7 +171,7 @@ TEST(RandomMarkovNets, AreSolvedAsTheyAreSimulated) {
         }
         compared += results.places[0].tokens.exact ? 1 : 0;
     }
-    EXPECT_GT(compared, 250);
+    EXPECT_GT(compared, 600);
 }
 
 }  // namespace

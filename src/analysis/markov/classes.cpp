@@ -91,8 +91,9 @@ Classes classes_of(const Chain& chain) {
         }
     }
     marked = fringe;
-    for (auto root = roots.rbegin(); root != roots.rend(); ++root) {
-        if (mark_backward(chain.matrix, *root, marked) > 0) add_class(chain, *root, classes);
+    std::ranges::reverse(roots);
+    for (const StateId root : roots) {
+        if (mark_backward(chain.matrix, root, marked) > 0) add_class(chain, root, classes);
     }
     return classes;
 }
