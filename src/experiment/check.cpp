@@ -55,9 +55,9 @@ private:
         // A value that its own error could account for, as in 1 - 0.99999999999999, is zero.
         found.exact = std::abs(exact.value) <= exact.half_width ? 0 : exact.value;
         ++compared;
-        // A figure that was the same in every run has no interval, but an event too rare to be seen may still move it.
+        // A figure that hardly varied has hardly an interval, but an event too rare to be seen may still move it.
         const double unseen = unseen_ * (found.value == 0 ? 1 : std::abs(found.value));
-        if (found.disagrees() && found.half_width <= 1e-9 * std::abs(found.value)) found.half_width = unseen;
+        if (found.disagrees() && found.half_width < unseen) found.half_width = unseen;
         if (!found.disagrees()) return;
         ++disagreeing;
         if (culprits.empty() || culprits.back() != owner) culprits.push_back(owner);

@@ -13,7 +13,8 @@ namespace {
 Net net_of(const Queue& queue) { return read_net(queue_as_text(queue), "queue.pn"); }
 
 TEST(Queue, AgreesWithTheChainOfItsNet) {
-    for (const std::string notation : {"M/M/3", "M/M/2/5", "M/M/3/3", "M/M/inf", "M/M/2//6", "M/M/2/4/6", "M/M/2+M", "M/M/2/6+M"}) {
+    for (const std::string notation :
+         {"M/M/3", "M/M/2/5", "M/M/3/3", "M/M/inf", "M/M/2//6", "M/M/2/4/6", "M/M/2+M", "M/M/2/6+M"}) {
         Queue queue{notation, {1.5}, {1.25}};
         if (notation.ends_with("+M")) queue.patience_mean = 2;
         const QueueFigures figures = solve_queue(queue);
@@ -53,13 +54,16 @@ TEST(Queue, GivesEachPriorityClassItsOwnFigures) {
         const Queue queue{"M/G/1", {0.2, 0.1, 0.3}, {1, 2, 0.5}, {0.5, 3, 0}, preemptive};
         const QueueFigures figures = solve_queue(queue);
         const Results results = run(net_of(queue), {.precision = 0.02});
-        for (std::size_t i = 0; i < 3; ++i) EXPECT_TRUE(estimates(results.flows[i].sojourn.mean, *figures.classes[i].sojourn));
+        for (std::size_t i = 0; i < 3; ++i)
+            EXPECT_TRUE(estimates(results.flows[i].sojourn.mean, *figures.classes[i].sojourn));
     }
 }
 
 TEST(Queue, StaysAccurateAtTheExtremes) {
     EXPECT_NEAR(*solve_queue({"M/M/10000", {9900}, {1}}).all.p_wait, erlang_c(10000, 9900), 1e-12);
-    EXPECT_NEAR(*solve_queue({.notation = "M/M/1", .arrival_rates = {2}, .service_means = {1}, .max_wait = 1e6}).all.p_loss, 0.5, 1e-12);
+    EXPECT_NEAR(
+        *solve_queue({.notation = "M/M/1", .arrival_rates = {2}, .service_means = {1}, .max_wait = 1e6}).all.p_loss,
+        0.5, 1e-12);
     EXPECT_FALSE(solve_queue({"M/M/3", {10}, {0.3}}).stable);
 }
 

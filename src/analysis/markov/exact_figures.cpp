@@ -52,7 +52,9 @@ public:
                 outflows_[link.place].add(net.transitions[t].origin, totals.transitions[t].links[i].removed);
             }
         }
-        for (PlaceId p = 0; p < net.places.size(); ++p) outflows_[p].stay = little(totals.places[p], outflows_[p].all);
+        for (PlaceId p = 0; p < net.places.size(); ++p) {
+            if (!keeps_tokens(p)) outflows_[p].stay = little(totals.places[p], outflows_[p].all);
+        }
     }
 
     void report(Results& results) {
@@ -70,6 +72,21 @@ private:
     /// The law counts the time of those who never left too, so it serves a finite run only if none stays.
     [[nodiscard]] static Amount little(const Totals::Level& level, const Amount& left) {
         return level.at_end.value <= 1e-12 * left.value ? level.area / left : unknown;
+    }
+
+    /// Whether some of its tokens may never leave in the steady state, which would mislead the law likewise.
+    [[nodiscard]] bool keeps_tokens(PlaceId place) const {
+        if (finite_ || totals_.places[place].area.value == 0) return false;
+        const bool buried = net_.places[place].order == Order::lifo && totals_.least[place] > 0;
+        return buried || totals_.has_fates || outflows_[place].all.value == 0;
+    }
+
+    /// A transition may carry customers on within the flow, and empty a place of the others.
+    [[nodiscard]] bool carries_within(FlowId flow, const net::Transition& transition) const {
+        const auto inside = [&](std::uint32_t link) { return net_.holds(flow, transition.links[link].place); };
+        return std::ranges::any_of(transition.routes, [&](const net::Route& route) {
+            return std::ranges::any_of(route.from, inside) && std::ranges::any_of(route.to, inside);
+        });
     }
 
     [[nodiscard]] Amount final_tokens(PlaceId place) const {
@@ -111,7 +128,9 @@ private:
         Outflow& exits = departures_.emplace_back();
         for (const TransitionId t : model.exits) {
             const Totals::Link moves = moves_in(id, t);
-            exits.add(net_.transitions[t].origin, counted ? moves.removed : unknown);
+            const Amount left =
+                carries_within(id, net_.transitions[t]) ? moves.removed - moves.added - moves.lost : moves.removed;
+            exits.add(net_.transitions[t].origin, counted ? left : unknown);
         }
         Amount lost;
         bool lost_inside = false;
@@ -120,7 +139,8 @@ private:
             lost += counted ? own : unknown;
             lost_inside = lost_inside || (own.value > 0 && std::ranges::count(model.entrances, t) == 0);
         }
-        if (!lost_inside) exits.stay = little(inside, exits.all);
+        const bool keeps = std::ranges::any_of(model.places, [&](PlaceId place) { return keeps_tokens(place); });
+        if (!lost_inside && !keeps) exits.stay = little(inside, exits.all);
         flow.sojourn.mean = estimate(exits.stay);
 
         Amount offered;
@@ -145,7 +165,7 @@ private:
         while (!flow.distribution.empty() && flow.distribution.back() < 1e-30) flow.distribution.pop_back();
         if (const auto waiting = time_waiting(model, flow)) {
             flow.queue_length = per_time(*waiting);
-            if (!finite_ && !lost_inside) flow.waiting_time = estimate(*waiting / exits.all);
+            if (!finite_ && !lost_inside && !keeps) flow.waiting_time = estimate(*waiting / exits.all);
         }
         return flow;
     }

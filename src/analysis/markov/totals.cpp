@@ -59,7 +59,10 @@ public:
 private:
     static void merge(const Totals& part, Totals& all) {
         all.pair_with(part, [](Amount& sum, const Amount& more) { sum += more; });
-        for (std::size_t p = 0; p < all.most.size(); ++p) all.most[p] = std::max(all.most[p], part.most[p]);
+        for (std::size_t p = 0; p < all.most.size(); ++p) {
+            all.most[p] = std::max(all.most[p], part.most[p]);
+            all.least[p] = std::min(all.least[p], part.least[p]);
+        }
         for (std::size_t f = 0; f < all.time_with.size(); ++f) {
             std::vector<double>& sums = all.time_with[f];
             sums.resize(std::max(sums.size(), part.time_with[f].size()));
@@ -82,6 +85,7 @@ private:
         const double time = chain_.takes_time(state) ? weight : 0;
         for (PlaceId p = 0; p < net_.places.size(); ++p) {
             totals.most[p] = std::max(totals.most[p], marking[p]);
+            totals.least[p] = std::min(totals.least[p], marking[p]);
             totals.places[p].area.value += time * static_cast<double>(marking[p]);
             totals.places[p].at_end.value += at_end * static_cast<double>(marking[p]);
         }
@@ -151,7 +155,8 @@ Totals::Totals(const CompiledNet& net)
     : places(net.places.size()),
       statistics(net.statistics.size()),
       time_with(net.flows.size()),
-      most(net.places.size()) {
+      most(net.places.size()),
+      least(net.places.size(), net::unlimited) {
     for (const net::Transition& own : net.transitions)
         transitions.push_back({.links = std::vector<Link>(own.links.size())});
 }
@@ -170,6 +175,7 @@ double Totals::widen_by(const Totals& rougher, double left) {
 Totals totals_of(const CompiledNet& net, Chain& chain, const Occupancy& occupancy) {
     Tally tally(net, chain);
     Totals totals = tally.sum(occupancy.best);
+    totals.has_fates = !occupancy.finite && occupancy.closed_classes > 1;
     if (occupancy.rough) totals.widen_by(tally.sum(*occupancy.rough));
     totals.pair_with(totals,
                      [&](Amount& amount, const Amount&) { amount.error += occupancy.error * std::abs(amount.value); });

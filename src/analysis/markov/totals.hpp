@@ -73,6 +73,8 @@ struct Totals {
     std::vector<Transition> transitions;
     std::vector<std::vector<double>> time_with;  ///< by flow, and by its tokens
     Marking most;
+    Marking least;
+    bool has_fates = false;  ///< it mixes the steady states of several closed classes
 };
 
 /// `net` is the one that the chain's was rewritten from.

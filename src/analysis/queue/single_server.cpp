@@ -72,8 +72,7 @@ void solve_single_server(const Queue& queue, const Kendall& shape, QueueFigures&
     Real load = 0;
     Real rate = 0;
     Real waiting = 0;
-    for (std::size_t i = 0; i < shape.classes.size(); ++i) {
-        const Kendall::Class& one = shape.classes[i];
+    for (const Kendall::Class& one : shape.classes) {
         const Real own = Real{one.rate} * one.mean;
         const Real above = std::exchange(load, load + own);
         work += residue(one);
