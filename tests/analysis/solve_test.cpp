@@ -4,13 +4,14 @@
 
 #include "pnsim/experiment/check.hpp"
 #include "pnsim/formats/load.hpp"
+#include "pnsim/report/report.hpp"
 #include "support/random_net.hpp"
 
 namespace pnsim::test {
 namespace {
 
 Net text(const std::string& lines) { return read_net(lines, "net.pn"); }
-Expression condition(const std::string& holds) { return {holds, {}, "the condition"}; }
+Expression condition(const std::string& holds) { return Expression(holds, {}, "the condition"); }
 
 /// To nine digits, and within the error that it claims.
 testing::AssertionResult is(const Estimate& found, double exact) {
@@ -31,6 +32,28 @@ TEST(Solve, TellsAnUnstableQueueFromALongOne) {
     EXPECT_THAT(solve(service_cycle(1)).unstable, testing::ElementsAre("queue"));
     const Net crowd = text("in: -> p delay exponential(rate=5000)\nout: p -> delay exponential(rate=1), servers inf");
     EXPECT_TRUE(is(solve(crowd).place("p").tokens, 5000));
+}
+
+TEST(Solve, LooksPastTheEdgeForARareEvent) {
+    EXPECT_TRUE(
+        is(solve(service_cycle(0.5).measure("long", "mean(#queue >= 200)")).measure("long"), std::pow(0.5, 201)));
+}
+
+TEST(Solve, SolvesAnOpenLine) {
+    const Results line =
+        solve(text("in: -> q[0] delay exponential(rate=0.4)\nplace q[3]\n"
+                   "for i in 0..2: t[i]: q[i] -> q[i + 1] delay exponential(rate=1)"));
+    EXPECT_TRUE(is(line.place("q[2]").tokens, 2.0 / 3));
+    EXPECT_TRUE(is(line.place("q[3]").inflow, 0.4));
+}
+
+TEST(Solve, LabelsTheReachabilityGraph) {
+    const Net net =
+        text("place a = 2\nt: a -> b delay exponential(rate=1), servers inf\nu: b -> a delay exponential(rate=2)");
+    Reachability found = reach(net, {.states_to_draw = 10});
+    add_rates(net, {}, found);
+    EXPECT_NEAR(found.graph.states[0].probability.value(), 0.4, 1e-12);
+    EXPECT_EQ(found.graph.edges[0].rate, 2);
 }
 
 TEST(Solve, ExpandsPhases) {
@@ -120,24 +143,35 @@ TEST(Check, FlagsAWrongFigureAndSaysWhyThereIsNone) {
     EXPECT_THAT(results.notes.back(), says("no exact values", "finish"));
 }
 
+/// Every other one has delays with phases.
+Sketch random_markov_net(unsigned seed) {
+    PlainNet net = random_net(Family::markovian, seed);
+    for (std::size_t i = 0; seed % 2 == 1 && i < net.transitions.size(); ++i) {
+        PlainTransition& t = net.transitions[i];
+        if (!t.timed || t.servers > 1 || t.slowed_by != nobody) continue;
+        t.law = i % 2 == 0 ? "erlang(k=3, mean=M)" : "hyperexponential(means=[M, 0.05], weights=[1, 2])";
+    }
+    return net.sketch();
+}
+
 // Hundreds of nets with dozens of figures each meet a few chance disagreements, but none that a second seed repeats.
 TEST(RandomMarkovNets, AreSolvedAsTheyAreSimulated) {
     int compared = 0;
-    for (unsigned seed = 0; seed < 450; ++seed) {
-        const Sketch net = random_net(Family::markovian, seed).sketch();
+    for (unsigned seed = 0; seed < 1200; ++seed) {
+        const Sketch net = random_markov_net(seed);
         RunOptions options{.budget = 200'000, .threads = 1};
         if (seed % 3 > 0) options = {.until = 4, .replications = 1000, .threads = 1};
-        if (seed % 3 == 2) options.stop_when = condition("#p0 == #p1 + 1");
+        if (seed % 3 == 2) options.stop_when = condition("#p0 == 1");
         if (refusal([&] { std::ignore = solve(net); }) != "no error") continue;
         Results results = run(net, options);
         if (check_against_exact(net, options, results) > 0) {
             options.seed = 2;
             results = run(net, options);
-            EXPECT_EQ(check_against_exact(net, options, results), 0) << "seed " << seed << ": " << results.notes.back();
+            EXPECT_EQ(check_against_exact(net, options, results), 0) << "seed " << seed << ": " << as_table(results);
         }
         compared += results.places[0].tokens.exact ? 1 : 0;
     }
-    EXPECT_GT(compared, 250);
+    EXPECT_GT(compared, 600);
 }
 
 }  // namespace

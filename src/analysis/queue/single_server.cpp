@@ -72,8 +72,7 @@ void solve_single_server(const Queue& queue, const Kendall& shape, QueueFigures&
     Real load = 0;
     Real rate = 0;
     Real waiting = 0;
-    for (std::size_t i = 0; i < shape.classes.size(); ++i) {
-        const Kendall::Class& one = shape.classes[i];
+    for (const Kendall::Class& one : shape.classes) {
         const Real own = Real{one.rate} * one.mean;
         const Real above = std::exchange(load, load + own);
         work += residue(one);
@@ -81,7 +80,7 @@ void solve_single_server(const Queue& queue, const Kendall& shape, QueueFigures&
         if (load >= full || (!figures.stable && !queue.preemptive)) continue;
         Real wait = (queue.preemptive ? work : all_work) / ((1 - above) * (1 - load));
         if (queue.preemptive) wait += one.mean * above / (1 - above);
-        means = {.utilization = static_cast<double>(own), .throughput = one.rate};
+        means = {.utilization = static_cast<double>(own), .throughput = one.rate, .p_loss = 0};
         apply_little(means, one.rate, one.rate * wait, own);
         rate += one.rate;
         waiting += one.rate * wait;
