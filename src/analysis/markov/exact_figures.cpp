@@ -115,6 +115,17 @@ private:
         });
     }
 
+    [[nodiscard]] Outflow exits_of(FlowId id, bool counted) const {
+        Outflow exits;
+        for (const TransitionId t : net_.flows[id].exits) {
+            const Totals::Link moves = moves_in(id, t);
+            const Amount left =
+                carries_within(id, net_.transitions[t]) ? moves.removed - moves.added - moves.lost : moves.removed;
+            exits.add(net_.transitions[t].origin, counted ? left : unknown);
+        }
+        return exits;
+    }
+
     FlowResults flow_results(FlowId id) {
         const net::Flow& model = net_.flows[id];
         const bool counted = has_one_customer_a_token(id);
@@ -125,13 +136,7 @@ private:
             inside.area += dropped_[place] ? unknown : totals_.places[place].area;
             inside.at_end += finite_ ? final_tokens(place) : Amount{};
         }
-        Outflow& exits = departures_.emplace_back();
-        for (const TransitionId t : model.exits) {
-            const Totals::Link moves = moves_in(id, t);
-            const Amount left =
-                carries_within(id, net_.transitions[t]) ? moves.removed - moves.added - moves.lost : moves.removed;
-            exits.add(net_.transitions[t].origin, counted ? left : unknown);
-        }
+        Outflow& exits = departures_.emplace_back(exits_of(id, counted));
         Amount lost;
         bool lost_inside = false;
         for (TransitionId t = 0; model.may_lose && t < net_.transitions.size(); ++t) {
