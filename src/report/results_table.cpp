@@ -7,6 +7,7 @@
 #include "model/words.hpp"
 #include "pnsim/report/report.hpp"
 #include "report/grid.hpp"
+#include "report/series.hpp"
 
 namespace pnsim {
 namespace {
@@ -61,6 +62,8 @@ public:
         }
         add_places();
         add_transitions();
+        add_work_stations();
+        if (!results_.intervals.empty()) text_ += "\n" + report::intervals_of(results_).table(options_);
         text_ += "\n" + footer();
         return std::move(text_);
     }
@@ -214,6 +217,17 @@ private:
         }
         add("", grid);
         note_the_rest(results_.transitions.size(), "transition", "busiest");
+    }
+
+    void add_work_stations() {
+        std::vector<const TransitionResults*> stations = all_of(results_.transitions);
+        std::erase_if(stations, [](const TransitionResults* t) { return !t->working; });
+        Grid grid({"Work station", "working", "blocked", "stopped", "starved"});
+        const auto load = [](const TransitionResults& t) { return size_of(t.working.value_or(t.busy)); };
+        for (const TransitionResults* t : greatest(stations, options_.most_rows, load)) {
+            grid.add({t->name, cell(t->working), unless_impossible(t->blocked), cell(t->stopped), cell(t->starved)});
+        }
+        add("", grid);
     }
 
     const Results& results_;

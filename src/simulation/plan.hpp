@@ -194,6 +194,7 @@ struct PlanOptions {
     bool observe = true;  ///< keep what flows and measures need
     double step = 0;
     Shortcuts shortcuts = Shortcuts::dense;
+    bool prompt = false;  ///< hand over each duration as it ends, not in blocks
 };
 
 struct Plan {
@@ -237,6 +238,7 @@ struct Plan {
     std::vector<Gate> exits;
     SeriesId series = 1;
     bool tells_entrances_apart = false;
+    bool prompt = false;  ///< see PlanOptions
     std::vector<const net::Formula*> probes;
     std::vector<std::uint32_t> probe_of_statistic;
     std::uint32_t condition_probe = none;
