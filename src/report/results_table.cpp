@@ -198,7 +198,8 @@ private:
         };
         for (const PlaceResults* place : greatest(all_of(results_.places), options_.most_rows, fullness)) {
             const bool unstable = std::ranges::find(results_.unstable, place->name) != results_.unstable.end();
-            const bool grows = !place->tokens.has_value() && !results_.finite && results_.model_time > 0;
+            const bool solved = results_.states && !results_.partial && results_.outcome != Outcome::unstable;
+            const bool grows = !place->tokens.has_value() && !results_.finite && (results_.model_time > 0 || solved);
             grid.add({place->name, unstable ? "unstable" : (grows ? "counter" : as_text(place->tokens)),
                       grows ? "" : std::to_string(place->max), as_text(place->inflow),
                       place->wait ? as_text(place->wait->mean) : "", cell(place->utilization), cell(place->final)});

@@ -93,9 +93,9 @@ TEST(Customers, StayAsLongInAllAsThePopulationSays) {
     for (const char* name :
          {"limited-sojourn", "priority", "variable-batches", "fork-join", "processor-sharing", "call-centre"}) {
         Net net = load_net(PNSIM_SOURCE_DIR "/pnml/" + std::string(name) + ".pn");
-        for (const Transition& transition : Net(net).transitions) {
-            if (transition.name.find("arrive") != std::string::npos)
-                set(net, transition.name + ".guard", "schedule(times=[0, 500], values=[1, 0])");
+        for (Transition& transition : net.transitions) {
+            if (transition.id.find("arrive") != std::string::npos)
+                set(transition, "guard", "schedule(times=[0, 500], values=[1, 0])");
         }
         double sojourns = 0;
         const Results results = run(net, {.until = 1000, .replications = 1, .departure = [&](const Departure& one) {
