@@ -27,7 +27,8 @@ public:
     Replications(const Study& study, const Course& course)
         : study_(study), plan_(*study.plan), course_(course), groups_(most_records / study.thrift()) {
         findings_.evidence = {.basis = {.confidence = study.options.confidence, .sequential = !course.runs},
-                              .finite = !course.steady};
+                              .finite = !course.steady,
+                              .counted = course.limits.counted};
         findings_.warmup = course.warmup;
         const bool ends_surely =
             course.limits.until < simulation::forever || course.limits.firings < simulation::countless;

@@ -47,6 +47,13 @@ Figure Figures::per_run(const std::vector<double>& sums) const {
     return evidence_.finite && !evidence_.cut_short ? estimator_.ratio(sums, runs_) : Figure{};
 }
 
+/// A whole number that was the same in every run might still differ in a rare one.
+Figure Figures::tally_per_run(const std::vector<double>& sums) const {
+    Figure figure = per_run(sums);
+    const bool unvaried = figure.half_width && *figure.half_width <= 1e-12 * figure.value;
+    return estimator_.unless_unseen(std::move(figure), unvaried);
+}
+
 Figure Figures::in_time_unit(const Figure& ticks) const {
     Figure figure = ticks.times(1 / plan_.timebase.per_unit());
     figure.value = ticks.value / plan_.timebase.per_unit();  // a division gives 0.3 where a product may not
@@ -74,7 +81,8 @@ std::vector<double> Figures::firings(TransitionId transition) const {
 }
 
 Figure Figures::count(TransitionId transition) const {
-    const Figure figure = per_run(firings(transition));
+    const Figure figure =
+        transition == evidence_.counted ? per_run(firings(transition)) : tally_per_run(firings(transition));
     return figure.value == 0 ? estimator_.frequency(firings(transition), runs_) : figure;
 }
 
@@ -123,7 +131,8 @@ Figure Figures::statistic(std::uint32_t index) const {
         trend = std::max(trend, grows ? Trend::growing : trend_of_place(step.index));
     }
     const bool unseen =
-        statistic.state.uses(net::Op::tokens) && (figure.value == 0 || (figure.value == 1 && figure.half_width == 0.0));
+        statistic.state.uses(net::Op::tokens) &&
+        (figure.value == 0 || ((figure.value == 1 || statistic.kind == Kind::final) && figure.half_width == 0.0));
     return given(trend, estimator_.unless_unseen(std::move(figure), unseen));
 }
 

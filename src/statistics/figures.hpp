@@ -27,7 +27,8 @@ struct Evidence {
     std::span<const Record> records;
     Estimator::Basis basis;
     bool finite = false;
-    bool cut_short = false;  ///< some finite run did not reach its end, so nothing is known of the ends
+    bool cut_short = false;            ///< some finite run did not reach its end, so nothing is known of the ends
+    TransitionId counted = net::none;  ///< its firings end a run, so their number is no matter of chance
     Trends trends;
 };
 
@@ -46,6 +47,7 @@ private:
     [[nodiscard]] Figure time_average(const std::vector<double>& areas) const;
     [[nodiscard]] Figure rate(const std::vector<double>& events) const;
     [[nodiscard]] Figure per_run(const std::vector<double>& sums) const;
+    [[nodiscard]] Figure tally_per_run(const std::vector<double>& sums) const;
     [[nodiscard]] Figure in_time_unit(const Figure& ticks) const;
     [[nodiscard]] Trend trend_of_place(PlaceId place) const;
     [[nodiscard]] Trend trend_of_flow(FlowId flow) const;

@@ -111,7 +111,7 @@ FlowResults Figures::flow_results(FlowId id) const {
         while (flow.distribution.back() == 0) flow.distribution.pop_back();
     }
     if (evidence_.finite)
-        flow.inside_at_end = per_run(estimator_.each([&](const Record& r) { return r.final_populations[id]; }));
+        flow.inside_at_end = tally_per_run(estimator_.each([&](const Record& r) { return r.final_populations[id]; }));
     add_queueing(id, flow);
     return flow;
 }
@@ -171,7 +171,10 @@ PlaceResults Figures::place_results(PlaceId id) const {
         place.utilization = mean.times(-1 / static_cast<double>(model.pool));
         place.utilization->value += 1;
     }
-    if (evidence_.finite) place.final = per_run(estimator_.each([&](const Record& r) { return r.final_tokens[id]; }));
+    if (evidence_.finite) {
+        const auto finals = estimator_.each([&](const Record& r) { return r.final_tokens[id]; });
+        place.final = model.fed || !outlets_[id].empty() ? tally_per_run(finals) : per_run(finals);
+    }
     if (!outlets_[id].empty()) add_waits(id, place);
     return place;
 }

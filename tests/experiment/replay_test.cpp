@@ -107,6 +107,18 @@ TEST(Customers, StayAsLongInAllAsThePopulationSays) {
     }
 }
 
+TEST(Intervals, AllowForATurnThatNoRunTook) {
+    const Net net = read_net("place p = 2, done\ngo: p -> done delay exponential(rate=1), servers inf", "f.pn");
+    const Results results = run(net, {.until = 15, .replications = 100, .every = 15});
+    const double exact = 2 * (1 - std::exp(-15));
+    for (const Results& figures : {results, results.intervals.at(0).figures}) {
+        for (const Estimate& found : {figures.place("done").final.value(), figures.transition("go").count.value()}) {
+            EXPECT_EQ(found.value, 2);
+            EXPECT_GT(found.half_width, 2 - exact);
+        }
+    }
+}
+
 TEST(Intervals, NeedARunOfKnownLengthAndALimitedNumber) {
     EXPECT_THAT(refusal(backlog(), {.every = 1}), says("--every", "--until"));
     EXPECT_THAT(refusal(backlog(), {.until = 1e9, .every = 1}), says("--every", "longer"));
