@@ -111,7 +111,7 @@ IntervalResults figures_of(const Plan& plan, statistics::Evidence evidence, doub
         place.wait->mean = {};
         for (WayOutResults& way : place.ways_out) way.wait = {};
     }
-    return {from, to, std::move(whole)};
+    return {from, to, std::move(static_cast<Breakdown&>(whole))};
 }
 
 }  // namespace

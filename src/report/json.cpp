@@ -114,7 +114,7 @@ Json transition_json(const TransitionResults& transition) {
         .done();
 }
 
-Object& add_parts(Object& object, const Results& results) {
+Object& add_parts(Object& object, const Breakdown& results) {
     const auto measure_json = [](const MeasureResults& measure) { return Object::of(measure.value); };
     return object.add("flows", keyed(results.flows, &FlowResults::name, flow_json))
         .add("places", keyed(results.places, &PlaceResults::name, place_json))

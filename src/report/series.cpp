@@ -22,7 +22,7 @@ class Columns {
 public:
     Columns(const std::vector<Series::Row>& rows, bool nodes) : rows_(rows.size()) {
         for (row_ = 0; row_ < rows.size(); ++row_) {
-            const Results& results = *rows[row_].results;
+            const Breakdown& results = *rows[row_].results;
             for (const MeasureResults& measure : results.measures) add('m', measure.name, measure.value);
             for (const FlowResults& flow : results.flows) {
                 add('f', flow.name + " λ", flow.arrival_rate);
@@ -37,7 +37,7 @@ public:
     std::vector<Column> all;
 
 private:
-    void add_nodes(const Results& results) {
+    void add_nodes(const Breakdown& results) {
         for (const PlaceResults& place : results.places) {
             add('p', place.name + " tokens", place.tokens);
             if (place.wait) add('p', place.name + " wait", place.wait->mean);

@@ -11,7 +11,7 @@ namespace pnsim::report {
 struct Series {
     struct Row {
         std::vector<std::string> keys;
-        const Results* results = nullptr;
+        const Breakdown* results = nullptr;
     };
 
     std::vector<std::string> headings;  ///< of the keys

@@ -15,13 +15,13 @@ const Item& named(const std::vector<Item>& items, std::string_view name) {
 
 }  // namespace
 
-const FlowResults& Results::flow(std::string_view name) const { return named(flows, name); }
+const FlowResults& Breakdown::flow(std::string_view name) const { return named(flows, name); }
 
-const PlaceResults& Results::place(std::string_view name) const { return named(places, name); }
+const PlaceResults& Breakdown::place(std::string_view name) const { return named(places, name); }
 
-const TransitionResults& Results::transition(std::string_view name) const { return named(transitions, name); }
+const TransitionResults& Breakdown::transition(std::string_view name) const { return named(transitions, name); }
 
-const Estimate& Results::measure(std::string_view name) const { return named(measures, name).value; }
+const Estimate& Breakdown::measure(std::string_view name) const { return named(measures, name).value; }
 
 std::string_view name_of(Outcome outcome) {
     constexpr std::array<std::string_view, 5> names{"steady", "imprecise", "unstable", "finished", "horizon"};

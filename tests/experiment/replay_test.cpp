@@ -21,8 +21,8 @@ TEST(Intervals, HaveTheWaitsThatBeganInThem) {
     ASSERT_EQ(results.intervals.size(), 4U);
     EXPECT_EQ(results.intervals[3].from, 12);
     EXPECT_EQ(results.intervals[3].to, 14);
-    const Results& first = results.intervals[0].figures;
-    const Results& second = results.intervals[1].figures;
+    const Breakdown& first = results.intervals[0].figures;
+    const Breakdown& second = results.intervals[1].figures;
     EXPECT_EQ(first.flow("jobs").sojourn.mean.value, 3.5);
     EXPECT_EQ(second.flow("jobs").sojourn.mean.value, 5.5);
     EXPECT_EQ(first.measure("quick").value, 1);
@@ -111,7 +111,7 @@ TEST(Intervals, AllowForATurnThatNoRunTook) {
     const Net net = read_net("place p = 2, done\ngo: p -> done delay exponential(rate=1), servers inf", "f.pn");
     const Results results = run(net, {.until = 15, .replications = 100, .every = 15});
     const double exact = 2 * (1 - std::exp(-15));
-    for (const Results& figures : {results, results.intervals.at(0).figures}) {
+    for (const Breakdown& figures : {static_cast<const Breakdown&>(results), results.intervals.at(0).figures}) {
         for (const Estimate& found : {figures.place("done").final.value(), figures.transition("go").count.value()}) {
             EXPECT_EQ(found.value, 2);
             EXPECT_GT(found.half_width, 2 - exact);

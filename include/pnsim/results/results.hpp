@@ -101,9 +101,28 @@ struct MeasureResults {
 
 enum class Outcome : std::uint8_t { steady, imprecise, unstable, finished, horizon };
 
-struct IntervalResults;
+/// The figures of each part of a net.
+struct Breakdown {
+    std::vector<FlowResults> flows;
+    std::vector<PlaceResults> places;
+    std::vector<TransitionResults> transitions;
+    std::vector<MeasureResults> measures;
 
-struct Results {
+    /// Each throws std::out_of_range if there is none of that name.
+    [[nodiscard]] const FlowResults& flow(std::string_view name) const;
+    [[nodiscard]] const PlaceResults& place(std::string_view name) const;
+    [[nodiscard]] const TransitionResults& transition(std::string_view name) const;
+    [[nodiscard]] const Estimate& measure(std::string_view name) const;
+};
+
+/// The model time after `from`, up to and including `to`. Durations are those that began in it.
+struct IntervalResults {
+    double from = 0;
+    double to = 0;
+    Breakdown figures;
+};
+
+struct Results : Breakdown {
     std::string net;
     std::string time_unit;
     Outcome outcome = Outcome::steady;
@@ -122,26 +141,9 @@ struct Results {
     double model_time = 0;  ///< measured, in all runs together
     double machine_seconds = 0;
     std::optional<Estimate> end_time;
-    std::optional<Estimate> lateness;  ///< of a timed firing, under a fixed step
-    std::vector<FlowResults> flows;
-    std::vector<PlaceResults> places;
-    std::vector<TransitionResults> transitions;
-    std::vector<MeasureResults> measures;
+    std::optional<Estimate> lateness;        ///< of a timed firing, under a fixed step
     std::vector<IntervalResults> intervals;  ///< if RunOptions::every was given
     std::vector<std::string> notes;          ///< what was assumed, and what might mislead
-
-    /// Each throws std::out_of_range if there is none of that name.
-    [[nodiscard]] const FlowResults& flow(std::string_view name) const;
-    [[nodiscard]] const PlaceResults& place(std::string_view name) const;
-    [[nodiscard]] const TransitionResults& transition(std::string_view name) const;
-    [[nodiscard]] const Estimate& measure(std::string_view name) const;
-};
-
-/// The model time after `from`, up to and including `to`. Durations are those that began in it.
-struct IntervalResults {
-    double from = 0;
-    double to = 0;
-    Results figures;  ///< only its flows, places, transitions and measures
 };
 
 [[nodiscard]] std::string_view name_of(Outcome outcome);
