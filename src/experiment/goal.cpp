@@ -42,7 +42,10 @@ Goal::Goal(std::string_view text, Net& net) {
     or_equal_ = text.substr(signs[0] + 1).starts_with('=');
     figure_ = trimmed(text.substr(0, signs[0]));
     require_measure(net, figure_, position);
-    bound_ = Constants(net).value_of(Expression(text.substr(signs[0] + (or_equal_ ? 2 : 1)), position, "the bound"));
+    std::string_view bound = trimmed(text.substr(signs[0] + (or_equal_ ? 2 : 1)));
+    const bool percent = bound.ends_with('%');
+    bound.remove_suffix(percent ? 1 : 0);
+    bound_ = Constants(net).value_of(Expression(bound, position, "the bound")) / (percent ? 100 : 1);
 }
 
 GoalVerdict Goal::verdict(const Results& results) const {

@@ -54,7 +54,7 @@ TEST(Sweep, FindsTheFewestServers) {
     const auto first = [](double bound, const RunOptions& run = {}) {
         return sweep(queue(), {.factors = {factor_of("lambda", "2.5"), factor_of("c", "2..9")},
                                .run = run,
-                               .goals = {"mean(#idle == 0) < " + std::to_string(bound)}});
+                               .goals = {"mean(#idle == 0) < " + std::to_string(100 * bound) + "%"}});
     };
     const double four = erlang_c(4, 2.5);
     const SweepResults just_met = first(four * 1.005);

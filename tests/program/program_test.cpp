@@ -54,7 +54,7 @@ TEST(Program, WritesATraceWholeOrNotAtAll) {
 
 TEST(Program, WritesCustomersAndIntervals) {
     const Shell shell;
-    shell.run("printf '\"=in\": -> q delay 2\\nout: q -> delay 0.5\\nflow f = q' > m.pn");
+    shell.run(R"(printf '"=in": -> q delay 2\nout: q -> delay 0.5\nflow f = q' > m.pn)");
     const Reply reply = shell.run("pnsim m.pn --until 5 --every 3 --customers c.csv --csv i.csv --json");
     ASSERT_EQ(reply.status, 0) << reply.err;
     EXPECT_EQ(shell.read("c.csv"),
