@@ -32,7 +32,11 @@ public:
         for (const Transition& transition : net_.transitions) {
             if (!is_source(transition)) continue;
             const std::vector<PlaceId> outputs = candidates(transition);
-            if (outputs.size() > 1) return {};
+            // If two sources' tokens are taken together, either could be the customers.
+            const auto meets_a_customer = [&](const Link& link) {
+                return link.may_add() && roles_[link.place] == Role::other && !net_.places[link.place].counter;
+            };
+            if (outputs.size() > 1 || std::ranges::any_of(transition.links, meets_a_customer)) return {};
             if (!outputs.empty()) admit(outputs.front());
         }
         // A transition with a choice goes to the back, in case others settle it; after a full turn it must choose.

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "net/work_station.hpp"
 #include "statistics/figures.hpp"
 
 namespace pnsim::statistics {
@@ -12,27 +13,6 @@ double sum(const std::vector<double>& values) { return std::accumulate(values.be
 void add(std::vector<double>& total, const std::vector<double>& part, double factor = 1) {
     if (total.size() < part.size()) total.resize(part.size());
     for (std::size_t i = 0; i < part.size(); ++i) total[i] += factor * part[i];
-}
-
-bool can_be_blocked(const net::CompiledNet& net, const net::Transition& transition) {
-    return transition.when_full == WhenFull::wait && std::ranges::any_of(transition.links, [&](const net::Link& link) {
-               return link.may_add() && net.places[link.place].capacity < net::unlimited;
-           });
-}
-
-/// One machine that can be blocked or stopped, and that otherwise lacks a clock only for want of tokens.
-bool is_work_station(const net::CompiledNet& net, TransitionId id) {
-    const net::Station& station = net.stations[id];
-    const net::Transition& machine = net.transitions[id];
-    const auto is_of_an_input = [&](const net::Test& test) {
-        return test.high == net::unlimited && std::ranges::any_of(machine.links, [&](const net::Link& link) {
-                   return link.place == test.place && link.may_remove();
-               });
-    };
-    return station.timer == id && machine.is_timed() && station.servers == 1 && machine.guard.is_constant() &&
-           machine.variable_tests.empty() && !machine.tests.empty() &&
-           std::ranges::all_of(machine.tests, is_of_an_input) &&
-           (can_be_blocked(net, machine) || !machine.speed.is_constant());
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 // Figures by interval, single customers, and the automatic step.
 #include <cmath>
 
+#include "pnsim/analysis/solve.hpp"
 #include "pnsim/formats/load.hpp"
 #include "pnsim/model/settings.hpp"
 #include "pnsim/report/report.hpp"
@@ -56,6 +57,21 @@ TEST(Intervals, FollowATransientOnAnyNumberOfThreads) {
     EXPECT_NEAR(total, results.place("q").tokens.value, 1e-9);
     EXPECT_EQ(intervals_as_csv(run(net, {.until = 3, .replications = 4000, .every = 0.5, .threads = 3})),
               intervals_as_csv(results));
+}
+
+TEST(Intervals, AreSolvedToo) {
+    const Net net = read_net(
+        "place done\narrive: -> q delay exponential(rate=10)\nserve: q -> done delay exponential(rate=1), servers inf",
+        "f.pn");
+    const Results results = solve(net, {.until = 1, .every = 0.3});
+    ASSERT_EQ(results.intervals.size(), 4U);
+    for (const auto& [from, to, figures] : results.intervals) {
+        const double mean = 10 - 10 * (std::exp(-from) - std::exp(-to)) / (to - from);
+        EXPECT_NEAR(figures.place("q").tokens.value, mean, 1e-8);
+        EXPECT_NEAR(figures.transition("serve").throughput.value, mean, 1e-8);
+        EXPECT_NEAR(figures.place("done").final.value().value, 10 * (to + std::expm1(-to)), 1e-8);
+    }
+    EXPECT_THAT(refusal([&] { (void)solve(net, {.every = 1}); }), says("--every", "--until"));
 }
 
 TEST(Intervals, AddUpToTheWholeOnRandomNets) {

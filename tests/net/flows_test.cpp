@@ -36,6 +36,11 @@ TEST(FlowInference, FollowsCustomersAndNotServers) {
 }
 
 TEST(FlowInference, GivesNoFlowWhereItIsUnclear) {
+    EXPECT_THAT(inferred(Sketch()
+                             .transition("bolt", "", "a", exponential(1))
+                             .transition("nut", "", "b", exponential(1))
+                             .transition("fit", "a b", "", exponential(3))),
+                IsEmpty());
     EXPECT_THAT(inferred(station("idle left right").transition("join", "left right", "")), IsEmpty());
     EXPECT_THAT(
         inferred(

@@ -8,7 +8,9 @@ namespace {
 
 Exit solve(const Arguments& arguments) {
     const Net net = load_model(arguments);
-    SolveOptions options{.until = arguments.time("--until", net), .limits = search_limits(arguments)};
+    SolveOptions options{.until = arguments.time("--until", net),
+                         .limits = search_limits(arguments),
+                         .every = arguments.time("--every", net)};
     if (const auto text = arguments.text("--stop-when")) {
         options.stop_when.emplace(*text, SourcePosition::in("--stop-when"), "the condition");
     }
@@ -30,6 +32,7 @@ Command solve_command() {
             .example = "pnsim solve net.pnml --stop-when '#up == 0'",
             .options = with_model_options(with_search_limits({
                 {"--until", "T", "Give the figures from the start to this model time"},
+                {"--every", "T", "... and for each interval of this length"},
                 {"--stop-when", "EXPR", "... or until this holds: '#up == 0'"},
             })),
             .execute = solve};

@@ -14,6 +14,7 @@ struct SolveOptions {
     std::optional<double> until;
     std::optional<Expression> stop_when;
     SearchLimits limits;
+    std::optional<double> every;  ///< also give the figures for each interval of this length; it needs `until`
 };
 
 /// Half-widths are numerical errors. At a limit the results are partial, and a note says which it was. Throws Error for

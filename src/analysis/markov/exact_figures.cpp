@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <map>
 
+#include "net/work_station.hpp"
+
 namespace pnsim::analysis {
 namespace {
 
@@ -70,8 +72,8 @@ private:
     [[nodiscard]] Estimate per_time(const Amount& amount) const { return estimate(amount / totals_.time); }
 
     /// The law counts the time of those who never left too, so it serves a finite run only if none stays.
-    [[nodiscard]] static Amount little(const Totals::Level& level, const Amount& left) {
-        return level.at_end.value <= 1e-12 * left.value ? level.area / left : unknown;
+    [[nodiscard]] Amount little(const Totals::Level& level, const Amount& left) const {
+        return !totals_.is_a_part && level.at_end.value <= 1e-12 * left.value ? level.area / left : unknown;
     }
 
     /// Whether some of its tokens may never leave in the steady state, which would mislead the law likewise.
@@ -234,6 +236,10 @@ private:
             found.utilization = per_time(clocks.busy * (1 / static_cast<double>(station.servers)));
         }
         if (!timer.speed.is_constant()) found.stopped = per_time(clocks.stopped);
+        if (is_work_station(net_, id)) {
+            found.working = per_time(own.busy - own.stopped);
+            found.starved = per_time(totals_.time - own.busy - own.blocked);
+        }
         Amount lost;
         for (const Totals::Link& link : own.links) lost += link.lost;
         if (net_.transitions[id].when_full == WhenFull::lose) found.lost = per_time(lost);

@@ -49,6 +49,15 @@ public:
         return std::move(results_);
     }
 
+    /// After `solve`, with the horizon at `to`. `earlier` holds the totals up to `from`, and then these.
+    IntervalResults interval(double from, double to, std::optional<Totals>& earlier) const {
+        Results part{.finite = true};
+        report_totals(net_, markov_.dropped,
+                      earlier ? totals_between(net_, markov_.dropped, *earlier, *totals_) : *totals_, part);
+        earlier = totals_;
+        return {from, to, std::move(static_cast<Breakdown&>(part))};
+    }
+
 private:
     void grow() {
         SearchLimits limits = options_.limits;
@@ -228,6 +237,21 @@ private:
     bool hides_events_ = false;
 };
 
+/// Totals are sums from the start, so an interval has the difference of those up to its two ends.
+void add_intervals(const CompiledNet& net, SolveOptions options, Results& results) {
+    const double end = *options.until;
+    const ChainObserver nobody;
+    std::optional<Totals> earlier;
+    for (double from = 0; from < end; from = *options.until) {
+        const double next = static_cast<double>(results.intervals.size() + 1) * *options.every;
+        options.until = next < end * (1 - 1e-12) ? next : end;
+        Solver solver(net, options, nobody);
+        results.partial = solver.solve().partial;
+        if (results.partial) return;
+        results.intervals.push_back(solver.interval(from, *options.until, earlier));
+    }
+}
+
 }  // namespace
 
 Results solve_compiled(const CompiledNet& net, const SolveOptions& options, const ChainObserver& observer) {
@@ -235,7 +259,9 @@ Results solve_compiled(const CompiledNet& net, const SolveOptions& options, cons
         throw Error(net.position, "the net has no delays, so it has no Markov chain",
                     "Add some, as in --set 'TRANSITION.delay=exponential(rate=1)', or explore it with pnsim reach");
     }
-    return Solver(net, options, observer).solve();
+    Results results = Solver(net, options, observer).solve();
+    if (options.every && !results.partial && results.outcome != Outcome::unstable) add_intervals(net, options, results);
+    return results;
 }
 
 }  // namespace pnsim::analysis
@@ -246,6 +272,12 @@ Results solve(const Net& net, const SolveOptions& options) {
     const auto began = std::chrono::steady_clock::now();
     if (options.until && !(*options.until >= 0 && std::isfinite(*options.until))) {
         throw Error(SourcePosition::in("--until"), "it must be finite and not negative", "Give a model time");
+    }
+    constexpr int most_intervals = 1000;
+    if (options.every && !(options.until && *options.every > 0 && *options.until / *options.every <= most_intervals)) {
+        throw Error(SourcePosition::in("--every"),
+                    fmt::format("it must divide --until into at most {} intervals", most_intervals),
+                    "Give --until, and an interval that is long enough");
     }
     const net::CompiledNet compiled = net::compile(net, {.condition = options.stop_when});
     Results results = analysis::solve_compiled(compiled, options);

@@ -172,6 +172,28 @@ double Totals::widen_by(const Totals& rougher, double left) {
     return greatest;
 }
 
+Totals totals_between(const CompiledNet& net, const std::vector<bool>& dropped, const Totals& earlier,
+                      const Totals& later) {
+    Totals part = later;
+    part.is_a_part = true;
+    part.pair_with(earlier, [](Amount& amount, const Amount& before) { amount = amount - before; });
+    for (const auto list : {&Totals::places, &Totals::statistics}) {
+        for (std::size_t i = 0; i < (part.*list).size(); ++i) (part.*list)[i].at_end = (later.*list)[i].at_end;
+    }
+    for (TransitionId t = 0; t < net.transitions.size(); ++t) {
+        for (std::size_t i = 0; i < net.transitions[t].links.size(); ++i) {
+            const PlaceId place = net.transitions[t].links[i].place;
+            if (dropped[place]) part.places[place].at_end += earlier.transitions[t].links[i].added;
+        }
+    }
+    for (std::size_t f = 0; f < part.time_with.size(); ++f) {
+        for (std::size_t n = 0; n < std::min(part.time_with[f].size(), earlier.time_with[f].size()); ++n) {
+            part.time_with[f][n] = std::max(0.0, part.time_with[f][n] - earlier.time_with[f][n]);
+        }
+    }
+    return part;
+}
+
 Totals totals_of(const CompiledNet& net, Chain& chain, const Occupancy& occupancy) {
     Tally tally(net, chain);
     Totals totals = tally.sum(occupancy.best);

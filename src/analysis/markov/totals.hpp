@@ -74,8 +74,13 @@ struct Totals {
     std::vector<std::vector<double>> time_with;  ///< by flow, and by its tokens
     Marking most;
     Marking least;
+    bool is_a_part = false;  ///< of a run, which began earlier
     bool has_fates = false;  ///< it mixes the steady states of several closed classes
 };
+
+/// Of the time between two horizons. `dropped` marks the counters that were left out of the chain.
+[[nodiscard]] Totals totals_between(const CompiledNet& net, const std::vector<bool>& dropped, const Totals& earlier,
+                                    const Totals& later);
 
 /// `net` is the one that the chain's was rewritten from.
 [[nodiscard]] Totals totals_of(const CompiledNet& net, Chain& chain, const Occupancy& occupancy);
