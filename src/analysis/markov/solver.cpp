@@ -242,7 +242,9 @@ void add_intervals(const CompiledNet& net, SolveOptions options, Results& result
     const double end = *options.until;
     const ChainObserver nobody;
     std::optional<Totals> earlier;
-    for (double from = 0; from < end; from = *options.until) {
+    options.until = 0;
+    while (*options.until < end) {
+        const double from = *options.until;
         const double next = static_cast<double>(results.intervals.size() + 1) * *options.every;
         options.until = next < end * (1 - 1e-12) ? next : end;
         Solver solver(net, options, nobody);
