@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "net/work_station.hpp"
+
 namespace pnsim::analysis {
 namespace {
 
@@ -19,10 +21,7 @@ public:
             if (own.is_timed() && paces_[t] == 0) watched_.push_back(t);
             plain_.push_back(own.when_full == WhenFull::wait &&
                              std::ranges::all_of(own.links, &net::Link::is_constant));
-            const auto may_fill = [&](const net::Link& link) {
-                return link.may_add() && net.places[link.place].capacity < net::unlimited;
-            };
-            if (own.when_full == WhenFull::wait && std::ranges::any_of(own.links, may_fill)) blockable_.push_back(t);
+            if (can_be_blocked(net, own)) blockable_.push_back(t);
             running_.transitions[t].speed = net::Formula(1);
             running_.transitions[t].delay = {.values = {net::Formula(1)}};
         }
