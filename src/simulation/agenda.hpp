@@ -104,7 +104,10 @@ private:
         } else if (!general || transition.action.refresh == Refresh::simple) {
             state_.refresh_simple(rank, spent);
         } else if constexpr (general) {
-            elaborate_->refresh(state_, rank, spent);
+            // One that still lacks its tokens has nothing to change, whatever its formulas say.
+            const bool lacks_tokens = static_cast<std::uint32_t>(transition.unmet) != 0;
+            if (!(lacks_tokens && transition.lacked_tokens)) elaborate_->refresh(state_, rank, spent);
+            transition.lacked_tokens = lacks_tokens;
         }
     }
 

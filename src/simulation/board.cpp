@@ -60,6 +60,7 @@ Board::Board(std::shared_ptr<const Plan> shared_plan)
     for (PlaceId p = 0; p < places.size(); ++p) {
         places[p].quiet = plan->places[p].quiet;
         places[p].watchers = plan->places[p].watchers.of(plan->watchers);
+        if (plan->places[p].storage == Storage::lineup) places[p].ring.reserve(Plan::most_moves_per_link);
     }
     places[plan->source].ring.reserve(1);
     places[plan->sink].ring.reserve(1);
@@ -112,9 +113,11 @@ void Board::reset() {
             if (!watcher.interval.holds(place.tokens))
                 transitions[watcher.rank].unmet += std::int64_t{1} << watcher.shift;
         }
-        if (plan->places[p].storage != Storage::ring) continue;
+        // Unless the plan is narrow, Elaborate brings the tokens.
+        if (!plan->narrow || plan->places[p].storage != Storage::ring) continue;
         for (Tokens i = 0; i < place.tokens; ++i) place.ring.push() = {};
-        if (net.places[p].flow != none) change_population(populations[net.places[p].flow], place.tokens, 0);
+        if (const FlowId flow = plan->followed_flow(p); flow != none)
+            change_population(populations[flow], place.tokens, 0);
     }
 }
 
@@ -205,7 +208,7 @@ void Board::harvest_transition(Rank rank, Readings& into) {
     readings.blocked += drain(blocked[rank], stamp);
     readings.frozen += drain(frozen[rank], stamp);
     readings.lost += std::exchange(counted.transitions[id].lost, 0);
-    if (state.action.intricate || firings == 0) return;
+    if (state.action.taking == Taking::intricate || firings == 0) return;
     for (std::size_t i = 0; i < detail.links.size(); ++i) {
         const net::Link& link = detail.transition->links[i];
         const double change = firings * static_cast<double>(link.change());

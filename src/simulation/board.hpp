@@ -43,6 +43,11 @@ public:
     Token& operator[](std::uint32_t index) { return slots_[(head_ + index) & mask_]; }
     [[nodiscard]] std::uint32_t size() const { return tail_ - head_; }
     void clear() { head_ = tail_ = 0; }
+    /// Removes `count` tokens that come after the first `staying`.
+    void erase(std::uint32_t staying, std::uint32_t count) {
+        for (std::uint32_t i = staying; i-- > 0;) (*this)[i + count] = (*this)[i];
+        head_ += count;
+    }
     /// Starting over whenever it is empty keeps a ring in its first few cache lines.
     void rewind_if_empty() {
         const std::uint32_t keep = head_ == tail_ ? 0 : ~0U;
@@ -70,14 +75,17 @@ struct PlaceState {
 };
 
 struct alignas(64) TransitionState {
-    Action action;
-    std::int64_t unmet = 0;  ///< see Watcher::shift
+    [[no_unique_address]] Action action;
+    bool lacked_tokens = false;  ///< when an elaborate transition was last refreshed
+    std::int64_t unmet = 0;      ///< see Watcher::shift
     Tokens clocks = 0;
     double busy = 0;
     std::uint64_t firings = 0;
     std::uint32_t next_draw = 0;
     std::uint32_t end_of_draws = 0;
 };
+
+static_assert(sizeof(TransitionState) == 64, "one cache line");
 
 /// The integral of a quantity that changes seldom.
 struct Gauge {
@@ -90,6 +98,11 @@ struct Gauge {
         if (stamp > since) area += level * (stamp - since);
         level = next;
         since = stamp;
+    }
+
+    /// For a level that nearly always stays as it is.
+    void change(double next, double stamp) {
+        if (next != level) set(next, stamp);
     }
 };
 

@@ -22,6 +22,7 @@ struct Clock : ChainLinks {
     bool running = false;
     bool robbed = false;  ///< under clock=enabling, until it has claimed again
     std::vector<Claim> claims;
+    Token token;  ///< see Detail::carries
 };
 
 /// The clocks of one transition that claims. They run in a virtual time of their own, so that a change of speed
@@ -31,8 +32,12 @@ public:
     explicit ClockBank(bool pooled) : pooled_(pooled) {}
 
     void reset();
+    void rebase(double stamp) {
+        for (Clock& clock : clocks_.all()) clock.token.rebase(stamp);
+    }
 
     Clock& operator[](ClockId id) { return clocks_[id]; }
+    [[nodiscard]] bool is_pooled() const { return pooled_; }
     [[nodiscard]] Tokens running() const { return running_count_; }
     /// Each gives `none` if there is no such clock.
     [[nodiscard]] ClockId oldest_running() const { return running_.first; }

@@ -11,15 +11,23 @@ namespace {
 /// Below this many ticks in a mean delay, rounding would begin to show in the figures.
 constexpr double least_mean_in_ticks = 256;
 
+[[noreturn, gnu::cold, gnu::noinline]] void refuse_rate(const Board& board, const net::Transition& transition) {
+    board.fail(transition.position,
+               "the rate of " + quote(transition.name) + " has grown too high for the net's tick of time",
+               "Bound the rate with min(...), or make the transition immediate in such markings");
+}
+
 }  // namespace
 
-Elaborate::Elaborate(const Plan& plan) : total_rates_(plan.transitions) {
+Elaborate::Elaborate(const Plan& plan) : total_rates_(plan.transitions), roll_(plan) {
     for (PlaceId p = 0; p < plan.source; ++p) {
         if (plan.places[p].storage != Storage::lineup) continue;
         lineups_.emplace_back(plan.net->places[p].order, plan.places[p].claimants.size());
     }
     for (Rank rank = 0; rank < plan.transitions; ++rank) {
-        if (plan.details[rank].claims) banks_.emplace_back(plan.actions[rank].timing == Timing::pooled);
+        const Detail& detail = plan.details[rank];
+        if (detail.has_bank) banks_.emplace_back(plan.actions[rank].timing == Timing::pooled);
+        transfers_.resize(std::max(transfers_.size(), detail.links.size()));
     }
 }
 
@@ -31,31 +39,37 @@ void Elaborate::reset(Run& run, RunSeed seed) {
     calendar_.reset(plan, run.schedule_values);
     breakpoint_ = breakpoint_seen_ = -1;
     for (PlaceId p = 0; p < plan.source; ++p) {
-        if (plan.places[p].storage != Storage::lineup) continue;
         const net::Place& place = plan.net->places[p];
-        Lineup& lineup = lineup_of(run, p);
-        lineup.reset(Random(seed, stream_name(place.name, 0), Purpose::order));
-        const bool followed = place.flow != none && plan.followed[place.flow];
-        for (Tokens i = 0; i < place.initial; ++i) {
-            const Slot slot = lineup.add(followed ? roll_.arrive(run, p, nullptr) : Token{});
-            if (!plan.places[p].joins.empty()) roll_.spot(plan, lineup[slot], p, slot);
+        if (const std::uint32_t lineup = plan.places[p].lineup; lineup != none) {
+            lineups_[lineup].reset(Random(seed, stream_name(place.name, 0), Purpose::order));
         }
+        bring(run, p, place.initial);
     }
 }
 
 void Elaborate::rebase(double stamp) {
     for (Lineup& lineup : lineups_) lineup.rebase(stamp);
+    for (ClockBank& bank : banks_) bank.rebase(stamp);
     roll_.rebase(stamp);
 }
 
 void Elaborate::refresh(Run& run, Rank rank, bool spent) {
     const Detail& detail = run.plan->details[rank];
+    const Timing timing = run.transitions[rank].action.timing;
     const Demand wanted = demand(run, rank);
-    if (wanted.lacks_room || run.blocked[rank].level > 0) run.blocked[rank].set(wanted.lacks_room ? 1 : 0, run.stamp);
-    if (run.transitions[rank].action.timing == Timing::claimed) return refresh_claimed(run, rank, wanted.clocks);
+    run.blocked[rank].change(wanted.lacks_room ? 1 : 0, run.stamp);
+    if (timing == Timing::immediate) return run.ready.set(rank, wanted.clocks > 0);
+    if (timing == Timing::single) return refresh_single(run, rank, wanted.clocks, spent);
+    if (timing == Timing::banked) return refresh_banked(run, rank, wanted.clocks, spent);
     if (detail.claims) set_running(run, rank, wanted.clocks, 0);
     if (detail.varying_rate) return refresh_pooled(run, rank, wanted.clocks, spent);
     run.set_clocks(rank, wanted.clocks, spent);
+}
+
+void Elaborate::refresh_single(Run& run, Rank rank, Tokens wanted, bool spent) {
+    if (!spent && wanted == run.transitions[rank].clocks) return;
+    Run::count_clocks(run.transitions[rank], wanted, run.stamp);
+    run.events.set(rank, wanted > 0 ? run.key_after(draw(run, rank, none), rank) : Run::Events::never);
 }
 
 void Elaborate::refresh_pooled(Run& run, Rank rank, Tokens wanted, bool spent) {
@@ -64,21 +78,19 @@ void Elaborate::refresh_pooled(Run& run, Rank rank, Tokens wanted, bool spent) {
     const double pace = wanted > 0 ? speed(run, detail) : 0;
     const double total = pace > 0 ? clocks * pace * rate(run, detail) : 0;
     Run::count_clocks(run.transitions[rank], wanted, run.stamp);
-    if (!detail.transition->speed.is_constant()) run.frozen[rank].set(pace > 0 ? 0 : clocks, run.stamp);
+    run.frozen[rank].change(pace > 0 ? 0 : clocks, run.stamp);
     if (std::exchange(total_rates_[rank], total) == total && !spent) return;
     if (total == 0) return run.events.set(rank, Run::Events::never);
     const double mean = run.plan->timebase.per_unit() / total;
-    if (mean < least_mean_in_ticks && mean > 0) {
-        run.fail(detail.transition->position,
-                 "the rate of " + quote(detail.transition->name) + " has grown too high for the net's tick of time",
-                 "Bound the rate with min(...), or make the transition immediate in such markings");
-    }
+    if (mean < least_mean_in_ticks && mean > 0) refuse_rate(run, *detail.transition);
     run.events.set(rank, run.key_after(rounded<Ticks>(mean * unit_exponential(run.streams[rank].delay)), rank));
 }
 
-void Elaborate::refresh_claimed(Run& run, Rank rank, Tokens wanted) {
+void Elaborate::refresh_banked(Run& run, Rank rank, Tokens wanted, bool spent) {
     const Detail& detail = run.plan->details[rank];
     ClockBank& bank = bank_of(run, rank);
+    const bool same_clocks = wanted == bank.running() && wanted == run.transitions[rank].clocks && bank.robbed.empty();
+    if (same_clocks && !spent && !detail.paced) return;
     const Ticks now = run.origin + run.now;
     if (detail.scheduled && now == breakpoint_seen_ && wanted < bank.running()) {
         wanted = std::max(wanted, spare_at_breakpoint(run, rank));
@@ -86,9 +98,9 @@ void Elaborate::refresh_claimed(Run& run, Rank rank, Tokens wanted) {
     const Ticks virtual_now = bank.virtual_time(now);
     set_running(run, rank, wanted, virtual_now);
     Run::count_clocks(run.transitions[rank], wanted, run.stamp);
-    if (detail.varying_rate || !detail.transition->speed.is(1)) {
+    if (detail.paced) {
         double pace = wanted > 0 ? speed(run, detail) : 0;
-        run.frozen[rank].set(pace > 0 ? 0 : static_cast<double>(wanted), run.stamp);
+        run.frozen[rank].change(pace > 0 ? 0 : static_cast<double>(wanted), run.stamp);
         // Such clocks were drawn with the finest scale as their mean; their rate acts as a speed.
         if (detail.varying_rate && pace > 0) pace *= rate(run, detail) * run.plan->timebase.finest_scale();
         if (pace != bank.speed()) bank.anchor(now, virtual_now, pace);
@@ -111,41 +123,52 @@ Tokens Elaborate::spare_at_breakpoint(Run& run, Rank rank) {
 }
 
 void Elaborate::set_running(Run& run, Rank rank, Tokens wanted, Ticks virtual_now) {
-    ClockBank& bank = bank_of(run, rank);
-    if (bank.robbed.size() > 1) std::ranges::sort(bank.robbed, {}, [&](ClockId id) { return bank[id].serial; });
-    for (std::size_t i = bank.robbed.size(); i-- > 0 && bank.running() > wanted;) {
-        const ClockId id = bank.robbed[i];
-        if (bank[id].robbed && bank[id].running) stop(run, rank, id, virtual_now);
-    }
-    while (bank.running() > wanted) stop(run, rank, bank.newest_running(), virtual_now);
-    for (const ClockId id : bank.robbed) {
-        if (bank[id].robbed && bank[id].running) claim(run, rank, id);
-    }
-    bank.robbed.clear();
-    if (wanted > Plan::most_tracked) run.check_tracked(run.plan->details[rank].transition->links.front().place, wanted);
+    const Detail& detail = run.plan->details[rank];
+    ClockBank& bank = banks_[detail.bank];
+    if (!bank.robbed.empty()) settle_robbed(run, detail, wanted, virtual_now);
+    while (bank.running() > wanted) stop(detail, bank.newest_running(), virtual_now);
+    if (wanted > Plan::most_tracked) run.check_tracked(detail.links.front().place, wanted);
     while (bank.running() < wanted) start(run, rank, virtual_now);
 }
 
-void Elaborate::stop(Run& run, Rank rank, ClockId id, Ticks virtual_now) {
-    ClockBank& bank = bank_of(run, rank);
-    const Memory memory = run.plan->details[rank].transition->memory;
+/// Robbed clocks are the first to stop. If one of them goes on, no other has to stop, so it can claim again at once.
+void Elaborate::settle_robbed(Run& run, const Detail& detail, Tokens wanted, Ticks virtual_now) {
+    ClockBank& bank = banks_[detail.bank];
+    std::ranges::sort(bank.robbed, {}, [&](ClockId id) { return bank[id].serial; });
+    for (std::size_t i = bank.robbed.size(); i-- > 0 && bank.running() > wanted;) {
+        const ClockId id = bank.robbed[i];
+        if (bank[id].robbed && bank[id].running) stop(detail, id, virtual_now);
+    }
+    for (const ClockId id : bank.robbed) {
+        if (bank[id].robbed && bank[id].running) claim(run, detail, id);
+    }
+    bank.robbed.clear();
+}
+
+void Elaborate::stop(const Detail& detail, ClockId id, Ticks virtual_now) {
+    ClockBank& bank = banks_[detail.bank];
+    const Memory memory = detail.transition->memory;
     bank.detach(id);
-    if (memory == Memory::resample) return discard(run, rank, id);
+    if (memory == Memory::resample) return discard(detail, id);
     bank[id].due = memory == Memory::repeat ? bank[id].delay : std::max<Ticks>(0, bank[id].due - virtual_now);
     bank.keep(id);
 }
 
 void Elaborate::start(Run& run, Rank rank, Ticks virtual_now) {
-    ClockBank& bank = bank_of(run, rank);
-    if (const ClockId kept = bank.oldest_kept(); kept != none) {
-        bank.detach(kept);
-        if (bank[kept].robbed) claim(run, rank, kept);
-        return bank.run(kept, virtual_now + bank[kept].due);
+    const Detail& detail = run.plan->details[rank];
+    ClockBank& bank = banks_[detail.bank];
+    ClockId id = bank.oldest_kept();
+    const bool is_new = id == none;
+    if (is_new) {
+        id = bank.create();
+    } else {
+        bank.detach(id);
     }
-    const ClockId id = bank.create();
-    claim(run, rank, id);
-    bank[id].delay = run.transitions[rank].action.timing == Timing::pooled ? 0 : draw(run, rank, id);
-    bank.run(id, virtual_now + bank[id].delay);
+    if (detail.claims && (is_new || bank[id].robbed)) claim(run, detail, id);
+    Clock& clock = bank[id];
+    if (detail.carries) clock.token = run.places[detail.rings.front()].ring.pop();
+    if (is_new) clock.due = clock.delay = bank.is_pooled() ? 0 : draw(run, rank, id);
+    bank.run(id, virtual_now + clock.due);
 }
 
 Ticks Elaborate::draw(Run& run, Rank rank, ClockId id) {
@@ -155,57 +178,55 @@ Ticks Elaborate::draw(Run& run, Rank rank, ClockId id) {
     if (detail.constant_delay) return run.draw(rank);
     if (detail.varying_rate)
         return rounded<Ticks>(unit_exponential(random) * timebase.finest_scale() * timebase.per_unit());
-    evaluate_delay(detail, {run, traits(run, rank, id)});
-    if (delay_.law == Law::fixed) return timebase.ticks(delay_.values[0]);
+    const net::Delay& delay = detail.transition->delay;
+    const Variables variables{run, detail.inspects_tokens ? traits(run, detail, id) : Traits{}};
+    if (delay.law == Law::fixed) return timebase.ticks(only_argument(delay, variables));
+    evaluate_delay(delay, variables);
     sampler_.assign(delay_);
     return rounded<Ticks>(sampler_.draw(random) * timebase.per_unit());
 }
 
 /// Claims what the clock still lacks, as far as there are tokens that its siblings have left.
-void Elaborate::claim(Run& run, Rank rank, ClockId id) {
-    const Detail& detail = run.plan->details[rank];
-    Clock& clock = bank_of(run, rank)[id];
+void Elaborate::claim(Run& run, const Detail& detail, ClockId id) {
+    Clock& clock = banks_[detail.bank][id];
     for (std::uint32_t i = 0; i < detail.links.size(); ++i) {
-        const std::uint32_t list = detail.links[i].claims;
-        if (list == Lineup::everyone) continue;
-        const net::Link& link = detail.transition->links[i];
-        Lineup& lineup = lineup_of(run, link.place);
-        Tokens lacking = count(link.take, {run});
+        const LinkPlan& link = detail.links[i];
+        if (link.claims == Lineup::everyone) continue;
+        Lineup& lineup = lineups_[link.lineup];
+        Tokens lacking = count(link.link->take, {run});
         if (clock.robbed) lacking -= std::ranges::count(clock.claims, i, &Claim::link);
-        for (; lacking > 0 && lineup.first(list) != none; --lacking) {
-            clock.claims.push_back({i, lineup.first(list)});
-            lineup.claim(list, clock.claims.back().slot, id);
+        for (; lacking > 0; --lacking) {
+            const Slot slot = lineup.first(link.claims);
+            if (slot == none) break;
+            clock.claims.push_back({i, slot});
+            lineup.claim(link.claims, slot, id);
         }
     }
     clock.robbed = false;
 }
 
 /// Of a clock that is detached.
-void Elaborate::discard(Run& run, Rank rank, ClockId id) {
-    const Detail& detail = run.plan->details[rank];
-    ClockBank& bank = bank_of(run, rank);
+void Elaborate::discard(const Detail& detail, ClockId id) {
+    ClockBank& bank = banks_[detail.bank];
     const std::vector<Claim>& claims = bank[id].claims;
     for (std::size_t i = claims.size(); i-- > 0;) {
-        Lineup& lineup = lineup_of(run, detail.transition->links[claims[i].link].place);
-        const std::uint32_t list = detail.links[claims[i].link].claims;
-        if (lineup.claimant(list, claims[i].slot) == id) lineup.release(list, claims[i].slot);
+        const LinkPlan& link = detail.links[claims[i].link];
+        Lineup& lineup = lineups_[link.lineup];
+        if (lineup.claimant(link.claims, claims[i].slot) == id) lineup.release(link.claims, claims[i].slot);
     }
     bank.destroy(id);
 }
 
-/// The token is about to be removed.
-void Elaborate::rob(Run& run, Rank rank, ClockId id, PlaceId place, Slot slot) {
-    const net::Transition& transition = *run.plan->details[rank].transition;
-    ClockBank& bank = bank_of(run, rank);
-    std::erase_if(bank[id].claims, [&](const Claim& claim) {
-        return claim.slot == slot && transition.links[claim.link].place == place;
-    });
-    if (transition.clock == ClockRule::token) {
+/// The token that it claimed is gone.
+void Elaborate::rob(const Detail& owner, ClockId id, PlaceId place, Slot slot) {
+    ClockBank& bank = banks_[owner.bank];
+    if (owner.transition->clock == ClockRule::token) {
         bank.detach(id);
-        discard(run, rank, id);
-    } else if (!std::exchange(bank[id].robbed, true)) {
-        bank.robbed.push_back(id);
+        return discard(owner, id);
     }
+    std::erase_if(bank[id].claims,
+                  [&](const Claim& claim) { return claim.slot == slot && owner.links[claim.link].place == place; });
+    if (!std::exchange(bank[id].robbed, true)) bank.robbed.push_back(id);
 }
 
 }  // namespace pnsim::simulation

@@ -7,13 +7,17 @@
 namespace pnsim::simulation {
 namespace {
 
-std::uint32_t gate(const Board& board, const Detail& by, FlowId flow, std::uint32_t Crossing::*side) {
-    const auto crossing = std::ranges::find(by.crossings, flow, &Crossing::flow);
-    if (crossing != by.crossings.end() && (*crossing).*side != none) return (*crossing).*side;
+[[noreturn, gnu::cold, gnu::noinline]] void refuse_crossing(const Board& board, const Detail& by, FlowId flow) {
     board.fail(by.transition->position,
                quote(by.transition->name) + " makes or drops customers of " + quote(board.plan->net->flows[flow].name) +
                    " although it is no entrance or exit",
                "Let it put a token for the customers that it takes");
+}
+
+std::uint32_t gate(const Board& board, const Detail& by, FlowId flow, std::uint32_t Crossing::*side) {
+    const auto crossing = std::ranges::find(by.crossings, flow, &Crossing::flow);
+    if (crossing == by.crossings.end() || (*crossing).*side == none) refuse_crossing(board, by, flow);
+    return (*crossing).*side;
 }
 
 SeriesId count_in(Board& board, FlowId flow, const Detail* by) {
@@ -39,7 +43,7 @@ void count_out(Board& board, FlowId flow, double born, SeriesId entrance, const 
 void Roll::reset() {
     customers_.clear();
     parties_.clear();
-    matches_.clear();
+    for (std::deque<CustomerId>& matches : matches_) matches.clear();
 }
 
 void Roll::rebase(double stamp) {
@@ -48,11 +52,10 @@ void Roll::rebase(double stamp) {
     }
 }
 
-Token Roll::arrive(Board& board, PlaceId place, const Detail* by) {
-    const FlowId flow = board.plan->net->places[place].flow;
+Token Roll::arrive(Board& board, FlowId flow, const Detail* by) {
     if (!board.plan->batches[flow]) return {board.stamp, board.stamp, count_in(board, flow, by)};
     const CustomerId customer = create();
-    return seat(board, {&customer, 1}, place, by);
+    return seat(board, {&customer, 1}, flow, by);
 }
 
 CustomerId Roll::create() {
@@ -61,38 +64,39 @@ CustomerId Roll::create() {
     return customer;
 }
 
-Token Roll::seat(Board& board, std::span<const CustomerId> party, PlaceId place, const Detail* by) {
+Token Roll::seat(Board& board, std::span<const CustomerId> party, FlowId flow, const Detail* by) {
     const net::CompiledNet& net = *board.plan->net;
-    Token token{board.stamp, board.stamp, parties_.acquire()};
-    parties_[token.tag].assign(party.begin(), party.end());
+    Token token{board.stamp, board.stamp, party.size() == 1 ? party.front() : first_party + parties_.acquire()};
+    if (party.size() != 1) parties_[token.tag - first_party].assign(party.begin(), party.end());
     for (const CustomerId customer : party) {
         std::vector<Visit>& visits = customers_[customer].visits;
-        for (FlowId flow = net.places[place].flow; flow != none; flow = net.flows[flow].parent) {
-            auto visit = std::ranges::find(visits, flow, &Visit::flow);
-            if (visit == visits.end()) visit = visits.insert(visit, {flow, 0, count_in(board, flow, by), board.stamp});
-            ++visit->tokens;
-            token.born = std::min(token.born, visit->born);
+        for (FlowId around = flow; around != none; around = net.flows[around].parent) {
+            const auto found = std::ranges::find(visits, around, &Visit::flow);
+            Visit& visit = found != visits.end()
+                               ? *found
+                               : visits.emplace_back(Visit{around, 0, count_in(board, around, by), board.stamp});
+            ++visit.tokens;
+            token.born = std::min(token.born, visit.born);
         }
     }
     return token;
 }
 
-void Roll::leave(Board& board, const Token& token, PlaceId place, const Detail& by, Fate fate) {
+void Roll::leave(Board& board, const Token& token, FlowId flow, const Detail& by, Fate fate) {
     const net::CompiledNet& net = *board.plan->net;
-    const FlowId innermost = net.places[place].flow;
-    if (!board.plan->batches[innermost]) return count_out(board, innermost, token.born, token.tag, by, fate);
-    for (const CustomerId customer : parties_[token.tag]) {
+    if (!board.plan->batches[flow]) return count_out(board, flow, token.born, token.tag, by, fate);
+    for (const CustomerId customer : party(token)) {
         std::vector<Visit>& visits = customers_[customer].visits;
-        for (FlowId flow = innermost; flow != none; flow = net.flows[flow].parent) {
-            const auto visit = std::ranges::find(visits, flow, &Visit::flow);
+        for (FlowId around = flow; around != none; around = net.flows[around].parent) {
+            const auto visit = std::ranges::find(visits, around, &Visit::flow);
             if (--visit->tokens > 0) continue;
-            count_out(board, flow, visit->born, visit->entrance, by, fate);
+            count_out(board, around, visit->born, visit->entrance, by, fate);
             *visit = visits.back();
             visits.pop_back();
         }
         if (visits.empty()) customers_.give_back(customer);
     }
-    parties_.give_back(token.tag);
+    if (token.tag >= first_party) parties_.give_back(token.tag - first_party);
 }
 
 void Roll::put_in_order(std::vector<CustomerId>& customers) const {
@@ -106,7 +110,7 @@ void Roll::spot(const Plan& plan, const Token& token, PlaceId place, Slot slot) 
     const CustomerId customer = party(token).front();
     customers_[customer].spots.push_back({place, slot});
     for (const Rank join : plan.places[place].joins) {
-        if (is_complete(customer, plan.details[join])) matches_[join].push_back(customer);
+        if (is_complete(customer, plan.details[join])) matches_[plan.details[join].join_index].push_back(customer);
     }
 }
 
@@ -121,9 +125,9 @@ bool Roll::is_complete(CustomerId customer, const Detail& join) const {
     });
 }
 
-CustomerId Roll::match(const Plan& plan, Rank join) {
-    std::deque<CustomerId>& matches = matches_[join];
-    while (!matches.empty() && !is_complete(matches.front(), plan.details[join])) matches.pop_front();
+CustomerId Roll::match(const Detail& join) {
+    std::deque<CustomerId>& matches = matches_[join.join_index];
+    while (!matches.empty() && !is_complete(matches.front(), join)) matches.pop_front();
     return matches.empty() ? none : matches.front();
 }
 

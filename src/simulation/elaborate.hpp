@@ -1,5 +1,6 @@
 // The rules that the step's tables cannot express: formulas, claims, kept clocks, batches and schedules.
-// enabling.cpp says how many clocks a transition wants, clocks.cpp starts and stops them, and firing.cpp moves tokens.
+// enabling.cpp says how many clocks a transition wants, clocks.cpp starts and stops them, taking.cpp finds the tokens,
+// and firing.cpp moves those that the tables cannot.
 #pragma once
 
 #include <span>
@@ -23,9 +24,17 @@ public:
     /// After the State's own reset, and before its rebase.
     void reset(Run& run, RunSeed seed);
     void rebase(double stamp);
+    /// Gives identities to tokens that no firing has put. The caller has changed the marking.
+    void bring(Run& run, PlaceId place, Tokens count);
 
-    void refresh(Run& run, Rank rank, bool spent);
-    void fire(Run& run, Rank rank);
+    // What the step calls is flattened: these rules are many small steps, and calls between them doubled their cost.
+    [[gnu::flatten]] void refresh(Run& run, Rank rank, bool spent);
+    /// Before the changes and moves of a firing with Taking::staged.
+    [[gnu::flatten]] void stage(Run& run, Rank rank);
+    /// After those of one that `lines_up`.
+    [[gnu::flatten]] void line_up(Run& run, Rank rank);
+    /// All of a firing with Taking::intricate.
+    [[gnu::flatten]] void fire(Run& run, Rank rank);
 
     [[nodiscard]] double priority(Run& run, Rank rank);
     [[nodiscard]] static double weight(const Run& run, Rank rank);
@@ -71,53 +80,72 @@ private:
     /// One link's part in a firing.
     struct Transfer {
         Tokens take = 0;
+        Tokens gone = 0;  ///< those that a reset wipes come after the taken
         Tokens put = 0;
-        Tokens lost = 0;
-        Range taken;  ///< in `slots_`
-        Range wiped;  ///< by a reset
-        Range fresh;  ///< in `fresh_`, the lost ones last
+        Tokens delivered = 0;  ///< the lost come after these
+        std::size_t first_slot = 0;
+        std::size_t first_fresh = 0;
         bool routed = false;
     };
 
     ClockBank& bank_of(const Run& run, Rank rank) { return banks_[run.plan->details[rank].bank]; }
-    Lineup& lineup_of(const Run& run, PlaceId place) { return lineups_[run.plan->places[place].lineup]; }
+    Token& chosen(Run& run, const LinkPlan& link, const Transfer& transfer, Tokens n) {
+        if (link.lineup == none) return run.places[link.place].ring[static_cast<std::uint32_t>(n)];
+        return lineups_[link.lineup][slots_[transfer.first_slot + n]];
+    }
+    Token& fresh(const Transfer& transfer, Tokens n) { return fresh_[transfer.first_fresh + n]; }
 
     // enabling.cpp
     [[nodiscard]] static Tokens count(const net::Count& count, const Variables& variables) {
-        return count.is_constant() ? count.fixed : evaluate_count(count, variables);
+        if (count.is_constant()) return count.fixed;
+        const std::span<const net::Instruction> code = count.variable.front().code();
+        const bool is_a_place = code.size() == 1 && code[0].op == net::Op::tokens && count.variable.size() == 1;
+        return is_a_place && count.fixed == 0 ? variables.run.places[code[0].index].tokens
+                                              : evaluate_count(count, variables);
     }
-    [[nodiscard]] static Tokens evaluate_count(const net::Count& count, const Variables& variables);
-    [[nodiscard]] static bool passes_formula_tests(const Run& run, const net::Transition& transition);
+    [[nodiscard, gnu::flatten, gnu::noinline]] static Tokens evaluate_count(const net::Count& count,
+                                                                            const Variables& variables);
+    [[nodiscard]] static bool passes_formula_tests(const Run& run, const Detail& detail);
     [[nodiscard]] Demand demand(Run& run, Rank rank);
-    [[nodiscard]] bool has_room(Run& run, Rank rank);
+    [[nodiscard, gnu::noinline]] bool has_room(Run& run, const Detail& detail);
+    [[nodiscard]] Traits traits_of_earliest(Run& run, const Detail& detail);
     [[nodiscard]] static double speed(const Run& run, const Detail& detail);
     [[nodiscard]] double rate(const Run& run, const Detail& detail);
-    void evaluate_delay(const Detail& detail, const Variables& variables);
+    [[gnu::noinline]] void evaluate_delay(const net::Delay& delay, const Variables& variables);
+    [[nodiscard]] double only_argument(const net::Delay& delay, const Variables& variables);
 
     // clocks.cpp
+    void refresh_single(Run& run, Rank rank, Tokens wanted, bool spent);
     void refresh_pooled(Run& run, Rank rank, Tokens wanted, bool spent);
-    void refresh_claimed(Run& run, Rank rank, Tokens wanted);
-    [[nodiscard]] Tokens spare_at_breakpoint(Run& run, Rank rank);
+    void refresh_banked(Run& run, Rank rank, Tokens wanted, bool spent);
+    [[nodiscard, gnu::noinline]] Tokens spare_at_breakpoint(Run& run, Rank rank);
     void set_running(Run& run, Rank rank, Tokens wanted, Ticks virtual_now);
-    void stop(Run& run, Rank rank, ClockId id, Ticks virtual_now);
+    [[gnu::noinline]] void settle_robbed(Run& run, const Detail& detail, Tokens wanted, Ticks virtual_now);
+    void stop(const Detail& detail, ClockId id, Ticks virtual_now);
     void start(Run& run, Rank rank, Ticks virtual_now);
     [[nodiscard]] Ticks draw(Run& run, Rank rank, ClockId id);
-    void claim(Run& run, Rank rank, ClockId id);
-    void discard(Run& run, Rank rank, ClockId id);
-    void rob(Run& run, Rank rank, ClockId id, PlaceId place, Slot slot);
+    void claim(Run& run, const Detail& detail, ClockId id);
+    void discard(const Detail& detail, ClockId id);
+    void rob(const Detail& owner, ClockId id, PlaceId place, Slot slot);
+
+    // taking.cpp
+    void admit(Run& run, PlaceId place, const Token& token);
+    void remove(Run& run, Rank rank, const LinkPlan& link, Slot slot, ClockId clock);
+    [[nodiscard]] ClockId spend_clock(Run& run, Rank rank);
+    void choose(const Detail& detail, const LinkPlan& link, ClockId clock, Tokens wanted);
+    void top_up(const Lineup& lineup, std::uint32_t list, std::size_t begin, std::size_t end);
+    [[gnu::noinline]] void sort_chosen(std::size_t begin);
+    void choose_tokens(Run& run, const Detail& detail, ClockId clock);
+    [[nodiscard]] Traits traits_of_chosen(Run& run, const Detail& detail);
+    [[nodiscard, gnu::flatten, gnu::noinline]] Traits traits(Run& run, const Detail& detail, ClockId clock);
 
     // firing.cpp
-    void choose_tokens(Run& run, Rank rank, ClockId clock);
-    void choose_from(Lineup& lineup, std::uint32_t list, std::size_t begin, Tokens wanted, bool check);
-    [[nodiscard]] Traits traits_of_chosen(Run& run, Rank rank);
-    [[nodiscard]] Traits traits(Run& run, Rank rank, ClockId clock);
-    [[nodiscard]] ClockId earliest_clock(const Run& run, Rank rank);
-    void count_outputs(Run& run, Rank rank, const Traits& traits);
+    [[nodiscard]] bool count_outputs(Run& run, const Detail& detail, const Traits& traits);
     void follow(Run& run, const Detail& detail, const net::Route& route);
     void follow_batches(Run& run, const Detail& detail, const net::Route& route);
-    void see_off(Run& run, const Detail& detail, std::uint32_t link, Range slots);
-    void apply(Run& run, Rank rank, std::uint32_t index, ClockId clock);
-    void replace_in_lineup(Run& run, Rank rank, std::uint32_t index, ClockId clock);
+    void see_off(Run& run, const Detail& detail, std::uint32_t index, Tokens first, Tokens end);
+    [[gnu::noinline]] void see_off_wiped_and_lost(Run& run, const Detail& detail);
+    void take(Run& run, Rank rank, const LinkPlan& link, const Transfer& transfer, ClockId clock);
 
     std::vector<Lineup> lineups_;
     std::vector<ClockBank> banks_;
@@ -131,6 +159,7 @@ private:
     // Room for one firing or draw.
     std::vector<Transfer> transfers_;
     std::vector<Slot> slots_;
+    std::vector<Slot> chosen_;
     std::vector<Token> fresh_;
     std::vector<CustomerId> party_;
     net::DelayValues delay_;

@@ -9,18 +9,31 @@ namespace {
 
 constexpr const char* mend_formula = "Guard the transition against that marking, or use if(...), min(...) or max(...)";
 
-double checked(const Board& board, const net::Formula& formula, double value, bool may_be_negative) {
+[[noreturn, gnu::cold, gnu::noinline]] void refuse_value(const Board& board, const net::Formula& formula,
+                                                         double value) {
     if (std::isnan(value)) board.fail(formula, "the value is not a number", mend_formula);
-    if (!may_be_negative && (value < 0 || value == net::infinity)) {
-        board.fail(formula, value < 0 ? "the value is negative" : "the value is infinite", mend_formula);
-    }
+    board.fail(formula, value < 0 ? "the value is negative" : "the value is infinite", mend_formula);
+}
+
+[[noreturn, gnu::cold, gnu::noinline]] void refuse_tokens(const Board& board, const net::Formula& formula,
+                                                          double value) {
+    board.fail(formula, "the value is " + net::why_not_tokens(value),
+               value > 0x1p53 ? "Bound it with min(...), or end the run sooner" : "Use floor(...) and max(0, ...)");
+}
+
+[[noreturn, gnu::cold, gnu::noinline]] void refuse_sum(const Board& board, const net::Formula& formula) {
+    board.fail(formula, "the weights of parallel arcs overflow 64 bits", "Use smaller weights");
+}
+
+double checked(const Board& board, const net::Formula& formula, double value, bool may_be_negative) {
+    if (std::isnan(value) || (!may_be_negative && (value < 0 || value == net::infinity)))
+        refuse_value(board, formula, value);
     return value;
 }
 
 Tokens checked_tokens(const Board& board, const net::Formula& formula, double value) {
     if (const auto tokens = net::as_tokens(value)) return *tokens;
-    board.fail(formula, "the value is " + net::why_not_tokens(value),
-               value > 0x1p53 ? "Bound it with min(...), or end the run sooner" : "Use floor(...) and max(0, ...)");
+    refuse_tokens(board, formula, value);
 }
 
 /// Where no limit is a fine answer.
@@ -34,15 +47,17 @@ Tokens Elaborate::evaluate_count(const net::Count& count, const Variables& varia
     Tokens sum = count.fixed;
     for (const net::Formula& formula : count.variable) {
         if (__builtin_add_overflow(sum, checked_tokens(variables.run, formula, formula.evaluate(variables)), &sum)) {
-            variables.run.fail(formula, "the weights of parallel arcs overflow 64 bits", "Use smaller weights");
+            refuse_sum(variables.run, formula);
         }
     }
     return sum;
 }
 
-bool Elaborate::passes_formula_tests(const Run& run, const net::Transition& transition) {
+bool Elaborate::passes_formula_tests(const Run& run, const Detail& detail) {
+    const net::Transition& transition = *detail.transition;
     const Variables variables{run};
-    if (checked(run, transition.guard, transition.guard.evaluate(variables), true) == 0) return false;
+    if (detail.has_guard && checked(run, transition.guard, transition.guard.evaluate(variables), true) == 0)
+        return false;
     return std::ranges::all_of(transition.variable_tests, [&](const net::VariableTest& test) {
         const Tokens tokens = run.places[test.place].tokens;
         const Tokens threshold = checked_limit(run, test.threshold, test.threshold.evaluate(variables));
@@ -58,18 +73,18 @@ Elaborate::Demand Elaborate::demand(Run& run, Rank rank) {
     if (static_cast<std::uint32_t>(unmet) != 0) return {};
     Tokens clocks = run.degree(detail);
     if (detail.has_formula_tests) {
-        if (!passes_formula_tests(run, transition)) return {};
-        if (detail.join != nullptr && roll_.match(*run.plan, rank) == none) return {};
+        if (!passes_formula_tests(run, detail)) return {};
+        if (detail.join != nullptr && roll_.match(detail) == none) return {};
         bool has_inputs = !detail.inputs.empty();
         for (const net::Link& link : transition.links) {
-            const Tokens weight = link.take.is_constant() ? 0 : evaluate_count(link.take, {run});
+            const Tokens weight = link.take.is_constant() ? 0 : count(link.take, {run});
             if (weight == 0) continue;
             if (run.places[link.place].tokens < weight) return {};
             clocks = std::min(clocks, run.places[link.place].tokens / weight);
             has_inputs = true;
         }
         if (!has_inputs) clocks = std::min<Tokens>(clocks, 1);
-        if (unmet == 0 && !has_room(run, rank)) return {.lacks_room = true};
+        if (unmet == 0 && detail.has_room_formulas && !has_room(run, detail)) return {.lacks_room = true};
         for (const net::Formula& servers : transition.servers.variable) {
             clocks = std::min(clocks, checked_limit(run, servers, servers.evaluate(Variables{run})));
         }
@@ -77,21 +92,24 @@ Elaborate::Demand Elaborate::demand(Run& run, Rank rank) {
     return unmet == 0 ? Demand{.clocks = clocks} : Demand{.lacks_room = true};
 }
 
-bool Elaborate::has_room(Run& run, Rank rank) {
-    const net::Transition& transition = *run.plan->details[rank].transition;
-    if (transition.when_full == WhenFull::lose) return true;
-    return std::ranges::all_of(transition.links, [&](const net::Link& link) {
-        const Tokens capacity = run.plan->net->places[link.place].capacity;
-        if (link.is_constant() || capacity == net::unlimited) return true;
-        const Tokens left = link.reset ? 0 : run.places[link.place].tokens - count(link.take, {run});
-        return count(link.put, {run, traits(run, rank, earliest_clock(run, rank))}) <= capacity - left;
+bool Elaborate::has_room(Run& run, const Detail& detail) {
+    return std::ranges::all_of(detail.links, [&](const LinkPlan& link) {
+        if (link.link->is_constant() || link.capacity == net::unlimited) return true;
+        const Tokens left = link.link->reset ? 0 : run.places[link.place].tokens - count(link.link->take, {run});
+        return count(link.link->put, {run, traits_of_earliest(run, detail)}) <= link.capacity - left;
     });
 }
 
+Elaborate::Traits Elaborate::traits_of_earliest(Run& run, const Detail& detail) {
+    if (!detail.inspects_tokens) return {};
+    return traits(run, detail, detail.claims ? banks_[detail.bank].earliest() : none);
+}
+
 double Elaborate::priority(Run& run, Rank rank) {
-    const net::Formula& formula = run.plan->details[rank].transition->priority;
+    const Detail& detail = run.plan->details[rank];
+    const net::Formula& formula = detail.transition->priority;
     if (formula.is_constant()) return formula.constant();
-    return checked(run, formula, formula.evaluate(Variables{run, traits(run, rank, earliest_clock(run, rank))}), true);
+    return checked(run, formula, formula.evaluate(Variables{run, traits_of_earliest(run, detail)}), true);
 }
 
 double Elaborate::weight(const Run& run, Rank rank) {
@@ -104,17 +122,23 @@ double Elaborate::speed(const Run& run, const Detail& detail) {
     return checked(run, formula, formula.evaluate(Variables{run}), false);
 }
 
-void Elaborate::evaluate_delay(const Detail& detail, const Variables& variables) {
-    const net::Delay& delay = detail.transition->delay;
+void Elaborate::evaluate_delay(const net::Delay& delay, const Variables& variables) {
     delay.evaluate(delay_, variables);
-    if (delay_.values.size() == 1 && !takes_lists(delay.law) && delay_.values[0] >= 0) return;
     if (const std::string fault = delay_.fault(); !fault.empty())
         variables.run.fail(delay.values[0], fault, mend_formula);
 }
 
+/// Of a fixed or an exponential delay, which are the common ones and need no lists.
+double Elaborate::only_argument(const net::Delay& delay, const Variables& variables) {
+    const double value = delay.values.front().evaluate(variables);
+    if (!(value >= 0)) evaluate_delay(delay, variables);
+    return value;
+}
+
 double Elaborate::rate(const Run& run, const Detail& detail) {
-    evaluate_delay(detail, {run});
-    return delay_.rate();
+    const net::Delay& delay = detail.transition->delay;
+    const double value = only_argument(delay, {run});
+    return delay.law == Law::exponential_by_rate ? value : 1 / value;
 }
 
 void Elaborate::pass_breakpoint(Run& run) {

@@ -17,18 +17,12 @@ void Lineup::reset(const Random& random) {
 Slot Lineup::add(const Token& token) {
     const Slot slot = entries_.acquire();
     entries_[slot] = {token, serial_++};
-    if (slot * lists_.size() == seats_.size()) seats_.resize(seats_.size() + lists_.size());
-    for (std::uint32_t list = 0; list < lists_.size(); ++list) {
+    if (std::size_t{slot} * width_ == seats_.size()) [[unlikely]]
+        seats_.resize(seats_.size() + width_);
+    for (std::uint32_t list = 0; list < width_; ++list) {
         link(list, slot, order_ == Order::lifo ? lists_[list].chain.first : none);
     }
     return slot;
-}
-
-void Lineup::remove(Slot slot) {
-    for (std::uint32_t list = 0; list < lists_.size(); ++list) {
-        if (std::exchange(seat(list, slot).claimant, none) == none) unlink(list, slot);
-    }
-    entries_.give_back(slot);
 }
 
 void Lineup::claim(std::uint32_t list, Slot slot, ClockId clock) {
@@ -47,9 +41,11 @@ void Lineup::release(std::uint32_t list, Slot slot) {
 }
 
 void Lineup::link(std::uint32_t list, Slot slot, Slot successor) {
-    if (order_ != Order::random) {
-        return lists_[list].chain.insert(slot, successor, [&](Slot s) -> Seat& { return seat(list, s); });
-    }
+    if (order_ == Order::random) return shuffle_in(list, slot);
+    lists_[list].chain.insert(slot, successor, [&](Slot s) -> Seat& { return seat(list, s); });
+}
+
+void Lineup::shuffle_in(std::uint32_t list, Slot slot) {
     std::vector<Slot>& shuffled = lists_[list].shuffled;
     const auto end = static_cast<std::uint32_t>(shuffled.size());
     const auto index = static_cast<std::uint32_t>(random_.below(end + 1));

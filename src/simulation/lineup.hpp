@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "simulation/board.hpp"
@@ -18,12 +19,25 @@ class Lineup {
 public:
     static constexpr std::uint32_t everyone = 0;
 
-    Lineup(Order order, std::size_t claimants) : order_(order), lists_(claimants + 1) {}
+    Lineup(Order order, std::size_t claimants)
+        : order_(order), width_(static_cast<std::uint32_t>(claimants + 1)), lists_(width_) {}
 
     void reset(const Random& random);
 
     Slot add(const Token& token);
-    void remove(Slot slot);
+    /// Calls `rob(list, clock)` for each claim on it, which has then been struck out.
+    template <class Rob>
+    void remove(Slot slot, const Rob& rob) {
+        for (std::uint32_t list = 0; list < width_; ++list) {
+            const ClockId claimant = std::exchange(seat(list, slot).claimant, none);
+            if (claimant == none) {
+                unlink(list, slot);
+            } else {
+                rob(list, claimant);
+            }
+        }
+        entries_.give_back(slot);
+    }
     Token& operator[](Slot slot) { return entries_[slot].token; }
 
     /// Both give `none` at the end.
@@ -40,7 +54,7 @@ public:
 
     [[nodiscard]] ClockId claimant(std::uint32_t list, Slot slot) const { return seat(list, slot).claimant; }
     void claim(std::uint32_t list, Slot slot, ClockId clock);
-    void release(std::uint32_t list, Slot slot);
+    [[gnu::noinline]] void release(std::uint32_t list, Slot slot);
 
     void rebase(double stamp);
 
@@ -61,12 +75,16 @@ private:
         std::vector<Slot> shuffled;
     };
 
-    [[nodiscard]] const Seat& seat(std::uint32_t list, Slot slot) const { return seats_[slot * lists_.size() + list]; }
-    Seat& seat(std::uint32_t list, Slot slot) { return seats_[slot * lists_.size() + list]; }
+    [[nodiscard]] const Seat& seat(std::uint32_t list, Slot slot) const {
+        return seats_[std::size_t{slot} * width_ + list];
+    }
+    Seat& seat(std::uint32_t list, Slot slot) { return seats_[std::size_t{slot} * width_ + list]; }
     void link(std::uint32_t list, Slot slot, Slot successor);
     void unlink(std::uint32_t list, Slot slot);
+    [[gnu::noinline]] void shuffle_in(std::uint32_t list, Slot slot);
 
     Order order_;
+    std::uint32_t width_;  ///< the number of lists
     std::vector<List> lists_;
     Pool<Entry> entries_;
     std::vector<Seat> seats_;

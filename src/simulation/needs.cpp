@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "simulation/guard_tests.hpp"
+
 namespace pnsim::simulation {
 namespace {
 
@@ -11,19 +13,27 @@ using net::Op;
 using net::Route;
 using net::Transition;
 
-constexpr Tokens most_moves_per_link = 16;
-
 bool takes(const Link& link) { return !link.take.is(0); }
+
+bool joins(const Transition& transition) {
+    return std::ranges::count(transition.routes, Route::Kind::join, &Route::kind) > 0;
+}
 
 class Analysis {
 public:
     Analysis(const net::CompiledNet& net, const PlanOptions& options)
-        : net_(net), options_(options), users_(net.places.size()), removers_(net.places.size()) {
+        : net_(net),
+          options_(options),
+          users_(net.places.size()),
+          takers_(net.places.size()),
+          removers_(net.places.size()) {
         needs_.transitions.resize(net.transitions.size());
         needs_.places.resize(net.places.size(), Storage::count);
         for (TransitionId t = 0; t < net.transitions.size(); ++t) {
+            find_tests(net.transitions[t], needs_.transitions[t]);
             for (const Link& link : net.transitions[t].links) {
                 users_[link.place].push_back(t);
+                if (takes(link)) ++takers_[link.place];
                 if (link.may_remove()) ++removers_[link.place];
             }
         }
@@ -32,23 +42,16 @@ public:
     Needs run() {
         find_what_is_followed();
         for (PlaceId p = 0; p < net_.places.size(); ++p) {
-            const net::Place& place = net_.places[p];
-            if (!needs_.observed[p] && (place.flow == none || !needs_.followed[place.flow])) continue;
-            needs_.places[p] = Storage::ring;
-            // Where the model asks about customers, an inner flow must not change which of them is picked.
-            const FlowId flow = net_.outermost_flow(p);
-            if ((flow != none && (needs_.batches[flow] || in_model_[flow])) ||
-                (place.order != Order::fifo && place.bound > 1))
-                line_up(p);
+            const FlowId flow = net_.places[p].flow;
+            if (needs_.observed[p] || (flow != none && needs_.followed[flow])) tell_tokens_apart(p);
         }
+        for (const Transition& transition : net_.transitions) serve_formulas_and_joins(transition);
         for (TransitionId t = 0; t < net_.transitions.size(); ++t) {
             const Transition& transition = net_.transitions[t];
-            needs_.transitions[t].timing = timing_of(transition);
-            if (needs_.transitions[t].timing == Timing::claimed || inspects_tokens(transition) ||
-                !ring_serves(transition, needs_.transitions[t].timing) || options_.shortcuts == Shortcuts::off) {
-                make_claim(t);
-            }
-            if (!has_plain_moves(transition)) make_intricate(t);
+            const Timing timing = needs_.transitions[t].timing = timing_of(transition);
+            if (options_.shortcuts == Shortcuts::off || !ring_serves(transition, timing)) make_claim(t);
+            if (options_.shortcuts == Shortcuts::off || !has_plain_moves(transition))
+                needs_.transitions[t].intricate = true;
         }
         while (!spreading_.empty()) {
             const PlaceId place = spreading_.back();
@@ -59,8 +62,19 @@ public:
     }
 
 private:
+    void find_tests(const Transition& transition, TransitionNeeds& needs) const {
+        needs.tests = transition.tests;
+        const auto of_guard = options_.shortcuts == Shortcuts::off ? std::nullopt : guard_tests(transition.guard);
+        if (of_guard) needs.tests.insert(needs.tests.end(), of_guard->begin(), of_guard->end());
+        needs.has_guard = !of_guard;
+        needs.has_formula_tests = needs.has_guard || joins(transition) || !transition.variable_tests.empty() ||
+                                  !transition.servers.is_constant() ||
+                                  !std::ranges::all_of(transition.links, &Link::is_constant);
+    }
+
     void find_what_is_followed() {
         needs_.observed.resize(net_.places.size());
+        needs_.joined.resize(net_.places.size());
         needs_.followed.resize(net_.flows.size());
         in_model_.resize(net_.flows.size());
         needs_.batches.resize(net_.flows.size());
@@ -68,9 +82,7 @@ private:
             if (flow.parent != none) needs_.batches[flow.outermost] = true;
         }
         for (const Transition& transition : net_.transitions) {
-            const bool is_of_the_model =
-                transition.uses(Op::age) || transition.uses(Op::size) ||
-                std::ranges::any_of(transition.routes, [](const Route& r) { return r.kind == Route::Kind::join; });
+            const bool is_of_the_model = transition.uses(Op::age) || transition.uses(Op::size) || joins(transition);
             for (const Link& link : transition.links) {
                 const FlowId flow = net_.outermost_flow(link.place);
                 if (is_of_the_model && flow != none && takes(link)) in_model_[flow] = true;
@@ -88,6 +100,25 @@ private:
         for (PlaceId p = 0; p < net_.shown_places(); ++p) needs_.observed[p] = net_.places[p].flow != none;
         for (const net::Statistic& statistic : net_.statistics) {
             if (statistic.place != none) needs_.observed[statistic.place] = true;
+        }
+    }
+
+    void tell_tokens_apart(PlaceId p) {
+        if (needs_.places[p] == Storage::count) needs_.places[p] = Storage::ring;
+        if (net_.places[p].order != Order::fifo && net_.places[p].bound > 1) line_up(p);
+    }
+
+    void serve_formulas_and_joins(const Transition& transition) {
+        const bool asks_waited = transition.passes_waited || transition.uses(Op::waited);
+        for (const Link& link : transition.links) {
+            if (asks_waited && takes(link)) tell_tokens_apart(link.place);
+        }
+        for (const Route& route : transition.routes) {
+            if (route.kind != Route::Kind::join) continue;
+            for (const std::uint32_t i : route.from) {
+                needs_.joined[transition.links[i].place] = true;
+                line_up(transition.links[i].place);
+            }
         }
     }
 
@@ -109,45 +140,71 @@ private:
                        return link.place == test.place && link.take.is(test.low) && !is_shared(link);
                    });
         };
-        return !has_formula_tests(transition) && transition.room.empty() &&
-               std::ranges::all_of(transition.tests, is_input) && has_plain_moves(transition);
+        const TransitionNeeds& needs =
+            needs_.transitions[static_cast<std::size_t>(&transition - net_.transitions.data())];
+        return !needs.has_formula_tests && transition.room.empty() && std::ranges::all_of(needs.tests, is_input);
+    }
+
+    [[nodiscard]] bool is_memoryless(const Transition& transition) const {
+        // A fixed step lets several clocks fall due before any fires, so they cannot be pooled.
+        return is_exponential(transition.delay.law) && transition.memory != Memory::repeat && options_.step == 0 &&
+               !delay_inspects_tokens(transition) &&
+               !(transition.delay.is_constant() && transition.delay.constants().has_atoms());
     }
 
     [[nodiscard]] Timing timing_of(const Transition& transition) const {
         if (!transition.is_timed()) return Timing::immediate;
         const bool constant = transition.delay.is_constant();
-        // A fixed step lets several clocks fall due before any fires, so they cannot be pooled.
-        if (is_exponential(transition.delay.law) && transition.memory != Memory::repeat && options_.step == 0 &&
-            !delay_inspects_tokens(transition) && !(constant && transition.delay.constants().has_atoms())) {
+        if (is_memoryless(transition)) {
             return constant && transition.speed.is(1) && transition.most_clocks <= 1 ? Timing::single : Timing::pooled;
         }
-        if (!constant || !transition.speed.is(1) || transition.uses(Op::schedule)) return Timing::claimed;
-        if (transition.most_clocks > 1) return never_stops(transition) ? Timing::carried : Timing::claimed;
-        const bool keeps_clock = transition.memory != Memory::resample;
-        const bool minds_robbery = transition.clock == ClockRule::token && robbery_shows(transition);
-        return keeps_clock || minds_robbery ? Timing::claimed : Timing::single;
+        const bool follows_rate =
+            !constant && is_exponential(transition.delay.law) && !delay_inspects_tokens(transition);
+        if (follows_rate || !transition.speed.is(1) || transition.uses(Op::schedule)) return Timing::banked;
+        if (transition.most_clocks > 1) return constant && never_stops(transition) ? Timing::carried : Timing::banked;
+        return transition.memory != Memory::resample || minds_robbery(transition) ? Timing::banked : Timing::single;
     }
 
-    /// Whether the tokens that its clocks would claim can be found in a ring without claims.
+    /// Whether its only clock must be thrown away when it would otherwise have run on, or been kept.
+    [[nodiscard]] bool minds_robbery(const Transition& transition) const {
+        if (transition.clock == ClockRule::enabling) return false;
+        if (transition.memory == Memory::resample) return robbery_shows(transition);
+        return std::ranges::any_of(transition.links, [&](const Link& link) { return takes(link) && is_shared(link); });
+    }
+
+    /// Whether the tokens that its clocks would claim can be found without claims: those of one clock are the first.
     [[nodiscard]] bool ring_serves(const Transition& transition, Timing timing) const {
-        if (!transition.is_timed() || transition.most_clocks <= 1) return true;
+        if (!transition.is_timed()) return true;
+        if (transition.most_clocks <= 1) return timing != Timing::banked || !minds_robbery(transition);
+        if (inspects_tokens(transition) || (timing == Timing::banked && !never_stops(transition))) return false;
         int rings = 0;
         for (const Link& link : transition.links) {
             if (!takes(link) || needs_.places[link.place] == Storage::count) continue;
-            if (!link.take.is(1) || !link.put.is(0) || ++rings > 1) return false;
-            if (timing == Timing::pooled && !never_stops(transition)) return false;
+            if (!link.take.is(1) || !link.put.is(0) || takers_[link.place] > 1 || ++rings > 1) return false;
+            // Where the model asks about customers, what is observed must not change which of them is picked.
+            const FlowId flow = net_.outermost_flow(link.place);
+            if (timing == Timing::pooled && (!never_stops(transition) || (flow != none && in_model_[flow])))
+                return false;
         }
         return true;
     }
 
     [[nodiscard]] bool has_plain_moves(const Transition& transition) const {
-        return std::ranges::all_of(transition.links, [&](const Link& link) {
+        const auto is_plain = [&](const Link& link) {
             const bool loses =
                 transition.when_full == WhenFull::lose && net_.places[link.place].capacity < net::unlimited;
             if (!link.is_constant() || (loses && link.change() > 0)) return false;
             if (needs_.places[link.place] == Storage::count || link.change() == 0) return true;
-            return std::abs(link.change()) <= most_moves_per_link && (link.take.is(0) || link.put.is(0));
-        });
+            return std::abs(link.change()) <= Plan::most_moves_per_link && (link.take.is(0) || link.put.is(0));
+        };
+        // A party rides on its token as long as that crosses no inner flow's border.
+        const auto keeps_parties = [&](const Route& route) {
+            const auto flow_of = [&](std::uint32_t i) { return net_.places[transition.links[i].place].flow; };
+            return !needs_.batches[route.flow] || route.kind < Route::Kind::move ||
+                   (route.kind == Route::Kind::move && flow_of(route.from.front()) == flow_of(route.to.front()));
+        };
+        return !transition.passes_waited && std::ranges::all_of(transition.links, is_plain) &&
+               std::ranges::all_of(transition.routes, keeps_parties);
     }
 
     void line_up(PlaceId place) {
@@ -156,44 +213,28 @@ private:
         spreading_.push_back(place);
     }
 
-    void make_intricate(TransitionId t) {
-        TransitionNeeds& needs = needs_.transitions[t];
-        if (std::exchange(needs.intricate, true)) return;
-        for (const Link& link : net_.transitions[t].links) {
-            if ((takes(link) || link.reset) && needs_.places[link.place] != Storage::count) line_up(link.place);
-        }
-        if (needs.timing == Timing::carried) {
-            needs.timing = Timing::claimed;  // its inputs are its own, so only those just lined up need claims
-            needs.claims = true;
-        }
-    }
-
     void make_claim(TransitionId t) {
         const Transition& transition = net_.transitions[t];
         TransitionNeeds& needs = needs_.transitions[t];
-        if (std::exchange(needs.claims, transition.is_timed())) return;
-        const bool memoryless =
-            needs.timing == Timing::pooled || (is_exponential(transition.delay.law) && needs.timing == Timing::single &&
-                                               options_.step == 0 && !transition.delay.constants().has_atoms());
-        if (transition.is_timed()) needs.timing = memoryless ? Timing::pooled : Timing::claimed;
-        const bool inspects = inspects_tokens(transition);
+        if (!transition.is_timed() || std::exchange(needs.claims, true)) return;
+        needs.timing = is_memoryless(transition) ? Timing::pooled : Timing::banked;
         for (const Link& link : transition.links) {
-            if (takes(link) && (inspects || (needs.claims && is_shared(link)))) line_up(link.place);
+            if (takes(link) && (is_shared(link) || needs_.places[link.place] != Storage::count)) line_up(link.place);
         }
-        make_intricate(t);
     }
 
     void make_user_of_lineup(TransitionId t, PlaceId place) {
         const Transition& transition = net_.transitions[t];
         const bool is_input =
             std::ranges::any_of(transition.links, [&](const Link& l) { return l.place == place && takes(l); });
-        if (is_input && transition.is_timed()) make_claim(t);
-        make_intricate(t);
+        if (is_input && (transition.most_clocks > 1 || net_.places[place].order != Order::fifo)) make_claim(t);
+        if (!has_plain_moves(transition)) needs_.transitions[t].intricate = true;
     }
 
     const net::CompiledNet& net_;
     const PlanOptions& options_;
     std::vector<std::vector<TransitionId>> users_;
+    std::vector<std::uint32_t> takers_;  ///< those that put the tokens straight back included
     std::vector<std::uint32_t> removers_;
     std::vector<bool> in_model_;  ///< by flow: firings depend on its customers
     std::vector<PlaceId> spreading_;
@@ -212,13 +253,6 @@ bool inspects_tokens(const Transition& transition) {
 bool delay_inspects_tokens(const Transition& transition) {
     return std::ranges::any_of(transition.delay.values, &net::Formula::inspects_tokens) ||
            std::ranges::any_of(transition.delay.weights, &net::Formula::inspects_tokens);
-}
-
-bool has_formula_tests(const Transition& transition) {
-    const bool joins =
-        std::ranges::any_of(transition.routes, [](const Route& r) { return r.kind == Route::Kind::join; });
-    return joins || !transition.guard.is(1) || !transition.variable_tests.empty() ||
-           !transition.servers.is_constant() || !std::ranges::all_of(transition.links, &Link::is_constant);
 }
 
 }  // namespace pnsim::simulation

@@ -11,12 +11,16 @@ struct TransitionNeeds {
     Timing timing = Timing::immediate;
     bool claims = false;
     bool intricate = false;
+    std::vector<net::Test> tests;    ///< those of its arcs, and of a guard that is no more than tests
+    bool has_guard = false;          ///< any other
+    bool has_formula_tests = false;  ///< more than `tests` decide how many clocks it has
 };
 
 struct Needs {
     std::vector<TransitionNeeds> transitions;
     std::vector<Storage> places;
     std::vector<bool> observed;  ///< by place: its waits are reported
+    std::vector<bool> joined;    ///< by place: a join takes from it
     std::vector<bool> followed;  ///< by flow
     std::vector<bool> batches;   ///< by flow
 };
@@ -27,7 +31,5 @@ struct Needs {
 
 [[nodiscard]] bool inspects_tokens(const net::Transition& transition);
 [[nodiscard]] bool delay_inspects_tokens(const net::Transition& transition);
-/// Whether more than its constant tests decide how many clocks it has.
-[[nodiscard]] bool has_formula_tests(const net::Transition& transition);
 
 }  // namespace pnsim::simulation

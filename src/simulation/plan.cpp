@@ -64,6 +64,11 @@ public:
     }
 
 private:
+    [[nodiscard]] TransitionId id_of(Rank rank) const {
+        return static_cast<TransitionId>(plan_.details[rank].transition - net_.transitions.data());
+    }
+    [[nodiscard]] const TransitionNeeds& needs_of_rank(Rank rank) const { return needs_.transitions[id_of(rank)]; }
+
     void rank_transitions() {
         std::array<bool, 3> varies{};
         const auto phase = [](const Transition& t) { return static_cast<std::size_t>(t.phase); };
@@ -120,14 +125,27 @@ private:
         const Rank rank = plan_.ranks[t];
         Detail& detail = plan_.details[rank];
         for (const Link& link : net_.transitions[t].links) {
-            LinkPlan& planned = detail.links.emplace_back();
+            PlacePlan& place = plan_.places[link.place];
+            LinkPlan& planned = detail.links.emplace_back(LinkPlan{.link = &link,
+                                                                   .change = link.change(),
+                                                                   .index = size_of(detail.links),
+                                                                   .place = link.place,
+                                                                   .storage = place.storage,
+                                                                   .joins = needs_.joined[link.place],
+                                                                   .flow = plan_.followed_flow(link.place),
+                                                                   .lineup = place.lineup,
+                                                                   .capacity = net_.places[link.place].capacity});
+            planned.crosses =
+                planned.flow != none && needs_.batches[planned.flow] && link.change() != 0 &&
+                std::ranges::any_of(net_.transitions[t].routes, [&](const Route& route) {
+                    return route.flow == net_.outermost_flow(link.place) && route.kind < Route::Kind::move;
+                });
             if (link.may_remove()) {
                 planned.outlet = size_of(plan_.outlets);
-                plan_.outlets.push_back({link.place, net_.transitions[t].origin, t,
-                                         needs_.observed[link.place] ? plan_.series++ : no_series});
+                if (needs_.observed[link.place]) planned.wait = plan_.series++;
+                plan_.outlets.push_back({link.place, net_.transitions[t].origin, t, planned.wait});
             }
             if (link.take.is(0)) continue;
-            PlacePlan& place = plan_.places[link.place];
             if (link.take.is_constant()) detail.inputs.push_back({link.place, link.take.fixed});
             if (place.storage == Storage::ring && link.may_remove()) detail.rings.push_back(link.place);
             if (place.storage == Storage::lineup && needs_.transitions[t].claims) {
@@ -137,20 +155,34 @@ private:
         }
     }
 
+    [[nodiscard]] static Taking taking_of(const Detail& detail, const TransitionNeeds& needs) {
+        if (needs.intricate) return Taking::intricate;
+        if (detail.has_bank || !detail.handed_in.empty()) return Taking::staged;
+        return detail.picks ? Taking::picked : Taking::front;
+    }
+
     void add_transition(Rank rank) {
         Detail& detail = plan_.details[rank];
         Action& action = plan_.actions[rank];
         const Transition& transition = *detail.transition;
-        const auto id = static_cast<TransitionId>(&transition - net_.transitions.data());
-        const TransitionNeeds& needs = needs_.transitions[id];
+        const TransitionNeeds& needs = needs_of_rank(rank);
         detail.stream = stream_name(transition.name, static_cast<std::uint8_t>(transition.phase));
         detail.servers = transition.most_clocks;
         detail.claims = needs.claims;
-        detail.has_formula_tests = has_formula_tests(transition);
+        detail.has_guard = needs.has_guard;
+        detail.has_formula_tests = needs.has_formula_tests;
+        detail.has_room_formulas =
+            transition.when_full == WhenFull::wait && std::ranges::any_of(detail.links, [](const LinkPlan& link) {
+                return !link.link->is_constant() && link.capacity < net::unlimited;
+            });
         detail.inspects_tokens = inspects_tokens(transition);
         detail.scheduled = transition.uses(Op::schedule);
         if (detail.scheduled) plan_.scheduled.push_back(rank);
-        if (needs.claims) detail.bank = plan_.claiming_banks++;
+        detail.picks = needs.timing == Timing::carried ||
+                       (needs.timing == Timing::pooled && !needs.claims && detail.servers > 1 && !detail.rings.empty());
+        detail.carries = needs.timing == Timing::banked && !needs.claims && detail.servers > 1 && !detail.rings.empty();
+        detail.has_bank = needs.claims || needs.timing == Timing::banked;
+        if (detail.has_bank) detail.bank = banks_++;
         if (needs.timing == Timing::carried) detail.bank = plan_.carried_banks++;
         for (const Route& route : transition.routes) {
             if (route.kind == Route::Kind::join) add_join(rank, route);
@@ -158,19 +190,22 @@ private:
         add_delay(detail, needs.timing);
 
         action.timing = needs.timing;
-        action.intricate = needs.intricate;
+        for (const LinkPlan& link : detail.links) {
+            if (link.change == 0 || (link.lineup == none && !link.crosses)) continue;
+            (link.change < 0 ? detail.handed_in : detail.handed_out).push_back(link);
+        }
+        action.taking = taking_of(detail, needs);
+        action.lines_up = !detail.handed_out.empty();
         action.has_room_tests = !transition.room.empty();
-        action.shown = id == transition.origin ? 1 : 0;
-        action.picks_token = needs.timing == Timing::carried ||
-                             (needs.timing == Timing::pooled && detail.servers > 1 && !detail.rings.empty());
-        if (detail.has_formula_tests || detail.claims || detail.varying_rate) {
+        action.shown = id_of(rank) == transition.origin ? 1 : 0;
+        if (detail.has_formula_tests || detail.has_bank || !detail.constant_delay) {
             action.refresh = Refresh::elaborate;
         } else if (action.has_room_tests || needs.timing > Timing::single || detail.servers == 0) {
             action.refresh = Refresh::simple;
         } else {
             action.refresh = needs.timing == Timing::single ? Refresh::single : Refresh::immediate;
         }
-        if (!action.intricate) add_changes_and_moves(rank);
+        if (!needs.intricate) add_changes_and_moves(rank);
         add_watchers(rank);
     }
 
@@ -180,6 +215,7 @@ private:
             throw Error(detail.transition->position, quote(detail.transition->name) + " joins in two flows at once",
                         "Give each flow a join of its own");
         }
+        detail.join_index = plan_.joins++;
         for (const std::uint32_t i : route.from) plan_.places[detail.transition->links[i].place].joins.push_back(rank);
     }
 
@@ -194,6 +230,7 @@ private:
             rate->refuse("the rate depends both on the tokens claimed and on the state of the net",
                          "Move the part that depends on the state into speed");
         }
+        detail.paced = detail.varying_rate || !transition.speed.is(1);
         detail.constant_delay = delay.is_constant() && !detail.varying_rate;
         if (!transition.is_timed() || !detail.constant_delay) return;
         detail.sampler.assign(delay.constants());
@@ -235,14 +272,14 @@ private:
         const Link& link = detail.transition->links[index];
         Move move = idle_move();
         (link.change() < 0 ? move.from : move.to) = link.place;
-        if (link.change() < 0) move.wait = plan_.outlets[detail.links[index].outlet].series;
+        if (link.change() < 0) move.wait = detail.links[index].wait;
         return move;
     }
 
     [[nodiscard]] Move crossing_move(const Detail& detail, std::uint32_t index) const {
         Move move = plain_move(detail, index);
-        const FlowId flow = net_.places[detail.transition->links[index].place].flow;
-        if (flow == none) return move;
+        const FlowId flow = detail.links[index].flow;
+        if (flow == none || detail.links[index].crosses) return move;
         const Crossing& crossing = *std::ranges::find(detail.crossings, flow, &Crossing::flow);
         move.flow = flow;
         if (move.to == plan_.sink) {
@@ -277,16 +314,19 @@ private:
         const auto watch_test = [&](const net::Test& test, std::uint8_t shift) {
             watch(test.place, {interval_of(test), rank, shift}, test.high < net::unlimited ? test.high + 1 : test.low);
         };
-        for (const net::Test& test : transition.tests) watch_test(test, 0);
+        for (const net::Test& test : needs_of_rank(rank).tests) watch_test(test, 0);
         for (const net::Test& test : transition.room) watch_test(test, Watcher::room_shift);
         const Watcher always{.rank = rank, .always = true};
         if (plan_.actions[rank].refresh == Refresh::elaborate) {
+            const bool counts_tokens = detail.servers > 1 || detail.claims || detail.join != nullptr;
             for (const Link& link : transition.links) {
-                if (!link.take.is(0) || !link.is_constant()) watch(link.place, always, net::unlimited);
+                if (!link.is_constant() || (!link.take.is(0) && (counts_tokens || detail.has_room_formulas)))
+                    watch(link.place, always, net::unlimited);
             }
             for (const net::VariableTest& test : transition.variable_tests) watch(test.place, always, net::unlimited);
             transition.for_each_formula([&](const net::Formula& formula) {
-                if (&formula != &transition.priority && &formula != &transition.weight) watch_formula(rank, formula);
+                const bool is_for_ties = &formula == &transition.priority || &formula == &transition.weight;
+                if (!is_for_ties && (&formula != &transition.guard || detail.has_guard)) watch_formula(rank, formula);
             });
         } else if (detail.servers > 1) {
             for (const Input& input : detail.inputs) {
@@ -338,11 +378,14 @@ private:
 
     [[nodiscard]] bool fits_narrow_time() const {
         if (plan_.step > 0 || !net_.schedules.empty()) return false;
+        if (std::ranges::count(needs_.places, Storage::lineup) > 0 || std::ranges::count(needs_.batches, true) > 0)
+            return false;
         const double range = std::min(0x1p52, std::ldexp(1.0, 61 - static_cast<int>(plan_.rank_bits())));
         for (Rank rank = 0; rank < plan_.transitions; ++rank) {
             const Detail& detail = plan_.details[rank];
             const Transition& transition = *detail.transition;
-            if (plan_.actions[rank].refresh == Refresh::elaborate || plan_.actions[rank].intricate) return false;
+            const Action& action = plan_.actions[rank];
+            if (action.refresh == Refresh::elaborate || action.taking > Taking::picked) return false;
             if (!transition.priority.is_constant() || !transition.weight.is_constant()) return false;
             if (transition.is_timed() && !(detail.sampler.delay().longest() * plan_.timebase.per_unit() < range)) {
                 return false;
@@ -353,7 +396,7 @@ private:
 
     [[nodiscard]] std::vector<DenseTest> dense_tests(Rank rank) const {
         std::vector<DenseTest> tests;
-        for (const net::Test& test : plan_.details[rank].transition->tests) {
+        for (const net::Test& test : needs_of_rank(rank).tests) {
             if (test.low > 0) tests.push_back({test.place, +1, test.low});
             if (test.high < net::unlimited) tests.push_back({test.place, -1, test.high});
         }
@@ -406,6 +449,7 @@ private:
     const PlanOptions& options_;
     Needs needs_;
     std::vector<std::vector<Watcher>> watchers_;
+    std::uint32_t banks_ = 0;
 };
 
 }  // namespace

@@ -43,15 +43,23 @@ enum class Storage : std::uint8_t {
 
 enum class Timing : std::uint8_t {
     immediate,
-    single,   ///< one clock at most, which is thrown away when it stops
+    single,   ///< one clock at most, which runs at speed 1 and is thrown away when it stops
     pooled,   ///< exponential clocks, which run out as one does at the sum of their rates
     carried,  ///< many clocks that nothing can stop, each of which carries its token
-    claimed,  ///< any clocks, with claims, memory and speed
+    banked,   ///< any clocks, with memory and speed
     probe,    ///< no transition, but an expression that is watched
 };
 
 /// How a transition's clocks are brought up to date. The first two have a branch of their own in the step.
 enum class Refresh : std::uint8_t { single, immediate, simple, elaborate };
+
+/// How a firing finds the tokens that it takes. All but the last then go on by its changes and moves.
+enum class Taking : std::uint8_t {
+    front,      ///< they are at the front of their rings
+    picked,     ///< the clock that ran out says which token of the ring it is
+    staged,     ///< Elaborate ends its clock, brings them there from lineups, and sees their parties off
+    intricate,  ///< changes and moves cannot say what it does
+};
 
 struct Change {
     PlaceId place = 0;
@@ -103,16 +111,28 @@ struct Action {
     Range moves;
     Refresh refresh = Refresh::single;
     Timing timing = Timing::single;
-    bool may_tie = false;      ///< a rival may be due at the same instant
-    bool intricate = false;    ///< its changes and moves do not say what it does
-    bool picks_token = false;  ///< the clock that ran out decides which token leaves the ring
+    Taking taking = Taking::front;
+    bool lines_up = false;  ///< after its moves, Elaborate must enrol customers or take tokens on into lineups
+    bool may_tie = false;   ///< a rival may be due at the same instant
     bool has_room_tests = false;
     std::uint8_t shown = 1;  ///< 0 for the parts of a hold that do not count as firings
 };
 
+/// A link, with what a firing would otherwise look up about its place.
 struct LinkPlan {
+    const net::Link* link = nullptr;
+    Tokens change = 0;        ///< if it is constant
+    std::uint32_t index = 0;  ///< among the links
+    PlaceId place = 0;
+    Storage storage = Storage::count;
+    bool joins = false;    ///< a join takes from the place
+    bool crosses = false;  ///< its tokens enter or leave a flow with batches
+    FlowId flow = none;    ///< the innermost, if it is followed
+    std::uint32_t lineup = none;
+    std::uint32_t claims = 0;     ///< its list in the lineup, if its clocks claim
     std::uint32_t outlet = none;  ///< index into Plan::outlets
-    std::uint32_t claims = 0;     ///< its list in the place's lineup, if its clocks claim
+    SeriesId wait = no_series;
+    Tokens capacity = net::unlimited;
 };
 
 /// A transition's index among a flow's entrances or exits, in Plan::entrances and Plan::exits.
@@ -132,20 +152,29 @@ struct Detail {
     const net::Transition* transition = nullptr;
     std::uint64_t stream = 0;
     std::uint32_t level = 0;
-    std::uint32_t bank = none;  ///< its clocks, among the carried or among those that claim
+    std::uint32_t bank = none;  ///< its clocks, among the carried or else among the banks
     Tokens servers = 1;
     std::vector<Input> inputs;   ///< the constant ones
     std::vector<PlaceId> rings;  ///< the inputs that it removes stamped tokens from
+    bool has_bank = false;       ///< its clocks are banked, or they claim
     bool claims = false;
     bool varying_rate = false;  ///< exponential, with a rate or speed that is a formula
+    bool paced = false;         ///< that, or its speed is not 1
+    bool picks = false;         ///< it has no claims, so the clock that ran out picks a token of the ring
+    bool carries = false;       ///< likewise, but each of its banked clocks has taken its token out of the ring
+    bool has_guard = false;     ///< that its watchers do not cover
     bool has_formula_tests = false;
-    bool constant_delay = false;  ///< its draws are made ahead, in blocks
+    bool has_room_formulas = false;  ///< a place with a capacity must take a number of tokens that varies
+    bool constant_delay = false;     ///< its draws are made ahead, in blocks
     bool inspects_tokens = false;
     bool scheduled = false;
     const net::Route* join = nullptr;
+    std::uint32_t join_index = none;
     Sampler sampler;
     Ticks fixed_delay = 0;
     std::vector<LinkPlan> links;
+    std::vector<LinkPlan> handed_in;  ///< the inputs and outputs for which a Move does not say all
+    std::vector<LinkPlan> handed_out;
     std::vector<Crossing> crossings;
 };
 
@@ -200,6 +229,8 @@ struct PlanOptions {
 struct Plan {
     /// Most tokens that one place may tell apart.
     static constexpr Tokens most_tracked = Tokens{1} << 26U;
+    /// A link that moves more tokens than this makes a firing intricate.
+    static constexpr Tokens most_moves_per_link = 16;
 
     Plan(std::shared_ptr<const net::CompiledNet> compiled, const PlanOptions& options);
 
@@ -224,7 +255,7 @@ struct Plan {
     std::vector<Tokens> dense_effects;
     std::vector<Rank> scheduled;  ///< the transitions and probes that a breakpoint concerns
     std::uint32_t carried_banks = 0;
-    std::uint32_t claiming_banks = 0;
+    std::uint32_t joins = 0;
 
     std::vector<PlacePlan> places;
     std::vector<Watcher> watchers;
@@ -242,6 +273,12 @@ struct Plan {
     std::vector<const net::Formula*> probes;
     std::vector<std::uint32_t> probe_of_statistic;
     std::uint32_t condition_probe = none;
+
+    /// The innermost flow around a place, if it is followed.
+    [[nodiscard]] FlowId followed_flow(PlaceId place) const {
+        const FlowId flow = net->places[place].flow;
+        return flow != none && followed[flow] ? flow : none;
+    }
 
     /// The number of bits that a rank takes in a narrow key.
     [[nodiscard]] static constexpr unsigned rank_bits_for(Rank count) { return std::bit_width(count); }

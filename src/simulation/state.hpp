@@ -148,7 +148,7 @@ public:
         return degree;
     }
 
-    /// For every timing but `claimed`, where the delay is constant.
+    /// For every timing but `banked`, where the delay is constant.
     void set_clocks(Rank rank, Tokens wanted, bool spent) {
         TransitionState& transition = transitions[rank];
         if (transition.action.timing == Timing::immediate) return ready.set(rank, wanted > 0);

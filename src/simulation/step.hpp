@@ -106,10 +106,13 @@ template <class Path, class Time>
         ++transition.firings;
         ++done.steps;
         done.firings += action.shown;
-        if (Path::general && action.intricate) {
+        if (Path::general && action.taking == Taking::intricate) {
             if constexpr (Path::general) elaborate->fire(state, rank);
         } else {
-            if (!Path::dense && action.picks_token) state.pick_token(rank);
+            if (!Path::dense && action.taking == Taking::picked) state.pick_token(rank);
+            if constexpr (Path::general) {
+                if (action.taking == Taking::staged) elaborate->stage(state, rank);
+            }
             const double now = state.stamp;
             for (const WiredChange& change : rows<Path::changes>(changes, action.changes, rank)) {
                 state.template change<!Path::dense>(change, now);
@@ -119,6 +122,9 @@ template <class Path, class Time>
             if (!carries) agenda.after_firing(rank);
             for (const WiredMove& move : rows<Path::moves>(moves, action.moves, rank)) {
                 carry_out<Path>(state, move, now, tells_entrances_apart);
+            }
+            if constexpr (Path::general) {
+                if (action.lines_up) elaborate->line_up(state, rank);
             }
         }
         if (carries) agenda.after_firing(rank);

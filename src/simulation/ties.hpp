@@ -88,7 +88,7 @@ private:
         const Timing timing = state_.transitions[rank].action.timing;
         if (timing == Timing::carried) return state_.carried[plan_.details[rank].bank].count_due();
         if constexpr (State<Time>::wide) {
-            if (timing == Timing::claimed) return elaborate_->clocks_due(state_, rank);
+            if (timing == Timing::banked) return elaborate_->clocks_due(state_, rank);
         }
         return 1;
     }

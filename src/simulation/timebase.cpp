@@ -133,9 +133,9 @@ Timebase::Timebase(const net::CompiledNet& net, double step) : finest_scale_(net
     per_unit_ = to_double(ticks_per_unit_);
 }
 
-Ticks Timebase::ticks(double time) const {
+Ticks Timebase::many_ticks(double time) const {
     const auto nearest = rounded<Ticks>(time * per_unit_);
-    if (nearest < Ticks{1} << 48U || nearest >= farthest) return nearest;  // a double is then exact to a tick
+    if (nearest >= farthest) return nearest;
     const auto fraction = as_fraction(time);
     if (!fraction || ticks_per_unit_ % fraction->denominator != 0) return nearest;
     return ticks_per_unit_ / fraction->denominator * fraction->numerator;

@@ -45,10 +45,15 @@ public:
     /// The shortest mean delay that the net seems to have, in its own unit.
     [[nodiscard]] double finest_scale() const { return finest_scale_; }
     /// Exact for the net's own constants, else the nearest.
-    [[nodiscard]] Ticks ticks(double time) const;
+    [[nodiscard]] Ticks ticks(double time) const {
+        const double ticks = time * per_unit_;
+        return ticks < 0x1p48 ? rounded<NarrowTicks>(ticks) : many_ticks(time);  // a double is then exact to a tick
+    }
     [[nodiscard]] double time(Ticks ticks) const;
 
 private:
+    [[nodiscard]] Ticks many_ticks(double time) const;
+
     Ticks ticks_per_unit_ = 1;
     double per_unit_ = 1;
     double finest_scale_ = 1;

@@ -3,6 +3,7 @@
 #include <fstream>
 #include <sstream>
 
+#include "pnsim/analysis/solve.hpp"
 #include "pnsim/formats/load.hpp"
 #include "support/sketch.hpp"
 
@@ -57,9 +58,15 @@ TEST(Catalogue, ComputersAndCallCentres) {
     EXPECT_TRUE(estimates(model("processor-sharing").flow("jobs").sojourn.mean, 1 / 0.3));
     EXPECT_TRUE(estimates(model("disk").flow("requests").sojourn.mean, 10 + 0.05 * (112.5 + 16.0 / 3)));
     EXPECT_TRUE(estimates(model("call-centre").flow("callers").population, 7.5));
-    const double shortest = model("shortest-queue").flow("jobs").sojourn.mean.value;
+}
+
+TEST(Catalogue, TheShortestQueueAndTheLineAgreeWithTheirChains) {
+    const auto sojourn = [](const Results& results) { return results.flows.front().sojourn.mean; };
+    const double shortest = sojourn(solve(load_net(PNSIM_SOURCE_DIR "/pnml/shortest-queue.pn"))).value;
     EXPECT_GT(shortest, 1 + erlang_c(3, 2.4) / 0.6);
-    EXPECT_LT(shortest, 5);
+    EXPECT_TRUE(estimates(sojourn(model("shortest-queue")), shortest));
+    const double line = sojourn(solve(load_net(PNSIM_SOURCE_DIR "/pnml/production-line.pn"))).value;
+    EXPECT_TRUE(estimates(sojourn(model("production-line")), line));
 }
 
 TEST(Catalogue, Dispatcher) {

@@ -1,0 +1,124 @@
+// What must hold on every run, however the features of service are mixed.
+#include <numeric>
+
+#include "pnsim/formats/load.hpp"
+#include "simulation/engine.hpp"
+#include "support/random_service.hpp"
+#include "support/sketch.hpp"
+
+namespace pnsim::test {
+namespace {
+
+using simulation::Plan;
+using simulation::PlanOptions;
+using simulation::Shortcuts;
+
+constexpr int customers = 40;
+constexpr unsigned lines = 1000;
+
+/// A run to the net's death.
+struct WholeRun final : simulation::DurationSink {
+    WholeRun(const std::string& text, const PlanOptions& options)
+        : plan(std::make_shared<const Plan>(
+              std::make_shared<const net::CompiledNet>(net::compile(read_net(text, "line.pn"))), options)),
+          engine(simulation::Engine::create(plan, {5, 0})),
+          readings(*plan),
+          durations(plan->series) {
+        const std::function<void(net::TransitionId)> note = [&](net::TransitionId fired) {
+            firings.emplace_back(plan->timebase.time(engine->now()), fired);
+        };
+        EXPECT_EQ(engine->advance({.firings = 100'000, .listener = &note}, this), simulation::Halt::dead);
+        engine->harvest(readings, this);
+    }
+
+    void take(simulation::SeriesId series, std::span<const double> more) override {
+        durations[series].insert(durations[series].end(), more.begin(), more.end());
+    }
+
+    /// How many durations these gates or outlets saw, and their sum.
+    template <class Items, class Id>
+    [[nodiscard]] std::pair<double, double> total(const Items& items, Id Items::value_type::*owner, Id id) const {
+        std::pair<double, double> sums;
+        for (const auto& item : items) {
+            if (item.*owner != id) continue;
+            const std::vector<double>& own = durations[item.series];
+            EXPECT_THAT(own, testing::Each(testing::Ge(0)));
+            sums = {sums.first + static_cast<double>(own.size()), std::accumulate(own.begin(), own.end(), sums.second)};
+        }
+        return sums;
+    }
+
+    std::shared_ptr<const Plan> plan;
+    std::unique_ptr<simulation::Engine> engine;
+    simulation::Readings readings;
+    std::vector<std::vector<double>> durations;
+    std::vector<std::pair<double, net::TransitionId>> firings;
+};
+
+PlanOptions options_for(unsigned seed) { return {.step = seed % 5 == 0 ? 0.25 : 0}; }
+
+void check_places(const WholeRun& run) {
+    const net::CompiledNet& net = *run.plan->net;
+    for (net::PlaceId p = 0; p < net.shown_places(); ++p) {
+        SCOPED_TRACE(net.places[p].name);
+        double removed = 0;
+        for (std::size_t i = 0; i < run.plan->outlets.size(); ++i) {
+            removed += run.plan->outlets[i].place == p ? run.readings.removed[i] : 0;
+        }
+        const auto change = static_cast<double>(run.engine->board().places[p].tokens - net.places[p].initial);
+        ASSERT_EQ(run.readings.places[p].added - removed, change);
+        if (net.places[p].flow == net::none) continue;
+        const auto [count, sum] = run.total(run.plan->outlets, &simulation::Outlet::place, p);
+        ASSERT_EQ(run.engine->board().places[p].tokens, 0);
+        ASSERT_EQ(count, removed);
+        ASSERT_NEAR(sum, run.readings.places[p].area, 1e-9 * sum);
+    }
+}
+
+void check_flows(const WholeRun& run) {
+    for (net::FlowId f = 0; f < run.plan->net->flows.size(); ++f) {
+        SCOPED_TRACE(run.plan->net->flows[f].name);
+        double offered = 0;
+        for (std::size_t i = 0; i < run.plan->entrances.size(); ++i) {
+            offered += run.plan->entrances[i].flow == f ? run.readings.offered[i] : 0;
+        }
+        const auto [departed, sojourns] = run.total(run.plan->exits, &simulation::Gate::flow, f);
+        ASSERT_EQ(departed + run.readings.flows[f].lost, offered);
+        ASSERT_TRUE(run.plan->net->flows[f].name != "all" || offered == customers);
+        const std::vector<double>& time_with = run.readings.flows[f].time_with;
+        double area = 0;
+        for (std::size_t n = 0; n < time_with.size(); ++n) area += static_cast<double>(n) * time_with[n];
+        ASSERT_NEAR(sojourns, area, 1e-9 * area);
+    }
+}
+
+// Once everybody has left, Little's law is exact: the area under a population is the sum of the times spent in it.
+TEST(RandomServices, BalanceTheirTokensAndKeepLittlesLaw) {
+    for (unsigned seed = 0; seed < lines; ++seed) {
+        const std::string text = random_service(seed, customers);
+        SCOPED_TRACE(text);
+        const WholeRun run(text, options_for(seed));
+        ASSERT_TRUE(std::ranges::is_sorted(run.firings, {}, [](const auto& firing) { return firing.first; }));
+        ASSERT_NO_FATAL_FAILURE(check_places(run));
+        ASSERT_NO_FATAL_FAILURE(check_flows(run));
+    }
+}
+
+TEST(RandomServices, FireTheSameOnEveryPathAndWhateverIsObserved) {
+    for (unsigned seed = 0; seed < lines; ++seed) {
+        const std::string text = random_service(seed, customers);
+        SCOPED_TRACE(text);
+        PlanOptions options = options_for(seed);
+        const WholeRun run(text, options);
+        const std::string measured =
+            random_service(seed, customers, false) + "measure m = wait(supply) + mean(#s0_in > 1)";
+        ASSERT_EQ(WholeRun(measured, options).firings, run.firings);
+        options.observe = false;
+        ASSERT_EQ(WholeRun(text, options).firings, run.firings);
+        options = {.step = options.step, .shortcuts = Shortcuts::off};
+        ASSERT_EQ(WholeRun(text, options).firings, run.firings);
+    }
+}
+
+}  // namespace
+}  // namespace pnsim::test
