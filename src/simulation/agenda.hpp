@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "simulation/elaborate.hpp"
+#include "simulation/lookahead.hpp"
 #include "simulation/state.hpp"
 #include "simulation/ties.hpp"
 
@@ -18,10 +19,7 @@ class SparseAgenda {
 public:
     /// `elaborate` is null for narrow time, where no transition needs it.
     SparseAgenda(State<Time>& state, Elaborate* elaborate)
-        : state_(state),
-          elaborate_(elaborate),
-          first_timed_(state.plan->first_timed),
-          looks_ahead_(state.plan->transitions - first_timed_ > most_in_the_cache) {}
+        : state_(state), elaborate_(elaborate), first_timed_(state.plan->first_timed), lookahead_(state) {}
 
     /// Starts the clocks of the initial marking.
     void start() {
@@ -31,6 +29,11 @@ public:
     /// After a breakpoint.
     void refresh_scheduled() {
         for (const Rank rank : state_.plan->scheduled) refresh(rank, false);
+    }
+
+    /// After a change of the marking that no firing made.
+    void refresh_changed() {
+        for (std::size_t i = std::exchange(state_.dirty_count, 0); i-- > 0;) refresh(state_.dirty[i], false);
     }
 
     /// Finds who fires next, and moves the time there. Returns false if that would be after `last_key`.
@@ -65,30 +68,13 @@ public:
         for (std::size_t i = std::exchange(state_.dirty_count, 0); i-- > 0;) {
             if (state_.dirty[i] != fired) refresh(state_.dirty[i], false);
         }
-        if (looks_ahead_ && fired >= first_timed_) prefetch(fired);
+        if (lookahead_.is_needed() && fired >= first_timed_) lookahead_.after(fired);
     }
 
     void write_back() {}
 
 private:
     static constexpr bool general = State<Time>::wide;
-
-    static constexpr Rank most_in_the_cache = 128;
-
-    /// A firing is a chain of dependent loads: the transition, its changes, their places. The winner of a branch near
-    /// the root fires soon, and the nearer the sooner, so each link is fetched at its own distance.
-    [[gnu::always_inline]] void prefetch(Rank fired) const {  // else g++ drops the call as having no effect
-        const TransitionState* transitions = state_.transitions.data();
-        __builtin_prefetch(transitions + state_.events.contender(fired, 4));
-        const TransitionState& soon = transitions[state_.events.contender(fired, 2)];
-        __builtin_prefetch(state_.changes.data() + soon.action.changes.begin);
-        __builtin_prefetch(state_.moves.data() + soon.action.moves.begin);
-        const TransitionState& sooner = transitions[state_.events.contender(fired, 1)];
-        for (const WiredChange& change : sooner.action.changes.of(state_.changes)) {
-            __builtin_prefetch(change.place);
-            __builtin_prefetch(&change.place->ring);
-        }
-    }
 
     void refresh(Rank rank, bool spent) {
         TransitionState& transition = state_.transitions[rank];
@@ -114,7 +100,7 @@ private:
     State<Time>& state_;
     Elaborate* elaborate_;
     Rank first_timed_;
-    bool looks_ahead_;
+    Lookahead<Time> lookahead_;
 };
 
 /// For a plan with a dense shape. It looks at every transition at each firing, with no branch, and keeps in registers
@@ -126,7 +112,11 @@ public:
     using Time = NarrowTicks;
 
     DenseAgenda(State<Time>& state, Elaborate* /*none*/)
-        : state_(state), effects_(state.plan->dense_effects.data()), began_(state.now), now_(state.now) {
+        : state_(state),
+          effects_(state.plan->dense_effects.data()),
+          began_(state.now),
+          now_(state.now),
+          observes_(state.plan->observes) {
         for (Rank i = 0; i < all_tests; ++i) {
             const DenseTest& test = state.plan->dense_tests[i];
             margins_[i] = static_cast<Word>(test.sign * (state.places[test.place].tokens - test.threshold));
@@ -143,6 +133,8 @@ public:
         refresh_all();
         write_back();
     }
+
+    void refresh_changed() { start(); }
 
     bool next(Time last_key, Rank& rank) {
         Word key = keys_[0];
@@ -182,9 +174,13 @@ public:
 #pragma GCC unroll 4
         for (Rank rank = 0; rank < Transitions; ++rank) {
             TransitionState& transition = state_.transitions[rank];
-            State<Time>::count_clocks(transition, 0, to_double(began_));
-            State<Time>::count_clocks(transition, keys_[rank] == stopped ? 0 : 1, state_.stamp);
-            transition.busy += to_double(now_ - began_ - static_cast<Time>(std::exchange(idle_[rank], 0)));
+            const Tokens clocks = keys_[rank] == stopped ? 0 : 1;
+            if (observes_) {
+                State<Time>::count_clocks(transition, 0, to_double(began_));
+                State<Time>::count_clocks(transition, clocks, state_.stamp);
+                transition.busy += to_double(now_ - began_ - static_cast<Time>(std::exchange(idle_[rank], 0)));
+            }
+            transition.clocks = clocks;
             state_.put_back(rank, draws_[rank]);
         }
         began_ = now_;
@@ -234,6 +230,7 @@ private:
     std::array<State<Time>::Draws, Transitions> draws_{};
     Time began_;
     Time now_;
+    bool observes_;
     bool may_tie_ = false;
 };
 

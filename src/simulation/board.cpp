@@ -9,10 +9,7 @@
 namespace pnsim::simulation {
 namespace {
 
-/// Long blocks spread the cost of a hand-over; short ones keep a large net in the cache.
-std::uint32_t block_for(const Plan& plan) {
-    return plan.prompt ? 1 : std::bit_floor(std::clamp<std::uint32_t>(65'536 / plan.series, 8, 256));
-}
+std::uint32_t block_for(const Plan& plan) { return plan.prompt ? 1 : block_size(plan.series, 256); }
 
 double drain(Gauge& gauge, double stamp) {
     gauge.set(gauge.level, stamp);
@@ -32,17 +29,6 @@ void drain(std::vector<double>& from, std::vector<double>& into) {
 
 }  // namespace
 
-void Ring::reserve(Tokens tokens) {
-    if (tokens <= std::ssize(slots_)) return;
-    std::vector<Token> larger(std::bit_ceil(static_cast<std::size_t>(tokens)));
-    const std::uint32_t count = size();
-    for (std::uint32_t i = 0; i < count; ++i) larger[i] = (*this)[i];
-    slots_ = std::move(larger);
-    mask_ = static_cast<std::uint32_t>(slots_.size() - 1);
-    head_ = 0;
-    tail_ = count;
-}
-
 Board::Board(std::shared_ptr<const Plan> shared_plan)
     : plan(std::move(shared_plan)),
       places(plan->places.size()),
@@ -54,12 +40,13 @@ Board::Board(std::shared_ptr<const Plan> shared_plan)
       populations(plan->net->flows.size() + 1),
       counted(*plan),
       dirty(plan->watchers.size() + 1),
+      watchers_(plan->watchers.data()),
       durations_(std::size_t{plan->series} * block_for(*plan)),
       blocks_(plan->series),
       harvested_firings_(plan->transitions) {
     for (PlaceId p = 0; p < places.size(); ++p) {
         places[p].quiet = plan->places[p].quiet;
-        places[p].watchers = plan->places[p].watchers.of(plan->watchers);
+        places[p].watchers = plan->places[p].watchers;
         if (plan->places[p].storage == Storage::lineup) places[p].ring.reserve(Plan::most_moves_per_link);
     }
     places[plan->source].ring.reserve(1);
@@ -77,7 +64,7 @@ void Board::wire() {
     changes.reserve(plan->changes.size());
     for (const Change& change : plan->changes) {
         std::int64_t* own_unmet =
-            change.private_input ? &transitions[places[change.place].watchers[0].rank].unmet : nullptr;
+            change.private_input ? &transitions[watchers_of(places[change.place])[0].rank].unmet : nullptr;
         changes.push_back({&places[change.place], change.delta, static_cast<double>(change.delta), own_unmet});
     }
     moves.clear();
@@ -109,16 +96,19 @@ void Board::reset() {
         place.tokens = 0;
         reach_new_max(place, net.places[p].initial);
         place.tokens = net.places[p].initial;
-        for (const Watcher& watcher : place.watchers) {
+        for (const Watcher& watcher : watchers_of(place)) {
             if (!watcher.interval.holds(place.tokens))
                 transitions[watcher.rank].unmet += std::int64_t{1} << watcher.shift;
         }
-        // Unless the plan is narrow, Elaborate brings the tokens.
-        if (!plan->narrow || plan->places[p].storage != Storage::ring) continue;
-        for (Tokens i = 0; i < place.tokens; ++i) place.ring.push() = {};
-        if (const FlowId flow = plan->followed_flow(p); flow != none)
-            change_population(populations[flow], place.tokens, 0);
+        if (plan->narrow) bring(p, place.tokens);
     }
+}
+
+void Board::bring(PlaceId place, Tokens count) {
+    if (plan->places[place].storage != Storage::ring) return;
+    for (Tokens i = 0; i < count; ++i) places[place].ring.push() = {stamp, stamp};
+    if (const FlowId flow = plan->followed_flow(place); flow != none)
+        change_population(populations[flow], count, stamp);
 }
 
 void Board::reach_new_max(PlaceState& place, Tokens tokens) {
@@ -141,6 +131,12 @@ void Board::check_tracked(PlaceId place, Tokens tokens) const {
                         quote(full.name) + " would hold " + std::to_string(tokens) + " tokens, but at most " +
                             std::to_string(Plan::most_tracked) + " can be followed one by one" + circumstances(),
                         "Give it a capacity, end the run sooner, or declare flows that leave it out");
+}
+
+void Board::refuse_rate(const net::Transition& transition) const {
+    fail(transition.position,
+         "the rate of " + quote(transition.name) + " has grown too high for the net's tick of time",
+         "Bound the rate or the servers, or make the transition immediate in such markings");
 }
 
 void Board::fit(Population& population) {

@@ -11,66 +11,18 @@
 
 #include "simulation/plan.hpp"
 #include "simulation/readings.hpp"
+#include "simulation/ring.hpp"
 
 namespace pnsim::simulation {
 
-/// Times here are stamps: ticks since the last re-basing, as doubles. They are exact up to 2^53, and a token that is
-/// older than that loses only digits that do not matter.
-struct Token {
-    double since = 0;       ///< in its place
-    double born = 0;        ///< in its outermost flow
-    std::uint32_t tag = 0;  ///< the series of its entrance or, in a flow with batches, its party
-
-    void rebase(double stamp) {
-        since -= stamp;
-        born -= stamp;
-    }
-
-    void take_customers_of(const Token& other) {
-        born = other.born;
-        tag = other.tag;
-    }
-};
-
-/// Its owner keeps it large enough, so that pushing needs no test.
-class Ring {
-public:
-    /// Valid until the next push.
-    const Token& pop() { return slots_[head_++ & mask_]; }
-    /// The new last token, to be filled in.
-    Token& push() { return slots_[tail_++ & mask_]; }
-    void push_front(const Token& token) { slots_[--head_ & mask_] = token; }
-    Token& operator[](std::uint32_t index) { return slots_[(head_ + index) & mask_]; }
-    [[nodiscard]] std::uint32_t size() const { return tail_ - head_; }
-    void clear() { head_ = tail_ = 0; }
-    /// Removes `count` tokens that come after the first `staying`.
-    void erase(std::uint32_t staying, std::uint32_t count) {
-        for (std::uint32_t i = staying; i-- > 0;) (*this)[i + count] = (*this)[i];
-        head_ += count;
-    }
-    /// Starting over whenever it is empty keeps a ring in its first few cache lines.
-    void rewind_if_empty() {
-        const std::uint32_t keep = head_ == tail_ ? 0 : ~0U;
-        head_ &= keep;
-        tail_ &= keep;
-    }
-    void reserve(Tokens tokens);
-
-private:
-    std::vector<Token> slots_;
-    std::uint32_t head_ = 0;
-    std::uint32_t tail_ = 0;
-    std::uint32_t mask_ = 0;
-};
-
 /// An area is kept as the integral so far minus level * stamp, so a change of level costs one multiplication and
 /// nothing is done for what does not change.
-struct PlaceState {
+struct alignas(64) PlaceState {
     Tokens tokens = 0;
     Tokens max = 0;
     Tokens quiet = 0;
     double area = 0;
-    std::span<const Watcher> watchers;
+    Range watchers;  ///< in the plan's
     Ring ring;
 };
 
@@ -85,7 +37,7 @@ struct alignas(64) TransitionState {
     std::uint32_t end_of_draws = 0;
 };
 
-static_assert(sizeof(TransitionState) == 64, "one cache line");
+static_assert(sizeof(PlaceState) == 64 && sizeof(TransitionState) == 64, "one cache line each");
 
 /// The integral of a quantity that changes seldom.
 struct Gauge {
@@ -124,7 +76,7 @@ struct Block {
 };
 
 /// A Change and a Move with their indices looked up, which halves the instructions of a firing.
-struct WiredChange {
+struct alignas(32) WiredChange {
     PlaceState* place = nullptr;
     Tokens delta = 0;
     double amount = 0;                  ///< the same, ready to be multiplied by a time
@@ -141,6 +93,13 @@ struct alignas(64) WiredMove {
     std::int64_t joins = 0;
     SeriesId entrance = no_series;
 };
+
+/// How many numbers each of so many `owners` should keep in a block. Long blocks spread the cost of filling or emptying
+/// them; short ones keep a net in the cache, unless it is too large for that anyway.
+[[nodiscard]] inline std::uint32_t block_size(std::uint32_t owners, std::uint32_t largest) {
+    if (owners > Plan::most_in_the_cache) return largest / 4;
+    return std::bit_floor(std::clamp<std::uint32_t>(256 * largest / (owners + 1), largest / 32, largest));
+}
 
 /// A place has more tokens than Plan::most_tracked.
 class TooManyTokens : public Error {
@@ -171,6 +130,10 @@ public:
     std::vector<Rank> dirty;  ///< the first `dirty_count` must be refreshed; some may stand there twice
     std::size_t dirty_count = 0;
 
+    [[nodiscard]] std::span<const Watcher> watchers_of(const PlaceState& place) const {
+        return {watchers_ + place.watchers.begin, watchers_ + place.watchers.end};
+    }
+
     /// Changes the marking and, if `Tell`, notes the transitions that this may concern.
     template <bool Tell>
     void change(const WiredChange& change, double now) {
@@ -189,7 +152,7 @@ public:
         }
         if (std::min(before, after) >= place.quiet) return;
         std::size_t count = dirty_count;
-        for (const Watcher& watcher : place.watchers) {
+        for (const Watcher& watcher : watchers_of(place)) {
             const std::int64_t crossed = std::int64_t{watcher.interval.holds(before)} - watcher.interval.holds(after);
             transitions[watcher.rank].unmet += crossed << watcher.shift;
             dirty[count] = watcher.rank;
@@ -228,6 +191,7 @@ public:
     /// Throws Error for a fault that only running shows, with the time and the marking.
     [[noreturn]] void fail(const SourcePosition& position, const std::string& cause, const std::string& mend) const;
     [[noreturn]] void fail(const net::Formula& formula, const std::string& cause, const std::string& mend) const;
+    [[noreturn, gnu::cold]] void refuse_rate(const net::Transition& transition) const;
     /// Throws unless a place may tell that many tokens apart.
     void check_tracked(PlaceId place, Tokens tokens) const;
 
@@ -235,6 +199,8 @@ public:
     void wire();
     /// The initial marking, with every meter at zero.
     void reset();
+    /// Of a narrow plan; see Elaborate::bring.
+    void bring(PlaceId place, Tokens count);
     /// Moves the origin to now.
     void rebase();
     /// Adds the meters to `into`, sets them to zero, and hands over the durations that are waiting.
@@ -247,6 +213,7 @@ private:
     void harvest_transition(Rank rank, Readings& into);
     [[nodiscard]] std::string circumstances() const;
 
+    const Watcher* watchers_;
     std::vector<double> durations_;
     std::vector<Block> blocks_;  ///< by series
     std::vector<std::uint64_t> harvested_firings_;

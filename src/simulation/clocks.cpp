@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "model/words.hpp"
 #include "simulation/elaborate.hpp"
 
 namespace pnsim::simulation {
@@ -10,12 +9,6 @@ namespace {
 
 /// Below this many ticks in a mean delay, rounding would begin to show in the figures.
 constexpr double least_mean_in_ticks = 256;
-
-[[noreturn, gnu::cold, gnu::noinline]] void refuse_rate(const Board& board, const net::Transition& transition) {
-    board.fail(transition.position,
-               "the rate of " + quote(transition.name) + " has grown too high for the net's tick of time",
-               "Bound the rate with min(...), or make the transition immediate in such markings");
-}
 
 }  // namespace
 
@@ -82,7 +75,7 @@ void Elaborate::refresh_pooled(Run& run, Rank rank, Tokens wanted, bool spent) {
     if (std::exchange(total_rates_[rank], total) == total && !spent) return;
     if (total == 0) return run.events.set(rank, Run::Events::never);
     const double mean = run.plan->timebase.per_unit() / total;
-    if (mean < least_mean_in_ticks && mean > 0) refuse_rate(run, *detail.transition);
+    if (mean < least_mean_in_ticks && mean > 0) run.refuse_rate(*detail.transition);
     run.events.set(rank, run.key_after(rounded<Ticks>(mean * unit_exponential(run.streams[rank].delay)), rank));
 }
 

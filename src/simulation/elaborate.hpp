@@ -43,7 +43,7 @@ public:
     /// The time at which something that falls due happens under a fixed step.
     [[nodiscard]] static Ticks end_of_step(const Run& run, Ticks due) {
         const Ticks step = run.plan->step;
-        return due <= run.now ? run.now : (due + step - 1) / step * step;
+        return (std::max(due, run.now) + step - 1) / step * step;
     }
 
     [[nodiscard]] Ticks next_breakpoint() const { return calendar_.next_breakpoint(); }

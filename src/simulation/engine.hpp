@@ -16,6 +16,9 @@ namespace pnsim::simulation {
 
 constexpr std::uint64_t countless = std::numeric_limits<std::uint64_t>::max();
 
+/// Told of a transition or a part of a hold that has fired, whether that counts as a firing, and the model time.
+using PartListener = std::function<void(const net::Transition&, bool, double)>;
+
 /// Where to stop. Times and counts are totals since the start of the run.
 struct Limits {
     Ticks until = forever;  ///< what is due at that very time still fires; a dead net waits for it too
@@ -26,9 +29,11 @@ struct Limits {
     bool on_condition = false;  ///< stop when the net's condition holds
     /// Called after each firing of a transition of the model.
     const std::function<void(TransitionId)>* listener = nullptr;
+    /// It may `put`, `fire` and `interrupt`.
+    const PartListener* part_listener = nullptr;
 };
 
-enum class Halt : std::uint8_t { until, firings, effort, count, condition, dead };
+enum class Halt : std::uint8_t { until, firings, effort, count, condition, dead, interrupted };
 
 /// How a run is cut into calls of `advance` changes no firing.
 class Engine {
@@ -45,9 +50,12 @@ public:
     virtual void restart(RunSeed seed) = 0;
     /// Throws Error for a fault of the model, after which the run cannot go on.
     virtual Halt advance(const Limits& limits, DurationSink* sink) = 0;
-    /// Fires that transition now, whoever was to be next; a timed one has its earliest clock cut short. Returns false
-    /// if it is not ready and has no clock. The plan must be for the general path.
-    virtual bool fire(TransitionId transition) = 0;
+    /// Fires one that is ready or has a clock now, whoever was to be next; the earliest clock is cut short.
+    virtual void fire(TransitionId transition) = 0;
+    /// The plan must be open, and the tokens must fit.
+    virtual void put(PlaceId place, Tokens count) = 0;
+    /// From a listener: makes `advance` return. `fire` and `put` do so too.
+    void interrupt() { interrupted_ = true; }
     /// Adds what was metered since the last harvest.
     virtual void harvest(Readings& into, DurationSink* sink) = 0;
 
@@ -57,6 +65,8 @@ public:
     [[nodiscard]] virtual Ticks next_time() const = 0;
     /// When the transition's earliest clock runs out as things stand; `forever` if never.
     [[nodiscard]] virtual Ticks due(TransitionId transition) const = 0;
+    /// Whether an immediate transition is enabled.
+    [[nodiscard]] virtual bool has_ready() const = 0;
     /// Whether another seed could have made another run so far.
     [[nodiscard]] virtual bool is_random() const = 0;
 
@@ -73,6 +83,7 @@ protected:
     std::uint64_t firings_ = 0;
     std::uint64_t effort_ = 0;
     std::optional<Ticks> death_;
+    bool interrupted_ = false;
 };
 
 }  // namespace pnsim::simulation

@@ -115,6 +115,11 @@ public:
         return key == never ? rank : rank_of(key);
     }
 
+    /// Of a tree.
+    [[nodiscard]] const Time* node_above(Rank rank, unsigned levels) const {
+        return &keys_[(width_ + rank - first_) >> levels];
+    }
+
     /// The next rank whose key is at most `bound`; `none` if there is none.
     [[nodiscard]] Rank after(Rank rank, Time bound) const {
         std::size_t node = width_ + rank - first_;

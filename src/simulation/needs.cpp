@@ -62,7 +62,16 @@ public:
     }
 
 private:
+    [[nodiscard]] const TransitionNeeds& of(const Transition& transition) const {
+        return needs_.transitions[static_cast<std::size_t>(&transition - net_.transitions.data())];
+    }
+
+    [[nodiscard]] Tokens bound(PlaceId p) const {
+        return options_.open ? net_.places[p].capacity : net_.places[p].bound;
+    }
+
     void find_tests(const Transition& transition, TransitionNeeds& needs) const {
+        needs.most_clocks = options_.open ? most_clocks_in_any_marking(transition) : transition.most_clocks;
         needs.tests = transition.tests;
         const auto of_guard = options_.shortcuts == Shortcuts::off ? std::nullopt : guard_tests(transition.guard);
         if (of_guard) needs.tests.insert(needs.tests.end(), of_guard->begin(), of_guard->end());
@@ -105,7 +114,7 @@ private:
 
     void tell_tokens_apart(PlaceId p) {
         if (needs_.places[p] == Storage::count) needs_.places[p] = Storage::ring;
-        if (net_.places[p].order != Order::fifo && net_.places[p].bound > 1) line_up(p);
+        if (net_.places[p].order != Order::fifo && bound(p) > 1) line_up(p);
     }
 
     void serve_formulas_and_joins(const Transition& transition) {
@@ -130,7 +139,7 @@ private:
     /// Whether a claimed token can be taken while the transition stays enabled.
     [[nodiscard]] bool robbery_shows(const Transition& transition) const {
         return std::ranges::any_of(transition.links, [&](const Link& link) {
-            return takes(link) && is_shared(link) && !link.take.is(net_.places[link.place].bound);
+            return takes(link) && is_shared(link) && !link.take.is(bound(link.place));
         });
     }
 
@@ -140,8 +149,7 @@ private:
                        return link.place == test.place && link.take.is(test.low) && !is_shared(link);
                    });
         };
-        const TransitionNeeds& needs =
-            needs_.transitions[static_cast<std::size_t>(&transition - net_.transitions.data())];
+        const TransitionNeeds& needs = of(transition);
         return !needs.has_formula_tests && transition.room.empty() && std::ranges::all_of(needs.tests, is_input);
     }
 
@@ -156,12 +164,14 @@ private:
         if (!transition.is_timed()) return Timing::immediate;
         const bool constant = transition.delay.is_constant();
         if (is_memoryless(transition)) {
-            return constant && transition.speed.is(1) && transition.most_clocks <= 1 ? Timing::single : Timing::pooled;
+            return constant && transition.speed.is(1) && of(transition).most_clocks <= 1 ? Timing::single
+                                                                                         : Timing::pooled;
         }
         const bool follows_rate =
             !constant && is_exponential(transition.delay.law) && !delay_inspects_tokens(transition);
         if (follows_rate || !transition.speed.is(1) || transition.uses(Op::schedule)) return Timing::banked;
-        if (transition.most_clocks > 1) return constant && never_stops(transition) ? Timing::carried : Timing::banked;
+        if (of(transition).most_clocks > 1)
+            return constant && never_stops(transition) ? Timing::carried : Timing::banked;
         return transition.memory != Memory::resample || minds_robbery(transition) ? Timing::banked : Timing::single;
     }
 
@@ -175,7 +185,7 @@ private:
     /// Whether the tokens that its clocks would claim can be found without claims: those of one clock are the first.
     [[nodiscard]] bool ring_serves(const Transition& transition, Timing timing) const {
         if (!transition.is_timed()) return true;
-        if (transition.most_clocks <= 1) return timing != Timing::banked || !minds_robbery(transition);
+        if (of(transition).most_clocks <= 1) return timing != Timing::banked || !minds_robbery(transition);
         if (inspects_tokens(transition) || (timing == Timing::banked && !never_stops(transition))) return false;
         int rings = 0;
         for (const Link& link : transition.links) {
@@ -227,7 +237,7 @@ private:
         const Transition& transition = net_.transitions[t];
         const bool is_input =
             std::ranges::any_of(transition.links, [&](const Link& l) { return l.place == place && takes(l); });
-        if (is_input && (transition.most_clocks > 1 || net_.places[place].order != Order::fifo)) make_claim(t);
+        if (is_input && (of(transition).most_clocks > 1 || net_.places[place].order != Order::fifo)) make_claim(t);
         if (!has_plain_moves(transition)) needs_.transitions[t].intricate = true;
     }
 
@@ -244,6 +254,11 @@ private:
 }  // namespace
 
 Needs needs_of(const net::CompiledNet& net, const PlanOptions& options) { return Analysis(net, options).run(); }
+
+Tokens most_clocks_in_any_marking(const Transition& transition) {
+    if (std::ranges::none_of(transition.links, takes)) return transition.most_clocks;
+    return transition.servers.is_constant() ? transition.servers.fixed : net::unlimited;
+}
 
 bool inspects_tokens(const Transition& transition) {
     return transition.passes_waited || transition.uses(Op::waited) || transition.uses(Op::age) ||

@@ -9,6 +9,7 @@ namespace pnsim::simulation {
 
 struct TransitionNeeds {
     Timing timing = Timing::immediate;
+    Tokens most_clocks = 1;
     bool claims = false;
     bool intricate = false;
     std::vector<net::Test> tests;    ///< those of its arcs, and of a guard that is no more than tests
@@ -29,6 +30,7 @@ struct Needs {
 /// adding a flow or a measure changes no firing.
 [[nodiscard]] Needs needs_of(const net::CompiledNet& net, const PlanOptions& options);
 
+[[nodiscard]] Tokens most_clocks_in_any_marking(const net::Transition& transition);
 [[nodiscard]] bool inspects_tokens(const net::Transition& transition);
 [[nodiscard]] bool delay_inspects_tokens(const net::Transition& transition);
 

@@ -17,6 +17,8 @@ using net::Route;
 using net::Transition;
 
 constexpr int most_dense_transitions = 4;
+/// In ticks. Rounding then makes the mean wrong by 1 / (24 * 16^2).
+constexpr double least_pooled_mean = 16;
 
 template <class T>
 std::uint32_t size_of(const std::vector<T>& items) {
@@ -167,7 +169,7 @@ private:
         const Transition& transition = *detail.transition;
         const TransitionNeeds& needs = needs_of_rank(rank);
         detail.stream = stream_name(transition.name, static_cast<std::uint8_t>(transition.phase));
-        detail.servers = transition.most_clocks;
+        detail.servers = needs.most_clocks;
         detail.claims = needs.claims;
         detail.has_guard = needs.has_guard;
         detail.has_formula_tests = needs.has_formula_tests;
@@ -234,6 +236,10 @@ private:
         detail.constant_delay = delay.is_constant() && !detail.varying_rate;
         if (!transition.is_timed() || !detail.constant_delay) return;
         detail.sampler.assign(delay.constants());
+        if (timing == Timing::pooled) {
+            const double mean = plan_.timebase.per_unit() / detail.sampler.delay().rate();
+            detail.most_pooled = static_cast<Tokens>(std::min(mean / least_pooled_mean, 0x1p62));
+        }
         if (delay.law == Law::fixed) detail.fixed_delay = plan_.timebase.ticks(delay.values[0].constant());
     }
 
@@ -349,7 +355,8 @@ private:
                     detail.constant_delay ? detail.sampler.delay().has_atoms() : !detail.varying_rate;
                 if (!transition.is_timed() || has_atoms) atomic.push_back(rank);
                 plan_.actions[rank].may_tie = !transition.weight.is_constant() || !transition.priority.is_constant();
-                simple = simple && transition.weight.is_constant() && (detail.servers <= 1 || !has_atoms);
+                simple = simple && transition.weight.is_constant() &&
+                         (most_clocks_in_any_marking(transition) <= 1 || !has_atoms);
                 level.heaviest = std::max(level.heaviest, transition.weight.constant());
             }
             if (!simple) level.heaviest = 0;
@@ -458,6 +465,7 @@ Plan::Plan(std::shared_ptr<const net::CompiledNet> compiled, const PlanOptions& 
     : net(std::move(compiled)),
       timebase(*net, options.step),
       step(timebase.ticks(options.step)),
+      observes(options.observe),
       prompt(options.prompt) {
     net::require_known_timing(*net);
     for (const net::Schedule& schedule : net->schedules) {

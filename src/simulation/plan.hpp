@@ -152,11 +152,12 @@ struct Detail {
     const net::Transition* transition = nullptr;
     std::uint64_t stream = 0;
     std::uint32_t level = 0;
-    std::uint32_t bank = none;  ///< its clocks, among the carried or else among the banks
-    Tokens servers = 1;
-    std::vector<Input> inputs;   ///< the constant ones
-    std::vector<PlaceId> rings;  ///< the inputs that it removes stamped tokens from
-    bool has_bank = false;       ///< its clocks are banked, or they claim
+    std::uint32_t bank = none;            ///< its clocks, among the carried or else among the banks
+    Tokens servers = 1;                   ///< the most clocks that it can have
+    Tokens most_pooled = net::unlimited;  ///< with more, the time between their firings would come near a tick
+    std::vector<Input> inputs;            ///< the constant ones
+    std::vector<PlaceId> rings;           ///< the inputs that it removes stamped tokens from
+    bool has_bank = false;                ///< its clocks are banked, or they claim
     bool claims = false;
     bool varying_rate = false;  ///< exponential, with a rate or speed that is a formula
     bool paced = false;         ///< that, or its speed is not 1
@@ -223,12 +224,15 @@ struct PlanOptions {
     bool observe = true;  ///< keep what flows and measures need
     double step = 0;
     Shortcuts shortcuts = Shortcuts::dense;
+    bool open = false;    ///< the program may put tokens anywhere, so conservation proves nothing
     bool prompt = false;  ///< hand over each duration as it ends, not in blocks
 };
 
 struct Plan {
     /// Most tokens that one place may tell apart.
     static constexpr Tokens most_tracked = Tokens{1} << 26U;
+    /// Beyond so many transitions, a firing waits for memory.
+    static constexpr Rank most_in_the_cache = 4096;
     /// A link that moves more tokens than this makes a firing intricate.
     static constexpr Tokens most_moves_per_link = 16;
 
@@ -269,7 +273,8 @@ struct Plan {
     std::vector<Gate> exits;
     SeriesId series = 1;
     bool tells_entrances_apart = false;
-    bool prompt = false;  ///< see PlanOptions
+    bool observes = false;  ///< see PlanOptions
+    bool prompt = false;
     std::vector<const net::Formula*> probes;
     std::vector<std::uint32_t> probe_of_statistic;
     std::uint32_t condition_probe = none;

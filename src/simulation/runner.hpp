@@ -44,7 +44,8 @@ public:
 
     Halt advance(const Limits& limits, DurationSink* sink) override {
         state_.sink = sink;
-        Lookout lookout(state_, limits);
+        interrupted_ = false;
+        Lookout lookout(*this, limits);
         while (true) {
             if (const auto halt = lookout.halt()) return *halt;
             if (firings_ >= limits.firings) return Halt::firings;
@@ -55,8 +56,7 @@ public:
             const Ticks breakpoint = next_breakpoint() - state_.origin;
             const auto limit = static_cast<Time>(std::min({horizon, breakpoint - 1, Ticks{span()}}));
             const Stretch done = play<Path>(state_, elaborate(), most, limit, lookout.is_needed() ? &lookout : nullptr);
-            firings_ += done.firings;
-            effort_ += done.steps;
+            if (!lookout.is_needed()) count(done);
             stall_.check(state_, now(), done.steps);
             if (done.steps == most || lookout.halt()) continue;
             if (!death_ && is_dead()) death_ = now();
@@ -65,15 +65,25 @@ public:
         }
     }
 
-    bool fire(TransitionId transition) override {
+    void fire(TransitionId transition) override {
+        begin_change();
+        Agenda agenda(state_, elaborate());
+        const Rank rank = state_.plan->ranks[transition];
+        Step<Path>(state_, elaborate()).fire(agenda, rank);
+        agenda.write_back();
+        count({1, state_.transitions[rank].action.shown});
+    }
+
+    void put(PlaceId place, Tokens count) override {
+        begin_change();
+        state_.template change<!Path::dense>({&state_.places[place], count, static_cast<double>(count)}, state_.stamp);
+        state_.counted.places[place].added += static_cast<double>(count);
         if constexpr (Path::general) {
-            if (due(transition) >= forever) return false;
-            state_.sink = nullptr;
-            state_.chosen = state_.plan->ranks[transition];
-            firings_ += play<ByHand>(state_, elaborate(), 1, Time{0}, nullptr).firings;
-            ++effort_;
+            elaborate_->bring(state_, place, count);
+        } else {
+            state_.bring(place, count);
         }
-        return Path::general;
+        Agenda(state_, elaborate()).refresh_changed();
     }
 
     void harvest(Readings& into, DurationSink* sink) override {
@@ -97,60 +107,68 @@ public:
         return state_.ready.contains(rank) ? now() : forever;
     }
 
+    [[nodiscard]] bool has_ready() const override {
+        for (Rank rank = 0; Path::dense && rank < state_.plan->first_timed; ++rank) {
+            if (state_.events.leaf(rank) != EventList<Time>::never) return true;
+        }
+        return !state_.ready.empty();
+    }
+
     [[nodiscard]] bool is_random() const override { return state_.plan->random || state_.made_a_choice; }
 
 private:
     static constexpr std::uint64_t longest_stretch = 1U << 16U;
 
-    struct Table : State<Time> {
-        using State<Time>::State;
-        Rank chosen = 0;  ///< by hand
-    };
-
-    /// The same step, but for who is next.
-    struct ByHand : Path {
-        struct Agenda : Path::Agenda {
-            Agenda(State<Time>& state, Elaborate* elaborate)
-                : Path::Agenda(state, elaborate), chosen(static_cast<Table&>(state).chosen) {}  // NOLINT(*-downcast)
-            bool next(Time /*last_key*/, Rank& rank) const {
-                rank = chosen;
-                return true;
-            }
-            Rank chosen;
-        };
-    };
-
-    /// Serves the limits and the listener that must see every firing.
+    /// Serves the limits and the listeners that must see every firing, and so keeps the counts up to date for them.
     class Lookout final : public Witness {
     public:
-        Lookout(const Board& board, const Limits& limits)
-            : board_(board),
+        Lookout(Runner& runner, const Limits& limits)
+            : runner_(runner),
+              plan_(*runner.state_.plan),
               limits_(limits),
-              counted_(limits.counted == none ? none : board.plan->ranks[limits.counted]) {}
+              counted_(limits.counted == none ? none : plan_.ranks[limits.counted]) {}
 
         [[nodiscard]] bool is_needed() const {
-            return counted_ != none || limits_.on_condition || limits_.listener != nullptr;
+            return counted_ != none || limits_.on_condition || limits_.listener != nullptr ||
+                   limits_.part_listener != nullptr;
         }
 
         [[nodiscard]] std::optional<Halt> halt() const {
-            if (counted_ != none && board_.transitions[counted_].firings >= limits_.count) return Halt::count;
-            if (limits_.on_condition && std::abs(board_.probes[board_.plan->condition_probe].level) > 0)
-                return Halt::condition;
+            const Board& board = runner_.state_;
+            if (runner_.interrupted_) return Halt::interrupted;
+            if (counted_ != none && board.transitions[counted_].firings >= limits_.count) return Halt::count;
+            if (limits_.on_condition && std::abs(board.probes[plan_.condition_probe].level) > 0) return Halt::condition;
             return std::nullopt;
         }
 
         bool stops_at(Rank fired) override {
-            if (limits_.listener != nullptr && board_.transitions[fired].action.shown != 0) {
-                (*limits_.listener)(board_.plan->details[fired].transition->origin);
-            }
+            const net::Transition& part = *plan_.details[fired].transition;
+            const std::uint8_t shown = runner_.state_.transitions[fired].action.shown;
+            runner_.count({1, shown});
+            if (limits_.listener != nullptr && shown != 0) (*limits_.listener)(part.origin);
+            if (limits_.part_listener != nullptr)
+                (*limits_.part_listener)(part, shown != 0, plan_.timebase.time(runner_.now()));
             return halt().has_value();
         }
 
     private:
-        const Board& board_;
+        Runner& runner_;
+        const Plan& plan_;
         const Limits& limits_;
         Rank counted_;
     };
+
+    void count(const Stretch& done) {
+        firings_ += done.firings;
+        effort_ += done.steps;
+    }
+
+    void begin_change() {
+        state_.sink = nullptr;
+        death_.reset();
+        stall_ = {};
+        interrupt();
+    }
 
     Elaborate* elaborate() { return elaborate_ ? &*elaborate_ : nullptr; }
 
@@ -213,7 +231,7 @@ private:
         state_.rebase(origin);
     }
 
-    Table state_;
+    State<Time> state_;
     std::optional<Elaborate> elaborate_;
     StallCheck stall_;
 };

@@ -1,65 +1,77 @@
 #include "pnsim/simulation/simulation.hpp"
 
 #include <algorithm>
+#include <chrono>
 #include <cmath>
+#include <condition_variable>
+#include <mutex>
 #include <utility>
 
-#include "model/words.hpp"
-#include "net/marking_rule.hpp"
-#include "simulation/engine.hpp"
+#include "simulation/game.hpp"
 
 namespace pnsim {
+namespace {
 
 using simulation::Engine;
+using simulation::forever;
+using simulation::Halt;
+using simulation::Ticks;
 
-struct Simulation::Game {
-    std::unique_ptr<Engine> engine;
-
-    [[nodiscard]] const simulation::Plan& plan() const { return *engine->board().plan; }
-    [[nodiscard]] const net::CompiledNet& net() const { return *plan().net; }
-
-    /// Throws std::out_of_range for an index that the net does not have.
-    [[nodiscard]] const simulation::TransitionState& state(TransitionIndex index, bool of_timer) const {
-        const auto id = static_cast<net::TransitionId>(index);
-        const net::Station& station = net().stations.at(id);
-        return engine->board().transitions[plan().ranks[of_timer ? station.timer : id]];
+void tell_marking(const simulation::Board& board, const net::Transition& fired, const Callbacks& callbacks) {
+    for (const net::Link& link : fired.links) {
+        if (link.place >= board.plan->net->shown_places() || (link.is_constant() && link.change() == 0)) continue;
+        callbacks.on_marking(PlaceIndex{link.place}, board.places[link.place].tokens);
     }
+}
 
-    [[nodiscard]] net::Marking marking() const {
-        net::Marking marking(net().places.size());
-        for (std::size_t p = 0; p < marking.size(); ++p) marking[p] = engine->board().places[p].tokens;
-        return marking;
-    }
+Ticks ticks_of(const simulation::Plan& plan, double time) {
+    if (std::isnan(time)) throw Error({}, "the time to run until is not a number");
+    return time < 0 ? -1 : plan.timebase.ticks(time);
+}
 
-    /// The engine knows what the marking does not say, such as whether a join has found its customer.
-    [[nodiscard]] std::vector<net::TransitionId> moves() const {
-        std::vector<net::TransitionId> moves;
-        for (net::TransitionId t = 0; t < net().transitions.size(); ++t) {
-            if (engine->due(t) < simulation::forever) moves.push_back(t);
-        }
-        net::MarkingRule(net(), marking(), engine->board().schedule_values).keep_foremost(moves);
-        return moves;
-    }
+}  // namespace
 
-    void advance(simulation::Limits limits, const Listener& listener) const {
-        const std::function<void(net::TransitionId)> tell = [&](net::TransitionId fired) {
-            listener({plan().timebase.time(engine->now()), TransitionIndex{fired}});
-        };
-        if (listener) limits.listener = &tell;
-        engine->advance(limits, nullptr);
+std::vector<Tokens> Simulation::Game::marking() const {
+    std::vector<Tokens> marking(net().places.size());
+    for (std::size_t p = 0; p < marking.size(); ++p) marking[p] = engine->board().places[p].tokens;
+    return marking;
+}
+
+bool Simulation::Game::advance(Ticks until, std::uint64_t firings, const Callbacks& callbacks) {
+    if (advancing) throw Error({}, "a callback advances its own simulation", "Schedule an event, or advance a copy");
+    const auto clear = [](bool* flag) { *flag = false; };
+    const std::unique_ptr<bool, decltype(clear)> at_exit(&(advancing = true), clear);
+    stopping = false;
+
+    const simulation::Board& board = engine->board();
+    const simulation::PartListener tell = [&](const net::Transition& part, bool counts, double time) {
+        if (callbacks.on_marking) tell_marking(board, part, callbacks);
+        if (counts && callbacks.on_firing) callbacks.on_firing({time, TransitionIndex{part.origin}});
+    };
+    const bool listens = callbacks.on_firing || callbacks.on_marking;
+    while (!stopping) {
+        const Ticks event = diary.next_time();
+        const Halt halt = engine->advance(
+            {.until = std::min(until, event), .firings = firings, .part_listener = listens ? &tell : nullptr}, nullptr);
+        if (halt == Halt::interrupted) continue;
+        if (halt == Halt::firings || event > until || event == forever) break;
+        if (!callbacks.on_event)
+            throw Error({}, "an event is due, but nothing receives it", "Pass Callbacks::on_event");
+        callbacks.on_event(diary.pop());
     }
-};
+    return !stopping;
+}
 
 Simulation::Simulation(const Net& net, const SimulationOptions& options) {
     if (!std::isfinite(options.step) || options.step < 0) throw Error({}, "the step is negative or not finite");
     auto compiled = std::make_shared<const net::CompiledNet>(net::compile(net));
-    simulation::PlanOptions planning{.observe = false, .step = options.step};
-    if (options.by_hand) planning.shortcuts = simulation::Shortcuts::off;
-    auto plan = std::make_shared<const simulation::Plan>(std::move(compiled), planning);
+    auto plan = std::make_shared<const simulation::Plan>(
+        std::move(compiled), simulation::PlanOptions{.observe = false, .step = options.step, .open = true});
     game_ = std::make_unique<Game>(Game{Engine::create(std::move(plan), {options.seed, options.run})});
 }
 
-Simulation::Simulation(const Simulation& other) : game_(std::make_unique<Game>(Game{other.game_->engine->clone()})) {}
+Simulation::Simulation(const Simulation& other)
+    : game_(std::make_unique<Game>(Game{other.game_->engine->clone(), other.game_->diary})) {}
 
 Simulation::Simulation(Simulation&& other) noexcept = default;
 
@@ -69,72 +81,80 @@ Simulation& Simulation::operator=(Simulation&& other) noexcept = default;
 
 Simulation::~Simulation() = default;
 
-std::optional<Firing> Simulation::step() {
+std::optional<Firing> Simulation::step(const Callbacks& callbacks) {
     std::optional<Firing> made;
-    run_for(1, [&](const Firing& firing) { made = firing; });
+    Callbacks noting{.on_marking = callbacks.on_marking, .on_event = callbacks.on_event};
+    noting.on_firing = [&](const Firing& firing) {
+        made = firing;
+        if (callbacks.on_firing) callbacks.on_firing(firing);
+    };
+    // Those that a callback makes by hand are not the one.
+    for (bool goes_on = true; goes_on && !made;) {
+        const std::uint64_t before = firings();
+        goes_on = game_->advance(forever, before + 1, noting) && firings() > before;
+    }
     return made;
 }
 
-std::uint64_t Simulation::run_for(std::uint64_t firings, const Listener& listener) {
+std::uint64_t Simulation::run_for(std::uint64_t firings, const Callbacks& callbacks) {
     const std::uint64_t before = this->firings();
-    game_->advance({.firings = before + std::min(firings, simulation::countless - before)}, listener);
+    game_->advance(forever, before + std::min(firings, simulation::countless - before), callbacks);
     return this->firings() - before;
 }
 
-void Simulation::run_until(double time, const Listener& listener) {
-    if (std::isnan(time)) throw Error({}, "the time to run until is not a number");
-    if (time >= now()) game_->advance({.until = game_->plan().timebase.ticks(time)}, listener);
+void Simulation::run_until(double time, const Callbacks& callbacks) {
+    game_->advance(ticks_of(game_->plan(), time), simulation::countless, callbacks);
 }
 
-std::vector<std::string> Simulation::moves() const {
-    std::vector<std::string> labels;
-    for (const net::TransitionId t : game_->moves()) labels.push_back(net::transition_label(game_->net(), t));
-    return labels;
-}
-
-std::vector<std::string> Simulation::obstacles(TransitionIndex transition) const {
-    std::ignore = name(transition);
-    const net::CompiledNet& net = game_->net();
-    const auto is_part = [&](net::TransitionId t) { return TransitionIndex{net.transitions[t].origin} == transition; };
-    const std::vector<net::TransitionId> next = game_->moves();
-    if (std::ranges::any_of(next, is_part)) return {};
-    const net::Marking marking = game_->marking();
-    const net::MarkingRule rule(net, marking, game_->engine->board().schedule_values);
-    std::vector<std::string> found;
-    for (net::TransitionId t = 0; t < net.transitions.size(); ++t) {
-        if (!is_part(t)) continue;
-        // The later parts of a hold matter only while they have work.
-        const auto& tests = net.transitions[t].tests;
-        if (!tests.empty() && tests[0].place >= net.shown_places() && marking[tests[0].place] < tests[0].low) continue;
-        if (!rule.is_enabled(t, &found)) continue;
-        if (game_->engine->due(t) < simulation::forever) {
-            const net::Transition& rival = net.transitions[next.front()];
-            found.push_back(quote(net::transition_label(net, next.front())) + " goes first, " +
-                            (rival.phase == net.transitions[t].phase ? "by priority" : "because it takes no time"));
-        } else {
-            found.emplace_back("the tokens that it would take do not allow it, or its clock never runs out");
+void Simulation::run_paced(double time, double seconds_per_unit, const Callbacks& callbacks,
+                           const std::stop_token& token) {
+    using Seconds = std::chrono::duration<double>;
+    constexpr Seconds longest_nap{3600};  // so that no far time overflows the clock's type
+    if (!(seconds_per_unit > 0) || std::isinf(seconds_per_unit)) throw Error({}, "the pace is not a positive number");
+    const Ticks until = ticks_of(game_->plan(), time);
+    const auto began = std::chrono::steady_clock::now();
+    const double from = now();
+    std::mutex mutex;
+    std::unique_lock lock(mutex);
+    std::condition_variable_any alarm;
+    while (!token.stop_requested()) {
+        const Ticks next = std::min({until, game_->engine->next_time(), game_->diary.next_time()});
+        if (next >= forever) return;
+        const Seconds due((game_->plan().timebase.time(next) - from) * seconds_per_unit);
+        if (const Seconds left = due - (std::chrono::steady_clock::now() - began); left.count() > 0) {
+            alarm.wait_for(lock, token, std::min(left, longest_nap), [] { return false; });
+        } else if (!game_->advance(next, simulation::countless, callbacks) || next == until) {
+            return;
         }
     }
-    return found;
 }
 
-void Simulation::fire(std::string_view move) {
-    const net::CompiledNet& net = game_->net();
-    const std::vector<net::TransitionId> next = game_->moves();
-    auto chosen = std::ranges::find(next, move, [&](net::TransitionId t) { return net::transition_label(net, t); });
-    if (chosen == next.end()) {
-        const TransitionIndex whole{net.transition_names.at(move, {}, "the move")};
-        chosen = std::ranges::find(next, whole,
-                                   [&](net::TransitionId t) { return TransitionIndex{net.transitions[t].origin}; });
-        if (chosen == next.end()) throw Error({}, quote(move) + " cannot fire: " + listed(obstacles(whole)));
-    }
-    if (!game_->engine->fire(*chosen))
-        throw Error({}, "the simulation is not played by hand", "Set SimulationOptions::by_hand");
+void Simulation::stop() {
+    game_->stopping = true;
+    game_->engine->interrupt();
+}
+
+EventId Simulation::schedule(Event event) {
+    const simulation::Plan& plan = game_->plan();
+    Ticks time = std::isfinite(event.time) ? ticks_of(plan, event.time) : forever;
+    if (time >= simulation::farthest / 2) throw Error({}, "the time of the event is not finite, or too far away");
+    if (event.time < now() && time < game_->engine->now()) throw Error({}, "the time of the event is past");
+    time = std::max(time, game_->engine->now());
+    if (plan.step > 0) time = (time + plan.step - 1) / plan.step * plan.step;
+    game_->engine->interrupt();
+    return game_->diary.add(time, std::move(event));
+}
+
+bool Simulation::cancel(EventId event) {
+    game_->engine->interrupt();
+    return game_->diary.cancel(event);
 }
 
 double Simulation::now() const { return game_->plan().timebase.time(game_->engine->now()); }
 
-double Simulation::next_time() const { return game_->plan().timebase.time(game_->engine->next_time()); }
+double Simulation::next_time() const {
+    return game_->plan().timebase.time(std::min(game_->engine->next_time(), game_->diary.next_time()));
+}
 
 std::vector<Firing> Simulation::future_events() const {
     const net::CompiledNet& net = game_->net();
@@ -159,13 +179,17 @@ std::vector<Tokens> Simulation::marking() const {
 }
 
 Tokens Simulation::running_clocks(TransitionIndex transition) const {
-    const simulation::TransitionState& timer = game_->state(transition, true);
+    const simulation::TransitionState& timer =
+        game_->state(game_->net().stations.at(static_cast<net::TransitionId>(transition)).timer);
     return timer.action.timing == simulation::Timing::immediate ? 0 : timer.clocks;
 }
 
 std::uint64_t Simulation::firings() const { return game_->engine->firings(); }
 
-std::uint64_t Simulation::firings(TransitionIndex transition) const { return game_->state(transition, false).firings; }
+std::uint64_t Simulation::firings(TransitionIndex transition) const {
+    std::ignore = name(transition);
+    return game_->state(static_cast<net::TransitionId>(transition)).firings;
+}
 
 PlaceIndex Simulation::place(std::string_view name) const {
     return PlaceIndex{game_->net().place_names.at(name, {}, "the program")};

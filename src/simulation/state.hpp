@@ -41,7 +41,7 @@ public:
           ready(plan->first_timed),
           streams(plan->transitions),
           carried(plan->carried_banks),
-          block_(std::bit_floor(std::clamp<std::uint32_t>(32'768 / (plan->transitions + 1), 4, largest_block))),
+          block_(block_size(plan->transitions, largest_block)),
           draws_(std::size_t{plan->transitions} * block_) {}
 
     Time now = 0;  ///< since the origin
@@ -92,6 +92,10 @@ public:
         if (transition.next_draw == transition.end_of_draws) [[unlikely]]
             refill(rank);
         return delay;
+    }
+
+    [[nodiscard]] const Time* next_draw(const TransitionState& transition) const {
+        return draws_.data() + transition.next_draw;
     }
 
     /// Blocks start short and double, so that a short run draws little that it does not use.
@@ -158,6 +162,8 @@ public:
         count_clocks(transition, wanted, stamp);
         Time delay = draw(rank, wanted > 0);
         if (transition.action.timing == Timing::pooled) delay = share_of(delay, std::max<Tokens>(wanted, 1));
+        if (wanted > plan->details[rank].most_pooled) [[unlikely]]
+            refuse_rate(*plan->details[rank].transition);
         events.set(rank, select(wanted > 0, key_after(delay, rank), Events::never));
     }
 

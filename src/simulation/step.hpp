@@ -87,50 +87,75 @@ void carry_out(Board& board, const WiredMove& move, double now, bool tells_entra
     if (tells_entrances_apart) board.record(select(move.joins < 0, tag, no_series), now - born);
 }
 
+template <class Path>
+class Step {
+public:
+    Step(State<typename Path::Time>& state, Elaborate* elaborate)
+        : state_(state),
+          elaborate_(elaborate),
+          transitions_(state.transitions.data()),
+          changes_(state.changes.data()),
+          moves_(state.moves.data()),
+          tells_entrances_apart_(state.plan->tells_entrances_apart),
+          carries_(state.plan->carried_banks > 0) {}
+
+    /// Returns 1, or 0 for a hidden part of a hold.
+    std::uint8_t fire(typename Path::Agenda& agenda, Rank rank) const {
+        TransitionState& transition = transitions_[rank];
+        const Action& action = transition.action;
+        const std::uint8_t shown = action.shown;
+        // The choice of the next firing waits for the clocks but not for the moves, so those go last, unless a clock
+        // that starts must carry or claim a token that has just moved.
+        const bool clocks_last = Path::general || (!Path::dense && carries_);
+        agenda.before_firing(rank);
+        ++transition.firings;
+        if (Path::general && action.taking == Taking::intricate) {
+            if constexpr (Path::general) elaborate_->fire(state_, rank);
+        } else {
+            if (!Path::dense && action.taking == Taking::picked) state_.pick_token(rank);
+            if constexpr (Path::general) {
+                if (action.taking == Taking::staged) elaborate_->stage(state_, rank);
+            }
+            const double now = state_.stamp;
+            for (const WiredChange& change : rows<Path::changes>(changes_, action.changes, rank)) {
+                state_.template change<!Path::dense>(change, now);
+            }
+            if (!clocks_last) agenda.after_firing(rank);
+            for (const WiredMove& move : rows<Path::moves>(moves_, action.moves, rank)) {
+                carry_out<Path>(state_, move, now, tells_entrances_apart_);
+            }
+            if constexpr (Path::general) {
+                if (action.lines_up) elaborate_->line_up(state_, rank);
+            }
+        }
+        if (clocks_last) agenda.after_firing(rank);
+        return shown;
+    }
+
+private:
+    State<typename Path::Time>& state_;
+    Elaborate* elaborate_;
+    TransitionState* transitions_;
+    const WiredChange* changes_;
+    const WiredMove* moves_;
+    bool tells_entrances_apart_;
+    bool carries_;
+};
+
 /// Fires until `most` steps are made, the witness says so, or nothing is due by `limit`.
 template <class Path, class Time>
 [[gnu::flatten, gnu::noinline]] Stretch play(State<Time>& state, Elaborate* elaborate, std::uint64_t most, Time limit,
                                              Witness* witness) {
     typename Path::Agenda agenda(state, elaborate);
+    const Step<Path> step(state, elaborate);
     const Time last_key = state.events.last_key(limit);
-    const bool tells_entrances_apart = state.plan->tells_entrances_apart;
-    TransitionState* const transitions = state.transitions.data();
-    const WiredChange* const changes = state.changes.data();
-    const WiredMove* const moves = state.moves.data();
-    const bool carries = Path::general || state.plan->carried_banks > 0;
     Stretch done;
     for (Rank rank = 0; done.steps < most && agenda.next(last_key, rank);) {
-        TransitionState& transition = transitions[rank];
-        const Action& action = transition.action;
-        agenda.before_firing(rank);
-        ++transition.firings;
         ++done.steps;
-        done.firings += action.shown;
-        if (Path::general && action.taking == Taking::intricate) {
-            if constexpr (Path::general) elaborate->fire(state, rank);
-        } else {
-            if (!Path::dense && action.taking == Taking::picked) state.pick_token(rank);
-            if constexpr (Path::general) {
-                if (action.taking == Taking::staged) elaborate->stage(state, rank);
-            }
-            const double now = state.stamp;
-            for (const WiredChange& change : rows<Path::changes>(changes, action.changes, rank)) {
-                state.template change<!Path::dense>(change, now);
-            }
-            // The choice of the next firing waits for the clocks but not for the moves, so those go last, unless a
-            // clock that starts must carry a token that has just moved.
-            if (!carries) agenda.after_firing(rank);
-            for (const WiredMove& move : rows<Path::moves>(moves, action.moves, rank)) {
-                carry_out<Path>(state, move, now, tells_entrances_apart);
-            }
-            if constexpr (Path::general) {
-                if (action.lines_up) elaborate->line_up(state, rank);
-            }
-        }
-        if (carries) agenda.after_firing(rank);
+        done.firings += step.fire(agenda, rank);
         if (witness != nullptr) [[unlikely]] {
             agenda.write_back();
-            if (witness->stops_at(rank)) break;
+            if (witness->stops_at(rank)) return done;  // it may have changed the state behind the agenda
         }
     }
     agenda.write_back();

@@ -70,7 +70,9 @@ ClockId Elaborate::spend_clock(Run& run, Rank rank) {
     ClockBank& bank = banks_[detail.bank];
     const ClockId clock = bank.next_to_fire(run.streams[rank].clock);
     // Rounding must not part the clocks that run out together.
-    if (bank.speed() != 1 && run.plan->step == 0) bank.anchor(run.origin + run.now, bank[clock].due, bank.speed());
+    const bool is_due = run.events.leaf(rank) <= run.events.last_key(run.now);  // and not cut short by hand
+    if (bank.speed() != 1 && run.plan->step == 0 && is_due)
+        bank.anchor(run.origin + run.now, bank[clock].due, bank.speed());
     if (detail.carries) run.places[detail.rings.front()].ring.push_front(bank[clock].token);
     bank.detach(clock);
     return clock;

@@ -9,10 +9,12 @@
 namespace pnsim::simulation {
 namespace {
 
-// Ticks in the shortest mean delay. Rounding to the nearest has no bias to first order, so 2^24 is ample; a net whose
-// rates vary gets a reserve, because its shortest mean is only an estimate.
+// Ticks in a mean delay. Rounding to the nearest has no bias to first order, so 2^24 is ample; a delay that varies gets
+// a reserve, because its shortest mean is only an estimate. The time between the firings of a crowd of clocks, at its
+// largest, can do with less. Finer ticks are not free: the whole state is re-based every 2^50 of them.
 constexpr double least_resolution = 0x1p24;
 constexpr double reserve_for_varying_rates = 0x1p8;
+constexpr double discount_for_crowds = 0x1p4;
 constexpr double most_resolution = 0x1p44;
 // Divisible by 1 to 10, so that speeds such as 1 / #cpu leave the times in a small example exact.
 constexpr int factor_for_speeds = 2520;
@@ -72,8 +74,7 @@ double estimate_scale(const net::CompiledNet& net, const net::Transition& transi
         const double found = values.fault().empty() ? values.finest_scale() / transition.speed.evaluate(variable) : 0;
         if (found > 0) scale = std::min(scale, found);
     }
-    if (!is_exponential(values.law)) return scale;
-    return scale / std::clamp(static_cast<double>(transition.most_clocks), 1.0, tokens_in_all);
+    return scale;
 }
 
 /// The numbers that times are sums of.
@@ -98,26 +99,44 @@ Ticks least_common_multiple(Ticks a, Ticks b) {
 Timebase::Timebase(const net::CompiledNet& net, double step) : finest_scale_(net::infinity) {
     double tokens_in_all = 1;
     for (const net::Place& place : net.places) tokens_in_all += static_cast<double>(place.initial);
+    Tokens largest_batch = 0;
+    for (const net::Transition& transition : net.transitions) {
+        for (const net::Link& link : transition.links) largest_batch = std::max(largest_batch, link.put.fixed - 1);
+    }
+    tokens_in_all += static_cast<double>(largest_batch);
     std::set<double> constants{step};
-    bool varies = false;
+    double wanted = 0;  // ticks in a unit of time
+    const auto resolve = [&](double scale, double resolution) {
+        finest_scale_ = std::min(finest_scale_, scale);
+        wanted = std::max(wanted, resolution / scale);
+    };
+    bool unknown_scale = false;
     bool has_speeds = false;
     for (const net::Transition& transition : net.transitions) {
         if (!transition.is_timed()) continue;
-        finest_scale_ = std::min(finest_scale_, estimate_scale(net, transition, tokens_in_all));
+        const double scale = estimate_scale(net, transition, tokens_in_all);
+        const bool is_estimate = !transition.delay.is_constant() || !transition.speed.is_constant();
+        const double resolution = least_resolution * (is_estimate ? reserve_for_varying_rates : 1);
+        resolve(scale, resolution);
+        if (is_exponential(transition.delay.law)) {
+            const double crowd = std::clamp(static_cast<double>(transition.most_clocks), 1.0, tokens_in_all);
+            resolve(scale / crowd, resolution / discount_for_crowds);
+        }
         collect_constants(transition.delay, constants);
-        varies = varies || !transition.delay.is_constant();
+        unknown_scale = unknown_scale || (is_estimate && scale == net::infinity);
         has_speeds = has_speeds || !transition.speed.is(1);
     }
-    if (step > 0) finest_scale_ = std::min(finest_scale_, step);
+    if (step > 0) resolve(step, least_resolution);
     for (const net::Schedule& schedule : net.schedules) {
         constants.insert(schedule.times.begin(), schedule.times.end());
         constants.insert(schedule.period);
         for (std::size_t i = 0; i < schedule.times.size(); ++i) {
             const double end = i + 1 < schedule.times.size() ? schedule.times[i + 1] : schedule.period;
-            finest_scale_ = std::min(finest_scale_, end - schedule.times[i]);
+            resolve(end - schedule.times[i], least_resolution);
         }
     }
-    if (finest_scale_ == net::infinity) finest_scale_ = 1;
+    if (finest_scale_ == net::infinity) resolve(1, least_resolution);
+    if (unknown_scale) resolve(finest_scale_, least_resolution * reserve_for_varying_rates);
     if (finest_scale_ < 1e-15 || finest_scale_ > 1e18) {
         throw Error(net.position, "the shortest mean delay is not between 1e-15 and 1e18", "Use another unit of time");
     }
@@ -128,8 +147,7 @@ Timebase::Timebase(const net::CompiledNet& net, double step) : finest_scale_(net
             least_common_multiple(ticks_per_unit_, as_fraction(constant).value_or(Fraction{}).denominator);
         if (to_double(finer) * finest_scale_ <= most_resolution) ticks_per_unit_ = finer;
     }
-    const double wanted = least_resolution * (varies || has_speeds ? reserve_for_varying_rates : 1);
-    while (to_double(ticks_per_unit_) * finest_scale_ < wanted) ticks_per_unit_ *= 10;
+    while (to_double(ticks_per_unit_) < wanted) ticks_per_unit_ *= 10;
     per_unit_ = to_double(ticks_per_unit_);
 }
 
@@ -141,9 +159,8 @@ Ticks Timebase::many_ticks(double time) const {
     return ticks_per_unit_ / fraction->denominator * fraction->numerator;
 }
 
-double Timebase::time(Ticks ticks) const {
+double Timebase::long_time(Ticks ticks) const {
     if (ticks >= forever) return net::infinity;
-    if (ticks < Ticks{1} << 53U) return to_double(ticks) / per_unit_;
     return static_cast<double>(static_cast<long double>(ticks) / static_cast<long double>(ticks_per_unit_));
 }
 

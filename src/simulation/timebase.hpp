@@ -49,10 +49,13 @@ public:
         const double ticks = time * per_unit_;
         return ticks < 0x1p48 ? rounded<NarrowTicks>(ticks) : many_ticks(time);  // a double is then exact to a tick
     }
-    [[nodiscard]] double time(Ticks ticks) const;
+    [[nodiscard]] double time(Ticks ticks) const {
+        return ticks < Ticks{1} << 53U ? to_double(ticks) / per_unit_ : long_time(ticks);
+    }
 
 private:
     [[nodiscard]] Ticks many_ticks(double time) const;
+    [[nodiscard]] double long_time(Ticks ticks) const;
 
     Ticks ticks_per_unit_ = 1;
     double per_unit_ = 1;

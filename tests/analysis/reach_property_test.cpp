@@ -75,7 +75,7 @@ PlainNet racing_net(unsigned seed) {
 }
 
 Simulation replayed(const Net& net, const Reachability& found, const Trace& trace) {
-    Simulation game(net, {.by_hand = true});
+    Simulation game(net);
     for (const std::uint32_t t : trace.firings) game.fire(found.transitions[t]);
     EXPECT_TRUE(std::ranges::equal(game.marking(), std::span(trace.marking).first(net.places.size())));
     return game;

@@ -37,7 +37,7 @@ public:
     Player(const Net& net, const Arguments& arguments)
         : net_(net),
           arguments_(arguments),
-          start_(net, {.seed = arguments.count("--seed").value_or(SimulationOptions{}.seed), .by_hand = true}),
+          start_(net, {.seed = arguments.count("--seed").value_or(SimulationOptions{}.seed)}),
           game_(start_) {}
 
     /// Throws Error, and leaves the game as it was.

@@ -1,10 +1,13 @@
 #pragma once
 
+#include <any>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <memory>
 #include <optional>
+#include <stop_token>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,15 +16,17 @@
 
 namespace pnsim {
 
-/// Indices into Net::places and Net::transitions.
+/// Indices into Net::places and Net::transitions of the flat net.
 enum class PlaceIndex : std::uint32_t {};
 enum class TransitionIndex : std::uint32_t {};
+/// Never used twice by one simulation.
+enum class EventId : std::uint64_t {};
 
 struct SimulationOptions {
     std::uint64_t seed = 1;
     std::uint64_t run = 0;  ///< runs with one seed are independent; pnsim::run numbers its own from 0
     double step = 0;        ///< a fixed step of time, or 0 to move from event to event
-    bool by_hand = false;   ///< allows Simulation::fire; the firings are the same, but slower
+    bool by_hand = false;   ///< has no effect: every simulation allows `fire`
 };
 
 struct Firing {
@@ -31,19 +36,41 @@ struct Firing {
     bool operator==(const Firing&) const = default;
 };
 
-/// The token game of one net, on one future-event list.
+/// One of the program's own events. At its instant it comes after all the firings that are due.
+struct Event {
+    double time = 0;
+    int priority = 0;  ///< of events at one instant, the highest goes first, and then the first that was scheduled
+    std::any payload;
+    EventId id{};  ///< given by `schedule`
+};
+
+/// What a simulation calls while it advances. It does not keep them.
+///
+/// A callback is called when its firing is complete. It may look at the simulation, copy it, and call `put`, `fire`,
+/// `schedule`, `cancel` and `stop`, which take effect before the next firing and call no callback. It may throw, and
+/// the simulation can then go on. It must not assign to the simulation or destroy it; advancing it throws Error.
+struct Callbacks {
+    std::function<void(const Firing&)> on_firing;
+    /// Before that, for each place whose tokens the firing moves. The start of a hold is told here too.
+    std::function<void(PlaceIndex place, Tokens tokens)> on_marking;
+    /// Without it, an event that falls due throws Error and stays scheduled.
+    std::function<void(const Event&)> on_event;
+};
+
+/// The token game on one future-event list. To share the list and the clock among several nets and machines, make them
+/// modules of one net (pnsim/model/build.hpp).
 ///
 ///     pnsim::Simulation game(pnsim::load_net("queue.pnml"));
 ///     game.run_until(100);
-///     pnsim::Simulation saved = game;  // a snapshot, with its clocks and random streams
+///     pnsim::Simulation saved = game;  // a snapshot, with its clocks, random streams and events
 ///     std::cout << game.tokens(game.place("queue"));
 ///
 /// One long call or many short ones give the same firings. A fault of the model, such as a negative rate or endless
 /// firing in zero time, throws Error; the simulation can then be looked at but not continued. Separate simulations,
-/// copies included, may run on separate threads.
+/// copies included, may run on separate threads. Times are rounded to the net's tick, which is less than 10^-7 of its
+/// shortest mean delay.
 class Simulation {
 public:
-    /// Called after a firing. It may look at the simulation, but must not advance or copy it.
     using Listener = std::function<void(const Firing&)>;
 
     explicit Simulation(const Net& net, const SimulationOptions& options = {});
@@ -53,24 +80,52 @@ public:
     Simulation& operator=(Simulation&& other) noexcept;
     ~Simulation();
 
-    /// Makes the next firing; nothing if there never will be one.
-    std::optional<Firing> step();
+    /// Goes through the events before the next firing, and makes it; nothing if there never will be one.
+    std::optional<Firing> step(const Callbacks& callbacks = {});
     /// Makes the next `firings`, or all that there are, and returns how many that was.
-    std::uint64_t run_for(std::uint64_t firings, const Listener& listener = {});
-    /// Makes all firings up to and including `time`, and moves the clock there.
-    void run_until(double time, const Listener& listener = {});
+    std::uint64_t run_for(std::uint64_t firings, const Callbacks& callbacks = {});
+    /// Does all that is due up to and including `time`, and moves the clock there.
+    void run_until(double time, const Callbacks& callbacks = {});
+    /// The same, but a unit of model time lasts `seconds_per_unit` on the wall clock. If it falls behind, it catches
+    /// up. Another thread can end it through `token`.
+    void run_paced(double time, double seconds_per_unit, const Callbacks& callbacks = {},
+                   const std::stop_token& token = {});
 
-    /// What `fire` would take: the transitions that can be next if durations are left out. The hidden parts of a hold
-    /// are "serve (start)" and "serve (delay)".
+    /// With `on_firing` alone.
+    template <std::convertible_to<Listener> OnFiring>
+    std::uint64_t run_for(std::uint64_t firings, const OnFiring& listener) {
+        return run_for(firings, Callbacks{.on_firing = listener});
+    }
+    template <std::convertible_to<Listener> OnFiring>
+    void run_until(double time, const OnFiring& listener) {
+        run_until(time, Callbacks{.on_firing = listener});
+    }
+
+    /// From a callback: the call that is advancing returns after this firing or event.
+    void stop();
+
+    /// Adds tokens now, as new customers. Throws Error, and changes nothing, if they do not fit the place.
+    void put(PlaceIndex place, Tokens count = 1);
+    /// Whether it is enabled, and no immediate transition goes before it.
+    [[nodiscard]] bool can_fire(TransitionIndex transition) const;
+    /// Fires it now; of a hold, the last part that can. A timed transition has its earliest clock cut short, so one
+    /// with `delay=inf` fires only on this call. Throws Error, and changes nothing, unless it `can_fire`.
+    void fire(TransitionIndex transition);
+    /// By name, or one of the `moves`.
+    void fire(std::string_view move);
+    /// The transitions that can be next if durations are left out. The hidden parts of a hold are "serve (start)" and
+    /// "serve (delay)".
     [[nodiscard]] std::vector<std::string> moves() const;
     /// A phrase for each thing that keeps the transition from being next; none if it can be.
     [[nodiscard]] std::vector<std::string> obstacles(TransitionIndex transition) const;
-    /// Fires one of the moves now, or whichever part of a hold is one. A timed transition has its earliest clock cut
-    /// short. Throws Error, and changes nothing, if it cannot be next. It needs SimulationOptions::by_hand.
-    void fire(std::string_view move);
+
+    /// Throws Error for a time that is past or not finite.
+    EventId schedule(Event event);
+    /// Returns false if the event has happened, or has been cancelled before.
+    bool cancel(EventId event);
 
     [[nodiscard]] double now() const;
-    /// When something is next due, be it a firing or a schedule's breakpoint; infinity if nothing is.
+    /// When something is next due, be it a firing, an event or a schedule's breakpoint; infinity if nothing is.
     [[nodiscard]] double next_time() const;
     /// For each transition with a clock that will run out, or that can fire at once, when that is. Earliest first.
     [[nodiscard]] std::vector<Firing> future_events() const;

@@ -1,0 +1,92 @@
+// What the program does to the marking itself, and why it may not.
+#include <algorithm>
+
+#include "model/words.hpp"
+#include "net/marking_rule.hpp"
+#include "simulation/game.hpp"
+
+namespace pnsim {
+
+using net::TransitionId;
+
+/// The engine knows what the marking does not say, such as whether a join has found its customer.
+std::vector<TransitionId> Simulation::Game::moves() const {
+    std::vector<TransitionId> moves;
+    for (TransitionId t = 0; t < net().transitions.size(); ++t) {
+        if (engine->due(t) < simulation::forever) moves.push_back(t);
+    }
+    net::MarkingRule(net(), marking(), engine->board().schedule_values).keep_foremost(moves);
+    return moves;
+}
+
+TransitionId Simulation::Game::part_that_can_fire(TransitionIndex transition) const {
+    const TransitionId timer = net().stations.at(static_cast<TransitionId>(transition)).timer;
+    if (!engine->has_ready()) return net().transitions[timer].is_timed() && state(timer).clocks > 0 ? timer : net::none;
+    const std::vector<TransitionId> next = moves();
+    const auto part = std::ranges::find(next, transition,
+                                        [&](TransitionId t) { return TransitionIndex{net().transitions[t].origin}; });
+    return part == next.end() ? net::none : *part;
+}
+
+void Simulation::put(PlaceIndex place, Tokens count) {
+    const Tokens held = tokens(place);
+    const net::Place& target = game_->net().places[static_cast<net::PlaceId>(place)];
+    if (count < 0) throw Error({}, "the number of tokens to put is negative", "Take tokens by firing a transition");
+    if (count > target.capacity - held) {
+        throw Error(target.position, quote(target.name) + " holds " + std::to_string(held) +
+                                         " tokens, and has no room for " + std::to_string(count) + " more");
+    }
+    game_->engine->put(static_cast<net::PlaceId>(place), count);
+}
+
+bool Simulation::can_fire(TransitionIndex transition) const {
+    return game_->part_that_can_fire(transition) != net::none;
+}
+
+void Simulation::fire(TransitionIndex transition) {
+    const TransitionId part = game_->part_that_can_fire(transition);
+    if (part == net::none) throw Error({}, quote(name(transition)) + " cannot fire: " + listed(obstacles(transition)));
+    game_->engine->fire(part);
+}
+
+void Simulation::fire(std::string_view move) {
+    const net::CompiledNet& net = game_->net();
+    if (!net.transition_names.find(move)) {
+        for (const TransitionId part : game_->moves()) {
+            if (net::transition_label(net, part) == move) return game_->engine->fire(part);
+        }
+    }
+    fire(TransitionIndex{net.transition_names.at(move, {}, "the move")});
+}
+
+std::vector<std::string> Simulation::moves() const {
+    std::vector<std::string> labels;
+    for (const TransitionId t : game_->moves()) labels.push_back(net::transition_label(game_->net(), t));
+    return labels;
+}
+
+std::vector<std::string> Simulation::obstacles(TransitionIndex transition) const {
+    if (can_fire(transition)) return {};
+    const net::CompiledNet& net = game_->net();
+    const std::vector<TransitionId> next = game_->moves();
+    const net::Marking marking = game_->marking();
+    const net::MarkingRule rule(net, marking, game_->engine->board().schedule_values);
+    std::vector<std::string> found;
+    for (TransitionId t = 0; t < net.transitions.size(); ++t) {
+        if (TransitionIndex{net.transitions[t].origin} != transition) continue;
+        // The later parts of a hold matter only while they have work.
+        const auto& tests = net.transitions[t].tests;
+        if (!tests.empty() && tests[0].place >= net.shown_places() && marking[tests[0].place] < tests[0].low) continue;
+        if (!rule.is_enabled(t, &found)) continue;
+        if (game_->engine->due(t) < simulation::forever || game_->state(t).clocks > 0) {
+            const net::Transition& rival = net.transitions[next.front()];
+            found.push_back(quote(net::transition_label(net, next.front())) + " goes first, " +
+                            (rival.phase == net.transitions[t].phase ? "by priority" : "because it takes no time"));
+        } else {
+            found.emplace_back("the tokens that it would take do not allow it");
+        }
+    }
+    return found;
+}
+
+}  // namespace pnsim

@@ -1,0 +1,34 @@
+// What a Simulation holds. simulation.cpp advances it and looks at it; by_hand.cpp puts and fires for the program.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "pnsim/simulation/simulation.hpp"
+#include "simulation/diary.hpp"
+#include "simulation/engine.hpp"
+
+namespace pnsim {
+
+struct Simulation::Game {
+    std::unique_ptr<simulation::Engine> engine;
+    simulation::Diary diary;
+    bool advancing = false;
+    bool stopping = false;
+
+    [[nodiscard]] const simulation::Plan& plan() const { return *engine->board().plan; }
+    [[nodiscard]] const net::CompiledNet& net() const { return *plan().net; }
+    [[nodiscard]] const simulation::TransitionState& state(net::TransitionId part) const {
+        return engine->board().transitions[plan().ranks[part]];
+    }
+    /// With the hidden places of holds.
+    [[nodiscard]] std::vector<Tokens> marking() const;
+    [[nodiscard]] std::vector<net::TransitionId> moves() const;
+    /// `none` if no part of the transition can fire.
+    [[nodiscard]] net::TransitionId part_that_can_fire(TransitionIndex transition) const;
+
+    /// Until the time, or that many firings in all. Returns false if a callback stopped it.
+    bool advance(simulation::Ticks until, std::uint64_t firings, const Callbacks& callbacks);
+};
+
+}  // namespace pnsim
