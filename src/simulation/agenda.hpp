@@ -19,7 +19,11 @@ class SparseAgenda {
 public:
     /// `elaborate` is null for narrow time, where no transition needs it.
     SparseAgenda(State<Time>& state, Elaborate* elaborate)
-        : state_(state), elaborate_(elaborate), first_timed_(state.plan->first_timed), lookahead_(state) {}
+        : state_(state),
+          elaborate_(elaborate),
+          first_timed_(state.plan->first_timed),
+          has_choices_(state.plan->has_choices),
+          lookahead_(state) {}
 
     /// Starts the clocks of the initial marking.
     void start() {
@@ -40,7 +44,7 @@ public:
     bool next(Time last_key, Rank& rank) {
         if (!state_.ready.empty()) {
             rank = state_.ready.first();
-            if ((general || state_.ready.has_several()) && state_.transitions[rank].action.may_tie) {
+            if ((general || has_choices_ || state_.ready.has_several()) && state_.transitions[rank].action.may_tie) {
                 rank = TieBreaker<Time>(state_, elaborate_).among_ready(rank);
             }
             return true;
@@ -100,6 +104,7 @@ private:
     State<Time>& state_;
     Elaborate* elaborate_;
     Rank first_timed_;
+    bool has_choices_;
     Lookahead<Time> lookahead_;
 };
 

@@ -81,6 +81,9 @@ void Board::reset() {
     origin = 0;
     dirty_count = 0;
     for (Rank rank = 0; rank < transitions.size(); ++rank) transitions[rank] = {.action = plan->actions[rank]};
+    for (Rank rank = 0; rank < plan->transitions; ++rank) {
+        if (plan->details[rank].leader != rank) transitions[rank].unmet = 1;  // for good: its leader stands for it
+    }
     for (auto* gauges : {&probes, &blocked, &frozen}) std::ranges::fill(*gauges, Gauge{});
     std::ranges::fill(harvested_firings_, 0);
     for (Block& block : blocks_) block.count = 0;
@@ -153,7 +156,7 @@ void Board::hand_over(Block& block) {
 void Board::refresh_probe(Rank rank) {
     const std::uint32_t probe = rank - plan->transitions;
     const auto state = [this](net::Op op, std::uint32_t index) { return variable(op, index); };
-    probes[probe].set(plan->probes[probe]->evaluate(state), stamp);
+    probes[probe].set(plan->probes[probe].formula->evaluate(state), stamp);
 }
 
 void Board::rebase() {
@@ -172,6 +175,7 @@ void Board::rebase() {
 }
 
 void Board::harvest(Readings& into) {
+    for (std::uint32_t probe = 0; probe < probes.size(); ++probe) into.probe_areas[probe] += harvest_probe(probe);
     into.time += stamp - std::exchange(harvested_at_, stamp);
     into.lateness += std::exchange(counted.lateness, 0);
     for (PlaceId p = 0; p < into.places.size(); ++p) {
@@ -189,8 +193,20 @@ void Board::harvest(Readings& into) {
     }
     drain(counted.removed, into.removed);
     drain(counted.offered, into.offered);
-    for (std::size_t i = 0; i < probes.size(); ++i) into.probe_areas[i] += drain(probes[i], stamp);
     for (Block& block : blocks_) hand_over(block);
+}
+
+/// Before the places are harvested.
+double Board::harvest_probe(std::uint32_t probe) {
+    const Probe& planned = plan->probes[probe];
+    if (planned.watched) return drain(probes[probe], stamp);
+    refresh_probe(plan->transitions + probe);
+    if (!planned.linear) return 0;
+    double area = planned.linear->constant * (stamp - harvested_at_);
+    for (const auto& [place, coefficient] : planned.linear->terms) {
+        area += coefficient * (places[place].area + static_cast<double>(places[place].tokens) * stamp);
+    }
+    return area;
 }
 
 void Board::harvest_transition(Rank rank, Readings& into) {

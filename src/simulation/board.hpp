@@ -210,6 +210,7 @@ private:
     [[gnu::cold]] void reach_new_max(PlaceState& place, Tokens tokens);
     [[gnu::cold]] static void fit(Population& population);
     void hand_over(Block& block);
+    [[nodiscard]] double harvest_probe(std::uint32_t probe);
     void harvest_transition(Rank rank, Readings& into);
     [[nodiscard]] std::string circumstances() const;
 

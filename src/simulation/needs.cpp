@@ -15,10 +15,6 @@ using net::Transition;
 
 bool takes(const Link& link) { return !link.take.is(0); }
 
-bool joins(const Transition& transition) {
-    return std::ranges::count(transition.routes, Route::Kind::join, &Route::kind) > 0;
-}
-
 class Analysis {
 public:
     Analysis(const net::CompiledNet& net, const PlanOptions& options)
@@ -258,6 +254,10 @@ Needs needs_of(const net::CompiledNet& net, const PlanOptions& options) { return
 Tokens most_clocks_in_any_marking(const Transition& transition) {
     if (std::ranges::none_of(transition.links, takes)) return transition.most_clocks;
     return transition.servers.is_constant() ? transition.servers.fixed : net::unlimited;
+}
+
+bool joins(const Transition& transition) {
+    return std::ranges::count(transition.routes, Route::Kind::join, &Route::kind) > 0;
 }
 
 bool inspects_tokens(const Transition& transition) {

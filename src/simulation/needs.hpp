@@ -31,6 +31,7 @@ struct Needs {
 [[nodiscard]] Needs needs_of(const net::CompiledNet& net, const PlanOptions& options);
 
 [[nodiscard]] Tokens most_clocks_in_any_marking(const net::Transition& transition);
+[[nodiscard]] bool joins(const net::Transition& transition);
 [[nodiscard]] bool inspects_tokens(const net::Transition& transition);
 [[nodiscard]] bool delay_inspects_tokens(const net::Transition& transition);
 

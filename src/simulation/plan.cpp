@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "model/words.hpp"
+#include "simulation/choices.hpp"
 #include "simulation/needs.hpp"
 
 namespace pnsim::simulation {
@@ -46,6 +47,7 @@ public:
         plan_.followed = needs_.followed;
         plan_.batches = needs_.batches;
         rank_transitions();
+        find_choices(plan_);
         add_gates();
         for (TransitionId t = 0; t < net_.transitions.size(); ++t) add_links(t);
         for (Rank rank = 0; rank < plan_.transitions; ++rank) add_transition(rank);
@@ -56,11 +58,7 @@ public:
             plan_.watchers.insert(plan_.watchers.end(), watchers_[p].begin(), watchers_[p].end());
             plan_.places[p].watchers.end = size_of(plan_.watchers);
         }
-        for (Change& change : plan_.changes) {
-            const std::vector<Watcher>& watchers = watchers_[change.place];
-            change.private_input = change.delta < 0 && watchers.size() == 1 && watchers[0].interval.low > 0 &&
-                                   watchers[0].interval.low == plan_.places[change.place].quiet;
-        }
+        for (Rank rank = 0; rank < plan_.transitions; ++rank) mark_private_inputs(rank);
         plan_.narrow = options_.shortcuts >= Shortcuts::narrow && fits_narrow_time();
         if (plan_.narrow && options_.shortcuts >= Shortcuts::dense) make_dense();
     }
@@ -208,7 +206,7 @@ private:
             action.refresh = needs.timing == Timing::single ? Refresh::single : Refresh::immediate;
         }
         if (!needs.intricate) add_changes_and_moves(rank);
-        add_watchers(rank);
+        if (detail.leader == rank) add_watchers(rank);
     }
 
     void add_join(Rank rank, const Route& route) {
@@ -342,6 +340,16 @@ private:
         }
     }
 
+    void mark_private_inputs(Rank rank) {
+        for (std::uint32_t i = plan_.actions[rank].changes.begin; i < plan_.actions[rank].changes.end; ++i) {
+            Change& change = plan_.changes[i];
+            const std::vector<Watcher>& watchers = watchers_[change.place];
+            change.private_input = change.delta < 0 && watchers.size() == 1 && watchers[0].rank == rank &&
+                                   watchers[0].interval.low > 0 &&
+                                   watchers[0].interval.low == plan_.places[change.place].quiet;
+        }
+    }
+
     /// Two clocks with continuous delays meet once in 2^24 firings, and then their names decide.
     void mark_ties() {
         Rank begin = 0;
@@ -354,10 +362,11 @@ private:
                 const bool has_atoms =
                     detail.constant_delay ? detail.sampler.delay().has_atoms() : !detail.varying_rate;
                 if (!transition.is_timed() || has_atoms) atomic.push_back(rank);
-                plan_.actions[rank].may_tie = !transition.weight.is_constant() || !transition.priority.is_constant();
+                plan_.actions[rank].may_tie =
+                    detail.leads || !transition.weight.is_constant() || !transition.priority.is_constant();
                 simple = simple && transition.weight.is_constant() &&
                          (most_clocks_in_any_marking(transition) <= 1 || !has_atoms);
-                level.heaviest = std::max(level.heaviest, transition.weight.constant());
+                level.heaviest = std::max(level.heaviest, detail.weight);
             }
             if (!simple) level.heaviest = 0;
             // The first due in rank order is asked, so the last can only be due alone.
@@ -366,21 +375,26 @@ private:
         }
     }
 
-    std::uint32_t add_probe(const net::Formula& formula) {
+    std::uint32_t add_probe(Probe probe) {
         const Rank rank = size_of(plan_.actions);
         plan_.actions.push_back({.refresh = Refresh::simple, .timing = Timing::probe});
-        plan_.probes.push_back(&formula);
-        watch_formula(rank, formula);
-        if (formula.uses(Op::schedule)) plan_.scheduled.push_back(rank);
+        if (probe.watched) watch_formula(rank, *probe.formula);
+        if (probe.watched && probe.formula->uses(Op::schedule)) plan_.scheduled.push_back(rank);
+        plan_.probes.push_back(std::move(probe));
         return size_of(plan_.probes) - 1;
     }
 
     void add_probes() {
         for (const net::Statistic& statistic : net_.statistics) {
-            const bool watches = options_.observe && statistic.kind <= net::Statistic::Kind::final;
-            plan_.probe_of_statistic.push_back(watches ? add_probe(statistic.state) : none);
+            Probe probe{.formula = &statistic.state};
+            if (statistic.kind == net::Statistic::Kind::mean) {
+                if (options_.shortcuts != Shortcuts::off) probe.linear = linear_form(statistic.state);
+                probe.watched = !probe.linear;
+            }
+            const bool wanted = options_.observe && statistic.kind <= net::Statistic::Kind::final;
+            plan_.probe_of_statistic.push_back(wanted ? add_probe(std::move(probe)) : none);
         }
-        if (net_.condition) plan_.condition_probe = add_probe(*net_.condition);
+        if (net_.condition) plan_.condition_probe = add_probe({.formula = &*net_.condition, .watched = true});
     }
 
     [[nodiscard]] bool fits_narrow_time() const {
@@ -412,7 +426,8 @@ private:
 
     /// Pads every transition's tables to one size with entries that do nothing.
     void make_dense() {
-        if (plan_.transitions > most_dense_transitions || plan_.transitions < 2 || !plan_.probes.empty()) return;
+        if (plan_.transitions > most_dense_transitions || plan_.transitions < 2) return;
+        if (std::ranges::any_of(plan_.probes, &Probe::watched)) return;
         DenseShape shape{static_cast<int>(plan_.transitions), 1, 1};
         for (Rank rank = 0; rank < plan_.transitions; ++rank) {
             const Action& action = plan_.actions[rank];

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "net/compiled_net.hpp"
+#include "simulation/linear_form.hpp"
 #include "simulation/sampler.hpp"
 #include "simulation/timebase.hpp"
 
@@ -152,6 +153,9 @@ struct Detail {
     const net::Transition* transition = nullptr;
     std::uint64_t stream = 0;
     std::uint32_t level = 0;
+    Rank leader = 0;                      ///< of its choice, or itself; see choices.hpp
+    bool leads = false;                   ///< its sampler then draws the rank that fires
+    double weight = 1;                    ///< if it is constant; of a leader, that of the whole choice
     std::uint32_t bank = none;            ///< its clocks, among the carried or else among the banks
     Tokens servers = 1;                   ///< the most clocks that it can have
     Tokens most_pooled = net::unlimited;  ///< with more, the time between their firings would come near a tick
@@ -210,6 +214,13 @@ struct Gate {
     SeriesId series = no_series;
 };
 
+/// An expression whose mean or final value is wanted. One that is not watched is evaluated at each harvest.
+struct Probe {
+    const net::Formula* formula = nullptr;
+    bool watched = false;
+    std::optional<LinearForm> linear;
+};
+
 /// The sizes of a net so small that looking at every transition after each firing is faster than branching.
 struct DenseShape {
     int transitions = 0;  ///< 0: the net is not that small
@@ -244,6 +255,7 @@ struct Plan {
     Ticks period = 0;     ///< that all schedules share; 0 without schedules, `forever` if they have none
     bool narrow = false;  ///< no elaborate transition, and 64 bits of time suffice
     DenseShape dense;
+    bool has_choices = false;
     bool random = false;  ///< some delay or order is
 
     Rank transitions = 0;
@@ -275,7 +287,7 @@ struct Plan {
     bool tells_entrances_apart = false;
     bool observes = false;  ///< see PlanOptions
     bool prompt = false;
-    std::vector<const net::Formula*> probes;
+    std::vector<Probe> probes;
     std::vector<std::uint32_t> probe_of_statistic;
     std::uint32_t condition_probe = none;
 

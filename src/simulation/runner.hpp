@@ -104,7 +104,7 @@ public:
     [[nodiscard]] Ticks due(TransitionId transition) const override {
         const Rank rank = state_.plan->ranks[transition];
         if (Path::dense || rank >= state_.plan->first_timed) return time_of(state_.events.leaf(rank));
-        return state_.ready.contains(rank) ? now() : forever;
+        return state_.ready.contains(state_.plan->details[rank].leader) ? now() : forever;
     }
 
     [[nodiscard]] bool has_ready() const override {

@@ -15,8 +15,11 @@ public:
     /// `first` has the lowest rank of those that are due.
     [[gnu::noinline]] Rank among_ready(Rank first) {
         const ReadySet& ready = state_.ready;
-        return choose(
+        const Rank chosen = choose(
             first, [&](Rank rank) { return ready.after(rank); }, [&](Rank rank) { return ready.contains(rank); });
+        if (!plan_.details[chosen].leads) return chosen;
+        state_.made_a_choice = true;
+        return static_cast<Rank>(plan_.details[chosen].sampler.draw(state_.streams[chosen].choice));
     }
 
     [[gnu::noinline]] Rank among_due(Rank first) {
@@ -80,8 +83,10 @@ private:
     }
 
     double weight(Rank rank) {
-        if constexpr (State<Time>::wide) return Elaborate::weight(state_, rank);
-        return plan_.details[rank].transition->weight.constant();
+        if constexpr (State<Time>::wide) {
+            if (!plan_.details[rank].transition->weight.is_constant()) return Elaborate::weight(state_, rank);
+        }
+        return plan_.details[rank].weight;
     }
 
     double clocks_due(Rank rank) {

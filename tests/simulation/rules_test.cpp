@@ -1,6 +1,8 @@
 // Small nets whose firing times can be worked out from the manual.
 #include <cmath>
 
+#include <cmath>
+
 #include "pnsim/simulation/simulation.hpp"
 #include "support/sketch.hpp"
 
@@ -128,6 +130,30 @@ TEST(Faults, AnEndlessLoopIsNamedButALongBurstIsNot) {
         says("'ping' and 'pong' fire without end", "time 1"));
     EXPECT_EQ(run(Sketch().place("p", 9'000'000).transition("drain", "p", "")).firings, 9'000'000);
     EXPECT_EQ(run(Sketch().transition("fill", "!p*9000000", "p")).firings, 9'000'000);
+}
+
+TEST(Rules, AWideChoiceGoesByWeightAlsoAgainstAnOutsider) {
+    Sketch net;
+    net.place("door", 60'000).place("key", 1).transition("outsider", "door ?key", "", {{"weight", "45"}});
+    for (int i = 1; i <= 10; ++i) net.transition("t" + std::to_string(i), "door", "", {{"weight", std::to_string(i)}});
+    Simulation game(net);
+    EXPECT_EQ(game.moves().size(), 11U);
+    game.fire("t7");
+    EXPECT_EQ(game.run_for(100'000), 59'999U);
+    for (int i = 0; i <= 10; ++i) {
+        const double expected = 600.0 * (i == 0 ? 45 : i);
+        EXPECT_NEAR(static_cast<double>(game.firings(TransitionIndex(i))), expected, 4 * std::sqrt(expected)) << i;
+    }
+}
+
+TEST(Rules, ALinearMeasureIsAsIfItWereWatched) {
+    const Sketch net = service_cycle(0.8)
+                           .measure("linear", "mean(2 * (#queue - #idle / 4) + 3 - #busy * 5)")
+                           .measure("watched", "mean(abs(2 * (#queue - #idle / 4) + 13 - #busy * 5)) - 10")
+                           .measure("last", "final(#queue ^ 2 + 1)");
+    const Results results = run(net, {.until = 1000, .replications = 1, .warmup = 100});
+    EXPECT_NEAR(results.measure("linear").value, results.measure("watched").value, 1e-9);
+    EXPECT_EQ(results.measure("last").value, std::pow(results.place("queue").final.value().value, 2) + 1);
 }
 
 TEST(Simulation, ACopyIsASnapshot) {

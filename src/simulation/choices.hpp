@@ -1,0 +1,12 @@
+#pragma once
+
+#include "simulation/plan.hpp"
+
+namespace pnsim::simulation {
+
+/// Finds the crowds of immediate transitions that are always enabled together, such as the branches of a router. The
+/// first of each leads it: only that one watches the places, and when its turn comes it draws the one that fires. So a
+/// choice costs the same among a thousand as among ten. The plan must have its ranks and levels.
+void find_choices(Plan& plan);
+
+}  // namespace pnsim::simulation
