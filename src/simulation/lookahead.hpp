@@ -47,7 +47,9 @@ public:
         }
 
         for_neighbours(at_stage(4), [](const TransitionState& neighbour) { fetch(&neighbour); });
-        for_neighbours(at_stage(5), [&](const TransitionState& neighbour) { fetch(state_.next_draw(neighbour)); });
+        for_neighbours(at_stage(5), [&](const TransitionState& neighbour) {
+            if (neighbour.clocks == 0) fetch(state_.next_draw(neighbour));
+        });
     }
 
 private:

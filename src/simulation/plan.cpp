@@ -446,7 +446,7 @@ private:
             std::ranges::copy(dense_tests(rank), std::back_inserter(plan_.dense_tests));
             const auto width = static_cast<std::uint32_t>(shape.changes);
             action.changes = {rank * width, (rank + 1) * width};
-            action.moves = {rank, rank + 1};
+            if (!plan_.moves.empty()) action.moves = {rank, rank + 1};
             changes.resize(action.changes.end, {.place = plan_.sink});
             moves.resize(action.moves.end, idle_move());
             plan_.dense_tests.resize(std::size_t{rank + 1} * static_cast<std::size_t>(shape.tests),

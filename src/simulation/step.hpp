@@ -95,7 +95,7 @@ public:
           elaborate_(elaborate),
           transitions_(state.transitions.data()),
           changes_(state.changes.data()),
-          moves_(state.moves.data()),
+          moves_(state.moves.empty() ? nullptr : state.moves.data()),
           tells_entrances_apart_(state.plan->tells_entrances_apart),
           carries_(state.plan->carried_banks > 0) {}
 
@@ -121,8 +121,10 @@ public:
                 state_.template change<!Path::dense>(change, now);
             }
             if (!clocks_last) agenda.after_firing(rank);
-            for (const WiredMove& move : rows<Path::moves>(moves_, action.moves, rank)) {
-                carry_out<Path>(state_, move, now, tells_entrances_apart_);
+            if (!Path::dense || moves_ != nullptr) {
+                for (const WiredMove& move : rows<Path::moves>(moves_, action.moves, rank)) {
+                    carry_out<Path>(state_, move, now, tells_entrances_apart_);
+                }
             }
             if constexpr (Path::general) {
                 if (action.lines_up) elaborate_->line_up(state_, rank);
