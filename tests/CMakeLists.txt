@@ -12,5 +12,9 @@ target_link_libraries(pnsim_tests PRIVATE
   pnsim pnsim_graphviz Boost::headers tinyxml2::tinyxml2 nlohmann_json::nlohmann_json GTest::gmock GTest::gtest_main)
 add_dependencies(pnsim_tests pnsim_program)
 
+if(TARGET pnsim_mpi)
+  set_source_files_properties(mpi/ranks_test.cpp PROPERTIES COMPILE_DEFINITIONS PNSIM_MPIEXEC="${MPIEXEC_EXECUTABLE}")
+endif()
+
 include(GoogleTest)
 gtest_discover_tests(pnsim_tests PROPERTIES TIMEOUT 300 DISCOVERY_TIMEOUT 60)

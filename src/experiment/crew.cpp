@@ -5,6 +5,8 @@
 #include <mutex>
 #include <vector>
 
+#include "pnsim/experiment/ranks.hpp"
+
 namespace pnsim::experiment {
 namespace {
 
@@ -13,45 +15,123 @@ using simulation::Halt;
 constexpr std::uint64_t effort_between_looks = 1U << 18U;
 constexpr std::chrono::milliseconds between_reports{100};
 
+/// An exception on its way to other ranks.
+struct Fault {
+    std::size_t task = SIZE_MAX;
+    bool too_many_tokens = false;  ///< `run` mends that itself
+    std::string cause;
+};
+
+Fault fault_of(std::size_t task, const std::exception_ptr& exception) {
+    try {
+        if (exception) std::rethrow_exception(exception);
+    } catch (const std::exception& error) {
+        return {task, dynamic_cast<const simulation::TooManyTokens*>(&error) != nullptr, cause_of(error)};
+    }
+    return {};
+}
+
 }  // namespace
 
-Crew::Crew(const RunOptions& options)
-    : options_(options),
-      threads_(options.threads > 0 ? options.threads : std::max(1U, std::thread::hardware_concurrency())) {}
+bool SpareThreads::borrow() {
+    unsigned count = count_;
+    while (count > 0 && !count_.compare_exchange_weak(count, count - 1)) {
+    }
+    return count > 0;
+}
 
-void Crew::for_each(std::size_t count, const std::function<void(std::size_t)>& task) const {
-    std::atomic<std::size_t> next = 0;
+unsigned threads_for(const RunOptions& options) {
+    if (options.threads > 0) return options.threads;
+    return options.ranks != nullptr ? options.ranks->cores() : std::max(1U, std::thread::hardware_concurrency());
+}
+
+std::string cause_of(const std::exception& error) {
+    std::string message = error.what();
+    if (message.ends_with('.')) message.pop_back();
+    return message;
+}
+
+void require_agreement(Ranks& ranks, const Provenance& provenance) {
+    const std::vector<std::string> all = ranks.exchange(provenance.version + provenance.model + provenance.options);
+    const auto odd = std::ranges::find_if(all, [&](const std::string& one) { return one != all.front(); });
+    if (odd == all.end()) return;
+    throw Error(SourcePosition::in("--mpi"),
+                "rank " + std::to_string(odd - all.begin()) + " has another model, options or version than rank 0",
+                "Give every machine the same files and the same pnsim");
+}
+
+Crew::Crew(const RunOptions& options, SpareThreads* spare)
+    : options_(options), spare_(spare), threads_(threads_for(options)) {}
+
+void Crew::for_each(std::size_t count, const Task& task, const Carrier& carrier) {
+    const Ranks* ranks = options_.ranks;
+    Failure failure = ranks != nullptr ? work(ranks->rank(), ranks->size(), count, task) : work(0, 1, count, task);
+    if (ranks != nullptr) share(count, carrier, failure);
+    if (failure.exception) std::rethrow_exception(failure.exception);
+}
+
+Crew::Failure Crew::work(std::size_t first, std::size_t stride, std::size_t count, const Task& task) const {
+    std::atomic<std::size_t> next = first;
     std::mutex guard;
-    std::exception_ptr failure;
-    std::size_t failed = count;
-    const auto work = [&] {
-        for (std::size_t i = next++; i < count; i = next++) {
-            try {
-                task(i);
-            } catch (...) {
-                next = count;  // all lower ones have begun already
-                const std::scoped_lock lock(guard);
-                if (i < failed) failure = std::current_exception();
-                failed = std::min(failed, i);
-            }
+    Failure failure;
+    const auto do_next = [&] {
+        const std::size_t i = next.fetch_add(stride);
+        try {
+            if (i < count) task(i);
+        } catch (...) {
+            next = count;  // all lower ones have begun already
+            const std::scoped_lock lock(guard);
+            if (i < failure.task) failure = {i, std::current_exception()};
         }
+        return i < count;
+    };
+    const auto help = [&](SpareThreads* lender) {
+        while (do_next()) {
+        }
+        if (lender != nullptr) lender->give();
     };
     {
         std::vector<std::jthread> helpers;
-        while (helpers.size() + 1 < std::min(threads_, count)) helpers.emplace_back(work);
-        work();
+        const auto has_work_for_one_more = [&] { return helpers.size() + 1 < count / stride && next + stride < count; };
+        while (helpers.size() + 1 < threads_ && has_work_for_one_more()) helpers.emplace_back(help, nullptr);
+        do {
+            while (spare_ != nullptr && has_work_for_one_more() && spare_->borrow()) helpers.emplace_back(help, spare_);
+        } while (do_next());
     }
-    if (failure) std::rethrow_exception(failure);
+    return failure;
+}
+
+void Crew::share(std::size_t count, const Carrier& carrier, Failure& failure) {
+    Ranks& ranks = *options_.ranks;
+    Fault fault;
+    const auto carry_all = [&](Parcel& parcel, std::size_t rank, bool stops) {
+        parcel(stops, fault.task, fault.too_many_tokens, fault.cause);
+        interrupted_ = interrupted_ || stops;
+        for (std::size_t i = rank; i < count && fault.task == SIZE_MAX; i += ranks.size()) carrier(i, parcel);
+    };
+    Parcel own;
+    fault = fault_of(failure.task, failure.exception);
+    carry_all(own, ranks.rank(), is_asked_to_stop());
+    const std::vector<std::string> all = ranks.exchange(own.bytes());
+    for (std::size_t rank = 0; rank < all.size(); ++rank) {
+        if (rank == ranks.rank()) continue;
+        Parcel parcel(all[rank]);
+        carry_all(parcel, rank, false);
+        if (fault.task >= failure.task) continue;
+        failure = {fault.task, fault.too_many_tokens
+                                   ? std::make_exception_ptr(simulation::TooManyTokens({}, fault.cause))
+                                   : std::make_exception_ptr(Error({}, fault.cause))};
+    }
 }
 
 Halt Crew::advance(simulation::Engine& engine, const simulation::Limits& limits, simulation::DurationSink* sink) {
     simulation::Limits piece = limits;
     while (true) {
         const std::uint64_t before = engine.effort();
-        piece.effort = is_interrupted() ? before : std::min(limits.effort, before + effort_between_looks);
+        piece.effort = is_asked_to_stop() ? before : std::min(limits.effort, before + effort_between_looks);
         const Halt halt = engine.advance(piece, sink);
         if (options_.progress) note(engine.effort() - before);
-        if (halt != Halt::effort || engine.effort() >= limits.effort || is_interrupted()) return halt;
+        if (halt != Halt::effort || engine.effort() >= limits.effort || is_asked_to_stop()) return halt;
     }
 }
 

@@ -39,23 +39,30 @@ void append_range(std::string_view range, std::vector<std::string>& values) {
 
 }  // namespace
 
-Factor factor_of(std::string_view name, std::string_view values) {
-    Factor factor{.name = std::string(trimmed(name))};
+std::vector<std::string> items_of(std::string_view list) {
+    std::vector<std::string> items;
     int open = 0;
-    for (std::size_t begin = 0, end = 0; end <= values.size(); ++end) {
-        if (end < values.size()) {
-            const char c = values[end];
+    for (std::size_t begin = 0, end = 0; end <= list.size(); ++end) {
+        if (end < list.size()) {
+            const char c = list[end];
             open += static_cast<int>(c == '(' || c == '[') - static_cast<int>(c == ')' || c == ']');
             if (c != ',' || open > 0) continue;
         }
-        const std::string_view item = trimmed(values.substr(begin, end - begin));
+        items.emplace_back(trimmed(list.substr(begin, end - begin)));
+        begin = end + 1;
+    }
+    return items;
+}
+
+Factor factor_of(std::string_view name, std::string_view values) {
+    Factor factor{.name = std::string(trimmed(name))};
+    for (std::string& item : items_of(values)) {
         if (item.empty()) refuse(values, "lacks a value");
-        if (item.find("..") != std::string_view::npos && item.find('(') == std::string_view::npos) {
+        if (item.find("..") != std::string::npos && item.find('(') == std::string::npos) {
             append_range(item, factor.values);
         } else {
-            factor.values.emplace_back(item);
+            factor.values.push_back(std::move(item));
         }
-        begin = end + 1;
     }
     return factor;
 }

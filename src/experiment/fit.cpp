@@ -5,22 +5,31 @@
 #include <numeric>
 
 #include "model/words.hpp"
+#include "results/key_figures.hpp"
+#include "statistics/combination.hpp"
+#include "statistics/student.hpp"
 
 namespace pnsim::experiment {
 namespace {
 
-/// From -1 for the least value to +1 for the greatest; empty if they are all the same.
-std::vector<double> coded(const Factor& factor) {
-    if (factor.values.size() == 1) return {};
-    std::vector<double> levels;
-    for (const std::string& text : factor.values) {
-        const auto value = as_number(text);
-        if (!value) {
+using Column = std::vector<double>;
+using statistics::Combination;
+
+constexpr std::size_t most_factors_with_products = 20;
+
+/// From -1 for the least value to +1 for the greatest, or for the first and the second of two words. Empty if they are
+/// all the same.
+Column coded(const std::string& name, const std::vector<std::string>& values) {
+    const auto word = std::ranges::find_if(values, [](const std::string& text) { return !as_number(text); });
+    const auto second = std::ranges::find_if(values, [&](const std::string& text) { return text != values.front(); });
+    Column levels;
+    for (const std::string& text : values) {
+        if (word != values.end() && text != values.front() && text != *second) {
             throw Error(SourcePosition::in("--fit"),
-                        "the value " + quote(text) + " of " + quote(factor.name) + " is not a plain number",
-                        "Vary a parameter, by numbers");
+                        "the value " + quote(*word) + " of " + quote(name) + " is not a plain number",
+                        "Vary a parameter by numbers, or give just two values");
         }
-        levels.push_back(*value);
+        levels.push_back(word == values.end() ? *as_number(text) : static_cast<double>(text != values.front()));
     }
     const auto [least, greatest] = std::ranges::minmax(levels);
     if (least == greatest) return {};
@@ -28,105 +37,143 @@ std::vector<double> coded(const Factor& factor) {
     return levels;
 }
 
-void add(std::vector<double>& total, const std::vector<double>& part, double factor) {
+double dot(const Column& left, const Column& right) {
+    return std::inner_product(left.begin(), left.end(), right.begin(), 0.0);
+}
+
+void add_times(Column& total, const Column& part, double factor) {
     for (std::size_t i = 0; i < part.size(); ++i) total[i] += factor * part[i];
 }
 
-std::vector<double> product(std::vector<double> left, const std::vector<double>& right) {
-    for (std::size_t i = 0; i < left.size(); ++i) left[i] *= right[i];
-    return left;
+Column centred(Column column) {
+    const double mean = std::accumulate(column.begin(), column.end(), 0.0) / static_cast<double>(column.size());
+    for (double& value : column) value -= mean;
+    return column;
 }
 
-std::vector<double> projection_on(std::vector<double> column) {
-    const double squares = std::inner_product(column.begin(), column.end(), column.begin(), 0.0);
-    for (double& value : column) value /= squares;
-    return column;
+Combination weighted(const std::vector<Combination>& responses, const Column& weights) {
+    Combination sum;
+    for (std::size_t p = 0; p < responses.size(); ++p) sum.add(responses[p], weights[p]);
+    return sum;
+}
+
+/// Pearson's, with an interval by the delta method. `y` is the responses, centred.
+Estimate correlation(const Column& factor, const Column& y, const std::vector<Combination>& responses, double level) {
+    const Column x = centred(factor);
+    const double norms = std::sqrt(dot(x, x) * dot(y, y));
+    const double r = dot(x, y) / norms;
+    Column slopes(x.size());
+    add_times(slopes, x, 1 / norms);
+    add_times(slopes, y, -r / dot(y, y));
+    return {r, weighted(responses, slopes).estimate(level).half_width};
 }
 
 }  // namespace
 
-std::vector<std::size_t> levels_at(std::span<const Factor> factors, std::size_t point) {
-    std::vector<std::size_t> levels(factors.size());
-    for (std::size_t f = factors.size(); f-- > 0; point /= factors[f].values.size()) {
-        levels[f] = point % factors[f].values.size();
+Regression::Regression(const Points& points) {
+    std::vector<std::vector<std::string>> by_factor(points.factors().size());
+    for (std::size_t p = 0; p < points.size(); ++p) {
+        std::vector<std::string> values = points.values(p);
+        for (std::size_t f = 0; f < values.size(); ++f) by_factor[f].push_back(std::move(values[f]));
     }
-    return levels;
-}
-
-std::size_t points_of(std::span<const Factor> factors) {
-    std::size_t points = 1;
-    for (const Factor& factor : factors) {
-        points *= factor.values.size();
-        if (points <= SweepOptions::most_points) continue;
-        throw Error(SourcePosition::in("--vary"),
-                    "the grid has more than " + std::to_string(SweepOptions::most_points) + " points",
-                    "Give fewer values");
+    add("1", Column(points.size(), 1));
+    for (std::size_t f = 0; f < by_factor.size(); ++f) {
+        const std::string& name = points.factors()[f];
+        Column levels = points.is_label(f) ? Column{} : coded(name, by_factor[f]);
+        if (levels.empty() || add(name, std::move(levels))) continue;
+        throw Error(SourcePosition::in("--fit"),
+                    "these points cannot tell " + quote(name) + " from the factors before it",
+                    "Add points at which it alone changes");
     }
-    return points;
-}
-
-// On a whole grid the centred factors and their products are orthogonal, so each coefficient is a projection. Moving
-// the centre back to 0 then shifts parts of the higher terms into the lower.
-Regression::Regression(std::span<const Factor> factors) {
-    const std::size_t points = points_of(factors);
-    const std::vector<double> ones(points, 1);
-    terms_.push_back({"1", ones, projection_on(ones)});
-    std::vector<double> means{0};  // both by term
-    std::vector<std::vector<double>> centred{ones};
-    for (std::size_t f = 0; f < factors.size(); ++f) {
-        const std::vector<double> levels = coded(factors[f]);
-        if (levels.empty()) continue;
-        std::vector<double> values(points);
-        for (std::size_t p = 0; p < points; ++p) values[p] = levels[levels_at(factors, p)[f]];
-        means.push_back(std::accumulate(levels.begin(), levels.end(), 0.0) / static_cast<double>(levels.size()));
-        add(centred.emplace_back(values), ones, -means.back());
-        terms_.push_back({factors[f].name, std::move(values), projection_on(centred.back())});
-        add(terms_.front().weights, terms_.back().weights, -means.back());
-    }
-    for (std::size_t a = 1; a < means.size(); ++a) {
-        for (std::size_t b = a + 1; b < means.size(); ++b) {
-            Term pair{terms_[a].name + "*" + terms_[b].name, product(terms_[a].values, terms_[b].values),
-                      projection_on(product(centred[a], centred[b]))};
-            add(terms_[a].weights, pair.weights, -means[b]);
-            add(terms_[b].weights, pair.weights, -means[a]);
-            add(terms_.front().weights, pair.weights, means[a] * means[b]);
-            terms_.push_back(std::move(pair));
+    factors_ = terms_.size() - 1;
+    lacks_products_ = factors_ > most_factors_with_products;
+    for (std::size_t a = 1; a <= factors_ && !lacks_products_; ++a) {
+        for (std::size_t b = a + 1; b <= factors_ && !lacks_products_; ++b) {
+            lacks_products_ = !add_product(terms_[a], terms_[b]);
         }
     }
+    if (!lacks_products_) return;
+    terms_.resize(factors_ + 1);
+    aliases_.clear();
 }
 
-// The points share random numbers, so their errors are not independent. Half-widths are therefore added, not squared:
-// that holds whatever the correlation.
+// The modified Gram-Schmidt process. It takes the terms in order, so the simpler of two that coincide is kept.
+bool Regression::add(std::string name, Column values) {
+    Term term{.name = std::move(name), .values = values, .residue = std::move(values)};
+    for (const Term& earlier : terms_) {
+        term.shares.push_back(dot(term.residue, earlier.residue) / dot(earlier.residue, earlier.residue));
+        add_times(term.residue, earlier.residue, -term.shares.back());
+    }
+    if (dot(term.residue, term.residue) <= 1e-14 * dot(term.values, term.values)) return false;
+    terms_.push_back(std::move(term));
+    return true;
+}
+
+bool Regression::add_product(const Term& left, const Term& right) {
+    std::string name = left.name + "*" + right.name;
+    Column values = left.values;
+    for (std::size_t p = 0; p < values.size(); ++p) values[p] *= right.values[p];
+    for (const Term& term : terms_) {
+        const auto is_times = [&](double sign) {
+            return std::ranges::equal(values, term.values, [&](double a, double b) { return a == sign * b; });
+        };
+        if (!is_times(1) && !is_times(-1)) continue;
+        aliases_.push_back({term.name, (is_times(1) ? "" : "-") + name});
+        return true;
+    }
+    return add(std::move(name), std::move(values));
+}
+
+std::vector<Column> Regression::weights() const {
+    std::vector<Column> all(terms_.size());
+    for (std::size_t t = terms_.size(); t-- > 0;) {
+        all[t].resize(terms_[t].values.size());
+        add_times(all[t], terms_[t].residue, 1 / dot(terms_[t].residue, terms_[t].residue));
+        for (std::size_t later = t + 1; later < terms_.size(); ++later) {
+            add_times(all[t], all[later], -terms_[later].shares[t]);
+        }
+    }
+    return all;
+}
+
 std::optional<Fit> Regression::fit(const std::string& measure, std::span<const SweepPoint> points) const {
-    std::vector<double> responses;
-    std::vector<double> widths;
+    std::vector<Combination> responses;
+    Column values;
     for (const SweepPoint& point : points) {
         if (point.results.measures.empty()) return std::nullopt;
         const Estimate& response = point.results.measure(measure);
         if (!response.has_value() || !response.half_width) return std::nullopt;
-        responses.push_back(response.value);
-        widths.push_back(*response.half_width + 1e-13 * std::abs(response.value));
+        responses.emplace_back(point.results, figure_id(FigureKind::measure, measure), response);
+        values.push_back(response.value);
     }
-    Fit found{.measure = measure};
-    std::vector<double> residuals = responses;
-    std::vector<double> allowed = widths;
-    for (const Term& term : terms_) {
-        double value = 0;
-        double width = 0;
-        for (std::size_t p = 0; p < points.size(); ++p) {
-            value += term.weights[p] * responses[p];
-            width += std::abs(term.weights[p]) * widths[p];
-        }
-        found.coefficients.push_back({term.name, {value, width}});
-        add(residuals, term.values, -value);
-        for (std::size_t p = 0; p < points.size(); ++p) allowed[p] += std::abs(term.values[p]) * width;
+    const double level = points.front().results.confidence;
+    Fit found{.measure = measure, .aliases = aliases_};
+    std::vector<Combination> residuals = responses;
+    const std::vector<Column> all_weights = weights();
+    for (std::size_t t = 0; t < terms_.size(); ++t) {
+        const Combination coefficient = weighted(responses, all_weights[t]);
+        found.coefficients.push_back({terms_[t].name, coefficient.estimate(level)});
+        for (std::size_t p = 0; p < points.size(); ++p) residuals[p].add(coefficient, -terms_[t].values[p]);
+    }
+    const Column y = centred(values);
+    const bool varies = dot(y, y) > 1e-24 * dot(values, values);
+    for (std::size_t f = 1; varies && f <= factors_; ++f) {
+        found.correlations.push_back({terms_[f].name, correlation(terms_[f].values, y, responses, level)});
     }
     if (points.size() == terms_.size()) return found;
+
+    // The F test takes the points' errors for independent, which common random numbers make untrue. So each residual
+    // is held to its own interval, widened for their number (Bonferroni).
+    const std::size_t degrees = residuals.front().degrees();
+    const double t = degrees > 0 ? statistics::student_t((1 - level) / static_cast<double>(y.size()), degrees) : 0;
+    double unexplained = 0;
     found.adequate = true;
-    for (std::size_t p = 0; p < points.size(); ++p) {
-        found.largest_residual = std::max(found.largest_residual, std::abs(residuals[p]));
-        if (std::abs(residuals[p]) > allowed[p]) found.adequate = false;
+    for (const Combination& residual : residuals) {
+        found.largest_residual = std::max(found.largest_residual, std::abs(residual.value()));
+        unexplained += residual.value() * residual.value();
+        if (std::abs(residual.value()) > residual.half_width(t)) found.adequate = false;
     }
+    if (varies) found.r_squared = 1 - unexplained / dot(y, y);
     return found;
 }
 

@@ -5,32 +5,40 @@
 #include <string>
 #include <vector>
 
-#include "pnsim/experiment/sweep.hpp"
+#include "experiment/points.hpp"
 
 namespace pnsim::experiment {
 
-/// Least squares on a whole grid, with a constant, each factor, and each product of two.
+/// Least squares with a constant, each factor, and each product of two that the points can tell from the rest.
 class Regression {
 public:
-    /// Throws Error if a factor that varies has a value that is not a number.
-    explicit Regression(std::span<const Factor> factors);
+    /// Throws Error if a factor has no order to its values, or if the points cannot tell the factors apart.
+    explicit Regression(const Points& points);
 
     /// Nothing if the measure lacks a value or an interval at some point.
     [[nodiscard]] std::optional<Fit> fit(const std::string& measure, std::span<const SweepPoint> points) const;
+    /// The products were left out, because there are too few points or too many factors.
+    [[nodiscard]] bool lacks_products() const { return lacks_products_; }
 
 private:
+    using Column = std::vector<double>;  ///< by point
     struct Term {
         std::string name;
-        std::vector<double> values;   ///< by point
-        std::vector<double> weights;  ///< the coefficient is the sum of these times the responses
+        Column values;
+        Column residue;  ///< what the earlier terms do not explain of the values
+        Column shares;   ///< how much of each earlier residue is in the values
     };
 
-    std::vector<Term> terms_;
-};
+    /// False if the earlier terms explain it.
+    bool add(std::string name, Column values);
+    bool add_product(const Term& left, const Term& right);
+    /// For each term, the weights of the responses in its coefficient.
+    [[nodiscard]] std::vector<Column> weights() const;
 
-/// The index of each factor's value at that point of the grid. The last factor changes fastest.
-[[nodiscard]] std::vector<std::size_t> levels_at(std::span<const Factor> factors, std::size_t point);
-/// Throws Error beyond SweepOptions::most_points.
-[[nodiscard]] std::size_t points_of(std::span<const Factor> factors);
+    std::vector<Term> terms_;
+    std::size_t factors_ = 0;  ///< terms 1 to this
+    std::vector<Fit::Alias> aliases_;
+    bool lacks_products_ = false;
+};
 
 }  // namespace pnsim::experiment

@@ -45,6 +45,7 @@ Goal::Goal(std::string_view text, Net& net) {
     std::string_view bound = trimmed(text.substr(signs[0] + (or_equal_ ? 2 : 1)));
     const bool percent = bound.ends_with('%');
     bound.remove_suffix(percent ? 1 : 0);
+    is_plain_ = as_number(bound).has_value();
     bound_ = Constants(net).value_of(Expression(bound, position, "the bound")) / (percent ? 100 : 1);
 }
 

@@ -5,6 +5,7 @@
 
 #include "pnsim/model/net.hpp"
 #include "pnsim/results/sweep.hpp"
+#include "statistics/figures.hpp"
 
 namespace pnsim::experiment {
 
@@ -18,10 +19,14 @@ public:
     Goal(std::string_view text, Net& net);
 
     [[nodiscard]] GoalVerdict verdict(const Results& results) const;
+    /// A service level of 0.001 misses a goal of 0.8, and to know it to 1% would take all day.
+    [[nodiscard]] statistics::Yardstick yardstick() const { return {figure_, above_ ? bound_ : 0}; }
+    [[nodiscard]] Focus focus() const { return {figure_, is_plain_ ? std::optional(bound_) : std::nullopt}; }
 
 private:
     std::string figure_;
     double bound_ = 0;
+    bool is_plain_ = false;  ///< the bound is a number, and so the same at every point
     bool above_ = false;
     bool or_equal_ = false;
 };

@@ -1,7 +1,6 @@
 #include "experiment/long_runs.hpp"
 
 #include <algorithm>
-#include <atomic>
 #include <utility>
 
 namespace pnsim::experiment {
@@ -10,6 +9,7 @@ namespace {
 using simulation::Engine;
 using simulation::forever;
 using simulation::Halt;
+using statistics::Standing;
 using Meters = simulation::Readings::Transition;
 
 constexpr std::uint64_t least_probe = 256;
@@ -21,17 +21,31 @@ LongRuns::LongRuns(const Study& study, std::size_t count)
     : study_(study),
       plan_(*study.plan),
       engines_(count),
+      standings_(count),
+      cut_short_(count),
       records_(count, statistics::Record(plan_)),
       monitor_(plan_, count, study.options.precision),
       first_dues_(count) {
-    study.crew.for_each(count, [&](std::size_t run) {
-        engines_[run] = Engine::create(study.plan, {study.options.seed, run});
-    });
+    for_each_run(count, [](std::size_t, Engine&) {});
+}
+
+void LongRuns::for_each_run(std::size_t count, const std::function<void(std::size_t, Engine&)>& task) {
+    study_.crew.for_each(
+        count,
+        [&](std::size_t run) {
+            if (!engines_[run]) engines_[run] = Engine::create(study_.plan, {study_.options.seed, run});
+            task(run, *engines_[run]);
+            standings_[run].take_from(*engines_[run]);
+        },
+        [&](std::size_t run, Parcel& parcel) {
+            parcel(standings_[run], cut_short_[run], records_[run]);
+            monitor_.carry_run(run, parcel);
+        });
 }
 
 std::uint64_t LongRuns::effort() const {
     std::uint64_t effort = 0;
-    for (const auto& engine : engines_) effort += engine->effort();
+    for (const Standing& run : standings_) effort += run.effort;
     return effort;
 }
 
@@ -44,30 +58,31 @@ double LongRuns::effort_per_tick() const {
 }
 
 std::size_t LongRuns::deaths() const {
-    return static_cast<std::size_t>(
-        std::ranges::count_if(engines_, [](const auto& e) { return e->death().has_value(); }));
+    return static_cast<std::size_t>(std::ranges::count_if(standings_, &Standing::dead));
 }
 
 Ticks LongRuns::mean_time() const {
     Ticks sum = 0;
-    for (const auto& engine : engines_) sum += engine->now();
+    for (const Standing& run : standings_) sum += run.now;
     return sum / static_cast<Ticks>(engines_.size());
 }
 
 Ticks LongRuns::probe(bool until_a_death) {
     const std::uint64_t most = study_.budget() / engines_.size();
     // A net that dies or loops before any time passes shows that in one run.
-    study_.crew.advance(*engines_.front(), {.until = 0, .effort = most}, &records_.front());
+    for_each_run(1, [&](std::size_t run, Engine& engine) {
+        study_.crew.advance(engine, {.until = 0, .effort = most}, &records_[run]);
+    });
     if (until_a_death && deaths() > 0) return 0;
     for (std::uint64_t effort = std::max<std::uint64_t>(least_probe, 2 * std::uint64_t{plan_.transitions});;
          effort *= 2) {
-        study_.crew.for_each(engines_.size(), [&](std::size_t run) {
-            study_.crew.advance(*engines_[run], {.effort = std::min(effort, most)}, &records_[run]);
-            records_[run].harvest(*engines_[run]);
+        for_each_run(engines_.size(), [&](std::size_t run, Engine& engine) {
+            study_.crew.advance(engine, {.effort = std::min(effort, most)}, &records_[run]);
+            records_[run].harvest(engine);
         });
         Ticks least = forever;
-        for (const auto& engine : engines_) {
-            if (!engine->death()) least = std::min(least, engine->now());
+        for (const Standing& run : standings_) {
+            if (!run.dead) least = std::min(least, run.now);
         }
         if (least > 0 && effort < most) return least;
         if (effort >= most || study_.crew.is_interrupted()) return 0;
@@ -76,30 +91,41 @@ Ticks LongRuns::probe(bool until_a_death) {
 
 bool LongRuns::advance(Ticks slice, std::size_t slices) {
     const auto share = static_cast<std::uint64_t>(effort_left()) / std::max<std::size_t>(1, engines_.size() - deaths());
-    std::atomic<bool> whole = true;
-    study_.crew.for_each(engines_.size(), [&](std::size_t run) {
-        Engine& engine = *engines_[run];
+    std::ranges::fill(cut_short_, 0);
+    for_each_run(engines_.size(), [&](std::size_t run, Engine& engine) {
         const std::uint64_t cap = engine.effort() + share + (engine.death() ? 1 : 0);
         for (std::size_t i = 0; i < slices; ++i) {
             const Ticks end = engine.now() + study_.staggered(slice, run);
             const Halt halt = study_.crew.advance(engine, {.until = end, .effort = cap}, &records_[run]);
             records_[run].harvest(engine);
             if (halt == Halt::effort) {
-                whole = false;
+                cut_short_[run] = 1;
                 return;
             }
             monitor_.note_slice(run, records_[run]);
         }
     });
-    return whole;
+    return std::ranges::count(cut_short_, 1) == 0;
+}
+
+bool LongRuns::scout(Ticks until) const {
+    bool dies = false;
+    const auto look_ahead = [&](std::size_t run) {
+        const auto ahead = engines_[run]->clone();
+        study_.crew.advance(*ahead, {.until = until, .effort = study_.budget() / 8}, nullptr);
+        dies = ahead->death().has_value();
+    };
+    study_.crew.for_each(1, look_ahead, [&](std::size_t, Parcel& parcel) { parcel(dies); });
+    return dies;
 }
 
 void LongRuns::discard() {
-    study_.crew.for_each(engines_.size(), [&](std::size_t run) {
-        records_[run] = statistics::Record(plan_);
-        first_dues_[run].resize(plan_.transitions);
-        for (net::TransitionId t = 0; t < plan_.transitions; ++t) first_dues_[run][t] = engines_[run]->due(t);
-    });
+    std::ranges::fill(records_, statistics::Record(plan_));
+    for (std::size_t run = 0; run < engines_.size(); ++run) {
+        first_dues_[run].clear();
+        for (const Standing::Transition& transition : standings_[run].transitions)
+            first_dues_[run].push_back(transition.due);
+    }
     monitor_.clear();
     warmup_ = mean_time();
     warmup_effort_ = effort();
@@ -125,9 +151,9 @@ std::optional<LongRuns::Sleeper> LongRuns::sleeper() const {
                            (is_exponential(transition.delay.law) && transition.memory != Memory::repeat);
         std::vector<double> waits;
         for (std::size_t run = 0; run < engines_.size(); ++run) {
-            const Ticks due = engines_[run]->due(t);
+            const Ticks due = standings_[run].transitions[t].due;
             if (due < forever && (gains || due == first_dues_[run][t])) {
-                waits.push_back(simulation::to_double(due - engines_[run]->now()));
+                waits.push_back(simulation::to_double(due - standings_[run].now));
             }
         }
         if (waits.empty()) continue;
@@ -139,10 +165,8 @@ std::optional<LongRuns::Sleeper> LongRuns::sleeper() const {
 
 bool LongRuns::something_fell_silent() const {
     for (net::TransitionId t = 0; t < plan_.transitions; ++t) {
-        const auto has_fired = [&](const auto& engine) {
-            return engine->board().transitions[plan_.ranks[t]].firings > 0;
-        };
-        if (total(t, &Meters::firings) == 0 && std::ranges::any_of(engines_, has_fired)) return true;
+        const auto has_fired = [&](const Standing& run) { return run.transitions[t].firings > 0; };
+        if (total(t, &Meters::firings) == 0 && std::ranges::any_of(standings_, has_fired)) return true;
     }
     return false;
 }
@@ -158,10 +182,10 @@ Findings LongRuns::findings() {
     Findings found{.records = std::move(records_),
                    .evidence = {.basis = basis()},
                    .partial = study_.crew.is_interrupted(),
-                   .firings_of_first_run = engines_.front()->firings(),
+                   .firings_of_first_run = standings_.front().firings,
                    .runs = engines_.size(),
                    .warmup = warmup_};
-    for (const auto& engine : engines_) found.firings += engine->firings();
+    for (const Standing& run : standings_) found.firings += run.firings;
     return found;
 }
 

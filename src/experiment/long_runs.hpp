@@ -7,6 +7,7 @@
 
 #include "experiment/study.hpp"
 #include "statistics/monitor.hpp"
+#include "statistics/standing.hpp"
 
 namespace pnsim::experiment {
 
@@ -28,10 +29,12 @@ public:
     Ticks probe(bool until_a_death);
     /// Advances each run by `slices` of that (staggered) length. Returns false if it was cut short.
     bool advance(Ticks slice, std::size_t slices);
+    /// Whether the first run, sent ahead alone, dies by then.
+    [[nodiscard]] bool scout(Ticks until) const;
     /// Drops all that was measured so far.
     void discard();
 
-    [[nodiscard]] std::span<const std::unique_ptr<simulation::Engine>> engines() const { return engines_; }
+    [[nodiscard]] std::span<const statistics::Standing> standings() const { return standings_; }
     [[nodiscard]] const std::vector<statistics::Record>& records() const { return records_; }
     [[nodiscard]] statistics::Monitor& monitor() { return monitor_; }
     [[nodiscard]] std::uint64_t effort() const;
@@ -53,12 +56,16 @@ public:
     [[nodiscard]] Findings findings();
 
 private:
+    /// Has the first `count` runs do that, each on its own rank, and tells every rank where they then stand.
+    void for_each_run(std::size_t count, const std::function<void(std::size_t, simulation::Engine&)>& task);
     [[nodiscard]] Ticks mean_time() const;
     [[nodiscard]] double total(net::TransitionId transition, double simulation::Readings::Transition::*meter) const;
 
     const Study& study_;
     const simulation::Plan& plan_;
-    std::vector<std::unique_ptr<simulation::Engine>> engines_;
+    std::vector<std::unique_ptr<simulation::Engine>> engines_;  ///< null where another rank has the run
+    std::vector<statistics::Standing> standings_;
+    std::vector<std::uint8_t> cut_short_;  ///< by run, in the last `advance`
     std::vector<statistics::Record> records_;
     statistics::Monitor monitor_;
     std::vector<std::vector<Ticks>> first_dues_;  ///< by run and transition, when measuring began

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <cmath>
 
+#include "experiment/intervals.hpp"
 #include "experiment/study.hpp"
 
 namespace pnsim::experiment {
@@ -33,6 +34,7 @@ public:
         const bool ends_surely =
             course.limits.until < simulation::forever || course.limits.firings < simulation::countless;
         if (study.options.budget || !ends_surely) allowance_ = course.budget;
+        if (study.options.every) intervals_.emplace(study, course, groups_);
     }
 
     std::optional<Findings> run() {
@@ -47,10 +49,13 @@ public:
             make_runs(goal);
             if (abandoned_) return std::nullopt;
             if (findings_.partial || total().cut_short > 0 || (!total().random && !course_.steady)) break;
-            if (!course_.runs) imprecision = findings_.figures(plan_).imprecision(total().finished == findings_.runs);
+            if (!course_.runs)
+                imprecision =
+                    findings_.figures(plan_).imprecision(total().finished == findings_.runs, study_.yardsticks);
             goal = next_goal(imprecision);
         }
         conclude(imprecision);
+        if (intervals_ && !findings_.partial) findings_.intervals = intervals_->figures(findings_.evidence);
         return std::move(findings_);
     }
 
@@ -108,24 +113,42 @@ private:
         const std::uint64_t cap = allowance_ == simulation::countless
                                       ? left
                                       : std::max(left / std::min(goal - begin, groups_), allowance_ / 8) + 1;
-        study_.crew.for_each(tallies_.size(), [&](std::size_t group) {
-            std::unique_ptr<Engine> engine;
-            Tally tally = tallies_[group];
-            const std::uint64_t first = begin + (group + groups_ - begin % groups_) % groups_;
-            for (std::uint64_t run = first; run < goal && tally.cut_short == 0 && !abandoned_; run += groups_) {
-                if (run > 0 && study_.crew.is_interrupted()) break;
-                if (engine) engine->restart({study_.options.seed, run});
-                if (!engine) engine = Engine::create(study_.plan, {study_.options.seed, run});
-                make_run(*engine, run, course_.must_die && run < first_runs ? std::min(cap, allowance_ / 8 + 1) : cap,
-                         findings_.records[group], tally);
+        // Groups that share the records of the intervals are one task.
+        const std::size_t tasks = std::min(tallies_.size(), intervals_ ? intervals_->groups() : SIZE_MAX);
+        if (intervals_) intervals_->open(tasks);
+        const auto make = [&](std::size_t task) {
+            for (std::size_t group = task; group < tallies_.size(); group += tasks) {
+                make_runs_of(group, begin + (group + groups_ - begin % groups_) % groups_, goal, cap);
             }
-            tallies_[group] = tally;
+        };
+        study_.crew.for_each(tasks, make, [&](std::size_t task, Parcel& parcel) {
+            for (std::size_t group = task; group < tallies_.size(); group += tasks) {
+                parcel(tallies_[group], findings_.records[group]);
+            }
+            if (intervals_) intervals_->carry_group(task, parcel);
+            if (task == 0) parcel(findings_.firings_of_first_run);
+            bool abandoned = abandoned_;
+            parcel(abandoned);
+            if (abandoned) abandoned_ = true;
         });
         const Tally sum = total();
         findings_.runs = sum.runs;
         findings_.firings = sum.firings;
         findings_.evidence.basis.stretches = static_cast<double>(sum.runs);
         findings_.partial = study_.crew.is_interrupted();
+    }
+
+    void make_runs_of(std::size_t group, std::uint64_t first, std::uint64_t goal, std::uint64_t cap) {
+        std::unique_ptr<Engine> engine;
+        Tally tally = tallies_[group];
+        for (std::uint64_t run = first; run < goal && tally.cut_short == 0 && !abandoned_; run += groups_) {
+            if (run > 0 && study_.crew.is_asked_to_stop()) break;
+            if (engine) engine->restart({study_.options.seed, run});
+            if (!engine) engine = Engine::create(study_.plan, {study_.options.seed, run});
+            make_run(*engine, run, course_.must_die && run < first_runs ? std::min(cap, allowance_ / 8 + 1) : cap,
+                     findings_.records[group], tally);
+        }
+        tallies_[group] = tally;
     }
 
     void make_run(Engine& engine, std::uint64_t run, std::uint64_t cap, Record& record, Tally& tally) {
@@ -143,11 +166,12 @@ private:
             simulation::Readings dropped(plan_);
             engine.harvest(dropped, nullptr);
         }
-        const Halt halt = study_.crew.advance(engine, limits, &record);
+        const Halt halt = intervals_ && engine.now() >= warmup ? intervals_->advance(engine, limits, run, record)
+                                                               : study_.crew.advance(engine, limits, &record);
         record.harvest(engine);
         record.end_run(engine);
         if (run == 0) findings_.firings_of_first_run = engine.firings();
-        if (halt == Halt::effort && course_.must_die && run < first_runs && !study_.crew.is_interrupted())
+        if (halt == Halt::effort && course_.must_die && run < first_runs && !study_.crew.is_asked_to_stop())
             abandoned_ = true;
         ++tally.runs;
         tally.firings += engine.firings();
@@ -191,6 +215,7 @@ private:
     std::uint64_t groups_;
     std::uint64_t allowance_ = simulation::countless;  ///< the effort at which runs are cut short
     std::vector<Tally> tallies_;
+    std::optional<Intervals> intervals_;
     std::atomic<bool> abandoned_ = false;
     Findings findings_;
 };

@@ -6,12 +6,16 @@
 
 #include "experiment/advice.hpp"
 #include "experiment/replay.hpp"
+#include "experiment/run_flat.hpp"
+#include "net/fingerprint.hpp"
 #include "pnsim/net/flatten.hpp"
+#include "results/option_text.hpp"
 
 namespace pnsim {
 namespace {
 
 using experiment::Findings;
+using experiment::Service;
 using experiment::Study;
 
 void check(const RunOptions& options) {
@@ -37,54 +41,28 @@ void check(const RunOptions& options) {
             "it leaves nothing of the run to measure", "Make it shorter than --until");
 }
 
-experiment::Course course_of(const Study& study) {
-    const RunOptions& options = study.options;
-    const simulation::Timebase& timebase = study.plan->timebase;
-    experiment::Course course{
-        .warmup = timebase.ticks(options.warmup), .runs = options.replications, .budget = study.budget()};
-    if (options.until) {
-        course.limits.until = timebase.ticks(*options.until);
-        if (course.limits.until >= simulation::farthest) {
-            throw Error(SourcePosition::in("--until"), "it is over 10^18 times the net's shortest delay", "Give less");
-        }
-    }
-    if (options.firings) course.limits.firings = *options.firings;
-    if (options.stop_after) {
-        course.limits.counted = study.plan->net->transition_names.at(options.stop_after->transition,
-                                                                     SourcePosition::in("--stop-after"), "it");
-        course.limits.count = options.stop_after->firings;
-    }
-    course.limits.on_condition = options.stop_when.has_value();
-    return course;
-}
-
-Findings find(const Study& study, std::vector<IntervalResults>& intervals) {
+Findings find(const Study& study) {
     const RunOptions& options = study.options;
     if (!options.until && !options.stop_after && !options.stop_when && !options.firings)
         return run_without_limit(study);
-    const experiment::Course course = course_of(study);
-    const auto edges = options.every ? interval_edges(study, course) : std::vector<experiment::Ticks>{};
     // NOLINTNEXTLINE(bugprone-unchecked-optional-access): only must_die gives none
-    Findings findings = replicate(study, course).value();
-    if (options.every && !findings.partial) intervals = by_interval(study, course, edges, findings);
-    return findings;
+    return replicate(study, course_of(study)).value();
 }
 
-Results run_compiled(const Net& net, const RunOptions& options, bool infer_flow) {
+Results run_compiled(const Net& net, const RunOptions& options, const Service& service, bool infer_flow) {
     const auto compiled = std::make_shared<const net::CompiledNet>(net::compile(net, {options.stop_when, infer_flow}));
-    experiment::Crew crew(options);
-    const Study study{std::make_shared<const simulation::Plan>(compiled, simulation::PlanOptions{.step = options.step}),
-                      options, crew};
+    const simulation::PlanOptions planning{.step = options.step, .prompt = options.every.has_value()};
+    const Study study{std::make_shared<const simulation::Plan>(compiled, planning), options, service.crew,
+                      service.yardsticks};
     const bool follows = options.trace || options.departure;
-    std::vector<IntervalResults> intervals;
-    const Findings findings = find(study, intervals);
+    Findings findings = find(study);
     if (follows) follow_first_run(study, findings.firings_of_first_run);
 
     Results results{.net = net.name,
                     .time_unit = net.time_unit,
                     .outcome = findings.outcome,
                     .finite = findings.evidence.finite,
-                    .partial = findings.partial || ((follows || options.every) && crew.is_interrupted()),
+                    .partial = findings.partial || (follows && service.crew.is_asked_to_stop()),
                     .exact = findings.evidence.basis.exact,
                     .firings = findings.firings,
                     .runs = findings.runs,
@@ -92,10 +70,13 @@ Results run_compiled(const Net& net, const RunOptions& options, bool infer_flow)
                     .confidence = options.confidence,
                     .precision = options.precision,
                     .warmup = study.plan->timebase.time(findings.warmup),
-                    .intervals = std::move(intervals),
+                    .intervals = std::move(findings.intervals),
                     .notes = findings.notes};
     for (const net::PlaceId place : findings.unstable) results.unstable.push_back(compiled->places[place].name);
-    findings.figures(*study.plan).report(results);
+    const statistics::Figures figures = findings.figures(*study.plan);
+    figures.report(results);
+    if (service.scatter) results.scatter = figures.scatter();
+    if (options.histograms) results.histograms = figures.histograms(results);
     results.notes.insert(results.notes.end(), compiled->notes.begin(), compiled->notes.end());
     experiment::advise(*compiled, results);
     return results;
@@ -103,21 +84,43 @@ Results run_compiled(const Net& net, const RunOptions& options, bool infer_flow)
 
 }  // namespace
 
-Results run(const Net& given, const RunOptions& options) {
-    const Flat flat(given);
-    const Net& net = flat.net();
+Provenance experiment::provenance_of(const Net& flat, const RunOptions& options) {
+    OptionText all;
+    all.number("--precision", options.precision).number("--confidence", options.confidence);
+    all.number("--budget", options.budget).number("--until", options.until).number("--every", options.every);
+    if (const auto& limit = options.stop_after) {
+        all.words("--stop-after", limit->transition + "=" + std::to_string(limit->firings));
+    }
+    if (options.stop_when) all.words("--stop-when", options.stop_when->text());
+    all.number("--firings", options.firings).number("--replications", options.replications);
+    if (options.warmup != 0) all.number("--warmup", options.warmup);
+    if (options.step != 0) all.number("--step", options.step);
+    return {std::string(version()), net::fingerprint(flat), all.number("--seed", options.seed).text};
+}
+
+Results experiment::run_flat(const Net& net, const RunOptions& options, const Service& service) {
     const auto began = std::chrono::steady_clock::now();
     check(options);
     Results results;
     try {
-        results = run_compiled(net, options, true);
+        results = run_compiled(net, options, service, true);
     } catch (const simulation::TooManyTokens&) {
         // A flow that the user did not ask for must not be why the run fails.
         if (!net.flows.empty()) throw;
-        results = run_compiled(net, options, false);
+        results = run_compiled(net, options, service, false);
         results.notes.emplace_back("The net holds too many tokens at once to follow them as customers.");
     }
     results.machine_seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
+    return results;
+}
+
+Results run(const Net& given, const RunOptions& options) {
+    const Flat flat(given);
+    Provenance provenance = experiment::provenance_of(flat.net(), options);
+    if (options.ranks != nullptr) experiment::require_agreement(*options.ranks, provenance);
+    experiment::Crew crew(options);
+    Results results = experiment::run_flat(flat.net(), options, {crew});
+    results.provenance = std::move(provenance);
     return results;
 }
 

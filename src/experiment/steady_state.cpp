@@ -30,21 +30,21 @@ public:
     enum class Verdict : std::uint8_t { found, dies, needs_more_runs };
 
     SteadyState(const Study& study, std::size_t runs, bool may_die)
-        : study_(study), net_(*study.plan->net), runs_(study, runs), growth_(net_), may_die_(may_die) {}
+        : study_(study), net_(*study.plan->net), runs_(study, runs), growth_(*study.plan), may_die_(may_die) {}
 
     Verdict search() {
         study_.crew.begin_stage("warming up", 0);
         const Ticks probed = runs_.probe(may_die_);
         if (runs_.deaths() > 0 && (may_die_ || probed >= forever)) return Verdict::dies;
         if (study_.plan->period >= forever) {
-            if (may_die_ && scout(forever)) return Verdict::dies;
+            if (may_die_ && runs_.scout(forever)) return Verdict::dies;
             throw Error(net_.position, "a schedule has no period, so the net has no steady state",
                         "Give the schedule a period, or end the run with --until");
         }
         if (probed == 0 || !runs_.advance(std::max(probed, study_.plan->timebase.ticks(study_.options.warmup)), 1)) {
             return conclude(Outcome::imprecise);
         }
-        growth_.observe(runs_.engines());
+        growth_.observe(runs_.standings());
         // Each window is as long as all that went before, which is dropped as its warm-up.
         while (true) {
             slice_ = next_slice();
@@ -63,28 +63,21 @@ private:
         return study_.staggered(window / slices_per_window + 1, 0);
     }
 
-    /// Whether one run, sent ahead alone, dies by then.
-    bool scout(Ticks until) {
-        const auto ahead = runs_.engines().front()->clone();
-        study_.crew.advance(*ahead, {.until = until, .effort = study_.budget() / 8}, nullptr);
-        return ahead->death().has_value();
-    }
-
     /// Nothing if the window was still part of the warm-up.
     std::optional<Verdict> try_window() {
         const bool whole = advance_within_budget(slices_per_window);
         if (may_die_ && runs_.deaths() > 0) return Verdict::dies;
-        if (whole) growth_.observe(runs_.engines());
+        if (whole) growth_.observe(runs_.standings());
         if (may_die_ && growth_.windows_until_drained() > 0 && !std::exchange(scouted_, true)) {
             const double ahead = to_double(runs_.measured()) * (4 * growth_.windows_until_drained() + 4);
-            if (scout(runs_.warmup() + simulation::rounded<Ticks>(ahead))) return Verdict::dies;
+            if (runs_.scout(runs_.warmup() + simulation::rounded<Ticks>(ahead))) return Verdict::dies;
         }
         // A window that the budget would cut to less than this one is not worth the loss of this one.
         const double cost = runs_.effort_per_tick() * to_double(runs_.measured());
         const bool last = !whole || 0.85 * runs_.effort_left() < cost || growth_.tracked_gain() > most_tracked_gain;
         const auto sleeper = runs_.sleeper();
         const bool awaited = sleeper && !last && is_within_reach(*sleeper);
-        if (!awaited) unstable_ = growth_.unstable(runs_.engines(), last);
+        if (!awaited) unstable_ = growth_.unstable(runs_.standings(), last);
         if (!unstable_.empty()) return conclude(Outcome::unstable);
 
         const Monitor::Verdict seen = runs_.monitor().judge(false_alarms_at_first);
@@ -95,7 +88,7 @@ private:
             if (last) return conclude(Outcome::imprecise);
             return std::nullopt;
         }
-        if (runs_.engines().size() < usual_runs && (seen.disagree || runs_.something_fell_silent())) {
+        if (runs_.standings().size() < usual_runs && (seen.disagree || runs_.something_fell_silent())) {
             return Verdict::needs_more_runs;
         }
         return measure();
@@ -117,7 +110,8 @@ private:
 
     [[nodiscard]] double excess() const {
         const statistics::Evidence evidence{.records = runs_.records(), .basis = runs_.basis()};
-        return statistics::Figures(*study_.plan, evidence).imprecision(false) / study_.options.precision;
+        return statistics::Figures(*study_.plan, evidence).imprecision(false, study_.yardsticks) /
+               study_.options.precision;
     }
 
     /// Lengthens the window until its figures are precise. Nothing if a slow drift shows after all.
@@ -206,7 +200,7 @@ private:
                 "interval and may be far off. A queue at a load of 100% never settles; near it, raise --budget.");
         }
         if (runs_.deaths() > 0) {
-            notes.push_back("In " + std::to_string(runs_.deaths()) + " of " + std::to_string(runs_.engines().size()) +
+            notes.push_back("In " + std::to_string(runs_.deaths()) + " of " + std::to_string(runs_.standings().size()) +
                             " runs the net died; these count with their last marking.");
         }
         return notes;

@@ -19,6 +19,7 @@ struct Study {
     std::shared_ptr<const simulation::Plan> plan;
     const RunOptions& options;
     Crew& crew;
+    std::span<const statistics::Yardstick> yardsticks;
 
     [[nodiscard]] std::uint64_t budget() const { return options.budget.value_or(RunOptions::default_budget); }
     /// By how much a large net cuts its runs and records, to save memory and warm-ups.
@@ -44,6 +45,7 @@ struct Findings {
     Ticks warmup = 0;
     std::vector<net::PlaceId> unstable;
     std::vector<std::string> notes;
+    std::vector<IntervalResults> intervals;
 
     [[nodiscard]] statistics::Figures figures(const simulation::Plan& plan) const {
         statistics::Evidence whole = evidence;
@@ -64,6 +66,10 @@ struct Course {
     std::uint64_t budget = 0;
 };
 
+/// As the options say. Throws Error for a limit that the net cannot have.
+[[nodiscard]] Course course_of(const Study& study);
+
+/// With RunOptions::every, the plan must be prompt.
 [[nodiscard]] std::optional<Findings> replicate(const Study& study, const Course& course);
 
 /// For a net with no limit on its runs: its steady state or, if it dies by itself, its finite runs.

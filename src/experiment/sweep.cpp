@@ -1,174 +1,218 @@
+// Keeps the books of a sweep: what is left to do, and what the finished points say together.
 #include "pnsim/experiment/sweep.hpp"
 
 #include <algorithm>
-#include <atomic>
+#include <chrono>
 #include <map>
-#include <thread>
 
-#include "experiment/crew.hpp"
+#include "experiment/differences.hpp"
+#include "experiment/dispatch.hpp"
 #include "experiment/fit.hpp"
-#include "experiment/goal.hpp"
 #include "model/words.hpp"
-#include "pnsim/analysis/solve.hpp"
-#include "pnsim/model/settings.hpp"
-#include "pnsim/net/flatten.hpp"
+#include "pnsim/experiment/ranks.hpp"
 
 namespace pnsim {
 namespace {
 
-/// A close call is run again this often at most, each time three times as precisely.
-constexpr int most_refinements = 4;
+using Clock = std::chrono::steady_clock;
+using Slots = std::vector<std::optional<SweepPoint>>;
+
+/// Each point keeps its own. Here a few stand once, with the first point that has them unless all do.
+void gather_notes(SweepResults& found) {
+    constexpr std::size_t most = 5;
+    std::map<std::string_view, std::size_t> counts;
+    std::vector<std::string> undecided;
+    for (const SweepPoint& point : found.points) {
+        for (const std::string& note : point.results.notes) ++counts[note];
+        if (point.goal == GoalVerdict::undecided) undecided.push_back(found.label(point));
+    }
+    for (std::size_t u = 0; u < std::min(most, undecided.size()); ++u) {
+        found.notes.push_back("Whether " + printable(undecided[u]) + " meets the goal stays undecided.");
+    }
+    if (undecided.size() > most)
+        found.notes.push_back("So it does at " + std::to_string(undecided.size() - most) + " more.");
+    const std::size_t different = counts.size();
+    for (const SweepPoint& point : found.points) {
+        for (const std::string& note : point.results.notes) {
+            const auto entry = different - counts.size() < most ? counts.find(note) : counts.end();
+            if (entry == counts.end()) continue;
+            found.notes.push_back(entry->second == found.points.size()
+                                      ? note
+                                      : "First with " + printable(found.label(point)) + ": " + note);
+            counts.erase(entry);
+        }
+    }
+    if (!counts.empty()) found.notes.emplace_back("--json has each point's other notes.");
+}
 
 class Sweeper {
 public:
-    Sweeper(const Net& net, const SweepOptions& options) : net_(net), options_(options), crew_(options.run) {
-        const SourcePosition position = SourcePosition::in("--vary");
-        if (options.factors.empty()) throw Error({}, "nothing is varied", "Name something, as in --vary agents=10..16");
-        for (const Factor& factor : options.factors) {
-            if (factor.values.empty()) throw Error(position, quote(factor.name) + " has no values", "Give it some");
-            if (std::ranges::count(found_.factors, factor.name) > 0) {
-                throw Error(position, quote(factor.name) + " is varied twice", "List all its values in one option");
-            }
-            found_.factors.push_back(factor.name);
-        }
+    Sweeper(const Net& net, const SweepOptions& options)
+        : options_(options), points_(options), evaluator_(net, options, points_), slots_(points_.size()) {
         if (!options.fit.empty() && !options.goals.empty()) {
             throw Error(SourcePosition::in("--fit"), "it needs every point, but --first stops early",
                         "Give one of them");
         }
-        points_.resize(experiment::points_of(options.factors));
+        if (!options.fit.empty()) regression_.emplace(points_);
+        const experiment::Evaluator::Setup first = evaluator_.set_up(0);
+        frame_ = {.factors = points_.factors(),
+                  .notes = options.plan.notes,
+                  .plan = options.plan.name,
+                  .generators = options.plan.generators,
+                  .row_factors = points_.searches_rows() ? options.plan.factors.size() : 0,
+                  .rows = points_.searches_rows() ? options.plan.rows.size() : 0,
+                  .provenance = first.provenance};
+        for (const std::string& measure : options.shown) frame_.focus.push_back({measure});
+        for (const experiment::Goal& goal : first.goals) frame_.focus.push_back(goal.focus());
+        if (regression_) frame_.focus.push_back({options.fit});
     }
 
     SweepResults run() {
-        std::optional<experiment::Regression> regression;
-        if (!options_.fit.empty()) regression.emplace(options_.factors);
-        options_.goals.empty() ? visit_all() : search();
-        for (std::optional<SweepPoint>& point : points_) {
-            if (point) found_.points.push_back(std::move(*point));
+        Ranks* const ranks = options_.run.ranks;
+        if (ranks != nullptr) {
+            Provenance all = frame_.provenance;
+            all.options += std::to_string(points_.size()) + evaluator_.set_up(points_.size() - 1).provenance.model;
+            experiment::require_agreement(*ranks, all);
         }
-        found_.partial = crew_.is_interrupted() || std::ranges::any_of(found_.points, [](const SweepPoint& point) {
-                             return point.results.partial;
-                         });
-        gather_notes();
-        if (regression && !found_.partial) found_.fit = regression->fit(options_.fit, found_.points);
-        if (regression && !found_.fit) {
-            found_.notes.push_back("There is no fit, because " + quote(options_.fit) + " is not known at every point.");
-        }
-        return std::move(found_);
+        adopt_earlier();
+        const auto take = [&](std::size_t index, SweepPoint point) {
+            if (options_.finished) options_.finished(frame_.factors, point);
+            firings_ += point.results.firings;
+            const bool ends_its_search = point.goal == GoalVerdict::met;
+            left_ -= ends_its_search ? points_.stretch() - index % points_.stretch() : 1;
+            slots_[index] = std::move(point);
+            has_news_ = true;
+        };
+        const std::vector<experiment::Job> all_jobs = jobs();
+        for (const experiment::Job& job : all_jobs) left_ += job.end - job.begin;
+        dispatch(all_jobs, evaluator_, options_, {take, [&] { tick(); }});
+        if (ranks != nullptr && ranks->rank() != 0) return frame_;
+
+        const bool is_complete = jobs().empty();
+        SweepResults found = assembled(std::move(slots_), is_complete);
+        gather_notes(found);
+        if (regression_) add_fit(found);
+        return found;
     }
 
 private:
-    /// Many points keep the threads busier than the rounds of one do. Chains may be too large to have several at once.
-    void visit_all() {
-        const unsigned threads = options_.run.threads > 0 ? options_.run.threads : std::thread::hardware_concurrency();
-        if (options_.exact || points_.size() < std::size_t{4} * threads) {
-            for (std::size_t p = 0; p < points_.size(); ++p) visit(p, options_.run.threads);
-        } else {
-            crew_.for_each(points_.size(), [&](std::size_t p) { visit(p, 1); });
+    void adopt_earlier() {
+        if (options_.earlier.empty()) return;
+        std::multimap<std::vector<std::string>, std::size_t> indices;
+        for (std::size_t p = 0; p < points_.size(); ++p) indices.emplace(points_.values(p), p);
+        const auto refuse = [&](const std::string& cause) {
+            throw Error(options_.earlier_source, cause,
+                        "Repeat the command that made it, or remove the file to start anew");
+        };
+        for (const SweepPoint& point : options_.earlier) {
+            const auto [first, last] = indices.equal_range(point.values);
+            if (first == last) refuse("it has a point, at " + listed(point.values) + ", that this sweep has not");
+            const Provenance& then = point.results.provenance;
+            const Provenance now = evaluator_.set_up(first->second).provenance;
+            if (then.model != now.model) {
+                refuse("it came from another model (" + printable(then.model) + ", not " + now.model + ")");
+            }
+            if (then.options != now.options) {
+                refuse("it came from other options (" + printable(then.options) + "), not these (" +
+                       printable(now.options) + ")");
+            }
+            for (auto twin = first; twin != last; ++twin) slots_[twin->second] = point;
+        }
+        const auto older = std::ranges::find_if(
+            options_.earlier, [](const SweepPoint& point) { return point.results.provenance.version != version(); });
+        if (older != options_.earlier.end()) {
+            frame_.notes.push_back("Some points were made by pnsim " + printable(older->results.provenance.version) +
+                                   ".");
         }
     }
 
-    void search() {
-        for (std::size_t p = 0; p < points_.size() && !found_.chosen; ++p) {
-            visit(p, options_.run.threads);
-            if (!points_[p]) return;
-            if (points_[p]->goal == GoalVerdict::met) found_.chosen = p;
-            if (points_[p]->goal != GoalVerdict::undecided) continue;
-            found_.notes.push_back("Whether " + found_.label(*points_[p]) + " meets the goal stays undecided.");
+    [[nodiscard]] std::vector<experiment::Job> jobs() const {
+        std::vector<experiment::Job> all;
+        for (std::size_t begin = 0; begin < slots_.size(); begin += points_.stretch()) {
+            const std::size_t end = begin + points_.stretch();
+            std::size_t p = begin;
+            while (p < end && slots_[p] && slots_[p]->goal != GoalVerdict::met) ++p;
+            if (p < end && !slots_[p]) all.push_back({p, end});
         }
+        return all;
     }
 
-    void visit(std::size_t index, unsigned threads) {
-        if (crew_.is_interrupted()) return;
-        SweepPoint point;
-        const std::vector<std::size_t> levels = experiment::levels_at(options_.factors, index);
-        for (std::size_t f = 0; f < levels.size(); ++f) point.values.push_back(options_.factors[f].values[levels[f]]);
-        try {
-            evaluate(point, threads);
-        } catch (const Error& error) {
-            const std::string_view message = error.what();
-            throw Error({}, "with " + printable(found_.label(point)) + ": " +
-                                std::string(message.substr(0, message.size() - (message.ends_with('.') ? 1 : 0))));
+    void tick() {
+        constexpr std::chrono::milliseconds pause(100);
+        constexpr int pauses_per_interim = 50;
+        const Clock::time_point now = Clock::now();
+        if (options_.run.progress && now >= next_progress_) {
+            options_.run.progress(
+                {"sweeping", firings_, 1 - static_cast<double>(left_) / static_cast<double>(slots_.size())});
+            next_progress_ = now + pause;
         }
-        if (crew_.is_interrupted()) return;
-        firings_ += point.results.firings;
-        points_[index] = std::move(point);
-        const double share = static_cast<double>(++done_) / static_cast<double>(points_.size());
-        if (options_.run.progress && std::this_thread::get_id() == caller_) {
-            options_.run.progress({"sweeping", firings_, share});
-        }
+        if (!options_.interim || !has_news_ || now < next_interim_ || left_ == 0) return;
+        SweepResults so_far = assembled(Slots(slots_), false);
+        options_.interim(so_far);
+        has_news_ = false;
+        next_interim_ = Clock::now() + std::max<Clock::duration>(pause, pauses_per_interim * (Clock::now() - now));
     }
 
-    void evaluate(SweepPoint& point, unsigned threads) const {
-        Net net = net_;
-        for (std::size_t f = 0; f < point.values.size(); ++f) {
-            set(net, found_.factors[f], point.values[f], SourcePosition::in("--vary"));
-        }
-        if (!is_flat(net)) net = flatten(net);
-        RunOptions run = options_.run;
-        if (options_.prepare) options_.prepare(net, run);
-        run.threads = threads;
-        run.stop = options_.run.stop;
-        run.progress = nullptr;
-        run.trace = nullptr;
-        run.departure = nullptr;
-        if (!options_.fit.empty()) experiment::require_measure(net, options_.fit, SourcePosition::in("--fit"));
-        std::vector<experiment::Goal> goals;
-        for (const std::string& goal : options_.goals) goals.emplace_back(goal, net);
-        for (int refinement = 0; refinement <= most_refinements; ++refinement) {
-            point.results = options_.exact ? solved(net, run) : pnsim::run(net, run);
-            if (goals.empty()) return;
-            point.goal = point.results.partial ? GoalVerdict::undecided : GoalVerdict::met;
-            if (point.results.partial) return;
-            for (const experiment::Goal& goal : goals) point.goal = std::max(*point.goal, goal.verdict(point.results));
-            const bool at_its_limit = options_.exact || point.results.exact || run.replications ||
-                                      point.results.outcome == Outcome::imprecise;
-            if (point.goal != GoalVerdict::undecided || at_its_limit) return;
-            run.precision /= 3;
-        }
-    }
-
-    static Results solved(const Net& net, const RunOptions& run) {
-        if (run.stop_after || run.firings || run.step > 0 || run.warmup > 0) {
-            throw Error(SourcePosition::in("--exact"),
-                        "a Markov chain knows nothing of --stop-after, --firings, --step or --warmup",
-                        "Leave them out, or simulate");
-        }
-        return solve(net, {run.until, run.stop_when, {.threads = run.threads, .stop = run.stop}});
-    }
-
-    /// Each point keeps its own. Here a few stand once, with the first point that has them unless all do.
-    void gather_notes() {
-        constexpr std::size_t most = 5;
-        std::map<std::string_view, std::size_t> counts;
-        for (const SweepPoint& point : found_.points) {
-            for (const std::string& note : point.results.notes) ++counts[note];
-        }
-        const std::size_t different = counts.size();
-        for (const SweepPoint& point : found_.points) {
-            for (const std::string& note : point.results.notes) {
-                const auto entry = different - counts.size() < most ? counts.find(note) : counts.end();
-                if (entry == counts.end()) continue;
-                found_.notes.push_back(entry->second == found_.points.size()
-                                           ? note
-                                           : "First with " + printable(found_.label(point)) + ": " + note);
-                counts.erase(entry);
+    /// A search counts up to its first gap or its first success.
+    [[nodiscard]] SweepResults assembled(Slots&& slots, bool is_complete) const {
+        SweepResults found = frame_;
+        found.partial = found.unfinished = !is_complete;
+        std::vector<std::optional<std::size_t>> positions(slots.size());
+        for (std::size_t begin = 0; begin < slots.size(); begin += points_.stretch()) {
+            for (std::size_t p = begin; p < begin + points_.stretch() && slots[p]; ++p) {
+                positions[p] = found.points.size();
+                SweepPoint& point = found.points.emplace_back(std::move(*slots[p]));
+                if (points_.row(p) != nullptr) point.signs = points_.row(p)->signs;
+                found.partial = found.partial || point.results.partial;
+                if (point.goal != GoalVerdict::met) continue;
+                if (!found.chosen) found.chosen = positions[p];
+                break;
             }
         }
-        if (!counts.empty()) found_.notes.emplace_back("--json has each point's other notes.");
+        for (std::size_t p = 0; p < baselines_.size(); ++p) {
+            if (!positions[p] || !baselines_[p]) continue;
+            SweepPoint& point = found.points[*positions[p]];
+            point.baseline = positions[*baselines_[p]];
+            if (!point.baseline || point.baseline == positions[p]) continue;
+            point.differences = experiment::differences(point.results, found.points[*point.baseline].results);
+        }
+        return found;
     }
 
-    const Net& net_;
+    void add_fit(SweepResults& found) const {
+        if (!found.partial) found.fit = regression_->fit(options_.fit, found.points);
+        if (!found.fit) {
+            found.notes.push_back("There is no fit, because " + quote(options_.fit) + " is not known at every point.");
+        } else if (regression_->lacks_products()) {
+            found.notes.emplace_back(
+                "The fit has no products: the points are too few for them, or the factors too many.");
+        }
+    }
+
     const SweepOptions& options_;
-    experiment::Crew crew_;
-    std::thread::id caller_ = std::this_thread::get_id();
-    std::vector<std::optional<SweepPoint>> points_;
-    std::atomic<std::size_t> done_ = 0;
-    std::atomic<std::uint64_t> firings_ = 0;
-    SweepResults found_;
+    experiment::Points points_;
+    std::vector<std::optional<std::size_t>> baselines_ = points_.baselines();
+    experiment::Evaluator evaluator_;
+    std::optional<experiment::Regression> regression_;
+    SweepResults frame_;  ///< all but the points
+    Slots slots_;
+    std::size_t left_ = 0;
+    std::uint64_t firings_ = 0;
+    bool has_news_ = false;
+    Clock::time_point next_progress_;
+    Clock::time_point next_interim_;
 };
 
 }  // namespace
 
 SweepResults sweep(const Net& net, const SweepOptions& options) { return Sweeper(net, options).run(); }
+
+Trial trial_of(const Net& net, const SweepOptions& options, const SweepPoint& point) {
+    const experiment::Points points(options);
+    for (std::size_t p = 0; p < points.size(); ++p) {
+        if (points.values(p) == point.values) return experiment::Evaluator(net, options, points).set_up(p).trial;
+    }
+    throw Error({}, "the sweep has no point at " + listed(point.values));
+}
 
 }  // namespace pnsim

@@ -76,6 +76,7 @@ void set(void* object, const Attributes& attributes) {
 /// faster, and the layers mean something.
 Attributes turned(Attributes attributes) {
     attributes["dir"] = "back";
+    if (attributes.contains("class")) attributes["class"] += " turned";
     if (auto head = attributes.extract("arrowhead")) attributes["arrowtail"] = head.mapped();
     return attributes;
 }

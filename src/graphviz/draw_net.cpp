@@ -6,14 +6,17 @@
 #include <utility>
 
 #include "graphviz/layers.hpp"
+#include "graphviz/load_marks.hpp"
 #include "model/words.hpp"
 #include "net/compiled_net.hpp"
+#include "pnsim/net/flatten.hpp"
 
 namespace pnsim {
 namespace {
 
 using graphviz::Attributes;
 using graphviz::Diagram;
+using graphviz::LoadMarks;
 
 constexpr double points_per_inch = 72;
 constexpr Point place_size{32, 32};
@@ -113,9 +116,11 @@ std::string with_words_below(const std::string& inside, const std::string& words
 
 class NetPicture {
 public:
-    NetPicture(const Net& net, const net::CompiledNet& compiled, std::span<const std::size_t> shown, double scale)
+    NetPicture(const Net& net, const net::CompiledNet& compiled, std::span<const std::size_t> shown, double scale,
+               const LoadMarks* loads)
         : net_(net),
           compiled_(compiled),
+          loads_(loads),
           scale_(scale),
           nodes_(net.places.size() + net.transitions.size(), Diagram::outside) {
         diagram.is_placed = scale > 0;
@@ -125,6 +130,7 @@ public:
         for (const std::size_t node : shown) add_node(node);
         for (const Arc& arc : net.arcs) add_arc(arc);
         if (!diagram.is_placed) make_room_for_words();
+        if (loads != nullptr) return;
         diagram.caption = printable(net.name);
         if (shown.size() < nodes_.size()) {
             omission = fmt::format("only the first {} of {} nodes", shown.size(), nodes_.size());
@@ -184,6 +190,10 @@ private:
         constexpr std::size_t widest = 18;
         if (!setting) return;
         std::string line = printable(setting->text());
+        // Observations from a file are part of a delay, and may be thousands.
+        if (constexpr std::size_t longest = 100; line.size() > longest) {
+            line = line.substr(0, line.find_last_of(" (,", longest / 2) + 1) + "…";
+        }
         const std::size_t arguments = line.find('(');
         if (arguments == std::string::npos || lead != "delay ")
             line.insert(0, lead);
@@ -214,11 +224,25 @@ private:
             add_line(label, "priority ", transition.priority);
             add_line(label, "if ", transition.guard);
         }
+        if (loads_ != nullptr) add_load(index, attributes, label);
         measure(label);
-        attributes["label"] = with_words_below(inside, label);
+        attributes["label"] = with_words_below(loads_ != nullptr ? " " : inside, label);
         if (diagram.is_placed) attributes["pos"] = text_of(placed(*node.layout));
         nodes_[index] = diagram.nodes.size();
         diagram.nodes.push_back({std::move(attributes), box_for(node.module)});
+    }
+
+    /// The page's script finds the nodes by their ids and classes.
+    void add_load(std::size_t index, Attributes& attributes, std::string& label) const {
+        const bool is_place = index < net_.places.size();
+        attributes["id"] = is_place ? fmt::format("p{}", index) : fmt::format("t{}", index - net_.places.size());
+        attributes["class"] = is_place ? "place" : "transition";
+        const auto& [fill, words] = loads_->nodes.at(index);
+        if (!fill.empty()) attributes["fillcolor"] = fill;
+        if (!words.empty()) label += "\n" + words;
+        if (index != loads_->bottleneck) return;
+        attributes["class"] += " bottleneck";
+        attributes.insert({{"color", "#991b1b"}, {"fontcolor", "#991b1b"}, {"penwidth", "3"}});
     }
 
     std::size_t box_for(const std::string& module) {
@@ -251,6 +275,9 @@ private:
         if (arc.kind == ArcKind::reset) attributes["style"] = "dashed";
         if (arc.weight && arc.weight->text() != "1") {
             attributes[diagram.is_placed ? "xlabel" : "label"] = printable(arc.weight->text());
+        }
+        if (loads_ != nullptr && (arc.kind == ArcKind::input || arc.kind == ArcKind::output)) {
+            attributes["class"] = fmt::format("{}{}", arc.kind == ArcKind::input ? "into" : "from", arc.transition);
         }
         if (diagram.is_placed) add_bends(arc, attributes);
         diagram.edges.push_back({nodes_[from], nodes_[to], std::move(attributes)});
@@ -298,6 +325,7 @@ private:
 
     const Net& net_;
     const net::CompiledNet& compiled_;
+    const LoadMarks* loads_;
     double scale_;
     bool is_timed_ = is_timed(net_);
     std::vector<std::size_t> nodes_;
@@ -306,25 +334,43 @@ private:
     std::size_t most_lines_ = 0;
 };
 
-}  // namespace
-
-Picture draw(const Net& net, PictureFormat format) {
+/// With loads, it shows the nodes that come around the bottleneck; else the first.
+Picture draw_part(const Net& net, PictureFormat format, const LoadMarks* loads) {
     constexpr std::size_t most_placed = 3000;
     constexpr std::size_t most_in_layers = 1000;
+    constexpr std::size_t most_on_a_page = 150;
     const net::CompiledNet compiled = net::compile(net, {.infer_flow = false});
     const std::vector<std::size_t> order = in_flow_order(net, compiled);
     const double scale = scale_of(net);
     const bool is_laid_out = format != PictureFormat::dot;
-    const std::size_t most = scale > 0 ? most_placed : most_in_layers;
+    std::size_t most = loads != nullptr ? most_on_a_page : most_in_layers;
+    if (scale > 0) most = most_placed;
+    const auto centre =
+        loads != nullptr && loads->bottleneck ? std::ranges::find(order, *loads->bottleneck) : order.begin();
     for (std::size_t shown = is_laid_out ? std::min(most, order.size()) : order.size();; shown = shown * 7 / 8) {
-        NetPicture picture(net, compiled, std::span(order).first(shown), scale);
+        const std::size_t first =
+            std::clamp<std::size_t>(centre - order.begin(), shown / 2, order.size() - shown + shown / 2) - shown / 2;
+        NetPicture picture(net, compiled, std::span(order).subspan(first, shown), scale, loads);
         if (scale == 0 && is_laid_out && !graphviz::is_quick_to_lay_out(picture.diagram)) continue;
         if (scale == 0) graphviz::choose_effort(picture.diagram);
-        Picture made{graphviz::render(picture.diagram, format), compiled.notes};
+        Picture made{graphviz::render(picture.diagram, format)};
+        if (loads == nullptr) made.notes = compiled.notes;
         if (!picture.omission.empty())
             made.notes.push_back("The picture shows " + picture.omission + ". A .dot file has all.");
+        if (loads != nullptr && shown < order.size()) {
+            made.notes.push_back(fmt::format("The picture shows {} of {} nodes.", shown, order.size()));
+        }
         return made;
     }
+}
+
+}  // namespace
+
+Picture draw(const Net& net, PictureFormat format) { return draw_part(net, format, nullptr); }
+
+Picture draw_load(const Net& given, const Results& results) {
+    const LoadMarks loads(results);
+    return draw_part(Flat(given).net(), PictureFormat::svg, &loads);
 }
 
 }  // namespace pnsim

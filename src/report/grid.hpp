@@ -15,6 +15,9 @@ public:
 
     void add(std::vector<std::string> row);
     [[nodiscard]] bool empty() const { return rows_.empty(); }
+    [[nodiscard]] const std::vector<std::string>& headings() const { return headings_; }
+    [[nodiscard]] std::size_t first_number() const { return first_number_; }
+    [[nodiscard]] const std::vector<std::vector<std::string>>& rows() const { return rows_; }
     /// Indented by two blanks.
     [[nodiscard]] std::string text() const;
 

@@ -3,7 +3,8 @@
 #include <utility>
 
 #include "model/words.hpp"
-#include "pnsim/report/report.hpp"
+#include "pnsim/report/stored.hpp"
+#include "report/series.hpp"
 
 namespace pnsim {
 namespace {
@@ -68,8 +69,10 @@ Json gate_json(const GateResults& gate) {
 }
 
 Json flow_json(const FlowResults& flow) {
-    return Object(12)
+    return Object(14)
         .add("places", flow.places)
+        .add("queues", flow.queues)
+        .add("servers", flow.servers)
         .add("inferred", flow.inferred)
         .figure("arrival_rate", flow.arrival_rate)
         .figure("loss", flow.loss)
@@ -100,7 +103,8 @@ Json place_json(const PlaceResults& place) {
 }
 
 Json transition_json(const TransitionResults& transition) {
-    return Object(10)
+    return Object(11)
+        .add("timed", transition.timed)
         .add("firings", transition.firings)
         .figure("throughput", transition.throughput)
         .figure("busy", transition.busy)
@@ -135,10 +139,25 @@ Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json
 /// A name given as an option may be any bytes.
 std::string dumped(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n"; }
 
-Json results_json(Object all, const Results& results) {
+Json provenance_json(const Provenance& provenance, const Results* results) {
+    return Object(5)
+        .add("version", provenance.version)
+        .add("model", provenance.model)
+        .add("seed", results != nullptr && !results->states ? Json(results->seed) : Json())
+        .add("options", provenance.options)
+        .add("changes", provenance.changes)
+        .done();
+}
+
+/// As many keys as results may have, with those of a point.
+constexpr std::size_t most_keys = 34;
+
+Object& add_results(Object& all, const Results& results) {
     all.add("net", results.net)
         .add("outcome", name_of(results.outcome))
         .add("partial", results.partial)
+        .add("finite", results.finite)
+        .add("deterministic", results.exact)
         .add("unstable", results.unstable)
         .add("firings", results.firings)
         .add("runs", results.runs)
@@ -154,52 +173,113 @@ Json results_json(Object all, const Results& results) {
         .figure("lateness", results.lateness);
     add_parts(all, results);
     if (!results.intervals.empty()) all.add("intervals", intervals_json(results.intervals));
-    return all.add("notes", results.notes).done();
+    return all.add("notes", results.notes).add("provenance", provenance_json(results.provenance, &results));
 }
 
-Json parameters_json(const SweepResults& sweep, const SweepPoint& point) {
-    Object all(sweep.factors.size());
-    for (std::size_t f = 0; f < sweep.factors.size(); ++f) {
+Json parameters_json(const std::vector<std::string>& factors, const SweepPoint& point) {
+    Object all(factors.size());
+    for (std::size_t f = 0; f < factors.size(); ++f) {
         const auto number = as_number(point.values[f]);
         const bool whole = number && std::abs(*number) < 0x1p53 && *number == std::floor(*number);
         if (whole) {
-            all.add(sweep.factors[f], static_cast<std::int64_t>(*number));
+            all.add(factors[f], static_cast<std::int64_t>(*number));
         } else {
-            all.add(sweep.factors[f], number ? Json(*number) : Json(point.values[f]));
+            all.add(factors[f], number ? Json(*number) : Json(point.values[f]));
         }
     }
     return all.done();
 }
 
+Object point_json(const std::vector<std::string>& factors, const SweepPoint& point) {
+    Object all(most_keys);
+    all.add("parameters", parameters_json(factors, point));
+    if (point.goal) all.add("goal", name_of(*point.goal));
+    add_results(all, point.results);
+    return all;
+}
+
 Json fit_json(const Fit& fit) {
     const auto value_json = [](const Fit::Coefficient& one) { return Object::of(one.value); };
-    return Object(4)
+    Json aliases = Json::object();
+    for (const auto& [term, product] : fit.aliases) aliases[term].push_back(product);
+    return Object(7)
         .add("measure", fit.measure)
         .add("coefficients", keyed(fit.coefficients, &Fit::Coefficient::term, value_json))
+        .add("aliases", std::move(aliases))
+        .add("correlations", keyed(fit.correlations, &Fit::Coefficient::term, value_json))
+        .add("r_squared", fit.r_squared ? Json(*fit.r_squared) : Json())
         .add("largest_residual", fit.largest_residual)
         .add("adequate", fit.adequate ? Json(*fit.adequate) : Json())
         .done();
 }
 
+Json plan_json(const SweepResults& sweep) {
+    if (sweep.plan.empty()) return nullptr;
+    Json matrix;
+    for (const SweepPoint& point : sweep.points) {
+        if (!point.signs.empty()) matrix.push_back(Json::array());
+        for (const char sign : point.signs) matrix.back().push_back(sign == '+' ? 1 : -1);
+    }
+    return Object(3)
+        .add("name", sweep.plan)
+        .add("generators", sweep.generators)
+        .add("matrix", std::move(matrix))
+        .done();
+}
+
+Json chosen_by_row_json(const SweepResults& sweep) {
+    if (sweep.row_factors == 0) return nullptr;
+    Json all = Json::array();
+    for (const SweepPoint* answer : report::answers_of(sweep)) {
+        all.push_back(answer->goal == GoalVerdict::met ? parameters_json(sweep.factors, *answer) : Json());
+    }
+    return all;
+}
+
 }  // namespace
 
-std::string as_json(const Results& results) { return dumped(results_json(Object(24), results)); }
+std::string as_json(const Results& results) {
+    Object all(most_keys);
+    return dumped(add_results(all, results).done());
+}
 
 std::string as_json(const SweepResults& sweep) {
-    Json points = Json::array();
+    const auto difference_json = [](const Difference& one) { return Object::of(one.value); };
+    // The points are written one by one, because as a tree they would take ten times the memory.
+    std::string points;
     for (const SweepPoint& point : sweep.points) {
-        Object first(26);
-        first.add("parameters", parameters_json(sweep, point));
-        if (point.goal) first.add("goal", name_of(*point.goal));
-        points.push_back(results_json(std::move(first), point.results));
-        points.back().erase("machine_seconds");  // so that two sweeps can be compared
+        Object all = point_json(sweep.factors, point);
+        if (point.baseline) {
+            all.add("baseline", parameters_json(sweep.factors, sweep.points[*point.baseline]))
+                .add("differences", keyed(point.differences, &Difference::figure, difference_json));
+        }
+        Json json = all.done();
+        json.erase("machine_seconds");  // so that two sweeps can be compared
+        points += dumped(json);
+        points.back() = ',';
     }
-    return dumped(Object(5)
-                      .add("partial", sweep.partial)
-                      .add("chosen", sweep.chosen ? parameters_json(sweep, sweep.points[*sweep.chosen]) : Json())
-                      .add("fit", sweep.fit ? fit_json(*sweep.fit) : Json())
-                      .add("points", std::move(points))
-                      .add("notes", sweep.notes)
+    if (!points.empty()) points.pop_back();
+    std::string rest =
+        dumped(Object(7)
+                   .add("partial", sweep.partial)
+                   .add("chosen", sweep.chosen ? parameters_json(sweep.factors, sweep.points[*sweep.chosen]) : Json())
+                   .add("chosen_by_row", chosen_by_row_json(sweep))
+                   .add("plan", plan_json(sweep))
+                   .add("fit", sweep.fit ? fit_json(*sweep.fit) : Json())
+                   .add("notes", sweep.notes)
+                   .add("provenance", provenance_json(sweep.provenance,
+                                                      sweep.points.empty() ? nullptr : &sweep.points.front().results))
+                   .done());
+    return rest.insert(rest.rfind('}'), R"(,"points":[)" + points + "]");
+}
+
+std::string as_stored_line(const std::vector<std::string>& factors, const SweepPoint& point) {
+    const auto scatter_json = [](const Scatter& one) {
+        return Object(3).add("degrees", one.degrees).add("slack", one.slack).add("errors", one.errors).done();
+    };
+    return dumped(point_json(factors, point)
+                      .add("values", point.values)
+                      .add("scatter", keyed(point.results.scatter, &Scatter::figure, scatter_json))
                       .done());
 }
 

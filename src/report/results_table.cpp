@@ -13,6 +13,7 @@ namespace pnsim {
 namespace {
 
 using report::counted;
+using report::Document;
 using report::Grid;
 using Row = std::vector<std::string>;
 
@@ -53,19 +54,21 @@ public:
         for (const TransitionResults& transition : results.transitions) transitions_[transition.name] = &transition;
     }
 
-    std::string text() {
-        text_ = headline() + "\n";
+    Document document() {
+        document_.headline = headline();
         add_ends_and_measures();
         for (const FlowResults* flow : greatest(all_of(results_.flows), options_.most_rows,
                                                 [](const FlowResults& f) { return size_of(f.population); })) {
             add_flow(*flow);
         }
+        document_.summary = document_.sections.size();
         add_places();
         add_transitions();
         add_work_stations();
-        if (!results_.intervals.empty()) text_ += "\n" + report::intervals_of(results_).table(options_);
-        text_ += "\n" + footer();
-        return std::move(text_);
+        report::intervals_of(results_).add_figures(document_, options_);
+        document_.footer = footer();
+        document_.footer.push_back(report::line_of(results_.provenance));
+        return std::move(document_);
     }
 
 private:
@@ -88,7 +91,7 @@ private:
     }
 
     [[nodiscard]] std::string legend() const {
-        const auto shows = [&](const char* mark) { return text_.find(mark) != std::string::npos; };
+        const auto shows = [all = document_.text()](const char* mark) { return all.find(mark) != std::string::npos; };
         std::string text = fmt::format("± gives {:g}% confidence intervals.", 100 * results_.confidence);
         if (results_.exact) text = "Nothing in this run is random, so the figures are exact.";
         if (results_.states) text = "± gives the numerical error, where it shows in ten digits.";
@@ -98,22 +101,21 @@ private:
         return unit.empty() ? text : fmt::format("{0} Times are in {1}, and rates per {1}.", text, unit);
     }
 
-    [[nodiscard]] std::string footer() const {
+    [[nodiscard]] std::vector<std::string> footer() const {
         const double seconds = results_.machine_seconds;
         if (results_.states)
-            return fmt::format("{}\n{} in {:.2f} s.\n", legend(), counted(*results_.states, "state"), seconds);
+            return {legend(), fmt::format("{} in {:.2f} s.", counted(*results_.states, "state"), seconds)};
         const std::string unit = results_.time_unit.empty() ? "" : " " + printable(results_.time_unit);
-        std::string text = fmt::format("{}\n{}, {}, seed {}.", legend(), counted(results_.runs, "run"),
+        std::string work = fmt::format("{}, {}, seed {}.", counted(results_.runs, "run"),
                                        counted(results_.firings, "firing"), results_.seed);
         if (results_.warmup > 0)
-            text += fmt::format(" Dropped a warm-up of {:.4g}{} from each run.", results_.warmup, unit);
-        return text + fmt::format("\nMeasured {:.4g}{} of model time in {:.2f} s, or {:.2g}{} a second.\n",
-                                  results_.model_time, unit, seconds, results_.model_time / seconds, unit);
+            work += fmt::format(" Dropped a warm-up of {:.4g}{} from each run.", results_.warmup, unit);
+        return {legend(), work,
+                fmt::format("Measured {:.4g}{} of model time in {:.2f} s, or {:.2g}{} a second.", results_.model_time,
+                            unit, seconds, results_.model_time / seconds, unit)};
     }
 
-    void add(const std::string& title, const Grid& grid) {
-        if (!grid.empty()) text_ += "\n" + (title.empty() ? "" : title + "\n") + grid.text();
-    }
+    void add(const std::string& title, const Grid& grid) { document_.add(title, grid); }
 
     void add_ends_and_measures() {
         Grid grid;
@@ -187,8 +189,9 @@ private:
     }
 
     void note_the_rest(std::size_t all, const std::string& noun, const char* which) {
-        if (all > options_.most_rows)
-            text_ += fmt::format("  These are the {} of {}; --all shows the rest.\n", which, counted(all, noun));
+        if (all <= options_.most_rows || options_.most_rows == 0) return;
+        document_.sections.back().remarks.push_back(
+            fmt::format("These are the {} of {}; --all shows the rest.", which, counted(all, noun)));
     }
 
     void add_places() {
@@ -235,11 +238,17 @@ private:
     const TableOptions& options_;
     std::unordered_map<std::string_view, const PlaceResults*> places_;
     std::unordered_map<std::string_view, const TransitionResults*> transitions_;
-    std::string text_;
+    Document document_;
 };
 
 }  // namespace
 
-std::string as_table(const Results& results, const TableOptions& options) { return Table(results, options).text(); }
+Document report::document_of(const Results& results, const TableOptions& options) {
+    return Table(results, options).document();
+}
+
+std::string as_table(const Results& results, const TableOptions& options) {
+    return report::document_of(results, options).text();
+}
 
 }  // namespace pnsim

@@ -1,105 +1,170 @@
 #include "report/series.hpp"
 
+#include <fmt/compile.h>
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <iterator>
 #include <unordered_map>
 
 #include "model/words.hpp"
-#include "report/grid.hpp"
+#include "results/key_figures.hpp"
 
 namespace pnsim {
 namespace report {
 namespace {
 
-struct Column {
-    std::string heading;
-    std::vector<Estimate> values;  ///< by row
-};
+using Column = Series::Column;
 
-/// The rows' nets may differ, so a column is known by its heading.
+/// The rows' nets may differ, so a column is known by its name.
 class Columns {
 public:
-    Columns(const std::vector<Series::Row>& rows, bool nodes) : rows_(rows.size()) {
-        for (row_ = 0; row_ < rows.size(); ++row_) {
-            const Breakdown& results = *rows[row_].results;
-            for (const MeasureResults& measure : results.measures) add('m', measure.name, measure.value);
-            for (const FlowResults& flow : results.flows) {
-                add('f', flow.name + " λ", flow.arrival_rate);
-                if (flow.loss.value != 0 || flow.loss.half_width != 0.0) add('f', flow.name + " lost", flow.loss);
-                add('f', flow.name + " L", flow.population);
-                add('f', flow.name + " W", flow.sojourn.mean);
-            }
-            if (nodes || results.flows.empty()) add_nodes(results);
-        }
+    explicit Columns(std::size_t rows) : rows_(rows) {}
+
+    template <class Heading>
+    void add(std::size_t row, const std::string& name, const Heading& heading, const Estimate& value) {
+        const auto [entry, is_new] = indices_.try_emplace(name, all.size());
+        if (is_new) all.push_back({heading(), std::vector<Estimate>(rows_)});
+        all[entry->second].values[row] = value;
     }
 
     std::vector<Column> all;
 
 private:
-    void add_nodes(const Breakdown& results) {
-        for (const PlaceResults& place : results.places) {
-            add('p', place.name + " tokens", place.tokens);
-            if (place.wait) add('p', place.name + " wait", place.wait->mean);
-        }
-        for (const TransitionResults& transition : results.transitions) {
-            add('t', transition.name + " throughput", transition.throughput);
-            if (transition.timed) add('t', transition.name + " busy", transition.busy);
-        }
-    }
-
-    void add(char kind, const std::string& heading, const Estimate& value) {
-        const auto [entry, is_new] = indices_.try_emplace(kind + heading, all.size());
-        if (is_new) all.push_back({heading, std::vector<Estimate>(rows_)});
-        all[entry->second].values[row_] = value;
-    }
-
     std::size_t rows_;
-    std::size_t row_ = 0;
     std::unordered_map<std::string, std::size_t> indices_;
 };
 
-}  // namespace
+std::vector<Column> focus_first(std::vector<Column> columns, const std::vector<Focus>& focus) {
+    std::ranges::stable_sort(columns, {}, [&](const Column& column) {
+        return std::ranges::find(focus, column.heading, &Focus::measure) - focus.begin();
+    });
+    return columns;
+}
 
-std::string Series::table(const TableOptions& options) const {
-    constexpr std::size_t most_columns = 6;
-    const bool whole = options.most_rows == SIZE_MAX;
-    const std::vector<Column> columns = Columns(rows, whole).all;
-    const std::size_t shown = whole ? columns.size() : std::min(columns.size(), most_columns);
-    std::vector<std::string> top = headings;
-    for (std::size_t c = 0; c < shown; ++c) top.push_back(columns[c].heading);
-    Grid grid(std::move(top), headings.size());
+std::vector<Column> figures_in(const std::vector<Series::Row>& rows, bool nodes) {
+    Columns columns(rows.size());
     for (std::size_t r = 0; r < rows.size(); ++r) {
-        std::vector<std::string> cells = rows[r].keys;
+        for (const KeyFigure& figure : key_figures(*rows[r].results, nodes)) {
+            columns.add(
+                r, figure.id(), [&] { return figure.heading(); }, *figure.value);
+        }
+    }
+    return std::move(columns.all);
+}
+
+template <class IsShown>
+void add_table(Document& document, std::string title, const Series& series, std::size_t keys,
+               const std::vector<Column>& columns, const TableOptions& options, const IsShown& is_shown) {
+    constexpr std::size_t most_columns = 6;
+    const std::size_t shown = std::min(columns.size(), options.most_rows == SIZE_MAX ? SIZE_MAX : most_columns);
+    std::vector<std::string> top = series.headings;
+    top.resize(keys);
+    for (std::size_t c = 0; c < shown; ++c) top.push_back(columns[c].heading);
+    Grid grid(std::move(top), keys);
+    for (std::size_t r = 0; r < series.rows.size(); ++r) {
+        if (!is_shown(series.rows[r])) continue;
+        std::vector<std::string> cells = series.rows[r].keys;
+        cells.resize(keys);
         for (std::size_t c = 0; c < shown; ++c) cells.push_back(as_text(columns[c].values[r]));
         grid.add(std::move(cells));
     }
-    return grid.text() + (shown < columns.size() ? "  --all, --json and --csv show more figures.\n" : "");
+    std::vector<std::string> remarks;
+    if (shown < columns.size()) remarks.emplace_back("--all, --json and --csv show more figures.");
+    document.add(std::move(title), std::move(grid), std::move(remarks));
+}
+
+}  // namespace
+
+std::string key_cell(const std::string& key) { return as_number(key) ? key : as_csv_cell(key); }
+
+std::vector<Column> Series::figures(bool nodes) const { return focus_first(figures_in(rows, nodes), focus); }
+
+std::vector<Column> Series::differences() const {
+    Columns columns(rows.size());
+    for (std::size_t r = 0; r < rows.size(); ++r) {
+        for (const Difference& one : rows[r].differences)
+            columns.add(
+                r, one.figure, [&] { return one.figure; }, one.value);
+    }
+    std::vector<Column> all = focus_first(std::move(columns.all), focus);
+    for (Column& column : all) column.heading.insert(0, "Δ ");
+    return all;
+}
+
+void Series::add_figures(Document& document, const TableOptions& options) const {
+    add_table(document, "", *this, headings.size(), figures(options.most_rows == SIZE_MAX), options,
+              [](const Row&) { return true; });
+}
+
+void Series::add_differences(Document& document, std::string title, std::size_t keys,
+                             const TableOptions& options) const {
+    add_table(document, std::move(title), *this, keys, differences(), options,
+              [](const Row& row) { return !row.differences.empty(); });
 }
 
 std::string Series::csv() const {
-    const std::vector<Column> columns = Columns(rows, true).all;
+    std::vector<Column> columns = figures_in(rows, true);
+    std::ranges::move(differences(), std::back_inserter(columns));
     std::string text;
     for (const std::string& heading : headings) text += as_csv_cell(heading) + ",";
     for (const Column& column : columns)
         text += as_csv_cell(column.heading) + "," + as_csv_cell(column.heading + " ±") + ",";
-    text.back() = '\n';
+    text += "pnsim version,model hash,options,seed\n";
     for (std::size_t r = 0; r < rows.size(); ++r) {
-        for (const std::string& key : rows[r].keys) text += (as_number(key) ? key : as_csv_cell(key)) + ",";
+        for (const std::string& key : rows[r].keys) text += key_cell(key) + ",";
         for (const Column& column : columns) {
             const Estimate& cell = column.values[r];
-            text += cell.has_value() ? fmt::format("{},", cell.value) : ",";
-            text += cell.has_value() && cell.half_width ? fmt::format("{},", *cell.half_width) : ",";
+            if (cell.has_value()) fmt::format_to(std::back_inserter(text), FMT_COMPILE("{}"), cell.value);
+            text += ',';
+            if (cell.has_value() && cell.half_width)
+                fmt::format_to(std::back_inserter(text), FMT_COMPILE("{}"), *cell.half_width);
+            text += ',';
         }
-        text.back() = '\n';
+        const Results& origin = *rows[r].origin;
+        const Provenance& made = origin.provenance;
+        text += fmt::format("{},{},{},{}\n", as_csv_cell(made.version), as_csv_cell(made.model),
+                            as_csv_cell(std::string(trimmed(command)) + " " + made.options),
+                            origin.states ? "" : std::to_string(origin.seed));
     }
     return text;
 }
 
 Series intervals_of(const Results& results) {
-    Series series{{"from", "to"}};
+    Series series{.headings = {"from", "to"},
+                  .command = (results.states ? "solve " : "run ") + results.provenance.changes};
     for (const auto& [from, to, figures] : results.intervals) {
-        series.rows.push_back({{fmt::format("{:.12g}", from), fmt::format("{:.12g}", to)}, &figures});
+        series.rows.push_back({{fmt::format("{:.12g}", from), fmt::format("{:.12g}", to)}, &figures, &results});
+    }
+    return series;
+}
+
+std::vector<const SweepPoint*> answers_of(const SweepResults& sweep) {
+    std::vector<const SweepPoint*> answers;
+    for (const SweepPoint& point : sweep.points) {
+        const auto row_of = [&](const SweepPoint& one) { return std::span(one.values).first(sweep.row_factors); };
+        const bool goes_on = !answers.empty() && answers.back()->goal != GoalVerdict::met &&
+                             std::ranges::equal(row_of(*answers.back()), row_of(point));
+        if (goes_on) answers.pop_back();
+        answers.push_back(&point);
+    }
+    return answers;
+}
+
+Series points_of(const SweepResults& sweep, bool answers_only) {
+    Series series{.headings = sweep.factors, .focus = sweep.focus, .command = "sweep " + sweep.provenance.changes};
+    series.headings.emplace_back("outcome");
+    if (!sweep.points.empty() && sweep.points.front().goal) series.headings.emplace_back("goal");
+    const auto add = [&](const SweepPoint& point) {
+        std::vector<std::string> keys = point.values;
+        keys.emplace_back(point.results.partial ? "partial" : name_of(point.results.outcome));
+        if (point.goal) keys.emplace_back(name_of(*point.goal));
+        series.rows.push_back({std::move(keys), &point.results, &point.results, point.differences});
+    };
+    if (answers_only && sweep.row_factors > 0) {
+        for (const SweepPoint* answer : answers_of(sweep)) add(*answer);
+    } else {
+        std::ranges::for_each(sweep.points, add);
     }
     return series;
 }

@@ -1,59 +1,137 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "model/words.hpp"
-#include "report/grid.hpp"
 #include "report/series.hpp"
+#include "results/key_figures.hpp"
 
 namespace pnsim {
 namespace {
 
-report::Series points_of(const SweepResults& sweep) {
-    report::Series series{sweep.factors};
-    series.headings.emplace_back("outcome");
-    if (!sweep.points.empty() && sweep.points.front().goal) series.headings.emplace_back("goal");
-    for (const SweepPoint& point : sweep.points) {
-        std::vector<std::string> keys = point.values;
-        keys.emplace_back(point.results.partial ? "partial" : name_of(point.results.outcome));
-        if (point.goal) keys.emplace_back(name_of(*point.goal));
-        series.rows.push_back({std::move(keys), &point.results});
-    }
-    return series;
-}
+using report::counted;
+using report::Document;
+using report::Grid;
 
 std::string headline(const SweepResults& sweep) {
-    const std::string points = report::counted(sweep.points.size(), "point");
+    const std::string points = counted(sweep.points.size(), "point");
+    if (sweep.row_factors > 0) {
+        const auto met = std::ranges::count(sweep.points, GoalVerdict::met, &SweepPoint::goal);
+        return fmt::format("{}{} of {} in the plan {} a point that surely meets the goal.",
+                           sweep.partial ? "PARTIAL: the work was cut short. " : "", met, counted(sweep.rows, "row"),
+                           met == 1 ? "has" : "have");
+    }
     if (sweep.chosen) {
         return "The first point that surely meets the goal is " + printable(sweep.label(sweep.points[*sweep.chosen])) +
                ".";
     }
     if (sweep.partial) return "PARTIAL: the work was cut short, with " + points + ".";
-    return !sweep.points.empty() && sweep.points.front().goal ? "No point surely meets the goal." : points + ".";
+    if (!sweep.points.empty() && sweep.points.front().goal) return "No point surely meets the goal.";
+    return points + (sweep.plan.empty() ? "" : " of a " + printable(sweep.plan)) + ".";
 }
 
-std::string fit_text(const Fit& fit) {
-    report::Grid grid;
-    for (const Fit::Coefficient& one : fit.coefficients) grid.add({one.term, as_text(one.value)});
-    const std::string text = "\nFit of " + printable(fit.measure) + ", with factors from -1 to +1\n" + grid.text();
-    if (!fit.adequate) return text + "  There are as many terms as points, so the fit cannot be tested.\n";
-    return text + fmt::format("  It is off by up to {:.3g}, which the points' errors {} explain.\n",
-                              fit.largest_residual, *fit.adequate ? "could" : "do NOT");
+void add_matrix(const SweepResults& sweep, Document& document) {
+    const std::size_t factors = sweep.points.front().signs.size();
+    if (factors == 0) return;
+    std::vector<std::string> top{"point"};
+    for (std::size_t f = 0; f < factors; ++f) top.push_back(sweep.factors[f]);
+    Grid grid(std::move(top), 0);
+    for (std::size_t p = 0; p < sweep.points.size(); ++p) {
+        std::vector<std::string> row{std::to_string(p + 1)};
+        for (const char sign : sweep.points[p].signs) row.emplace_back(1, sign);
+        grid.add(std::move(row));
+    }
+    std::vector<std::string> remarks;
+    for (const std::string& generator : sweep.generators) remarks.push_back(printable(generator));
+    document.add("Plan matrix", std::move(grid), std::move(remarks));
+}
+
+std::string baseline_title(const SweepResults& sweep) {
+    std::vector<const SweepPoint*> baselines;
+    for (const SweepPoint& point : sweep.points) {
+        if (point.baseline) baselines.push_back(&sweep.points[*point.baseline]);
+    }
+    std::string shared;
+    for (std::size_t f = 0; f < sweep.factors.size() && !baselines.empty(); ++f) {
+        const std::string& value = baselines.front()->values[f];
+        if (std::ranges::any_of(baselines, [&](const SweepPoint* one) { return one->values[f] != value; })) continue;
+        shared += (shared.empty() ? "" : ", ") + sweep.factors[f] + "=" + value;
+    }
+    return "Differences from " + printable(shared) + (sweep.points.front().results.states ? "" : ", paired run by run");
+}
+
+void add_fit(const Fit& fit, Document& document) {
+    Grid grid({"term", "coefficient", "correlation"});
+    for (const auto& [term, value] : fit.coefficients) {
+        std::string name = term;
+        for (const Fit::Alias& alias : fit.aliases) {
+            if (alias.term != term) continue;
+            name += alias.product.starts_with('-') ? " - " + alias.product.substr(1) : " + " + alias.product;
+        }
+        const auto correlation = std::ranges::find(fit.correlations, term, &Fit::Coefficient::term);
+        grid.add({name, as_text(value), correlation == fit.correlations.end() ? "" : as_text(correlation->value)});
+    }
+    std::vector<std::string> remarks;
+    if (!fit.aliases.empty()) remarks.emplace_back("The plan cannot tell apart the terms of a sum.");
+    if (fit.r_squared) remarks.push_back(fmt::format("It explains R² = {:.6g} of the variation.", *fit.r_squared));
+    remarks.push_back(fit.adequate ? fmt::format("It is off by up to {:.3g}, which the points' errors {} explain.",
+                                                 fit.largest_residual, *fit.adequate ? "could" : "do NOT")
+                                   : "There are as many terms as points, so the fit cannot be tested.");
+    document.add("Fit of " + printable(fit.measure) + ", with factors from -1 to +1", std::move(grid),
+                 std::move(remarks));
 }
 
 }  // namespace
 
-std::string as_table(const SweepResults& sweep, const TableOptions& options) {
-    std::string text = headline(sweep) + "\n";
-    if (sweep.points.empty()) return text;
-    text += "\n" + points_of(sweep).table(options) + (sweep.fit ? fit_text(*sweep.fit) : "");
+Document report::document_of(const SweepResults& sweep, const TableOptions& options) {
+    Document document{headline(sweep)};
+    if (sweep.points.empty()) return document;
+    add_matrix(sweep, document);
+    const Series series = points_of(sweep, options.most_rows != SIZE_MAX);
+    series.add_figures(document, options);
+    if (series.rows.size() < sweep.points.size()) {
+        document.sections.back().remarks.push_back(fmt::format(
+            "Each search ended there; --all shows the {} that were tried.", counted(sweep.points.size(), "point")));
+    }
+    series.add_differences(document, baseline_title(sweep), sweep.factors.size(), options);
+    if (sweep.fit) add_fit(*sweep.fit, document);
     const Results& first = sweep.points.front().results;
-    text += first.states
-                ? "\nSolved exactly."
-                : fmt::format("\n± gives {:g}% confidence intervals; seed {}.", 100 * first.confidence, first.seed);
+    std::string legend =
+        first.states ? "Solved exactly."
+                     : fmt::format("± gives {:g}% confidence intervals; seed {}.", 100 * first.confidence, first.seed);
     if (!first.time_unit.empty())
-        text += fmt::format(" Times are in {0}, and rates per {0}.", printable(first.time_unit));
-    return text + "\n";
+        legend += fmt::format(" Times are in {0}, and rates per {0}.", printable(first.time_unit));
+    document.footer = {legend, line_of(sweep.provenance)};
+    return document;
 }
 
-std::string as_csv(const SweepResults& sweep) { return points_of(sweep).csv(); }
+std::string as_table(const SweepResults& sweep, const TableOptions& options) {
+    return report::document_of(sweep, options).text();
+}
+
+std::string as_csv(const SweepResults& sweep) { return report::points_of(sweep, false).csv(); }
+
+std::string as_line(const std::vector<std::string>& factors, const SweepPoint& point) {
+    constexpr std::size_t most_figures = 3;
+    std::string line = SweepResults{factors}.label(point) + ": ";
+    line += point.goal ? name_of(*point.goal) : name_of(point.results.outcome);
+    std::vector<KeyFigure> figures = key_figures(point.results);
+    figures.resize(std::min(figures.size(), most_figures));
+    for (const KeyFigure& figure : figures) line += ", " + figure.heading() + " " + as_text(*figure.value);
+    return printable(line);
+}
+
+std::string chosen_as_csv(const SweepResults& sweep) {
+    std::string text;
+    const auto add_row = [&](const std::vector<std::string>& cells, std::size_t known) {
+        for (std::size_t c = 0; c < cells.size(); ++c) text += (c < known ? report::key_cell(cells[c]) : "") + ",";
+        text.back() = '\n';
+    };
+    add_row(sweep.factors, SIZE_MAX);
+    for (const SweepPoint* answer : report::answers_of(sweep)) {
+        add_row(answer->values, answer->goal == GoalVerdict::met ? SIZE_MAX : sweep.row_factors);
+    }
+    return text;
+}
 
 }  // namespace pnsim

@@ -29,11 +29,19 @@ Figure Figure::times(double factor) const {
 Estimator::Estimator(std::span<const Record> records, const Basis& basis)
     : records_(records), basis_(basis), t_(records.size() + 1) {}
 
+// Stopping when an interval looks narrow favours a variance that is too low. With all its degrees of freedom, a 95%
+// interval of a main figure held 93% to 94% of the time; with half, 94% to 96%.
+std::size_t Estimator::degrees_for(std::size_t records) const { return basis_.sequential ? records / 2 : records - 1; }
+
 double Estimator::t_for(std::size_t records) const {
-    // Stopping when an interval looks narrow favours a variance that is too low. With all its degrees of freedom, a 95%
-    // interval of a main figure held 93% to 94% of the time; with half, 94% to 96%.
-    if (t_[records] == 0) t_[records] = student_t(1 - basis_.confidence, basis_.sequential ? records / 2 : records - 1);
+    if (t_[records] == 0) t_[records] = student_t(1 - basis_.confidence, degrees_for(records));
     return t_[records];
+}
+
+Scatter Estimator::scatter(std::string id, const Figure& figure) const {
+    const auto n = static_cast<double>(records_.size());
+    return {std::move(id), figure.times(std::sqrt((n - 1) / n) / t_for(records_.size())).influence, figure.slack,
+            degrees_for(records_.size())};
 }
 
 Figure Estimator::ratio(const std::vector<double>& numerators, const std::vector<double>& denominators) const {

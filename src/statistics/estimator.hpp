@@ -57,7 +57,11 @@ public:
     [[nodiscard]] Figure mean(std::span<const SeriesId> series) const;
     [[nodiscard]] Figure percentile(std::span<const SeriesId> series, const Histogram& all, double percent) const;
 
+    /// The figure's influences without the t that scales them.
+    [[nodiscard]] Scatter scatter(std::string id, const Figure& figure) const;
+
 private:
+    [[nodiscard]] std::size_t degrees_for(std::size_t records) const;
     [[nodiscard]] double t_for(std::size_t records) const;
     [[nodiscard]] Figure bounded(Figure figure, double exposure) const;
 

@@ -14,10 +14,10 @@ using Kind = net::Statistic::Kind;
 /// A mean marking below this, or a throughput below this share of the greatest, does not delay the stop.
 constexpr double negligible = 0.01;
 
-double relative_width(const Estimate& figure) {
+double relative_width(const Estimate& figure, double least_size = 0) {
     if (!figure.has_value() || !figure.half_width) return net::infinity;
     // A share of 1 whose opposite was never seen is as precise as its bound; a zero is never precise.
-    return *figure.half_width == 0 ? 0 : *figure.half_width / std::abs(figure.value);
+    return *figure.half_width == 0 ? 0 : *figure.half_width / std::max(std::abs(figure.value), least_size);
 }
 
 }  // namespace
@@ -103,6 +103,26 @@ Figure Figures::population(FlowId flow) const {
         return area;
     });
     return given(trend_of_flow(flow), time_average(areas));
+}
+
+Figure Figures::sojourn(FlowId flow) const {
+    return given(trend_of_flow(flow), in_time_unit(estimator_.mean(sojourn_series(flow))));
+}
+
+std::vector<double> Figures::offered(FlowId flow) const {
+    return estimator_.each([&](const Record& r) {
+        double count = 0;
+        for (const std::uint32_t entrance : entrances_[flow]) count += r.readings.offered[entrance];
+        return count;
+    });
+}
+
+Figure Figures::arrival_rate(FlowId flow) const { return entrances_[flow].empty() ? exactly(0) : rate(offered(flow)); }
+
+Figure Figures::loss(FlowId flow) const {
+    if (!net_.flows[flow].may_lose) return exactly(0);
+    return estimator_.share(estimator_.each([&](const Record& r) { return r.readings.flows[flow].lost; }),
+                            offered(flow));
 }
 
 Figure Figures::end_time() const {
@@ -194,17 +214,19 @@ bool Figures::can_be_known(const net::Measure& measure) const {
            });
 }
 
-double Figures::imprecision(bool runs_finish) const {
+double Figures::imprecision(bool runs_finish, std::span<const Yardstick> yardsticks) const {
     double worst = runs_finish ? relative_width(end_time()) : 0;
     for (const net::Measure& one : net_.measures) {
-        if (can_be_known(one)) worst = std::max(worst, relative_width(measure(one)));
+        const auto yardstick = std::ranges::find(yardsticks, one.name, &Yardstick::measure);
+        const double size = yardstick == yardsticks.end() ? 0 : yardstick->size;
+        if (can_be_known(one)) worst = std::max(worst, relative_width(measure(one), size));
     }
     bool has_customers = false;
     for (FlowId f = 0; f < net_.flows.size(); ++f) {
-        const Figure sojourn = estimator_.mean(sojourn_series(f));
-        if (sojourn.has_value()) worst = std::max(worst, relative_width(sojourn));
+        const Figure stay = estimator_.mean(sojourn_series(f));
+        if (stay.has_value()) worst = std::max(worst, relative_width(stay));
         if (const Figure inside = population(f); inside.has_value()) worst = std::max(worst, relative_width(inside));
-        has_customers = has_customers || sojourn.has_value();
+        has_customers = has_customers || stay.has_value();
     }
     if (has_customers) return worst;
     std::vector<Estimate> throughputs;

@@ -32,15 +32,25 @@ struct Evidence {
     Trends trends;
 };
 
+/// A measure that is smaller than `size` need only be precise in proportion to that.
+struct Yardstick {
+    std::string measure;
+    double size = 0;
+};
+
 /// All in the model's unit of time.
 class Figures {
 public:
     Figures(const Plan& plan, Evidence evidence);
 
     /// The greatest relative half-width among the figures that decide when to stop; infinite if one has none yet.
-    [[nodiscard]] double imprecision(bool runs_finish) const;
+    [[nodiscard]] double imprecision(bool runs_finish, std::span<const Yardstick> yardsticks) const;
     /// Fills in the flows, places, transitions, measures and times.
     void report(Results& results) const;
+    /// Of the measures and flows or, without flows, the nodes; of the first few hundred in a large net.
+    [[nodiscard]] std::vector<Scatter> scatter() const;
+    /// Of the fullest flows and the longest waits in `results`, which `report` has filled in.
+    [[nodiscard]] std::vector<DurationHistogram> histograms(const Results& results) const;
 
 private:
     // figures.cpp
@@ -57,6 +67,10 @@ private:
     [[nodiscard]] Figure count(TransitionId transition) const;
     [[nodiscard]] Figure tokens(PlaceId place) const;
     [[nodiscard]] Figure population(FlowId flow) const;
+    [[nodiscard]] Figure sojourn(FlowId flow) const;
+    [[nodiscard]] std::vector<double> offered(FlowId flow) const;
+    [[nodiscard]] Figure arrival_rate(FlowId flow) const;
+    [[nodiscard]] Figure loss(FlowId flow) const;
     [[nodiscard]] Figure end_time() const;
     [[nodiscard]] std::vector<SeriesId> sojourn_series(FlowId flow) const;
     [[nodiscard]] Figure statistic(std::uint32_t index) const;

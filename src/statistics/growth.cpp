@@ -30,8 +30,8 @@ double reach_of(const net::Formula& formula) {
 
 }  // namespace
 
-Growth::Growth(const net::CompiledNet& net)
-    : net_(net), places_(net.places.size()), unlimited_servers_(net.places.size()) {
+Growth::Growth(const simulation::Plan& plan)
+    : plan_(plan), net_(*plan.net), places_(net_.places.size()), unlimited_servers_(net_.places.size()) {
     find_thresholds();
 }
 
@@ -67,10 +67,10 @@ void Growth::find_thresholds() {
     }
 }
 
-void Growth::observe(Engines engines) {
+void Growth::observe(Runs runs) {
     const bool first = tracks_.empty();
-    tracks_.resize(places_.size() * engines.size());
-    const auto runs = static_cast<double>(engines.size());
+    tracks_.resize(places_.size() * runs.size());
+    const auto count = static_cast<double>(runs.size());
     windows_until_drained_ = tracked_gain_ = 0;
     for (net::PlaceId p = 0; p < places_.size(); ++p) {
         if (net_.places[p].counter) continue;
@@ -80,53 +80,50 @@ void Growth::observe(Engines engines) {
         double squares = 0;
         place.level = 0;
         place.runaway = false;
-        for (std::size_t r = 0; r < engines.size(); ++r) {
-            Track& track = tracks_[p * engines.size() + r];
-            const Tokens level = engines[r]->board().places[p].tokens;
+        for (std::size_t r = 0; r < runs.size(); ++r) {
+            Track& track = tracks_[p * runs.size() + r];
+            const Tokens level = runs[r].tokens[p];
             const double own = first ? 0 : static_cast<double>(level - track.level);
             track = {level, own, track.gain > 0 && own > doubling * track.gain ? track.doublings + 1 : 0};
             place.runaway = place.runaway || (track.doublings >= least_doublings_alone && level >= least_level_alone);
-            place.level += static_cast<double>(level) / runs;
+            place.level += static_cast<double>(level) / count;
             rising += own > 0 ? 1 : 0;
-            gain += own / runs;
-            squares += own * own / runs;
+            gain += own / count;
+            squares += own * own / count;
         }
         const bool significant =
-            std::abs(gain) > least_t * std::sqrt(std::max(0.0, squares - gain * gain) / (runs - 1));
-        const bool was_rising = std::exchange(place.rising, significant && rising >= most_runs * runs);
+            std::abs(gain) > least_t * std::sqrt(std::max(0.0, squares - gain * gain) / (count - 1));
+        const bool was_rising = std::exchange(place.rising, significant && rising >= most_runs * count);
         place.doublings = was_rising && place.rising && gain > doubling * place.gain ? place.doublings + 1 : 0;
         if (significant && gain < doubling * place.gain && place.gain < 0 && place.level >= 1) {
             windows_until_drained_ = std::max(windows_until_drained_, place.level / -gain);
         }
         place.gain = gain;
-        if (engines.front()->board().plan->places[p].storage != simulation::Storage::count) {
-            tracked_gain_ += std::max(0.0, place.level - static_cast<double>(net_.places[p].initial)) * runs;
+        if (plan_.places[p].storage != simulation::Storage::count) {
+            tracked_gain_ += std::max(0.0, place.level - static_cast<double>(net_.places[p].initial)) * count;
         }
     }
 }
 
 /// Such tokens leave after a delay that does not grow with their number, however long it may be.
-bool Growth::is_all_in_service(net::PlaceId place, const simulation::Engine& engine) const {
-    const simulation::Board& board = engine.board();
+bool Growth::is_all_in_service(net::PlaceId place, const Standing& run) const {
     return std::ranges::any_of(unlimited_servers_[place], [&](net::TransitionId t) {
         const Tokens weight = std::ranges::find(net_.transitions[t].links, place, &net::Link::place)->take.fixed;
-        return board.transitions[board.plan->ranks[t]].clocks >=
-               board.places[place].tokens / std::max<Tokens>(weight, 1);
+        return run.transitions[t].clocks >= run.tokens[place] / std::max<Tokens>(weight, 1);
     });
 }
 
-std::vector<net::PlaceId> Growth::unstable(Engines engines, bool last_look) const {
+std::vector<net::PlaceId> Growth::unstable(Runs runs, bool last_look) const {
     if (windows_until_drained_ > 0) return {};
     std::vector<net::PlaceId> found;
     bool certain = false;
     for (net::PlaceId p = 0; p < places_.size(); ++p) {
         const Place& place = places_[p];
         if (place.doublings == 0 && !place.runaway) continue;
-        const auto fullest =
-            std::ranges::max_element(engines, {}, [&](const auto& e) { return e->board().places[p].tokens; });
+        const auto fullest = std::ranges::max_element(runs, {}, [&](const Standing& run) { return run.tokens[p]; });
         // When this place reaches its threshold or its first services end, all the others may change their ways too.
-        const double level = place.runaway ? static_cast<double>((*fullest)->board().places[p].tokens) : place.level;
-        if (level <= place.threshold || is_all_in_service(p, **fullest)) return {};
+        const double level = place.runaway ? static_cast<double>(fullest->tokens[p]) : place.level;
+        if (level <= place.threshold || is_all_in_service(p, *fullest)) return {};
         const bool sure =
             place.doublings >= (last_look ? 1 : 2) && level >= (last_look ? least_level_at_last_look : least_level);
         certain = certain || sure || place.runaway;

@@ -2,11 +2,10 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
 #include <span>
 #include <vector>
 
-#include "simulation/engine.hpp"
+#include "statistics/standing.hpp"
 
 namespace pnsim::statistics {
 
@@ -14,15 +13,15 @@ namespace pnsim::statistics {
 /// too, in nearly every run; in a queue at a load just under 1 it grows by the root of two at most, and often falls.
 class Growth {
 public:
-    using Engines = std::span<const std::unique_ptr<simulation::Engine>>;
+    using Runs = std::span<const Standing>;
 
-    explicit Growth(const net::CompiledNet& net);
+    explicit Growth(const simulation::Plan& plan);
 
-    void observe(Engines engines);
+    void observe(Runs runs);
 
     /// The places that grow in proportion to time, where nothing that the net says could stop that later on. With
     /// `last_look`, less growth suffices, because there will be no more.
-    [[nodiscard]] std::vector<net::PlaceId> unstable(Engines engines, bool last_look) const;
+    [[nodiscard]] std::vector<net::PlaceId> unstable(Runs runs, bool last_look) const;
     /// How many more such windows a steadily falling place will last; 0 if none is falling.
     [[nodiscard]] double windows_until_drained() const { return windows_until_drained_; }
     /// Tokens that all runs have gained, and that are kept one by one.
@@ -44,8 +43,9 @@ private:
     };
 
     void find_thresholds();
-    [[nodiscard]] bool is_all_in_service(net::PlaceId place, const simulation::Engine& engine) const;
+    [[nodiscard]] bool is_all_in_service(net::PlaceId place, const Standing& run) const;
 
+    const simulation::Plan& plan_;
     const net::CompiledNet& net_;
     std::vector<Place> places_;
     std::vector<std::vector<net::TransitionId>> unlimited_servers_;  ///< by place

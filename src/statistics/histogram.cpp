@@ -104,6 +104,16 @@ double Histogram::count_below(const Cut& cut) const {
     return static_cast<double>(below) + cut.share * static_cast<double>(bins_[cut.bin]);
 }
 
+double Histogram::count_up_to(double ticks) const {
+    if (ticks >= greatest_) return count_;
+    if (ticks < least_) return 0;
+    if (ticks < 1) return count_below({1, 0});
+    const auto bin = static_cast<std::size_t>((std::bit_cast<std::int64_t>(ticks) >> shift_) - bin_of_one() + 1);
+    if (const Atom* atom = only_atom(bin)) return count_below({bin, atom->ticks <= ticks ? 1.0 : 0.0});
+    const double low = std::max(lower_edge(bin), least_);
+    return count_below({bin, (ticks - low) / (std::min(lower_edge(bin + 1), greatest_) - low)});
+}
+
 double Histogram::density(std::size_t bin) const {
     if (bin == 0 || bin >= bins_.size()) return 0;
     return static_cast<double>(bins_[bin]) / (lower_edge(bin + 1) - lower_edge(bin));

@@ -6,6 +6,8 @@
 #include <span>
 #include <vector>
 
+#include "results/parcel.hpp"
+
 namespace pnsim::statistics {
 
 /// Durations in whole ticks. Bin 0 counts the zeros; the others split each octave into 2^bits equal parts, so that a
@@ -46,6 +48,13 @@ public:
     /// The least duration with at least that share at or below it. It must not be empty. If `sure`, the error assumes
     /// no smoothness.
     [[nodiscard]] Quantile quantile(double share, bool sure = false) const;
+    /// How many were at most `ticks`; within a bin that holds no atom, by interpolation.
+    [[nodiscard]] double count_up_to(double ticks) const;
+
+    friend void carry(Parcel& parcel, Histogram& histogram) {
+        auto& [bins, limits, atoms, count, sum, squares, least, greatest, last, shift] = histogram;
+        parcel(bins, limits, atoms, count, sum, squares, least, greatest, last, shift);
+    }
 
 private:
     static constexpr unsigned mantissa_bits = 52;

@@ -29,6 +29,7 @@ public:
     void clear();
     /// `record` is the run's, with the slice just harvested. Different runs may be noted at once.
     void note_slice(std::size_t run, const Record& record);
+    void carry_run(std::size_t run, Parcel& parcel) { parcel(runs_[run].totals, runs_[run].time, runs_[run].slices); }
     /// Halves the number of slices, which must be even.
     void merge_pairs();
     [[nodiscard]] std::size_t slices() const;

@@ -1,5 +1,7 @@
 #include "statistics/record.hpp"
 
+#include <algorithm>
+
 namespace pnsim::statistics {
 namespace {
 
@@ -7,6 +9,33 @@ namespace {
 unsigned bits_for(std::size_t series) {
     if (series <= 64) return 6;
     return series <= 4096 ? 4 : 2;
+}
+
+void add(std::vector<double>& total, const std::vector<double>& part) {
+    if (total.size() < part.size()) total.resize(part.size());
+    for (std::size_t i = 0; i < part.size(); ++i) total[i] += part[i];
+}
+
+void add(simulation::Readings& total, const simulation::Readings& part) {
+    const auto& [time, lateness, places, transitions, flows, removed, offered, probe_areas] = part;
+    total.time += time;
+    total.lateness += lateness;
+    for (std::size_t p = 0; p < places.size(); ++p) {
+        auto& sum = total.places[p];
+        sum = {sum.area + places[p].area, sum.added + places[p].added, std::max(sum.max, places[p].max)};
+    }
+    for (std::size_t t = 0; t < transitions.size(); ++t) {
+        const auto& [firings, busy, frozen, blocked, lost] = transitions[t];
+        auto& sum = total.transitions[t];
+        sum = {sum.firings + firings, sum.busy + busy, sum.frozen + frozen, sum.blocked + blocked, sum.lost + lost};
+    }
+    for (std::size_t f = 0; f < flows.size(); ++f) {
+        add(total.flows[f].time_with, flows[f].time_with);
+        total.flows[f].lost += flows[f].lost;
+    }
+    add(total.removed, removed);
+    add(total.offered, offered);
+    add(total.probe_areas, probe_areas);
 }
 
 }  // namespace
@@ -58,6 +87,28 @@ void Record::end_run(const simulation::Engine& engine) {
     for (std::size_t f = 0; f < final_populations.size(); ++f) {
         final_populations[f] += static_cast<double>(board.populations[f].customers);
     }
+}
+
+void carry(Parcel& parcel, Record& record) {
+    auto& [time, lateness, places, transitions, flows, removed, offered, probe_areas] = record.readings;
+    parcel(time, lateness, places, transitions, removed, offered, probe_areas);
+    for (auto& [time_with, lost] : flows) parcel(time_with, lost);
+    parcel(record.histograms, record.runs, record.end_time, record.final_tokens, record.final_probes,
+           record.final_populations);
+}
+
+void pour(simulation::Readings& readings, simulation::Readings& total, simulation::Readings& other_total) {
+    add(total, readings);
+    add(other_total, readings);
+    auto& [time, lateness, places, transitions, flows, removed, offered, probe_areas] = readings;
+    time = lateness = 0;
+    std::ranges::fill(places, simulation::Readings::Place{});
+    std::ranges::fill(transitions, simulation::Readings::Transition{});
+    for (auto& [time_with, lost] : flows) {
+        time_with.clear();
+        lost = 0;
+    }
+    for (std::vector<double>* sums : {&removed, &offered, &probe_areas}) std::ranges::fill(*sums, 0);
 }
 
 }  // namespace pnsim::statistics

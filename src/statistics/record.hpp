@@ -43,4 +43,9 @@ public:
     std::vector<double> final_populations;
 };
 
+void carry(Parcel& parcel, Record& record);
+
+/// Adds the readings to both totals, and leaves them empty.
+void pour(simulation::Readings& readings, simulation::Readings& total, simulation::Readings& other_total);
+
 }  // namespace pnsim::statistics

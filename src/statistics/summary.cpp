@@ -57,22 +57,16 @@ FlowResults Figures::flow_results(FlowId id) const {
         if (place < net_.shown_places()) flow.places.push_back(net_.places[place].name);
     }
 
-    std::vector<double> offered(times_.size());
     for (const std::uint32_t index : entrances_[id]) {
         const simulation::Gate& gate = plan_.entrances[index];
         const auto own = estimator_.each([&](const Record& r) { return r.readings.offered[index]; });
-        add(offered, own);
         flow.entrances.push_back(
             {.transition = net_.transitions[gate.transition].name,
              .rate = rate(own),
              .sojourn = entrances_[id].size() > 1 ? durations({&gate.series, 1}, trend) : flow.sojourn});
     }
-    flow.arrival_rate = entrances_[id].empty() ? exactly(0) : rate(offered);
-    flow.loss = exactly(0);
-    if (model.may_lose) {
-        flow.loss =
-            estimator_.share(estimator_.each([&](const Record& r) { return r.readings.flows[id].lost; }), offered);
-    }
+    flow.arrival_rate = arrival_rate(id);
+    flow.loss = loss(id);
     const std::vector<double> departures = estimator_.counts(all_exits);
     for (const std::uint32_t index : exits_[id]) {
         const simulation::Gate& gate = plan_.exits[index];

@@ -12,6 +12,16 @@ namespace pnsim::cli {
 
 namespace fs = std::filesystem;
 
+bool is_stream(const fs::path& path) {
+    std::error_code absent;
+    return fs::is_other(path, absent) || path.string().starts_with("/dev/std") || path.string().starts_with("/dev/fd/");
+}
+
+void refuse_to_write(const fs::path& path) {
+    throw Error(SourcePosition::in(path.string()), "cannot write the file: " + std::generic_category().message(errno),
+                "Check the folder and the free space");
+}
+
 OutputFile::OutputFile(const fs::path& path, const fs::path& model) : path_(path) {
     std::error_code absent;
     if (fs::equivalent(path, model, absent)) {
@@ -43,9 +53,7 @@ void OutputFile::commit() {
 }
 
 void OutputFile::check() const {
-    if (stream_) return;
-    throw Error(SourcePosition::in(path_.string()), "cannot write the file: " + std::generic_category().message(errno),
-                "Check the folder and the free space");
+    if (!stream_) refuse_to_write(path_);
 }
 
 }  // namespace pnsim::cli

@@ -6,6 +6,11 @@
 
 namespace pnsim::cli {
 
+/// Whether it is a pipe or a device, which cannot be written twice or read back.
+[[nodiscard]] bool is_stream(const std::filesystem::path& path);
+/// Throws an Error with the cause that errno holds.
+[[noreturn]] void refuse_to_write(const std::filesystem::path& path);
+
 /// A file that appears whole or not at all: it is written beside its place, and renamed. A pipe or a device is
 /// written as it is.
 class OutputFile {

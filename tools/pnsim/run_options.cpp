@@ -18,6 +18,7 @@ std::vector<Option> with_run_options(std::vector<Option> own) {
         {"--step", "DT", "Move time by a fixed step, or by one that fits: auto"},
         {"--seed", "S", "Choose other random numbers (1)"},
         {"--threads", "N", "Use this many (all cores); the figures stay the same"},
+        {"--mpi", "", "Share the work with the other processes of mpirun; likewise"},
     };
     own.insert(own.end(), shared.begin(), shared.end());
     return own;
@@ -26,6 +27,12 @@ std::vector<Option> with_run_options(std::vector<Option> own) {
 unsigned threads_from(const Arguments& arguments) {
     constexpr std::uint64_t most_threads = 1024;
     return static_cast<unsigned>(std::min(arguments.count("--threads").value_or(0), most_threads));
+}
+
+std::optional<Expression> stop_when_from(const Arguments& arguments) {
+    const auto text = arguments.text("--stop-when");
+    if (!text) return std::nullopt;
+    return Expression(*text, SourcePosition::in("--stop-when"), "the condition");
 }
 
 RunOptions run_options_from(const Arguments& arguments, const Net& net) {
@@ -45,9 +52,7 @@ RunOptions run_options_from(const Arguments& arguments, const Net& net) {
         const auto [transition, count] = split_assignment("--stop-after", *text, "arrive=1000");
         options.stop_after = {transition, parse_count("--stop-after", count)};
     }
-    if (const auto text = arguments.text("--stop-when")) {
-        options.stop_when.emplace(*text, SourcePosition::in("--stop-when"), "the condition");
-    }
+    options.stop_when = stop_when_from(arguments);
     return options;
 }
 

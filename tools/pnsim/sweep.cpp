@@ -1,42 +1,151 @@
 #include "pnsim/experiment/sweep.hpp"
 
-#include "command.hpp"
-#include "output_file.hpp"
+#include <bit>
+
+#include "outputs.hpp"
+#include "pnsim/experiment/plans.hpp"
+#include "pnsim/formats/plan.hpp"
+#include "pnsim/report/page.hpp"
+#include "results_file.hpp"
 #include "run_options.hpp"
+#include "session.hpp"
 #include "terminal.hpp"
 
 namespace pnsim::cli {
 namespace {
 
-Exit sweep(const Arguments& arguments) {
-    const Net net = load_unexpanded_model(arguments);
-    SweepOptions options{.run = {.threads = threads_from(arguments)},
-                         .exact = arguments.has("--exact"),
-                         .goals = arguments.all("--first"),
-                         .fit = arguments.text("--fit").value_or("")};
+LoadOptions load_options(const Arguments& arguments) { return {.encoding = arguments.text("--encoding").value_or("")}; }
+
+unsigned halvings_in(const std::string& fraction) {
+    if (fraction == "full" || fraction == "1") return 0;
+    if (fraction == "half") return 1;
+    const std::uint64_t parts = fraction.starts_with("1/") ? parse_count("--factorial", fraction.substr(2)) : 0;
+    if (std::has_single_bit(parts)) return static_cast<unsigned>(std::countr_zero(parts));
+    throw Error(SourcePosition::in("--factorial"), "'" + fraction + "' is no fraction of a two-level plan",
+                "Write full, 1/2, 1/4 and so on");
+}
+
+void check_combination(const Arguments& arguments) {
+    const auto needs = [&](const std::string& option, const std::string& other) {
+        if (!arguments.has(option) || arguments.has(other)) return;
+        throw Error(SourcePosition::in(option), "it means nothing without " + other, "Give that too, or leave it out");
+    };
+    needs("--label", "--plan");
+    needs("--chosen", "--first");
+    const auto given = [&](const char* option) { return static_cast<int>(arguments.has(option)); };
+    if (given("--plan") + given("--factorial") + given("--latin") > 1) {
+        throw Error({}, "--plan, --factorial and --latin each make the whole plan", "Give one of them");
+    }
+}
+
+void add_points(const Arguments& arguments, SweepOptions& options) {
+    const bool makes_a_plan = arguments.has("--factorial") || arguments.has("--latin");
+    std::vector<Domain> domains;
     for (const std::string& text : arguments.all("--vary")) {
         const auto [name, values] = split_assignment("--vary", text, "agents=10..16");
-        options.factors.push_back(factor_of(name, values));
+        makes_a_plan ? domains.push_back(domain_of(name, values)) : options.factors.push_back(factor_of(name, values));
+    }
+    if (const auto fraction = arguments.text("--factorial"))
+        options.plan = factorial_plan(domains, halvings_in(*fraction));
+    if (const auto points = arguments.count("--latin")) {
+        options.plan = latin_hypercube(domains, *points, arguments.count("--seed").value_or(options.run.seed));
+    }
+    if (const auto file = arguments.text("--plan")) {
+        options.plan = load_plan(*file, arguments.all("--label"), load_options(arguments));
+    }
+}
+
+SweepOptions options_from(const Arguments& arguments, const Session& session) {
+    SweepOptions options{.run = {.threads = threads_from(arguments), .stop = session.stop, .ranks = session.ranks},
+                         .exact = arguments.has("--exact"),
+                         .goals = arguments.all("--first"),
+                         .fit = arguments.text("--fit").value_or(""),
+                         .shown = arguments.all("--show")};
+    add_points(arguments, options);
+    for (const std::string& list : arguments.all("--baseline")) {
+        for (const std::string& text : items_of(list)) {
+            auto [name, value] = split_assignment("--baseline", text, "agents=12");
+            options.baseline.push_back({std::move(name), std::move(value), SourcePosition::in("--baseline")});
+        }
     }
     // A limit such as --until may depend on what is varied.
     options.prepare = [&](Net& point, RunOptions& run) {
-        load_data(point, {}, {.encoding = arguments.text("--encoding").value_or("")});
+        load_data(point, {}, load_options(arguments));
         run = run_options_from(arguments, point);
     };
-    std::optional<OutputFile> csv;
-    if (const auto path = arguments.text("--csv")) csv.emplace(*path, arguments.model());
-    const Interruption interruption;
-    ProgressBar bar;
-    options.run.stop = interruption.token();
-    if (ProgressBar::has_a_terminal()) options.run.progress = [&](const Progress& progress) { bar.show(progress); };
-    const SweepResults results = pnsim::sweep(net, options);
-    bar.clear();
-    if (csv && !results.points.empty()) {
-        csv->write(as_csv(results));
-        csv->commit();
+    return options;
+}
+
+/// The file of --results, or else one beside the first output, which goes when the sweep is done.
+std::optional<std::string> results_path(const Arguments& arguments) {
+    if (arguments.has("--results")) return arguments.text("--results");
+    for (const char* option : {"--csv", "--html", "--plot", "--chosen"}) {
+        const auto output = arguments.text(option);
+        if (!output || is_stream(*output)) continue;
+        const std::string path = *output + ".resume";
+        if (arguments.has("--resume") && std::filesystem::exists(*output) && !std::filesystem::exists(path)) {
+            throw Error(SourcePosition::in(*output), "no unfinished sweep belongs to the file",
+                        "Leave out --resume to replace it. To add to a finished sweep, keep its points with --results");
+        }
+        return path;
     }
-    print_answer(results, arguments);
-    return results.partial ? Exit::partial : Exit::answer;
+    if (!arguments.has("--resume")) return std::nullopt;
+    throw Error(SourcePosition::in("--resume"), "no file is named that holds the finished points",
+                "Give the --results, --csv or --html of the sweep that was cut short");
+}
+
+void write_page(const Net& net, const SweepOptions& options, const SweepResults& found, const Arguments& arguments) {
+    Illustrations shown;
+    if (const SweepPoint* point = featured_point(found); point != nullptr && !options.run.stop.stop_requested()) {
+        auto [own_net, run] = trial_of(net, options, *point);
+        run.stop = options.run.stop;
+        shown = illustrations_of(own_net, run, point->results, arguments);
+    }
+    write_output(arguments, "--html", [&] { return as_html(found, shown, page_title(arguments)); });
+}
+
+Exit sweep(const Arguments& arguments, const Session& session) {
+    check_combination(arguments);
+    const Net net = load_unexpanded_model(arguments);
+    SweepOptions options = options_from(arguments, session);
+    if (!session.speaks()) {
+        std::ignore = pnsim::sweep(net, options);
+        return Exit::answer;
+    }
+    check_outputs(arguments);
+    std::optional<ResultsFile> stored;
+    if (const auto path = results_path(arguments)) {
+        options.earlier = stored.emplace(*path, arguments.has("--resume")).take_earlier();
+        options.earlier_source = SourcePosition::in(*path);
+    }
+    ProgressBar bar;
+    const bool is_watched = ProgressBar::has_a_terminal();
+    if (is_watched) options.run.progress = [&](const Progress& progress) { bar.show(progress); };
+    options.finished = [&](const std::vector<std::string>& factors, const SweepPoint& point) {
+        if (stored) stored->append(factors, point);
+        if (is_watched) bar.show_above(as_line(factors, point));
+    };
+    const std::string changes = changes_in(arguments);
+    const auto write_csv = [&](SweepResults& found) {
+        found.provenance.changes = changes;
+        if (!found.points.empty()) write_output(arguments, "--csv", [&] { return as_csv(found); });
+    };
+    if (const auto csv = arguments.text("--csv"); csv && !is_stream(*csv)) options.interim = write_csv;
+
+    SweepResults found = pnsim::sweep(net, options);
+    bar.clear();
+    write_csv(found);
+    if (!found.points.empty()) {
+        if (!found.unfinished) write_output(arguments, "--chosen", [&] { return chosen_as_csv(found); });
+        write_output(arguments, "--plot", [&] { return as_svg(found); });
+        if (arguments.has("--html")) write_page(net, options, found, arguments);
+    }
+    print_answer(found, arguments);
+    if (stored && !found.unfinished && !arguments.has("--results")) stored->discard();
+    if (stored && stored->is_kept() && found.unfinished) {
+        print_notes({stored->path().string() + " holds the finished points. Add --resume to go on from there."});
+    }
+    return found.partial ? Exit::partial : Exit::answer;
 }
 
 }  // namespace
@@ -45,14 +154,25 @@ Command sweep_command() {
     return {.name = "sweep",
             .help = "Vary parameters, or find the first value that meets a goal",
             .example = "pnsim sweep net.pnml --vary agents=9..20 --first 'service_level >= 0.8'",
-            .options = with_model_options(with_run_options({
+            .options = with_model_options(with_run_options(with_page_options({
                 {"--vary", "NAME=VALUES", "10..16, 0.1..0.9:0.1 or 1,2,5; repeat it for a grid", true},
+                {"--plan", "FILE.csv", "Take the points from a file, with a column for each factor"},
+                {"--label", "COLUMN", "... and one that only names the rows", true},
+                {"--factorial", "FRACTION", "A two-level plan of what is varied: full, 1/2, 1/4, ..."},
+                {"--latin", "N", "A Latin hypercube of N points"},
                 {"--first", "GOAL", "Stop at the first point that meets this; repeat it for more", true},
+                {"--chosen", "FILE", "... and write it as CSV; with --plan, one for each row"},
                 {"--exact", "", "Solve each point's Markov chain"},
+                {"--baseline", "NAME=VALUE", "Give paired differences from the points with this value", true},
                 {"--fit", "MEASURE", "Fit it to the factors and their products"},
-                {"--csv", "FILE", "Write a row for each point"},
-            })),
-            .execute = sweep};
+                {"--show", "MEASURE", "Put it first in the table and the charts", true},
+                {"--csv", "FILE", "Write a row for each point, as they finish"},
+                {"--results", "FILE", "Keep each point as a line of JSON, as they finish"},
+                {"--resume", "", "Go on from the points that were finished"},
+            }))),
+            .execute = [](const Arguments& arguments) {
+                return in_session(arguments, [&](const Session& session) { return sweep(arguments, session); });
+            }};
 }
 
 }  // namespace pnsim::cli

@@ -51,8 +51,18 @@ void ProgressBar::show_states(std::uint64_t states) {
     show_line(fmt::format("exploring {:.1f} M states", static_cast<double>(states) / 1e6));
 }
 
+bool ProgressBar::is_early() const {
+    return std::chrono::steady_clock::now() - began_ < std::chrono::milliseconds(500);
+}
+
+void ProgressBar::show_above(const std::string& line) {
+    if (is_early()) return;
+    clear();
+    fmt::print(stderr, "{}\n", line);
+}
+
 void ProgressBar::show_line(const std::string& line) {
-    if (std::chrono::steady_clock::now() - began_ < std::chrono::milliseconds(500)) return;
+    if (is_early()) return;
     fmt::print(stderr, "\r{} (Ctrl-C reports)\033[K", line);
     shown_ = true;
 }

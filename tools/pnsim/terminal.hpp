@@ -44,9 +44,12 @@ public:
     [[nodiscard]] static bool has_a_terminal();
     void show(const Progress& progress);
     void show_states(std::uint64_t states);
+    /// A line that stays.
+    void show_above(const std::string& line);
     void clear();
 
 private:
+    [[nodiscard]] bool is_early() const;
     void show_line(const std::string& line);
 
     std::chrono::steady_clock::time_point began_ = std::chrono::steady_clock::now();

@@ -12,6 +12,8 @@
 
 namespace pnsim {
 
+class Ranks;
+
 struct Progress {
     std::string_view stage;  ///< such as "warming up"
     std::uint64_t firings = 0;
@@ -65,6 +67,10 @@ struct RunOptions {
     std::function<void(const Progress&)> progress;
     /// On request, `run` soon returns what is known so far, marked as partial.
     std::stop_token stop;
+
+    bool histograms = false;  ///< also give those of the main sojourns and waits
+    /// The processes that share the runs. `threads` is then for each, and by default its share of its machine.
+    Ranks* ranks = nullptr;
 };
 
 /// Simulates the net and estimates its figures. Throws Error for a bad model or bad options.

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "pnsim/experiment/run.hpp"
+#include "pnsim/model/sweep_plan.hpp"
 #include "pnsim/results/sweep.hpp"
 
 namespace pnsim {
@@ -19,20 +20,47 @@ struct Factor {
 /// `values` is "10..16", "0.1..0.9:0.1" or "1, 2, 5". Throws Error if it is none of them.
 [[nodiscard]] Factor factor_of(std::string_view name, std::string_view values);
 
+/// A list, split at the commas that are outside brackets.
+[[nodiscard]] std::vector<std::string> items_of(std::string_view list);
+
 struct SweepOptions {
     static constexpr std::size_t most_points = 10'000;
+    static constexpr std::size_t most_factors = 100;
 
     std::vector<Factor> factors;
     RunOptions run;  ///< for each point; they all have its seed, and so common random numbers
     bool exact = false;
-    /// Such as "service_level >= 0.8". With any, the sweep ends at the first point that meets them all.
+    /// Such as "service_level >= 0.8". With any, the sweep ends at the first point that meets them all. With both a
+    /// plan and factors, each row of the plan has a search of its own.
     std::vector<std::string> goals;
     std::string fit;  ///< a measure, or empty
     /// A last change to each point's flat net and options, such as loading its data. Any thread may call it.
     std::function<void(Net&, RunOptions&)> prepare;
+
+    SweepPlan plan;  ///< each of its rows is tried with every combination of `factors`
+    /// Values of some factors. Each point is compared with the one that has those and is otherwise like it.
+    std::vector<Setting> baseline;
+    std::vector<std::string> shown;  ///< measures, by name or written out, for charts to begin with
+
+    /// Points that an earlier sweep finished. Throws Error, at `earlier_source`, for one that this would not make.
+    std::vector<SweepPoint> earlier;
+    SourcePosition earlier_source;
+    /// Told of each new point as it finishes, in any order, on the calling thread of rank 0.
+    std::function<void(const std::vector<std::string>& factors, const SweepPoint&)> finished;
+    /// Likewise given a copy of all points so far, as often as takes a fiftieth of the time at most.
+    std::function<void(SweepResults&)> interim;
 };
 
-/// Runs or solves the net for every combination of the factors' values. Throws Error for a bad model or bad options.
+/// Runs or solves the net at each point. Ranks other than 0 get no points. Throws Error for a bad model or bad options.
 [[nodiscard]] SweepResults sweep(const Net& net, const SweepOptions& options);
+
+/// What a sweep runs at one point.
+struct Trial {
+    Net net;
+    RunOptions options;
+};
+
+/// `point` is one that `sweep(net, options)` found.
+[[nodiscard]] Trial trial_of(const Net& net, const SweepOptions& options, const SweepPoint& point);
 
 }  // namespace pnsim

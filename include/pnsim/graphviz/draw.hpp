@@ -8,6 +8,7 @@
 #include "pnsim/model/net.hpp"
 #include "pnsim/results/picture.hpp"
 #include "pnsim/results/reachability.hpp"
+#include "pnsim/results/results.hpp"
 
 namespace pnsim {
 
@@ -23,6 +24,9 @@ enum class PictureFormat : std::uint8_t { svg, png, pdf, dot };
 
 /// The net in the usual notation. Throws Error for a bad model.
 [[nodiscard]] Picture draw(const Net& net, PictureFormat format);
+/// As SVG for a page: shaded by the load that `results` found in this net, with the bottleneck marked, and without
+/// tokens. Of a large net it shows the part around the bottleneck.
+[[nodiscard]] Picture draw_load(const Net& given, const Results& results);
 /// Reachability::graph, with a legend.
 [[nodiscard]] Picture draw(const Reachability& found, PictureFormat format);
 

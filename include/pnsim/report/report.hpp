@@ -29,6 +29,10 @@ struct TableOptions {
 [[nodiscard]] std::string intervals_as_csv(const Results& results);
 /// Likewise for each point.
 [[nodiscard]] std::string as_csv(const SweepResults& sweep);
+/// The factors' values at the point that each search chose, as a plan. Those that no point gave are empty.
+[[nodiscard]] std::string chosen_as_csv(const SweepResults& sweep);
+/// "c=2: steady, jobs L 3.33 ± 0.03": one point in brief.
+[[nodiscard]] std::string as_line(const std::vector<std::string>& factors, const SweepPoint& point);
 
 /// "3.33 ± 0.03": no more digits than the interval justifies.
 [[nodiscard]] std::string as_text(const Estimate& estimate);

@@ -10,6 +10,8 @@
 #include <string_view>
 #include <vector>
 
+#include "pnsim/results/provenance.hpp"
+
 namespace pnsim {
 
 struct Estimate {
@@ -122,6 +124,25 @@ struct IntervalResults {
     Breakdown figures;
 };
 
+/// How far each run, or group of runs, pulled a figure. Results with one seed have their runs in common, so the
+/// interval of a difference between them can be taken run by run.
+struct Scatter {
+    std::string figure;
+    std::vector<double> errors;  ///< they add up to zero
+    double slack = 0;            ///< the part of the half-width that they do not explain
+    std::size_t degrees = 0;     ///< of freedom
+};
+
+/// Shares of all the durations. Bar i is of those above i widths, up to and including i + 1.
+struct DurationHistogram {
+    std::string name;
+    bool of_a_flow = false;  ///< its sojourns; else the waits in a place
+    double width = 0;
+    double zero = 0;
+    std::vector<double> bars;
+    double beyond = 0;
+};
+
 struct Results : Breakdown {
     std::string net;
     std::string time_unit;
@@ -144,6 +165,9 @@ struct Results : Breakdown {
     std::optional<Estimate> lateness;        ///< of a timed firing, under a fixed step
     std::vector<IntervalResults> intervals;  ///< if RunOptions::every was given
     std::vector<std::string> notes;          ///< what was assumed, and what might mislead
+    Provenance provenance;
+    std::vector<Scatter> scatter;               ///< in a sweep
+    std::vector<DurationHistogram> histograms;  ///< if RunOptions::histograms was set
 };
 
 [[nodiscard]] std::string_view name_of(Outcome outcome);

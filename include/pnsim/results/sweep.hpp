@@ -13,10 +13,19 @@ namespace pnsim {
 
 enum class GoalVerdict : std::uint8_t { met, undecided, missed };
 
+/// A figure less the same figure of the baseline.
+struct Difference {
+    std::string figure;  ///< as its column is headed
+    Estimate value;
+};
+
 struct SweepPoint {
     std::vector<std::string> values;  ///< one for each factor
     Results results;
     std::optional<GoalVerdict> goal;
+    std::string signs;                    ///< its row of a two-level plan's matrix: '-' or '+' for each factor
+    std::optional<std::size_t> baseline;  ///< the point that it is compared with, which may be itself
+    std::vector<Difference> differences;
 };
 
 /// A least-squares fit, on factors coded from -1 to +1.
@@ -25,12 +34,26 @@ struct Fit {
         std::string term;  ///< "1", "a" or "a*b"
         Estimate value;
     };
+    /// A product that the plan cannot tell from a term, whose coefficient holds both.
+    struct Alias {
+        std::string term;
+        std::string product;  ///< "b*c", or "-b*c"
+    };
 
     std::string measure;
     std::vector<Coefficient> coefficients;
     double largest_residual = 0;
     /// Whether the points' own errors could account for every residual; unknown if there are no more points than terms.
     std::optional<bool> adequate;
+    std::vector<Coefficient> correlations;  ///< of each factor with the measure, over the points
+    std::optional<double> r_squared;        ///< the share of the measure's variation that the fit explains
+    std::vector<Alias> aliases;
+};
+
+/// A measure that the sweep is about: one of a goal, of the fit, or named to be shown.
+struct Focus {
+    std::string measure;
+    std::optional<double> bound;  ///< of a goal, if it is a plain number
 };
 
 struct SweepResults {
@@ -40,6 +63,14 @@ struct SweepResults {
     std::optional<Fit> fit;
     bool partial = false;
     std::vector<std::string> notes;
+    bool unfinished = false;  ///< it is partial because points remain to be tried
+    std::string plan;         ///< its name; empty for a grid
+    std::vector<std::string> generators;
+    /// If each row of a plan was searched, how many of the first factors make a row; else 0.
+    std::size_t row_factors = 0;
+    std::size_t rows = 0;  ///< how many there were to search
+    std::vector<Focus> focus;
+    Provenance provenance;  ///< that of the first point
 
     /// "a=1, b=2".
     [[nodiscard]] std::string label(const SweepPoint& point) const;

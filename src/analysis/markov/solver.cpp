@@ -9,6 +9,7 @@
 
 #include "analysis/markov/classes.hpp"
 #include "analysis/markov/exact_figures.hpp"
+#include "analysis/provenance.hpp"
 #include "model/words.hpp"
 
 namespace pnsim::analysis {
@@ -283,6 +284,7 @@ Results solve(const Net& net, const SolveOptions& options) {
     }
     const net::CompiledNet compiled = net::compile(net, {.condition = options.stop_when});
     Results results = analysis::solve_compiled(compiled, options);
+    results.provenance = analysis::provenance_of(net, options);
     results.net = compiled.name;
     results.time_unit = compiled.time_unit;
     results.notes.insert(results.notes.end(), compiled.notes.begin(), compiled.notes.end());

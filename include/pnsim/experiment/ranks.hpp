@@ -1,0 +1,37 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace pnsim {
+
+/// Processes that share one `run` or `sweep`; pnsim/mpi/ranks.hpp makes them of MPI's. Each calls that function with
+/// the same net and options, and rank 0 gets the figures that one process would. All must be the same build.
+class Ranks {
+public:
+    Ranks() = default;
+    Ranks(const Ranks&) = delete;
+    Ranks(Ranks&&) = delete;
+    Ranks& operator=(const Ranks&) = delete;
+    Ranks& operator=(Ranks&&) = delete;
+    virtual ~Ranks() = default;
+
+    [[nodiscard]] virtual unsigned rank() const = 0;
+    [[nodiscard]] virtual unsigned size() const = 0;
+    /// This rank's share of its machine's cores; at least 1.
+    [[nodiscard]] virtual unsigned cores() const = 0;
+
+    /// Every rank calls it, and gets what each gave. Throws std::runtime_error if one has given up.
+    virtual std::vector<std::string> exchange(std::string_view own) = 0;
+    /// For a rank that meets an exception: the others' next `exchange` throws that message, so none waits for ever.
+    virtual void give_up(std::string_view message) = 0;
+
+    /// On any thread of a rank other than 0: sends the question to rank 0, and waits for its answer.
+    virtual std::string ask(std::string_view question) = 0;
+    /// On rank 0: answers one question. Returns false at once if none is waiting.
+    virtual bool answer(const std::function<std::string(std::string_view)>& reply) = 0;
+};
+
+}  // namespace pnsim

@@ -1,0 +1,127 @@
+#include "experiment/evaluator.hpp"
+
+#include <algorithm>
+#include <mutex>
+
+#include "analysis/memory_limit.hpp"
+#include "analysis/provenance.hpp"
+#include "experiment/run_flat.hpp"
+#include "model/words.hpp"
+#include "pnsim/model/settings.hpp"
+#include "pnsim/net/flatten.hpp"
+#include "results/option_text.hpp"
+
+namespace pnsim::experiment {
+namespace {
+
+/// A close call is run again this often at most, each time three times as precisely.
+constexpr int most_refinements = 4;
+
+SolveOptions solve_options(const RunOptions& run) {
+    if (run.stop_after || run.firings || run.step > 0 || run.warmup > 0) {
+        throw Error(SourcePosition::in("--exact"),
+                    "a Markov chain knows nothing of --stop-after, --firings, --step or --warmup",
+                    "Leave them out, or simulate");
+    }
+    return {run.until, run.stop_when};
+}
+
+GoalVerdict verdict_on(const std::vector<Goal>& goals, const Results& results) {
+    if (results.partial) return GoalVerdict::undecided;
+    GoalVerdict worst = GoalVerdict::met;
+    for (const Goal& goal : goals) worst = std::max(worst, goal.verdict(results));
+    return worst;
+}
+
+}  // namespace
+
+void Evaluator::blame(std::size_t point, const Error& error) const {
+    const std::string label = SweepResults{points_.factors()}.label({points_.values(point)});
+    throw Error({}, "with " + printable(label) + ": " + cause_of(error));
+}
+
+Net Evaluator::net_at(std::size_t point) const {
+    Net net = net_;
+    const std::vector<std::string> values = points_.values(point);
+    for (std::size_t f = 0; f < values.size(); ++f) {
+        const std::string& name = points_.factors()[f];
+        const SourcePosition position =
+            f < options_.plan.factors.size() ? points_.row(point)->position : SourcePosition::in("--vary");
+        try {
+            if (!points_.is_label(f)) set(net, name, values[f], position);
+        } catch (const Error& error) {
+            const bool is_known = std::ranges::count(net.parameters, name, &Definition::name) > 0;
+            if (position.line == 0 || is_known || name.find('.') != std::string::npos) throw;
+            throw Error({}, error.what() + (" If that column only names the rows, give --label " + quote(name)));
+        }
+    }
+    return is_flat(net) ? net : flatten(net);
+}
+
+Evaluator::Setup Evaluator::set_up(std::size_t point) const try {
+    Setup setup{{net_at(point), options_.run}};
+    auto& [net, run] = setup.trial;
+    if (options_.prepare) options_.prepare(net, run);
+    run.trace = nullptr;
+    run.departure = nullptr;
+    run.progress = nullptr;
+    run.ranks = nullptr;
+    run.every.reset();
+    for (const std::string& measure : options_.shown) require_measure(net, measure, SourcePosition::in("--show"));
+    if (!options_.fit.empty()) require_measure(net, options_.fit, SourcePosition::in("--fit"));
+    for (const std::string& goal : options_.goals) setup.goals.emplace_back(goal, net);
+    setup.provenance = options_.exact ? analysis::provenance_of(net, solve_options(run)) : provenance_of(net, run);
+    OptionText all{setup.provenance.options};
+    if (options_.exact) all.text += all.text.empty() ? "--exact" : " --exact";
+    for (const std::string& goal : options_.goals) all.words("--first", goal);
+    setup.provenance.options = all.text;
+    return setup;
+} catch (const Error& error) {
+    blame(point, error);
+}
+
+std::optional<SweepPoint> Evaluator::evaluate(std::size_t point, const Means& means) {
+    Setup setup = set_up(point);
+    RunOptions& run = setup.trial.options;
+    run.threads = means.threads;
+    run.ranks = means.ranks;
+    run.stop = means.stop;
+    run.progress = means.progress;
+    Crew crew(run, means.spare);
+    std::vector<statistics::Yardstick> yardsticks;
+    for (const Goal& goal : setup.goals) yardsticks.push_back(goal.yardstick());
+    SweepPoint found{.values = points_.values(point)};
+    const Results& results = found.results;
+    for (int refinement = 0; refinement <= most_refinements; ++refinement, run.precision /= 3) {
+        try {
+            found.results =
+                options_.exact ? solved(setup.trial, means) : run_flat(setup.trial.net, run, {crew, true, yardsticks});
+        } catch (const Error& error) {
+            blame(point, error);
+        }
+        if (results.partial && crew.is_interrupted()) return std::nullopt;
+        if (!setup.goals.empty()) found.goal = verdict_on(setup.goals, results);
+        const bool at_its_limit = options_.exact || results.exact || results.partial || run.replications ||
+                                  results.outcome == Outcome::imprecise;
+        if (found.goal != GoalVerdict::undecided || at_its_limit) break;
+    }
+    found.results.provenance = std::move(setup.provenance);
+    return found;
+}
+
+// Chains that are solved at once divide the memory. One that meets a limit is tried again alone, with all of it.
+Results Evaluator::solved(const Trial& trial, const Means& means) {
+    SolveOptions options = solve_options(trial.options);
+    options.limits = {.threads = means.threads, .stop = means.stop};
+    if (means.rivals > 1) {
+        const std::shared_lock lock(memory_);
+        options.limits.most_bytes = analysis::default_memory_limit() / means.rivals;
+        Results results = solve(trial.net, options);
+        if (!results.partial || means.stop.stop_requested()) return results;
+    }
+    const std::scoped_lock lock(memory_);
+    options.limits = {.threads = means.threads * means.rivals, .stop = means.stop};
+    return solve(trial.net, options);
+}
+
+}  // namespace pnsim::experiment

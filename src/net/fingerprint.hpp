@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "pnsim/model/net.hpp"
+
+namespace pnsim::net {
+
+/// Sixteen hexadecimal digits that change with anything that a flat net means. Stored results hold them, so the same
+/// net must give the same digits in every release.
+[[nodiscard]] std::string fingerprint(const Net& net);
+
+}  // namespace pnsim::net

@@ -1,0 +1,15 @@
+// Which charts show a result. The first of each list is the one that says most.
+#pragma once
+
+#include <vector>
+
+#include "pnsim/results/illustrations.hpp"
+#include "pnsim/results/sweep.hpp"
+#include "report/page/chart.hpp"
+
+namespace pnsim::report {
+
+[[nodiscard]] std::vector<Chart> charts_of(const Results& results, const Illustrations& shown);
+[[nodiscard]] std::vector<Chart> charts_of(const SweepResults& sweep);
+
+}  // namespace pnsim::report

@@ -1,0 +1,128 @@
+// Plays a recorded trace on the picture of the net. It knows nothing of when a transition may fire.
+"use strict";
+(() => {
+    const byId = (id) => document.getElementById(id);
+    const picture = document.querySelector("#net svg");
+
+    // A picture shrinks to its frame only while its words stay legible; then it scrolls, to the bottleneck at first.
+    if (picture) {
+        const frame = byId("net");
+        picture.style.minWidth = `${0.55 * picture.width.baseVal.value}px`;
+        picture.style.maxWidth = "100%";
+        picture.style.height = "auto";
+        requestAnimationFrame(() => {
+            const target = picture.querySelector(".bottleneck")?.getBoundingClientRect();
+            if (!target) return;
+            const view = frame.getBoundingClientRect();
+            frame.scrollBy(target.x - view.x - view.width / 2, target.y - view.y - view.height / 2);
+        });
+    }
+    if (!byId("trace")) return;
+
+    const { unit, places, transitions, steps } = JSON.parse(byId("trace").textContent);
+    const last = steps.length - 1;
+    const stepMilliseconds = 900;
+    const calm = matchMedia("(prefers-reduced-motion: reduce)").matches;
+    let position = 0;
+    let timer = null;
+
+    function addShape(parent, tag, attributes) {
+        const shape = document.createElementNS(picture.namespaceURI, tag);
+        for (const [name, value] of Object.entries(attributes)) shape.setAttribute(name, value);
+        return parent.appendChild(shape);
+    }
+
+    const counters = new Map();
+    for (const node of picture?.querySelectorAll("g.place") ?? []) {
+        const circle = node.querySelector("ellipse");
+        const centre = { x: circle.getAttribute("cx"), y: circle.getAttribute("cy") };
+        counters.set(Number(node.id.slice(1)), addShape(node, "text", { ...centre, class: "tokens" }));
+    }
+
+    const timeText = (time) => String(Number(time.toPrecision(6)));
+    const tokensText = (tokens) => ({ 0: "", 1: "●", 2: "●●" })[tokens] ?? tokens;
+
+    function markingAt(index) {
+        return new Map(steps.slice(0, index + 1).flatMap((step) => step.changes));
+    }
+
+    function showEvents({ future, later }) {
+        byId("future").replaceChildren();
+        for (const [time, transition, clocks] of future) {
+            const row = byId("future").insertRow();
+            for (const text of [timeText(time), transitions[transition], clocks || "immediate"]) {
+                row.insertCell().textContent = text;
+            }
+        }
+        const empty = future.length === 0 ? "Nothing is due." : "";
+        byId("later").textContent = later > 0 ? `${later} more come later.` : empty;
+    }
+
+    function statusOf(step) {
+        if (step.fired === null) return `The initial marking; ${last} firings follow.`;
+        const changes = step.changes.slice(0, 4).map(([place, tokens]) => `${places[place]} = ${tokens}`);
+        if (step.changes.length > changes.length) changes.push("…");
+        const when = `${timeText(step.time)} ${unit}`.trim();
+        return `${position}. At ${when}, ${transitions[step.fired]} fires${changes.length ? ": " : ""}${changes.join(", ")}`;
+    }
+
+    // A dot runs along each arc into the transition, and then along each arc out of it.
+    function animate(transition) {
+        const duration = stepMilliseconds / 3;
+        for (const [way, delay] of [["into", 0], ["from", duration]]) {
+            for (const arc of picture.querySelectorAll(`g.${way}${transition}`)) {
+                const path = arc.querySelector("path");
+                const length = path.getTotalLength();
+                const frames = Array.from({ length: 13 }, (_, i) => {
+                    const { x, y } = path.getPointAtLength((length * i) / 12);
+                    return { transform: `translate(${x}px, ${y}px)`, opacity: 1 };
+                });
+                if (arc.classList.contains("turned")) frames.reverse();
+                const dot = addShape(arc, "circle", { r: 5, fill: "#0072b2", opacity: 0, class: "moving" });
+                dot.animate(frames, { duration, delay }).onfinish = () => dot.remove();
+            }
+        }
+    }
+
+    function show(index) {
+        const advances = index === position + 1;
+        position = Math.max(0, Math.min(last, index));
+        const step = steps[position];
+        const marking = markingAt(position);
+        for (const [place, counter] of counters) counter.textContent = tokensText(marking.get(place) ?? "0");
+        picture?.querySelector(".fired")?.classList.remove("fired");
+        picture?.getElementById(`t${step.fired}`)?.classList.add("fired");
+        if (picture && advances && !calm) animate(step.fired);
+        showEvents(step);
+        byId("status").textContent = statusOf(step);
+        byId("position").value = position;
+        byId("restart").disabled = byId("back").disabled = position === 0;
+        byId("step").disabled = position === last;
+        if (position === last) pause();
+    }
+
+    function pause() {
+        clearInterval(timer);
+        timer = null;
+        byId("play").textContent = "Play";
+    }
+
+    function play() {
+        timer = setInterval(() => show(position + 1), stepMilliseconds);
+        byId("play").textContent = "Pause";
+        show(position === last ? 0 : position + 1);
+    }
+
+    const jumpTo = (target) => () => {
+        pause();
+        show(target());
+    };
+    byId("restart").onclick = jumpTo(() => 0);
+    byId("back").onclick = jumpTo(() => position - 1);
+    byId("step").onclick = jumpTo(() => position + 1);
+    byId("position").oninput = jumpTo(() => Number(byId("position").value));
+    byId("play").onclick = () => (timer === null ? play() : pause());
+    byId("position").max = last;
+    byId("controls").hidden = byId("events").hidden = false;
+    show(0);
+})();

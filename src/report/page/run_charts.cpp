@@ -1,0 +1,108 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <iterator>
+
+#include "report/page/charts.hpp"
+#include "report/series.hpp"
+
+namespace pnsim::report {
+namespace {
+
+using Style = Chart::Style;
+
+std::string in_unit(const std::string& words, const Results& results) {
+    return results.time_unit.empty() ? words : words + " (" + results.time_unit + ")";
+}
+
+void add_intervals(const Results& results, std::vector<Chart>& charts) {
+    constexpr std::size_t most = 6;
+    const std::vector<Series::Column> columns = intervals_of(results).figures(false);
+    for (const auto& [heading, values] : std::span(columns).first(std::min(most, columns.size()))) {
+        Chart::Trace trace;
+        for (std::size_t i = 0; i < values.size(); ++i) {
+            trace.samples.push_back({(results.intervals[i].from + results.intervals[i].to) / 2, values[i]});
+        }
+        charts.push_back({heading + ", by interval", in_unit("time", results), heading, {std::move(trace)}});
+    }
+}
+
+void add_timeline(const Timeline& timeline, const Results& results, std::vector<Chart>& charts) {
+    if (timeline.curves.empty()) return;
+    Chart chart{.title = "Queue length over time",
+                .x_title = in_unit("time", results),
+                .y_title = "tokens",
+                .remark = fmt::format("Averaged over slices of {:.3g}{}{}.", timeline.slice,
+                                      results.time_unit.empty() ? "" : " ", results.time_unit),
+                .warmup = timeline.warmup};
+    const auto add = [&](std::string name, Style style, std::size_t colour, const std::vector<double>& values) {
+        Chart::Trace& trace = chart.traces.emplace_back(Chart::Trace{std::move(name), style, colour});
+        for (std::size_t s = 0; s < values.size(); ++s) {
+            trace.samples.push_back({(static_cast<double>(s) + 0.5) * timeline.slice, {values[s]}});
+        }
+    };
+    for (std::size_t c = 0; c < timeline.curves.size(); ++c) {
+        const auto& [name, first_run, mean] = timeline.curves[c];
+        if (timeline.runs > 1 && c == 0) add(name + ", first run", Style::faint, c, first_run);
+        add(timeline.runs > 1 ? name + ", mean of " + counted(timeline.runs, "run") : name, Style::line, c, mean);
+    }
+    charts.push_back(std::move(chart));
+}
+
+Chart histogram_chart(const DurationHistogram& histogram, const Results& results) {
+    Chart chart{.title = (histogram.of_a_flow ? "Sojourn time in " : "Waiting time in ") + histogram.name,
+                .x_title = in_unit(histogram.of_a_flow ? "sojourn" : "wait", results),
+                .y_title = "% of customers",
+                .traces = {{.style = Style::bars}},
+                .bar_width = histogram.width};
+    for (std::size_t b = 0; b < histogram.bars.size(); ++b) {
+        chart.traces[0].samples.push_back(
+            {(static_cast<double>(b) + 0.5) * histogram.width, {100 * histogram.bars[b]}});
+    }
+    if (histogram.zero > 0) chart.remark = fmt::format("{:.3g}% took no time, and have no bar. ", 100 * histogram.zero);
+    if (histogram.beyond > 1e-12)
+        chart.remark += fmt::format("{:.2g}% took longer than the last bar.", 100 * histogram.beyond);
+    return chart;
+}
+
+void add_population(const Results& results, std::vector<Chart>& charts) {
+    constexpr double share_left_out = 0.001;
+    constexpr std::size_t most_bars = 60;
+    const auto flow =
+        std::ranges::max_element(results.flows, {}, [](const FlowResults& one) { return one.distribution.size(); });
+    if (flow == results.flows.end() || flow->distribution.empty()) return;
+    std::span<const double> shares = flow->distribution;
+    for (double tail = 0; shares.size() > 1 && (tail += shares.back()) < share_left_out;)
+        shares = shares.first(shares.size() - 1);
+    std::size_t first = 0;
+    for (double head = 0; first + 1 < shares.size() && (head += shares[first]) < share_left_out;) ++first;
+    const std::size_t per_bar = (shares.size() - first - 1) / most_bars + 1;
+    Chart chart{.title = "Number inside " + flow->name,
+                .x_title = "customers",
+                .y_title = "% of the time",
+                .traces = {{.style = Style::bars, .colour = 2}},
+                .remark = per_bar > 1 ? fmt::format("Each bar is for {} numbers.", per_bar) : "",
+                .bar_width = static_cast<double>(per_bar)};
+    std::vector<Chart::Sample>& bars = chart.traces[0].samples;
+    for (std::size_t n = first; n < shares.size(); ++n) {
+        if ((n - first) % per_bar == 0) bars.push_back({static_cast<double>(n) + (chart.bar_width - 1) / 2, {0}});
+        bars.back().y.value += 100 * shares[n];
+    }
+    charts.push_back(std::move(chart));
+}
+
+}  // namespace
+
+std::vector<Chart> charts_of(const Results& results, const Illustrations& shown) {
+    std::vector<Chart> charts;
+    add_intervals(results, charts);
+    if (results.states) add_population(results, charts);
+    const std::size_t exact = charts.size();
+    add_timeline(shown.timeline, results, charts);
+    for (const DurationHistogram& histogram : shown.histograms) charts.push_back(histogram_chart(histogram, results));
+    for (std::size_t c = exact; results.states && c < charts.size(); ++c) charts[c].title += " (simulated)";
+    if (!results.states) add_population(results, charts);
+    return charts;
+}
+
+}  // namespace pnsim::report

@@ -1,0 +1,181 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <functional>
+#include <map>
+
+#include "model/words.hpp"
+#include "report/page/charts.hpp"
+#include "report/series.hpp"
+
+namespace pnsim::report {
+namespace {
+
+using Column = Series::Column;
+using Style = Chart::Style;
+
+constexpr std::size_t most_figures = 6;
+constexpr std::size_t most_differences = 2;
+constexpr std::size_t most_factors = 6;
+
+/// Where each row lies along one factor: at its number or, if some value is no number, in the order of appearance.
+struct Abscissa {
+    std::size_t factor = 0;
+    std::vector<double> x;
+    std::vector<std::string> categories;
+    std::size_t levels = 0;
+
+    Abscissa(const Series& series, std::size_t index) : factor(index) {
+        const bool numeric = std::ranges::all_of(
+            series.rows, [&](const Series::Row& row) { return as_number(row.keys[index]).has_value(); });
+        std::map<std::string_view, std::size_t> seen;
+        for (const Series::Row& row : series.rows) {
+            const auto [entry, is_new] = seen.try_emplace(row.keys[index], seen.size());
+            if (is_new && !numeric) categories.push_back(row.keys[index]);
+            x.push_back(numeric ? *as_number(row.keys[index]) : static_cast<double>(entry->second));
+        }
+        levels = seen.size();
+    }
+};
+
+/// Rows that are drawn as one line.
+struct Group {
+    std::string name;
+    std::vector<std::size_t> rows;
+};
+
+class Plotter {
+public:
+    explicit Plotter(const SweepResults& sweep) : sweep_(sweep), series_(points_of(sweep, true)) {
+        for (std::size_t f = 0; f < sweep.factors.size(); ++f) axes_.emplace_back(series_, f);
+        for (std::size_t r = 0; r < series_.rows.size(); ++r) everything_.rows.push_back(r);
+    }
+
+    std::vector<Chart> charts() {
+        std::vector<Column> columns = varying(series_.figures(false), most_figures);
+        for (Column& column : varying(series_.differences(), most_differences)) columns.push_back(std::move(column));
+        if (sweep_.row_factors > 0) {
+            add_answers();
+            for (const Column& column : columns) add(column, axes_.front(), {everything_}, Style::curve);
+            return std::move(charts_);
+        }
+        // Along the factor with the most values; of equals, the one that changes fastest.
+        const Abscissa& along = *std::max_element(axes_.rbegin(), axes_.rend(),
+                                                  [](const auto& a, const auto& b) { return a.levels < b.levels; });
+        std::vector<Group> groups = groups_across(along);
+        if (groups.size() > 1 &&
+            (2 * groups.size() > series_.rows.size() || (along.levels == 2 && groups.size() > Chart::colours))) {
+            add_scatter(columns);
+            return std::move(charts_);
+        }
+        const std::size_t all = groups.size();
+        for (std::size_t g = 1; all > Chart::colours && g < Chart::colours; ++g) {
+            groups[g] = groups[g * (all - 1) / (Chart::colours - 1)];
+        }
+        groups.resize(std::min(all, Chart::colours));
+        for (const Column& column : columns) {
+            Chart& chart = add(column, along, groups, along.categories.empty() ? Style::curve : Style::dots);
+            if (groups.size() < all) chart.remark += fmt::format("These are {} of {} curves.", groups.size(), all);
+        }
+        return std::move(charts_);
+    }
+
+private:
+    /// Without those that stay put, unless that leaves none.
+    [[nodiscard]] std::vector<Column> varying(std::vector<Column> columns, std::size_t most) const {
+        const auto moves = [&](const Column& column) {
+            double floor = -HUGE_VAL;
+            double ceiling = HUGE_VAL;
+            for (const Estimate& one : column.values) {
+                if (!one.has_value()) continue;
+                const double reach = 2 * one.half_width.value_or(0) + 1e-9 * std::abs(one.value);
+                floor = std::max(floor, one.value - reach);
+                ceiling = std::min(ceiling, one.value + reach);
+            }
+            return floor > ceiling || std::ranges::count(sweep_.focus, column.heading, &Focus::measure) > 0;
+        };
+        if (std::ranges::any_of(columns, moves)) std::erase_if(columns, std::not_fn(moves));
+        columns.resize(std::min(columns.size(), most));
+        return columns;
+    }
+
+    [[nodiscard]] std::vector<Group> groups_across(const Abscissa& along) const {
+        std::vector<Group> groups;
+        std::map<std::string, std::size_t> indices;
+        for (std::size_t r = 0; r < series_.rows.size(); ++r) {
+            std::string name;
+            for (const Abscissa& other : axes_) {
+                if (&other == &along || other.levels == 1) continue;
+                name += (name.empty() ? "" : ", ") + sweep_.factors[other.factor] + "=" +
+                        series_.rows[r].keys[other.factor];
+            }
+            const auto [entry, is_new] = indices.try_emplace(name, groups.size());
+            if (is_new) groups.push_back({name});
+            groups[entry->second].rows.push_back(r);
+        }
+        return groups;
+    }
+
+    /// Where the points lie on no lines, the first figures are shown against each factor.
+    void add_scatter(const std::vector<Column>& columns) {
+        for (const Column& column : columns) {
+            if (charts_.size() >= most_factors) return;
+            std::size_t shown = 0;
+            for (const Abscissa& axis : axes_) {
+                if (axis.levels == 1 || shown++ >= most_factors) continue;
+                add(column, axis, {everything_}, Style::dots).remark += "The other factors vary too.";
+            }
+        }
+    }
+
+    void add_answers() {
+        const Abscissa& searched = axes_.back();
+        if (!searched.categories.empty()) return;
+        Column found{sweep_.factors.back()};
+        const std::vector<const SweepPoint*> answers = answers_of(sweep_);
+        for (std::size_t r = 0; r < answers.size(); ++r) {
+            found.values.push_back(answers[r]->goal == GoalVerdict::met ? Estimate{searched.x[r], 0.0} : Estimate{});
+        }
+        const bool is_in_rows = !axes_.front().categories.empty();
+        Chart& chart = add(found, axes_.front(), {everything_}, is_in_rows ? Style::bars : Style::curve);
+        chart.title = "The first " + found.heading + " to meet the goal";
+        chart.bar_width = is_in_rows ? 1 : 0;
+    }
+
+    Chart& add(const Column& column, const Abscissa& along, const std::vector<Group>& groups, Style style) {
+        const std::string& factor = sweep_.factors[along.factor];
+        Chart& chart = charts_.emplace_back(Chart{.title = column.heading + " by " + factor,
+                                                  .x_title = factor,
+                                                  .y_title = column.heading,
+                                                  .categories = along.categories});
+        for (const Focus& focus : sweep_.focus) {
+            if (focus.measure == column.heading && focus.bound) chart.goal = focus.bound;
+        }
+        for (const Group& group : groups) {
+            Chart::Trace trace{group.name, style, chart.traces.size()};
+            for (const std::size_t r : group.rows) {
+                const bool unstable = series_.rows[r].origin->outcome == Outcome::unstable;
+                if (unstable) chart.unstable.push_back({along.x[r], {static_cast<double>(trace.colour)}});
+                trace.samples.push_back({along.x[r], column.values[r]});
+            }
+            std::ranges::stable_sort(trace.samples, {}, &Chart::Sample::x);
+            chart.traces.push_back(std::move(trace));
+        }
+        if (!chart.unstable.empty()) chart.remark = "× marks an unstable point. ";
+        return chart;
+    }
+
+    const SweepResults& sweep_;
+    Series series_;
+    std::vector<Abscissa> axes_;
+    Group everything_;
+    std::vector<Chart> charts_;
+};
+
+}  // namespace
+
+std::vector<Chart> charts_of(const SweepResults& sweep) {
+    return sweep.points.empty() ? std::vector<Chart>{} : Plotter(sweep).charts();
+}
+
+}  // namespace pnsim::report

@@ -1,0 +1,49 @@
+#include "statistics/combination.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "statistics/student.hpp"
+
+namespace pnsim::statistics {
+
+Combination::Combination(const Results& results, const std::string& id, const Estimate& figure)
+    : value_(figure.value), slack_(figure.half_width.value()) {
+    const auto scatter = std::ranges::find(results.scatter, id, &Scatter::figure);
+    if (scatter != results.scatter.end()) {
+        errors_ = scatter->errors;
+        slack_ = scatter->slack;
+        degrees_ = scatter->degrees;
+    }
+    slack_ += 1e-13 * std::abs(value_);  // rounding
+}
+
+// Record i holds the runs whose number is i modulo the count of records. Folding the longer list onto the shorter
+// therefore keeps each run with its twin, and the sums independent of each other.
+void Combination::add(const Combination& other, double weight) {
+    value_ += weight * other.value_;
+    slack_ += std::abs(weight) * other.slack_;
+    if (other.errors_.empty()) return;
+    degrees_ = std::min(degrees_, other.degrees_);
+    const std::size_t units = errors_.empty() ? other.errors_.size() : std::min(errors_.size(), other.errors_.size());
+    for (std::size_t i = units; i < errors_.size(); ++i) errors_[i % units] += errors_[i];
+    errors_.resize(units);
+    for (std::size_t first = 0; first < other.errors_.size(); first += units) {
+        const std::size_t count = std::min(units, other.errors_.size() - first);
+        for (std::size_t i = 0; i < count; ++i) errors_[i] += weight * other.errors_[first + i];
+    }
+}
+
+double Combination::half_width(double t) const {
+    if (errors_.empty()) return slack_;
+    const auto n = static_cast<double>(errors_.size());
+    return t * std::sqrt(n / (n - 1) * std::inner_product(errors_.begin(), errors_.end(), errors_.begin(), 0.0)) +
+           slack_;
+}
+
+Estimate Combination::estimate(double confidence) const {
+    return {value_, half_width(degrees() > 0 ? student_t(1 - confidence, degrees()) : 0)};
+}
+
+}  // namespace pnsim::statistics

@@ -1,0 +1,104 @@
+#include "outputs.hpp"
+
+#include <algorithm>
+#include <filesystem>
+#include <set>
+
+#include "pnsim/experiment/illustrate.hpp"
+#include "pnsim/graphviz/draw.hpp"
+#include "pnsim/report/page.hpp"
+
+namespace pnsim::cli {
+
+namespace fs = std::filesystem;
+
+std::vector<Option> with_page_options(std::vector<Option> own) {
+    own.insert(own.end(), {{"--html", "FILE", "Write a page with the figures, charts and net"},
+                           {"--plot", "FILE.svg", "Write its first chart alone"}});
+    return own;
+}
+
+void check_outputs(const Arguments& arguments) {
+    const auto place_of = [](const std::string& path) {
+        std::error_code unknown;
+        const fs::path real = fs::weakly_canonical(fs::absolute(path), unknown);
+        return unknown ? fs::path(path) : real;
+    };
+    std::set<fs::path> inputs;
+    for (const char* option :
+         {"--plan", "--with", "--pre", "--post", "--incidence", "--inhibitor", "--read", "--marking", "--delay"}) {
+        for (const std::string& path : arguments.all(option)) inputs.insert(place_of(path));
+    }
+    std::set<fs::path> outputs;
+    for (const std::string option : {"--trace", "--customers", "--csv", "--chosen", "--results", "--html", "--plot"}) {
+        const auto path = arguments.text(option);
+        if (!path) continue;
+        const SourcePosition position = SourcePosition::in(option);
+        if (inputs.contains(place_of(*path)))
+            throw Error(position, "another option reads that file", "Choose another name");
+        if (!outputs.insert(place_of(*path)).second) {
+            throw Error(position, "another option writes the same file", "Give each its own");
+        }
+        const std::string extension = fs::path(*path).extension().string();
+        if (option == "--plot" && !extension.empty() && extension != ".svg" && extension != ".SVG") {
+            throw Error(position, "a chart is written as SVG", "End the name in .svg");
+        }
+        if (!is_stream(*path)) OutputFile(*path, arguments.model()).write("");
+    }
+}
+
+void write_output(const Arguments& arguments, const std::string& option, const std::function<std::string()>& text) {
+    const auto path = arguments.text(option);
+    if (!path) return;
+    const std::string bytes = text();
+    OutputFile file(*path, arguments.model());
+    file.write(bytes);
+    file.commit();
+}
+
+Illustrations illustrations_of(const Net& net, const RunOptions& options, const Results& results,
+                               const Arguments& arguments) {
+    Illustrations shown;
+    // The figures are made, and a fault in a picture must not take them along.
+    try {
+        if (arguments.has("--html")) shown.net = draw_load(net, results);
+        Illustrations watched = illustrate(net, options, results);
+        watched.net = std::move(shown.net);
+        return watched;
+    } catch (const Error& error) {
+        print_notes({std::string("Some pictures are left out: ") + error.what()});
+        shown.notes.emplace_back("Some pictures could not be made.");
+    }
+    return shown;
+}
+
+std::string page_title(const Arguments& arguments) {
+    return arguments.model().empty() ? "Net" : fs::path(arguments.model()).stem().string();
+}
+
+void write_pages(const Net& net, const RunOptions& options, const Results& results, const Arguments& arguments) {
+    if (!arguments.has("--html") && !arguments.has("--plot")) return;
+    const Illustrations shown = illustrations_of(net, options, results, arguments);
+    write_output(arguments, "--html", [&] { return as_html(results, shown, page_title(arguments)); });
+    write_output(arguments, "--plot", [&] { return as_svg(results, shown); });
+}
+
+std::string changes_in(const Arguments& arguments) {
+    std::string text;
+    for (const std::string option : {"--net", "--with", "--set", "--flow", "--measure", "--plan", "--label", "--vary",
+                                     "--factorial", "--latin", "--baseline", "--fit", "--show"}) {
+        for (const std::string& given : arguments.all(option)) {
+            const bool is_file = option == "--with" || option == "--plan";
+            std::string value = is_file ? fs::path(given).filename().string() : without_folders(given);
+            // Each row of a CSV file repeats this.
+            if (constexpr std::size_t longest = 200; value.size() > longest) {
+                value = value.substr(0, value.find_last_of(" ,=", longest) + 1) + "...";
+            }
+            const char* const mark = value.find_first_of(" \"#()*<>;&|$[]") == std::string::npos ? "" : "'";
+            text.append(text.empty() ? "" : " ").append(option).append(" ").append(mark).append(value).append(mark);
+        }
+    }
+    return text;
+}
+
+}  // namespace pnsim::cli

@@ -1,0 +1,34 @@
+// The files that run, solve and sweep write beside their answer.
+#pragma once
+
+#include <optional>
+
+#include "command.hpp"
+#include "output_file.hpp"
+#include "pnsim/experiment/run.hpp"
+#include "pnsim/results/illustrations.hpp"
+
+namespace pnsim::cli {
+
+[[nodiscard]] std::vector<Option> with_page_options(std::vector<Option> own);
+
+/// Throws Error if two options write one file, if one writes a file that is read, or if one cannot be written. That
+/// is better known before the work than after it.
+void check_outputs(const Arguments& arguments);
+
+/// Writes the file that the option names, if it is given.
+void write_output(const Arguments& arguments, const std::string& option, const std::function<std::string()>& text);
+
+/// With the picture of the net if --html asks for it.
+[[nodiscard]] Illustrations illustrations_of(const Net& net, const RunOptions& options, const Results& results,
+                                             const Arguments& arguments);
+/// The name of the model's file, without its folder.
+[[nodiscard]] std::string page_title(const Arguments& arguments);
+
+/// --html and --plot.
+void write_pages(const Net& net, const RunOptions& options, const Results& results, const Arguments& arguments);
+
+/// For Provenance::changes.
+[[nodiscard]] std::string changes_in(const Arguments& arguments);
+
+}  // namespace pnsim::cli

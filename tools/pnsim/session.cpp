@@ -1,0 +1,43 @@
+#include "session.hpp"
+
+#include <dlfcn.h>
+
+#include <memory>
+
+#include "pnsim/mpi/ranks.hpp"
+#include "terminal.hpp"
+
+namespace pnsim::cli {
+namespace {
+
+/// The module stays loaded, because MPI leaves handlers behind. Its own plug-ins need its symbols.
+std::unique_ptr<Ranks> load_mpi() {
+    void* const module = dlopen("libpnsim-mpi.so", RTLD_NOW | RTLD_GLOBAL);
+    void* const start = module != nullptr ? dlsym(module, "pnsim_start_mpi") : nullptr;
+    if (start == nullptr) {
+        throw Error(SourcePosition::in("--mpi"), std::string("this pnsim has no MPI (") + dlerror() + ")",
+                    "Install MPI, as with tools/setup install libopenmpi-dev, and build pnsim again");
+    }
+    return std::unique_ptr<Ranks>(reinterpret_cast<decltype(&pnsim_start_mpi)>(start)());  // NOLINT(*-reinterpret-cast)
+}
+
+}  // namespace
+
+Exit in_session(const Arguments& arguments, const std::function<Exit(const Session&)>& command) {
+    const Interruption interruption;  // before MPI starts its threads
+    if (!arguments.has("--mpi")) return command({interruption.token()});
+    const std::unique_ptr<Ranks> ranks = load_mpi();
+    const Session session{interruption.token(), ranks.get()};
+    // The other ranks always succeed, lest mpirun end rank 0 before it has spoken.
+    try {
+        const Exit exit = command(session);
+        ranks->exchange({});
+        return session.speaks() ? exit : Exit::answer;
+    } catch (const std::exception& error) {
+        ranks->give_up("on rank " + std::to_string(ranks->rank()) + ": " + error.what());
+        if (session.speaks()) throw;
+        return Exit::answer;
+    }
+}
+
+}  // namespace pnsim::cli
