@@ -24,14 +24,16 @@ std::string shade(double load) {
     return colour;
 }
 
-LoadMarks::Mark busy(double share) { return {shade(share), fmt::format("{:.0f}% busy", 100 * share)}; }
+LoadMarks::Mark mark(double share, const char* word) {
+    return {shade(share), fmt::format("{:.0f}% {}", 100 * share, word)};
+}
 
 }  // namespace
 
 LoadMarks::LoadMarks(const Results& results) {
     for (const PlaceResults& place : results.places) {
         if (place.utilization && place.utilization->has_value()) {
-            nodes.push_back(busy(place.utilization->value));
+            nodes.push_back(mark(place.utilization->value, "taken"));
         } else {
             nodes.push_back({"", place.tokens.has_value() ? fmt::format("mean {:.3g}", place.tokens.value) : ""});
         }
@@ -44,7 +46,8 @@ LoadMarks::LoadMarks(const Results& results) {
         if (place.tokens.has_value() && nodes[p].fill.empty()) nodes[p].fill = shade(place.tokens.value / longest);
         if (std::ranges::count(results.unstable, place.name) > 0) nodes[p] = {shade(1), "unstable"};
     }
-    for (const std::optional<Estimate>& load : loads_of(results)) nodes.push_back(load ? busy(load->value) : Mark{});
+    for (const std::optional<Estimate>& load : loads_of(results))
+        nodes.push_back(load ? mark(load->value, "busy") : Mark{});
     if (const std::optional<Bottleneck> found = bottleneck_of(results)) {
         bottleneck = found->place ? *found->place : results.places.size() + *found->transition;
         std::string& words = nodes[*bottleneck].words;

@@ -5,10 +5,10 @@
 
 #include <algorithm>
 #include <iterator>
+#include <tuple>
 #include <unordered_map>
 
 #include "model/words.hpp"
-#include "results/key_figures.hpp"
 
 namespace pnsim {
 namespace report {
@@ -22,9 +22,9 @@ public:
     explicit Columns(std::size_t rows) : rows_(rows) {}
 
     template <class Heading>
-    void add(std::size_t row, const std::string& name, const Heading& heading, const Estimate& value) {
+    void add(std::size_t row, const std::string& name, const Heading& heading, const Estimate& value, FigureKind kind) {
         const auto [entry, is_new] = indices_.try_emplace(name, all.size());
-        if (is_new) all.push_back({heading(), std::vector<Estimate>(rows_)});
+        if (is_new) all.push_back({heading(), std::vector<Estimate>(rows_), kind});
         all[entry->second].values[row] = value;
     }
 
@@ -47,7 +47,7 @@ std::vector<Column> figures_in(const std::vector<Series::Row>& rows, bool nodes)
     for (std::size_t r = 0; r < rows.size(); ++r) {
         for (const KeyFigure& figure : key_figures(*rows[r].results, nodes)) {
             columns.add(
-                r, figure.id(), [&] { return figure.heading(); }, *figure.value);
+                r, figure.id(), [&] { return figure.heading(); }, *figure.value, figure.kind);
         }
     }
     return std::move(columns.all);
@@ -80,12 +80,21 @@ std::string key_cell(const std::string& key) { return as_number(key) ? key : as_
 
 std::vector<Column> Series::figures(bool nodes) const { return focus_first(figures_in(rows, nodes), focus); }
 
+std::vector<Column> Series::figures_to_chart() const {
+    std::vector<Column> columns = figures(false);
+    std::ranges::stable_sort(columns, {}, [](const Column& column) {
+        using enum FigureKind;
+        return std::tuple(column.kind != measure, column.kind != sojourn, column.kind == arrival_rate);
+    });
+    return columns;
+}
+
 std::vector<Column> Series::differences() const {
     Columns columns(rows.size());
     for (std::size_t r = 0; r < rows.size(); ++r) {
         for (const Difference& one : rows[r].differences)
             columns.add(
-                r, one.figure, [&] { return one.figure; }, one.value);
+                r, one.figure, [&] { return one.figure; }, one.value, FigureKind::measure);
     }
     std::vector<Column> all = focus_first(std::move(columns.all), focus);
     for (Column& column : all) column.heading.insert(0, "Δ ");

@@ -7,6 +7,7 @@
 
 #include "pnsim/report/report.hpp"
 #include "report/document.hpp"
+#include "results/key_figures.hpp"
 
 namespace pnsim::report {
 
@@ -20,6 +21,7 @@ struct Series {
     struct Column {
         std::string heading;
         std::vector<Estimate> values;  ///< by row
+        FigureKind kind = FigureKind::measure;
     };
 
     std::vector<std::string> headings;  ///< of the keys
@@ -29,6 +31,8 @@ struct Series {
 
     /// The measures in focus, the other measures, the figures of each flow, and those of each node.
     [[nodiscard]] std::vector<Column> figures(bool nodes) const;
+    /// The same, but with sojourns before the other figures of flows, and arrival rates last: those are mostly given.
+    [[nodiscard]] std::vector<Column> figures_to_chart() const;
     [[nodiscard]] std::vector<Column> differences() const;
 
     void add_figures(Document& document, const TableOptions& options) const;

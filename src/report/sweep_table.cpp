@@ -4,7 +4,6 @@
 
 #include "model/words.hpp"
 #include "report/series.hpp"
-#include "results/key_figures.hpp"
 
 namespace pnsim {
 namespace {

@@ -47,7 +47,7 @@ std::vector<std::optional<Estimate>> loads_of(const Results& results) {
     }
     std::vector<std::optional<Estimate>> loads;
     for (const TransitionResults& transition : results.transitions) {
-        const std::optional<Estimate>& load = transition.working ? transition.working : transition.utilization;
+        const std::optional<Estimate>& load = transition.utilization;
         loads.push_back(servers.contains(transition.name) && load && load->has_value() ? load : std::nullopt);
     }
     return loads;

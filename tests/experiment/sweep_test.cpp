@@ -1,20 +1,15 @@
 #include "pnsim/experiment/sweep.hpp"
 
 #include "pnsim/formats/load.hpp"
+#include "pnsim/model/settings.hpp"
 #include "pnsim/report/report.hpp"
+#include "support/queue_net.hpp"
 #include "support/sketch.hpp"
 
 namespace pnsim::test {
 namespace {
 
 using testing::ElementsAre;
-
-Net queue() {
-    return read_net(
-        "param lambda = 0.5, c = 1, a = 0, b = 0\nplace idle = c\narrive: -> q delay exponential(rate=lambda)\n"
-        "start: q, idle -> busy\nend_it: busy -> idle delay exponential(rate=1), servers inf\nflow jobs = q, busy\n",
-        "f.pn");
-}
 
 TEST(Factor, IsARangeOrAList) {
     EXPECT_THAT(factor_of("x", "0.1..0.4:0.1").values, ElementsAre("0.1", "0.2", "0.3", "0.4"));
@@ -27,7 +22,7 @@ TEST(Factor, IsARangeOrAList) {
 }
 
 TEST(Sweep, MarksAnUnstablePointAndGoesOn) {
-    const SweepResults found = sweep(queue(), {.factors = {factor_of("lambda", "0.2,1.5,0.5")}});
+    const SweepResults found = sweep(queue_net(), {.factors = {factor_of("lambda", "0.2,1.5,0.5")}});
     ASSERT_EQ(found.points.size(), 3U);
     EXPECT_TRUE(estimates(found.points[0].results.flow("jobs").sojourn.mean, 1.25));
     EXPECT_EQ(found.points[1].results.outcome, Outcome::unstable);
@@ -37,8 +32,8 @@ TEST(Sweep, MarksAnUnstablePointAndGoesOn) {
 
 TEST(Sweep, GivesTheSameOnAnyNumberOfThreads) {
     const auto on = [](unsigned threads) {
-        return as_csv(sweep(queue(), {{factor_of("lambda", "0.1..0.5:0.1"), factor_of("c", "1,2")},
-                                      {.precision = 0.05, .threads = threads}}));
+        return as_csv(sweep(queue_net(), {{factor_of("lambda", "0.1..0.5:0.1"), factor_of("c", "1,2")},
+                                          {.precision = 0.05, .threads = threads}}));
     };
     EXPECT_EQ(on(2), on(1));
     EXPECT_EQ(on(3), on(1));
@@ -52,9 +47,9 @@ TEST(Sweep, ExpandsLoopsAnewForEachPoint) {
 
 TEST(Sweep, FindsTheFewestServers) {
     const auto first = [](double bound, const RunOptions& run = {}) {
-        return sweep(queue(), {.factors = {factor_of("lambda", "2.5"), factor_of("c", "2..9")},
-                               .run = run,
-                               .goals = {"mean(#idle == 0) < " + std::to_string(100 * bound) + "%"}});
+        return sweep(queue_net(), {.factors = {factor_of("lambda", "2.5"), factor_of("c", "2..9")},
+                                   .run = run,
+                                   .goals = {"mean(#idle == 0) < " + std::to_string(100 * bound) + "%"}});
     };
     const double four = erlang_c(4, 2.5);
     const SweepResults just_met = first(four * 1.005);
@@ -65,11 +60,46 @@ TEST(Sweep, FindsTheFewestServers) {
     EXPECT_THAT(too_close.notes, testing::Contains(says("c=4", "undecided")));
 }
 
+TEST(Sweep, SearchesEachRowOfAPlan) {
+    const SweepPlan plan{.factors = {"hour", "lambda"},
+                         .labels = {"hour"},
+                         .rows = {{{"8:00", "0.15"}}, {{"9:00", "2.5"}}, {{"10:00", "3.5"}}}};
+    const SweepResults found =
+        sweep(queue_net(),
+              {.factors = {factor_of("c", "1..5")}, .exact = true, .goals = {"mean(#idle == 0) < 0.2"}, .plan = plan});
+    ASSERT_GT(erlang_c(4, 2.5), 0.2);
+    ASSERT_LT(erlang_c(5, 2.5), 0.2);
+    ASSERT_GT(erlang_c(5, 3.5), 0.2);
+    EXPECT_EQ(chosen_as_csv(found), "hour,lambda,c\n8:00,0.15,1\n9:00,2.5,5\n10:00,3.5,\n");
+    EXPECT_EQ(found.points.size(), 11U);
+    EXPECT_THAT(as_table(found), says("2 of 3 rows"));
+}
+
+TEST(Sweep, SpendsLittleOnAHopelessPoint) {
+    const SweepResults found =
+        sweep(queue_net(), {.factors = {factor_of("lambda", "0.1")}, .goals = {"mean(#q > 5) >= 0.5"}});
+    EXPECT_EQ(found.points.at(0).goal, GoalVerdict::missed);
+    EXPECT_EQ(found.points[0].results.outcome, Outcome::steady);
+    EXPECT_LT(found.points[0].results.firings, 10'000'000U);
+}
+
+TEST(Sweep, GivesEachPointTheFiguresAndProvenanceOfASingleRun) {
+    const RunOptions options{.precision = 0.05, .seed = 7};
+    Net net = queue_net();
+    Results point = sweep(net, {{factor_of("lambda", "0.3,0.6")}, options}).points.at(1).results;
+    set(net, "lambda", "0.6");
+    Results alone = run(net, options);
+    point.machine_seconds = alone.machine_seconds;
+    EXPECT_EQ(as_json(point), as_json(alone));
+    EXPECT_EQ(alone.provenance.options, "--precision 0.05 --confidence 0.95 --seed 7");
+    EXPECT_EQ(alone.provenance.version, version());
+}
+
 TEST(Sweep, RecoversTheCoefficientsOfAKnownSurface) {
     const auto fit = [](const std::string& surface) {
-        return sweep(queue(), {.factors = {factor_of("a", "-1,0.5,1"), factor_of("b", "-1,-0.8,0,1")},
-                               .exact = true,
-                               .fit = "mean(#busy) * 2 * (" + surface + ")"})
+        return sweep(queue_net(), {.factors = {factor_of("a", "-1,0.5,1"), factor_of("b", "-1,-0.8,0,1")},
+                                   .exact = true,
+                                   .fit = "mean(#busy) * 2 * (" + surface + ")"})
             .fit.value();
     };
     const Fit plane = fit("3 + 2 * a - b + 0.5 * a * b");
@@ -81,7 +111,7 @@ TEST(Sweep, RecoversTheCoefficientsOfAKnownSurface) {
 }
 
 TEST(Sweep, NamesThePointAndTheCauseOfAFault) {
-    const auto fault = [](const SweepOptions& options) { return refusal([&] { (void)sweep(queue(), options); }); };
+    const auto fault = [](const SweepOptions& options) { return refusal([&] { (void)sweep(queue_net(), options); }); };
     EXPECT_THAT(fault({.factors = {factor_of("lambda", "0.1,-1")}}), says("with lambda=-1", "f.pn:3"));
     EXPECT_THAT(fault({.factors = {factor_of("lamda", "1")}}), says("--vary", "'lambda'"));
     EXPECT_THAT(fault({.factors = {factor_of("a", "1..200"), factor_of("b", "1..200")}}), says("10000 points"));

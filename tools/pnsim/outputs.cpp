@@ -1,12 +1,10 @@
 #include "outputs.hpp"
 
-#include <algorithm>
 #include <filesystem>
 #include <set>
 
 #include "pnsim/experiment/illustrate.hpp"
 #include "pnsim/graphviz/draw.hpp"
-#include "pnsim/report/page.hpp"
 
 namespace pnsim::cli {
 
@@ -72,14 +70,17 @@ Illustrations illustrations_of(const Net& net, const RunOptions& options, const 
     return shown;
 }
 
-std::string page_title(const Arguments& arguments) {
-    return arguments.model().empty() ? "Net" : fs::path(arguments.model()).stem().string();
+PageOptions page_options(const Arguments& arguments) {
+    PageOptions options;
+    if (!arguments.model().empty()) options.title = fs::path(arguments.model()).stem().string();
+    if (arguments.has("--all")) options.tables.most_rows = SIZE_MAX;
+    return options;
 }
 
 void write_pages(const Net& net, const RunOptions& options, const Results& results, const Arguments& arguments) {
     if (!arguments.has("--html") && !arguments.has("--plot")) return;
     const Illustrations shown = illustrations_of(net, options, results, arguments);
-    write_output(arguments, "--html", [&] { return as_html(results, shown, page_title(arguments)); });
+    write_output(arguments, "--html", [&] { return as_html(results, shown, page_options(arguments)); });
     write_output(arguments, "--plot", [&] { return as_svg(results, shown); });
 }
 

@@ -1,12 +1,12 @@
 // The files that run, solve and sweep write beside their answer.
 #pragma once
 
-#include <optional>
+#include <functional>
 
 #include "command.hpp"
 #include "output_file.hpp"
 #include "pnsim/experiment/run.hpp"
-#include "pnsim/results/illustrations.hpp"
+#include "pnsim/report/page.hpp"
 
 namespace pnsim::cli {
 
@@ -22,8 +22,7 @@ void write_output(const Arguments& arguments, const std::string& option, const s
 /// With the picture of the net if --html asks for it.
 [[nodiscard]] Illustrations illustrations_of(const Net& net, const RunOptions& options, const Results& results,
                                              const Arguments& arguments);
-/// The name of the model's file, without its folder.
-[[nodiscard]] std::string page_title(const Arguments& arguments);
+[[nodiscard]] PageOptions page_options(const Arguments& arguments);
 
 /// --html and --plot.
 void write_pages(const Net& net, const RunOptions& options, const Results& results, const Arguments& arguments);

@@ -5,7 +5,6 @@
 #include "outputs.hpp"
 #include "pnsim/experiment/plans.hpp"
 #include "pnsim/formats/plan.hpp"
-#include "pnsim/report/page.hpp"
 #include "results_file.hpp"
 #include "run_options.hpp"
 #include "session.hpp"
@@ -101,7 +100,7 @@ void write_page(const Net& net, const SweepOptions& options, const SweepResults&
         run.stop = options.run.stop;
         shown = illustrations_of(own_net, run, point->results, arguments);
     }
-    write_output(arguments, "--html", [&] { return as_html(found, shown, page_title(arguments)); });
+    write_output(arguments, "--html", [&] { return as_html(found, shown, page_options(arguments)); });
 }
 
 Exit sweep(const Arguments& arguments, const Session& session) {

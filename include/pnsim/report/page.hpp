@@ -3,19 +3,24 @@
 
 #include <string>
 
+#include "pnsim/report/report.hpp"
 #include "pnsim/results/illustrations.hpp"
 #include "pnsim/results/sweep.hpp"
 
 namespace pnsim {
 
-/// `title` is for a net that has no name.
-[[nodiscard]] std::string as_html(const Results& results, const Illustrations& shown, const std::string& title = "Net");
+struct PageOptions {
+    std::string title = "Net";              ///< for a net that has no name
+    TableOptions tables{.most_rows = 200};  ///< a page has more room than a terminal
+};
+
+[[nodiscard]] std::string as_html(const Results& results, const Illustrations& shown, const PageOptions& options = {});
 /// `shown` is of the featured point.
 [[nodiscard]] std::string as_html(const SweepResults& sweep, const Illustrations& shown,
-                                  const std::string& title = "Net");
+                                  const PageOptions& options = {});
 
-/// The point that a page shows in full: the chosen one, the baseline, or else the last that is stable. Null if there
-/// is no point.
+/// The point that a page shows in full: the fullest of the chosen ones, a baseline, or else the last that settled. Null
+/// if there is no point.
 [[nodiscard]] const SweepPoint* featured_point(const SweepResults& sweep);
 
 /// The first chart of the page.

@@ -70,9 +70,10 @@ struct Bottleneck {
     std::vector<std::string> rivals;  ///< those that the intervals cannot tell from it
 };
 
-/// The place that grows without bound; else the server that works the most of its time; else the longest wait.
+/// The place that grows without bound; else the server with the highest utilisation; else the longest wait.
 [[nodiscard]] std::optional<Bottleneck> bottleneck_of(const Results& results);
-/// The share of its time that a server works. Nothing for a source, or where the servers have no fixed number.
+/// The utilisation of each transition that is a server. Nothing for a source, or where the servers have no fixed
+/// number.
 [[nodiscard]] std::vector<std::optional<Estimate>> loads_of(const Results& results);
 /// Where customers wait; without such places, those of the flows, or else all that tokens leave.
 [[nodiscard]] std::vector<std::size_t> queues_of(const Results& results);

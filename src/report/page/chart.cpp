@@ -24,7 +24,7 @@ constexpr double width = 560;
 constexpr double plot_height = 220;
 constexpr double left = 68;
 constexpr double right = width - 20;
-constexpr double letter = 6.6;
+constexpr double letter = 7;
 constexpr double line_height = 18;
 /// More dots than this are drawn small, and say nothing when pointed at.
 constexpr std::size_t few_samples = 100;
@@ -115,7 +115,7 @@ private:
         for (const Chart::Trace& trace : chart_.traces) {
             if (trace.name.empty()) continue;
             const std::string name = shortened(without_folders(trace.name), 60);
-            const double room = 34 + letter * static_cast<double>(name.size());
+            const double room = 38 + letter * static_cast<double>(name.size());
             if (x + room > width) {
                 x = left;
                 top_ += line_height;

@@ -19,9 +19,6 @@ using report::Document;
 using report::element;
 using report::escaped;
 
-/// A page has room for more rows than a terminal.
-constexpr TableOptions page_tables{.most_rows = 200};
-
 std::string paragraphs(const std::vector<std::string>& lines, std::string_view tag = "p") {
     std::string markup;
     for (const std::string& line : lines) markup += element(tag, escaped(line)) + "\n";
@@ -52,7 +49,7 @@ std::string bottleneck_markup(const Results& results) {
     if (!found) return "";
     std::string why = " grows without bound.";
     if (found->sign == Bottleneck::Sign::utilization)
-        why = " works for a share of " + as_text(found->figure) + " of its time.";
+        why = " has the highest utilisation, " + as_text(found->figure) + ".";
     if (found->sign == Bottleneck::Sign::wait) {
         why = " has the longest mean wait, " + std::string(trimmed(as_text(found->figure) + " " + results.time_unit)) +
               ".";
@@ -148,13 +145,19 @@ std::string first_chart(std::vector<Chart> charts, const Provenance& provenance)
 
 }  // namespace
 
-std::string as_html(const Results& results, const Illustrations& shown, const std::string& title) {
-    const Document document = report::document_of(results, page_tables);
-    return page(title_of(results.net, title), document, details(results, shown, document), results.notes, shown);
+std::string as_html(const Results& results, const Illustrations& shown, const PageOptions& options) {
+    const Document document = report::document_of(results, options.tables);
+    return page(title_of(results.net, options.title), document, details(results, shown, document), results.notes,
+                shown);
 }
 
 const SweepPoint* featured_point(const SweepResults& sweep) {
-    if (sweep.chosen) return &sweep.points[*sweep.chosen];
+    if (sweep.chosen) {
+        return &*std::ranges::max_element(sweep.points, {}, [](const SweepPoint& point) {
+            const std::vector<FlowResults>& flows = point.results.flows;
+            return std::pair(point.goal == GoalVerdict::met, flows.empty() ? 0 : flows.front().population.value);
+        });
+    }
     const SweepPoint* featured = nullptr;
     for (const SweepPoint& point : sweep.points) {
         if (point.baseline && sweep.points[*point.baseline].results.outcome != Outcome::unstable) {
@@ -166,16 +169,17 @@ const SweepPoint* featured_point(const SweepResults& sweep) {
     return featured;
 }
 
-std::string as_html(const SweepResults& sweep, const Illustrations& shown, const std::string& title) {
-    const Document document = report::document_of(sweep, page_tables);
+std::string as_html(const SweepResults& sweep, const Illustrations& shown, const PageOptions& options) {
+    const Document document = report::document_of(sweep, options.tables);
     std::string body = figures(report::charts_of(sweep)) + tables(document.sections);
     const SweepPoint* const point = featured_point(sweep);
     if (point != nullptr) {
-        const Document own = report::document_of(point->results, page_tables);
+        const Document own = report::document_of(point->results, options.tables);
         body += section("In detail: " + sweep.label(*point),
                         element("p", escaped(own.headline)) + details(point->results, shown, own));
     }
-    return page(title_of(point != nullptr ? point->results.net : "", title), document, body, sweep.notes, shown);
+    return page(title_of(point != nullptr ? point->results.net : "", options.title), document, body, sweep.notes,
+                shown);
 }
 
 std::string as_svg(const Results& results, const Illustrations& shown) {

@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <iterator>
 
 #include "report/page/charts.hpp"
 #include "report/series.hpp"
@@ -17,8 +16,8 @@ std::string in_unit(const std::string& words, const Results& results) {
 
 void add_intervals(const Results& results, std::vector<Chart>& charts) {
     constexpr std::size_t most = 6;
-    const std::vector<Series::Column> columns = intervals_of(results).figures(false);
-    for (const auto& [heading, values] : std::span(columns).first(std::min(most, columns.size()))) {
+    const std::vector<Series::Column> columns = intervals_of(results).figures_to_chart();
+    for (const auto& [heading, values, kind] : std::span(columns).first(std::min(most, columns.size()))) {
         Chart::Trace trace;
         for (std::size_t i = 0; i < values.size(); ++i) {
             trace.samples.push_back({(results.intervals[i].from + results.intervals[i].to) / 2, values[i]});
@@ -50,8 +49,11 @@ void add_timeline(const Timeline& timeline, const Results& results, std::vector<
 }
 
 Chart histogram_chart(const DurationHistogram& histogram, const Results& results) {
-    Chart chart{.title = (histogram.of_a_flow ? "Sojourn time in " : "Waiting time in ") + histogram.name,
-                .x_title = in_unit(histogram.of_a_flow ? "sojourn" : "wait", results),
+    const bool only_waits = std::ranges::any_of(
+        results.flows, [&](const FlowResults& flow) { return std::ranges::count(flow.queues, histogram.name) > 0; });
+    const char* const stay = only_waits ? "Waiting time in " : "Time spent in ";
+    Chart chart{.title = (histogram.of_a_flow ? "Sojourn time in " : stay) + histogram.name,
+                .x_title = in_unit("time", results),
                 .y_title = "% of customers",
                 .traces = {{.style = Style::bars}},
                 .bar_width = histogram.width};

@@ -52,8 +52,14 @@ public:
     }
 
     std::vector<Chart> charts() {
-        std::vector<Column> columns = varying(series_.figures(false), most_figures);
-        for (Column& column : varying(series_.differences(), most_differences)) columns.push_back(std::move(column));
+        std::vector<Column> columns = varying(series_.figures_to_chart(), most_figures);
+        for (Column& column : varying(series_.differences(), most_differences)) {
+            for (std::size_t p = 0; sweep_.row_factors == 0 && p < sweep_.points.size(); ++p) {
+                if (sweep_.points[p].baseline == p && sweep_.points[p].results.unstable.empty())
+                    column.values[p] = {0, 0.0};
+            }
+            columns.push_back(std::move(column));
+        }
         if (sweep_.row_factors > 0) {
             add_answers();
             for (const Column& column : columns) add(column, axes_.front(), {everything_}, Style::curve);
