@@ -5,6 +5,8 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdlib>
+#include <cstring>
 #include <new>
 #include <span>
 #include <utility>
@@ -25,9 +27,7 @@ public:
         Pages(std::move(other)).swap(*this);
         return *this;
     }
-    ~Pages() {
-        if (items_ != nullptr) munmap(items_, mapped_);
-    }
+    ~Pages() { is_mapped() ? void(munmap(items_, mapped_)) : std::free(items_); }
 
     void grow_to(std::size_t size) {
         if (size * sizeof(Item) > mapped_) map(std::max(size * sizeof(Item), mapped_ + mapped_ / 2));
@@ -49,14 +49,29 @@ private:
     static constexpr std::size_t small_step = std::size_t{1} << 16U;
     static constexpr std::size_t huge_page = std::size_t{1} << 21U;
 
+    [[nodiscard]] bool is_mapped() const { return mapped_ >= small_step; }
+
+    // A small one is on the heap, because each mapping interrupts all the threads of the process.
     void map(std::size_t bytes) {
+        if (bytes < small_step) {
+            void* const block = std::realloc(items_, bytes);
+            if (block == nullptr) throw std::bad_alloc();
+            std::memset(static_cast<char*>(block) + mapped_, 0, bytes - mapped_);
+            items_ = static_cast<Item*>(block);
+            mapped_ = bytes;
+            return;
+        }
         const std::size_t step = bytes < huge_page / 4 ? small_step : huge_page;
         bytes = (bytes + step - 1) / step * step;
-        void* const memory = items_ == nullptr
-                                 ? mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)
-                                 : mremap(items_, mapped_, bytes, MREMAP_MAYMOVE);  // NOLINT(*-vararg)
+        void* const memory = is_mapped()
+                                 ? mremap(items_, mapped_, bytes, MREMAP_MAYMOVE)  // NOLINT(*-vararg)
+                                 : mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
         if (memory == MAP_FAILED) throw std::bad_alloc();  // NOLINT(*-cstyle-cast, *-int-to-ptr)
         if (step == huge_page) madvise(memory, bytes, MADV_HUGEPAGE);
+        if (!is_mapped() && items_ != nullptr) {
+            std::memcpy(memory, items_, mapped_);
+            std::free(items_);
+        }
         items_ = static_cast<Item*>(memory);
         mapped_ = bytes;
     }
