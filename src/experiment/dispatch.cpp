@@ -31,7 +31,8 @@ using Counter = std::function<std::optional<Job>(Report)>;
 /// On rank 0. Workers on any thread call `serve`.
 class Desk {
 public:
-    Desk(const std::vector<Job>& jobs, unsigned ranks) : jobs_(jobs), working_ranks_(ranks) {}
+    Desk(const std::vector<Job>& jobs, unsigned ranks, bool is_prompt)
+        : jobs_(jobs), working_ranks_(ranks), is_prompt_(is_prompt) {}
 
     std::optional<Job> serve(Report report) {
         std::unique_lock lock(guard_);
@@ -44,7 +45,7 @@ public:
         std::optional<Job> job;
         if (report.wants_a_job && next_ < jobs_.size() && !fault_) job = jobs_[next_++];
         lock.unlock();
-        news_.notify_one();
+        if (is_prompt_ || report.is_last) news_.notify_one();
         return job;
     }
 
@@ -56,7 +57,7 @@ public:
                    ranks->answer([&](std::string_view question) { return reply(question, stop); })) {
             }
             std::unique_lock lock(guard_);
-            news_.wait_for(lock, patience, [&] { return !arrived_.empty() || working_ranks_ == 0; });
+            news_.wait_for(lock, patience, [&] { return (is_prompt_ && !arrived_.empty()) || working_ranks_ == 0; });
             auto arrived = std::exchange(arrived_, {});
             done = working_ranks_ == 0;
             lock.unlock();
@@ -87,6 +88,7 @@ private:
     std::condition_variable news_;
     std::size_t next_ = 0;
     unsigned working_ranks_;
+    bool is_prompt_;  ///< someone waits for each point; else they are passed on in batches
     std::vector<std::pair<std::size_t, SweepPoint>> arrived_;
     std::size_t failed_ = SIZE_MAX;
     std::exception_ptr fault_;
@@ -163,7 +165,7 @@ void dispatch(std::vector<Job> jobs, Evaluator& evaluator, const SweepOptions& o
     }
     std::stop_source stop;
     const std::stop_callback forward(options.run.stop, [&] { stop.request_stop(); });
-    Desk desk(jobs, size);
+    Desk desk(jobs, size, options.finished != nullptr);
     const std::jthread workers([&] {
         work_on_all_threads(evaluator, options, share, stop.get_token(),
                             [&](Report report) { return desk.serve(std::move(report)); });

@@ -1,6 +1,7 @@
 #include "pnsim/formats/plan.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 
 #include "formats/table.hpp"
@@ -12,20 +13,27 @@ namespace {
 
 using formats::Row;
 
-/// The last row is data, whatever titles stand above. Commas that all lie between digits are those of one column.
+constexpr std::size_t most_columns = 1000;
+constexpr std::array<std::string_view, 5> words_of_totals{"total", "total:", "totals", "grand total", "sum"};
+
+/// A tab or a semicolon parts the cells if half the lines have one. Commas that all lie between digits, with no point
+/// about, are the decimal ones of a single column.
 char delimiter_of(std::string_view text) {
-    text = text.substr(0, text.find_last_not_of(" \n") + 1);
-    const std::string_view last = text.substr(text.rfind('\n') + 1);
-    if (last.find('\t') != std::string_view::npos) return '\t';
-    if (last.find(';') != std::string_view::npos || last.find(',') == std::string_view::npos) {
-        const bool has_commas = last.find(';') == std::string_view::npos && text.find(',') != std::string_view::npos;
-        if (!has_commas) return text.find('\t') != std::string_view::npos ? '\t' : ';';
+    for (const char delimiter : {'\t', ';'}) {
+        int votes = 0;
+        for (std::size_t begin = 0; begin < text.size();) {
+            const std::string_view line = text.substr(begin, text.find('\n', begin) - begin);
+            if (!trimmed(line).empty()) votes += trimmed(line).find(delimiter) == std::string_view::npos ? -1 : 1;
+            begin += line.size() + 1;
+        }
+        if (votes >= 0) return delimiter;
     }
     const auto is_digit = [&](std::size_t at) {
         return at < text.size() && std::isdigit(static_cast<unsigned char>(text[at])) != 0;
     };
-    for (std::size_t at = text.find(','); at != std::string_view::npos; at = text.find(',', at + 1)) {
-        if (!is_digit(at - 1) || !is_digit(at + 1)) return ',';
+    for (std::size_t at = text.find_first_of(",."); at != std::string_view::npos;
+         at = text.find_first_of(",.", at + 1)) {
+        if ((is_digit(at - 1) && is_digit(at + 1)) == (text[at] == '.')) return ',';
     }
     return ';';
 }
@@ -41,27 +49,45 @@ std::size_t filled_cells(const Row& row) {
     return row.cells.size() - static_cast<std::size_t>(std::ranges::count(row.cells, ""));
 }
 
-/// Past the titles, which have one cell each.
-std::size_t header_of(const std::vector<Row>& rows) {
+/// The parameter or label that a heading means, if any.
+const std::string* meaning_of(const std::string& heading, const std::vector<std::string>& known) {
+    auto found = std::ranges::find(known, heading);
+    if (found == known.end()) found = std::ranges::find(known, lower_case(heading), lower_case);
+    return found == known.end() ? nullptr : &*found;
+}
+
+/// The first row that has a known name or, failing that, the first after the titles, which have one cell each.
+std::size_t header_of(const std::vector<Row>& rows, const std::vector<std::string>& known) {
+    const auto is_known = [&](const std::string& cell) { return meaning_of(cell, known) != nullptr; };
+    std::size_t data = 0;
+    for (; data < rows.size() && !has_a_number(rows[data]); ++data) {
+        if (std::ranges::any_of(rows[data].cells, is_known)) return data;
+    }
     std::size_t first = 0;
-    while (first < rows.size() && filled_cells(rows[first]) == 1 && !has_a_number(rows[first])) ++first;
+    while (first < data && filled_cells(rows[first]) == 1) ++first;
     if (first == rows.size()) return 0;
-    return first > 0 && has_a_number(rows[first]) ? first - 1 : first;
+    return first > 0 && first == data ? first - 1 : first;
 }
 
 /// Those that have a heading.
-std::vector<std::size_t> read_header(const Row& header, SweepPlan& plan) {
+std::vector<std::size_t> read_header(const Row& header, const std::vector<std::string>& known, SweepPlan& plan) {
     if (has_a_number(header)) {
         throw Error(header.position, "this row has numbers where the factors' names belong",
                     "Put a row such as lambda,servers above the points");
     }
+    if (header.cells.size() > most_columns) {
+        throw Error(header.position, "this row has over " + std::to_string(most_columns) + " columns",
+                    "Give each factor a column, and each point a row");
+    }
     std::vector<std::size_t> columns;
     for (std::size_t c = 0; c < header.cells.size(); ++c) {
         if (header[c].empty()) continue;
-        if (std::ranges::count(plan.factors, header[c]) > 0) {
+        const std::string* const meaning = meaning_of(header.cells[c], known);
+        const std::string& name = meaning != nullptr ? *meaning : header.cells[c];
+        if (std::ranges::count(plan.factors, name) > 0) {
             throw Error(header.position, "two columns are headed " + quote(header[c]), "Remove one");
         }
-        plan.factors.emplace_back(header[c]);
+        plan.factors.push_back(name);
         columns.push_back(c);
     }
     for (const std::string& label : plan.labels) {
@@ -86,6 +112,10 @@ SweepPlan::Row read_point(const Row& row, const std::vector<std::size_t>& column
             throw Error(row.position, "this row has no value for " + quote(plan.factors[f]),
                         "Fill it in, or remove the row");
         }
+        if (is_label && std::ranges::count(words_of_totals, lower_case(cell)) > 0) {
+            throw Error(row.position, "the row " + quote(cell) + " looks like a sum, and not like a point",
+                        "Remove it, or give it another name");
+        }
         point.values.push_back(is_label ? std::string(cell) : formats::with_decimal_points(cell, row.position));
     }
     return point;
@@ -93,15 +123,17 @@ SweepPlan::Row read_point(const Row& row, const std::vector<std::size_t>& column
 
 }  // namespace
 
-SweepPlan load_plan(const std::filesystem::path& file, const std::vector<std::string>& labels,
+SweepPlan load_plan(const std::filesystem::path& file, const Net& net, const std::vector<std::string>& labels,
                     const LoadOptions& options) {
     const SourcePosition source = SourcePosition::in(file.string());
     const std::string text = formats::decode(formats::read_file(file), options.encoding, source);
     const std::vector<Row> rows = formats::read_rows(text, delimiter_of(text), source);
     SweepPlan plan{.name = "plan from a file", .labels = labels};
-    const std::size_t header = header_of(rows);
+    std::vector<std::string> known = labels;
+    for (const Definition& parameter : net.parameters) known.push_back(parameter.name);
+    const std::size_t header = header_of(rows, known);
     if (header < rows.size()) {
-        const std::vector<std::size_t> columns = read_header(rows[header], plan);
+        const std::vector<std::size_t> columns = read_header(rows[header], known, plan);
         for (std::size_t r = header + 1; r < rows.size(); ++r) {
             if (rows[r].cells != rows[header].cells) plan.rows.push_back(read_point(rows[r], columns, plan));
         }

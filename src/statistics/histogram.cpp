@@ -99,9 +99,11 @@ double Histogram::count_within(double ticks) const { return std::ranges::find(li
 
 double Histogram::count_below(const Cut& cut) const {
     if (cut.bin >= bins_.size()) return count_;
-    const std::uint64_t below =
-        std::accumulate(bins_.begin(), bins_.begin() + static_cast<std::ptrdiff_t>(cut.bin), std::uint64_t{0});
-    return static_cast<double>(below) + cut.share * static_cast<double>(bins_[cut.bin]);
+    if (cut.bin == 0) return cut.share * static_cast<double>(bins_.front());
+    // From the top, here and in `quantile`, because thousands of bins below the shortest durations are empty.
+    const std::uint64_t others =
+        std::accumulate(bins_.begin() + static_cast<std::ptrdiff_t>(cut.bin), bins_.end(), std::uint64_t{0});
+    return count_ - static_cast<double>(others) + cut.share * static_cast<double>(bins_[cut.bin]);
 }
 
 double Histogram::count_up_to(double ticks) const {
@@ -132,10 +134,11 @@ const Histogram::Atom* Histogram::only_atom(std::size_t bin) const {
 
 Histogram::Quantile Histogram::quantile(double share, bool sure) const {
     // The nudge keeps 0.9 * 10 from asking for more than nine.
-    double rest = std::clamp(share * (1 - 1e-15), 1e-300, 1.0) * count_;
-    std::size_t bin = 0;
-    for (; bin + 1 < bins_.size() && static_cast<double>(bins_[bin]) < rest; ++bin)
-        rest -= static_cast<double>(bins_[bin]);
+    const double wanted = std::clamp(share * (1 - 1e-15), 1e-300, 1.0) * count_;
+    std::size_t bin = wanted <= static_cast<double>(bins_.front()) ? 0 : bins_.size() - 1;
+    double below = bin == 0 ? 0 : count_ - static_cast<double>(bins_[bin]);
+    while (below >= wanted) below -= static_cast<double>(bins_[--bin]);
+    const double rest = wanted - below;
     const auto held = static_cast<double>(bins_[bin]);
     const Cut cut{bin, std::min(1.0, rest / held)};
     if (bin == 0) return {.cut = cut};

@@ -113,7 +113,7 @@ std::string read_plan(const std::string& text, const std::vector<std::string>& l
     shell.write("plan.csv", text);
     std::string cells;
     const std::string fault = refusal([&] {
-        const SweepPlan plan = load_plan(shell.folder() / "plan.csv", labels);
+        const SweepPlan plan = load_plan(shell.folder() / "plan.csv", queue_net(), labels);
         for (const SweepPlan::Row& row : plan.rows) {
             for (std::size_t f = 0; f < row.values.size(); ++f) cells += plan.factors[f] + "=" + row.values[f] + " ";
         }
@@ -127,6 +127,7 @@ TEST(PlanFile, IsReadAsPeopleSaveIt) {
           "sep=;\nx;c\n0.5;1\n1.5;2", "Trial; May\n\n,x , c,\n,\"0,5\",1,\n,x,c\n,1.5,2,\n"}) {
         EXPECT_EQ(read_plan(text), "x=0.5 c=1 x=1.5 c=2 ") << text;
     }
+    EXPECT_EQ(read_plan("Week 3,Inputs\nLambda,C\n0.5,1\n"), "lambda=0.5 c=1 ");
     EXPECT_EQ(read_plan("Loads\nx\n0,5\n2\n"), "x=0.5 x=2 ");
     EXPECT_EQ(read_plan("t.delay,c\nuniform(min=0, max=2),1\n"), "t.delay=uniform(min=0, max=2) c=1 ");
     EXPECT_EQ(read_plan("case;c\n1,000;1\n", {"case"}), "case=1,000 c=1 ");
@@ -138,6 +139,7 @@ TEST(PlanFile, NamesTheLineAndTheCauseOfAFault) {
     EXPECT_THAT(read_plan("0.5,1\n0.6,2\n"), says("plan.csv:1", "names"));
     EXPECT_THAT(read_plan("x,x\n1,2\n"), says("plan.csv:1", "two columns"));
     EXPECT_THAT(read_plan("x;c\n1,000;2\n"), says("plan.csv:2", "thousands"));
+    EXPECT_THAT(read_plan("time,c\n8:00,2\nTotal,2\n", {"time"}), says("plan.csv:3", "sum"));
     EXPECT_THAT(read_plan("x,c\n"), says("no points"));
     EXPECT_THAT(read_plan("time,c\n1,2\n", {"tim"}), says("'time'"));
     const SweepPlan plan{.factors = {"hour"}, .rows = {{{"8"}, SourcePosition::in("plan.csv", 2)}}};

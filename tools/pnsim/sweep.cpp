@@ -37,7 +37,7 @@ void check_combination(const Arguments& arguments) {
     }
 }
 
-void add_points(const Arguments& arguments, SweepOptions& options) {
+void add_points(const Arguments& arguments, const Net& net, SweepOptions& options) {
     const bool makes_a_plan = arguments.has("--factorial") || arguments.has("--latin");
     std::vector<Domain> domains;
     for (const std::string& text : arguments.all("--vary")) {
@@ -50,17 +50,17 @@ void add_points(const Arguments& arguments, SweepOptions& options) {
         options.plan = latin_hypercube(domains, *points, arguments.count("--seed").value_or(options.run.seed));
     }
     if (const auto file = arguments.text("--plan")) {
-        options.plan = load_plan(*file, arguments.all("--label"), load_options(arguments));
+        options.plan = load_plan(*file, net, arguments.all("--label"), load_options(arguments));
     }
 }
 
-SweepOptions options_from(const Arguments& arguments, const Session& session) {
+SweepOptions options_from(const Arguments& arguments, const Net& net, const Session& session) {
     SweepOptions options{.run = {.threads = threads_from(arguments), .stop = session.stop, .ranks = session.ranks},
                          .exact = arguments.has("--exact"),
                          .goals = arguments.all("--first"),
                          .fit = arguments.text("--fit").value_or(""),
                          .shown = arguments.all("--show")};
-    add_points(arguments, options);
+    add_points(arguments, net, options);
     for (const std::string& list : arguments.all("--baseline")) {
         for (const std::string& text : items_of(list)) {
             auto [name, value] = split_assignment("--baseline", text, "agents=12");
@@ -106,7 +106,7 @@ void write_page(const Net& net, const SweepOptions& options, const SweepResults&
 Exit sweep(const Arguments& arguments, const Session& session) {
     check_combination(arguments);
     const Net net = load_unexpanded_model(arguments);
-    SweepOptions options = options_from(arguments, session);
+    SweepOptions options = options_from(arguments, net, session);
     if (!session.speaks()) {
         std::ignore = pnsim::sweep(net, options);
         return Exit::answer;
@@ -120,10 +120,11 @@ Exit sweep(const Arguments& arguments, const Session& session) {
     ProgressBar bar;
     const bool is_watched = ProgressBar::has_a_terminal();
     if (is_watched) options.run.progress = [&](const Progress& progress) { bar.show(progress); };
-    options.finished = [&](const std::vector<std::string>& factors, const SweepPoint& point) {
+    const auto announce = [&](const std::vector<std::string>& factors, const SweepPoint& point) {
         if (stored) stored->append(factors, point);
         if (is_watched) bar.show_above(as_line(factors, point));
     };
+    if (stored || is_watched) options.finished = announce;
     const std::string changes = changes_in(arguments);
     const auto write_csv = [&](SweepResults& found) {
         found.provenance.changes = changes;

@@ -7,9 +7,10 @@
 
 namespace pnsim {
 
-/// A CSV file with a factor's name above each column, and a point in each row. The columns that `labels` names are
-/// kept as they are written. Throws Error, with file and line, for what it cannot read or would misread.
-[[nodiscard]] SweepPlan load_plan(const std::filesystem::path& file, const std::vector<std::string>& labels = {},
-                                  const LoadOptions& options = {});
+/// A CSV file with a factor's name above each column, and a point in each row. The net's parameters may be headed in
+/// any case. The columns that `labels` names are kept as they are written. Throws Error, with file and line, for what
+/// it cannot read or would misread.
+[[nodiscard]] SweepPlan load_plan(const std::filesystem::path& file, const Net& net,
+                                  const std::vector<std::string>& labels = {}, const LoadOptions& options = {});
 
 }  // namespace pnsim
