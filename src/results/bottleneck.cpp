@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <unordered_map>
 #include <unordered_set>
 
 #include "pnsim/results/illustrations.hpp"
@@ -55,7 +56,15 @@ std::vector<std::optional<Estimate>> loads_of(const Results& results) {
 
 std::vector<std::size_t> queues_of(const Results& results) {
     Names names = of_all_flows(results, &FlowResults::queues);
-    if (names.empty()) names = of_all_flows(results, &FlowResults::places);
+    const Names in_flows = of_all_flows(results, &FlowResults::places);
+    std::unordered_map<std::string_view, double> clocks;
+    for (const TransitionResults& transition : results.transitions) clocks[transition.name] = transition.busy.value;
+    for (const PlaceResults& place : results.places) {
+        double served = 0;
+        for (const WayOutResults& way : place.ways_out) served += clocks[way.transition];
+        if (in_flows.contains(place.name) && place.tokens.value > served * (1 + 1e-6)) names.insert(place.name);
+    }
+    if (names.empty()) names = in_flows;
     names.insert(results.unstable.begin(), results.unstable.end());
     std::vector<std::size_t> queues;
     for (std::size_t p = 0; p < results.places.size(); ++p) {

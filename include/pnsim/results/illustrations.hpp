@@ -75,7 +75,8 @@ struct Bottleneck {
 /// The utilisation of each transition that is a server. Nothing for a source, or where the servers have no fixed
 /// number.
 [[nodiscard]] std::vector<std::optional<Estimate>> loads_of(const Results& results);
-/// Where customers wait; without such places, those of the flows, or else all that tokens leave.
+/// Where customers wait, if only for a server in the same place; without such places, those of the flows, or else all
+/// that tokens leave.
 [[nodiscard]] std::vector<std::size_t> queues_of(const Results& results);
 
 }  // namespace pnsim

@@ -26,8 +26,8 @@ constexpr double left = 68;
 constexpr double right = width - 20;
 constexpr double letter = 7;
 constexpr double line_height = 18;
-/// More dots than this are drawn small, and say nothing when pointed at.
-constexpr std::size_t few_samples = 100;
+/// More dots than this are left off a curve, and are otherwise drawn small.
+constexpr std::size_t few_samples = 64;
 
 const char* colour_of(std::size_t index) { return palette.at(index % palette.size()); }
 
@@ -81,6 +81,9 @@ public:
         draw_legend();
         scale();
         draw_axes();
+        for (const Chart::Trace& trace : chart.traces) {
+            if (trace.style == Style::curve) draw_band(trace.samples, colour_of(trace.colour));
+        }
         for (const Chart::Trace& trace : chart.traces) draw(trace);
         draw_marks();
         if (!chart.remark.empty()) text(12, bottom() + 58, shortened(chart.remark, 95), R"(font-size="11")");
@@ -243,7 +246,6 @@ private:
     void draw(const Chart::Trace& trace) {
         const char* const colour = colour_of(trace.colour);
         if (trace.style == Style::bars) return draw_bars(trace, colour);
-        if (trace.style == Style::curve) draw_band(trace.samples, colour);
         if (trace.style != Style::dots) draw_line(trace, colour);
         if (trace.style == Style::curve || trace.style == Style::dots) draw_dots(trace, colour);
     }

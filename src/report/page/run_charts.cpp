@@ -23,6 +23,8 @@ void add_intervals(const Results& results, std::vector<Chart>& charts) {
             trace.samples.push_back({(results.intervals[i].from + results.intervals[i].to) / 2, values[i]});
         }
         charts.push_back({heading + ", by interval", in_unit("time", results), heading, {std::move(trace)}});
+        if (kind == FigureKind::sojourn)
+            charts.back().remark = "Those still inside at the end are left out, which lowers the last intervals.";
     }
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 #include <map>
+#include <numeric>
 
 #include "model/words.hpp"
 #include "report/page/charts.hpp"
@@ -129,9 +130,23 @@ private:
             std::size_t shown = 0;
             for (const Abscissa& axis : axes_) {
                 if (axis.levels == 1 || shown++ >= most_factors) continue;
-                add(column, axis, {everything_}, Style::dots).remark += "The other factors vary too.";
+                Chart& chart = add(column, axis, {everything_}, Style::dots);
+                chart.remark += "The other factors vary too.";
+                if (!sweep_.points.front().signs.empty()) add_main_effect(chart);
             }
         }
+    }
+
+    /// A two-level plan is balanced, so the means at a factor's two values differ by its effect.
+    static void add_main_effect(Chart& chart) {
+        std::map<double, std::vector<double>> levels;
+        for (const auto& [x, y] : chart.traces.front().samples) levels[x].push_back(y.value);
+        Chart::Trace means{"mean", Style::line, 1};
+        for (const auto& [x, values] : levels) {
+            means.samples.push_back(
+                {x, {std::reduce(values.begin(), values.end()) / static_cast<double>(values.size())}});
+        }
+        chart.traces.push_back(std::move(means));
     }
 
     void add_answers() {
