@@ -21,7 +21,8 @@ std::vector<Difference> differences(const Results& point, const Results& baselin
             pair.add({baseline, twin->first, *twin->second}, -1);
             difference = pair.estimate(point.confidence);
             // Where no run told the two apart, a rare one still might.
-            if (pair.degrees() > 0 && pair.value() == 0) difference = {0, own.half_width, true};
+            if (pair.degrees() > 0 && std::abs(pair.value()) <= 1e-12 * std::abs(own.value))
+                difference = {0, own.half_width};
         }
         all.push_back({figure.heading(), difference});
     }

@@ -99,7 +99,8 @@ Regression::Regression(const Points& points) {
 
 // The modified Gram-Schmidt process. It takes the terms in order, so the simpler of two that coincide is kept.
 bool Regression::add(std::string name, Column values) {
-    Term term{.name = std::move(name), .values = values, .residue = std::move(values)};
+    Term term{.name = std::move(name), .values = std::move(values)};
+    term.residue = term.values;
     for (const Term& earlier : terms_) {
         term.shares.push_back(dot(term.residue, earlier.residue) / dot(earlier.residue, earlier.residue));
         add_times(term.residue, earlier.residue, -term.shares.back());

@@ -103,21 +103,17 @@ private:
     static constexpr char goes_on = '+';
     static constexpr char gives_up = '-';
 
-    static void finish(MPI_Request& request) {
-        wait_until([&] {
-            int done = 0;
-            MPI_Test(&request, &done, MPI_STATUS_IGNORE);
-            return done != 0;
-        });
-    }
-
-    // NOLINTNEXTLINE(*-make-member-function-const): it moves the communicator on
     std::vector<std::string> gather(const std::string& own) {
         const std::uint64_t own_size = own.size();
         std::vector<std::uint64_t> sizes(size());
         MPI_Request request = MPI_REQUEST_NULL;
         MPI_Iallgather(&own_size, 1, MPI_UINT64_T, sizes.data(), 1, MPI_UINT64_T, all_, &request);
-        finish(request);  // NOLINT(*MPI-Checker): it knows only MPI_Wait
+        wait_until([&] {
+            int done = 0;
+            MPI_Request_get_status(request, &done, MPI_STATUS_IGNORE);
+            return done != 0;
+        });
+        MPI_Wait(&request, MPI_STATUS_IGNORE);
         std::vector<int> counts;
         std::vector<int> starts;
         std::size_t total = 0;

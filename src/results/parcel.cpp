@@ -7,37 +7,37 @@ namespace pnsim {
 
 // These are outside an unnamed namespace so that Parcel finds them by their arguments.
 
-static void carry(Parcel& parcel, GateResults& gate) {
+void carry(Parcel& parcel, GateResults& gate) {
     auto& [transition, rate, share, sojourn] = gate;
     parcel(transition, rate, share, sojourn);
 }
 
-static void carry(Parcel& parcel, FlowResults& flow) {
+void carry(Parcel& parcel, FlowResults& flow) {
     auto& [name, inferred, places, arrival_rate, loss, population, distribution, sojourn, queue_length, waiting_time,
            queues, servers, inside_at_end, entrances, exits] = flow;
     parcel(name, inferred, places, arrival_rate, loss, population, distribution, sojourn, queue_length, waiting_time,
            queues, servers, inside_at_end, entrances, exits);
 }
 
-static void carry(Parcel& parcel, WayOutResults& way) {
+void carry(Parcel& parcel, WayOutResults& way) {
     auto& [transition, share, wait] = way;
     parcel(transition, share, wait);
 }
 
-static void carry(Parcel& parcel, PlaceResults& place) {
+void carry(Parcel& parcel, PlaceResults& place) {
     auto& [name, tokens, max, inflow, wait, ways_out, utilization, final] = place;
     parcel(name, tokens, max, inflow, wait, ways_out, utilization, final);
 }
 
-static void carry(Parcel& parcel, TransitionResults& transition) {
+void carry(Parcel& parcel, TransitionResults& transition) {
     auto& [name, timed, firings, throughput, busy, utilization, blocked, stopped, working, starved, lost, count] =
         transition;
     parcel(name, timed, firings, throughput, busy, utilization, blocked, stopped, working, starved, lost, count);
 }
 
-static void carry(Parcel& parcel, MeasureResults& measure) { parcel(measure.name, measure.value); }
+void carry(Parcel& parcel, MeasureResults& measure) { parcel(measure.name, measure.value); }
 
-static void carry(Parcel& parcel, Scatter& scatter) {
+void carry(Parcel& parcel, Scatter& scatter) {
     auto& [figure, errors, slack, degrees] = scatter;
     parcel(figure, errors, slack, degrees);
 }

@@ -15,6 +15,8 @@ Combination::Combination(const Results& results, const std::string& id, const Es
         errors_ = scatter->errors;
         slack_ = scatter->slack;
         degrees_ = scatter->degrees;
+        grain_ = std::sqrt(std::inner_product(errors_.begin(), errors_.end(), errors_.begin(), 0.0) /
+                           static_cast<double>(errors_.size()));
     }
     slack_ += 1e-13 * std::abs(value_);  // rounding
 }
@@ -25,6 +27,7 @@ void Combination::add(const Combination& other, double weight) {
     value_ += weight * other.value_;
     slack_ += std::abs(weight) * other.slack_;
     if (other.errors_.empty()) return;
+    grain_ = std::max(grain_, std::abs(weight) * other.grain_);
     degrees_ = std::min(degrees_, other.degrees_);
     const std::size_t units = errors_.empty() ? other.errors_.size() : std::min(errors_.size(), other.errors_.size());
     for (std::size_t i = units; i < errors_.size(); ++i) errors_[i % units] += errors_[i];
@@ -38,8 +41,19 @@ void Combination::add(const Combination& other, double weight) {
 double Combination::half_width(double t) const {
     if (errors_.empty()) return slack_;
     const auto n = static_cast<double>(errors_.size());
-    return t * std::sqrt(n / (n - 1) * std::inner_product(errors_.begin(), errors_.end(), errors_.begin(), 0.0)) +
-           slack_;
+    double squares = 0;
+    double fourths = 0;
+    for (const double error : errors_) {
+        squares += error * error;
+        fourths += error * error * error * error;
+    }
+    const double normal = t * std::sqrt(n / (n - 1) * squares);
+    // Where only a few runs tell the points apart, the sum is far from normal, and gets the allowance of a Poisson
+    // count that Estimator::ratio has. The kurtosis says how many runs count: a third of them if the errors are normal.
+    // The few that were seen may be small ones, so an event is taken to be at least as large as a run's usual error.
+    const double telling = fourths > 0 ? squares * squares / fourths : n;
+    const double event = std::max(grain_, std::sqrt(squares / telling));
+    return normal + slack_ + (telling < n / 5 ? (t * t + 2) / 3 * event : 0);
 }
 
 Estimate Combination::estimate(double confidence) const {

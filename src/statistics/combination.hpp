@@ -27,6 +27,7 @@ private:
     double value_ = 0;
     double slack_ = 0;
     std::vector<double> errors_;
+    double grain_ = 0;  ///< the greatest of the parts' usual errors in one record
     std::size_t degrees_ = SIZE_MAX;
 };
 

@@ -88,8 +88,24 @@ TEST(Baseline, ClaimsNoCertaintyWhereNoRunDiffered) {
         queue_net(),
         {.factors = {factor_of("q.capacity", "40,50")}, .run = {.precision = 0.1}, .baseline = {{"q.capacity", "40"}}});
     const Estimate& paired = difference(found.points.at(1), "jobs L");
-    EXPECT_TRUE(paired.never_seen);
-    EXPECT_GT(paired.half_width, 0);
+    EXPECT_EQ(paired.value, 0);
+    EXPECT_EQ(paired.half_width, found.points[1].results.flow("jobs").population.half_width);
+}
+
+TEST(Baseline, HoldsWhereFewRunsDiffer) {
+    for (const std::string room : {"3", "4", "6"}) {
+        SweepOptions options{.factors = {factor_of("q.capacity", room + ",20")},
+                             .run = {.until = 20, .replications = 64},
+                             .exact = true,
+                             .baseline = {{"q.capacity", "20"}}};
+        const double exact = difference(sweep(queue_net(), options).points.at(0), "jobs L").value;
+        options.exact = false;
+        int held = 0;
+        for (options.run.seed = 1; options.run.seed <= seeds; ++options.run.seed) {
+            held += holds(difference(sweep(queue_net(), options).points.at(0), "jobs L"), exact);
+        }
+        EXPECT_GE(held, 367) << room;
+    }
 }
 
 // The mean is in proportion to lambda, so a straight line is the true model.

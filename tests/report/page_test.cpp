@@ -129,8 +129,8 @@ TEST(Page, NamesNoFolderAndNoOtherResource) {
     const std::string delay = "'finish.delay=empirical(file=\"" + folder + "/t.csv\")'";
     const std::string model =
         " " + folder + "/service-cycle.pnml --with " + folder + "/w.pn --html p.html --plot p.svg ";
-    for (const std::string& command :
-         {"run" + model + "--set " + delay, "sweep" + model + "--vary " + delay, "solve" + model}) {
+    const std::vector commands{"run" + model + "--set " + delay, "sweep" + model + "--vary " + delay, "solve" + model};
+    for (const std::string& command : commands) {
         ASSERT_EQ(shell.run("pnsim " + command).status, 0) << command;
         EXPECT_THAT(shell.read("p.html"), says("Waiting time in queue", "warm-up", "The bottleneck: <strong>finish"));
         EXPECT_THAT(shell.read("p.html") + shell.read("p.svg"),

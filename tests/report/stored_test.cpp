@@ -74,10 +74,10 @@ TEST(Resume, LosesNoPointToAKillOrToCtrlC) {
         "pnsim sweep pnml/service-cycle.pnml --vary lambda=0.5..0.8:0.01 --baseline lambda=0.5 --threads 1 --csv ";
     const Shell shell;
     ASSERT_EQ(shell.run(command + "whole.csv").status, 0);
+    const std::string start_and_kill =
+        "set -m; rm -f cut.csv; " + command + "cut.csv & until [ -s cut.csv ]; do sleep 0.01; done; kill -";
     for (const std::string signal : {"KILL", "INT"}) {
-        const Reply stopped =
-            shell.run("set -m; rm -f cut.csv; " + command +
-                      "cut.csv & until [ -s cut.csv ]; do sleep 0.01; done; kill -" + signal + " $!; wait $!");
+        const Reply stopped = shell.run(start_and_kill + signal + " $!; wait $!");
         ASSERT_EQ(stopped.status, signal == "INT" ? 3 : 137) << stopped.err;
         const std::string kept = shell.read("cut.csv.resume");
         EXPECT_GE(std::ranges::count(kept, '\n'), std::ranges::count(shell.read("cut.csv"), '\n'));
