@@ -66,7 +66,6 @@ Evaluator::Setup Evaluator::set_up(std::size_t point) const try {
     run.departure = nullptr;
     run.progress = nullptr;
     run.ranks = nullptr;
-    run.every.reset();
     for (const std::string& measure : options_.shown) require_measure(net, measure, SourcePosition::in("--show"));
     if (!options_.fit.empty()) require_measure(net, options_.fit, SourcePosition::in("--fit"));
     for (const std::string& goal : options_.goals) setup.goals.emplace_back(goal, net);

@@ -106,6 +106,11 @@ TransitionResults transition(const std::string& name, const Json& json) {
 
 MeasureResults measure(const std::string& name, const Json& json) { return {name, estimate(json)}; }
 
+Breakdown parts(const Json& json) {
+    return {keyed(json.at("flows"), flow), keyed(json.at("places"), place), keyed(json.at("transitions"), transition),
+            keyed(json.at("measures"), measure)};
+}
+
 Scatter scatter(const std::string& name, const Json& json) {
     Scatter found{name, json.at("errors"), json.at("slack"), json.at("degrees")};
     if (found.errors.size() < 2 || found.degrees == 0) throw std::invalid_argument("scatter");
@@ -126,8 +131,7 @@ SweepPoint point(const Json& json) {
         return json.at(key).is_null() ? nothing : json.at(key).get<decltype(nothing)>();
     };
     SweepPoint found{.values = json.at("values"),
-                     .results = {{keyed(json.at("flows"), flow), keyed(json.at("places"), place),
-                                  keyed(json.at("transitions"), transition), keyed(json.at("measures"), measure)}},
+                     .results = {parts(json)},
                      .goal = if_there(json, "goal", [](const Json& goal) { return word(goal, GoalVerdict::missed); })};
     Results& all = found.results;
     all.net = json.at("net");
@@ -141,13 +145,17 @@ SweepPoint point(const Json& json) {
     all.runs = json.at("runs");
     if (!json.at("states").is_null()) all.states = json.at("states").get<std::uint64_t>();
     all.seed = json.at("seed");
-    all.confidence = number(json.at("confidence"));
+    all.confidence = json.at("confidence");
     all.precision = number(json.at("precision"));
     all.warmup = number(json.at("warmup"));
     all.model_time = number(json.at("model_time"));
     all.machine_seconds = number(json.at("machine_seconds"));
     all.end_time = if_there(json, "end_time", estimate);
     all.lateness = if_there(json, "lateness", estimate);
+    if (json.contains("intervals")) {
+        for (const Json& one : json.at("intervals"))
+            all.intervals.push_back({one.at("from"), one.at("to"), parts(one)});
+    }
     all.notes = json.at("notes");
     all.provenance = {origin.at("version"), origin.at("model"), origin.at("options")};
     all.scatter = keyed(json.at("scatter"), scatter);

@@ -42,11 +42,18 @@ void carry(Parcel& parcel, Scatter& scatter) {
     parcel(figure, errors, slack, degrees);
 }
 
+void carry(Parcel& parcel, Breakdown& parts) {
+    auto& [flows, places, transitions, measures] = parts;
+    parcel(flows, places, transitions, measures);
+}
+
+void carry(Parcel& parcel, IntervalResults& interval) { parcel(interval.from, interval.to, interval.figures); }
+
 void carry(Parcel& parcel, SweepPoint& point) {
     Results& all = point.results;
     auto& [version, model, options, changes] = all.provenance;
-    parcel(point.values, point.goal, all.flows, all.places, all.transitions, all.measures, all.net, all.time_unit,
-           all.outcome, all.finite, all.partial, all.exact, all.unstable, all.firings, all.runs, all.states, all.seed,
+    parcel(point.values, point.goal, static_cast<Breakdown&>(all), all.intervals, all.net, all.time_unit, all.outcome,
+           all.finite, all.partial, all.exact, all.unstable, all.firings, all.runs, all.states, all.seed,
            all.confidence, all.precision, all.warmup, all.model_time, all.machine_seconds, all.end_time, all.lateness,
            all.notes, version, model, options, changes, all.scatter);
 }

@@ -68,7 +68,7 @@ private:
 };
 
 struct SweepPoint;
-/// As a sweep's worker hands it in: without intervals, histograms and differences.
+/// As a sweep's worker hands it in: without histograms and differences.
 void carry(Parcel& parcel, SweepPoint& point);
 
 }  // namespace pnsim

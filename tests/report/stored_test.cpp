@@ -31,8 +31,8 @@ TEST(StoredPoints, ComeBackWhole) {
                                       .run = {.precision = 0.1},
                                       .fit = "wait(parts)",
                                       .baseline = {{"room", "3"}}});
-    expect_the_same_from_store(
-        line, {.factors = {factor_of("room", "2,3")}, .run = {.until = 50, .replications = 9, .step = 0.1}});
+    expect_the_same_from_store(line, {.factors = {factor_of("room", "2,3")},
+                                      .run = {.until = 50, .replications = 9, .step = 0.1, .every = 25}});
     expect_the_same_from_store(line, {.factors = {factor_of("room", "2,3")}, .exact = true});
     expect_the_same_from_store(
         queue_net(),
