@@ -3,12 +3,15 @@
 
 #include <map>
 #include <set>
+#include <utility>
 
+#include "formats/machine/forms.hpp"
 #include "formats/pnml/walker.hpp"
 #include "formats/readers.hpp"
 #include "formats/text.hpp"
 #include "formats/xml.hpp"
 #include "model/words.hpp"
+#include "pnsim/formats/machine.hpp"
 
 namespace pnsim {
 namespace {
@@ -17,6 +20,9 @@ namespace fs = std::filesystem;
 using formats::Element;
 
 constexpr std::size_t deepest_file = 64;
+
+/// It decides where a file could be either: a state-machine net, or a table that is too broken to tell.
+enum class Wanted : std::uint8_t { net, machine, either };
 
 [[noreturn]] void refuse_foreign(const Element& root) {
     const std::string_view name = root.name();
@@ -35,12 +41,30 @@ constexpr std::size_t deepest_file = 64;
     root.refuse("the root element is " + quote(name) + ", not 'pnml'", "Export the net as PNML");
 }
 
-Net read_xml(const std::string& text, const SourcePosition& source, const LoadOptions& options) {
+Model read_xml(const std::string& text, const SourcePosition& source, const LoadOptions& options, Wanted wanted) {
     const formats::XmlDocument document(text, source);
     const Element root = document.root();
+    if (root.name() == "structure") return formats::read_jflap(root);
     if (root.name() == "project") return formats::read_greatspn_project(root, options);
     if (root.name() != "pnml" && (root.name() != "net" || root.attribute("netclass"))) refuse_foreign(root);
-    return formats::read_pnml(document, options);
+    formats::MachineLabels labels{.are_expected = wanted == Wanted::machine};
+    Net net = formats::read_pnml(document, options, labels);
+    if (wanted == Wanted::machine || (labels.kind && wanted == Wanted::either)) return formats::machine_of(net, labels);
+    return net;
+}
+
+Model read_table(std::string text, const SourcePosition& source, Wanted wanted) {
+    if (!formats::looks_like_machine_table(text) && wanted != Wanted::machine)
+        return formats::read_blocks(text, source);
+    const formats::Sheet sheet(text, formats::machine_delimiter(text), source);
+    std::string().swap(text);  // it is as large as the machine
+    return formats::read_machine_table(sheet);
+}
+
+Machine read_dot_text(const std::string& text, const SourcePosition& source, const LoadOptions& options) {
+    if (options.read_dot != nullptr) return options.read_dot(text, source);
+    throw Error(source, "this is DOT, which Graphviz must read",
+                "Link pnsim::graphviz, and set LoadOptions::read_dot to pnsim::read_dot");
 }
 
 // NOLINTBEGIN(misc-no-recursion): files nest at most `deepest_file` deep, and none twice.
@@ -48,28 +72,14 @@ class Loader {
 public:
     explicit Loader(const LoadOptions& options) : options_(options) {}
 
-    Net read(std::string_view bytes, const fs::path& file) {
-        const SourcePosition source = SourcePosition::in(file.string());
-        const std::string text = formats::decode(bytes, options_.encoding, source);
-        if (trimmed(text).empty()) throw Error(source, "the file is empty", "Save the model again");
-        const std::string extension = lower_case(file.extension().string());
-        Net net{.position = source, .dialect = ".pn text"};
-        if (trimmed(text).starts_with('<')) {
-            net = read_xml(text, source, open_.empty() ? options_ : LoadOptions{});
-        } else if (extension == ".pnml" || extension == ".xml" || extension == ".pnpro") {
-            throw Error(source.at_line(1), "this is not XML",
-                        "Save the net as PNML, or name a text model .pn and a table .csv");
-        } else if (extension == ".csv" || extension == ".tsv" ||
-                   (extension != ".pn" && text.find("->") == std::string::npos)) {
-            net = formats::read_blocks(text, source);
-        } else {
-            add_text(net, text, file);
-        }
-        if (net.places.empty() && net.transitions.empty() && net.statements.empty()) {
-            throw Error(source, "the net is empty", "Add places and transitions");
-        }
-        load_data(net, file.parent_path(), options_);
-        return net;
+    Model read(std::string_view bytes, const fs::path& file, Wanted wanted) {
+        return read_decoded(formats::decode(bytes, options_.encoding, SourcePosition::in(file.string())), file, wanted);
+    }
+
+    Model load(const fs::path& file, Wanted wanted) {
+        std::string text =
+            formats::decode(formats::read_file(file), options_.encoding, SourcePosition::in(file.string()));
+        return read_decoded(std::move(text), file, wanted);
     }
 
     void add_text(Net& net, const std::string& text, const fs::path& file) {
@@ -82,8 +92,51 @@ public:
     }
 
 private:
+    Model read_decoded(std::string text, const fs::path& file, Wanted wanted) {
+        const SourcePosition source = SourcePosition::in(file.string());
+        if (trimmed(text).empty()) throw Error(source, "the file is empty", "Save the model again");
+        Model model = parse(std::move(text), file, source, wanted);
+        if (auto* machine = std::get_if<Machine>(&model)) {
+            if (wanted == Wanted::net) {
+                throw Error(source, "this is a machine, not a net",
+                            "See pnsim fsm --help, or put it in a net with: use NAME = \"FILE\"(...)");
+            }
+            machine->position = source;
+            check(*machine);
+            return model;
+        }
+        Net& net = std::get<Net>(model);
+        if (net.places.empty() && net.transitions.empty() && net.statements.empty()) {
+            throw Error(source, "the net is empty", "Add places and transitions");
+        }
+        if (wanted == Wanted::machine) return formats::machine_of(net, {});
+        load_data(net, file.parent_path(), options_);
+        return model;
+    }
+
+    Model parse(std::string text, const fs::path& file, const SourcePosition& source, Wanted wanted) {
+        const std::string extension = lower_case(file.extension().string());
+        const auto is_one_of = [&](const auto&... extensions) { return ((extension == extensions) || ...); };
+        if (trimmed(text).starts_with('<'))
+            return read_xml(text, source, open_.empty() ? options_ : LoadOptions{}, wanted);
+        if (is_one_of(".pnml", ".xml", ".pnpro", ".jff")) {
+            throw Error(source.at_line(1), "this is not XML",
+                        "Save the net as PNML, or name a text model .pn and a table .csv");
+        }
+        if (is_one_of(".csv", ".tsv")) return read_table(std::move(text), source, wanted);
+        if (extension != ".pn") {
+            if (is_one_of(".dot", ".gv") || formats::looks_like_dot(text)) return read_dot_text(text, source, options_);
+            if (is_one_of(".kiss2", ".kiss") || formats::looks_like_kiss2(text))
+                return formats::read_kiss2(text, source);
+            if (text.find("->") == std::string::npos) return read_table(std::move(text), source, wanted);
+        }
+        Net net{.position = source, .dialect = ".pn text"};
+        add_text(net, text, file);
+        return net;
+    }
+
     /// A literal name is a path. A bare word is a .pn file beside the one that uses it.
-    std::shared_ptr<const Net> module(const Mention& name, const fs::path& folder) {
+    formats::Module module(const Mention& name, const fs::path& folder) {
         const fs::path file = folder / (name.literal ? name.name : name.name + ".pn");
         std::error_code unknown;
         const fs::path key = fs::weakly_canonical(file, unknown);
@@ -100,18 +153,21 @@ private:
             throw Error(name.position, "there is no file " + quote(file.string()),
                         "Give its path from this file's folder");
         }
-        auto net = std::make_shared<const Net>(read(formats::read_file(file), file));
-        return modules_[key] = std::move(net);
+        Model model = load(file, Wanted::either);
+        if (auto* net = std::get_if<Net>(&model)) return modules_[key] = {std::make_shared<const Net>(std::move(*net))};
+        return modules_[key] = {nullptr, std::make_shared<const Machine>(std::get<Machine>(std::move(model)))};
     }
 
-    std::shared_ptr<const Net> from_library(const Mention& name) {
+    formats::Module from_library(const Mention& name) {
         std::vector<std::string> known;
         for (const formats::LibraryModule& module : formats::module_library()) {
             known.emplace_back(module.name);
             if (module.name != name.name) continue;
-            auto& net = modules_["library:" + name.name];
-            if (!net) net = std::make_shared<const Net>(read(module.text, "library:" + name.name + ".pn"));
-            return net;
+            auto& net = modules_["library:" + name.name].net;
+            if (!net)
+                net = std::make_shared<const Net>(
+                    std::get<Net>(read(module.text, "library:" + name.name + ".pn", Wanted::net)));
+            return {net};
         }
         throw Error(
             name.position,
@@ -121,18 +177,30 @@ private:
 
     const LoadOptions& options_;
     std::set<fs::path> open_;
-    std::map<fs::path, std::shared_ptr<const Net>> modules_;
+    std::map<fs::path, formats::Module> modules_;
 };
 // NOLINTEND(misc-no-recursion)
 
 }  // namespace
 
 Net load_net(const fs::path& file, const LoadOptions& options) {
-    return Loader(options).read(formats::read_file(file), file);
+    return std::get<Net>(Loader(options).load(file, Wanted::net));
 }
 
 Net read_net(std::string_view bytes, const std::string& name, const LoadOptions& options) {
-    return Loader(options).read(bytes, name);
+    return std::get<Net>(Loader(options).read(bytes, name, Wanted::net));
+}
+
+Machine load_machine(const fs::path& file, const LoadOptions& options) {
+    return std::get<Machine>(Loader(options).load(file, Wanted::machine));
+}
+
+Machine read_machine(std::string_view bytes, const std::string& name, const LoadOptions& options) {
+    return std::get<Machine>(Loader(options).read(bytes, name, Wanted::machine));
+}
+
+Model load_net_or_machine(const fs::path& file, const LoadOptions& options) {
+    return Loader(options).load(file, Wanted::either);
 }
 
 void apply_file(Net& net, const fs::path& file, const LoadOptions& options) {

@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 
+#include "formats/pnml/machine_labels.hpp"
 #include "formats/xml.hpp"
 #include "pnsim/formats/load.hpp"
 #include "pnsim/formats/save.hpp"
@@ -18,8 +19,14 @@ namespace pnsim::formats {
 /// Block CSV or TSV.
 [[nodiscard]] Net read_blocks(const std::string& text, const SourcePosition& source);
 
+/// One or the other.
+struct Module {
+    std::shared_ptr<const Net> net;
+    std::shared_ptr<const Machine> machine;
+};
+
 /// Finds the module that a .pn file names by a path, or by a bare word.
-using ModuleFinder = std::function<std::shared_ptr<const Net>(const Mention& name)>;
+using ModuleFinder = std::function<Module(const Mention& name)>;
 
 struct LibraryModule {
     std::string_view name;
@@ -35,7 +42,7 @@ void read_text(const std::string& text, const SourcePosition& source, const Modu
 [[nodiscard]] bool is_word_of_text(std::string_view word);
 [[nodiscard]] bool is_word_of_blocks(std::string_view word);
 
-[[nodiscard]] Written write_pnml(const Net& net, const WriteOptions& options);
+[[nodiscard]] Written write_pnml(const Net& net, const WriteOptions& options, const MachineLabels& labels = {});
 [[nodiscard]] std::string write_text(const Net& net);
 [[nodiscard]] std::string write_blocks(const Net& net, char delimiter);
 

@@ -13,8 +13,8 @@ namespace {
 
 constexpr std::string_view digits = "0123456789";
 
-/// Spreadsheets and word processors put in blanks that do not break, and typographic minus signs.
-std::string cleaned(std::string_view cell) {
+/// Spreadsheets and word processors put in blanks that do not break.
+std::string_view without_blanks(std::string_view cell) {
     for (constexpr std::string_view hard_blank = "\xc2\xa0"; true;) {
         cell = trimmed(cell);
         if (cell.starts_with(hard_blank)) {
@@ -22,8 +22,7 @@ std::string cleaned(std::string_view cell) {
         } else if (cell.ends_with(hard_blank)) {
             cell.remove_suffix(hard_blank.size());
         } else {
-            constexpr std::string_view minus = "\xe2\x88\x92";
-            return cell.starts_with(minus) ? "-" + std::string(cell.substr(minus.size())) : std::string(cell);
+            return cell;
         }
     }
 }
@@ -33,13 +32,13 @@ std::ptrdiff_t open_brackets(std::string_view text) {
            std::ranges::count_if(text, [](char c) { return c == ')' || c == ']'; });
 }
 
-/// A bracket that never closes is part of a name.
+/// A bracket that never closes, or that ends its cell, is part of a name.
 void rejoin(std::vector<std::string>& cells) {
     std::vector<std::string> joined;
     std::size_t start = 0;
     std::ptrdiff_t open = 0;
     for (std::size_t i = 0; i < cells.size(); ++i) {
-        open += open_brackets(cells[i]);
+        if (open > 0 || !(cells[i].ends_with('(') || cells[i].ends_with('['))) open += open_brackets(cells[i]);
         if (open > 0) continue;
         joined.push_back(std::move(cells[start]));
         while (++start <= i) joined.back() += ", " + cells[start];
@@ -49,49 +48,77 @@ void rejoin(std::vector<std::string>& cells) {
     cells = std::move(joined);
 }
 
-struct Collector {
-    SourcePosition position;
-    char delimiter = ',';
-    std::vector<Row> rows;
-    std::vector<std::string> cells;
-    int line_ends = 0;  ///< inside quoted cells
-    bool gap = true;
-
-    static void cell(void* text, std::size_t size, void* context) {
-        auto& self = *static_cast<Collector*>(context);
-        const std::string_view raw = size == 0 ? "" : std::string_view(static_cast<const char*>(text), size);
-        self.line_ends += static_cast<int>(std::ranges::count(raw, '\n'));
-        self.cells.push_back(cleaned(raw));
-    }
-
-    static void row(int /*terminator*/, void* context) {
-        auto& self = *static_cast<Collector*>(context);
-        while (!self.cells.empty() && self.cells.back().empty()) self.cells.pop_back();
-        const bool empty = self.cells.empty();
-        if (self.delimiter == ',') rejoin(self.cells);
-        if (!empty) self.rows.push_back({std::exchange(self.cells, {}), self.position, self.gap});
-        self.gap = empty;
-        self.position.line += 1 + std::exchange(self.line_ends, 0);
-    }
-};
-
 }  // namespace
 
-std::vector<Row> read_rows(const std::string& text, char delimiter, const SourcePosition& source) {
+Sheet::Sheet(std::string_view text, char delimiter, SourcePosition source)
+    : source_(std::move(source)), delimiter_(delimiter) {
     csv_parser parser{};
     csv_init(&parser, CSV_REPALL_NL);
     const std::unique_ptr<csv_parser, void (*)(csv_parser*)> owner(&parser, csv_free);
     csv_set_delim(&parser, static_cast<unsigned char>(delimiter));
-    csv_set_space_func(&parser, [](unsigned char c) { return static_cast<int>(c == ' '); });
+    if (delimiter == '\t') csv_set_space_func(&parser, [](unsigned char c) { return static_cast<int>(c == ' '); });
     csv_set_blk_size(&parser, std::max<std::size_t>(4096, text.size() / 16));  // it grows by this much, not by doubling
-    Collector collector{source.at_line(1), delimiter};
-    if (csv_parse(&parser, text.data(), text.size(), Collector::cell, Collector::row, &collector) != text.size())
-        throw std::bad_alloc();
+    letters_.reserve(text.size());
+    bounds_.reserve(text.size() / 4);
+    const auto on_cell = [](void* letters, std::size_t size, void* self) {
+        static_cast<Sheet*>(self)->add_cell({static_cast<const char*>(letters), size});
+    };
+    const auto on_row = [](int /*terminator*/, void* self) { static_cast<Sheet*>(self)->end_row(); };
+    if (csv_parse(&parser, text.data(), text.size(), on_cell, on_row, this) != text.size()) throw std::bad_alloc();
     csv_set_opts(&parser, CSV_STRICT | CSV_STRICT_FINI);
-    if (csv_fini(&parser, Collector::cell, Collector::row, &collector) != 0) {
-        throw Error(collector.position, "a quote that opens in this row is never closed", "Close it, or remove it");
+    if (csv_fini(&parser, on_cell, on_row, this) != 0) {
+        throw Error(source_.at_line(open_.number), "a quote that opens in this row is never closed",
+                    "Close it, or remove it");
     }
-    return std::move(collector.rows);
+}
+
+void Sheet::add_cell(std::string_view raw) {
+    const auto is_plain = [](unsigned char c) { return c > ' ' && c < 0x80; };
+    if (!raw.empty() && !(is_plain(raw.front()) && is_plain(raw.back()))) {
+        const std::string_view inner = without_blanks(raw);
+        line_ends_ += static_cast<int>(std::ranges::count(raw, '\n') - std::ranges::count(inner, '\n'));
+        constexpr std::string_view minus = "\xe2\x88\x92";
+        if (inner.starts_with(minus)) letters_ += '-';
+        raw = inner.substr(inner.starts_with(minus) ? minus.size() : 0);
+    }
+    letters_ += raw;
+    bounds_.push_back(static_cast<std::uint32_t>(letters_.size()));
+}
+
+void Sheet::end_row() {
+    const std::string_view all = std::string_view(letters_).substr(bounds_[open_.first]);
+    const int next_number =
+        open_.number + 1 + std::exchange(line_ends_, 0) + static_cast<int>(std::ranges::count(all, '\n'));
+    if (delimiter_ == ',' && (all.find('(') != std::string_view::npos || all.find('[') != std::string_view::npos)) {
+        std::vector<std::string> cells;
+        for (std::size_t i = open_.first; i + 1 < bounds_.size(); ++i) cells.emplace_back(cell(i));
+        rejoin(cells);
+        bounds_.resize(open_.first + 1);
+        letters_.resize(bounds_.back());
+        for (const std::string& joined : cells) add_cell(joined);
+    }
+    open_.written = static_cast<std::uint32_t>(bounds_.size() - 1 - open_.first);
+    while (bounds_.size() > open_.first + 1 && cell(bounds_.size() - 2).empty()) bounds_.pop_back();
+    open_.width = static_cast<std::uint32_t>(bounds_.size() - 1 - open_.first);
+    if (open_.width > 0) lines_.push_back(open_);
+    open_ = {.first = open_.first + open_.width, .number = next_number, .after_a_gap = open_.width == 0};
+}
+
+std::size_t Sheet::indent(std::size_t row) const {
+    std::size_t column = 0;
+    while (cell(row, column).empty()) ++column;
+    return column;
+}
+
+std::vector<Row> read_rows(const std::string& text, char delimiter, const SourcePosition& source) {
+    const Sheet sheet(text, delimiter, source);
+    std::vector<Row> rows(sheet.size());
+    for (std::size_t r = 0; r < rows.size(); ++r) {
+        rows[r] = {{}, source.at_line(sheet.line(r).number), sheet.line(r).after_a_gap};
+        rows[r].cells.reserve(sheet.line(r).width);
+        for (std::size_t c = 0; c < sheet.line(r).width; ++c) rows[r].cells.emplace_back(sheet.cell(r, c));
+    }
+    return rows;
 }
 
 bool would_be_joined(std::vector<std::string> cells) {

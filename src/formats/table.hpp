@@ -1,6 +1,7 @@
 // Cells as spreadsheets and people save them.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -8,6 +9,51 @@
 #include "pnsim/model/error.hpp"
 
 namespace pnsim::formats {
+
+/// The rows that are not empty, with all their cells in one block of memory. Cells that a comma inside brackets has
+/// split, as in uniform(min=1, max=2), are one.
+class Sheet {
+public:
+    struct Line {
+        std::uint32_t first = 0;    ///< the number of cells above it
+        std::uint32_t width = 0;    ///< without the empty cells at its end
+        std::uint32_t written = 0;  ///< with them
+        int number = 0;
+        bool after_a_gap = false;  ///< it is the first, or an empty row came before it
+    };
+
+    /// Throws Error for a quote that is never closed.
+    Sheet(std::string_view text, char delimiter, SourcePosition source);
+
+    [[nodiscard]] std::size_t size() const { return lines_.size(); }
+    [[nodiscard]] const Line& line(std::size_t row) const { return lines_[row]; }
+    /// Trimmed. Empty beyond the row's last.
+    [[nodiscard]] std::string_view cell(std::size_t row, std::size_t column) const {
+        return column < lines_[row].width ? cell(lines_[row].first + column) : std::string_view();
+    }
+    /// The empty cells that the row begins with.
+    [[nodiscard]] std::size_t indent(std::size_t row) const;
+    [[nodiscard]] const SourcePosition& source() const { return source_; }
+    /// Its column counts cells.
+    [[nodiscard]] SourcePosition position(std::size_t row, std::size_t column) const {
+        return {source_.source, lines_[row].number, static_cast<int>(column) + 1};
+    }
+
+private:
+    [[nodiscard]] std::string_view cell(std::size_t index) const {
+        return {letters_.data() + bounds_[index], bounds_[index + 1] - bounds_[index]};
+    }
+    void add_cell(std::string_view raw);
+    void end_row();
+
+    SourcePosition source_;
+    char delimiter_;
+    std::string letters_;
+    std::vector<std::uint32_t> bounds_{0};
+    std::vector<Line> lines_;
+    Line open_{.number = 1, .after_a_gap = true};
+    int line_ends_ = 0;  ///< trimmed off the quoted cells of the open row
+};
 
 struct Row {
     std::vector<std::string> cells;  ///< trimmed, and without the empty ones at the end
@@ -20,7 +66,7 @@ struct Row {
     }
 };
 
-/// The rows that are not empty. Cells that a comma inside brackets has split, as in uniform(min=1, max=2), are one.
+/// A sheet's rows, each with cells of its own.
 [[nodiscard]] std::vector<Row> read_rows(const std::string& text, char delimiter, const SourcePosition& source);
 
 /// Whether `read_rows` would take some of these cells for one, if commas part them.

@@ -5,8 +5,8 @@
 
 #include <cstdlib>
 #include <memory>
-#include <mutex>
 
+#include "graphviz/cgraph.hpp"
 #include "model/words.hpp"
 
 namespace pnsim {
@@ -61,11 +61,6 @@ std::string legend_markup(const Diagram& diagram) {
         escaped(diagram.caption, true), cells.empty() ? "" : keys);
 }
 
-// cgraph's strings are not const, but it only reads them.
-char* text(const std::string& string) { return const_cast<char*>(string.c_str()); }  // NOLINT(*-const-cast)
-
-using Graph = std::unique_ptr<Agraph_t, decltype(&agclose)>;
-
 void set(void* object, const Attributes& attributes) {
     for (const auto& [name, value] : attributes) {
         agsafeset(object, text(name), text(name.ends_with("label") ? escaped(value, false) : value), text(""));
@@ -112,9 +107,8 @@ Graph build(const Diagram& diagram, bool turns_edges) {
 }
 
 [[noreturn]] void fail(const std::string& what) {
-    const std::unique_ptr<char, decltype(&std::free)> reason(aglasterr(), std::free);
-    throw Error({}, "Graphviz could not " + what + (reason ? ": " + printable(trimmed(reason.get())) : ""),
-                "Write a .dot file instead");
+    const std::string reason = last_error();
+    throw Error({}, "Graphviz could not " + what + (reason.empty() ? "" : ": " + reason), "Write a .dot file instead");
 }
 
 std::string as_dot(Agraph_t* graph) {
@@ -132,8 +126,7 @@ std::string as_dot(Agraph_t* graph) {
 }  // namespace
 
 std::string render(const Diagram& diagram, PictureFormat format) {
-    static std::mutex turn;
-    const std::scoped_lock lock(turn);
+    const std::scoped_lock lock(turn());
     static GVC_t* const context = gvContext();  // each new one would leak
     agseterr(AGMAX);
     const Graph graph = build(diagram, !diagram.is_placed && format != PictureFormat::dot);

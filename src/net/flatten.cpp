@@ -9,6 +9,7 @@
 #include "model/spelling.hpp"
 #include "model/words.hpp"
 #include "net/instance.hpp"
+#include "net/machine_module.hpp"
 #include "pnsim/model/settings.hpp"
 
 namespace pnsim {
@@ -55,6 +56,7 @@ public:
         keep_the_last_of_each_name(flat_.flows);
         keep_the_last_of_each_name(flat_.measures);
         rank_atomic_instances();
+        net::rank_machines(flat_, machines_, priority_band * static_cast<double>(atomic_.size() + 1));
         return std::move(flat_);
     }
 
@@ -134,7 +136,11 @@ private:
     void add(const Statement& statement, Instance& instance, const Context& context) {
         expansion_.spend(1, statement.name.position);
         if (statement.kind == Kind::instance) return use(statement, instance, context);
-        const std::string own = instance.local(statement.name);
+        std::string own = instance.local(statement.name);
+        // The delay of a machine is that of its step.
+        if (const std::size_t dot = own.rfind('.'); statement.kind == Kind::change && own.ends_with(".delay") &&
+                                                    machines_.contains(instance.prefix() + own.substr(0, dot)))
+            own.insert(dot, ".step");
         Statement flat{.kind = statement.kind,
                        .name = {statement.kind == Kind::place ? instance.place(own) : instance.prefix() + own, true,
                                 statement.name.position}};
@@ -189,7 +195,7 @@ private:
     }
 
     void use(const Statement& statement, Instance& outer, Context context) {
-        const Net& module = *statement.module;
+        const Net& module = statement.machine ? lowered(*statement.machine) : *statement.module;
         const std::string name = outer.prefix() + outer.local(statement.name);
         const SourcePosition& position = statement.name.position;
         if (++context.depth > deepest_module)
@@ -214,6 +220,10 @@ private:
             const Term& root = value.syntax().back();
             if (std::ranges::count(module.parameters, binding.name, &Definition::name) > 0) {
                 arguments[binding.name] = {"", outer.expression(value, inner.time_unit()), binding.position};
+            } else if (statement.machine && binding.name == "delay" && !module_of(module).places.find("delay")) {
+                builder_.add({.kind = Kind::change,
+                              .name = {name + ".step", true, position},
+                              .settings = {{"delay", outer.delay(value), binding.position}}});
             } else if (root.kind == Term::Kind::name || root.kind == Term::Kind::text) {
                 const auto index = module_of(module).places.find(binding.name);
                 inner.ports[index ? module_of(module).places.shown()[*index] : binding.name] = {
@@ -222,10 +232,17 @@ private:
                 refuse_binding(module, binding.name, binding.position);
             }
         }
+        const std::size_t first = flat_.transitions.size();
         expand(module, inner, std::move(arguments), context);
+        if (statement.machine) machines_[name] = {first, flat_.transitions.size(), !context.guard.empty()};
         for (const auto& [port, binding] : inner.ports) {
             if (!binding.used) refuse_binding(module, port, binding.position);
         }
+    }
+
+    const Net& lowered(const Machine& machine) {
+        const auto found = lowered_.find(&machine);
+        return found != lowered_.end() ? found->second : lowered_[&machine] = net::module_for(machine);
     }
 
     [[noreturn]] void refuse_binding(const Net& module, const std::string& name, const SourcePosition& position) {
@@ -267,6 +284,8 @@ private:
     std::map<const Net*, Module> modules_;
     std::map<std::string, Setting> overrides_;
     std::set<std::string> instances_;
+    std::map<const Machine*, Net> lowered_;
+    std::map<std::string, net::MachineInstance> machines_;
     std::map<std::string, std::vector<std::size_t>> atomic_;
 };
 // NOLINTEND(misc-no-recursion)

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "model/words.hpp"
+
 namespace pnsim::net {
 
 Formula::Formula(std::vector<Instruction> code, Expression source) : source_(std::move(source)) {
@@ -20,8 +22,15 @@ Formula::Formula(std::vector<Instruction> code, Expression source) : source_(std
 }
 
 void Formula::refuse(const std::string& cause, const std::string& mend) const {
-    if (source_) source_->refuse(cause, mend);
-    throw Error({}, cause, mend);
+    if (!source_) throw Error({}, cause, mend);
+    constexpr std::string_view of_nan = "the value is not a number";
+    const Syntax terms = source_->syntax();
+    const auto is_error = [](const Term& term) { return term.kind == Term::Kind::call && term.name == "error"; };
+    if (cause.starts_with(of_nan) && std::ranges::count_if(terms, is_error) == 1) {
+        const Term& why = *std::prev(std::ranges::find_if(terms, is_error));
+        throw Error(source_->position(), printable(why.name) + cause.substr(of_nan.size()));
+    }
+    source_->refuse(cause, mend);
 }
 
 }  // namespace pnsim::net

@@ -56,7 +56,8 @@ bool is_statistic(const Term& term) {
 
 /// Whether the term reads its own operands, which are then not values.
 bool is_special(const Term& term) {
-    return is_statistic(term) || (term.kind == Term::Kind::call && (term.name == "schedule" || term.name == "unknown"));
+    return is_statistic(term) || (term.kind == Term::Kind::call &&
+                                  (term.name == "schedule" || term.name == "unknown" || term.name == "error"));
 }
 
 void emit(std::vector<Instruction>& code, Op op) {
@@ -98,6 +99,12 @@ void emit_call(std::vector<Instruction>& code, const Expression& whole, Syntax t
                      (wanted == 1 ? "argument" : "arguments"));
     }
     for (std::uint32_t i = 0; i < (any_number ? call.operands - 1 : 1); ++i) emit(code, function->op);
+}
+
+/// A NaN that is not folded, so that it stops only the run that comes to it. Formula::refuse finds the words.
+void emit_error(std::vector<Instruction>& code, const Expression& whole, Syntax call) {
+    if (call.size() != 2 || call.front().kind != Term::Kind::text) whole.refuse("error takes one text in quotes");
+    code.insert(code.end(), {{.value = not_a_number}, {.op = Op::abs}});
 }
 
 void emit_operator(std::vector<Instruction>& code, const Term& term) {
@@ -199,6 +206,8 @@ Formula Scope::compile(const Expression& whole, Syntax tree, const Allowed& allo
                     emit_call(code, whole, steps[i], allowed);
                 } else if (term.name == "unknown") {
                     code.push_back({.op = Op::unknown, .index = unknown(whole, steps[i])});
+                } else if (term.name == "error") {
+                    emit_error(code, whole, steps[i]);
                 } else if (!is_statistic(term)) {
                     code.push_back({.op = Op::schedule, .index = schedule(whole, steps[i])});
                 } else if (allowed.statistic) {

@@ -11,6 +11,8 @@
 #include <system_error>
 #include <utility>
 
+#include "machine_commands.hpp"
+#include "pnsim/graphviz/machine.hpp"
 #include "pnsim/model/settings.hpp"
 #include "pnsim/net/constants.hpp"
 #include "pnsim/net/flatten.hpp"
@@ -101,13 +103,21 @@ std::vector<Option> with_model_options(std::vector<Option> own) {
     return own;
 }
 
-Net load_unexpanded_model(const Arguments& arguments) {
+LoadOptions load_options(const Arguments& arguments) {
+    return {.encoding = arguments.text("--encoding").value_or(""),
+            .net = arguments.text("--net").value_or(""),
+            .read_dot = read_dot};
+}
+
+namespace {
+
+/// The bare matrices, if they stand in for the model's file.
+std::optional<MatrixFiles> prepare_to_load(const Arguments& arguments) {
 #ifdef __GLIBC__
     mallopt(M_MXFAST,
             0);  // a large model frees millions of small blocks, and merging them later takes a sixth of the time
 #endif
     const auto given = [&](const char* option) { return arguments.text(option).value_or(""); };
-    const LoadOptions options{.encoding = given("--encoding"), .net = given("--net")};
     const MatrixFiles matrices{given("--pre"),  given("--post"),    given("--incidence"), given("--inhibitor"),
                                given("--read"), given("--marking"), given("--delay")};
     const bool has_matrices = matrices != MatrixFiles{};
@@ -115,7 +125,11 @@ Net load_unexpanded_model(const Arguments& arguments) {
         throw Error({}, has_matrices ? "both a model and bare matrices are named" : "no model is named",
                     "Give one file, as in pnsim pnml/service-cycle.pnml, or --pre and --post");
     }
-    Net net = has_matrices ? load_matrices(matrices, options) : load_net(arguments.model(), options);
+    return has_matrices ? std::optional(matrices) : std::nullopt;
+}
+
+Net changed(Net net, const Arguments& arguments) {
+    const LoadOptions options = load_options(arguments);
     for (const std::string& file : arguments.all("--with")) apply_file(net, file, options);
     const auto apply = [&](const std::string& option, const std::string& example, auto change) {
         for (const std::string& text : arguments.all(option)) {
@@ -130,14 +144,41 @@ Net load_unexpanded_model(const Arguments& arguments) {
     return net;
 }
 
-Net load_model(const Arguments& arguments) {
-    Net net = load_unexpanded_model(arguments);
+Net expanded(Net net, const Arguments& arguments) {
     if (!is_flat(net)) {
         if (!net.statements.empty()) net.dialect += " with loops or modules";
         net = flatten(net);
     }
-    load_data(net, {}, {.encoding = arguments.text("--encoding").value_or("")});
+    load_data(net, {}, load_options(arguments));
     return net;
+}
+
+}  // namespace
+
+Net load_unexpanded_model(const Arguments& arguments) {
+    const std::optional<MatrixFiles> matrices = prepare_to_load(arguments);
+    const LoadOptions options = load_options(arguments);
+    return changed(matrices ? load_matrices(*matrices, options) : load_net(arguments.model(), options), arguments);
+}
+
+Net load_model(const Arguments& arguments) { return expanded(load_unexpanded_model(arguments), arguments); }
+
+Exit with_model(const Arguments& arguments, const std::function<Exit(Net)>& of_net,
+                const std::function<Exit(Machine)>& of_machine) {
+    if (prepare_to_load(arguments)) return of_net(load_model(arguments));
+    Model model = load_net_or_machine(arguments.model(), load_options(arguments));
+    const auto refuse_any = [&](std::initializer_list<const char*> options, const std::string& what) {
+        for (const char* option : options) {
+            if (arguments.has(option))
+                throw Error(SourcePosition::in(option), "this is not for " + what, "Leave it out");
+        }
+    };
+    if (Net* net = std::get_if<Net>(&model)) {
+        refuse_any({"--start", "--layout"}, "a net");
+        return of_net(expanded(changed(std::move(*net), arguments), arguments));
+    }
+    refuse_any({"--set", "--flow", "--measure", "--with"}, "a machine");
+    return of_machine(started(std::get<Machine>(std::move(model)), arguments));
 }
 
 void print(const std::string& text) {

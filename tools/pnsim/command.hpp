@@ -49,6 +49,7 @@ struct Command {
     std::string example;
     std::vector<Option> options;
     std::function<Exit(const Arguments&)> execute;
+    std::string more_operands;  ///< what the help calls those after the model, if it takes any
 };
 
 /// `run` first, then those that give exact answers, and those that read and write models.
@@ -72,6 +73,10 @@ struct Command {
 [[nodiscard]] Net load_model(const Arguments& arguments);
 /// The same with its loops and modules as written, and without its data files.
 [[nodiscard]] Net load_unexpanded_model(const Arguments& arguments);
+[[nodiscard]] LoadOptions load_options(const Arguments& arguments);
+/// Gives the model to the one that takes its sort: a net as `load_model` gives it, or a machine.
+[[nodiscard]] Exit with_model(const Arguments& arguments, const std::function<Exit(Net)>& of_net,
+                              const std::function<Exit(Machine)>& of_machine);
 
 /// Splits "name=value". `example` shows what the option wants.
 [[nodiscard]] std::pair<std::string, std::string> split_assignment(const std::string& option, const std::string& text,

@@ -1,4 +1,4 @@
-#include "command.hpp"
+#include "machine_commands.hpp"
 #include "output_file.hpp"
 #include "pnsim/experiment/describe.hpp"
 #include "pnsim/formats/save.hpp"
@@ -7,11 +7,9 @@
 namespace pnsim::cli {
 namespace {
 
-Exit convert(const Arguments& arguments) {
-    const auto path = arguments.text("-o");
-    if (!path) throw Error({}, "convert needs a file to write", "Add -o FILE, ending in .pnml, .pn, .csv or .tsv");
-    const Format format = format_of(*path);
-    const Net net = load_model(arguments);
+Exit convert_net(const Net& net, const Arguments& arguments) {
+    const std::string path = arguments.text("-o").value();
+    const Format format = format_of(path);
     Description description = describe(net);  // a bad model is refused here, and not when the copy is opened
 
     const Constants constants(net);
@@ -23,7 +21,7 @@ Exit convert(const Arguments& arguments) {
         }
     };
     const Written written = write_net(net, format, {value_of});
-    OutputFile file(*path, arguments.model());
+    OutputFile file(path, arguments.model());
     file.write(written.text);
     file.commit();
 
@@ -37,13 +35,32 @@ Exit convert(const Arguments& arguments) {
     return Exit::answer;
 }
 
+Exit convert_machine(const Machine& machine, const Arguments& arguments) {
+    const std::vector<std::string> notes = save(machine, machine.notes, arguments);
+    if (arguments.has("--json")) print(as_json(machine, describe(machine), notes));
+    print_notes(notes);
+    return Exit::answer;
+}
+
+Exit convert(const Arguments& arguments) {
+    if (!arguments.has("-o"))
+        throw Error({}, "convert needs a file to write",
+                    "Add -o FILE, ending in .pnml, .pn, .csv, .tsv, .dot or .kiss2");
+    return with_model(
+        arguments, [&](const Net& net) { return convert_net(net, arguments); },
+        [&](const Machine& machine) { return convert_machine(machine, arguments); });
+}
+
 }  // namespace
 
 Command convert_command() {
     return {.name = "convert",
-            .help = "Write a net as PNML, .pn text or CSV",
+            .help = "Write a net or a machine in another form",
             .example = "pnsim convert net.pnml -o net.pn",
-            .options = with_model_options({{"-o", "FILE", "The file to write: .pnml, .pn, .csv or .tsv"}}),
+            .options = with_model_options(
+                {{"-o", "FILE", "The file to write: .pnml, .csv, .tsv; a net .pn; a machine .dot, .kiss2"},
+                 layout_option(),
+                 start_option()}),
             .execute = convert};
 }
 

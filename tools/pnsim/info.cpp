@@ -1,4 +1,4 @@
-#include "command.hpp"
+#include "machine_commands.hpp"
 #include "pnsim/experiment/describe.hpp"
 
 namespace pnsim::cli {
@@ -12,8 +12,12 @@ Command info_command() {
     return {.name = "info",
             .help = "Show what was read, assumed and ignored",
             .example = "pnsim info net.pnml --set serve.servers=2",
-            .options = with_model_options({}),
-            .execute = [](const Arguments& arguments) { return info(load_model(arguments), arguments); }};
+            .options = with_model_options({start_option()}),
+            .execute = [](const Arguments& arguments) {
+                return with_model(
+                    arguments, [&](const Net& net) { return info(net, arguments); },
+                    [&](const Machine& machine) { return info(machine, arguments); });
+            }};
 }
 
 }  // namespace pnsim::cli

@@ -7,14 +7,13 @@
 #include <new>
 
 #include "command.hpp"
+#include "machine_commands.hpp"
 #include "marking_commands.hpp"
 
 namespace pnsim::cli {
 namespace {
 
-/// `pnsim MODEL`, with no command.
-Exit do_the_natural_thing(const Arguments& arguments) {
-    const Net net = load_model(arguments);
+Exit run_or_explore(const Net& net, const Arguments& arguments) {
     if (is_timed(net) || arguments.has("--firings") || arguments.has("--stop-after") || arguments.has("--stop-when")) {
         return run(net, arguments);
     }
@@ -25,9 +24,18 @@ Exit do_the_natural_thing(const Arguments& arguments) {
     return exit;
 }
 
+/// `pnsim MODEL`, with no command.
+Exit do_the_natural_thing(const Arguments& arguments) {
+    return with_model(
+        arguments, [&](const Net& net) { return run_or_explore(net, arguments); },
+        [&](const Machine& machine) { return info(machine, arguments); });
+}
+
 void declare(CLI::App& app, const Command& command, Arguments& arguments) {
     app.footer("Example: " + command.example);
     app.add_option("MODEL", arguments.operands, "A model file")->expected(1)->allow_extra_args(false)->type_name("");
+    // As the values of an option, CLI11 would take [a,b] for two.
+    app.allow_extras(!command.more_operands.empty());
     for (const Option& option : command.options) {
         std::vector<std::string>& values = arguments.options[option.name];
         if (option.value.empty()) {
@@ -44,10 +52,48 @@ void declare(CLI::App& app, const Command& command, Arguments& arguments) {
     }
 }
 
+void add_operands(const std::vector<std::string>& words, Arguments& arguments) {
+    const auto mark = std::ranges::find(words, "--");
+    for (auto word = words.begin(); word != words.end(); ++word) {
+        if (word < mark && word->starts_with("--")) throw CLI::ExtrasError({*word});
+        if (word != mark) arguments.operands.push_back(*word);
+    }
+}
+
+auto first_word(std::vector<std::string>& words) {
+    return std::ranges::find_if(words, [](const std::string& word) { return word != "--json"; });
+}
+
+std::string line_of_help(const Command& command, std::size_t width) {
+    const std::string usage =
+        command.name + " MODEL" + (command.more_operands.empty() ? "" : " " + command.more_operands);
+    return "  pnsim " + usage + std::string(width - std::min(width - 1, usage.size()), ' ') + command.help + "\n";
+}
+
+/// `words` are those after "fsm".
+Command machine_command_for(std::vector<std::string>& words) {
+    std::string help = "Runs, converts, minimises, compares and joins Mealy and Moore machines.\n\n";
+    const auto first = first_word(words);
+    for (const Command& command : machine_commands()) {
+        help += line_of_help(command, 26);
+        if (first == words.end() || command.name != "fsm " + *first) continue;
+        words.erase(first);
+        return command;
+    }
+    if (first != words.end() && *first != "--help" && *first != "-h")
+        throw Error({}, "'" + *first + "' is not a command of pnsim fsm", "See pnsim fsm --help");
+    words = {"--help"};
+    return {.name = "fsm", .help = help, .example = "pnsim fsm run pnml/hysteresis.csv high normal low"};
+}
+
 Command command_for(std::vector<std::string>& words) {
     std::vector<Command> commands = basic_commands();
     commands.insert(commands.end(), {reach_command(), invariants_command(), draw_command(), play_command()});
-    const auto first = std::ranges::find_if(words, [](const std::string& word) { return word != "--json"; });
+    const auto first = first_word(words);
+    if (first != words.end() && *first == "fsm") {
+        words.erase(first);
+        return machine_command_for(words);
+    }
     const auto named = first == words.end() ? commands.end() : std::ranges::find(commands, *first, &Command::name);
     if (named != commands.end()) {
         words.erase(first);
@@ -55,11 +101,9 @@ Command command_for(std::vector<std::string>& words) {
     }
     std::string help =
         "Simulates and analyses Petri nets.\n\n"
-        "  pnsim MODEL             Run a timed net; explore an untimed one\n";
-    for (const Command& command : commands) {
-        help += "  pnsim " + command.name + " MODEL" +
-                std::string(12 - std::min<std::size_t>(11, command.name.size()), ' ') + command.help + "\n";
-    }
+        "  pnsim MODEL             Run a timed net; explore an untimed one; show a machine\n";
+    for (const Command& command : commands) help += line_of_help(command, 18);
+    help += "  pnsim fsm ...           Run, minimise, compare and join Mealy and Moore machines\n";
     return {.help = help,
             .example = "pnsim pnml/service-cycle.pnml",
             .options = commands.front().options,
@@ -70,13 +114,15 @@ Exit execute(std::vector<std::string> words) {
     if (words.empty()) words.emplace_back("--help");
     const Command command = command_for(words);
     const std::string program = command.name.empty() ? "pnsim" : "pnsim " + command.name;
-    CLI::App app(command.help, program);
+    const std::string usage = command.more_operands.empty() ? "" : "\nAfter MODEL: " + command.more_operands;
+    CLI::App app(command.help + usage, program);
     app.set_version_flag("--version", "pnsim " PNSIM_VERSION);
     Arguments arguments;
     declare(app, command, arguments);
     try {
         std::ranges::reverse(words);  // CLI11 takes them from the back
         app.parse(words);
+        add_operands(app.remaining(), arguments);
     } catch (const CLI::Success& request) {
         return static_cast<Exit>(app.exit(request));
     } catch (const CLI::ParseError& error) {

@@ -16,6 +16,8 @@ struct LoadOptions {
     std::string encoding;
     /// The id or name of the net to read, where a file holds several. Empty: the first that has a node.
     std::string net;
+    /// For machines in DOT, which only Graphviz parses: pnsim::read_dot, from pnsim/graphviz/machine.hpp.
+    Machine (*read_dot)(const std::string& text, const SourcePosition& source) = nullptr;
 };
 
 /// Files of bare numbers, with a row for each place and a column for each transition. Either `pre` and `post`, or

@@ -109,6 +109,7 @@ struct Member {
     std::vector<Loop> loops;
 };
 
+struct Machine;
 struct Net;
 
 /// A part of a model that refers to others by name, and may stand for many once the parameters are known.
@@ -126,6 +127,7 @@ struct Statement {
     std::shared_ptr<const Net> module;
     bool atomic = false;
     std::optional<Expression> guard;
+    std::shared_ptr<const Machine> machine;  ///< in place of `module`
 };
 
 struct Net {

@@ -73,7 +73,8 @@ std::vector<Block> blocks_of(const std::string& text, const SourcePosition& sour
     if (blocks.empty()) {
         throw Error(
             source.at_line(1), "no row begins with pre, post, incidence, place or transition",
-            "Put such a word in each block's corner cell; bare numbers are read with --pre and --post, or --incidence");
+            "Put such a word in each block's corner cell; bare numbers are read with --pre and --post, or --incidence. "
+            "For a machine, pnsim fsm info shows the layouts");
     }
     return blocks;
 }

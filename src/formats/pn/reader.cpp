@@ -288,7 +288,9 @@ private:
         Mention module = cursor_.name("a module's name, or its file in quotes");
         module.literal = is_path;
         const auto defined = is_path ? modules_.end() : modules_.find(module.name);
-        statement.module = defined == modules_.end() ? find_module_(module) : defined->second;
+        const Module found = defined == modules_.end() ? find_module_(module) : Module{defined->second};
+        statement.module = found.net;
+        statement.machine = found.machine;
         if (cursor_.accept("(") && !cursor_.accept(")")) {
             do {
                 const Mention bound = cursor_.name("a parameter or a place of the module");

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "formats/pnml/machine_labels.hpp"
 #include "formats/xml.hpp"
 #include "pnsim/model/net.hpp"
 
@@ -74,7 +75,7 @@ struct Evidence {
 [[nodiscard]] std::unique_ptr<Dialect> greatspn_export_dialect(const Evidence& evidence);
 
 [[nodiscard]] std::unique_ptr<Dialect> standard_labels();
-[[nodiscard]] std::unique_ptr<Dialect> own_settings();
+[[nodiscard]] std::unique_ptr<Dialect> own_settings(MachineLabels& labels);
 
 /// The element's own text as a number. Throws Error if it is none.
 [[nodiscard]] double number_in(const Element& element);

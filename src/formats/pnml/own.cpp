@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "formats/pnml/dialect.hpp"
+#include "model/machines.hpp"
 #include "model/words.hpp"
 #include "pnsim/model/settings.hpp"
 
@@ -18,13 +19,14 @@ void allow_only(const Element& element, const std::vector<std::string>& known) {
 
 class Own final : public Dialect {
 public:
+    explicit Own(MachineLabels& labels) : labels_(labels) {}
+
     [[nodiscard]] std::string name() const override { return used_ ? "pnsim" : ""; }
 
     void read_net(const Element& element, Net& net) override {
         for (const Element& item : items(element, {"parameter", "flow", "measure", "set"})) {
             if (item.name() == "set") {
-                allow_only(item, {"time_unit"});
-                set(net, "time_unit", item.required("time_unit"), item.position());
+                read_net_settings(item, net);
                 continue;
             }
             const char* content = item.name() == "flow" ? "places" : "value";
@@ -40,10 +42,10 @@ public:
         }
     }
 
-    void read_place(const Element& element, Place& place) override { read_settings(element, place); }
+    void read_place(const Element& element, Place& place) override { read_settings(element, place, labels_.places); }
 
     void read_transition(const Element& element, Transition& transition) override {
-        read_settings(element, transition);
+        read_settings(element, transition, labels_.transitions);
     }
 
     void read_arc(const Element& element, ArcDraft& arc) override {
@@ -86,18 +88,36 @@ private:
         return found;
     }
 
+    void read_net_settings(const Element& item, Net& net) {
+        allow_only(item, {"time_unit", "kind", "input_bits"});
+        if (const auto unit = item.attribute("time_unit")) set(net, "time_unit", *unit, item.position());
+        if (const auto kind = item.attribute("kind")) labels_.kind = machine_kind(*kind, item.position());
+        if (const auto bits = item.attribute("input_bits")) labels_.input_bits = bit_count(*bits, item.position());
+    }
+
     template <class Node>
-    void read_settings(const Element& element, Node& node) {
+    void read_settings(const Element& element, Node& node, std::vector<MachineLabels::Label>& labels) {
+        const bool of_a_machine = labels_.kind || labels_.are_expected;
+        labels.emplace_back();
         for (const Element& item : items(element, {"set"})) {
-            for (const auto& [setting, value] : item.attributes()) set(node, setting, value, item.position());
+            for (const auto& [setting, value] : item.attributes()) {
+                if (of_a_machine && setting == "output") {
+                    labels.back().output = value;
+                } else if (of_a_machine && setting == "input" && std::is_same_v<Node, Transition>) {
+                    labels.back().input = value;
+                } else {
+                    set(node, setting, value, item.position());
+                }
+            }
         }
     }
 
+    MachineLabels& labels_;
     bool used_ = false;
 };
 
 }  // namespace
 
-std::unique_ptr<Dialect> own_settings() { return std::make_unique<Own>(); }
+std::unique_ptr<Dialect> own_settings(MachineLabels& labels) { return std::make_unique<Own>(labels); }
 
 }  // namespace pnsim::formats

@@ -48,7 +48,7 @@ void refuse_colours(const Evidence& evidence) {
 
 class Walker {
 public:
-    explicit Walker(const Evidence& evidence) {
+    Walker(const Evidence& evidence, MachineLabels& labels) {
         const Element& element = evidence.net;
         for (const auto recognise : {tapaal_dialect, pipe_dialect, tina_dialect, prom_dialect, woped_dialect,
                                      yasper_dialect, petri_obj_model_dialect, greatspn_export_dialect}) {
@@ -56,7 +56,7 @@ public:
         }
         refuse_colours(evidence);
         dialects_.push_back(standard_labels());
-        dialects_.push_back(own_settings());
+        dialects_.push_back(own_settings(labels));
         net_.name = name_of(element);
         if (net_.name.empty()) net_.name = element.attribute("id").value_or("");
         net_.position = element.position();
@@ -216,7 +216,7 @@ std::vector<Element> nets_in(const Element& root) {
 
 }  // namespace
 
-Net read_pnml(const XmlDocument& document, const LoadOptions& options) {
+Net read_pnml(const XmlDocument& document, const LoadOptions& options, MachineLabels& labels) {
     const std::vector<Element> nets = nets_in(document.root());
     std::vector<std::string> ids;
     ids.reserve(nets.size());
@@ -229,7 +229,7 @@ Net read_pnml(const XmlDocument& document, const LoadOptions& options) {
         if (options.net.empty()) nets.front().refuse("the net is empty", "Add places and transitions");
         document.root().refuse("the file has no net " + quote(options.net), suggest(options.net, ids, "nets"));
     }
-    Net net = Walker(Evidence(document, *chosen)).finish();
+    Net net = Walker(Evidence(document, *chosen), labels).finish();
     if (nets.size() > 1 && options.net.empty()) {
         net.notes.push_back("The file holds the nets " + listed(ids) + ". " + quote(net.name) +
                             " was read; --net chooses another.");

@@ -15,7 +15,8 @@ bool is_control(unsigned char c) { return c < ' ' && c != '\t' && c != '\n' && c
 
 class PnmlWriter {
 public:
-    PnmlWriter(const Net& net, const WriteOptions& options) : net_(net), options_(options) {}
+    PnmlWriter(const Net& net, const WriteOptions& options, const MachineLabels& labels)
+        : net_(net), options_(options), labels_(labels) {}
 
     Written write() {
         // Ids that can stay are claimed before any is made up.
@@ -28,9 +29,10 @@ public:
         if (!net_.name.empty()) text_ += "    " + label("name", net_.name) + "\n";
         write_definitions();
         text_ += "    <page id=\"" + fresh("page") + "\">\n";
-        for (std::size_t p = 0; p < net_.places.size(); ++p) write_node("place", net_.places[p], place_ids_[p]);
+        for (std::size_t p = 0; p < net_.places.size(); ++p)
+            write_node("place", net_.places[p], place_ids_[p], label_of(labels_.places, p));
         for (std::size_t t = 0; t < net_.transitions.size(); ++t)
-            write_node("transition", net_.transitions[t], transition_ids_[t]);
+            write_node("transition", net_.transitions[t], transition_ids_[t], label_of(labels_.transitions, t));
         for (const Arc& arc : net_.arcs) write_arc(arc);
         text_ += "    </page>\n  </net>\n</pnml>\n";
         Written written{std::move(text_)};
@@ -115,9 +117,16 @@ private:
         if (!parts.empty()) text_ += "      </" + name + ">\n";
     }
 
+    static MachineLabels::Label label_of(const std::vector<MachineLabels::Label>& labels, std::size_t node) {
+        return node < labels.size() ? labels[node] : MachineLabels::Label{};
+    }
+
     template <class SomeNode>
-    void write_node(const std::string& kind, const SomeNode& node, std::string& id) {
+    void write_node(const std::string& kind, const SomeNode& node, std::string& id,
+                    const MachineLabels::Label& symbols) {
         std::vector<Setting> settings = settings_of(node);
+        if (!symbols.input.empty()) settings.push_back({"input", symbols.input});
+        if (!symbols.output.empty()) settings.push_back({"output", symbols.output});
         std::vector<std::string> parts;
         if (!node.name.empty() || id.empty()) parts.push_back(label("name", node.name.empty() ? node.id : node.name));
         if (node.layout) parts.push_back(graphics({*node.layout}));
@@ -151,6 +160,8 @@ private:
         const auto add = [&](const std::string& name, const std::vector<Setting>& attributes) {
             items += "      " + element(name, attributes) + "\n";
         };
+        if (labels_.kind) add("set", {{"kind", std::string(name_of(*labels_.kind))}});
+        if (labels_.input_bits > 0) add("set", {{"input_bits", std::to_string(labels_.input_bits)}});
         if (!net_.time_unit.empty()) add("set", {{"time_unit", net_.time_unit}});
         for (const Definition& parameter : net_.parameters)
             add("parameter", {{"name", parameter.name}, {"value", parameter.value.text()}});
@@ -163,6 +174,7 @@ private:
 
     const Net& net_;
     const WriteOptions& options_;
+    const MachineLabels& labels_;
     std::unordered_set<std::string> ids_;
     std::vector<std::string> place_ids_;
     std::vector<std::string> transition_ids_;
@@ -173,6 +185,8 @@ private:
 
 }  // namespace
 
-Written write_pnml(const Net& net, const WriteOptions& options) { return PnmlWriter(net, options).write(); }
+Written write_pnml(const Net& net, const WriteOptions& options, const MachineLabels& labels) {
+    return PnmlWriter(net, options, labels).write();
+}
 
 }  // namespace pnsim::formats

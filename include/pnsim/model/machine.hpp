@@ -1,0 +1,109 @@
+// Finite automata with output. docs/automata.md says what they mean.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "pnsim/model/error.hpp"
+#include "pnsim/model/symbols.hpp"
+
+namespace pnsim {
+
+/// A step from z to z' on the input x gives λ(z, x), λ(z', x) or λ(z').
+enum class MachineKind : std::uint8_t { mealy, second_kind, moore };
+
+/// "mealy", "second-kind" or "moore".
+[[nodiscard]] std::string_view name_of(MachineKind kind);
+
+// Numbers in Machine::states, inputs and outputs. They serve as indices, but one sort cannot pass for another.
+enum StateIndex : std::uint32_t { no_state = Symbols::absent };
+enum InputIndex : std::uint32_t { no_input = Symbols::absent };
+enum OutputIndex : std::uint32_t { no_output = Symbols::absent };
+
+struct Move {
+    StateIndex from = no_state;
+    InputIndex input = no_input;
+    StateIndex to = no_state;
+    OutputIndex output = no_output;  ///< what the step gives, whatever the machine's kind
+
+    auto operator<=>(const Move&) const = default;
+};
+
+/// Make one with MachineBuilder or load_machine, and step it with MachineRun.
+struct Machine {
+    /// The limit on states times inputs.
+    static constexpr std::size_t most_cells = 100'000'000;
+
+    MachineKind kind = MachineKind::mealy;
+    Symbols states;
+    Symbols inputs;
+    Symbols outputs;
+    StateIndex start = no_state;
+    std::vector<StateIndex> next;     ///< δ, by `cell`; no_state where there is no move
+    std::vector<OutputIndex> output;  ///< λ, by `cell`, or of a Moore machine by state; no_output is silence
+    std::vector<Move> rivals;         ///< further moves in cells that have one already, sorted
+    /// Unless it is 0, the machine reads vectors of this many bits, and each of `inputs` is a cube such as 1-0.
+    std::uint32_t input_bits = 0;
+
+    std::string name;
+    SourcePosition position;
+    std::string dialect;             ///< the form of its file
+    std::vector<std::string> notes;  ///< what its reader, or the operation that made it, assumed or ignored
+
+    [[nodiscard]] std::size_t cell(std::uint32_t state, std::uint32_t input) const {
+        return std::size_t{state} * inputs.size() + input;
+    }
+
+    /// The one in the matrices.
+    [[nodiscard]] Move move(StateIndex from, InputIndex input) const {
+        const StateIndex to = next[cell(from, input)];
+        if (kind == MachineKind::mealy) return {from, input, to, output[cell(from, input)]};
+        if (to == no_state) return {from, input};
+        return {from, input, to, output[kind == MachineKind::moore ? std::size_t{to} : cell(to, input)]};
+    }
+
+    /// All that leave the state, rivals last. One of a Mealy machine may have an output and no next state.
+    [[nodiscard]] std::vector<Move> moves_from(StateIndex state) const;
+};
+
+/// Throws Error if the matrices do not fit the states, inputs and outputs. Every operation checks this.
+void check(const Machine& machine);
+
+/// Builds a machine by names. States and inputs come into being when they are first named.
+///
+///     const pnsim::Machine lamp = pnsim::MachineBuilder()
+///                                     .move("off", "press", "on", "light")
+///                                     .move("on", "press", "off", "dark")
+///                                     .build();
+///
+/// Each call throws Error for an empty name, or for what contradicts an earlier one.
+class MachineBuilder {
+public:
+    explicit MachineBuilder(MachineKind kind = MachineKind::mealy);
+
+    /// With an output, it must be a Moore machine's.
+    MachineBuilder& state(std::string_view name, std::string_view output = {});
+    MachineBuilder& input(std::string_view name);
+    /// `output` is what the step gives; empty for nothing. In a Moore machine, it is or becomes that of `to`.
+    MachineBuilder& move(std::string_view from, std::string_view input, std::string_view to,
+                         std::string_view output = {});
+    /// The default is the first state.
+    MachineBuilder& start(std::string_view name);
+    /// Where the calls that follow were written, for their errors.
+    MachineBuilder& at(SourcePosition position);
+
+    [[nodiscard]] Machine build() const;
+
+private:
+    StateIndex state_called(std::string_view name);
+
+    Machine machine_;
+    std::vector<Move> moves_;
+    std::vector<int> lines_;  ///< of the moves
+    SourcePosition position_;
+};
+
+}  // namespace pnsim

@@ -1,0 +1,159 @@
+// Hopcroft and Karp's method (1971), breadth first. A pair is skipped only if pairs that are no deeper imply it, so
+// the first difference is a shortest.
+#include <algorithm>
+#include <utility>
+
+#include "automata/move_table.hpp"
+#include "model/machines.hpp"
+#include "model/words.hpp"
+#include "pnsim/automata/operations.hpp"
+
+namespace pnsim {
+namespace {
+
+using automata::Effect;
+using automata::MoveTable;
+
+/// A machine, and its columns for the letters that the two have between them.
+struct Side {
+    const Machine& machine;
+    MoveTable table;
+    std::vector<std::uint32_t> columns;
+
+    [[nodiscard]] Effect effect(std::uint32_t node, std::uint32_t letter) const {
+        return columns[letter] == Symbols::absent ? Effect{} : table.row(node)[columns[letter]];
+    }
+};
+
+/// Sets of nodes, by size and with paths halved.
+class Sets {
+public:
+    explicit Sets(std::size_t nodes) : parents_(nodes, -1) {}
+
+    /// Whether they were apart.
+    bool join(std::uint32_t one, std::uint32_t other) {
+        one = root(one);
+        other = root(other);
+        if (one == other) return false;
+        if (parents_[one] > parents_[other]) std::swap(one, other);
+        parents_[one] += std::exchange(parents_[other], static_cast<std::int32_t>(one));
+        return true;
+    }
+
+private:
+    std::uint32_t root(std::uint32_t node) {
+        while (parents_[node] >= 0) {
+            if (const std::int32_t above = parents_[parents_[node]]; above >= 0) parents_[node] = above;
+            node = parents_[node];
+        }
+        return node;
+    }
+
+    std::vector<std::int32_t> parents_;  ///< of a root, minus its size
+};
+
+std::vector<std::uint32_t> shortest_difference(const Side& a, const Side& b) {
+    struct Pair {
+        std::uint32_t first, second, parent, letter;
+    };
+    constexpr std::size_t ahead = 8;
+    // The second's outputs as the first numbers them, after silence.
+    std::vector<std::uint32_t> outputs{no_output};
+    for (std::uint32_t y = 0; y < b.table.outputs.size(); ++y)
+        outputs.push_back(std::min(a.table.outputs.find(b.table.outputs[y]), no_output - 1));
+    Sets sets(std::size_t{a.table.nodes} + b.table.nodes);
+    sets.join(a.machine.start, a.table.nodes + b.machine.start);
+    std::vector<Pair> pairs{{a.machine.start, b.machine.start, 0, 0}};
+    for (std::uint32_t i = 0; i < pairs.size(); ++i) {
+        if (i + ahead < pairs.size()) {
+            __builtin_prefetch(a.table.row(pairs[i + ahead].first).data());
+            __builtin_prefetch(b.table.row(pairs[i + ahead].second).data());
+        }
+        for (std::uint32_t letter = 0; letter < a.columns.size(); ++letter) {
+            const Effect one = a.effect(pairs[i].first, letter);
+            const Effect other = b.effect(pairs[i].second, letter);
+            if ((one.next == no_state) != (other.next == no_state) || one.output != outputs[other.output + 1]) {
+                std::vector<std::uint32_t> word{letter};
+                for (std::uint32_t at = i; at != 0; at = pairs[at].parent) word.push_back(pairs[at].letter);
+                std::ranges::reverse(word);
+                return word;
+            }
+            if (one.next != no_state && sets.join(one.next, a.table.nodes + other.next))
+                pairs.push_back({one.next, other.next, i, letter});
+        }
+    }
+    return {};
+}
+
+std::vector<Comparison::Step> replay(const Side& side, const std::vector<std::uint32_t>& word) {
+    std::vector<Comparison::Step> steps;
+    Effect effect{side.machine.start};
+    for (std::size_t i = 0; i < word.size(); ++i) {
+        effect = side.effect(effect.next, word[i]);
+        if ((i + 1) % side.table.depth != 0) continue;
+        Comparison::Step& step = steps.emplace_back();
+        if (effect.next != no_state)
+            step = {std::string(side.machine.states[effect.next]), std::string(side.table.outputs[effect.output])};
+    }
+    return steps;
+}
+
+/// One without cubes can be set beside one with them if its inputs are vectors.
+MoveTable table_of(const Machine& machine, std::uint32_t bits) {
+    MoveTable table = automata::move_table(machine);
+    automata::require_deterministic(machine, table);
+    if (machine.input_bits == bits) return table;
+    for (std::uint32_t x = 0; x < machine.inputs.size(); ++x) {
+        if (machine.input_bits == 0 && is_vector(machine.inputs[x], bits)) continue;
+        throw Error(machine.position,
+                    "the other machine reads " + std::to_string(bits) + " bits at a time, and this one reads " +
+                        quote(machine.inputs[x]),
+                    "Give both the same inputs");
+    }
+    return automata::decision_diagram(machine, bits);
+}
+
+void add_notes(const Side& a, const Side& b, const Symbols& letters, Comparison& found) {
+    for (const Side* side : {&a, &b}) {
+        std::vector<std::string> missing;
+        for (std::uint32_t letter = 0; letter < letters.size(); ++letter) {
+            if (side->columns[letter] == Symbols::absent) missing.emplace_back(letters[letter]);
+        }
+        if (missing.empty()) continue;
+        found.notes.push_back(std::string(side == &a ? "The first" : "The second") + " machine has no input " +
+                              listed(missing, "or") + ", which counts as having no move for it.");
+    }
+    if (automata::has_open_outputs(a.machine) || automata::has_open_outputs(b.machine))
+        found.notes.emplace_back("A - in an output was compared as a value of its own, not as \"don't care\".");
+    const auto at_start = [](const Machine& moore) { return moore.outputs[moore.output[moore.start]]; };
+    if (a.machine.kind == MachineKind::moore && b.machine.kind == MachineKind::moore &&
+        at_start(a.machine) != at_start(b.machine)) {
+        found.notes.push_back("The outputs before the first input differ (" + quote(at_start(a.machine)) + " and " +
+                              quote(at_start(b.machine)) + "). They belong to no step, and are not compared.");
+    }
+}
+
+}  // namespace
+
+Comparison compare(const Machine& first, const Machine& second) {
+    const std::uint32_t bits = std::max(first.input_bits, second.input_bits);
+    Side a{first, table_of(first, bits)};
+    Side b{second, table_of(second, bits)};
+    Symbols letters;
+    for (const Side* side : {&a, &b}) {
+        for (std::uint32_t x = 0; x < side->table.letters; ++x)
+            letters.add(bits > 0 ? std::string_view("01").substr(x, 1) : side->machine.inputs[x]);
+    }
+    for (Side* side : {&a, &b}) {
+        for (std::uint32_t letter = 0; letter < letters.size(); ++letter)
+            side->columns.push_back(bits > 0 ? letter : side->machine.inputs.find(letters[letter]));
+    }
+    const std::vector<std::uint32_t> word = shortest_difference(a, b);
+    Comparison found{.first = replay(a, word), .second = replay(b, word)};
+    found.word.resize(found.first.size());
+    for (std::size_t i = 0; i < word.size(); ++i) found.word[i / a.table.depth] += letters[word[i]];
+    add_notes(a, b, letters, found);
+    return found;
+}
+
+}  // namespace pnsim

@@ -1,0 +1,151 @@
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "automata/refinement.hpp"
+#include "model/machines.hpp"
+#include "pnsim/automata/operations.hpp"
+
+namespace pnsim {
+namespace {
+
+using automata::MoveTable;
+
+constexpr std::uint32_t outside = Partition::unreachable;
+constexpr std::size_t most_in_steps = 10'000'000;
+
+/// What the empty word tells apart: the states of a Moore machine, and states from inner nodes.
+Partition first_partition(const Machine& machine, const MoveTable& table) {
+    const std::vector<bool> reachable = automata::reachable_states(machine);
+    std::vector<std::uint32_t> marks(table.nodes, outside);
+    for (std::uint32_t z = 0; z < reachable.size(); ++z) {
+        if (reachable[z]) marks[z] = 1 + (machine.kind == MachineKind::moore ? machine.output[z] + 1 : 0U);
+    }
+    for (std::uint32_t node = 0; node < table.nodes && table.depth > 1; ++node) {
+        for (const automata::Effect effect : table.row(node)) {
+            if (marks[node] != outside && effect.next >= reachable.size() && effect.next < table.nodes)
+                marks[effect.next] = 0;
+        }
+    }
+    return automata::renumbered(marks, std::size_t{machine.outputs.size()} + 2);
+}
+
+Partition of_states(const Machine& machine, const Partition& of_nodes) {
+    return automata::renumbered(std::span(of_nodes.class_of).first(machine.states.size()), of_nodes.classes);
+}
+
+std::vector<Partition> steps_of(const Machine& machine, const MoveTable& table, Partition partition) {
+    std::vector<Partition> steps;
+    if (machine.kind == MachineKind::moore) steps.push_back(of_states(machine, partition));
+    for (bool first = true; steps.size() < 2 || steps.back().classes > steps[steps.size() - 2].classes; first = false) {
+        if (steps.size() * table.nodes > most_in_steps) {
+            throw Error(machine.position, "the successive partitions hold more than 10 million states in all",
+                        "Minimise it without --steps");
+        }
+        for (std::uint32_t letter = 0; letter < table.depth; ++letter) {
+            partition = automata::split_by_successors(table, partition);
+            if (first && letter == 0) partition = automata::split_by_outputs(table, partition);
+        }
+        steps.push_back(of_states(machine, partition));
+    }
+    return steps;
+}
+
+/// The first member of each class, with its moves led to the classes.
+Machine quotient(const Machine& machine, const Partition& partition) {
+    const auto merged = [&](StateIndex z) { return z == no_state ? z : StateIndex{partition.class_of[z]}; };
+    const bool is_moore = machine.kind == MachineKind::moore;
+    Machine small = blank_like(machine);
+    small.start = merged(machine.start);
+    small.states.reserve(partition.classes);
+    for (std::uint32_t z = 0; z < machine.states.size(); ++z) {
+        if (partition.class_of[z] != small.states.size()) continue;
+        small.states.add(machine.states[z]);
+        if (is_moore) small.output.push_back(machine.output[z]);
+        for (std::size_t cell = machine.cell(z, 0); cell < machine.cell(z + 1, 0); ++cell) {
+            small.next.push_back(merged(machine.next[cell]));
+            if (!is_moore) small.output.push_back(machine.output[cell]);
+        }
+        if (machine.rivals.empty()) continue;
+        for (const Move& move : machine.moves_from(StateIndex{z})) {
+            if (move != machine.move(move.from, move.input))
+                small.rivals.push_back({merged(move.from), move.input, merged(move.to), move.output});
+        }
+    }
+    std::ranges::sort(small.rivals);
+    return small;
+}
+
+/// A state of the second kind holds one output for each input that enters it. So a class needs as many states as the
+/// most outputs that any one input enters it with, and no more, since a move may go to whichever has its output.
+Machine least_of_second_kind(const Machine& machine, const Partition& partition) {
+    const std::uint32_t states = machine.states.size();
+    std::vector<std::vector<std::uint32_t>> members(partition.classes);
+    std::vector<bool> entered(machine.next.size());
+    for (std::uint32_t z = 0; z < states; ++z) {
+        if (partition.class_of[z] == outside) continue;
+        members[partition.class_of[z]].push_back(z);
+        for (const Move& move : machine.moves_from(StateIndex{z})) entered[machine.cell(move.to, move.input)] = true;
+    }
+    // First every state that stays is a class of its own, and the moves are led to those.
+    Machine rewired = machine;
+    std::vector<std::uint32_t> stand_in(machine.next.size());
+    std::vector<std::uint32_t> kept(states, outside);
+    for (const std::vector<std::uint32_t>& alike : members) {
+        std::size_t needed = 1;
+        for (std::uint32_t x = 0; x < machine.inputs.size(); ++x) {
+            std::map<OutputIndex, std::uint32_t> holders;
+            for (const std::uint32_t z : alike) {
+                const std::size_t cell = machine.cell(z, x);
+                if (!entered[cell]) continue;
+                stand_in[cell] = holders.try_emplace(machine.output[cell], alike[holders.size()]).first->second;
+                rewired.output[machine.cell(stand_in[cell], x)] = machine.output[cell];
+            }
+            needed = std::max(needed, holders.size());
+        }
+        for (const std::uint32_t z : std::span(alike).first(needed)) kept[z] = z;
+    }
+    const Partition stays = automata::renumbered(kept, states);
+    if (std::ranges::count(kept, outside) == std::ranges::count(partition.class_of, outside))
+        return quotient(machine, stays);
+    for (std::size_t cell = 0; cell < rewired.next.size(); ++cell) {
+        const auto x = static_cast<std::uint32_t>(cell % machine.inputs.size());
+        if (StateIndex& next = rewired.next[cell]; next != no_state) next = StateIndex{stand_in[machine.cell(next, x)]};
+    }
+    rewired.start = StateIndex{members[partition.class_of[machine.start]].front()};
+    return quotient(rewired, stays);
+}
+
+}  // namespace
+
+Minimized minimize(const Machine& machine, const MinimizeOptions& options) {
+    Equivalence equivalence{.first_length = machine.kind == MachineKind::moore ? 0U : 1U};
+    bool is_partial = automata::has_open_outputs(machine);
+    {
+        const MoveTable table = automata::move_table(machine);
+        automata::require_deterministic(machine, table);
+        const Partition first = first_partition(machine, table);
+        if (options.steps) equivalence.steps = steps_of(machine, table, first);
+        equivalence.partition =
+            of_states(machine, automata::coarsest_stable(table, automata::split_by_outputs(table, first)));
+        for (std::uint32_t node = 0; node < table.nodes && !is_partial; ++node) {
+            is_partial = first.class_of[node] != outside &&
+                         std::ranges::count(table.row(node), no_state, &automata::Effect::next) > 0;
+        }
+    }
+    const bool is_of_second_kind = machine.kind == MachineKind::second_kind;
+    Machine small = (is_of_second_kind ? least_of_second_kind : quotient)(machine, equivalence.partition);
+    if (is_partial) {
+        small.notes.emplace_back(
+            "The machine is partial, and \"undefined\" was taken as a value of its own. The result does exactly the "
+            "same, but it may not be the least that would do if the gaps may be filled at will.");
+    }
+    if (small.states.size() > equivalence.partition.classes) {
+        small.notes.emplace_back(
+            "A class keeps several states where one input enters it with several outputs, as the second kind needs. "
+            "As a Mealy machine it would have one for each class.");
+    }
+    return {std::move(small), std::move(equivalence)};
+}
+
+}  // namespace pnsim

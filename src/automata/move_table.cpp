@@ -1,0 +1,93 @@
+#include "automata/move_table.hpp"
+
+#include <algorithm>
+
+#include "model/machines.hpp"
+#include "model/words.hpp"
+
+namespace pnsim::automata {
+namespace {
+
+std::string for_cell(const Machine& machine, StateIndex state, std::string_view input) {
+    return " for the input " + quote(input) + " in the state " + quote(machine.states[state]);
+}
+
+}  // namespace
+
+MoveTable move_table(const Machine& machine) {
+    check(machine);
+    if (machine.input_bits > 0) return decision_diagram(machine, machine.input_bits);
+    MoveTable table{.nodes = machine.states.size(), .letters = machine.inputs.size(), .outputs = machine.outputs};
+    table.effects.resize(machine.next.size());
+    for (std::uint32_t z = 0; z < table.nodes; ++z) {
+        for (std::uint32_t x = 0; x < table.letters; ++x) {
+            const Move move = machine.move(StateIndex{z}, InputIndex{x});
+            if (move.to != no_state) table.effects[machine.cell(z, x)] = {move.to, move.output};
+        }
+    }
+    for (const Move& rival : machine.rivals) table.effects[machine.cell(rival.from, rival.input)] = {clash};
+    return table;
+}
+
+void require_start(const Machine& machine) {
+    if (machine.start != no_state) return;
+    throw Error(machine.position, "the machine has no start state", "Mark an initial state, or name one with --start");
+}
+
+std::string missing_move(const Machine& machine, StateIndex state, std::string_view input) {
+    return "the machine has no move" + for_cell(machine, state, input);
+}
+
+void refuse_move(const Machine& machine, StateIndex state, std::string_view input, StateIndex mark) {
+    if (mark == no_state) throw Error(machine.position, missing_move(machine, state, input), "Add one");
+    throw Error(machine.position,
+                "the machine is not deterministic: it has several moves" + for_cell(machine, state, input), "Keep one");
+}
+
+std::vector<bool> reachable_states(const Machine& machine) {
+    constexpr std::size_t ahead = 16;
+    require_start(machine);
+    std::vector<bool> seen(machine.states.size());
+    std::vector<StateIndex> queue;
+    const auto reach = [&](StateIndex state) {
+        if (state == no_state || seen[state]) return;
+        seen[state] = true;
+        queue.push_back(state);
+    };
+    reach(machine.start);
+    for (std::size_t i = 0; i < queue.size(); ++i) {
+        if (i + ahead < queue.size()) __builtin_prefetch(machine.next.data() + machine.cell(queue[i + ahead], 0));
+        if (machine.rivals.empty()) {
+            for (std::uint32_t x = 0; x < machine.inputs.size(); ++x) reach(machine.next[machine.cell(queue[i], x)]);
+        } else {
+            for (const Move& move : machine.moves_from(queue[i])) reach(move.to);
+        }
+    }
+    return seen;
+}
+
+void require_deterministic(const Machine& machine, const MoveTable& table) {
+    require_start(machine);
+    if (std::ranges::find(table.effects, clash, &Effect::next) == table.effects.end()) return;
+    const std::vector<bool> reachable = reachable_states(machine);
+    if (machine.input_bits == 0) {
+        for (const Move& rival : machine.rivals) {
+            if (reachable[rival.from]) refuse_move(machine, rival.from, machine.inputs[rival.input], clash);
+        }
+        return;
+    }
+    const std::vector<bool> leads = leads_to(table, machine.states.size(), clash);
+    for (std::uint32_t z = 0; z < machine.states.size(); ++z) {
+        if (reachable[z] && leads[z]) refuse_move(machine, StateIndex{z}, vector_to(table, leads, z, clash), clash);
+    }
+}
+
+bool has_open_outputs(const Machine& machine) {
+    for (std::uint32_t y = 0; y < machine.outputs.size() && machine.input_bits > 0; ++y) {
+        const std::string_view name = machine.outputs[y];
+        if (is_cube(name, name.size()) && !is_vector(name, name.size())) return true;
+    }
+    return false;
+}
+
+}  // namespace pnsim::automata

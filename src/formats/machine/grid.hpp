@@ -1,0 +1,76 @@
+// Finds the blocks of a machine in a sheet.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "formats/table.hpp"
+#include "pnsim/model/machine.hpp"
+
+namespace pnsim::formats {
+
+/// What a row may begin with, other than a name.
+enum class Word : std::uint8_t { none, next, output, connections, kind, start, input_bits };
+
+[[nodiscard]] Word word_in(std::string_view cell);
+
+/// Whether the cell says that there is no move, or no output.
+[[nodiscard]] inline bool is_blank(std::string_view cell) {
+    return cell.empty() || cell == "-" || cell == "–" || cell == "—";
+}
+
+/// Without blanks around it, or the apostrophe that keeps it from being taken for more than a name.
+[[nodiscard]] std::string_view name_in(std::string_view cell);
+
+/// Whether one of the row's first moves leads to a state that the row above lists, or that this row is for.
+[[nodiscard]] bool follows_states(const Sheet& sheet, std::size_t row);
+
+/// A header, and rows with a label each. Columns are counted from the one after the labels.
+struct Grid {
+    const Sheet* sheet = nullptr;
+    std::size_t margin = 0;  ///< the column of the labels
+    std::size_t header = 0;
+    std::vector<std::uint32_t> rows;
+
+    [[nodiscard]] std::size_t columns() const { return sheet->line(header).width - margin - 1; }
+    [[nodiscard]] std::string_view heading(std::size_t column) const {
+        return sheet->cell(header, margin + 1 + column);
+    }
+    [[nodiscard]] std::string_view label(std::size_t row) const { return sheet->cell(rows[row], margin); }
+    [[nodiscard]] std::string_view cell(std::size_t row, std::size_t column) const {
+        return sheet->cell(rows[row], margin + 1 + column);
+    }
+
+    [[nodiscard]] SourcePosition corner() const { return sheet->position(header, margin); }
+    [[nodiscard]] SourcePosition heading_position(std::size_t column) const {
+        return sheet->position(header, margin + 1 + column);
+    }
+    [[nodiscard]] SourcePosition label_position(std::size_t row) const { return sheet->position(rows[row], margin); }
+    [[nodiscard]] SourcePosition position(std::size_t row, std::size_t column) const {
+        return sheet->position(rows[row], margin + 1 + column);
+    }
+};
+
+struct Layout {
+    struct Line {
+        std::string_view value;
+        SourcePosition position;
+    };
+
+    std::optional<Grid> next;  ///< also the semicolon table
+    std::optional<Grid> output;
+    std::optional<Grid> connections;
+    /// A row with an output for each column of `next`: the semicolon table's first, or a block that is all header.
+    std::optional<Grid> own_outputs;
+    std::optional<Line> kind, start, input_bits;
+    bool has_corner_words = false;
+    std::vector<std::string> notes;
+};
+
+/// It has `next` or `connections`; else this throws Error, showing the layouts that there are.
+[[nodiscard]] Layout layout_of(const Sheet& sheet);
+
+}  // namespace pnsim::formats

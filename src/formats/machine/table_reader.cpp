@@ -1,0 +1,402 @@
+// A machine from the blocks of a sheet. docs/automata.md shows the layouts.
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "formats/machine/forms.hpp"
+#include "formats/machine/grid.hpp"
+#include "model/machines.hpp"
+#include "model/words.hpp"
+
+namespace pnsim::formats {
+namespace {
+
+constexpr std::size_t npos = std::string_view::npos;
+constexpr std::uint32_t absent = Symbols::absent;
+
+enum class Side : bool { columns, rows };
+
+Side other(Side side) { return side == Side::columns ? Side::rows : Side::columns; }
+
+/// The headings of a grid, or its labels.
+struct Axis {
+    const Grid& grid;
+    Side side;
+
+    [[nodiscard]] std::size_t size() const { return side == Side::columns ? grid.columns() : grid.rows.size(); }
+    [[nodiscard]] std::string_view name(std::size_t i) const {
+        return name_in(side == Side::columns ? grid.heading(i) : grid.label(i));
+    }
+    [[nodiscard]] SourcePosition position(std::size_t i) const {
+        return side == Side::columns ? grid.heading_position(i) : grid.label_position(i);
+    }
+    [[nodiscard]] std::string noun() const { return side == Side::columns ? "column" : "row"; }
+};
+
+Symbols names_on(const Axis& axis) {
+    Symbols names;
+    names.reserve(axis.size());
+    for (std::size_t i = 0; i < axis.size(); ++i) {
+        if (axis.name(i).empty()) {
+            throw Error(
+                axis.position(i), "this " + axis.noun() + " has no name",
+                axis.side == Side::rows ? "Name it; a second table needs a file of its own" : "Name it, or remove it");
+        }
+        if (names.add(axis.name(i)) != i)
+            throw Error(axis.position(i), quote(axis.name(i)) + " heads a second " + axis.noun(),
+                        "Rename or remove one");
+    }
+    return names;
+}
+
+/// Finds names as they are, or else in other letter case, unless two are then the same.
+class Finder {
+public:
+    explicit Finder(const Symbols& names) : names_(names) {}
+
+    std::uint32_t find(std::string_view name) {
+        if (const std::uint32_t exact = names_.find(name); exact != absent || name.empty()) return exact;
+        for (std::uint32_t i = 0, count = originals_.empty() ? names_.size() : 0; i < count; ++i) {
+            const std::uint32_t folded = folded_.add(lower_case(names_[i]));
+            if (folded < originals_.size()) {
+                originals_[folded] = absent;
+            } else {
+                originals_.push_back(i);
+            }
+        }
+        const std::uint32_t folded = folded_.find(lower_case(name));
+        return folded == absent ? absent : originals_[folded];
+    }
+
+private:
+    const Symbols& names_;
+    Symbols folded_;
+    std::vector<std::uint32_t> originals_;
+};
+
+enum class ShortRows : bool { refused, allowed };
+
+void check_widths(const Grid& grid, ShortRows short_rows) {
+    const std::size_t width = grid.margin + 1 + grid.columns();
+    for (const std::uint32_t row : grid.rows) {
+        const Sheet::Line& line = grid.sheet->line(row);
+        if (line.width > width) {
+            throw Error(grid.sheet->position(row, line.width - 1),
+                        quote(grid.sheet->cell(row, line.width - 1)) + " stands in a column that has no heading",
+                        "Add one, or remove the cell. Put a name in quotes if it holds the delimiter");
+        }
+        if (line.written >= width || short_rows == ShortRows::allowed) continue;
+        throw Error(grid.sheet->position(row, line.written),
+                    "the row ends after " + std::to_string(line.written - grid.margin - 1) + " of its " +
+                        std::to_string(grid.columns()) + " cells",
+                    "Fill it up, with - where there is no move or no output");
+    }
+}
+
+/// Splits at each `mark` that has no backslash before it.
+std::vector<std::string_view> split_at(std::string_view text, char mark, std::size_t most = SIZE_MAX) {
+    std::vector<std::string_view> parts;
+    for (std::size_t at = 0; at < text.size() && parts.size() + 1 < most;) {
+        if (text[at] != mark) {
+            at += text[at] == '\\' ? 2 : 1;
+            continue;
+        }
+        parts.push_back(trimmed(text.substr(0, at)));
+        text.remove_prefix(std::exchange(at, 0) + 1);
+    }
+    parts.push_back(trimmed(text));
+    return parts;
+}
+
+std::string unescaped(std::string_view text) {
+    std::string plain;
+    for (std::size_t at = 0; at < text.size(); ++at) {
+        if (text[at] == '\\' && at + 1 < text.size() && std::string_view("\\|/").find(text[at + 1]) != npos) ++at;
+        plain += text[at];
+    }
+    return plain;
+}
+
+class TableReader {
+public:
+    explicit TableReader(const Sheet& sheet) : layout_(layout_of(sheet)) {
+        machine_.position = sheet.source();
+        machine_.notes = layout_.notes;
+        if (layout_.kind) said_ = machine_kind(layout_.kind->value, layout_.kind->position);
+        if (layout_.input_bits)
+            machine_.input_bits = bit_count(layout_.input_bits->value, layout_.input_bits->position);
+    }
+
+    Machine read() {
+        layout_.next ? read_next(*layout_.next) : read_connections(*layout_.connections);
+        machine_.start = layout_.start ? state_called(layout_.start->value, layout_.start->position) : StateIndex{0};
+        return std::move(machine_);
+    }
+
+private:
+    StateIndex state_called(std::string_view name, const SourcePosition& position) {
+        if (const StateIndex found{states_.find(name)}; found != no_state) return found;
+        throw Error(position, quote(name) + " is not a state", suggest_among(name, machine_.states, "states"));
+    }
+
+    OutputIndex output_in(std::string_view cell) {
+        const std::string_view name = name_in(cell);
+        return is_blank(name) && !trimmed(cell).starts_with('\'') ? no_output : add_output(machine_.outputs, name);
+    }
+
+    /// The first cell that names a heading or a label, and not both, decides.
+    static Side side_of_states(const Grid& grid, const Symbols& headings, const Symbols& labels) {
+        for (std::size_t r = 0; r < grid.rows.size(); ++r) {
+            for (std::size_t c = 0; c < grid.columns(); ++c) {
+                const std::string_view cell = grid.cell(r, c);
+                if (is_blank(trimmed(cell.substr(0, cell.find('/'))))) continue;
+                const auto is_among = [&](const Symbols& names) {
+                    return names.find(name_in(cell)) != absent ||
+                           names.find(name_in(cell.substr(0, cell.find('/')))) != absent;
+                };
+                if (is_among(headings) != is_among(labels)) return is_among(headings) ? Side::columns : Side::rows;
+            }
+        }
+        return Side::columns;
+    }
+
+    /// Whether the first move is written next/output.
+    bool has_joint_cells(const Grid& grid) {
+        for (std::size_t r = 0; r < grid.rows.size(); ++r) {
+            for (std::size_t c = 0; c < grid.columns(); ++c) {
+                const std::string_view cell = grid.cell(r, c);
+                if (!is_blank(cell)) return cell.find('/') != npos && states_.find(name_in(cell)) == absent;
+            }
+        }
+        return !layout_.own_outputs && !layout_.output;
+    }
+
+    void read_next(const Grid& grid) {
+        machine_.dialect = layout_.has_corner_words ? "matrices" : "a semicolon table";
+        check_widths(grid, ShortRows::refused);
+        machine_.states = names_on({grid, Side::columns});
+        machine_.inputs = names_on({grid, Side::rows});
+        const bool is_moore_table = layout_.own_outputs && !layout_.has_corner_words;
+        side_ = side_of_states(grid, machine_.states, machine_.inputs);
+        if (side_ == Side::rows) std::swap(machine_.states, machine_.inputs);
+        refuse_silent_moves({grid, other(side_)});
+        const bool joint = !layout_.output && has_joint_cells(grid);
+        if (joint && is_moore_table) layout_.own_outputs.reset();  // it was a title
+        if (!joint && !layout_.output && !layout_.own_outputs) {
+            throw Error(grid.rows.empty() ? grid.corner() : grid.position(0, 0), "the table has no outputs",
+                        "Write each cell as next/output; or add an output block; or for a Moore machine, a row of "
+                        "outputs above the states");
+        }
+        choose_kind(layout_.own_outputs || (layout_.output && is_list_of_states(*layout_.output)), grid);
+        make_room(machine_);
+        for (std::size_t r = 0; r < grid.rows.size(); ++r) read_moves(grid, r, joint);
+        read_outputs();
+    }
+
+    static void refuse_silent_moves(const Axis& inputs) {
+        for (std::size_t i = 0; i < inputs.size(); ++i) {
+            if ((inputs.side == Side::rows ? inputs.grid.label(i) : inputs.grid.heading(i)) != "ε") continue;
+            throw Error(inputs.position(i),
+                        "moves on ε belong to an acceptor (an NFA), not to a Mealy or Moore machine",
+                        "Make it deterministic first; for an input of that name, write 'ε");
+        }
+    }
+
+    void choose_kind(bool states_have_outputs, const Grid& grid) {
+        machine_.kind = said_.value_or(states_have_outputs ? MachineKind::moore : MachineKind::mealy);
+        if ((machine_.kind == MachineKind::moore) == states_have_outputs) return;
+        throw Error(layout_.kind ? layout_.kind->position : grid.corner(),
+                    "a " + std::string(name_of(machine_.kind)) + " machine has an output for each state" +
+                        (states_have_outputs ? " and input" : "") + ", which does not fit this file",
+                    "Change the kind, or the outputs");
+    }
+
+    void read_moves(const Grid& grid, std::size_t r, bool joint) {
+        constexpr std::size_t batch = 256;
+        const std::size_t columns = grid.columns();
+        names_.resize(batch);
+        found_.resize(batch);
+        for (std::size_t first = 0; first < columns; first += batch) {
+            const std::size_t count = std::min(batch, columns - first);
+            const auto cell_of = [&](std::size_t i) {
+                const auto [row, column] =
+                    std::pair(static_cast<std::uint32_t>(r), static_cast<std::uint32_t>(first + i));
+                return side_ == Side::columns ? machine_.cell(column, row) : machine_.cell(row, column);
+            };
+            for (std::size_t i = 0; i < count; ++i) {
+                std::string_view cell = grid.cell(r, first + i);
+                if (joint && !is_blank(cell)) {
+                    const std::size_t slash = cell.find('/');
+                    if (slash == npos) refuse_lone_state(cell, grid.position(r, first + i));
+                    machine_.output[cell_of(i)] = output_in(cell.substr(slash + 1));
+                    cell = cell.substr(0, slash);
+                }
+                names_[i] =
+                    is_blank(cell) || is_blank(cell.substr(0, cell.find_last_not_of(' ') + 1)) ? "" : name_in(cell);
+            }
+            machine_.states.find(std::span(names_).first(count), std::span(found_).first(count));
+            for (std::size_t i = 0; i < count; ++i) {
+                if (found_[i] == absent && !names_[i].empty()) found_[i] = odd_state(names_[i], grid, r, first + i);
+                machine_.next[cell_of(i)] = StateIndex{found_[i]};
+            }
+        }
+    }
+
+    [[noreturn]] static void refuse_lone_state(std::string_view cell, const SourcePosition& position) {
+        throw Error(position, quote(cell) + " is not next/output, as the other cells are",
+                    "Add its output; write /- for none");
+    }
+
+    StateIndex odd_state(std::string_view name, const Grid& grid, std::size_t r, std::size_t c) {
+        if (const StateIndex found{states_.find(name)}; found != no_state) return found;
+        const std::string_view cell = grid.cell(r, c);
+        const std::size_t slash = cell.find('/');
+        if (slash != npos && states_.find(name_in(cell.substr(slash + 1))) != absent) {
+            throw Error(grid.position(r, c),
+                        quote(cell) + " seems to be output/next, since only its second half is a state",
+                        "Write each cell as next/output");
+        }
+        if (const std::size_t comma = name.find_first_of(",|");
+            states_.find(name_in(name.substr(0, comma))) != absent) {
+            throw Error(grid.position(r, c), quote(cell) + " names several next states, as an acceptor (an NFA) does",
+                        "Keep one. A nondeterministic machine can be written as a connections block");
+        }
+        return state_called(name, grid.position(r, c));
+    }
+
+    /// Which side of an output block names more of the states.
+    Side side_in(const Grid& grid) {
+        const auto is_all_states = [&](Side side) {
+            const Axis axis{grid, side};
+            std::size_t known = 0;
+            for (std::size_t i = 0; i < axis.size(); ++i) known += states_.find(axis.name(i)) != absent ? 1 : 0;
+            return std::pair(known, axis.size() == machine_.states.size());
+        };
+        return is_all_states(other(side_)) > is_all_states(side_) ? other(side_) : side_;
+    }
+
+    /// Whether an output block has one line, which is not that of the machine's only input.
+    bool is_list_of_states(const Grid& grid) {
+        const Axis across{grid, other(side_in(grid))};
+        if (across.size() > 1 || (across.size() == 0 && across.side == Side::rows)) return false;
+        if (said_) return said_ == MachineKind::moore;
+        return across.size() == 0 || inputs_.find(across.name(0)) == absent;
+    }
+
+    /// For each name on the axis, its number among the known. Each of those must be there once.
+    static std::vector<std::uint32_t> matched(const Axis& axis, Finder& finder, const Symbols& known,
+                                              const std::string& what) {
+        std::vector<std::uint32_t> numbers;
+        std::vector<bool> seen(known.size());
+        for (std::size_t i = 0; i < axis.size(); ++i) {
+            const std::uint32_t number = numbers.emplace_back(finder.find(axis.name(i)));
+            if (number == absent) {
+                throw Error(axis.position(i), quote(axis.name(i)) + " is not one of the " + what,
+                            suggest_among(axis.name(i), known, what));
+            }
+            if (seen[number])
+                throw Error(axis.position(i), quote(axis.name(i)) + " heads a second " + axis.noun(), "Remove one");
+            seen[number] = true;
+        }
+        if (numbers.size() == known.size()) return numbers;
+        const auto missing = static_cast<std::uint32_t>(std::find(seen.begin(), seen.end(), false) - seen.begin());
+        throw Error(axis.grid.corner(), "this block has no " + axis.noun() + " for " + quote(known[missing]),
+                    "Add one, with - where it has nothing");
+    }
+
+    void read_outputs() {
+        if (layout_.own_outputs) return read_row_of_outputs(*layout_.own_outputs);
+        if (!layout_.output) return;
+        const Grid& grid = *layout_.output;
+        const Side side = side_in(grid);
+        const bool is_moore = machine_.kind == MachineKind::moore;
+        if (grid.columns() > 0) check_widths(grid, ShortRows::refused);
+        const std::vector<std::uint32_t> states = matched({grid, side}, states_, machine_.states, "states");
+        const std::vector<std::uint32_t> inputs =
+            is_moore ? std::vector<std::uint32_t>{0} : matched({grid, other(side)}, inputs_, machine_.inputs, "inputs");
+        for (std::size_t i = 0; i < inputs.size(); ++i) {
+            for (std::size_t z = 0; z < states.size(); ++z) {
+                machine_.output[is_moore ? states[z] : machine_.cell(states[z], inputs[i])] =
+                    output_in(side == Side::columns ? grid.cell(i, z) : grid.cell(z, i));
+            }
+        }
+    }
+
+    void read_row_of_outputs(const Grid& row) {
+        const std::size_t written = row.sheet->line(row.header).written - row.margin - 1;
+        if (row.columns() > machine_.states.size() || written < machine_.states.size()) {
+            throw Error(row.heading_position(std::min<std::size_t>(written, machine_.states.size())),
+                        "the row has " + std::to_string(row.columns()) + " outputs for " +
+                            std::to_string(machine_.states.size()) + " states",
+                        "Give each state one, or - for none");
+        }
+        bool repeats_states = layout_.has_corner_words;
+        for (std::uint32_t z = 0; z < machine_.states.size(); ++z) {
+            machine_.output[z] = output_in(row.heading(z));
+            repeats_states = repeats_states && states_.find(name_in(row.heading(z))) != absent;
+        }
+        if (repeats_states)
+            throw Error(row.corner(), "this block has a header and no rows", "Add the outputs below it");
+    }
+
+    /// Rows are the states that moves leave.
+    void read_connections(const Grid& grid) {
+        machine_.dialect = "a connection matrix";
+        check_widths(grid, ShortRows::allowed);
+        machine_.states = names_on({grid, Side::columns});
+        const std::vector<std::uint32_t> sources = matched({grid, Side::rows}, states_, machine_.states, "states");
+        const bool is_moore = layout_.output || layout_.own_outputs;
+        if (layout_.output && !is_list_of_states(*layout_.output)) {
+            throw Error(layout_.output->corner(), "beside a connections block, an output block has one row",
+                        "Write the outputs of a Mealy machine in the cells, as input/output");
+        }
+        choose_kind(is_moore, grid);
+        machine_.output.assign(machine_.states.size(), no_output);
+        read_outputs();
+        MachineBuilder builder(machine_.kind);
+        for (std::uint32_t z = 0; z < machine_.states.size(); ++z)
+            builder.state(machine_.states[z], machine_.outputs[machine_.output[z]]);
+        for (std::size_t r = 0; r < grid.rows.size(); ++r) {
+            for (std::uint32_t c = 0; c + grid.margin + 1 < grid.sheet->line(grid.rows[r]).width; ++c) {
+                if (is_blank(grid.cell(r, c))) continue;
+                add_connections(builder.at(grid.position(r, c)), grid.cell(r, c), sources[r], c, grid.position(r, c));
+            }
+        }
+        Machine built = builder.build();
+        built.input_bits = machine_.input_bits;
+        built.dialect = machine_.dialect;
+        built.notes = machine_.notes;
+        machine_ = std::move(built);
+    }
+
+    void add_connections(MachineBuilder& builder, std::string_view cell, std::uint32_t from, std::uint32_t to,
+                         const SourcePosition& position) const {
+        const bool is_moore = machine_.kind == MachineKind::moore;
+        if (cell == "0" && !is_moore) return;
+        for (const std::string_view move : split_at(cell, '|')) {
+            const std::vector<std::string_view> halves = split_at(move, '/', 2);
+            if (halves.size() < 2 && !is_moore) {
+                throw Error(position, quote(move) + " is not input/output",
+                            "Write a cell as x1/y2 | x2/y1; or for a Moore machine, add an output block");
+            }
+            const bool is_silent = halves.size() < 2 || is_blank(halves[1]);
+            builder.move(machine_.states[from], unescaped(name_in(halves[0])), machine_.states[to],
+                         is_silent ? "" : unescaped(name_in(halves[1])));
+        }
+    }
+
+    Layout layout_;
+    Machine machine_;
+    std::optional<MachineKind> said_;
+    Side side_ = Side::columns;  ///< of the states
+    Finder states_{machine_.states};
+    Finder inputs_{machine_.inputs};
+    std::vector<std::string_view> names_;
+    std::vector<std::uint32_t> found_;
+};
+
+}  // namespace
+
+Machine read_machine_table(const Sheet& sheet) { return TableReader(sheet).read(); }
+
+}  // namespace pnsim::formats

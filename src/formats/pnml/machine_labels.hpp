@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "pnsim/model/machine.hpp"
+
+namespace pnsim::formats {
+
+/// The settings in PNML that make a state-machine net a machine.
+struct MachineLabels {
+    struct Label {
+        std::string input;
+        std::string output;
+    };
+
+    bool are_expected = false;  ///< so they are read even if the net does not say its kind
+    std::optional<MachineKind> kind;
+    std::uint32_t input_bits = 0;
+    std::vector<Label> places;
+    std::vector<Label> transitions;
+};
+
+}  // namespace pnsim::formats

@@ -1,0 +1,33 @@
+// A DOT file as plain values.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "pnsim/model/error.hpp"
+
+namespace pnsim::graphviz {
+
+/// Attributes that are absent are empty. Nodes and edges are in the order of the file.
+struct DotFile {
+    struct Node {
+        std::string id, label, shape, color, style, state;
+    };
+    struct Edge {
+        std::size_t from = 0;
+        std::size_t to = 0;
+        std::string label;
+        bool is_markup = false;
+    };
+
+    std::string kind, input_bits;
+    bool is_strict = false;
+    std::vector<Node> nodes;
+    std::vector<Edge> edges;
+};
+
+/// Throws Error unless the text is one directed graph.
+[[nodiscard]] DotFile parse_dot(const std::string& dot, const SourcePosition& source);
+
+}  // namespace pnsim::graphviz

@@ -1,0 +1,192 @@
+// What the labels of a DOT graph say about a machine.
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <optional>
+#include <utility>
+
+#include "graphviz/dot_file.hpp"
+#include "model/machines.hpp"
+#include "model/words.hpp"
+#include "pnsim/graphviz/machine.hpp"
+
+namespace pnsim {
+namespace {
+
+using graphviz::DotFile;
+
+constexpr std::size_t npos = std::string_view::npos;
+
+/// The character that the text begins with an entity for, and the entity's length.
+std::optional<std::pair<char, std::size_t>> entity_in(std::string_view text) {
+    using Named = std::pair<std::string_view, char>;
+    for (const auto& [name, c] : {Named{"&amp;", '&'}, {"&lt;", '<'}, {"&gt;", '>'}, {"&quot;", '"'}}) {
+        if (text.starts_with(name)) return std::pair(c, name.size());
+    }
+    if (!text.starts_with("&#")) return std::nullopt;
+    int code = 0;
+    const std::size_t end = std::from_chars(text.data() + 2, text.data() + text.size(), code).ptr - text.data();
+    if (code <= 0 || code > 127 || !text.substr(end).starts_with(';')) return std::nullopt;
+    return std::pair(static_cast<char>(code), end + 1);
+}
+
+/// As Graphviz would show it.
+std::string plain(std::string_view label) {
+    std::string text;
+    for (label = trimmed(label); !label.empty();) {
+        const bool is_escape =
+            label.size() > 1 && label[0] == '\\' && std::string_view("\\|{}<>").find(label[1]) != npos;
+        const auto [c, length] = entity_in(label).value_or(std::pair(label[is_escape ? 1 : 0], is_escape ? 2U : 1U));
+        text += c;
+        label.remove_prefix(length);
+    }
+    return text;
+}
+
+/// At each `mark` that no backslash escapes.
+std::vector<std::string_view> split(std::string_view label, std::string_view mark) {
+    std::vector<std::string_view> parts;
+    for (std::size_t at = 0; at < label.size();) {
+        if (!label.substr(at).starts_with(mark)) {
+            at += label[at] == '\\' ? 2 : 1;
+            continue;
+        }
+        parts.push_back(label.substr(0, at));
+        label.remove_prefix(std::exchange(at, 0) + mark.size());
+    }
+    parts.push_back(label);
+    return parts;
+}
+
+struct Pair {
+    std::string input;
+    std::string output;
+};
+
+/// Empty unless the label has the form of a Mealy machine's.
+std::vector<Pair> pairs_in(const DotFile::Edge& edge) {
+    std::vector<Pair> pairs;
+    const std::string_view label = edge.label;
+    if (const std::size_t tag = edge.is_markup ? lower_case(label).find("<br") : npos; tag != npos) {
+        const std::string output = plain(label.substr(std::min(label.find('>', tag), label.size() - 1) + 1));
+        for (const std::string_view input : split(label.substr(0, tag), " | ")) pairs.push_back({plain(input), output});
+        return pairs;
+    }
+    // A line for each of several moves, as people draw them.
+    std::vector<std::string_view> lines = split(label, label.find('\n') == npos ? "\\n" : "\n");
+    std::erase_if(lines, [](std::string_view line) { return trimmed(line).empty(); });
+    if (std::ranges::any_of(lines, [](std::string_view line) { return line.find('/') == npos; })) lines = {label};
+    for (const std::string_view line : lines) {
+        if (const std::size_t slash = line.find('/'); slash != npos)
+            pairs.push_back({plain(line.substr(0, slash)), plain(line.substr(slash + 1))});
+    }
+    return pairs;
+}
+
+/// The second part of "s0|1", "{ A | init }" or "0 / a".
+std::optional<std::string> output_in(std::string_view label) {
+    label = trimmed(label);
+    if (label.starts_with('{') && label.ends_with('}')) label = label.substr(1, label.size() - 2);
+    for (const std::string_view mark : {"|", "/", "\\n", "\n"}) {
+        const std::vector<std::string_view> parts = split(label, mark);
+        if (parts.size() > 1) return plain(label.substr(parts.front().size() + mark.size()));
+    }
+    return std::nullopt;
+}
+
+class DotReader {
+public:
+    DotReader(DotFile file, SourcePosition source) : file_(std::move(file)), source_(std::move(source)) {
+        std::vector<bool> is_entered(file_.nodes.size());
+        std::vector<bool> has_labelled_exit(file_.nodes.size());
+        for (const DotFile::Edge& edge : file_.edges) {
+            is_entered[edge.to] = true;
+            if (!trimmed(edge.label).empty()) has_labelled_exit[edge.from] = true;
+        }
+        for (std::size_t n = 0; n < file_.nodes.size(); ++n) {
+            const DotFile::Node& node = file_.nodes[n];
+            const bool is_unseen = node.shape == "none" || node.shape.starts_with("plain") || node.style == "invis";
+            const bool looks_like_one =
+                node.shape == "point" || ((is_unseen || node.id.empty()) && !has_labelled_exit[n]);
+            is_marker_.push_back(!is_entered[n] && (node.id.starts_with("__start") || looks_like_one));
+            names_.push_back(node.state.empty() ? node.id : plain(node.state));
+        }
+        for (const DotFile::Edge& edge : file_.edges) {
+            if (is_marker_[edge.from]) starts_.push_back(edge.to);
+        }
+        std::erase_if(file_.edges, [&](const DotFile::Edge& edge) { return is_marker_[edge.from]; });
+    }
+
+    Machine read() {
+        const MachineKind kind = file_.kind.empty() ? guess_kind() : machine_kind(file_.kind, source_);
+        MachineBuilder builder(kind);
+        builder.at(source_);
+        for (std::size_t n = 0; n < file_.nodes.size(); ++n) {
+            if (is_marker_[n]) continue;
+            builder.state(names_[n], kind == MachineKind::moore ? output_in(file_.nodes[n].label).value_or("") : "");
+        }
+        for (const DotFile::Edge& edge : file_.edges) {
+            const std::vector<Pair> pairs =
+                kind == MachineKind::moore ? std::vector<Pair>{{plain(edge.label)}} : pairs_in(edge);
+            if (pairs.empty() || pairs.front().input.empty()) refuse_label(edge, kind);
+            for (const Pair& pair : pairs) builder.move(names_[edge.from], pair.input, names_[edge.to], pair.output);
+        }
+        std::vector<std::string> notes;
+        if (const auto start = find_start(notes)) builder.start(names_[*start]);
+        Machine machine = builder.build();
+        if (machine.states.size() != std::ranges::count(is_marker_, false))
+            throw Error(source_, "two nodes have one name, but for blanks around it", "Rename one");
+        if (file_.is_strict) notes.emplace_back("The graph is strict, so only the last edge between two nodes counts.");
+        if (!file_.input_bits.empty()) machine.input_bits = bit_count(file_.input_bits, source_);
+        machine.dialect = "DOT";
+        machine.notes = std::move(notes);
+        return machine;
+    }
+
+private:
+    [[noreturn]] void refuse_label(const DotFile::Edge& edge, MachineKind kind) const {
+        throw Error(source_,
+                    "the edge from " + quote(names_[edge.from]) + " to " + quote(names_[edge.to]) + " has the label " +
+                        quote(edge.label) + ", which is not " +
+                        (kind == MachineKind::moore ? "an input" : "input/output"),
+                    "Label it so");
+    }
+
+    [[nodiscard]] MachineKind guess_kind() const {
+        const auto pairs = std::ranges::count_if(file_.edges, [](const auto& edge) { return !pairs_in(edge).empty(); });
+        if (pairs > 0 && pairs == std::ssize(file_.edges)) return MachineKind::mealy;
+        if (std::ranges::any_of(file_.nodes, [](const auto& node) { return output_in(node.label).has_value(); }))
+            return MachineKind::moore;
+        if (pairs > 0 || file_.edges.empty()) return MachineKind::mealy;
+        throw Error(source_, "no label has an output, so this may be an acceptor, but it is no Mealy or Moore machine",
+                    R"(Label each edge "input/output", or each node "state|output")");
+    }
+
+    std::optional<std::size_t> find_start(std::vector<std::string>& notes) {
+        for (std::size_t n = 0, count = starts_.empty() ? file_.nodes.size() : 0; n < count; ++n) {
+            if (file_.nodes[n].color == "red" && !is_marker_[n]) starts_.push_back(n);
+        }
+        if (std::ranges::adjacent_find(starts_, std::not_equal_to{}) != starts_.end()) {
+            throw Error(source_, "more than one state is marked as the start", "Keep one edge from __start0");
+        }
+        if (!starts_.empty()) return starts_.front();
+        if (file_.edges.empty()) return std::nullopt;
+        notes.push_back("No start is marked, so it is taken to be " + quote(names_[file_.edges.front().from]) +
+                        ", which the first edge leaves; --start names another.");
+        return file_.edges.front().from;
+    }
+
+    DotFile file_;
+    SourcePosition source_;
+    std::vector<bool> is_marker_;  ///< the node only points at the start
+    std::vector<std::string> names_;
+    std::vector<std::size_t> starts_;
+};
+
+}  // namespace
+
+Machine read_dot(const std::string& text, const SourcePosition& source) {
+    return DotReader(graphviz::parse_dot(text, source), source).read();
+}
+
+}  // namespace pnsim

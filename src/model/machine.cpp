@@ -1,0 +1,132 @@
+#include "pnsim/model/machine.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "model/machines.hpp"
+#include "model/words.hpp"
+
+namespace pnsim {
+
+std::string_view name_of(MachineKind kind) {
+    if (kind == MachineKind::second_kind) return "second-kind";
+    return kind == MachineKind::moore ? "moore" : "mealy";
+}
+
+MachineKind machine_kind(std::string_view word, const SourcePosition& position) {
+    std::string plain = lower_case(trimmed(word));
+    std::ranges::replace_if(
+        plain, [](char c) { return c == ' ' || c == '_'; }, '-');
+    for (const MachineKind kind : {MachineKind::mealy, MachineKind::second_kind, MachineKind::moore}) {
+        if (plain == name_of(kind)) return kind;
+    }
+    if (plain == "first-kind") return MachineKind::mealy;
+    throw Error(position, quote(word) + " is no kind of machine",
+                suggest(plain, {"mealy", "second-kind", "moore"}, "kinds"));
+}
+
+std::vector<Move> Machine::moves_from(StateIndex state) const {
+    std::vector<Move> moves;
+    for (std::uint32_t x = 0; x < inputs.size(); ++x) {
+        const Move one = move(state, InputIndex{x});
+        if (one.to != no_state || one.output != no_output) moves.push_back(one);
+    }
+    auto rival = std::ranges::lower_bound(rivals, state, {}, &Move::from);
+    for (; rival != rivals.end() && rival->from == state; ++rival) moves.push_back(*rival);
+    return moves;
+}
+
+void check_size(std::size_t states, std::size_t inputs, const SourcePosition& position) {
+    if (states * std::max<std::size_t>(1, inputs) <= Machine::most_cells) return;
+    throw Error(position,
+                std::to_string(states) + " states by " + std::to_string(inputs) +
+                    " inputs make a table of more than 100 million cells",
+                "Make the machine smaller");
+}
+
+void check(const Machine& machine) {
+    const std::size_t states = machine.states.size();
+    if (states == 0) throw Error(machine.position, "the machine has no state", "Add one");
+    const std::size_t cells = states * machine.inputs.size();
+    // One more than "none" is 0.
+    const auto is_state = [&](StateIndex z) { return z + 1 <= states; };
+    const auto is_output = [&](OutputIndex y) { return y + 1 <= machine.outputs.size(); };
+    const auto is_move = [&](const Move& move) {
+        return move.from < states && move.input < machine.inputs.size() && is_state(move.to) && is_output(move.output);
+    };
+    if (machine.next.size() != cells ||
+        machine.output.size() != (machine.kind == MachineKind::moore ? states : cells) || !is_state(machine.start) ||
+        !std::ranges::all_of(machine.next, is_state) || !std::ranges::all_of(machine.output, is_output) ||
+        !std::ranges::all_of(machine.rivals, is_move) || !std::ranges::is_sorted(machine.rivals)) {
+        throw Error(machine.position, "the machine's matrices do not fit its states, inputs and outputs",
+                    "Make it with MachineBuilder");
+    }
+    if (machine.input_bits == 0) return;
+    if (machine.kind == MachineKind::second_kind)
+        throw Error(machine.position, "a machine of the second kind cannot have cubes for inputs", "Write them out");
+    for (std::uint32_t x = 0; x < machine.inputs.size(); ++x) {
+        if (is_cube(machine.inputs[x], machine.input_bits)) continue;
+        throw Error(machine.position,
+                    "the input " + quote(machine.inputs[x]) + " is not " + std::to_string(machine.input_bits) + " bits",
+                    "Write each as 0, 1 or -");
+    }
+}
+
+void make_room(Machine& machine) {
+    check_size(machine.states.size(), machine.inputs.size(), machine.position);
+    const std::size_t cells = machine.cell(machine.states.size(), 0);
+    machine.next.assign(cells, no_state);
+    if (machine.kind == MachineKind::moore) return machine.output.resize(machine.states.size(), no_output);
+    machine.output.assign(cells, no_output);
+}
+
+void set_moves(Machine& machine, std::span<const Move> moves) {
+    make_room(machine);
+    for (Move move : moves) {
+        const std::size_t cell = machine.cell(move.from, move.input);
+        if (machine.kind == MachineKind::moore) move.output = machine.output[move.to];
+        if (machine.kind == MachineKind::second_kind) machine.output[machine.cell(move.to, move.input)] = move.output;
+        if (const Move first = machine.move(move.from, move.input); first.to == no_state && first.output == no_output) {
+            machine.next[cell] = move.to;
+            if (machine.kind == MachineKind::mealy) machine.output[cell] = move.output;
+        } else if (first != move) {
+            machine.rivals.push_back(move);
+        }
+    }
+    std::ranges::sort(machine.rivals);
+    machine.rivals.erase(std::unique(machine.rivals.begin(), machine.rivals.end()), machine.rivals.end());
+}
+
+Machine blank_like(const Machine& machine) {
+    return {.kind = machine.kind,
+            .inputs = machine.inputs,
+            .outputs = machine.outputs,
+            .input_bits = machine.input_bits,
+            .name = machine.name,
+            .position = machine.position};
+}
+
+OutputIndex add_output(Symbols& outputs, std::string_view name) {
+    return name.empty() ? no_output : OutputIndex{outputs.add(name)};
+}
+
+bool is_cube(std::string_view text, std::size_t bits) {
+    return text.size() == bits && text.find_first_not_of("01-") == std::string_view::npos;
+}
+
+bool is_vector(std::string_view text, std::size_t bits) {
+    return text.size() == bits && text.find_first_not_of("01") == std::string_view::npos;
+}
+
+std::uint32_t bit_count(std::string_view text, const SourcePosition& position) {
+    const double bits = as_number(text).value_or(0);
+    if (bits >= 1 && bits <= 1000 && bits == std::floor(bits)) return static_cast<std::uint32_t>(bits);
+    throw Error(position, quote(text) + " is not a number of bits", "Write a whole number from 1 to 1000");
+}
+
+std::string suggest_among(std::string_view word, const Symbols& known, std::string_view plural) {
+    constexpr std::uint32_t most = 100'000;
+    return known.size() > most ? "Check its spelling" : suggest(word, known.all(), plural);
+}
+
+}  // namespace pnsim

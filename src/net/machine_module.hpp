@@ -1,0 +1,27 @@
+// A machine as ordinary places and transitions.
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <string>
+
+#include "pnsim/model/machine.hpp"
+#include "pnsim/model/net.hpp"
+
+namespace pnsim::net {
+
+/// A place for each state, input and output. A step is three firings: `take.x` latches an input, `step` lets the delay
+/// pass, and the move `z.x` changes the state and puts the output. Throws Error unless the machine is deterministic.
+[[nodiscard]] Net module_for(const Machine& given);
+
+struct MachineInstance {
+    std::size_t first = 0;  ///< its transitions in the flat net
+    std::size_t last = 0;
+    bool is_guarded = false;
+};
+
+/// Gives the machines' immediate transitions priorities, from `lowest` up, that make each read its inputs in the order
+/// in which they came.
+void rank_machines(Net& net, const std::map<std::string, MachineInstance>& machines, double lowest);
+
+}  // namespace pnsim::net

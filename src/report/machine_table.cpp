@@ -1,0 +1,282 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "model/words.hpp"
+#include "pnsim/report/machine.hpp"
+#include "report/grid.hpp"
+#include "report/machine_words.hpp"
+
+namespace pnsim {
+
+std::string report::title_of(const Machine& machine) {
+    if (machine.kind == MachineKind::second_kind) return "Machine of the second kind";
+    return machine.kind == MachineKind::moore ? "Moore machine" : "Mealy machine";
+}
+
+std::string report::shown(std::string_view name) { return name.empty() ? "-" : printable(name); }
+
+namespace {
+
+using report::counted;
+using report::shown;
+using Row = std::vector<std::string>;
+
+constexpr std::size_t no_numbers = SIZE_MAX;
+
+std::string more(std::size_t all, std::size_t listed_here, const std::string& noun) {
+    if (all <= listed_here) return {};
+    return fmt::format("  and {}; --all shows them.\n", counted(all - listed_here, "more " + noun));
+}
+
+std::string names_of(const Machine& machine, std::span<const std::uint32_t> states, std::size_t most) {
+    std::string text;
+    for (const std::uint32_t z : states.first(std::min(most, states.size())))
+        text += (text.empty() ? "" : ", ") + printable(machine.states[z]);
+    return states.size() > most ? text + " and " + counted(states.size() - most, "other") : text;
+}
+
+std::string cell_text(const Machine& machine, const Move& move) {
+    if (machine.kind == MachineKind::moore) return shown(machine.states[move.to]);
+    if (move.to == no_state && move.output == no_output) return "-";
+    return shown(machine.states[move.to]) + "/" + shown(machine.outputs[move.output]);
+}
+
+/// `text` gives the cell of a state and an input. `lead` gives what comes between a state and its cells.
+template <class Lead, class Text>
+std::string matrix(const Machine& machine, Row headings, std::span<const std::uint32_t> states, std::size_t most_inputs,
+                   const Lead& lead, const Text& text) {
+    const auto inputs = static_cast<std::uint32_t>(std::min<std::size_t>(machine.inputs.size(), most_inputs));
+    for (std::uint32_t x = 0; x < inputs; ++x) headings.push_back(printable(machine.inputs[x]));
+    report::Grid grid(headings, no_numbers);
+    for (const std::uint32_t z : states) {
+        Row row{std::string(machine.states[z]), lead(z)};
+        for (std::uint32_t x = 0; x < inputs; ++x) row.push_back(text(StateIndex{z}, InputIndex{x}));
+        grid.add(std::move(row));
+    }
+    return grid.text() + more(machine.inputs.size(), inputs, "input");
+}
+
+std::string list_of_moves(const Machine& machine, const TableOptions& options) {
+    report::Grid grid({"state", "input", "next", "output"}, no_numbers);
+    std::size_t count = 0;
+    for (std::uint32_t z = 0; z < machine.states.size(); ++z) {
+        for (const Move& move : machine.moves_from(StateIndex{z})) {
+            if (++count > options.most_rows) continue;
+            grid.add({shown(machine.states[z]), shown(machine.inputs[move.input]), shown(machine.states[move.to]),
+                      shown(machine.outputs[move.output])});
+        }
+    }
+    return grid.text() + more(count, options.most_rows, "move");
+}
+
+/// As a matrix where that fits a terminal, else as a list.
+std::string moves_of(const Machine& machine, const TableOptions& options) {
+    constexpr std::size_t widest = 120;
+    if (machine.input_bits > 0 || machine.inputs.size() > widest / 6) return list_of_moves(machine, options);
+    std::vector<std::uint32_t> states;
+    while (states.size() < std::min<std::size_t>(machine.states.size(), options.most_rows))
+        states.push_back(static_cast<std::uint32_t>(states.size()));
+    const auto own = [&](std::uint32_t z) {
+        return machine.kind == MachineKind::moore ? shown(machine.outputs[machine.output[z]]) : "";
+    };
+    const auto text = [&](StateIndex z, InputIndex x) {
+        Move move = machine.move(z, x);
+        if (machine.kind == MachineKind::second_kind) move.output = machine.output[machine.cell(z, x)];
+        std::string all = cell_text(machine, move);
+        auto rival = std::lower_bound(machine.rivals.begin(), machine.rivals.end(), Move{z, x, {}, {}});
+        for (; rival != machine.rivals.end() && rival->from == z && rival->input == x; ++rival)
+            all += " | " +
+                   (machine.kind == MachineKind::mealy ? cell_text(machine, *rival) : shown(machine.states[rival->to]));
+        return all;
+    };
+    const std::string table = matrix(machine, {"state", "output"}, states, SIZE_MAX, own, text);
+    if (table.find('\n') > widest) return list_of_moves(machine, options);
+    return table + more(machine.states.size(), states.size(), "state") +
+           (machine.kind == MachineKind::second_kind
+                ? "A step gives the output in the row of the state that it enters.\n"
+                : "");
+}
+
+std::string cells_of(const Machine& machine, const std::string& title,
+                     const std::vector<MachineDescription::Cell>& cells, std::uint64_t count,
+                     const TableOptions& options) {
+    if (count == 0) return {};
+    std::vector<std::pair<std::uint32_t, Row>> by_state;
+    std::size_t taken = 0;
+    for (const MachineDescription::Cell& cell : cells) {
+        if (by_state.empty() || by_state.back().first != cell.state) {
+            if (by_state.size() == options.most_rows) break;
+            by_state.emplace_back(cell.state, Row{});
+        }
+        by_state.back().second.push_back(cell.input);
+        ++taken;
+    }
+    report::Grid grid({}, no_numbers);
+    for (const auto& [state, inputs] : by_state)
+        grid.add({std::string(machine.states[state]),
+                  (machine.input_bits > 0 ? "for example on " : "on ") + listed(inputs)});
+    return "\n" + title + "\n" + grid.text() + (count > taken ? fmt::format("  and {} more.\n", count - taken) : "");
+}
+
+std::vector<std::vector<std::uint32_t>> members_of(const Partition& partition, std::size_t most_classes) {
+    std::vector<std::vector<std::uint32_t>> members(std::min<std::size_t>(partition.classes, most_classes));
+    for (std::uint32_t z = 0; z < partition.class_of.size(); ++z) {
+        if (partition.class_of[z] < members.size()) members[partition.class_of[z]].push_back(z);
+    }
+    return members;
+}
+
+/// The classes, and for each state those that its moves lead to, from which the next partition is read.
+std::string step_of(const Machine& machine, const Equivalence& found, std::size_t step, const TableOptions& options) {
+    const Partition& partition = found.steps[step];
+    const std::size_t length = found.first_length + step;
+    if (step + 1 == found.steps.size())
+        return fmt::format("π{} = π{}, so no longer word splits a class.\n\n", length, length - 1);
+    const auto name = [&](std::uint32_t own) {
+        return fmt::format("{}{}", static_cast<char>('A' + step % 26), own + 1);
+    };
+    std::string text = fmt::format("π{} =", length);
+    std::vector<std::uint32_t> states;
+    const auto members = members_of(partition, options.most_rows);
+    for (const std::vector<std::uint32_t>& alike : members) {
+        text += " {" + names_of(machine, alike, options.most_rows) + "}";
+        states.insert(states.end(), alike.begin(), alike.end());
+    }
+    text += "\n" + more(partition.classes, members.size(), "group");
+    if (machine.input_bits > 0 || states.size() > options.most_rows || members.size() < partition.classes)
+        return text + "\n";
+    const auto own = [&](std::uint32_t z) { return name(partition.class_of[z]); };
+    const auto target = [&](StateIndex z, InputIndex x) {
+        const StateIndex next = machine.next[machine.cell(z, x)];
+        return next == no_state ? "-" : own(next);
+    };
+    return text + matrix(machine, {"state", "class"}, states, options.most_rows, own, target) + "\n";
+}
+
+std::size_t widest_of(const Symbols& names) {
+    constexpr std::size_t most = 40;
+    std::size_t widest = std::string_view("input").size();
+    for (std::uint32_t i = 0; i < names.size(); ++i) widest = std::max(widest, names[i].size());
+    return std::min(widest, most);
+}
+
+}  // namespace
+
+std::string summary_of(const Machine& machine) {
+    const std::string inputs =
+        machine.input_bits > 0 ? counted(machine.input_bits, "input bit") : counted(machine.inputs.size(), "input");
+    return fmt::format(
+        "{} with {} and {}; {}.\n", report::title_of(machine), counted(machine.states.size(), "state"), inputs,
+        machine.start == no_state ? "it has no start" : "it starts in " + printable(machine.states[machine.start]));
+}
+
+std::string as_table(const Machine& machine, const TableOptions& options) {
+    return summary_of(machine) + moves_of(machine, options);
+}
+
+std::string as_table(const Machine& machine, const MachineDescription& found, const TableOptions& options) {
+    std::string text = summary_of(machine);
+    text += fmt::format("It has {}, and is {} and {}{}.\n\n", counted(found.outputs, "output"),
+                        found.is_complete() ? "complete" : "partial",
+                        found.is_deterministic() ? "deterministic" : "nondeterministic",
+                        machine.dialect.empty() ? "" : ". It was read as " + machine.dialect);
+    text += moves_of(machine, options);
+    if (found.unreachable && !found.unreachable->empty())
+        text += "\nUnreachable: " + names_of(machine, *found.unreachable, options.most_rows) + "\n";
+    text += cells_of(machine, "Gaps: no move", found.gaps, found.gap_count, options);
+    text += cells_of(machine, "Conflicts: several moves", found.conflicts, found.conflict_count, options);
+    if (found.has_open_outputs) text += "\nSome bits of the outputs are left open, as -.\n";
+    return text;
+}
+
+std::string as_table(const Machine& machine, const Equivalence& found, const TableOptions& options) {
+    const Partition& partition = found.partition;
+    std::vector<std::uint32_t> unreachable;
+    std::vector<std::uint32_t> sizes(partition.classes);
+    for (std::uint32_t z = 0; z < partition.class_of.size(); ++z) {
+        if (partition.class_of[z] == Partition::unreachable) {
+            unreachable.push_back(z);
+        } else {
+            ++sizes[partition.class_of[z]];
+        }
+    }
+    std::string text;
+    if (!unreachable.empty())
+        text += "Unreachable, and dropped: " + names_of(machine, unreachable, options.most_rows) + "\n\n";
+    for (std::size_t step = 0; step < found.steps.size(); ++step) text += step_of(machine, found, step, options);
+
+    // The classes of several states, numbered afresh.
+    Partition merged{partition.class_of};
+    for (std::uint32_t& size : sizes) size = size > 1 ? merged.classes++ : Partition::unreachable;
+    for (std::uint32_t& own : merged.class_of) own = own == Partition::unreachable ? own : sizes[own];
+    if (merged.classes == 0) return text + "No two states are equivalent.\n\n";
+    text += "Equivalent states\n";
+    for (const auto& alike : members_of(merged, options.most_rows))
+        text += "  " + printable(machine.states[alike.front()]) + " = {" + names_of(machine, alike, options.most_rows) +
+                "}\n";
+    return text + more(merged.classes, options.most_rows, "group") + "\n";
+}
+
+std::string as_table(const Comparison& found, const TableOptions& options) {
+    if (found.are_equivalent()) return "The machines are equivalent: every word gives the same outputs.\n";
+    const std::size_t length = found.word.size();
+    const std::size_t first = length - std::min(length, options.most_rows);
+    std::string text = fmt::format("The machines differ. A shortest word that shows it has {}{}\n",
+                                   counted(length, "input"), first > 0 ? "; --all shows the first ones." : ":");
+    const auto side = [](const Comparison::Step& step) {
+        return step.state ? Row{*step.state, shown(step.output)} : Row{"(no move)", ""};
+    };
+    report::Grid grid({"step", "input", "first: state", "output", "second: state", "output"}, no_numbers);
+    for (std::size_t i = first; i < length; ++i) {
+        const Row one = side(found.first[i]);
+        const Row other = side(found.second[i]);
+        grid.add({std::to_string(i + 1), found.word[i], one[0], one[1], other[0], other[1]});
+    }
+    return text + grid.text();
+}
+
+std::string ending_of(std::uint64_t steps, std::string_view state, std::string_view output) {
+    return fmt::format("After {} the state is {}, and the last output is {}.\n", counted(steps, "step"), shown(state),
+                       output.empty() ? "none" : printable(output));
+}
+
+StepTable::StepTable(const Machine& machine, Style style)
+    : style_(style), input_width_(widest_of(machine.inputs)), state_width_(widest_of(machine.states)) {
+    add_line(header_, "step", "input", "state", "output");
+    const bool speaks = machine.kind == MachineKind::moore && machine.start != no_state;
+    add_line(header_, "0", "", machine.states[machine.start],
+             speaks ? machine.outputs[machine.output[machine.start]] : "");
+}
+
+void StepTable::add(std::string& text, std::string_view input, std::string_view state, std::string_view output) {
+    const fmt::format_int step(++steps_);
+    add_line(text, {step.data(), step.size()}, input, state, output.empty() && style_ == Style::aligned ? "-" : output);
+}
+
+void StepTable::add_line(std::string& text, std::string_view step, std::string_view input, std::string_view state,
+                         std::string_view output) const {
+    if (style_ == Style::csv) {
+        text.append(step).append(",").append(csv_cell(input)).append(",").append(csv_cell(state));
+        text.append(",").append(csv_cell(output)).append("\n");
+        return;
+    }
+    constexpr std::size_t step_width = 6;
+    constexpr std::size_t gap = 3;
+    std::size_t spare = gap;
+    const auto add_cell = [&](std::string_view cell, std::size_t width) {
+        text.append(spare, ' ');
+        spare = width + gap;
+        for (const unsigned char c : cell) {
+            text += c < ' ' || c == 0x7f ? ' ' : static_cast<char>(c);
+            if ((c & 0xc0U) != 0x80U && spare > gap) --spare;
+        }
+    };
+    text.append(step_width - std::min(step_width, step.size()), ' ').append(step);
+    add_cell(input, input_width_);
+    add_cell(state, state_width_);
+    if (!output.empty()) add_cell(output, 0);
+    text += '\n';
+}
+
+}  // namespace pnsim
