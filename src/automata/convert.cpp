@@ -72,7 +72,9 @@ Machine split_by_output(const Machine& machine) {
 
     Machine moore = blank_like(machine);
     moore.kind = MachineKind::moore;
-    moore.start = StateIndex{firsts[machine.start]};
+    // Any pair of the start would do. The silent one, if there is one, sorts last.
+    const std::uint32_t last = firsts[machine.start + 1] - 1;
+    moore.start = StateIndex{pairs[last] == key_of(machine.start, no_output) ? last : firsts[machine.start]};
     moore.states.reserve(pairs.size());
     for (std::uint32_t z = 0; z < reachable.size(); ++z) {
         std::vector<Move> own = reachable[z] ? machine.moves_from(StateIndex{z}) : std::vector<Move>{};

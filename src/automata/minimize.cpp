@@ -14,18 +14,27 @@ using automata::MoveTable;
 constexpr std::uint32_t outside = Partition::unreachable;
 constexpr std::size_t most_in_steps = 10'000'000;
 
-/// What the empty word tells apart: the states of a Moore machine, and states from inner nodes.
-Partition first_partition(const Machine& machine, const MoveTable& table) {
-    const std::vector<bool> reachable = automata::reachable_states(machine);
-    std::vector<std::uint32_t> marks(table.nodes, outside);
-    for (std::uint32_t z = 0; z < reachable.size(); ++z) {
-        if (reachable[z]) marks[z] = 1 + (machine.kind == MachineKind::moore ? machine.output[z] + 1 : 0U);
-    }
-    for (std::uint32_t node = 0; node < table.nodes && table.depth > 1; ++node) {
-        for (const automata::Effect effect : table.row(node)) {
-            if (marks[node] != outside && effect.next >= reachable.size() && effect.next < table.nodes)
-                marks[effect.next] = 0;
+/// The reachable states, and after them their inner nodes.
+std::vector<std::uint32_t> reachable_nodes(const Machine& machine, const MoveTable& table) {
+    std::vector<std::uint32_t> nodes = automata::states_by_distance(machine);
+    std::vector<bool> seen(table.nodes);
+    for (std::size_t i = 0; i < nodes.size() && table.depth > 1; ++i) {
+        for (const automata::Effect effect : table.row(nodes[i])) {
+            if (effect.next < machine.states.size() || effect.next >= table.nodes || seen[effect.next]) continue;
+            seen[effect.next] = true;
+            nodes.push_back(effect.next);
         }
+    }
+    return nodes;
+}
+
+/// What the empty word tells apart: the states of a Moore machine, and states from inner nodes.
+Partition first_partition(const Machine& machine, const MoveTable& table, std::span<const std::uint32_t> nodes) {
+    std::vector<std::uint32_t> marks(table.nodes, outside);
+    for (const std::uint32_t node : nodes) {
+        const bool is_state = node < machine.states.size();
+        marks[node] =
+            is_state && machine.kind == MachineKind::moore ? machine.output[node] + 2 : std::uint32_t{is_state};
     }
     return automata::renumbered(marks, std::size_t{machine.outputs.size()} + 2);
 }
@@ -58,8 +67,11 @@ Machine quotient(const Machine& machine, const Partition& partition) {
     Machine small = blank_like(machine);
     small.start = merged(machine.start);
     small.states.reserve(partition.classes);
+    small.next.reserve(small.cell(partition.classes, 0));
+    small.output.reserve(is_moore ? std::size_t{partition.classes} : small.next.capacity());
     for (std::uint32_t z = 0; z < machine.states.size(); ++z) {
         if (partition.class_of[z] != small.states.size()) continue;
+        small.states.prefetch(machine.states[z + 16]);
         small.states.add(machine.states[z]);
         if (is_moore) small.output.push_back(machine.output[z]);
         for (std::size_t cell = machine.cell(z, 0); cell < machine.cell(z + 1, 0); ++cell) {
@@ -124,10 +136,11 @@ Minimized minimize(const Machine& machine, const MinimizeOptions& options) {
     {
         const MoveTable table = automata::move_table(machine);
         automata::require_deterministic(machine, table);
-        const Partition first = first_partition(machine, table);
+        const std::vector<std::uint32_t> nodes = reachable_nodes(machine, table);
+        const Partition first = first_partition(machine, table, nodes);
         if (options.steps) equivalence.steps = steps_of(machine, table, first);
         equivalence.partition =
-            of_states(machine, automata::coarsest_stable(table, automata::split_by_outputs(table, first)));
+            of_states(machine, automata::coarsest_stable(table, automata::split_by_outputs(table, first), nodes));
         for (std::uint32_t node = 0; node < table.nodes && !is_partial; ++node) {
             is_partial = first.class_of[node] != outside &&
                          std::ranges::count(table.row(node), no_state, &automata::Effect::next) > 0;

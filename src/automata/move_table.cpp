@@ -44,11 +44,11 @@ void refuse_move(const Machine& machine, StateIndex state, std::string_view inpu
                 "the machine is not deterministic: it has several moves" + for_cell(machine, state, input), "Keep one");
 }
 
-std::vector<bool> reachable_states(const Machine& machine) {
+std::vector<std::uint32_t> states_by_distance(const Machine& machine) {
     constexpr std::size_t ahead = 16;
     require_start(machine);
     std::vector<bool> seen(machine.states.size());
-    std::vector<StateIndex> queue;
+    std::vector<std::uint32_t> queue;
     const auto reach = [&](StateIndex state) {
         if (state == no_state || seen[state]) return;
         seen[state] = true;
@@ -60,10 +60,16 @@ std::vector<bool> reachable_states(const Machine& machine) {
         if (machine.rivals.empty()) {
             for (std::uint32_t x = 0; x < machine.inputs.size(); ++x) reach(machine.next[machine.cell(queue[i], x)]);
         } else {
-            for (const Move& move : machine.moves_from(queue[i])) reach(move.to);
+            for (const Move& move : machine.moves_from(StateIndex{queue[i]})) reach(move.to);
         }
     }
-    return seen;
+    return queue;
+}
+
+std::vector<bool> reachable_states(const Machine& machine) {
+    std::vector<bool> reachable(machine.states.size());
+    for (const std::uint32_t state : states_by_distance(machine)) reachable[state] = true;
+    return reachable;
 }
 
 void require_deterministic(const Machine& machine, const MoveTable& table) {

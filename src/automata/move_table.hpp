@@ -47,7 +47,9 @@ void require_start(const Machine& machine);
 /// Throws the Error for a cell that holds no_state or clash.
 [[noreturn]] void refuse_move(const Machine& machine, StateIndex state, std::string_view input, StateIndex mark);
 
-/// For each state, whether any moves lead to it from the start.
+/// The states that any moves lead to from the start, breadth first.
+[[nodiscard]] std::vector<std::uint32_t> states_by_distance(const Machine& machine);
+/// For each state, whether it is one of those.
 [[nodiscard]] std::vector<bool> reachable_states(const Machine& machine);
 /// Throws Error if there is no start, or if a reachable state has several moves for an input.
 void require_deterministic(const Machine& machine, const MoveTable& table);

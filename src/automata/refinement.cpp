@@ -87,14 +87,18 @@ Partition split(const MoveTable& table, const Partition& partition, const Mark& 
 }
 
 /// Hopcroft's method (1971). A class is a range of `members_`, with those that are marked at its front. The smaller
-/// half of a split becomes a new class and a splitter, so a node is in a splitter at most log n times.
+/// half of a split becomes a new class and a splitter, so a node is in a splitter at most log n times. Nodes go by
+/// their rank in `order`, which keeps the walk along a chain in the cache.
 class Hopcroft {
 public:
-    Hopcroft(const MoveTable& table, const Partition& partition)
-        : table_(table), nodes_(table.nodes), classes_(partition.classes) {
-        for (const std::uint32_t own : partition.class_of) {
-            if (own != outside) ++classes_[own].end;
-        }
+    Hopcroft(const MoveTable& table, Partition partition, std::span<const std::uint32_t> order)
+        : letters_(table.letters),
+          ranks_(std::move(partition.class_of)),
+          nodes_(order.size()),
+          classes_(partition.classes) {
+        for (std::uint32_t rank = 0; rank < order.size(); ++rank)
+            nodes_[rank].own = std::exchange(ranks_[order[rank]], rank);
+        for (const Node& node : nodes_) ++classes_[node.own].end;
         // The members of a class agree on which moves they have, so one class need not be a splitter.
         const auto largest = std::ranges::max_element(classes_, {}, &Class::end) - classes_.begin();
         std::uint32_t total = 0;
@@ -105,12 +109,11 @@ public:
             if (c != largest) splitters_.push_back(c);
         }
         members_.resize(total);
-        for (std::uint32_t node = 0; node < table.nodes; ++node) {
-            const std::uint32_t own = partition.class_of[node];
-            nodes_[node] = {own, own == outside ? 0 : classes_[own].end++};
-            if (own != outside) members_[nodes_[node].at] = node;
+        for (std::uint32_t node = 0; node < total; ++node) {
+            nodes_[node].at = classes_[nodes_[node].own].end++;
+            members_[nodes_[node].at] = node;
         }
-        invert();
+        invert(table);
     }
 
     Partition run() {
@@ -119,18 +122,17 @@ public:
             const Class chosen = classes_[splitters_.back()];
             splitters_.pop_back();
             splitter.assign(members_.begin() + chosen.begin, members_.begin() + chosen.end);
-            for (std::uint32_t letter = 0; letter < table_.letters; ++letter) {
+            for (std::uint32_t letter = 0; letter < letters_; ++letter) {
                 for (const std::uint32_t node : splitter) {
-                    const std::size_t cell = std::size_t{node} * table_.letters + letter;
+                    const std::size_t cell = std::size_t{node} * letters_ + letter;
                     for (std::uint32_t i = starts_[cell]; i < starts_[cell + 1]; ++i) mark(sources_[i]);
                 }
                 for (const std::uint32_t touched : touched_) split_off(touched);
                 touched_.clear();
             }
         }
-        std::vector<std::uint32_t> class_of(nodes_.size());
-        std::ranges::transform(nodes_, class_of.begin(), &Node::own);
-        return renumbered(class_of, classes_.size());
+        for (std::uint32_t& rank : ranks_) rank = rank == outside ? outside : nodes_[rank].own;
+        return renumbered(ranks_, classes_.size());
     }
 
 private:
@@ -144,16 +146,16 @@ private:
         std::uint32_t at = 0;  ///< in `members_`
     };
 
-    void invert() {
+    void invert(const MoveTable& table) {
         const auto for_each_move = [&](const auto& visit) {
-            for (std::uint32_t node = 0; node < table_.nodes; ++node) {
-                for (std::uint32_t letter = 0; letter < table_.letters && nodes_[node].own != outside; ++letter) {
-                    const StateIndex next = table_.row(node)[letter].next;
-                    if (next != no_state) visit(node, std::size_t{next} * table_.letters + letter);
+            for (std::uint32_t node = 0; node < table.nodes; ++node) {
+                for (std::uint32_t letter = 0; letter < letters_ && ranks_[node] != outside; ++letter) {
+                    const StateIndex next = table.row(node)[letter].next;
+                    if (next != no_state) visit(ranks_[node], std::size_t{ranks_[next]} * letters_ + letter);
                 }
             }
         };
-        starts_.resize(table_.effects.size() + 1);
+        starts_.resize(nodes_.size() * letters_ + 1);
         for_each_move([&](std::uint32_t /*node*/, std::size_t cell) { ++starts_[cell]; });
         std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
         sources_.resize(starts_.back());
@@ -185,7 +187,8 @@ private:
         splitters_.push_back(fresh);
     }
 
-    const MoveTable& table_;
+    std::uint32_t letters_;
+    std::vector<std::uint32_t> ranks_;
     std::vector<Node> nodes_;
     std::vector<Class> classes_;
     std::vector<std::uint32_t> members_;
@@ -209,14 +212,14 @@ Partition split_by_successors(const MoveTable& table, const Partition& partition
 
 // A round streams through memory, and a few settle most machines. They go on while they double the classes, which
 // they can only log n times; Hopcroft's method takes over where they crawl.
-Partition coarsest_stable(const MoveTable& table, Partition partition) {
+Partition coarsest_stable(const MoveTable& table, Partition partition, std::span<const std::uint32_t> order) {
     for (int slow_rounds = 0; slow_rounds < 4;) {
         const std::uint32_t before = partition.classes;
         partition = split_by_successors(table, partition);
         if (partition.classes == before || partition.classes == table.nodes) return partition;
         if (partition.classes / 2 < before) ++slow_rounds;
     }
-    return Hopcroft(table, partition).run();
+    return Hopcroft(table, std::move(partition), order).run();
 }
 
 Partition renumbered(std::span<const std::uint32_t> class_of, std::size_t bound) {

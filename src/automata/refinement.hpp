@@ -18,8 +18,9 @@ namespace pnsim::automata {
 /// Parts them by the classes that their moves lead to: one round of Moore's method.
 [[nodiscard]] Partition split_by_successors(const MoveTable& table, const Partition& partition);
 
-/// What those rounds end in, in O(k n log n).
-[[nodiscard]] Partition coarsest_stable(const MoveTable& table, Partition partition);
+/// What those rounds end in, in O(k n log n). `order` has the other nodes; the nearer neighbours are in it, the faster.
+[[nodiscard]] Partition coarsest_stable(const MoveTable& table, Partition partition,
+                                        std::span<const std::uint32_t> order);
 
 /// With the classes numbered in the order of their first members. No number may be `bound` or more.
 [[nodiscard]] Partition renumbered(std::span<const std::uint32_t> class_of, std::size_t bound);

@@ -54,11 +54,18 @@ Model read_xml(const std::string& text, const SourcePosition& source, const Load
 }
 
 Model read_table(std::string text, const SourcePosition& source, Wanted wanted) {
-    if (!formats::looks_like_machine_table(text) && wanted != Wanted::machine)
-        return formats::read_blocks(text, source);
-    const formats::Sheet sheet(text, formats::machine_delimiter(text), source);
-    std::string().swap(text);  // it is as large as the machine
-    return formats::read_machine_table(sheet);
+    std::optional<formats::Sheet> sheet;
+    try {
+        sheet = formats::machine_sheet(text, source);
+    } catch (const Error&) {
+        if (wanted == Wanted::machine) throw;  // else its quotes may close with the delimiter of a net
+    }
+    if (wanted == Wanted::machine || (sheet && formats::looks_like_machine(*sheet))) {
+        std::string().swap(text);  // it is as large as the machine
+        return formats::read_machine_table(*sheet);
+    }
+    sheet.reset();
+    return formats::read_blocks(text, source);
 }
 
 Machine read_dot_text(const std::string& text, const SourcePosition& source, const LoadOptions& options) {
@@ -117,7 +124,7 @@ private:
     Model parse(std::string text, const fs::path& file, const SourcePosition& source, Wanted wanted) {
         const std::string extension = lower_case(file.extension().string());
         const auto is_one_of = [&](const auto&... extensions) { return ((extension == extensions) || ...); };
-        if (trimmed(text).starts_with('<'))
+        if (trimmed(text).starts_with('<') && !(extension == ".tsv" && text.starts_with('\t')))
             return read_xml(text, source, open_.empty() ? options_ : LoadOptions{}, wanted);
         if (is_one_of(".pnml", ".xml", ".pnpro", ".jff")) {
             throw Error(source.at_line(1), "this is not XML",

@@ -126,7 +126,10 @@ std::uint32_t bit_count(std::string_view text, const SourcePosition& position) {
 
 std::string suggest_among(std::string_view word, const Symbols& known, std::string_view plural) {
     constexpr std::uint32_t most = 100'000;
-    return known.size() > most ? "Check its spelling" : suggest(word, known.all(), plural);
+    if (known.size() > most) return "Check its spelling";
+    // Any short name is one slip away from any other.
+    if (word.size() < 3 && known.size() > 0) return "The " + std::string(plural) + " are " + listed(known.all());
+    return suggest(word, known.all(), plural);
 }
 
 }  // namespace pnsim

@@ -11,7 +11,24 @@
 namespace pnsim {
 namespace {
 
-std::uint32_t hash_of(std::string_view name) { return static_cast<std::uint32_t>(std::hash<std::string_view>{}(name)); }
+// Most names are so short that calls of the library's hash and memcmp would take most of a look-up.
+constexpr std::size_t short_name = 8;
+
+std::uint32_t hash_of(std::string_view name) {
+    if (name.size() > short_name) return static_cast<std::uint32_t>(std::hash<std::string_view>{}(name));
+    std::uint64_t letters = 0;
+    for (const unsigned char c : name) letters = letters << 8U | c;
+    constexpr std::uint64_t odd = 0x9e3779b97f4a7c15U;
+    letters *= odd;
+    return static_cast<std::uint32_t>(((letters ^ letters >> 32U) * odd) >> 32U);
+}
+
+bool are_same(std::string_view one, std::string_view other) {
+    if (one.size() != other.size() || one.size() > short_name) return one == other;
+    unsigned differences = 0;
+    for (std::size_t i = 0; i < one.size(); ++i) differences |= static_cast<unsigned>(one[i] ^ other[i]);
+    return differences == 0;
+}
 
 }  // namespace
 
@@ -25,7 +42,7 @@ std::size_t Symbols::slot_of(std::string_view name, std::uint32_t hash) const {
     const std::size_t mask = slots_.size() - 1;
     for (std::size_t at = hash & mask;; at = (at + 1) & mask) {
         const Slot slot = slots_[at];
-        if (slot.index == absent || (slot.hash == hash && (*this)[slot.index] == name)) return at;
+        if (slot.index == absent || (slot.hash == hash && are_same((*this)[slot.index], name))) return at;
     }
 }
 
@@ -53,7 +70,7 @@ void Symbols::find(std::span<const std::string_view> names, std::span<std::uint3
         }
         for (std::size_t i = first; i < first + count; ++i) __builtin_prefetch((*this)[found[i]].data());
         for (std::size_t i = first; i < first + count; ++i) {
-            if (found[i] != absent && (*this)[found[i]] != names[i]) found[i] = find(names[i]);
+            if (found[i] != absent && !are_same((*this)[found[i]], names[i])) found[i] = find(names[i]);
         }
     }
 }
@@ -75,6 +92,10 @@ std::uint32_t Symbols::add_distinct(const std::string& name) {
     if (add(name) == fresh) return fresh;
     for (std::size_t count = fresh; add(name + "_" + std::to_string(count)) != fresh;) ++count;
     return fresh;
+}
+
+void Symbols::prefetch(std::string_view name) const {
+    if (!slots_.empty()) __builtin_prefetch(&slots_[hash_of(name) & (slots_.size() - 1)]);
 }
 
 void Symbols::reserve(std::size_t names) {

@@ -32,6 +32,8 @@ public:
     /// A new number, for the name or, if that is taken, for the name with a count after it.
     std::uint32_t add_distinct(const std::string& name);
     void reserve(std::size_t names);
+    /// A hint that the name will soon be added.
+    void prefetch(std::string_view name) const;
 
 private:
     struct Slot {

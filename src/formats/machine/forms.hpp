@@ -12,10 +12,12 @@
 namespace pnsim::formats {
 
 // These look at the first lines only.
-[[nodiscard]] bool looks_like_machine_table(std::string_view text);
+[[nodiscard]] bool looks_like_machine(const Sheet& sheet);
 [[nodiscard]] bool looks_like_kiss2(std::string_view text);
 [[nodiscard]] bool looks_like_dot(std::string_view text);
-[[nodiscard]] char machine_delimiter(std::string_view text);
+
+/// Split at the delimiter that a machine would have.
+[[nodiscard]] Sheet machine_sheet(std::string_view text, const SourcePosition& source);
 
 [[nodiscard]] Machine read_machine_table(const Sheet& sheet);
 [[nodiscard]] Machine read_kiss2(std::string_view text, const SourcePosition& source);

@@ -18,7 +18,13 @@ bool is_setting(Word word) { return word >= Word::kind; }
 
 class LayoutFinder {
 public:
-    explicit LayoutFinder(const Sheet& sheet) : sheet_(sheet) {}
+    explicit LayoutFinder(const Sheet& sheet) : sheet_(sheet) {
+        for (std::size_t row = 0; row < sheet_.size() && !has_blocks_; ++row) {
+            const bool is_corner = word_of(row) == Word::next || word_of(row) == Word::connections;
+            has_blocks_ =
+                is_corner && cells_in(row) > 1 && !(hangs(sheet_, row) && follows_states(sheet_, row, row - 1));
+        }
+    }
 
     Layout find() {
         std::size_t row = 0;
@@ -51,30 +57,36 @@ private:
             return true;
         }
         const Word word = word_of(row);
-        if (is_setting(word) && cells_in(row) == 2) set(row);
-        return word != Word::none && !is_setting(word) && (cells_in(row) > 1 || word == Word::output);
+        if (has_blocks_ && word != Word::none && !is_setting(word) && (cells_in(row) > 1 || word == Word::output))
+            return true;
+        if (setting_in(row)) {
+            set(row);
+        } else if (cells_in(row) == 2) {
+            layout_.titles.push_back(row);
+        }
+        return false;
+    }
+
+    /// It may be typed into one cell, as "start: z2", or with another delimiter than the table's.
+    [[nodiscard]] std::optional<std::pair<Word, std::string_view>> setting_in(std::size_t row) const {
+        const std::string_view first = sheet_.cell(row, sheet_.indent(row));
+        const std::size_t mark = first.find_first_of(setting_marks);
+        const Word word = word_in(trimmed(first.substr(0, mark)));
+        if (!is_setting(word) || cells_in(row) > 2) return std::nullopt;
+        const std::string_view inner = mark == std::string_view::npos ? "" : first.substr(mark + 1);
+        const std::string_view value = cells_in(row) == 2 ? sheet_.cell(row, sheet_.indent(row) + 1) : inner;
+        if (value.empty() || (cells_in(row) == 2 && !inner.empty())) return std::nullopt;
+        return std::pair(word, name_in(value));
     }
 
     /// Whether it is the row of states of a table without a word in its corner.
     [[nodiscard]] bool begins_table(std::size_t row) const {
         const std::size_t margin = sheet_.indent(row + 1);
-        if (sheet_.indent(row) != margin + 1) {
-            return sheet_.indent(row) == margin && word_of(row) == Word::none && follows_states(sheet_, row + 1) &&
-                   !has_blocks();
-        }
-        // Else it may be a title, or a Moore machine's outputs of which the first is empty.
-        const bool has_outer_row = row + 2 < sheet_.size() && sheet_.indent(row + 2) < margin;
-        const Word below = word_of(row + 1);
-        if (below != Word::none && !follows_states(sheet_, row + 1) && has_blocks()) return false;
-        return !has_outer_row;
-    }
-
-    [[nodiscard]] bool has_blocks() const {
-        for (std::size_t row = 0; row < std::min(most_titles, sheet_.size()); ++row) {
-            const bool is_corner = word_of(row) == Word::next || word_of(row) == Word::connections;
-            if (is_corner && cells_in(row) > 1 && !(row > 0 && follows_states(sheet_, row))) return true;
-        }
-        return false;
+        // Then it is a title, or a Moore machine's outputs.
+        if (row + 2 < sheet_.size() && sheet_.indent(row + 2) < margin && cells_in(row + 2) > 1) return false;
+        if (sheet_.indent(row) == margin)
+            return !has_blocks_ && word_of(row) == Word::none && follows_states(sheet_, row + 1, row);
+        return sheet_.indent(row) == margin + 1 && !(has_blocks_ && word_of(row + 1) != Word::none);
     }
 
     void open_table(std::size_t header) {
@@ -85,6 +97,7 @@ private:
         const bool is_labelled = sheet_.indent(header) == margin;
         if (is_labelled ? !is_setting(word_of(header - 1)) : sheet_.indent(header - 1) > margin)
             layout_.own_outputs = Grid{&sheet_, margin, header - 1};
+        if (layout_.own_outputs) std::erase(layout_.titles, header - 1);
     }
 
     void place(std::size_t row) {
@@ -97,7 +110,7 @@ private:
             current_ = &block.emplace(Grid{&sheet_, indent, row});
         } else if (current_ != nullptr && indent >= current_->margin) {
             current_->rows.push_back(static_cast<std::uint32_t>(row));
-        } else if (is_setting(word) && cells_in(row) == 2) {
+        } else if (setting_in(row)) {
             set(row);
         } else if (cells_in(row) > 1) {
             throw Error(sheet_.position(row, indent), "this row begins left of the table", "Line it up, or remove it");
@@ -124,23 +137,23 @@ private:
     }
 
     void set(std::size_t row) {
-        const Word word = word_of(row);
+        const auto [word, value] = setting_in(row).value();
         auto& line = word == Word::kind ? layout_.kind : (word == Word::start ? layout_.start : layout_.input_bits);
-        const std::size_t column = sheet_.indent(row) + 1;
+
         if (line) {
-            throw Error(sheet_.position(row, column - 1),
+            throw Error(sheet_.position(row, sheet_.indent(row)),
                         "line " + std::to_string(line->position.line) + " has already said this", "Remove one");
         }
-        line = {name_in(sheet_.cell(row, column)), sheet_.position(row, column)};
+        line = {value, sheet_.position(row, sheet_.line(row).width - 1)};
     }
 
     /// Settings may also follow a block. There, `start,z2` could be the row of an input or a state called `start`.
     void lift_settings(Grid& grid) {
         while (!grid.rows.empty()) {
             const std::size_t row = grid.rows.back();
-            if (!is_setting(word_of(row)) || cells_in(row) != 2) return;
+            if (!setting_in(row)) return;
             const Sheet::Line& line = sheet_.line(row);
-            const bool is_short = line.written < sheet_.line(grid.header).width;
+            const bool is_short = !is_setting(word_of(row)) || line.written < sheet_.line(grid.header).width;
             const bool stands_apart = line.after_a_gap && !sheet_.line(grid.rows.front()).after_a_gap;
             if (!is_short && !stands_apart && !follows_setting(grid) && is_a_name(grid)) return;
             set(row);
@@ -151,7 +164,7 @@ private:
     [[nodiscard]] bool follows_setting(const Grid& grid) const {
         if (grid.rows.size() < 3) return false;
         const std::size_t above = grid.rows[grid.rows.size() - 2];
-        return is_setting(word_of(above)) && cells_in(above) == 2 && sheet_.line(above).after_a_gap;
+        return setting_in(above) && sheet_.line(above).after_a_gap;
     }
 
     /// Whether the word in the grid's last row is rather a name.
@@ -187,7 +200,9 @@ private:
         std::vector<int> mentions(std::size_t{lone.size()} + 1);
         for (std::size_t row = 0; row < sheet_.size(); ++row) {
             for (std::size_t c = 0; c < sheet_.line(row).width; ++c)
-                ++mentions[lone.find(next_state_in(sheet_.cell(row, c))) + 1];
+                ++mentions[std::min(lone.find(name_in(sheet_.cell(row, c))),
+                                    lone.find(next_state_in(sheet_.cell(row, c)))) +
+                           1];
         }
         std::erase_if(grid.rows, [&, last = grid.rows.back()](std::uint32_t row) {
             if (cells_in(row) > 1) return false;
@@ -222,6 +237,7 @@ private:
     const Sheet& sheet_;
     Layout layout_;
     Grid* current_ = nullptr;
+    bool has_blocks_ = false;
     bool is_table_ = false;
 };
 
@@ -239,21 +255,25 @@ std::string_view name_in(std::string_view cell) {
     return cell.substr(cell.starts_with('\'') ? 1 : 0);
 }
 
-bool follows_states(const Sheet& sheet, std::size_t row) {
+bool follows_states(const Sheet& sheet, std::size_t row, std::size_t header) {
     constexpr std::size_t most_looks = 8;
     const std::size_t margin = sheet.indent(row);
     for (std::size_t c = margin + 1; c < std::min<std::size_t>(sheet.line(row).width, margin + most_looks); ++c) {
         const std::string_view cell = sheet.cell(row, c);
         const std::string_view next = next_state_in(cell);
-        if (is_blank(next)) continue;
-        for (std::size_t above = margin + 1; above < sheet.line(row - 1).width; ++above) {
-            if (name_in(sheet.cell(row - 1, above)) == next) return true;
+        if (is_blank(cell.substr(0, cell.find('/')))) continue;
+        for (std::size_t above = margin + 1; above < sheet.line(header).width; ++above) {
+            if (name_in(sheet.cell(header, above)) == next) return true;
         }
         for (std::size_t below = row; below < sheet.size() && cell.find('/') != std::string_view::npos; ++below) {
             if (name_in(sheet.cell(below, margin)) == next) return true;
         }
     }
     return false;
+}
+
+bool hangs(const Sheet& sheet, std::size_t row) {
+    return row > 0 && row < sheet.size() && sheet.indent(row - 1) == sheet.indent(row) + 1;
 }
 
 Layout layout_of(const Sheet& sheet) { return LayoutFinder(sheet).find(); }

@@ -17,6 +17,9 @@ enum class Word : std::uint8_t { none, next, output, connections, kind, start, i
 
 [[nodiscard]] Word word_in(std::string_view cell);
 
+/// What may part a setting from its value inside one cell.
+constexpr std::string_view setting_marks = ",;\t:=";
+
 /// Whether the cell says that there is no move, or no output.
 [[nodiscard]] inline bool is_blank(std::string_view cell) {
     return cell.empty() || cell == "-" || cell == "–" || cell == "—";
@@ -25,8 +28,11 @@ enum class Word : std::uint8_t { none, next, output, connections, kind, start, i
 /// Without blanks around it, or the apostrophe that keeps it from being taken for more than a name.
 [[nodiscard]] std::string_view name_in(std::string_view cell);
 
-/// Whether one of the row's first moves leads to a state that the row above lists, or that this row is for.
-[[nodiscard]] bool follows_states(const Sheet& sheet, std::size_t row);
+/// Whether one of the row's first moves leads to a state that the header lists, or that a row from here on is for.
+[[nodiscard]] bool follows_states(const Sheet& sheet, std::size_t row, std::size_t header);
+
+/// Whether the row begins one column left of the row above, as below an empty corner.
+[[nodiscard]] bool hangs(const Sheet& sheet, std::size_t row);
 
 /// A header, and rows with a label each. Columns are counted from the one after the labels.
 struct Grid {
@@ -66,6 +72,7 @@ struct Layout {
     /// A row with an output for each column of `next`: the semicolon table's first, or a block that is all header.
     std::optional<Grid> own_outputs;
     std::optional<Line> kind, start, input_bits;
+    std::vector<std::size_t> titles;  ///< the rows of two cells above the machine
     bool has_corner_words = false;
     std::vector<std::string> notes;
 };

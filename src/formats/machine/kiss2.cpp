@@ -174,7 +174,9 @@ struct Codes {
         : words(std::move(names)) {
         if (std::ranges::all_of(words, fits)) return;
         for (std::size_t i = 0; i < words.size(); ++i) {
-            comments += "#name " + what + " " + code(i) + " " + printable(words[i]) + "\n";
+            if (words[i].find_first_of("\r\n") != std::string::npos)
+                throw Error({}, "KISS2 cannot hold the line break in " + quote(words[i]), "Write CSV or DOT");
+            comments += "#name " + what + " " + code(i) + " " + words[i] + "\n";
             words[i] = code(i);
         }
     }

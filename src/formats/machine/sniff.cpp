@@ -10,31 +10,37 @@
 namespace pnsim::formats {
 namespace {
 
+constexpr std::size_t most_lines = 32;
+constexpr std::size_t most_letters = 1U << 14U;
+
 /// The beginnings of the first lines that hold more than delimiters.
-std::vector<std::string> first_lines(std::string_view text) {
-    constexpr std::size_t most_lines = 32;
-    constexpr std::size_t most_letters = 1U << 14U;
-    std::vector<std::string> lines;
+std::vector<std::string_view> first_lines(std::string_view text) {
+    std::vector<std::string_view> lines;
     while (!text.empty() && lines.size() < most_lines) {
-        const std::string_view whole = take_line(text);
-        if (whole.find_first_not_of(",;\t ") == std::string_view::npos) continue;
-        lines.emplace_back(whole.substr(0, most_letters));
+        const std::string_view line = take_line(text);
+        if (line.find_first_not_of(",;\t ") != std::string_view::npos) lines.push_back(line.substr(0, most_letters));
     }
     return lines;
 }
 
-bool has_outside_quotes(std::string_view line, char delimiter) {
-    bool quoted = false;
-    return std::ranges::any_of(line, [&](char c) {
-        quoted = quoted != (c == '"');
-        return c == delimiter && !quoted;
-    });
-}
-
-/// Whether the row's moves name cells of the row above, whose corner is empty.
-bool hangs_from_states(const Sheet& sheet, std::size_t row) {
-    return row > 0 && row < sheet.size() && sheet.indent(row - 1) == sheet.indent(row) + 1 &&
-           follows_states(sheet, row);
+/// Names may hold any of the three, but hardly on every line.
+char delimiter_in(std::string_view text) {
+    const auto lines_with = [&](char delimiter) {
+        int count = 0;
+        bool quoted = false;
+        for (const std::string_view line : first_lines(text)) {
+            bool found = false;
+            for (std::size_t i = 0; i < line.size(); ++i) {
+                const bool may_open = i == 0 || std::string_view(",;\t\"").find(line[i - 1]) != std::string_view::npos;
+                if (line[i] == '"') quoted = !quoted && may_open;
+                found = found || (line[i] == delimiter && !quoted);
+            }
+            count += found ? 1 : 0;
+            quoted = quoted && line.size() < most_letters;
+        }
+        return count;
+    };
+    return std::ranges::max(std::array{';', '\t', ','}, {}, lines_with);
 }
 
 }  // namespace
@@ -45,34 +51,29 @@ std::string_view take_line(std::string_view& text) {
     return line;
 }
 
-// Names may hold any of the three, but hardly on every line.
-char machine_delimiter(std::string_view text) {
-    const std::vector<std::string> lines = first_lines(text);
-    return std::ranges::max(std::array{';', '\t', ','}, {}, [&](char delimiter) {
-        return std::ranges::count_if(lines,
-                                     [&](const std::string& line) { return has_outside_quotes(line, delimiter); });
-    });
-}
+Sheet machine_sheet(std::string_view text, const SourcePosition& source) { return {text, delimiter_in(text), source}; }
 
 // Whichever comes first decides, since a place may be called `next`, and an input `reset`.
-bool looks_like_machine_table(std::string_view text) {
-    std::string head;
-    for (const std::string& line : first_lines(text)) head += line + "\n";
-    std::erase(head, '"');
-    const Sheet sheet(head, machine_delimiter(text), {});
+bool looks_like_machine(const Sheet& sheet) {
+    std::optional<std::size_t> header;  // a row with an empty corner
     bool may_be = false;
-    for (std::size_t row = 0; row < sheet.size(); ++row) {
-        if (hangs_from_states(sheet, row)) return true;
+    for (std::size_t row = 0; row < std::min(most_lines, sheet.size()); ++row) {
+        if (hangs(sheet, row)) header = row - 1;
+        if (header && follows_states(sheet, row, *header)) return true;
         const std::size_t margin = sheet.indent(row);
         const std::string_view corner = sheet.cell(row, margin);
+        const std::string_view last = sheet.cell(row, sheet.line(row).width - 1);
         if (sheet.line(row).width == margin + 1) continue;
         if (const Word word = word_in(corner); word == Word::next || word == Word::connections) return true;
-        if (is_word_of_blocks(corner) && !hangs_from_states(sheet, row + 1) && !hangs_from_states(sheet, row + 2))
+        const auto heads_inputs = [&](std::size_t below) {
+            return hangs(sheet, below) &&
+                   (!is_word_of_blocks(sheet.cell(below, sheet.indent(below))) || is_blank(sheet.cell(below, margin)) ||
+                    follows_states(sheet, below, below - 1));
+        };
+        if (is_word_of_blocks(corner) && !is_blank(last) && !heads_inputs(row + 1) && !heads_inputs(row + 2))
             return false;
         // Cells that are not numbers, below a header: unless a net's block follows, it is a machine, if a broken one.
-        const std::string_view cell = sheet.cell(row, sheet.line(row).width - 1);
-        may_be = may_be ||
-                 (row > 0 && !as_number(cell) && (sheet.indent(row - 1) == margin + 1 || follows_states(sheet, row)));
+        may_be = may_be || (row > 0 && !as_number(last) && (header || follows_states(sheet, row, row - 1)));
     }
     return may_be;
 }

@@ -37,6 +37,7 @@ Symbols names_on(const Axis& axis) {
     Symbols names;
     names.reserve(axis.size());
     for (std::size_t i = 0; i < axis.size(); ++i) {
+        if (constexpr std::size_t ahead = 16; i + ahead < axis.size()) names.prefetch(axis.name(i + ahead));
         if (axis.name(i).empty()) {
             throw Error(
                 axis.position(i), "this " + axis.noun() + " has no name",
@@ -119,7 +120,7 @@ std::string unescaped(std::string_view text) {
 
 class TableReader {
 public:
-    explicit TableReader(const Sheet& sheet) : layout_(layout_of(sheet)) {
+    explicit TableReader(const Sheet& sheet) : sheet_(sheet), layout_(layout_of(sheet)) {
         machine_.position = sheet.source();
         machine_.notes = layout_.notes;
         if (layout_.kind) said_ = machine_kind(layout_.kind->value, layout_.kind->position);
@@ -130,10 +131,23 @@ public:
     Machine read() {
         layout_.next ? read_next(*layout_.next) : read_connections(*layout_.connections);
         machine_.start = layout_.start ? state_called(layout_.start->value, layout_.start->position) : StateIndex{0};
+        for (const std::size_t row : layout_.titles) check_title(row);
         return std::move(machine_);
     }
 
 private:
+    /// One that names a state or a kind is a setting that is misspelt.
+    void check_title(std::size_t row) {
+        const std::size_t column = sheet_.indent(row);
+        const std::string_view value = sheet_.cell(row, column + 1);
+        const bool is_kind = nearest(value, {"mealy", "moore", "second-kind"}).has_value();
+        if (!is_kind && (states_.find(value) == absent ||
+                         (as_number(value) && !nearest(sheet_.cell(row, column), {"start", "initial"}))))
+            return;
+        throw Error(sheet_.position(row, column), quote(sheet_.cell(row, column)) + " is no setting of a machine",
+                    std::string("Write ") + (is_kind ? "kind" : "start") + ", or remove the row");
+    }
+
     StateIndex state_called(std::string_view name, const SourcePosition& position) {
         if (const StateIndex found{states_.find(name)}; found != no_state) return found;
         throw Error(position, quote(name) + " is not a state", suggest_among(name, machine_.states, "states"));
@@ -385,6 +399,7 @@ private:
         }
     }
 
+    const Sheet& sheet_;
     Layout layout_;
     Machine machine_;
     std::optional<MachineKind> said_;

@@ -22,7 +22,10 @@ void append_name(std::string& text, std::string_view name) {
     const auto first = static_cast<unsigned char>(name.front());
     const bool is_odd = first < 0x80 ? std::string_view("=+-@'").find(name.front()) != std::string_view::npos
                                      : is_blank(name) || name == "ε" || name.starts_with("−");
-    if (is_odd || word_in(name) != Word::none) text += '\'';
+    const bool is_word =
+        first > '@' && name.size() > 3 &&
+        word_in(trimmed(name.substr(0, std::ranges::find_first_of(name, setting_marks) - name.begin()))) != Word::none;
+    if (is_odd || is_word) text += '\'';
     text += name;
 }
 
@@ -117,7 +120,12 @@ private:
         header(corner);
         for (std::uint32_t x = 0; x < machine_.inputs.size(); ++x) {
             cell([&] { append_name(text_, machine_.inputs[x]); });
-            cells([&](std::uint32_t z) { append(machine_.cell(z, x)); });
+            cells([&](std::uint32_t z) {
+                constexpr std::uint32_t batch = 64;
+                for (std::uint32_t i = z; z % batch == 0 && i < std::min(z + batch, machine_.states.size()); ++i)
+                    __builtin_prefetch(machine_.states[machine_.next[machine_.cell(i, x)]].data());
+                append(machine_.cell(z, x));
+            });
         }
     }
 
