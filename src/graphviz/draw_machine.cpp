@@ -71,7 +71,7 @@ Diagram diagram_of(const Machine& machine, const Selection& selection, std::size
                 {{"fillcolor", key.fill}, {"color", key.line}, {"style", key.dashed ? "filled,dashed" : "filled"}});
             if (std::ranges::count(diagram.legend, key.text, &Diagram::Key::text) == 0) diagram.legend.push_back(key);
         };
-        if (state == machine.start) apply({"start", "#dbeafe", "#1d4ed8"});
+        if (state == machine.start) look.insert({{"fillcolor", "#dbeafe"}, {"color", "#1d4ed8"}});
         if (i >= selection.reachable) apply({"unreachable", "white", "#6b7280", true});
         std::map<std::size_t, std::vector<Move>> arrows;
         for (const Move& move : machine.moves_from(state)) {

@@ -162,18 +162,22 @@ private:
                     R"(Label each edge "input/output", or each node "state|output")");
     }
 
-    std::optional<std::size_t> find_start(std::vector<std::string>& notes) {
-        for (std::size_t n = 0, count = starts_.empty() ? file_.nodes.size() : 0; n < count; ++n) {
-            if (file_.nodes[n].color == "red" && !is_marker_[n]) starts_.push_back(n);
-        }
+    std::optional<std::size_t> find_start(std::vector<std::string>& notes) const {
         if (std::ranges::adjacent_find(starts_, std::not_equal_to{}) != starts_.end()) {
             throw Error(source_, "more than one state is marked as the start", "Keep one edge from __start0");
         }
         if (!starts_.empty()) return starts_.front();
-        if (file_.edges.empty()) return std::nullopt;
-        notes.push_back("No start is marked, so it is taken to be " + quote(names_[file_.edges.front().from]) +
-                        ", which the first edge leaves; --start names another.");
-        return file_.edges.front().from;
+        const auto is_red = [](const DotFile::Node& node) { return node.color == "red"; };
+        const auto reds = std::ranges::count_if(file_.nodes, is_red);
+        if (reds == 0 && file_.edges.empty()) return std::nullopt;
+        const std::size_t start =
+            reds > 0 ? std::ranges::find_if(file_.nodes, is_red) - file_.nodes.begin() : file_.edges.front().from;
+        if (reds != 1) {
+            notes.push_back("No one start is marked, so it is taken to be " + quote(names_[start]) +
+                            (reds > 0 ? ", the first red node" : ", which the first edge leaves") +
+                            "; --start names another.");
+        }
+        return start;
     }
 
     DotFile file_;

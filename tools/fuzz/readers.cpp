@@ -1,19 +1,39 @@
-// A libFuzzer target for the readers that are our own: expressions, .pn text and blocks. docs/design.md says how to run
-// it.
+// A libFuzzer target for the readers that are our own: expressions, .pn text, blocks, and machines' tables and KISS2.
+// docs/design.md says how to run it.
 #include <cstddef>
 #include <cstdint>
 #include <cstdlib>
 #include <string_view>
 
+#include "pnsim/automata/operations.hpp"
 #include "pnsim/experiment/describe.hpp"
-#include "pnsim/formats/load.hpp"
+#include "pnsim/formats/machine.hpp"
 #include "pnsim/formats/save.hpp"
 #include "pnsim/net/flatten.hpp"
+
+namespace {
+
+/// The minimal machine, written and read again, must do what the machine does.
+void try_as_machine(std::string_view bytes) {
+    pnsim::Machine machine;
+    std::string written;
+    try {
+        machine = pnsim::read_machine(bytes, "f.txt");
+        std::ignore = pnsim::describe(machine);
+        written = pnsim::write_machine(pnsim::minimize(machine).machine, pnsim::MachineFormat::csv).text;
+    } catch (const pnsim::Error&) {
+        return;
+    }
+    if (!pnsim::compare(machine, pnsim::read_machine(written, "f.csv")).are_equivalent()) std::abort();
+}
+
+}  // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
     const std::string_view bytes(reinterpret_cast<const char*>(data), size);  // NOLINT(*-reinterpret-cast)
     if (bytes.find("\"/") != std::string_view::npos || bytes.find("../") != std::string_view::npos)
         return 0;  // no other folder's files
+    try_as_machine(bytes);
     for (const char* file : {"f.pn", "f.csv"}) {
         pnsim::Net net;
         pnsim::Description read;

@@ -39,7 +39,7 @@ public:
             if (*grid) lift_settings(**grid);
             if (*grid) drop_captions(**grid);
         }
-        if (layout_.output && layout_.output->rows.empty() && !moves().rows.empty())
+        if (layout_.output && layout_.output->rows.empty())
             layout_.own_outputs = std::exchange(layout_.output, std::nullopt);
         return std::move(layout_);
     }

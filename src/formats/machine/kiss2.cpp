@@ -110,7 +110,7 @@ private:
                         "Mend it, or .i and .o");
         }
         const auto state = [&](std::string_view name) {
-            return name == "*" ? no_state : StateIndex{machine_.states.add(name)};
+            return name == "*" || name == "-" ? no_state : StateIndex{machine_.states.add(name)};
         };
         const Move move{state(from), InputIndex{machine_.inputs.add(input)}, state(to),
                         add_output(machine_.outputs, output)};
@@ -214,7 +214,7 @@ Written write_kiss2(const Machine& machine) {
     const Codes inputs = binary_codes("input", machine.inputs.all(), machine.input_bits > 0 ? is_cube : is_vector);
     const Codes outputs = binary_codes("output", output_names, machine.input_bits > 0 ? is_cube : is_vector);
     const auto is_word = [](const std::string& name) {
-        return name != "*" && !name.starts_with('#') && printable(name).find(' ') == std::string::npos;
+        return name != "*" && name != "-" && !name.starts_with('#') && printable(name).find(' ') == std::string::npos;
     };
     const Codes states("state", machine.states.all(), is_word, [](std::size_t z) { return "s" + std::to_string(z); });
 

@@ -45,7 +45,9 @@ Symbols names_on(const Axis& axis) {
         }
         if (names.add(axis.name(i)) != i)
             throw Error(axis.position(i), quote(axis.name(i)) + " heads a second " + axis.noun(),
-                        "Rename or remove one");
+                        axis.side == Side::rows
+                            ? "Rename or remove one; if a block of outputs begins above it, write output in that corner"
+                            : "Rename or remove one");
     }
     return names;
 }
@@ -187,6 +189,8 @@ private:
 
     void read_next(const Grid& grid) {
         machine_.dialect = layout_.has_corner_words ? "matrices" : "a semicolon table";
+        if (grid.rows.empty())
+            throw Error(grid.corner(), "this block has a header and no rows", "Add the moves below it");
         check_widths(grid, ShortRows::refused);
         machine_.states = names_on({grid, Side::columns});
         machine_.inputs = names_on({grid, Side::rows});
@@ -197,7 +201,7 @@ private:
         const bool joint = !layout_.output && has_joint_cells(grid);
         if (joint && is_moore_table) layout_.own_outputs.reset();  // it was a title
         if (!joint && !layout_.output && !layout_.own_outputs) {
-            throw Error(grid.rows.empty() ? grid.corner() : grid.position(0, 0), "the table has no outputs",
+            throw Error(grid.position(0, 0), "the table has no outputs",
                         "Write each cell as next/output; or add an output block; or for a Moore machine, a row of "
                         "outputs above the states");
         }
