@@ -121,6 +121,7 @@ public:
     [[nodiscard]] bool uses(Op op) const { return ((used_ >> static_cast<unsigned>(op)) & 1U) != 0; }
     /// Whether it asks about particular tokens, and not only how many there are.
     [[nodiscard]] bool inspects_tokens() const { return uses(Op::waited) || uses(Op::age) || uses(Op::size); }
+    [[nodiscard]] const std::optional<Expression>& source() const { return source_; }
     /// Throws an Error that points at the expression that it was compiled from.
     [[noreturn]] void refuse(const std::string& cause, const std::string& mend = {}) const;
 

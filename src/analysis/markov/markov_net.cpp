@@ -173,8 +173,10 @@ CompiledNet MarkovNet::truncated(Tokens most) const {
     Code goes_on = combine(Op::less_or_equal, sum, constant(static_cast<double>(most)));
     if (net.condition) goes_on = combine(Op::logical_and, goes_on, combine(Op::logical_not, code_of(*net.condition)));
     for (Transition& transition : cut.transitions) {
+        Code guard = combine(Op::logical_and, code_of(transition.guard), goes_on);
+        const std::optional<Expression> written = transition.guard.source();  // a fault must still point there
         transition.guard =
-            formula_of(combine(Op::logical_and, code_of(transition.guard), goes_on), transition, "guard");
+            written ? Formula(std::move(guard), *written) : formula_of(std::move(guard), transition, "guard");
     }
     return cut;
 }
