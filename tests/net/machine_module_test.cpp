@@ -123,6 +123,13 @@ TEST(MachinesInNets, AnInputWithNoMoveIsAnError) {
         EXPECT_THAT(refusal(net), says("no move for the input 'keep' in the state 'odd'", "at time 5"));
 }
 
+TEST(MachinesInNets, TheSolverNamesTheMissingMoveToo) {
+    Sketch sketch;
+    sketch.transition("flip", "", "flips", exponential(1)).transition("keep", "", "keeps", exponential(1));
+    attach(sketch.net, toggle(), {"m", {{"flip", "flips"}, {"keep", "keeps"}}});
+    EXPECT_THAT(refusal([&] { std::ignore = solve(sketch.net); }), says("no move for the input 'keep'"));
+}
+
 TEST(MachinesInNets, WrongUseIsRefused) {
     const auto fault = [](const Machine& machine, const Attachment& attachment) {
         Sketch sketch;

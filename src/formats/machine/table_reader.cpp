@@ -1,10 +1,9 @@
 // A machine from the blocks of a sheet. docs/automata.md shows the layouts.
 #include <algorithm>
-#include <array>
 #include <utility>
 
+#include "formats/machine/axis.hpp"
 #include "formats/machine/forms.hpp"
-#include "formats/machine/grid.hpp"
 #include "model/machines.hpp"
 #include "model/words.hpp"
 
@@ -13,88 +12,6 @@ namespace {
 
 constexpr std::size_t npos = std::string_view::npos;
 constexpr std::uint32_t absent = Symbols::absent;
-
-enum class Side : bool { columns, rows };
-
-Side other(Side side) { return side == Side::columns ? Side::rows : Side::columns; }
-
-/// The headings of a grid, or its labels.
-struct Axis {
-    const Grid& grid;
-    Side side;
-
-    [[nodiscard]] std::size_t size() const { return side == Side::columns ? grid.columns() : grid.rows.size(); }
-    [[nodiscard]] std::string_view name(std::size_t i) const {
-        return name_in(side == Side::columns ? grid.heading(i) : grid.label(i));
-    }
-    [[nodiscard]] SourcePosition position(std::size_t i) const {
-        return side == Side::columns ? grid.heading_position(i) : grid.label_position(i);
-    }
-    [[nodiscard]] std::string noun() const { return side == Side::columns ? "column" : "row"; }
-};
-
-Symbols names_on(const Axis& axis) {
-    Symbols names;
-    names.reserve(axis.size());
-    for (std::size_t i = 0; i < axis.size(); ++i) {
-        if (constexpr std::size_t ahead = 16; i + ahead < axis.size()) names.prefetch(axis.name(i + ahead));
-        if (axis.name(i).empty()) {
-            throw Error(
-                axis.position(i), "this " + axis.noun() + " has no name",
-                axis.side == Side::rows ? "Name it; a second table needs a file of its own" : "Name it, or remove it");
-        }
-        if (names.add(axis.name(i)) != i)
-            throw Error(axis.position(i), quote(axis.name(i)) + " heads a second " + axis.noun(),
-                        axis.side == Side::rows
-                            ? "Rename or remove one; if a block of outputs begins above it, write output in that corner"
-                            : "Rename or remove one");
-    }
-    return names;
-}
-
-/// Finds names as they are, or else in other letter case, unless two are then the same.
-class Finder {
-public:
-    explicit Finder(const Symbols& names) : names_(names) {}
-
-    std::uint32_t find(std::string_view name) {
-        if (const std::uint32_t exact = names_.find(name); exact != absent || name.empty()) return exact;
-        for (std::uint32_t i = 0, count = originals_.empty() ? names_.size() : 0; i < count; ++i) {
-            const std::uint32_t folded = folded_.add(lower_case(names_[i]));
-            if (folded < originals_.size()) {
-                originals_[folded] = absent;
-            } else {
-                originals_.push_back(i);
-            }
-        }
-        const std::uint32_t folded = folded_.find(lower_case(name));
-        return folded == absent ? absent : originals_[folded];
-    }
-
-private:
-    const Symbols& names_;
-    Symbols folded_;
-    std::vector<std::uint32_t> originals_;
-};
-
-enum class ShortRows : bool { refused, allowed };
-
-void check_widths(const Grid& grid, ShortRows short_rows) {
-    const std::size_t width = grid.margin + 1 + grid.columns();
-    for (const std::uint32_t row : grid.rows) {
-        const Sheet::Line& line = grid.sheet->line(row);
-        if (line.width > width) {
-            throw Error(grid.sheet->position(row, line.width - 1),
-                        quote(grid.sheet->cell(row, line.width - 1)) + " stands in a column that has no heading",
-                        "Add one, or remove the cell. Put a name in quotes if it holds the delimiter");
-        }
-        if (line.written >= width || short_rows == ShortRows::allowed) continue;
-        throw Error(grid.sheet->position(row, line.written),
-                    "the row ends after " + std::to_string(line.written - grid.margin - 1) + " of its " +
-                        std::to_string(grid.columns()) + " cells",
-                    "Fill it up, with - where there is no move or no output");
-    }
-}
 
 /// Splits at each `mark` that has no backslash before it.
 std::vector<std::string_view> split_at(std::string_view text, char mark, std::size_t most = SIZE_MAX) {
@@ -299,27 +216,6 @@ private:
         if (across.size() > 1 || (across.size() == 0 && across.side == Side::rows)) return false;
         if (said_) return said_ == MachineKind::moore;
         return across.size() == 0 || inputs_.find(across.name(0)) == absent;
-    }
-
-    /// For each name on the axis, its number among the known. Each of those must be there once.
-    static std::vector<std::uint32_t> matched(const Axis& axis, Finder& finder, const Symbols& known,
-                                              const std::string& what) {
-        std::vector<std::uint32_t> numbers;
-        std::vector<bool> seen(known.size());
-        for (std::size_t i = 0; i < axis.size(); ++i) {
-            const std::uint32_t number = numbers.emplace_back(finder.find(axis.name(i)));
-            if (number == absent) {
-                throw Error(axis.position(i), quote(axis.name(i)) + " is not one of the " + what,
-                            suggest_among(axis.name(i), known, what));
-            }
-            if (seen[number])
-                throw Error(axis.position(i), quote(axis.name(i)) + " heads a second " + axis.noun(), "Remove one");
-            seen[number] = true;
-        }
-        if (numbers.size() == known.size()) return numbers;
-        const auto missing = static_cast<std::uint32_t>(std::find(seen.begin(), seen.end(), false) - seen.begin());
-        throw Error(axis.grid.corner(), "this block has no " + axis.noun() + " for " + quote(known[missing]),
-                    "Add one, with - where it has nothing");
     }
 
     void read_outputs() {
