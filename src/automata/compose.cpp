@@ -1,6 +1,7 @@
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <map>
-#include <unordered_map>
 #include <utility>
 
 #include "automata/move_table.hpp"
@@ -55,6 +56,9 @@ public:
                 whole_.output.push_back(is_defined ? step.output : no_output);
             }
         }
+        whole_.states.reserve(pairs_.size());
+        for (const auto& [one, other] : pairs_)
+            whole_.states.add_distinct(joined(a_.machine.states[one], b_.machine.states[other]));
         if (std::ranges::count(whole_.next, no_state) > 0)
             whole_.notes.emplace_back("The result has no move where one of its parts has none.");
         prefer_moore();
@@ -69,16 +73,15 @@ private:
     };
 
     StateIndex state_of(Pair pair) {
-        const auto [found, fresh] =
-            known_.try_emplace(std::uint64_t{pair.first} << 32U | pair.second, StateIndex{whole_.states.size()});
-        if (!fresh) return found->second;
+        const auto key = std::bit_cast<std::array<char, 8>>(std::array{pair.first, pair.second});
+        const StateIndex state{known_.add({key.data(), key.size()})};
+        if (state < pairs_.size()) return state;
         constexpr std::size_t most_states = 10'000'000;
         if (pairs_.size() == most_states)
             throw Error(whole_.position, "the result has more than 10 million states", "Minimise the parts first");
         pairs_.push_back(pair);
         check_size(pairs_.size(), whole_.inputs.size(), whole_.position);
-        whole_.states.add_distinct(joined(a_.machine.states[pair.first], b_.machine.states[pair.second]));
-        return found->second;
+        return state;
     }
 
     static std::string joined(std::string_view one, std::string_view other) {
@@ -190,7 +193,7 @@ private:
     std::vector<std::uint32_t> second_inputs_;  ///< by the first's output, or in parallel by the input
     std::map<std::pair<std::uint32_t, OutputIndex>, std::uint32_t> first_inputs_;  ///< by the halves, in feedback
     std::vector<Pair> pairs_;
-    std::unordered_map<std::uint64_t, StateIndex> known_;
+    Symbols known_;  ///< the bytes of those pairs
     std::map<std::pair<OutputIndex, OutputIndex>, OutputIndex> paired_outputs_;
 };
 

@@ -33,8 +33,8 @@ Partition first_partition(const Machine& machine, const MoveTable& table, std::s
     std::vector<std::uint32_t> marks(table.nodes, outside);
     for (const std::uint32_t node : nodes) {
         const bool is_state = node < machine.states.size();
-        marks[node] =
-            is_state && machine.kind == MachineKind::moore ? machine.output[node] + 2 : std::uint32_t{is_state};
+        marks[node] = is_state && machine.kind == MachineKind::moore ? machine.output[node] + 2
+                                                                     : static_cast<std::uint32_t>(is_state);
     }
     return automata::renumbered(marks, std::size_t{machine.outputs.size()} + 2);
 }

@@ -130,6 +130,12 @@ TEST(MachinesInNets, TheSolverNamesTheMissingMoveToo) {
     EXPECT_THAT(refusal([&] { std::ignore = solve(sketch.net); }), says("no move for the input 'keep'"));
 }
 
+TEST(MachinesInNets, AnyExpressionCanStopTheRunWithItsOwnWords) {
+    Sketch sketch;
+    sketch.transition("fill", "", "queue", {{"delay", "1"}, {"guard", R"(if(#queue > 2, error("overflow"), true))"}});
+    EXPECT_THAT(refusal(sketch), says("overflow (at time 3"));
+}
+
 TEST(MachinesInNets, WrongUseIsRefused) {
     const auto fault = [](const Machine& machine, const Attachment& attachment) {
         Sketch sketch;

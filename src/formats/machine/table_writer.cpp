@@ -77,7 +77,7 @@ private:
         const std::size_t start = text_.size();
         append();
         if (may_need_quotes_ && text_.find_first_of(special, start) != std::string::npos)
-            text_.replace(start, std::string::npos, in_quotes(std::string_view(text_).substr(start)));
+            text_.replace(start, text_.size() - start, in_quotes(std::string_view(text_).substr(start)));
     }
 
     /// Ends the row with a cell for each state.
