@@ -13,8 +13,6 @@
 namespace pnsim::cli {
 namespace {
 
-LoadOptions load_options(const Arguments& arguments) { return {.encoding = arguments.text("--encoding").value_or("")}; }
-
 unsigned halvings_in(const std::string& fraction) {
     if (fraction == "full" || fraction == "1") return 0;
     if (fraction == "half") return 1;
