@@ -261,7 +261,9 @@ private:
         }
         const std::string& name = statement.name.name;
         const auto sees_setting = [&] { return is_main_setting(lower_case(cursor_.next_word())); };
-        if (sees_setting() || (amends && is_setting_of_places(cursor_.next_word()))) {
+        const bool sees_position =
+            (cursor_.sees("x") || cursor_.sees("y")) && cursor_.word_is_followed_by("0123456789");
+        if (sees_setting() || sees_position || (amends && is_setting_of_places(cursor_.next_word()))) {
             statement.kind = Kind::change;
         } else {
             for (bool more = !cursor_.sees("->"); more; more = cursor_.accept(",") || cursor_.accept("+")) {
