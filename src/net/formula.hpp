@@ -143,19 +143,33 @@ private:
     // NOLINTBEGIN(clang-analyzer-core.*): the analyser cannot know that the code is well-formed.
     template <class Variables>
     double run(double* below, const Variables& variable) const {
-        double top = 0;
-        for (const Instruction& step : code_) {
-            if (step.op < Op::negate) {
-                *below++ = top;
-                top = step.op == Op::constant ? step.value : variable(step.op, step.index);
-            } else if (step.op < Op::add) {
-                top = apply(step.op, top);
-            } else if (step.op < Op::select) {
-                top = apply(step.op, *--below, top);
+        const auto value_of = [&](const Instruction& leaf) {
+            return leaf.op == Op::constant ? leaf.value : variable(leaf.op, leaf.index);
+        };
+        const Instruction* step = code_.data();
+        const Instruction* const end = step + code_.size();
+        double top = value_of(*step);
+        while (++step != end) {
+            double left = top;
+            if (step->op < Op::negate) {
+                top = value_of(*step);
+                // Most leaves are the right operand of what comes next, and then need no stack.
+                if (step[1].op < Op::add || step[1].op == Op::select) {
+                    *below++ = left;
+                    continue;
+                }
+                ++step;
+            } else if (step->op < Op::add) {
+                top = apply(step->op, top);
+                continue;
+            } else if (step->op < Op::select) {
+                left = *--below;
             } else {
                 below -= 2;
                 if (below[0] != 0) top = std::isnan(below[0]) ? not_a_number : below[1];
+                continue;
             }
+            top = apply(step->op, left, top);
         }
         return top;
     }
