@@ -10,11 +10,14 @@ endif()
 add_library(pnsim_mpi STATIC src/mpi/ranks.cpp)
 add_library(pnsim::mpi ALIAS pnsim_mpi)
 pnsim_configure(pnsim_mpi)
-set_target_properties(pnsim_mpi PROPERTIES POSITION_INDEPENDENT_CODE ON)
-target_include_directories(pnsim_mpi PUBLIC include)
+target_include_directories(pnsim_mpi PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
 target_link_libraries(pnsim_mpi PRIVATE MPI::MPI_CXX Threads::Threads)
 
-# The program loads this under --mpi, from its own folder or from wherever the system finds libraries.
+if(NOT TARGET pnsim_program)
+  return()
+endif()
+
+# The program loads this under --mpi, from its own folder or from where both are installed.
 add_library(pnsim_mpi_module MODULE $<TARGET_OBJECTS:pnsim_mpi>)
 set_target_properties(pnsim_mpi_module PROPERTIES OUTPUT_NAME pnsim-mpi LINKER_LANGUAGE CXX)
 target_link_libraries(pnsim_mpi_module PRIVATE MPI::MPI_CXX Threads::Threads)

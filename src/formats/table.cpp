@@ -11,7 +11,7 @@
 namespace pnsim::formats {
 namespace {
 
-constexpr std::string_view digits = "0123456789";
+constexpr std::string_view decimal_digits = "0123456789";
 
 /// Spreadsheets and word processors put in blanks that do not break.
 std::string_view without_blanks(std::string_view cell) {
@@ -135,14 +135,14 @@ std::string with_decimal_points(std::string_view cell, const SourcePosition& pos
     for (std::size_t at = 1; at + 1 < text.size(); ++at) {
         open += static_cast<int>(text[at - 1] == '(' || text[at - 1] == '[') -
                 static_cast<int>(text[at - 1] == ')' || text[at - 1] == ']');
-        const auto is_digit = [&](std::size_t i) { return digits.find(text[i]) != std::string_view::npos; };
+        const auto is_digit = [&](std::size_t i) { return decimal_digits.find(text[i]) != std::string_view::npos; };
         if (text[at] != ',' || !is_digit(at - 1) || !is_digit(at + 1)) continue;
-        const std::size_t start = text.find_last_not_of(digits, at - 1) + 1;
+        const std::size_t start = text.find_last_not_of(decimal_digits, at - 1) + 1;
         const std::string_view before = trimmed(std::string_view(text).substr(0, start));
         const bool is_named =
             before.ends_with('=') && before.find_last_of("<>=!", before.size() - 2) != before.size() - 2;
         if (open > 0 && !is_named) continue;
-        const std::size_t end = std::min(text.size(), text.find_first_not_of(digits, at + 1));
+        const std::size_t end = std::min(text.size(), text.find_first_not_of(decimal_digits, at + 1));
         if (end - at == 4 && at - start <= 3 && text[start] != '0') {
             throw Error(position,
                         "the comma in " + quote(text.substr(start, end - start)) + " could mark decimals or thousands",

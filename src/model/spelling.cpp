@@ -20,9 +20,9 @@ struct Piece {
 
 int tightness_of(const Term& operation) {
     if (operation.operands == 1) return operation.name == "not" ? 2 : 6;
-    using Level = std::pair<std::string_view, int>;
-    constexpr std::array<Level, 7> levels{{{"or", 0}, {"and", 1}, {"+", 4}, {"-", 4}, {"*", 5}, {"/", 5}, {"^", 7}}};
-    const auto* found = std::ranges::find(levels, operation.name, &Level::first);
+    using Binding = std::pair<std::string_view, int>;
+    constexpr std::array<Binding, 7> levels{{{"or", 0}, {"and", 1}, {"+", 4}, {"-", 4}, {"*", 5}, {"/", 5}, {"^", 7}}};
+    const auto* found = std::ranges::find(levels, operation.name, &Binding::first);
     return found == levels.end() ? 3 : found->second;
 }
 

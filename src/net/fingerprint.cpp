@@ -26,8 +26,8 @@ std::string fingerprint(const Net& net) {
     };
     add("time_unit", net.time_unit);
     for (const Definition& parameter : net.parameters) add("parameter", parameter.name, parameter.value.text());
-    for (const Place& place : net.places) add_node("place", place);
-    for (const Transition& transition : net.transitions) add_node("transition", transition);
+    for (const pnsim::Place& place : net.places) add_node("place", place);
+    for (const pnsim::Transition& transition : net.transitions) add_node("transition", transition);
     // Each form of file lists the arcs in an order of its own.
     std::vector<std::tuple<std::size_t, std::size_t, int, std::string_view>> arcs;
     for (const Arc& arc : net.arcs) {
@@ -38,7 +38,7 @@ std::string fingerprint(const Net& net) {
     for (const auto& [transition, place, kind, weight] : arcs) {
         add("arc", std::to_string(transition), std::to_string(place), std::to_string(kind), weight);
     }
-    for (const Flow& flow : net.flows) add("flow", flow.name, places_text(flow));
+    for (const pnsim::Flow& flow : net.flows) add("flow", flow.name, places_text(flow));
     for (const Definition& measure : net.measures) add("measure", measure.name, measure.value.text());
     const boost::uuids::uuid hash = boost::uuids::name_generator_sha1(boost::uuids::uuid{})(text.data(), text.size());
     // A UUID has fixed bits in its seventh and ninth bytes.

@@ -9,10 +9,8 @@
 #include "model/words.hpp"
 #include "pnsim/automata/operations.hpp"
 #include "pnsim/model/settings.hpp"
-#include "pnsim/net/attach.hpp"
 
-namespace pnsim {
-namespace net {
+namespace pnsim::net {
 namespace {
 
 constexpr std::size_t most_cells = 100'000;
@@ -88,7 +86,7 @@ private:
             {{.id = std::string(transitions_[transitions_.add_distinct(name)]), .position = net_.position}});
     }
 
-    void forbid(Transition& transition, std::uint32_t state, std::uint32_t input) const {
+    void forbid(pnsim::Transition& transition, std::uint32_t state, std::uint32_t input) const {
         const std::string why = automata::missing_move(machine_, StateIndex{state}, machine_.inputs[input]);
         set(transition, "guard", "error(" + in_quotes(why) + ")", net_.position);
     }
@@ -177,7 +175,7 @@ void rank_machines(Net& net, const std::map<std::string, MachineInstance>& machi
             all[m].takes.size() > 1 && (net.transitions[first].delay || is_guarded || all[m].may_block);
         const std::string rank = number_text(band += 1000);
         for (std::size_t t = first; t < last; ++t) {
-            Transition& transition = net.transitions[t];
+            pnsim::Transition& transition = net.transitions[t];
             if (transition.delay) continue;
             const bool by_age = piles_up && all[m].takes.contains(t);
             set(transition, "priority", by_age ? rank + " * (1 + waited)" : rank, transition.position);
@@ -185,17 +183,4 @@ void rank_machines(Net& net, const std::map<std::string, MachineInstance>& machi
     }
 }
 
-}  // namespace net
-
-void attach(Net& net, Machine machine, const Attachment& attachment) {
-    const SourcePosition position = SourcePosition::in("the attachment " + quote(attachment.name));
-    if (attachment.name.empty()) throw Error({}, "an attachment has no name", "Give it one");
-    Statement statement{.kind = Statement::Kind::instance,
-                        .name = {attachment.name, true, position},
-                        .machine = std::make_shared<const Machine>(std::move(machine))};
-    for (const auto& [port, place] : attachment.ports) statement.settings.push_back({port, in_quotes(place), position});
-    net.statements.push_back(std::move(statement));
-    if (!attachment.delay.empty()) set(net, attachment.name + ".delay", attachment.delay, position);
-}
-
-}  // namespace pnsim
+}  // namespace pnsim::net

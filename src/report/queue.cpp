@@ -11,13 +11,13 @@
 namespace pnsim {
 namespace {
 
-struct Row {
+struct QueueRow {
     const char* key;
     const char* words;
     std::optional<double> QueueMeans::*figure;
 };
 
-constexpr std::array<Row, 9> rows{{
+constexpr std::array<QueueRow, 9> rows{{
     {"utilization", "utilisation of a server", &QueueMeans::utilization},
     {"throughput", "served per unit of time", &QueueMeans::throughput},
     {"p_wait", "share who wait", &QueueMeans::p_wait},
@@ -42,7 +42,7 @@ std::string distribution_table(const std::vector<double>& shares, std::size_t mo
 
 nlohmann::ordered_json json_of(const QueueMeans& means) {
     nlohmann::ordered_json json;
-    for (const Row& row : rows) {
+    for (const QueueRow& row : rows) {
         json[row.key] = nullptr;
         if (means.*row.figure) json[row.key] = *(means.*row.figure);
     }
@@ -61,7 +61,7 @@ std::string as_table(const QueueFigures& figures, const TableOptions& options) {
     if (!figures.classes.empty()) headings = {"", "", "all"};
     for (std::size_t i = 0; i < figures.classes.size(); ++i) headings.push_back(fmt::format("class {}", i + 1));
     report::Grid grid(headings, SIZE_MAX);
-    for (const Row& row : rows) {
+    for (const QueueRow& row : rows) {
         std::vector<std::string> cells{row.words, row.key, cell(figures.all.*row.figure)};
         for (const QueueMeans& one : figures.classes) cells.push_back(cell(one.*row.figure));
         if (std::ranges::count(cells, "-") + 2 < std::ssize(cells)) grid.add(std::move(cells));

@@ -16,20 +16,20 @@ struct Members : nlohmann::ordered_map<Key, Value, Rest...> {  // NOLINT(*-no-re
     using nlohmann::ordered_map<Key, Value, Rest...>::ordered_map;
     Value& operator[](const Key& key) { return this->emplace_back(key, Value{}).second; }
 };
-using Json = nlohmann::basic_json<Members>;
+using StoredJson = nlohmann::basic_json<Members>;
 
-double number(const Json& json) {
+double number(const StoredJson& json) {
     return json.is_null() ? std::numeric_limits<double>::quiet_NaN() : json.get<double>();
 }
 
-Estimate estimate(const Json& json) {
+Estimate estimate(const StoredJson& json) {
     if (json.is_null()) return {};
-    const Json& width = json.at("half_width");
+    const StoredJson& width = json.at("half_width");
     return {number(json.at("value")), width.is_null() ? std::nullopt : std::optional(width.get<double>()),
             json.contains("never_seen")};
 }
 
-Durations durations(const Json& json) {
+Durations durations(const StoredJson& json) {
     Durations found{estimate(json.at("mean"))};
     if (!json.contains("sd")) return found;
     found.spread = Durations::Spread{number(json.at("sd"))};
@@ -40,22 +40,22 @@ Durations durations(const Json& json) {
 }
 
 template <class Read>
-auto if_there(const Json& json, const char* key, const Read& read) {
+auto if_there(const StoredJson& json, const char* key, const Read& read) {
     return json.contains(key) ? std::optional(read(json.at(key))) : std::nullopt;
 }
 
 template <class Item>
-std::vector<Item> keyed(const Json& json, Item (*read)(const std::string&, const Json&)) {
+std::vector<Item> keyed(const StoredJson& json, Item (*read)(const std::string&, const StoredJson&)) {
     std::vector<Item> items;
-    for (const auto& [name, value] : json.get_ref<const Json::object_t&>()) items.push_back(read(name, value));
+    for (const auto& [name, value] : json.get_ref<const StoredJson::object_t&>()) items.push_back(read(name, value));
     return items;
 }
 
-GateResults gate(const std::string& name, const Json& json) {
+GateResults gate(const std::string& name, const StoredJson& json) {
     return {name, estimate(json.at("rate")), if_there(json, "share", estimate), durations(json.at("sojourn"))};
 }
 
-FlowResults flow(const std::string& name, const Json& json) {
+FlowResults flow(const std::string& name, const StoredJson& json) {
     FlowResults found{.name = name,
                       .inferred = json.at("inferred"),
                       .places = json.at("places"),
@@ -70,15 +70,15 @@ FlowResults flow(const std::string& name, const Json& json) {
                       .inside_at_end = if_there(json, "inside_at_end", estimate),
                       .entrances = keyed(json.at("entrances"), gate),
                       .exits = keyed(json.at("exits"), gate)};
-    for (const Json& share : json.at("distribution")) found.distribution.push_back(number(share));
+    for (const StoredJson& share : json.at("distribution")) found.distribution.push_back(number(share));
     return found;
 }
 
-WayOutResults way_out(const std::string& name, const Json& json) {
+WayOutResults way_out(const std::string& name, const StoredJson& json) {
     return {name, estimate(json.at("share")), durations(json.at("wait"))};
 }
 
-PlaceResults place(const std::string& name, const Json& json) {
+PlaceResults place(const std::string& name, const StoredJson& json) {
     return {.name = name,
             .tokens = estimate(json.at("tokens")),
             .max = json.at("max"),
@@ -89,7 +89,7 @@ PlaceResults place(const std::string& name, const Json& json) {
             .final = if_there(json, "final", estimate)};
 }
 
-TransitionResults transition(const std::string& name, const Json& json) {
+TransitionResults transition(const std::string& name, const StoredJson& json) {
     return {.name = name,
             .timed = json.at("timed"),
             .firings = json.at("firings"),
@@ -104,35 +104,36 @@ TransitionResults transition(const std::string& name, const Json& json) {
             .count = if_there(json, "count", estimate)};
 }
 
-MeasureResults measure(const std::string& name, const Json& json) { return {name, estimate(json)}; }
+MeasureResults measure(const std::string& name, const StoredJson& json) { return {name, estimate(json)}; }
 
-Breakdown parts(const Json& json) {
+Breakdown parts(const StoredJson& json) {
     return {keyed(json.at("flows"), flow), keyed(json.at("places"), place), keyed(json.at("transitions"), transition),
             keyed(json.at("measures"), measure)};
 }
 
-Scatter scatter(const std::string& name, const Json& json) {
+Scatter scatter(const std::string& name, const StoredJson& json) {
     Scatter found{name, json.at("errors"), json.at("slack"), json.at("degrees")};
     if (found.errors.size() < 2 || found.degrees == 0) throw std::invalid_argument("scatter");
     return found;
 }
 
 template <class Word>
-Word word(const Json& json, Word last) {
+Word word(const StoredJson& json, Word last) {
     for (int i = 0; i <= static_cast<int>(last); ++i) {
         if (name_of(static_cast<Word>(i)) == json.get<std::string>()) return static_cast<Word>(i);
     }
     throw std::invalid_argument("word");
 }
 
-SweepPoint point(const Json& json) {
-    const Json& origin = json.at("provenance");
+SweepPoint point(const StoredJson& json) {
+    const StoredJson& origin = json.at("provenance");
     const auto unless_null = [&](const char* key, auto nothing) {
         return json.at(key).is_null() ? nothing : json.at(key).get<decltype(nothing)>();
     };
-    SweepPoint found{.values = json.at("values"),
-                     .results = {parts(json)},
-                     .goal = if_there(json, "goal", [](const Json& goal) { return word(goal, GoalVerdict::missed); })};
+    SweepPoint found{
+        .values = json.at("values"),
+        .results = {parts(json)},
+        .goal = if_there(json, "goal", [](const StoredJson& goal) { return word(goal, GoalVerdict::missed); })};
     Results& all = found.results;
     all.net = json.at("net");
     all.time_unit = unless_null("time_unit", std::string());
@@ -153,7 +154,7 @@ SweepPoint point(const Json& json) {
     all.end_time = if_there(json, "end_time", estimate);
     all.lateness = if_there(json, "lateness", estimate);
     if (json.contains("intervals")) {
-        for (const Json& one : json.at("intervals"))
+        for (const StoredJson& one : json.at("intervals"))
             all.intervals.push_back({one.at("from"), one.at("to"), parts(one)});
     }
     all.notes = json.at("notes");
@@ -189,7 +190,7 @@ StoredPoints read_stored(std::string_view text, const SourcePosition& source) {
         const bool is_last = end == std::string_view::npos;
         try {
             if (number > 1 && line.find_first_not_of(" \t\r") != std::string_view::npos) {
-                found.points.push_back(point(Json::parse(line)));
+                found.points.push_back(point(StoredJson::parse(line)));
             }
         } catch (const std::bad_alloc&) {
             throw;

@@ -5,11 +5,10 @@
 #include <numeric>
 
 #include "statistics/student.hpp"
+#include "statistics/sums.hpp"
 
 namespace pnsim::statistics {
 namespace {
-
-double sum(const std::vector<double>& values) { return std::accumulate(values.begin(), values.end(), 0.0); }
 
 std::size_t count_nonzero(const std::vector<double>& values) {
     return static_cast<std::size_t>(std::ranges::count_if(values, [](double value) { return value != 0; }));

@@ -1,5 +1,7 @@
 #include "statistics/record.hpp"
 
+#include "statistics/sums.hpp"
+
 #include <algorithm>
 
 namespace pnsim::statistics {
@@ -11,10 +13,7 @@ unsigned bits_for(std::size_t series) {
     return series <= 4096 ? 4 : 2;
 }
 
-void add(std::vector<double>& total, const std::vector<double>& part) {
-    if (total.size() < part.size()) total.resize(part.size());
-    for (std::size_t i = 0; i < part.size(); ++i) total[i] += part[i];
-}
+using statistics::add;
 
 void add(simulation::Readings& total, const simulation::Readings& part) {
     const auto& [time, lateness, places, transitions, flows, removed, offered, probe_areas] = part;

@@ -2,20 +2,12 @@
 #include <algorithm>
 #include <numeric>
 
+#include "net/service.hpp"
 #include "net/work_station.hpp"
 #include "statistics/figures.hpp"
+#include "statistics/sums.hpp"
 
 namespace pnsim::statistics {
-namespace {
-
-double sum(const std::vector<double>& values) { return std::accumulate(values.begin(), values.end(), 0.0); }
-
-void add(std::vector<double>& total, const std::vector<double>& part, double factor = 1) {
-    if (total.size() < part.size()) total.resize(part.size());
-    for (std::size_t i = 0; i < part.size(); ++i) total[i] += factor * part[i];
-}
-
-}  // namespace
 
 void Figures::report(Results& results) const {
     results.model_time = sum(times_) / plan_.timebase.per_unit();
@@ -90,41 +82,29 @@ FlowResults Figures::flow_results(FlowId id) const {
     return flow;
 }
 
-// A customer is served while the only timed transition that can take it has a clock for it, and waits while only
-// immediate ones can. Where both kinds can, it waits if an immediate one would move it on to be served: the timed
-// ones are then its patience.
 void Figures::add_queueing(FlowId id, FlowResults& flow) const {
     std::vector<double> waiting(times_.size());
     bool clear = !plan_.batches[id];
     for (const PlaceId place : net_.flows[id].places) {
-        std::vector<simulation::Outlet> timed;
-        bool moves_on = false;
-        for (const std::uint32_t index : outlets_[place]) {
-            const simulation::Outlet& outlet = plan_.outlets[index];
-            const net::Transition& taker = net_.transitions[outlet.part];
-            if (taker.is_timed()) timed.push_back(outlet);
-            moves_on = moves_on || (!taker.is_timed() && std::ranges::any_of(taker.routes, [](const net::Route& route) {
-                           return !route.to.empty();
-                       }));
-        }
+        std::vector<net::TransitionId> takers;
+        for (const std::uint32_t index : outlets_[place]) takers.push_back(plan_.outlets[index].part);
+        const auto [servers, served_per_clock] = net::service_in(net_, place, takers);
         const bool shown = place < net_.shown_places();
         const auto area = estimator_.each([&](const Record& r) { return r.readings.places[place].area; });
-        if (timed.empty() ||
-            (moves_on && net_.places[place].bound > 1 && net_.places[place].bound >= net_.places[place].capacity)) {
+        if (servers.empty()) {
             if (shown && sum(area) > 0) flow.queues.push_back(net_.places[place].name);
             if (shown) add(waiting, area);
             continue;
         }
-        for (const simulation::Outlet& outlet : timed) flow.servers.push_back(net_.transitions[outlet.transition].name);
-        const net::Transition& server = net_.transitions[timed.front().part];
-        const net::Count& weight = std::ranges::find(server.links, place, &net::Link::place)->take;
-        clear = clear && timed.size() == 1 && weight.is_constant();
-        const auto busy =
-            estimator_.each([&](const Record& r) { return r.readings.transitions[timed.front().part].busy; });
+        for (const net::TransitionId t : servers) flow.servers.push_back(net_.transitions[t].name);
+        clear = clear && served_per_clock;
+        const auto weight = static_cast<double>(served_per_clock.value_or(0));
+        const net::TransitionId server = servers.front();
+        const auto busy = estimator_.each([&](const Record& r) { return r.readings.transitions[server].busy; });
         // The two areas are summed apart, so they may differ by rounding alone.
-        if (sum(area) > (1 + 1e-9) * sum(busy) * static_cast<double>(weight.fixed)) {
+        if (sum(area) > (1 + 1e-9) * sum(busy) * weight) {
             add(waiting, area);
-            add(waiting, busy, -static_cast<double>(weight.fixed));
+            add(waiting, busy, -weight);
         }
     }
     if (!clear || flow.servers.empty()) return;

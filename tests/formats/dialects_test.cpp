@@ -1,6 +1,7 @@
 // What each tool's numbers mean. The files are of our own making.
 #include <cmath>
 
+#include "formats/fault_in.hpp"
 #include "pnsim/experiment/describe.hpp"
 #include "pnsim/formats/load.hpp"
 #include "pnsim/model/settings.hpp"
@@ -14,10 +15,6 @@ using testing::Contains;
 using testing::ElementsAre;
 
 Estimate end_time(const Net& net) { return run(net).end_time.value(); }
-
-std::string fault_in(const std::string& bytes) {
-    return refusal([&] { std::ignore = describe(read_net(bytes, "f")); });
-}
 
 /// One transition `t` that takes the tokens of `p`.
 std::string one_step(const std::string& content, int tokens = 1) {

@@ -15,7 +15,7 @@ Machine read(const std::string& text, const std::string& file = "m.csv") {
     return read_machine(text, file, {.read_dot = read_dot});
 }
 
-std::string fault_in(const std::string& text, const std::string& file = "m.csv") {
+std::string fault_in_machine(const std::string& text, const std::string& file = "m.csv") {
     return refusal([&] { read(text, file); });
 }
 
@@ -78,7 +78,7 @@ TEST(MachineFiles, WordsOfTheFormatCanBeNames) {
     EXPECT_THAT(read("next,(,)\ns,s,s\noutput,(,)\ns,0,1\n").inputs.all(), testing::ElementsAre("(", ")"));
     EXPECT_TRUE(std::holds_alternative<Net>(sniffed("pre,t\nnext,1\n\npost,t\nnext,0\n", "n.csv")));
     EXPECT_THAT(refusal([] { std::ignore = read_net(";a\nx;a/y\n", "m.csv"); }), says("a machine, not a net"));
-    EXPECT_THAT(fault_in("pre,t\np,1\n"), says("a net, not a machine"));
+    EXPECT_THAT(fault_in_machine("pre,t\np,1\n"), says("a net, not a machine"));
 }
 
 TEST(MachineFiles, BrokenTablesGetLineColumnAndCause) {
@@ -103,7 +103,7 @@ TEST(MachineFiles, BrokenTablesGetLineColumnAndCause) {
         {"connections,p\np,a\n", "2:2: 'a' is not input/output"},
         {"2 2\n0 1\n1 0\n", "1: this is no table of a machine"},
     };
-    for (const auto& [text, cause] : faults) EXPECT_THAT(fault_in(text), says("m.csv:" + cause));
+    for (const auto& [text, cause] : faults) EXPECT_THAT(fault_in_machine(text), says("m.csv:" + cause));
 }
 
 TEST(MachineFiles, DotAsToolsWriteIt) {
@@ -135,7 +135,7 @@ TEST(MachineFiles, BrokenDotSpoilsNoLaterFile) {
                                                     {"digraph { p -> q [label=a] }", "acceptor"},
                                                     {"digraph { p -> q [label=\"a/y\"]; q -> p }", "from 'q' to 'p'"}};
     for (const auto& [text, cause] : faults) {
-        EXPECT_THAT(fault_in(text, "m.dot"), says(cause));
+        EXPECT_THAT(fault_in_machine(text, "m.dot"), says(cause));
         EXPECT_EQ(read(good, "m.dot").states.size(), 1U);
     }
     EXPECT_THAT(refusal([&] { std::ignore = read_machine(good); }), says("read_dot"));
@@ -153,7 +153,7 @@ TEST(MachineFiles, Jflap) {
         R"(<state id="0" name="p">)";
     expect_example(MachineKind::moore, head + "<initial/>" + rest, "m.jff");
     EXPECT_THAT(refusal([&] { std::ignore = minimize(read(head + rest, "m.jff")); }), says("no start"));
-    EXPECT_THAT(fault_in("<structure><type>fa</type></structure>", "m.jff"), says("type 'fa'"));
+    EXPECT_THAT(fault_in_machine("<structure><type>fa</type></structure>", "m.jff"), says("type 'fa'"));
     const std::string state = "<name>p</name><id>4</id>";
     const Machine eighth =
         read(R"(<structure type="mealy_machine"><structure type="output_set"><output_func><input>a</input><state>)" +
@@ -172,16 +172,16 @@ TEST(MachineFiles, Kiss2) {
     EXPECT_THAT(machine.notes, testing::ElementsAre(says("announces 9 rows")));
     EXPECT_EQ(write_machine(expand_cubes(machine), MachineFormat::csv).text,
               ";07;7\n00;-;07/'-\n01;-;-\n10;07/1;07/1\n11;07/1;07/1\n");
-    EXPECT_THAT(fault_in(".i 2\n.o 1\n00 a a 1\n0 a a 1\n", "m.kiss2"), says("m.kiss2:4:1", "not 2 bits"));
-    EXPECT_THAT(fault_in(".i 1\n.o 1\n.r b\n0 a a 1\n", "m.kiss2"), says("m.kiss2:3:4", "'b' is in no row"));
+    EXPECT_THAT(fault_in_machine(".i 2\n.o 1\n00 a a 1\n0 a a 1\n", "m.kiss2"), says("m.kiss2:4:1", "not 2 bits"));
+    EXPECT_THAT(fault_in_machine(".i 1\n.o 1\n.r b\n0 a a 1\n", "m.kiss2"), says("m.kiss2:3:4", "'b' is in no row"));
 }
 
 TEST(MachineFiles, AnyStateMachineNetWithSuchNames) {
     const Machine machine = read("place p = 1, q\n\"a/y\": p -> q\n\"b/n\": q -> p\n", "m.pn");
     EXPECT_EQ(write_machine(machine, MachineFormat::csv).text, ";p;q\na;q/y;-\nb;-;p/n\n");
     EXPECT_EQ(read_net(write_machine(machine, MachineFormat::pnml).text).transitions.size(), 2U);
-    EXPECT_THAT(fault_in("place p = 1, q\n\"a/y\": p -> q, p\n", "m.pn"), says("m.pn:2", "not a machine"));
-    EXPECT_THAT(fault_in("place p = 2\n\"a/y\": p -> p\n", "m.pn"), says("more than one token"));
+    EXPECT_THAT(fault_in_machine("place p = 1, q\n\"a/y\": p -> q, p\n", "m.pn"), says("m.pn:2", "not a machine"));
+    EXPECT_THAT(fault_in_machine("place p = 2\n\"a/y\": p -> p\n", "m.pn"), says("more than one token"));
 }
 
 TEST(MachineFiles, WhatIsWrittenIsReadAgainWhateverTheNames) {

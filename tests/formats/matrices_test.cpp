@@ -6,7 +6,7 @@
 namespace pnsim::test {
 namespace {
 
-std::string fault_in(const std::string& table) {
+std::string fault_in_table(const std::string& table) {
     return refusal([&] { std::ignore = describe(read_net(table, "f.csv")); });
 }
 
@@ -37,15 +37,15 @@ TEST(Blocks, LetANodeHaveABlocksName) {
 }
 
 TEST(Blocks, NameWhatIsAmbiguousOrWrong) {
-    EXPECT_THAT(fault_in("pre,t\nqueue,1.5\n"), says("f.csv:2", "1.5"));
-    EXPECT_THAT(fault_in("pre;t\nqueue;1,000\n"), says("f.csv:2", "thousands"));
-    EXPECT_THAT(fault_in("pre,t\np,1\ntransition,delay\nt,0,5\n"), says("f.csv:4", "decimals with a point"));
-    EXPECT_THAT(fault_in("pre,t\nqueue,1\npost,t\nqeueu,1\n"), says("f.csv:4", "'queue'?"));
-    EXPECT_THAT(fault_in("pre,t\np,1\np,1\n"), says("f.csv:3", "twice"));
-    EXPECT_THAT(fault_in("pre,t\np,1\n\nplace,tokns\np,1\n"), says("f.csv:4", "'tokens'?"));
-    EXPECT_THAT(fault_in("pre,t\np,1\nincidence,t\np,1\n"), says("f.csv:3", "twice"));
-    EXPECT_THAT(fault_in("pre,t\n\"p,1\nq,1\n"), says("f.csv:2", "quote"));
-    EXPECT_THAT(fault_in("1,0\n0,1\n"), says("--pre"));
+    EXPECT_THAT(fault_in_table("pre,t\nqueue,1.5\n"), says("f.csv:2", "1.5"));
+    EXPECT_THAT(fault_in_table("pre;t\nqueue;1,000\n"), says("f.csv:2", "thousands"));
+    EXPECT_THAT(fault_in_table("pre,t\np,1\ntransition,delay\nt,0,5\n"), says("f.csv:4", "decimals with a point"));
+    EXPECT_THAT(fault_in_table("pre,t\nqueue,1\npost,t\nqeueu,1\n"), says("f.csv:4", "'queue'?"));
+    EXPECT_THAT(fault_in_table("pre,t\np,1\np,1\n"), says("f.csv:3", "twice"));
+    EXPECT_THAT(fault_in_table("pre,t\np,1\n\nplace,tokns\np,1\n"), says("f.csv:4", "'tokens'?"));
+    EXPECT_THAT(fault_in_table("pre,t\np,1\nincidence,t\np,1\n"), says("f.csv:3", "twice"));
+    EXPECT_THAT(fault_in_table("pre,t\n\"p,1\nq,1\n"), says("f.csv:2", "quote"));
+    EXPECT_THAT(fault_in_table("1,0\n0,1\n"), says("--pre"));
 }
 
 TEST(BareMatrices, HavePlacesAsRows) {

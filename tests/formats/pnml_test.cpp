@@ -1,3 +1,4 @@
+#include "formats/fault_in.hpp"
 #include "pnsim/experiment/describe.hpp"
 #include "pnsim/formats/load.hpp"
 #include "support/sketch.hpp"
@@ -9,10 +10,6 @@ namespace {
 using namespace std::string_literals;
 
 std::string ours(const std::string& content) { return tool("pnsim", content); }
-
-std::string fault_in(const std::string& bytes) {
-    return refusal([&] { std::ignore = describe(read_net(bytes, "f")); });
-}
 
 TEST(Pnml, ResolvesReferencesAcrossNestedPages) {
     const Description net = describe(read_net(pnml(R"(

@@ -12,7 +12,7 @@ using testing::ElementsAre;
 
 Net text(const std::string& source) { return read_net(source, "f.pn"); }
 
-std::string fault_in(const std::string& source) {
+std::string fault_in_text(const std::string& source) {
     return refusal([&] { std::ignore = describe(text(source)); });
 }
 
@@ -39,16 +39,16 @@ TEST(Text, HasEveryKindOfArc) {
 
 TEST(Text, PointsAtLineAndColumnAndSuggests) {
     const std::string start = "in: -> queue delay 1\n";
-    EXPECT_THAT(fault_in(start + "serve: qeueu -> delay 1"), says("f.pn:2:8", "Did you mean 'queue'?"));
-    EXPECT_THAT(fault_in(start + "serve: queue -> delay 1, severs 2"), says("f.pn:2:26", "'servers'?"));
-    EXPECT_THAT(fault_in(start + "serve: queue -> delay 1 + * 2"), says("f.pn:2:27"));
-    EXPECT_THAT(fault_in(start + "serve: queue -> delay 0,5"), says("f.pn:2:25", "0.5"));
-    EXPECT_THAT(fault_in(start + "plcae x = 1"), says("f.pn:2:1", "'place'?"));
-    EXPECT_THAT(fault_in(start + "serve: queue busy"), says("f.pn:2:14", "'->'"));
-    EXPECT_THAT(fault_in(start + "in: queue ->"), says("f.pn:2:1", "line 1"));
-    EXPECT_THAT(fault_in(start + "serve: queue -> delay (1\nplace a"), says("f.pn:2:1", "never closed"));
-    EXPECT_THAT(fault_in(start + "for i in 1..2\nplace p[i]"), says("f.pn:2", "'end'"));
-    EXPECT_THAT(fault_in(start), says("f.pn:1:8", "place queue"));
+    EXPECT_THAT(fault_in_text(start + "serve: qeueu -> delay 1"), says("f.pn:2:8", "Did you mean 'queue'?"));
+    EXPECT_THAT(fault_in_text(start + "serve: queue -> delay 1, severs 2"), says("f.pn:2:26", "'servers'?"));
+    EXPECT_THAT(fault_in_text(start + "serve: queue -> delay 1 + * 2"), says("f.pn:2:27"));
+    EXPECT_THAT(fault_in_text(start + "serve: queue -> delay 0,5"), says("f.pn:2:25", "0.5"));
+    EXPECT_THAT(fault_in_text(start + "plcae x = 1"), says("f.pn:2:1", "'place'?"));
+    EXPECT_THAT(fault_in_text(start + "serve: queue busy"), says("f.pn:2:14", "'->'"));
+    EXPECT_THAT(fault_in_text(start + "in: queue ->"), says("f.pn:2:1", "line 1"));
+    EXPECT_THAT(fault_in_text(start + "serve: queue -> delay (1\nplace a"), says("f.pn:2:1", "never closed"));
+    EXPECT_THAT(fault_in_text(start + "for i in 1..2\nplace p[i]"), says("f.pn:2", "'end'"));
+    EXPECT_THAT(fault_in_text(start), says("f.pn:1:8", "place queue"));
 }
 
 TEST(Modules, MakeALineOfAnyLengthInThreeLines) {
@@ -137,13 +137,13 @@ TEST(Modules, MayBeFilesOfAnyForm) {
 }
 
 TEST(Modules, RefuseBadUsesAndRunawayExpansion) {
-    EXPECT_THAT(fault_in("use s = staton"), says("'station'?"));
-    EXPECT_THAT(fault_in("use s = station(maen=2)"), says("f.pn:1", "'mean'?"));
-    EXPECT_THAT(fault_in("place p\nuse s = station(inn=p)"), says("f.pn:2", "'in'?"));
-    EXPECT_THAT(fault_in("for i in 1..2: use s = station"), says("already", "subscript"));
-    EXPECT_THAT(fault_in("for i in 1..2: place p[i / 2]"), says("0.5", "whole"));
-    EXPECT_THAT(fault_in("for i in 1..1e12: place p[i]"), says("five million"));
-    EXPECT_THAT(fault_in("for i in 1..1e5: for j in 1..1e4: place p[i][j]"), says("five million"));
+    EXPECT_THAT(fault_in_text("use s = staton"), says("'station'?"));
+    EXPECT_THAT(fault_in_text("use s = station(maen=2)"), says("f.pn:1", "'mean'?"));
+    EXPECT_THAT(fault_in_text("place p\nuse s = station(inn=p)"), says("f.pn:2", "'in'?"));
+    EXPECT_THAT(fault_in_text("for i in 1..2: use s = station"), says("already", "subscript"));
+    EXPECT_THAT(fault_in_text("for i in 1..2: place p[i / 2]"), says("0.5", "whole"));
+    EXPECT_THAT(fault_in_text("for i in 1..1e12: place p[i]"), says("five million"));
+    EXPECT_THAT(fault_in_text("for i in 1..1e5: for j in 1..1e4: place p[i][j]"), says("five million"));
     std::string doubling = "module m0\nplace p\nend\n";
     for (int i = 1; i < 60; ++i) {
         const std::string inner = "m" + std::to_string(i - 1);
@@ -151,7 +151,7 @@ TEST(Modules, RefuseBadUsesAndRunawayExpansion) {
             .append("\nuse a = " + inner)
             .append("\nuse b = " + inner + "\nend\n");
     }
-    EXPECT_THAT(fault_in(doubling + "use top = m59"), says("five million"));
+    EXPECT_THAT(fault_in_text(doubling + "use top = m59"), says("five million"));
 }
 
 TEST(With, PutsTimingOnANetThatHasNone) {

@@ -39,10 +39,10 @@ TEST(Report, PutsTheQueueingFiguresFirst) {
 }
 
 TEST(Report, HasNullForWhatIsNotKnown) {
-    const auto json = nlohmann::json::parse(as_json(run(service_cycle(2))));
-    EXPECT_EQ(json["outcome"], "unstable");
-    EXPECT_TRUE(json["places"]["queue"].at("tokens").is_null());
-    EXPECT_NEAR(json["flows"]["jobs"]["arrival_rate"]["value"].get<double>(), 2, 0.05);
+    const auto report = nlohmann::json::parse(as_json(run(service_cycle(2))));
+    EXPECT_EQ(report["outcome"], "unstable");
+    EXPECT_TRUE(report["places"]["queue"].at("tokens").is_null());
+    EXPECT_NEAR(report["flows"]["jobs"]["arrival_rate"]["value"].get<double>(), 2, 0.05);
 }
 
 }  // namespace

@@ -12,15 +12,15 @@ namespace pnsim::test {
 namespace {
 
 using testing::ElementsAre;
-using Trace = std::vector<Firing>;
+using Firings = std::vector<Firing>;
 
 Net text(const std::string& source) { return read_net(source, "net.pn"); }
 
-Callbacks noting(Trace& trace) {
+Callbacks noting(Firings& trace) {
     return {.on_firing = [&trace](const Firing& firing) { trace.push_back(firing); }};
 }
 
-std::vector<double> times_of(const Trace& trace) {
+std::vector<double> times_of(const Firings& trace) {
     std::vector<double> times;
     for (const Firing& firing : trace) times.push_back(firing.time);
     return times;
@@ -32,7 +32,7 @@ TEST(Embedding, TokensThatArePutOutgrowWhatConservationProved) {
     game.run_until(1);
     game.put(game.place("idle"), 2);
     game.put(game.place("queue"));
-    Trace trace;
+    Firings trace;
     game.run_until(10, noting(trace));
     std::erase_if(trace, [&](const Firing& firing) { return firing.transition != game.transition("finish"); });
     EXPECT_THAT(times_of(trace), ElementsAre(2, 3, 3, 4));
@@ -140,9 +140,9 @@ TEST(Embedding, OneLongStepIsAThousandShortOnes) {
     for (unsigned seed = 0; seed < 200; ++seed) {
         const Net net = text(random_service(seed, 30));
         const SimulationOptions options{.step = seed % 4 == 0 ? 0.25 : 0};
-        Trace whole;
+        Firings whole;
         Simulation(net, options).run_until(37, noting(whole));
-        Trace pieces;
+        Firings pieces;
         Simulation game(net, options);
         for (int i = 1; i <= 1000; ++i) {
             game.run_until(i * 37 / 1000.0, noting(pieces));
@@ -160,7 +160,7 @@ TEST(Embedding, ItFiresAsTheFirstRunOfAnExperimentDoes) {
             run(net, {.until = 40, .replications = 1, .threads = 1, .trace = [&](double time, const std::string&) {
                           times.push_back(time);
                       }});
-        Trace trace;
+        Firings trace;
         Simulation(net).run_until(40, noting(trace));
         ASSERT_EQ(times_of(trace), times) << seed;
     }
@@ -181,10 +181,10 @@ TEST(Embedding, PacingNeverRunsAheadOfTheWallClock) {
 
 TEST(Threads, CopiesOfASimulationRunApart) {
     const Simulation start(text(random_service(3, 2000)));
-    std::vector<Trace> traces(4);
+    std::vector<Firings> traces(4);
     {
         std::vector<std::jthread> threads;
-        for (Trace& trace : traces) threads.emplace_back([&] { Simulation(start).run_for(5000, noting(trace)); });
+        for (Firings& trace : traces) threads.emplace_back([&] { Simulation(start).run_for(5000, noting(trace)); });
     }
     EXPECT_EQ(traces[0].size(), 5000U);
     EXPECT_THAT(traces, testing::Each(traces[0]));

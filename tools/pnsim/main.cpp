@@ -8,6 +8,7 @@
 
 #include "command.hpp"
 #include "machine_commands.hpp"
+#include "man_page.hpp"
 #include "marking_commands.hpp"
 
 namespace pnsim::cli {
@@ -16,6 +17,11 @@ namespace {
 Exit run_or_explore(const Net& net, const Arguments& arguments) {
     if (is_timed(net) || arguments.has("--firings") || arguments.has("--stop-after") || arguments.has("--stop-when")) {
         return run(net, arguments);
+    }
+    for (const char* file : {"--html", "--plot", "--csv", "--trace", "--customers"}) {
+        if (!arguments.has(file)) continue;
+        throw Error(SourcePosition::in(file), "the net has no delays, so there is no run to write about",
+                    "Add some, as in --set 'TRANSITION.delay=exponential(rate=1)', or give --firings N");
     }
     const Exit exit = reach(net, arguments);
     print_notes(
@@ -86,9 +92,14 @@ Command machine_command_for(std::vector<std::string>& words) {
     return {.name = "fsm", .help = help, .example = "pnsim fsm run pnml/hysteresis.csv high normal low"};
 }
 
-Command command_for(std::vector<std::string>& words) {
+std::vector<Command> net_commands() {
     std::vector<Command> commands = basic_commands();
     commands.insert(commands.end(), {reach_command(), invariants_command(), draw_command(), play_command()});
+    return commands;
+}
+
+Command command_for(std::vector<std::string>& words) {
+    const std::vector<Command> commands = net_commands();
     const auto first = first_word(words);
     if (first != words.end() && *first == "fsm") {
         words.erase(first);
@@ -111,6 +122,12 @@ Command command_for(std::vector<std::string>& words) {
 }
 
 Exit execute(std::vector<std::string> words) {
+    if (words == std::vector<std::string>{"--man-page"}) {
+        std::vector<Command> commands = net_commands();
+        std::ranges::move(machine_commands(), std::back_inserter(commands));
+        print(man_page(commands));
+        return Exit::answer;
+    }
     if (words.empty()) words.emplace_back("--help");
     const Command command = command_for(words);
     const std::string program = command.name.empty() ? "pnsim" : "pnsim " + command.name;

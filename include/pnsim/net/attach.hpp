@@ -9,11 +9,11 @@
 namespace pnsim {
 
 struct Attachment {
-    /// Its states, and its ports that are not bound, become the places "name.SYMBOL".
+    /// Its places or states, and its ports that are not bound, become the places "name.SYMBOL".
     std::string name;
-    /// From inputs and outputs to the names of the net's places.
+    /// From its places, or its inputs and outputs, to the names of the net's places.
     std::map<std::string, std::string> ports;
-    /// Of a step, as a transition's: "0.5" or "exponential(rate=mu)". Empty: a step takes no time.
+    /// Of a machine's step, as a transition's: "0.5" or "exponential(rate=mu)". Empty: a step takes no time.
     std::string delay;
 };
 
@@ -25,5 +25,8 @@ struct Attachment {
 ///
 /// It becomes places and transitions when the net is flattened, which is also when a wrong name throws Error.
 void attach(Net& net, Machine machine, const Attachment& attachment);
+/// The same for a net, whose parameters can then be set as "name.PARAMETER". All that is attached to one net shares its
+/// future-event list and its clock; delays in another `time_unit` are converted.
+void attach(Net& net, Net part, const Attachment& attachment);
 
 }  // namespace pnsim

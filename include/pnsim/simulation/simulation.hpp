@@ -58,7 +58,7 @@ struct Callbacks {
 };
 
 /// The token game on one future-event list. To share the list and the clock among several nets and machines, make them
-/// modules of one net (pnsim/model/build.hpp).
+/// modules of one net (pnsim/net/attach.hpp).
 ///
 ///     pnsim::Simulation game(pnsim::load_net("queue.pnml"));
 ///     game.run_until(100);

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <map>
 
+#include "net/service.hpp"
 #include "net/work_station.hpp"
 
 namespace pnsim::analysis {
@@ -177,30 +178,24 @@ private:
         return flow;
     }
 
-    /// Lists the flow's queues and servers by the rule of the simulator's report. Nothing if it is unclear who is
-    /// served.
+    /// Lists the flow's queues and servers. Nothing if it is unclear who is served.
     std::optional<Amount> time_waiting(const net::Flow& model, FlowResults& flow) const {
         Amount waiting;
         bool clear = true;
         for (const PlaceId id : model.places) {
             const net::Place& place = net_.places[id];
             const Amount& area = totals_.places[id].area;
-            std::vector<TransitionId> timed = takers_[id];
-            std::erase_if(timed, [&](TransitionId t) { return !net_.transitions[t].is_timed(); });
-            const bool moves_on = std::ranges::any_of(takers_[id], [&](TransitionId t) {
-                const auto leads_on = [](const net::Route& route) { return !route.to.empty(); };
-                return !net_.transitions[t].is_timed() && std::ranges::any_of(net_.transitions[t].routes, leads_on);
-            });
-            if (timed.empty() || (moves_on && place.bound > 1 && place.bound >= place.capacity)) {
+            const auto [servers, served_per_clock] = net::service_in(net_, id, takers_[id]);
+            if (servers.empty()) {
                 if (id >= net_.shown_places()) continue;
                 if (area.value > 0) flow.queues.push_back(place.name);
                 waiting += area;
                 continue;
             }
-            for (const TransitionId t : timed) flow.servers.push_back(net_.transitions[t].name);
-            const net::Count& take = std::ranges::find(net_.transitions[timed[0]].links, id, &net::Link::place)->take;
-            clear = clear && timed.size() == 1 && take.is_constant();
-            const Amount unserved = area - totals_.transitions[timed[0]].busy * static_cast<double>(take.fixed);
+            for (const TransitionId t : servers) flow.servers.push_back(net_.transitions[t].name);
+            clear = clear && served_per_clock;
+            const Amount unserved =
+                area - totals_.transitions[servers[0]].busy * static_cast<double>(served_per_clock.value_or(0));
             if (unserved.value > unserved.error) waiting += unserved;
         }
         return clear && !flow.servers.empty() ? std::optional(waiting) : std::nullopt;

@@ -8,7 +8,7 @@ namespace pnsim::formats {
 namespace {
 
 /// Text for a label. A character that would part the label, or that Graphviz would act on, becomes an entity.
-std::string escaped(std::string_view name, std::string_view separators = {}) {
+std::string for_dot(std::string_view name, std::string_view separators = {}) {
     std::string text;
     for (std::size_t i = 0; i < name.size(); ++i) {
         const char c = name[i];
@@ -39,10 +39,10 @@ bool is_identifier(std::string_view name) {
 
 std::string node_attributes(const Machine& machine, std::uint32_t z) {
     const std::string_view name = machine.states[z];
-    if (machine.kind != MachineKind::moore) return "label=\"" + escaped(name) + "\"";
+    if (machine.kind != MachineKind::moore) return "label=\"" + for_dot(name) + "\"";
     const std::string_view output = machine.outputs[machine.output[z]];
     const bool suits_a_record = std::string(name).append(output).find_first_of("{}<>|\\&") == std::string::npos;
-    return "label=\"" + escaped(name, "|{}") + "|" + escaped(output, "|{}") +
+    return "label=\"" + for_dot(name, "|{}") + "|" + for_dot(output, "|{}") +
            (suits_a_record ? "\", shape=record" : "\", shape=box") + ", style=rounded";
 }
 
@@ -58,13 +58,13 @@ Written write_dot(const Machine& machine) {
     if (machine.input_bits > 0) text += "input_bits=" + std::to_string(machine.input_bits) + ";\n";
     for (std::uint32_t z = 0; z < ids.size(); ++z) {
         text += ids[z] + " [" + node_attributes(machine, z);
-        text += names_are_ids ? "];\n" : ", state=\"" + escaped(machine.states[z]) + "\"];\n";
+        text += names_are_ids ? "];\n" : ", state=\"" + for_dot(machine.states[z]) + "\"];\n";
     }
     for (std::uint32_t z = 0; z < ids.size(); ++z) {
         for (const Move& move : machine.moves_from(StateIndex{z})) {
             if (move.to == no_state) continue;
-            text += ids[z] + " -> " + ids[move.to] + " [label=\"" + escaped(machine.inputs[move.input], "/");
-            if (machine.kind != MachineKind::moore) text += "/" + escaped(machine.outputs[move.output]);
+            text += ids[z] + " -> " + ids[move.to] + " [label=\"" + for_dot(machine.inputs[move.input], "/");
+            if (machine.kind != MachineKind::moore) text += "/" + for_dot(machine.outputs[move.output]);
             text += "\"];\n";
         }
     }

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+
+#include "pnsim/model/net.hpp"
+
+namespace pnsim {
+
+/// Builds a net by names. Settings and expressions are those of docs/model.md.
+///
+///     const pnsim::Net queue = pnsim::NetBuilder()
+///                                  .place("queue").with("capacity", 5)
+///                                  .transition("arrive").puts("queue").with("delay", "exponential(rate=0.8)")
+///                                  .transition("serve").takes("queue").with("delay", 1)
+///                                  .flow("jobs", "queue")
+///                                  .build();
+///
+/// Each call throws Error for a name that is empty, taken or unknown, or for a value that does not parse.
+class NetBuilder {
+public:
+    NetBuilder& parameter(std::string_view name, std::string_view value);
+    NetBuilder& parameter(std::string_view name, double value);
+    NetBuilder& place(std::string_view name, Tokens tokens = 0);
+    /// Immediate, unless it is given a delay.
+    NetBuilder& transition(std::string_view name);
+
+    /// A setting of the last place or transition.
+    NetBuilder& with(std::string_view setting, std::string_view value);
+    NetBuilder& with(std::string_view setting, double value);
+
+    /// Arcs of the last transition, to places that are there already. An empty weight is 1.
+    NetBuilder& arc(ArcKind kind, std::string_view place, std::string_view weight = {});
+    NetBuilder& takes(std::string_view place, Tokens weight = 1);
+    NetBuilder& puts(std::string_view place, Tokens weight = 1);
+
+    /// `places` is split at commas and blanks.
+    NetBuilder& flow(std::string_view name, std::string_view places);
+    NetBuilder& measure(std::string_view name, std::string_view value);
+
+    [[nodiscard]] Net build() const { return net_; }
+
+private:
+    struct Known {
+        std::size_t index = 0;
+        bool is_place = false;
+    };
+
+    void add_name(std::string_view name, Known node);
+
+    Net net_;
+    std::unordered_map<std::string, Known> nodes_;
+    std::optional<Known> last_;
+};
+
+}  // namespace pnsim
