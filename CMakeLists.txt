@@ -100,6 +100,7 @@ if(PNSIM_BUILD_TESTS)
 
   add_executable(pnsim_benchmark tools/benchmark/simulate.cpp)
   pnsim_configure(pnsim_benchmark)
+  target_compile_options(pnsim_benchmark PRIVATE -O2)
   target_compile_definitions(pnsim_benchmark PRIVATE PNSIM_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   target_link_libraries(pnsim_benchmark PRIVATE pnsim fmt::fmt)
 

@@ -221,6 +221,7 @@ private:
             label = own_name(compiled_.transition_names.shown()[index - net_.places.size()], node.module);
             add_line(label, transition.firing == FiringRule::hold ? "hold " : "delay ", transition.delay);
             add_line(label, "servers ", transition.servers);
+            add_line(label, "speed ", transition.speed);
             add_line(label, "priority ", transition.priority);
             add_line(label, "if ", transition.guard);
         }

@@ -15,13 +15,27 @@ template <class Time>
 class Lookahead {
 public:
     explicit Lookahead(const State<Time>& state)
-        : state_(state), is_needed_(state.plan->transitions - state.plan->first_timed > Plan::most_in_the_cache) {
-        if (is_needed_) coming_.fill(state.plan->first_timed);
+        : state_(state), timed_(state.plan->transitions - state.plan->first_timed) {
+        if (timed_ > Plan::most_in_the_cache) coming_.fill(state.plan->first_timed);
     }
 
-    [[nodiscard]] bool is_needed() const { return is_needed_; }
+    [[nodiscard]] bool is_needed() const { return timed_ > most_in_the_first_cache; }
 
-    [[gnu::noinline]] void after(Rank fired) {
+    void after(Rank fired) { timed_ > Plan::most_in_the_cache ? advance_pipeline(fired) : glance(fired); }
+
+private:
+    /// From the second cache a line comes within one firing, so the winners of the branches nearest the root will do.
+    void glance(Rank fired) const {
+        const TransitionState* transitions = state_.transitions.data();
+        fetch(transitions + state_.events.contender(fired, 4));
+        const Action& soon = transitions[state_.events.contender(fired, 2)].action;
+        fetch(state_.changes.data() + soon.changes.begin);
+        fetch(state_.moves.data() + soon.moves.begin);
+        const Action& sooner = transitions[state_.events.contender(fired, 1)].action;
+        for (const WiredChange& change : sooner.changes.of(state_.changes)) fetch(change.place);
+    }
+
+    [[gnu::noinline]] void advance_pipeline(Rank fired) {
         const Rank next = coming_[++turn_ % coming_.size()] = state_.events.contender(fired, depth);
         fetch(&state_.transitions[next]);
         for (unsigned level = 0; level < 4; ++level) fetch(state_.events.node_above(next, level));
@@ -52,7 +66,7 @@ public:
         });
     }
 
-private:
+    static constexpr Rank most_in_the_first_cache = 128;
     static constexpr unsigned depth = 8;
     static constexpr unsigned turns_per_stage = 3;
 
@@ -79,7 +93,7 @@ private:
     }
 
     const State<Time>& state_;
-    bool is_needed_;
+    Rank timed_;
     unsigned turn_ = 0;
     std::array<Rank, 16> coming_{};
 };
