@@ -60,7 +60,11 @@ Model read_table(std::string text, const SourcePosition& source, Wanted wanted) 
     } catch (const Error&) {
         if (wanted == Wanted::machine) throw;  // else its quotes may close with the delimiter of a net
     }
-    if (wanted == Wanted::machine || (sheet && formats::looks_like_machine(*sheet))) {
+    const auto begins_with_arcs = [&] {
+        const std::string corner = sheet->size() == 0 ? "" : lower_case(sheet->cell(0, 0));
+        return corner == "pre" || corner == "post" || corner == "incidence";
+    };
+    if ((wanted == Wanted::machine && !begins_with_arcs()) || (sheet && formats::looks_like_machine(*sheet))) {
         std::string().swap(text);  // it is as large as the machine
         return formats::read_machine_table(*sheet);
     }

@@ -8,7 +8,7 @@ namespace {
 std::string message(const SourcePosition& position, const std::string& cause, const std::string& mend) {
     std::string text = position.text();
     if (!text.empty()) text += ": ";
-    text += cause + ".";
+    text += cause + (cause.ends_with('.') || cause.ends_with('?') ? "" : ".");
     if (!mend.empty()) text += " " + mend + (mend.ends_with('?') ? "" : ".");
     return text;
 }

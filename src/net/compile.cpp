@@ -187,9 +187,12 @@ void describe_stations(const Net& model, CompiledNet& net) {
     net.stations.resize(model.transitions.size());
     for (TransitionId t = 0; t < net.transitions.size(); ++t) {
         const Transition& part = net.transitions[t];
+        // The start of a hold is the last of its parts.
+        if (part.phase == Phase::immediate) net.stations[part.origin].start = t;
         if (!part.is_timed() && (t != part.origin || part.phase == Phase::end_of_hold)) continue;
         const pnsim::Transition& whole = model.transitions[part.origin];
         net.stations[part.origin] = {.timer = t,
+                                     .start = t,
                                      .servers = part.servers.is_constant() ? part.most_clocks : unlimited,
                                      .default_servers = !whole.servers && whole.firing == FiringRule::race};
     }

@@ -130,6 +130,7 @@ struct Transition {
 /// What a report needs to know of a model's transition, which `firing=hold` makes into several.
 struct Station {
     TransitionId timer = 0;        ///< the part whose clocks run
+    TransitionId start = 0;        ///< the part that takes its inputs
     Tokens servers = 1;            ///< that can ever be in use at once; `unlimited` if that varies or has no bound
     bool default_servers = false;  ///< the model did not say how many
 };

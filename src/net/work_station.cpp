@@ -12,16 +12,17 @@ bool can_be_blocked(const CompiledNet& net, const Transition& transition) {
 
 bool is_work_station(const CompiledNet& net, TransitionId id) {
     const Station& station = net.stations[id];
-    const Transition& machine = net.transitions[id];
-    const auto is_of_an_input = [&](const Test& test) {
-        return test.high == unlimited && std::ranges::any_of(machine.links, [&](const Link& link) {
-                   return link.place == test.place && link.may_remove();
-               });
+    const Transition& timer = net.transitions[station.timer];
+    const Transition& start = net.transitions[station.start];
+    const auto asks_for_work_or_the_server = [&](const Test& test) {
+        const auto removes = [&](const Link& link) { return link.place == test.place && link.may_remove(); };
+        return test.place >= net.shown_places() ||
+               (test.high == unlimited && std::ranges::any_of(start.links, removes));
     };
-    return station.timer == id && machine.is_timed() && station.servers == 1 && machine.guard.is_constant() &&
-           machine.variable_tests.empty() && !machine.tests.empty() &&
-           std::ranges::all_of(machine.tests, is_of_an_input) &&
-           (can_be_blocked(net, machine) || !machine.speed.is_constant());
+    return timer.is_timed() && station.servers == 1 && start.guard.is_constant() && start.variable_tests.empty() &&
+           std::ranges::any_of(start.links, &Link::may_remove) && !start.tests.empty() &&
+           std::ranges::all_of(start.tests, asks_for_work_or_the_server) &&
+           (can_be_blocked(net, net.transitions[id]) || !timer.speed.is_constant());
 }
 
 }  // namespace pnsim::net

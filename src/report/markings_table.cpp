@@ -64,7 +64,7 @@ private:
         constexpr std::array stops{"", "--max-states", "the limit on memory", "Ctrl-C"};
         const std::string size = counted(found_.states, "state") + " and " + counted(found_.edges, "edge");
         if (found_.cutoff == Cutoff::unbounded)
-            return heading(found_.name) + "endlessly many states; " + size + " were seen.\n";
+            return heading(found_.name) + size + " were seen, and there are endlessly many.\n";
         const std::string tokens = fmt::format("{} in a place, and {:.0f} in a marking.\n",
                                                counted(found_.max_in_place, "token"), found_.max_per_marking);
         if (found_.is_complete()) return heading(found_.name) + size + ".\nAt most " + tokens;

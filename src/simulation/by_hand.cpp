@@ -45,7 +45,11 @@ bool Simulation::can_fire(TransitionIndex transition) const {
 
 void Simulation::fire(TransitionIndex transition) {
     const TransitionId part = game_->part_that_can_fire(transition);
-    if (part == net::none) throw Error({}, quote(name(transition)) + " cannot fire: " + listed(obstacles(transition)));
+    if (part == net::none) {
+        std::string reasons;
+        for (const std::string& obstacle : obstacles(transition)) reasons += (reasons.empty() ? ": " : "; ") + obstacle;
+        throw Error({}, quote(name(transition)) + " cannot fire" + reasons);
+    }
     game_->engine->fire(part);
 }
 

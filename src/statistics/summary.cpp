@@ -204,11 +204,11 @@ TransitionResults Figures::transition_results(TransitionId id) const {
     }
     if (can_be_blocked(net_, net_.transitions[id])) transition.blocked = average(id, &Meters::blocked);
     if (is_work_station(net_, id)) {
-        std::vector<double> working = meter(id, &Meters::busy);
+        std::vector<double> working = meter(station.timer, &Meters::busy);
         std::vector<double> starved = times_;
         add(starved, working, -1);
         add(starved, meter(id, &Meters::blocked), -1);
-        add(working, meter(id, &Meters::frozen), -1);
+        add(working, meter(station.timer, &Meters::frozen), -1);
         transition.working = time_average(working);
         transition.starved = estimator_.unless_unseen(time_average(starved), sum(starved) == 0);
     }

@@ -89,6 +89,23 @@ TEST(Catalogue, AWorkStationsTimeIsSplitInFour) {
     EXPECT_NEAR(saw.working.value().value, line.measure("working").value, 1e-9);
 }
 
+// Every 4 units it waits 0.5 for a part, works 1, is stopped for 0.5, and holds the part for 2 until there is room.
+TEST(Catalogue, SoIsThatOfAHold) {
+    const Net net = read_net(R"(
+place out = 1 capacity 1
+feed:  -> part        delay 4
+work:  part -> out    delay 1, firing hold, speed schedule(times=[0, 0.5, 1], values=[1, 0, 1], period=4)
+fetch: out, tick ->
+clock: -> tick        delay schedule(times=[0, 1], values=[7.5, 4])
+)",
+                             "hold.pn");
+    const TransitionResults work = run(net, {.until = 48, .warmup = 8}).transition("work");
+    EXPECT_NEAR(work.starved.value().value, 0.5 / 4, 1e-9);
+    EXPECT_NEAR(work.working.value().value, 1.0 / 4, 1e-9);
+    EXPECT_NEAR(work.stopped.value().value, 0.5 / 4, 1e-9);
+    EXPECT_NEAR(work.blocked.value, 2.0 / 4, 1e-9);
+}
+
 TEST(Catalogue, AFixedStepMakesTheAircraftLate) {
     EXPECT_NEAR(model("aircraft").end_time.value().value, 10000.0 / 240, 1e-6);
     const Results stepped = model("aircraft", "", {.step = 5});

@@ -1,6 +1,7 @@
 // Real processes under mpirun, on this machine alone.
 #include <nlohmann/json.hpp>
 
+#include "support/manual.hpp"
 #include "support/shell.hpp"
 #include "support/sketch.hpp"
 
@@ -61,6 +62,12 @@ TEST_F(Mpi, SweepGivesTheFiguresOfOneProcess) {
     expect_the_same(3, sweep + "--vary lambda=0.1..0.7:0.1 --vary mu=1,2 --baseline mu=1 --fit 'wait(jobs)'");
     expect_the_same(2, sweep + "--vary mu=0.5,1.5,2,3 --first 'wait(jobs) < 1'");
     expect_the_same(2, sweep + "--vary mu=1,2,3 --exact");
+}
+
+TEST_F(Mpi, TheCommandInTheManualSucceeds) {
+    const Reply reply = shell_.run("mpirun() { " + launcher_ + "\"$@\"; }\n" + commands_in("docs/cluster.md"));
+    EXPECT_EQ(reply.status, 0) << reply.err;
+    EXPECT_THAT(shell_.read("load.csv"), says("lambda"));
 }
 
 TEST_F(Mpi, OnlyRankZeroWritesAndResumes) {

@@ -80,24 +80,5 @@ TEST(Program, ReportsWhatIsKnownOnCtrlC) {
     EXPECT_NEAR(report["flows"]["jobs"]["population"]["value"].get<double>(), 4, 0.4);
 }
 
-TEST(Manual, EveryCommandThatItShowsSucceeds) {
-    std::vector<std::filesystem::path> pages{PNSIM_SOURCE_DIR "/README.md"};
-    for (const auto& entry : std::filesystem::directory_iterator(PNSIM_SOURCE_DIR "/docs"))
-        pages.push_back(entry.path());
-    int commands = 0;
-    for (const auto& page : pages) {
-        const Shell shell;
-        std::ifstream text(page);
-        for (std::string line; std::getline(text, line);) {
-            if (!line.starts_with("pnsim ") && !line.starts_with("build/pnsim ")) continue;
-            if (line.find(" pnml/") == std::string::npos) continue;  // prose, or about a file of the reader's own
-            const Reply reply = shell.run(line);
-            EXPECT_EQ(reply.status, 0) << page << ": " << line << "\n" << reply.err;
-            ++commands;
-        }
-    }
-    EXPECT_GE(commands, 8);
-}
-
 }  // namespace
 }  // namespace pnsim::test

@@ -2,6 +2,7 @@
 #include <fstream>
 #include <sstream>
 
+#include "support/manual.hpp"
 #include "support/shell.hpp"
 #include "support/sketch.hpp"
 
@@ -37,14 +38,7 @@ double service_level(double rate, int agents) {
 
 TEST(Manual, StaffsACallCentreAsTheoryDoes) {
     const Shell shell;
-    std::ifstream page(PNSIM_SOURCE_DIR "/docs/staffing.md");
-    std::string script = "set -e\n";
-    bool is_code = false;
-    for (std::string line; std::getline(page, line);) {
-        if (is_code && line != "```") script += line + "\n";
-        if (line.starts_with("```")) is_code = line == "```sh";
-    }
-    const Reply reply = shell.run(script);
+    const Reply reply = shell.run(commands_in("docs/staffing.md"));
     ASSERT_EQ(reply.status, 0) << reply.err;
 
     std::istringstream staff(shell.read("staff.csv"));

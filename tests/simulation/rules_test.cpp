@@ -1,8 +1,6 @@
 // Small nets whose firing times can be worked out from the manual.
 #include <cmath>
 
-#include <cmath>
-
 #include "pnsim/simulation/simulation.hpp"
 #include "support/sketch.hpp"
 

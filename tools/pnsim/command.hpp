@@ -49,6 +49,7 @@ struct Command {
     std::string example;
     std::vector<Option> options;
     std::function<Exit(const Arguments&)> execute;
+    Option operand{"MODEL", "", "A model file"};
     std::string more_operands;  ///< what the help calls those after the model, if it takes any
 };
 

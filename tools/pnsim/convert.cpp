@@ -56,7 +56,7 @@ Exit convert(const Arguments& arguments) {
 Command convert_command() {
     return {.name = "convert",
             .help = "Write a net or a machine in another form",
-            .example = "pnsim convert net.pnml -o net.pn",
+            .example = "pnsim convert pnml/service-cycle.pnml -o net.pn",
             .options = with_model_options(
                 {{"-o", "FILE", "The file to write: .pnml, .csv, .tsv; a net .pn; a machine .dot, .kiss2"},
                  layout_option(),

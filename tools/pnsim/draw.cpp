@@ -35,7 +35,7 @@ Exit draw_model(const Arguments& arguments) {
 Command draw_command() {
     return {.name = "draw",
             .help = "Draw the net or the machine",
-            .example = "pnsim draw net.pnml -o net.svg",
+            .example = "pnsim draw pnml/service-cycle.pnml -o net.svg",
             .options = with_model_options({{"-o", "FILE", "The picture: .svg, .png, .pdf or .dot"},
                                            {"--arrange", "", "Ignore the positions in the file"},
                                            start_option()}),

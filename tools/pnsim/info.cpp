@@ -11,7 +11,7 @@ Exit info(const Net& net, const Arguments& arguments) {
 Command info_command() {
     return {.name = "info",
             .help = "Show what was read, assumed and ignored",
-            .example = "pnsim info net.pnml --set serve.servers=2",
+            .example = "pnsim info pnml/finite-buffer.pn --set serve.servers=2",
             .options = with_model_options({start_option()}),
             .execute = [](const Arguments& arguments) {
                 return with_model(

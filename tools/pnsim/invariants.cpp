@@ -23,7 +23,7 @@ Exit find_invariants(const Arguments& arguments) {
 Command invariants_command() {
     return {.name = "invariants",
             .help = "Find the place and transition invariants",
-            .example = "pnsim invariants net.pnml",
+            .example = "pnsim invariants pnml/service-cycle.pnml",
             .options = with_model_options({{"--max-work", "N", "Stop each search after this many steps (1e9)"}}),
             .execute = find_invariants};
 }

@@ -39,9 +39,12 @@ Exit do_the_natural_thing(const Arguments& arguments) {
 
 void declare(CLI::App& app, const Command& command, Arguments& arguments) {
     app.footer("Example: " + command.example);
-    app.add_option("MODEL", arguments.operands, "A model file")->expected(1)->allow_extra_args(false)->type_name("");
-    // As the values of an option, CLI11 would take [a,b] for two.
-    app.allow_extras(!command.more_operands.empty());
+    app.add_option(command.operand.name, arguments.operands, command.operand.help)
+        ->expected(1)
+        ->allow_extra_args(false)
+        ->type_name("");
+    // As the values of an option, CLI11 would take [a,b] for two; and its own refusal lists the words backwards.
+    app.allow_extras();
     for (const Option& option : command.options) {
         std::vector<std::string>& values = arguments.options[option.name];
         if (option.value.empty()) {
@@ -58,12 +61,20 @@ void declare(CLI::App& app, const Command& command, Arguments& arguments) {
     }
 }
 
-void add_operands(const std::vector<std::string>& words, Arguments& arguments) {
+void add_operands(const Command& command, const std::vector<std::string>& words, Arguments& arguments) {
+    const bool takes_more = !command.more_operands.empty();
     const auto mark = std::ranges::find(words, "--");
     for (auto word = words.begin(); word != words.end(); ++word) {
-        if (word < mark && word->starts_with("--")) throw CLI::ExtrasError({*word});
+        if (word < mark && word->starts_with(takes_more ? "--" : "-"))
+            throw CLI::ParseError("there is no option '" + *word + "'", CLI::ExitCodes::ExtrasError);
         if (word != mark) arguments.operands.push_back(*word);
     }
+    if (takes_more || arguments.operands.size() < 2) return;
+    const bool is_for_a_command = command.name.empty() && !std::filesystem::exists(arguments.model());
+    throw CLI::ParseError(is_for_a_command
+                              ? "'" + arguments.model() + "' is neither a command nor a file"
+                              : "'" + arguments.operands[1] + "' is one word too many; one with blanks needs quotes",
+                          CLI::ExitCodes::ExtrasError);
 }
 
 auto first_word(std::vector<std::string>& words) {
@@ -72,7 +83,7 @@ auto first_word(std::vector<std::string>& words) {
 
 std::string line_of_help(const Command& command, std::size_t width) {
     const std::string usage =
-        command.name + " MODEL" + (command.more_operands.empty() ? "" : " " + command.more_operands);
+        command.name + " " + command.operand.name + (command.more_operands.empty() ? "" : " " + command.more_operands);
     return "  pnsim " + usage + std::string(width - std::min(width - 1, usage.size()), ' ') + command.help + "\n";
 }
 
@@ -111,7 +122,7 @@ Command command_for(std::vector<std::string>& words) {
         return *named;
     }
     std::string help =
-        "Simulates and analyses Petri nets.\n\n"
+        "Simulates and analyses Petri nets and automata.\n\n"
         "  pnsim MODEL             Run a timed net; explore an untimed one; show a machine\n";
     for (const Command& command : commands) help += line_of_help(command, 18);
     help += "  pnsim fsm ...           Run, minimise, compare and join Mealy and Moore machines\n";
@@ -128,7 +139,10 @@ Exit execute(std::vector<std::string> words) {
         print(man_page(commands));
         return Exit::answer;
     }
-    if (words.empty()) words.emplace_back("--help");
+    if (words.empty() || (words.front() == "help" && !std::filesystem::is_regular_file("help"))) {
+        if (!words.empty()) words.erase(words.begin());
+        words.emplace_back("--help");
+    }
     const Command command = command_for(words);
     const std::string program = command.name.empty() ? "pnsim" : "pnsim " + command.name;
     const std::string usage = command.more_operands.empty() ? "" : "\nAfter MODEL: " + command.more_operands;
@@ -139,7 +153,7 @@ Exit execute(std::vector<std::string> words) {
     try {
         std::ranges::reverse(words);  // CLI11 takes them from the back
         app.parse(words);
-        add_operands(app.remaining(), arguments);
+        add_operands(command, app.remaining(), arguments);
     } catch (const CLI::Success& request) {
         return static_cast<Exit>(app.exit(request));
     } catch (const CLI::ParseError& error) {

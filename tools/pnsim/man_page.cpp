@@ -35,7 +35,8 @@ With no command, a timed net is run, an untimed one is explored, and a machine i
 )";
     std::set<std::pair<std::string, std::string>> described;
     for (const Command& command : commands) {
-        page += ".SS " + roff("pnsim " + command.name + " MODEL " + command.more_operands) + roff(command.help + ".");
+        page += ".SS " + roff("pnsim " + command.name + " " + command.operand.name + " " + command.more_operands) +
+                roff(command.help + ".");
         std::string as_above;
         for (const Option& option : command.options) {
             if (described.emplace(option.name, option.help).second) {

@@ -160,7 +160,7 @@ Exit play(const Arguments& arguments) {
 Command play_command() {
     return {.name = "play",
             .help = "Play the token game by hand",
-            .example = "echo 'why start' | pnsim play net.pnml",
+            .example = "echo 'why start' | pnsim play pnml/service-cycle.pnml",
             .options = with_model_options({{"--script", "FILE", "Read the commands from a file"},
                                            {"--seed", "S", "Choose other random numbers (1)"}}),
             .execute = play};

@@ -94,7 +94,8 @@ Command queue_command() {
                         {"-o", "FILE", "Write the queue as a net: .pnml, .pn, .csv or .tsv"},
                         {"--all", "", "Show every state probability"},
                         {"--json", "", "Print JSON"}},
-            .execute = queue};
+            .execute = queue,
+            .operand = {"KENDALL", "", "The queue, such as M/M/3 or M/G/1"}};
 }
 
 }  // namespace pnsim::cli

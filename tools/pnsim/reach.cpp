@@ -72,7 +72,7 @@ Exit reach(const Net& net, const Arguments& arguments) {
 Command reach_command() {
     return {.name = "reach",
             .help = "Explore the markings: bounds, deadlocks, liveness",
-            .example = "pnsim reach net.pnml --assert '#busy <= 1' -o graph.svg",
+            .example = "pnsim reach pnml/machine-repair.pn --assert '#broken <= 5' -o graph.svg",
             .options = with_model_options(with_search_limits({
                 {"-o", "FILE", "Draw the graph as .svg, .png, .pdf or .dot"},
                 {"--rates", "", "Label the picture with the Markov chain's probabilities and rates"},

@@ -75,7 +75,7 @@ Exit run(const Net& net, const Arguments& arguments) {
 Command run_command() {
     return {.name = "run",
             .help = "Simulate a net, and report its queueing statistics",
-            .example = "pnsim run net.pnml --set lambda=0.9 --precision 0.5%",
+            .example = "pnsim run pnml/service-cycle.pnml --set lambda=0.9 --precision 0.5%",
             .options = with_model_options(with_run_options(with_page_options({
                 {"--every", "T", "Also give figures for each interval of this length"},
                 {"--csv", "FILE", "Write those as CSV"},

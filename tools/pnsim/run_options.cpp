@@ -18,7 +18,7 @@ std::vector<Option> with_run_options(std::vector<Option> own) {
         {"--step", "DT", "Move time by a fixed step, or by one that fits: auto"},
         {"--seed", "S", "Choose other random numbers (1)"},
         {"--threads", "N", "Use this many (all cores); the figures stay the same"},
-        {"--mpi", "", "Share the work with the other processes of mpirun; likewise"},
+        {"--mpi", "", "Share the work with the other processes of mpirun"},
     };
     own.insert(own.end(), shared.begin(), shared.end());
     return own;

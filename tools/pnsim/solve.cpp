@@ -35,7 +35,7 @@ Exit solve(const Arguments& arguments) {
 Command solve_command() {
     return {.name = "solve",
             .help = "Give the same report exactly, from the Markov chain",
-            .example = "pnsim solve net.pnml --stop-when '#up == 0'",
+            .example = "pnsim solve pnml/machine-repair.pn --stop-when '#running == 0'",
             .options = with_model_options(with_search_limits(with_page_options({
                 {"--until", "T", "Give the figures from the start to this model time"},
                 {"--every", "T", "... and for each interval of this length"},

@@ -151,7 +151,7 @@ Exit sweep(const Arguments& arguments, const Session& session) {
 Command sweep_command() {
     return {.name = "sweep",
             .help = "Vary parameters, or find the first value that meets a goal",
-            .example = "pnsim sweep net.pnml --vary agents=9..20 --first 'service_level >= 0.8'",
+            .example = "pnsim sweep pnml/parallel-service.pnml --vary servers=3..9 --first 'in_time >= 0.95'",
             .options = with_model_options(with_run_options(with_page_options({
                 {"--vary", "NAME=VALUES", "10..16, 0.1..0.9:0.1 or 1,2,5; repeat it for a grid", true},
                 {"--plan", "FILE.csv", "Take the points from a file, with a column for each factor"},

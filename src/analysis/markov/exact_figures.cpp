@@ -232,8 +232,8 @@ private:
         }
         if (!timer.speed.is_constant()) found.stopped = per_time(clocks.stopped);
         if (is_work_station(net_, id)) {
-            found.working = per_time(own.busy - own.stopped);
-            found.starved = per_time(totals_.time - own.busy - own.blocked);
+            found.working = per_time(clocks.busy - clocks.stopped);
+            found.starved = per_time(totals_.time - clocks.busy - own.blocked);
         }
         Amount lost;
         for (const Totals::Link& link : own.links) lost += link.lost;

@@ -1,0 +1,58 @@
+#include "support/manual.hpp"
+
+#include "support/shell.hpp"
+#include "support/sketch.hpp"
+
+namespace pnsim::test {
+namespace {
+
+std::vector<std::string> pages_with_commands() {
+    std::vector<std::string> pages{"README.md"};
+    for (const auto& entry : std::filesystem::directory_iterator(PNSIM_SOURCE_DIR "/docs")) {
+        const std::string name = entry.path().filename();
+        const bool has_a_test_of_its_own = name == "cluster.md" || name == "first-models.md" || name == "staffing.md";
+        if (!has_a_test_of_its_own && commands_in(entry.path()).find("pnsim ") != std::string::npos)
+            pages.push_back("docs/" + name);
+    }
+    std::ranges::sort(pages);
+    return pages;
+}
+
+class ManualPage : public testing::TestWithParam<std::string> {};
+
+TEST_P(ManualPage, ShowsOnlyCommandsThatSucceed) {
+    const Reply reply = Shell().run(commands_in(GetParam()));
+    EXPECT_EQ(reply.status, 0) << reply.err;
+}
+
+INSTANTIATE_TEST_SUITE_P(Manual, ManualPage, testing::ValuesIn(pages_with_commands()));
+
+TEST(Manual, FirstModelsGiveTheFiguresThatItStates) {
+    const Reply reply = Shell().run(commands_in("docs/first-models.md"));
+    EXPECT_EQ(reply.status, 0) << reply.err;
+    EXPECT_THAT(reply.out, says("[0.7333", "are equivalent", "Work station", "0.00012596", "64000"));
+}
+
+TEST(Manual, EveryHelpHasAnExampleThatSucceeds) {
+    const Reply reply = Shell().run(R"(set -e
+        commands() { pnsim "$@" --help | sed -nE "s/^  pnsim (${1:+$1 }[a-z-]+) [A-Z].*/\1/p"; }
+        { echo; commands; commands fsm; } | while read -r command; do
+            example=$(pnsim $command --help | sed -n 's/^Example: //p')
+            echo "ran $example"
+            [[ $example == *"pnsim $command"* ]]
+            eval "$example" </dev/null >/dev/null
+        done)");
+    EXPECT_EQ(reply.status, 0) << reply.out << reply.err;
+    EXPECT_THAT(reply.out, says("ran pnsim queue", "ran pnsim fsm compose"));
+}
+
+TEST(Program, SaysWhichWordItDoesNotKnow) {
+    const Shell shell;
+    EXPECT_THAT(shell.run("pnsim queue M/M/1 --lambda 0.5").err, says("no option '--lambda'"));
+    EXPECT_THAT(shell.run("pnsim simulate pnml/disk.pn").err, says("'simulate' is neither a command nor a file"));
+    EXPECT_THAT(shell.run("pnsim run pnml/disk.pn --until 8 h").err, says("'h'", "quotes"));
+    EXPECT_THAT(shell.run("pnsim help sweep").out, says("--vary"));
+}
+
+}  // namespace
+}  // namespace pnsim::test
