@@ -212,7 +212,7 @@ double Board::harvest_probe(std::uint32_t probe) {
 void Board::harvest_transition(Rank rank, Readings& into) {
     TransitionState& state = transitions[rank];
     const Detail& detail = plan->details[rank];
-    const auto id = static_cast<std::size_t>(detail.transition - plan->net->transitions.data());
+    const TransitionId id = plan->id_of(rank);
     const auto firings = static_cast<double>(state.firings - std::exchange(harvested_firings_[rank], state.firings));
     Readings::Transition& readings = into.transitions[id];
     readings.firings += firings;

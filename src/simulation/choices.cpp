@@ -46,4 +46,27 @@ void find_choices(Plan& plan) {
     }
 }
 
+void mark_ties(Plan& plan) {
+    Rank begin = 0;
+    for (Level& level : plan.levels) {
+        std::vector<Rank> atomic;
+        bool simple = !level.varying_priority;
+        for (Rank rank = begin; rank < level.end; ++rank) {
+            const Detail& detail = plan.details[rank];
+            const net::Transition& transition = *detail.transition;
+            const bool has_atoms = detail.constant_delay ? detail.sampler.delay().has_atoms() : !detail.varying_rate;
+            if (!transition.is_timed() || has_atoms) atomic.push_back(rank);
+            plan.actions[rank].may_tie =
+                detail.leads || !transition.weight.is_constant() || !transition.priority.is_constant();
+            simple = simple && transition.weight.is_constant() &&
+                     (most_clocks_in_any_marking(transition) <= 1 || !has_atoms);
+            level.heaviest = std::max(level.heaviest, detail.weight);
+        }
+        if (!simple) level.heaviest = 0;
+        // The first due in rank order is asked, so the last can only be due alone.
+        for (std::size_t i = 0; i + 1 < atomic.size(); ++i) plan.actions[atomic[i]].may_tie = true;
+        begin = level.end;
+    }
+}
+
 }  // namespace pnsim::simulation

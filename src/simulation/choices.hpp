@@ -1,3 +1,4 @@
+// What the plan must know of who competes with whom at one instant.
 #pragma once
 
 #include "simulation/plan.hpp"
@@ -8,5 +9,9 @@ namespace pnsim::simulation {
 /// first of each leads it: only that one watches the places, and when its turn comes it draws the one that fires. So a
 /// choice costs the same among a thousand as among ten. The plan must have its ranks and levels.
 void find_choices(Plan& plan);
+
+/// Marks those that may be due together with a rival. Two clocks with continuous delays meet once in 2^24 firings, and
+/// then their names decide.
+void mark_ties(Plan& plan);
 
 }  // namespace pnsim::simulation

@@ -7,6 +7,7 @@
 
 #include "model/words.hpp"
 #include "simulation/choices.hpp"
+#include "simulation/fast_paths.hpp"
 #include "simulation/needs.hpp"
 
 namespace pnsim::simulation {
@@ -17,7 +18,6 @@ using net::Op;
 using net::Route;
 using net::Transition;
 
-constexpr int most_dense_transitions = 4;
 /// In ticks. Rounding then makes the mean wrong by 1 / (24 * 16^2).
 constexpr double least_pooled_mean = 16;
 
@@ -51,7 +51,7 @@ public:
         add_gates();
         for (TransitionId t = 0; t < net_.transitions.size(); ++t) add_links(t);
         for (Rank rank = 0; rank < plan_.transitions; ++rank) add_transition(rank);
-        mark_ties();
+        mark_ties(plan_);
         add_probes();
         for (PlaceId p = 0; p < net_.places.size(); ++p) {
             plan_.places[p].watchers.begin = size_of(plan_.watchers);
@@ -59,15 +59,14 @@ public:
             plan_.places[p].watchers.end = size_of(plan_.watchers);
         }
         for (Rank rank = 0; rank < plan_.transitions; ++rank) mark_private_inputs(rank);
-        plan_.narrow = options_.shortcuts >= Shortcuts::narrow && fits_narrow_time();
-        if (plan_.narrow && options_.shortcuts >= Shortcuts::dense) make_dense();
+        plan_.narrow = options_.shortcuts >= Shortcuts::narrow && fits_narrow_time(plan_);
+        if (plan_.narrow && options_.shortcuts >= Shortcuts::dense) make_dense(plan_, needs_);
     }
 
 private:
-    [[nodiscard]] TransitionId id_of(Rank rank) const {
-        return static_cast<TransitionId>(plan_.details[rank].transition - net_.transitions.data());
+    [[nodiscard]] const TransitionNeeds& needs_of_rank(Rank rank) const {
+        return needs_.transitions[plan_.id_of(rank)];
     }
-    [[nodiscard]] const TransitionNeeds& needs_of_rank(Rank rank) const { return needs_.transitions[id_of(rank)]; }
 
     void rank_transitions() {
         std::array<bool, 3> varies{};
@@ -197,7 +196,7 @@ private:
         action.taking = taking_of(detail, needs);
         action.lines_up = !detail.handed_out.empty();
         action.has_room_tests = !transition.room.empty();
-        action.shown = id_of(rank) == transition.origin ? 1 : 0;
+        action.shown = plan_.id_of(rank) == transition.origin ? 1 : 0;
         if (detail.has_formula_tests || detail.has_bank || !detail.constant_delay) {
             action.refresh = Refresh::elaborate;
         } else if (action.has_room_tests || needs.timing > Timing::single || detail.servers == 0) {
@@ -267,14 +266,10 @@ private:
         action.moves.end = size_of(plan_.moves);
     }
 
-    [[nodiscard]] Move idle_move() const {
-        return {.from = plan_.source, .to = plan_.sink, .flow = size_of(net_.flows)};
-    }
-
     /// Between one link's place and nowhere.
     [[nodiscard]] Move plain_move(const Detail& detail, std::uint32_t index) const {
         const Link& link = detail.transition->links[index];
-        Move move = idle_move();
+        Move move = plan_.idle_move();
         (link.change() < 0 ? move.from : move.to) = link.place;
         if (link.change() < 0) move.wait = detail.links[index].wait;
         return move;
@@ -350,31 +345,6 @@ private:
         }
     }
 
-    /// Two clocks with continuous delays meet once in 2^24 firings, and then their names decide.
-    void mark_ties() {
-        Rank begin = 0;
-        for (Level& level : plan_.levels) {
-            std::vector<Rank> atomic;
-            bool simple = !level.varying_priority;
-            for (Rank rank = begin; rank < level.end; ++rank) {
-                const Detail& detail = plan_.details[rank];
-                const Transition& transition = *detail.transition;
-                const bool has_atoms =
-                    detail.constant_delay ? detail.sampler.delay().has_atoms() : !detail.varying_rate;
-                if (!transition.is_timed() || has_atoms) atomic.push_back(rank);
-                plan_.actions[rank].may_tie =
-                    detail.leads || !transition.weight.is_constant() || !transition.priority.is_constant();
-                simple = simple && transition.weight.is_constant() &&
-                         (most_clocks_in_any_marking(transition) <= 1 || !has_atoms);
-                level.heaviest = std::max(level.heaviest, detail.weight);
-            }
-            if (!simple) level.heaviest = 0;
-            // The first due in rank order is asked, so the last can only be due alone.
-            for (std::size_t i = 0; i + 1 < atomic.size(); ++i) plan_.actions[atomic[i]].may_tie = true;
-            begin = level.end;
-        }
-    }
-
     std::uint32_t add_probe(Probe probe) {
         const Rank rank = size_of(plan_.actions);
         plan_.actions.push_back({.refresh = Refresh::simple, .timing = Timing::probe});
@@ -395,75 +365,6 @@ private:
             plan_.probe_of_statistic.push_back(wanted ? add_probe(std::move(probe)) : none);
         }
         if (net_.condition) plan_.condition_probe = add_probe({.formula = &*net_.condition, .watched = true});
-    }
-
-    [[nodiscard]] bool fits_narrow_time() const {
-        if (plan_.step > 0 || !net_.schedules.empty()) return false;
-        if (std::ranges::count(needs_.places, Storage::lineup) > 0 || std::ranges::count(needs_.batches, true) > 0)
-            return false;
-        const double range = std::min(0x1p52, std::ldexp(1.0, 61 - static_cast<int>(plan_.rank_bits())));
-        for (Rank rank = 0; rank < plan_.transitions; ++rank) {
-            const Detail& detail = plan_.details[rank];
-            const Transition& transition = *detail.transition;
-            const Action& action = plan_.actions[rank];
-            if (action.refresh == Refresh::elaborate || action.taking > Taking::picked) return false;
-            if (!transition.priority.is_constant() || !transition.weight.is_constant()) return false;
-            if (transition.is_timed() && !(detail.sampler.delay().longest() * plan_.timebase.per_unit() < range)) {
-                return false;
-            }
-        }
-        return true;
-    }
-
-    [[nodiscard]] std::vector<DenseTest> dense_tests(Rank rank) const {
-        std::vector<DenseTest> tests;
-        for (const net::Test& test : needs_of_rank(rank).tests) {
-            if (test.low > 0) tests.push_back({test.place, +1, test.low});
-            if (test.high < net::unlimited) tests.push_back({test.place, -1, test.high});
-        }
-        return tests;
-    }
-
-    /// Pads every transition's tables to one size with entries that do nothing.
-    void make_dense() {
-        if (plan_.transitions > most_dense_transitions || plan_.transitions < 2) return;
-        if (std::ranges::any_of(plan_.probes, &Probe::watched)) return;
-        DenseShape shape{static_cast<int>(plan_.transitions), 1, 1};
-        for (Rank rank = 0; rank < plan_.transitions; ++rank) {
-            const Action& action = plan_.actions[rank];
-            if (action.refresh > Refresh::immediate || action.moves.of(plan_.moves).size() > 1) return;
-            shape.tests = std::max(shape.tests, static_cast<int>(dense_tests(rank).size()));
-            shape.changes = std::max(shape.changes, static_cast<int>(action.changes.of(plan_.changes).size()));
-        }
-        if (shape.tests > 2 || shape.changes > 3) return;
-        if (shape.tests == 2 || shape.changes == 3) shape = {shape.transitions, 2, 3};
-        std::vector<Change> changes;
-        std::vector<Move> moves;
-        for (Rank rank = 0; rank < plan_.transitions; ++rank) {
-            Action& action = plan_.actions[rank];
-            std::ranges::copy(action.changes.of(plan_.changes), std::back_inserter(changes));
-            std::ranges::copy(action.moves.of(plan_.moves), std::back_inserter(moves));
-            std::ranges::copy(dense_tests(rank), std::back_inserter(plan_.dense_tests));
-            const auto width = static_cast<std::uint32_t>(shape.changes);
-            action.changes = {rank * width, (rank + 1) * width};
-            if (!plan_.moves.empty()) action.moves = {rank, rank + 1};
-            changes.resize(action.changes.end, {.place = plan_.sink});
-            moves.resize(action.moves.end, idle_move());
-            plan_.dense_tests.resize(std::size_t{rank + 1} * static_cast<std::size_t>(shape.tests),
-                                     {.place = plan_.source});
-        }
-        for (Rank rank = 0; rank < plan_.transitions; ++rank) {
-            for (const DenseTest& test : plan_.dense_tests) {
-                const auto own = plan_.actions[rank].changes.of(changes);
-                const auto change = std::ranges::find(own, test.place, &Change::place);
-                plan_.dense_effects.push_back(change == own.end() ? 0 : test.sign * change->delta);
-            }
-            for (Rank other = 0; other < plan_.transitions; ++other)
-                plan_.dense_effects.push_back(other == rank ? -1 : 0);
-        }
-        plan_.changes = std::move(changes);
-        plan_.moves = std::move(moves);
-        plan_.dense = shape;
     }
 
     Plan& plan_;

@@ -291,6 +291,15 @@ struct Plan {
     std::vector<std::uint32_t> probe_of_statistic;
     std::uint32_t condition_probe = none;
 
+    [[nodiscard]] TransitionId id_of(Rank rank) const {
+        return static_cast<TransitionId>(details[rank].transition - net->transitions.data());
+    }
+
+    /// One that does nothing.
+    [[nodiscard]] Move idle_move() const {
+        return {.from = source, .to = sink, .flow = static_cast<FlowId>(net->flows.size())};
+    }
+
     /// The innermost flow around a place, if it is followed.
     [[nodiscard]] FlowId followed_flow(PlaceId place) const {
         const FlowId flow = net->places[place].flow;
