@@ -1,6 +1,6 @@
 #include "pnsim/model/build.hpp"
 
-#include <algorithm>
+#include <utility>
 
 #include "model/names.hpp"
 #include "model/words.hpp"
@@ -9,9 +9,10 @@
 namespace pnsim {
 
 NetBuilder& NetBuilder::parameter(std::string_view name, std::string_view value) {
-    if (name.empty() || std::ranges::count(net_.parameters, name, &Definition::name) > 0)
+    Expression parsed(std::string(value), {}, "the parameter " + quote(name));
+    if (name.empty() || !parameters_.emplace(name).second)
         throw Error({}, "the name of the parameter " + quote(name) + " is empty or taken", "Choose another");
-    net_.parameters.push_back({std::string(name), Expression(std::string(value), {}, "the parameter " + quote(name))});
+    net_.parameters.push_back({std::string(name), std::move(parsed)});
     return *this;
 }
 

@@ -20,9 +20,20 @@ std::vector<TransitionId> Simulation::Game::moves() const {
 }
 
 TransitionId Simulation::Game::part_that_can_fire(TransitionIndex transition) const {
-    const TransitionId timer = net().stations.at(static_cast<TransitionId>(transition)).timer;
-    if (!engine->has_ready()) return net().transitions[timer].is_timed() && state(timer).clocks > 0 ? timer : net::none;
-    const std::vector<TransitionId> next = moves();
+    const auto id = static_cast<TransitionId>(transition);
+    const net::Station& station = net().stations.at(id);
+    std::vector<TransitionId> next = engine->ready();
+    if (next.empty())
+        return net().transitions[station.timer].is_timed() && state(station.timer).clocks > 0 ? station.timer
+                                                                                              : net::none;
+    for (const TransitionId own : {id, station.start}) {
+        if (engine->due(own) < simulation::forever) next.push_back(own);
+    }
+    // Copying the marking of a large net costs more than all the rest.
+    const bool needs_marking =
+        std::ranges::any_of(next, [&](TransitionId t) { return !net().transitions[t].priority.is_constant(); });
+    net::MarkingRule(net(), needs_marking ? marking() : net::Marking{}, engine->board().schedule_values)
+        .keep_foremost(next);
     const auto part = std::ranges::find(next, transition,
                                         [&](TransitionId t) { return TransitionIndex{net().transitions[t].origin}; });
     return part == next.end() ? net::none : *part;

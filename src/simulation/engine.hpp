@@ -6,6 +6,7 @@
 #include <limits>
 #include <memory>
 #include <optional>
+#include <vector>
 
 #include "simulation/board.hpp"
 #include "simulation/plan.hpp"
@@ -65,8 +66,8 @@ public:
     [[nodiscard]] virtual Ticks next_time() const = 0;
     /// When the transition's earliest clock runs out as things stand; `forever` if never.
     [[nodiscard]] virtual Ticks due(TransitionId transition) const = 0;
-    /// Whether an immediate transition is enabled.
-    [[nodiscard]] virtual bool has_ready() const = 0;
+    /// The enabled immediate transitions; of a choice, only its leader.
+    [[nodiscard]] virtual std::vector<TransitionId> ready() const = 0;
     /// Whether another seed could have made another run so far.
     [[nodiscard]] virtual bool is_random() const = 0;
 

@@ -107,11 +107,17 @@ public:
         return state_.ready.contains(state_.plan->details[rank].leader) ? now() : forever;
     }
 
-    [[nodiscard]] bool has_ready() const override {
-        for (Rank rank = 0; Path::dense && rank < state_.plan->first_timed; ++rank) {
-            if (state_.events.leaf(rank) != EventList<Time>::never) return true;
+    [[nodiscard]] std::vector<TransitionId> ready() const override {
+        const Plan& plan = *state_.plan;
+        std::vector<TransitionId> found;
+        for (Rank rank = 0; Path::dense && rank < plan.first_timed; ++rank) {
+            if (state_.events.leaf(rank) != EventList<Time>::never) found.push_back(plan.id_of(rank));
         }
-        return !state_.ready.empty();
+        for (Rank rank = state_.ready.empty() ? none : state_.ready.first(); rank != none;
+             rank = state_.ready.after(rank)) {
+            found.push_back(plan.id_of(rank));
+        }
+        return found;
     }
 
     [[nodiscard]] bool is_random() const override { return state_.plan->random || state_.made_a_choice; }

@@ -16,6 +16,13 @@ std::string fault_in_text(const std::string& source) {
     return refusal([&] { std::ignore = describe(text(source)); });
 }
 
+TEST(Text, PlacesANodeAfterDeclaringItAndStillTakesAPlaceCalledX) {
+    const Net net = text("place x = 2, y = 1\nt: x, y ->\nu: y * 2 -> x\nt: x 160, y 40");
+    EXPECT_EQ(net.transitions[0].layout, (Point{160, 40}));
+    EXPECT_EQ(net.arcs.size(), 4U);
+    EXPECT_EQ(net.places[1].tokens.value().text(), "1");
+}
+
 TEST(Text, SaysWhatTheSettingsSay) {
     const Net typed = text(R"(
         param n = 2, rate = 1.5   // a comment

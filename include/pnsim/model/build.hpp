@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "pnsim/model/net.hpp"
 
@@ -53,6 +54,7 @@ private:
 
     Net net_;
     std::unordered_map<std::string, Known> nodes_;
+    std::unordered_set<std::string> parameters_;
     std::optional<Known> last_;
 };
 

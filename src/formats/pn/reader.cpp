@@ -205,13 +205,19 @@ private:
                 place.settings.push_back(cursor_.expression("tokens", "the tokens of " + quote(place.name.name)));
             for (bool comma = cursor_.accept(","); true; comma = cursor_.accept(",")) {
                 if (!comma && (cursor_.at_end() || cursor_.sees(";"))) return;
-                const std::string word = lower_case(cursor_.next_word());
-                const bool is_setting = is_setting_of_places(word) ||
-                                        (std::ranges::count(settings(true), word) > 0 && !place.settings.empty());
-                if (comma && !is_setting) break;
+                if (comma && !sees_setting_of(place)) break;
                 place.settings.push_back(setting(true, place.name.name));
             }
         }
+    }
+
+    /// After a comma, where the next place could begin too: `place x = 2, y = 1` declares two.
+    bool sees_setting_of(const Statement& place) {
+        const std::string word = lower_case(cursor_.next_word());
+        if (is_setting_of_places(word)) return true;
+        if (place.settings.empty() || std::ranges::count(settings(true), word) == 0) return false;
+        if (word != "x" && word != "y") return true;
+        return cursor_.word_is_followed_by("-.0123456789") || (word == "y" && place.settings.back().name == "x");
     }
 
     Setting setting(bool of_a_place, const std::string& node) {
