@@ -381,6 +381,7 @@ Plan::Plan(std::shared_ptr<const net::CompiledNet> compiled, const PlanOptions& 
     : net(std::move(compiled)),
       timebase(*net, options.step),
       step(timebase.ticks(options.step)),
+      has_exact_times(step > 0 || !net->schedules.empty()),
       observes(options.observe),
       prompt(options.prompt) {
     net::require_known_timing(*net);

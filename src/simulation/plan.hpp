@@ -256,7 +256,8 @@ struct Plan {
     bool narrow = false;  ///< no elaborate transition, and 64 bits of time suffice
     DenseShape dense;
     bool has_choices = false;
-    bool random = false;  ///< some delay or order is
+    bool has_exact_times = false;  ///< a duration can equal a limit, or a formula asks for one
+    bool random = false;           ///< some delay or order is
 
     Rank transitions = 0;
     Rank first_timed = 0;

@@ -178,9 +178,12 @@ private:
 
     Elaborate* elaborate() { return elaborate_ ? &*elaborate_ : nullptr; }
 
-    /// How far the time may get from the origin: stamps must stay exact, and keys must not overflow.
+    /// How far the time may get from the origin. Keys must not overflow, and stamps must stay exact where that can
+    /// show. Elsewhere they may be off by 2^-19 of the shortest mean, which spares a stiff net a re-basing at every
+    /// firing.
     [[nodiscard]] Time span() const {
-        return Time{1} << std::min(50U, Path::general ? 50U : 60U - state_.plan->rank_bits());
+        if constexpr (Path::general) return Time{1} << (state_.plan->has_exact_times ? 50U : 58U);
+        return Time{1} << std::min(50U, 60U - state_.plan->rank_bits());
     }
 
     [[nodiscard]] Ticks on_grid(Ticks time) const {

@@ -1,5 +1,6 @@
 // What a program can do to a Simulation between firings, and from its callbacks.
 #include <chrono>
+#include <cmath>
 #include <thread>
 
 #include "pnsim/formats/load.hpp"
@@ -188,6 +189,20 @@ TEST(Threads, CopiesOfASimulationRunApart) {
     }
     EXPECT_EQ(traces[0].size(), 5000U);
     EXPECT_THAT(traces, testing::Each(traces[0]));
+}
+
+TEST(Limits, AStiffNetKeepsItsShortDurations) {
+    const Results results = run(text(R"(
+for i in 1..50
+  place up[i] = 1
+  fail[i]: up[i] -> down[i]  delay exponential(rate=1e-9)
+  mend[i]: down[i] -> up[i]  delay exponential(rate=10)
+end
+flow repairs = down[i] for i in 1..50
+)"),
+                                {.precision = 0.003});
+    EXPECT_TRUE(estimates(results.flow("repairs").population, 50 * 1e-10, 0.005));
+    EXPECT_TRUE(estimates(percentile(results.flow("repairs").sojourn, 50), std::log(2) / 10, 0.01));
 }
 
 TEST(Limits, ACrowdOfClocksIsRightOrRefused) {
