@@ -354,15 +354,16 @@ private:
         return size_of(plan_.probes) - 1;
     }
 
+    [[nodiscard]] Probe probe_for(const net::Statistic& statistic) const {
+        if (statistic.kind == net::Statistic::Kind::final) return {.formula = &statistic.state};
+        auto linear = options_.shortcuts == Shortcuts::off ? std::nullopt : linear_form(statistic.state);
+        return {.formula = &statistic.state, .watched = !linear, .linear = std::move(linear)};
+    }
+
     void add_probes() {
         for (const net::Statistic& statistic : net_.statistics) {
-            Probe probe{.formula = &statistic.state};
-            if (statistic.kind == net::Statistic::Kind::mean) {
-                if (options_.shortcuts != Shortcuts::off) probe.linear = linear_form(statistic.state);
-                probe.watched = !probe.linear;
-            }
             const bool wanted = options_.observe && statistic.kind <= net::Statistic::Kind::final;
-            plan_.probe_of_statistic.push_back(wanted ? add_probe(std::move(probe)) : none);
+            plan_.probe_of_statistic.push_back(wanted ? add_probe(probe_for(statistic)) : none);
         }
         if (net_.condition) plan_.condition_probe = add_probe({.formula = &*net_.condition, .watched = true});
     }

@@ -5,25 +5,25 @@
 
 #include <iterator>
 
+#include "launch.hpp"
 #include "outputs.hpp"
 #include "pnsim/experiment/check.hpp"
 #include "run_options.hpp"
-#include "session.hpp"
 #include "terminal.hpp"
 
 namespace pnsim::cli {
 namespace {
 
-Exit run_in(const Session& session, const Net& net, const Arguments& arguments) {
+Exit run_in(const Launch& launch, const Net& net, const Arguments& arguments) {
     if (arguments.has("--csv") && !arguments.has("--every")) {
         throw Error(SourcePosition::in("--csv"), "it writes the figures of each interval",
                     "Give their length with --every");
     }
     RunOptions options = run_options_from(arguments, net);
     options.every = arguments.time("--every", net);
-    options.stop = session.stop;
-    options.ranks = session.ranks;
-    if (!session.speaks()) {
+    options.stop = launch.stop;
+    options.ranks = launch.ranks;
+    if (!launch.speaks()) {
         std::ignore = pnsim::run(net, options);
         return Exit::answer;
     }
@@ -69,7 +69,7 @@ Exit run_in(const Session& session, const Net& net, const Arguments& arguments) 
 }  // namespace
 
 Exit run(const Net& net, const Arguments& arguments) {
-    return in_session(arguments, [&](const Session& session) { return run_in(session, net, arguments); });
+    return launched(arguments, [&](const Launch& launch) { return run_in(launch, net, arguments); });
 }
 
 Command run_command() {
@@ -84,9 +84,8 @@ Command run_command() {
                 {"--customers", "FILE", "Write the first run's customers as CSV"},
             }))),
             .execute = [](const Arguments& arguments) {
-                return in_session(arguments, [&](const Session& session) {
-                    return run_in(session, load_model(arguments), arguments);
-                });
+                return launched(arguments,
+                                [&](const Launch& launch) { return run_in(launch, load_model(arguments), arguments); });
             }};
 }
 

@@ -2,12 +2,12 @@
 
 #include <bit>
 
+#include "launch.hpp"
 #include "outputs.hpp"
 #include "pnsim/experiment/plans.hpp"
 #include "pnsim/formats/plan.hpp"
 #include "results_file.hpp"
 #include "run_options.hpp"
-#include "session.hpp"
 #include "terminal.hpp"
 
 namespace pnsim::cli {
@@ -52,8 +52,8 @@ void add_points(const Arguments& arguments, const Net& net, SweepOptions& option
     }
 }
 
-SweepOptions options_from(const Arguments& arguments, const Net& net, const Session& session) {
-    SweepOptions options{.run = {.threads = threads_from(arguments), .stop = session.stop, .ranks = session.ranks},
+SweepOptions options_from(const Arguments& arguments, const Net& net, const Launch& launch) {
+    SweepOptions options{.run = {.threads = threads_from(arguments), .stop = launch.stop, .ranks = launch.ranks},
                          .exact = arguments.has("--exact"),
                          .goals = arguments.all("--first"),
                          .fit = arguments.text("--fit").value_or(""),
@@ -101,11 +101,11 @@ void write_page(const Net& net, const SweepOptions& options, const SweepResults&
     write_output(arguments, "--html", [&] { return as_html(found, shown, page_options(arguments)); });
 }
 
-Exit sweep(const Arguments& arguments, const Session& session) {
+Exit sweep(const Arguments& arguments, const Launch& launch) {
     check_combination(arguments);
     const Net net = load_unexpanded_model(arguments);
-    SweepOptions options = options_from(arguments, net, session);
-    if (!session.speaks()) {
+    SweepOptions options = options_from(arguments, net, launch);
+    if (!launch.speaks()) {
         std::ignore = pnsim::sweep(net, options);
         return Exit::answer;
     }
@@ -169,7 +169,7 @@ Command sweep_command() {
                 {"--resume", "", "Go on from the points that were finished"},
             }))),
             .execute = [](const Arguments& arguments) {
-                return in_session(arguments, [&](const Session& session) { return sweep(arguments, session); });
+                return launched(arguments, [&](const Launch& launch) { return sweep(arguments, launch); });
             }};
 }
 

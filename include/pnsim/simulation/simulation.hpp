@@ -80,7 +80,8 @@ public:
     Simulation& operator=(Simulation&& other) noexcept;
     ~Simulation();
 
-    /// Goes through the events before the next firing, and makes it; nothing if there never will be one.
+    /// Goes through the events before the next firing, and makes it; nothing if there never will be one, or a callback
+    /// stops it first.
     std::optional<Firing> step(const Callbacks& callbacks = {});
     /// Makes the next `firings`, or all that there are, and returns how many that was.
     std::uint64_t run_for(std::uint64_t firings, const Callbacks& callbacks = {});

@@ -9,7 +9,7 @@
 namespace pnsim::cli {
 
 /// What a long command works under: Ctrl-C and, with --mpi, the other processes.
-struct Session {
+struct Launch {
     std::stop_token stop;
     Ranks* ranks = nullptr;
 
@@ -18,6 +18,6 @@ struct Session {
 };
 
 /// An error on any rank ends them all, and rank 0 alone reports it.
-[[nodiscard]] Exit in_session(const Arguments& arguments, const std::function<Exit(const Session&)>& command);
+[[nodiscard]] Exit launched(const Arguments& arguments, const std::function<Exit(const Launch&)>& command);
 
 }  // namespace pnsim::cli

@@ -1,4 +1,4 @@
-#include "session.hpp"
+#include "launch.hpp"
 
 #include <dlfcn.h>
 
@@ -23,19 +23,19 @@ std::unique_ptr<Ranks> load_mpi() {
 
 }  // namespace
 
-Exit in_session(const Arguments& arguments, const std::function<Exit(const Session&)>& command) {
+Exit launched(const Arguments& arguments, const std::function<Exit(const Launch&)>& command) {
     const Interruption interruption;  // before MPI starts its threads
     if (!arguments.has("--mpi")) return command({interruption.token()});
     const std::unique_ptr<Ranks> ranks = load_mpi();
-    const Session session{interruption.token(), ranks.get()};
+    const Launch launch{interruption.token(), ranks.get()};
     // The other ranks always succeed, lest mpirun end rank 0 before it has spoken.
     try {
-        const Exit exit = command(session);
+        const Exit exit = command(launch);
         ranks->exchange({});
-        return session.speaks() ? exit : Exit::answer;
+        return launch.speaks() ? exit : Exit::answer;
     } catch (const std::exception& error) {
         ranks->give_up("on rank " + std::to_string(ranks->rank()) + ": " + error.what());
-        if (session.speaks()) throw;
+        if (launch.speaks()) throw;
         return Exit::answer;
     }
 }
