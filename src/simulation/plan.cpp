@@ -357,7 +357,8 @@ private:
     [[nodiscard]] Probe probe_for(const net::Statistic& statistic) const {
         if (statistic.kind == net::Statistic::Kind::final) return {.formula = &statistic.state};
         auto linear = options_.shortcuts == Shortcuts::off ? std::nullopt : linear_form(statistic.state);
-        return {.formula = &statistic.state, .watched = !linear, .linear = std::move(linear)};
+        const bool watched = !linear;
+        return {.formula = &statistic.state, .watched = watched, .linear = std::move(linear)};
     }
 
     void add_probes() {

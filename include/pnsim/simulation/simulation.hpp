@@ -95,11 +95,11 @@ public:
     /// With `on_firing` alone.
     template <std::convertible_to<Listener> OnFiring>
     std::uint64_t run_for(std::uint64_t firings, const OnFiring& listener) {
-        return run_for(firings, Callbacks{.on_firing = listener});
+        return run_for(firings, only(listener));
     }
     template <std::convertible_to<Listener> OnFiring>
     void run_until(double time, const OnFiring& listener) {
-        run_until(time, Callbacks{.on_firing = listener});
+        run_until(time, only(listener));
     }
 
     /// From a callback: the call that is advancing returns after this firing or event.
@@ -143,6 +143,15 @@ public:
     [[nodiscard]] const std::string& name(TransitionIndex transition) const;
 
 private:
+    /// A Listener is not copied, so that it keeps what it notes in itself.
+    template <class OnFiring>
+    static Callbacks only(const OnFiring& listener) {
+        if constexpr (std::same_as<OnFiring, Listener>) {
+            if (listener) return {.on_firing = [&listener](const Firing& firing) { listener(firing); }};
+        }
+        return {.on_firing = listener};
+    }
+
     struct Game;
     std::unique_ptr<Game> game_;
 };
