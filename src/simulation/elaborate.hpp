@@ -42,8 +42,7 @@ public:
 
     /// The time at which something that falls due happens under a fixed step.
     [[nodiscard]] static Ticks end_of_step(const Run& run, Ticks due) {
-        const Ticks step = run.plan->step;
-        return (std::max(due, run.now) + step - 1) / step * step;
+        return run.plan->up_to_grid(std::max(due, run.now));
     }
 
     [[nodiscard]] Ticks next_breakpoint() const { return calendar_.next_breakpoint(); }

@@ -296,6 +296,9 @@ struct Plan {
         return static_cast<TransitionId>(details[rank].transition - net->transitions.data());
     }
 
+    /// The first point of a fixed step's grid at or after that time; without a step, the time itself.
+    [[nodiscard]] Ticks up_to_grid(Ticks time) const { return step > 0 ? (time + step - 1) / step * step : time; }
+
     /// One that does nothing.
     [[nodiscard]] Move idle_move() const {
         return {.from = source, .to = sink, .flow = static_cast<FlowId>(net->flows.size())};

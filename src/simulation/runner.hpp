@@ -97,8 +97,7 @@ public:
     [[nodiscard]] Ticks next_time() const override {
         if (!state_.ready.empty()) return now();
         const Ticks next = std::min(time_of(state_.events.earliest()), next_breakpoint());
-        return next >= forever || death_ ? forever
-                                         : std::max(now(), on_grid(next + std::max<Ticks>(state_.plan->step, 1) - 1));
+        return next >= forever || death_ ? forever : std::max(now(), state_.plan->up_to_grid(next));
     }
 
     [[nodiscard]] Ticks due(TransitionId transition) const override {

@@ -139,8 +139,7 @@ EventId Simulation::schedule(Event event) {
     Ticks time = std::isfinite(event.time) ? ticks_of(plan, event.time) : forever;
     if (time >= simulation::farthest / 2) throw Error({}, "the time of the event is not finite, or too far away");
     if (event.time < now() && time < game_->engine->now()) throw Error({}, "the time of the event is past");
-    time = std::max(time, game_->engine->now());
-    if (plan.step > 0) time = (time + plan.step - 1) / plan.step * plan.step;
+    time = plan.up_to_grid(std::max(time, game_->engine->now()));
     game_->engine->interrupt();
     return game_->diary.add(time, std::move(event));
 }
