@@ -34,6 +34,7 @@ enum class Op : std::uint8_t {
     argument,   ///< the x of a density, the u of a quantile function
     statistic,  ///< mean(...), rate(...) and so on, in a measure
     unknown,    ///< what the file left open; only timing may use it
+    shared,     ///< a term that the simulator evaluates once for many formulas
     // one
     negate,
     logical_not,

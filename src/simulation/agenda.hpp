@@ -37,6 +37,7 @@ public:
 
     /// After a change of the marking that no firing made.
     void refresh_changed() {
+        state_.forget_shared_terms();
         for (std::size_t i = std::exchange(state_.dirty_count, 0); i-- > 0;) refresh(state_.dirty[i], false);
     }
 
@@ -68,6 +69,7 @@ public:
     void before_firing(Rank /*fired*/) {}
 
     void after_firing(Rank fired) {
+        if constexpr (general) state_.forget_shared_terms();
         refresh(fired, true);
         for (std::size_t i = std::exchange(state_.dirty_count, 0); i-- > 0;) {
             if (state_.dirty[i] != fired) refresh(state_.dirty[i], false);

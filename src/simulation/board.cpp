@@ -43,14 +43,20 @@ Board::Board(std::shared_ptr<const Plan> shared_plan)
       watchers_(plan->watchers.data()),
       durations_(std::size_t{plan->series} * block_for(*plan)),
       blocks_(plan->series),
-      harvested_firings_(plan->transitions) {
+      harvested_firings_(plan->transitions),
+      known_terms_(plan->shared_terms.size()) {
     for (PlaceId p = 0; p < places.size(); ++p) {
         places[p].quiet = plan->places[p].quiet;
         places[p].watchers = plan->places[p].watchers;
-        if (plan->places[p].storage == Storage::lineup) places[p].ring.reserve(Plan::most_moves_per_link);
+        if (plan->places[p].storage == Storage::lineup) places[p].ring.reserve(Plan::most_moves_per_link, rings_);
     }
-    places[plan->source].ring.reserve(1);
-    places[plan->sink].ring.reserve(1);
+    places[plan->source].ring.reserve(1, rings_);
+    places[plan->sink].ring.reserve(1, rings_);
+    wire();
+}
+
+void Board::part_from_original() {
+    for (PlaceState& place : places) place.ring.take_own_slots(rings_);
     wire();
 }
 
@@ -80,6 +86,7 @@ void Board::reset() {
     stamp = harvested_at_ = 0;
     origin = 0;
     dirty_count = 0;
+    forget_shared_terms();
     for (Rank rank = 0; rank < transitions.size(); ++rank) transitions[rank] = {.action = plan->actions[rank]};
     for (Rank rank = 0; rank < plan->transitions; ++rank) {
         if (plan->details[rank].leader != rank) transitions[rank].unmet = 1;  // for good: its leader stands for it
@@ -122,9 +129,10 @@ void Board::reach_new_max(PlaceState& place, Tokens tokens) {
              "Give the place a capacity, or end the run sooner");
     }
     place.max = tokens;
+    if (tokens <= place.ring.capacity()) return;  // so as not to wait for the plan, which is seldom in the cache
     if (plan->places[id].storage == Storage::count) return;
     check_tracked(id, tokens);
-    if (plan->places[id].storage == Storage::ring) place.ring.reserve(tokens);
+    if (plan->places[id].storage == Storage::ring) place.ring.reserve(tokens, rings_);
 }
 
 void Board::check_tracked(PlaceId place, Tokens tokens) const {
@@ -147,16 +155,29 @@ void Board::fit(Population& population) {
     population.time_with.resize(population.most + 1);
 }
 
+void Board::fetch_for_hand_over(const Block& block, bool first) const {
+    if (sink == nullptr) return;
+    if (!first) return sink->fetch_data(series_of(block));
+    sink->fetch_index(series_of(block));
+    for (std::uint32_t i = 0; i < block.count; i += 8) __builtin_prefetch(block.durations + i);
+}
+
 void Board::hand_over(Block& block) {
     const std::uint32_t count = std::exchange(block.count, 0);
-    if (sink != nullptr && count > 0)
-        sink->take(static_cast<SeriesId>(&block - blocks_.data()), {block.durations, count});
+    if (sink != nullptr && count > 0) sink->take(series_of(block), {block.durations, count});
+}
+
+double Board::evaluate(const net::Formula& formula) const {
+    return formula.evaluate([this](net::Op op, std::uint32_t index) { return variable(op, index); });
+}
+
+double Board::evaluate_shared_term(std::uint32_t index) const {
+    return (known_terms_[index] = {evaluate(plan->shared_terms[index]), marking_serial_}).value;
 }
 
 void Board::refresh_probe(Rank rank) {
     const std::uint32_t probe = rank - plan->transitions;
-    const auto state = [this](net::Op op, std::uint32_t index) { return variable(op, index); };
-    probes[probe].set(plan->probes[probe].formula->evaluate(state), stamp);
+    probes[probe].set(evaluate(*plan->probes[probe].formula), stamp);
 }
 
 void Board::rebase() {

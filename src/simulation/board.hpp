@@ -114,8 +114,8 @@ public:
     std::shared_ptr<const Plan> plan;
     double stamp = 0;  ///< now
     Ticks origin = 0;  ///< the time of stamp 0
-    std::vector<PlaceState> places;
-    std::vector<TransitionState> transitions;  ///< by rank
+    Table<PlaceState> places;
+    Table<TransitionState> transitions;  ///< by rank
     std::vector<double> schedule_values;
     std::vector<Gauge> probes;
     std::vector<Gauge> blocked;  ///< by rank
@@ -124,8 +124,8 @@ public:
     Readings counted;              ///< what intricate firings moved; that of the others follows from their number
     DurationSink* sink = nullptr;  ///< set only while the run advances
 
-    std::vector<WiredChange> changes;  ///< as the plan's
-    std::vector<WiredMove> moves;
+    Table<WiredChange> changes;  ///< as the plan's
+    Table<WiredMove> moves;
 
     std::vector<Rank> dirty;  ///< the first `dirty_count` must be refreshed; some may stand there twice
     std::size_t dirty_count = 0;
@@ -167,6 +167,9 @@ public:
             hand_over(block);
     }
 
+    /// For a block that is about to fill: once `first`, and again when that has arrived.
+    void fetch_for_hand_over(const Block& block, bool first) const;
+
     void record(SeriesId series, double duration) {
         blocks_[series].append() = duration;
         hand_over_if_full(blocks_[series]);
@@ -186,6 +189,13 @@ public:
         return op == net::Op::tokens ? static_cast<double>(places[index].tokens) : schedule_values[index];
     }
 
+    /// Whoever changes the marking calls this before a guard, a speed or a rate is evaluated.
+    void forget_shared_terms() { ++marking_serial_; }
+    [[nodiscard]] double shared_term(std::uint32_t index) const {
+        const KnownTerm& known = known_terms_[index];
+        return known.marking_serial == marking_serial_ ? known.value : evaluate_shared_term(index);
+    }
+
     void refresh_probe(Rank rank);
 
     /// Throws Error for a fault that only running shows, with the time and the marking.
@@ -195,8 +205,8 @@ public:
     /// Throws unless a place may tell that many tokens apart.
     void check_tracked(PlaceId place, Tokens tokens) const;
 
-    /// Points the wired tables at this board's own state. A copy must call it.
-    void wire();
+    /// A copy points into its original until it calls this.
+    void part_from_original();
     /// The initial marking, with every meter at zero.
     void reset();
     /// Of a narrow plan; see Elaborate::bring.
@@ -207,18 +217,32 @@ public:
     void harvest(Readings& into);
 
 private:
+    struct KnownTerm {
+        double value = 0;
+        std::uint64_t marking_serial = 0;
+    };
+
+    void wire();
+    [[nodiscard]] double evaluate(const net::Formula& formula) const;
+    [[nodiscard, gnu::noinline]] double evaluate_shared_term(std::uint32_t index) const;
     [[gnu::cold]] void reach_new_max(PlaceState& place, Tokens tokens);
     [[gnu::cold]] static void fit(Population& population);
     void hand_over(Block& block);
+    [[nodiscard]] SeriesId series_of(const Block& block) const {
+        return static_cast<SeriesId>(&block - blocks_.data());
+    }
     [[nodiscard]] double harvest_probe(std::uint32_t probe);
     void harvest_transition(Rank rank, Readings& into);
     [[nodiscard]] std::string circumstances() const;
 
     const Watcher* watchers_;
-    std::vector<double> durations_;
-    std::vector<Block> blocks_;  ///< by series
+    RingPool rings_;
+    Table<double> durations_;
+    Table<Block> blocks_;  ///< by series
     std::vector<std::uint64_t> harvested_firings_;
     double harvested_at_ = 0;
+    mutable std::vector<KnownTerm> known_terms_;
+    std::uint64_t marking_serial_ = 1;
 };
 
 }  // namespace pnsim::simulation

@@ -54,8 +54,7 @@ void mark_ties(Plan& plan) {
         for (Rank rank = begin; rank < level.end; ++rank) {
             const Detail& detail = plan.details[rank];
             const net::Transition& transition = *detail.transition;
-            const bool has_atoms = detail.constant_delay ? detail.sampler.delay().has_atoms() : !detail.varying_rate;
-            plan.has_exact_times |= (transition.is_timed() && has_atoms) || detail.inspects_tokens;
+            const bool has_atoms = detail.has_atoms();
             if (!transition.is_timed() || has_atoms) atomic.push_back(rank);
             plan.actions[rank].may_tie =
                 detail.leads || !transition.weight.is_constant() || !transition.priority.is_constant();

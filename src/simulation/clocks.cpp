@@ -159,7 +159,7 @@ void Elaborate::start(Run& run, Rank rank, Ticks virtual_now) {
     }
     if (detail.claims && (is_new || bank[id].robbed)) claim(run, detail, id);
     Clock& clock = bank[id];
-    if (detail.carries) clock.token = run.places[detail.rings.front()].ring.pop();
+    if (detail.carries) clock.token = run.places[detail.ring].ring.pop();
     if (is_new) clock.due = clock.delay = bank.is_pooled() ? 0 : draw(run, rank, id);
     bank.run(id, virtual_now + clock.due);
 }
@@ -173,7 +173,7 @@ Ticks Elaborate::draw(Run& run, Rank rank, ClockId id) {
         return rounded<Ticks>(unit_exponential(random) * timebase.finest_scale() * timebase.per_unit());
     const net::Delay& delay = detail.transition->delay;
     const Variables variables{run, detail.inspects_tokens ? traits(run, detail, id) : Traits{}};
-    if (delay.law == Law::fixed) return timebase.ticks(only_argument(delay, variables));
+    if (delay.law == Law::fixed) return timebase.ticks(only_argument(detail, variables));
     evaluate_delay(delay, variables);
     sampler_.assign(delay_);
     return rounded<Ticks>(sampler_.draw(random) * timebase.per_unit());

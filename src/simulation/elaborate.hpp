@@ -66,6 +66,7 @@ private:
 
         double operator()(net::Op op, std::uint32_t index) const {
             if (op < net::Op::waited) return run.variable(op, index);
+            if (op == net::Op::shared) return run.shared_term(index);
             if (op == net::Op::waited) return traits.waited;
             return op == net::Op::age ? traits.age : traits.size;
         }
@@ -111,7 +112,7 @@ private:
     [[nodiscard]] static double speed(const Run& run, const Detail& detail);
     [[nodiscard]] double rate(const Run& run, const Detail& detail);
     [[gnu::noinline]] void evaluate_delay(const net::Delay& delay, const Variables& variables);
-    [[nodiscard]] double only_argument(const net::Delay& delay, const Variables& variables);
+    [[nodiscard]] double only_argument(const Detail& detail, const Variables& variables);
 
     // clocks.cpp
     void refresh_single(Run& run, Rank rank, Tokens wanted, bool spent);

@@ -56,8 +56,7 @@ Tokens Elaborate::evaluate_count(const net::Count& count, const Variables& varia
 bool Elaborate::passes_formula_tests(const Run& run, const Detail& detail) {
     const net::Transition& transition = *detail.transition;
     const Variables variables{run};
-    if (detail.has_guard && checked(run, transition.guard, transition.guard.evaluate(variables), true) == 0)
-        return false;
+    if (detail.has_guard && checked(run, *detail.guard, detail.guard->evaluate(variables), true) == 0) return false;
     return std::ranges::all_of(transition.variable_tests, [&](const net::VariableTest& test) {
         const Tokens tokens = run.places[test.place].tokens;
         const Tokens threshold = checked_limit(run, test.threshold, test.threshold.evaluate(variables));
@@ -118,8 +117,7 @@ double Elaborate::weight(const Run& run, Rank rank) {
 }
 
 double Elaborate::speed(const Run& run, const Detail& detail) {
-    const net::Formula& formula = detail.transition->speed;
-    return checked(run, formula, formula.evaluate(Variables{run}), false);
+    return checked(run, *detail.speed, detail.speed->evaluate(Variables{run}), false);
 }
 
 void Elaborate::evaluate_delay(const net::Delay& delay, const Variables& variables) {
@@ -129,16 +127,15 @@ void Elaborate::evaluate_delay(const net::Delay& delay, const Variables& variabl
 }
 
 /// Of a fixed or an exponential delay, which are the common ones and need no lists.
-double Elaborate::only_argument(const net::Delay& delay, const Variables& variables) {
-    const double value = delay.values.front().evaluate(variables);
-    if (!(value >= 0)) evaluate_delay(delay, variables);
+double Elaborate::only_argument(const Detail& detail, const Variables& variables) {
+    const double value = detail.argument->evaluate(variables);
+    if (!(value >= 0)) evaluate_delay(detail.transition->delay, variables);
     return value;
 }
 
 double Elaborate::rate(const Run& run, const Detail& detail) {
-    const net::Delay& delay = detail.transition->delay;
-    const double value = only_argument(delay, {run});
-    return delay.law == Law::exponential_by_rate ? value : 1 / value;
+    const double value = only_argument(detail, {run});
+    return detail.transition->delay.law == Law::exponential_by_rate ? value : 1 / value;
 }
 
 void Elaborate::pass_breakpoint(Run& run) {

@@ -1,74 +1,149 @@
 #pragma once
 
-#include <array>
+#include <algorithm>
+#include <bit>
+#include <span>
 
 #include "simulation/state.hpp"
 
 namespace pnsim::simulation {
 
-/// Fetches into the cache what the coming firings of a large net will touch.
+/// Fetches into the cache what the coming firings of a large net will touch. It changes no firing.
 ///
 /// A firing is a chain of dependent loads: the transition, its changes and moves, their places, their tokens and
-/// watchers. The new winner of the event list's branch that has just fired is due some hundred firings from now, so it
-/// goes down a pipeline that fetches one link of its chain at each stage, and no stage waits for the one before.
+/// watchers, and the transitions that watch. Each transition that is forecast goes down a pipeline that fetches one
+/// link of its chain at each stage, so no stage waits for the one before. The immediate transitions that it may enable
+/// then go down lanes of their own. An even trickle matters: the processor drops fetches that come in a burst.
 template <class Time>
 class Lookahead {
 public:
-    explicit Lookahead(const State<Time>& state)
-        : state_(state), timed_(state.plan->transitions - state.plan->first_timed) {
-        if (timed_ > Plan::most_in_the_cache) coming_.fill(state.plan->first_timed);
-    }
+    explicit Lookahead(State<Time>& state)
+        : state_(state),
+          timed_(state.plan->transitions - state.plan->first_timed),
+          has_followers_(state.plan->first_timed > 0) {}
 
     [[nodiscard]] bool is_needed() const { return timed_ > most_in_the_first_cache; }
 
+    /// After a timed firing.
     void after(Rank fired) { timed_ > Plan::most_in_the_cache ? advance_pipeline(fired) : glance(fired); }
 
 private:
+    using Visit = Pipeline::Visit;
+
+    static constexpr Rank most_in_the_first_cache = 128;
+    static constexpr unsigned stages = 5;
+    static constexpr unsigned turns_per_stage = 3;
+
     /// From the second cache a line comes within one firing, so the winners of the branches nearest the root will do.
     void glance(Rank fired) const {
-        const TransitionState* transitions = state_.transitions.data();
-        fetch(transitions + state_.events.contender(fired, 4));
-        const Action& soon = transitions[state_.events.contender(fired, 2)].action;
+        const auto contender = [&](unsigned depth) -> const TransitionState& {
+            const Time key = state_.events.winner(state_.events.branch_of(fired, depth), depth);
+            return state_.transitions[key == EventList<Time>::never ? fired : state_.events.rank_of(key)];
+        };
+        fetch(&contender(4));
+        const Action& soon = contender(2).action;
         fetch(state_.changes.data() + soon.changes.begin);
         fetch(state_.moves.data() + soon.moves.begin);
-        const Action& sooner = transitions[state_.events.contender(fired, 1)].action;
-        for (const WiredChange& change : sooner.changes.of(state_.changes)) fetch(change.place);
+        for (const WiredChange& change : contender(1).action.changes.of(state_.changes)) fetch(change.place);
     }
 
-    [[gnu::noinline]] void advance_pipeline(Rank fired) {
-        const Rank next = coming_[++turn_ % coming_.size()] = state_.events.contender(fired, depth);
-        fetch(&state_.transitions[next]);
-        for (unsigned level = 0; level < 4; ++level) fetch(state_.events.node_above(next, level));
-
-        const TransitionState& second = at_stage(1);
-        fetch(state_.changes.data() + second.action.changes.begin);
-        fetch(state_.changes.data() + second.action.changes.begin + 1);
-        fetch(state_.moves.data() + second.action.moves.begin);
-        fetch(state_.next_draw(second));
-
-        const Action& third = at_stage(2).action;
-        for (const WiredChange& change : third.changes.of(state_.changes)) fetch(change.place);
-        for (const WiredMove& move : third.moves.of(state_.moves)) fetch(move.wait);
-
-        const Action& fourth = at_stage(3).action;
-        for (const WiredChange& change : fourth.changes.of(state_.changes)) {
-            if (change.own_unmet == nullptr) fetch(state_.watchers_of(*change.place).data());
+    /// The fetches go first, so that their page walks overlap with the forecast.
+    [[gnu::noinline, gnu::flatten]] void advance_pipeline(Rank fired) {
+        Pipeline& pipeline = state_.pipeline;
+        const unsigned turn = pipeline.turn++;
+        const auto at = [&](std::size_t lane, unsigned stage) -> Visit& {
+            return pipeline.lanes[lane][(turn - stage * turns_per_stage) % Pipeline::length];
+        };
+        const Rank newest = at(0, 0).rank;
+        fetch(&state_.transitions[newest]);
+        for (unsigned level = 0; level < 5; ++level) fetch(state_.events.node_above(newest, level));
+        advance_lane<true>([&](unsigned stage) -> Visit& { return at(0, stage); });
+        for (std::size_t i = 0; has_followers_ && i < Visit::most_told; ++i) {
+            const Visit& done = at(0, stages);
+            const Rank told = i < done.count ? done.told[i] : none;
+            at(i + 1, 0) = {.rank = told < state_.plan->first_timed ? told : none};
+            advance_lane<false>([&](unsigned stage) -> Visit& { return at(i + 1, stage); });
         }
-        for (const WiredMove& move : fourth.moves.of(state_.moves)) {
-            fetch(move.from->front());
-            fetch(move.to->end());
-            fetch(move.wait->durations + move.wait->count);
-        }
+        const unsigned lead = ((has_followers_ ? 2 : 1) * stages + 1) * turns_per_stage;
+        pipeline.lanes[0][pipeline.turn % Pipeline::length] = {
+            state_.forecast.after(fired, state_.events, state_.now, lead)};
+    }
 
-        for_neighbours(at_stage(4), [](const TransitionState& neighbour) { fetch(&neighbour); });
-        for_neighbours(at_stage(5), [&](const TransitionState& neighbour) {
-            if (neighbour.clocks == 0) fetch(state_.next_draw(neighbour));
+    /// The slowest fetches go first. Only the timed lane is never idle.
+    template <bool Timed, class At>
+    void advance_lane(const At& at) const {
+        const auto stage = [&](unsigned number, const auto& work) {
+            if (Visit& visit = at(number); Timed || visit.rank != none) work(visit, state_.transitions[visit.rank]);
+        };
+        stage(3, [&](Visit& visit, const TransitionState& transition) {
+            fetch_tokens(visit, transition);
+            fetch_watchers<Timed>(visit, transition);
+        });
+        stage(1, [&](Visit& /*visit*/, const TransitionState& transition) { fetch_rows(transition); });
+        stage(2, [&](Visit& visit, const TransitionState& transition) { fetch_places(visit.rank, transition); });
+        stage(4, [&](Visit& visit, const TransitionState& transition) {
+            for (std::uint32_t& told : std::span(visit.told).first(visit.count)) {
+                told = state_.plan->watchers[told].rank;
+                fetch(&state_.transitions[told]);
+            }
+            if (has_last_draw(transition)) fetch(state_.plan->details[visit.rank].sampler.delay().values.data());
+        });
+        stage(5, [&](Visit& visit, const TransitionState& /*transition*/) {
+            if (visit.filling != nullptr) state_.fetch_for_hand_over(*visit.filling, false);
+            for (const Rank told : std::span(visit.told).first(visit.count))
+                fetch_clock(told, state_.transitions[told]);
         });
     }
 
-    static constexpr Rank most_in_the_first_cache = 128;
-    static constexpr unsigned depth = 8;
-    static constexpr unsigned turns_per_stage = 3;
+    void fetch_rows(const TransitionState& transition) const {
+        for (const WiredChange& change : transition.action.changes.of(state_.changes)) fetch(&change);
+        for (const WiredMove& move : transition.action.moves.of(state_.moves)) fetch(&move);
+    }
+
+    void fetch_places(Rank rank, const TransitionState& transition) const {
+        for (const WiredChange& change : transition.action.changes.of(state_.changes)) fetch(change.place);
+        for (const WiredMove& move : transition.action.moves.of(state_.moves)) fetch(move.wait);
+        fetch_clock(rank, transition);
+        if (transition.action.taking == Taking::picked) fetch(&state_.streams[rank].clock);
+        if (!has_last_draw(transition)) return;
+        fetch(&state_.streams[rank].delay);
+        fetch(&state_.plan->details[rank].sampler.delay().law);
+        fetch(&state_.plan->details[rank].sampler.delay().values);
+    }
+
+    void fetch_tokens(Visit& visit, const TransitionState& transition) const {
+        for (const WiredMove& move : transition.action.moves.of(state_.moves)) {
+            fetch(move.from->front());
+            fetch(move.to->end());
+            fetch(move.wait->durations + move.wait->count);
+            if (move.wait->count + 1 == move.wait->size) [[unlikely]]
+                state_.fetch_for_hand_over(*(visit.filling = move.wait), true);
+        }
+    }
+
+    /// The first of each place whose change will be told. The present marking says which only for a timed transition.
+    template <bool Timed>
+    void fetch_watchers(Visit& visit, const TransitionState& transition) const {
+        for (const WiredChange& change : transition.action.changes.of(state_.changes)) {
+            if (change.own_unmet != nullptr || visit.count == Visit::most_told) continue;
+            const PlaceState& place = *change.place;
+            const Tokens least = Timed ? place.tokens + std::min<Tokens>(change.delta, 0) : 0;
+            // With no branch: one that is not wanted gives way to the plan's first, which then stays in the cache.
+            const std::uint32_t watcher = select(least < place.quiet, place.watchers.begin, 0U);
+            fetch(state_.plan->watchers.data() + watcher);
+            if (place.quiet > 0) visit.told[visit.count++] = watcher;
+        }
+    }
+
+    void fetch_clock(Rank rank, const TransitionState& transition) const {
+        fetch(state_.next_draw(transition));
+        const bool has_detail = transition.action.refresh >= Refresh::simple && rank < state_.plan->transitions;
+        if (has_detail) fetch(&state_.plan->details[rank].servers);
+    }
+
+    static bool has_last_draw(const TransitionState& transition) {
+        return transition.next_draw + 1 == transition.end_of_draws;
+    }
 
     template <class Item>
     static void fetch(const Item* item) {
@@ -79,23 +154,9 @@ private:
         asm volatile("");  // else g++ drops a loop of these as having no effect
     }
 
-    /// The first watcher of each place that it changes.
-    template <class Visit>
-    void for_neighbours(const TransitionState& transition, const Visit& visit) const {
-        for (const WiredChange& change : transition.action.changes.of(state_.changes)) {
-            const auto watchers = state_.watchers_of(*change.place);
-            if (change.own_unmet == nullptr && !watchers.empty()) visit(state_.transitions[watchers.front().rank]);
-        }
-    }
-
-    [[nodiscard]] const TransitionState& at_stage(unsigned stage) const {
-        return state_.transitions[coming_[(turn_ - stage * turns_per_stage) % coming_.size()]];
-    }
-
-    const State<Time>& state_;
+    State<Time>& state_;
     Rank timed_;
-    unsigned turn_ = 0;
-    std::array<Rank, 16> coming_{};
+    bool has_followers_;
 };
 
 }  // namespace pnsim::simulation

@@ -9,6 +9,7 @@
 #include "simulation/choices.hpp"
 #include "simulation/fast_paths.hpp"
 #include "simulation/needs.hpp"
+#include "simulation/shared_terms.hpp"
 
 namespace pnsim::simulation {
 namespace {
@@ -21,10 +22,7 @@ using net::Transition;
 /// In ticks. Rounding then makes the mean wrong by 1 / (24 * 16^2).
 constexpr double least_pooled_mean = 16;
 
-template <class T>
-std::uint32_t size_of(const std::vector<T>& items) {
-    return static_cast<std::uint32_t>(items.size());
-}
+std::uint32_t size_of(const auto& items) { return static_cast<std::uint32_t>(items.size()); }
 
 Interval interval_of(const net::Test& test) { return {test.low, static_cast<std::uint64_t>(test.high - test.low)}; }
 
@@ -52,6 +50,7 @@ public:
         for (TransitionId t = 0; t < net_.transitions.size(); ++t) add_links(t);
         for (Rank rank = 0; rank < plan_.transitions; ++rank) add_transition(rank);
         mark_ties(plan_);
+        if (options_.shortcuts != Shortcuts::off) share_terms(plan_);
         add_probes();
         for (PlaceId p = 0; p < net_.places.size(); ++p) {
             plan_.places[p].watchers.begin = size_of(plan_.watchers);
@@ -146,7 +145,7 @@ private:
             }
             if (link.take.is(0)) continue;
             if (link.take.is_constant()) detail.inputs.push_back({link.place, link.take.fixed});
-            if (place.storage == Storage::ring && link.may_remove()) detail.rings.push_back(link.place);
+            if (place.storage == Storage::ring && link.may_remove() && detail.ring == none) detail.ring = link.place;
             if (place.storage == Storage::lineup && needs_.transitions[t].claims) {
                 place.claimants.push_back(rank);
                 planned.claims = size_of(place.claimants);
@@ -167,6 +166,8 @@ private:
         const TransitionNeeds& needs = needs_of_rank(rank);
         detail.stream = stream_name(transition.name, static_cast<std::uint8_t>(transition.phase));
         detail.servers = needs.most_clocks;
+        detail.guard = &transition.guard;
+        detail.speed = &transition.speed;
         detail.claims = needs.claims;
         detail.has_guard = needs.has_guard;
         detail.has_formula_tests = needs.has_formula_tests;
@@ -178,8 +179,8 @@ private:
         detail.scheduled = transition.uses(Op::schedule);
         if (detail.scheduled) plan_.scheduled.push_back(rank);
         detail.picks = needs.timing == Timing::carried ||
-                       (needs.timing == Timing::pooled && !needs.claims && detail.servers > 1 && !detail.rings.empty());
-        detail.carries = needs.timing == Timing::banked && !needs.claims && detail.servers > 1 && !detail.rings.empty();
+                       (needs.timing == Timing::pooled && !needs.claims && detail.servers > 1 && detail.ring != none);
+        detail.carries = needs.timing == Timing::banked && !needs.claims && detail.servers > 1 && detail.ring != none;
         detail.has_bank = needs.claims || needs.timing == Timing::banked;
         if (detail.has_bank) detail.bank = banks_++;
         if (needs.timing == Timing::carried) detail.bank = plan_.carried_banks++;
@@ -187,6 +188,7 @@ private:
             if (route.kind == Route::Kind::join) add_join(rank, route);
         }
         add_delay(detail, needs.timing);
+        plan_.has_exact_times |= (transition.is_timed() && detail.has_atoms()) || detail.inspects_tokens;
 
         action.timing = needs.timing;
         for (const LinkPlan& link : detail.links) {
@@ -229,6 +231,7 @@ private:
             rate->refuse("the rate depends both on the tokens claimed and on the state of the net",
                          "Move the part that depends on the state into speed");
         }
+        if (delay.law == Law::fixed || is_exponential(delay.law)) detail.argument = delay.values.data();
         detail.paced = detail.varying_rate || !transition.speed.is(1);
         detail.constant_delay = delay.is_constant() && !detail.varying_rate;
         if (!transition.is_timed() || !detail.constant_delay) return;

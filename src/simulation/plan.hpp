@@ -2,12 +2,14 @@
 #pragma once
 
 #include <bit>
+#include <boost/container/small_vector.hpp>
 #include <cstdint>
 #include <memory>
 #include <span>
 #include <vector>
 
 #include "net/compiled_net.hpp"
+#include "simulation/huge_pages.hpp"
 #include "simulation/linear_form.hpp"
 #include "simulation/sampler.hpp"
 #include "simulation/timebase.hpp"
@@ -30,8 +32,8 @@ struct Range {
     std::uint32_t begin = 0;
     std::uint32_t end = 0;
 
-    template <class T>
-    [[nodiscard]] std::span<const T> of(const std::vector<T>& all) const {
+    template <class T, class Allocator>
+    [[nodiscard]] std::span<const T> of(const std::vector<T, Allocator>& all) const {
         return {all.data() + begin, all.data() + end};
     }
 };
@@ -149,19 +151,24 @@ struct Input {
 };
 
 /// The rest of what is known about a transition.
-struct Detail {
+struct alignas(64) Detail {
+    // All that Refresh::simple and Taking::picked read, in one cache line.
+    boost::container::small_vector<Input, 1> inputs;  ///< the constant ones
+    Tokens servers = 1;                               ///< the most clocks that it can have
+    Tokens most_pooled = net::unlimited;  ///< with more, the time between their firings would come near a tick
+    PlaceId ring = none;                  ///< the first input that it removes stamped tokens from
+    std::uint32_t bank = none;            ///< its clocks, among the carried or else among the banks
+
     const net::Transition* transition = nullptr;
+    const net::Formula* guard = nullptr;  ///< the transition's, or the same with shared terms
+    const net::Formula* speed = nullptr;
+    const net::Formula* argument = nullptr;  ///< of a fixed or an exponential delay
     std::uint64_t stream = 0;
     std::uint32_t level = 0;
-    Rank leader = 0;                      ///< of its choice, or itself; see choices.hpp
-    bool leads = false;                   ///< its sampler then draws the rank that fires
-    double weight = 1;                    ///< if it is constant; of a leader, that of the whole choice
-    std::uint32_t bank = none;            ///< its clocks, among the carried or else among the banks
-    Tokens servers = 1;                   ///< the most clocks that it can have
-    Tokens most_pooled = net::unlimited;  ///< with more, the time between their firings would come near a tick
-    std::vector<Input> inputs;            ///< the constant ones
-    std::vector<PlaceId> rings;           ///< the inputs that it removes stamped tokens from
-    bool has_bank = false;                ///< its clocks are banked, or they claim
+    Rank leader = 0;        ///< of its choice, or itself; see choices.hpp
+    double weight = 1;      ///< if it is constant; of a leader, that of the whole choice
+    bool leads = false;     ///< its sampler then draws the rank that fires
+    bool has_bank = false;  ///< its clocks are banked, or they claim
     bool claims = false;
     bool varying_rate = false;  ///< exponential, with a rate or speed that is a formula
     bool paced = false;         ///< that, or its speed is not 1
@@ -181,6 +188,9 @@ struct Detail {
     std::vector<LinkPlan> handed_in;  ///< the inputs and outputs for which a Move does not say all
     std::vector<LinkPlan> handed_out;
     std::vector<Crossing> crossings;
+
+    /// Whether two of its delays can be equal.
+    [[nodiscard]] bool has_atoms() const { return constant_delay ? sampler.delay().has_atoms() : !varying_rate; }
 };
 
 /// Transitions that compete by weight when they are due together.
@@ -263,19 +273,21 @@ struct Plan {
     Rank first_timed = 0;
     std::vector<Rank> ranks;      ///< by TransitionId
     std::vector<Action> actions;  ///< by rank, probes included
-    std::vector<Detail> details;  ///< by rank
+    Table<Detail> details;        ///< by rank
     std::vector<Level> levels;
     std::vector<Change> changes;
     std::vector<Move> moves;
     std::vector<DenseTest> dense_tests;
     /// A row for each rank: what its firing adds to each dense test's margin, then all ones in its own column.
     std::vector<Tokens> dense_effects;
-    std::vector<Rank> scheduled;  ///< the transitions and probes that a breakpoint concerns
+    std::vector<Rank> scheduled;             ///< the transitions and probes that a breakpoint concerns
+    std::vector<net::Formula> shared_terms;  ///< see shared_terms.hpp
+    std::vector<net::Formula> shortened;     ///< the formulas that use them
     std::uint32_t carried_banks = 0;
     std::uint32_t joins = 0;
 
     std::vector<PlacePlan> places;
-    std::vector<Watcher> watchers;
+    Table<Watcher> watchers;
     PlaceId source = 0;  ///< two places beyond the net's, so that every move has both ends
     PlaceId sink = 0;
 

@@ -12,6 +12,9 @@ namespace pnsim::simulation {
 class DurationSink {
 public:
     virtual void take(SeriesId series, std::span<const double> durations) = 0;
+    /// In a large net, these are called in turn shortly before `take`, so that it need not wait for memory.
+    virtual void fetch_index(SeriesId /*series*/) const {}
+    virtual void fetch_data(SeriesId /*series*/) const {}
 
 protected:
     DurationSink() = default;

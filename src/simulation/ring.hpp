@@ -4,8 +4,10 @@
 #include <bit>
 #include <cstdint>
 #include <memory>
+#include <memory_resource>
 
 #include "pnsim/model/net.hpp"
+#include "simulation/huge_pages.hpp"
 
 namespace pnsim::simulation {
 
@@ -27,30 +29,36 @@ struct Token {
     }
 };
 
-/// The tokens of a place, first in first. Its owner keeps it large enough, so that pushing needs no test. It is smaller
-/// than a vector and its cursors would be, so that a place's state is one cache line.
+/// Where the rings of one run keep their tokens, close together. A copy starts empty.
+class RingPool {
+public:
+    RingPool() : pool_({.max_blocks_per_chunk = 1U << 16U, .largest_required_pool_block = 2048}, huge_pages()) {}
+    RingPool(const RingPool& /*other*/) : RingPool() {}
+    RingPool(RingPool&&) = delete;
+    RingPool& operator=(const RingPool&) = delete;
+    RingPool& operator=(RingPool&&) = delete;
+    ~RingPool() = default;
+
+    [[nodiscard]] std::pmr::polymorphic_allocator<Token> allocator() { return &pool_; }
+
+private:
+    std::pmr::unsynchronized_pool_resource pool_;
+};
+
+/// The tokens of a place, first in first. Its owner keeps it large enough, so that pushing needs no test. It leaves
+/// its slots to a pool, so that a place's state is one cache line.
 class Ring {
 public:
-    Ring() = default;
-    Ring(const Ring& other) : head_(other.head_), tail_(other.tail_), mask_(other.mask_) {
-        if (!other.slots_) return;
-        slots_ = std::make_unique<Slots>(mask_ + 1);
-        std::copy_n(other.slots_.get(), mask_ + 1, slots_.get());
-    }
-    Ring(Ring&&) = default;
-    Ring& operator=(const Ring&) = delete;
-    Ring& operator=(Ring&&) = default;
-    ~Ring() = default;
-
     /// Valid until the next push.
     const Token& pop() { return slots_[head_++ & mask_]; }
     /// The new last token, to be filled in.
     Token& push() { return slots_[tail_++ & mask_]; }
     void push_front(const Token& token) { slots_[--head_ & mask_] = token; }
     Token& operator[](std::uint32_t index) { return slots_[(head_ + index) & mask_]; }
-    [[nodiscard]] const Token* front() const { return slots_.get() + (head_ & mask_); }
-    [[nodiscard]] const Token* end() const { return slots_.get() + (tail_ & mask_); }
+    [[nodiscard]] const Token* front() const { return slots_ + (head_ & mask_); }
+    [[nodiscard]] const Token* end() const { return slots_ + (tail_ & mask_); }
     [[nodiscard]] std::uint32_t size() const { return tail_ - head_; }
+    [[nodiscard]] Tokens capacity() const { return slots_ != nullptr ? Tokens{mask_} + 1 : 0; }
     void clear() { head_ = tail_ = 0; }
 
     /// Removes `count` tokens that come after the first `staying`.
@@ -66,22 +74,31 @@ public:
         tail_ &= keep;
     }
 
-    void reserve(Tokens tokens) {
-        if (tokens <= (slots_ ? Tokens{mask_} + 1 : 0)) return;
-        const std::uint32_t room = std::bit_ceil(static_cast<std::uint32_t>(tokens));
-        const std::uint32_t count = size();
-        auto larger = std::make_unique<Slots>(room);
-        for (std::uint32_t i = 0; i < count; ++i) larger[i] = (*this)[i];
-        slots_ = std::move(larger);
+    void reserve(Tokens tokens, RingPool& pool) {
+        if (tokens <= capacity()) return;
+        const Ring old = *this;
+        move_to(pool, std::bit_ceil(static_cast<std::uint32_t>(tokens)));
+        if (old.slots_ != nullptr) pool.allocator().deallocate(old.slots_, old.capacity());
+    }
+
+    /// A copy shares its slots with the original until it calls this.
+    void take_own_slots(RingPool& pool) {
+        if (slots_ != nullptr) move_to(pool, mask_ + 1);
+    }
+
+private:
+    void move_to(RingPool& pool, std::uint32_t room) {
+        Token* slots = pool.allocator().allocate(room);
+        std::uninitialized_value_construct_n(slots, room);
+        const std::uint32_t count = std::min(size(), room);
+        for (std::uint32_t i = 0; i < count; ++i) slots[i] = (*this)[i];
+        slots_ = slots;
         mask_ = room - 1;
         head_ = 0;
         tail_ = count;
     }
 
-private:
-    using Slots = Token[];  // NOLINT(*-c-arrays)
-
-    std::unique_ptr<Slots> slots_;
+    Token* slots_ = nullptr;
     std::uint32_t head_ = 0;
     std::uint32_t tail_ = 0;
     std::uint32_t mask_ = 0;

@@ -24,7 +24,7 @@ public:
 
     Runner(const Runner& other)
         : Engine(other), state_(other.state_), elaborate_(other.elaborate_), stall_(other.stall_) {
-        state_.wire();
+        state_.part_from_original();
     }
     Runner(Runner&&) = delete;
     Runner& operator=(const Runner&) = delete;

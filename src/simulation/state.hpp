@@ -8,7 +8,10 @@
 #include "simulation/board.hpp"
 #include "simulation/clock_queue.hpp"
 #include "simulation/event_list.hpp"
+#include "simulation/forecast.hpp"
+#include "simulation/pipeline.hpp"
 #include "simulation/random.hpp"
+#include "simulation/ready_set.hpp"
 
 namespace pnsim::simulation {
 
@@ -41,16 +44,19 @@ public:
           ready(plan->first_timed),
           streams(plan->transitions),
           carried(plan->carried_banks),
+          pipeline(*plan),
           block_(block_size(plan->transitions, largest_block)),
           draws_(std::size_t{plan->transitions} * block_) {}
 
     Time now = 0;  ///< since the origin
     Events events;
     ReadySet ready;
-    std::vector<Streams> streams;  ///< by rank
+    Table<Streams> streams;  ///< by rank
     std::vector<ClockQueue<Time, Token>> carried;
     std::vector<Rival> rivals;  ///< room for breaking a tie
     bool made_a_choice = false;
+    Forecast<Time> forecast;
+    Pipeline pipeline;
 
     /// Leaves every clock stopped.
     void reset(RunSeed run) {
@@ -183,12 +189,12 @@ public:
         const Detail& detail = plan->details[rank];
         TransitionState& transition = transitions[rank];
         if (transition.action.timing == Timing::pooled) {
-            Ring& ring = places[detail.rings.front()].ring;
+            Ring& ring = places[detail.ring].ring;
             const auto clocks = static_cast<std::uint64_t>(transition.clocks);
             return std::swap(ring[0], ring[static_cast<std::uint32_t>(streams[rank].clock.below(clocks))]);
         }
         auto& queue = carried[detail.bank];
-        if (!detail.rings.empty()) places[detail.rings.front()].ring.push_front(queue.front());
+        if (detail.ring != none) places[detail.ring].ring.push_front(queue.front());
         queue.pop();
         count_clocks(transition, transition.clocks - 1, stamp);
     }
@@ -212,7 +218,7 @@ private:
             check_tracked(detail.inputs.front().place, wanted);
         auto& queue = carried[detail.bank];
         for (Tokens running = transition.clocks; running < wanted; ++running) {
-            queue.push(now + draw(rank), detail.rings.empty() ? Token{} : places[detail.rings.front()].ring.pop());
+            queue.push(now + draw(rank), detail.ring == none ? Token{} : places[detail.ring].ring.pop());
         }
         count_clocks(transition, wanted, stamp);
         const bool pending = !queue.empty() && (!wide || queue.due() < static_cast<Time>(forever - 2 * farthest));
@@ -220,7 +226,7 @@ private:
     }
 
     std::uint32_t block_;
-    std::vector<Time> draws_;
+    Table<Time> draws_;
 };
 
 }  // namespace pnsim::simulation

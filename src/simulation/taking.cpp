@@ -73,7 +73,7 @@ ClockId Elaborate::spend_clock(Run& run, Rank rank) {
     const bool is_due = run.events.leaf(rank) <= run.events.last_key(run.now);  // and not cut short by hand
     if (bank.speed() != 1 && run.plan->step == 0 && is_due)
         bank.anchor(run.origin + run.now, bank[clock].due, bank.speed());
-    if (detail.carries) run.places[detail.rings.front()].ring.push_front(bank[clock].token);
+    if (detail.carries) run.places[detail.ring].ring.push_front(bank[clock].token);
     bank.detach(clock);
     return clock;
 }

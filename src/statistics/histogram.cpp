@@ -1,6 +1,7 @@
 #include "statistics/histogram.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
 #include <numeric>
@@ -20,6 +21,17 @@ std::int64_t Histogram::bin_of_one() const { return std::bit_cast<std::int64_t>(
 
 double Histogram::lower_edge(std::size_t bin) const {
     return std::bit_cast<double>((static_cast<std::int64_t>(bin) - 1 + bin_of_one()) << shift_);
+}
+
+void Histogram::fetch_self() const {
+    for (const void* member : std::array<const void*, 3>{&bins_, &count_, &shift_}) __builtin_prefetch(member);
+}
+
+/// Nearly all durations fall into the highest bins, or are zero.
+void Histogram::fetch_bins() const {
+    constexpr std::size_t highest = 48;
+    __builtin_prefetch(bins_.data());
+    for (std::size_t i = 1; i <= std::min(bins_.size(), highest); i += 8) __builtin_prefetch(&bins_[bins_.size() - i]);
 }
 
 void Histogram::add(std::span<const double> durations) {

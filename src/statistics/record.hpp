@@ -28,6 +28,8 @@ public:
     explicit Record(const Plan& plan, std::size_t intervals = 1);
 
     void take(SeriesId series, std::span<const double> durations) override { histograms[series].add(durations); }
+    void fetch_index(SeriesId series) const override { histograms[series].fetch_self(); }
+    void fetch_data(SeriesId series) const override { histograms[series].fetch_bins(); }
     void harvest(simulation::Engine& engine) { engine.harvest(readings, this); }
     /// Notes the state in which a finite run ended.
     void end_run(const simulation::Engine& engine);

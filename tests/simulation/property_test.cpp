@@ -1,8 +1,11 @@
 // Holds the engine, on random nets, to a plain statement of the rules and to its own general path.
 #include <numeric>
+#include <random>
 
+#include "pnsim/formats/load.hpp"
 #include "pnsim/simulation/simulation.hpp"
 #include "simulation/engine.hpp"
+#include "simulation/forecast.hpp"
 #include "simulation/plain_game.hpp"
 
 namespace pnsim::test {
@@ -92,8 +95,7 @@ struct Trace {
 };
 
 /// `piece` firings at a time, each piece on a copy of the engine before it.
-Trace trace_of(const std::shared_ptr<const Plan>& plan, std::uint64_t piece) {
-    constexpr std::uint64_t length = 400;
+Trace trace_of(const std::shared_ptr<const Plan>& plan, std::uint64_t piece, std::uint64_t length = 400) {
     Trace trace;
     auto engine = Engine::create(plan, {7, 3});
     const std::function<void(net::TransitionId)> listener = [&](net::TransitionId fired) {
@@ -132,6 +134,56 @@ TEST(RandomNets, GiveIdenticalTracesOnEveryPath) {
     }
     EXPECT_GT(dense, 100);
     EXPECT_GT(narrow, 500);
+}
+
+TEST(SharedTerms, ChangeNoFiring) {
+    const Net net = read_net(R"(param n = 9
+        arrive: -> door   delay exponential(rate=7)
+        for i in 1..n
+          choose[i]: door -> q[i]  guard #q[i] == min(#q[j] for j in 1..n) and sum(#q[j] for j in 1..n) < 20
+          serve[i]: q[i] ->        delay uniform(min=0, max=2), speed 9 / sum(#q[j] for j in 1..n)
+          leave[i]: q[i] ->        delay exponential(rate=sum(#q[j] for j in 1..n) / (50 + i + #door))
+          pause[i]: q[i] -> q[i]   delay 1 + min(#q[j] for j in 1..n)
+        end)",
+                             "queues.pn");
+    const auto plan = plan_of(net, {});
+    EXPECT_EQ(plan->shared_terms.size(), 5U);  // min, 1 + min, sum, sum < 20 and 9 / sum
+    EXPECT_EQ(trace_of(plan, 80), trace_of(plan_of(net, {.shortcuts = Shortcuts::off}), 400));
+}
+
+// Looking ahead, and tables on pages of their own, begin at this size.
+TEST(LargeNets, GiveIdenticalTracesOnEveryPath) {
+    const Net net = read_net(R"(param n = 2100
+        for i in 1..n
+          place q[i] = 2, idle[i] = 1
+          start[i]: q[i], idle[i] -> busy[i]
+          finish[i]: busy[i] -> idle[i], belt[i]  delay uniform(min=0, max=2)
+          carry[i]: belt[i] -> q[if(i < n, i + 1, 1)]  delay exponential(rate=1), servers 2
+        end)",
+                             "line.pn");
+    const Trace general = trace_of(plan_of(net, {.shortcuts = Shortcuts::off}), 20'000, 20'000);
+    EXPECT_EQ(general.firings.size(), 20'000U);
+    EXPECT_EQ(trace_of(plan_of(net, {}), 5000, 20'000), general);
+}
+
+TEST(Forecast, NamesNearlyEveryFiringAsFarAheadAsAsked) {
+    constexpr unsigned lead = 16;
+    const auto plan = plan_of(read_net("for i in 1..5000: t[i]: -> delay 1", "clocks.pn"), {});
+    simulation::EventList<simulation::NarrowTicks> events(*plan);
+    simulation::Forecast<simulation::NarrowTicks> forecast;
+    std::mt19937 random(1);
+    for (simulation::Rank rank = 0; rank < plan->transitions; ++rank) events.set(rank, events.key(random(), rank));
+    std::vector<simulation::Rank> guesses;
+    int right = 0;
+    for (std::size_t turn = 0; turn < 20'000; ++turn) {
+        const auto now = events.due_of(events.top());
+        const simulation::Rank fired = events.rank_of(events.top());
+        if (turn >= 2 * lead)
+            right += std::count(guesses.end() - 2 * lead, guesses.end() - lead / 2, fired) > 0 ? 1 : 0;
+        events.set(fired, events.key(now + random(), fired));
+        guesses.push_back(forecast.after(fired, events, now, lead));
+    }
+    EXPECT_GT(right, 19'500);
 }
 
 TEST(RandomNets, FireTheSameWhateverIsObserved) {
