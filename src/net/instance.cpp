@@ -22,6 +22,21 @@ std::string as_operand(double number) { return number < 0 ? "(" + number_text(nu
 
 }  // namespace
 
+Subscripted::Subscripted(const Mention& mention) : texts(1) {
+    const std::string subject = "the subscript of " + quote(mention.name);
+    std::string_view rest = mention.name;
+    for (std::size_t opening = rest.find('['); opening != std::string_view::npos; opening = rest.find('[')) {
+        texts.back() += rest.substr(0, opening + 1);
+        rest.remove_prefix(opening + 1);
+        const std::size_t length = Expression::length_in(rest, mention.position, subject);
+        subscripts.emplace_back(rest.substr(0, length), mention.position, subject);
+        rest.remove_prefix(length);
+        if (!rest.starts_with(']')) subscripts.back().refuse("there is more than one number", "Write two as [i][j]");
+        texts.emplace_back();
+    }
+    texts.back() += rest;
+}
+
 void Expansion::spend(double amount, const SourcePosition& position) {
     foresee(amount, position);
     spent += amount;
@@ -45,20 +60,15 @@ Instance::Instance(Expansion& expansion, std::string prefix, std::string time_un
 // NOLINTBEGIN(misc-no-recursion): expressions and their subscripts nest only so deep.
 std::string Instance::local(const Mention& mention) {
     if (mention.literal || !has_subscripts_to_work_out(mention.name)) return mention.name;
-    std::string name;
-    for (std::string_view rest = mention.name;;) {
-        const std::size_t opening = rest.find('[');
-        name += rest.substr(0, opening);
-        if (opening == std::string_view::npos) return name;
-        rest.remove_prefix(opening + 1);
-        const std::string subject = "the subscript of " + quote(mention.name);
-        const std::size_t length = Expression::length_in(rest, mention.position, subject);
-        const Expression subscript(rest.substr(0, length), mention.position, subject);
-        if (!rest.substr(length).starts_with(']'))
-            subscript.refuse("there is more than one number", "Write two as [i][j]");
-        name += "[" + std::to_string(whole_number(subscript, subscript.syntax())) + "]";
-        rest.remove_prefix(length + 1);
-    }
+    const SourcePosition& at = mention.position;
+    const std::tuple key(at.line, at.column, at.source.get(), std::string_view(mention.name));
+    auto known = expansion_.mentions.find(key);
+    if (known == expansion_.mentions.end()) known = expansion_.mentions.emplace(key, mention).first;
+    const auto& [texts, subscripts] = known->second;
+    std::string name = texts.front();
+    for (std::size_t i = 0; i < subscripts.size(); ++i)
+        name.append(std::to_string(whole_number(subscripts[i], subscripts[i].syntax()))).append(texts[i + 1]);
+    return name;
 }
 
 std::string Instance::place(const std::string& local) {
@@ -70,9 +80,33 @@ std::string Instance::place(const std::string& local) {
     return port->second.place;
 }
 
+std::optional<double> Instance::counter(const std::string& name) const {
+    for (std::size_t i = counters_.size(); i-- > 0;) {
+        if (counters_[i].first == name) return static_cast<double>(counters_[i].second);
+    }
+    return std::nullopt;
+}
+
+/// Most subscripts are like `i` or `i + 1`, and need not be spelt out and read again.
+std::optional<double> Instance::sum_of_counters(Syntax tree) const {
+    const Term& root = tree.back();
+    if (root.kind == Term::Kind::number) return root.number;
+    if (root.kind == Term::Kind::name) return counter(root.name);
+    if (tree.size() != 3 || root.kind != Term::Kind::operation || root.operands != 2 || !is_one_of(root.name, "+", "-"))
+        return std::nullopt;
+    const auto left = sum_of_counters(tree.first(1));
+    const auto right = sum_of_counters(tree.subspan(1, 1));
+    if (!left || !right) return std::nullopt;
+    return root.name == "+" ? *left + *right : *left - *right;
+}
+
 std::int64_t Instance::whole_number(const Expression& whole, Syntax tree) {
-    const Expression flat(spelt(whole, tree), whole.position(), whole.subject());
-    const double value = expansion_.scope.constant(flat, flat.syntax());
+    const auto by_scope = [&] {
+        const Expression flat(spelt(whole, tree), whole.position(), whole.subject());
+        return expansion_.scope.constant(flat, flat.syntax());
+    };
+    const std::optional<double> sum = sum_of_counters(tree);
+    const double value = sum ? *sum : by_scope();
     if (std::abs(value) > 1e15 || value != std::floor(value))
         whole.refuse(number_text(value) + " is not a whole number");
     return static_cast<std::int64_t>(value);
@@ -134,9 +168,7 @@ std::optional<std::string> Instance::respell(const Expression& whole, Syntax tre
 }
 
 std::string Instance::variable(const Expression& whole, const Term& term) {
-    for (std::size_t i = counters_.size(); i-- > 0;) {
-        if (counters_[i].first == term.name) return as_operand(static_cast<double>(counters_[i].second));
-    }
+    if (const auto value = counter(term.name)) return as_operand(*value);
     const bool is_time = is_one_of(term.name, "waited", "age") || (in_density_ && term.name == "x");
     if (is_time || is_one_of(lower_case(term.name), "inf", "true", "false", "size", "x", "u")) {
         const bool is_parameter = std::ranges::count(module_.parameters, term.name, &Definition::name) > 0;

@@ -2,10 +2,11 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
+#include <tuple>
 #include <unordered_map>
-#include <unordered_set>
 #include <vector>
 
 #include "model/names.hpp"
@@ -14,11 +15,22 @@
 
 namespace pnsim::net {
 
+/// A name taken apart: `line[i + 1].queue` has the subscript `i + 1` between `line[` and `].queue`.
+struct Subscripted {
+    /// Throws Error.
+    explicit Subscripted(const Mention& mention);
+
+    std::vector<std::string> texts;  ///< one more than the subscripts
+    std::vector<Expression> subscripts;
+};
+
 /// What all instances in one flattening share.
 struct Expansion {
     Scope scope;  ///< the flat net's parameters so far, for subscripts and the ends of loops
     std::string time_unit;
     double spent = 0;
+    /// By line, column, file and name, so that a loop or a module reads each mention once and errors still point at it.
+    std::map<std::tuple<int, int, const std::string*, std::string>, Subscripted, std::less<>> mentions;
 
     /// Both throw Error if that much more would take the model past the limit.
     void spend(double amount, const SourcePosition& position);
@@ -64,6 +76,8 @@ private:
     [[nodiscard]] std::optional<std::string> call(const Expression& whole, Syntax tree);
     [[nodiscard]] std::string scaled(const Expression& whole, Syntax tree, Sense sense = Sense::direct);
     [[nodiscard]] std::string conversion(Sense sense) const;
+    [[nodiscard]] std::optional<double> counter(const std::string& name) const;
+    [[nodiscard]] std::optional<double> sum_of_counters(Syntax tree) const;
     [[nodiscard]] std::int64_t whole_number(const Expression& whole, Syntax tree);
     void count_through(const std::string& variable, const Expression& whole, std::int64_t first, std::int64_t last,
                        const std::function<void()>& body);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <unordered_map>
 #include <unordered_set>
 
 #include "model/words.hpp"
@@ -28,10 +29,25 @@ constexpr std::array<Form, 7> forms{{
     {"within", Kind::within, 2, "within(queue, 20) or within(queue, 20, by=serve)"},
 }};
 
+/// What measures look up, gathered once, since there may be one for each place.
+struct Subjects {
+    explicit Subjects(const CompiledNet& net) : takers(net.places.size()) {
+        for (FlowId f = 0; f < net.flows.size(); ++f) flows.emplace(net.flows[f].name, f);
+        for (TransitionId t = 0; t < net.transitions.size(); ++t) {
+            for (const Link& link : net.transitions[t].links) {
+                if (link.may_remove()) takers[link.place].push_back(t);
+            }
+        }
+    }
+
+    std::unordered_map<std::string_view, FlowId> flows;
+    std::vector<std::vector<TransitionId>> takers;  ///< by place
+};
+
 class StatisticReader {
 public:
-    StatisticReader(const Expression& measure, Scope& scope, const CompiledNet& net)
-        : measure_(measure), scope_(scope), net_(net) {}
+    StatisticReader(const Expression& measure, Scope& scope, const CompiledNet& net, const Subjects& subjects)
+        : measure_(measure), scope_(scope), net_(net), subjects_(subjects) {}
 
     Statistic read(Syntax call) {
         const Form& form = *std::ranges::find(forms, call.back().name, &Form::name);
@@ -75,16 +91,17 @@ private:
     }
 
     void read_subject(Statistic& statistic, const std::string& name) const {
-        const auto flow = std::ranges::find(net_.flows, name, &Flow::name);
+        const auto flow = subjects_.flows.find(name);
         const auto place = net_.place_names.find(name);
-        const bool is_flow = flow != net_.flows.end();
-        if (is_flow && place && flow->declared && flow->places != std::vector{*place}) {
+        const bool is_flow = flow != subjects_.flows.end();
+        if (is_flow && place && net_.flows[flow->second].declared &&
+            net_.flows[flow->second].places != std::vector{*place}) {
             measure_.refuse(quote(name) + " is both a place and a flow", "Rename one of them");
         }
         if (place) {
             statistic.place = *place;
         } else if (is_flow) {
-            statistic.flow = static_cast<FlowId>(flow - net_.flows.begin());
+            statistic.flow = flow->second;
         } else {
             std::vector<std::string> known;
             for (const Flow& other : net_.flows) known.push_back(other.name);
@@ -95,14 +112,9 @@ private:
 
     [[nodiscard]] std::vector<std::string> ways_out(const Statistic& statistic) const {
         std::vector<std::string> ways;
-        if (statistic.flow != none) {
-            for (const TransitionId t : net_.flows[statistic.flow].exits) ways.push_back(net_.transitions[t].name);
-            return ways;
-        }
-        for (const Transition& transition : net_.transitions) {
-            for (const Link& link : transition.links) {
-                if (link.place == statistic.place && link.may_remove()) ways.push_back(transition.name);
-            }
+        for (const TransitionId t :
+             statistic.flow != none ? net_.flows[statistic.flow].exits : subjects_.takers[statistic.place]) {
+            ways.push_back(net_.transitions[t].name);
         }
         return ways;
     }
@@ -125,11 +137,14 @@ private:
     const Expression& measure_;
     Scope& scope_;
     const CompiledNet& net_;
+    const Subjects& subjects_;
 };
 
 }  // namespace
 
 void add_measures(const Net& model, Scope& scope, CompiledNet& net) {
+    if (model.measures.empty()) return;
+    const Subjects subjects(net);
     std::unordered_set<std::string_view> names;
     for (const Definition& measure : model.measures) {
         if (!names.insert(measure.name).second) {
@@ -137,7 +152,7 @@ void add_measures(const Net& model, Scope& scope, CompiledNet& net) {
                         "Remove or rename one");
         }
         const auto add_statistic = [&](Syntax call) {
-            net.statistics.push_back(StatisticReader(measure.value, scope, net).read(call));
+            net.statistics.push_back(StatisticReader(measure.value, scope, net, subjects).read(call));
             return static_cast<std::uint32_t>(net.statistics.size() - 1);
         };
         net.measures.push_back({measure.name, scope.compile(measure.value, {.statistic = add_statistic})});

@@ -252,10 +252,9 @@ std::uint32_t Scope::schedule(const Expression& whole, Syntax call) {
         found.times.insert(found.times.begin(), 0);
         found.values.insert(found.values.begin(), double{found.values.back()});
     }
-    const auto same = std::ranges::find(schedules_, found);
-    const auto index = static_cast<std::uint32_t>(same - schedules_.begin());
-    if (same == schedules_.end()) schedules_.push_back(std::move(found));
-    return index;
+    const auto [entry, fresh] = schedule_indices_.try_emplace(found, schedules_.size());
+    if (fresh) schedules_.push_back(std::move(found));
+    return entry->second;
 }
 
 void Scope::emit_name(std::vector<Instruction>& code, const Expression& whole, const Term& term,
@@ -274,9 +273,9 @@ void Scope::emit_name(std::vector<Instruction>& code, const Expression& whole, c
         code.insert(code.end(), value.code().begin(), value.code().end());
         return;
     }
-    if (lower_case(name) == "inf") return code.push_back({.value = infinity});
-    if (const std::string word = lower_case(name); word == "true" || word == "false")
-        return code.push_back({.value = word == "true" ? 1.0 : 0.0});
+    const std::string word = lower_case(name);
+    if (word == "inf") return code.push_back({.value = infinity});
+    if (word == "true" || word == "false") return code.push_back({.value = word == "true" ? 1.0 : 0.0});
     if (const auto* variable = std::ranges::find(token_variables, name, &Spelling::name);
         variable != token_variables.end()) {
         return code.push_back({.op = variable->op});
@@ -285,7 +284,7 @@ void Scope::emit_name(std::vector<Instruction>& code, const Expression& whole, c
     for (const Parameter& parameter : parameters_) known.push_back(parameter.definition.name);
     std::string mend = known.empty() ? "Declare it, or write a number" : suggest(name, known, "parameters");
     if (places_ != nullptr && places_->find(name)) mend = "Write #" + name + " for the tokens in that place";
-    if (lower_case(name).starts_with("inf")) mend = "Write inf for no limit";
+    if (word.starts_with("inf")) mend = "Write inf for no limit";
     whole.refuse(quote(name) + " is not a parameter", mend);
 }
 

@@ -1,7 +1,9 @@
 // Resolves the names in expressions, and folds what is constant.
 #pragma once
 
+#include <compare>
 #include <functional>
+#include <map>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -19,7 +21,7 @@ struct Schedule {
     std::vector<double> values;
     double period = infinity;
 
-    bool operator==(const Schedule&) const = default;
+    auto operator<=>(const Schedule&) const = default;
 };
 
 /// `unknown("why")`: a value that the file left open.
@@ -88,6 +90,7 @@ private:
     std::vector<Parameter> parameters_;
     std::vector<Unknown> unknowns_;
     std::vector<Schedule> schedules_;
+    std::map<Schedule, std::uint32_t> schedule_indices_;
     std::size_t inlined_ = 0;
 };
 
