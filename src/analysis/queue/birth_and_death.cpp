@@ -1,6 +1,7 @@
-// The state probabilities are products of rates, summed as logarithms so that thousands of servers overflow nothing.
+// The state probabilities are products of rates, worked outward from the likeliest state so that none overflows.
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "analysis/queue/formulas.hpp"
 #include "pnsim/model/error.hpp"
@@ -11,8 +12,8 @@ namespace {
 using Real = long double;
 
 constexpr std::int64_t most_states = 20'000'000;
-/// The logarithm of a share of the likeliest state that no figure can show.
-constexpr Real negligible = -800;
+/// A share of the likeliest state that no figure can show.
+constexpr Real negligible = 1e-350L;
 
 class BirthAndDeath {
 public:
@@ -68,17 +69,22 @@ private:
 
     /// A geometric tail is lumped into the state in which all servers are busy.
     void find_shares() {
-        shares_ = {0};
-        Real peak = 0;
-        for (std::int64_t n = 0; n < (geometric_ ? shape_.servers : last_) && shares_.back() > peak + negligible; ++n) {
+        const std::int64_t end = geometric_ ? shape_.servers : last_;
+        const auto ratio_above = [&](std::int64_t n) {
             if (n == most_states)
                 throw Error({}, "the queue holds over 20 million customers", "Check the units of the rates and times");
-            shares_.push_back(shares_.back() + std::log(births(n) / deaths(n + 1)));
-            peak = std::max(peak, shares_.back());
-        }
-        if (has_tail()) shares_.back() -= std::log((full_speed_ - lambda_) / full_speed_);
-        Real sum = 0;
-        for (Real& share : shares_) sum += share = std::exp(share - peak);
+            return births(n) / deaths(n + 1);
+        };
+        std::int64_t mode = 0;  // the ratios never rise
+        while (mode < end && ratio_above(mode) > 1) ++mode;
+        shares_.resize(mode + 1);
+        shares_[mode] = 1;
+        for (std::int64_t n = mode; n > 0 && shares_[n] > negligible; --n)
+            shares_[n - 1] = shares_[n] / ratio_above(n - 1);
+        for (std::int64_t n = mode; n < end && shares_[n] > negligible; ++n)
+            shares_.push_back(shares_[n] * ratio_above(n));
+        if (has_tail()) shares_.back() *= full_speed_ / (full_speed_ - lambda_);
+        const Real sum = std::accumulate(shares_.begin(), shares_.end(), 0.0L);
         for (Real& share : shares_) share /= sum;
     }
 
@@ -94,7 +100,9 @@ private:
         for (std::int64_t n = shape_.servers; n < std::min<std::int64_t>(last_, std::ssize(shares_)); ++n) {
             more = std::max(0.0L, more - std::exp(log_exactly));
             rate += shares_[n] * births(n) * more * full_speed_ / deaths(n + 1);
-            log_exactly += std::log(deaths(n + 1) * each / static_cast<Real>(n - shape_.servers + 1));
+            const Real step = std::log(deaths(n + 1) * each / static_cast<Real>(n - shape_.servers + 1));
+            log_exactly += step;
+            if (step < 0 && std::exp(log_exactly) < negligible) break;  // nobody further back is in time
         }
         return rate;
     }
