@@ -5,6 +5,7 @@
 #include "analysis/untimed.hpp"
 #include "model/words.hpp"
 #include "net/conservation.hpp"
+#include "pnsim/net/flatten.hpp"
 
 namespace pnsim {
 namespace {
@@ -24,32 +25,43 @@ Rows changes_by_transition(const net::CompiledNet& net) {
     return rows;
 }
 
-/// `places` gives the totals, if the rows are places.
-Invariants::Family solve(const Rows& rows, std::size_t columns, net::Weightings wanted, const InvariantOptions& options,
-                         const std::vector<net::Place>* places) {
+/// `places` gives the totals, if the rows are places. Nothing if the weights overflow a Number.
+template <class Number>
+std::optional<Invariants::Family> family_in(const Rows& rows, std::size_t columns, net::Weightings wanted,
+                                            const InvariantOptions& options, const std::vector<net::Place>* places) {
+    using Entry = net::Entry<Number>;
     const auto allowance = static_cast<std::int64_t>(std::min<std::uint64_t>(options.most_work, net::unlimited));
-    net::Elimination<Exact> elimination(wanted, rows.size(), columns, allowance, options.stop);
+    net::Elimination<Number> elimination(wanted, rows.size(), columns, allowance, options.stop);
     for (std::uint32_t i = 0; i < rows.size(); ++i) {
         if (!rows[i]) continue;
-        net::Sparse<Exact> row;
+        net::Sparse<Number> row;
         for (const net::Weighted& entry : *rows[i]) row.push_back({entry.index, entry.weight});
         elimination.add_row(i, std::move(row));
     }
-    std::vector<net::Sparse<Exact>> found = elimination.run();
+    std::vector<net::Sparse<Number>> found = elimination.run();
+    if (elimination.has_overflowed()) return std::nullopt;
     std::ranges::sort(found, [](const auto& a, const auto& b) {
-        return std::ranges::lexicographical_compare(a, b, {}, &net::Entry<Exact>::index, &net::Entry<Exact>::index);
+        return std::ranges::lexicographical_compare(a, b, {}, &Entry::index, &Entry::index);
     });
     Invariants::Family family{.complete = elimination.is_complete()};
-    for (const net::Sparse<Exact>& weights : found) {
+    for (const net::Sparse<Number>& weights : found) {
         Invariant& invariant = family.members.emplace_back();
         Exact total = 0;
-        for (const net::Entry<Exact>& entry : weights) {
-            invariant.terms.push_back({entry.index, entry.weight.str()});
-            if (places != nullptr) total += entry.weight * (*places)[entry.index].initial;
+        for (const Entry& entry : weights) {
+            const Exact weight = entry.weight;
+            invariant.terms.push_back({entry.index, weight.str()});
+            if (places != nullptr) total += weight * (*places)[entry.index].initial;
         }
         if (places != nullptr) invariant.total = total.str();
     }
     return family;
+}
+
+/// Machine words are several times as quick, and nearly always enough.
+Invariants::Family family_of(const Rows& rows, std::size_t columns, net::Weightings wanted,
+                             const InvariantOptions& options, const std::vector<net::Place>* places) {
+    auto family = family_in<Tokens>(rows, columns, wanted, options, places);
+    return family ? std::move(*family) : family_in<Exact>(rows, columns, wanted, options, places).value();
 }
 
 void note_left_out(const Rows& rows, const std::vector<std::string>& names, const std::string& kind,
@@ -67,20 +79,21 @@ void note_left_out(const Rows& rows, const std::vector<std::string>& names, cons
 
 Invariants invariants(const Net& net, const InvariantOptions& options) {
     using net::Weightings;
-    const net::CompiledNet plain = analysis::compile_plain(net);
+    const Flat flat(net);
+    const net::CompiledNet plain = analysis::compile_plain(flat.net());
     const Rows places = changes_by_place(plain);
     const Rows transitions = changes_by_transition(plain);
     Invariants found{
         .name = plain.name,
         .places = plain.place_names.shown(),
         .transitions = plain.transition_names.shown(),
-        .place_semiflows = solve(places, transitions.size(), Weightings::minimal_positive, options, &plain.places),
-        .transition_semiflows = solve(transitions, places.size(), Weightings::minimal_positive, options, nullptr),
-        .place_flows = solve(places, transitions.size(), Weightings::basis, options, &plain.places),
+        .place_semiflows = family_of(places, transitions.size(), Weightings::minimal_positive, options, &plain.places),
+        .transition_semiflows = family_of(transitions, places.size(), Weightings::minimal_positive, options, nullptr),
+        .place_flows = family_of(places, transitions.size(), Weightings::basis, options, &plain.places),
         .notes = plain.notes};
     note_left_out(places, found.places, "place", found.notes);
     note_left_out(transitions, found.transitions, "transition", found.notes);
-    if (std::ranges::any_of(net.transitions,
+    if (std::ranges::any_of(flat.net().transitions,
                             [](const Transition& t) { return t.delay && t.firing == FiringRule::hold; })) {
         found.notes.emplace_back("The totals count the tokens of a hold in progress as still in its input places.");
     }

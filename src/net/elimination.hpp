@@ -2,11 +2,14 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <boost/integer/common_factor_rt.hpp>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
 #include <queue>
+#include <span>
 #include <stop_token>
 #include <type_traits>
 #include <utility>
@@ -63,6 +66,7 @@ public:
             if (cost(column) > queued_cost) {
                 queue_.emplace(cost(column), column);
             } else {
+                absorb_followers(column);
                 eliminate(column);
             }
         }
@@ -73,7 +77,8 @@ public:
         return found;
     }
 
-    [[nodiscard]] bool is_complete() const { return complete_; }
+    [[nodiscard]] bool is_complete() const { return complete_ && !overflowed_; }
+    [[nodiscard]] bool has_overflowed() const { return overflowed_; }
 
 private:
     struct Row {
@@ -107,6 +112,18 @@ private:
         return sum;
     }
 
+    std::optional<Row> combine(const Number& x, const Row& a, const Number& y, const Row& b) {
+        auto weights = combine(x, a.weights, y, b.weights);
+        auto sums = combine(x, a.sums, y, b.sums);
+        if (weights && sums) return Row{std::move(*weights), std::move(*sums)};
+        overflowed_ = true;
+        return std::nullopt;
+    }
+
+    static const Number& entry_in(const Row& row, std::uint32_t column) {
+        return std::ranges::lower_bound(row.sums, column, {}, &Entry<Number>::index)->weight;
+    }
+
     [[nodiscard]] std::int64_t cost(std::uint32_t column) const {
         const auto& [gains, losses] = sides_[column];
         if (wanted_ == Weightings::basis) return gains.size + losses.size;
@@ -135,13 +152,55 @@ private:
         return can;
     }
 
+    /// The rows that are alone with the hub in some column, and so must have that whole multiple of its weight.
+    std::map<std::size_t, Number> followers_of(std::size_t hub) const {
+        std::map<std::size_t, Number> followers;
+        for (const auto& [column, weight] : rows_[hub].sums) {
+            if (sides_[column].first.rows + sides_[column].second.rows != 2) continue;
+            const std::size_t other = *std::ranges::find_if(
+                rows_of_[column], [&](std::size_t row) { return row != hub && !rows_[row].sums.empty(); });
+            const Number& theirs = entry_in(rows_[other], column);
+            const bool can_cancel = wanted_ == Weightings::basis || (weight > 0) != (theirs > 0);
+            if (can_cancel && weight % theirs == 0) followers.emplace(other, -weight / theirs);
+        }
+        return followers;
+    }
+
+    /// A pool that n stations share would be copied for each of them. So a long row takes in all its followers at once,
+    /// and they are added in pairs.
+    void absorb_followers(std::uint32_t column) {
+        constexpr std::size_t long_row = 16;
+        if (sides_[column].first.rows + sides_[column].second.rows != 2) return;
+        const std::size_t hub =
+            std::ranges::max(rows_of_[column], {}, [&](std::size_t row) { return rows_[row].sums.size(); });
+        if (rows_[hub].sums.size() < long_row || !afford(rows_[hub].size())) return;
+        std::map<std::size_t, Number> multiples = followers_of(hub);
+        if (multiples.empty()) return;
+        multiples.emplace(hub, 1);
+        std::vector<std::size_t> summed;
+        std::vector<Row> parts;
+        for (const auto& [row, multiple] : multiples) {
+            summed.push_back(row);
+            parts.push_back(combine(multiple, rows_[row], 0, Row{}).value_or(Row{}));
+        }
+        for (std::size_t first = 0; first + 1 < parts.size(); first += 2) {
+            const Row a = std::move(parts[first]);
+            const Row b = std::move(parts[first + 1]);
+            const bool is_lost = a.weights.empty() || b.weights.empty() || !afford(a.size() + b.size());
+            parts.push_back(is_lost ? Row{} : combine(1, a, 1, b).value_or(Row{}));
+        }
+        const bool is_kept =
+            !parts.back().weights.empty() && (wanted_ != Weightings::minimal_positive || is_minimal(summed));
+        for (const std::size_t row : summed) count(std::exchange(rows_[row], {}), -1);
+        if (is_kept) add(reduced(std::move(parts.back())));
+    }
+
     void eliminate(std::uint32_t column) {
         Involved gains;
         Involved losses;
         for (const std::size_t index : std::exchange(rows_of_[column], {})) {
-            const Vector& sums = rows_[index].sums;
-            if (sums.empty()) continue;
-            const Number& weight = std::ranges::lower_bound(sums, column, {}, &Entry<Number>::index)->weight;
+            if (rows_[index].sums.empty()) continue;
+            const Number& weight = entry_in(rows_[index], column);
             (weight > 0 || wanted_ == Weightings::basis ? gains : losses).emplace_back(weight, index);
         }
         if (wanted_ == Weightings::basis && !gains.empty()) {
@@ -162,18 +221,15 @@ private:
         std::vector<Row> made;
         for (const auto& [gain, a] : gains) {
             for (const auto& [loss, b] : losses) {
-                if (wanted_ == Weightings::minimal_positive && !are_adjacent(a, b)) continue;
+                if (wanted_ == Weightings::minimal_positive && !is_minimal(std::array{std::min(a, b), std::max(a, b)}))
+                    continue;
                 // Rows that are kept take memory, which is dearer than the time to look at them.
                 constexpr std::int64_t price_of_keeping = 40;
                 const std::int64_t size = rows_[a].size() + rows_[b].size();
                 if (wanted_ != Weightings::some_positive && !afford(price_of_keeping * size)) return made;
                 const Number common = boost::integer::gcd(gain, loss);
-                const Number x = -loss / common;
-                const Number y = gain / common;
-                auto weights = combine(x, rows_[a].weights, y, rows_[b].weights);
-                auto sums = combine(x, rows_[a].sums, y, rows_[b].sums);
-                complete_ = complete_ && weights && sums;
-                if (weights && sums) made.push_back(reduced({std::move(*weights), std::move(*sums)}));
+                if (auto row = combine(-loss / common, rows_[a], gain / common, rows_[b]))
+                    made.push_back(reduced(std::move(*row)));
             }
         }
         return made;
@@ -193,11 +249,11 @@ private:
         return row;
     }
 
-    /// The sum of two rows is minimal unless a third has weights only where they have.
-    bool are_adjacent(std::size_t a, std::size_t b) {
+    /// The sum of some rows is minimal unless another has weights only where they have. They come in rising order.
+    bool is_minimal(std::span<const std::size_t> summed) {
         if (!afford(1)) return false;
         ++mark_;
-        for (const std::size_t row : {a, b}) {
+        for (const std::size_t row : summed) {
             for (const Entry<Number>& entry : rows_[row].weights) marks_[entry.index] = mark_;
         }
         const auto is_inside = [&](std::size_t other) {
@@ -205,9 +261,9 @@ private:
                 --allowance_;
                 return marks_[entry.index] == mark_;
             };
-            return other != a && other != b && std::ranges::all_of(rows_[other].weights, is_marked);
+            return std::ranges::all_of(rows_[other].weights, is_marked) && !std::ranges::binary_search(summed, other);
         };
-        for (const std::size_t row : {a, b}) {
+        for (const std::size_t row : summed) {
             for (const Entry<Number>& entry : rows_[row].weights) {
                 std::vector<std::size_t>& others = beginning_with_[entry.index];
                 std::erase_if(others, [&](std::size_t other) { return rows_[other].weights.empty(); });
@@ -228,6 +284,7 @@ private:
     std::int64_t allowance_;
     std::stop_token stop_;
     bool complete_ = true;
+    bool overflowed_ = false;
 };
 
 }  // namespace pnsim::net

@@ -171,7 +171,8 @@ std::string coverage(const Invariants::Family& family, const Texts& names, const
         if (!covered[i]) outside.push_back(printable(names[i]));
     }
     if (family.members.empty()) return "";
-    return outside.empty() ? if_all : "In none of these: " + listed(outside) + ".\n";
+    if (outside.empty()) return if_all;
+    return family.complete ? "In none of these: " + listed(outside) + ".\n" : "";
 }
 
 }  // namespace

@@ -99,5 +99,21 @@ TEST(Conservation, HandlesARingOfManyPlaces) {
     EXPECT_EQ(net::compile(ring).places.back().bound, 5);
 }
 
+TEST(Conservation, FindsAPoolThatManyStationsShare) {
+    constexpr std::size_t stations = 5'000;
+    Net net;
+    net.places.emplace_back().id = "pool";
+    net.places.front().tokens.emplace("5");
+    for (std::size_t i = 1; i <= stations; ++i) {
+        net.places.emplace_back().id = std::to_string(i);
+        for (const auto& [from, to] : {std::pair<std::size_t, std::size_t>(0, i), {i, 0}}) {
+            net.arcs.push_back({ArcKind::input, from, net.transitions.size()});
+            net.arcs.push_back({ArcKind::output, to, net.transitions.size()});
+            net.transitions.emplace_back().id = std::to_string(from) + " to " + std::to_string(to);
+        }
+    }
+    EXPECT_EQ(net::compile(net).places.front().pool, 5);
+}
+
 }  // namespace
 }  // namespace pnsim::test
