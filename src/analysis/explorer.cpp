@@ -29,7 +29,6 @@ struct alignas(64) Explorer::Slice {
     std::vector<std::uint32_t> edge_ends;  ///< for each state, the slice's edges up to and with its own
     std::size_t edges = 0;
     std::vector<StateId> targets;
-    std::vector<TransitionId> transitions;
     std::vector<std::uint8_t> fired;
 
     struct Miss {
@@ -46,20 +45,18 @@ struct alignas(64) Explorer::Slice {
     std::vector<StateId> guesses;
 };
 
-Explorer::Explorer(const CompiledNet& net, Keep keep, SearchLimits limits)
+Explorer::Explorer(const CompiledNet& net, Keep keep, SearchLimits limits, Halt halt)
     : net_(net),
       keep_(keep),
       limits_(std::move(limits)),
       team_(limits_.threads),
-      stepper_(net, Packing(net)),
+      stepper_(net, Packing(net), std::move(halt)),
       states_(packing().words()),
       slices_(slices_in_a_round) {
     limits_.most_states = std::clamp<std::uint64_t>(limits_.most_states, 1, StateSet::most_states);
     if (!limits_.most_bytes) limits_.most_bytes = default_memory_limit();
-    Marking initial;
-    for (const net::Place& place : net.places) initial.push_back(place.initial);
     std::vector<Word> key(packing().words());
-    packing().pack(initial, key.data());
+    packing().pack(net.initial_marking(), key.data());
     states_.reserve(1, team_);
     states_.add<0>(key.data(), states_.hash<0>(key.data()), 1);
     lineage_.push_back(1);
@@ -86,10 +83,12 @@ Cutoff Explorer::run(std::size_t pause_at) {
 
 template <std::size_t Words>
 Cutoff Explorer::round() {
-    // The successors of a slice must not take much memory, even if every transition is enabled.
-    const std::size_t longest =
-        std::clamp<std::size_t>((1U << 19U) / ((net_.transitions.size() + 1) * states_.words()), 1, longest_slice);
-    const std::size_t count = std::min(slices_.size(), (states() - expanded_ + longest - 1) / longest);
+    // The successors of a round must not take much memory, even if every transition is enabled.
+    constexpr std::size_t words_in_a_slice = std::size_t{1} << 19U;
+    const std::size_t words_of_a_state = (net_.transitions.size() + 1) * states_.words();
+    const std::size_t longest = std::clamp<std::size_t>(words_in_a_slice / words_of_a_state, 1, longest_slice);
+    const std::size_t count = std::min({slices_.size(), (states() - expanded_ + longest - 1) / longest,
+                                        1 + slices_.size() * words_in_a_slice / words_of_a_state});
     const std::span<Slice> slices(slices_.data(), count);
     for (std::size_t i = 0; i < count; ++i) {
         slices[i].begin = expanded_ + i * longest;
@@ -120,7 +119,6 @@ void Explorer::expand(Slice& slice) const {
     slice.successors.needed.clear();
     slice.edge_ends.clear();
     slice.targets.clear();
-    slice.transitions.clear();
     slice.misses.clear();
     slice.missing_keys.clear();
     slice.fired.resize(net_.transitions.size());
@@ -173,9 +171,6 @@ void Explorer::look_up(Slice& slice) const {
         found[i] = missing | miss;
     }
     if (has_edges()) slice.targets.insert(slice.targets.end(), found, found + count);
-    if (keep_ == Keep::targets_and_transitions) {
-        slice.transitions.insert(slice.transitions.end(), transitions, transitions + count);
-    }
     slice.edges += count;
 }
 
@@ -217,10 +212,6 @@ void Explorer::commit_edges(const Slice& slice, std::size_t sources) {
             targets_[edges_ + i] = target < missing ? target : slice.misses[target - missing].state;
         }
     }
-    if (keep_ == Keep::targets_and_transitions) {
-        transitions_.grow_to(edges_ + count);
-        std::copy_n(slice.transitions.begin(), count, transitions_.data() + edges_);
-    }
     edges_ += count;
     expanded_ += sources;
 }
@@ -229,7 +220,7 @@ void Explorer::commit_edges(const Slice& slice, std::size_t sources) {
 bool Explorer::fits(std::size_t bytes, std::size_t states, std::uint64_t edges) const {
     constexpr std::size_t per_state_with_edges = 24;
     bytes += states / 4;
-    if (has_edges()) bytes += states * per_state_with_edges + edges * (keep_ == Keep::targets ? 4 : 8);
+    if (has_edges()) bytes += states * per_state_with_edges + edges * sizeof(StateId);
     return bytes <= *limits_.most_bytes;
 }
 
@@ -242,7 +233,7 @@ Cutoff Explorer::widen(std::span<const Slice> slices) {
     Packing wider = packing().widened(needed);
     if (!fits(states() * (wider.words() + states_.words()) * sizeof(Word), states(), edges_)) return Cutoff::memory;
     states_.repack(packing(), wider, team_);
-    stepper_ = Stepper(net_, std::move(wider));
+    stepper_ = Stepper(net_, std::move(wider), stepper_.halt());
     return Cutoff::none;
 }
 
@@ -250,7 +241,6 @@ void Explorer::drop_edges() {
     keep_ = Keep::nothing;
     first_edge_ = {};
     targets_ = {};
-    transitions_ = {};
 }
 
 std::vector<bool> Explorer::fired() const {

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
 #include <optional>
 #include <span>
 #include <vector>
@@ -14,17 +13,17 @@
 namespace pnsim::analysis {
 
 /// What is kept of the edges.
-enum class Keep : std::uint8_t { nothing, targets, targets_and_transitions };
+enum class Keep : std::uint8_t { nothing, targets };
 
 /// States are numbered from 0, the initial marking, in the order in which a plain queue would find them, whatever the
 /// threads. Those below `expanded()` have had their successors found; a state's edges rise by transition.
 ///
-///     Explorer explorer(net, Keep::targets_and_transitions, limits);
+///     Explorer explorer(net, Keep::targets, limits);
 ///     if (explorer.run() == Cutoff::none) for (StateId target : explorer.targets(0)) ...
 class Explorer {
 public:
     /// The net must outlive it, and have passed `require_marking_is_state`.
-    Explorer(const CompiledNet& net, Keep keep, SearchLimits limits);
+    Explorer(const CompiledNet& net, Keep keep, SearchLimits limits, Halt halt = {});
     Explorer(const Explorer&) = delete;
     Explorer(Explorer&&) = delete;
     Explorer& operator=(const Explorer&) = delete;
@@ -53,15 +52,11 @@ public:
     [[nodiscard]] Tokens tokens(StateId state, PlaceId place) const { return packing().tokens(key(state), place); }
 
     [[nodiscard]] bool has_edges() const { return keep_ != Keep::nothing; }
-    /// Of an expanded state: the number of its first edge, and where its edges lead and by what.
-    [[nodiscard]] std::uint64_t first_edge(StateId state) const { return first_edge_[state]; }
+    /// Where the edges of an expanded state lead.
     [[nodiscard]] std::span<const StateId> targets(StateId state) const {
         return {targets_.data() + first_edge_[state], targets_.data() + first_edge_[state + 1]};
     }
-    [[nodiscard]] std::span<const TransitionId> transitions(StateId state) const {
-        return {transitions_.data() + first_edge_[state], transitions_.data() + first_edge_[state + 1]};
-    }
-    /// Finds the same transitions again, for any state and whatever is kept.
+    /// The transitions of those edges, found again, for any state and whatever is kept.
     std::span<const TransitionId> firable(StateId state, Successors& scratch) const;
 
     /// The last `most` states of a shortest path from the initial one, which is the first of them if it is reached.
@@ -103,7 +98,6 @@ private:
     Pages<Word> lineage_;
     Pages<std::uint64_t> first_edge_;
     Pages<StateId> targets_;
-    Pages<TransitionId> transitions_;
 };
 
 }  // namespace pnsim::analysis

@@ -9,49 +9,7 @@ namespace {
 
 using net::infinity;
 using net::Op;
-
-Range truth(bool surely, bool surely_not) { return {surely ? 1.0 : 0.0, surely_not ? 0.0 : 1.0}; }
-
-/// For an operation that is monotone in each operand.
-Range by_corners(Op op, Range a, Range b) {
-    Range hull{infinity, -infinity};
-    for (const double x : {a.low, a.high}) {
-        for (const double y : {b.low, b.high}) {
-            const double value = op == Op::multiply && (x == 0 || y == 0) ? 0 : net::apply(op, x, y);
-            if (std::isnan(value)) return {};
-            hull = {std::min(hull.low, value), std::max(hull.high, value)};
-        }
-    }
-    return hull;
-}
-
-Range apply(Op op, Range a) {
-    if (op == Op::logical_not) return truth(a.is_zero(), a.is_never_zero());
-    if (op == Op::abs && a.low < 0 && a.high > 0) return {0, std::max(-a.low, a.high)};
-    const double x = net::apply(op, a.low);
-    const double y = net::apply(op, a.high);
-    return std::isunordered(x, y) ? Range{} : Range{std::min(x, y), std::max(x, y)};
-}
-
-Range apply(Op op, Range a, Range b) {
-    const bool equal = a.is_point() && b.is_point() && a.low == b.low;
-    const bool apart = a.high < b.low || b.high < a.low;
-    switch (op) {
-        case Op::equal: return truth(equal, apart);
-        case Op::unequal: return truth(apart, equal);
-        case Op::logical_and: return truth(a.is_never_zero() && b.is_never_zero(), a.is_zero() || b.is_zero());
-        case Op::logical_or: return truth(a.is_never_zero() || b.is_never_zero(), a.is_zero() && b.is_zero());
-        case Op::divide: {
-            if (!b.is_never_zero()) return {};
-            if (b.high != infinity) return by_corners(op, a, b);
-            // The divisor is never infinite, so what is above zero stays above it.
-            const double least = a.low > 0 ? std::numeric_limits<double>::min() : a.low / b.low;
-            return {least, std::max(0.0, a.high / b.low)};
-        }
-        case Op::power: return a.low >= 0 || (a.is_point() && b.is_point()) ? by_corners(op, a, b) : Range{};
-        default: return by_corners(op, a, b);
-    }
-}
+using net::truth;
 
 /// A conjunction in which some parts may be unknown.
 struct All {
@@ -65,41 +23,6 @@ struct All {
 };
 
 }  // namespace
-
-Range range_of(const CompiledNet& net, const net::Formula& formula, const std::function<Range(PlaceId)>& tokens) {
-    if (formula.is_constant()) return {formula.constant(), formula.constant()};
-    std::vector<Range> stack;
-    const auto pop = [&] {
-        const Range top = stack.back();
-        stack.pop_back();
-        return top;
-    };
-    for (const net::Instruction& step : formula.code()) {
-        Range result;
-        if (step.op == Op::constant) {
-            result = {step.value, step.value};
-        } else if (step.op == Op::tokens) {
-            result = tokens(step.index);
-        } else if (step.op == Op::schedule) {
-            const auto [least, most] = std::ranges::minmax(net.schedules.at(step.index).values);
-            result = {least, most};
-        } else if (net::operand_count(step.op) == 1) {
-            result = apply(step.op, pop());
-        } else if (net::operand_count(step.op) == 2) {
-            const Range right = pop();
-            result = apply(step.op, pop(), right);
-        } else if (step.op == Op::select) {
-            const Range otherwise = pop();
-            const Range then = pop();
-            const Range condition = pop();
-            result = {std::min(then.low, otherwise.low), std::max(then.high, otherwise.high)};
-            if (condition.is_zero()) result = otherwise;
-            if (condition.is_never_zero()) result = then;
-        }
-        stack.push_back(result);
-    }
-    return stack.back();
-}
 
 Range Outlook::tokens(PlaceId place) const {
     if (marking_[place] == omega) return {0x1p52, infinity};

@@ -1,27 +1,15 @@
 // What is true of every marking in a set, such as all those that a pump passes through.
 #pragma once
 
-#include <functional>
 #include <optional>
-#include <span>
 #include <vector>
 
 #include "analysis/packing.hpp"
+#include "net/range.hpp"
 
 namespace pnsim::analysis {
 
-struct Range {
-    double low = -net::infinity;
-    double high = net::infinity;
-
-    [[nodiscard]] bool is_point() const { return low == high; }
-    [[nodiscard]] bool is_zero() const { return low == 0 && high == 0; }
-    [[nodiscard]] bool is_never_zero() const { return low > 0 || high < 0; }
-};
-
-/// It holds every value that the formula can have while each place stays in its range.
-[[nodiscard]] Range range_of(const CompiledNet& net, const net::Formula& formula,
-                             const std::function<Range(PlaceId)>& tokens);
+using net::Range;
 
 /// The markings that differ from one only by more tokens in the places that grow. A place at omega has more than any
 /// threshold. An answer is given only where it is the same for them all.

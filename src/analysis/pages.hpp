@@ -8,7 +8,6 @@
 #include <cstdlib>
 #include <cstring>
 #include <new>
-#include <span>
 #include <utility>
 
 namespace pnsim::analysis {
@@ -39,7 +38,6 @@ public:
     }
 
     [[nodiscard]] std::size_t size() const { return size_; }
-    [[nodiscard]] std::size_t bytes() const { return size_ * sizeof(Item); }
     [[nodiscard]] Item* data() { return items_; }
     [[nodiscard]] const Item* data() const { return items_; }
     Item& operator[](std::size_t i) { return items_[i]; }

@@ -7,6 +7,7 @@
 #include "analysis/state_graph.hpp"
 #include "analysis/untimed.hpp"
 #include "analysis/verdicts.hpp"
+#include "pnsim/net/flatten.hpp"
 
 namespace pnsim {
 namespace {
@@ -88,7 +89,8 @@ private:
         while (cutoff == Cutoff::none && !evidence_.pump) {
             cutoff = advance(2 * explorer_.states() + 16);
             if (explorer_.is_complete()) return Cutoff::none;
-            const std::uint64_t effort = (least_effort + explorer_.states()) * (cutoff == Cutoff::none ? 1 : 8);
+            const std::uint64_t spent = explorer_.states() * ((explorer_.packing().words() + 1) / 2);
+            const std::uint64_t effort = (least_effort + spent) * (cutoff == Cutoff::none ? 1 : 8);
             if (may_grow) evidence_.pump = find_pump(explorer_, effort);
         }
         if (!evidence_.pump) return cutoff;
@@ -138,6 +140,6 @@ private:
 
 }  // namespace
 
-Reachability reach(const Net& net, const ReachOptions& options) { return Search(net, options).run(); }
+Reachability reach(const Net& net, const ReachOptions& options) { return Search(Flat(net).net(), options).run(); }
 
 }  // namespace pnsim

@@ -3,21 +3,30 @@
 #include <map>
 #include <utility>
 
+#include "analysis/untimed.hpp"
+
 namespace pnsim::analysis {
 
-Stepper::Stepper(const CompiledNet& net, Packing packing)
-    : net_(&net), packing_(std::move(packing)), transitions_(net.transitions.size()), wide_tests_(transitions_) {
+Stepper::Stepper(const CompiledNet& net, Packing packing, Halt halt)
+    : net_(&net),
+      packing_(std::move(packing)),
+      halt_(std::move(halt)),
+      transitions_(net.transitions.size()),
+      wide_tests_(transitions_),
+      unpacks_(halt_ != nullptr) {
     for (TransitionId t = 0; t < transitions_; ++t) {
         const net::Transition& transition = net.transitions[t];
         const net::Transition& first = net.transitions.front();
         tabular_.push_back(static_cast<std::uint8_t>(net::is_tabular(net, transition)));
+        has_effects_.push_back(static_cast<std::uint8_t>(net::has_constant_effect(net, transition)));
+        has_varying_effects_ = has_varying_effects_ || has_effects_[t] == 0;
         const bool has_priority = !transition.is_timed();
-        has_formulas_ = has_formulas_ || tabular_[t] == 0 || (has_priority && !transition.priority.is_constant());
+        unpacks_ = unpacks_ || tabular_[t] == 0 || (has_priority && !transition.priority.is_constant());
         has_precedence_ = has_precedence_ || transition.phase != first.phase ||
                           (has_priority && !transition.priority.is(first.priority.constant()));
         add_effects(t);
     }
-    sifts_ = has_formulas_ || has_precedence_;
+    sifts_ = unpacks_ || has_precedence_;
     for (TransitionId t = 0; t < transitions_; t += 64) {
         add_block(t, static_cast<TransitionId>(std::min<std::size_t>(t + 64, transitions_)));
     }
@@ -54,7 +63,7 @@ void Stepper::add_effects(TransitionId t) {
         for (std::size_t word = 0; word < packing_.words(); ++word) by_word[word].word = word;
     }
     for (const net::Link& link : net_->transitions[t].links) {
-        if (tabular_[t] == 0 || link.change() == 0) continue;
+        if (has_effects_[t] == 0 || link.change() == 0) continue;
         const Packing::Field& field = packing_.fields()[packing_.field_of(link.place)];
         Effect& effect = by_word[field.bits.word];
         effect.word = field.bits.word;
@@ -68,7 +77,8 @@ void Stepper::add_effects(TransitionId t) {
 }
 
 TransitionId* Stepper::sift(const Word* key, TransitionId* first, const TransitionId* last, Successors& out) const {
-    if (has_formulas_) packing_.unpack(key, out.before);
+    if (unpacks_) packing_.unpack(key, out.before);
+    if (halt_ && halt_(out.before)) return first;
     const net::MarkingRule rule(*net_, out.before);
     const auto passes = [&](const net::Test& test) {
         const Tokens tokens = packing_.tokens(key, test.place);
@@ -80,15 +90,15 @@ TransitionId* Stepper::sift(const Word* key, TransitionId* first, const Transiti
             out.enabled.push_back(*t);
         }
     }
-    if (has_precedence_) rule.keep_foremost(out.enabled);
+    if (has_precedence_ && !rule.keep_foremost(out.enabled)) refuse_open_order(*net_, out.before, out.enabled);
     return std::ranges::copy(out.enabled, first).out;
 }
 
 void Stepper::fire_by_rule(const Word* key, std::size_t end, bool all, Successors& out) const {
-    if (!has_formulas_) packing_.unpack(key, out.before);
+    if (!unpacks_) packing_.unpack(key, out.before);
     const net::MarkingRule rule(*net_, out.before);
     for (std::size_t i = out.size; i < end; ++i) {
-        if (!all && tabular_[out.transitions[i]] != 0) continue;
+        if (!all && has_effects_[out.transitions[i]] != 0) continue;
         rule.fire(out.transitions[i], out.after);
         if (packing_.pack(out.after, out.keys.data() + i * packing_.words())) continue;
         out.needed.resize(out.after.size());

@@ -4,11 +4,15 @@
 #include <algorithm>
 #include <bit>
 #include <cstdint>
+#include <functional>
 #include <vector>
 
 #include "analysis/packing.hpp"
 
 namespace pnsim::analysis {
+
+/// Says in which markings a search lets nothing fire. Several threads call it at once.
+using Halt = std::function<bool(const Marking&)>;
 
 /// Firings and the keys that they lead to, with the scratch space of the thread that makes them.
 struct Successors {
@@ -26,9 +30,10 @@ struct Successors {
 /// no branch and does not grow with the arcs. What the tables cannot say is left to net::MarkingRule.
 class Stepper {
 public:
-    Stepper(const CompiledNet& net, Packing packing);
+    Stepper(const CompiledNet& net, Packing packing, Halt halt);
 
     [[nodiscard]] const Packing& packing() const { return packing_; }
+    [[nodiscard]] const Halt& halt() const { return halt_; }
 
     /// Appends the firings of one marking, in rising order of transitions. `Words` is the length of a key, or 0 for
     /// any.
@@ -44,7 +49,7 @@ public:
         Word* next = out.keys.data() + out.size * words;
         Word carries = 0;
         for (const TransitionId* t = first; t != last; ++t, next += words) carries |= add<Words>(key, *t, next);
-        if (carries != 0 || has_formulas_) [[unlikely]]
+        if (carries != 0 || has_varying_effects_) [[unlikely]]
             fire_by_rule(key, size, carries != 0, out);
         out.size = size;
     }
@@ -113,6 +118,7 @@ private:
 
     const CompiledNet* net_;
     Packing packing_;
+    Halt halt_;
     std::size_t transitions_;
     std::vector<Block> blocks_;
     std::vector<Column> columns_;
@@ -121,7 +127,9 @@ private:
     std::vector<std::size_t> first_effect_{0};
     std::vector<std::vector<net::Test>> wide_tests_;
     std::vector<std::uint8_t> tabular_;
-    bool has_formulas_ = false;
+    std::vector<std::uint8_t> has_effects_;  ///< else the rule fires it
+    bool has_varying_effects_ = false;
+    bool unpacks_ = false;  ///< `sift` needs the marking
     bool has_precedence_ = false;
     bool sifts_ = false;
 };

@@ -10,6 +10,17 @@
 namespace pnsim::analysis {
 namespace {
 
+Pump pump_at(const Explorer& explorer, StateId start, std::span<const TransitionId> loop,
+             const std::vector<bool>& growing) {
+    Pump pump;
+    pump.prefix = trace_to(explorer, start);
+    pump.loop.assign(loop.begin(), loop.end());
+    for (PlaceId p = 0; p < growing.size(); ++p) {
+        if (growing[p]) pump.grow.push_back(p);
+    }
+    return pump;
+}
+
 class PumpSearch {
 public:
     PumpSearch(const Explorer& explorer, std::uint64_t effort)
@@ -42,17 +53,11 @@ private:
         const std::vector<bool> growing = growth(markings_[from], markings_[to]);
         if (growing.empty()) return std::nullopt;
         if (firings_.empty()) firings_ = explorer_.firings_along(path_);
-        Pump pump;
         for (std::size_t i = from; i < to; ++i) {
             effort_ -= 20 + std::ssize(net_.transitions);
             if (!Outlook(net_, markings_[i], growing).surely_fires(firings_[i])) return std::nullopt;
-            pump.loop.push_back(firings_[i]);
         }
-        for (PlaceId p = 0; p < growing.size(); ++p) {
-            if (growing[p]) pump.grow.push_back(p);
-        }
-        pump.prefix = trace_to(explorer_, path_[from]);
-        return pump;
+        return pump_at(explorer_, path_[from], std::span(firings_).subspan(from, to - from), growing);
     }
 
     const Explorer& explorer_;
@@ -63,6 +68,29 @@ private:
     std::vector<TransitionId> firings_;
 };
 
+/// A single firing that only adds. Among the many moves of a wide net, samples of paths may all miss it.
+std::optional<Pump> source_near_start(const Explorer& explorer, std::uint64_t effort) {
+    constexpr StateId near = 16;
+    const CompiledNet& net = explorer.net();
+    const auto takes = [](const net::Link& link) { return link.may_remove(); };
+    Successors scratch;
+    Marking before;
+    Marking after;
+    std::uint64_t spent = 0;
+    for (StateId state = 0; state < std::min<std::size_t>(near, explorer.expanded()); ++state) {
+        explorer.read(state, before);
+        for (const TransitionId t : explorer.firable(state, scratch)) {
+            if (std::ranges::any_of(net.transitions[t].links, takes)) continue;
+            if (std::exchange(spent, spent + net.places.size() + net.transitions.size()) > effort) return std::nullopt;
+            net::MarkingRule(net, before).fire(t, after);
+            const std::vector<bool> growing = growth(before, after);
+            if (growing.empty() || !Outlook(net, before, growing).surely_fires(t)) continue;
+            return pump_at(explorer, state, {&t, 1}, growing);
+        }
+    }
+    return std::nullopt;
+}
+
 /// Omega is the largest number without a sign.
 bool covers(const Marking& larger, const Marking& smaller) {
     return std::ranges::equal(larger, smaller,
@@ -72,9 +100,7 @@ bool covers(const Marking& larger, const Marking& smaller) {
 class KarpMiller {
 public:
     KarpMiller(const CompiledNet& net, bool prune) : net_(net), monotone_(is_monotone(net)), prune_(prune) {
-        Marking initial;
-        for (const net::Place& place : net.places) initial.push_back(place.initial);
-        add({.marking = std::move(initial)});
+        add({.marking = net.initial_marking()});
     }
 
     Coverability run(std::size_t most_nodes, const std::stop_token& stop) {
@@ -177,7 +203,7 @@ std::optional<Pump> find_pump(const Explorer& explorer, std::uint64_t effort) {
         const std::size_t back = half <= samples ? i : (i * 39 % samples) * half / samples;  // spread from the start
         if (auto pump = search.along_path_to(static_cast<StateId>(explorer.states() - 1 - back))) return pump;
     }
-    return std::nullopt;
+    return source_near_start(explorer, effort);
 }
 
 Trace trace_to(const Explorer& explorer, StateId state) {

@@ -1,7 +1,9 @@
 #include "analysis/untimed.hpp"
 
-#include "analysis/outlook.hpp"
+#include <algorithm>
+
 #include "model/words.hpp"
+#include "net/range.hpp"
 
 namespace pnsim::analysis {
 namespace {
@@ -30,6 +32,21 @@ void require_marking_decides(const net::Formula& formula) {
     }
 }
 
+void refuse_open_order(const net::CompiledNet& net, const net::Marking& marking,
+                       std::span<const net::TransitionId> rivals) {
+    std::vector<std::string> names;
+    for (const net::TransitionId t : rivals) names.push_back(quote(net::transition_label(net, t)));
+    const net::Transition& open = net.transitions[*std::ranges::find_if(
+        rivals, [&](net::TransitionId t) { return !net::follows_from_marking(net.transitions[t].priority); })];
+    std::string what = "a schedule";
+    if (open.priority.inspects_tokens()) what = "the age or size of their customers";
+    if (open.priority.uses(net::Op::waited)) what = "how long their tokens have waited";
+    throw Error(open.position,
+                listed(names) + " can be enabled together" + net::MarkingRule(net, marking).circumstances() +
+                    ", and which goes first depends on " + what + so,
+                mend);
+}
+
 void require_marking_is_state(const net::CompiledNet& net) {
     for (const net::Transition& transition : net.transitions) {
         for (const net::Route& route : transition.routes) {
@@ -38,7 +55,6 @@ void require_marking_is_state(const net::CompiledNet& net) {
                         mend);
         }
         require_marking_decides(transition.guard);
-        if (!transition.is_timed()) require_marking_decides(transition.priority);
         for (const net::VariableTest& test : transition.variable_tests) require_marking_decides(test.threshold);
         for (const net::Link& link : transition.links) {
             for (const net::Formula& weight : link.take.variable) require_marking_decides(weight);
@@ -46,7 +62,7 @@ void require_marking_is_state(const net::CompiledNet& net) {
         }
         // The number of servers is a matter of durations, until it is zero.
         for (const net::Formula& servers : transition.servers.variable) {
-            const auto any = [](PlaceId) { return Range{0, net::infinity}; };
+            const auto any = [](net::PlaceId) { return net::Range{0, net::infinity}; };
             if (!range_of(net, servers, any).is_never_zero()) require_marking_decides(servers);
         }
     }

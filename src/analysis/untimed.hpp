@@ -1,15 +1,21 @@
 // Nets as the analyses of markings need them.
 #pragma once
 
-#include "net/compiled_net.hpp"
+#include <span>
+
+#include "net/marking_rule.hpp"
 
 namespace pnsim::analysis {
 
-/// Without delays and priorities, so that a hold fires in one step.
+/// A flat net without its delays and priorities, so that a hold fires in one step.
 [[nodiscard]] net::CompiledNet compile_plain(const Net& model);
 
-/// Throws Error where something beside the marking decides what can fire, or what it moves.
+/// Throws Error where something beside the marking decides what can fire, or what it moves. Priorities are left
+/// to the search, since they matter only in a marking in which rivals meet.
 void require_marking_is_state(const net::CompiledNet& net);
 void require_marking_decides(const net::Formula& formula);
+/// Throws the Error for such a marking.
+[[noreturn]] void refuse_open_order(const net::CompiledNet& net, const net::Marking& marking,
+                                    std::span<const net::TransitionId> rivals);
 
 }  // namespace pnsim::analysis

@@ -183,6 +183,12 @@ struct CompiledNet {
     std::vector<std::string> notes;
 
     [[nodiscard]] std::size_t shown_places() const { return place_names.shown().size(); }
+    [[nodiscard]] std::vector<Tokens> initial_marking() const {
+        std::vector<Tokens> marking;
+        marking.reserve(places.size());
+        for (const Place& place : places) marking.push_back(place.initial);
+        return marking;
+    }
     [[nodiscard]] bool holds(FlowId flow, PlaceId place) const {
         FlowId around = places[place].flow;
         while (around != none && around != flow) around = flows[around].parent;

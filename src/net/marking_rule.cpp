@@ -6,6 +6,7 @@
 
 #include "model/words.hpp"
 #include "net/conservation.hpp"
+#include "net/range.hpp"
 
 namespace pnsim::net {
 
@@ -27,8 +28,11 @@ const Formula* length_of(const Transition& transition) {
     return transition.is_timed() && is_length ? transition.delay.values.data() : nullptr;
 }
 
+bool has_constant_effect(const CompiledNet& net, const Transition& transition) {
+    return std::ranges::all_of(transition.links, [&](const Link& link) { return is_plain_sum(net, transition, link); });
+}
+
 bool is_tabular(const CompiledNet& net, const Transition& transition) {
-    const auto is_sum = [&](const Link& link) { return is_plain_sum(net, transition, link); };
     const auto never_stops = [](const Formula* formula) {
         return !follows_from_marking(*formula) || (formula->is_constant() && !formula->is(0));
     };
@@ -37,7 +41,7 @@ bool is_tabular(const CompiledNet& net, const Transition& transition) {
         return false;
     }
     return transition.guard.is_constant() && !transition.guard.is(0) && transition.variable_tests.empty() &&
-           !transition.servers.is(0) && std::ranges::all_of(transition.links, is_sum) &&
+           !transition.servers.is(0) && has_constant_effect(net, transition) &&
            std::ranges::all_of(throttles_of(transition), never_stops);
 }
 
@@ -148,18 +152,26 @@ void MarkingRule::check_clock(const Transition& transition, Verdict& verdict) co
     }
 }
 
-void MarkingRule::keep_foremost(std::vector<TransitionId>& enabled) const {
+bool MarkingRule::keep_foremost(std::vector<TransitionId>& enabled) const {
     Phase first = Phase::timed;
     for (const TransitionId t : enabled) first = std::min(first, net_.transitions[t].phase);
-    if (first == Phase::timed) return;
+    if (first == Phase::timed) return true;
     std::erase_if(enabled, [&](TransitionId t) { return net_.transitions[t].phase != first; });
+    const auto point = [](double number) { return Range{number, number}; };
     const auto priority = [&](TransitionId t) {
         const Formula& formula = net_.transitions[t].priority;
-        return can_evaluate(formula) ? value(formula) : not_a_number;
+        if (can_evaluate(formula)) return point(value(formula));
+        return range_of(net_, formula, [&](PlaceId p) { return point(static_cast<double>(marking_[p])); });
     };
     double highest = -infinity;
-    for (const TransitionId t : enabled) highest = std::max(highest, priority(t));
-    std::erase_if(enabled, [&](TransitionId t) { return priority(t) < highest; });
+    for (const TransitionId t : enabled) highest = std::max(highest, priority(t).low);
+    bool all_equal = true;
+    std::erase_if(enabled, [&](TransitionId t) {
+        const Range own = priority(t);
+        all_equal = all_equal && (own.high < highest || own.is_point());
+        return own.high < highest;
+    });
+    return all_equal || enabled.size() == 1;
 }
 
 std::vector<TransitionId> MarkingRule::firable() const {
@@ -216,6 +228,17 @@ Tokens MarkingRule::count(const Count& count) const {
         }
     }
     return sum;
+}
+
+Tokens MarkingRule::clocks(TransitionId id) const {
+    const Transition& transition = net_.transitions[id];
+    std::optional<Tokens> degree;
+    for (const Link& link : transition.links) {
+        if (const Tokens take = count(link.take); take > 0)
+            degree = std::min(degree.value_or(unlimited), marking_[link.place] / take);
+    }
+    const Count& servers = transition.servers;
+    return std::min(degree.value_or(1), servers.is_constant() ? servers.fixed : tokens(servers.variable.front(), true));
 }
 
 std::string MarkingRule::circumstances() const {

@@ -21,7 +21,9 @@ using Marking = std::vector<Tokens>;
 [[nodiscard]] std::vector<const Formula*> throttles_of(const Transition& transition);
 /// A fixed delay or an exponential's mean, which stops it by being infinite; else null.
 [[nodiscard]] const Formula* length_of(const Transition& transition);
-/// Whether its constant tests say all about when it is enabled, and its links are plain sums.
+/// Whether every firing adds the same to the marking.
+[[nodiscard]] bool has_constant_effect(const CompiledNet& net, const Transition& transition);
+/// Whether its effect is constant, and its constant tests say all about when it is enabled.
 [[nodiscard]] bool is_tabular(const CompiledNet& net, const Transition& transition);
 
 /// The hidden parts and places of a hold have names of their own: "serve (start)", "serve (held)".
@@ -37,13 +39,19 @@ public:
 
     /// If it is not, `obstacles` gets a phrase for each thing in its way.
     [[nodiscard]] bool is_enabled(TransitionId id, std::vector<std::string>* obstacles = nullptr) const;
-    /// Of enabled transitions, keeps those that no other goes before.
-    void keep_foremost(std::vector<TransitionId>& enabled) const;
+    /// Of enabled transitions, keeps those that no other surely goes before. Returns false if some of those may yet go
+    /// before others, by a priority that the marking does not settle.
+    bool keep_foremost(std::vector<TransitionId>& enabled) const;
     /// Those that can fire next, in rising order.
     [[nodiscard]] std::vector<TransitionId> firable() const;
     void fire(TransitionId id, Marking& into) const;
 
     [[nodiscard]] double value(const Formula& formula) const;
+    [[nodiscard]] Tokens count(const Count& count) const;
+    /// Of an enabled timed transition.
+    [[nodiscard]] Tokens clocks(TransitionId id) const;
+    /// " (with p = 1 and q = 2)", for a message.
+    [[nodiscard]] std::string circumstances() const;
 
 private:
     class Verdict;
@@ -55,8 +63,6 @@ private:
 
     [[nodiscard]] bool can_evaluate(const Formula& formula) const;
     [[nodiscard]] Tokens tokens(const Formula& formula, bool may_be_infinite) const;
-    [[nodiscard]] Tokens count(const Count& count) const;
-    [[nodiscard]] std::string circumstances() const;
 
     const CompiledNet& net_;
     const Marking& marking_;

@@ -34,8 +34,8 @@ TEST(Reach, CountsWhatCombinatoricsSays) {
 
 TEST(Reach, NumbersStatesAndStopsAlikeOnAnyThreads) {
     const net::CompiledNet net = net::compile(rings(2, 4, 10));
-    analysis::Explorer one(net, analysis::Keep::targets_and_transitions, {.most_states = 60'000, .threads = 1});
-    analysis::Explorer three(net, analysis::Keep::targets_and_transitions, {.most_states = 60'000, .threads = 3});
+    analysis::Explorer one(net, analysis::Keep::targets, {.most_states = 60'000, .threads = 1});
+    analysis::Explorer three(net, analysis::Keep::targets, {.most_states = 60'000, .threads = 3});
     ASSERT_EQ(one.run(), Cutoff::states);
     ASSERT_EQ(three.run(), Cutoff::states);
     ASSERT_EQ(one.states(), 60'000U);
@@ -43,11 +43,12 @@ TEST(Reach, NumbersStatesAndStopsAlikeOnAnyThreads) {
     net::Marking from;
     net::Marking fired;
     net::Marking target;
+    analysis::Successors scratch;
     for (analysis::StateId state = 0; state < one.expanded(); ++state) {
         ASSERT_TRUE(std::ranges::equal(one.targets(state), three.targets(state)));
         three.read(state, from);
         three.read(three.targets(state).back(), target);
-        net::MarkingRule(net, from).fire(three.transitions(state).back(), fired);
+        net::MarkingRule(net, from).fire(three.firable(state, scratch).back(), fired);
         ASSERT_EQ(fired, target);
     }
 }
@@ -82,6 +83,13 @@ TEST(Reach, ProvesPumpsPastGuardsAndImmediateTransitions) {
     EXPECT_EQ(reach(Sketch().transition("add", "", "p", {{"delay", "exponential(rate=1 / (1 + #p))"}})).bounded, false);
 }
 
+TEST(Reach, FindsTheSourceOfAWideNet) {
+    Sketch net = Sketch().transition("arrive", "", "door").transition("leave", "door", "");
+    for (int i = 0; i < 300; ++i)
+        net.place("p" + std::to_string(i), 1).transition("t" + std::to_string(i), "p" + std::to_string(i), "");
+    EXPECT_EQ(reach(net, {.count_only = true, .limits = {.most_states = 1000}}).bounded, false);
+}
+
 TEST(Reach, AnswersQuestionsAboutEndlessNets) {
     const Sketch net =
         Sketch().place("a", 1).transition("go", "a", "b p").transition("back", "b", "a").transition("never", "a b", "");
@@ -102,7 +110,10 @@ TEST(Reach, AHoldIsOneStepOnlyIfPlain) {
 
 TEST(Reach, RefusesWhatMarkingsCannotSay) {
     const auto refused = [](const Sketch& net) { return refusal([&] { std::ignore = reach(net); }); };
-    EXPECT_THAT(refused(Sketch().transition("t", "p", "", {{"priority", "waited"}})), says("waited", "whole state"));
+    const Sketch oldest_first = Sketch().place("p", 1).transition("t", "p", "", {{"priority", "2 + waited"}});
+    EXPECT_EQ(reach(Sketch(oldest_first).transition("u", "p", "")).edges, 1U);
+    EXPECT_THAT(refused(Sketch(oldest_first).transition("u", "p", "", {{"priority", "3"}})),
+                says("'t' and 'u'", "p = 1", "waited", "whole state"));
     EXPECT_THAT(refused(Sketch().transition("t", "p", "", {{"guard", "schedule(times=[0, 1], values=[0, 1])"}})),
                 says("schedule"));
     EXPECT_THAT(refused(Sketch().place("p", 1).transition("t", "", "q*#p/2")), says("0.5", "p = 1"));
@@ -122,6 +133,27 @@ TEST(Invariants, AreThoseOfMinimalSupport) {
     EXPECT_THAT(as_table(found), says("a + c + e = 1", "b + d + f = 0", "x + y + z"));
     EXPECT_FALSE(invariants(net, {.most_work = 10}).is_complete());
     EXPECT_THAT(as_table(invariants(Sketch().transition("t", "", "p q*2"))), says("2 * p - q = 0"));
+}
+
+/// A pool that many stations share. One in three takes two of its tokens, and some also need a crane.
+Sketch shared_pool(int stations) {
+    Sketch net = Sketch().place("pool", 4).place("crane", 1);
+    for (int i = 0; i < stations; ++i) {
+        const std::string busy = "busy" + std::to_string(i);
+        const std::string needs = std::string(i % 3 == 0 ? "pool*2" : "pool") + (i % 500 == 1 ? " crane" : "");
+        net.transition("start" + busy, needs, busy).transition("end" + busy, busy, needs);
+    }
+    return net;
+}
+
+TEST(Invariants, TakeLittleWorkForAPoolThatManyShare) {
+    const Invariants found = invariants(shared_pool(1000), {.most_work = 2'000'000});
+    ASSERT_TRUE(found.is_complete());
+    EXPECT_EQ(found.transition_semiflows.members.size(), 1000U);
+    EXPECT_EQ(found.place_flows.members.size(), 2U);
+    ASSERT_EQ(found.place_semiflows.members.size(), 2U);
+    EXPECT_EQ(found.place_semiflows.members[0].terms.size(), 1001U);
+    EXPECT_THAT(as_table(found), says("pool + 2 * busy0 + busy1 + busy2 + 2 * busy3", "crane + busy1 + busy501 = 1"));
 }
 
 TEST(Invariants, AreExactBeyond64Bits) {

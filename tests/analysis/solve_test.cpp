@@ -34,6 +34,16 @@ TEST(Solve, TellsAnUnstableQueueFromALongOne) {
     EXPECT_TRUE(is(solve(crowd).place("p").tokens, 5000));
 }
 
+// Half balk once ten million wait, so the queue is stable, though far too long for a chain.
+TEST(Solve, DoesNotCallAQueueUnstableThatAWeightHoldsBack) {
+    const Net net = text(
+        "in: -> door delay exponential(rate=2)\nadmit: door -> q\nbalk: door -> weight #q / 1e7\n"
+        "out: q -> delay exponential(rate=1)");
+    const Results results = solve(net, {.limits = {.most_states = 200'000}});
+    EXPECT_TRUE(results.partial);
+    EXPECT_THAT(results.unstable, testing::IsEmpty());
+}
+
 TEST(Solve, LooksPastTheEdgeForARareEvent) {
     EXPECT_TRUE(
         is(solve(service_cycle(0.5).measure("long", "mean(#queue >= 200)")).measure("long"), std::pow(0.5, 201)));
@@ -109,6 +119,24 @@ TEST(Solve, FollowsAnOpenNetInTime) {
     EXPECT_TRUE(is(results.place("p").tokens, 30 + 15 * std::expm1(-2)));
 }
 
+// The unit is mended through a vanishing marking, and starts in one. The stiff rates call for doubling.
+TEST(Solve, GivesEachIntervalInOnePass) {
+    for (const std::string blink : {"1", "1e7"}) {
+        const Net net = text(
+            "place fixed = 1, on = 1, log\nresume: fixed -> up, log\nfail: up -> down delay exponential(rate=1)\n"
+            "mend: down -> fixed delay exponential(rate=3)\nglow: off -> on delay exponential(rate=1)\n"
+            "dim: on -> off delay exponential(rate=" +
+            blink + ")");
+        const Results results = solve(net, {.until = 2.05, .every = 0.1});
+        ASSERT_EQ(results.intervals.size(), 21U);
+        const auto time_down = [](double t) { return (t + std::expm1(-4 * t) / 4) / 4; };
+        for (const auto& [from, to, figures] : results.intervals) {
+            EXPECT_TRUE(is(figures.place("down").tokens, (time_down(to) - time_down(from)) / (to - from))) << from;
+            EXPECT_TRUE(is(*figures.place("log").final, 1 + 3 * time_down(to))) << from;
+        }
+    }
+}
+
 // Every cycle of a ring's chain has a multiple of its length, and this one is too wide to reduce.
 TEST(Solve, IteratesOnAPeriodicChain) {
     const Net ring =
@@ -128,6 +156,7 @@ TEST(Solve, RefusesWhatHasNoAnswer) {
     };
     EXPECT_THAT(why(service_cycle(0.5, 1, "2")), says("finish", "exponential", "pnsim run"));
     EXPECT_THAT(why(service_cycle(0.5, 2, "erlang(k=2, mean=1)")), says("finish", "more than one server"));
+    EXPECT_THAT(why(service_cycle(0.5, 1, "erlang(k=1e30, mean=1)")), says("finish", "phases"));
     EXPECT_THAT(why(text("place a = 1\nt: a -> b delay exponential(rate=1)\nping: b -> c\npong: c -> b")),
                 says("ping", "pong", "no time"));
     EXPECT_THAT(why(service_cycle(0.5), {.stop_when = condition("#busy > 1")}), says("infinite", "--until"));

@@ -130,6 +130,22 @@ TEST(MachinesInNets, TheSolverNamesTheMissingMoveToo) {
     EXPECT_THAT(refusal([&] { std::ignore = solve(sketch.net); }), says("no move for the input 'keep'"));
 }
 
+TEST(MachinesInNets, OneWithADelayIsSolvedUnlessItsInputsPileUp) {
+    const auto with_callers = [](int callers) {
+        Sketch sketch;
+        sketch.place("ready", callers)
+            .transition("flip", "ready", "flips", exponential(1))
+            .transition("keep", "ready", "keeps", exponential(2));
+        attach(sketch.net, read_machine(";even;odd\nflip;odd/done;even/done\nkeep;even/done;odd/done\n"),
+               {"m", {{"flip", "flips"}, {"keep", "keeps"}, {"done", "ready"}}, "exponential(rate=6)"});
+        return sketch.net;
+    };
+    // A call takes 1/3 and its answer 1/6, and one in three is a flip.
+    EXPECT_NEAR(solve(with_callers(1)).transition("flip").throughput.value, 2.0 / 3, 1e-12);
+    EXPECT_THAT(refusal([&] { std::ignore = solve(with_callers(3)); }),
+                says("'m.take.flip' and 'm.take.keep'", "flips = 1", "have waited", "pnsim run"));
+}
+
 TEST(MachinesInNets, AnyExpressionCanStopTheRunWithItsOwnWords) {
     Sketch sketch;
     sketch.transition("fill", "", "queue", {{"delay", "1"}, {"guard", R"(if(#queue > 2, error("overflow"), true))"}});

@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "analysis/memory_limit.hpp"
+#include "analysis/unbounded.hpp"
 #include "model/words.hpp"
 
 namespace pnsim::analysis {
@@ -16,13 +17,26 @@ namespace {
 constexpr std::uint64_t bytes_per_edge = 20;
 constexpr std::uint64_t bytes_per_state = 110;
 
-void explore(Explorer& explorer, const SearchLimits& limits) {
+Halt halt_above(const MarkovNet& markov, Tokens most) {
+    if (markov.open.empty() && !markov.net.condition) return {};
+    return [&markov, most](const Marking& marking) { return markov.stops_in(marking) || markov.level(marking) > most; };
+}
+
+void explore(Explorer& explorer, const SearchLimits& limits, std::size_t most_if_endless) {
     const std::uint64_t most_bytes = limits.most_bytes ? *limits.most_bytes : default_memory_limit();
     Cutoff cutoff = Cutoff::none;
     while (cutoff == Cutoff::none && !explorer.is_complete()) {
         cutoff = explorer.run(explorer.states() + (1U << 16U));
         if (explorer.edges() * bytes_per_edge + explorer.states() * bytes_per_state > most_bytes)
             cutoff = Cutoff::memory;
+        if (explorer.states() < most_if_endless) continue;
+        if (find_pump(explorer, explorer.states())) {
+            throw CutShort(fmt::format(
+                "The net is unbounded, and has over {} markings even with few tokens. Give its places capacities, or "
+                "simulate it with pnsim run.",
+                most_if_endless));
+        }
+        most_if_endless = SIZE_MAX;
     }
     heed(limits.stop);
     if (cutoff != Cutoff::none) {
@@ -35,36 +49,12 @@ void explore(Explorer& explorer, const SearchLimits& limits) {
 
 }  // namespace
 
-Tokens count_in(const net::MarkingRule& rule, const net::Count& count) {
-    Tokens sum = count.fixed;
-    for (const net::Formula& formula : count.variable) {
-        const double value = rule.value(formula);
-        if (value == net::infinity) return net::unlimited;
-        const auto whole = net::as_tokens(value);
-        if (!whole)
-            formula.refuse("the value is " + net::why_not_tokens(value), "Use floor(...), min(...) and max(...)");
-        sum += *whole;
-    }
-    return sum;
-}
-
-Tokens clocks_of(const CompiledNet& net, TransitionId id, const Marking& marking) {
-    const net::MarkingRule rule(net, marking);
-    const net::Transition& transition = net.transitions[id];
-    Tokens degree = net::unlimited;
-    for (const net::Link& link : transition.links) {
-        if (const Tokens take = count_in(rule, link.take); take > 0)
-            degree = std::min(degree, marking[link.place] / take);
-    }
-    return std::min(count_in(rule, transition.servers), degree == net::unlimited ? 1 : degree);
-}
-
 double rate_of(const CompiledNet& net, TransitionId id, const Marking& marking) {
     const net::MarkingRule rule(net, marking);
     const net::Transition& transition = net.transitions[id];
     const double given = rule.value(transition.delay.values[0]);
     const double each = transition.delay.law == Law::exponential_by_rate ? given : 1 / given;
-    const double rate = static_cast<double>(clocks_of(net, id, marking)) * rule.value(transition.speed) * each;
+    const double rate = static_cast<double>(rule.clocks(id)) * rule.value(transition.speed) * each;
     if (each > 0 && rate > 0 && rate < net::infinity) return rate;
     throw Error(transition.position,
                 fmt::format("{} has the rate {:g} at speed {:g} in a marking that the net reaches",
@@ -111,9 +101,12 @@ void Firings::visit(StateId state) {
     for (double& weight : rates_) weight /= sum;
 }
 
-Chain::Chain(const MarkovNet& source, Tokens most_tokens, const SearchLimits& limits)
-    : markov(source), most(most_tokens), net(source.truncated(most)), explorer(net, Keep::targets, limits) {
-    explore(explorer, limits);
+Chain::Chain(const MarkovNet& source, Tokens most_tokens, const SearchLimits& limits, std::size_t most_if_endless)
+    : markov(source),
+      most(most_tokens),
+      net(source.net),
+      explorer(net, Keep::targets, limits, halt_above(source, most)) {
+    explore(explorer, limits, most_if_endless);
     const auto states = static_cast<StateId>(explorer.states());
     // Entry s + 1 starts at the beginning of state s, and filling moves it to the end.
     matrix.first.assign(states + std::size_t{2}, 0);
@@ -139,7 +132,7 @@ Chain::Chain(const MarkovNet& source, Tokens most_tokens, const SearchLimits& li
         }
         if (!targets.empty()) {
             kinds[state] = firings.are_immediate() ? StateKind::vanishing : StateKind::tangible;
-        } else if (net.condition && net::MarkingRule(net, firings.marking()).value(*net.condition) != 0) {
+        } else if (markov.stops_in(firings.marking())) {
             kinds[state] = StateKind::stopped;
         } else {
             kinds[state] = markov.level(firings.marking()) > most ? StateKind::beyond : StateKind::dead;

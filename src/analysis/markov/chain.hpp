@@ -10,10 +10,6 @@
 
 namespace pnsim::analysis {
 
-/// The value of a count in a marking in which its transition is enabled.
-[[nodiscard]] Tokens count_in(const net::MarkingRule& rule, const net::Count& count);
-/// Of an enabled timed transition.
-[[nodiscard]] Tokens clocks_of(const CompiledNet& net, TransitionId id, const Marking& marking);
 /// Of an enabled exponential transition, with all its clocks. Throws Error unless it is positive and finite.
 [[nodiscard]] double rate_of(const CompiledNet& net, TransitionId id, const Marking& marking);
 
@@ -45,11 +41,15 @@ private:
 
 enum class StateKind : std::uint8_t { tangible, vanishing, dead, stopped, beyond };
 
+[[nodiscard]] inline bool is_end(StateKind kind) { return kind == StateKind::dead || kind == StateKind::stopped; }
+
 /// A vanishing marking stays in it, as a state whose rates are its probabilities and whose time is not counted. Its
 /// weight in a solution is then how often it is visited, which gives the immediate transitions their throughputs.
 struct Chain {
-    /// Explores the net up to that level. Throws CutShort at a limit.
-    Chain(const MarkovNet& source, Tokens most_tokens, const SearchLimits& limits);
+    /// Explores the net up to that level. Throws CutShort at a limit, and at `most_if_endless` states if the net is
+    /// then proved to be unbounded.
+    Chain(const MarkovNet& source, Tokens most_tokens, const SearchLimits& limits,
+          std::size_t most_if_endless = SIZE_MAX);
 
     [[nodiscard]] StateId size() const { return matrix.size(); }
     [[nodiscard]] bool takes_time(StateId state) const { return kinds[state] != StateKind::vanishing; }
@@ -57,7 +57,7 @@ struct Chain {
 
     const MarkovNet& markov;
     Tokens most;
-    CompiledNet net;
+    const CompiledNet& net;
     Explorer explorer;
     RateMatrix matrix;
     std::vector<StateKind> kinds;

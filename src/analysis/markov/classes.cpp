@@ -33,8 +33,8 @@ Marks fringe_of(const Chain& chain) {
     Marks marked(chain.size());
     if (chain.levels.empty()) return marked;
     for (StateId state = 0; state < chain.size(); ++state) {
-        const bool ends = chain.kinds[state] == StateKind::dead || chain.kinds[state] == StateKind::stopped;
-        if (ends || chain.levels[state] <= chain.most / 2) mark_backward(chain.matrix, state, marked);
+        if (is_end(chain.kinds[state]) || chain.levels[state] <= chain.most / 2)
+            mark_backward(chain.matrix, state, marked);
     }
     marked.flip();
     return marked;

@@ -45,8 +45,12 @@ public:
           finite_(finite),
           added_(net.places.size()),
           takers_(net.places.size()),
-          outflows_(net.places.size()) {
+          outflows_(net.places.size()),
+          regroups_(net.flows.size()) {
         for (TransitionId t = 0; t < net.transitions.size(); ++t) {
+            for (const net::Route& route : net.transitions[t].routes) {
+                if (route.kind > net::Route::Kind::move) regroups_[route.flow] = true;
+            }
             for (std::size_t i = 0; i < net.transitions[t].links.size(); ++i) {
                 const net::Link& link = net.transitions[t].links[i];
                 added_[link.place] += totals.transitions[t].links[i].added;
@@ -110,14 +114,6 @@ private:
         return sum;
     }
 
-    [[nodiscard]] bool has_one_customer_a_token(FlowId flow) const {
-        return std::ranges::none_of(net_.transitions, [&](const net::Transition& transition) {
-            return std::ranges::any_of(transition.routes, [&](const net::Route& route) {
-                return route.flow == net_.flows[flow].outermost && route.kind > net::Route::Kind::move;
-            });
-        });
-    }
-
     [[nodiscard]] Outflow exits_of(FlowId id, bool counted) const {
         Outflow exits;
         for (const TransitionId t : net_.flows[id].exits) {
@@ -131,7 +127,7 @@ private:
 
     FlowResults flow_results(FlowId id) {
         const net::Flow& model = net_.flows[id];
-        const bool counted = has_one_customer_a_token(id);
+        const bool counted = !regroups_[model.outermost];
         FlowResults flow{.name = model.name, .inferred = !model.declared};
         Totals::Level inside = counted ? Totals::Level{} : Totals::Level{unknown, unknown};
         for (const PlaceId place : model.places) {
@@ -286,6 +282,7 @@ private:
     std::vector<std::vector<TransitionId>> takers_;
     std::vector<Outflow> outflows_;
     std::vector<Outflow> departures_;  ///< by flow
+    std::vector<bool> regroups_;       ///< by outermost flow: a token is not always one customer
 };
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analysis/state_set.hpp"
 #include "analysis/untimed.hpp"
 #include "model/words.hpp"
 
@@ -35,10 +36,19 @@ Formula formula_of(Code code, const Transition& owner, const std::string& settin
 
 net::Delay exponential(Formula mean) { return {.law = Law::exponential_by_mean, .values = {std::move(mean)}}; }
 
-Code enabling_of(const Transition& transition) {
+/// The transition's conditions, for a part that has not its links.
+std::vector<net::Test> tests_of(const Transition& transition, net::Test own) {
+    std::vector<net::Test> tests = transition.tests;
+    tests.insert(tests.end(), transition.room.begin(), transition.room.end());
+    tests.push_back(own);
+    return tests;
+}
+
+Code disabling_of(const Transition& transition) {
     Code holds = code_of(transition.guard);
     const auto require = [&](PlaceId place, Op op, Tokens bound) {
-        holds = combine(Op::logical_and, holds, combine(op, tokens(place), constant(static_cast<double>(bound))));
+        holds = combine(Op::logical_and, std::move(holds),
+                        combine(op, tokens(place), constant(static_cast<double>(bound))));
     };
     for (const auto* tests : {&transition.tests, &transition.room}) {
         for (const net::Test& test : *tests) {
@@ -46,7 +56,7 @@ Code enabling_of(const Transition& transition) {
             if (test.high < net::unlimited) require(test.place, Op::less_or_equal, test.high);
         }
     }
-    return holds;
+    return combine(Op::logical_not, std::move(holds));
 }
 
 /// One number can stand for the clock's progress only if there is one clock, and the marking tells when it is dropped.
@@ -75,29 +85,28 @@ void expand_phases(CompiledNet& net, TransitionId id) {
     Transition own = net.transitions[id];
     const net::DelayValues law = own.delay.constants();
     const bool erlang = law.law == Law::erlang;
+    if (erlang && law.values[0] > StateSet::most_states) refuse(own, "has more phases than a chain can have states");
     const Tokens last = erlang ? static_cast<Tokens>(law.values[0]) - 1 : std::ssize(law.values);
     const auto phase = static_cast<PlaceId>(net.places.size());
     net.places.push_back({.name = own.name, .position = own.position, .bound = last});
-    const Code enabled = enabling_of(own);
-    const auto at_once = [&](net::Test test, Code guard, net::Link link, double weight) {
+    const auto at_once = [&](std::vector<net::Test> tests, Formula guard, net::Link link, double weight) {
         net.transitions.push_back({.name = own.name,
                                    .position = own.position,
                                    .origin = own.origin,
                                    .phase = net::Phase::end_of_hold,
-                                   .tests = {test},
-                                   .guard = formula_of(std::move(guard), own, "guard"),
+                                   .tests = std::move(tests),
+                                   .guard = std::move(guard),
                                    .links = {std::move(link)},
                                    .priority = Formula(net::infinity),
                                    .weight = Formula(weight)});
     };
     const net::Link restart{.place = phase, .reset = true};
-    if (own.memory == Memory::resample) at_once({phase, 1}, combine(Op::logical_not, enabled), restart, 1);
+    if (own.memory == Memory::resample) at_once({{phase, 1}}, formula_of(disabling_of(own), own, "guard"), restart, 1);
     if (erlang) {
         own.delay = exponential(Formula(law.values[1] / law.values[0]));
         Transition advance = own;
-        advance.guard = formula_of(enabled, own, "guard");
         advance.room.clear();
-        advance.tests = {{phase, 0, last - 1}};
+        advance.tests = tests_of(own, {phase, 0, last - 1});
         advance.links = {{.place = phase, .put = {1}}};
         net.transitions.push_back(std::move(advance));
         own.tests.push_back({phase, last});
@@ -105,7 +114,8 @@ void expand_phases(CompiledNet& net, TransitionId id) {
         Code mean = constant(1);
         for (Tokens branch = 1; branch <= last; ++branch) {
             if (law.weights[branch - 1] == 0) continue;
-            at_once({phase, 0, 0}, enabled, {.place = phase, .put = {branch}}, law.weights[branch - 1]);
+            at_once(tests_of(own, {phase, 0, 0}), own.guard, {.place = phase, .put = {branch}},
+                    law.weights[branch - 1]);
             const Code chosen = combine(Op::equal, tokens(phase), constant(static_cast<double>(branch)));
             mean = combine(Op::select, chosen, constant(law.values[branch - 1]), mean);
         }
@@ -131,10 +141,6 @@ void make_exponential(const CompiledNet& original, CompiledNet& net, TransitionI
         for (const Formula& formula : *formulas) require_marking_decides(formula);
     }
     if (is_exponential(law)) return;
-    if (law == Law::erlang && own.delay.is_constant() && own.delay.values[0].is(1)) {
-        own.delay = exponential(own.delay.values[1]);
-        return;
-    }
     require_one_plain_clock(original, id);
     expand_phases(net, id);
 }
@@ -153,32 +159,14 @@ void demote_if_weightless(Transition& transition) {
 
 }  // namespace
 
-Marking initial_marking(const CompiledNet& net) {
-    Marking marking;
-    for (const net::Place& place : net.places) marking.push_back(place.initial);
-    return marking;
-}
-
 Tokens MarkovNet::level(const Marking& marking) const {
     Tokens sum = 0;
     for (const PlaceId place : open) sum += std::min(marking[place], net::unlimited / 8 - sum);
     return sum;
 }
 
-CompiledNet MarkovNet::truncated(Tokens most) const {
-    CompiledNet cut = net;
-    if (open.empty() && !net.condition) return cut;
-    Code sum = constant(0);
-    for (const PlaceId place : open) sum = combine(Op::add, std::move(sum), tokens(place));
-    Code goes_on = combine(Op::less_or_equal, sum, constant(static_cast<double>(most)));
-    if (net.condition) goes_on = combine(Op::logical_and, goes_on, combine(Op::logical_not, code_of(*net.condition)));
-    for (Transition& transition : cut.transitions) {
-        Code guard = combine(Op::logical_and, code_of(transition.guard), goes_on);
-        const std::optional<Expression> written = transition.guard.source();  // a fault must still point there
-        transition.guard =
-            written ? Formula(std::move(guard), *written) : formula_of(std::move(guard), transition, "guard");
-    }
-    return cut;
+bool MarkovNet::stops_in(const Marking& marking) const {
+    return net.condition && net::MarkingRule(net, marking).value(*net.condition) != 0;
 }
 
 MarkovNet markov_net(const CompiledNet& net, bool has_horizon) {

@@ -15,13 +15,11 @@ struct MarkovNet {
 
     /// The tokens in the open places.
     [[nodiscard]] Tokens level(const Marking& marking) const;
-    /// The net in which nothing fires above that level, nor where the net's condition holds.
-    [[nodiscard]] CompiledNet truncated(Tokens most) const;
+    /// Whether the net's condition holds, which ends a run.
+    [[nodiscard]] bool stops_in(const Marking& marking) const;
 };
 
 /// Up to a horizon, counters that a measure names stay in the state. Throws Error if the net is not Markovian.
 [[nodiscard]] MarkovNet markov_net(const CompiledNet& net, bool has_horizon);
-
-[[nodiscard]] Marking initial_marking(const CompiledNet& net);
 
 }  // namespace pnsim::analysis

@@ -1,19 +1,16 @@
 #include "analysis/markov/occupancy.hpp"
 
 #include <algorithm>
-#include <numeric>
+#include <array>
 
 #include "analysis/markov/balance.hpp"
 #include "analysis/markov/classes.hpp"
-#include "analysis/markov/state_reduction.hpp"
-#include "analysis/markov/transient.hpp"
+#include "analysis/markov/course.hpp"
 
 namespace pnsim::analysis {
 namespace {
 
 using Vector = std::vector<double>;
-
-bool is_end(StateKind kind) { return kind == StateKind::dead || kind == StateKind::stopped; }
 
 /// A set of states that the chain leaves is made irreducible by starting it again from its first state. For the
 /// transient states, the time in each between two starts is then the mean time before absorption. For a truncated class
@@ -174,59 +171,14 @@ private:
     Occupancy found_;
 };
 
-/// The chain of the states that take time, with the same numbers, and its initial distribution.
-std::pair<RateMatrix, Vector> without_vanishing(const Chain& chain, const StateReduction& reduction, StateId entry) {
-    std::vector<std::vector<StateReduction::Edge>> into(chain.size());
-    for (StateId state = 0; state < chain.size(); ++state) {
-        if (!chain.takes_time(state) && !reduction.is_removed(state)) refuse_timeless(chain, {&state, 1});
-        for (const auto& edge : reduction.edges_from(state)) into[edge.state].push_back({state, edge.rate});
-    }
-    RateMatrix matrix{.out = Vector(chain.size())};
-    for (const auto& edges : into) {
-        for (const auto& edge : edges) matrix.add(edge.state, edge.rate);
-        matrix.end_state();
-    }
-    Vector start(chain.size());
-    for (const auto& edge : reduction.edges_from(entry)) start[edge.state] = edge.rate;
-    return {std::move(matrix), std::move(start)};
-}
-
-Transient follow(Chain& chain, double horizon, const std::stop_token& stop) {
-    std::vector<bool> vanishing(chain.size());
-    for (StateId state = 0; state < chain.size(); ++state) vanishing[state] = !chain.takes_time(state);
-    if (std::ranges::count(vanishing, true) == 0) {
-        Vector start(chain.size());
-        start[0] = 1;
-        return transient(chain.matrix, std::move(start), horizon, chain.explorer.team(), stop);
-    }
-    StateReduction reduction(chain.matrix);
-    const StateId entry = reduction.add_entry(0);
-    if (!reduction.remove(vanishing, 1e10, stop)) throw CutShort("The vanishing markings are too many to remove.");
-    auto [matrix, start] = without_vanishing(chain, reduction, entry);
-    Transient found = transient(matrix, std::move(start), horizon, chain.explorer.team(), stop);
-    std::vector<long double> weights(found.time.begin(), found.time.end());
-    weights.push_back(1);
-    reduction.restore(weights);
-    for (StateId state = 0; state < chain.size(); ++state) found.time[state] = static_cast<double>(weights[state]);
-    return found;
-}
-
 }  // namespace
 
 Occupancy occupancy_of(Chain& chain, std::optional<double> horizon, const std::stop_token& stop) {
     Classes classes = classes_of(chain);
     chain.explorer.drop_edges();
     if (!horizon) return LongRun(chain, std::move(classes), stop).solve();
-    Transient course = follow(chain, *horizon, stop);
-    Occupancy found{.best = {std::move(course.time), std::move(course.at_end)}, .error = course.error, .finite = true};
-    for (StateId state = 0; state < chain.size(); ++state) {
-        if (is_end(chain.kinds[state])) found.ends += found.best.at_end[state];
-        if (chain.kinds[state] == StateKind::beyond) found.edge_mass += found.best.at_end[state];
-    }
-    // A dead net is watched to the horizon, but a run that met its condition is over.
-    for (StateId state = 0; state < chain.size(); ++state) {
-        if (chain.kinds[state] == StateKind::stopped) found.best.time[state] = 0;
-    }
+    Occupancy found;
+    for_each_span(chain, std::array{Spans{*horizon}}, stop, [&](Occupancy whole) { found = std::move(whole); });
     return found;
 }
 

@@ -8,9 +8,12 @@
 #include <cmath>
 
 #include "analysis/markov/classes.hpp"
+#include "analysis/markov/course.hpp"
 #include "analysis/markov/exact_figures.hpp"
+#include "analysis/markov/indifference.hpp"
 #include "analysis/provenance.hpp"
 #include "model/words.hpp"
+#include "pnsim/net/flatten.hpp"
 
 namespace pnsim::analysis {
 namespace {
@@ -23,6 +26,16 @@ constexpr std::size_t many_states = 30'000;
 /// A net is called unstable only on a chain of this size, and a truncation is not grown past the next.
 constexpr std::size_t convincing_states = 100'000;
 constexpr std::size_t most_open_states = 1'000'000;
+
+/// The last is shorter if they do not fit.
+std::vector<Spans> intervals_up_to(double end, double length) {
+    const auto count = static_cast<std::size_t>(std::ceil(end * (1 - 1e-12) / length));
+    if (count == 0) return {};
+    if (count == 1) return {{end}};
+    const double last = end - static_cast<double>(count - 1) * length;
+    if (std::abs(last - length) <= 1e-15 * end) return {{length, count}};
+    return {{length, count - 1}, {last}};
+}
 
 class Solver {
 public:
@@ -43,27 +56,21 @@ public:
         if (totals_) explain();
         if (!totals_) {
             totals_.emplace(net_);
-            totals_->most = unwidened_ ? unwidened_->most : initial_marking(net_);
+            totals_->most = unwidened_ ? unwidened_->most : net_.initial_marking();
             totals_->pair_with(*totals_, [](Amount& amount, const Amount&) { amount.value = net::not_a_number; });
         }
         report_totals(net_, markov_.dropped, *totals_, results_);
+        if (options_.every && !results_.partial && results_.outcome != Outcome::unstable) add_intervals();
         return std::move(results_);
-    }
-
-    /// After `solve`, with the horizon at `to`. `earlier` holds the totals up to `from`, and then these.
-    IntervalResults interval(double from, double to, std::optional<Totals>& earlier) const {
-        Results part{.finite = true};
-        report_totals(net_, markov_.dropped,
-                      earlier ? totals_between(net_, markov_.dropped, *earlier, *totals_) : *totals_, part);
-        earlier = totals_;
-        return {from, to, std::move(static_cast<Breakdown&>(part))};
     }
 
 private:
     void grow() {
         SearchLimits limits = options_.limits;
-        for (Tokens most = 2 * markov_.level(initial_marking(markov_.net)) + 8;;) {
-            Chain chain(markov_, most, limits);
+        for (Tokens most = 2 * markov_.level(markov_.net.initial_marking()) + 8;;) {
+            // A first truncation has none to be compared with, so it is of no use if it is also the last.
+            const bool is_first_of_several = !unwidened_ && !markov_.open.empty() && !net_.condition;
+            Chain chain(markov_, most, limits, is_first_of_several ? most_open_states : SIZE_MAX);
             const Occupancy occupancy = occupancy_of(chain, options_.until, limits.stop);
             const double earlier_mass = edge_mass_;
             take(chain, occupancy);
@@ -92,15 +99,17 @@ private:
     void take(Chain& chain, const Occupancy& occupancy) {
         Totals totals = totals_of(net_, chain, occupancy);
         const std::optional<Totals> earlier = std::exchange(unwidened_, totals);
-        truncation_ = chain.levels.empty() ? 0 : chain.most;
+        earlier_level_ = std::exchange(level_, chain.most);
+        is_truncated_ = !chain.levels.empty();
         change_ = net::infinity;
-        if (earlier && truncation_ > 0 && results_.finite == occupancy.finite) {
+        if (earlier && is_truncated_ && results_.finite == occupancy.finite) {
             // The error of truncation falls as the edge's probability does, but for a power of the level.
             const double fall = edge_mass_ > 0 && edge_mass_ < 0.01 ? occupancy.edge_mass / edge_mass_ : 1;
-            change_ = totals.widen_by(*earlier, std::min(1.0, 30 * fall));
+            error_left_ = std::min(1.0, 30 * fall);
+            change_ = totals.widen_by(*earlier, error_left_);
         }
         edge_mass_ = occupancy.edge_mass;
-        if (truncation_ > 0) allow_for_hidden_events(totals);
+        if (is_truncated_) allow_for_hidden_events(totals);
         totals_ = std::move(totals);
         results_.finite = occupancy.finite;
         results_.states = std::ranges::count_if(
@@ -125,29 +134,6 @@ private:
         for (Totals::Transition& transition : totals.transitions) allow(transition.firings, firings);
     }
 
-    /// Whether the transition treats the two markings alike, or would if other places let it fire.
-    [[nodiscard]] bool is_indifferent(TransitionId id, const Marking& near, const Marking& far) const {
-        const CompiledNet& net = markov_.net;
-        const net::Transition& transition = net.transitions[id];
-        for (const net::Test& test : transition.tests) {
-            const auto passes = [&](const Marking& m) {
-                return test.low <= m[test.place] && m[test.place] <= test.high;
-            };
-            if (passes(near) != passes(far)) return false;
-        }
-        const auto guard = [&](const Marking& m) {
-            return transition.guard.evaluate([&](net::Op, PlaceId p) { return static_cast<double>(m[p]); }) != 0;
-        };
-        const bool enabled = net::MarkingRule(net, near).is_enabled(id);
-        if (guard(near) != guard(far) || enabled != net::MarkingRule(net, far).is_enabled(id)) return false;
-        if (!transition.is_timed()) return true;
-        if (enabled) return std::abs(rate_of(net, id, far) / rate_of(net, id, near) - 1) <= 1e-6;
-        return transition.most_clocks == 1 || std::ranges::none_of(transition.links, [&](const net::Link& link) {
-                   return link.may_remove() && far[link.place] > near[link.place] &&
-                          transition.most_clocks > near[link.place];
-               });
-    }
-
     /// The edge keeps its share of the probability. That settles it if far more tokens would change nothing.
     bool is_unstable(const Chain& chain, const Occupancy& occupancy) {
         if (occupancy.crossing == none) return false;
@@ -159,9 +145,7 @@ private:
             far[place] = std::max(far[place], Tokens{1} << 40U);
             growing.push_back(net_.places[place].name);
         }
-        for (TransitionId t = 0; t < markov_.net.transitions.size(); ++t) {
-            if (!is_indifferent(t, near, far)) return false;
-        }
+        if (!treats_alike(markov_.net, near, far)) return false;
         if (!occupancy.timeless.empty()) refuse_timeless(chain, occupancy.timeless);
         if (growing.empty()) return false;
         results_.outcome = Outcome::unstable;
@@ -196,6 +180,41 @@ private:
         }
     }
 
+    [[nodiscard]] std::vector<Totals> totals_by_interval(Tokens level) const {
+        Chain chain(markov_, level, options_.limits);
+        chain.explorer.drop_edges();
+        std::vector<Totals> parts;
+        const auto add = [&](const Occupancy& span) {
+            Totals part = totals_of(net_, chain, span);
+            if (!parts.empty()) part.come_after(parts.back(), net_, markov_.dropped);
+            parts.push_back(std::move(part));
+        };
+        for_each_span(chain, intervals_up_to(*options_.until, *options_.every), options_.limits.stop, add);
+        return parts;
+    }
+
+    /// The truncation that served the whole time serves each part of it, and the one before gauges its error again.
+    void add_intervals() {
+        try {
+            std::vector<Totals> parts = totals_by_interval(level_);
+            const auto rougher = is_truncated_ ? totals_by_interval(earlier_level_) : std::vector<Totals>{};
+            for (std::size_t i = 0; i < parts.size(); ++i) {
+                if (is_truncated_) {
+                    parts[i].widen_by(rougher[i], error_left_);
+                    allow_for_hidden_events(parts[i]);
+                }
+                Results part{.finite = true};
+                report_totals(net_, markov_.dropped, parts[i], part);
+                const auto start_of = [&](std::size_t n) { return static_cast<double>(n) * *options_.every; };
+                results_.intervals.push_back({start_of(i), i + 1 < parts.size() ? start_of(i + 1) : *options_.until,
+                                              std::move(static_cast<Breakdown&>(part))});
+            }
+        } catch (const CutShort& limit) {
+            results_.partial = true;
+            results_.notes.emplace_back(limit.what());
+        }
+    }
+
     void explain() {
         std::vector<std::string> counters;
         for (PlaceId p = 0; p < net_.shown_places(); ++p) {
@@ -205,11 +224,11 @@ private:
             results_.notes.push_back("Counters are left out of the chain, so there is no mean or 'max' for " +
                                      listed(counters) + ".");
         }
-        if (truncation_ > 0) {
+        if (is_truncated_) {
             results_.notes.push_back(
                 fmt::format("The chain was cut off at {} tokens in {}, which also limits 'max'. The probability near "
                             "that edge is {:.2g}.",
-                            truncation_, open_names(), edge_mass_));
+                            level_, open_names(), edge_mass_));
         }
         if (std::ranges::any_of(net_.statistics,
                                 [](const net::Statistic& s) { return s.kind > net::Statistic::Kind::wait; })) {
@@ -233,27 +252,13 @@ private:
     std::optional<Totals> totals_;
     std::optional<Totals> unwidened_;  ///< the same without the error of truncation
     double change_ = net::infinity;    ///< relative, since the truncation before
+    double error_left_ = 1;            ///< as a share of that change
     double edge_mass_ = net::infinity;
-    Tokens truncation_ = 0;
+    Tokens level_ = 0;  ///< of the last chain, and of the one before it
+    Tokens earlier_level_ = 0;
+    bool is_truncated_ = false;
     bool hides_events_ = false;
 };
-
-/// Totals are sums from the start, so an interval has the difference of those up to its two ends.
-void add_intervals(const CompiledNet& net, SolveOptions options, Results& results) {
-    const double end = *options.until;
-    const ChainObserver nobody;
-    std::optional<Totals> earlier;
-    options.until = 0;
-    while (*options.until < end) {
-        const double from = *options.until;
-        const double next = static_cast<double>(results.intervals.size() + 1) * *options.every;
-        options.until = next < end * (1 - 1e-12) ? next : end;
-        Solver solver(net, options, nobody);
-        results.partial = solver.solve().partial;
-        if (results.partial) return;
-        results.intervals.push_back(solver.interval(from, *options.until, earlier));
-    }
-}
 
 }  // namespace
 
@@ -262,9 +267,7 @@ Results solve_compiled(const CompiledNet& net, const SolveOptions& options, cons
         throw Error(net.position, "the net has no delays, so it has no Markov chain",
                     "Add some, as in --set 'TRANSITION.delay=exponential(rate=1)', or explore it with pnsim reach");
     }
-    Results results = Solver(net, options, observer).solve();
-    if (options.every && !results.partial && results.outcome != Outcome::unstable) add_intervals(net, options, results);
-    return results;
+    return Solver(net, options, observer).solve();
 }
 
 }  // namespace pnsim::analysis
@@ -282,9 +285,10 @@ Results solve(const Net& net, const SolveOptions& options) {
                     fmt::format("it must divide --until into at most {} intervals", most_intervals),
                     "Give --until, and an interval that is long enough");
     }
-    const net::CompiledNet compiled = net::compile(net, {.condition = options.stop_when});
+    const Flat flat(net);
+    const net::CompiledNet compiled = net::compile(flat.net(), {.condition = options.stop_when});
     Results results = analysis::solve_compiled(compiled, options);
-    results.provenance = analysis::provenance_of(net, options);
+    results.provenance = analysis::provenance_of(flat.net(), options);
     results.net = compiled.name;
     results.time_unit = compiled.time_unit;
     results.notes.insert(results.notes.end(), compiled.notes.begin(), compiled.notes.end());

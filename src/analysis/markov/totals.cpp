@@ -113,7 +113,7 @@ private:
         const net::MarkingRule running(running_, marking);
         for (const TransitionId t : watched_) {
             if (!running.is_enabled(t)) continue;
-            const double busy = time * static_cast<double>(clocks_of(net_, t, marking));
+            const double busy = time * static_cast<double>(rule.clocks(t));
             totals.transitions[t].busy.value += busy;
             if (rule.value(net_.transitions[t].speed) == 0) totals.transitions[t].stopped.value += busy;
         }
@@ -127,8 +127,8 @@ private:
         const net::MarkingRule rule(net_, marking);
         for (std::size_t i = 0; i < net_.transitions[t].links.size(); ++i) {
             const net::Link& link = net_.transitions[t].links[i];
-            const Tokens taken = link.reset ? marking[link.place] : count_in(rule, link.take);
-            const Tokens offered = count_in(rule, link.put);
+            const Tokens taken = link.reset ? marking[link.place] : rule.count(link.take);
+            const Tokens offered = rule.count(link.put);
             const Tokens put = std::min(offered, net_.places[link.place].capacity - (marking[link.place] - taken));
             const Tokens stay = std::min(taken, put);
             Totals::Link& moves = totals.transitions[t].links[i];
@@ -171,26 +171,18 @@ double Totals::widen_by(const Totals& rougher, double left) {
     return greatest;
 }
 
-Totals totals_between(const CompiledNet& net, const std::vector<bool>& dropped, const Totals& earlier,
-                      const Totals& later) {
-    Totals part = later;
-    part.is_a_part = true;
-    part.pair_with(earlier, [](Amount& amount, const Amount& before) { amount = amount - before; });
-    for (const auto list : {&Totals::places, &Totals::statistics}) {
-        for (std::size_t i = 0; i < (part.*list).size(); ++i) (part.*list)[i].at_end = (later.*list)[i].at_end;
+void Totals::come_after(const Totals& earlier, const CompiledNet& net, const std::vector<bool>& dropped) {
+    is_a_part = true;
+    for (PlaceId p = 0; p < places.size(); ++p) {
+        most[p] = std::max(most[p], earlier.most[p]);
+        if (dropped[p]) places[p].at_end = earlier.places[p].at_end;
     }
-    for (TransitionId t = 0; t < net.transitions.size(); ++t) {
-        for (std::size_t i = 0; i < net.transitions[t].links.size(); ++i) {
+    for (TransitionId t = 0; t < transitions.size(); ++t) {
+        for (std::size_t i = 0; i < transitions[t].links.size(); ++i) {
             const PlaceId place = net.transitions[t].links[i].place;
-            if (dropped[place]) part.places[place].at_end += earlier.transitions[t].links[i].added;
+            if (dropped[place]) places[place].at_end += earlier.transitions[t].links[i].added;
         }
     }
-    for (std::size_t f = 0; f < part.time_with.size(); ++f) {
-        for (std::size_t n = 0; n < std::min(part.time_with[f].size(), earlier.time_with[f].size()); ++n) {
-            part.time_with[f][n] = std::max(0.0, part.time_with[f][n] - earlier.time_with[f][n]);
-        }
-    }
-    return part;
 }
 
 Totals totals_of(const CompiledNet& net, Chain& chain, const Occupancy& occupancy) {

@@ -65,6 +65,9 @@ struct Totals {
     /// Adds the distance from a less accurate solution to the errors; of a short distance, only the share `left`.
     /// Returns the greatest relative addition.
     double widen_by(const Totals& rougher, double left = 1);
+    /// Makes these the totals of the interval after `earlier`. `dropped` marks the counters that were left out of the
+    /// chain, whose tokens so far carry over.
+    void come_after(const Totals& earlier, const CompiledNet& net, const std::vector<bool>& dropped);
 
     Amount time;
     Amount life;  ///< the time before the net dies
@@ -77,10 +80,6 @@ struct Totals {
     bool is_a_part = false;  ///< of a run, which began earlier
     bool has_fates = false;  ///< it mixes the steady states of several closed classes
 };
-
-/// Of the time between two horizons. `dropped` marks the counters that were left out of the chain.
-[[nodiscard]] Totals totals_between(const CompiledNet& net, const std::vector<bool>& dropped, const Totals& earlier,
-                                    const Totals& later);
 
 /// `net` is the one that the chain's was rewritten from.
 [[nodiscard]] Totals totals_of(const CompiledNet& net, Chain& chain, const Occupancy& occupancy);

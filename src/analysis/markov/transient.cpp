@@ -78,12 +78,12 @@ Vector times(const Vector& row, const std::vector<Vector>& square) {
 }
 
 /// Solves a short span from every state and doubles it, so that the work grows only with the logarithm of the horizon.
+/// `moves` becomes the probabilities of going from each state to each in that time.
 Transient by_doubling(const RateMatrix& matrix, const Vector& start, double horizon, double pace, Team& team,
-                      const std::stop_token& stop) {
-    const int doublings = std::ilogb(pace * horizon) + 1;
+                      const std::stop_token& stop, std::vector<Vector>& moves) {
+    const int doublings = std::max(0, std::ilogb(pace * horizon)) + 1;
     const double span = std::ldexp(horizon, -doublings);
     Transient found = step_by_step(matrix, start, span, pace, team, stop);
-    std::vector<Vector> moves;
     for (std::size_t i = 0; i < start.size(); ++i) {
         Vector unit(start.size());
         unit[i] = 1;
@@ -103,10 +103,11 @@ Transient by_doubling(const RateMatrix& matrix, const Vector& start, double hori
 
 }  // namespace
 
-Transient transient(const RateMatrix& matrix, Vector start, double horizon, Team& team, const std::stop_token& stop) {
+void follow_in_time(const RateMatrix& matrix, Vector start, Spans spans, Team& team, const std::stop_token& stop,
+                    const std::function<void(const Transient&)>& visit) {
     const double fastest = std::ranges::max(matrix.out);
     const double pace = fastest > 0 ? 1.02 * fastest : 1;
-    const double steps = pace * horizon;
+    const double steps = pace * spans.length * static_cast<double>(spans.count);
     const double size = matrix.size();
     const double stepping = steps * (static_cast<double>(matrix.edges()) + 4 * size + 20);
     const double doubling =
@@ -117,8 +118,19 @@ Transient transient(const RateMatrix& matrix, Vector start, double horizon, Team
                         "for the steady state.",
                         steps, matrix.size()));
     }
-    if (doubling < stepping) return by_doubling(matrix, start, horizon, pace, team, stop);
-    return step_by_step(matrix, std::move(start), horizon, pace, team, stop);
+    std::vector<Vector> moves;
+    Transient span = doubling < stepping ? by_doubling(matrix, start, spans.length, pace, team, stop, moves)
+                                         : step_by_step(matrix, std::move(start), spans.length, pace, team, stop);
+    const double error_of_one = span.error;
+    visit(span);
+    for (std::size_t i = 1; i < spans.count; ++i) {
+        heed(stop);
+        // Each moment of a span lies one span after a moment of the one before, so the times move on as the end does.
+        span = moves.empty() ? step_by_step(matrix, std::move(span.at_end), spans.length, pace, team, stop)
+                             : Transient{times(span.time, moves), times(span.at_end, moves)};
+        span.error = error_of_one * static_cast<double>(i + 1);
+        visit(span);
+    }
 }
 
 }  // namespace pnsim::analysis

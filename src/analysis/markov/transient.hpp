@@ -1,6 +1,7 @@
-// A chain from its start to a given time, by uniformisation.
+// A chain through time, by uniformisation.
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "analysis/markov/rate_matrix.hpp"
@@ -13,8 +14,14 @@ struct Transient {
     double error = rounding_error;
 };
 
-/// Throws CutShort if it would take too long.
-[[nodiscard]] Transient transient(const RateMatrix& matrix, std::vector<double> start, double horizon, Team& team,
-                                  const std::stop_token& stop);
+/// Equal lengths of time, one after the other.
+struct Spans {
+    double length = 0;
+    std::size_t count = 1;
+};
+
+/// Visits each span in turn. Throws CutShort if it would take too long.
+void follow_in_time(const RateMatrix& matrix, std::vector<double> start, Spans spans, Team& team,
+                    const std::stop_token& stop, const std::function<void(const Transient&)>& visit);
 
 }  // namespace pnsim::analysis
