@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <unordered_map>
 #include <utility>
 
 #include "model/builder.hpp"
@@ -55,6 +56,7 @@ public:
         builder_.finish();
         keep_the_last_of_each_name(flat_.flows);
         keep_the_last_of_each_name(flat_.measures);
+        add_guards_of_instances();
         rank_atomic_instances();
         net::rank_machines(flat_, machines_, priority_band * static_cast<double>(atomic_.size() + 1));
         return std::move(flat_);
@@ -69,6 +71,7 @@ private:
 
     /// What an instance inherits from those around it.
     struct Context {
+        std::string instance;  ///< its dotted name
         std::string guard;
         std::string atomic;  ///< the innermost atomic instance
         std::size_t depth = 0;
@@ -166,10 +169,8 @@ private:
                                          member.weight->subject());
             });
         }
-        if (statement.kind == Kind::transition) inherit(flat, context);
-        const std::string module =
-            instance.prefix().substr(0, instance.prefix().size() - (instance.prefix().empty() ? 0 : 1));
-        builder_.add(flat, module, statement.kind == Kind::place && instance.ports.contains(own));
+        if (statement.kind == Kind::transition) inherit(context);
+        builder_.add(flat, context.instance, statement.kind == Kind::place && instance.ports.contains(own));
     }
 
     /// A plain integer keeps its 64 bits.
@@ -185,13 +186,10 @@ private:
         return word == "delay" ? instance.delay(value) : kept_or(value, instance);
     }
 
-    void inherit(Statement& transition, const Context& context) {
+    /// For the transition that comes next.
+    void inherit(const Context& context) {
         if (!context.atomic.empty()) atomic_[context.atomic].push_back(flat_.transitions.size());
-        if (context.guard.empty()) return;
-        const auto guard = std::ranges::find(transition.settings, "guard", &Setting::name);
-        if (guard == transition.settings.end())
-            return transition.settings.push_back({"guard", context.guard, transition.name.position});
-        guard->value = context.guard + " and (" + guard->value + ")";
+        if (!context.guard.empty()) guarded_.emplace_back(flat_.transitions.size(), context.guard);
     }
 
     void use(const Statement& statement, Instance& outer, Context context) {
@@ -209,6 +207,7 @@ private:
                         "Give it a time_unit");
         }
         expansion_.foresee(module_of(module).least_size, position);
+        context.instance = name;
         if (statement.atomic) context.atomic = name;
         if (statement.guard)
             context.guard += (context.guard.empty() ? "(" : " and (") + outer.expression(*statement.guard) + ")";
@@ -255,13 +254,23 @@ private:
 
     template <class Item>
     static void keep_the_last_of_each_name(std::vector<Item>& items) {
-        std::map<std::string, const Item*> last;
+        std::unordered_map<std::string_view, const Item*> last;
         for (const Item& item : items) last[item.name] = &item;
         std::vector<Item> kept;
         for (const Item& item : items) {
             if (last[item.name] == &item) kept.push_back(item);
         }
         items = std::move(kept);
+    }
+
+    /// After all changes, so that setting a transition's own guard leaves its instance's in force.
+    void add_guards_of_instances() {
+        for (const auto& [t, guard] : guarded_) {
+            Transition& transition = flat_.transitions[t];
+            const std::optional<Expression> own = transition.guard;
+            set(transition, "guard", own ? guard + " and (" + own->text() + ")" : guard,
+                own ? own->position() : transition.position);
+        }
     }
 
     /// In the order of their names, so an instance goes before the one around it, whatever the order of the file.
@@ -287,6 +296,7 @@ private:
     std::map<const Machine*, Net> lowered_;
     std::map<std::string, net::MachineInstance> machines_;
     std::map<std::string, std::vector<std::size_t>> atomic_;
+    std::vector<std::pair<std::size_t, std::string>> guarded_;
 };
 // NOLINTEND(misc-no-recursion)
 
