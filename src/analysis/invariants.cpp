@@ -57,7 +57,7 @@ std::optional<Invariants::Family> family_in(const Rows& rows, std::size_t column
     return family;
 }
 
-/// Machine words are several times as quick, and nearly always enough.
+/// Machine words are quicker and smaller, and nearly always enough.
 Invariants::Family family_of(const Rows& rows, std::size_t columns, net::Weightings wanted,
                              const InvariantOptions& options, const std::vector<net::Place>* places) {
     auto family = family_in<Tokens>(rows, columns, wanted, options, places);

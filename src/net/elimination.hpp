@@ -16,6 +16,7 @@
 #include <vector>
 
 #include "net/compiled_net.hpp"
+#include "net/set_trie.hpp"
 
 namespace pnsim::net {
 
@@ -50,8 +51,7 @@ public:
                 std::stop_token stop = {})
         : wanted_(wanted),
           rows_of_(columns),
-          beginning_with_(wanted == Weightings::minimal_positive ? rows : 0),
-          marks_(beginning_with_.size()),
+          supports_(wanted == Weightings::minimal_positive ? rows : 0),
           sides_(columns),
           allowance_(allowance),
           stop_(std::move(stop)) {}
@@ -140,9 +140,23 @@ private:
 
     void add(Row row) {
         for (const Entry<Number>& sum : row.sums) rows_of_[sum.index].push_back(rows_.size());
-        if (!beginning_with_.empty()) beginning_with_[row.weights.front().index].push_back(rows_.size());
         count(row, +1);
         rows_.push_back(std::move(row));
+        if (wanted_ == Weightings::minimal_positive) supports_.add(support_of(std::array{rows_.size() - 1}));
+    }
+
+    void remove(std::size_t index) {
+        if (wanted_ == Weightings::minimal_positive) supports_.remove(support_of({&index, 1}));
+        count(std::exchange(rows_[index], {}), -1);
+    }
+
+    /// Where the rows have weights. It lasts until the next call.
+    SetTrie::Set support_of(std::span<const std::size_t> rows) {
+        support_.clear();
+        for (const std::size_t row : rows) {
+            for (const Entry<Number>& entry : rows_[row].weights) support_.push_back(entry.index);
+        }
+        return support_;
     }
 
     bool afford(std::int64_t work) {
@@ -153,7 +167,7 @@ private:
     }
 
     /// The rows that are alone with the hub in some column, and so must have that whole multiple of its weight.
-    std::map<std::size_t, Number> followers_of(std::size_t hub) const {
+    [[nodiscard]] std::map<std::size_t, Number> followers_of(std::size_t hub) const {
         std::map<std::size_t, Number> followers;
         for (const auto& [column, weight] : rows_[hub].sums) {
             if (sides_[column].first.rows + sides_[column].second.rows != 2) continue;
@@ -189,9 +203,9 @@ private:
             const bool is_lost = a.weights.empty() || b.weights.empty() || !afford(a.size() + b.size());
             parts.push_back(is_lost ? Row{} : combine(1, a, 1, b).value_or(Row{}));
         }
-        const bool is_kept =
-            !parts.back().weights.empty() && (wanted_ != Weightings::minimal_positive || is_minimal(summed));
-        for (const std::size_t row : summed) count(std::exchange(rows_[row], {}), -1);
+        const bool is_kept = !parts.back().weights.empty() &&
+                             (wanted_ != Weightings::minimal_positive || (complete_ && is_minimal(summed)));
+        for (const std::size_t row : summed) remove(row);
         if (is_kept) add(reduced(std::move(parts.back())));
     }
 
@@ -210,9 +224,10 @@ private:
             gains.erase(pivot);
         }
         std::vector<Row> made;
-        if (afford(cost(column))) made = cancel(gains, losses);
+        // Most sums are not minimal and are never made, so that search pays as it goes.
+        if (wanted_ == Weightings::minimal_positive || afford(cost(column))) made = cancel(gains, losses);
         for (const Involved* side : {&gains, &losses}) {
-            for (const auto& row : *side) count(std::exchange(rows_[row.second], {}), -1);
+            for (const auto& row : *side) remove(row.second);
         }
         for (Row& row : made) add(std::move(row));
     }
@@ -221,10 +236,12 @@ private:
         std::vector<Row> made;
         for (const auto& [gain, a] : gains) {
             for (const auto& [loss, b] : losses) {
-                if (wanted_ == Weightings::minimal_positive && !is_minimal(std::array{std::min(a, b), std::max(a, b)}))
-                    continue;
+                if (wanted_ == Weightings::minimal_positive) {
+                    if (!complete_ || !afford(1 + supports_.take_work())) return made;
+                    if (!is_minimal(std::array{a, b})) continue;
+                }
                 // Rows that are kept take memory, which is dearer than the time to look at them.
-                constexpr std::int64_t price_of_keeping = 40;
+                constexpr std::int64_t price_of_keeping = 60;
                 const std::int64_t size = rows_[a].size() + rows_[b].size();
                 if (wanted_ != Weightings::some_positive && !afford(price_of_keeping * size)) return made;
                 const Number common = boost::integer::gcd(gain, loss);
@@ -249,36 +266,16 @@ private:
         return row;
     }
 
-    /// The sum of some rows is minimal unless another has weights only where they have. They come in rising order.
+    /// The sum of some rows is minimal unless another has weights only where they have. That needs all the others.
     bool is_minimal(std::span<const std::size_t> summed) {
-        if (!afford(1)) return false;
-        ++mark_;
-        for (const std::size_t row : summed) {
-            for (const Entry<Number>& entry : rows_[row].weights) marks_[entry.index] = mark_;
-        }
-        const auto is_inside = [&](std::size_t other) {
-            const auto is_marked = [&](const Entry<Number>& entry) {
-                --allowance_;
-                return marks_[entry.index] == mark_;
-            };
-            return std::ranges::all_of(rows_[other].weights, is_marked) && !std::ranges::binary_search(summed, other);
-        };
-        for (const std::size_t row : summed) {
-            for (const Entry<Number>& entry : rows_[row].weights) {
-                std::vector<std::size_t>& others = beginning_with_[entry.index];
-                std::erase_if(others, [&](std::size_t other) { return rows_[other].weights.empty(); });
-                if (std::ranges::any_of(others, is_inside)) return false;
-            }
-        }
-        return true;
+        return !supports_.has_more_inside(support_of(summed), summed.size());
     }
 
     Weightings wanted_;
     std::vector<Row> rows_;
     std::vector<std::vector<std::size_t>> rows_of_;
-    std::vector<std::vector<std::size_t>> beginning_with_;
-    std::vector<std::uint64_t> marks_;
-    std::uint64_t mark_ = 0;
+    SetTrie supports_;  ///< of the rows, where only minimal ones are wanted
+    std::vector<std::uint32_t> support_;
     std::vector<std::pair<Side, Side>> sides_;
     std::priority_queue<Candidate, std::vector<Candidate>, std::greater<>> queue_;
     std::int64_t allowance_;
