@@ -4,6 +4,33 @@
 #include <atomic>
 
 namespace pnsim::analysis {
+namespace {
+
+struct BitMove {
+    Bits from;
+    Bits to;
+};
+
+/// Both have the same fields, at other widths. Neighbours that stay neighbours move together.
+std::vector<BitMove> moves_between(const Packing& narrow, const Packing& wide) {
+    const auto follows = [](const Bits& next, const Bits& before, std::uint32_t width) {
+        return next.word == before.word && next.shift == before.shift + width;
+    };
+    std::vector<BitMove> moves;
+    for (std::size_t f = 0; f < wide.fields().size(); ++f) {
+        const BitMove own{narrow.fields()[f].bits, wide.fields()[f].bits};
+        BitMove* const last = moves.empty() ? nullptr : &moves.back();
+        if (last != nullptr && follows(own.from, last->from, last->from.width) &&
+            follows(own.to, last->to, last->from.width)) {
+            last->from.width += own.from.width;
+        } else {
+            moves.push_back(own);
+        }
+    }
+    return moves;
+}
+
+}  // namespace
 
 // A small table grows fourfold, because its memory does not matter and long probes do.
 std::size_t StateSet::slots_for(std::size_t states) const {
@@ -22,14 +49,11 @@ void StateSet::reserve(std::size_t states, Team& team) {
 void StateSet::repack(const Packing& from, const Packing& to, Team& team) {
     slots_ = {};
     Pages<Word> keys(size_ * to.words());
+    const std::vector<BitMove> moves = moves_between(from, to);
     team.for_pieces(size_, [&](std::size_t begin, std::size_t end) {
-        // Both have the same fields, at other widths.
         for (std::size_t state = begin; state < end; ++state) {
             Word* const wider = keys.data() + state * to.words();
-            for (std::size_t f = 0; f < to.fields().size(); ++f) {
-                const Bits& bits = to.fields()[f].bits;
-                wider[bits.word] |= from.fields()[f].bits.in(key(state)) << bits.shift;
-            }
+            for (const BitMove& move : moves) wider[move.to.word] |= move.from.in(key(state)) << move.to.shift;
         }
     });
     keys_ = std::move(keys);

@@ -91,12 +91,6 @@ std::optional<Pump> source_near_start(const Explorer& explorer, std::uint64_t ef
     return std::nullopt;
 }
 
-/// Omega is the largest number without a sign.
-bool covers(const Marking& larger, const Marking& smaller) {
-    return std::ranges::equal(larger, smaller,
-                              [](Tokens a, Tokens b) { return static_cast<Word>(a) >= static_cast<Word>(b); });
-}
-
 class KarpMiller {
 public:
     KarpMiller(const CompiledNet& net, bool prune) : net_(net), monotone_(is_monotone(net)), prune_(prune) {
@@ -110,7 +104,7 @@ public:
             // Depth first finds the omegas soonest, and with them the nodes that cover most.
             const std::uint32_t node = prune_ ? waiting_.back() : waiting_.front();
             prune_ ? waiting_.pop_back() : waiting_.pop_front();
-            if (!covered_[node]) expand(node);
+            if (!covered_[node] && !expand(node, 2 * most_nodes)) return std::move(graph_);
         }
         graph_.covers_all = monotone_ && waiting_.empty();
         graph_.matches_all = graph_.covers_all && !prune_;
@@ -118,12 +112,14 @@ public:
     }
 
 private:
-    void expand(std::uint32_t node) {
+    /// Returns false if the room or the effort runs out among its successors.
+    bool expand(std::uint32_t node, std::size_t most_nodes) {
         const Marking marking = graph_.nodes[node].marking;
         const std::vector<bool> still;
         const Outlook outlook(net_, marking, still);
         bool all_known = true;
         for (TransitionId t = 0; t < net_.transitions.size(); ++t) {
+            if (graph_.nodes.size() > most_nodes || effort_ <= 0) return false;
             effort_ -= 2;
             const std::optional<bool> enabled = outlook.is_enabled(t);
             all_known = all_known && enabled.has_value();
@@ -135,13 +131,14 @@ private:
             if (!prune_ || target + 1 == graph_.nodes.size()) graph_.edges.push_back({node, target, t});
         }
         graph_.nodes[node].expanded = all_known;
+        return true;
     }
 
     void accelerate(Coverability::Node& next) {
         const auto is_omega_alike = [](Tokens a, Tokens b) { return (a == omega) == (b == omega); };
         for (std::uint32_t above = next.parent; above != none; above = graph_.nodes[above].parent) {
             const Marking& earlier = graph_.nodes[above].marking;
-            effort_ -= comparison_;
+            effort_ -= 2 + std::ssize(earlier) / 16;
             // The proof below is for single firings, so it cannot reach over an earlier pump.
             if (!monotone_ && !std::ranges::equal(earlier, next.marking, is_omega_alike)) return;
             const std::vector<bool> growing = growth(earlier, next.marking);
@@ -160,11 +157,18 @@ private:
         }
     }
 
+    /// Omega is the largest number without a sign.
+    bool covers(const Marking& larger, const Marking& smaller) {
+        const auto at_least = [](Tokens a, Tokens b) { return static_cast<Word>(a) >= static_cast<Word>(b); };
+        const auto first_less = std::ranges::mismatch(larger, smaller, at_least).in1;
+        effort_ -= 1 + (first_less - larger.begin()) / 8;
+        return first_less == larger.end();
+    }
+
     std::uint32_t add(Coverability::Node node) {
         const auto id = static_cast<std::uint32_t>(graph_.nodes.size());
         if (prune_) {
             for (std::size_t i = maximal_.size(); i-- > 0;) {  // the newest are the likeliest
-                effort_ -= comparison_;
                 if (covers(graph_.nodes[maximal_[i]].marking, node.marking)) return maximal_[i];
             }
             std::erase_if(maximal_, [&](std::uint32_t other) {
@@ -184,7 +188,6 @@ private:
     bool monotone_;
     bool prune_;
     std::int64_t effort_ = 300'000'000;  // about a second
-    std::int64_t comparison_ = 2 + std::ssize(net_.places) / 16;
     Coverability graph_;
     std::deque<std::uint32_t> waiting_;
     std::unordered_map<Marking, std::uint32_t, boost::hash<Marking>> numbers_;
