@@ -10,6 +10,17 @@
 namespace pnsim::analysis {
 namespace {
 
+Pump pump_at(const Explorer& explorer, StateId start, std::span<const TransitionId> loop,
+             const std::vector<bool>& growing) {
+    Pump pump;
+    pump.prefix = trace_to(explorer, start);
+    pump.loop.assign(loop.begin(), loop.end());
+    for (PlaceId p = 0; p < growing.size(); ++p) {
+        if (growing[p]) pump.grow.push_back(p);
+    }
+    return pump;
+}
+
 class PumpSearch {
 public:
     PumpSearch(const Explorer& explorer, std::uint64_t effort)
@@ -42,17 +53,11 @@ private:
         const std::vector<bool> growing = growth(markings_[from], markings_[to]);
         if (growing.empty()) return std::nullopt;
         if (firings_.empty()) firings_ = explorer_.firings_along(path_);
-        Pump pump;
         for (std::size_t i = from; i < to; ++i) {
             effort_ -= 20 + std::ssize(net_.transitions);
             if (!Outlook(net_, markings_[i], growing).surely_fires(firings_[i])) return std::nullopt;
-            pump.loop.push_back(firings_[i]);
         }
-        for (PlaceId p = 0; p < growing.size(); ++p) {
-            if (growing[p]) pump.grow.push_back(p);
-        }
-        pump.prefix = trace_to(explorer_, path_[from]);
-        return pump;
+        return pump_at(explorer_, path_[from], std::span(firings_).subspan(from, to - from), growing);
     }
 
     const Explorer& explorer_;
@@ -63,18 +68,33 @@ private:
     std::vector<TransitionId> firings_;
 };
 
-/// Omega is the largest number without a sign.
-bool covers(const Marking& larger, const Marking& smaller) {
-    return std::ranges::equal(larger, smaller,
-                              [](Tokens a, Tokens b) { return static_cast<Word>(a) >= static_cast<Word>(b); });
+/// A single firing that only adds. Among the many moves of a wide net, samples of paths may all miss it.
+std::optional<Pump> source_near_start(const Explorer& explorer, std::uint64_t effort) {
+    constexpr StateId near = 16;
+    const CompiledNet& net = explorer.net();
+    const auto takes = [](const net::Link& link) { return link.may_remove(); };
+    Successors scratch;
+    Marking before;
+    Marking after;
+    std::uint64_t spent = 0;
+    for (StateId state = 0; state < std::min<std::size_t>(near, explorer.expanded()); ++state) {
+        explorer.read(state, before);
+        for (const TransitionId t : explorer.firable(state, scratch)) {
+            if (std::ranges::any_of(net.transitions[t].links, takes)) continue;
+            if (std::exchange(spent, spent + net.places.size() + net.transitions.size()) > effort) return std::nullopt;
+            net::MarkingRule(net, before).fire(t, after);
+            const std::vector<bool> growing = growth(before, after);
+            if (growing.empty() || !Outlook(net, before, growing).surely_fires(t)) continue;
+            return pump_at(explorer, state, {&t, 1}, growing);
+        }
+    }
+    return std::nullopt;
 }
 
 class KarpMiller {
 public:
     KarpMiller(const CompiledNet& net, bool prune) : net_(net), monotone_(is_monotone(net)), prune_(prune) {
-        Marking initial;
-        for (const net::Place& place : net.places) initial.push_back(place.initial);
-        add({.marking = std::move(initial)});
+        add({.marking = net.initial_marking()});
     }
 
     Coverability run(std::size_t most_nodes, const std::stop_token& stop) {
@@ -84,7 +104,7 @@ public:
             // Depth first finds the omegas soonest, and with them the nodes that cover most.
             const std::uint32_t node = prune_ ? waiting_.back() : waiting_.front();
             prune_ ? waiting_.pop_back() : waiting_.pop_front();
-            if (!covered_[node]) expand(node);
+            if (!covered_[node] && !expand(node, 2 * most_nodes)) return std::move(graph_);
         }
         graph_.covers_all = monotone_ && waiting_.empty();
         graph_.matches_all = graph_.covers_all && !prune_;
@@ -92,12 +112,14 @@ public:
     }
 
 private:
-    void expand(std::uint32_t node) {
+    /// Returns false if the room or the effort runs out among its successors.
+    bool expand(std::uint32_t node, std::size_t most_nodes) {
         const Marking marking = graph_.nodes[node].marking;
         const std::vector<bool> still;
         const Outlook outlook(net_, marking, still);
         bool all_known = true;
         for (TransitionId t = 0; t < net_.transitions.size(); ++t) {
+            if (graph_.nodes.size() > most_nodes || effort_ <= 0) return false;
             effort_ -= 2;
             const std::optional<bool> enabled = outlook.is_enabled(t);
             all_known = all_known && enabled.has_value();
@@ -109,13 +131,14 @@ private:
             if (!prune_ || target + 1 == graph_.nodes.size()) graph_.edges.push_back({node, target, t});
         }
         graph_.nodes[node].expanded = all_known;
+        return true;
     }
 
     void accelerate(Coverability::Node& next) {
         const auto is_omega_alike = [](Tokens a, Tokens b) { return (a == omega) == (b == omega); };
         for (std::uint32_t above = next.parent; above != none; above = graph_.nodes[above].parent) {
             const Marking& earlier = graph_.nodes[above].marking;
-            effort_ -= comparison_;
+            effort_ -= 2 + std::ssize(earlier) / 16;
             // The proof below is for single firings, so it cannot reach over an earlier pump.
             if (!monotone_ && !std::ranges::equal(earlier, next.marking, is_omega_alike)) return;
             const std::vector<bool> growing = growth(earlier, next.marking);
@@ -134,11 +157,18 @@ private:
         }
     }
 
+    /// Omega is the largest number without a sign.
+    bool covers(const Marking& larger, const Marking& smaller) {
+        const auto at_least = [](Tokens a, Tokens b) { return static_cast<Word>(a) >= static_cast<Word>(b); };
+        const auto first_less = std::ranges::mismatch(larger, smaller, at_least).in1;
+        effort_ -= 1 + (first_less - larger.begin()) / 8;
+        return first_less == larger.end();
+    }
+
     std::uint32_t add(Coverability::Node node) {
         const auto id = static_cast<std::uint32_t>(graph_.nodes.size());
         if (prune_) {
             for (std::size_t i = maximal_.size(); i-- > 0;) {  // the newest are the likeliest
-                effort_ -= comparison_;
                 if (covers(graph_.nodes[maximal_[i]].marking, node.marking)) return maximal_[i];
             }
             std::erase_if(maximal_, [&](std::uint32_t other) {
@@ -158,7 +188,6 @@ private:
     bool monotone_;
     bool prune_;
     std::int64_t effort_ = 300'000'000;  // about a second
-    std::int64_t comparison_ = 2 + std::ssize(net_.places) / 16;
     Coverability graph_;
     std::deque<std::uint32_t> waiting_;
     std::unordered_map<Marking, std::uint32_t, boost::hash<Marking>> numbers_;
@@ -177,7 +206,7 @@ std::optional<Pump> find_pump(const Explorer& explorer, std::uint64_t effort) {
         const std::size_t back = half <= samples ? i : (i * 39 % samples) * half / samples;  // spread from the start
         if (auto pump = search.along_path_to(static_cast<StateId>(explorer.states() - 1 - back))) return pump;
     }
-    return std::nullopt;
+    return source_near_start(explorer, effort);
 }
 
 Trace trace_to(const Explorer& explorer, StateId state) {
