@@ -136,6 +136,7 @@ private:
         operand();
         for (bool compared = false;;) {
             const auto* infix = std::ranges::find_if(infixes, [&](const Infix& i) { return sees(i.spelling); });
+            if (sees("%")) refuse("'%' has no meaning", "Write a remainder as mod(a, b), and 5% as 0.05");
             if (infix == infixes.end() || infix->level < lowest || sees("->")) break;
             if (infix->level == Level::comparison && std::exchange(compared, true)) {
                 fail("'and' or 'or'", "Write a < b < c as a < b and b < c");

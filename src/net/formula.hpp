@@ -50,6 +50,7 @@ enum class Op : std::uint8_t {
     multiply,
     divide,
     power,
+    modulo,
     min,
     max,
     less,
@@ -95,6 +96,7 @@ struct Instruction {
         case Op::multiply: return a * b;
         case Op::divide: return a / b;
         case Op::power: return std::pow(a, b);
+        case Op::modulo: return a - b * std::floor(a / b);
         case Op::min: return unless_nan(a < b ? a : b);
         case Op::max: return unless_nan(a > b ? a : b);
         case Op::less: return unless_nan(a < b);

@@ -31,7 +31,7 @@ Subscripted::Subscripted(const Mention& mention) : texts(1) {
         const std::size_t length = Expression::length_in(rest, mention.position, subject);
         subscripts.emplace_back(rest.substr(0, length), mention.position, subject);
         rest.remove_prefix(length);
-        if (!rest.starts_with(']')) subscripts.back().refuse("there is more than one number", "Write two as [i][j]");
+        if (!rest.starts_with(']')) subscripts.back().refuse("something follows the number", "Write two as [i][j]");
         texts.emplace_back();
     }
     texts.back() += rest;

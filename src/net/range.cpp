@@ -44,6 +44,9 @@ Range apply(Op op, Range a, Range b) {
             return {least, std::max(0.0, a.high / b.low)};
         }
         case Op::power: return a.low >= 0 || (a.is_point() && b.is_point()) ? by_corners(op, a, b) : Range{};
+        case Op::modulo:
+            if (a.is_point() && b.is_point()) return by_corners(op, a, b);
+            return b.low > 0 ? Range{0, b.high} : Range{};
         default: return by_corners(op, a, b);
     }
 }

@@ -33,10 +33,11 @@ constexpr std::array<Spelling, 15> operators{{
     {"not", Op::logical_not},
 }};
 
-constexpr std::array<Spelling, 10> functions{{
+constexpr std::array<Spelling, 11> functions{{
     {"min", Op::min},
     {"max", Op::max},
     {"sum", Op::add},
+    {"mod", Op::modulo},
     {"floor", Op::floor},
     {"ceil", Op::ceil},
     {"abs", Op::abs},
@@ -92,7 +93,7 @@ void emit_call(std::vector<Instruction>& code, const Expression& whole, Syntax t
     const auto* function = std::ranges::find(functions, call.name, &Spelling::name);
     if (function == functions.end()) refuse_function(whole, call, allowed);
     const auto wanted = static_cast<std::uint32_t>(operand_count(function->op));
-    const bool any_number = wanted == 2;
+    const bool any_number = wanted == 2 && function->op != Op::modulo;
     const bool named = std::ranges::any_of(operands_of(tree), [](Syntax a) { return !a.back().label.empty(); });
     if (named || (any_number ? call.operands == 0 : call.operands != wanted)) {
         whole.refuse(call.name + " takes " + (any_number ? "one or more" : std::to_string(wanted)) + " unnamed " +

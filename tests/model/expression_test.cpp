@@ -27,6 +27,7 @@ TEST(Expression, FollowsTheUsualPrecedence) {
                                               {"min(3, 1, 2) + max(4, 5)", 6},
                                               {"if(0, 1, 2)", 2},
                                               {"floor(-1.5) + ceil(1.2)", 0},
+                                              {"mod(7, 3) + 10 * mod(-1, 5) + mod(2.5, 1)", 41.5},
                                               {"abs(-3) * sqrt(4)", 6},
                                               {"log(exp(2))", 2},
                                               {"1e3 + .5", 1000.5},
@@ -43,6 +44,8 @@ TEST(Expression, NamesWhatIsWrongAndHowToMendIt) {
     EXPECT_THAT(fault_in("(1 + 2"), says("the end", "')'"));
     EXPECT_THAT(fault_in("sqr(2)"), says("Did you mean 'sqrt'?"));
     EXPECT_THAT(fault_in("if(1, 2)"), says("takes 3"));
+    EXPECT_THAT(fault_in("7 % 3"), says("mod(a, b)"));
+    EXPECT_THAT(fault_in("mod(7)"), says("takes 2"));
     EXPECT_THAT(fault_in("0 / 0"), says("not a number"));
     EXPECT_THAT(fault_in("queue + 1", Sketch().place("queue")), says("#queue"));
     EXPECT_THAT(fault_in("#queue", Sketch().place("queue")), says("constant"));

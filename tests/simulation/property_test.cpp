@@ -158,7 +158,7 @@ TEST(LargeNets, GiveIdenticalTracesOnEveryPath) {
           place q[i] = 2, idle[i] = 1
           start[i]: q[i], idle[i] -> busy[i]
           finish[i]: busy[i] -> idle[i], belt[i]  delay uniform(min=0, max=2)
-          carry[i]: belt[i] -> q[if(i < n, i + 1, 1)]  delay exponential(rate=1), servers 2
+          carry[i]: belt[i] -> q[mod(i, n) + 1]  delay exponential(rate=1), servers 2
         end)",
                              "line.pn");
     const Trace general = trace_of(plan_of(net, {.shortcuts = Shortcuts::off}), 20'000, 20'000);

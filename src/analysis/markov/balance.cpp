@@ -178,15 +178,16 @@ Balance balance_by_iteration(const RateMatrix& matrix, Team& team, const std::st
     return Iteration(matrix, team, stop).run();
 }
 
-Balance balance(const RateMatrix& matrix, Team& team, const std::stop_token& stop) {
+Balance balance(const RateMatrix& matrix, std::uint64_t spare_bytes, Team& team, const std::stop_token& stop) {
     const auto edges = static_cast<double>(matrix.edges());
     const bool is_thin = matrix.edges() <= std::size_t{3} * matrix.size();
     if (edges < 2e5 || (is_thin && edges < 1e7)) {
-        if (auto shares = balance_by_reduction(matrix, 3e6 + 20 * edges, stop)) return {.shares = std::move(*shares)};
+        if (auto shares = balance_by_reduction(matrix, {3e6 + 20 * edges, spare_bytes}, stop))
+            return {.shares = std::move(*shares)};
     }
     Balance found = balance_by_iteration(matrix, team, stop);
     if (found.error > (edges < 1e5 ? 1e-10 : 1e-7) && edges < 1e7) {
-        if (auto shares = balance_by_reduction(matrix, 4e9, stop)) return {.shares = std::move(*shares)};
+        if (auto shares = balance_by_reduction(matrix, {4e9, spare_bytes}, stop)) return {.shares = std::move(*shares)};
     }
     if (found.error < 0.01) return found;
     throw CutShort(

@@ -17,7 +17,8 @@ struct Balance {
 
 /// Reduces the chain if that is cheap, else iterates, and reduces after all if that fails. Throws CutShort if nothing
 /// succeeds.
-[[nodiscard]] Balance balance(const RateMatrix& matrix, Team& team, const std::stop_token& stop);
+[[nodiscard]] Balance balance(const RateMatrix& matrix, std::uint64_t spare_bytes, Team& team,
+                              const std::stop_token& stop);
 
 /// The iteration alone. Its error is infinite if it did not converge.
 [[nodiscard]] Balance balance_by_iteration(const RateMatrix& matrix, Team& team, const std::stop_token& stop);

@@ -22,13 +22,14 @@ Halt halt_above(const MarkovNet& markov, Tokens most) {
     return [&markov, most](const Marking& marking) { return markov.stops_in(marking) || markov.level(marking) > most; };
 }
 
-void explore(Explorer& explorer, const SearchLimits& limits, std::size_t most_if_endless) {
+/// Returns how much of the memory limit is left.
+std::uint64_t explore(Explorer& explorer, const SearchLimits& limits, std::size_t most_if_endless) {
     const std::uint64_t most_bytes = limits.most_bytes ? *limits.most_bytes : default_memory_limit();
+    const auto bytes = [&] { return explorer.edges() * bytes_per_edge + explorer.states() * bytes_per_state; };
     Cutoff cutoff = Cutoff::none;
     while (cutoff == Cutoff::none && !explorer.is_complete()) {
         cutoff = explorer.run(explorer.states() + (1U << 16U));
-        if (explorer.edges() * bytes_per_edge + explorer.states() * bytes_per_state > most_bytes)
-            cutoff = Cutoff::memory;
+        if (bytes() > most_bytes) cutoff = Cutoff::memory;
         if (explorer.states() < most_if_endless) continue;
         if (find_pump(explorer, explorer.states())) {
             throw CutShort(fmt::format(
@@ -45,6 +46,7 @@ void explore(Explorer& explorer, const SearchLimits& limits, std::size_t most_if
                         explorer.states(), cutoff == Cutoff::memory ? "--max-memory" : "--max-states"));
     }
     explorer.seal();
+    return most_bytes - std::min<std::uint64_t>(most_bytes, bytes());
 }
 
 }  // namespace
@@ -105,8 +107,8 @@ Chain::Chain(const MarkovNet& source, Tokens most_tokens, const SearchLimits& li
     : markov(source),
       most(most_tokens),
       net(source.net),
-      explorer(net, Keep::targets, limits, halt_above(source, most)) {
-    explore(explorer, limits, most_if_endless);
+      explorer(net, Keep::targets, limits, halt_above(source, most)),
+      spare_bytes(explore(explorer, limits, most_if_endless)) {
     const auto states = static_cast<StateId>(explorer.states());
     // Entry s + 1 starts at the beginning of state s, and filling moves it to the end.
     matrix.first.assign(states + std::size_t{2}, 0);

@@ -59,6 +59,7 @@ struct Chain {
     Tokens most;
     const CompiledNet& net;
     Explorer explorer;
+    std::uint64_t spare_bytes;  ///< what the memory limit leaves for a reduction
     RateMatrix matrix;
     std::vector<StateKind> kinds;
     std::vector<Tokens> levels;  ///< by state; empty unless the truncation cut something off

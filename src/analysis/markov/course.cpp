@@ -22,7 +22,8 @@ public:
         }
         StateReduction& reduction = reduction_.emplace(chain.matrix);
         const StateId entry = reduction.add_entry(0);
-        if (!reduction.remove(vanishing, 1e10, stop)) throw CutShort("The vanishing markings are too many to remove.");
+        if (!reduction.remove(vanishing, {1e10, chain.spare_bytes}, stop))
+            throw CutShort("The vanishing markings are too many to remove.");
         for (const auto& edge : reduction.edges_from(entry)) start_[edge.state] = edge.rate;
         gather(reduction);
     }

@@ -55,7 +55,8 @@ private:
         if (members.size() == 1 && !leaks) return {.shares = {1}};
         RateMatrix part;
         if (members.size() < chain_.size()) part = restricted(members, leaks);
-        Balance solved = balance(members.size() < chain_.size() ? part : matrix_, chain_.explorer.team(), stop_);
+        Balance solved =
+            balance(members.size() < chain_.size() ? part : matrix_, chain_.spare_bytes, chain_.explorer.team(), stop_);
         has_rough_ = has_rough_ || !solved.rough.empty();
         found_.error = std::max(found_.error, solved.error);
         return solved;

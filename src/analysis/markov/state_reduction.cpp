@@ -8,8 +8,10 @@
 namespace pnsim::analysis {
 namespace {
 
-/// About two gigabytes.
-constexpr std::size_t most_added_edges = 50'000'000;
+/// With the slack of growing vectors.
+constexpr std::uint64_t bytes_per_reduced_edge = 40;
+/// A reduction that fills in this much is hopeless.
+constexpr std::uint64_t most_reduced_bytes = 2'000'000'000;
 
 }  // namespace
 
@@ -44,7 +46,7 @@ StateId StateReduction::add_entry(StateId target) {
     return entry;
 }
 
-bool StateReduction::remove(const std::vector<bool>& chosen, double most_work, const std::stop_token& stop) {
+bool StateReduction::remove(const std::vector<bool>& chosen, Allowance allowed, const std::stop_token& stop) {
     using Offer = std::pair<std::uint64_t, StateId>;
     std::priority_queue<Offer, std::vector<Offer>, std::greater<>> offers;
     std::vector<std::uint64_t> offered(chosen.size(), UINT64_MAX);
@@ -67,7 +69,8 @@ bool StateReduction::remove(const std::vector<bool>& chosen, double most_work, c
         double total = 0;
         for (const Edge& edge : out_[state]) total += edge.rate;
         if (!std::isnormal(total)) continue;
-        if (static_cast<double>(work_) > most_work || added_ > most_added_edges) return false;
+        const bool fits = added_ * bytes_per_reduced_edge <= std::min(allowed.bytes, most_reduced_bytes);
+        if (static_cast<double>(work_) > allowed.work || !fits) return false;
         heed(stop);
         take_out(state, total);
         for (const Edge& edge : std::exchange(out_[state], {})) offer(edge.state);
@@ -139,10 +142,10 @@ void StateReduction::restore(std::vector<long double>& weights) const {
     for (StateId state = 0; state < weights.size(); ++state) weights[state] = now(state);
 }
 
-std::optional<std::vector<double>> balance_by_reduction(const RateMatrix& matrix, double most_work,
+std::optional<std::vector<double>> balance_by_reduction(const RateMatrix& matrix, Allowance allowed,
                                                         const std::stop_token& stop) {
     StateReduction reduction(matrix);
-    if (!reduction.remove(std::vector<bool>(matrix.size(), true), most_work, stop)) return std::nullopt;
+    if (!reduction.remove(std::vector<bool>(matrix.size(), true), allowed, stop)) return std::nullopt;
     std::vector<long double> weights(matrix.size());
     for (StateId state = 0; state < matrix.size(); ++state) weights[state] = reduction.is_removed(state) ? 0 : 1;
     if (std::ranges::count(weights, 1) != 1) return std::nullopt;  // underflow has cut the chain in two

@@ -8,6 +8,12 @@
 
 namespace pnsim::analysis {
 
+/// Where a reduction gives up.
+struct Allowance {
+    double work = 0;
+    std::uint64_t bytes = 0;
+};
+
 /// The method of Grassmann, Taksar and Heyman. It never subtracts, so the least probability is as accurate as the
 /// greatest, however stiff the chain. The state that adds the fewest edges goes next.
 class StateReduction {
@@ -21,8 +27,8 @@ public:
 
     /// Adds a state that nothing leads to, with rate 1 into `target`.
     StateId add_entry(StateId target);
-    /// Removes each chosen state that has a way out. Returns false if that takes over `most_work` steps.
-    bool remove(const std::vector<bool>& chosen, double most_work, const std::stop_token& stop);
+    /// Removes each chosen state that has a way out. Returns false if that takes more than is allowed.
+    bool remove(const std::vector<bool>& chosen, Allowance allowed, const std::stop_token& stop);
 
     [[nodiscard]] bool is_removed(StateId state) const { return removed_[state]; }
     [[nodiscard]] const std::vector<Edge>& edges_from(StateId state) const { return out_[state]; }
@@ -52,8 +58,8 @@ private:
     std::size_t added_ = 0;
 };
 
-/// The stationary distribution of an irreducible chain; nothing if it takes too much work, or overflows.
-[[nodiscard]] std::optional<std::vector<double>> balance_by_reduction(const RateMatrix& matrix, double most_work,
+/// The stationary distribution of an irreducible chain; nothing if it takes more than is allowed, or overflows.
+[[nodiscard]] std::optional<std::vector<double>> balance_by_reduction(const RateMatrix& matrix, Allowance allowed,
                                                                       const std::stop_token& stop);
 
 }  // namespace pnsim::analysis
