@@ -91,6 +91,7 @@ Ticks LongRuns::probe(bool until_a_death) {
 
 bool LongRuns::advance(Ticks slice, std::size_t slices) {
     const auto share = static_cast<std::uint64_t>(effort_left()) / std::max<std::size_t>(1, engines_.size() - deaths());
+    if (first_slice_ == 0) first_slice_ = slice;
     std::ranges::fill(cut_short_, 0);
     for_each_run(engines_.size(), [&](std::size_t run, Engine& engine) {
         const std::uint64_t cap = engine.effort() + share + (engine.death() ? 1 : 0);
@@ -127,6 +128,7 @@ void LongRuns::discard() {
             first_dues_[run].push_back(transition.due);
     }
     monitor_.clear();
+    first_slice_ = 0;
     warmup_ = mean_time();
     warmup_effort_ = effort();
 }
@@ -171,11 +173,12 @@ bool LongRuns::something_fell_silent() const {
     return false;
 }
 
+// A window is lengthened only once its first slices have proved longer than the net's memory.
 statistics::Estimator::Basis LongRuns::basis() const {
-    const std::size_t slices = std::clamp<std::size_t>(monitor_.slices(), 1, slices_per_window);
+    const double slices = first_slice_ > 0 ? simulation::to_double(measured() / first_slice_) : 0;
     return {.confidence = study_.options.confidence,
             .sequential = true,
-            .stretches = static_cast<double>(engines_.size() * slices)};
+            .stretches = static_cast<double>(engines_.size()) * std::max(1.0, slices)};
 }
 
 Findings LongRuns::findings() {

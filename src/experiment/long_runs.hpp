@@ -69,6 +69,7 @@ private:
     std::vector<statistics::Record> records_;
     statistics::Monitor monitor_;
     std::vector<std::vector<Ticks>> first_dues_;  ///< by run and transition, when measuring began
+    Ticks first_slice_ = 0;                       ///< since measuring began
     Ticks warmup_ = 0;
     std::uint64_t warmup_effort_ = 0;
 };

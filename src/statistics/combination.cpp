@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "statistics/student.hpp"
+#include "statistics/sums.hpp"
 
 namespace pnsim::statistics {
 
@@ -15,8 +15,7 @@ Combination::Combination(const Results& results, const std::string& id, const Es
         errors_ = scatter->errors;
         slack_ = scatter->slack;
         degrees_ = scatter->degrees;
-        grain_ = std::sqrt(std::inner_product(errors_.begin(), errors_.end(), errors_.begin(), 0.0) /
-                           static_cast<double>(errors_.size()));
+        grain_ = std::sqrt(dot(errors_, errors_) / static_cast<double>(errors_.size()));
     }
     slack_ += 1e-13 * std::abs(value_);  // rounding
 }
@@ -53,7 +52,7 @@ double Combination::half_width(double t) const {
     // The few that were seen may be small ones, so an event is taken to be at least as large as a run's usual error.
     const double telling = fourths > 0 ? squares * squares / fourths : n;
     const double event = std::max(grain_, std::sqrt(squares / telling));
-    return normal + slack_ + (telling < n / 5 ? (t * t + 2) / 3 * event : 0);
+    return normal + slack_ + (telling < n / 5 ? poisson_excess(t) * event : 0);
 }
 
 Estimate Combination::estimate(double confidence) const {

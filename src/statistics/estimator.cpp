@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "statistics/student.hpp"
 #include "statistics/sums.hpp"
@@ -23,6 +22,11 @@ Figure Figure::times(double factor) const {
     if (half_width) scaled.half_width = *half_width * std::abs(factor);
     for (double& part : scaled.influence) part *= factor;
     return scaled;
+}
+
+void Figure::add_slack(double more) {
+    slack += more;
+    half_width = half_width.value() + more;
 }
 
 Estimator::Estimator(std::span<const Record> records, const Basis& basis)
@@ -61,17 +65,19 @@ Figure Estimator::ratio(const std::vector<double>& numerators, const std::vector
         figure.influence.push_back(scale * (numerators[i] - value * denominators[i]));
         squares += figure.influence.back() * figure.influence.back();
     }
-    // What few records saw at all is far from normal. The upper limit of a Poisson count lies (t^2 + 2) / 3 events
-    // beyond the normal one, and each such record counts as one event.
-    if (const std::size_t seen = count_nonzero(numerators); seen > 0 && 2 * seen < informed) {
-        figure.slack = (t_for(informed) * t_for(informed) + 2) / 3 * std::abs(value) / static_cast<double>(seen);
-    }
-    figure.half_width = std::sqrt(squares) + figure.slack;
+    figure.half_width = std::sqrt(squares);
+    figure.add_slack(rarity_allowance(value, count_nonzero(numerators), informed));
     return figure;
 }
 
+// What few records saw at all is far from normal. Each such record counts as one event.
+double Estimator::rarity_allowance(double value, std::size_t seen, std::size_t informed) const {
+    if (seen == 0 || 2 * seen >= informed) return 0;
+    return poisson_excess(t_for(informed)) * std::abs(value) / static_cast<double>(seen);
+}
+
 Figure Estimator::bounded(Figure figure, double exposure) const {
-    if (basis_.exact || !figure.has_value()) return figure;
+    if (basis_.exact || !figure.has_value() || records_.size() < 2) return figure;
     figure.never_seen = true;
     figure.half_width = figure.slack = -std::log(1 - basis_.confidence) / exposure;
     return figure;
@@ -84,13 +90,23 @@ Figure Estimator::frequency(const std::vector<double>& events, const std::vector
 
 Figure Estimator::share(const std::vector<double>& parts, const std::vector<double>& wholes) const {
     Figure figure = ratio(parts, wholes);
-    if (figure.value != 0 && figure.value != 1) return figure;
-    return bounded(std::move(figure), std::max(sum(wholes), -std::log(1 - basis_.confidence)));
+    // Customers are lost, or late, in bursts, so a stretch of time counts as one of them.
+    if (figure.value == 0 || figure.value == 1) return unseen_in(std::move(figure), sum(wholes));
+    if (!figure.half_width || basis_.exact) return figure;
+    std::vector<double> others = wholes;
+    add(others, parts, -1);
+    figure.add_slack(rarity_allowance(1 - figure.value, count_nonzero(others), count_nonzero(wholes)));
+    return figure;
+}
+
+Figure Estimator::unseen_in(Figure figure, double trials) const {
+    const double independent = std::min(trials, basis_.stretches);
+    return bounded(std::move(figure), std::max(independent, -std::log(1 - basis_.confidence)));
 }
 
 Figure Estimator::unless_unseen(Figure average, bool unseen) const {
     if (!unseen) return average;
-    return bounded(std::move(average), std::max(basis_.stretches, -std::log(1 - basis_.confidence)));
+    return unseen_in(std::move(average), basis_.stretches);
 }
 
 std::vector<double> Estimator::counts(std::span<const SeriesId> series) const {
@@ -146,8 +162,8 @@ Figure Estimator::percentile(std::span<const SeriesId> series, const Histogram& 
         std::max(middle.value - all.quantile(share - reach).value, all.quantile(share + reach).value - middle.value);
     Figure figure = position.times(reach > 0 ? -width / reach : 0);
     figure.value = middle.value;
-    figure.slack += middle.error;
-    figure.half_width = width + middle.error;
+    figure.half_width = width;
+    figure.add_slack(middle.error);
     return figure;
 }
 

@@ -16,6 +16,8 @@ struct Figure : Estimate {
 
     /// For a change of unit.
     [[nodiscard]] Figure times(double factor) const;
+    /// It must have a half-width.
+    void add_slack(double more);
 };
 
 [[nodiscard]] inline Figure exactly(double value) { return {{value, 0.0}}; }
@@ -46,7 +48,7 @@ public:
     [[nodiscard]] Figure ratio(const std::vector<double>& numerators, const std::vector<double>& denominators) const;
     /// Events per exposure. If there was none, it has the bound of the rule of three.
     [[nodiscard]] Figure frequency(const std::vector<double>& events, const std::vector<double>& exposures) const;
-    /// A frequency that cannot pass 1.
+    /// A frequency that cannot pass 1. If it is 0 or 1, its bound is that of a state never seen.
     [[nodiscard]] Figure share(const std::vector<double>& parts, const std::vector<double>& wholes) const;
     /// A time average of something that might have been other than it always was.
     [[nodiscard]] Figure unless_unseen(Figure average, bool unseen) const;
@@ -63,7 +65,10 @@ public:
 private:
     [[nodiscard]] std::size_t degrees_for(std::size_t records) const;
     [[nodiscard]] double t_for(std::size_t records) const;
+    [[nodiscard]] double rarity_allowance(double value, std::size_t seen, std::size_t informed) const;
+    /// The rule of three. A single record gets no bound, because nothing shows how far it could have differed.
     [[nodiscard]] Figure bounded(Figure figure, double exposure) const;
+    [[nodiscard]] Figure unseen_in(Figure figure, double trials) const;
 
     std::span<const Record> records_;
     Basis basis_;

@@ -1,6 +1,7 @@
 // How often intervals hold the exact value, over seeds.
 #include <cmath>
 
+#include "pnsim/model/settings.hpp"
 #include "support/sketch.hpp"
 
 namespace pnsim::test {
@@ -61,8 +62,45 @@ TEST(Intervals, BoundWhatWasNeverSeen) {
 }
 
 TEST(Intervals, AreAbsentForOneRandomRun) {
-    EXPECT_EQ(run(service_cycle(0.5), {.until = 100, .replications = 1}).flow("jobs").population.half_width,
-              std::nullopt);
+    const Results results =
+        run(service_cycle(0.5).measure("in_time", "within(queue, 1000)").measure("long", "mean(#queue > 99)"),
+            {.until = 100, .replications = 1});
+    for (const Estimate& figure :
+         {results.flow("jobs").population, results.measure("in_time"), results.measure("long")}) {
+        EXPECT_TRUE(figure.has_value() && !figure.half_width && !figure.never_seen);
+    }
+}
+
+/// In one run of so many, every customer is late.
+Sketch bad_days(int one_in) {
+    return Sketch()
+        .place("dawn", 1)
+        .transition("good", "dawn", "", {{"weight", std::to_string(one_in - 1)}})
+        .transition("bad", "dawn", "slow")
+        .transition("come", "", "desk", {{"delay", "1"}})
+        .transition("go", "desk", "", {{"delay", "0.1 + 0.5 * #slow"}})
+        .measure("in_time", "within(desk, 0.5)");
+}
+
+TEST(Intervals, HoldAShareThatFailsInRareBursts) {
+    for (const int one_in : {20, 50, 200}) {
+        int covered = 0;
+        for (std::uint64_t seed = 0; seed < 200; ++seed) {
+            const Estimate found =
+                run(bad_days(one_in), {.until = 50, .replications = 64, .seed = seed, .threads = 1}).measure("in_time");
+            covered += std::abs(found.value - (1 - 1.0 / one_in)) <= found.half_width ? 1 : 0;
+        }
+        EXPECT_GE(covered, 181) << one_in;
+    }
+}
+
+TEST(Intervals, BoundAnUnseenLossMoreTightlyInALongerRun) {
+    Sketch net = service_cycle(0.5).place("queue", {{"capacity", "60"}});
+    set(net.net, "arrive.when_full", "lose");
+    const auto bound = [&](std::uint64_t budget) {
+        return run(net, {.precision = 1e-6, .budget = budget}).flow("jobs").loss.half_width.value();
+    };
+    EXPECT_NEAR(bound(400'000) / bound(4'000'000), 10, 2);
 }
 
 TEST(Percentiles, AreExactAtAtomsAndHonestInNarrowPeaks) {
