@@ -1,7 +1,8 @@
 #include "experiment/advice.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
-#include <sstream>
 
 #include "model/words.hpp"
 
@@ -24,13 +25,10 @@ void note_blocked_entrances(const net::CompiledNet& net, Results& results) {
         for (const net::TransitionId part : flow.entrances) {
             const TransitionResults& entrance = results.transitions[net.transitions[part].origin];
             if (!(entrance.blocked.value > 0)) continue;
-            std::ostringstream text;
-            text.precision(3);
-            text << "A full place blocked the entrance " << quote(entrance.name) << " for "
-                 << 100 * entrance.blocked.value
-                 << "% of the time. Those who would have come then count neither as arrivals nor as lost; "
-                    "when_full=lose would count them as both.";
-            results.notes.push_back(text.str());
+            results.notes.push_back(fmt::format(
+                "A full place blocked the entrance {} for {:.3g}% of the time. Those who would have come then count "
+                "neither as arrivals nor as lost; when_full=lose would count them as both.",
+                quote(entrance.name), 100 * entrance.blocked.value));
         }
     }
 }
@@ -69,9 +67,21 @@ void note_measures(const net::CompiledNet& net, Results& results) {
     }
 }
 
+void note_heavy_tail(const net::CompiledNet& net, const statistics::Figures& figures, Results& results) {
+    const auto [culprit, share] = figures.heaviest_tail();
+    if (share < results.precision / 2 || results.runs < 2) return;
+    results.notes.push_back(
+        "The delay of " + quote(net.transitions[culprit].name) +
+        " has a heavy tail: draws too rare to occur in these runs " +
+        (share > 1 ? "outweigh those that did. The means that they bear on may be far higher, or infinite, and have no "
+                     "interval."
+                   : "add to the mean queues and waits. The intervals are widened for that, and narrow only slowly."));
+}
+
 }  // namespace
 
-void advise(const net::CompiledNet& net, Results& results) {
+void advise(const net::CompiledNet& net, const statistics::Figures& figures, Results& results) {
+    note_heavy_tail(net, figures, results);
     note_blocked_entrances(net, results);
     note_single_servers(net, results);
     note_measures(net, results);

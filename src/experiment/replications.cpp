@@ -23,12 +23,17 @@ constexpr double fewest_runs = 8;
 constexpr double fewest_cheap_runs = 1024;
 constexpr double most_growth_per_round = 4;
 
+statistics::Ending ending_of(const Course& course) {
+    if (course.steady) return statistics::Ending::never;
+    return course.limits.until < simulation::forever ? statistics::Ending::on_time : statistics::Ending::by_events;
+}
+
 class Replications {
 public:
     Replications(const Study& study, const Course& course)
         : study_(study), plan_(*study.plan), course_(course), groups_(most_records / study.thrift()) {
         findings_.evidence = {.basis = {.confidence = study.options.confidence, .sequential = !course.runs},
-                              .finite = !course.steady,
+                              .ending = ending_of(course),
                               .counted = course.limits.counted};
         findings_.warmup = course.warmup;
         const bool ends_surely =

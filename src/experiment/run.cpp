@@ -61,7 +61,7 @@ Results run_compiled(const Net& net, const RunOptions& options, const Service& s
     Results results{.net = net.name,
                     .time_unit = net.time_unit,
                     .outcome = findings.outcome,
-                    .finite = findings.evidence.finite,
+                    .finite = findings.evidence.is_finite(),
                     .partial = findings.partial || (follows && service.crew.is_asked_to_stop()),
                     .exact = findings.evidence.basis.exact,
                     .firings = findings.firings,
@@ -78,7 +78,7 @@ Results run_compiled(const Net& net, const RunOptions& options, const Service& s
     if (service.scatter) results.scatter = figures.scatter();
     if (options.histograms) results.histograms = figures.histograms(results);
     results.notes.insert(results.notes.end(), compiled->notes.begin(), compiled->notes.end());
-    experiment::advise(*compiled, results);
+    experiment::advise(*compiled, figures, results);
     return results;
 }
 

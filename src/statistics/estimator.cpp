@@ -29,8 +29,18 @@ void Figure::add_slack(double more) {
     half_width = half_width.value() + more;
 }
 
-Estimator::Estimator(std::span<const Record> records, const Basis& basis)
-    : records_(records), basis_(basis), t_(records.size() + 1) {}
+void Figure::widen(double share) {
+    constexpr double rounding_alone = 1e-9;
+    if (!(half_width > rounding_alone * std::abs(value)) || never_seen) return;
+    if (share > 1) {
+        *this = {{.value = value}};
+    } else {
+        add_slack(share * std::abs(value));
+    }
+}
+
+Estimator::Estimator(std::span<const Record> records, const Basis& basis, double unseen_share)
+    : records_(records), basis_(basis), unseen_share_(unseen_share), t_(records.size() + 1) {}
 
 // Stopping when an interval looks narrow favours a variance that is too low. With all its degrees of freedom, a 95%
 // interval of a main figure held 93% to 94% of the time; with half, 94% to 96%.
@@ -67,6 +77,7 @@ Figure Estimator::ratio(const std::vector<double>& numerators, const std::vector
     }
     figure.half_width = std::sqrt(squares);
     figure.add_slack(rarity_allowance(value, count_nonzero(numerators), informed));
+    figure.widen(unseen_share_);
     return figure;
 }
 

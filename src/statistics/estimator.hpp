@@ -18,6 +18,8 @@ struct Figure : Estimate {
     [[nodiscard]] Figure times(double factor) const;
     /// It must have a half-width.
     void add_slack(double more);
+    /// Allows for a bias of that share of the value, unless nothing in it varied. Over 1, it leaves no interval.
+    void widen(double share);
 };
 
 [[nodiscard]] inline Figure exactly(double value) { return {{value, 0.0}}; }
@@ -31,7 +33,8 @@ public:
         double stretches = 0;     ///< how many all but independent stretches of time they hold
     };
 
-    Estimator(std::span<const Record> records, const Basis& basis);
+    /// Every ratio is widened by `unseen_share`; see UnseenTail::time.
+    Estimator(std::span<const Record> records, const Basis& basis, double unseen_share);
 
     [[nodiscard]] std::span<const Record> records() const { return records_; }
 
@@ -72,6 +75,7 @@ private:
 
     std::span<const Record> records_;
     Basis basis_;
+    double unseen_share_;
     mutable std::vector<double> t_;  ///< by number of records, as they are needed
 };
 

@@ -6,6 +6,8 @@
 #include <map>
 #include <utility>
 
+#include "statistics/sums.hpp"
+
 namespace pnsim::statistics {
 namespace {
 
@@ -20,13 +22,21 @@ double relative_width(const Estimate& figure, double least_size = 0) {
     return *figure.half_width == 0 ? 0 : *figure.half_width / std::max(std::abs(figure.value), least_size);
 }
 
+/// Whether its value is 0 or 1.
+bool is_condition(const net::Formula& formula) {
+    const net::Op last = formula.code().back().op;
+    return last == net::Op::logical_not || (last >= net::Op::less && last <= net::Op::logical_or);
+}
+
 }  // namespace
 
 Figures::Figures(const Plan& plan, Evidence evidence)
     : plan_(plan),
       net_(*plan.net),
       evidence_(std::move(evidence)),
-      estimator_(evidence_.records, evidence_.basis),
+      tail_(unseen_tail(plan, evidence_.records, evidence_.ending)),
+      estimator_(evidence_.records, evidence_.basis, tail_.time),
+      subjects_(subjects_of(plan)),
       times_(estimator_.each([](const Record& r) { return r.readings.time; })),
       runs_(estimator_.each([](const Record& r) { return r.runs; })),
       outlets_(net_.places.size()),
@@ -44,7 +54,7 @@ Figure Figures::rate(const std::vector<double>& events) const {
 }
 
 Figure Figures::per_run(const std::vector<double>& sums) const {
-    return evidence_.finite && !evidence_.cut_short ? estimator_.ratio(sums, runs_) : Figure{};
+    return evidence_.is_finite() && !evidence_.cut_short ? estimator_.ratio(sums, runs_) : Figure{};
 }
 
 /// A whole number that was the same in every run might still differ in a rare one.
@@ -60,20 +70,40 @@ Figure Figures::in_time_unit(const Figure& ticks) const {
     return figure;
 }
 
-Trend Figures::trend_of_place(PlaceId place) const {
-    return evidence_.trends.places.empty() ? Trend::settled : evidence_.trends.places[place];
+Figures::Doubt Figures::doubt_of(std::span<const PlaceId> places) const {
+    Doubt doubt;
+    double room = 0;
+    double area = 0;
+    for (const PlaceId place : places) {
+        if (!evidence_.trends.places.empty()) doubt.trend = std::max(doubt.trend, evidence_.trends.places[place]);
+        if (tail_.piles == 0) continue;
+        const Tokens bound = net_.places[place].bound;
+        room += bound < net::unlimited ? static_cast<double>(bound) : net::infinity;
+        for (const Record& record : evidence_.records) area += record.readings.places[place].area;
+    }
+    if (area > 0) doubt.tail = tail_.within(room, area / sum(times_));
+    return doubt;
 }
 
-Trend Figures::trend_of_flow(FlowId flow) const {
-    if (evidence_.trends.flows.empty()) return Trend::settled;
-    Trend worst = evidence_.trends.flows[flow];
-    for (const PlaceId place : net_.flows[flow].places) worst = std::max(worst, trend_of_place(place));
-    return worst;
+Figures::Doubt Figures::doubt_of_flow(FlowId flow) const {
+    Doubt doubt = doubt_of(net_.flows[flow].places);
+    if (!evidence_.trends.flows.empty()) doubt.trend = std::max(doubt.trend, evidence_.trends.flows[flow]);
+    return doubt;
 }
 
-Figure Figures::given(Trend trend, Figure figure) {
-    if (trend == Trend::settled) return figure;
-    return trend == Trend::drifting ? Figure{{.value = figure.value}} : Figure{};
+Figure Figures::given(Doubt doubt, Figure figure) {
+    if (doubt.trend == Trend::growing) return {};
+    if (doubt.trend == Trend::drifting) return {{.value = figure.value}};
+    figure.widen(doubt.tail);
+    return figure;
+}
+
+std::pair<TransitionId, double> Figures::heaviest_tail() const {
+    double share = tail_.time;
+    for (PlaceId p = 0; tail_.piles > 0 && p < net_.places.size(); ++p) {
+        if (!net_.places[p].counter) share = std::max(share, doubt_of_place(p).tail);
+    }
+    return {tail_.culprit, share};
 }
 
 std::vector<double> Figures::firings(TransitionId transition) const {
@@ -89,10 +119,10 @@ Figure Figures::count(TransitionId transition) const {
 Figure Figures::tokens(PlaceId place) const {
     const bool entered =
         std::ranges::any_of(evidence_.records, [&](const Record& r) { return r.readings.places[place].added > 0; });
-    if (net_.places[place].counter && entered && !evidence_.finite) return {};
+    if (net_.places[place].counter && entered && !evidence_.is_finite()) return {};
     Figure mean = time_average(estimator_.each([&](const Record& r) { return r.readings.places[place].area; }));
     const bool unseen = mean.value == 0 && !entered && net_.places[place].fed && net_.places[place].bound > 0;
-    return given(trend_of_place(place), estimator_.unless_unseen(std::move(mean), unseen));
+    return given(doubt_of_place(place), estimator_.unless_unseen(std::move(mean), unseen));
 }
 
 Figure Figures::population(FlowId flow) const {
@@ -102,11 +132,11 @@ Figure Figures::population(FlowId flow) const {
         for (std::size_t n = 1; n < time_with.size(); ++n) area += static_cast<double>(n) * time_with[n];
         return area;
     });
-    return given(trend_of_flow(flow), time_average(areas));
+    return given(doubt_of_flow(flow), time_average(areas));
 }
 
 Figure Figures::sojourn(FlowId flow) const {
-    return given(trend_of_flow(flow), in_time_unit(estimator_.mean(sojourn_series(flow))));
+    return given(doubt_of_flow(flow), in_time_unit(estimator_.mean(sojourn_series(flow))));
 }
 
 std::vector<double> Figures::offered(FlowId flow) const {
@@ -137,32 +167,39 @@ std::vector<SeriesId> Figures::sojourn_series(FlowId flow) const {
 
 Figure Figures::statistic(std::uint32_t index) const {
     const net::Statistic& statistic = net_.statistics[index];
-    const std::uint32_t probe = plan_.probe_of_statistic[index];
     if (statistic.kind == Kind::rate) return rate(firings(statistic.transition));
     if (statistic.kind == Kind::count) return count(statistic.transition);
-    if (statistic.kind > Kind::count) return duration_statistic(statistic);
-    Figure figure = statistic.kind == Kind::final
-                        ? per_run(estimator_.each([&](const Record& r) { return r.final_probes[probe]; }))
-                        : time_average(estimator_.each([&](const Record& r) { return r.readings.probe_areas[probe]; }));
-    Trend trend = Trend::settled;
-    for (const net::Instruction& step : statistic.state.code()) {
-        if (step.op != net::Op::tokens) continue;
-        const bool grows = net_.places[step.index].counter && !tokens(step.index).has_value();
-        trend = std::max(trend, grows ? Trend::growing : trend_of_place(step.index));
-    }
-    const bool unseen =
-        statistic.state.uses(net::Op::tokens) &&
-        (figure.value == 0 || ((figure.value == 1 || statistic.kind == Kind::final) && figure.half_width == 0.0));
-    return given(trend, estimator_.unless_unseen(std::move(figure), unseen));
+    return statistic.kind > Kind::count ? duration_statistic(index) : state_statistic(index);
 }
 
-Figure Figures::duration_statistic(const net::Statistic& statistic) const {
-    const Subject subject = subject_of(plan_, statistic);
-    const Trend trend = statistic.flow == net::none ? trend_of_place(statistic.place) : trend_of_flow(statistic.flow);
-    if (statistic.kind == Kind::wait) return given(trend, in_time_unit(estimator_.mean(subject.chosen)));
+Figure Figures::state_statistic(std::uint32_t index) const {
+    const net::Formula& state = net_.statistics[index].state;
+    const bool is_final = net_.statistics[index].kind == Kind::final;
+    const std::uint32_t probe = plan_.probe_of_statistic[index];
+    Figure figure = is_final
+                        ? per_run(estimator_.each([&](const Record& r) { return r.final_probes[probe]; }))
+                        : time_average(estimator_.each([&](const Record& r) { return r.readings.probe_areas[probe]; }));
+    if (!state.uses(net::Op::tokens)) return figure;
+    std::vector<PlaceId> places;
+    for (const net::Instruction& step : state.code()) {
+        if (step.op != net::Op::tokens) continue;
+        if (net_.places[step.index].counter && !tokens(step.index).has_value()) return {};
+        places.push_back(step.index);
+    }
+    Doubt doubt = doubt_of(places);
+    if (is_condition(state)) doubt.tail = tail_.within(1, figure.value);
+    const bool unseen = figure.value == 0 || ((figure.value == 1 || is_final) && figure.half_width == 0.0);
+    return given(doubt, estimator_.unless_unseen(std::move(figure), unseen));
+}
+
+Figure Figures::duration_statistic(std::uint32_t index) const {
+    const net::Statistic& statistic = net_.statistics[index];
+    const Subject& subject = subjects_[index];
+    const Doubt doubt = statistic.flow == net::none ? doubt_of_place(statistic.place) : doubt_of_flow(statistic.flow);
+    if (statistic.kind == Kind::wait) return given(doubt, in_time_unit(estimator_.mean(subject.chosen)));
     if (statistic.kind == Kind::percentile) {
         const Histogram all = estimator_.merged(subject.chosen);
-        return given(trend, in_time_unit(estimator_.percentile(subject.chosen, all, statistic.argument)));
+        return given({doubt.trend}, in_time_unit(estimator_.percentile(subject.chosen, all, statistic.argument)));
     }
     const double limit = limit_in_ticks(plan_, statistic);
     const auto in_time = estimator_.each([&](const Record& r) {
@@ -170,7 +207,7 @@ Figure Figures::duration_statistic(const net::Statistic& statistic) const {
         for (const SeriesId series : subject.chosen) count += r.histograms[series].count_within(limit);
         return count;
     });
-    return given(trend, estimator_.share(in_time, estimator_.counts(subject.all)));
+    return given({doubt.trend}, estimator_.share(in_time, estimator_.counts(subject.all)));
 }
 
 // The delta method, with slopes taken over each statistic's own interval. The statistics come from the same records,
@@ -181,9 +218,10 @@ Figure Figures::measure(const net::Measure& measure) const {
         if (step.op == net::Op::statistic) parts[step.index] = statistic(step.index);
     }
     if (measure.value.code().size() == 1) return parts.begin()->second;
+    std::vector<double> values(parts.empty() ? 0 : parts.rbegin()->first + 1);
+    for (const auto& [index, part] : parts) values[index] = part.value;
     const auto value_with = [&](std::uint32_t moved, double by) {
-        return measure.value.evaluate(
-            [&](net::Op, std::uint32_t i) { return parts.at(i).value + (i == moved ? by : 0); });
+        return measure.value.evaluate([&](net::Op, std::uint32_t i) { return values[i] + (i == moved ? by : 0); });
     };
     Figure whole{{.value = value_with(net::none, 0)}, std::vector<double>(times_.size())};
     if (!std::isfinite(whole.value)) return {};
@@ -195,18 +233,16 @@ Figure Figures::measure(const net::Measure& measure) const {
         const double down = part.never_seen && part.value == 0 ? up : whole.value - value_with(index, -width);
         if (!std::isfinite(up + down)) return {{.value = whole.value}};
         const Figure effect = part.times((up + down) / (2 * width));
-        for (std::size_t i = 0; i < effect.influence.size(); ++i) whole.influence[i] += effect.influence[i];
+        add(whole.influence, effect.influence);
         whole.slack += effect.slack + std::abs(up - down) / 2;
     }
-    double squares = 0;
-    for (const double influence : whole.influence) squares += influence * influence;
-    whole.half_width = std::sqrt(squares) + whole.slack;
+    whole.half_width = std::sqrt(dot(whole.influence, whole.influence)) + whole.slack;
     return whole;
 }
 
 /// Whether running on could give it a value.
 bool Figures::can_be_known(const net::Measure& measure) const {
-    return evidence_.finite || std::ranges::none_of(measure.value.code(), [&](const net::Instruction& step) {
+    return evidence_.is_finite() || std::ranges::none_of(measure.value.code(), [&](const net::Instruction& step) {
                if (step.op != net::Op::statistic) return false;
                const Kind kind = net_.statistics[step.index].kind;
                return kind == Kind::final || kind == Kind::count ||
@@ -223,7 +259,7 @@ double Figures::imprecision(bool runs_finish, std::span<const Yardstick> yardsti
     }
     bool has_customers = false;
     for (FlowId f = 0; f < net_.flows.size(); ++f) {
-        const Figure stay = estimator_.mean(sojourn_series(f));
+        const Figure stay = sojourn(f);
         if (stay.has_value()) worst = std::max(worst, relative_width(stay));
         if (const Figure inside = population(f); inside.has_value()) worst = std::max(worst, relative_width(inside));
         has_customers = has_customers || stay.has_value();

@@ -3,10 +3,12 @@
 
 #include <cstdint>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "pnsim/results/results.hpp"
 #include "statistics/estimator.hpp"
+#include "statistics/heavy_tail.hpp"
 
 namespace pnsim::statistics {
 
@@ -26,10 +28,12 @@ struct Trends {
 struct Evidence {
     std::span<const Record> records;
     Estimator::Basis basis;
-    bool finite = false;
+    Ending ending = Ending::never;
     bool cut_short = false;            ///< some finite run did not reach its end, so nothing is known of the ends
     TransitionId counted = net::none;  ///< its firings end a run, so their number is no matter of chance
     Trends trends;
+
+    [[nodiscard]] bool is_finite() const { return ending != Ending::never; }
 };
 
 /// A measure that is smaller than `size` need only be precise in proportion to that.
@@ -51,17 +55,26 @@ public:
     [[nodiscard]] std::vector<Scatter> scatter() const;
     /// Of the fullest flows and the longest waits in `results`, which `report` has filled in.
     [[nodiscard]] std::vector<DurationHistogram> histograms(const Results& results) const;
+    /// The transition whose heavy tail widens the figures most, and by what share at most.
+    [[nodiscard]] std::pair<TransitionId, double> heaviest_tail() const;
 
 private:
+    /// What the records cannot show of the mean tokens, and the mean waits, of a place or a flow.
+    struct Doubt {
+        Trend trend = Trend::settled;
+        double tail = 0;  ///< see UnseenTail
+    };
+
     // figures.cpp
     [[nodiscard]] Figure time_average(const std::vector<double>& areas) const;
     [[nodiscard]] Figure rate(const std::vector<double>& events) const;
     [[nodiscard]] Figure per_run(const std::vector<double>& sums) const;
     [[nodiscard]] Figure tally_per_run(const std::vector<double>& sums) const;
     [[nodiscard]] Figure in_time_unit(const Figure& ticks) const;
-    [[nodiscard]] Trend trend_of_place(PlaceId place) const;
-    [[nodiscard]] Trend trend_of_flow(FlowId flow) const;
-    [[nodiscard]] static Figure given(Trend trend, Figure figure);
+    [[nodiscard]] Doubt doubt_of(std::span<const PlaceId> places) const;
+    [[nodiscard]] Doubt doubt_of_place(PlaceId place) const { return doubt_of({&place, 1}); }
+    [[nodiscard]] Doubt doubt_of_flow(FlowId flow) const;
+    [[nodiscard]] static Figure given(Doubt doubt, Figure figure);
 
     [[nodiscard]] std::vector<double> firings(TransitionId transition) const;
     [[nodiscard]] Figure count(TransitionId transition) const;
@@ -74,12 +87,13 @@ private:
     [[nodiscard]] Figure end_time() const;
     [[nodiscard]] std::vector<SeriesId> sojourn_series(FlowId flow) const;
     [[nodiscard]] Figure statistic(std::uint32_t index) const;
-    [[nodiscard]] Figure duration_statistic(const net::Statistic& statistic) const;
+    [[nodiscard]] Figure state_statistic(std::uint32_t index) const;
+    [[nodiscard]] Figure duration_statistic(std::uint32_t index) const;
     [[nodiscard]] Figure measure(const net::Measure& measure) const;
     [[nodiscard]] bool can_be_known(const net::Measure& measure) const;
 
     // summary.cpp
-    [[nodiscard]] Durations durations(std::span<const SeriesId> series, Trend trend) const;
+    [[nodiscard]] Durations durations(std::span<const SeriesId> series, Doubt doubt) const;
     [[nodiscard]] FlowResults flow_results(FlowId id) const;
     void add_queueing(FlowId id, FlowResults& flow) const;
     [[nodiscard]] PlaceResults place_results(PlaceId id) const;
@@ -89,8 +103,10 @@ private:
     const Plan& plan_;
     const net::CompiledNet& net_;
     Evidence evidence_;
+    UnseenTail tail_;
     Estimator estimator_;
-    std::vector<double> times_;  ///< by record, in ticks
+    std::vector<Subject> subjects_;  ///< by statistic
+    std::vector<double> times_;      ///< by record, in ticks
     std::vector<double> runs_;
     std::vector<std::vector<std::uint32_t>> outlets_;    ///< by place
     std::vector<std::vector<std::uint32_t>> entrances_;  ///< by flow

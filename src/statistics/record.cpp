@@ -1,8 +1,9 @@
 #include "statistics/record.hpp"
 
-#include "statistics/sums.hpp"
-
 #include <algorithm>
+#include <map>
+
+#include "statistics/sums.hpp"
 
 namespace pnsim::statistics {
 namespace {
@@ -39,19 +40,27 @@ void add(simulation::Readings& total, const simulation::Readings& part) {
 
 }  // namespace
 
-Subject subject_of(const Plan& plan, const net::Statistic& statistic) {
-    Subject subject;
-    const auto add = [&](net::TransitionId way, SeriesId series) {
-        subject.all.push_back(series);
-        if (statistic.transition == net::none || statistic.transition == way) subject.chosen.push_back(series);
+std::vector<Subject> subjects_of(const Plan& plan) {
+    const std::vector<net::Statistic>& statistics = plan.net->statistics;
+    std::multimap<net::PlaceId, std::size_t> of_place;
+    std::multimap<net::FlowId, std::size_t> of_flow;
+    for (std::size_t i = 0; i < statistics.size(); ++i) {
+        if (statistics[i].place != net::none) of_place.emplace(statistics[i].place, i);
+        if (statistics[i].flow != net::none) of_flow.emplace(statistics[i].flow, i);
+    }
+    std::vector<Subject> subjects(statistics.size());
+    const auto add = [&](const auto& askers, net::TransitionId way, SeriesId series) {
+        for (auto asker = askers.first; asker != askers.second; ++asker) {
+            const net::TransitionId by = statistics[asker->second].transition;
+            subjects[asker->second].all.push_back(series);
+            if (by == net::none || by == way) subjects[asker->second].chosen.push_back(series);
+        }
     };
     for (const simulation::Outlet& outlet : plan.outlets) {
-        if (outlet.place == statistic.place) add(outlet.transition, outlet.series);
+        add(of_place.equal_range(outlet.place), outlet.transition, outlet.series);
     }
-    for (const simulation::Gate& exit : plan.exits) {
-        if (exit.flow == statistic.flow) add(exit.transition, exit.series);
-    }
-    return subject;
+    for (const simulation::Gate& exit : plan.exits) add(of_flow.equal_range(exit.flow), exit.transition, exit.series);
+    return subjects;
 }
 
 double limit_in_ticks(const Plan& plan, const net::Statistic& within) {
@@ -68,9 +77,11 @@ Record::Record(const Plan& plan, std::size_t intervals)
     const Histogram fine(bits_for((plan.entrances.size() + plan.exits.size()) * intervals) + 1);
     for (const simulation::Gate& gate : plan.entrances) histograms[gate.series] = fine;
     for (const simulation::Gate& gate : plan.exits) histograms[gate.series] = fine;
-    for (const net::Statistic& statistic : plan.net->statistics) {
+    const std::vector<Subject> subjects = subjects_of(plan);
+    for (std::size_t i = 0; i < subjects.size(); ++i) {
+        const net::Statistic& statistic = plan.net->statistics[i];
         if (statistic.kind != net::Statistic::Kind::within) continue;
-        for (const SeriesId series : subject_of(plan, statistic).chosen) {
+        for (const SeriesId series : subjects[i].chosen) {
             histograms[series].add_limit(limit_in_ticks(plan, statistic));
         }
     }

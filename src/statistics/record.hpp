@@ -17,7 +17,8 @@ struct Subject {
     std::vector<SeriesId> all;
 };
 
-[[nodiscard]] Subject subject_of(const Plan& plan, const net::Statistic& statistic);
+/// By statistic; empty for the other kinds.
+[[nodiscard]] std::vector<Subject> subjects_of(const Plan& plan);
 [[nodiscard]] double limit_in_ticks(const Plan& plan, const net::Statistic& within);
 
 /// All that was observed of one run, or of a group of runs. Records are independent of each other, and every interval

@@ -1,6 +1,5 @@
 // Gathers the figures into Results.
 #include <algorithm>
-#include <numeric>
 
 #include "net/service.hpp"
 #include "net/work_station.hpp"
@@ -11,7 +10,7 @@ namespace pnsim::statistics {
 
 void Figures::report(Results& results) const {
     results.model_time = sum(times_) / plan_.timebase.per_unit();
-    if (evidence_.finite) results.end_time = end_time();
+    if (evidence_.is_finite()) results.end_time = end_time();
     for (FlowId f = 0; f < net_.flows.size(); ++f) results.flows.push_back(flow_results(f));
     results.places.reserve(net_.shown_places());
     for (PlaceId p = 0; p < net_.shown_places(); ++p) results.places.push_back(place_results(p));
@@ -27,24 +26,25 @@ void Figures::report(Results& results) const {
         in_time_unit(estimator_.ratio(estimator_.each([](const Record& r) { return r.readings.lateness; }), timed));
 }
 
-Durations Figures::durations(std::span<const SeriesId> series, Trend trend) const {
-    Durations found{.mean = given(trend, in_time_unit(estimator_.mean(series)))};
+Durations Figures::durations(std::span<const SeriesId> series, Doubt doubt) const {
+    Durations found{.mean = given(doubt, in_time_unit(estimator_.mean(series)))};
     if (!found.mean.has_value()) return found;
     const Histogram all = estimator_.merged(series);
     Durations::Spread& spread = found.spread.emplace(Durations::Spread{});
     spread.sd = all.sd() / plan_.timebase.per_unit();
     for (std::size_t i = 0; i < Durations::percents.size(); ++i) {
-        spread.percentiles[i] = given(trend, in_time_unit(estimator_.percentile(series, all, Durations::percents[i])));
+        spread.percentiles[i] =
+            given({doubt.trend}, in_time_unit(estimator_.percentile(series, all, Durations::percents[i])));
     }
     return found;
 }
 
 FlowResults Figures::flow_results(FlowId id) const {
     const net::Flow& model = net_.flows[id];
-    const Trend trend = trend_of_flow(id);
+    const Doubt doubt = doubt_of_flow(id);
     const std::vector<SeriesId> all_exits = sojourn_series(id);
     FlowResults flow{.name = model.name, .inferred = !model.declared, .population = population(id)};
-    flow.sojourn = durations(all_exits, trend);
+    flow.sojourn = durations(all_exits, doubt);
     for (const PlaceId place : model.places) {
         if (place < net_.shown_places()) flow.places.push_back(net_.places[place].name);
     }
@@ -55,7 +55,7 @@ FlowResults Figures::flow_results(FlowId id) const {
         flow.entrances.push_back(
             {.transition = net_.transitions[gate.transition].name,
              .rate = rate(own),
-             .sojourn = entrances_[id].size() > 1 ? durations({&gate.series, 1}, trend) : flow.sojourn});
+             .sojourn = entrances_[id].size() > 1 ? durations({&gate.series, 1}, doubt) : flow.sojourn});
     }
     flow.arrival_rate = arrival_rate(id);
     flow.loss = loss(id);
@@ -67,7 +67,7 @@ FlowResults Figures::flow_results(FlowId id) const {
         flow.exits.push_back({.transition = net_.transitions[gate.transition].name,
                               .rate = rate(own),
                               .share = alone ? exactly(1) : estimator_.share(own, departures),
-                              .sojourn = alone ? flow.sojourn : durations({&gate.series, 1}, trend)});
+                              .sojourn = alone ? flow.sojourn : durations({&gate.series, 1}, doubt)});
     }
 
     if (flow.population.has_value()) {
@@ -76,7 +76,7 @@ FlowResults Figures::flow_results(FlowId id) const {
         }
         while (flow.distribution.back() == 0) flow.distribution.pop_back();
     }
-    if (evidence_.finite)
+    if (evidence_.is_finite())
         flow.inside_at_end = tally_per_run(estimator_.each([&](const Record& r) { return r.final_populations[id]; }));
     add_queueing(id, flow);
     return flow;
@@ -108,10 +108,10 @@ void Figures::add_queueing(FlowId id, FlowResults& flow) const {
         }
     }
     if (!clear || flow.servers.empty()) return;
-    const Trend trend = trend_of_flow(id);
-    flow.queue_length = given(trend, time_average(waiting));
-    if (evidence_.finite) return;  // Little's law would count those still inside
-    flow.waiting_time = given(trend, in_time_unit(estimator_.ratio(waiting, estimator_.counts(sojourn_series(id)))));
+    const Doubt doubt = doubt_of_flow(id);
+    flow.queue_length = given(doubt, time_average(waiting));
+    if (evidence_.is_finite()) return;  // Little's law would count those still inside
+    flow.waiting_time = given(doubt, in_time_unit(estimator_.ratio(waiting, estimator_.counts(sojourn_series(id)))));
 }
 
 PlaceResults Figures::place_results(PlaceId id) const {
@@ -125,7 +125,7 @@ PlaceResults Figures::place_results(PlaceId id) const {
         place.utilization = mean.times(-1 / static_cast<double>(model.pool));
         place.utilization->value += 1;
     }
-    if (evidence_.finite) {
+    if (evidence_.is_finite()) {
         const auto finals = estimator_.each([&](const Record& r) { return r.final_tokens[id]; });
         place.final = model.fed || !outlets_[id].empty() ? tally_per_run(finals) : per_run(finals);
     }
@@ -140,7 +140,7 @@ void Figures::add_waits(PlaceId id, PlaceResults& place) const {
             return estimator_.counts({&own, 1});
         return estimator_.each([&](const Record& r) { return r.readings.removed[outlet]; });
     };
-    const Trend trend = trend_of_place(id);
+    const Doubt doubt = doubt_of_place(id);
     std::vector<double> removed;
     std::vector<SeriesId> series;
     for (const std::uint32_t outlet : outlets_[id]) {
@@ -152,9 +152,9 @@ void Figures::add_waits(PlaceId id, PlaceResults& place) const {
         const auto areas = estimator_.each([&](const Record& r) { return r.readings.places[id].area; });
         const double stayed = sum(estimator_.each([&](const Record& r) { return r.final_tokens[id]; }));
         const bool holds = stayed <= 1e-3 * sum(removed);
-        place.wait = {.mean = holds ? given(trend, in_time_unit(estimator_.ratio(areas, removed))) : Figure{}};
+        place.wait = {.mean = holds ? given(doubt, in_time_unit(estimator_.ratio(areas, removed))) : Figure{}};
     } else {
-        place.wait = durations(series, trend);
+        place.wait = durations(series, doubt);
     }
     for (const std::uint32_t index : outlets_[id]) {
         const simulation::Outlet& outlet = plan_.outlets[index];
@@ -163,7 +163,7 @@ void Figures::add_waits(PlaceId id, PlaceResults& place) const {
             way.wait = *place.wait;
         } else {
             way.share = estimator_.share(removed_by(index), removed);
-            if (!series.empty()) way.wait = durations({&outlet.series, 1}, trend);
+            if (!series.empty()) way.wait = durations({&outlet.series, 1}, doubt);
         }
         place.ways_out.push_back(std::move(way));
     }
@@ -192,10 +192,10 @@ TransitionResults Figures::transition_results(TransitionId id) const {
         // Clocks grow with their input where nothing limits them.
         Trend trend = Trend::settled;
         for (const net::Link& link : timer.links) {
-            if (timer.most_clocks > 1 && link.may_remove()) trend = std::max(trend, trend_of_place(link.place));
+            if (timer.most_clocks > 1 && link.may_remove()) trend = std::max(trend, doubt_of_place(link.place).trend);
         }
         if (trend == Trend::growing && timer.most_clocks < net::unlimited) trend = Trend::settled;
-        const Figure busy = given(trend, average(station.timer, &Meters::busy));
+        const Figure busy = given({trend}, average(station.timer, &Meters::busy));
         transition.busy = busy;
         if (station.servers > 0 && station.servers < net::unlimited) {
             transition.utilization = busy.times(1 / static_cast<double>(station.servers));
@@ -213,7 +213,7 @@ TransitionResults Figures::transition_results(TransitionId id) const {
         transition.starved = estimator_.unless_unseen(time_average(starved), sum(starved) == 0);
     }
     if (net_.transitions[id].when_full == WhenFull::lose) transition.lost = rate(meter(id, &Meters::lost));
-    if (evidence_.finite) transition.count = count(id);
+    if (evidence_.is_finite()) transition.count = count(id);
     return transition;
 }
 
