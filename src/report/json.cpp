@@ -1,159 +1,156 @@
 #include <limits>
-#include <nlohmann/json.hpp>
+#include <map>
 #include <utility>
 
 #include "model/words.hpp"
 #include "pnsim/report/stored.hpp"
+#include "report/json_object.hpp"
 #include "report/series.hpp"
 
 namespace pnsim {
 namespace {
 
-using Json = nlohmann::ordered_json;
+using report::JsonObject;
 
-/// For keys that are known to differ. Json's own insertion compares each with all the others, and copies them as it
-/// grows.
-class Object {
-public:
-    explicit Object(std::size_t most) { members().reserve(most); }
+/// `make()`, or else null.
+template <class Make>
+auto json_if(bool applies, const Make& make) {
+    return applies ? std::optional(make()) : std::nullopt;
+}
 
-    Object& add(std::string key, Json value) {
-        members().emplace_back(std::move(key), std::move(value));
-        return *this;
-    }
-
-    /// A figure that does not apply is left out; one that applies but is not known is null.
-    template <class Figure>
-    Object& figure(std::string key, const std::optional<Figure>& figure) {
-        return figure ? this->figure(std::move(key), *figure) : *this;
-    }
-    Object& figure(std::string key, const Estimate& estimate) { return add(std::move(key), of(estimate)); }
-    Object& figure(std::string key, const Durations& durations) {
-        Object found(2 + Durations::percents.size());
-        found.figure("mean", durations.mean);
-        if (durations.spread) {
-            found.add("sd", durations.spread->sd);
-            for (std::size_t i = 0; i < Durations::percents.size(); ++i) {
-                found.figure("p" + std::to_string(Durations::percents[i]), durations.spread->percentiles[i]);
-            }
-        }
-        return add(std::move(key), found.done());
-    }
-
-    Json done() { return std::move(json_); }
-
-    static Json of(const Estimate& estimate) {
-        if (!estimate.has_value()) return nullptr;
-        Object found(estimate.never_seen || estimate.exact ? 5 : 2);
-        found.add("value", estimate.value).add("half_width", estimate.half_width ? Json(*estimate.half_width) : Json());
-        if (estimate.never_seen) found.add("never_seen", true);
-        if (estimate.exact) found.add("exact", *estimate.exact).add("disagrees", estimate.disagrees());
-        return found.done();
-    }
-
-private:
-    Json::object_t::Container& members() { return json_.get_ref<Json::object_t&>(); }
-
-    Json json_ = Json::object();
-};
+std::optional<std::string> text_or_null(const std::string& text) {
+    return json_if(!text.empty(), [&] { return text; });
+}
 
 template <class Item, class Convert>
-Json keyed(const std::vector<Item>& items, std::string Item::*key, const Convert& convert) {
-    Object all(items.size());
+JsonObject keyed(const std::vector<Item>& items, std::string Item::*key, const Convert& convert) {
+    JsonObject all;
     for (const Item& item : items) all.add(item.*key, convert(item));
-    return all.done();
-}
-
-Json gate_json(const GateResults& gate) {
-    return Object(3).figure("rate", gate.rate).figure("share", gate.share).figure("sojourn", gate.sojourn).done();
-}
-
-Json flow_json(const FlowResults& flow) {
-    return Object(14)
-        .add("places", flow.places)
-        .add("queues", flow.queues)
-        .add("servers", flow.servers)
-        .add("inferred", flow.inferred)
-        .figure("arrival_rate", flow.arrival_rate)
-        .figure("loss", flow.loss)
-        .figure("population", flow.population)
-        .figure("queue_length", flow.queue_length)
-        .figure("waiting_time", flow.waiting_time)
-        .figure("sojourn", flow.sojourn)
-        .figure("inside_at_end", flow.inside_at_end)
-        .add("entrances", keyed(flow.entrances, &GateResults::transition, gate_json))
-        .add("exits", keyed(flow.exits, &GateResults::transition, gate_json))
-        .add("distribution", flow.distribution)
-        .done();
-}
-
-Json place_json(const PlaceResults& place) {
-    const auto way_json = [](const WayOutResults& way) {
-        return Object(2).figure("share", way.share).figure("wait", way.wait).done();
-    };
-    return Object(7)
-        .figure("tokens", place.tokens)
-        .add("max", place.max)
-        .figure("inflow", place.inflow)
-        .figure("wait", place.wait)
-        .add("ways_out", keyed(place.ways_out, &WayOutResults::transition, way_json))
-        .figure("utilization", place.utilization)
-        .figure("final", place.final)
-        .done();
-}
-
-Json transition_json(const TransitionResults& transition) {
-    return Object(11)
-        .add("timed", transition.timed)
-        .add("firings", transition.firings)
-        .figure("throughput", transition.throughput)
-        .figure("busy", transition.busy)
-        .figure("utilization", transition.utilization)
-        .figure("blocked", transition.blocked)
-        .figure("stopped", transition.stopped)
-        .figure("working", transition.working)
-        .figure("starved", transition.starved)
-        .figure("lost", transition.lost)
-        .figure("count", transition.count)
-        .done();
-}
-
-Object& add_parts(Object& object, const Breakdown& results) {
-    const auto measure_json = [](const MeasureResults& measure) { return Object::of(measure.value); };
-    return object.add("flows", keyed(results.flows, &FlowResults::name, flow_json))
-        .add("places", keyed(results.places, &PlaceResults::name, place_json))
-        .add("transitions", keyed(results.transitions, &TransitionResults::name, transition_json))
-        .add("measures", keyed(results.measures, &MeasureResults::name, measure_json));
-}
-
-Json intervals_json(const std::vector<IntervalResults>& intervals) {
-    Json all = Json::array();
-    for (const IntervalResults& interval : intervals) {
-        all.push_back(add_parts(Object(6).add("from", interval.from).add("to", interval.to), interval.figures).done());
-    }
     return all;
 }
 
-Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
-
-/// A name given as an option may be any bytes.
-std::string dumped(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n"; }
-
-Json provenance_json(const Provenance& provenance, const Results* results) {
-    return Object(5)
-        .add("version", provenance.version)
-        .add("model", provenance.model)
-        .add("seed", results != nullptr && !results->states ? Json(results->seed) : Json())
-        .add("options", provenance.options)
-        .add("changes", provenance.changes)
-        .done();
+std::optional<JsonObject> figure_json(const Estimate& estimate) {
+    if (!estimate.has_value()) return std::nullopt;
+    JsonObject json;
+    json.add("value", estimate.value).add("half_width", estimate.half_width);
+    if (estimate.never_seen) json.add("never_seen", true);
+    if (estimate.exact) json.add("exact", *estimate.exact).add("disagrees", estimate.disagrees());
+    return json;
 }
 
-/// As many keys as results may have, with those of a point.
-constexpr std::size_t most_keys = 34;
+JsonObject figure_json(const Durations& durations) {
+    JsonObject json;
+    json.add("mean", figure_json(durations.mean));
+    if (!durations.spread) return json;
+    json.add("sd", durations.spread->sd);
+    for (std::size_t i = 0; i < Durations::percents.size(); ++i) {
+        json.add("p" + std::to_string(Durations::percents[i]), figure_json(durations.spread->percentiles[i]));
+    }
+    return json;
+}
 
-Object& add_results(Object& all, const Results& results) {
-    all.add("net", results.net)
+template <class Figure>
+void add_figure(JsonObject& json, std::string_view key, const Figure& figure) {
+    json.add(key, figure_json(figure));
+}
+
+/// A figure that does not apply is left out; one that applies but is not known is null.
+template <class Figure>
+void add_figure(JsonObject& json, std::string_view key, const std::optional<Figure>& figure) {
+    if (figure) add_figure(json, key, *figure);
+}
+
+JsonObject gate_json(const GateResults& gate) {
+    JsonObject json;
+    add_figure(json, "rate", gate.rate);
+    add_figure(json, "share", gate.share);
+    add_figure(json, "sojourn", gate.sojourn);
+    return json;
+}
+
+JsonObject flow_json(const FlowResults& flow) {
+    JsonObject json;
+    json.add("places", flow.places)
+        .add("queues", flow.queues)
+        .add("servers", flow.servers)
+        .add("inferred", flow.inferred);
+    add_figure(json, "arrival_rate", flow.arrival_rate);
+    add_figure(json, "loss", flow.loss);
+    add_figure(json, "population", flow.population);
+    add_figure(json, "queue_length", flow.queue_length);
+    add_figure(json, "waiting_time", flow.waiting_time);
+    add_figure(json, "sojourn", flow.sojourn);
+    add_figure(json, "inside_at_end", flow.inside_at_end);
+    json.add("entrances", keyed(flow.entrances, &GateResults::transition, gate_json))
+        .add("exits", keyed(flow.exits, &GateResults::transition, gate_json))
+        .add("distribution", flow.distribution);
+    return json;
+}
+
+JsonObject way_json(const WayOutResults& way) {
+    JsonObject json;
+    add_figure(json, "share", way.share);
+    add_figure(json, "wait", way.wait);
+    return json;
+}
+
+JsonObject place_json(const PlaceResults& place) {
+    JsonObject json;
+    add_figure(json, "tokens", place.tokens);
+    json.add("max", place.max);
+    add_figure(json, "inflow", place.inflow);
+    add_figure(json, "wait", place.wait);
+    json.add("ways_out", keyed(place.ways_out, &WayOutResults::transition, way_json));
+    add_figure(json, "utilization", place.utilization);
+    add_figure(json, "final", place.final);
+    return json;
+}
+
+JsonObject transition_json(const TransitionResults& transition) {
+    JsonObject json;
+    json.add("timed", transition.timed).add("firings", transition.firings);
+    add_figure(json, "throughput", transition.throughput);
+    add_figure(json, "busy", transition.busy);
+    add_figure(json, "utilization", transition.utilization);
+    add_figure(json, "blocked", transition.blocked);
+    add_figure(json, "stopped", transition.stopped);
+    add_figure(json, "working", transition.working);
+    add_figure(json, "starved", transition.starved);
+    add_figure(json, "lost", transition.lost);
+    add_figure(json, "count", transition.count);
+    return json;
+}
+
+/// Of a measure, a difference or a coefficient.
+constexpr auto value_json = [](const auto& named) { return figure_json(named.value); };
+
+void add_parts(JsonObject& json, const Breakdown& results) {
+    json.add("flows", keyed(results.flows, &FlowResults::name, flow_json))
+        .add("places", keyed(results.places, &PlaceResults::name, place_json))
+        .add("transitions", keyed(results.transitions, &TransitionResults::name, transition_json))
+        .add("measures", keyed(results.measures, &MeasureResults::name, value_json));
+}
+
+JsonObject interval_json(const IntervalResults& interval) {
+    JsonObject json;
+    add_parts(json.add("from", interval.from).add("to", interval.to), interval.figures);
+    return json;
+}
+
+JsonObject provenance_json(const Provenance& provenance, const Results* results) {
+    return JsonObject()
+        .add("version", provenance.version)
+        .add("model", provenance.model)
+        .add("seed", json_if(results != nullptr && !results->states, [&] { return results->seed; }))
+        .add("options", provenance.options)
+        .add("changes", provenance.changes);
+}
+
+/// A sweep's points go without their machine time, so that two sweeps can be compared.
+enum class MachineTime : std::uint8_t { shown, left_out };
+
+void add_results(JsonObject& json, const Results& results, MachineTime machine_time) {
+    json.add("net", results.net)
         .add("outcome", name_of(results.outcome))
         .add("partial", results.partial)
         .add("finite", results.finite)
@@ -161,77 +158,76 @@ Object& add_results(Object& all, const Results& results) {
         .add("unstable", results.unstable)
         .add("firings", results.firings)
         .add("runs", results.runs)
-        .add("states", results.states ? Json(*results.states) : Json())
+        .add("states", results.states)
         .add("seed", results.seed)
         .add("confidence", results.confidence)
         .add("precision", results.precision)
         .add("time_unit", text_or_null(results.time_unit))
         .add("warmup", results.warmup)
-        .add("model_time", results.model_time)
-        .add("machine_seconds", results.machine_seconds)
-        .figure("end_time", results.end_time)
-        .figure("lateness", results.lateness);
-    add_parts(all, results);
-    if (!results.intervals.empty()) all.add("intervals", intervals_json(results.intervals));
-    return all.add("notes", results.notes).add("provenance", provenance_json(results.provenance, &results));
+        .add("model_time", results.model_time);
+    if (machine_time == MachineTime::shown) json.add("machine_seconds", results.machine_seconds);
+    add_figure(json, "end_time", results.end_time);
+    add_figure(json, "lateness", results.lateness);
+    add_parts(json, results);
+    if (!results.intervals.empty()) json.add("intervals", results.intervals, interval_json);
+    json.add("notes", results.notes).add("provenance", provenance_json(results.provenance, &results));
 }
 
-Json parameters_json(const std::vector<std::string>& factors, const SweepPoint& point) {
-    Object all(factors.size());
+JsonObject parameters_json(const std::vector<std::string>& factors, const SweepPoint& point) {
+    JsonObject json;
     for (std::size_t f = 0; f < factors.size(); ++f) {
         const auto number = as_number(point.values[f]);
-        const bool whole = number && std::abs(*number) < 0x1p53 && *number == std::floor(*number);
-        if (whole) {
-            all.add(factors[f], static_cast<std::int64_t>(*number));
+        if (!number) {
+            json.add(factors[f], point.values[f]);
+        } else if (std::abs(*number) < 0x1p53 && *number == std::floor(*number)) {
+            json.add(factors[f], static_cast<std::int64_t>(*number));
         } else {
-            all.add(factors[f], number ? Json(*number) : Json(point.values[f]));
+            json.add(factors[f], *number);
         }
     }
-    return all.done();
+    return json;
 }
 
-Object point_json(const std::vector<std::string>& factors, const SweepPoint& point) {
-    Object all(most_keys);
-    all.add("parameters", parameters_json(factors, point));
-    if (point.goal) all.add("goal", name_of(*point.goal));
-    add_results(all, point.results);
-    return all;
+JsonObject point_json(const std::vector<std::string>& factors, const SweepPoint& point, MachineTime machine_time) {
+    JsonObject json;
+    json.add("parameters", parameters_json(factors, point));
+    if (point.goal) json.add("goal", name_of(*point.goal));
+    add_results(json, point.results, machine_time);
+    return json;
 }
 
-Json fit_json(const Fit& fit) {
-    const auto value_json = [](const Fit::Coefficient& one) { return Object::of(one.value); };
-    Json aliases = Json::object();
-    for (const auto& [term, product] : fit.aliases) aliases[term].push_back(product);
-    return Object(7)
+JsonObject fit_json(const Fit& fit) {
+    std::map<std::string, std::vector<std::string>> products;
+    for (const auto& [term, product] : fit.aliases) products[term].push_back(product);
+    JsonObject aliases;
+    for (const auto& [term, all] : products) aliases.add(term, all);
+    return JsonObject()
         .add("measure", fit.measure)
         .add("coefficients", keyed(fit.coefficients, &Fit::Coefficient::term, value_json))
-        .add("aliases", std::move(aliases))
+        .add("aliases", aliases)
         .add("correlations", keyed(fit.correlations, &Fit::Coefficient::term, value_json))
-        .add("r_squared", fit.r_squared ? Json(*fit.r_squared) : Json())
+        .add("r_squared", fit.r_squared)
         .add("largest_residual", fit.largest_residual)
-        .add("adequate", fit.adequate ? Json(*fit.adequate) : Json())
-        .done();
+        .add("adequate", fit.adequate);
 }
 
-Json plan_json(const SweepResults& sweep) {
-    if (sweep.plan.empty()) return nullptr;
-    Json matrix;
+JsonObject plan_json(const SweepResults& sweep) {
+    std::vector<std::vector<int>> matrix;
     for (const SweepPoint& point : sweep.points) {
-        if (!point.signs.empty()) matrix.push_back(Json::array());
+        if (!point.signs.empty()) matrix.emplace_back();
         for (const char sign : point.signs) matrix.back().push_back(sign == '+' ? 1 : -1);
     }
-    return Object(3)
+    return JsonObject()
         .add("name", sweep.plan)
         .add("generators", sweep.generators)
-        .add("matrix", std::move(matrix))
-        .done();
+        .add("matrix", json_if(!matrix.empty(), [&] { return matrix; }));
 }
 
-Json chosen_by_row_json(const SweepResults& sweep) {
-    if (sweep.row_factors == 0) return nullptr;
-    Json all = Json::array();
+std::vector<std::optional<JsonObject>> chosen_by_row_json(const SweepResults& sweep) {
+    std::vector<std::optional<JsonObject>> all;
     for (const SweepPoint* answer : report::answers_of(sweep)) {
-        all.push_back(answer->goal == GoalVerdict::met ? parameters_json(sweep.factors, *answer) : Json());
+        all.push_back(
+            json_if(answer->goal == GoalVerdict::met, [&] { return parameters_json(sweep.factors, *answer); }));
     }
     return all;
 }
@@ -239,74 +235,74 @@ Json chosen_by_row_json(const SweepResults& sweep) {
 }  // namespace
 
 std::string as_json(const Results& results) {
-    Object all(most_keys);
-    return dumped(add_results(all, results).done());
+    JsonObject json;
+    add_results(json, results, MachineTime::shown);
+    return json.line();
 }
 
 std::string as_json(const SweepResults& sweep) {
-    const auto difference_json = [](const Difference& one) { return Object::of(one.value); };
-    // The points are written one by one, because as a tree they would take ten times the memory.
-    std::string points;
-    for (const SweepPoint& point : sweep.points) {
-        Object all = point_json(sweep.factors, point);
+    const auto parameters_at = [&](std::optional<std::size_t> point) {
+        return json_if(point.has_value(), [&] { return parameters_json(sweep.factors, sweep.points[*point]); });
+    };
+    const auto compared_json = [&](const SweepPoint& point) {
+        JsonObject json = point_json(sweep.factors, point, MachineTime::left_out);
         if (point.baseline) {
-            all.add("baseline", parameters_json(sweep.factors, sweep.points[*point.baseline]))
-                .add("differences", keyed(point.differences, &Difference::figure, difference_json));
+            json.add("baseline", parameters_at(point.baseline))
+                .add("differences", keyed(point.differences, &Difference::figure, value_json));
         }
-        Json json = all.done();
-        json.erase("machine_seconds");  // so that two sweeps can be compared
-        points += dumped(json);
-        points.back() = ',';
-    }
-    if (!points.empty()) points.pop_back();
-    std::string rest =
-        dumped(Object(7)
-                   .add("partial", sweep.partial)
-                   .add("chosen", sweep.chosen ? parameters_json(sweep.factors, sweep.points[*sweep.chosen]) : Json())
-                   .add("chosen_by_row", chosen_by_row_json(sweep))
-                   .add("plan", plan_json(sweep))
-                   .add("fit", sweep.fit ? fit_json(*sweep.fit) : Json())
-                   .add("notes", sweep.notes)
-                   .add("provenance", provenance_json(sweep.provenance,
-                                                      sweep.points.empty() ? nullptr : &sweep.points.front().results))
-                   .done());
-    return rest.insert(rest.rfind('}'), R"(,"points":[)" + points + "]");
+        return json;
+    };
+    const Results* const first = sweep.points.empty() ? nullptr : &sweep.points.front().results;
+    return JsonObject()
+        .add("partial", sweep.partial)
+        .add("chosen", parameters_at(sweep.chosen))
+        .add("chosen_by_row", json_if(sweep.row_factors > 0, [&] { return chosen_by_row_json(sweep); }))
+        .add("plan", json_if(!sweep.plan.empty(), [&] { return plan_json(sweep); }))
+        .add("fit", json_if(sweep.fit.has_value(), [&] { return fit_json(*sweep.fit); }))
+        .add("notes", sweep.notes)
+        .add("provenance", provenance_json(sweep.provenance, first))
+        .add("points", sweep.points, compared_json)
+        .line();
 }
 
 std::string as_stored_line(const std::vector<std::string>& factors, const SweepPoint& point) {
     const auto scatter_json = [](const Scatter& one) {
-        return Object(3).add("degrees", one.degrees).add("slack", one.slack).add("errors", one.errors).done();
+        JsonObject json;
+        json.add("degrees", one.degrees).add("slack", one.slack).add("errors", one.errors);
+        return json;
     };
-    return dumped(point_json(factors, point)
-                      .add("values", point.values)
-                      .add("scatter", keyed(point.results.scatter, &Scatter::figure, scatter_json))
-                      .done());
+    return point_json(factors, point, MachineTime::shown)
+        .add("values", point.values)
+        .add("scatter", keyed(point.results.scatter, &Scatter::figure, scatter_json))
+        .line();
 }
 
 std::string as_json(const Description& description) {
     using Definition = Description::Definition;
-    const auto expression_json = [](const Definition& definition) { return Json(definition.expression); };
+    const auto expression_json = [](const Definition& definition) { return definition.expression; };
     const auto flow_json = [](const Description::Flow& flow) {
-        return Object(2).add("places", flow.places).add("inferred", flow.inferred).done();
+        return JsonObject().add("places", flow.places).add("inferred", flow.inferred);
     };
-    const bool fits = description.initial_tokens <= static_cast<long double>(std::numeric_limits<std::uint64_t>::max());
-    return dumped(Object(14)
-                      .add("kind", "net")
-                      .add("name", description.name)
-                      .add("dialect", description.dialect)
-                      .add("time_unit", text_or_null(description.time_unit))
-                      .add("places", description.places.size())
-                      .add("transitions", description.transitions.size())
-                      .add("timed_transitions", description.timed_transitions)
-                      .add("arcs", description.arcs)
-                      .add("inhibitor_arcs", description.inhibitor_arcs)
-                      .add("initial_tokens", fits ? Json(static_cast<std::uint64_t>(description.initial_tokens))
-                                                  : Json(static_cast<double>(description.initial_tokens)))
-                      .add("parameters", keyed(description.parameters, &Definition::name, expression_json))
-                      .add("measures", keyed(description.measures, &Definition::name, expression_json))
-                      .add("flows", keyed(description.flows, &Description::Flow::name, flow_json))
-                      .add("notes", description.notes)
-                      .done());
+    JsonObject json;
+    json.add("kind", "net")
+        .add("name", description.name)
+        .add("dialect", description.dialect)
+        .add("time_unit", text_or_null(description.time_unit))
+        .add("places", description.places.size())
+        .add("transitions", description.transitions.size())
+        .add("timed_transitions", description.timed_transitions)
+        .add("arcs", description.arcs)
+        .add("inhibitor_arcs", description.inhibitor_arcs);
+    if (description.initial_tokens <= static_cast<long double>(std::numeric_limits<std::uint64_t>::max())) {
+        json.add("initial_tokens", static_cast<std::uint64_t>(description.initial_tokens));
+    } else {
+        json.add("initial_tokens", static_cast<double>(description.initial_tokens));
+    }
+    return json.add("parameters", keyed(description.parameters, &Definition::name, expression_json))
+        .add("measures", keyed(description.measures, &Definition::name, expression_json))
+        .add("flows", keyed(description.flows, &Description::Flow::name, flow_json))
+        .add("notes", description.notes)
+        .line();
 }
 
 }  // namespace pnsim

@@ -28,6 +28,21 @@ TEST(Report, KeepsNamesAsText) {
     EXPECT_EQ(nlohmann::json::parse(as_json(results))["transitions"].size(), 1);
 }
 
+TEST(Report, WritesJsonThatReadsBackToTheLastBit) {
+    const std::vector<double> values{0, 2, -0.1, 1.0 / 3, 1e15, 1e16, 1e22, 5e-324, -1.7976931348623157e308};
+    const std::string name = "a\"b\\c\n\x7fλ";
+    Results results{.notes = {"[", "", name}};
+    for (const double value : values)
+        results.measures.push_back({name + std::to_string(results.measures.size()), {value, HUGE_VAL}});
+    const auto report = nlohmann::json::parse(as_json(results));
+    EXPECT_EQ(report["notes"], results.notes);
+    for (const auto& [key, figure] : results.measures) {
+        const auto& found = report["measures"].at(key);
+        EXPECT_TRUE(found["value"].is_number_float() && found["half_width"].is_null());
+        EXPECT_EQ(found["value"].get<double>(), figure.value);
+    }
+}
+
 TEST(Report, PutsTheQueueingFiguresFirst) {
     const std::string table = as_table(run(service_cycle(0.5)));
     std::size_t at = 0;

@@ -1,0 +1,72 @@
+// JSON written straight to text. As a tree, results take ten times the memory and three times as long.
+#pragma once
+
+#include <concepts>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace pnsim::report {
+
+/// Its members stay in the order of adding, and their keys must differ.
+class JsonObject {
+public:
+    /// The value is a number, a truth value, a text, an object, or a vector or an optional of those. An empty optional,
+    /// and a number that is not finite, are null.
+    template <class Value>
+    JsonObject& add(std::string_view key, const Value& value) {
+        begin(key);
+        write(value);
+        return *this;
+    }
+
+    /// An array of `convert(item)` for each item.
+    template <class Items, class Convert>
+    JsonObject& add(std::string_view key, const Items& items, const Convert& convert) {
+        begin(key);
+        write_all(items, convert);
+        return *this;
+    }
+
+    /// The whole object and a line break. It spends the object.
+    [[nodiscard]] std::string line();
+
+private:
+    void begin(std::string_view key);
+    void write(double number);
+    /// A name given as an option may be any bytes; those that are not UTF-8 are replaced.
+    void write(std::string_view text);
+    void write(const JsonObject& object);
+
+    template <std::integral Whole>
+    void write(Whole value) {
+        if constexpr (std::same_as<Whole, bool>) {
+            text_ += value ? "true" : "false";
+        } else {
+            text_ += std::to_string(value);
+        }
+    }
+    template <class Value>
+    void write(const std::optional<Value>& value) {
+        if (value) return write(*value);
+        text_ += "null";
+    }
+    template <class Value>
+    void write(const std::vector<Value>& values) {
+        write_all(values, [](const Value& value) -> const Value& { return value; });
+    }
+    template <class Items, class Convert>
+    void write_all(const Items& items, const Convert& convert) {
+        text_ += '[';
+        for (const auto& item : items) {
+            if (text_.back() != '[') text_ += ',';
+            write(convert(item));
+        }
+        text_ += ']';
+    }
+
+    std::string text_ = "{";  ///< without the closing brace
+};
+
+}  // namespace pnsim::report
