@@ -6,6 +6,7 @@
 #include "experiment/study.hpp"
 #include "pnsim/net/flatten.hpp"
 #include "pnsim/simulation/simulation.hpp"
+#include "results/greatest.hpp"
 
 namespace pnsim {
 namespace {
@@ -23,13 +24,10 @@ constexpr std::size_t events_shown = 12;
 
 /// The fullest queues; one that grows without bound comes first.
 std::vector<std::size_t> places_to_watch(const Results& results) {
-    std::vector<std::size_t> places = queues_of(results);
-    std::ranges::stable_sort(places, std::greater{}, [&](std::size_t p) {
+    return greatest(queues_of(results), most_curves, [&](std::size_t p) {
         const Estimate& tokens = results.places[p].tokens;
         return tokens.has_value() ? tokens.value : HUGE_VAL;
     });
-    places.resize(std::min(places.size(), most_curves));
-    return places;
 }
 
 /// The whole of a finite run; else enough of a long one to see it settle.

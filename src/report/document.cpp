@@ -1,11 +1,31 @@
 #include "report/document.hpp"
 
+#include <fmt/format.h>
+
 #include "model/words.hpp"
 
 namespace pnsim::report {
 
 void Document::add(std::string title, Grid grid, std::vector<std::string> remarks) {
     if (!grid.empty()) sections.push_back({std::move(title), std::move(grid), std::move(remarks)});
+}
+
+std::string Document::legend(const std::string& time_unit) const {
+    bool lacks_an_interval = false;
+    bool has_a_bound = false;
+    for (const Section& section : sections) {
+        for (const std::vector<std::string>& row : section.grid.rows()) {
+            for (std::size_t c = section.grid.first_number(); c < row.size(); ++c) {
+                lacks_an_interval = lacks_an_interval || row[c].find("± ?") != std::string::npos;
+                has_a_bound = has_a_bound || row[c].starts_with("< ");
+            }
+        }
+    }
+    std::string words;
+    if (lacks_an_interval) words += " ± ? has too little data for one.";
+    if (has_a_bound) words += " < bounds what was never seen.";
+    if (!time_unit.empty()) words += fmt::format(" Times are in {0}, and rates per {0}.", printable(time_unit));
+    return words;
 }
 
 std::string Document::text() const {

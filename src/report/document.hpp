@@ -23,6 +23,8 @@ struct Document {
 
     /// An empty grid is left out.
     void add(std::string title, Grid grid, std::vector<std::string> remarks = {});
+    /// Explains the signs that the tables so far have, and the unit. Each sentence has a blank before it.
+    [[nodiscard]] std::string legend(const std::string& time_unit) const;
     [[nodiscard]] std::string text() const;
 };
 

@@ -23,7 +23,9 @@ std::pair<std::size_t, std::size_t> halves(std::string_view cell) {
 }  // namespace
 
 Grid::Grid(std::vector<std::string> headings, std::size_t first_number)
-    : headings_(std::move(headings)), first_number_(first_number) {}
+    : headings_(std::move(headings)), first_number_(first_number) {
+    for (std::string& heading : headings_) heading = printable(heading);
+}
 
 void Grid::add(std::vector<std::string> row) {
     for (std::string& cell : row) cell = printable(cell);

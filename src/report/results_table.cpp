@@ -3,11 +3,13 @@
 
 #include <algorithm>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "model/words.hpp"
 #include "pnsim/report/report.hpp"
 #include "report/grid.hpp"
 #include "report/series.hpp"
+#include "results/greatest.hpp"
 
 namespace pnsim {
 namespace {
@@ -29,15 +31,26 @@ std::string unless_impossible(const Estimate& estimate) {
 
 double size_of(const Estimate& estimate) { return estimate.has_value() ? estimate.value : 0; }
 
-/// The `most` greatest, in their own order.
-template <class Item, class Size>
-std::vector<const Item*> greatest(std::vector<const Item*> items, std::size_t most, const Size& size) {
-    if (items.size() <= most) return items;
-    std::ranges::stable_sort(items, std::greater{}, [&](const Item* item) { return size(*item); });
-    items.resize(most);
-    std::ranges::sort(items);
-    return items;
-}
+/// The greatest of some items, in their own order, and what that leaves out.
+template <class Item>
+struct Selection {
+    template <class Size>
+    Selection(const std::vector<const Item*>& all, std::size_t most, const Size& size) : shown(all) {
+        if (all.size() <= most) return;
+        const auto size_at = [&](const Item* item) { return size(*item); };
+        shown = greatest(all, all.size(), size_at);
+        others = all.size() - most;
+        const std::string low = fmt::format("{:.3g}", size_at(shown.back()));
+        const std::string high = fmt::format("{:.3g}", size_at(shown[most]));
+        range = low == high ? low : low + " to " + high;
+        shown.resize(most);
+        std::ranges::sort(shown);
+    }
+
+    std::vector<const Item*> shown;
+    std::size_t others = 0;
+    std::string range;  ///< of the others' sizes, so that the reader sees whether those shown stand out
+};
 
 template <class Item>
 std::vector<const Item*> all_of(const std::vector<Item>& items) {
@@ -45,6 +58,11 @@ std::vector<const Item*> all_of(const std::vector<Item>& items) {
     pointers.reserve(items.size());
     for (const Item& item : items) pointers.push_back(&item);
     return pointers;
+}
+
+std::string in_brief(const std::vector<std::string>& places) {
+    if (places.size() <= 2 * most_in_a_flow) return listed(places);
+    return printable(counted(places.size(), "place") + ", from " + places.front() + " to " + places.back());
 }
 
 class Table {
@@ -57,10 +75,10 @@ public:
     Document document() {
         document_.headline = headline();
         add_ends_and_measures();
-        for (const FlowResults* flow : greatest(all_of(results_.flows), options_.most_rows,
-                                                [](const FlowResults& f) { return size_of(f.population); })) {
-            add_flow(*flow);
-        }
+        const Selection flows(all_of(results_.flows), options_.most_rows,
+                              [](const FlowResults& f) { return size_of(f.population); });
+        for (const FlowResults* flow : flows.shown) add_flow(*flow);
+        note_the_rest(flows, "fullest", "flow");
         document_.summary = document_.sections.size();
         add_places();
         add_transitions();
@@ -91,14 +109,10 @@ private:
     }
 
     [[nodiscard]] std::string legend() const {
-        const auto shows = [all = document_.text()](const char* mark) { return all.find(mark) != std::string::npos; };
         std::string text = fmt::format("± gives {:g}% confidence intervals.", 100 * results_.confidence);
         if (results_.exact) text = "Nothing in this run is random, so the figures are exact.";
         if (results_.states) text = "± gives the numerical error, where it shows in ten digits.";
-        if (shows("± ?")) text += " ± ? has too little data for one.";
-        if (shows(" < ")) text += " < bounds what was never seen.";
-        const std::string unit = printable(results_.time_unit);
-        return unit.empty() ? text : fmt::format("{0} Times are in {1}, and rates per {1}.", text, unit);
+        return text + document_.legend(results_.time_unit);
     }
 
     [[nodiscard]] std::vector<std::string> footer() const {
@@ -115,16 +129,14 @@ private:
                             unit, seconds, results_.model_time / seconds, unit)};
     }
 
-    void add(const std::string& title, const Grid& grid) { document_.add(title, grid); }
-
     void add_ends_and_measures() {
+        Grid ends;
+        if (results_.end_time) ends.add({"end time", as_text(*results_.end_time)});
+        if (results_.lateness) ends.add({"lateness from the fixed step", as_text(*results_.lateness)});
+        document_.add("", std::move(ends));
         Grid grid;
-        if (results_.end_time) grid.add({"end time", as_text(*results_.end_time)});
-        if (results_.lateness) grid.add({"lateness from the fixed step", as_text(*results_.lateness)});
-        add("", grid);
-        grid = Grid();
         for (const MeasureResults& measure : results_.measures) grid.add({measure.name, as_text(measure.value)});
-        add("Measures", grid);
+        document_.add("Measures", std::move(grid));
     }
 
     void add_flow(const FlowResults& flow) {
@@ -145,21 +157,24 @@ private:
         for (const std::string& name : flow.servers) {
             if (transitions_.at(name)->utilization) servers.push_back(transitions_.at(name));
         }
-        for (const auto* server :
-             greatest(servers, most_in_a_flow, [](const TransitionResults& t) { return size_of(*t.utilization); })) {
+        const Selection busiest(servers, most_in_a_flow,
+                                [](const TransitionResults& t) { return size_of(*t.utilization); });
+        for (const TransitionResults* server : busiest.shown) {
             grid.add({"utilisation of " + server->name, "ρ", cell(server->utilization)});
         }
+        if (busiest.others > 0) grid.add({"  of " + counted(busiest.others, "other"), "", busiest.range});
         grid.add({"mean number inside", "L", as_text(flow.population)});
         if (flow.queue_length) grid.add({"mean number waiting", "Lq", cell(flow.queue_length)});
         grid.add({"mean sojourn time", "W", as_text(flow.sojourn.mean)});
         if (flow.waiting_time) grid.add({"mean waiting time", "Wq", cell(flow.waiting_time)});
         if (flow.inside_at_end) grid.add({"still inside at the end", "", cell(flow.inside_at_end)});
-        add("Flow " + printable(flow.name) + " (" + listed(flow.places) + ")", grid);
+        document_.add("Flow " + printable(flow.name) + " (" + in_brief(flow.places) + ")", std::move(grid));
         add_durations(flow);
     }
 
     static std::vector<const GateResults*> main_gates(const std::vector<GateResults>& gates) {
-        return greatest(all_of(gates), most_in_a_flow, [](const GateResults& gate) { return size_of(gate.rate); });
+        return Selection(all_of(gates), most_in_a_flow, [](const GateResults& gate) { return size_of(gate.rate); })
+            .shown;
     }
 
     void add_durations(const FlowResults& flow) {
@@ -179,19 +194,21 @@ private:
         for (const std::string& name : flow.queues) {
             if (places_.at(name)->wait) queues.push_back(places_.at(name));
         }
-        for (const auto* queue :
-             greatest(queues, most_in_a_flow, [](const PlaceResults& p) { return size_of(p.wait->mean); })) {
+        const Selection slowest(queues, most_in_a_flow, [](const PlaceResults& p) { return size_of(p.wait->mean); });
+        for (const PlaceResults* queue : slowest.shown) {
             row("wait in " + queue->name, *queue->wait);
             if (queue->ways_out.size() < 2 || queue->ways_out.size() > most_in_a_flow) continue;
             for (const WayOutResults& way : queue->ways_out) row("  until " + way.transition, way.wait);
         }
-        add("", grid);
+        document_.add("", std::move(grid));
     }
 
-    void note_the_rest(std::size_t all, const std::string& noun, const char* which) {
-        if (all <= options_.most_rows || options_.most_rows == 0) return;
+    template <class Item>
+    void note_the_rest(const Selection<Item>& selection, const char* which, const std::string& noun) {
+        if (selection.others == 0 || selection.shown.empty()) return;
         document_.sections.back().remarks.push_back(
-            fmt::format("These are the {} of {}; --all shows the rest.", which, counted(all, noun)));
+            fmt::format("These are the {} of {}; the others have {}, and --all shows them.", which,
+                        counted(selection.shown.size() + selection.others, noun), selection.range));
     }
 
     void add_places() {
@@ -199,28 +216,31 @@ private:
         const auto fullness = [](const PlaceResults& p) {
             return p.tokens.has_value() ? p.tokens.value : static_cast<double>(p.max);
         };
-        for (const PlaceResults* place : greatest(all_of(results_.places), options_.most_rows, fullness)) {
-            const bool unstable = std::ranges::find(results_.unstable, place->name) != results_.unstable.end();
-            const bool solved = results_.states && !results_.partial && results_.outcome != Outcome::unstable;
+        const Selection places(all_of(results_.places), options_.most_rows, fullness);
+        const std::unordered_set<std::string_view> unstable(results_.unstable.begin(), results_.unstable.end());
+        const bool solved = results_.states && !results_.partial && results_.outcome != Outcome::unstable;
+        for (const PlaceResults* place : places.shown) {
             const bool grows = !place->tokens.has_value() && !results_.finite && (results_.model_time > 0 || solved);
-            grid.add({place->name, unstable ? "unstable" : (grows ? "counter" : as_text(place->tokens)),
+            grid.add({place->name,
+                      unstable.contains(place->name) ? "unstable" : (grows ? "counter" : as_text(place->tokens)),
                       grows ? "" : std::to_string(place->max), as_text(place->inflow),
                       place->wait ? as_text(place->wait->mean) : "", cell(place->utilization), cell(place->final)});
         }
-        add("", grid);
-        note_the_rest(results_.places.size(), "place", "fullest");
+        document_.add("", std::move(grid));
+        note_the_rest(places, "fullest", "place");
     }
 
     void add_transitions() {
         Grid grid({"Transition", "throughput", "busy servers", "utilisation", "stopped", "blocked", "tokens lost",
                    "firings in a run"});
         const auto load = [](const TransitionResults& t) { return size_of(t.utilization.value_or(t.busy)); };
-        for (const TransitionResults* t : greatest(all_of(results_.transitions), options_.most_rows, load)) {
+        const Selection transitions(all_of(results_.transitions), options_.most_rows, load);
+        for (const TransitionResults* t : transitions.shown) {
             grid.add({t->name, as_text(t->throughput), t->timed ? as_text(t->busy) : "", cell(t->utilization),
                       cell(t->stopped), unless_impossible(t->blocked), cell(t->lost), cell(t->count)});
         }
-        add("", grid);
-        note_the_rest(results_.transitions.size(), "transition", "busiest");
+        document_.add("", std::move(grid));
+        note_the_rest(transitions, "busiest", "transition");
     }
 
     void add_work_stations() {
@@ -228,10 +248,12 @@ private:
         std::erase_if(stations, [](const TransitionResults* t) { return !t->working; });
         Grid grid({"Work station", "working", "blocked", "stopped", "starved"});
         const auto load = [](const TransitionResults& t) { return size_of(t.working.value_or(t.busy)); };
-        for (const TransitionResults* t : greatest(stations, options_.most_rows, load)) {
+        const Selection busiest(stations, options_.most_rows, load);
+        for (const TransitionResults* t : busiest.shown) {
             grid.add({t->name, cell(t->working), unless_impossible(t->blocked), cell(t->stopped), cell(t->starved)});
         }
-        add("", grid);
+        document_.add("", std::move(grid));
+        note_the_rest(busiest, "busiest", "work station");
     }
 
     const Results& results_;

@@ -95,12 +95,10 @@ Document report::document_of(const SweepResults& sweep, const TableOptions& opti
     series.add_differences(document, baseline_title(sweep), sweep.factors.size(), options);
     if (sweep.fit) add_fit(*sweep.fit, document);
     const Results& first = sweep.points.front().results;
-    std::string legend =
+    const std::string legend =
         first.states ? "Solved exactly."
                      : fmt::format("± gives {:g}% confidence intervals; seed {}.", 100 * first.confidence, first.seed);
-    if (!first.time_unit.empty())
-        legend += fmt::format(" Times are in {0}, and rates per {0}.", printable(first.time_unit));
-    document.footer = {legend, line_of(sweep.provenance)};
+    document.footer = {legend + document.legend(first.time_unit), line_of(sweep.provenance)};
     return document;
 }
 

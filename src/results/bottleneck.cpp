@@ -22,7 +22,7 @@ struct Candidate {
 };
 
 /// Nothing unless some figure is above zero.
-std::optional<Bottleneck> greatest(Bottleneck::Sign sign, std::vector<Candidate> candidates) {
+std::optional<Bottleneck> worst_of(Bottleneck::Sign sign, std::vector<Candidate> candidates) {
     std::erase_if(candidates, [](const Candidate& one) { return !(one.figure.value > 0); });
     if (candidates.empty()) return std::nullopt;
     const Candidate& top = *std::ranges::max_element(candidates, {}, [](const auto& one) { return one.figure.value; });
@@ -87,13 +87,13 @@ std::optional<Bottleneck> bottleneck_of(const Results& results) {
     for (std::size_t t = 0; t < loads.size(); ++t) {
         if (loads[t]) candidates.push_back({t, &results.transitions[t].name, *loads[t]});
     }
-    if (!candidates.empty()) return greatest(Bottleneck::Sign::utilization, std::move(candidates));
+    if (!candidates.empty()) return worst_of(Bottleneck::Sign::utilization, std::move(candidates));
     if (results.flows.empty()) return std::nullopt;
     for (const std::size_t p : queues_of(results)) {
         const PlaceResults& place = results.places[p];
         if (place.wait) candidates.push_back({p, &place.name, place.wait->mean});
     }
-    return greatest(Bottleneck::Sign::wait, std::move(candidates));
+    return worst_of(Bottleneck::Sign::wait, std::move(candidates));
 }
 
 }  // namespace pnsim

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "pnsim/results/illustrations.hpp"
+#include "results/greatest.hpp"
 #include "results/key_figures.hpp"
 #include "results/round_number.hpp"
 #include "statistics/figures.hpp"
@@ -14,13 +15,10 @@ constexpr std::size_t most_scatters = 256;
 constexpr std::size_t most_flows_shown = 2;
 constexpr std::size_t most_queues_shown = 4;
 
-/// The `most` greatest, greatest first.
 template <class Size>
-std::vector<std::size_t> greatest(std::vector<std::size_t> indices, std::size_t most, const Size& size) {
+std::vector<std::size_t> greatest_above_zero(std::vector<std::size_t> indices, std::size_t most, const Size& size) {
     std::erase_if(indices, [&](std::size_t i) { return !(size(i) > 0); });
-    std::ranges::stable_sort(indices, std::greater{}, size);
-    indices.resize(std::min(indices.size(), most));
-    return indices;
+    return greatest(std::move(indices), most, size);
 }
 
 DurationHistogram bars_of(const std::string& name, bool of_a_flow, const Histogram& all,
@@ -73,7 +71,8 @@ std::vector<DurationHistogram> Figures::histograms(const Results& results) const
     };
     // Where the only queue is the whole flow, the two histograms would be the same.
     const bool is_one_place = results.flows.size() == 1 && results.flows.front().places.size() == 1;
-    for (const std::size_t p : greatest(queues_of(results), is_one_place ? 0 : most_queues_shown, mean_wait)) {
+    for (const std::size_t p :
+         greatest_above_zero(queues_of(results), is_one_place ? 0 : most_queues_shown, mean_wait)) {
         std::vector<SeriesId> series;
         for (const std::uint32_t outlet : outlets_[p]) series.push_back(plan_.outlets[outlet].series);
         std::erase(series, simulation::no_series);
@@ -84,7 +83,7 @@ std::vector<DurationHistogram> Figures::histograms(const Results& results) const
     const auto fullness = [&](std::size_t f) {
         return results.flows[f].sojourn.mean.value > 0 ? results.flows[f].population.value : 0;
     };
-    for (const std::size_t f : greatest(flows, most_flows_shown, fullness)) {
+    for (const std::size_t f : greatest_above_zero(flows, most_flows_shown, fullness)) {
         const Histogram sojourns = estimator_.merged(sojourn_series(static_cast<FlowId>(f)));
         all.push_back(bars_of(results.flows[f].name, true, sojourns, plan_.timebase));
     }

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "pnsim/formats/load.hpp"
 #include "support/sketch.hpp"
 
 namespace pnsim::test {
@@ -51,6 +52,22 @@ TEST(Report, PutsTheQueueingFiguresFirst) {
         at = table.find(words, at);
         ASSERT_NE(at, std::string::npos) << words << "\n" << table;
     }
+}
+
+TEST(Report, SaysWhatALongTableLeavesOut) {
+    const Net net = read_net(
+        "for i in 1..5: place p[i] = i\nfor i in 1..5: t[i]: p[i] -> delay 9\nfor i in 1..5: flow f[i] = p[i]", "f.pn");
+    const std::string table = as_table(run(net, {.until = 1}), {.most_rows = 2});
+    EXPECT_THAT(table, says("fullest of 5 places; the others have 1 to 3", "fullest of 5 flows; the others have 1 to 3",
+                            "busiest of 5 transitions; the others have 1,"));
+}
+
+TEST(Report, ExplainsOnlyTheSignsThatItShows) {
+    const Sketch net = service_cycle(0.5).measure("a < b", "mean(#queue > 99)").measure("\x1b[2J", "rate(arrive)");
+    const std::string single = as_table(run(net, {.until = 9, .replications = 1, .every = 3}));
+    EXPECT_THAT(single, testing::AllOf(says("± ? has too little"), testing::Not(says("never seen")),
+                                       testing::Not(says("\x1b"))));
+    EXPECT_THAT(as_table(run(net, {.until = 9, .replications = 99})), says("< bounds what was never seen"));
 }
 
 TEST(Report, HasNullForWhatIsNotKnown) {
