@@ -1,4 +1,6 @@
 // Finds the steady state with no help from the user. docs/statistics.md explains the method.
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <utility>
@@ -185,25 +187,34 @@ private:
                 "and may be far from the long run.");
             if (outcome == Outcome::steady) outcome = Outcome::imprecise;
         }
-        std::vector<std::string> drifting;
-        for (net::PlaceId p = 0; p < trends.places.size(); ++p) {
-            const bool named = std::ranges::binary_search(unstable_, p) || net_.places[p].counter;
-            if (trends.places[p] == Trend::drifting && !named) drifting.push_back(quote(net_.places[p].name));
-        }
-        for (net::FlowId f = 0; drifting.empty() && unstable_.empty() && f < trends.flows.size(); ++f) {
-            if (trends.flows[f] == Trend::drifting) drifting.push_back(quote(net_.flows[f].name));
-        }
-        if (!drifting.empty()) {
-            notes.push_back(
-                listed(drifting) +
-                " had not settled when the runs ended, so the figures there have no "
-                "interval and may be far off. A queue at a load of 100% never settles; near it, raise --budget.");
-        }
+        if (std::string note = unsettled(trends); !note.empty()) notes.push_back(std::move(note));
         if (runs_.deaths() > 0) {
             notes.push_back("In " + std::to_string(runs_.deaths()) + " of " + std::to_string(runs_.standings().size()) +
                             " runs the net died; these count with their last marking.");
         }
         return notes;
+    }
+
+    /// Empty if all is settled, or known to be unstable.
+    [[nodiscard]] std::string unsettled(const statistics::Trends& trends) const {
+        std::vector<std::string> names;
+        for (net::PlaceId p = 0; p < trends.places.size(); ++p) {
+            const bool named = std::ranges::binary_search(unstable_, p) || net_.places[p].counter;
+            if (trends.places[p] == Trend::drifting && !named) names.push_back(quote(net_.places[p].name));
+        }
+        if (!names.empty()) {
+            return listed(names) +
+                   " had not settled when the runs ended, so the figures there have no interval and may be far off. A "
+                   "queue at a load of 100% never settles; near it, raise --budget.";
+        }
+        for (net::FlowId f = 0; unstable_.empty() && f < trends.flows.size(); ++f) {
+            if (trends.flows[f] == Trend::drifting) names.push_back(quote(net_.flows[f].name));
+        }
+        if (names.empty()) return "";
+        return fmt::format(
+            "Each place seems settled, but the flow {} as a whole changes too slowly for runs of this length to show "
+            "that, so its figures have no interval. The runs must last many times its sojourn; try --budget {:.2g}.",
+            listed(names), 4 * static_cast<double>(study_.budget()));
     }
 
     const Study& study_;

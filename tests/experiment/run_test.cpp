@@ -1,6 +1,7 @@
 // How experiments end, and what they say when there is no plain answer.
 #include <cmath>
 
+#include "pnsim/formats/load.hpp"
 #include "pnsim/report/report.hpp"
 #include "support/sketch.hpp"
 
@@ -60,6 +61,15 @@ TEST(Run, GivesNoIntervalForAQueueThatHasNotSettled) {
         EXPECT_EQ(results.flow("jobs").population.half_width, std::nullopt);
         EXPECT_THAT(results.notes, Contains(says("'queue'", "not settled")));
     }
+}
+
+TEST(Run, NamesABudgetThatSettlesALongLine) {
+    const Net line = read_net(
+        "come: -> q[1] delay exponential(rate=0.5)\nplace q[201]\nfor i in 1..200: place q[i] = 1\n"
+        "for i in 1..200: s[i]: q[i] -> q[i + 1] delay exponential(rate=1)",
+        "f.pn");
+    EXPECT_THAT(run(line, {.budget = 5'000'000}).notes, Contains(says("as a whole", "--budget 2e+07")));
+    EXPECT_TRUE(estimates(run(line, {.budget = 20'000'000}).flow("customers").sojourn.mean, 400));
 }
 
 TEST(Run, WaitsForASlowRegimeOrSaysThatItCannot) {
