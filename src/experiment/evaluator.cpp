@@ -7,6 +7,7 @@
 #include "analysis/provenance.hpp"
 #include "experiment/run_flat.hpp"
 #include "model/words.hpp"
+#include "pnsim/experiment/ranks.hpp"
 #include "pnsim/model/settings.hpp"
 #include "pnsim/net/flatten.hpp"
 #include "results/option_text.hpp"
@@ -108,18 +109,20 @@ std::optional<SweepPoint> Evaluator::evaluate(std::size_t point, const Means& me
     return found;
 }
 
-// Chains that are solved at once divide the memory. One that meets a limit is tried again alone, with all of it.
+// The ranks of a machine divide its memory, and the chains that a rank solves at once divide its part. One that meets a
+// limit is tried again alone, with that whole part.
 Results Evaluator::solved(const Trial& trial, const Means& means) {
     SolveOptions options = solve_options(trial.options);
-    options.limits = {.threads = means.threads, .stop = means.stop};
+    const Ranks* const ranks = options_.run.ranks;
+    const std::uint64_t bytes = analysis::default_memory_limit() / (ranks != nullptr ? ranks->neighbours() : 1);
     if (means.rivals > 1) {
         const std::shared_lock lock(memory_);
-        options.limits.most_bytes = analysis::default_memory_limit() / means.rivals;
+        options.limits = {.most_bytes = bytes / means.rivals, .threads = means.threads, .stop = means.stop};
         Results results = solve(trial.net, options);
         if (!results.partial || means.stop.stop_requested()) return results;
     }
     const std::scoped_lock lock(memory_);
-    options.limits = {.threads = means.threads * means.rivals, .stop = means.stop};
+    options.limits = {.most_bytes = bytes, .threads = means.threads * means.rivals, .stop = means.stop};
     return solve(trial.net, options);
 }
 

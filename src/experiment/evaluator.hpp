@@ -12,7 +12,7 @@ namespace pnsim::experiment {
 /// What one point may use.
 struct Means {
     unsigned threads = 1;
-    unsigned rivals = 1;  ///< the points that this machine may be solving at once
+    unsigned rivals = 1;  ///< the points that this process may be solving at once
     SpareThreads* spare = nullptr;
     Ranks* ranks = nullptr;
     std::stop_token stop;

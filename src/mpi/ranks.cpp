@@ -55,9 +55,10 @@ public:
 
     [[nodiscard]] unsigned rank() const override { return static_cast<unsigned>(rank_); }
     [[nodiscard]] unsigned size() const override { return static_cast<unsigned>(size_); }
+    [[nodiscard]] unsigned neighbours() const override { return static_cast<unsigned>(neighbours_); }
 
     [[nodiscard]] unsigned cores() const override {
-        unsigned share = std::thread::hardware_concurrency() / static_cast<unsigned>(neighbours_);
+        unsigned share = std::thread::hardware_concurrency() / neighbours();
         // mpirun may have bound the rank to fewer.
         if (cpu_set_t allowed{}; sched_getaffinity(0, sizeof allowed, &allowed) == 0) {
             share = std::min(share, static_cast<unsigned>(CPU_COUNT(&allowed)));
@@ -151,7 +152,7 @@ private:
     MPI_Comm all_ = MPI_COMM_NULL;
     int rank_ = 0;
     int size_ = 1;
-    int neighbours_ = 1;  ///< the ranks on this machine
+    int neighbours_ = 1;
     bool ends_mpi_ = false;
     bool broken_ = false;
     std::mutex turn_;

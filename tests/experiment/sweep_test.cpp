@@ -1,5 +1,6 @@
 #include "pnsim/experiment/sweep.hpp"
 
+#include "pnsim/experiment/ranks.hpp"
 #include "pnsim/formats/load.hpp"
 #include "pnsim/model/settings.hpp"
 #include "pnsim/report/report.hpp"
@@ -108,6 +109,33 @@ TEST(Sweep, RecoversTheCoefficientsOfAKnownSurface) {
     for (const auto& [term, value] : plane.coefficients) EXPECT_NEAR(value.value, wanted.at(term), 1e-7) << term;
     EXPECT_EQ(plane.adequate, true);
     EXPECT_EQ(fit("a * a").adequate, false);
+}
+
+/// The only rank that works, on a machine with so many.
+class Crowded final : public Ranks {
+public:
+    explicit Crowded(unsigned neighbours) : neighbours_(neighbours) {}
+
+    [[nodiscard]] unsigned rank() const override { return 0; }
+    [[nodiscard]] unsigned size() const override { return 1; }
+    [[nodiscard]] unsigned cores() const override { return 1; }
+    [[nodiscard]] unsigned neighbours() const override { return neighbours_; }
+    std::vector<std::string> exchange(std::string_view own) override { return {std::string(own)}; }
+    void give_up(std::string_view /*message*/) override {}
+    std::string ask(std::string_view /*question*/) override { return {}; }
+    bool answer(const std::function<std::string(std::string_view)>& /*reply*/) override { return false; }
+
+private:
+    unsigned neighbours_;
+};
+
+TEST(Sweep, GivesARankOnlyItsShareOfTheMemory) {
+    for (const unsigned neighbours : {1U, 4'000'000'000U}) {
+        Crowded ranks(neighbours);
+        const SweepResults found =
+            sweep(queue_net(), {.factors = {factor_of("q.capacity", "1000")}, .run = {.ranks = &ranks}, .exact = true});
+        EXPECT_EQ(found.partial, neighbours > 1);
+    }
 }
 
 TEST(Sweep, NamesThePointAndTheCauseOfAFault) {

@@ -22,6 +22,8 @@ public:
     [[nodiscard]] virtual unsigned size() const = 0;
     /// This rank's share of its machine's cores; at least 1.
     [[nodiscard]] virtual unsigned cores() const = 0;
+    /// How many ranks share this one's machine, and so its memory; at least 1.
+    [[nodiscard]] virtual unsigned neighbours() const { return 1; }
 
     /// Every rank calls it, and gets what each gave. Throws std::runtime_error if one has given up.
     virtual std::vector<std::string> exchange(std::string_view own) = 0;
