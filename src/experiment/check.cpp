@@ -11,8 +11,10 @@
 namespace pnsim {
 namespace {
 
-/// A check should not take much longer than the run did.
+// A check should not take much longer than the run did, nor all the memory.
 constexpr std::uint64_t most_states = 5'000'000;
+constexpr std::uint64_t most_cells = 1U << 30U;         // markings times places
+constexpr std::uint64_t most_cells_a_step = 1U << 24U;  // in the successors of one marking
 
 class Comparison {
 public:
@@ -97,7 +99,8 @@ private:
 
 /// Why the chain's figures are not those that the run estimated; empty if they are.
 std::string mismatch(const Results& found, const Results& exact) {
-    if (exact.partial) return exact.notes.front();
+    // The rest of that note is about the options of `solve`.
+    if (exact.partial) return exact.notes.front().substr(0, exact.notes.front().find(" Raise "));
     if (exact.outcome == Outcome::unstable) return "The Markov chain shows that the net is unstable.";
     if (found.finite == exact.finite) return "";
     return exact.finite ? "The net surely dies in the end, although the runs did not see that."
@@ -114,11 +117,15 @@ std::size_t check_against_exact(const Net& net, const RunOptions& options, Resul
     if (options.stop_after || options.firings || options.step > 0 || (options.warmup > 0 && results.finite)) {
         return give_up("The Markov chain knows nothing of --stop-after, --firings, --step or a finite run's --warmup.");
     }
+    const std::uint64_t places = std::max<std::size_t>(1, results.places.size());
+    if (places * results.transitions.size() > most_cells_a_step) return give_up("The net is too large.");
     Results exact;
     try {
         exact = solve(net, {options.until,
                             options.stop_when,
-                            {.most_states = most_states, .threads = options.threads, .stop = options.stop}});
+                            {.most_states = std::min(most_states, most_cells / places),
+                             .threads = options.threads,
+                             .stop = options.stop}});
     } catch (const Error& refusal) {
         const std::string why = refusal.what();
         return give_up(why.substr(0, why.rfind(" Simulate ")));

@@ -71,6 +71,14 @@ TEST(Program, ChecksARunAgainstItsChain) {
                 2 * population["half_width"].get<double>());
 }
 
+TEST(Program, ChecksNoNetThatWouldTakeAllTheMemory) {
+    const Shell shell;
+    shell.write("m.pn", "for i in 1..5000: place p[i] = 1\nfor i in 1..5000: t[i]: p[i] -> delay exponential(rate=1)");
+    const Reply reply = shell.run("pnsim m.pn --until 1 --replications 2 --check");
+    EXPECT_EQ(reply.status, 0);
+    EXPECT_THAT(reply.err, says("no exact values", "too large"));
+}
+
 TEST(Program, ReportsWhatIsKnownOnCtrlC) {
     const Reply reply = Shell().run(
         "timeout --preserve-status -s INT 1 pnsim pnml/service-cycle.pnml --precision 1e-6 --budget 1e12 --json");
