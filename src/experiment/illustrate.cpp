@@ -80,7 +80,9 @@ Timeline timeline_of(const Study& study, const Results& results) {
 std::uint64_t firings_to_replay(const Study& study) {
     const auto engine = Engine::create(study.plan, {study.options.seed, 0});
     simulation::Limits limits = experiment::course_of(study).limits;
-    limits.firings = std::min<std::uint64_t>(limits.firings, replayed_firings);
+    // Each step sorts the whole future-event list.
+    const std::uint64_t affordable = firings_to_spend / (study.plan->transitions + 1) + 1;
+    limits.firings = std::min<std::uint64_t>({limits.firings, replayed_firings, affordable});
     limits.effort = firings_to_spend;
     study.crew.advance(*engine, limits, nullptr);
     return engine->firings();

@@ -22,27 +22,52 @@ class Sorter final : public simulation::DurationSink {
 public:
     Sorter(const Engine& engine, const std::vector<Ticks>& edges, std::vector<std::vector<Record>>& records,
            std::size_t group, Record& whole)
-        : engine_(engine), edges_(edges), records_(records), group_(group), whole_(whole) {}
+        : engine_(engine),
+          edges_(edges),
+          records_(records),
+          group_(group),
+          whole_(whole),
+          blocks_(whole.histograms.size()) {}
 
     void take(SeriesId series, std::span<const double> durations) override {
-        whole_.take(series, durations);
         const Ticks began = time_ago(engine_, durations.front());
-        if (began <= edges_.front() && edges_.front() > 0) return;
-        // Most durations are shorter than an interval.
-        if (began <= edges_[last_] || began > edges_[last_ + 1]) {
+        if (began <= edges_.front() && edges_.front() > 0) return whole_.take(series, durations);
+        Block& block = blocks_[series];
+        const bool belongs = began > edges_[block.interval] && began <= edges_[block.interval + 1];
+        if (!belongs || block.durations.size() >= longest_block) {
+            file(series);
             const auto end = std::lower_bound(edges_.begin() + 1, edges_.end(), began);
-            last_ = static_cast<std::size_t>(end - edges_.begin()) - 1;
+            block.interval = static_cast<std::size_t>(end - edges_.begin()) - 1;
         }
-        records_[last_][group_].take(series, durations);
+        for (const double duration : durations) block.durations.push_back(duration);
+    }
+
+    void flush() {
+        for (SeriesId series = 0; series < blocks_.size(); ++series) file(series);
     }
 
 private:
+    /// Durations of one series that began in one interval. A histogram takes many far faster than one at a time.
+    struct Block {
+        std::size_t interval = 0;
+        std::vector<double> durations;
+    };
+    static constexpr std::size_t longest_block = 64;
+
+    void file(SeriesId series) {
+        auto& [interval, durations] = blocks_[series];
+        if (durations.empty()) return;
+        whole_.take(series, durations);
+        records_[interval][group_].take(series, durations);
+        durations.clear();
+    }
+
     const Engine& engine_;
     const std::vector<Ticks>& edges_;
     std::vector<std::vector<Record>>& records_;
     std::size_t group_;
     Record& whole_;
-    std::size_t last_ = 0;
+    std::vector<Block> blocks_;  ///< by series
 };
 
 }  // namespace
@@ -82,6 +107,7 @@ Halt Intervals::advance(Engine& engine, simulation::Limits limits, std::uint64_t
         statistics::pour(readings, records_[i][group].readings, whole.readings);
         records_[i][group].end_run(engine);
     }
+    sorter.flush();
     return halt;
 }
 
