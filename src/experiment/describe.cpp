@@ -1,6 +1,8 @@
 #include "pnsim/experiment/describe.hpp"
 
-#include <algorithm>
+#include <fmt/ranges.h>
+
+#include <array>
 
 #include "net/compiled_net.hpp"
 #include "pnsim/model/settings.hpp"
@@ -9,11 +11,7 @@
 namespace pnsim {
 namespace {
 
-std::string joined(const std::vector<std::string>& items) {
-    std::string text;
-    for (const std::string& item : items) text += (text.empty() ? "" : ", ") + item;
-    return text;
-}
+std::string joined(const std::vector<std::string>& items) { return fmt::to_string(fmt::join(items, ", ")); }
 
 std::string settings_text(const std::vector<Setting>& settings) {
     std::vector<std::string> items;

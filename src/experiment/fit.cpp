@@ -2,18 +2,19 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "model/words.hpp"
 #include "results/key_figures.hpp"
 #include "statistics/combination.hpp"
 #include "statistics/student.hpp"
+#include "statistics/sums.hpp"
 
 namespace pnsim::experiment {
 namespace {
 
 using Column = std::vector<double>;
 using statistics::Combination;
+using statistics::dot;
 
 constexpr std::size_t most_factors_with_products = 20;
 
@@ -37,16 +38,8 @@ Column coded(const std::string& name, const std::vector<std::string>& values) {
     return levels;
 }
 
-double dot(const Column& left, const Column& right) {
-    return std::inner_product(left.begin(), left.end(), right.begin(), 0.0);
-}
-
-void add_times(Column& total, const Column& part, double factor) {
-    for (std::size_t i = 0; i < part.size(); ++i) total[i] += factor * part[i];
-}
-
 Column centred(Column column) {
-    const double mean = std::accumulate(column.begin(), column.end(), 0.0) / static_cast<double>(column.size());
+    const double mean = statistics::sum(column) / static_cast<double>(column.size());
     for (double& value : column) value -= mean;
     return column;
 }
@@ -63,8 +56,8 @@ Estimate correlation(const Column& factor, const Column& y, const std::vector<Co
     const double norms = std::sqrt(dot(x, x) * dot(y, y));
     const double r = dot(x, y) / norms;
     Column slopes(x.size());
-    add_times(slopes, x, 1 / norms);
-    add_times(slopes, y, -r / dot(y, y));
+    statistics::add(slopes, x, 1 / norms);
+    statistics::add(slopes, y, -r / dot(y, y));
     return {r, weighted(responses, slopes).estimate(level).half_width};
 }
 
@@ -103,7 +96,7 @@ bool Regression::add(std::string name, Column values) {
     term.residue = term.values;
     for (const Term& earlier : terms_) {
         term.shares.push_back(dot(term.residue, earlier.residue) / dot(earlier.residue, earlier.residue));
-        add_times(term.residue, earlier.residue, -term.shares.back());
+        statistics::add(term.residue, earlier.residue, -term.shares.back());
     }
     if (dot(term.residue, term.residue) <= 1e-14 * dot(term.values, term.values)) return false;
     terms_.push_back(std::move(term));
@@ -128,10 +121,9 @@ bool Regression::add_product(const Term& left, const Term& right) {
 std::vector<Column> Regression::weights() const {
     std::vector<Column> all(terms_.size());
     for (std::size_t t = terms_.size(); t-- > 0;) {
-        all[t].resize(terms_[t].values.size());
-        add_times(all[t], terms_[t].residue, 1 / dot(terms_[t].residue, terms_[t].residue));
+        statistics::add(all[t], terms_[t].residue, 1 / dot(terms_[t].residue, terms_[t].residue));
         for (std::size_t later = t + 1; later < terms_.size(); ++later) {
-            add_times(all[t], all[later], -terms_[later].shares[t]);
+            statistics::add(all[t], all[later], -terms_[later].shares[t]);
         }
     }
     return all;

@@ -144,7 +144,7 @@ private:
                 y_.take(y.never_seen ? y.value : y.value - reach);
             }
         }
-        for (const Sample& mark : chart_.unstable) x_.take(mark.x);
+        for (const Chart::Cross& cross : chart_.unstable) x_.take(cross.x);
         if (chart_.goal) y_.take(*chart_.goal);
         if (y_.low > 0 && y_.low < y_.high / 2) y_.low = 0;
         x_.settle(8);
@@ -258,9 +258,8 @@ private:
             text(left + 4, y_at(*chart_.goal) - 5, fmt::format("goal {:g}", *chart_.goal), R"(fill="#b91c1c")");
         }
         for (const auto& [x, colour] : chart_.unstable) {
-            path(fmt::format("M{:.1f},{}m-4,-4l8,8m0,-8l-8,8", x_at(x), top_ + 2 * colour.value),
-                 fmt::format(R"(class="unstable" stroke="{}" stroke-width="2")",
-                             colour_of(static_cast<std::size_t>(colour.value))));
+            path(fmt::format("M{:.1f},{}m-4,-4l8,8m0,-8l-8,8", x_at(x), top_ + 2 * static_cast<double>(colour)),
+                 fmt::format(R"(class="unstable" stroke="{}" stroke-width="2")", colour_of(colour)));
         }
     }
 

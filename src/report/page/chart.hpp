@@ -28,6 +28,11 @@ struct Chart {
         std::vector<Sample> samples;
     };
 
+    struct Cross {
+        double x = 0;
+        std::size_t colour = 0;
+    };
+
     static constexpr std::size_t colours = 8;
 
     std::string title;
@@ -39,7 +44,7 @@ struct Chart {
     double bar_width = 0;
     double warmup = 0;  ///< shaded from x = 0 to here
     std::optional<double> goal;
-    std::vector<Sample> unstable;  ///< marked at the top; y's value is the colour
+    std::vector<Cross> unstable;  ///< marked at the top
 };
 
 /// An svg element that stands alone. `description` is not drawn.

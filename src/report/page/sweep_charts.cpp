@@ -176,7 +176,7 @@ private:
             Chart::Trace trace{group.name, style, chart.traces.size()};
             for (const std::size_t r : group.rows) {
                 const bool unstable = series_.rows[r].origin->outcome == Outcome::unstable;
-                if (unstable) chart.unstable.push_back({along.x[r], {static_cast<double>(trace.colour)}});
+                if (unstable) chart.unstable.push_back({along.x[r], trace.colour});
                 trace.samples.push_back({along.x[r], column.values[r]});
             }
             std::ranges::stable_sort(trace.samples, {}, &Chart::Sample::x);
