@@ -53,8 +53,6 @@ struct Command {
     std::string more_operands;  ///< what the help calls those after the model, if it takes any
 };
 
-/// `run` first, then those that give exact answers, and those that read and write models.
-[[nodiscard]] std::vector<Command> basic_commands();
 [[nodiscard]] Command run_command();
 [[nodiscard]] Command solve_command();
 [[nodiscard]] Command queue_command();

@@ -103,10 +103,10 @@ Command machine_command_for(std::vector<std::string>& words) {
     return {.name = "fsm", .help = help, .example = "pnsim fsm run pnml/hysteresis.csv high normal low"};
 }
 
+/// `run` is the first.
 std::vector<Command> net_commands() {
-    std::vector<Command> commands = basic_commands();
-    commands.insert(commands.end(), {reach_command(), invariants_command(), draw_command(), play_command()});
-    return commands;
+    return {run_command(),     solve_command(), sweep_command(),      queue_command(), info_command(),
+            convert_command(), reach_command(), invariants_command(), draw_command(),  play_command()};
 }
 
 Command command_for(std::vector<std::string>& words) {
