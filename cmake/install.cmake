@@ -29,6 +29,11 @@ add_custom_command(OUTPUT pnsim.1 COMMAND pnsim_program --man-page > pnsim.1 DEP
 add_custom_target(pnsim_man_page ALL DEPENDS pnsim.1)
 install(FILES "${PROJECT_BINARY_DIR}/pnsim.1" DESTINATION "${CMAKE_INSTALL_MANDIR}/man1")
 install(FILES tools/completion/pnsim.bash RENAME pnsim DESTINATION "${CMAKE_INSTALL_DATADIR}/bash-completion/completions")
+install(FILES tools/completion/pnsim.fish DESTINATION "${CMAKE_INSTALL_DATADIR}/fish/vendor_completions.d")
+# Debian's zsh looks in the second under /usr.
+foreach(folder site-functions vendor-completions)
+  install(FILES tools/completion/pnsim.zsh RENAME _pnsim DESTINATION "${CMAKE_INSTALL_DATADIR}/zsh/${folder}")
+endforeach()
 install(DIRECTORY pnml DESTINATION "${CMAKE_INSTALL_DATADIR}/pnsim")
 install(DIRECTORY tools/examples DESTINATION "${CMAKE_INSTALL_DATADIR}/pnsim")
 install(DIRECTORY docs TYPE DOC)

@@ -46,6 +46,19 @@ TEST(Manual, EveryHelpHasAnExampleThatSucceeds) {
     EXPECT_THAT(reply.out, says("ran pnsim queue", "ran pnsim fsm compose"));
 }
 
+TEST(Program, CompletesItsCommandsAndOptions) {
+    const auto offers = [](const std::string& words) {
+        return Shell().run("pnsim --complete " + words + " | cut -f1").out;
+    };
+    EXPECT_EQ(offers("s"), "solve\nsweep\n");
+    EXPECT_EQ(offers("f"), "fsm\n");
+    EXPECT_EQ(offers("--json fsm to-"), "to-mealy\nto-moore\n");
+    EXPECT_EQ(offers("sweep m.pn --v"), "--vary\n");
+    EXPECT_EQ(offers("m.pn --tr"), "--trace\n");
+    EXPECT_EQ(offers("fsm minimize m.csv --ste"), "--steps\n");
+    EXPECT_EQ(offers("run ''"), "");
+}
+
 TEST(Program, SaysWhichWordItDoesNotKnow) {
     const Shell shell;
     EXPECT_THAT(shell.run("pnsim queue M/M/1 --lambda 0.5").err, says("no option '--lambda'"));

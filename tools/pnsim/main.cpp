@@ -7,6 +7,7 @@
 #include <new>
 
 #include "command.hpp"
+#include "completion.hpp"
 #include "machine_commands.hpp"
 #include "man_page.hpp"
 #include "marking_commands.hpp"
@@ -109,6 +110,12 @@ std::vector<Command> net_commands() {
             convert_command(), reach_command(), invariants_command(), draw_command(),  play_command()};
 }
 
+std::vector<Command> all_commands() {
+    std::vector<Command> commands = net_commands();
+    std::ranges::move(machine_commands(), std::back_inserter(commands));
+    return commands;
+}
+
 Command command_for(std::vector<std::string>& words) {
     const std::vector<Command> commands = net_commands();
     const auto first = first_word(words);
@@ -134,9 +141,11 @@ Command command_for(std::vector<std::string>& words) {
 
 Exit execute(std::vector<std::string> words) {
     if (words == std::vector<std::string>{"--man-page"}) {
-        std::vector<Command> commands = net_commands();
-        std::ranges::move(machine_commands(), std::back_inserter(commands));
-        print(man_page(commands));
+        print(man_page(all_commands()));
+        return Exit::answer;
+    }
+    if (words.size() > 1 && words.front() == "--complete") {
+        print(completions(all_commands(), {words.begin() + 1, words.end()}));
         return Exit::answer;
     }
     if (words.empty() || (words.front() == "help" && !std::filesystem::is_regular_file("help"))) {
