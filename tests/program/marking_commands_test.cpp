@@ -30,6 +30,17 @@ TEST(PlayCommand, FiresExplainsAndUndoes) {
     EXPECT_THAT(refused.err, says("standard input:2", "'busy' has 0"));
 }
 
+TEST(PlayCommand, EndsALongStepOnCtrlCAndGoesOn) {
+    const Shell shell;
+    for (const std::string command : {"step 1e15", "until 1e12"}) {
+        shell.write("game", command + "\nundo\n");
+        const Reply reply =
+            shell.run("timeout --preserve-status -s INT 0.5 pnsim play pnml/service-cycle.pnml --script game");
+        EXPECT_EQ(reply.status, 0);
+        EXPECT_THAT(reply.err, says("Only the first 100 of"));
+    }
+}
+
 TEST(PlayCommand, StepsOnTheFutureEventList) {
     const Reply reply = Shell().run("printf 'until 2\\nstep 9' | pnsim play pnml/three-channels.pnml");
     EXPECT_THAT(reply.out, says("Time 2, after 4 firings", "sent2 at 2.5", "Time 5, after 6 firings", "nothing"));

@@ -10,7 +10,6 @@
 #include <utility>
 
 #include "marking_commands.hpp"
-#include "pnsim/experiment/run.hpp"
 #include "pnsim/net/constants.hpp"
 #include "pnsim/simulation/simulation.hpp"
 #include "terminal.hpp"
@@ -65,7 +64,7 @@ public:
                 next.fire(verb == "fire" ? rest : line);
             }
             history_.push_back(std::exchange(game_, std::move(next)));
-            if (history_.size() > most_undos) history_.pop_front();
+            if (history_.size() > most_undos()) history_.pop_front();
         }
         show();
     }
@@ -85,8 +84,12 @@ public:
 
 private:
     static constexpr double infinity = HUGE_VAL;
-    static constexpr std::size_t most_undos = 1000;
     static constexpr std::uint64_t most_listed = 100;
+
+    /// Each keeps a copy of the whole game, which takes some 400 bytes a node.
+    [[nodiscard]] std::size_t most_undos() const {
+        return std::clamp<std::size_t>(1'000'000 / (net_.places.size() + net_.transitions.size() + 1), 1, 1000);
+    }
 
     [[nodiscard]] double time_from(const std::string& text) const {
         const double time = Constants(net_).value_of(Expression(text, {}, "the time"));
@@ -94,23 +97,25 @@ private:
         throw Error({}, "the time is in the past, or is not finite", "Use undo to go back");
     }
 
-    /// A firing at a time, so that Ctrl-C can end it.
+    /// Ctrl-C ends it. Waiting for that takes a thread, which a short step goes without.
     void step(Simulation& game, std::uint64_t firings, double until) {
-        const Interruption interruption;
-        const std::stop_token stop = interruption.token();
+        std::optional<Interruption> interruption;
+        std::stop_token stop;
         const std::uint64_t before = game.firings();
         const Simulation::Listener note = [&](const Firing& firing) {
-            if (turn_.fired.size() < most_listed) turn_.fired.push_back({firing.time, game.name(firing.transition)});
-        };
-        for (bool goes_on = firings > 0; goes_on && !stop.stop_requested();) {
-            if (until < infinity) {
-                game.run_until(std::min(until, game.next_time()), note);
-                goes_on = game.now() < until && game.next_time() <= until;
-            } else {
-                goes_on = game.run_for(1, note) > 0 && game.firings() - before < firings;
+            if (turn_.fired.size() < most_listed) {
+                turn_.fired.push_back({firing.time, game.name(firing.transition)});
+            } else if (!interruption) {
+                stop = interruption.emplace().token();
+            } else if (stop.stop_requested()) {
+                game.stop();
             }
+        };
+        if (until < infinity) {
+            game.run_until(until, note);
+        } else {
+            game.run_for(firings, note);
         }
-        if (until < infinity && !stop.stop_requested()) game.run_until(until, note);
         if (const std::uint64_t made = game.firings() - before; made > most_listed) {
             turn_.notes.push_back(fmt::format("Only the first {} of {} firings are listed.", most_listed, made));
         }

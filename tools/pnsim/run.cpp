@@ -56,7 +56,11 @@ Exit run_in(const Launch& launch, const Net& net, const Arguments& arguments) {
     if (trace) trace->commit();
     if (customers) customers->commit();
     results.provenance.changes = changes_in(arguments);
-    if (!results.partial) write_output(arguments, "--csv", [&] { return intervals_as_csv(results); });
+    if (!results.partial) {
+        write_output(arguments, "--csv", [&] { return intervals_as_csv(results); });
+    } else if (options.every) {
+        results.notes.emplace_back("Runs that were cut short give no figures by interval, and no CSV file of them.");
+    }
     if (arguments.text("--step") == "auto") results.notes.push_back(fmt::format("The fixed step is {}.", options.step));
     const bool disagrees =
         arguments.has("--check") && !results.partial && check_against_exact(net, options, results) > 0;
