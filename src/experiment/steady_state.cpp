@@ -213,8 +213,9 @@ private:
         if (names.empty()) return "";
         return fmt::format(
             "Each place seems settled, but the flow {} as a whole changes too slowly for runs of this length to show "
-            "that, so its figures have no interval. The runs must last many times its sojourn; try --budget {:.2g}.",
-            listed(names), 4 * static_cast<double>(study_.budget()));
+            "that, so its figures have no interval. A long line takes far longer than its sojourn to settle; try "
+            "--budget {:.2g}.",
+            listed(names), 20 * static_cast<double>(study_.budget()));
     }
 
     const Study& study_;

@@ -1,4 +1,4 @@
-// JSON written straight to text. As a tree, results take ten times the memory and three times as long.
+// JSON written straight to text. As a tree, results take several times the memory and the time.
 #pragma once
 
 #include <concepts>

@@ -162,7 +162,7 @@ private:
         for (const TransitionResults* server : busiest.shown) {
             grid.add({"utilisation of " + server->name, "ρ", cell(server->utilization)});
         }
-        if (busiest.others > 0) grid.add({"  of " + counted(busiest.others, "other"), "", busiest.range});
+        if (busiest.others > 0) grid.add({"  " + counted(busiest.others, "other") + ": " + busiest.range});
         grid.add({"mean number inside", "L", as_text(flow.population)});
         if (flow.queue_length) grid.add({"mean number waiting", "Lq", cell(flow.queue_length)});
         grid.add({"mean sojourn time", "W", as_text(flow.sojourn.mean)});

@@ -68,8 +68,8 @@ TEST(Run, NamesABudgetThatSettlesALongLine) {
         "come: -> q[1] delay exponential(rate=0.5)\nplace q[201]\nfor i in 1..200: place q[i] = 1\n"
         "for i in 1..200: s[i]: q[i] -> q[i + 1] delay exponential(rate=1)",
         "f.pn");
-    EXPECT_THAT(run(line, {.budget = 5'000'000}).notes, Contains(says("as a whole", "--budget 2e+07")));
-    EXPECT_TRUE(estimates(run(line, {.budget = 20'000'000}).flow("customers").sojourn.mean, 400));
+    EXPECT_THAT(run(line, {.budget = 5'000'000}).notes, Contains(says("as a whole", "--budget 1e+08")));
+    EXPECT_TRUE(estimates(run(line, {.precision = 0.02, .budget = 100'000'000}).flow("customers").sojourn.mean, 400));
 }
 
 TEST(Run, WaitsForASlowRegimeOrSaysThatItCannot) {
