@@ -1,5 +1,7 @@
 #include "pnsim/experiment/sweep.hpp"
 
+#include <malloc.h>
+
 #include <bit>
 
 #include "launch.hpp"
@@ -101,7 +103,16 @@ void write_page(const Net& net, const SweepOptions& options, const SweepResults&
     write_output(arguments, "--html", [&] { return as_html(found, shown, page_options(arguments)); });
 }
 
+/// Otherwise each point hands its memory back to the system, and the next takes a tenth longer to get it again.
+void keep_freed_memory() {
+#ifdef __GLIBC__
+    mallopt(M_TOP_PAD, 16 << 20);
+    mallopt(M_MMAP_THRESHOLD, 32 << 20);  // as high as it would have risen by itself
+#endif
+}
+
 Exit sweep(const Arguments& arguments, const Launch& launch) {
+    keep_freed_memory();
     check_combination(arguments);
     const Net net = load_unexpanded_model(arguments);
     SweepOptions options = options_from(arguments, net, launch);
