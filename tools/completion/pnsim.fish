@@ -1,3 +1,3 @@
 # Fish completion for pnsim. The program lists its own commands and options.
-# shellcheck shell=sh disable=SC2016
-complete -c pnsim -a '(pnsim --complete (commandline -opc)[2..] "$(commandline -ct)" 2>/dev/null)'
+# shellcheck shell=bash
+complete -c pnsim -a '(pnsim --complete (commandline -opc)[2..] (commandline -ct) 2>/dev/null)'
