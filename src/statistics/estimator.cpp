@@ -87,10 +87,16 @@ double Estimator::rarity_allowance(double value, std::size_t seen, std::size_t i
     return poisson_excess(t_for(informed)) * std::abs(value) / static_cast<double>(seen);
 }
 
+double Estimator::unseen_events() const { return -std::log(1 - basis_.confidence); }
+
+double Estimator::independent_trials(double trials) const {
+    return std::max(std::min(trials, basis_.stretches), unseen_events());
+}
+
 Figure Estimator::bounded(Figure figure, double exposure) const {
     if (basis_.exact || !figure.has_value() || records_.size() < 2) return figure;
     figure.never_seen = true;
-    figure.half_width = figure.slack = -std::log(1 - basis_.confidence) / exposure;
+    figure.half_width = figure.slack = unseen_events() / exposure;
     return figure;
 }
 
@@ -99,25 +105,27 @@ Figure Estimator::frequency(const std::vector<double>& events, const std::vector
     return figure.value == 0 ? bounded(std::move(figure), sum(exposures)) : figure;
 }
 
+// Customers are lost, or late, in bursts, so a stretch of time counts as one trial at most.
 Figure Estimator::share(const std::vector<double>& parts, const std::vector<double>& wholes) const {
     Figure figure = ratio(parts, wholes);
-    // Customers are lost, or late, in bursts, so a stretch of time counts as one of them.
-    if (figure.value == 0 || figure.value == 1) return unseen_in(std::move(figure), sum(wholes));
+    const double trials = independent_trials(sum(wholes));
+    if (figure.value == 0 || figure.value == 1) return bounded(std::move(figure), trials);
     if (!figure.half_width || basis_.exact) return figure;
     std::vector<double> others = wholes;
     add(others, parts, -1);
-    figure.add_slack(rarity_allowance(1 - figure.value, count_nonzero(others), count_nonzero(wholes)));
+    const std::size_t informed = count_nonzero(wholes);
+    figure.add_slack(rarity_allowance(1 - figure.value, count_nonzero(others), informed));
+    // The few bursts that were seen may be small ones, and must not prove more than none would have.
+    if (const std::size_t seen = std::min(count_nonzero(parts), count_nonzero(others));
+        seen > 0 && 2 * seen < informed) {
+        figure.add_slack(std::max(0.0, unseen_events() / trials / static_cast<double>(seen) - figure.slack));
+    }
     return figure;
-}
-
-Figure Estimator::unseen_in(Figure figure, double trials) const {
-    const double independent = std::min(trials, basis_.stretches);
-    return bounded(std::move(figure), std::max(independent, -std::log(1 - basis_.confidence)));
 }
 
 Figure Estimator::unless_unseen(Figure average, bool unseen) const {
     if (!unseen) return average;
-    return unseen_in(std::move(average), basis_.stretches);
+    return bounded(std::move(average), independent_trials(basis_.stretches));
 }
 
 std::vector<double> Estimator::counts(std::span<const SeriesId> series) const {

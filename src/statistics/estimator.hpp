@@ -69,9 +69,12 @@ private:
     [[nodiscard]] std::size_t degrees_for(std::size_t records) const;
     [[nodiscard]] double t_for(std::size_t records) const;
     [[nodiscard]] double rarity_allowance(double value, std::size_t seen, std::size_t informed) const;
-    /// The rule of three. A single record gets no bound, because nothing shows how far it could have differed.
+    /// The most events that may be expected where none was seen: the rule of three.
+    [[nodiscard]] double unseen_events() const;
+    /// Never so few that the bound of a share would pass 1.
+    [[nodiscard]] double independent_trials(double trials) const;
+    /// For what was never seen. A single record gets no bound, because nothing shows how far it could have differed.
     [[nodiscard]] Figure bounded(Figure figure, double exposure) const;
-    [[nodiscard]] Figure unseen_in(Figure figure, double trials) const;
 
     std::span<const Record> records_;
     Basis basis_;

@@ -82,16 +82,30 @@ Sketch bad_days(int one_in) {
         .measure("in_time", "within(desk, 0.5)");
 }
 
-TEST(Intervals, HoldAShareThatFailsInRareBursts) {
-    for (const int one_in : {20, 50, 200}) {
-        int covered = 0;
-        for (std::uint64_t seed = 0; seed < 200; ++seed) {
-            const Estimate found =
-                run(bad_days(one_in), {.until = 50, .replications = 64, .seed = seed, .threads = 1}).measure("in_time");
-            covered += std::abs(found.value - (1 - 1.0 / one_in)) <= found.half_width ? 1 : 0;
-        }
-        EXPECT_GE(covered, 181) << one_in;
+/// Of 200 seeds. The interval of a rare event errs on the wide side.
+int times_held(const Net& net, RunOptions options, const Pick& pick, double exact) {
+    int held = 0;
+    options.threads = 1;
+    for (options.seed = 0; options.seed < 200; ++options.seed) {
+        const Estimate found = pick(run(net, options));
+        held += std::abs(found.value - exact) <= found.half_width ? 1 : 0;
     }
+    return held;
+}
+
+TEST(Intervals, HoldAShareThatFailsInRareBursts) {
+    const Pick in_time = [](const Results& r) { return r.measure("in_time"); };
+    for (const int one_in : {20, 50, 200}) {
+        EXPECT_GE(times_held(bad_days(one_in), {.until = 50, .replications = 64}, in_time, 1 - 1.0 / one_in), 181)
+            << one_in;
+    }
+}
+
+TEST(Intervals, HoldALossThatFewRunsSee) {
+    Sketch net = service_cycle(0.8).place("queue", {{"capacity", "30"}});
+    set(net.net, "arrive.when_full", "lose");
+    const Pick loss = [](const Results& r) { return r.flow("jobs").loss; };
+    EXPECT_GE(times_held(net, {.precision = 0.1}, loss, 0.2 * std::pow(0.8, 31) / (1 - std::pow(0.8, 32))), 181);
 }
 
 TEST(Intervals, BoundAnUnseenLossMoreTightlyInALongerRun) {
