@@ -78,7 +78,7 @@ Figures::Doubt Figures::doubt_of(std::span<const PlaceId> places) const {
         if (!evidence_.trends.places.empty()) doubt.trend = std::max(doubt.trend, evidence_.trends.places[place]);
         if (tail_.piles == 0) continue;
         const Tokens bound = net_.places[place].bound;
-        room += bound < net::unlimited ? static_cast<double>(bound) : net::infinity;
+        room += static_cast<double>(bound);  // `unlimited` is as good as infinite
         for (const Record& record : evidence_.records) area += record.readings.places[place].area;
     }
     if (area > 0) doubt.tail = tail_.within(room, area / sum(times_));

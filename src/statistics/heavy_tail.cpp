@@ -91,7 +91,7 @@ std::vector<double> taken_by_rivals(const Plan& plan, std::span<const Record> re
 }  // namespace
 
 double UnseenTail::within(double room, double level) const {
-    return piles == 0 || !(level > 0) || std::isinf(room) ? piles : std::min(piles, time * room / level);
+    return piles == 0 || !(level > 0) ? piles : std::min(piles, time * room / level);
 }
 
 // A wait behind a server grows with the second moment of its delay (Pollaczek and Khinchine); all else with the first.
