@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "statistics/student.hpp"
 #include "statistics/sums.hpp"
@@ -25,8 +24,23 @@ Figure Figure::times(double factor) const {
     return scaled;
 }
 
-Estimator::Estimator(std::span<const Record> records, const Basis& basis)
-    : records_(records), basis_(basis), t_(records.size() + 1) {}
+void Figure::add_slack(double more) {
+    slack += more;
+    half_width = half_width.value() + more;
+}
+
+void Figure::widen(double share) {
+    constexpr double rounding_alone = 1e-9;
+    if (!(half_width > rounding_alone * std::abs(value)) || never_seen) return;
+    if (share > 1) {
+        *this = {{.value = value}};
+    } else {
+        add_slack(share * std::abs(value));
+    }
+}
+
+Estimator::Estimator(std::span<const Record> records, const Basis& basis, double unseen_share)
+    : records_(records), basis_(basis), unseen_share_(unseen_share), t_(records.size() + 1) {}
 
 // Stopping when an interval looks narrow favours a variance that is too low. With all its degrees of freedom, a 95%
 // interval of a main figure held 93% to 94% of the time; with half, 94% to 96%.
@@ -61,19 +75,28 @@ Figure Estimator::ratio(const std::vector<double>& numerators, const std::vector
         figure.influence.push_back(scale * (numerators[i] - value * denominators[i]));
         squares += figure.influence.back() * figure.influence.back();
     }
-    // What few records saw at all is far from normal. The upper limit of a Poisson count lies (t^2 + 2) / 3 events
-    // beyond the normal one, and each such record counts as one event.
-    if (const std::size_t seen = count_nonzero(numerators); seen > 0 && 2 * seen < informed) {
-        figure.slack = (t_for(informed) * t_for(informed) + 2) / 3 * std::abs(value) / static_cast<double>(seen);
-    }
-    figure.half_width = std::sqrt(squares) + figure.slack;
+    figure.half_width = std::sqrt(squares);
+    figure.add_slack(rarity_allowance(value, count_nonzero(numerators), informed));
+    figure.widen(unseen_share_);
     return figure;
 }
 
+// What few records saw at all is far from normal. Each such record counts as one event.
+double Estimator::rarity_allowance(double value, std::size_t seen, std::size_t informed) const {
+    if (seen == 0 || 2 * seen >= informed) return 0;
+    return poisson_excess(t_for(informed)) * std::abs(value) / static_cast<double>(seen);
+}
+
+double Estimator::unseen_events() const { return -std::log(1 - basis_.confidence); }
+
+double Estimator::independent_trials(double trials) const {
+    return std::max(std::min(trials, basis_.stretches), unseen_events());
+}
+
 Figure Estimator::bounded(Figure figure, double exposure) const {
-    if (basis_.exact || !figure.has_value()) return figure;
+    if (basis_.exact || !figure.has_value() || records_.size() < 2) return figure;
     figure.never_seen = true;
-    figure.half_width = figure.slack = -std::log(1 - basis_.confidence) / exposure;
+    figure.half_width = figure.slack = unseen_events() / exposure;
     return figure;
 }
 
@@ -82,15 +105,27 @@ Figure Estimator::frequency(const std::vector<double>& events, const std::vector
     return figure.value == 0 ? bounded(std::move(figure), sum(exposures)) : figure;
 }
 
+// Customers are lost, or late, in bursts, so a stretch of time counts as one trial at most.
 Figure Estimator::share(const std::vector<double>& parts, const std::vector<double>& wholes) const {
     Figure figure = ratio(parts, wholes);
-    if (figure.value != 0 && figure.value != 1) return figure;
-    return bounded(std::move(figure), std::max(sum(wholes), -std::log(1 - basis_.confidence)));
+    const double trials = independent_trials(sum(wholes));
+    if (figure.value == 0 || figure.value == 1) return bounded(std::move(figure), trials);
+    if (!figure.half_width || basis_.exact) return figure;
+    std::vector<double> others = wholes;
+    add(others, parts, -1);
+    const std::size_t informed = count_nonzero(wholes);
+    figure.add_slack(rarity_allowance(1 - figure.value, count_nonzero(others), informed));
+    // The few bursts that were seen may be small ones, and must not prove more than none would have.
+    if (const std::size_t seen = std::min(count_nonzero(parts), count_nonzero(others));
+        seen > 0 && 2 * seen < informed) {
+        figure.add_slack(std::max(0.0, unseen_events() / trials / static_cast<double>(seen) - figure.slack));
+    }
+    return figure;
 }
 
 Figure Estimator::unless_unseen(Figure average, bool unseen) const {
     if (!unseen) return average;
-    return bounded(std::move(average), std::max(basis_.stretches, -std::log(1 - basis_.confidence)));
+    return bounded(std::move(average), independent_trials(basis_.stretches));
 }
 
 std::vector<double> Estimator::counts(std::span<const SeriesId> series) const {
@@ -146,8 +181,8 @@ Figure Estimator::percentile(std::span<const SeriesId> series, const Histogram& 
         std::max(middle.value - all.quantile(share - reach).value, all.quantile(share + reach).value - middle.value);
     Figure figure = position.times(reach > 0 ? -width / reach : 0);
     figure.value = middle.value;
-    figure.slack += middle.error;
-    figure.half_width = width + middle.error;
+    figure.half_width = width;
+    figure.add_slack(middle.error);
     return figure;
 }
 

@@ -16,6 +16,10 @@ struct Figure : Estimate {
 
     /// For a change of unit.
     [[nodiscard]] Figure times(double factor) const;
+    /// It must have a half-width.
+    void add_slack(double more);
+    /// Allows for a bias of that share of the value, unless nothing in it varied. Over 1, it leaves no interval.
+    void widen(double share);
 };
 
 [[nodiscard]] inline Figure exactly(double value) { return {{value, 0.0}}; }
@@ -29,7 +33,8 @@ public:
         double stretches = 0;     ///< how many all but independent stretches of time they hold
     };
 
-    Estimator(std::span<const Record> records, const Basis& basis);
+    /// Every ratio is widened by `unseen_share`; see UnseenTail::time.
+    Estimator(std::span<const Record> records, const Basis& basis, double unseen_share);
 
     [[nodiscard]] std::span<const Record> records() const { return records_; }
 
@@ -46,7 +51,7 @@ public:
     [[nodiscard]] Figure ratio(const std::vector<double>& numerators, const std::vector<double>& denominators) const;
     /// Events per exposure. If there was none, it has the bound of the rule of three.
     [[nodiscard]] Figure frequency(const std::vector<double>& events, const std::vector<double>& exposures) const;
-    /// A frequency that cannot pass 1.
+    /// A frequency that cannot pass 1. If it is 0 or 1, its bound is that of a state never seen.
     [[nodiscard]] Figure share(const std::vector<double>& parts, const std::vector<double>& wholes) const;
     /// A time average of something that might have been other than it always was.
     [[nodiscard]] Figure unless_unseen(Figure average, bool unseen) const;
@@ -63,10 +68,17 @@ public:
 private:
     [[nodiscard]] std::size_t degrees_for(std::size_t records) const;
     [[nodiscard]] double t_for(std::size_t records) const;
+    [[nodiscard]] double rarity_allowance(double value, std::size_t seen, std::size_t informed) const;
+    /// The most events that may be expected where none was seen: the rule of three.
+    [[nodiscard]] double unseen_events() const;
+    /// Never so few that the bound of a share would pass 1.
+    [[nodiscard]] double independent_trials(double trials) const;
+    /// For what was never seen. A single record gets no bound, because nothing shows how far it could have differed.
     [[nodiscard]] Figure bounded(Figure figure, double exposure) const;
 
     std::span<const Record> records_;
     Basis basis_;
+    double unseen_share_;
     mutable std::vector<double> t_;  ///< by number of records, as they are needed
 };
 
