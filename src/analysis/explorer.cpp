@@ -89,6 +89,7 @@ Cutoff Explorer::round() {
     const std::size_t longest = std::clamp<std::size_t>(words_in_a_slice / words_of_a_state, 1, longest_slice);
     const std::size_t count = std::min({slices_.size(), (states() - expanded_ + longest - 1) / longest,
                                         1 + slices_.size() * words_in_a_slice / words_of_a_state});
+    if (words_of_a_state > slices_.size() * words_in_a_slice && !has_room_for_successors()) return Cutoff::memory;
     const std::span<Slice> slices(slices_.data(), count);
     for (std::size_t i = 0; i < count; ++i) {
         slices[i].begin = expanded_ + i * longest;
@@ -222,6 +223,13 @@ bool Explorer::fits(std::size_t bytes, std::size_t states, std::uint64_t edges) 
     bytes += states / 4;
     if (has_edges()) bytes += states * per_state_with_edges + edges * sizeof(StateId);
     return bytes <= *limits_.most_bytes;
+}
+
+// In a vast net, those of the next marking alone can take gigabytes, and a slice holds each in two growing vectors.
+bool Explorer::has_room_for_successors() const {
+    const std::size_t successors = stepper_.most_firings(key(static_cast<StateId>(expanded_)));
+    const std::size_t most = states() + successors;
+    return fits(states_.bytes_for(most) + 4 * successors * states_.words() * sizeof(Word), most, edges_ + successors);
 }
 
 Cutoff Explorer::widen(std::span<const Slice> slices) {

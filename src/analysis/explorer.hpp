@@ -79,6 +79,7 @@ private:
     template <std::size_t Words>
     bool commit(Slice& slice);
     void commit_edges(const Slice& slice, std::size_t sources);
+    [[nodiscard]] bool has_room_for_successors() const;
     [[nodiscard]] bool fits(std::size_t bytes, std::size_t states, std::uint64_t edges) const;
     Cutoff widen(std::span<const Slice> slices);
 

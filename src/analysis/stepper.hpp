@@ -54,6 +54,12 @@ public:
         out.size = size;
     }
 
+    /// At most so many firings start from the marking.
+    [[nodiscard]] std::size_t most_firings(const Word* key) const {
+        std::vector<TransitionId> list(transitions_);
+        return static_cast<std::size_t>(list_allowed<0>(key, list.data()) - list.data());
+    }
+
     /// Keys of up to this many words have an effect for each word, and so need no index.
     static constexpr std::size_t most_dense_words = 2;
 

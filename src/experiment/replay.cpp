@@ -73,8 +73,8 @@ void follow_first_run(const Study& study, std::uint64_t firings) {
                     "Declare a flow: the places whose tokens are customers");
     }
     const auto engine = Engine::create(options.departure ? prompt_plan(study) : study.plan, {options.seed, 0});
-    const std::function<void(net::TransitionId)> listener = [&](net::TransitionId fired) {
-        options.trace(study.plan->timebase.time(engine->now()), study.plan->net->transitions[fired].name);
+    const simulation::Listener listener = [&](const net::Transition& fired, bool counts, double time) {
+        if (counts) options.trace(time, fired.name);
     };
     Turnstile turnstile(*engine, options.departure);
     study.crew.begin_stage("tracing", static_cast<double>(firings));

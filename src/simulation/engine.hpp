@@ -18,7 +18,7 @@ namespace pnsim::simulation {
 constexpr std::uint64_t countless = std::numeric_limits<std::uint64_t>::max();
 
 /// Told of a transition or a part of a hold that has fired, whether that counts as a firing, and the model time.
-using PartListener = std::function<void(const net::Transition&, bool, double)>;
+using Listener = std::function<void(const net::Transition&, bool, double)>;
 
 /// Where to stop. Times and counts are totals since the start of the run.
 struct Limits {
@@ -28,10 +28,8 @@ struct Limits {
     TransitionId counted = none;  ///< stop when it has fired `count` times
     std::uint64_t count = countless;
     bool on_condition = false;  ///< stop when the net's condition holds
-    /// Called after each firing of a transition of the model.
-    const std::function<void(TransitionId)>* listener = nullptr;
     /// It may `put`, `fire` and `interrupt`.
-    const PartListener* part_listener = nullptr;
+    const Listener* listener = nullptr;
 };
 
 enum class Halt : std::uint8_t { until, firings, effort, count, condition, dead, interrupted };

@@ -124,7 +124,7 @@ public:
 private:
     static constexpr std::uint64_t longest_stretch = 1U << 16U;
 
-    /// Serves the limits and the listeners that must see every firing, and so keeps the counts up to date for them.
+    /// Serves the limits and the listener that must see every firing, and so keeps the counts up to date for them.
     class Lookout final : public Witness {
     public:
         Lookout(Runner& runner, const Limits& limits)
@@ -134,8 +134,7 @@ private:
               counted_(limits.counted == none ? none : plan_.ranks[limits.counted]) {}
 
         [[nodiscard]] bool is_needed() const {
-            return counted_ != none || limits_.on_condition || limits_.listener != nullptr ||
-                   limits_.part_listener != nullptr;
+            return counted_ != none || limits_.on_condition || limits_.listener != nullptr;
         }
 
         [[nodiscard]] std::optional<Halt> halt() const {
@@ -150,9 +149,7 @@ private:
             const net::Transition& part = *plan_.details[fired].transition;
             const std::uint8_t shown = runner_.state_.transitions[fired].action.shown;
             runner_.count({1, shown});
-            if (limits_.listener != nullptr && shown != 0) (*limits_.listener)(part.origin);
-            if (limits_.part_listener != nullptr)
-                (*limits_.part_listener)(part, shown != 0, plan_.timebase.time(runner_.now()));
+            if (limits_.listener != nullptr) (*limits_.listener)(part, shown != 0, plan_.timebase.time(runner_.now()));
             return halt().has_value();
         }
 

@@ -44,7 +44,7 @@ bool Simulation::Game::advance(Ticks until, std::uint64_t firings, const Callbac
     stopping = false;
 
     const simulation::Board& board = engine->board();
-    const simulation::PartListener tell = [&](const net::Transition& part, bool counts, double time) {
+    const simulation::Listener tell = [&](const net::Transition& part, bool counts, double time) {
         if (callbacks.on_marking) tell_marking(board, part, callbacks);
         if (counts && callbacks.on_firing) callbacks.on_firing({time, TransitionIndex{part.origin}});
     };
@@ -52,7 +52,7 @@ bool Simulation::Game::advance(Ticks until, std::uint64_t firings, const Callbac
     while (!stopping) {
         const Ticks event = diary.next_time();
         const Halt halt = engine->advance(
-            {.until = std::min(until, event), .firings = firings, .part_listener = listens ? &tell : nullptr}, nullptr);
+            {.until = std::min(until, event), .firings = firings, .listener = listens ? &tell : nullptr}, nullptr);
         if (halt == Halt::interrupted) continue;
         if (halt == Halt::firings || event > until || event == forever) break;
         if (!callbacks.on_event)

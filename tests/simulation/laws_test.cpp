@@ -24,8 +24,8 @@ struct WholeRun final : simulation::DurationSink {
           engine(simulation::Engine::create(plan, {5, 0})),
           readings(*plan),
           durations(plan->series) {
-        const std::function<void(net::TransitionId)> note = [&](net::TransitionId fired) {
-            firings.emplace_back(plan->timebase.time(engine->now()), fired);
+        const simulation::Listener note = [&](const net::Transition& fired, bool counts, double time) {
+            if (counts) firings.emplace_back(time, fired.origin);
         };
         EXPECT_EQ(engine->advance({.firings = 100'000, .listener = &note}, this), simulation::Halt::dead);
         engine->harvest(readings, this);

@@ -98,8 +98,8 @@ struct Trace {
 Trace trace_of(const std::shared_ptr<const Plan>& plan, std::uint64_t piece, std::uint64_t length = 400) {
     Trace trace;
     auto engine = Engine::create(plan, {7, 3});
-    const std::function<void(net::TransitionId)> listener = [&](net::TransitionId fired) {
-        trace.firings.emplace_back(plan->timebase.time(engine->now()), fired);
+    const simulation::Listener listener = [&](const net::Transition& fired, bool counts, double time) {
+        if (counts) trace.firings.emplace_back(time, fired.origin);
     };
     for (std::uint64_t effort = piece; effort <= length; effort += piece) {
         engine->advance({.effort = effort, .listener = &listener}, nullptr);
