@@ -42,7 +42,7 @@ class DataFile {
 public:
     DataFile(const std::filesystem::path& path, std::size_t columns_wanted, const LoadOptions& options)
         : source_(SourcePosition::in(path.string())) {
-        const std::string text = formats::decode(formats::read_file(path), options.encoding, source_);
+        const std::string text = formats::load_text(path, options.encoding);
         rows_ = formats::read_rows(text, delimiter_of(text, columns_wanted), source_);
         const auto first = std::ranges::find_if(
             rows_, [](const Row& row) { return value_in(row.cells.back(), row.position).has_value(); });

@@ -88,9 +88,7 @@ public:
     }
 
     Model load(const fs::path& file, Wanted wanted) {
-        std::string text =
-            formats::decode(formats::read_file(file), options_.encoding, SourcePosition::in(file.string()));
-        return read_decoded(std::move(text), file, wanted);
+        return read_decoded(formats::load_text(file, options_.encoding), file, wanted);
     }
 
     void add_text(Net& net, const std::string& text, const fs::path& file) {
@@ -215,8 +213,7 @@ Model load_net_or_machine(const fs::path& file, const LoadOptions& options) {
 }
 
 void apply_file(Net& net, const fs::path& file, const LoadOptions& options) {
-    Loader(options).add_text(
-        net, formats::decode(formats::read_file(file), options.encoding, SourcePosition::in(file.string())), file);
+    Loader(options).add_text(net, formats::load_text(file, options.encoding), file);
     load_data(net, file.parent_path(), options);
 }
 

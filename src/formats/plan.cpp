@@ -21,10 +21,9 @@ constexpr std::array<std::string_view, 5> words_of_totals{"total", "total:", "to
 char delimiter_of(std::string_view text) {
     for (const char delimiter : {'\t', ';'}) {
         int votes = 0;
-        for (std::size_t begin = 0; begin < text.size();) {
-            const std::string_view line = text.substr(begin, text.find('\n', begin) - begin);
-            if (!trimmed(line).empty()) votes += trimmed(line).find(delimiter) == std::string_view::npos ? -1 : 1;
-            begin += line.size() + 1;
+        for (std::string_view rest = text; !rest.empty();) {
+            const std::string_view line = trimmed(formats::take_line(rest));
+            if (!line.empty()) votes += line.find(delimiter) == std::string_view::npos ? -1 : 1;
         }
         if (votes >= 0) return delimiter;
     }
@@ -126,7 +125,7 @@ SweepPlan::Row read_point(const Row& row, const std::vector<std::size_t>& column
 SweepPlan load_plan(const std::filesystem::path& file, const Net& net, const std::vector<std::string>& labels,
                     const LoadOptions& options) {
     const SourcePosition source = SourcePosition::in(file.string());
-    const std::string text = formats::decode(formats::read_file(file), options.encoding, source);
+    const std::string text = formats::load_text(file, options.encoding);
     const std::vector<Row> rows = formats::read_rows(text, delimiter_of(text), source);
     SweepPlan plan{.name = "plan from a file", .labels = labels};
     std::vector<std::string> known = labels;

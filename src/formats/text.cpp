@@ -1,13 +1,11 @@
 #include "formats/text.hpp"
 
-#include <iconv.h>
-
 #include <algorithm>
 #include <cerrno>
 #include <fstream>
-#include <memory>
 #include <system_error>
 
+#include "formats/converter.hpp"
 #include "model/words.hpp"
 #include "pnsim/formats/load.hpp"
 
@@ -35,8 +33,6 @@ void unify_line_ends(std::string& text) {
     text.resize(kept);
 }
 
-}  // namespace
-
 std::string read_file(const std::filesystem::path& file) {
     const SourcePosition position = SourcePosition::in(file.string());
     const auto too_large = [&] { return Error(position, "the file is larger than 512 MiB", "Split the model"); };
@@ -45,10 +41,11 @@ std::string read_file(const std::filesystem::path& file) {
     std::ifstream stream(file, std::ios::binary);
     if (!stream)
         throw Error(position, "cannot open the file: " + std::generic_category().message(errno), "Check the path");
-    if (const auto size = std::filesystem::file_size(file, unknown); !unknown && size > LoadOptions::largest_file)
-        throw too_large();
     std::string bytes;
-    if (const auto size = std::filesystem::file_size(file, unknown); !unknown) bytes.reserve(size);
+    if (const auto size = std::filesystem::file_size(file, unknown); !unknown) {
+        if (size > LoadOptions::largest_file) throw too_large();
+        bytes.reserve(size);
+    }
     std::string block(1U << 16U, '\0');
     while (stream.read(block.data(), std::ssize(block)) || stream.gcount() > 0) {
         bytes.append(block, 0, static_cast<std::size_t>(stream.gcount()));
@@ -58,26 +55,18 @@ std::string read_file(const std::filesystem::path& file) {
     return bytes;
 }
 
+}  // namespace
+
 std::string decode(std::string_view bytes, std::string encoding, const SourcePosition& source) {
     if (encoding.empty()) encoding = named_encoding(bytes);
-    iconv_t opened = iconv_open("UTF-8", encoding.c_str());
-    if (opened ==
-        reinterpret_cast<iconv_t>(-1)) {  // NOLINT(*-reinterpret-cast, *-int-to-ptr): iconv's word for failure
+    const Converter converter("UTF-8", encoding.c_str());
+    if (!converter.is_open()) {
         throw Error(source, "the encoding " + quote(encoding) + " is unknown",
                     "Name one that `iconv -l` lists with --encoding");
     }
-    const std::unique_ptr<void, int (*)(iconv_t)> converter(opened, iconv_close);
     std::string text;
     text.reserve(bytes.size());
-    char* in = const_cast<char*>(bytes.data());  // NOLINT(*-const-cast): iconv does not write there
-    std::string block(1U << 16U, '\0');
-    bool valid = true;
-    for (std::size_t left = bytes.size(); left > 0 && valid;) {
-        char* out = block.data();
-        std::size_t room = block.size();
-        valid = iconv(converter.get(), &in, &left, &out, &room) != static_cast<std::size_t>(-1) || errno == E2BIG;
-        text.append(block.data(), out);
-    }
+    const bool valid = converter.append(bytes, text);
     if (text.starts_with(utf8_mark)) text.erase(0, utf8_mark.size());
     unify_line_ends(text);
     if (const auto end = std::ranges::find(text, '\0'); !valid || end != text.end()) {
@@ -86,6 +75,16 @@ std::string decode(std::string_view bytes, std::string encoding, const SourcePos
                     "Save the file as UTF-8, or name its encoding, as in --encoding windows-1252");
     }
     return text;
+}
+
+std::string load_text(const std::filesystem::path& file, const std::string& encoding) {
+    return decode(read_file(file), encoding, SourcePosition::in(file.string()));
+}
+
+std::string_view take_line(std::string_view& text) {
+    const std::string_view line = text.substr(0, text.find('\n'));
+    text.remove_prefix(std::min(text.size(), line.size() + 1));
+    return line;
 }
 
 }  // namespace pnsim::formats

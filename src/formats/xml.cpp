@@ -62,10 +62,8 @@ std::optional<std::string_view> Element::attribute(const char* name) const {
 }
 
 std::string_view Element::required(const char* name) const {
-    const std::string_view value = attribute(name).value_or("");
-    if (!attribute(name))
-        refuse("this <" + printable(this->name()) + "> has no " + name, "Add " + std::string(name) + "=\"...\"");
-    return value;
+    if (const auto value = attribute(name)) return *value;
+    refuse("this <" + printable(this->name()) + "> has no " + name, "Add " + std::string(name) + "=\"...\"");
 }
 
 std::vector<std::pair<std::string_view, std::string_view>> Element::attributes() const {
@@ -167,7 +165,7 @@ XmlDocument::~XmlDocument() = default;
 
 Element XmlDocument::root() const { return {document_->RootElement(), &source_}; }
 
-bool XmlDocument::comments(std::string_view words) const {
+bool XmlDocument::has_comment_with(std::string_view words) const {
     for (const tinyxml2::XMLNode* parent : {static_cast<tinyxml2::XMLNode*>(document_.get()),
                                             static_cast<tinyxml2::XMLNode*>(document_->RootElement())}) {
         for (const auto* node = parent->FirstChild(); node != nullptr; node = node->NextSibling()) {

@@ -55,6 +55,12 @@ public:
         return false;
     }
 
+    /// Visits it and every element inside it, in the order of the file.
+    template <class Visit>
+    void for_each(const Visit& visit) const {
+        for (std::optional<Element> at = *this; at; at = at->next_within(*this)) visit(*at);
+    }
+
     [[noreturn]] void refuse(const std::string& cause, const std::string& mend = {}) const;
 
 private:
@@ -76,7 +82,7 @@ public:
 
     [[nodiscard]] Element root() const;
     /// Whether the XML declaration or a comment at the top level holds these words.
-    [[nodiscard]] bool comments(std::string_view words) const;
+    [[nodiscard]] bool has_comment_with(std::string_view words) const;
 
 private:
     SourcePosition source_;

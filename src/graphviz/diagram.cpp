@@ -30,7 +30,7 @@ std::string escaped(std::string_view text, bool in_markup) {
     std::string safe;
     for (const char c : text) {
         const auto byte = static_cast<unsigned char>(c);
-        if (safe.size() > longest && (byte & 0xc0U) != 0x80U) return safe + "…";
+        if (safe.size() > longest && !is_inside_character(c)) return safe + "…";
         if (c == '\\') {
             safe += "\\\\";
         } else if (c == '&') {

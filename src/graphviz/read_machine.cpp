@@ -43,21 +43,6 @@ std::string plain(std::string_view label) {
     return text;
 }
 
-/// At each `mark` that no backslash escapes.
-std::vector<std::string_view> split(std::string_view label, std::string_view mark) {
-    std::vector<std::string_view> parts;
-    for (std::size_t at = 0; at < label.size();) {
-        if (!label.substr(at).starts_with(mark)) {
-            at += label[at] == '\\' ? 2 : 1;
-            continue;
-        }
-        parts.push_back(label.substr(0, at));
-        label.remove_prefix(std::exchange(at, 0) + mark.size());
-    }
-    parts.push_back(label);
-    return parts;
-}
-
 struct Pair {
     std::string input;
     std::string output;
@@ -69,11 +54,12 @@ std::vector<Pair> pairs_in(const DotFile::Edge& edge) {
     const std::string_view label = edge.label;
     if (const std::size_t tag = edge.is_markup ? lower_case(label).find("<br") : npos; tag != npos) {
         const std::string output = plain(label.substr(std::min(label.find('>', tag), label.size() - 1) + 1));
-        for (const std::string_view input : split(label.substr(0, tag), " | ")) pairs.push_back({plain(input), output});
+        for (const std::string_view input : split_unescaped(label.substr(0, tag), " | "))
+            pairs.push_back({plain(input), output});
         return pairs;
     }
     // A line for each of several moves, as people draw them.
-    std::vector<std::string_view> lines = split(label, label.find('\n') == npos ? "\\n" : "\n");
+    std::vector<std::string_view> lines = split_unescaped(label, label.find('\n') == npos ? "\\n" : "\n");
     std::erase_if(lines, [](std::string_view line) { return trimmed(line).empty(); });
     if (std::ranges::any_of(lines, [](std::string_view line) { return line.find('/') == npos; })) lines = {label};
     for (const std::string_view line : lines) {
@@ -88,7 +74,7 @@ std::optional<std::string> output_in(std::string_view label) {
     label = trimmed(label);
     if (label.starts_with('{') && label.ends_with('}')) label = label.substr(1, label.size() - 2);
     for (const std::string_view mark : {"|", "/", "\\n", "\n"}) {
-        const std::vector<std::string_view> parts = split(label, mark);
+        const std::vector<std::string_view> parts = split_unescaped(label, mark);
         if (parts.size() > 1) return plain(label.substr(parts.front().size() + mark.size()));
     }
     return std::nullopt;

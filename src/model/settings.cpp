@@ -60,22 +60,20 @@ public:
     }
 
     void operator()(std::string_view name, std::optional<Memory>& field, Words words) {
-        if (setting_ == name) field.emplace();
-        Memory unused{};
-        (*this)(name, field ? *field : unused, words);
+        if (names(name)) (*this)(name, field.emplace(), words);
     }
 
     void check_known(const std::string& kind) const {
-        if (std::ranges::find(known_, setting_) != known_.end()) return;
+        if (is_known_) return;
         const bool timing = setting_ == "rate" || setting_ == "mean";
         throw Error(position_, "the " + kind + " " + called(node_) + " has no setting " + quote(setting_),
                     timing ? "Give a transition delay=\"exponential(" + std::string(setting_) + "=...)\""
-                           : suggest(setting_, {known_.begin(), known_.end()}, "settings of a " + kind));
+                           : suggest(setting_, setting_names(kind == "place"), "settings of a " + kind));
     }
 
 private:
     bool names(std::string_view name) {
-        known_.push_back(name);
+        is_known_ = is_known_ || setting_ == name;
         return setting_ == name;
     }
 
@@ -85,7 +83,7 @@ private:
     std::string_view setting_;
     std::string_view value_;
     const SourcePosition& position_;
-    std::vector<std::string_view> known_;
+    bool is_known_ = false;
 };
 
 struct Listing {

@@ -51,6 +51,20 @@ std::string lower_case(std::string_view text) {
     return lower;
 }
 
+std::vector<std::string_view> split_unescaped(std::string_view text, std::string_view mark, std::size_t most) {
+    std::vector<std::string_view> parts;
+    for (std::size_t at = 0; at < text.size() && parts.size() + 1 < most;) {
+        if (!text.substr(at).starts_with(mark)) {
+            at += text[at] == '\\' ? 2 : 1;
+            continue;
+        }
+        parts.push_back(text.substr(0, at));
+        text.remove_prefix(std::exchange(at, 0) + mark.size());
+    }
+    parts.push_back(text);
+    return parts;
+}
+
 std::optional<double> as_number(std::string_view text) {
     text = trimmed(text);
     if (text.starts_with('+')) text.remove_prefix(1);
@@ -77,7 +91,7 @@ std::string printable(std::string_view text) {
 std::string quote(std::string_view text) {
     if (text.size() <= longest_quote) return "'" + printable(text) + "'";
     std::size_t end = longest_quote;
-    while (end > 0 && (static_cast<unsigned char>(text[end]) & 0xc0U) == 0x80U) --end;  // not inside a character
+    while (end > 0 && is_inside_character(text[end])) --end;
     return "'" + printable(text.substr(0, end)) + "...'";
 }
 

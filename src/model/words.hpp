@@ -1,6 +1,7 @@
 // Small pieces of text handling that readers and messages share.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -11,6 +12,15 @@ namespace pnsim {
 [[nodiscard]] std::string_view trimmed(std::string_view text);
 
 [[nodiscard]] std::string lower_case(std::string_view text);
+
+/// Whether the byte of UTF-8 is not the first of its character.
+[[nodiscard]] constexpr bool is_inside_character(char byte) {
+    return (static_cast<unsigned char>(byte) & 0xc0U) == 0x80U;
+}
+
+/// At each `mark` that has no backslash before it, into at most so many parts.
+[[nodiscard]] std::vector<std::string_view> split_unescaped(std::string_view text, std::string_view mark,
+                                                            std::size_t most = SIZE_MAX);
 
 /// Nothing unless the whole text, but for blanks around it, is one finite number.
 [[nodiscard]] std::optional<double> as_number(std::string_view text);

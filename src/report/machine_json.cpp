@@ -7,6 +7,7 @@
 #include <span>
 
 #include "pnsim/report/machine.hpp"
+#include "report/machine_words.hpp"
 
 namespace pnsim {
 namespace {
@@ -30,10 +31,7 @@ std::string cells_of(const Machine& machine, const std::vector<MachineDescriptio
 }
 
 std::string classes_of(const Machine& machine, const Partition& partition) {
-    std::vector<std::vector<std::uint32_t>> members(partition.classes);
-    for (std::uint32_t z = 0; z < partition.class_of.size(); ++z) {
-        if (partition.class_of[z] != Partition::unreachable) members[partition.class_of[z]].push_back(z);
-    }
+    const auto members = report::members_of(partition, partition.classes);
     return array_of(members, [&](const auto& alike) { return states_of(machine, alike); });
 }
 

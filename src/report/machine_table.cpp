@@ -16,9 +16,18 @@ std::string report::title_of(const Machine& machine) {
 
 std::string report::shown(std::string_view name) { return name.empty() ? "-" : printable(name); }
 
+std::vector<std::vector<std::uint32_t>> report::members_of(const Partition& partition, std::size_t most_classes) {
+    std::vector<std::vector<std::uint32_t>> members(std::min<std::size_t>(partition.classes, most_classes));
+    for (std::uint32_t z = 0; z < partition.class_of.size(); ++z) {
+        if (partition.class_of[z] < members.size()) members[partition.class_of[z]].push_back(z);
+    }
+    return members;
+}
+
 namespace {
 
 using report::counted;
+using report::members_of;
 using report::shown;
 using Row = std::vector<std::string>;
 
@@ -117,14 +126,6 @@ std::string cells_of(const Machine& machine, const std::string& title,
         grid.add({std::string(machine.states[state]),
                   (machine.input_bits > 0 ? "for example on " : "on ") + listed(inputs)});
     return "\n" + title + "\n" + grid.text() + (count > taken ? fmt::format("  and {} more.\n", count - taken) : "");
-}
-
-std::vector<std::vector<std::uint32_t>> members_of(const Partition& partition, std::size_t most_classes) {
-    std::vector<std::vector<std::uint32_t>> members(std::min<std::size_t>(partition.classes, most_classes));
-    for (std::uint32_t z = 0; z < partition.class_of.size(); ++z) {
-        if (partition.class_of[z] < members.size()) members[partition.class_of[z]].push_back(z);
-    }
-    return members;
 }
 
 /// The classes, and for each state those that its moves lead to, from which the next partition is read.
@@ -269,7 +270,7 @@ void StepTable::add_line(std::string& text, std::string_view step, std::string_v
         spare = width + gap;
         for (const unsigned char c : cell) {
             text += c < ' ' || c == 0x7f ? ' ' : static_cast<char>(c);
-            if ((c & 0xc0U) != 0x80U && spare > gap) --spare;
+            if (!is_inside_character(static_cast<char>(c)) && spare > gap) --spare;
         }
     };
     text.append(step_width - std::min(step_width, step.size()), ' ').append(step);

@@ -2,8 +2,10 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "pnsim/model/machine.hpp"
+#include "pnsim/results/machine.hpp"
 
 namespace pnsim::report {
 
@@ -12,5 +14,8 @@ namespace pnsim::report {
 
 /// Printable, and a dash for no name.
 [[nodiscard]] std::string shown(std::string_view name);
+
+/// The states of each of the first classes.
+[[nodiscard]] std::vector<std::vector<std::uint32_t>> members_of(const Partition& partition, std::size_t most_classes);
 
 }  // namespace pnsim::report

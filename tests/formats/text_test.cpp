@@ -119,13 +119,13 @@ TEST(Modules, RepeatInsideExpressionsArcsAndFlows) {
     const Results results = run(text(R"(param n = 3
         for i in 1..n
           param time[i] = i * i
-          work[i]: todo[i] -> done[i]  delay time[i]
+          work[i]: waiting[i] -> done[i]  delay time[i]
         end
         place go = 1
-        split: go -> todo[i] for i in 1..n  customers fork
+        split: go -> waiting[i] for i in 1..n  customers fork
         join: done[i] for i in 1..n ->  customers join
-        flow job = go, todo[i] for i in 1..n, done[i] for i in 1..n
-        measure busy = mean(sum(#todo[i] for i in 1..n)))"));
+        flow job = go, waiting[i] for i in 1..n, done[i] for i in 1..n
+        measure busy = mean(sum(#waiting[i] for i in 1..n)))"));
     EXPECT_EQ(results.flow("job").sojourn.mean.value, 9);
     EXPECT_DOUBLE_EQ(results.measure("busy").value, 14.0 / 9);
 }

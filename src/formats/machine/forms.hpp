@@ -34,7 +34,4 @@ namespace pnsim::formats {
 /// For a form that lists moves: notes what is in the matrices and belongs to no move.
 void note_idle_entries(const Machine& machine, Written& written);
 
-/// Takes the first line off the text, and gives it without its end.
-std::string_view take_line(std::string_view& text);
-
 }  // namespace pnsim::formats

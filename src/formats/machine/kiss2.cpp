@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "formats/machine/forms.hpp"
+#include "formats/text.hpp"
 #include "model/machines.hpp"
 #include "model/words.hpp"
 

@@ -5,6 +5,7 @@
 #include "formats/machine/forms.hpp"
 #include "formats/machine/grid.hpp"
 #include "formats/readers.hpp"
+#include "formats/text.hpp"
 #include "model/words.hpp"
 
 namespace pnsim::formats {
@@ -44,12 +45,6 @@ char delimiter_in(std::string_view text) {
 }
 
 }  // namespace
-
-std::string_view take_line(std::string_view& text) {
-    const std::string_view line = text.substr(0, text.find('\n'));
-    text.remove_prefix(std::min(text.size(), line.size() + 1));
-    return line;
-}
 
 Sheet machine_sheet(std::string_view text, const SourcePosition& source) { return {text, delimiter_in(text), source}; }
 

@@ -13,21 +13,6 @@ namespace {
 constexpr std::size_t npos = std::string_view::npos;
 constexpr std::uint32_t absent = Symbols::absent;
 
-/// Splits at each `mark` that has no backslash before it.
-std::vector<std::string_view> split_at(std::string_view text, char mark, std::size_t most = SIZE_MAX) {
-    std::vector<std::string_view> parts;
-    for (std::size_t at = 0; at < text.size() && parts.size() + 1 < most;) {
-        if (text[at] != mark) {
-            at += text[at] == '\\' ? 2 : 1;
-            continue;
-        }
-        parts.push_back(trimmed(text.substr(0, at)));
-        text.remove_prefix(std::exchange(at, 0) + 1);
-    }
-    parts.push_back(trimmed(text));
-    return parts;
-}
-
 std::string unescaped(std::string_view text) {
     std::string plain;
     for (std::size_t at = 0; at < text.size(); ++at) {
@@ -287,13 +272,13 @@ private:
                          const SourcePosition& position) const {
         const bool is_moore = machine_.kind == MachineKind::moore;
         if (cell == "0" && !is_moore) return;
-        for (const std::string_view move : split_at(cell, '|')) {
-            const std::vector<std::string_view> halves = split_at(move, '/', 2);
+        for (const std::string_view move : split_unescaped(cell, "|")) {
+            const std::vector<std::string_view> halves = split_unescaped(move, "/", 2);
             if (halves.size() < 2 && !is_moore) {
-                throw Error(position, quote(move) + " is not input/output",
+                throw Error(position, quote(trimmed(move)) + " is not input/output",
                             "Write a cell as x1/y2 | x2/y1; or for a Moore machine, add an output block");
             }
-            const bool is_silent = halves.size() < 2 || is_blank(halves[1]);
+            const bool is_silent = halves.size() < 2 || is_blank(trimmed(halves[1]));
             builder.move(machine_.states[from], unescaped(name_in(halves[0])), machine_.states[to],
                          is_silent ? "" : unescaped(name_in(halves[1])));
         }

@@ -2,8 +2,9 @@
 #include <algorithm>
 #include <istream>
 
-#include "formats/machine/forms.hpp"
+#include "formats/text.hpp"
 #include "model/words.hpp"
+#include "pnsim/formats/machine.hpp"
 
 namespace pnsim {
 namespace {
@@ -12,7 +13,7 @@ constexpr std::string_view separators = " \t\r\n,;";
 
 std::size_t first_character(std::string_view text) {
     std::size_t size = 1;
-    while (size < text.size() && (static_cast<unsigned char>(text[size]) & 0xc0U) == 0x80U) ++size;
+    while (size < text.size() && is_inside_character(text[size])) ++size;
     return size;
 }
 

@@ -18,13 +18,12 @@ enum class Numbers : bool { whole, decimal };
 /// cells as a blank does; among decimal ones it does only if a blank follows.
 std::vector<Row> read_numbers(const std::filesystem::path& file, Numbers numbers, const LoadOptions& options) {
     const SourcePosition source = SourcePosition::in(file.string());
-    const std::string text = formats::decode(formats::read_file(file), options.encoding, source);
+    const std::string text = formats::load_text(file, options.encoding);
     const char* separators = numbers == Numbers::whole ? " \t;,[]{}\"" : " \t;[]{}\"";
     std::vector<Row> rows;
     int line = 0;
     for (std::string_view rest = text; !rest.empty();) {
-        std::string_view words = rest.substr(0, rest.find('\n'));
-        rest.remove_prefix(std::min(rest.size(), words.size() + 1));
+        std::string_view words = formats::take_line(rest);
         Row row{.position = source.at_line(++line)};
         if (trimmed(words).starts_with('#') || trimmed(words).starts_with("//")) continue;
         while (!words.empty()) {

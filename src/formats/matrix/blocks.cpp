@@ -4,6 +4,7 @@
 #include <array>
 
 #include "formats/readers.hpp"
+#include "formats/text.hpp"
 #include "model/words.hpp"
 #include "pnsim/model/settings.hpp"
 
@@ -17,8 +18,7 @@ constexpr std::array<std::string_view, 14> corners{"pre",   "post",    "incidenc
 /// The one that follows the first corner cell.
 char delimiter_of(std::string_view text) {
     while (!text.empty()) {
-        const std::string_view line = text.substr(0, text.find('\n'));
-        text.remove_prefix(std::min(text.size(), line.size() + 1));
+        const std::string_view line = take_line(text);
         const std::size_t start = std::min(line.size(), line.find_first_not_of(",;\t \"\xc2\xa0"));
         const std::size_t end = line.find_first_of(",;\t", start);
         if (end == std::string_view::npos) continue;

@@ -59,9 +59,8 @@ void Cursor::expect_end() {
 SourcePosition Cursor::position() {
     skip_blanks();
     for (; counted_ < at_; ++counted_) {
-        const bool continues_a_character = (static_cast<unsigned char>(text_[counted_]) & 0xc0U) == 0x80U;
         line_ += text_[counted_] == '\n' ? 1 : 0;
-        column_ = text_[counted_] == '\n' ? 1 : column_ + (continues_a_character ? 0 : 1);
+        column_ = text_[counted_] == '\n' ? 1 : column_ + (is_inside_character(text_[counted_]) ? 0 : 1);
     }
     return {source_.source, line_, column_};
 }

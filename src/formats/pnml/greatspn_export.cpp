@@ -18,7 +18,7 @@ public:
 }  // namespace
 
 std::unique_ptr<Dialect> greatspn_export_dialect(const Evidence& evidence) {
-    return evidence.document.comments("Written by GreatSPN") ? std::make_unique<GreatSpnExport>() : nullptr;
+    return evidence.document.has_comment_with("Written by GreatSPN") ? std::make_unique<GreatSpnExport>() : nullptr;
 }
 
 }  // namespace pnsim::formats

@@ -42,14 +42,13 @@ public:
 
     void read_net(const Element& element, Net& net) override {
         std::vector<Place> places;
-        std::ignore = element.contains([&](const Element& inner) {
-            if (inner.name() != "place") return false;
+        element.for_each([&](const Element& inner) {
+            if (inner.name() != "place") return;
             Place& place = places.emplace_back();
             place.id = inner.required("id");
             place.position = inner.position();
             if (const auto label = inner.child("name")) place.name = label->label();
             if (const auto label = inner.child("capacity")) capacities_[place.id] = split(label->label()).back();
-            return false;
         });
         const Names names(places);
         for (std::size_t p = 0; p < places.size(); ++p) shown_[places[p].id] = names.shown()[p];
@@ -105,10 +104,10 @@ public:
         }
         if (element.child("arcpath") && arc.bends.size() >= 2)
             arc.bends = {arc.bends.begin() + 1, arc.bends.end() - 1};  // its ends
-        if (const auto type = element.take("type")) set_kind(arc, type->label(), *type);
+        const auto type = element.take("type");
+        if (type) set_kind(arc, type->label(), *type);
         const auto label = element.take("inscription");
         // Storm's "inhibition" has a threshold; PIPE's "inhibitor" means "empty", whatever is written on it.
-        const auto type = element.child("type");
         is_storm_ = is_storm_ || (type && type->label() == "inhibition");
         if (!label || label->label().empty() || (type && type->label() == "inhibitor")) return;
         std::string weight = count(*label);

@@ -173,7 +173,7 @@ std::unique_ptr<Dialect> prom_dialect(const Evidence& evidence) {
                 element.attribute("version") == "0.1");
     });
     // ProM, too, writes the core model and a page n0, but never in single quotes.
-    const bool like_pm4py = core_model && evidence.document.comments("version='1.0'");
+    const bool like_pm4py = core_model && evidence.document.has_comment_with("version='1.0'");
     if (like_prom == like_pm4py) return std::make_unique<Prom>(Prom::Writer::either);
     return std::make_unique<Prom>(like_prom ? Prom::Writer::prom : Prom::Writer::pm4py);
 }

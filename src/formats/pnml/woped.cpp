@@ -21,7 +21,7 @@ public:
         position_ = net.position;
         std::set<std::string_view> pages;
         std::set<std::string_view> places;
-        std::ignore = element.contains([&](const Element& inner) {
+        element.for_each([&](const Element& inner) {
             if (inner.name() == "net" || inner.name() == "page" || inner.name() == "place") inner.take_tool("WoPeD");
             if (const auto page = inner.name() == "page" ? inner.child("net") : std::nullopt;
                 page && page->child("transition")) {
@@ -34,15 +34,13 @@ public:
                 if (child.name() == "place") own.insert(child.required("id"));
             }
             places.merge(own);
-            return false;
         });
-        std::ignore = element.contains([&](const Element& inner) {
+        element.for_each([&](const Element& inner) {
             const auto replaced = [&](const char* end) { return pages.contains(inner.attribute(end).value_or("")); };
             if ((inner.name() == "transition" && replaced("id")) ||
                 (inner.name() == "arc" && (replaced("source") || replaced("target")))) {
                 inner.mark_read();
             }
-            return false;
         });
     }
 

@@ -15,8 +15,8 @@ public:
     void read_net(const Element& element, Net& /*net*/) override {
         constexpr std::array harmless{
             "tokenCaseSensitive", "comment", "description", "pathGraphics", "roles", "name", "graphics"};
-        std::ignore = element.contains([&](const Element& block) {
-            if (block.name() != "toolspecific" || block.attribute("tool") != "Yasper") return false;
+        element.for_each([&](const Element& block) {
+            if (block.name() != "toolspecific" || block.attribute("tool") != "Yasper") return;
             block.mark_read();
             for (const Element& item : block.children()) {
                 if (std::ranges::count(harmless, item.name()) > 0) continue;
@@ -24,7 +24,6 @@ public:
                     "Yasper's " + quote(item.name()) + " changes how the net behaves, and pnsim does not read it",
                     "Remove it, and give the transitions delays with --set or --with");
             }
-            return false;
         });
     }
 };
