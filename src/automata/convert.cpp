@@ -20,7 +20,6 @@ Machine from_paths(const Machine& machine, const MoveTable& diagram, Paths paths
     Machine apart = machine;
     apart.inputs = {};
     apart.outputs = diagram.outputs;
-    apart.rivals.clear();
     if (paths == Paths::as_vectors) apart.input_bits = 0;
     std::vector<Move> moves;
     std::size_t count = 0;
@@ -53,9 +52,12 @@ Machine split_by_output(const Machine& machine) {
     const std::vector<bool> reachable = automata::reachable_states(machine);
     std::vector<Move> moves;
     std::vector<std::uint64_t> pairs;
+    std::size_t longest_row = 0;
     for (std::uint32_t z = 0; z < reachable.size(); ++z) {
         if (!reachable[z]) continue;
-        for (const Move& move : machine.moves_from(StateIndex{z})) {
+        const std::vector<Move> row = machine.moves_from(StateIndex{z});
+        longest_row = std::max(longest_row, row.size());
+        for (const Move& move : row) {
             if (move.to != no_state) pairs.push_back(key_of(move.to, move.output));
         }
     }
@@ -63,7 +65,7 @@ Machine split_by_output(const Machine& machine) {
     if (!is_entered) pairs.push_back(key_of(machine.start, no_output));
     std::ranges::sort(pairs);
     pairs.erase(std::unique(pairs.begin(), pairs.end()), pairs.end());
-    check_size(pairs.size(), machine.inputs.size(), machine.position);
+    check_size(pairs.size(), machine.input_bits > 0 ? longest_row : machine.inputs.size(), machine.position);
 
     // The pairs of the state z are those from firsts[z] to firsts[z + 1].
     std::vector<std::uint32_t> firsts(reachable.size() + 1);
@@ -106,7 +108,7 @@ Machine to_mealy(const Machine& machine) {
     mealy.notes.clear();
     mealy.kind = MachineKind::mealy;
     mealy.output.resize(machine.next.size());
-    for (std::uint32_t z = 0; z < machine.states.size(); ++z) {
+    for (std::uint32_t z = 0; z < machine.states.size() && !machine.is_listed(); ++z) {
         for (std::uint32_t x = 0; x < machine.inputs.size(); ++x)
             mealy.output[machine.cell(z, x)] = machine.move(StateIndex{z}, InputIndex{x}).output;
     }

@@ -36,7 +36,7 @@ MachineDescription describe(const Machine& machine) {
 
     std::vector<char> used(std::size_t{machine.outputs.size()} + 1);  // the first is for silence
     for (const OutputIndex output : machine.output) used[output + 1] = 1;
-    for (const Move& rival : machine.rivals) used[rival.output + 1] = 1;
+    for (const Move& move : machine.is_listed() ? machine.rows : machine.rivals) used[move.output + 1] = 1;
     found.outputs = static_cast<std::uint32_t>(std::count(used.begin() + 1, used.end(), 1));
 
     if (machine.start == no_state) return found;

@@ -67,24 +67,27 @@ Machine quotient(const Machine& machine, const Partition& partition) {
     Machine small = blank_like(machine);
     small.start = merged(machine.start);
     small.states.reserve(partition.classes);
-    small.next.reserve(small.cell(partition.classes, 0));
+    // Only cubes can have several moves in a cell of a deterministic machine, and those are listed.
+    const bool is_listed = machine.input_bits > 0;
+    std::vector<Move> rows;
+    small.next.reserve(is_listed ? 0 : small.cell(partition.classes, 0));
     small.output.reserve(is_moore ? std::size_t{partition.classes} : small.next.capacity());
     for (std::uint32_t z = 0; z < machine.states.size(); ++z) {
         if (partition.class_of[z] != small.states.size()) continue;
         small.states.prefetch(machine.states[z + 16]);
         small.states.add(machine.states[z]);
         if (is_moore) small.output.push_back(machine.output[z]);
+        if (is_listed) {
+            for (const Move& move : machine.moves_from(StateIndex{z}))
+                rows.push_back({merged(move.from), move.input, merged(move.to), move.output});
+            continue;
+        }
         for (std::size_t cell = machine.cell(z, 0); cell < machine.cell(z + 1, 0); ++cell) {
             small.next.push_back(merged(machine.next[cell]));
             if (!is_moore) small.output.push_back(machine.output[cell]);
         }
-        if (machine.rivals.empty()) continue;
-        for (const Move& move : machine.moves_from(StateIndex{z})) {
-            if (move != machine.move(move.from, move.input))
-                small.rivals.push_back({merged(move.from), move.input, merged(move.to), move.output});
-        }
     }
-    std::ranges::sort(small.rivals);
+    if (is_listed) set_moves(small, rows);
     return small;
 }
 

@@ -56,8 +56,8 @@ std::vector<std::uint32_t> states_by_distance(const Machine& machine) {
     };
     reach(machine.start);
     for (std::size_t i = 0; i < queue.size(); ++i) {
-        if (i + ahead < queue.size()) __builtin_prefetch(machine.next.data() + machine.cell(queue[i + ahead], 0));
-        if (machine.rivals.empty()) {
+        if (machine.rivals.empty() && !machine.is_listed()) {
+            if (i + ahead < queue.size()) __builtin_prefetch(machine.next.data() + machine.cell(queue[i + ahead], 0));
             for (std::uint32_t x = 0; x < machine.inputs.size(); ++x) reach(machine.next[machine.cell(queue[i], x)]);
         } else {
             for (const Move& move : machine.moves_from(StateIndex{queue[i]})) reach(move.to);

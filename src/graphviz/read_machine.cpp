@@ -106,7 +106,7 @@ public:
     Machine read() {
         const MachineKind kind = file_.kind.empty() ? guess_kind() : machine_kind(file_.kind, source_);
         MachineBuilder builder(kind);
-        builder.at(source_);
+        if (!file_.input_bits.empty()) builder.input_bits(bit_count(file_.input_bits, source_));
         for (std::size_t n = 0; n < file_.nodes.size(); ++n) {
             if (is_marker_[n]) continue;
             builder.state(names_[n], kind == MachineKind::moore ? output_in(file_.nodes[n].label).value_or("") : "");
@@ -119,11 +119,10 @@ public:
         }
         std::vector<std::string> notes;
         if (const auto start = find_start(notes)) builder.start(names_[*start]);
-        Machine machine = builder.build();
+        Machine machine = builder.at(source_).build();
         if (machine.states.size() != std::ranges::count(is_marker_, false))
             throw Error(source_, "two nodes have one name, but for blanks around it", "Rename one");
         if (file_.is_strict) notes.emplace_back("The graph is strict, so only the last edge between two nodes counts.");
-        if (!file_.input_bits.empty()) machine.input_bits = bit_count(file_.input_bits, source_);
         machine.dialect = "DOT";
         machine.notes = std::move(notes);
         return machine;

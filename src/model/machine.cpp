@@ -7,6 +7,16 @@
 #include "model/words.hpp"
 
 namespace pnsim {
+namespace {
+
+bool is_nothing(const Move& move) { return move.to == no_state && move.output == no_output; }
+
+void sort_without_repeats(std::vector<Move>& moves) {
+    std::ranges::sort(moves);
+    moves.erase(std::unique(moves.begin(), moves.end()), moves.end());
+}
+
+}  // namespace
 
 std::string_view name_of(MachineKind kind) {
     if (kind == MachineKind::second_kind) return "second-kind";
@@ -27,13 +37,18 @@ MachineKind machine_kind(std::string_view word, const SourcePosition& position) 
 
 std::vector<Move> Machine::moves_from(StateIndex state) const {
     std::vector<Move> moves;
-    for (std::uint32_t x = 0; x < inputs.size(); ++x) {
-        const Move one = move(state, InputIndex{x});
-        if (one.to != no_state || one.output != no_output) moves.push_back(one);
+    for (std::uint32_t x = 0; x < inputs.size() && !is_listed(); ++x) {
+        if (const Move one = move(state, InputIndex{x}); !is_nothing(one)) moves.push_back(one);
     }
-    auto rival = std::ranges::lower_bound(rivals, state, {}, &Move::from);
-    for (; rival != rivals.end() && rival->from == state; ++rival) moves.push_back(*rival);
+    const std::vector<Move>& list = is_listed() ? rows : rivals;
+    auto listed = std::ranges::lower_bound(list, state, {}, &Move::from);
+    for (; listed != list.end() && listed->from == state; ++listed) moves.push_back(*listed);
     return moves;
+}
+
+Move Machine::first_row(StateIndex from, InputIndex input) const {
+    const auto row = std::lower_bound(rows.begin(), rows.end(), Move{from, input, {}, {}});
+    return row != rows.end() && row->from == from && row->input == input ? *row : Move{from, input};
 }
 
 void check_size(std::size_t states, std::size_t inputs, const SourcePosition& position) {
@@ -47,17 +62,18 @@ void check_size(std::size_t states, std::size_t inputs, const SourcePosition& po
 void check(const Machine& machine) {
     const std::size_t states = machine.states.size();
     if (states == 0) throw Error(machine.position, "the machine has no state", "Add one");
-    const std::size_t cells = states * machine.inputs.size();
+    const std::size_t cells = machine.is_listed() ? 0 : states * machine.inputs.size();
     // One more than "none" is 0.
     const auto is_state = [&](StateIndex z) { return z + 1 <= states; };
     const auto is_output = [&](OutputIndex y) { return y + 1 <= machine.outputs.size(); };
     const auto is_move = [&](const Move& move) {
         return move.from < states && move.input < machine.inputs.size() && is_state(move.to) && is_output(move.output);
     };
-    if (machine.next.size() != cells ||
+    const std::vector<Move>& list = machine.is_listed() ? machine.rows : machine.rivals;
+    if (machine.next.size() != cells || list.size() != machine.rows.size() + machine.rivals.size() ||
         machine.output.size() != (machine.kind == MachineKind::moore ? states : cells) || !is_state(machine.start) ||
         !std::ranges::all_of(machine.next, is_state) || !std::ranges::all_of(machine.output, is_output) ||
-        !std::ranges::all_of(machine.rivals, is_move) || !std::ranges::is_sorted(machine.rivals)) {
+        !std::ranges::all_of(list, is_move) || !std::ranges::is_sorted(list)) {
         throw Error(machine.position, "the machine's matrices do not fit its states, inputs and outputs",
                     "Make it with MachineBuilder");
     }
@@ -76,25 +92,38 @@ void make_room(Machine& machine) {
     check_size(machine.states.size(), machine.inputs.size(), machine.position);
     const std::size_t cells = machine.cell(machine.states.size(), 0);
     machine.next.assign(cells, no_state);
+    machine.rivals.clear();
+    machine.rows.clear();
     if (machine.kind == MachineKind::moore) return machine.output.resize(machine.states.size(), no_output);
     machine.output.assign(cells, no_output);
 }
 
-void set_moves(Machine& machine, std::span<const Move> moves) {
+void fill_matrices(Machine& machine, std::span<const Move> moves) {
     make_room(machine);
     for (Move move : moves) {
         const std::size_t cell = machine.cell(move.from, move.input);
         if (machine.kind == MachineKind::moore) move.output = machine.output[move.to];
         if (machine.kind == MachineKind::second_kind) machine.output[machine.cell(move.to, move.input)] = move.output;
-        if (const Move first = machine.move(move.from, move.input); first.to == no_state && first.output == no_output) {
+        if (const Move first = machine.move(move.from, move.input); is_nothing(first)) {
             machine.next[cell] = move.to;
             if (machine.kind == MachineKind::mealy) machine.output[cell] = move.output;
         } else if (first != move) {
             machine.rivals.push_back(move);
         }
     }
-    std::ranges::sort(machine.rivals);
-    machine.rivals.erase(std::unique(machine.rivals.begin(), machine.rivals.end()), machine.rivals.end());
+    sort_without_repeats(machine.rivals);
+}
+
+void set_moves(Machine& machine, std::span<const Move> moves) {
+    if (machine.input_bits == 0 || machine.kind == MachineKind::second_kind) return fill_matrices(machine, moves);
+    const bool is_moore = machine.kind == MachineKind::moore;
+    machine.next.clear();
+    machine.rivals.clear();
+    machine.output.resize(is_moore ? machine.states.size() : 0, no_output);
+    machine.rows.assign(moves.begin(), moves.end());
+    for (Move& row : machine.rows) row.output = is_moore ? machine.output[row.to] : row.output;
+    std::erase_if(machine.rows, is_nothing);
+    sort_without_repeats(machine.rows);
 }
 
 Machine blank_like(const Machine& machine) {

@@ -56,6 +56,11 @@ MachineBuilder& MachineBuilder::start(std::string_view name) {
     return *this;
 }
 
+MachineBuilder& MachineBuilder::input_bits(std::uint32_t bits) {
+    machine_.input_bits = bits;
+    return *this;
+}
+
 MachineBuilder& MachineBuilder::at(SourcePosition position) {
     position_ = std::move(position);
     return *this;

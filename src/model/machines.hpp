@@ -19,6 +19,8 @@ void check_size(std::size_t states, std::size_t inputs, const SourcePosition& po
 void make_room(Machine& machine);
 
 /// Fills the matrices from a list. The outputs of a Moore machine's moves do not count.
+void fill_matrices(Machine& machine, std::span<const Move> moves);
+/// The same, but a machine with cubes keeps the list.
 void set_moves(Machine& machine, std::span<const Move> moves);
 
 /// One with the same name, kind and alphabets, and no states.

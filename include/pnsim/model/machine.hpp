@@ -47,6 +47,9 @@ struct Machine {
     std::vector<Move> rivals;         ///< further moves in cells that have one already, sorted
     /// Unless it is 0, the machine reads vectors of this many bits, and each of `inputs` is a cube such as 1-0.
     std::uint32_t input_bits = 0;
+    /// Few states share a cube, so a machine with cubes may list all its moves here, sorted. `next` and `rivals` are
+    /// then empty, and so is `output` unless it is a Moore machine's.
+    std::vector<Move> rows;
 
     std::string name;
     SourcePosition position;
@@ -57,8 +60,12 @@ struct Machine {
         return std::size_t{state} * inputs.size() + input;
     }
 
-    /// The one in the matrices.
+    /// Whether its moves are in `rows`.
+    [[nodiscard]] bool is_listed() const { return input_bits > 0 && next.empty(); }
+
+    /// The one in the matrices, or the first such row.
     [[nodiscard]] Move move(StateIndex from, InputIndex input) const {
+        if (is_listed()) return first_row(from, input);
         const StateIndex to = next[cell(from, input)];
         if (kind == MachineKind::mealy) return {from, input, to, output[cell(from, input)]};
         if (to == no_state) return {from, input};
@@ -67,6 +74,9 @@ struct Machine {
 
     /// All that leave the state, rivals last. One of a Mealy machine may have an output and no next state.
     [[nodiscard]] std::vector<Move> moves_from(StateIndex state) const;
+
+private:
+    [[nodiscard]] Move first_row(StateIndex from, InputIndex input) const;
 };
 
 /// Throws Error if the matrices do not fit the states, inputs and outputs. Every operation checks this.
@@ -92,6 +102,8 @@ public:
                          std::string_view output = {});
     /// The default is the first state.
     MachineBuilder& start(std::string_view name);
+    /// Makes the inputs cubes of that many bits; 0 makes them names.
+    MachineBuilder& input_bits(std::uint32_t bits);
     /// Where the calls that follow were written, for their errors.
     MachineBuilder& at(SourcePosition position);
 

@@ -80,6 +80,8 @@ private:
     }
 
     void read_directive(std::string_view word, std::string_view value) {
+        if (value.empty() && (word == ".i" || word == ".o" || word == ".r"))
+            throw Error(position(word), std::string(word) + " has no value", "Write one after it, or remove the line");
         if (word == ".i" || word == ".o") {
             std::uint32_t& bits = word == ".i" ? machine_.input_bits : output_bits_;
             if (bits > 0) throw Error(position(word), std::string(word) + " is given twice", "Remove one");

@@ -34,21 +34,22 @@ Written write_machine(const Machine& machine, MachineFormat format, TableLayout 
 }
 
 void formats::note_idle_entries(const Machine& machine, Written& written) {
-    std::vector<bool> used(machine.output.size());
+    const bool is_of_second_kind = machine.kind == MachineKind::second_kind;
+    std::vector<bool> entered(is_of_second_kind ? machine.output.size() : 0);
     std::vector<bool> read(machine.inputs.size());
+    bool has_idle_output = false;
     for (std::uint32_t z = 0; z < machine.states.size(); ++z) {
         for (const Move& move : machine.moves_from(StateIndex{z})) {
+            has_idle_output = has_idle_output || move.to == no_state;
             if (move.to == no_state) continue;
             read[move.input] = true;
-            if (machine.kind == MachineKind::moore) continue;
-            used[machine.cell(machine.kind == MachineKind::mealy ? z : move.to, move.input)] = true;
+            if (is_of_second_kind) entered[machine.cell(move.to, move.input)] = true;
         }
     }
-    for (std::size_t cell = 0; cell < used.size() && machine.kind != MachineKind::moore; ++cell) {
-        if (used[cell] || machine.output[cell] == no_output) continue;
+    for (std::size_t cell = 0; cell < entered.size(); ++cell)
+        has_idle_output = has_idle_output || (!entered[cell] && machine.output[cell] != no_output);
+    if (has_idle_output)
         written.notes.emplace_back("The entries of the output matrix that no move gives are left out.");
-        break;
-    }
     if (machine.input_bits == 0 && std::ranges::count(read, false) > 0)
         written.notes.emplace_back("The inputs that have no move in any state are left out.");
 }

@@ -65,6 +65,7 @@ Machine machine_of(const Net& net, const MachineLabels& labels) {
     const Names places(net.places);
     const std::vector<std::string>& states = places.shown();
     MachineBuilder builder(kind);
+    builder.input_bits(labels.input_bits);
     for (std::size_t p = 0; p < states.size(); ++p)
         builder.at(net.places[p].position).state(states[p], p < labels.places.size() ? labels.places[p].output : "");
     for (std::size_t t = 0; t < ends.size(); ++t) {
@@ -82,7 +83,6 @@ Machine machine_of(const Net& net, const MachineLabels& labels) {
     if (machine.states.size() != states.size())
         throw Error(net.position, "the names of two places differ only in the blanks around them", "Rename one");
     machine.start = start_of(net);
-    machine.input_bits = labels.input_bits;
     machine.name = net.name;
     machine.dialect = "a state-machine net";
     machine.notes = net.notes;
@@ -92,7 +92,8 @@ Machine machine_of(const Net& net, const MachineLabels& labels) {
 
 Written write_machine_pnml(const Machine& machine) {
     constexpr std::size_t most_moves = 1'000'000;
-    if (machine.next.size() - std::ranges::count(machine.next, no_state) + machine.rivals.size() > most_moves)
+    const std::size_t in_matrix = machine.next.size() - std::ranges::count(machine.next, no_state);
+    if (in_matrix + machine.rivals.size() + machine.rows.size() > most_moves)
         throw Error(machine.position, "with over a million moves, the PNML could not be read again", "Write CSV");
     const bool is_moore = machine.kind == MachineKind::moore;
     Net net{.name = machine.name};

@@ -261,8 +261,7 @@ private:
                 add_connections(builder.at(grid.position(r, c)), grid.cell(r, c), sources[r], c, grid.position(r, c));
             }
         }
-        Machine built = builder.build();
-        built.input_bits = machine_.input_bits;
+        Machine built = builder.input_bits(machine_.input_bits).build();
         built.dialect = machine_.dialect;
         built.notes = machine_.notes;
         machine_ = std::move(built);

@@ -4,6 +4,7 @@
 #include "formats/machine/forms.hpp"
 #include "formats/machine/grid.hpp"
 #include "formats/readers.hpp"
+#include "model/machines.hpp"
 #include "model/words.hpp"
 
 namespace pnsim::formats {
@@ -163,9 +164,7 @@ std::string obstacle(const Machine& machine, TableLayout layout) {
     return any_holds(machine.states, "/") ? "the name of a state has a /" : "";
 }
 
-}  // namespace
-
-Written write_machine_table(const Machine& machine, TableLayout layout, std::optional<char> delimiter) {
+Written write_in_layout(const Machine& machine, TableLayout layout, std::optional<char> delimiter) {
     if (layout == TableLayout::automatic) {
         layout = TableLayout::table;
         if (!obstacle(machine, layout).empty()) layout = TableLayout::matrices;
@@ -179,6 +178,15 @@ Written write_machine_table(const Machine& machine, TableLayout layout, std::opt
     Written written{TableWriter(machine, delimiter.value_or(takes_commas ? ',' : ';')).write(layout)};
     if (layout == TableLayout::connections) note_idle_entries(machine, written);
     return written;
+}
+
+}  // namespace
+
+Written write_machine_table(const Machine& machine, TableLayout layout, std::optional<char> delimiter) {
+    if (!machine.is_listed() || layout == TableLayout::connections) return write_in_layout(machine, layout, delimiter);
+    Machine spread = machine;
+    fill_matrices(spread, machine.rows);
+    return write_in_layout(spread, layout, delimiter);
 }
 
 }  // namespace pnsim::formats
