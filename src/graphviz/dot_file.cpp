@@ -37,15 +37,65 @@ bool close_what_is_open(const std::string& dot) {
     throw Error(source.at_line(line), "Graphviz cannot read this as DOT: " + message.substr(0, 200), "Mend it there");
 }
 
-Graph only_graph(const std::string& dot, const SourcePosition& source) {
-    const std::unique_ptr<FILE, int (*)(FILE*)> stream(fmemopen(text(dot), dot.size(), "r"), std::fclose);
-    if (!stream) throw std::bad_alloc();
+/// cgraph keeps no lines. But it reads one at a time, and asks for an id whenever it meets a node or makes an edge.
+class LineTracker {
+public:
+    explicit LineTracker(const std::string& dot)
+        : dot_(dot), stream_(fmemopen(text(dot), dot.size(), "r"), std::fclose) {
+        if (!stream_) throw std::bad_alloc();
+    }
+
+    /// The next graph of the text; null if there is none.
+    Graph read() {
+        // A graph keeps pointers to these.
+        static Agiddisc_t ids = AgIdDisc;
+        static Agdisc_t discipline = AgDefaultDisc;
+        discipline.id = &ids;
+        ids.map = [](void* state, int kind, char* name, IDTYPE* id, int creates) {
+            if (reading() != nullptr) reading()->note(kind, creates != 0);
+            return AgIdDisc.map(state, kind, name, id, creates);
+        };
+        reading() = this;
+        Graph graph(agread(stream_.get(), &discipline), agclose);
+        reading() = nullptr;
+        return graph;
+    }
+
+    std::vector<int> of_nodes;  ///< in the order in which they were made
+    std::vector<int> of_edges;
+
+private:
+    /// It is used under `turn` alone.
+    static LineTracker*& reading() {
+        static LineTracker* tracker = nullptr;  // NOLINT(*-non-const-global-variables)
+        return tracker;
+    }
+
+    void note(int kind, bool creates) {
+        if (kind == AGNODE && !creates) {
+            const auto read = static_cast<std::size_t>(std::max(1L, std::ftell(stream_.get())));
+            line_before_ = line_;
+            for (; counted_ + 1 < read; ++counted_) line_ += dot_[counted_] == '\n' ? 1 : 0;
+        }
+        if (kind == AGNODE && creates) of_nodes.push_back(line_);
+        // The parser is a word ahead, so at an edge's last node it may be in the next statement already.
+        if (kind == AGEDGE && creates) of_edges.push_back(line_before_);
+    }
+
+    const std::string& dot_;
+    std::unique_ptr<FILE, int (*)(FILE*)> stream_;
+    std::size_t counted_ = 0;
+    int line_ = 1;  ///< when the last node was met
+    int line_before_ = 1;
+};
+
+Graph only_graph(const std::string& dot, LineTracker& lines, const SourcePosition& source) {
     agseterr(AGMAX);
     agreseterrors();
     agreadline(1);
-    Graph first(agread(stream.get(), nullptr), agclose);
+    Graph first = lines.read();
     bool has_second = false;
-    while (first && Graph(agread(stream.get(), nullptr), agclose)) has_second = true;
+    while (first && lines.read()) has_second = true;
     const bool failed = agerrors() >= AGERR;
     const std::string message = failed ? last_error() : "";
     const bool was_open = close_what_is_open(dot);
@@ -62,7 +112,8 @@ Graph only_graph(const std::string& dot, const SourcePosition& source) {
 
 DotFile parse_dot(const std::string& dot, const SourcePosition& source) {
     const std::scoped_lock lock(turn());
-    const Graph owner = only_graph(dot, source);
+    LineTracker lines(dot);
+    const Graph owner = only_graph(dot, lines, source);
     Agraph_t* const graph = owner.get();
     DotFile file{attribute(graph, "kind"), attribute(graph, "input_bits"), agisstrict(graph) != 0};
     std::unordered_map<Agnode_t*, std::size_t> numbers;
@@ -70,7 +121,8 @@ DotFile parse_dot(const std::string& dot, const SourcePosition& source) {
     for (Agnode_t* node = agfstnode(graph); node != nullptr; node = agnxtnode(graph, node)) {
         numbers.emplace(node, file.nodes.size());
         file.nodes.push_back({agnameof(node), attribute(node, "label"), attribute(node, "shape"),
-                              attribute(node, "color"), attribute(node, "style"), attribute(node, "state")});
+                              attribute(node, "color"), attribute(node, "style"), attribute(node, "state"),
+                              lines.of_nodes.at(file.nodes.size())});
         for (Agedge_t* edge = agfstout(graph, node); edge != nullptr; edge = agnxtout(graph, edge))
             edges.push_back(edge);
     }
@@ -78,7 +130,7 @@ DotFile parse_dot(const std::string& dot, const SourcePosition& source) {
     for (Agedge_t* edge : edges) {
         char* const label = agget(edge, text("label"));
         file.edges.push_back({numbers.at(agtail(edge)), numbers.at(aghead(edge)), label == nullptr ? "" : label,
-                              label != nullptr && aghtmlstr(label) != 0});
+                              label != nullptr && aghtmlstr(label) != 0, lines.of_edges.at(file.edges.size())});
     }
     return file;
 }

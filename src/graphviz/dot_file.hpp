@@ -13,12 +13,14 @@ namespace pnsim::graphviz {
 struct DotFile {
     struct Node {
         std::string id, label, shape, color, style, state;
+        int line = 0;  ///< where it is first named
     };
     struct Edge {
         std::size_t from = 0;
         std::size_t to = 0;
         std::string label;
         bool is_markup = false;
+        int line = 0;
     };
 
     std::string kind, input_bits;

@@ -98,7 +98,7 @@ public:
             names_.push_back(node.state.empty() ? node.id : plain(node.state));
         }
         for (const DotFile::Edge& edge : file_.edges) {
-            if (is_marker_[edge.from]) starts_.push_back(edge.to);
+            if (is_marker_[edge.from]) starts_.push_back(edge);
         }
         std::erase_if(file_.edges, [&](const DotFile::Edge& edge) { return is_marker_[edge.from]; });
     }
@@ -109,12 +109,14 @@ public:
         if (!file_.input_bits.empty()) builder.input_bits(bit_count(file_.input_bits, source_));
         for (std::size_t n = 0; n < file_.nodes.size(); ++n) {
             if (is_marker_[n]) continue;
-            builder.state(names_[n], kind == MachineKind::moore ? output_in(file_.nodes[n].label).value_or("") : "");
+            builder.at(source_.at_line(file_.nodes[n].line))
+                .state(names_[n], kind == MachineKind::moore ? output_in(file_.nodes[n].label).value_or("") : "");
         }
         for (const DotFile::Edge& edge : file_.edges) {
             const std::vector<Pair> pairs =
                 kind == MachineKind::moore ? std::vector<Pair>{{plain(edge.label)}} : pairs_in(edge);
-            if (pairs.empty() || pairs.front().input.empty()) refuse_label(edge, kind);
+            if (pairs.empty() || std::ranges::count(pairs, "", &Pair::input) > 0) refuse_label(edge, kind);
+            builder.at(source_.at_line(edge.line));
             for (const Pair& pair : pairs) builder.move(names_[edge.from], pair.input, names_[edge.to], pair.output);
         }
         std::vector<std::string> notes;
@@ -130,7 +132,7 @@ public:
 
 private:
     [[noreturn]] void refuse_label(const DotFile::Edge& edge, MachineKind kind) const {
-        throw Error(source_,
+        throw Error(source_.at_line(edge.line),
                     "the edge from " + quote(names_[edge.from]) + " to " + quote(names_[edge.to]) + " has the label " +
                         quote(edge.label) + ", which is not " +
                         (kind == MachineKind::moore ? "an input" : "input/output"),
@@ -143,15 +145,18 @@ private:
         if (std::ranges::any_of(file_.nodes, [](const auto& node) { return output_in(node.label).has_value(); }))
             return MachineKind::moore;
         if (pairs > 0 || file_.edges.empty()) return MachineKind::mealy;
-        throw Error(source_, "no label has an output, so this may be an acceptor, but it is no Mealy or Moore machine",
+        throw Error(source_.at_line(file_.edges.front().line),
+                    "no label has an output, so this may be an acceptor, but it is no Mealy or Moore machine",
                     R"(Label each edge "input/output", or each node "state|output")");
     }
 
     std::optional<std::size_t> find_start(std::vector<std::string>& notes) const {
-        if (std::ranges::adjacent_find(starts_, std::not_equal_to{}) != starts_.end()) {
-            throw Error(source_, "more than one state is marked as the start", "Keep one edge from __start0");
+        for (const DotFile::Edge& start : starts_) {
+            if (start.to == starts_.front().to) continue;
+            throw Error(source_.at_line(start.line), "more than one state is marked as the start",
+                        "Keep one edge from __start0");
         }
-        if (!starts_.empty()) return starts_.front();
+        if (!starts_.empty()) return starts_.front().to;
         const auto is_red = [](const DotFile::Node& node) { return node.color == "red"; };
         const auto reds = std::ranges::count_if(file_.nodes, is_red);
         if (reds == 0 && file_.edges.empty()) return std::nullopt;
@@ -169,7 +174,7 @@ private:
     SourcePosition source_;
     std::vector<bool> is_marker_;  ///< the node only points at the start
     std::vector<std::string> names_;
-    std::vector<std::size_t> starts_;
+    std::vector<DotFile::Edge> starts_;  ///< from the markers
 };
 
 }  // namespace

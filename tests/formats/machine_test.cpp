@@ -141,6 +141,20 @@ TEST(MachineFiles, BrokenDotSpoilsNoLaterFile) {
     EXPECT_THAT(refusal([&] { std::ignore = read_machine(good); }), says("read_dot"));
 }
 
+TEST(MachineFiles, AFaultInADotLabelGetsItsLine) {
+    const std::string head = "digraph {\n/* two\nlines */ p -> q [label=\"a/y\"]\n{p q} -> p [label=\"b/\nn\"];\n";
+    const std::map<std::string, std::string> faults{
+        {"q -> q [label=a]\n\n// more\nr -> r [label=\"a/y\"]", "6: the edge from 'q' to 'q'"},
+        {"\nq -> r\n\nr -> r [label=\"a/y\"]", "7: the edge from 'q' to 'r'"},
+        {"subgraph {\nq -> q\n}", "7: the edge from 'q' to 'q'"},
+        {"r -> r [\nlabel=\"a/y\\n/n\"\n]", "6: the edge from 'r' to 'r'"},
+        {"__start0 -> p\n__start1 -> q", "7: more than one state"},
+        {"kind=\"second-kind\"\nq -> q [label=\"a/n\"]", "3: entering 'q' on 'a'"},
+    };
+    for (const auto& [rest, cause] : faults)
+        EXPECT_THAT(fault_in_machine(head + rest + "\n}\n", "m.dot"), says("m.dot:" + cause));
+}
+
 TEST(MachineFiles, Jflap) {
     const auto move = [](int from, const char* input, int to) {
         return "<transition><from>" + std::to_string(from) + "</from><to>" + std::to_string(to) + "</to><read>" +
