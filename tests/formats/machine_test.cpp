@@ -81,6 +81,33 @@ TEST(MachineFiles, WordsOfTheFormatCanBeNames) {
     EXPECT_THAT(fault_in_machine("pre,t\np,1\n"), says("a net, not a machine"));
 }
 
+TEST(MachineFiles, RemarksAreNeitherStatesNorInputs) {
+    using Table = std::pair<MachineKind, std::string>;
+    for (const auto& [kind, text] : {
+             Table{MachineKind::mealy, ";p;q;Remarks\na;q/y;q/y;\nb;p/n;p/n\n"},
+             {MachineKind::mealy, ";p;Note:;q;Comments (if any)\na;q/y;on/off;q/y;\nb;p/n;-;p/n;checked\n"},
+             {MachineKind::mealy, ";a;b;notes\np;q/y;p/n;at rest\nq;q/y;p/n;\n"},
+             {MachineKind::mealy, ";p;q\na;q/y;q/y\nb;p/n;p/n\nRemarks;;busy\n"},
+             {MachineKind::mealy, "next,p,q,Remarks\na,q,q,\nb,p,p,\n\noutput,p,q,Remarks\na,y,y,ok\nb,n,n,\n"},
+             {MachineKind::mealy, "connections,p,q,Remarks\np,b/n,a/y,at rest\nq,b/n,a/y\n"},
+             {MachineKind::moore, ";n;y;\n;p;q;Remarks\na;q;q;\nb;p;p;\n"},
+             {MachineKind::moore, ";n;;y\n;p;Remarks;q\na;q;go;q\nb;p;;p\n"},
+             {MachineKind::moore, "next,a,b,Remarks\np,q,p,\nq,q,p,\n\noutput,y,Remarks\np,n,\nq,y,lit\n"},
+         }) {
+        expect_example(kind, text);
+        const Machine machine = read(text);
+        EXPECT_THAT(machine.inputs.all(), testing::ElementsAre("a", "b")) << text;
+        EXPECT_THAT(machine.notes, testing::Contains(says("is taken as remarks"))) << text;
+    }
+    const Machine names = read(";p;note\ncomment;note/y;-\na;p/y;-\n");
+    EXPECT_THAT(names.states.all(), testing::ElementsAre("p", "note"));
+    EXPECT_THAT(names.inputs.all(), testing::ElementsAre("comment", "a"));
+    EXPECT_THAT(read(";p;Anmerkung\na;p/y;\n").notes, testing::ElementsAre(says("the state 'Anmerkung'", "remarks")));
+    EXPECT_THAT(read(";a;Anmerkung\np;p/y;\n").notes, testing::ElementsAre(says("the input 'Anmerkung'")));
+    EXPECT_THAT(read(";p;q;r\na;q/y;;-\n").notes, testing::IsEmpty());
+    EXPECT_THAT(fault_in_machine(";Remarks;p\na;;r/y\n"), says("m.csv:2:3: 'r' is not a state"));
+}
+
 TEST(MachineFiles, BrokenTablesGetLineColumnAndCause) {
     const std::map<std::string, std::string> faults{
         {";p;q;r\na;q/y\n", "2:3: the row ends after 1 of its 3"},
@@ -199,11 +226,11 @@ TEST(MachineFiles, AnyStateMachineNetWithSuchNames) {
 }
 
 TEST(MachineFiles, WhatIsWrittenIsReadAgainWhateverTheNames) {
-    const std::vector<std::string> names{"0",      "1",    "-",        "--",    "ε",   "a b",  "a/b", "a|b",
-                                         "a;b",    "a,b",  "(",        ")",     "f(x", "y)",   "\"",  "\\",
-                                         "a\\nb",  "'",    "=1",       "&amp;", "<b>", "{",    "}",   "start",
-                                         "output", "next", "kind",     "read",  "pre", "node", "*",   "#",
-                                         "a\tb",   "a\nb", "__start0", "А",     "A",   "a",    "–",   "->"};
+    const std::vector<std::string> names{"0",    "1",     "-",    "--",  "ε",   "a b",   "a/b",    "a|b",      "a;b",
+                                         "a,b",  "(",     ")",    "f(x", "y)",  "\"",    "\\",     "a\\nb",    "'",
+                                         "=1",   "&amp;", "<b>",  "{",   "}",   "start", "output", "next",     "kind",
+                                         "read", "pre",   "node", "*",   "#",   "a\tb",  "a\nb",   "__start0", "А",
+                                         "A",    "a",     "–",    "->",  "note"};
     using Form = std::pair<std::string, TableLayout>;
     for (unsigned seed = 0; seed < 400 && !HasFailure(); ++seed) {
         std::mt19937 random(seed);

@@ -62,7 +62,8 @@ std::vector<std::uint32_t> matched(const Axis& axis, Finder& finder, const Symbo
 }
 
 void check_widths(const Grid& grid, ShortRows short_rows) {
-    const std::size_t width = grid.margin + 1 + grid.columns();
+    const std::size_t width = grid.sheet->line(grid.header).width;
+    const std::size_t last = grid.columns() == 0 ? grid.margin : grid.in_sheet(grid.columns() - 1);
     for (const std::uint32_t row : grid.rows) {
         const Sheet::Line& line = grid.sheet->line(row);
         if (line.width > width) {
@@ -70,7 +71,7 @@ void check_widths(const Grid& grid, ShortRows short_rows) {
                         quote(grid.sheet->cell(row, line.width - 1)) + " stands in a column that has no heading",
                         "Add one, or remove the cell. Put a name in quotes if it holds the delimiter");
         }
-        if (line.written >= width || short_rows == ShortRows::allowed) continue;
+        if (line.written > last || short_rows == ShortRows::allowed) continue;
         throw Error(grid.sheet->position(row, line.written),
                     "the row ends after " + std::to_string(line.written - grid.margin - 1) + " of its " +
                         std::to_string(grid.columns()) + " cells",

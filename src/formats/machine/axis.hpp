@@ -19,11 +19,17 @@ struct Axis {
     Side side;
 
     [[nodiscard]] std::size_t size() const { return side == Side::columns ? grid.columns() : grid.rows.size(); }
-    [[nodiscard]] std::string_view name(std::size_t i) const {
-        return name_in(side == Side::columns ? grid.heading(i) : grid.label(i));
+    [[nodiscard]] std::string_view as_written(std::size_t i) const {
+        return side == Side::columns ? grid.heading(i) : grid.label(i);
     }
+    [[nodiscard]] std::string_view name(std::size_t i) const { return name_in(as_written(i)); }
     [[nodiscard]] SourcePosition position(std::size_t i) const {
         return side == Side::columns ? grid.heading_position(i) : grid.label_position(i);
+    }
+    /// The cells that one name heads.
+    [[nodiscard]] std::size_t depth() const { return Axis{grid, other(side)}.size(); }
+    [[nodiscard]] std::string_view cell(std::size_t i, std::size_t across) const {
+        return side == Side::columns ? grid.cell(across, i) : grid.cell(i, across);
     }
     [[nodiscard]] std::string noun() const { return side == Side::columns ? "column" : "row"; }
 };

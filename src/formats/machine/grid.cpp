@@ -12,8 +12,6 @@ namespace {
 
 constexpr std::size_t most_titles = 32;
 
-std::string_view next_state_in(std::string_view cell) { return name_in(cell.substr(0, cell.find('/'))); }
-
 bool is_setting(Word word) { return word >= Word::kind; }
 
 class LayoutFinder {
@@ -139,7 +137,6 @@ private:
     void set(std::size_t row) {
         const auto [word, value] = setting_in(row).value();
         auto& line = word == Word::kind ? layout_.kind : (word == Word::start ? layout_.start : layout_.input_bits);
-
         if (line) {
             throw Error(sheet_.position(row, sheet_.indent(row)),
                         "line " + std::to_string(line->position.line) + " has already said this", "Remove one");
@@ -254,6 +251,8 @@ std::string_view name_in(std::string_view cell) {
     if (!cell.empty() && (cell.front() <= ' ' || cell.back() <= ' ')) cell = trimmed(cell);
     return cell.substr(cell.starts_with('\'') ? 1 : 0);
 }
+
+std::string_view next_state_in(std::string_view cell) { return name_in(cell.substr(0, cell.find('/'))); }
 
 bool follows_states(const Sheet& sheet, std::size_t row, std::size_t header) {
     constexpr std::size_t most_looks = 8;

@@ -1,6 +1,7 @@
 // Finds the blocks of a machine in a sheet.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -28,6 +29,9 @@ constexpr std::string_view setting_marks = ",;\t:=";
 /// Without blanks around it, or the apostrophe that keeps it from being taken for more than a name.
 [[nodiscard]] std::string_view name_in(std::string_view cell);
 
+/// What stands before the slash of next/output.
+[[nodiscard]] std::string_view next_state_in(std::string_view cell);
+
 /// Whether one of the row's first moves leads to a state that the header lists, or that a row from here on is for.
 [[nodiscard]] bool follows_states(const Sheet& sheet, std::size_t row, std::size_t header);
 
@@ -40,23 +44,30 @@ struct Grid {
     std::size_t margin = 0;  ///< the column of the labels
     std::size_t header = 0;
     std::vector<std::uint32_t> rows;
+    std::vector<std::size_t> skipped;  ///< the sheet's columns that are no part of it, ascending
 
-    [[nodiscard]] std::size_t columns() const { return sheet->line(header).width - margin - 1; }
-    [[nodiscard]] std::string_view heading(std::size_t column) const {
-        return sheet->cell(header, margin + 1 + column);
+    [[nodiscard]] std::size_t columns() const {
+        const std::size_t width = sheet->line(header).width;
+        return width - margin - 1 - (std::ranges::lower_bound(skipped, width) - skipped.begin());
     }
+    [[nodiscard]] std::size_t in_sheet(std::size_t column) const {
+        std::size_t at = margin + 1 + column;
+        for (const std::size_t other : skipped) at += other <= at ? 1 : 0;
+        return at;
+    }
+    [[nodiscard]] std::string_view heading(std::size_t column) const { return sheet->cell(header, in_sheet(column)); }
     [[nodiscard]] std::string_view label(std::size_t row) const { return sheet->cell(rows[row], margin); }
     [[nodiscard]] std::string_view cell(std::size_t row, std::size_t column) const {
-        return sheet->cell(rows[row], margin + 1 + column);
+        return sheet->cell(rows[row], in_sheet(column));
     }
 
     [[nodiscard]] SourcePosition corner() const { return sheet->position(header, margin); }
     [[nodiscard]] SourcePosition heading_position(std::size_t column) const {
-        return sheet->position(header, margin + 1 + column);
+        return sheet->position(header, in_sheet(column));
     }
     [[nodiscard]] SourcePosition label_position(std::size_t row) const { return sheet->position(rows[row], margin); }
     [[nodiscard]] SourcePosition position(std::size_t row, std::size_t column) const {
-        return sheet->position(rows[row], margin + 1 + column);
+        return sheet->position(rows[row], in_sheet(column));
     }
 };
 

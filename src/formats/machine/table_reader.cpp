@@ -4,6 +4,7 @@
 
 #include "formats/machine/axis.hpp"
 #include "formats/machine/forms.hpp"
+#include "formats/machine/remarks.hpp"
 #include "model/machines.hpp"
 #include "model/words.hpp"
 
@@ -26,6 +27,7 @@ class TableReader {
 public:
     explicit TableReader(const Sheet& sheet) : sheet_(sheet), layout_(layout_of(sheet)) {
         machine_.position = sheet.source();
+        drop_remarks(layout_);
         machine_.notes = layout_.notes;
         if (layout_.kind) said_ = machine_kind(layout_.kind->value, layout_.kind->position);
         if (layout_.input_bits)
@@ -36,6 +38,7 @@ public:
         layout_.next ? read_next(*layout_.next) : read_connections(*layout_.connections);
         machine_.start = layout_.start ? state_called(layout_.start->value, layout_.start->position) : StateIndex{0};
         for (const std::size_t row : layout_.titles) check_title(row);
+        if (layout_.next) note_empty_lines({*layout_.next, side_}, machine_);
         return std::move(machine_);
     }
 
@@ -69,8 +72,7 @@ private:
                 const std::string_view cell = grid.cell(r, c);
                 if (is_blank(trimmed(cell.substr(0, cell.find('/'))))) continue;
                 const auto is_among = [&](const Symbols& names) {
-                    return names.find(name_in(cell)) != absent ||
-                           names.find(name_in(cell.substr(0, cell.find('/')))) != absent;
+                    return names.find(name_in(cell)) != absent || names.find(next_state_in(cell)) != absent;
                 };
                 if (is_among(headings) != is_among(labels)) return is_among(headings) ? Side::columns : Side::rows;
             }
@@ -115,7 +117,7 @@ private:
 
     static void refuse_silent_moves(const Axis& inputs) {
         for (std::size_t i = 0; i < inputs.size(); ++i) {
-            if ((inputs.side == Side::rows ? inputs.grid.label(i) : inputs.grid.heading(i)) != "ε") continue;
+            if (inputs.as_written(i) != "ε") continue;
             throw Error(inputs.position(i),
                         "moves on ε belong to an acceptor (an NFA), not to a Mealy or Moore machine",
                         "Make it deterministic first; for an input of that name, write 'ε");
@@ -216,13 +218,14 @@ private:
         for (std::size_t i = 0; i < inputs.size(); ++i) {
             for (std::size_t z = 0; z < states.size(); ++z) {
                 machine_.output[is_moore ? states[z] : machine_.cell(states[z], inputs[i])] =
-                    output_in(side == Side::columns ? grid.cell(i, z) : grid.cell(z, i));
+                    output_in(Axis{grid, side}.cell(z, i));
             }
         }
     }
 
     void read_row_of_outputs(const Grid& row) {
-        const std::size_t written = row.sheet->line(row.header).written - row.margin - 1;
+        std::size_t written = 0;
+        while (row.in_sheet(written) < row.sheet->line(row.header).written) ++written;
         if (row.columns() > machine_.states.size() || written < machine_.states.size()) {
             throw Error(row.heading_position(std::min<std::size_t>(written, machine_.states.size())),
                         "the row has " + std::to_string(row.columns()) + " outputs for " +
@@ -256,7 +259,7 @@ private:
         for (std::uint32_t z = 0; z < machine_.states.size(); ++z)
             builder.state(machine_.states[z], machine_.outputs[machine_.output[z]]);
         for (std::size_t r = 0; r < grid.rows.size(); ++r) {
-            for (std::uint32_t c = 0; c + grid.margin + 1 < grid.sheet->line(grid.rows[r]).width; ++c) {
+            for (std::uint32_t c = 0; grid.in_sheet(c) < grid.sheet->line(grid.rows[r]).width; ++c) {
                 if (is_blank(grid.cell(r, c))) continue;
                 add_connections(builder.at(grid.position(r, c)), grid.cell(r, c), sources[r], c, grid.position(r, c));
             }

@@ -2,7 +2,7 @@
 #include <map>
 
 #include "formats/machine/forms.hpp"
-#include "formats/machine/grid.hpp"
+#include "formats/machine/remarks.hpp"
 #include "formats/readers.hpp"
 #include "model/machines.hpp"
 #include "model/words.hpp"
@@ -26,7 +26,7 @@ void append_name(std::string& text, std::string_view name) {
     const bool is_word =
         first > '@' && name.size() > 3 &&
         word_in(trimmed(name.substr(0, std::ranges::find_first_of(name, setting_marks) - name.begin()))) != Word::none;
-    if (is_odd || is_word) text += '\'';
+    if (is_odd || is_word || is_heading_of_remarks(name)) text += '\'';
     text += name;
 }
 
