@@ -108,6 +108,10 @@ TEST(MachineFiles, RemarksAreNeitherStatesNorInputs) {
     EXPECT_THAT(fault_in_machine(";Remarks;p\na;;r/y\n"), says("m.csv:2:3: 'r' is not a state"));
 }
 
+TEST(MachineFiles, OutputsThatLookAlikeAreNoted) {
+    EXPECT_THAT(read(";p;q\na;q/y1;p/ｙ1\n").notes, testing::ElementsAre(says("'y1' and 'ｙ1'", "form")));
+}
+
 TEST(MachineFiles, BrokenTablesGetLineColumnAndCause) {
     const std::map<std::string, std::string> faults{
         {";p;q;r\na;q/y\n", "2:3: the row ends after 1 of its 3"},

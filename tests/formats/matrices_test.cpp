@@ -48,6 +48,21 @@ TEST(Blocks, NameWhatIsAmbiguousOrWrong) {
     EXPECT_THAT(fault_in_table("1,0\n0,1\n"), says("--pre"));
 }
 
+TEST(Blocks, ANameInAnotherFormOfItsLettersIsNoNewNode) {
+    const std::vector<std::pair<std::string, std::string>> pairs{
+        {"queue", "ｑｕｅｕｅ"}, {"p1", "p１"}, {"p1", "P₁"},     {"fit", "ﬁt"},      {"\u00e9", "e\u0301"},
+        {"\u03bc", "\u00b5"},    {"п1", "П1"},  {"q", "q\u3000"}, {"a b", "a\u00a0b"}};
+    for (const auto& [one, other] : pairs) {
+        const std::string pre = "pre,t\n" + one + ",1\n";
+        for (const std::string& rest : {"post,t\n" + other + ",1\n", "place,tokens\n" + other + ",1\n",
+                                        "arc,transition,type\n" + other + ",t,post\n"})
+            EXPECT_THAT(fault_in_table(pre + rest), says("f.csv:4", "line 2", "form of its letters")) << other;
+        EXPECT_EQ(read_net(pre + other + ",1\n", "f.csv").places.size(), 2U);
+    }
+    EXPECT_THAT(fault_in_table("pre,t\np,1\npost,ｔ\np,1\n"), says("f.csv:3", "'ｔ' differs from 't'"));
+    EXPECT_EQ(read_net("pre,t\n甲,1\nп,1\npost,t\n乙,1\np,1\n", "f.csv").places.size(), 4U);
+}
+
 TEST(BareMatrices, HavePlacesAsRows) {
     const Shell shell;
     shell.write("c", "-1\t1\t\r\n 2  -2\r\n\r\n");

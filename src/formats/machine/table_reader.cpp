@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "formats/look_alikes.hpp"
 #include "formats/machine/axis.hpp"
 #include "formats/machine/forms.hpp"
 #include "formats/machine/remarks.hpp"
@@ -39,10 +40,21 @@ public:
         machine_.start = layout_.start ? state_called(layout_.start->value, layout_.start->position) : StateIndex{0};
         for (const std::size_t row : layout_.titles) check_title(row);
         if (layout_.next) note_empty_lines({*layout_.next, side_}, machine_);
+        note_look_alikes(machine_.inputs, "inputs");
+        note_look_alikes(machine_.outputs, "outputs");
         return std::move(machine_);
     }
 
 private:
+    /// Outputs, and the inputs of a connections block, are in no header that a cell could be checked against.
+    void note_look_alikes(const Symbols& names, const std::string& plural) {
+        const auto pairs = look_alikes(names);
+        if (pairs.empty()) return;
+        machine_.notes.push_back("The " + plural + " " + quote(names[pairs[0].first]) + " and " +
+                                 quote(names[pairs[0].second]) +
+                                 " differ only in the form of their letters, but count as two.");
+    }
+
     /// One that names a state or a kind is a setting that is misspelt.
     void check_title(std::size_t row) {
         const std::size_t column = sheet_.indent(row);

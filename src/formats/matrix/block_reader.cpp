@@ -6,6 +6,7 @@
 #include <unordered_set>
 
 #include "formats/matrix/blocks.hpp"
+#include "formats/matrix/nodes.hpp"
 #include "formats/readers.hpp"
 #include "model/builder.hpp"
 #include "model/words.hpp"
@@ -23,84 +24,6 @@ std::optional<ArcKind> arc_kind(std::string_view word) {
     const auto found = kinds.find(word);
     return found == kinds.end() ? std::nullopt : std::optional(found->second);
 }
-
-/// The places, or the transitions. A name in other letter case is the same node, unless one block has both.
-class Nodes {
-public:
-    explicit Nodes(Kind kind) : kind_(kind) {}
-
-    std::vector<Statement> all;
-
-    [[nodiscard]] bool knows(const std::string& name) const { return by_folded_.contains(lower_case(name)); }
-
-    /// `siblings` are the exact names in the same block.
-    std::size_t find_or_add(const std::string& name, const SourcePosition& position,
-                            const std::unordered_set<std::string>& siblings) {
-        if (const auto exact = by_name_.find(name); exact != by_name_.end()) return exact->second;
-        const auto [folded, fresh] = by_folded_.try_emplace(lower_case(name), all.size());
-        if (!fresh && !siblings.contains(all[folded->second].name.name)) return folded->second;
-        by_name_.emplace(name, all.size());
-        all.push_back({.kind = kind_, .name = {name, true, position}});
-        return all.size() - 1;
-    }
-
-    /// Each of the names must be there once.
-    std::vector<std::size_t> indices(const std::vector<Mention>& names) {
-        std::unordered_set<std::string> siblings;
-        for (const Mention& mention : names) {
-            if (mention.name.empty())
-                throw Error(mention.position, "a row or column with values has no name", "Name it, or remove it");
-            if (!siblings.insert(mention.name).second) {
-                throw Error(mention.position, quote(mention.name) + " stands twice in this block",
-                            "Remove one, or rename it");
-            }
-        }
-        std::vector<std::size_t> found;
-        for (const Mention& mention : names) found.push_back(find_or_add(mention.name, mention.position, siblings));
-        lists_.push_back(found);
-        return found;
-    }
-
-    /// A name that only one block has, where another has one much like it instead, is a slip and not a new node.
-    void refuse_slips() const {
-        std::vector<int> blocks_with(all.size());
-        for (const auto& list : lists_) {
-            for (const std::size_t index : list) ++blocks_with[index];
-        }
-        constexpr int most_looks = 64;
-        int looks = 0;
-        for (auto list = lists_.rbegin(); list != lists_.rend(); ++list) {
-            for (const std::size_t index : *list) {
-                if (blocks_with[index] == 1 && lists_.size() > 1 && ++looks <= most_looks) refuse_slip(index, *list);
-            }
-        }
-    }
-
-private:
-    static std::string without_digits(std::string name) {
-        std::erase_if(name, [](char c) { return c >= '0' && c <= '9'; });
-        return name;
-    }
-
-    void refuse_slip(std::size_t index, const std::vector<std::size_t>& list) const {
-        const Mention& lone = all[index].name;
-        const std::set<std::size_t> here(list.begin(), list.end());
-        std::vector<std::string> absent;
-        for (std::size_t i = 0; i < all.size(); ++i) {
-            if (!here.contains(i) && without_digits(all[i].name.name) != without_digits(lone.name))
-                absent.push_back(all[i].name.name);
-        }
-        const auto near = lone.name.size() > 3 ? nearest(lone.name, absent) : std::nullopt;
-        if (!near) return;
-        throw Error(lone.position, quote(lone.name) + " is in no other block",
-                    "Did you mean " + quote(*near) + "? If not, list both in one block");
-    }
-
-    Kind kind_;
-    std::unordered_map<std::string, std::size_t> by_name_;
-    std::unordered_map<std::string, std::size_t> by_folded_;
-    std::vector<std::vector<std::size_t>> lists_;
-};
 
 class BlockReader {
 public:
@@ -131,9 +54,9 @@ public:
                 read_definitions(block);
             }
         }
-        if (!kinds.contains("arc")) {
-            places_.refuse_slips();
-            transitions_.refuse_slips();
+        for (const Nodes* nodes : {&places_, &transitions_}) {
+            nodes->refuse_look_alikes();
+            if (!kinds.contains("arc")) nodes->refuse_slips();
         }
         Builder builder(net_);
         for (const auto* statements : {&places_.all, &transitions_.all, &others_}) {
