@@ -13,9 +13,17 @@ namespace {
 using formats::Row;
 
 /// In a single column a comma between digits is a decimal one; with any other delimiter in the file, it always is.
+/// A semicolon or a tab in the odd remark of a file with commas is none.
 char delimiter_of(std::string_view text, std::size_t columns_wanted) {
-    if (text.find(';') != std::string_view::npos) return ';';
-    if (text.find('\t') != std::string_view::npos) return '\t';
+    const auto lines_with = [&](char mark) {
+        std::size_t count = 0;
+        for (std::string_view rest = text; !rest.empty();)
+            count += formats::take_line(rest).find(mark) == std::string_view::npos ? 0 : 1;
+        return count;
+    };
+    for (const char mark : {';', '\t'}) {
+        if (2 * lines_with(mark) > lines_with(',')) return mark;
+    }
     const std::string_view first = trimmed(text).substr(0, trimmed(text).find('\n'));
     const bool numbers_first = first.find_first_not_of("0123456789,. \"") == std::string_view::npos;
     const bool decimal = columns_wanted == 1 && (numbers_first ? text.find('.') == std::string_view::npos
@@ -40,24 +48,29 @@ std::optional<std::string> value_in(std::string_view cell, const SourcePosition&
 
 class DataFile {
 public:
-    DataFile(const std::filesystem::path& path, std::size_t columns_wanted, const LoadOptions& options)
+    DataFile(const std::filesystem::path& path, const std::string& heading, std::size_t columns_wanted,
+             const LoadOptions& options)
         : source_(SourcePosition::in(path.string())) {
         const std::string text = formats::load_text(path, options.encoding);
         rows_ = formats::read_rows(text, delimiter_of(text, columns_wanted), source_);
-        const auto first = std::ranges::find_if(
-            rows_, [](const Row& row) { return value_in(row.cells.back(), row.position).has_value(); });
-        if (first == rows_.end()) throw Error(source_, "the file has no numbers", "Write one in each row");
+        auto first = first_of_data();
+        const auto has_heading = [&](const Row& row) {
+            return !heading.empty() && std::ranges::count(row.cells, lower_case(heading), lower_case) > 0;
+        };
+        // What stands below the heading is data, even if it is no number.
+        const auto header = std::find_if(std::reverse_iterator(first), rows_.crend(), has_heading);
+        if (header != rows_.crend()) first = header.base();
         if (first != rows_.begin()) header_ = *(first - 1);
         rows_.erase(rows_.begin(), first);
     }
 
-    /// Without a name, the file must have `position` columns, and this is the last.
-    [[nodiscard]] std::size_t column(const std::string& name, std::size_t position) const {
+    /// Without a name, it is the `usual` one, which must be the last.
+    [[nodiscard]] std::size_t column(const std::string& name, std::size_t usual) const {
         if (name.empty()) {
-            if (rows_.front().cells.size() == position + 1) return position;
+            if (rows_.front().cells.size() == usual + 1) return usual;
             throw Error(rows_.front().position,
                         "this row has " + std::to_string(rows_.front().cells.size()) + " columns, not " +
-                            std::to_string(position + 1),
+                            std::to_string(usual + 1),
                         "Choose one by its heading, as in column=\"seconds\"");
         }
         const auto found = std::ranges::find(header_.cells, lower_case(name), lower_case);
@@ -78,6 +91,21 @@ public:
     }
 
 private:
+    /// It ends in a number, or else in a remark and has a number where the rows below it have their first.
+    [[nodiscard]] std::vector<Row>::const_iterator first_of_data() const {
+        const auto has_number = [](const Row& row, std::size_t column) {
+            return value_in(row[column], row.position).has_value();
+        };
+        auto first = std::ranges::find_if(rows_, [&](const Row& row) { return has_number(row, row.cells.size() - 1); });
+        if (first == rows_.end() && !rows_.empty()) --first;
+        for (std::size_t column = 0; first != rows_.end() && column < first->cells.size(); ++column) {
+            if (!has_number(*first, column)) continue;
+            while (first != rows_.begin() && has_number(*(first - 1), column)) --first;
+            return first;
+        }
+        throw Error(source_, "the file has no numbers", "Write one in each row");
+    }
+
     SourcePosition source_;
     Row header_;
     std::vector<Row> rows_;
@@ -101,7 +129,7 @@ std::optional<std::string> with_its_data(Syntax call, const std::filesystem::pat
     }
     if (file.empty()) return std::nullopt;
     const bool is_schedule = name == "schedule";
-    const DataFile data(folder / file, is_schedule || !column.empty() ? 2 : 1, options);
+    const DataFile data(folder / file, column, is_schedule || !column.empty() ? 2 : 1, options);
     return name + "(" + (is_schedule ? "times=" + data.list(0) + ", " : "") +
            "values=" + data.list(data.column(column, is_schedule ? 1 : 0)) + others + ")";
 }

@@ -168,6 +168,11 @@ TEST(With, PutsTimingOnANetThatHasNone) {
     Net net = load_net(shell.folder() / "net.csv");
     apply_file(net, shell.folder() / "timing.pn");
     EXPECT_THAT(firing_times(net, 7)["back"], ElementsAre(4, 7));
+    shell.write("again.pn", "param d = 2\nmeasure m = mean(#q)\n");
+    apply_file(net, shell.folder() / "again.pn");
+    EXPECT_THAT(firing_times(net, 5)["back"], ElementsAre(3, 5));
+    ASSERT_EQ(net.measures.size(), 1U);
+    EXPECT_EQ(net.measures[0].value.text(), "mean(#q)");
     shell.write("slip.pn", "\nthree: delay 3\n");
     EXPECT_THAT(shell.run("pnsim net.csv --with slip.pn").err, says("slip.pn:2", "'there'?"));
 }
@@ -182,6 +187,14 @@ TEST(Data, IsResampledReplayedOrScheduled) {
     auto times = firing_times(load_net(shell.folder() / "net.pn"));
     EXPECT_THAT(times["call"], ElementsAre(1.5, 3.5, 3.75));
     EXPECT_THAT(times["answer"], ElementsAre(9.5, 9.5, 10.5));
+    for (const char* gaps : {"gap,why\n1,first\n2,\n4,last\n", "gap,why\n1,a\n2,b; late\n4,c\n"}) {
+        shell.write("gaps.csv", gaps);
+        EXPECT_THAT(firing_times(load_net(shell.folder() / "net.pn"))["call"], ElementsAre(1, 3, 7));
+    }
+    shell.write("gaps.csv", "gap\nn/a\n2\n");
+    EXPECT_THAT(shell.run("pnsim net.pn").err, says("gaps.csv:2", "n/a"));
+    shell.write("gaps.csv", "id;gap\n1;n/a\n2;2\n");
+    EXPECT_THAT(shell.run("pnsim net.pn").err, says("gaps.csv:2", "n/a"));
     shell.write("gaps.csv", "id;gap\n1;2\n2;n/a\n");
     EXPECT_THAT(shell.run("pnsim net.pn").err, says("gaps.csv:3", "n/a"));
 }

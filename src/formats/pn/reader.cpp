@@ -1,6 +1,7 @@
 // The .pn text form. docs/text.md has its grammar.
 #include <algorithm>
 #include <map>
+#include <unordered_map>
 #include <utility>
 
 #include "formats/pn/cursor.hpp"
@@ -40,6 +41,19 @@ bool is_final(const Statement& statement) {
            std::ranges::all_of(statement.members, is_plain);
 }
 
+/// Those from `first` on take the place of any earlier ones of their names.
+template <class Item>
+void replace_earlier(std::vector<Item>& items, std::size_t first) {
+    std::unordered_map<std::string, std::size_t> lasts;
+    for (std::size_t i = first; i < items.size(); ++i) lasts[items[i].name] = i;
+    std::vector<Item> kept;
+    for (std::size_t i = 0; i < items.size(); ++i) {
+        if (const auto last = lasts.find(items[i].name); last == lasts.end() || last->second == i)
+            kept.push_back(std::move(items[i]));
+    }
+    items = std::move(kept);
+}
+
 class TextReader {
 public:
     TextReader(const std::string& text, const SourcePosition& source, const ModuleFinder& find_module)
@@ -48,6 +62,7 @@ public:
     // NOLINTNEXTLINE(misc-no-recursion): modules do not nest in a file
     void read(Net& net, const std::optional<Mention>& module) {
         Body body{.net = net, .amends = !net.places.empty() || !net.transitions.empty() || !net.statements.empty()};
+        const std::size_t parameters = net.parameters.size();
         bool closed = false;
         while (!closed && cursor_.next_statement()) {
             if (is_keyword("end") && (module || !body.loops.empty())) {
@@ -71,6 +86,7 @@ public:
         if (!body.loops.empty())
             throw Error(body.loops.back().first.position(), "this loop has no 'end'", "Add one after its last line");
         if (module && !closed) throw Error(module->position, "this module has no 'end'", "Add one after its last line");
+        if (body.amends) replace_earlier(net.parameters, parameters);
         build(body);
     }
 
@@ -88,20 +104,19 @@ private:
             std::ranges::move(body.statements, std::back_inserter(net.statements));
             return;
         }
+        const std::size_t flows = net.flows.size();
+        const std::size_t measures = net.measures.size();
         Builder builder(net);
         // Places that are declared keep their order, wherever they are first used.
         for (const bool places : {true, false}) {
             for (const Statement& statement : body.statements) {
-                if ((statement.kind == Kind::place) != places) continue;
-                if (body.amends && statement.kind == Kind::flow)
-                    std::erase_if(net.flows, [&](const Flow& f) { return f.name == statement.name.name; });
-                if (body.amends && statement.kind == Kind::measure) {
-                    std::erase_if(net.measures, [&](const Definition& m) { return m.name == statement.name.name; });
-                }
-                builder.add(statement);
+                if ((statement.kind == Kind::place) == places) builder.add(statement);
             }
         }
         builder.finish();
+        if (!body.amends) return;
+        replace_earlier(net.flows, flows);
+        replace_earlier(net.measures, measures);
     }
 
     /// A transition may have a keyword's name; its colon tells.
@@ -193,7 +208,6 @@ private:
         if (!once || !parameter.name.literal) return body.statements.push_back(std::move(parameter));
         const std::string& name = parameter.name.name;
         const Setting& value = parameter.settings.front();
-        if (body.amends) std::erase_if(body.net.parameters, [&](const Definition& old) { return old.name == name; });
         body.net.parameters.push_back({name, Expression(value.value, value.position, "the parameter " + quote(name))});
     }
 
