@@ -15,52 +15,129 @@ namespace {
 
 constexpr std::size_t most_cells = 100'000;
 
+/// A change of a place is shown to every transition that tests it, so a latch that all states tested would make a step
+/// cost as much as the table is large. Beyond these sizes the states are grouped, and the groups again, and an input is
+/// passed down through the groups that hold the present state. A step then costs about inputs * log(states).
+constexpr std::uint32_t fan_out = 8;
+constexpr std::size_t most_cells_at_the_top = 64;
+constexpr std::uint32_t fewest_to_group = 5;
+
 class ModuleMaker {
 public:
-    explicit ModuleMaker(const Machine& machine)
-        : machine_(machine), net_{.name = machine.name, .position = machine.position, .notes = machine.notes} {}
+    ModuleMaker(const Machine& machine, const automata::MoveTable& table)
+        : machine_(machine),
+          table_(table),
+          net_{.name = machine.name, .position = machine.position, .notes = machine.notes} {}
 
-    Net make(const automata::MoveTable& table) {
-        const std::size_t states = add_places(machine_.states, "state.");
+    Net make() {
+        levels_.push_back({.count = table_.nodes, .marks = add_places(machine_.states, "state.")});
         const std::size_t inputs = add_places(machine_.inputs, "in.");
-        const std::size_t outputs = add_places(machine_.outputs, "out.");
-        net_.places[states + machine_.start].tokens.emplace("1");
+        outputs_ = add_places(machine_.outputs, "out.");
         const std::size_t busy = add_place("step.busy");
-        const std::size_t due = add_place("step.due");
-        add_transition("step", {{ArcKind::input, busy}, {ArcKind::output, due}});
-        const std::size_t latches = net_.places.size();
+        due_ = add_place("step.due");
+        add_transition("step", {{ArcKind::input, busy}, {ArcKind::output, due_}});
+        latches_ = net_.places.size();
         // Inhibitors, since a token that said "ready" would count towards `waited`.
-        for (std::uint32_t x = 0; x < table.letters; ++x) {
+        for (std::uint32_t x = 0; x < table_.letters; ++x) {
             const std::string input(machine_.inputs[x]);
             add_transition("take." + input, {{ArcKind::input, inputs + x},
                                              {ArcKind::inhibitor, busy},
-                                             {ArcKind::inhibitor, due},
+                                             {ArcKind::inhibitor, due_},
                                              {ArcKind::output, add_place("got." + input)},
                                              {ArcKind::output, busy}});
         }
+        while (levels_.back().count >= fewest_to_group &&
+               std::size_t{levels_.back().count} * table_.letters > most_cells_at_the_top)
+            add_level();
+        for (const Level& level : levels_) net_.places[level.mark_of(machine_.start)].tokens.emplace("1");
+        for (std::size_t l = 1; l < levels_.size(); ++l) {
+            for (std::uint32_t g = 0; g < levels_[l].count; ++g) add_passes(l, g);
+        }
         const std::vector<bool> reachable = automata::reachable_states(machine_);
-        for (std::uint32_t z = 0; z < table.nodes; ++z) {
-            for (std::uint32_t x = 0; x < table.letters && reachable[z]; ++x) {
-                const std::string name = std::string(machine_.states[z]).append(".").append(machine_.inputs[x]);
-                const auto [next, output] = table.row(z)[x];
-                if (next == no_state) {
-                    add_transition(name, {{ArcKind::read, states + z}, {ArcKind::read, latches + x}});
-                    forbid(net_.transitions.back(), z, x);
-                    continue;
-                }
-                Arcs arcs{{ArcKind::input, states + z},
-                          {ArcKind::input, latches + x},
-                          {ArcKind::input, due},
-                          {ArcKind::output, states + next}};
-                if (output != no_output) arcs.emplace_back(ArcKind::output, outputs + output);
-                add_transition(name, arcs);
-            }
+        for (std::uint32_t z = 0; z < table_.nodes; ++z) {
+            for (std::uint32_t x = 0; x < table_.letters && reachable[z]; ++x) add_move(z, x);
         }
         return std::move(net_);
     }
 
 private:
     using Arcs = std::vector<std::pair<ArcKind, std::size_t>>;
+
+    /// The states, or groups of those of the level before.
+    struct Level {
+        std::uint32_t count = 0;
+        std::uint32_t states_in_each = 1;
+        std::size_t marks = 0;      ///< the first of a place for each, which has a token if it holds the present state
+        std::size_t entrances = 0;  ///< of groups, the first of a place for each
+        std::size_t latches = 0;    ///< of groups, the first of a place for each and each input
+
+        [[nodiscard]] std::size_t mark_of(std::uint32_t state) const { return marks + state / states_in_each; }
+    };
+
+    [[nodiscard]] static std::string group_name(std::size_t level, std::uint32_t group) {
+        return "group" + std::to_string(level) + "_" + std::to_string(group);
+    }
+
+    void add_level() {
+        Level level{.count = (levels_.back().count + fan_out - 1) / fan_out,
+                    .states_in_each = levels_.back().states_in_each * fan_out,
+                    .marks = net_.places.size()};
+        for (std::uint32_t g = 0; g < level.count; ++g) add_place("step." + group_name(levels_.size(), g));
+        level.entrances = net_.places.size();
+        for (std::uint32_t g = 0; g < level.count; ++g) add_place("entered." + group_name(levels_.size(), g));
+        level.latches = net_.places.size();
+        for (std::uint32_t g = 0; g < level.count; ++g) {
+            for (const std::string& input : machine_.inputs.all())
+                add_place("got." + input + "." + group_name(levels_.size(), g));
+        }
+        levels_.push_back(level);
+    }
+
+    /// Where a state or a group finds the input.
+    [[nodiscard]] std::size_t latch_for(std::size_t level, std::uint32_t member, std::uint32_t input) const {
+        if (level + 1 == levels_.size()) return latches_ + input;
+        return levels_[level + 1].latches + std::size_t{member / fan_out} * table_.letters + input;
+    }
+
+    /// The marks are taken on the way down, and those of the next state are set on the way up.
+    void add_passes(std::size_t l, std::uint32_t group) {
+        const Level& level = levels_[l];
+        const bool is_top = l + 1 == levels_.size();
+        for (std::uint32_t x = 0; x < table_.letters; ++x) {
+            // An input arc would make the marks conserved, and the search for conservation laws long.
+            Arcs arcs{{ArcKind::input, latch_for(l, group, x)},
+                      {ArcKind::read, level.marks + group},
+                      {ArcKind::reset, level.marks + group},
+                      {ArcKind::output, level.latches + std::size_t{group} * table_.letters + x}};
+            if (is_top) arcs.emplace_back(ArcKind::read, due_);
+            add_transition("pass." + std::string(machine_.inputs[x]) + "." + group_name(l, group), arcs);
+        }
+        add_transition(
+            "enter." + group_name(l, group),
+            {{ArcKind::input, level.entrances + group}, {ArcKind::output, level.marks + group}, ending_for(l, group)});
+    }
+
+    /// The arc by which a state or a group that is entered tells the group above, or else ends the step.
+    [[nodiscard]] Arcs::value_type ending_for(std::size_t level, std::uint32_t member) const {
+        if (level + 1 == levels_.size()) return {ArcKind::input, due_};
+        return {ArcKind::output, levels_[level + 1].entrances + member / fan_out};
+    }
+
+    void add_move(std::uint32_t state, std::uint32_t input) {
+        const std::string name = std::string(machine_.states[state]).append(".").append(machine_.inputs[input]);
+        const auto [next, output] = table_.row(state)[input];
+        const Level& states = levels_.front();
+        if (next == no_state) {
+            add_transition(name, {{ArcKind::read, states.mark_of(state)}, {ArcKind::read, latch_for(0, state, input)}});
+            return forbid(net_.transitions.back(), state, input);
+        }
+        Arcs arcs{{ArcKind::input, states.mark_of(state)},
+                  {ArcKind::input, latch_for(0, state, input)},
+                  ending_for(0, next),
+                  {ArcKind::output, states.mark_of(next)}};
+        if (output != no_output) arcs.emplace_back(ArcKind::output, outputs_ + output);
+        add_transition(name, arcs);
+    }
 
     std::size_t add_place(const std::string& name) {
         net_.places.push_back({{.id = std::string(places_[places_.add_distinct(name)]), .position = net_.position}});
@@ -92,9 +169,14 @@ private:
     }
 
     const Machine& machine_;
+    const automata::MoveTable& table_;
     Net net_;
     Symbols places_;
     Symbols transitions_;
+    std::vector<Level> levels_;
+    std::size_t outputs_ = 0;  ///< the first of their places
+    std::size_t latches_ = 0;
+    std::size_t due_ = 0;
 };
 
 struct Links {
@@ -160,7 +242,7 @@ Net module_for(const Machine& given) {
     }
     const automata::MoveTable table = automata::move_table(machine);
     automata::require_deterministic(machine, table);
-    return ModuleMaker(machine).make(table);
+    return ModuleMaker(machine, table).make();
 }
 
 // A machine that outranks all that feeds it takes each input as it comes. Only where inputs can pile up must it ask

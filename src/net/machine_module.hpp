@@ -11,7 +11,8 @@
 namespace pnsim::net {
 
 /// A place for each state, input and output. A step is three firings: `take.x` latches an input, `step` lets the delay
-/// pass, and the move `z.x` changes the state and puts the output. Throws Error unless the machine is deterministic.
+/// pass, and the move `z.x` changes the state and puts the output. A large machine has some more
+/// on either side of the move. Throws Error unless the machine is deterministic.
 [[nodiscard]] Net module_for(const Machine& given);
 
 struct MachineInstance {
