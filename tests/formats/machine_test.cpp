@@ -1,5 +1,6 @@
 #include "pnsim/formats/machine.hpp"
 
+#include <bitset>
 #include <sstream>
 
 #include "pnsim/automata/operations.hpp"
@@ -96,7 +97,7 @@ TEST(MachineFiles, RemarksAreNeitherStatesNorInputs) {
          }) {
         expect_example(kind, text);
         const Machine machine = read(text);
-        EXPECT_THAT(machine.inputs.all(), testing::ElementsAre("a", "b")) << text;
+        EXPECT_THAT(machine.inputs.all(), testing::UnorderedElementsAre("a", "b")) << text;
         EXPECT_THAT(machine.notes, testing::Contains(says("is taken as remarks"))) << text;
     }
     const Machine names = read(";p;note\ncomment;note/y;-\na;p/y;-\n");
@@ -219,6 +220,28 @@ TEST(MachineFiles, Kiss2) {
               ";07;7\n00;-;07/'-\n01;-;-\n10;07/1;07/1\n11;07/1;07/1\n");
     EXPECT_THAT(fault_in_machine(".i 2\n.o 1\n00 a a 1\n0 a a 1\n", "m.kiss2"), says("m.kiss2:4:1", "not 2 bits"));
     EXPECT_THAT(fault_in_machine(".i 1\n.o 1\n.r b\n0 a a 1\n", "m.kiss2"), says("m.kiss2:3:4", "'b' is in no row"));
+}
+
+// As a matrix of states by cubes this would have 144 million cells.
+TEST(MachineFiles, StatesWithCubesOfTheirOwnTakeNoMatrix) {
+    constexpr unsigned states = 12'000;
+    const auto cube = [](unsigned state, char last) {
+        return std::bitset<13>(state % (states / 2)).to_string() + last;
+    };
+    std::string text = ".i 14\n.o 1\n";
+    for (unsigned z = 0; z < states; ++z) {
+        text += cube(z, '0') + " " + std::to_string(z) + " " + std::to_string(z) + " 0\n";
+        text += cube(z, '1') + " " + std::to_string(z) + " " + std::to_string((z + 1) % states) + " 1\n";
+    }
+    const Machine machine = read(text, "m.kiss2");
+    EXPECT_EQ(machine.move(StateIndex{7}, InputIndex{machine.inputs.find(cube(7, '1'))}).to, 8U);
+    EXPECT_EQ(machine.move(StateIndex{7}, InputIndex{machine.inputs.find(cube(8, '1'))}).to, no_state);
+    const Machine least = minimize(machine).machine;
+    EXPECT_EQ(least.states.size(), states / 2);
+    const Machine moore = read(write_machine(to_moore(least), MachineFormat::dot).text, "m.dot");
+    EXPECT_EQ(moore.states.size(), states);
+    EXPECT_TRUE(compare(machine, to_mealy(moore)).are_equivalent());
+    EXPECT_THAT(fault_in_machine(".i\n.o 1\n", "m.kiss2"), says("m.kiss2:1:1: .i has no value"));
 }
 
 TEST(MachineFiles, AnyStateMachineNetWithSuchNames) {
