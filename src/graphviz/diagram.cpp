@@ -5,6 +5,7 @@
 
 #include <cstdlib>
 #include <memory>
+#include <span>
 
 #include "graphviz/cgraph.hpp"
 #include "model/words.hpp"
@@ -76,7 +77,14 @@ Attributes turned(Attributes attributes) {
     return attributes;
 }
 
-Graph build(const Diagram& diagram, bool turns_edges) {
+struct Built {
+    Graph graph;
+    std::vector<Agraph_t*> boxes;
+    std::vector<Agnode_t*> nodes;
+    std::vector<Agedge_t*> edges;
+};
+
+Built build(const Diagram& diagram, bool turns_edges) {
     Graph graph(agopen(text("pnsim"), Agdirected, nullptr), agclose);
     for (const auto& [name, value] : diagram.node_defaults) agattr(graph.get(), AGNODE, text(name), text(value));
     for (const auto& [name, value] : diagram.edge_defaults) agattr(graph.get(), AGEDGE, text(name), text(value));
@@ -92,10 +100,12 @@ Graph build(const Diagram& diagram, bool turns_edges) {
         nodes.push_back(agnode(box(node.box), text(fmt::format("n{}", nodes.size())), 1));
         set(nodes.back(), node.attributes);
     }
+    std::vector<Agedge_t*> edges;
     for (const Diagram::Edge& edge : diagram.edges) {
         const bool turn = turns_edges && edge.to < edge.from;
-        set(agedge(graph.get(), nodes[turn ? edge.to : edge.from], nodes[turn ? edge.from : edge.to], nullptr, 1),
-            turn ? turned(edge.attributes) : edge.attributes);
+        edges.push_back(
+            agedge(graph.get(), nodes[turn ? edge.to : edge.from], nodes[turn ? edge.from : edge.to], nullptr, 1));
+        set(edges.back(), turn ? turned(edge.attributes) : edge.attributes);
     }
     // Last, because a label that is spelt the same would become markup too.
     if (!diagram.caption.empty()) {
@@ -103,7 +113,7 @@ Graph build(const Diagram& diagram, bool turns_edges) {
         agsafeset(graph.get(), text("label"), markup, text(""));
         agstrfree(graph.get(), markup);
     }
-    return graph;
+    return {std::move(graph), std::move(boxes), std::move(nodes), std::move(edges)};
 }
 
 [[noreturn]] void fail(const std::string& what) {
@@ -123,25 +133,66 @@ std::string as_dot(Agraph_t* graph) {
     return {buffer, size};
 }
 
+GVC_t* context() {
+    static GVC_t* const shared = gvContext();  // each new one would leak
+    agseterr(AGMAX);
+    return shared;
+}
+
+Point point_of(pointf point) { return {point.x, point.y}; }
+
+Point centre_of(const textlabel_t* label) { return label == nullptr ? Point{} : point_of(label->pos); }
+
 }  // namespace
+
+Diagram blank_diagram() {
+    const std::string font = "Helvetica,Arial,sans-serif";
+    return {.graph = {{"fontname", font}, {"fontsize", "10"}, {"pad", "0.2"}, {"labelloc", "b"}},
+            .node_defaults = {{"fontname", font}, {"fontsize", "11"}, {"color", "#334155"}, {"fillcolor", "white"}},
+            .edge_defaults = {{"fontname", font},
+                              {"fontsize", "10"},
+                              {"color", "#64748b"},
+                              {"fontcolor", "#334155"},
+                              {"arrowsize", "0.7"}}};
+}
+
+// NOLINTBEGIN(*-cstyle-cast): Graphviz's accessors are macros.
+Placement lay_out(const Diagram& diagram) {
+    const std::scoped_lock lock(turn());
+    GVC_t* const engine = context();
+    const Built built = build(diagram, true);
+    if (gvLayout(engine, built.graph.get(), "dot") != 0) fail("lay the picture out");
+    Placement found;
+    for (Agnode_t* node : built.nodes) found.nodes.push_back(point_of(ND_coord(node)));
+    for (Agedge_t* edge : built.edges) {
+        Placement::Edge& placed = found.edges.emplace_back(Placement::Edge{.label = centre_of(ED_label(edge))});
+        if (ED_spl(edge) == nullptr || ED_spl(edge)->size == 0) continue;
+        const bezier& curve = *ED_spl(edge)->list;
+        for (const pointf point : std::span(curve.list, curve.size)) placed.curve.push_back(point_of(point));
+    }
+    for (Agraph_t* box : built.boxes)
+        found.boxes.push_back({point_of(GD_bb(box).LL), point_of(GD_bb(box).UR), centre_of(GD_label(box))});
+    gvFreeLayout(engine, built.graph.get());
+    return found;
+}
+// NOLINTEND(*-cstyle-cast)
 
 std::string render(const Diagram& diagram, PictureFormat format) {
     const std::scoped_lock lock(turn());
-    static GVC_t* const context = gvContext();  // each new one would leak
-    agseterr(AGMAX);
-    const Graph graph = build(diagram, !diagram.is_placed && format != PictureFormat::dot);
+    GVC_t* const engine = context();
+    const Graph graph = build(diagram, !diagram.is_placed && format != PictureFormat::dot).graph;
     if (format == PictureFormat::dot) return as_dot(graph.get());
     // A bitmap's side is limited, and its memory grows with the area.
     if (format == PictureFormat::png) set(graph.get(), {{"dpi", "144"}, {"size", "40,40"}});
-    if (gvLayout(context, graph.get(), diagram.is_placed ? "nop2" : "dot") != 0) fail("lay the picture out");
+    if (gvLayout(engine, graph.get(), diagram.is_placed ? "nop2" : "dot") != 0) fail("lay the picture out");
     const char* const bitmap_or_page = format == PictureFormat::png ? "png" : "pdf";
     char* data = nullptr;
     unsigned size = 0;
     const int status =
-        gvRenderData(context, graph.get(), format == PictureFormat::svg ? "svg" : bitmap_or_page, &data, &size);
+        gvRenderData(engine, graph.get(), format == PictureFormat::svg ? "svg" : bitmap_or_page, &data, &size);
     std::string bytes = status == 0 ? std::string(data, size) : "";
     gvFreeRenderData(data);
-    gvFreeLayout(context, graph.get());
+    gvFreeLayout(engine, graph.get());
     if (bytes.empty()) fail("render the picture");
     return bytes;
 }

@@ -48,6 +48,26 @@ struct Diagram {
     bool is_placed = false;  ///< every node has a `pos`
 };
 
+/// With the fonts and colours that all pictures share.
+[[nodiscard]] Diagram blank_diagram();
+
+/// Where Graphviz would draw each part of a diagram, in points and with y upwards.
+struct Placement {
+    struct Edge {
+        std::vector<Point> curve;  ///< cubic pieces that share their ends
+        Point label;
+    };
+    struct Box {
+        Point low, high, label;
+    };
+
+    std::vector<Point> nodes;
+    std::vector<Edge> edges;
+    std::vector<Box> boxes;
+};
+
+[[nodiscard]] Placement lay_out(const Diagram& diagram);
+
 /// Where it is not placed, it is drawn in layers by the distance from the nodes that come first.
 [[nodiscard]] std::string render(const Diagram& diagram, PictureFormat format);
 

@@ -5,8 +5,10 @@
 #include <cmath>
 #include <utility>
 
+#include "graphviz/geometry.hpp"
 #include "graphviz/layers.hpp"
 #include "graphviz/load_marks.hpp"
+#include "model/distribution.hpp"
 #include "model/words.hpp"
 #include "net/compiled_net.hpp"
 #include "pnsim/net/flatten.hpp"
@@ -16,9 +18,9 @@ namespace {
 
 using graphviz::Attributes;
 using graphviz::Diagram;
+using graphviz::distance;
 using graphviz::LoadMarks;
 
-constexpr double points_per_inch = 72;
 constexpr Point place_size{32, 32};
 constexpr Point timed_size{14, 32};
 constexpr Point immediate_size{5, 32};
@@ -68,13 +70,6 @@ std::vector<std::size_t> in_flow_order(const Net& net, const net::CompiledNet& c
     return order;
 }
 
-double distance(Point a, Point b) { return std::hypot(a.x - b.x, a.y - b.y); }
-
-Point towards(Point from, Point to, double length) {
-    const double share = length / std::max(distance(from, to), 1e-9);
-    return {from.x + (to.x - from.x) * share, from.y + (to.y - from.y) * share};
-}
-
 /// The factor that gives neighbours in the file's own drawing room for their names; 0 if it has no usable one.
 double scale_of(const Net& net) {
     const double room = is_timed(net) ? 100 : 75;
@@ -102,16 +97,32 @@ double scale_of(const Net& net) {
 }
 
 std::string tokens_text(Tokens tokens) {
-    constexpr std::array dots{" ", "●", "●●"};
+    constexpr std::array dots{"", "●", "●●"};
     return tokens < std::ssize(dots) ? dots.at(tokens) : std::to_string(tokens);
 }
 
-/// Graphviz puts an outside label at any corner, often nearer to another node. A label is centred, so blank lines
-/// above it keep the words below the shape.
-std::string with_words_below(const std::string& inside, const std::string& words) {
-    std::string label;
-    for (auto lines = std::ranges::count(words, '\n') + 2; lines > 0; --lines) label += " \n";
-    return label + inside + "\n \n" + words;
+/// Broken at blanks, and between a long distribution's name and its arguments.
+std::string setting_text(const std::string& lead, const Expression& setting) {
+    constexpr std::size_t widest_call = 18;
+    constexpr std::size_t widest = 24;
+    std::string text = printable(setting.text());
+    // Observations from a file are part of a delay, and may be thousands.
+    if (constexpr std::size_t longest = 100; text.size() > longest)
+        text = text.substr(0, text.find_last_of(" (,", longest / 2) + 1) + "…";
+    const std::size_t arguments = text.find('(');
+    if (lead != "delay " || distribution_of(setting).law == Law::fixed) {
+        text.insert(0, lead);
+    } else if (text.size() > widest_call && arguments != std::string::npos) {
+        text.insert(arguments, "\n");
+    }
+    for (std::size_t line = text.find('\n') + 1; text.size() - line > widest;) {
+        std::size_t blank = text.rfind(' ', line + widest);
+        if (blank == std::string::npos || blank < line + lead.size()) blank = text.find(' ', line + widest);
+        if (blank == std::string::npos) break;
+        text[blank] = '\n';
+        line = blank + 1;
+    }
+    return text;
 }
 
 class NetPicture {
@@ -123,13 +134,10 @@ public:
           loads_(loads),
           scale_(scale),
           nodes_(net.places.size() + net.transitions.size(), Diagram::outside) {
-        diagram.is_placed = scale > 0;
-        if (diagram.is_placed) diagram.graph["splines"] = "line";  // as drawn; routing round nodes can hang
-        diagram.node_defaults.insert(
-            {{"style", "filled"}, {"fixedsize", "shape"}, {"margin", "0"}, {"penwidth", "1.3"}});
+        if (!is_drawn()) diagram.graph.insert({{"rankdir", "LR"}, {"nodesep", "0.8"}, {"ranksep", "1.2"}});
+        diagram.node_defaults.insert({{"style", "filled"}, {"fixedsize", "true"}, {"penwidth", "1.3"}});
         for (const std::size_t node : shown) add_node(node);
         for (const Arc& arc : net.arcs) add_arc(arc);
-        if (!diagram.is_placed) make_room_for_words();
         if (loads != nullptr) return;
         diagram.caption = printable(net.name);
         if (shown.size() < nodes_.size()) {
@@ -138,38 +146,24 @@ public:
         }
     }
 
+    /// Keeps the arcs and the words apart. DOT without positions is left for its reader to lay out.
+    void finish(PictureFormat format) {
+        if (is_drawn()) {
+            graphviz::place_as_drawn(diagram, outlines_, std::move(drawing_));
+        } else if (format == PictureFormat::dot) {
+            graphviz::choose_effort(diagram);
+        } else {
+            graphviz::arrange_in_columns(diagram, outlines_);
+            diagram.graph.erase("rankdir");
+        }
+    }
+
     Diagram diagram = graphviz::blank_diagram();
     std::string omission;
 
 private:
-    /// From left to right, Graphviz would end arcs at the wrong sides of a shape that is smaller than its label. So the
-    /// labels are left to spill over, into gaps that are made for them.
-    void make_room_for_words() {
-        constexpr double letter = 0.085;  // in inches
-        constexpr double line = 0.18;
-        const double width = letter * static_cast<double>(std::min<std::size_t>(most_letters_, 30));
-        const double depth = line * static_cast<double>(most_lines_);
-        diagram.node_defaults["fixedsize"] = "true";
-        diagram.graph["labelloc"] = "t";
-        diagram.graph["pad"] = fmt::format("{:.2f},{:.2f}", width / 2 + 0.1, depth + 0.1);
-        diagram.graph.insert({{"rankdir", "LR"},
-                              {"nodesep", fmt::format("{:.2f}", depth + 0.15)},
-                              {"ranksep", fmt::format("{:.2f}", std::max(0.45, 0.75 * width - 0.2))}});
-        for (Diagram::Box& box : diagram.boxes) {
-            box.attributes["margin"] =
-                fmt::format("{:.0f}", points_per_inch * (std::max(depth, width / 2 - 0.1) + 0.1));
-        }
-    }
-
-    void measure(const std::string& words) {
-        std::size_t lines = 0;
-        for (std::size_t begin = 0; begin < words.size(); ++lines) {
-            const std::size_t end = std::min(words.find('\n', begin), words.size());
-            most_letters_ = std::max(most_letters_, end - begin);
-            begin = end + 1;
-        }
-        most_lines_ = std::max(most_lines_, lines);
-    }
+    /// Whether the file gives its positions.
+    [[nodiscard]] bool is_drawn() const { return scale_ > 0; }
 
     [[nodiscard]] Point size_of(std::size_t node) const {
         if (node < net_.places.size()) return place_size;
@@ -187,32 +181,19 @@ private:
     }
 
     static void add_line(std::string& label, const std::string& lead, const std::optional<Expression>& setting) {
-        constexpr std::size_t widest = 18;
-        if (!setting) return;
-        std::string line = printable(setting->text());
-        // Observations from a file are part of a delay, and may be thousands.
-        if (constexpr std::size_t longest = 100; line.size() > longest) {
-            line = line.substr(0, line.find_last_of(" (,", longest / 2) + 1) + "…";
-        }
-        const std::size_t arguments = line.find('(');
-        if (arguments == std::string::npos || lead != "delay ")
-            line.insert(0, lead);
-        else if (line.size() > widest && arguments > 0)
-            line.insert(arguments, "\n");
-        label += "\n" + line;
+        if (setting) label += "\n" + setting_text(lead, *setting);
     }
 
     void add_node(std::size_t index) {
         const Node& node = node_of(net_, index);
         const Point size = size_of(index);
-        Attributes attributes{{"width", fmt::format("{:.3f}", size.x / points_per_inch)},
-                              {"height", fmt::format("{:.3f}", size.y / points_per_inch)}};
-        std::string inside = " ";
+        Attributes attributes{
+            {"width", graphviz::in_inches(size.x)}, {"height", graphviz::in_inches(size.y)}, {"label", ""}};
         std::string label;
         if (index < net_.places.size()) {
             const net::Place& place = compiled_.places[index];
             attributes["shape"] = "circle";
-            inside = tokens_text(place.initial);
+            if (loads_ == nullptr) attributes["label"] = tokens_text(place.initial);
             label = own_name(place.name, node.module);
             add_line(label, "≤ ", net_.places[index].capacity);
         } else {
@@ -226,9 +207,9 @@ private:
             add_line(label, "if ", transition.guard);
         }
         if (loads_ != nullptr) add_load(index, attributes, label);
-        measure(label);
-        attributes["label"] = with_words_below(loads_ != nullptr ? " " : inside, label);
-        if (diagram.is_placed) attributes["pos"] = text_of(placed(*node.layout));
+        outlines_.push_back({size, index < net_.places.size(), graphviz::size_of_text(label)});
+        attributes["xlabel"] = std::move(label);
+        if (is_drawn()) drawing_.centres.push_back(placed(*node.layout));
         nodes_[index] = diagram.nodes.size();
         diagram.nodes.push_back({std::move(attributes), box_for(node.module)});
     }
@@ -275,53 +256,16 @@ private:
         if (arc.kind == ArcKind::inhibitor) attributes.insert({{"color", "#b91c1c"}, {"arrowsize", "1"}});
         if (arc.kind == ArcKind::reset) attributes["style"] = "dashed";
         if (arc.weight && arc.weight->text() != "1") {
-            attributes[diagram.is_placed ? "xlabel" : "label"] = printable(arc.weight->text());
+            attributes[is_drawn() ? "xlabel" : "label"] = printable(arc.weight->text());
         }
         if (loads_ != nullptr && (arc.kind == ArcKind::input || arc.kind == ArcKind::output)) {
             attributes["class"] = fmt::format("{}{}", arc.kind == ArcKind::input ? "into" : "from", arc.transition);
         }
-        if (diagram.is_placed) add_bends(arc, attributes);
+        if (is_drawn()) {
+            std::vector<Point>& bends = drawing_.bends.emplace_back();
+            for (const Point bend : arc.bends) bends.push_back(placed(bend));
+        }
         diagram.edges.push_back({nodes_[from], nodes_[to], std::move(attributes)});
-    }
-
-    static std::string text_of(Point point) { return fmt::format("{:.1f},{:.1f}", point.x, point.y); }
-
-    /// Where a line from the node's centre leaves it.
-    [[nodiscard]] Point rim(std::size_t node, Point aim) const {
-        const Point centre = placed(*node_of(net_, node).layout);
-        const Point size = size_of(node);
-        if (node < net_.places.size()) return towards(centre, aim, size.x / 2);
-        const double reach = std::max(std::abs(aim.x - centre.x) / size.x, std::abs(aim.y - centre.y) / size.y);
-        return towards(centre, aim, distance(centre, aim) / (2 * reach));
-    }
-
-    /// As the curves that Graphviz wants: each straight piece has its ends for control points.
-    void add_bends(const Arc& arc, Attributes& attributes) const {
-        constexpr double arrow = 8;
-        constexpr double farthest = 200'000;
-        const auto [from, to] = ends_of(net_, arc);
-        std::vector<Point> line;
-        for (const Point bend : arc.bends) {
-            const auto [nearer, farther] = std::minmax({distance(placed(bend), placed(*node_of(net_, from).layout)),
-                                                        distance(placed(bend), placed(*node_of(net_, to).layout))});
-            if (nearer > place_size.x && farther < farthest)
-                line.push_back(placed(bend));  // some tools list the ends too
-        }
-        if (line.empty()) return;
-        // Some tools list them from the target.
-        const auto legs = [&](std::size_t first, std::size_t last) {
-            return distance(placed(*node_of(net_, first).layout), line.front()) +
-                   distance(line.back(), placed(*node_of(net_, last).layout));
-        };
-        if (legs(to, from) < legs(from, to)) std::ranges::reverse(line);
-        const Point tip = rim(to, line.back());
-        const bool has_head = arc.kind != ArcKind::read;
-        line.push_back(has_head ? towards(tip, line.back(), arrow) : tip);
-        Point last = rim(from, line.front());
-        std::string& curve = attributes["pos"] = (has_head ? "e," + text_of(tip) + " " : "") + text_of(last);
-        for (const Point point : line) {
-            curve += fmt::format(" {0} {1} {1}", text_of(std::exchange(last, point)), text_of(point));
-        }
     }
 
     const Net& net_;
@@ -331,8 +275,8 @@ private:
     bool is_timed_ = is_timed(net_);
     std::vector<std::size_t> nodes_;
     std::map<std::string, std::size_t> boxes_;
-    std::size_t most_letters_ = 0;
-    std::size_t most_lines_ = 0;
+    std::vector<graphviz::Outline> outlines_;  ///< by the diagram's nodes
+    graphviz::Drawing drawing_;
 };
 
 /// With loads, it shows the nodes that come around the bottleneck; else the first.
@@ -353,7 +297,7 @@ Picture draw_part(const Net& net, PictureFormat format, const LoadMarks* loads) 
             std::clamp<std::size_t>(centre - order.begin(), shown / 2, order.size() - shown + shown / 2) - shown / 2;
         NetPicture picture(net, compiled, std::span(order).subspan(first, shown), scale, loads);
         if (scale == 0 && is_laid_out && !graphviz::is_quick_to_lay_out(picture.diagram)) continue;
-        if (scale == 0) graphviz::choose_effort(picture.diagram);
+        picture.finish(format);
         Picture made{graphviz::render(picture.diagram, format)};
         if (loads == nullptr) made.notes = compiled.notes;
         if (!picture.omission.empty())
@@ -367,7 +311,7 @@ Picture draw_part(const Net& net, PictureFormat format, const LoadMarks* loads) 
 
 }  // namespace
 
-Picture draw(const Net& net, PictureFormat format) { return draw_part(net, format, nullptr); }
+Picture draw(const Net& net, PictureFormat format) { return draw_part(Flat(net).net(), format, nullptr); }
 
 Picture draw_load(const Net& given, const Results& results) {
     const LoadMarks loads(results);

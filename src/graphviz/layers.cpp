@@ -24,17 +24,6 @@ std::size_t pieces_of(const Diagram& diagram) {
 
 }  // namespace
 
-Diagram blank_diagram() {
-    const std::string font = "Helvetica,Arial,sans-serif";
-    return {.graph = {{"fontname", font}, {"fontsize", "10"}, {"pad", "0.2"}, {"labelloc", "b"}},
-            .node_defaults = {{"fontname", font}, {"fontsize", "11"}, {"color", "#334155"}, {"fillcolor", "white"}},
-            .edge_defaults = {{"fontname", font},
-                              {"fontsize", "10"},
-                              {"color", "#64748b"},
-                              {"fontcolor", "#334155"},
-                              {"arrowsize", "0.7"}}};
-}
-
 bool is_quick_to_lay_out(const Diagram& diagram) { return pieces_of(diagram) <= 4000; }
 
 void choose_effort(Diagram& diagram) {

@@ -7,9 +7,6 @@
 
 namespace pnsim::graphviz {
 
-/// Sets the fonts and colours that all pictures share.
-[[nodiscard]] Diagram blank_diagram();
-
 /// An edge is cut into a piece for each layer that it crosses, and the layout's time grows steeply with the pieces.
 [[nodiscard]] bool is_quick_to_lay_out(const Diagram& diagram);
 /// Trades beauty for time, if the diagram is large.
