@@ -104,6 +104,11 @@ if(PNSIM_BUILD_TESTS)
   target_compile_definitions(pnsim_benchmark PRIVATE PNSIM_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   target_link_libraries(pnsim_benchmark PRIVATE pnsim fmt::fmt)
 
+  add_executable(pnsim_machine_benchmark tools/benchmark/machines.cpp)
+  pnsim_configure(pnsim_machine_benchmark)
+  target_compile_definitions(pnsim_machine_benchmark PRIVATE PNSIM_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  target_link_libraries(pnsim_machine_benchmark PRIVATE pnsim fmt::fmt)
+
   enable_testing()
   add_subdirectory(tests)
 endif()
