@@ -43,21 +43,6 @@ std::string plain(std::string_view label) {
     return text;
 }
 
-/// At each `mark` that no backslash escapes.
-std::vector<std::string_view> split(std::string_view label, std::string_view mark) {
-    std::vector<std::string_view> parts;
-    for (std::size_t at = 0; at < label.size();) {
-        if (!label.substr(at).starts_with(mark)) {
-            at += label[at] == '\\' ? 2 : 1;
-            continue;
-        }
-        parts.push_back(label.substr(0, at));
-        label.remove_prefix(std::exchange(at, 0) + mark.size());
-    }
-    parts.push_back(label);
-    return parts;
-}
-
 struct Pair {
     std::string input;
     std::string output;
@@ -69,11 +54,12 @@ std::vector<Pair> pairs_in(const DotFile::Edge& edge) {
     const std::string_view label = edge.label;
     if (const std::size_t tag = edge.is_markup ? lower_case(label).find("<br") : npos; tag != npos) {
         const std::string output = plain(label.substr(std::min(label.find('>', tag), label.size() - 1) + 1));
-        for (const std::string_view input : split(label.substr(0, tag), " | ")) pairs.push_back({plain(input), output});
+        for (const std::string_view input : split_unescaped(label.substr(0, tag), " | "))
+            pairs.push_back({plain(input), output});
         return pairs;
     }
     // A line for each of several moves, as people draw them.
-    std::vector<std::string_view> lines = split(label, label.find('\n') == npos ? "\\n" : "\n");
+    std::vector<std::string_view> lines = split_unescaped(label, label.find('\n') == npos ? "\\n" : "\n");
     std::erase_if(lines, [](std::string_view line) { return trimmed(line).empty(); });
     if (std::ranges::any_of(lines, [](std::string_view line) { return line.find('/') == npos; })) lines = {label};
     for (const std::string_view line : lines) {
@@ -88,7 +74,7 @@ std::optional<std::string> output_in(std::string_view label) {
     label = trimmed(label);
     if (label.starts_with('{') && label.ends_with('}')) label = label.substr(1, label.size() - 2);
     for (const std::string_view mark : {"|", "/", "\\n", "\n"}) {
-        const std::vector<std::string_view> parts = split(label, mark);
+        const std::vector<std::string_view> parts = split_unescaped(label, mark);
         if (parts.size() > 1) return plain(label.substr(parts.front().size() + mark.size()));
     }
     return std::nullopt;
@@ -112,7 +98,7 @@ public:
             names_.push_back(node.state.empty() ? node.id : plain(node.state));
         }
         for (const DotFile::Edge& edge : file_.edges) {
-            if (is_marker_[edge.from]) starts_.push_back(edge.to);
+            if (is_marker_[edge.from]) starts_.push_back(edge);
         }
         std::erase_if(file_.edges, [&](const DotFile::Edge& edge) { return is_marker_[edge.from]; });
     }
@@ -120,24 +106,25 @@ public:
     Machine read() {
         const MachineKind kind = file_.kind.empty() ? guess_kind() : machine_kind(file_.kind, source_);
         MachineBuilder builder(kind);
-        builder.at(source_);
+        if (!file_.input_bits.empty()) builder.input_bits(bit_count(file_.input_bits, source_));
         for (std::size_t n = 0; n < file_.nodes.size(); ++n) {
             if (is_marker_[n]) continue;
-            builder.state(names_[n], kind == MachineKind::moore ? output_in(file_.nodes[n].label).value_or("") : "");
+            builder.at(source_.at_line(file_.nodes[n].line))
+                .state(names_[n], kind == MachineKind::moore ? output_in(file_.nodes[n].label).value_or("") : "");
         }
         for (const DotFile::Edge& edge : file_.edges) {
             const std::vector<Pair> pairs =
                 kind == MachineKind::moore ? std::vector<Pair>{{plain(edge.label)}} : pairs_in(edge);
-            if (pairs.empty() || pairs.front().input.empty()) refuse_label(edge, kind);
+            if (pairs.empty() || std::ranges::count(pairs, "", &Pair::input) > 0) refuse_label(edge, kind);
+            builder.at(source_.at_line(edge.line));
             for (const Pair& pair : pairs) builder.move(names_[edge.from], pair.input, names_[edge.to], pair.output);
         }
         std::vector<std::string> notes;
         if (const auto start = find_start(notes)) builder.start(names_[*start]);
-        Machine machine = builder.build();
+        Machine machine = builder.at(source_).build();
         if (machine.states.size() != std::ranges::count(is_marker_, false))
             throw Error(source_, "two nodes have one name, but for blanks around it", "Rename one");
         if (file_.is_strict) notes.emplace_back("The graph is strict, so only the last edge between two nodes counts.");
-        if (!file_.input_bits.empty()) machine.input_bits = bit_count(file_.input_bits, source_);
         machine.dialect = "DOT";
         machine.notes = std::move(notes);
         return machine;
@@ -145,7 +132,7 @@ public:
 
 private:
     [[noreturn]] void refuse_label(const DotFile::Edge& edge, MachineKind kind) const {
-        throw Error(source_,
+        throw Error(source_.at_line(edge.line),
                     "the edge from " + quote(names_[edge.from]) + " to " + quote(names_[edge.to]) + " has the label " +
                         quote(edge.label) + ", which is not " +
                         (kind == MachineKind::moore ? "an input" : "input/output"),
@@ -158,15 +145,18 @@ private:
         if (std::ranges::any_of(file_.nodes, [](const auto& node) { return output_in(node.label).has_value(); }))
             return MachineKind::moore;
         if (pairs > 0 || file_.edges.empty()) return MachineKind::mealy;
-        throw Error(source_, "no label has an output, so this may be an acceptor, but it is no Mealy or Moore machine",
+        throw Error(source_.at_line(file_.edges.front().line),
+                    "no label has an output, so this may be an acceptor, but it is no Mealy or Moore machine",
                     R"(Label each edge "input/output", or each node "state|output")");
     }
 
     std::optional<std::size_t> find_start(std::vector<std::string>& notes) const {
-        if (std::ranges::adjacent_find(starts_, std::not_equal_to{}) != starts_.end()) {
-            throw Error(source_, "more than one state is marked as the start", "Keep one edge from __start0");
+        for (const DotFile::Edge& start : starts_) {
+            if (start.to == starts_.front().to) continue;
+            throw Error(source_.at_line(start.line), "more than one state is marked as the start",
+                        "Keep one edge from __start0");
         }
-        if (!starts_.empty()) return starts_.front();
+        if (!starts_.empty()) return starts_.front().to;
         const auto is_red = [](const DotFile::Node& node) { return node.color == "red"; };
         const auto reds = std::ranges::count_if(file_.nodes, is_red);
         if (reds == 0 && file_.edges.empty()) return std::nullopt;
@@ -184,7 +174,7 @@ private:
     SourcePosition source_;
     std::vector<bool> is_marker_;  ///< the node only points at the start
     std::vector<std::string> names_;
-    std::vector<std::size_t> starts_;
+    std::vector<DotFile::Edge> starts_;  ///< from the markers
 };
 
 }  // namespace

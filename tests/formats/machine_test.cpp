@@ -1,5 +1,6 @@
 #include "pnsim/formats/machine.hpp"
 
+#include <bitset>
 #include <sstream>
 
 #include "pnsim/automata/operations.hpp"
@@ -81,6 +82,37 @@ TEST(MachineFiles, WordsOfTheFormatCanBeNames) {
     EXPECT_THAT(fault_in_machine("pre,t\np,1\n"), says("a net, not a machine"));
 }
 
+TEST(MachineFiles, RemarksAreNeitherStatesNorInputs) {
+    using Table = std::pair<MachineKind, std::string>;
+    for (const auto& [kind, text] : {
+             Table{MachineKind::mealy, ";p;q;Remarks\na;q/y;q/y;\nb;p/n;p/n\n"},
+             {MachineKind::mealy, ";p;Note:;q;Comments (if any)\na;q/y;on/off;q/y;\nb;p/n;-;p/n;checked\n"},
+             {MachineKind::mealy, ";a;b;notes\np;q/y;p/n;at rest\nq;q/y;p/n;\n"},
+             {MachineKind::mealy, ";p;q\na;q/y;q/y\nb;p/n;p/n\nRemarks;;busy\n"},
+             {MachineKind::mealy, "next,p,q,Remarks\na,q,q,\nb,p,p,\n\noutput,p,q,Remarks\na,y,y,ok\nb,n,n,\n"},
+             {MachineKind::mealy, "connections,p,q,Remarks\np,b/n,a/y,at rest\nq,b/n,a/y\n"},
+             {MachineKind::moore, ";n;y;\n;p;q;Remarks\na;q;q;\nb;p;p;\n"},
+             {MachineKind::moore, ";n;;y\n;p;Remarks;q\na;q;go;q\nb;p;;p\n"},
+             {MachineKind::moore, "next,a,b,Remarks\np,q,p,\nq,q,p,\n\noutput,y,Remarks\np,n,\nq,y,lit\n"},
+         }) {
+        expect_example(kind, text);
+        const Machine machine = read(text);
+        EXPECT_THAT(machine.inputs.all(), testing::UnorderedElementsAre("a", "b")) << text;
+        EXPECT_THAT(machine.notes, testing::Contains(says("is taken as remarks"))) << text;
+    }
+    const Machine names = read(";p;note\ncomment;note/y;-\na;p/y;-\n");
+    EXPECT_THAT(names.states.all(), testing::ElementsAre("p", "note"));
+    EXPECT_THAT(names.inputs.all(), testing::ElementsAre("comment", "a"));
+    EXPECT_THAT(read(";p;Anmerkung\na;p/y;\n").notes, testing::ElementsAre(says("the state 'Anmerkung'", "remarks")));
+    EXPECT_THAT(read(";a;Anmerkung\np;p/y;\n").notes, testing::ElementsAre(says("the input 'Anmerkung'")));
+    EXPECT_THAT(read(";p;q;r\na;q/y;;-\n").notes, testing::IsEmpty());
+    EXPECT_THAT(fault_in_machine(";Remarks;p\na;;r/y\n"), says("m.csv:2:3: 'r' is not a state"));
+}
+
+TEST(MachineFiles, OutputsThatLookAlikeAreNoted) {
+    EXPECT_THAT(read(";p;q\na;q/y1;p/ｙ1\n").notes, testing::ElementsAre(says("'y1' and 'ｙ1'", "form")));
+}
+
 TEST(MachineFiles, BrokenTablesGetLineColumnAndCause) {
     const std::map<std::string, std::string> faults{
         {";p;q;r\na;q/y\n", "2:3: the row ends after 1 of its 3"},
@@ -141,6 +173,20 @@ TEST(MachineFiles, BrokenDotSpoilsNoLaterFile) {
     EXPECT_THAT(refusal([&] { std::ignore = read_machine(good); }), says("read_dot"));
 }
 
+TEST(MachineFiles, AFaultInADotLabelGetsItsLine) {
+    const std::string head = "digraph {\n/* two\nlines */ p -> q [label=\"a/y\"]\n{p q} -> p [label=\"b/\nn\"];\n";
+    const std::map<std::string, std::string> faults{
+        {"q -> q [label=a]\n\n// more\nr -> r [label=\"a/y\"]", "6: the edge from 'q' to 'q'"},
+        {"\nq -> r\n\nr -> r [label=\"a/y\"]", "7: the edge from 'q' to 'r'"},
+        {"subgraph {\nq -> q\n}", "7: the edge from 'q' to 'q'"},
+        {"r -> r [\nlabel=\"a/y\\n/n\"\n]", "6: the edge from 'r' to 'r'"},
+        {"__start0 -> p\n__start1 -> q", "7: more than one state"},
+        {"kind=\"second-kind\"\nq -> q [label=\"a/n\"]", "3: entering 'q' on 'a'"},
+    };
+    for (const auto& [rest, cause] : faults)
+        EXPECT_THAT(fault_in_machine(head + rest + "\n}\n", "m.dot"), says("m.dot:" + cause));
+}
+
 TEST(MachineFiles, Jflap) {
     const auto move = [](int from, const char* input, int to) {
         return "<transition><from>" + std::to_string(from) + "</from><to>" + std::to_string(to) + "</to><read>" +
@@ -176,6 +222,28 @@ TEST(MachineFiles, Kiss2) {
     EXPECT_THAT(fault_in_machine(".i 1\n.o 1\n.r b\n0 a a 1\n", "m.kiss2"), says("m.kiss2:3:4", "'b' is in no row"));
 }
 
+// As a matrix of states by cubes this would have 144 million cells.
+TEST(MachineFiles, StatesWithCubesOfTheirOwnTakeNoMatrix) {
+    constexpr unsigned states = 12'000;
+    const auto cube = [](unsigned state, char last) {
+        return std::bitset<13>(state % (states / 2)).to_string() + last;
+    };
+    std::string text = ".i 14\n.o 1\n";
+    for (unsigned z = 0; z < states; ++z) {
+        text += cube(z, '0') + " " + std::to_string(z) + " " + std::to_string(z) + " 0\n";
+        text += cube(z, '1') + " " + std::to_string(z) + " " + std::to_string((z + 1) % states) + " 1\n";
+    }
+    const Machine machine = read(text, "m.kiss2");
+    EXPECT_EQ(machine.move(StateIndex{7}, InputIndex{machine.inputs.find(cube(7, '1'))}).to, 8U);
+    EXPECT_EQ(machine.move(StateIndex{7}, InputIndex{machine.inputs.find(cube(8, '1'))}).to, no_state);
+    const Machine least = minimize(machine).machine;
+    EXPECT_EQ(least.states.size(), states / 2);
+    const Machine moore = read(write_machine(to_moore(least), MachineFormat::dot).text, "m.dot");
+    EXPECT_EQ(moore.states.size(), states);
+    EXPECT_TRUE(compare(machine, to_mealy(moore)).are_equivalent());
+    EXPECT_THAT(fault_in_machine(".i\n.o 1\n", "m.kiss2"), says("m.kiss2:1:1: .i has no value"));
+}
+
 TEST(MachineFiles, AnyStateMachineNetWithSuchNames) {
     const Machine machine = read("place p = 1, q\n\"a/y\": p -> q\n\"b/n\": q -> p\n", "m.pn");
     EXPECT_EQ(write_machine(machine, MachineFormat::csv).text, ";p;q\na;q/y;-\nb;-;p/n\n");
@@ -185,11 +253,11 @@ TEST(MachineFiles, AnyStateMachineNetWithSuchNames) {
 }
 
 TEST(MachineFiles, WhatIsWrittenIsReadAgainWhateverTheNames) {
-    const std::vector<std::string> names{"0",      "1",    "-",        "--",    "ε",   "a b",  "a/b", "a|b",
-                                         "a;b",    "a,b",  "(",        ")",     "f(x", "y)",   "\"",  "\\",
-                                         "a\\nb",  "'",    "=1",       "&amp;", "<b>", "{",    "}",   "start",
-                                         "output", "next", "kind",     "read",  "pre", "node", "*",   "#",
-                                         "a\tb",   "a\nb", "__start0", "А",     "A",   "a",    "–",   "->"};
+    const std::vector<std::string> names{"0",    "1",     "-",    "--",  "ε",   "a b",   "a/b",    "a|b",      "a;b",
+                                         "a,b",  "(",     ")",    "f(x", "y)",  "\"",    "\\",     "a\\nb",    "'",
+                                         "=1",   "&amp;", "<b>",  "{",   "}",   "start", "output", "next",     "kind",
+                                         "read", "pre",   "node", "*",   "#",   "a\tb",  "a\nb",   "__start0", "А",
+                                         "A",    "a",     "–",    "->",  "note"};
     using Form = std::pair<std::string, TableLayout>;
     for (unsigned seed = 0; seed < 400 && !HasFailure(); ++seed) {
         std::mt19937 random(seed);

@@ -2,8 +2,10 @@
 #include <algorithm>
 #include <utility>
 
+#include "formats/look_alikes.hpp"
 #include "formats/machine/axis.hpp"
 #include "formats/machine/forms.hpp"
+#include "formats/machine/remarks.hpp"
 #include "model/machines.hpp"
 #include "model/words.hpp"
 
@@ -12,21 +14,6 @@ namespace {
 
 constexpr std::size_t npos = std::string_view::npos;
 constexpr std::uint32_t absent = Symbols::absent;
-
-/// Splits at each `mark` that has no backslash before it.
-std::vector<std::string_view> split_at(std::string_view text, char mark, std::size_t most = SIZE_MAX) {
-    std::vector<std::string_view> parts;
-    for (std::size_t at = 0; at < text.size() && parts.size() + 1 < most;) {
-        if (text[at] != mark) {
-            at += text[at] == '\\' ? 2 : 1;
-            continue;
-        }
-        parts.push_back(trimmed(text.substr(0, at)));
-        text.remove_prefix(std::exchange(at, 0) + 1);
-    }
-    parts.push_back(trimmed(text));
-    return parts;
-}
 
 std::string unescaped(std::string_view text) {
     std::string plain;
@@ -41,6 +28,7 @@ class TableReader {
 public:
     explicit TableReader(const Sheet& sheet) : sheet_(sheet), layout_(layout_of(sheet)) {
         machine_.position = sheet.source();
+        drop_remarks(layout_);
         machine_.notes = layout_.notes;
         if (layout_.kind) said_ = machine_kind(layout_.kind->value, layout_.kind->position);
         if (layout_.input_bits)
@@ -51,10 +39,22 @@ public:
         layout_.next ? read_next(*layout_.next) : read_connections(*layout_.connections);
         machine_.start = layout_.start ? state_called(layout_.start->value, layout_.start->position) : StateIndex{0};
         for (const std::size_t row : layout_.titles) check_title(row);
+        if (layout_.next) note_empty_lines({*layout_.next, side_}, machine_);
+        note_look_alikes(machine_.inputs, "inputs");
+        note_look_alikes(machine_.outputs, "outputs");
         return std::move(machine_);
     }
 
 private:
+    /// Outputs, and the inputs of a connections block, are in no header that a cell could be checked against.
+    void note_look_alikes(const Symbols& names, const std::string& plural) {
+        const auto pairs = look_alikes(names);
+        if (pairs.empty()) return;
+        machine_.notes.push_back("The " + plural + " " + quote(names[pairs[0].first]) + " and " +
+                                 quote(names[pairs[0].second]) +
+                                 " differ only in the form of their letters, but count as two.");
+    }
+
     /// One that names a state or a kind is a setting that is misspelt.
     void check_title(std::size_t row) {
         const std::size_t column = sheet_.indent(row);
@@ -84,8 +84,7 @@ private:
                 const std::string_view cell = grid.cell(r, c);
                 if (is_blank(trimmed(cell.substr(0, cell.find('/'))))) continue;
                 const auto is_among = [&](const Symbols& names) {
-                    return names.find(name_in(cell)) != absent ||
-                           names.find(name_in(cell.substr(0, cell.find('/')))) != absent;
+                    return names.find(name_in(cell)) != absent || names.find(next_state_in(cell)) != absent;
                 };
                 if (is_among(headings) != is_among(labels)) return is_among(headings) ? Side::columns : Side::rows;
             }
@@ -130,7 +129,7 @@ private:
 
     static void refuse_silent_moves(const Axis& inputs) {
         for (std::size_t i = 0; i < inputs.size(); ++i) {
-            if ((inputs.side == Side::rows ? inputs.grid.label(i) : inputs.grid.heading(i)) != "ε") continue;
+            if (inputs.as_written(i) != "ε") continue;
             throw Error(inputs.position(i),
                         "moves on ε belong to an acceptor (an NFA), not to a Mealy or Moore machine",
                         "Make it deterministic first; for an input of that name, write 'ε");
@@ -231,13 +230,14 @@ private:
         for (std::size_t i = 0; i < inputs.size(); ++i) {
             for (std::size_t z = 0; z < states.size(); ++z) {
                 machine_.output[is_moore ? states[z] : machine_.cell(states[z], inputs[i])] =
-                    output_in(side == Side::columns ? grid.cell(i, z) : grid.cell(z, i));
+                    output_in(Axis{grid, side}.cell(z, i));
             }
         }
     }
 
     void read_row_of_outputs(const Grid& row) {
-        const std::size_t written = row.sheet->line(row.header).written - row.margin - 1;
+        std::size_t written = 0;
+        while (row.in_sheet(written) < row.sheet->line(row.header).written) ++written;
         if (row.columns() > machine_.states.size() || written < machine_.states.size()) {
             throw Error(row.heading_position(std::min<std::size_t>(written, machine_.states.size())),
                         "the row has " + std::to_string(row.columns()) + " outputs for " +
@@ -271,13 +271,12 @@ private:
         for (std::uint32_t z = 0; z < machine_.states.size(); ++z)
             builder.state(machine_.states[z], machine_.outputs[machine_.output[z]]);
         for (std::size_t r = 0; r < grid.rows.size(); ++r) {
-            for (std::uint32_t c = 0; c + grid.margin + 1 < grid.sheet->line(grid.rows[r]).width; ++c) {
+            for (std::uint32_t c = 0; grid.in_sheet(c) < grid.sheet->line(grid.rows[r]).width; ++c) {
                 if (is_blank(grid.cell(r, c))) continue;
                 add_connections(builder.at(grid.position(r, c)), grid.cell(r, c), sources[r], c, grid.position(r, c));
             }
         }
-        Machine built = builder.build();
-        built.input_bits = machine_.input_bits;
+        Machine built = builder.input_bits(machine_.input_bits).build();
         built.dialect = machine_.dialect;
         built.notes = machine_.notes;
         machine_ = std::move(built);
@@ -287,13 +286,13 @@ private:
                          const SourcePosition& position) const {
         const bool is_moore = machine_.kind == MachineKind::moore;
         if (cell == "0" && !is_moore) return;
-        for (const std::string_view move : split_at(cell, '|')) {
-            const std::vector<std::string_view> halves = split_at(move, '/', 2);
+        for (const std::string_view move : split_unescaped(cell, "|")) {
+            const std::vector<std::string_view> halves = split_unescaped(move, "/", 2);
             if (halves.size() < 2 && !is_moore) {
-                throw Error(position, quote(move) + " is not input/output",
+                throw Error(position, quote(trimmed(move)) + " is not input/output",
                             "Write a cell as x1/y2 | x2/y1; or for a Moore machine, add an output block");
             }
-            const bool is_silent = halves.size() < 2 || is_blank(halves[1]);
+            const bool is_silent = halves.size() < 2 || is_blank(trimmed(halves[1]));
             builder.move(machine_.states[from], unescaped(name_in(halves[0])), machine_.states[to],
                          is_silent ? "" : unescaped(name_in(halves[1])));
         }
