@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "model/words.hpp"
+#include "simulation/fetch.hpp"
 
 namespace pnsim::simulation {
 namespace {
@@ -159,7 +160,7 @@ void Board::fetch_for_hand_over(const Block& block, bool first) const {
     if (sink == nullptr) return;
     if (!first) return sink->fetch_data(series_of(block));
     sink->fetch_index(series_of(block));
-    for (std::uint32_t i = 0; i < block.count; i += 8) __builtin_prefetch(block.durations + i);
+    fetch(block.durations, block.count);
 }
 
 void Board::hand_over(Block& block) {

@@ -66,7 +66,7 @@ struct Population {
 };
 
 /// The durations of one series that wait to be handed over.
-struct Block {
+struct alignas(16) Block {
     double* durations = nullptr;
     std::uint32_t count = 0;
     std::uint16_t step = 0;  ///< 0 for `no_series`, which so needs no branch
@@ -97,7 +97,7 @@ struct alignas(64) WiredMove {
 /// How many numbers each of so many `owners` should keep in a block. Long blocks spread the cost of filling or emptying
 /// them; short ones keep a net in the cache, unless it is too large for that anyway.
 [[nodiscard]] inline std::uint32_t block_size(std::uint32_t owners, std::uint32_t largest) {
-    if (owners > Plan::most_in_the_cache) return largest / 4;
+    if (owners > Plan::most_in_the_cache) return largest / 2;
     return std::bit_floor(std::clamp<std::uint32_t>(256 * largest / (owners + 1), largest / 32, largest));
 }
 

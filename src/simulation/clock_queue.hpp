@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "simulation/fetch.hpp"
 #include "simulation/plan.hpp"
 
 namespace pnsim::simulation {
@@ -23,6 +24,12 @@ public:
     [[nodiscard]] bool empty() const { return live_ == 0; }
     [[nodiscard]] Time due() const { return heap_.front().due; }
     [[nodiscard]] const Payload& front() const { return nodes_[heap_.front().node].payload; }
+
+    /// Which are all, where it has few.
+    void fetch_first_clocks() const {
+        fetch(heap_.data(), 2);
+        fetch(nodes_.data(), 2);
+    }
 
     Handle push(Time due, const Payload& payload) {
         Handle node = free_;

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <algorithm>
-#include <bit>
 #include <span>
 
+#include "simulation/fetch.hpp"
 #include "simulation/state.hpp"
 
 namespace pnsim::simulation {
@@ -20,7 +20,8 @@ public:
     explicit Lookahead(State<Time>& state)
         : state_(state),
           timed_(state.plan->transitions - state.plan->first_timed),
-          has_followers_(state.plan->first_timed > 0) {}
+          has_followers_(state.plan->first_timed > 0),
+          carries_(!state.carried.empty()) {}
 
     [[nodiscard]] bool is_needed() const { return timed_ > most_in_the_first_cache; }
 
@@ -64,7 +65,7 @@ private:
             at(i + 1, 0) = {.rank = told < state_.plan->first_timed ? told : none};
             advance_lane<false>([&](unsigned stage) -> Visit& { return at(i + 1, stage); });
         }
-        const unsigned lead = ((has_followers_ ? 2 : 1) * stages + 1) * turns_per_stage;
+        const unsigned lead = ((has_followers_ ? 2 : 1) * stages + (carries_ ? 3 : 1)) * turns_per_stage;
         pipeline.lanes[0][pipeline.turn % Pipeline::length] = {
             state_.forecast.after(fired, state_.events, state_.now, lead)};
     }
@@ -83,7 +84,9 @@ private:
         stage(2, [&](Visit& visit, const TransitionState& transition) { fetch_places(visit.rank, transition); });
         stage(4, [&](Visit& visit, const TransitionState& transition) {
             for (std::uint32_t& told : std::span(visit.told).first(visit.count)) {
-                told = state_.plan->watchers[told].rank;
+                const auto& watchers = state_.plan->watchers;
+                const bool is_own = watchers[told].rank == visit.rank && told + 1 < watchers.size();
+                told = watchers[told + (is_own ? 1 : 0)].rank;
                 fetch(&state_.transitions[told]);
             }
             if (has_last_draw(transition)) fetch(state_.plan->details[visit.rank].sampler.delay().values.data());
@@ -93,6 +96,24 @@ private:
             for (const Rank told : std::span(visit.told).first(visit.count))
                 fetch_clock(told, state_.transitions[told]);
         });
+        if (!carries_) return;
+        stage(6, [&](Visit& visit, const TransitionState& /*transition*/) {
+            for_queues(visit, [](const auto& queue) { fetch(&queue); });
+        });
+        stage(7, [&](Visit& visit, const TransitionState& /*transition*/) {
+            for_queues(visit, [](const auto& queue) { queue.fetch_first_clocks(); });
+        });
+    }
+
+    /// Those of carried clocks that the firing will change.
+    template <class Work>
+    void for_queues(const Visit& visit, const Work& work) const {
+        const auto look_at = [&](Rank rank) {
+            if (state_.transitions[rank].action.timing == Timing::carried)
+                work(state_.carried[state_.plan->details[rank].bank]);
+        };
+        look_at(visit.rank);
+        std::ranges::for_each(std::span(visit.told).first(visit.count), look_at);
     }
 
     void fetch_rows(const TransitionState& transition) const {
@@ -105,6 +126,10 @@ private:
         for (const WiredMove& move : transition.action.moves.of(state_.moves)) fetch(move.wait);
         fetch_clock(rank, transition);
         if (transition.action.taking == Taking::picked) fetch(&state_.streams[rank].clock);
+        if (transition.action.may_tie) {
+            fetch(&state_.streams[rank].choice);
+            fetch(&state_.plan->details[rank].level);
+        }
         if (!has_last_draw(transition)) return;
         fetch(&state_.streams[rank].delay);
         fetch(&state_.plan->details[rank].sampler.delay().law);
@@ -121,7 +146,8 @@ private:
         }
     }
 
-    /// The first of each place whose change will be told. The present marking says which only for a timed transition.
+    /// The first two of each place whose change will be told. The present marking says which only for a timed
+    /// transition.
     template <bool Timed>
     void fetch_watchers(Visit& visit, const TransitionState& transition) const {
         for (const WiredChange& change : transition.action.changes.of(state_.changes)) {
@@ -130,7 +156,7 @@ private:
             const Tokens least = Timed ? place.tokens + std::min<Tokens>(change.delta, 0) : 0;
             // With no branch: one that is not wanted gives way to the plan's first, which then stays in the cache.
             const std::uint32_t watcher = select(least < place.quiet, place.watchers.begin, 0U);
-            fetch(state_.plan->watchers.data() + watcher);
+            fetch(state_.plan->watchers.data() + watcher, 2);
             if (place.quiet > 0) visit.told[visit.count++] = watcher;
         }
     }
@@ -138,25 +164,19 @@ private:
     void fetch_clock(Rank rank, const TransitionState& transition) const {
         fetch(state_.next_draw(transition));
         const bool has_detail = transition.action.refresh >= Refresh::simple && rank < state_.plan->transitions;
-        if (has_detail) fetch(&state_.plan->details[rank].servers);
+        if (!has_detail) return;
+        fetch(&state_.plan->details[rank].servers);
+        if (transition.action.has_room_tests) fetch(&state_.blocked[rank]);
     }
 
     static bool has_last_draw(const TransitionState& transition) {
         return transition.next_draw + 1 == transition.end_of_draws;
     }
 
-    template <class Item>
-    static void fetch(const Item* item) {
-        __builtin_prefetch(item);
-        // It may lie across two lines.
-        if constexpr (sizeof(Item) % 16 != 0 && sizeof(Item) > 8)
-            __builtin_prefetch(std::bit_cast<const char*>(item + 1) - 1);
-        asm volatile("");  // else g++ drops a loop of these as having no effect
-    }
-
     State<Time>& state_;
     Rank timed_;
     bool has_followers_;
+    bool carries_;
 };
 
 }  // namespace pnsim::simulation

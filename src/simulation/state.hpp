@@ -52,7 +52,7 @@ public:
     Events events;
     ReadySet ready;
     Table<Streams> streams;  ///< by rank
-    std::vector<ClockQueue<Time, Token>> carried;
+    Table<ClockQueue<Time, Token>> carried;
     std::vector<Rival> rivals;  ///< room for breaking a tie
     bool made_a_choice = false;
     Forecast<Time> forecast;

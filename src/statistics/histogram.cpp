@@ -1,10 +1,11 @@
 #include "statistics/histogram.hpp"
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <cmath>
 #include <numeric>
+
+#include "simulation/fetch.hpp"
 
 namespace pnsim::statistics {
 namespace {
@@ -23,15 +24,11 @@ double Histogram::lower_edge(std::size_t bin) const {
     return std::bit_cast<double>((static_cast<std::int64_t>(bin) - 1 + bin_of_one()) << shift_);
 }
 
-void Histogram::fetch_self() const {
-    for (const void* member : std::array<const void*, 3>{&bins_, &count_, &shift_}) __builtin_prefetch(member);
-}
-
 /// Nearly all durations fall into the highest bins, or are zero.
 void Histogram::fetch_bins() const {
-    constexpr std::size_t highest = 48;
-    __builtin_prefetch(bins_.data());
-    for (std::size_t i = 1; i <= std::min(bins_.size(), highest); i += 8) __builtin_prefetch(&bins_[bins_.size() - i]);
+    const std::span highest = std::span(bins_).last(std::min<std::size_t>(bins_.size(), 48));
+    simulation::fetch(bins_.data());
+    simulation::fetch(highest.data(), highest.size());
 }
 
 void Histogram::add(std::span<const double> durations) {

@@ -36,8 +36,7 @@ public:
 
     void add_limit(double ticks) { limits_.push_back({ticks, 0}); }
     void add(std::span<const double> durations);
-    /// Bring into the cache what `add` will touch.
-    void fetch_self() const;
+    /// Brings into the cache those that `add` will touch.
     void fetch_bins() const;
     /// Both must have the same bits. Limits are not merged.
     void merge(const Histogram& other);

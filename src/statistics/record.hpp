@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "simulation/engine.hpp"
+#include "simulation/fetch.hpp"
 #include "statistics/histogram.hpp"
 
 namespace pnsim::statistics {
@@ -29,7 +30,7 @@ public:
     explicit Record(const Plan& plan, std::size_t intervals = 1);
 
     void take(SeriesId series, std::span<const double> durations) override { histograms[series].add(durations); }
-    void fetch_index(SeriesId series) const override { histograms[series].fetch_self(); }
+    void fetch_index(SeriesId series) const override { simulation::fetch(&histograms[series]); }
     void fetch_data(SeriesId series) const override { histograms[series].fetch_bins(); }
     void harvest(simulation::Engine& engine) { engine.harvest(readings, this); }
     /// Notes the state in which a finite run ended.

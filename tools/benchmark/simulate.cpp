@@ -130,6 +130,15 @@ for i in 1..n
   serve[i]: q[i] -> q[i + 1]  delay exponential(rate=1)
 end)";
 
+constexpr const char* cycles = R"(param n = 1
+place q[n + 1]
+arrive: -> q[1]  delay exponential(rate=0.8)
+for i in 1..n
+  place q[i] = 4, idle[i] = 1
+  start[i]:  q[i], idle[i] -> busy[i]
+  finish[i]: busy[i] -> idle[i], q[i + 1]  delay exponential(rate=1)
+end)";
+
 }  // namespace
 
 int main() try {
@@ -141,6 +150,7 @@ int main() try {
     for (const char* file : {"service-cycle.pnml", "parallel-service.pnml", "limited-wait.pn"})
         time_callbacks(examples / file);
     time_growth("stations in a line", line, 1000, 100'000, 100'000'000);
+    time_growth("service cycles in a line", cycles, 1000, 100'000, 200'000'000);
 } catch (const std::exception& error) {
     std::ignore = std::fputs(error.what(), stderr);
     return 1;
