@@ -167,15 +167,15 @@ TEST(LargeNets, GiveIdenticalTracesOnEveryPath) {
 }
 
 TEST(Forecast, NamesNearlyEveryFiringAsFarAheadAsAsked) {
-    constexpr unsigned lead = 16;
+    constexpr std::ptrdiff_t lead = 16;
     const auto plan = plan_of(read_net("for i in 1..5000: t[i]: -> delay 1", "clocks.pn"), {});
     simulation::EventList<simulation::NarrowTicks> events(*plan);
     simulation::Forecast<simulation::NarrowTicks> forecast;
-    std::mt19937 random(1);
+    auto random = [engine = std::mt19937(1)]() mutable { return static_cast<simulation::NarrowTicks>(engine()); };
     for (simulation::Rank rank = 0; rank < plan->transitions; ++rank) events.set(rank, events.key(random(), rank));
     std::vector<simulation::Rank> guesses;
     int right = 0;
-    for (std::size_t turn = 0; turn < 20'000; ++turn) {
+    for (std::ptrdiff_t turn = 0; turn < 20'000; ++turn) {
         const auto now = events.due_of(events.top());
         const simulation::Rank fired = events.rank_of(events.top());
         if (turn >= 2 * lead)
