@@ -31,26 +31,46 @@ void Histogram::fetch_bins() const {
     simulation::fetch(highest.data(), highest.size());
 }
 
+std::uint64_t Histogram::count_in(std::size_t bin) const {
+    if (bin == 0) return bins_.front();
+    return bin > skipped_ && bin < end_of_bins() ? bins_[bin - skipped_] : 0;
+}
+
+void Histogram::make_room_for(std::size_t bin) {
+    const std::size_t margin = std::size_t{2} << (mantissa_bits - shift_);  // two octaves
+    const auto fewer_skipped = static_cast<std::uint32_t>(bin - std::min(bin, 2 * margin + 1));
+    if (bins_.size() <= 2 && (bins_.size() < 2 || bins_[1] == 0)) skipped_ = fewer_skipped;
+    const std::size_t added_below = bin <= skipped_ ? skipped_ - fewer_skipped : 0;
+    const std::size_t size = std::max(end_of_bins(), bin + 1) - skipped_ + added_below;
+    if (size > bins_.capacity()) bins_.reserve(size + margin);
+    bins_.resize(size - added_below);
+    bins_.insert(bins_.begin() + 1, added_below, 0);
+    skipped_ -= static_cast<std::uint32_t>(added_below);
+}
+
 void Histogram::add(std::span<const double> durations) {
     look_for_atoms(durations);
+    if (bins_.empty()) bins_.resize(2);  // so that a zero passes the test below
     const unsigned shift = shift_;
-    const std::int64_t offset = bin_of_one() - 1;
     double sum = 0;
     double squares = 0;
     double least = least_;
     double greatest = greatest_;
+    std::int64_t lowest = bin_of_one() + skipped_;
     std::uint64_t* bins = bins_.data();
-    std::size_t size = bins_.size();
+    std::size_t held = bins_.size() - 1;
     for (const double duration : durations) {
         const std::int64_t top = std::bit_cast<std::int64_t>(duration) >> shift;
-        const auto bin = static_cast<std::size_t>((top - offset) & -static_cast<std::int64_t>(top != 0));
-        if (bin >= size) [[unlikely]] {
-            size = bin + 1;
-            bins_.reserve(size + (std::size_t{2} << (mantissa_bits - shift)) * (size > bins_.capacity() ? 1 : 0));
-            bins_.resize(size);
+        const std::int64_t unless_zero = -static_cast<std::int64_t>(top != 0);
+        std::int64_t above_lowest = (top - lowest) & unless_zero;
+        if (static_cast<std::size_t>(above_lowest) >= held) [[unlikely]] {
+            make_room_for(static_cast<std::size_t>(top - bin_of_one() + 1));
+            lowest = bin_of_one() + skipped_;
             bins = bins_.data();
+            held = bins_.size() - 1;
+            above_lowest = top - lowest;
         }
-        ++bins[bin];
+        ++bins[above_lowest - unless_zero];
         sum += duration;
         squares += duration * duration;
         least = std::min(least, duration);
@@ -87,8 +107,15 @@ void Histogram::sight(Atom atom, std::size_t most) {
 
 void Histogram::merge(const Histogram& other) {
     shift_ = other.shift_;
-    if (bins_.size() < other.bins_.size()) bins_.resize(other.bins_.size());
-    for (std::size_t i = 0; i < other.bins_.size(); ++i) bins_[i] += other.bins_[i];
+    if (other.count_ == 0) return;
+    if (bins_.empty()) bins_.resize(2);
+    bins_[0] += other.bins_[0];
+    for (std::size_t i = other.bins_.size(); --i > 0;) {
+        if (other.bins_[i] == 0) continue;
+        const std::size_t bin = other.skipped_ + i;
+        if (bin <= skipped_ || bin >= end_of_bins()) make_room_for(bin);
+        bins_[bin - skipped_] += other.bins_[i];
+    }
     for (const Atom& atom : other.atoms_) {
         if (atom.sightings > 1 || other.count_ <= noted_singly) sight(atom, 4 * most_atoms);
     }
@@ -107,12 +134,11 @@ double Histogram::sd() const {
 double Histogram::count_within(double ticks) const { return std::ranges::find(limits_, ticks, &Limit::ticks)->count; }
 
 double Histogram::count_below(const Cut& cut) const {
-    if (cut.bin >= bins_.size()) return count_;
+    if (cut.bin >= end_of_bins()) return count_;
     if (cut.bin == 0) return cut.share * static_cast<double>(bins_.front());
-    // From the top, here and in `quantile`, because thousands of bins below the shortest durations are empty.
-    const std::uint64_t others =
-        std::accumulate(bins_.begin() + static_cast<std::ptrdiff_t>(cut.bin), bins_.end(), std::uint64_t{0});
-    return count_ - static_cast<double>(others) + cut.share * static_cast<double>(bins_[cut.bin]);
+    const auto first = static_cast<std::ptrdiff_t>(cut.bin > skipped_ ? cut.bin - skipped_ : 1);
+    const std::uint64_t below = std::accumulate(bins_.begin(), bins_.begin() + first, std::uint64_t{0});
+    return static_cast<double>(below) + cut.share * static_cast<double>(count_in(cut.bin));
 }
 
 double Histogram::count_up_to(double ticks) const {
@@ -126,15 +152,15 @@ double Histogram::count_up_to(double ticks) const {
 }
 
 double Histogram::density(std::size_t bin) const {
-    if (bin == 0 || bin >= bins_.size()) return 0;
-    return static_cast<double>(bins_[bin]) / (lower_edge(bin + 1) - lower_edge(bin));
+    if (bin == 0) return 0;
+    return static_cast<double>(count_in(bin)) / (lower_edge(bin + 1) - lower_edge(bin));
 }
 
 const Histogram::Atom* Histogram::only_atom(std::size_t bin) const {
     const Atom* found = nullptr;
     for (const Atom& atom : atoms_) {
         const bool inside = atom.ticks >= lower_edge(bin) && atom.ticks < lower_edge(bin + 1);
-        if (!inside || (atom.sightings == 1 && bins_[bin] > 1)) continue;
+        if (!inside || (atom.sightings == 1 && count_in(bin) > 1)) continue;
         if (found != nullptr) return nullptr;
         found = &atom;
     }
@@ -144,11 +170,11 @@ const Histogram::Atom* Histogram::only_atom(std::size_t bin) const {
 Histogram::Quantile Histogram::quantile(double share, bool sure) const {
     // The nudge keeps 0.9 * 10 from asking for more than nine.
     const double wanted = std::clamp(share * (1 - 1e-15), 1e-300, 1.0) * count_;
-    std::size_t bin = wanted <= static_cast<double>(bins_.front()) ? 0 : bins_.size() - 1;
-    double below = bin == 0 ? 0 : count_ - static_cast<double>(bins_[bin]);
-    while (below >= wanted) below -= static_cast<double>(bins_[--bin]);
+    std::size_t bin = wanted <= static_cast<double>(bins_.front()) ? 0 : end_of_bins() - 1;
+    double below = bin == 0 ? 0 : count_ - static_cast<double>(count_in(bin));
+    while (below >= wanted) below -= static_cast<double>(count_in(--bin));
     const double rest = wanted - below;
-    const auto held = static_cast<double>(bins_[bin]);
+    const auto held = static_cast<double>(count_in(bin));
     const Cut cut{bin, std::min(1.0, rest / held)};
     if (bin == 0) return {.cut = cut};
     const double low = std::max(lower_edge(bin), least_);
@@ -157,8 +183,9 @@ Histogram::Quantile Histogram::quantile(double share, bool sure) const {
     const double right = density(bin + 1);
     if (const Atom* atom = only_atom(bin)) {
         // Whatever else is in the bin is taken to be as dense as the neighbour on its side.
-        const double before = atom->sightings >= bins_[bin] && held <= noted_singly ? 0 : left * (atom->ticks - low);
-        const double after = atom->sightings >= bins_[bin] && held <= noted_singly ? 0 : right * (high - atom->ticks);
+        const double before = atom->sightings >= count_in(bin) && held <= noted_singly ? 0 : left * (atom->ticks - low);
+        const double after =
+            atom->sightings >= count_in(bin) && held <= noted_singly ? 0 : right * (high - atom->ticks);
         if (before + after < held / 2 && (!sure || before + after == 0)) {
             if (rest < before) return {low + rest / left, (atom->ticks - low) / 2, cut};
             if (rest > held - after) return {high - (held - rest) / right, (high - atom->ticks) / 2, cut};

@@ -54,8 +54,8 @@ public:
     [[nodiscard]] double count_up_to(double ticks) const;
 
     friend void carry(Parcel& parcel, Histogram& histogram) {
-        auto& [bins, limits, atoms, count, sum, squares, least, greatest, last, shift] = histogram;
-        parcel(bins, limits, atoms, count, sum, squares, least, greatest, last, shift);
+        auto& [bins, limits, atoms, count, sum, squares, least, greatest, last, shift, skipped] = histogram;
+        parcel(bins, limits, atoms, count, sum, squares, least, greatest, last, shift, skipped);
     }
 
 private:
@@ -68,13 +68,17 @@ private:
     };
 
     [[nodiscard]] std::int64_t bin_of_one() const;
+    [[nodiscard]] std::size_t end_of_bins() const { return bins_.size() + skipped_; }
+    [[nodiscard]] std::uint64_t count_in(std::size_t bin) const;
+    /// The bin must not be 0.
+    [[gnu::cold]] void make_room_for(std::size_t bin);
     [[nodiscard]] double lower_edge(std::size_t bin) const;
     [[nodiscard]] double density(std::size_t bin) const;
     [[nodiscard]] const Atom* only_atom(std::size_t bin) const;
     void look_for_atoms(std::span<const double> durations);
     void sight(Atom atom, std::size_t most);
 
-    std::vector<std::uint64_t> bins_;
+    std::vector<std::uint64_t> bins_;  ///< bin 0, then those after the `skipped_`, which are empty and are most
     std::vector<Limit> limits_;
     std::vector<Atom> atoms_;
     double count_ = 0;
@@ -84,6 +88,7 @@ private:
     double greatest_ = 0;
     double last_ = 0;
     unsigned shift_;
+    std::uint32_t skipped_ = 0;
 };
 
 }  // namespace pnsim::statistics
