@@ -59,6 +59,7 @@ void Histogram::add(std::span<const double> durations) {
     std::int64_t lowest = bin_of_one() + skipped_;
     std::uint64_t* bins = bins_.data();
     std::size_t held = bins_.size() - 1;
+#pragma GCC unroll 4
     for (const double duration : durations) {
         const std::int64_t top = std::bit_cast<std::int64_t>(duration) >> shift;
         const std::int64_t unless_zero = -static_cast<std::int64_t>(top != 0);
@@ -73,8 +74,8 @@ void Histogram::add(std::span<const double> durations) {
         ++bins[above_lowest - unless_zero];
         sum += duration;
         squares += duration * duration;
-        least = std::min(least, duration);
-        greatest = std::max(greatest, duration);
+        least = std::min(duration, least);
+        greatest = std::max(duration, greatest);
     }
     count_ += static_cast<double>(durations.size());
     sum_ += sum;
