@@ -90,10 +90,15 @@ void time_examples(const std::filesystem::path& folder) {
     }
 }
 
+/// What a run of one firing takes is the time to compile the net and sum it up, and is shown apart.
 void time_growth(const char* name, const char* text, int few, int many, std::uint64_t firings) {
     const double base = rate_of(sized(text, few), std::min<std::uint64_t>(firings, 20'000'000));
     fmt::print("{:<44}{:7.1f}\n", fmt::format("{} {}", few, name), base);
-    show(fmt::format("  {}", many), rate_of(sized(text, many), firings, 1), base, 0.25);
+    const pnsim::Net large = sized(text, many);
+    const double set_up = 1e-6 / rate_of(large, 1, 2);
+    const double millions = static_cast<double>(firings) / 1e6;
+    const double seconds = millions / rate_of(large, firings, 1) - set_up;
+    show(fmt::format("  {}, after {:.2f} s to set up", many, set_up), millions / seconds, base, 0.25);
 }
 
 void time_callbacks(const std::filesystem::path& file) {
