@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "model/words.hpp"
-#include "simulation/fetch.hpp"
 
 namespace pnsim::simulation {
 namespace {
@@ -154,13 +153,6 @@ void Board::refuse_rate(const net::Transition& transition) const {
 void Board::fit(Population& population) {
     population.most = population.customers;
     population.time_with.resize(population.most + 1);
-}
-
-void Board::fetch_for_hand_over(const Block& block, bool first) const {
-    if (sink == nullptr) return;
-    if (!first) return sink->fetch_data(series_of(block));
-    sink->fetch_index(series_of(block));
-    fetch(block.durations, block.count);
 }
 
 void Board::hand_over(Block& block) {

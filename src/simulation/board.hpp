@@ -167,8 +167,9 @@ public:
             hand_over(block);
     }
 
-    /// For a block that is about to fill: once `first`, and again when that has arrived.
-    void fetch_for_hand_over(const Block& block, bool first) const;
+    [[nodiscard]] SeriesId series_of(const Block& block) const {
+        return static_cast<SeriesId>(&block - blocks_.data());
+    }
 
     void record(SeriesId series, double duration) {
         blocks_[series].append() = duration;
@@ -228,9 +229,6 @@ private:
     [[gnu::cold]] void reach_new_max(PlaceState& place, Tokens tokens);
     [[gnu::cold]] static void fit(Population& population);
     void hand_over(Block& block);
-    [[nodiscard]] SeriesId series_of(const Block& block) const {
-        return static_cast<SeriesId>(&block - blocks_.data());
-    }
     [[nodiscard]] double harvest_probe(std::uint32_t probe);
     void harvest_transition(Rank rank, Readings& into);
     [[nodiscard]] std::string circumstances() const;

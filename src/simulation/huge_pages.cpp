@@ -33,8 +33,9 @@ class HugePages final : public std::pmr::memory_resource {
 }  // namespace
 
 std::pmr::memory_resource* huge_pages() {
-    static HugePages resource;
-    return &resource;
+    // Never destroyed, since a program's global Simulation may outlive any static of ours.
+    static auto* const resource = new HugePages;  // NOLINT(*-owning-memory, *-non-const-global-variables)
+    return resource;
 }
 
 }  // namespace pnsim::simulation

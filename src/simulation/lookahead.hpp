@@ -92,7 +92,7 @@ private:
             if (has_last_draw(transition)) fetch(state_.plan->details[visit.rank].sampler.delay().values.data());
         });
         stage(5, [&](Visit& visit, const TransitionState& /*transition*/) {
-            if (visit.filling != nullptr) state_.fetch_for_hand_over(*visit.filling, false);
+            if (visit.filling != no_series && state_.sink != nullptr) state_.sink->fetch_data(visit.filling);
             for (const Rank told : std::span(visit.told).first(visit.count))
                 fetch_clock(told, state_.transitions[told]);
         });
@@ -141,8 +141,10 @@ private:
             fetch(move.from->front());
             fetch(move.to->end());
             fetch(move.wait->durations + move.wait->count);
-            if (move.wait->count + 1 == move.wait->size) [[unlikely]]
-                state_.fetch_for_hand_over(*(visit.filling = move.wait), true);
+            if (move.wait->count + 1 == move.wait->size && state_.sink != nullptr) [[unlikely]] {
+                state_.sink->fetch_index(visit.filling = state_.series_of(*move.wait));
+                fetch(move.wait->durations, move.wait->count);
+            }
         }
     }
 

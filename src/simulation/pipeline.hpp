@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "simulation/board.hpp"
+#include "simulation/plan.hpp"
 
 namespace pnsim::simulation {
 
@@ -15,9 +15,9 @@ struct Pipeline {
 
         Rank rank = none;
         std::uint32_t count = 0;
-        std::array<std::uint32_t, most_told>
-            told{};                      ///< first the watchers that its firing will tell, then their ranks
-        const Block* filling = nullptr;  ///< one that its firing will fill
+        /// First the watchers that its firing will tell, then their ranks.
+        std::array<std::uint32_t, most_told> told{};
+        SeriesId filling = no_series;  ///< its firing will fill that block
     };
 
     static constexpr unsigned length = 32;

@@ -35,7 +35,7 @@ TEST(PlayCommand, EndsALongStepOnCtrlCAndGoesOn) {
     for (const std::string command : {"step 1e15", "until 1e12"}) {
         shell.write("game", command + "\nundo\n");
         const Reply reply =
-            shell.run("timeout --preserve-status -s INT 0.5 pnsim play pnml/service-cycle.pnml --script game");
+            shell.run("timeout --preserve-status -s INT 1 pnsim play pnml/service-cycle.pnml --script game");
         EXPECT_EQ(reply.status, 0);
         EXPECT_THAT(reply.err, says("Only the first 100 of"));
     }

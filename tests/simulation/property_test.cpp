@@ -7,6 +7,7 @@
 #include "simulation/engine.hpp"
 #include "simulation/forecast.hpp"
 #include "simulation/plain_game.hpp"
+#include "statistics/record.hpp"
 
 namespace pnsim::test {
 namespace {
@@ -164,6 +165,21 @@ TEST(LargeNets, GiveIdenticalTracesOnEveryPath) {
     const Trace general = trace_of(plan_of(net, {.shortcuts = Shortcuts::off}), 20'000, 20'000);
     EXPECT_EQ(general.firings.size(), 20'000U);
     EXPECT_EQ(trace_of(plan_of(net, {}), 5000, 20'000), general);
+
+    // A copy that is made while waits are about to be handed over must not look back at its original.
+    const auto plan = plan_of(net, {.prompt = true});
+    const auto waits_in_pieces_of = [&](std::uint64_t piece) {
+        statistics::Record record(*plan);
+        auto engine = Engine::create(plan, {7, 3});
+        for (std::uint64_t firings = piece; firings <= 20'000; firings += piece) {
+            engine->advance({.firings = firings}, &record);
+            engine = engine->clone();
+        }
+        std::vector<double> sums;
+        for (const statistics::Histogram& histogram : record.histograms) sums.push_back(histogram.sum());
+        return sums;
+    };
+    EXPECT_EQ(waits_in_pieces_of(5000), waits_in_pieces_of(20'000));
 }
 
 TEST(Forecast, NamesNearlyEveryFiringAsFarAheadAsAsked) {

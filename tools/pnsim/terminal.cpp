@@ -10,6 +10,12 @@
 #include <utility>
 
 namespace pnsim::cli {
+namespace {
+
+/// Signals this close together are one, since `timeout` signals the process and then its whole group.
+constexpr std::chrono::milliseconds same_press{300};
+
+}  // namespace
 
 // A handler may not touch a stop_source, so a thread waits for the signals.
 Interruption::Interruption() {
@@ -19,16 +25,17 @@ Interruption::Interruption() {
     sigaddset(&signals, SIGTERM);
     pthread_sigmask(SIG_BLOCK, &signals, &earlier_mask_);
     listener_ = std::jthread([this, signals](const std::stop_token& closing) {
-        constexpr std::chrono::milliseconds same_press{300};  // `timeout` signals the process, then its whole group
-        std::chrono::steady_clock::time_point first;
         for (int signal = 0; sigwait(&signals, &signal) == 0 && !closing.stop_requested();) {
-            if (stop_.request_stop()) first = std::chrono::steady_clock::now();
-            if (std::chrono::steady_clock::now() - first > same_press) std::_Exit(128 + signal);
+            if (!stop_.stop_requested()) pressed_ = std::chrono::steady_clock::now();
+            stop_.request_stop();
+            if (std::chrono::steady_clock::now() - pressed_ > same_press) std::_Exit(128 + signal);
         }
     });
 }
 
 Interruption::~Interruption() {
+    // Once nobody listens, the second signal of a press would end the program.
+    if (stop_.stop_requested()) std::this_thread::sleep_until(pressed_ + same_press);
     listener_.request_stop();
     pthread_kill(listener_.native_handle(), SIGINT);
     listener_.join();

@@ -28,6 +28,7 @@ public:
 private:
     std::stop_source stop_;
     sigset_t earlier_mask_{};
+    std::chrono::steady_clock::time_point pressed_;  ///< set before the stop is requested
     std::jthread listener_;
 };
 
