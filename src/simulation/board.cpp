@@ -155,7 +155,7 @@ void Board::fit(Population& population) {
     population.time_with.resize(population.most + 1);
 }
 
-void Board::hand_over(Block& block) {
+void Board::hand_over(Block& block) const {
     const std::uint32_t count = std::exchange(block.count, 0);
     if (sink != nullptr && count > 0) sink->take(series_of(block), {block.durations, count});
 }

@@ -162,7 +162,7 @@ public:
     }
 
     /// Once the duration is written where Block::append said.
-    void hand_over_if_full(Block& block) {
+    void hand_over_if_full(Block& block) const {
         if (block.count == block.size) [[unlikely]]
             hand_over(block);
     }
@@ -228,7 +228,7 @@ private:
     [[nodiscard, gnu::noinline]] double evaluate_shared_term(std::uint32_t index) const;
     [[gnu::cold]] void reach_new_max(PlaceState& place, Tokens tokens);
     [[gnu::cold]] static void fit(Population& population);
-    void hand_over(Block& block);
+    void hand_over(Block& block) const;
     [[nodiscard]] double harvest_probe(std::uint32_t probe);
     void harvest_transition(Rank rank, Readings& into);
     [[nodiscard]] std::string circumstances() const;
