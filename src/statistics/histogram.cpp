@@ -39,7 +39,8 @@ std::uint64_t Histogram::count_in(std::size_t bin) const {
 void Histogram::make_room_for(std::size_t bin) {
     const std::size_t margin = std::size_t{2} << (mantissa_bits - shift_);  // two octaves
     const auto fewer_skipped = static_cast<std::uint32_t>(bin - std::min(bin, 2 * margin + 1));
-    if (bins_.size() <= 2 && (bins_.size() < 2 || bins_[1] == 0)) skipped_ = fewer_skipped;
+    const bool holds_only_zeros = bins_.size() == 2 && bins_[1] == 0;
+    if (holds_only_zeros) skipped_ = fewer_skipped;
     const std::size_t added_below = bin <= skipped_ ? skipped_ - fewer_skipped : 0;
     const std::size_t size = std::max(end_of_bins(), bin + 1) - skipped_ + added_below;
     if (size > bins_.capacity()) bins_.reserve(size + margin);

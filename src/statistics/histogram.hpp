@@ -70,7 +70,7 @@ private:
     [[nodiscard]] std::int64_t bin_of_one() const;
     [[nodiscard]] std::size_t end_of_bins() const { return bins_.size() + skipped_; }
     [[nodiscard]] std::uint64_t count_in(std::size_t bin) const;
-    /// The bin must not be 0.
+    /// The bin must not be 0, and `bins_` must not be empty.
     [[gnu::cold]] void make_room_for(std::size_t bin);
     [[nodiscard]] double lower_edge(std::size_t bin) const;
     [[nodiscard]] double density(std::size_t bin) const;
