@@ -37,8 +37,9 @@ Range apply(Op op, Range a, Range b) {
         case Op::logical_and: return truth(a.is_never_zero() && b.is_never_zero(), a.is_zero() || b.is_zero());
         case Op::logical_or: return truth(a.is_never_zero() || b.is_never_zero(), a.is_zero() && b.is_zero());
         case Op::divide: {
+            if (b.low == 0 && b.high > 0 && a.low > 0 && a.low < infinity) return {a.low / b.high, infinity};
             if (!b.is_never_zero()) return {};
-            if (b.high != infinity) return by_corners(op, a, b);
+            if (b.high != infinity || b.is_point()) return by_corners(op, a, b);
             // The divisor is never infinite, so what is above zero stays above it.
             const double least = a.low > 0 ? std::numeric_limits<double>::min() : a.low / b.low;
             return {least, std::max(0.0, a.high / b.low)};
@@ -51,41 +52,31 @@ Range apply(Op op, Range a, Range b) {
     }
 }
 
-Range range_of(const CompiledNet& net, const Formula& formula, const std::function<Range(PlaceId)>& tokens) {
-    if (formula.is_constant()) return {formula.constant(), formula.constant()};
-    std::vector<Range> stack;
-    const auto pop = [&] {
-        const Range top = stack.back();
-        stack.pop_back();
-        return top;
-    };
-    for (const Instruction& step : formula.code()) {
-        Range result;
-        if (step.op == Op::constant) {
-            result = {step.value, step.value};
-        } else if (step.op == Op::tokens) {
-            result = tokens(step.index);
-        } else if (step.op == Op::schedule) {
-            const auto [least, most] = std::ranges::minmax(net.schedules.at(step.index).values);
-            result = {least, most};
-        } else if (step.op == Op::waited || step.op == Op::age || step.op == Op::size) {
-            result = {0, infinity};
-        } else if (operand_count(step.op) == 1) {
-            result = apply(step.op, pop());
-        } else if (operand_count(step.op) == 2) {
-            const Range right = pop();
-            result = apply(step.op, pop(), right);
-        } else if (step.op == Op::select) {
-            const Range otherwise = pop();
-            const Range then = pop();
-            const Range condition = pop();
-            result = {std::min(then.low, otherwise.low), std::max(then.high, otherwise.high)};
-            if (condition.is_zero()) result = otherwise;
-            if (condition.is_never_zero()) result = then;
+Range select(Range condition, Range then, Range otherwise) {
+    if (condition.is_zero()) return otherwise;
+    if (condition.is_never_zero()) return then;
+    return {std::min(then.low, otherwise.low), std::max(then.high, otherwise.high)};
+}
+
+Range range_of_leaf(const CompiledNet& net, const Instruction& leaf) {
+    switch (leaf.op) {
+        case Op::constant: return {leaf.value, leaf.value};
+        case Op::schedule: {
+            const auto [least, most] = std::ranges::minmax(net.schedules.at(leaf.index).values);
+            return {least, most};
         }
-        stack.push_back(result);
+        case Op::tokens:
+        case Op::waited:
+        case Op::age:
+        case Op::size: return {0, infinity};
+        default: return {};
     }
-    return stack.back();
+}
+
+Range range_of(const CompiledNet& net, const Formula& formula, const std::function<Range(PlaceId)>& tokens) {
+    return interpret<Range>(formula, [&](const Instruction& leaf) {
+        return leaf.op == Op::tokens ? tokens(leaf.index) : range_of_leaf(net, leaf);
+    });
 }
 
 }  // namespace pnsim::net

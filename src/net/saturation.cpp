@@ -1,0 +1,186 @@
+#include "net/saturation.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "model/words.hpp"
+#include "net/marking_rule.hpp"
+
+namespace pnsim::net {
+namespace {
+
+/// Beyond this, a double soon cannot tell n from n + 1, and every formula would seem to stop changing.
+constexpr Tokens farthest_threshold = Tokens{1} << 50U;
+
+PowerLaw exactly(Tokens number) {
+    const double value = number == unlimited ? infinity : static_cast<double>(number);
+    return PowerLaw::within({value, value});
+}
+
+}  // namespace
+
+Region::Region(const CompiledNet& net, std::span<const PlaceId> growing, Tokens least) : grows(net.places.size()) {
+    for (const Place& place : net.places) tokens.push_back({0, exactly(place.bound).range.high});
+    for (const PlaceId place : growing) {
+        tokens[place] = {static_cast<double>(least), infinity};
+        grows[place] = true;
+    }
+}
+
+std::string describe(const CompiledNet& net, const Dependence& dependence) {
+    constexpr std::array subjects{"the enabling", "an arc weight", "the rate",
+                                  "the delay",    "the priority",  "the weight"};
+    return fmt::format("{} of {} changes with the tokens in {}", subjects.at(static_cast<std::size_t>(dependence.kind)),
+                       quote(net.transitions[dependence.transition].name), quote(place_label(net, dependence.place)));
+}
+
+RegionRule::RegionRule(const CompiledNet& net, const Region& region)
+    : net_(net), region_(region), growing_in_flow_(net.flows.size(), none) {
+    for (PlaceId p = 0; p < net.places.size(); ++p) {
+        if (region.grows[p] && net.outermost_flow(p) != none) growing_in_flow_[net.outermost_flow(p)] = p;
+    }
+}
+
+PowerLaw RegionRule::tokens(PlaceId place) const {
+    // The number is always finite, so that #q < inf holds.
+    const Range range{region_.tokens[place].low, std::min(region_.tokens[place].high, static_cast<double>(unlimited))};
+    return region_.grows[place] ? PowerLaw::tokens_of(place, range) : PowerLaw::within(range);
+}
+
+/// A wait grows with the place that the token comes from, and an age with any place of the token's flow.
+PlaceId RegionRule::cause_of_waiting(TransitionId id, Op op) const {
+    const TransitionId origin = net_.transitions[id].origin;
+    const TransitionId start = origin < net_.stations.size() ? net_.stations[origin].start : id;
+    for (const TransitionId part : {id, start}) {
+        for (const Link& link : net_.transitions[part].links) {
+            if (link.take.is(0)) continue;
+            if (region_.grows[link.place]) return link.place;
+            const FlowId flow = net_.outermost_flow(link.place);
+            if (op == Op::age && flow != none && growing_in_flow_[flow] != none) return growing_in_flow_[flow];
+        }
+    }
+    return none;
+}
+
+PowerLaw RegionRule::value(TransitionId id, const Formula& formula) const {
+    return interpret<PowerLaw>(formula, [&](const Instruction& leaf) {
+        if (leaf.op == Op::tokens) return tokens(leaf.index);
+        const PlaceId cause = leaf.op == Op::waited || leaf.op == Op::age ? cause_of_waiting(id, leaf.op) : none;
+        return PowerLaw::within(cause == none ? range_of_leaf(net_, leaf) : Range{region_.least_wait, infinity}, cause);
+    });
+}
+
+PowerLaw RegionRule::count(TransitionId id, const Count& count) const {
+    PowerLaw sum = exactly(count.fixed);
+    for (const Formula& formula : count.variable) sum = apply(Op::add, sum, value(id, formula));
+    return sum;
+}
+
+PowerLaw RegionRule::enabling(TransitionId id) const {
+    const Transition& transition = net_.transitions[id];
+    PowerLaw all = apply(Op::unequal, value(id, transition.guard), exactly(0));
+    const auto require = [&](const PowerLaw& condition) { all = apply(Op::logical_and, all, condition); };
+    for (const Test& test : transition.tests) {
+        require(apply(Op::greater_or_equal, tokens(test.place), exactly(test.low)));
+        require(apply(Op::less_or_equal, tokens(test.place), exactly(test.high)));
+    }
+    for (const VariableTest& test : transition.variable_tests) {
+        const PowerLaw threshold = value(id, test.threshold);
+        const bool reads = test.kind == VariableTest::Kind::read;
+        const PowerLaw passes = apply(reads ? Op::greater_or_equal : Op::less, tokens(test.place), threshold);
+        const bool is_void_at_zero = test.kind == VariableTest::Kind::inhibitor;
+        require(is_void_at_zero ? apply(Op::logical_or, passes, apply(Op::logical_not, threshold)) : passes);
+    }
+    for (const Link& link : transition.links) {
+        require(apply(Op::greater_or_equal, tokens(link.place), count(id, link.take)));
+        if (net_.places[link.place].capacity == unlimited || !link.may_add()) continue;
+        require(PowerLaw::within({0, 1}, region_.grows[link.place] ? link.place : none));
+    }
+    return all;
+}
+
+PowerLaw RegionRule::rate(TransitionId id) const {
+    const Transition& transition = net_.transitions[id];
+    PowerLaw clocks = count(id, transition.servers);
+    bool surely_takes = false;
+    for (const Link& link : transition.links) {
+        if (link.take.is(0)) continue;
+        PowerLaw degree = tokens(link.place);
+        if (!link.take.is(1)) degree = apply(Op::floor, apply(Op::divide, degree, count(id, link.take)));
+        // An enabled transition has a degree of 1 or more.
+        clocks = apply(Op::min, clocks, apply(Op::max, degree, exactly(1)));
+        surely_takes = surely_takes || count(id, link.take).range.low > 0;
+    }
+    if (!surely_takes) {
+        const bool may_take = std::ranges::any_of(transition.links, [](const Link& link) { return !link.take.is(0); });
+        const PowerLaw takes = PowerLaw::within({0, may_take ? 1.0 : 0.0});
+        clocks = select(takes, clocks, apply(Op::min, count(id, transition.servers), exactly(1)));
+    }
+    const PowerLaw work = apply(Op::multiply, clocks, value(id, transition.speed));
+    if (!is_exponential(transition.delay.law)) return work;
+    const Op op = transition.delay.law == Law::exponential_by_rate ? Op::multiply : Op::divide;
+    return apply(op, work, value(id, transition.delay.values[0]));
+}
+
+std::optional<Dependence> RegionRule::dependence(TransitionId id) const {
+    using Kind = Dependence::Kind;
+    const Transition& transition = net_.transitions[id];
+    const PowerLaw enabled = enabling(id);
+    if (enabled.range.is_zero()) return std::nullopt;
+    std::optional<Dependence> found;
+    const auto examine = [&](const PowerLaw& quantity, Kind kind) {
+        if (!found && quantity.varies()) found = Dependence{id, quantity.cause, kind};
+    };
+    const bool exponential = transition.is_timed() && is_exponential(transition.delay.law);
+    if (transition.is_timed()) {
+        const PowerLaw total = rate(id);
+        if (exponential && total.range.is_zero()) return std::nullopt;
+        examine(total, Kind::rate);
+    }
+    examine(enabled, Kind::enabling);
+    for (const Link& link : transition.links) {
+        examine(link.reset ? tokens(link.place) : count(id, link.take), Kind::arc_weight);
+        examine(count(id, link.put), Kind::arc_weight);
+    }
+    // An exponential clock never ties with another, so its priority and weight decide nothing.
+    if (exponential) return found;
+    for (const auto* formulas : {&transition.delay.values, &transition.delay.weights}) {
+        for (const Formula& formula : *formulas) examine(value(id, formula), Kind::delay);
+    }
+    examine(value(id, transition.priority), Kind::priority);
+    examine(value(id, transition.weight), Kind::weight);
+    return found;
+}
+
+std::vector<Dependence> dependences(const CompiledNet& net, const Region& region) {
+    const RegionRule rule(net, region);
+    std::vector<Dependence> found;
+    for (TransitionId t = 0; t < net.transitions.size(); ++t) {
+        if (const auto dependence = rule.dependence(t)) found.push_back(*dependence);
+    }
+    return found;
+}
+
+std::optional<Tokens> last_threshold(const CompiledNet& net, const Region& region) {
+    Region beyond = region;
+    const auto is_saturated_from = [&](Tokens level) {
+        for (PlaceId p = 0; p < net.places.size(); ++p) {
+            if (region.grows[p]) beyond.tokens[p].low = std::max(region.tokens[p].low, static_cast<double>(level));
+        }
+        return dependences(net, beyond).empty();
+    };
+    if (!is_saturated_from(farthest_threshold)) return std::nullopt;
+    Tokens too_few = -1;
+    Tokens enough = 0;
+    while (!is_saturated_from(enough)) too_few = std::exchange(enough, std::max<Tokens>(1, 2 * enough));
+    while (enough - too_few > 1) {
+        const Tokens middle = too_few + (enough - too_few) / 2;
+        (is_saturated_from(middle) ? enough : too_few) = middle;
+    }
+    return enough;
+}
+
+}  // namespace pnsim::net
