@@ -1,71 +1,9 @@
 #include "experiment/advice.hpp"
 
-#include <fmt/format.h>
-
-#include <algorithm>
-
 #include "model/words.hpp"
 
 namespace pnsim::experiment {
 namespace {
-
-void note_flows(const net::CompiledNet& net, Results& results) {
-    if (net.flows.empty()) {
-        results.notes.emplace_back(
-            "No flow of customers is declared, and the net does not single one out. For arrival rates, sojourn times "
-            "and percentiles, name the places that customers pass through: --flow jobs=queue,busy.");
-    } else if (!net.flows.front().declared) {
-        results.notes.push_back("The tokens in " + listed(results.flows.front().places) +
-                                " were taken to be the customers. To choose others, use --flow NAME=PLACE,PLACE.");
-    }
-}
-
-void note_blocked_entrances(const net::CompiledNet& net, Results& results) {
-    for (const net::Flow& flow : net.flows) {
-        for (const net::TransitionId part : flow.entrances) {
-            const TransitionResults& entrance = results.transitions[net.transitions[part].origin];
-            if (!(entrance.blocked.value > 0)) continue;
-            results.notes.push_back(fmt::format(
-                "A full place blocked the entrance {} for {:.3g}% of the time. Those who would have come then count "
-                "neither as arrivals nor as lost; when_full=lose would count them as both.",
-                quote(entrance.name), 100 * entrance.blocked.value));
-        }
-    }
-}
-
-void note_single_servers(const net::CompiledNet& net, Results& results) {
-    std::vector<std::string> names;
-    for (net::TransitionId t = 0; t < net.stations.size(); ++t) {
-        const net::Transition& transition = net.transitions[t];
-        if (!net.stations[t].default_servers || !transition.is_timed()) continue;
-        bool takes = false;
-        bool could_serve_several = true;
-        bool suspect = false;
-        for (const net::Link& link : transition.links) {
-            const PlaceResults& place = results.places[link.place];
-            suspect = suspect || (link.may_add() && net.places[link.place].pool > 1);
-            if (link.take.is(0)) continue;
-            takes = true;
-            suspect = suspect || (link.may_remove() && place.ways_out.size() > 1);
-            could_serve_several = could_serve_several && link.take.is_constant() && place.max / link.take.fixed > 1;
-        }
-        if (takes && could_serve_several && suspect) names.push_back(quote(transition.name));
-    }
-    if (names.empty()) return;
-    results.notes.push_back(listed(names) + (names.size() == 1 ? " has" : " have") +
-                            " the default of one server, and so worked on one token at a time although there were "
-                            "several. For a clock per token set servers=inf; if one is meant, set servers=1.");
-}
-
-void note_measures(const net::CompiledNet& net, Results& results) {
-    const bool of_ends = std::ranges::any_of(net.statistics, [](const net::Statistic& statistic) {
-        return statistic.kind == net::Statistic::Kind::final || statistic.kind == net::Statistic::Kind::count;
-    });
-    if (of_ends && !results.finite) {
-        results.notes.emplace_back(
-            "final(...) and count(...) have no value in a steady state; end the runs with --until.");
-    }
-}
 
 void note_heavy_tail(const net::CompiledNet& net, const statistics::Figures& figures, Results& results) {
     const auto [culprit, share] = figures.heaviest_tail();
@@ -82,10 +20,6 @@ void note_heavy_tail(const net::CompiledNet& net, const statistics::Figures& fig
 
 void advise(const net::CompiledNet& net, const statistics::Figures& figures, Results& results) {
     note_heavy_tail(net, figures, results);
-    note_blocked_entrances(net, results);
-    note_single_servers(net, results);
-    note_measures(net, results);
-    note_flows(net, results);
 }
 
 }  // namespace pnsim::experiment

@@ -6,7 +6,7 @@
 
 namespace pnsim::experiment {
 
-/// Adds notes on what was assumed, and on figures that are right but might mislead.
+/// Adds the notes that only a simulation needs. Those that an exact solution gives too are in metrics/advice.
 void advise(const net::CompiledNet& net, const statistics::Figures& figures, Results& results);
 
 }  // namespace pnsim::experiment

@@ -49,7 +49,7 @@ public:
 
     /// The greatest relative half-width among the figures that decide when to stop; infinite if one has none yet.
     [[nodiscard]] double imprecision(bool runs_finish, std::span<const Yardstick> yardsticks) const;
-    /// Fills in the flows, places, transitions, measures and times.
+    /// Fills in the flows, places, transitions, measures and times, with the notes that bear on them.
     void report(Results& results) const;
     /// Of the measures and flows or, without flows, the nodes; of the first few hundred in a large net.
     [[nodiscard]] std::vector<Scatter> scatter() const;
@@ -92,13 +92,8 @@ private:
     [[nodiscard]] Figure measure(const net::Measure& measure) const;
     [[nodiscard]] bool can_be_known(const net::Measure& measure) const;
 
-    // summary.cpp
-    [[nodiscard]] Durations durations(std::span<const SeriesId> series, Doubt doubt) const;
-    [[nodiscard]] FlowResults flow_results(FlowId id) const;
-    void add_queueing(FlowId id, FlowResults& flow) const;
-    [[nodiscard]] PlaceResults place_results(PlaceId id) const;
-    void add_waits(PlaceId id, PlaceResults& place) const;
-    [[nodiscard]] TransitionResults transition_results(TransitionId id) const;
+    /// These figures as the measurements from which a report is derived; in summary.cpp.
+    class Measured;
 
     const Plan& plan_;
     const net::CompiledNet& net_;

@@ -1,22 +1,191 @@
-// Gathers the figures into Results.
+// Estimates from the records what a report is derived from.
 #include <algorithm>
 
-#include "net/service.hpp"
-#include "net/work_station.hpp"
+#include "metrics/derive.hpp"
 #include "statistics/figures.hpp"
 #include "statistics/sums.hpp"
 
 namespace pnsim::statistics {
 
+using metrics::Sum;
+using metrics::Topic;
+using metrics::Total;
+using metrics::Way;
+
+class Figures::Measured final : public metrics::Measurements {
+public:
+    explicit Measured(const Figures& figures)
+        : figures_(figures), plan_(figures.plan_), net_(figures.net_), estimator_(figures.estimator_) {}
+
+    [[nodiscard]] bool is_finite() const override { return figures_.evidence_.is_finite(); }
+
+    [[nodiscard]] bool exceeds(const Sum& one, const Sum& other) const override {
+        return sum(by_record(one)) > (1 + 1e-9) * sum(by_record(other));
+    }
+
+    [[nodiscard]] Estimate ratio(const Sum& integral, const Sum& other, Topic topic) const override {
+        return given(doubt_about(topic), bounded_if_zero(estimator_.ratio(by_record(integral), by_record(other))));
+    }
+
+    [[nodiscard]] Estimate rate(const Sum& count) const override { return figures_.rate(by_record(count)); }
+
+    [[nodiscard]] Estimate share(const Sum& part, const Sum& whole) const override {
+        return estimator_.share(by_record(part), by_record(whole));
+    }
+
+    [[nodiscard]] Estimate time_per_customer(const Sum& integral, FlowId flow) const override {
+        const std::vector<double> areas = by_record(integral);
+        const std::vector<double> departures = estimator_.counts(figures_.sojourn_series(flow));
+        Figure ticks = estimator_.ratio(areas, departures);
+        if (ticks.value == 0) {
+            ticks = bounded_if_zero(figures_.time_average(areas)).times(sum(figures_.times_) / sum(departures));
+        }
+        return given(figures_.doubt_of_flow(flow), figures_.in_time_unit(ticks));
+    }
+
+    [[nodiscard]] Estimate mean_tokens(PlaceId place) const override { return figures_.tokens(place); }
+
+    [[nodiscard]] std::int64_t most_tokens(PlaceId place) const override {
+        Tokens most = 0;
+        for (const Record& record : estimator_.records()) most = std::max(most, record.readings.places[place].max);
+        return most;
+    }
+
+    [[nodiscard]] Durations waits(PlaceId place, std::span<const Way> ways_out) const override {
+        const Doubt doubt = figures_.doubt_of_place(place);
+        std::vector<SeriesId> series;
+        for (const Way way : ways_out) series.push_back(plan_.outlets[figures_.outlets_[place][way]].series);
+        if (series.front() != simulation::no_series) return durations(series, doubt);
+        // The tokens were not followed, and Little's law gives only the mean over all ways out.
+        if (ways_out.size() < figures_.outlets_[place].size()) return {};
+        std::vector<double> removed;
+        for (const Way way : ways_out) add(removed, by_record(Sum(Total::removed, place, way)));
+        // The law counts the time of those who never left too, so it serves finite runs only if none stayed.
+        const double stayed = sum(estimator_.each([&](const Record& r) { return r.final_tokens[place]; }));
+        if (stayed > 1e-3 * sum(removed)) return {};
+        const Figure ticks = estimator_.ratio(by_record(Sum(Total::tokens, place)), removed);
+        return {.mean = given(doubt, figures_.in_time_unit(ticks))};
+    }
+
+    [[nodiscard]] Estimate population(FlowId flow) const override { return figures_.population(flow); }
+
+    [[nodiscard]] std::vector<double> distribution(FlowId flow) const override {
+        std::vector<double> shares;
+        const double time = sum(figures_.times_);
+        for (const Record& record : estimator_.records()) add(shares, record.readings.flows[flow].time_with, 1 / time);
+        while (!shares.empty() && shares.back() == 0) shares.pop_back();
+        return shares;
+    }
+
+    [[nodiscard]] Estimate loss(FlowId flow) const override { return figures_.loss(flow); }
+
+    [[nodiscard]] Durations sojourns(FlowId flow, std::span<const Way> exits) const override {
+        std::vector<SeriesId> series;
+        for (const Way exit : exits) series.push_back(plan_.exits[figures_.exits_[flow][exit]].series);
+        return durations(series, figures_.doubt_of_flow(flow));
+    }
+
+    [[nodiscard]] Durations sojourns_from(FlowId flow, Way entrance) const override {
+        const SeriesId series = plan_.entrances[figures_.entrances_[flow][entrance]].series;
+        return durations({&series, 1}, figures_.doubt_of_flow(flow));
+    }
+
+    [[nodiscard]] std::uint64_t firings_seen(TransitionId transition) const override {
+        return static_cast<std::uint64_t>(sum(figures_.firings(transition)));
+    }
+
+    [[nodiscard]] Estimate measure(std::size_t index) const override { return figures_.measure(net_.measures[index]); }
+
+    [[nodiscard]] Estimate end_time() const override { return figures_.end_time(); }
+
+    [[nodiscard]] Estimate final_tokens(PlaceId place) const override {
+        const auto finals = estimator_.each([&](const Record& r) { return r.final_tokens[place]; });
+        const bool may_change = net_.places[place].fed || !figures_.outlets_[place].empty();
+        return may_change ? figures_.tally_per_run(finals) : figures_.per_run(finals);
+    }
+
+    [[nodiscard]] Estimate final_population(FlowId flow) const override {
+        return figures_.tally_per_run(estimator_.each([&](const Record& r) { return r.final_populations[flow]; }));
+    }
+
+    [[nodiscard]] Estimate firings_per_run(TransitionId transition) const override {
+        return figures_.count(transition);
+    }
+
+private:
+    /// Integrals are in ticks.
+    [[nodiscard]] double total_in(const Record& record, const Sum::Term& term) const {
+        const simulation::Readings& readings = record.readings;
+        switch (term.total) {
+            case Total::time: return readings.time;
+            case Total::tokens: return readings.places[term.index].area;
+            case Total::clocks: return readings.transitions[term.index].busy;
+            case Total::stopped: return readings.transitions[term.index].frozen;
+            case Total::blocked: return readings.transitions[term.index].blocked;
+            case Total::statistic: return readings.probe_areas[plan_.probe_of_statistic[term.index]];
+            case Total::firings: return readings.transitions[term.index].firings;
+            case Total::lost: return readings.transitions[term.index].lost;
+            case Total::added: return readings.places[term.index].added;
+            case Total::offered: return readings.offered[figures_.entrances_[term.index][term.way]];
+            case Total::departed:
+                return record.histograms[plan_.exits[figures_.exits_[term.index][term.way]].series].count();
+            case Total::removed: break;
+        }
+        const std::uint32_t outlet = figures_.outlets_[term.index][term.way];
+        const SeriesId waits = plan_.outlets[outlet].series;
+        // In one interval of a run, shares too must be of the waits that began in it.
+        return waits == simulation::no_series ? readings.removed[outlet] : record.histograms[waits].count();
+    }
+
+    [[nodiscard]] std::vector<double> by_record(const Sum& totals) const {
+        return estimator_.each([&](const Record& record) {
+            double value = 0;
+            for (const Sum::Term& term : totals.terms) value += term.factor * total_in(record, term);
+            return value;
+        });
+    }
+
+    [[nodiscard]] Figure bounded_if_zero(Figure figure) const {
+        const bool unseen = figure.value == 0;
+        return estimator_.unless_unseen(std::move(figure), unseen);
+    }
+
+    [[nodiscard]] Doubt doubt_about(Topic topic) const {
+        if (topic.kind == Topic::Kind::net) return {};
+        if (topic.kind == Topic::Kind::flow) return figures_.doubt_of_flow(topic.index);
+        const net::Transition& timer = net_.transitions[topic.index];
+        Trend trend = Trend::settled;
+        for (const net::Link& link : timer.links) {
+            if (timer.most_clocks > 1 && link.may_remove()) {
+                trend = std::max(trend, figures_.doubt_of_place(link.place).trend);
+            }
+        }
+        const bool is_bounded = topic.kind == Topic::Kind::load || timer.most_clocks < net::unlimited;
+        return {trend == Trend::growing && is_bounded ? Trend::settled : trend};
+    }
+
+    [[nodiscard]] Durations durations(std::span<const SeriesId> series, Doubt doubt) const {
+        Durations found{.mean = given(doubt, figures_.in_time_unit(estimator_.mean(series)))};
+        if (!found.mean.has_value()) return found;
+        const Histogram all = estimator_.merged(series);
+        Durations::Spread& spread = found.spread.emplace(Durations::Spread{});
+        spread.sd = all.sd() / plan_.timebase.per_unit();
+        for (std::size_t i = 0; i < Durations::percents.size(); ++i) {
+            const Figure ticks = estimator_.percentile(series, all, Durations::percents[i]);
+            spread.percentiles[i] = given({doubt.trend}, figures_.in_time_unit(ticks));
+        }
+        return found;
+    }
+
+    const Figures& figures_;
+    const Plan& plan_;
+    const net::CompiledNet& net_;
+    const Estimator& estimator_;
+};
+
 void Figures::report(Results& results) const {
     results.model_time = sum(times_) / plan_.timebase.per_unit();
-    if (evidence_.is_finite()) results.end_time = end_time();
-    for (FlowId f = 0; f < net_.flows.size(); ++f) results.flows.push_back(flow_results(f));
-    results.places.reserve(net_.shown_places());
-    for (PlaceId p = 0; p < net_.shown_places(); ++p) results.places.push_back(place_results(p));
-    results.transitions.reserve(net_.stations.size());
-    for (TransitionId t = 0; t < net_.stations.size(); ++t) results.transitions.push_back(transition_results(t));
-    for (const net::Measure& one : net_.measures) results.measures.push_back({one.name, measure(one)});
+    metrics::derive(net_, Measured(*this), results);
     if (plan_.step == 0) return;
     std::vector<double> timed(times_.size());
     for (TransitionId t = 0; t < net_.transitions.size(); ++t) {
@@ -24,197 +193,6 @@ void Figures::report(Results& results) const {
     }
     results.lateness =
         in_time_unit(estimator_.ratio(estimator_.each([](const Record& r) { return r.readings.lateness; }), timed));
-}
-
-Durations Figures::durations(std::span<const SeriesId> series, Doubt doubt) const {
-    Durations found{.mean = given(doubt, in_time_unit(estimator_.mean(series)))};
-    if (!found.mean.has_value()) return found;
-    const Histogram all = estimator_.merged(series);
-    Durations::Spread& spread = found.spread.emplace(Durations::Spread{});
-    spread.sd = all.sd() / plan_.timebase.per_unit();
-    for (std::size_t i = 0; i < Durations::percents.size(); ++i) {
-        spread.percentiles[i] =
-            given({doubt.trend}, in_time_unit(estimator_.percentile(series, all, Durations::percents[i])));
-    }
-    return found;
-}
-
-FlowResults Figures::flow_results(FlowId id) const {
-    const net::Flow& model = net_.flows[id];
-    const Doubt doubt = doubt_of_flow(id);
-    const std::vector<SeriesId> all_exits = sojourn_series(id);
-    FlowResults flow{.name = model.name, .inferred = !model.declared, .population = population(id)};
-    flow.sojourn = durations(all_exits, doubt);
-    for (const PlaceId place : model.places) {
-        if (place < net_.shown_places()) flow.places.push_back(net_.places[place].name);
-    }
-
-    for (const std::uint32_t index : entrances_[id]) {
-        const simulation::Gate& gate = plan_.entrances[index];
-        const auto own = estimator_.each([&](const Record& r) { return r.readings.offered[index]; });
-        flow.entrances.push_back(
-            {.transition = net_.transitions[gate.transition].name,
-             .rate = rate(own),
-             .sojourn = entrances_[id].size() > 1 ? durations({&gate.series, 1}, doubt) : flow.sojourn});
-    }
-    flow.arrival_rate = arrival_rate(id);
-    flow.loss = loss(id);
-    const std::vector<double> departures = estimator_.counts(all_exits);
-    for (const std::uint32_t index : exits_[id]) {
-        const simulation::Gate& gate = plan_.exits[index];
-        const std::vector<double> own = estimator_.counts({&gate.series, 1});
-        const bool alone = exits_[id].size() == 1;
-        flow.exits.push_back({.transition = net_.transitions[gate.transition].name,
-                              .rate = rate(own),
-                              .share = alone ? exactly(1) : estimator_.share(own, departures),
-                              .sojourn = alone ? flow.sojourn : durations({&gate.series, 1}, doubt)});
-    }
-
-    if (flow.population.has_value()) {
-        for (const Record& record : evidence_.records) {
-            add(flow.distribution, record.readings.flows[id].time_with, 1 / sum(times_));
-        }
-        while (flow.distribution.back() == 0) flow.distribution.pop_back();
-    }
-    if (evidence_.is_finite())
-        flow.inside_at_end = tally_per_run(estimator_.each([&](const Record& r) { return r.final_populations[id]; }));
-    add_queueing(id, flow);
-    return flow;
-}
-
-void Figures::add_queueing(FlowId id, FlowResults& flow) const {
-    std::vector<double> waiting(times_.size());
-    bool clear = !plan_.batches[id];
-    for (const PlaceId place : net_.flows[id].places) {
-        std::vector<net::TransitionId> takers;
-        for (const std::uint32_t index : outlets_[place]) takers.push_back(plan_.outlets[index].part);
-        const auto [servers, served_per_clock] = net::service_in(net_, place, takers);
-        const bool shown = place < net_.shown_places();
-        const auto area = estimator_.each([&](const Record& r) { return r.readings.places[place].area; });
-        if (servers.empty()) {
-            if (shown && sum(area) > 0) flow.queues.push_back(net_.places[place].name);
-            if (shown) add(waiting, area);
-            continue;
-        }
-        for (const net::TransitionId t : servers) flow.servers.push_back(net_.transitions[t].name);
-        clear = clear && served_per_clock;
-        const auto weight = static_cast<double>(served_per_clock.value_or(0));
-        const net::TransitionId server = servers.front();
-        const auto busy = estimator_.each([&](const Record& r) { return r.readings.transitions[server].busy; });
-        // The two areas are summed apart, so they may differ by rounding alone.
-        if (sum(area) > (1 + 1e-9) * sum(busy) * weight) {
-            add(waiting, area);
-            add(waiting, busy, -weight);
-        }
-    }
-    if (!clear || flow.servers.empty()) return;
-    const Doubt doubt = doubt_of_flow(id);
-    flow.queue_length = given(doubt, time_average(waiting));
-    if (evidence_.is_finite()) return;  // Little's law would count those still inside
-    flow.waiting_time = given(doubt, in_time_unit(estimator_.ratio(waiting, estimator_.counts(sojourn_series(id)))));
-}
-
-PlaceResults Figures::place_results(PlaceId id) const {
-    const net::Place& model = net_.places[id];
-    const Figure mean = tokens(id);
-    PlaceResults place{.name = model.name, .tokens = mean};
-    for (const Record& record : evidence_.records) place.max = std::max(place.max, record.readings.places[id].max);
-    place.inflow =
-        model.fed ? rate(estimator_.each([&](const Record& r) { return r.readings.places[id].added; })) : exactly(0);
-    if (model.pool > 0) {
-        place.utilization = mean.times(-1 / static_cast<double>(model.pool));
-        place.utilization->value += 1;
-    }
-    if (evidence_.is_finite()) {
-        const auto finals = estimator_.each([&](const Record& r) { return r.final_tokens[id]; });
-        place.final = model.fed || !outlets_[id].empty() ? tally_per_run(finals) : per_run(finals);
-    }
-    if (!outlets_[id].empty()) add_waits(id, place);
-    return place;
-}
-
-void Figures::add_waits(PlaceId id, PlaceResults& place) const {
-    const auto removed_by = [&](std::uint32_t outlet) {
-        // In one interval of a run, shares too must be of the waits that began in it.
-        if (const SeriesId& own = plan_.outlets[outlet].series; own != simulation::no_series)
-            return estimator_.counts({&own, 1});
-        return estimator_.each([&](const Record& r) { return r.readings.removed[outlet]; });
-    };
-    const Doubt doubt = doubt_of_place(id);
-    std::vector<double> removed;
-    std::vector<SeriesId> series;
-    for (const std::uint32_t outlet : outlets_[id]) {
-        add(removed, removed_by(outlet));
-        if (plan_.outlets[outlet].series != simulation::no_series) series.push_back(plan_.outlets[outlet].series);
-    }
-    if (series.empty()) {
-        // Little's law counts the time of those who never left too, so it serves finite runs only if none stayed.
-        const auto areas = estimator_.each([&](const Record& r) { return r.readings.places[id].area; });
-        const double stayed = sum(estimator_.each([&](const Record& r) { return r.final_tokens[id]; }));
-        const bool holds = stayed <= 1e-3 * sum(removed);
-        place.wait = {.mean = holds ? given(doubt, in_time_unit(estimator_.ratio(areas, removed))) : Figure{}};
-    } else {
-        place.wait = durations(series, doubt);
-    }
-    for (const std::uint32_t index : outlets_[id]) {
-        const simulation::Outlet& outlet = plan_.outlets[index];
-        WayOutResults way{.transition = net_.transitions[outlet.transition].name, .share = exactly(1)};
-        if (outlets_[id].size() == 1) {
-            way.wait = *place.wait;
-        } else {
-            way.share = estimator_.share(removed_by(index), removed);
-            if (!series.empty()) way.wait = durations({&outlet.series, 1}, doubt);
-        }
-        place.ways_out.push_back(std::move(way));
-    }
-}
-
-TransitionResults Figures::transition_results(TransitionId id) const {
-    using Meters = simulation::Readings::Transition;
-    const net::Station& station = net_.stations[id];
-    const net::Transition& timer = net_.transitions[station.timer];
-    const auto meter = [&](TransitionId part, double Meters::*field) {
-        return estimator_.each([&](const Record& r) { return r.readings.transitions[part].*field; });
-    };
-    const auto average = [&](TransitionId part, double Meters::*field) {
-        Figure figure = time_average(meter(part, field));
-        const bool unseen = figure.value == 0;
-        return estimator_.unless_unseen(std::move(figure), unseen);
-    };
-    const std::vector<double> fired = firings(id);
-    TransitionResults transition{.name = timer.name,
-                                 .timed = timer.is_timed(),
-                                 .firings = static_cast<std::uint64_t>(sum(fired)),
-                                 .throughput = rate(fired),
-                                 .busy = exactly(0),
-                                 .blocked = exactly(0)};
-    if (timer.is_timed()) {
-        // Clocks grow with their input where nothing limits them.
-        Trend trend = Trend::settled;
-        for (const net::Link& link : timer.links) {
-            if (timer.most_clocks > 1 && link.may_remove()) trend = std::max(trend, doubt_of_place(link.place).trend);
-        }
-        if (trend == Trend::growing && timer.most_clocks < net::unlimited) trend = Trend::settled;
-        const Figure busy = given({trend}, average(station.timer, &Meters::busy));
-        transition.busy = busy;
-        if (station.servers > 0 && station.servers < net::unlimited) {
-            transition.utilization = busy.times(1 / static_cast<double>(station.servers));
-        }
-        if (!timer.speed.is_constant()) transition.stopped = average(station.timer, &Meters::frozen);
-    }
-    if (can_be_blocked(net_, net_.transitions[id])) transition.blocked = average(id, &Meters::blocked);
-    if (is_work_station(net_, id)) {
-        std::vector<double> working = meter(station.timer, &Meters::busy);
-        std::vector<double> starved = times_;
-        add(starved, working, -1);
-        add(starved, meter(id, &Meters::blocked), -1);
-        add(working, meter(station.timer, &Meters::frozen), -1);
-        transition.working = time_average(working);
-        transition.starved = estimator_.unless_unseen(time_average(starved), sum(starved) == 0);
-    }
-    if (net_.transitions[id].when_full == WhenFull::lose) transition.lost = rate(meter(id, &Meters::lost));
-    if (evidence_.is_finite()) transition.count = count(id);
-    return transition;
 }
 
 }  // namespace pnsim::statistics

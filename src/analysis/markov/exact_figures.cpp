@@ -1,15 +1,17 @@
-// The chain knows how many tokens there are, not which is which, so durations come from Little's law.
+// Gives a chain's totals as the measurements from which a report is derived. The chain knows how many tokens there
+// are, not which is which, so durations come from Little's law.
 #include "analysis/markov/exact_figures.hpp"
 
 #include <algorithm>
-#include <map>
 
-#include "net/service.hpp"
-#include "net/work_station.hpp"
+#include "metrics/derive.hpp"
 
 namespace pnsim::analysis {
 namespace {
 
+using metrics::Sum;
+using metrics::Total;
+using metrics::Way;
 using net::FlowId;
 using Kind = net::Statistic::Kind;
 
@@ -19,62 +21,162 @@ Estimate estimate(const Amount& amount) {
     return std::isfinite(amount.value + amount.error) ? Estimate{amount.value, amount.error} : Estimate{};
 }
 
-/// Tokens that leave a place or a flow, by the transition that takes them.
+/// Tokens that leave a place or a flow.
 struct Outflow {
-    std::map<TransitionId, Amount> ways;
+    std::vector<Amount> ways;
+    std::vector<TransitionId> origins;  ///< by way: the model's transition
     Amount all;
     Amount stay = unknown;  ///< the mean
 
-    void add(TransitionId transition, const Amount& amount) {
-        ways[transition] += amount;
+    void add(TransitionId origin, const Amount& amount) {
+        ways.push_back(amount);
+        origins.push_back(origin);
         all += amount;
     }
-    [[nodiscard]] Amount share(TransitionId way) const { return ways.size() == 1 ? Amount{1} : ways.at(way) / all; }
-    /// How the mean divides among several ways is not known.
-    [[nodiscard]] Amount stay_until(TransitionId way) const {
-        return way == none || (ways.size() == 1 && ways.contains(way)) ? stay : unknown;
+    // How the mean divides among several ways is not known.
+    [[nodiscard]] Durations stays(std::span<const Way> chosen) const {
+        return {estimate(chosen.size() == ways.size() ? stay : unknown)};
+    }
+    [[nodiscard]] Amount stay_until(TransitionId origin) const {
+        return origin == none || std::ranges::count(origins, origin) == std::ssize(origins) ? stay : unknown;
     }
 };
 
-class Figures {
+/// The customers who pass through a flow.
+struct Passage {
+    Totals::Level inside;
+    std::vector<Amount> offered;  ///< by entrance
+    Amount lost;
+    Outflow exits;
+    bool all_leave = false;  ///< by the exits, as Little's law needs
+};
+
+class ExactMeasurements final : public metrics::Measurements {
 public:
-    Figures(const CompiledNet& net, const std::vector<bool>& dropped, const Totals& totals, bool finite)
+    ExactMeasurements(const CompiledNet& net, const std::vector<bool>& dropped, const Totals& totals, bool finite)
         : net_(net),
           dropped_(dropped),
           totals_(totals),
           finite_(finite),
           added_(net.places.size()),
-          takers_(net.places.size()),
-          outflows_(net.places.size()),
-          regroups_(net.flows.size()) {
+          outflows_(net.places.size()) {
+        std::vector<bool> regroups(net.flows.size());
         for (TransitionId t = 0; t < net.transitions.size(); ++t) {
             for (const net::Route& route : net.transitions[t].routes) {
-                if (route.kind > net::Route::Kind::move) regroups_[route.flow] = true;
+                if (route.kind > net::Route::Kind::move) regroups[route.flow] = true;
             }
             for (std::size_t i = 0; i < net.transitions[t].links.size(); ++i) {
                 const net::Link& link = net.transitions[t].links[i];
-                added_[link.place] += totals.transitions[t].links[i].added;
-                if (!link.may_remove()) continue;
-                takers_[link.place].push_back(t);
-                outflows_[link.place].add(net.transitions[t].origin, totals.transitions[t].links[i].removed);
+                const Totals::Link& moves = totals.transitions[t].links[i];
+                added_[link.place] += moves.added;
+                if (link.may_remove()) outflows_[link.place].add(net.transitions[t].origin, moves.removed);
             }
         }
         for (PlaceId p = 0; p < net.places.size(); ++p) {
             if (!keeps_tokens(p)) outflows_[p].stay = little(totals.places[p], outflows_[p].all);
         }
+        for (FlowId f = 0; f < net.flows.size(); ++f)
+            passages_.push_back(passage(f, !regroups[net.flows[f].outermost]));
     }
 
-    void report(Results& results) {
-        if (finite_) results.end_time = estimate(totals_.life);
-        for (FlowId f = 0; f < net_.flows.size(); ++f) results.flows.push_back(flow_results(f));
-        for (PlaceId p = 0; p < net_.shown_places(); ++p) results.places.push_back(place_results(p));
-        for (TransitionId t = 0; t < net_.stations.size(); ++t) results.transitions.push_back(transition_results(t));
-        for (const net::Measure& one : net_.measures)
-            results.measures.push_back({one.name, estimate(measure(one.value))});
+    [[nodiscard]] bool is_finite() const override { return finite_; }
+
+    [[nodiscard]] bool exceeds(const Sum& sum, const Sum& other) const override {
+        const Amount excess = amount(sum) - amount(other);
+        return excess.value > (other.terms.empty() ? 0 : excess.error);
+    }
+
+    [[nodiscard]] Estimate ratio(const Sum& integral, const Sum& other, metrics::Topic /*topic*/) const override {
+        return share(integral, other);
+    }
+
+    [[nodiscard]] Estimate rate(const Sum& count) const override { return estimate(amount(count) / totals_.time); }
+
+    [[nodiscard]] Estimate share(const Sum& part, const Sum& whole) const override {
+        return estimate(amount(part) / amount(whole));
+    }
+
+    [[nodiscard]] Estimate time_per_customer(const Sum& integral, FlowId flow) const override {
+        const Passage& passage = passages_[flow];
+        return estimate(passage.all_leave ? little({amount(integral), passage.inside.at_end}, passage.exits.all)
+                                          : unknown);
+    }
+
+    [[nodiscard]] Estimate mean_tokens(PlaceId place) const override { return rate(Sum(Total::tokens, place)); }
+
+    [[nodiscard]] std::int64_t most_tokens(PlaceId place) const override { return totals_.most[place]; }
+
+    [[nodiscard]] Durations waits(PlaceId place, std::span<const Way> ways_out) const override {
+        return outflows_[place].stays(ways_out);
+    }
+
+    [[nodiscard]] Estimate population(FlowId flow) const override {
+        return estimate(passages_[flow].inside.area / totals_.time);
+    }
+
+    [[nodiscard]] std::vector<double> distribution(FlowId flow) const override {
+        std::vector<double> shares;
+        for (const double time : totals_.time_with[flow]) shares.push_back(time / totals_.time.value);
+        while (!shares.empty() && shares.back() < 1e-30) shares.pop_back();
+        return shares;
+    }
+
+    [[nodiscard]] Estimate loss(FlowId flow) const override {
+        Amount offered;
+        for (const Amount& own : passages_[flow].offered) offered += own;
+        return estimate(net_.flows[flow].may_lose ? passages_[flow].lost / offered : Amount{});
+    }
+
+    [[nodiscard]] Durations sojourns(FlowId flow, std::span<const Way> exits) const override {
+        return passages_[flow].exits.stays(exits);
+    }
+
+    [[nodiscard]] Durations sojourns_from(FlowId /*flow*/, Way /*entrance*/) const override { return {}; }
+
+    [[nodiscard]] std::uint64_t firings_seen(TransitionId /*transition*/) const override { return 0; }
+
+    [[nodiscard]] Estimate measure(std::size_t index) const override {
+        return estimate(value_of(net_.measures[index].value));
+    }
+
+    [[nodiscard]] Estimate end_time() const override { return estimate(totals_.life); }
+
+    [[nodiscard]] Estimate final_tokens(PlaceId place) const override { return estimate(tokens_at_end(place)); }
+
+    [[nodiscard]] Estimate final_population(FlowId flow) const override {
+        return estimate(passages_[flow].inside.at_end);
+    }
+
+    [[nodiscard]] Estimate firings_per_run(TransitionId transition) const override {
+        return estimate(totals_.transitions[transition].firings);
     }
 
 private:
-    [[nodiscard]] Estimate per_time(const Amount& amount) const { return estimate(amount / totals_.time); }
+    [[nodiscard]] Amount total(const Sum::Term& term) const {
+        switch (term.total) {
+            case Total::time: return totals_.time;
+            case Total::tokens: return dropped_[term.index] ? unknown : totals_.places[term.index].area;
+            case Total::clocks: return totals_.transitions[term.index].busy;
+            case Total::stopped: return totals_.transitions[term.index].stopped;
+            case Total::blocked: return totals_.transitions[term.index].blocked;
+            case Total::statistic: return totals_.statistics[term.index].area;
+            case Total::firings: return totals_.transitions[term.index].firings;
+            case Total::added: return added_[term.index];
+            case Total::removed: return outflows_[term.index].ways[term.way];
+            case Total::offered: return passages_[term.index].offered[term.way];
+            case Total::departed: return passages_[term.index].exits.ways[term.way];
+            case Total::lost: break;
+        }
+        Amount lost;
+        for (const Totals::Link& link : totals_.transitions[term.index].links) lost += link.lost;
+        return lost;
+    }
+
+    [[nodiscard]] Amount amount(const Sum& sum) const {
+        Amount all;
+        for (const Sum::Term& term : sum.terms) all += total(term) * term.factor;
+        return all;
+    }
 
     /// The law counts the time of those who never left too, so it serves a finite run only if none stays.
     [[nodiscard]] Amount little(const Totals::Level& level, const Amount& left) const {
@@ -96,7 +198,7 @@ private:
         });
     }
 
-    [[nodiscard]] Amount final_tokens(PlaceId place) const {
+    [[nodiscard]] Amount tokens_at_end(PlaceId place) const {
         Amount tokens = totals_.places[place].at_end;
         if (dropped_[place]) tokens += added_[place];
         return finite_ ? tokens : unknown;
@@ -114,134 +216,38 @@ private:
         return sum;
     }
 
-    [[nodiscard]] Outflow exits_of(FlowId id, bool counted) const {
-        Outflow exits;
-        for (const TransitionId t : net_.flows[id].exits) {
+    /// `counted` says that each token is one customer. Otherwise only those who enter the outermost flow are known.
+    [[nodiscard]] Passage passage(FlowId id, bool counted) const {
+        const net::Flow& flow = net_.flows[id];
+        Passage found{.inside = counted ? Totals::Level{} : Totals::Level{unknown, unknown}};
+        for (const PlaceId place : flow.places) {
+            found.inside.area += amount(Sum(Total::tokens, place));
+            found.inside.at_end += finite_ ? tokens_at_end(place) : Amount{};
+        }
+        for (const TransitionId t : flow.entrances) {
+            Totals::Link moves = moves_in(id, t);
+            found.offered.push_back(moves.added += counted || flow.parent == none ? moves.lost : unknown);
+        }
+        for (const TransitionId t : flow.exits) {
             const Totals::Link moves = moves_in(id, t);
             const Amount left =
                 carries_within(id, net_.transitions[t]) ? moves.removed - moves.added - moves.lost : moves.removed;
-            exits.add(net_.transitions[t].origin, counted ? left : unknown);
+            found.exits.add(net_.transitions[t].origin, counted ? left : unknown);
         }
-        return exits;
-    }
-
-    FlowResults flow_results(FlowId id) {
-        const net::Flow& model = net_.flows[id];
-        const bool counted = !regroups_[model.outermost];
-        FlowResults flow{.name = model.name, .inferred = !model.declared};
-        Totals::Level inside = counted ? Totals::Level{} : Totals::Level{unknown, unknown};
-        for (const PlaceId place : model.places) {
-            if (place < net_.shown_places()) flow.places.push_back(net_.places[place].name);
-            inside.area += dropped_[place] ? unknown : totals_.places[place].area;
-            inside.at_end += finite_ ? final_tokens(place) : Amount{};
-        }
-        Outflow& exits = departures_.emplace_back(exits_of(id, counted));
-        Amount lost;
-        bool lost_inside = false;
-        for (TransitionId t = 0; model.may_lose && t < net_.transitions.size(); ++t) {
+        found.all_leave = std::ranges::none_of(flow.places, [&](PlaceId place) { return keeps_tokens(place); });
+        for (TransitionId t = 0; flow.may_lose && t < net_.transitions.size(); ++t) {
             const Amount own = moves_in(id, t).lost;
-            lost += counted ? own : unknown;
-            lost_inside = lost_inside || (own.value > 0 && std::ranges::count(model.entrances, t) == 0);
+            found.lost += counted ? own : unknown;
+            if (own.value > 0 && std::ranges::count(flow.entrances, t) == 0) found.all_leave = false;
         }
-        const bool keeps = std::ranges::any_of(model.places, [&](PlaceId place) { return keeps_tokens(place); });
-        if (!lost_inside && !keeps) exits.stay = little(inside, exits.all);
-        flow.sojourn.mean = estimate(exits.stay);
-
-        Amount offered;
-        for (const TransitionId t : model.entrances) {
-            Totals::Link moves = moves_in(id, t);
-            moves.added += counted || model.parent == none ? moves.lost : unknown;
-            offered += moves.added;
-            flow.entrances.push_back({.transition = net_.transitions[t].name,
-                                      .rate = per_time(moves.added),
-                                      .sojourn = model.entrances.size() == 1 ? flow.sojourn : Durations{}});
-        }
-        for (const auto& [t, amount] : exits.ways) {
-            flow.exits.push_back({net_.transitions[t].name, per_time(amount), estimate(exits.share(t)),
-                                  Durations{estimate(exits.stay_until(t))}});
-        }
-        flow.arrival_rate = per_time(offered);
-        flow.loss = estimate(model.may_lose ? lost / offered : Amount{});
-        flow.population = per_time(inside.area);
-        if (finite_) flow.inside_at_end = estimate(inside.at_end);
-        if (!flow.population.has_value()) return flow;
-        for (const double time : totals_.time_with[id]) flow.distribution.push_back(time / totals_.time.value);
-        while (!flow.distribution.empty() && flow.distribution.back() < 1e-30) flow.distribution.pop_back();
-        if (const auto waiting = time_waiting(model, flow)) {
-            flow.queue_length = per_time(*waiting);
-            if (!finite_ && !lost_inside && !keeps) flow.waiting_time = estimate(*waiting / exits.all);
-        }
-        return flow;
-    }
-
-    /// Lists the flow's queues and servers. Nothing if it is unclear who is served.
-    std::optional<Amount> time_waiting(const net::Flow& model, FlowResults& flow) const {
-        Amount waiting;
-        bool clear = true;
-        for (const PlaceId id : model.places) {
-            const net::Place& place = net_.places[id];
-            const Amount& area = totals_.places[id].area;
-            const auto [servers, served_per_clock] = net::service_in(net_, id, takers_[id]);
-            if (servers.empty()) {
-                if (id >= net_.shown_places()) continue;
-                if (area.value > 0) flow.queues.push_back(place.name);
-                waiting += area;
-                continue;
-            }
-            for (const TransitionId t : servers) flow.servers.push_back(net_.transitions[t].name);
-            clear = clear && served_per_clock;
-            const Amount unserved =
-                area - totals_.transitions[servers[0]].busy * static_cast<double>(served_per_clock.value_or(0));
-            if (unserved.value > unserved.error) waiting += unserved;
-        }
-        return clear && !flow.servers.empty() ? std::optional(waiting) : std::nullopt;
-    }
-
-    [[nodiscard]] PlaceResults place_results(PlaceId id) const {
-        const Amount mean = dropped_[id] ? unknown : totals_.places[id].area / totals_.time;
-        PlaceResults place{net_.places[id].name, estimate(mean), totals_.most[id], per_time(added_[id])};
-        if (const auto pool = static_cast<double>(net_.places[id].pool); pool > 0) {
-            place.utilization = estimate(Amount{1} - mean * (1 / pool));
-        }
-        if (finite_) place.final = estimate(final_tokens(id));
-        const Outflow& outflow = outflows_[id];
-        if (!outflow.ways.empty()) place.wait = Durations{estimate(outflow.stay)};
-        for (const auto& [t, amount] : outflow.ways) {
-            place.ways_out.push_back(
-                {net_.transitions[t].name, estimate(outflow.share(t)), {estimate(outflow.stay_until(t))}});
-        }
-        return place;
-    }
-
-    [[nodiscard]] TransitionResults transition_results(TransitionId id) const {
-        const net::Station& station = net_.stations[id];
-        const net::Transition& timer = net_.transitions[station.timer];
-        const Totals::Transition& own = totals_.transitions[id];
-        const Totals::Transition& clocks = totals_.transitions[station.timer];
-        TransitionResults found{.name = timer.name,
-                                .timed = timer.is_timed(),
-                                .throughput = per_time(own.firings),
-                                .busy = per_time(clocks.busy),
-                                .blocked = per_time(own.blocked)};
-        if (found.timed && station.servers > 0 && station.servers < net::unlimited) {
-            found.utilization = per_time(clocks.busy * (1 / static_cast<double>(station.servers)));
-        }
-        if (!timer.speed.is_constant()) found.stopped = per_time(clocks.stopped);
-        if (is_work_station(net_, id)) {
-            found.working = per_time(clocks.busy - clocks.stopped);
-            found.starved = per_time(totals_.time - clocks.busy - own.blocked);
-        }
-        Amount lost;
-        for (const Totals::Link& link : own.links) lost += link.lost;
-        if (net_.transitions[id].when_full == WhenFull::lose) found.lost = per_time(lost);
-        if (finite_) found.count = estimate(own.firings);
+        if (found.all_leave) found.exits.stay = little(found.inside, found.exits.all);
         return found;
     }
 
     [[nodiscard]] Amount statistic(std::uint32_t index) const {
         const net::Statistic& asked = net_.statistics[index];
         const std::span<const net::Instruction> code = asked.state.code();
-        if (asked.kind == Kind::final && code.size() == 1) return final_tokens(code[0].index);
+        if (asked.kind == Kind::final && code.size() == 1) return tokens_at_end(code[0].index);
         const auto is_dropped = [&](const net::Instruction& step) {
             return step.op == net::Op::tokens && dropped_[step.index];
         };
@@ -252,13 +258,13 @@ private:
             case Kind::rate: return totals_.transitions[asked.transition].firings / totals_.time;
             case Kind::count: return finite_ ? totals_.transitions[asked.transition].firings : unknown;
             case Kind::wait:
-                return (asked.flow == none ? outflows_[asked.place] : departures_[asked.flow])
+                return (asked.flow == none ? outflows_[asked.place] : passages_[asked.flow].exits)
                     .stay_until(asked.transition);
             default: return unknown;
         }
     }
 
-    [[nodiscard]] Amount measure(const net::Formula& formula) const {
+    [[nodiscard]] Amount value_of(const net::Formula& formula) const {
         const auto value_with = [&](std::uint32_t moved, double sign) {
             return formula.evaluate([&](net::Op, std::uint32_t i) {
                 const Amount part = statistic(i);
@@ -278,17 +284,15 @@ private:
     const std::vector<bool>& dropped_;
     const Totals& totals_;
     bool finite_;
-    std::vector<Amount> added_;  ///< by place, as are the next two
-    std::vector<std::vector<TransitionId>> takers_;
+    std::vector<Amount> added_;  ///< by place, as is the next
     std::vector<Outflow> outflows_;
-    std::vector<Outflow> departures_;  ///< by flow
-    std::vector<bool> regroups_;       ///< by outermost flow: a token is not always one customer
+    std::vector<Passage> passages_;  ///< by flow
 };
 
 }  // namespace
 
 void report_totals(const CompiledNet& net, const std::vector<bool>& dropped, const Totals& totals, Results& results) {
-    Figures(net, dropped, totals, results.finite).report(results);
+    metrics::derive(net, ExactMeasurements(net, dropped, totals, results.finite), results);
 }
 
 }  // namespace pnsim::analysis

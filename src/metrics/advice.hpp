@@ -1,0 +1,12 @@
+#pragma once
+
+#include "net/compiled_net.hpp"
+#include "pnsim/results/results.hpp"
+
+namespace pnsim::metrics {
+
+/// Adds notes on what was assumed, and on figures that are right but might mislead. They follow from the net and its
+/// figures alone, so a simulation and an exact solution give the same.
+void advise(const net::CompiledNet& net, Results& results);
+
+}  // namespace pnsim::metrics
