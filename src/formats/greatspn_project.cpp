@@ -4,6 +4,7 @@
 #include <map>
 #include <unordered_set>
 
+#include "formats/greatspn_expression.hpp"
 #include "formats/readers.hpp"
 #include "model/builder.hpp"
 #include "model/words.hpp"
@@ -14,61 +15,40 @@ namespace {
 /// The editor measures in grid squares.
 constexpr double points_per_square = 20;
 
-/// Max[1, #P] is max(1, #P); the operators are ours already.
-std::string translated(std::string_view text) {
-    std::string ours(trimmed(text));
-    std::ranges::replace(ours, '[', '(');
-    std::ranges::replace(ours, ']', ')');
-    return ours == "Infinite" ? "inf" : ours;
-}
-
-/// Whole numbers divide without a remainder there.
-std::string translated_count(std::string_view text) {
-    return text.find('/') == std::string_view::npos ? translated(text) : "floor(" + translated(text) + ")";
-}
-
-/// A general transition's delay is a density; only those that are one known term are read.
-std::string general_delay(std::string_view density) {
-    const std::string_view text = trimmed(density);
-    const std::size_t opening = text.find('[');
-    std::vector<std::string> arguments(1);
-    int depth = 0;
-    bool whole = opening != std::string_view::npos && text.ends_with(']');
-    for (const char c : whole ? text.substr(opening + 1, text.size() - opening - 2) : "") {
-        depth += static_cast<int>(c == '[' || c == '(') - static_cast<int>(c == ']' || c == ')');
-        whole = whole && depth >= 0;
-        c == ',' && depth == 0 ? void(arguments.emplace_back()) : arguments.back().push_back(c);
-    }
-    const std::string_view name = whole ? trimmed(text.substr(0, opening)) : "";
-    std::string a = translated(arguments.front());
-    const std::string b = translated(arguments.back());
-    if (name == "I" && arguments.size() == 1) return a;
-    if (arguments.size() == 2) {
-        if (name == "Uniform") return "uniform(min=" + a + ", max=" + b + ")";
-        if (name == "Triangular") return "triangular(min=" + a + ", mode=(" + a + " + " + b + ") / 2, max=" + b + ")";
-        if (name == "Erlang") return "erlang(k=" + b + ", mean=(" + b + ") / (" + a + "))";
-        if (name == "TruncatedExp") return "inverse(f=min(-log(u) / (" + a + "), " + b + "))";
-    }
-    return "unknown(" + in_quotes("pnsim does not read the density " + std::string(text)) + ")";
-}
-
 class ProjectReader {
 public:
     explicit ProjectReader(const Element& page) : builder_(net_) {
         net_.name = page.attribute("name").value_or("");
         net_.position = page.position();
         net_.dialect = "GreatSPN project";
-        for (const Element& node : page.child("nodes")->children()) read_node(node);
+        const std::vector<Element> nodes = page.child("nodes")->children();
+        for (const Element& node : nodes) {
+            if (declares_integer(node)) translator_.integer_names.emplace(node.required("name"));
+        }
+        for (const Element& node : nodes) read_node(node);
         if (const auto edges = page.child("edges")) {
             for (const Element& edge : edges->children()) read_arc(edge);
         }
         for (const Statement& transition : transitions_) builder_.add(transition);
         builder_.finish();
+        net_.notes.insert(net_.notes.end(), translator_.notes.begin(), translator_.notes.end());
     }
 
     Net take() { return std::move(net_); }
 
 private:
+    using Expected = GreatSpnTranslator::Expected;
+
+    static bool declares_integer(const Element& node) {
+        return node.attribute(node.name() == "constant" ? "consttype" : "type") == "INTEGER";
+    }
+
+    /// GreatSPN's default stands in for an attribute that is absent or empty.
+    std::string translated(const Element& element, const char* attribute, Expected expected, std::string_view absent) {
+        const std::string_view text = trimmed(element.attribute(attribute).value_or(""));
+        return translator_.translate(text.empty() ? absent : text, expected, element.position());
+    }
+
     static Statement statement_of(Statement::Kind kind, const Element& node) {
         Statement statement{.kind = kind, .name = {std::string(node.required("name")), true, node.position()}};
         if (const auto point = node.point(); point && kind != Statement::Kind::parameter) {
@@ -89,7 +69,8 @@ private:
                 node.refuse("a fluid place is not read", "Make it discrete");
             Statement place = statement_of(Statement::Kind::place, node);
             if (const auto marking = node.attribute("marking"); marking && !trimmed(*marking).empty()) {
-                place.settings.push_back({"tokens", translated_count(*marking), node.position()});
+                place.settings.push_back(
+                    {"tokens", translated(node, "marking", Expected::integer, "0"), node.position()});
             }
             if (!places_.insert(place.name.name).second)
                 node.refuse("two places are named " + quote(place.name.name), "Rename one");
@@ -97,11 +78,15 @@ private:
         } else if (kind == "transition") {
             read_transition(node);
         } else if (kind == "constant" || kind == "template") {
-            const std::string_view value =
-                trimmed(node.attribute(kind == "constant" ? "value" : "last-binding").value_or(""));
+            const char* const attribute = kind == "constant" ? "value" : "last-binding";
+            const std::string_view value = trimmed(node.attribute(attribute).value_or(""));
+            const Expected expected = declares_integer(node) ? Expected::integer : Expected::real;
             Statement parameter = statement_of(Statement::Kind::parameter, node);
+            parameter.name.name = identifier_from(parameter.name.name);
             parameter.settings = {
-                {"", value.empty() ? "unknown(\"it is a template parameter\")" : translated(value), node.position()}};
+                {"",
+                 value.empty() ? "unknown(\"it is a template parameter\")" : translated(node, attribute, expected, ""),
+                 node.position()}};
             builder_.add(parameter);
             if (kind == "template" && !value.empty()) {
                 net_.notes.push_back("The template parameter " + quote(parameter.name.name) + " has its last value, " +
@@ -119,22 +104,21 @@ private:
         };
         const std::string_view type = node.required("type");
         if (type == "EXP") {
-            set("delay", "exponential(rate=" + translated(node.attribute("delay").value_or("1")) + ")");
-            const std::string_view servers = node.attribute("nservers").value_or("Infinite");
-            set("servers", servers == "Single" ? "1" : translated_count(servers));
+            set("delay", "exponential(rate=" + translated(node, "delay", Expected::real, "1") + ")");
+            const bool is_single = node.attribute("nservers") == "Single";
+            set("servers", is_single ? "1" : translated(node, "nservers", Expected::integer, "Infinite"));
         } else if (type == "GEN") {
-            set("delay", general_delay(node.attribute("delay").value_or("I[1.0]")));
+            set("delay", translated(node, "delay", Expected::density, "I[1.0]"));
             set("servers", "1");
         } else if (type != "IMM") {
             node.refuse("a transition of the type " + quote(type) + " is not read",
                         "Make it exponential, general or immediate");
         }
         if (type != "IMM") set("clock", "enabling");
-        for (const char* setting : {"weight", "priority"}) {
-            if (const auto value = node.attribute(setting); value && type != "EXP") set(setting, translated(*value));
-        }
-        if (const std::string guard = translated(node.attribute("guard").value_or(""));
-            !guard.empty() && guard != "True")
+        if (type != "EXP" && node.attribute("weight")) set("weight", translated(node, "weight", Expected::real, "1"));
+        if (type != "EXP" && node.attribute("priority"))
+            set("priority", translated(node, "priority", Expected::integer, "1"));
+        if (const std::string guard = translated(node, "guard", Expected::real, "True"); guard != "true")
             set("guard", guard);
         indices_[transition.name.name] = transitions_.size();
         transitions_.push_back(std::move(transition));
@@ -153,8 +137,8 @@ private:
         }
         Member member{{place, true, edge.position()}, kind == "OUTPUT" ? ArcKind::output : ArcKind::input};
         if (kind == "INHIBITOR") member.kind = ArcKind::inhibitor;
-        if (const auto weight = edge.attribute("mult") ? edge.attribute("mult") : edge.attribute("multiplicity")) {
-            member.weight.emplace(translated_count(*weight), edge.position(),
+        if (const char* weight = edge.attribute("mult") ? "mult" : "multiplicity"; edge.attribute(weight)) {
+            member.weight.emplace(translated(edge, weight, Expected::integer, "1"), edge.position(),
                                   "the weight of the arc between " + quote(place) + " and " + quote(transition));
         }
         transitions_[indices_.at(transition)].members.push_back(std::move(member));
@@ -162,6 +146,7 @@ private:
 
     Net net_;
     Builder builder_;
+    GreatSpnTranslator translator_;
     std::unordered_set<std::string> places_;
     std::vector<Statement> transitions_;
     std::map<std::string, std::size_t> indices_;
