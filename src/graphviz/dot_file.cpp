@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "graphviz/cgraph.hpp"
+#include "graphviz/label_text.hpp"
 
 namespace pnsim::graphviz {
 namespace {
@@ -13,6 +14,15 @@ namespace {
 std::string attribute(void* object, const std::string& name) {
     const char* value = agget(object, text(name));
     return value == nullptr ? "" : value;
+}
+
+bool has_markup(void* object) {
+    char* const label = agget(object, text("label"));
+    return label != nullptr && aghtmlstr(label) != 0;
+}
+
+std::string label_in_lines(void* object, const LabelOwner& owner) {
+    return in_lines(attribute(object, "label"), has_markup(object), owner);
 }
 
 bool reads_a_graph() { return Graph(agmemread("digraph{}"), agclose) != nullptr; }
@@ -116,21 +126,24 @@ DotFile parse_dot(const std::string& dot, const SourcePosition& source) {
     const Graph owner = only_graph(dot, lines, source);
     Agraph_t* const graph = owner.get();
     DotFile file{attribute(graph, "kind"), attribute(graph, "input_bits"), agisstrict(graph) != 0};
+    const std::string name = agnameof(graph);
     std::unordered_map<Agnode_t*, std::size_t> numbers;
     std::vector<Agedge_t*> edges;
     for (Agnode_t* node = agfstnode(graph); node != nullptr; node = agnxtnode(graph, node)) {
         numbers.emplace(node, file.nodes.size());
-        file.nodes.push_back({agnameof(node), attribute(node, "label"), attribute(node, "shape"),
-                              attribute(node, "color"), attribute(node, "style"), attribute(node, "state"),
-                              lines.of_nodes.at(file.nodes.size())});
+        file.nodes.push_back({agnameof(node), label_in_lines(node, {.graph = name, .node = agnameof(node)}),
+                              attribute(node, "shape"), attribute(node, "color"), attribute(node, "style"),
+                              attribute(node, "state"), lines.of_nodes.at(file.nodes.size())});
         for (Agedge_t* edge = agfstout(graph, node); edge != nullptr; edge = agnxtout(graph, edge))
             edges.push_back(edge);
     }
     std::ranges::sort(edges, {}, [](const Agedge_t* edge) { return unsigned{edge->base.tag.seq}; });
     for (Agedge_t* edge : edges) {
-        char* const label = agget(edge, text("label"));
-        file.edges.push_back({numbers.at(agtail(edge)), numbers.at(aghead(edge)), label == nullptr ? "" : label,
-                              label != nullptr && aghtmlstr(label) != 0, lines.of_edges.at(file.edges.size())});
+        const std::size_t from = numbers.at(agtail(edge));
+        const std::size_t to = numbers.at(aghead(edge));
+        file.edges.push_back(
+            {from, to, label_in_lines(edge, {.graph = name, .tail = file.nodes[from].id, .head = file.nodes[to].id}),
+             has_markup(edge), lines.of_edges.at(file.edges.size())});
     }
     return file;
 }

@@ -9,7 +9,8 @@
 
 namespace pnsim::graphviz {
 
-/// Attributes that are absent are empty. Nodes and edges are in the order of the file.
+/// Attributes that are absent are empty. Nodes and edges are in the order of the file. Labels are as `in_lines` gives
+/// them.
 struct DotFile {
     struct Node {
         std::string id, label, shape, color, style, state;

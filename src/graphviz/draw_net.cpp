@@ -5,6 +5,7 @@
 #include <cmath>
 #include <utility>
 
+#include "graphviz/coincident_nodes.hpp"
 #include "graphviz/geometry.hpp"
 #include "graphviz/layers.hpp"
 #include "graphviz/load_marks.hpp"
@@ -70,21 +71,29 @@ std::vector<std::size_t> in_flow_order(const Net& net, const net::CompiledNet& c
     return order;
 }
 
+/// Where the file draws each node; empty unless it places them all.
+std::vector<Point> positions_in(const Net& net) {
+    std::vector<Point> points;
+    for (std::size_t i = 0; i < net.places.size() + net.transitions.size(); ++i) {
+        const Node& node = node_of(net, i);
+        if (!node.layout || !node.module.empty()) return {};  // the instances of a module would lie on each other
+        points.push_back(*node.layout);
+    }
+    std::vector<std::pair<std::size_t, std::size_t>> arcs;
+    arcs.reserve(net.arcs.size());
+    for (const Arc& arc : net.arcs) arcs.push_back(ends_of(net, arc));
+    return graphviz::spread_coincident(points, arcs);
+}
+
 /// The factor that gives neighbours in the file's own drawing room for their names; 0 if it has no usable one.
-double scale_of(const Net& net) {
+double scale_of(const Net& net, const std::vector<Point>& points) {
     const double room = is_timed(net) ? 100 : 75;
     constexpr double largest = 100'000;
     constexpr std::size_t samples = 200;
-    const std::size_t count = net.places.size() + net.transitions.size();
-    std::vector<Point> points;
-    double farthest = 0;
-    for (std::size_t i = 0; i < count; ++i) {
-        const Node& node = node_of(net, i);
-        if (!node.layout || !node.module.empty()) return 0;  // the instances of a module would lie on each other
-        points.push_back(*node.layout);
-        farthest = std::max(farthest, distance(points.front(), points.back()));
-    }
+    const std::size_t count = points.size();
     if (count < 2) return 0;
+    double farthest = 0;
+    for (const Point point : points) farthest = std::max(farthest, distance(points.front(), point));
     std::vector<double> gaps;
     for (std::size_t i = 0; i < count; i += count / samples + 1) {
         double gap = net::infinity;
@@ -127,11 +136,12 @@ std::string setting_text(const std::string& lead, const Expression& setting) {
 
 class NetPicture {
 public:
-    NetPicture(const Net& net, const net::CompiledNet& compiled, std::span<const std::size_t> shown, double scale,
-               const LoadMarks* loads)
+    NetPicture(const Net& net, const net::CompiledNet& compiled, std::span<const std::size_t> shown,
+               std::span<const Point> positions, double scale, const LoadMarks* loads)
         : net_(net),
           compiled_(compiled),
           loads_(loads),
+          positions_(positions),
           scale_(scale),
           nodes_(net.places.size() + net.transitions.size(), Diagram::outside) {
         if (!is_drawn()) diagram.graph.insert({{"rankdir", "LR"}, {"nodesep", "0.8"}, {"ranksep", "1.2"}});
@@ -171,13 +181,19 @@ private:
     }
 
     [[nodiscard]] Point placed(Point point) const {
-        const Point origin = *node_of(net_, 0).layout;
+        const Point origin = positions_.front();
         return {(point.x - origin.x) * scale_, (origin.y - point.y) * scale_};
     }
 
-    /// Without the name of the module, which its box shows.
-    static std::string own_name(const std::string& name, const std::string& module) {
-        return printable(!module.empty() && name.starts_with(module + ".") ? name.substr(module.size() + 1) : name);
+    /// Without the name of the module, which its box shows. A node that shares its name with another is known by its id
+    /// in the tables, so it has both.
+    static std::string own_name(const std::string& shown, const Node& node) {
+        const auto inside_module = [&](const std::string& name) {
+            const std::string& module = node.module;
+            return printable(!module.empty() && name.starts_with(module + ".") ? name.substr(module.size() + 1) : name);
+        };
+        if (node.name.empty() || node.name == shown) return inside_module(shown);
+        return inside_module(node.name) + "\n(" + inside_module(shown) + ")";
     }
 
     static void add_line(std::string& label, const std::string& lead, const std::optional<Expression>& setting) {
@@ -194,12 +210,12 @@ private:
             const net::Place& place = compiled_.places[index];
             attributes["shape"] = "circle";
             if (loads_ == nullptr) attributes["label"] = tokens_text(place.initial);
-            label = own_name(place.name, node.module);
+            label = own_name(place.name, node);
             add_line(label, "≤ ", net_.places[index].capacity);
         } else {
             const Transition& transition = net_.transitions[index - net_.places.size()];
             attributes.insert({{"shape", "box"}, {"fillcolor", size == immediate_size ? "#0f172a" : "#dbeafe"}});
-            label = own_name(compiled_.transition_names.shown()[index - net_.places.size()], node.module);
+            label = own_name(compiled_.transition_names.shown()[index - net_.places.size()], node);
             add_line(label, transition.firing == FiringRule::hold ? "hold " : "delay ", transition.delay);
             add_line(label, "servers ", transition.servers);
             add_line(label, "speed ", transition.speed);
@@ -209,7 +225,7 @@ private:
         if (loads_ != nullptr) add_load(index, attributes, label);
         outlines_.push_back({size, index < net_.places.size(), graphviz::size_of_text(label)});
         attributes["xlabel"] = std::move(label);
-        if (is_drawn()) drawing_.centres.push_back(placed(*node.layout));
+        if (is_drawn()) drawing_.centres.push_back(placed(positions_[index]));
         nodes_[index] = diagram.nodes.size();
         diagram.nodes.push_back({std::move(attributes), box_for(node.module)});
     }
@@ -271,6 +287,7 @@ private:
     const Net& net_;
     const net::CompiledNet& compiled_;
     const LoadMarks* loads_;
+    std::span<const Point> positions_;
     double scale_;
     bool is_timed_ = is_timed(net_);
     std::vector<std::size_t> nodes_;
@@ -286,7 +303,8 @@ Picture draw_part(const Net& net, PictureFormat format, const LoadMarks* loads) 
     constexpr std::size_t most_on_a_page = 150;
     const net::CompiledNet compiled = net::compile(net, {.infer_flow = false});
     const std::vector<std::size_t> order = in_flow_order(net, compiled);
-    const double scale = scale_of(net);
+    const std::vector<Point> positions = positions_in(net);
+    const double scale = scale_of(net, positions);
     const bool is_laid_out = format != PictureFormat::dot;
     std::size_t most = loads != nullptr ? most_on_a_page : most_in_layers;
     if (scale > 0) most = most_placed;
@@ -295,7 +313,7 @@ Picture draw_part(const Net& net, PictureFormat format, const LoadMarks* loads) 
     for (std::size_t shown = is_laid_out ? std::min(most, order.size()) : order.size();; shown = shown * 7 / 8) {
         const std::size_t first =
             std::clamp<std::size_t>(centre - order.begin(), shown / 2, order.size() - shown + shown / 2) - shown / 2;
-        NetPicture picture(net, compiled, std::span(order).subspan(first, shown), scale, loads);
+        NetPicture picture(net, compiled, std::span(order).subspan(first, shown), positions, scale, loads);
         if (scale == 0 && is_laid_out && !graphviz::is_quick_to_lay_out(picture.diagram)) continue;
         picture.finish(format);
         Picture made{graphviz::render(picture.diagram, format)};

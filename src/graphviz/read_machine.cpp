@@ -1,11 +1,10 @@
 // What the labels of a DOT graph say about a machine.
 #include <algorithm>
-#include <array>
-#include <charconv>
 #include <optional>
 #include <utility>
 
 #include "graphviz/dot_file.hpp"
+#include "graphviz/label_text.hpp"
 #include "model/machines.hpp"
 #include "model/words.hpp"
 #include "pnsim/graphviz/machine.hpp"
@@ -14,68 +13,56 @@ namespace pnsim {
 namespace {
 
 using graphviz::DotFile;
+using graphviz::shown_text;
 
 constexpr std::size_t npos = std::string_view::npos;
-
-/// The character that the text begins with an entity for, and the entity's length.
-std::optional<std::pair<char, std::size_t>> entity_in(std::string_view text) {
-    using Named = std::pair<std::string_view, char>;
-    for (const auto& [name, c] : {Named{"&amp;", '&'}, {"&lt;", '<'}, {"&gt;", '>'}, {"&quot;", '"'}}) {
-        if (text.starts_with(name)) return std::pair(c, name.size());
-    }
-    if (!text.starts_with("&#")) return std::nullopt;
-    int code = 0;
-    const std::size_t end = std::from_chars(text.data() + 2, text.data() + text.size(), code).ptr - text.data();
-    if (code <= 0 || code > 127 || !text.substr(end).starts_with(';')) return std::nullopt;
-    return std::pair(static_cast<char>(code), end + 1);
-}
-
-/// As Graphviz would show it.
-std::string plain(std::string_view label) {
-    std::string text;
-    for (label = trimmed(label); !label.empty();) {
-        const bool is_escape =
-            label.size() > 1 && label[0] == '\\' && std::string_view("\\|{}<>").find(label[1]) != npos;
-        const auto [c, length] = entity_in(label).value_or(std::pair(label[is_escape ? 1 : 0], is_escape ? 2U : 1U));
-        text += c;
-        label.remove_prefix(length);
-    }
-    return text;
-}
 
 struct Pair {
     std::string input;
     std::string output;
 };
 
+/// Those that are not empty. People give a line to each of several moves along one edge.
+std::vector<std::string_view> lines_of(std::string_view label) {
+    std::vector<std::string_view> lines = split_unescaped(label, "\n");
+    std::erase_if(lines, [](std::string_view line) { return trimmed(line).empty(); });
+    return lines;
+}
+
+bool has_slash_in_each_line(const DotFile::Edge& edge) {
+    return std::ranges::all_of(lines_of(edge.label), [](std::string_view line) { return line.find('/') != npos; });
+}
+
 /// Empty unless the label has the form of a Mealy machine's.
 std::vector<Pair> pairs_in(const DotFile::Edge& edge) {
     std::vector<Pair> pairs;
     const std::string_view label = edge.label;
-    if (const std::size_t tag = edge.is_markup ? lower_case(label).find("<br") : npos; tag != npos) {
-        const std::string output = plain(label.substr(std::min(label.find('>', tag), label.size() - 1) + 1));
-        for (const std::string_view input : split_unescaped(label.substr(0, tag), " | "))
-            pairs.push_back({plain(input), output});
+    if (const std::size_t line_end = edge.is_markup ? label.find('\n') : npos; line_end != npos) {
+        for (const std::string_view input : split_unescaped(label.substr(0, line_end), " | "))
+            pairs.push_back({shown_text(input), shown_text(label.substr(line_end))});
         return pairs;
     }
-    // A line for each of several moves, as people draw them.
-    std::vector<std::string_view> lines = split_unescaped(label, label.find('\n') == npos ? "\\n" : "\n");
-    std::erase_if(lines, [](std::string_view line) { return trimmed(line).empty(); });
-    if (std::ranges::any_of(lines, [](std::string_view line) { return line.find('/') == npos; })) lines = {label};
-    for (const std::string_view line : lines) {
+    for (const std::string_view line : has_slash_in_each_line(edge) ? lines_of(label) : std::vector{label}) {
         if (const std::size_t slash = line.find('/'); slash != npos)
-            pairs.push_back({plain(line.substr(0, slash)), plain(line.substr(slash + 1))});
+            pairs.push_back({shown_text(line.substr(0, slash)), shown_text(line.substr(slash + 1))});
     }
     return pairs;
+}
+
+/// The label of a Moore machine's edge has no outputs.
+std::vector<Pair> inputs_in(const DotFile::Edge& edge) {
+    std::vector<Pair> inputs;
+    for (const std::string_view line : lines_of(edge.label)) inputs.push_back({shown_text(line)});
+    return inputs;
 }
 
 /// The second part of "s0|1", "{ A | init }" or "0 / a".
 std::optional<std::string> output_in(std::string_view label) {
     label = trimmed(label);
     if (label.starts_with('{') && label.ends_with('}')) label = label.substr(1, label.size() - 2);
-    for (const std::string_view mark : {"|", "/", "\\n", "\n"}) {
+    for (const std::string_view mark : {"|", "/", "\n"}) {
         const std::vector<std::string_view> parts = split_unescaped(label, mark);
-        if (parts.size() > 1) return plain(label.substr(parts.front().size() + mark.size()));
+        if (parts.size() > 1) return shown_text(label.substr(parts.front().size() + mark.size()));
     }
     return std::nullopt;
 }
@@ -95,12 +82,17 @@ public:
             const bool looks_like_one =
                 node.shape == "point" || ((is_unseen || node.id.empty()) && !has_labelled_exit[n]);
             is_marker_.push_back(!is_entered[n] && (node.id.starts_with("__start") || looks_like_one));
-            names_.push_back(node.state.empty() ? node.id : plain(node.state));
+            names_.push_back(node.state.empty() ? node.id : shown_text(node.state));
         }
         for (const DotFile::Edge& edge : file_.edges) {
             if (is_marker_[edge.from]) starts_.push_back(edge);
         }
         std::erase_if(file_.edges, [&](const DotFile::Edge& edge) { return is_marker_[edge.from]; });
+        // LearnLib's markup has the inputs in its first line and the output in the second. But where every line of
+        // every label has a slash, the lines are moves, as in a plain label.
+        if (std::ranges::all_of(file_.edges, has_slash_in_each_line)) {
+            for (DotFile::Edge& edge : file_.edges) edge.is_markup = false;
+        }
     }
 
     Machine read() {
@@ -113,8 +105,7 @@ public:
                 .state(names_[n], kind == MachineKind::moore ? output_in(file_.nodes[n].label).value_or("") : "");
         }
         for (const DotFile::Edge& edge : file_.edges) {
-            const std::vector<Pair> pairs =
-                kind == MachineKind::moore ? std::vector<Pair>{{plain(edge.label)}} : pairs_in(edge);
+            const std::vector<Pair> pairs = kind == MachineKind::moore ? inputs_in(edge) : pairs_in(edge);
             if (pairs.empty() || std::ranges::count(pairs, "", &Pair::input) > 0) refuse_label(edge, kind);
             builder.at(source_.at_line(edge.line));
             for (const Pair& pair : pairs) builder.move(names_[edge.from], pair.input, names_[edge.to], pair.output);
