@@ -26,8 +26,10 @@ enum class Wanted : std::uint8_t { net, machine, either };
 
 [[noreturn]] void refuse_foreign(const Element& root) {
     const std::string_view name = root.name();
-    if (name == "html")
-        root.refuse("this is an HTML page, not a net", "If it came from the web, download the raw file");
+    if (name == "definitions" && (root.child("process") || root.child("collaboration"))) {
+        root.refuse("this is a BPMN process model, not a Petri net",
+                    "Convert it to a Petri net in ProM or pm4py, and export that as PNML");
+    }
     if (name == "workspaceElements" || root.attribute("netclass") == "SCPN") {
         root.refuse("this is a coloured net, and pnsim's tokens have no colour",
                     "Unfold it to a place/transition net, and open that");
@@ -42,6 +44,11 @@ enum class Wanted : std::uint8_t { net, machine, either };
 }
 
 Model read_xml(const std::string& text, const SourcePosition& source, const LoadOptions& options, Wanted wanted) {
+    if (formats::is_html(text)) {
+        throw Error(
+            source.at_line(1), "this is an HTML page, not a net",
+            "If it came from the web, download the raw file. If it is a tool's report, save the net itself as PNML");
+    }
     const formats::XmlDocument document(text, source);
     const Element root = document.root();
     if (root.name() == "structure") return formats::read_jflap(root);

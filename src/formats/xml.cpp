@@ -3,6 +3,7 @@
 #include <tinyxml2.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 
 #include "model/words.hpp"
@@ -16,22 +17,55 @@ int line_at(std::string_view text, std::size_t offset) {
     return 1 + static_cast<int>(std::ranges::count(text.substr(0, offset), '\n'));
 }
 
-/// tinyxml2 leaves entities unexpanded, and turns &#0; and surrogates into broken text.
-void check_references(std::string_view text, const SourcePosition& source) {
-    if (const std::size_t at = text.find("<!ENTITY"); at != std::string_view::npos) {
-        throw Error(source.at_line(line_at(text, at)), "the file declares an XML entity",
-                    "Write its text in its place");
+/// The length of the comment, CDATA section or processing instruction that the text begins with; 0 if there is none.
+/// What stands inside these is no markup. One that is never closed runs to the end of the text.
+std::size_t verbatim_length(std::string_view text) {
+    using Brackets = std::pair<std::string_view, std::string_view>;
+    for (const auto& [opening, closing] : {Brackets{"<!--", "-->"}, {"<![CDATA[", "]]>"}, {"<?", "?>"}}) {
+        if (!text.starts_with(opening)) continue;
+        const std::size_t end = text.find(closing, opening.size());
+        return end == std::string_view::npos ? text.size() : end + closing.size();
     }
-    for (std::size_t at = text.find("&#"); at != std::string_view::npos; at = text.find("&#", at + 1)) {
-        const bool hex = text.substr(at + 2).starts_with('x');
-        const std::string_view digits = text.substr(at + (hex ? 3 : 2));
-        std::uint64_t code = ' ';
-        const auto fault = std::from_chars(digits.data(), digits.data() + digits.size(), code, hex ? 16 : 10).ec;
-        if (fault == std::errc::result_out_of_range || code == 0 || (code >= 0xd800 && code <= 0xdfff) ||
-            code > 0x10ffff) {
-            throw Error(source.at_line(line_at(text, at)), "a character reference names no character", "Remove it");
+    return 0;
+}
+
+/// Whether the text begins with a reference such as &#0;, which tinyxml2 would turn into broken text.
+bool begins_with_bad_reference(std::string_view text) {
+    if (!text.starts_with("&#")) return false;
+    const bool hex = text.substr(2).starts_with('x');
+    const std::string_view digits = text.substr(hex ? 3 : 2);
+    std::uint64_t code = ' ';
+    const auto fault = std::from_chars(digits.data(), digits.data() + digits.size(), code, hex ? 16 : 10).ec;
+    return fault == std::errc::result_out_of_range || code == 0 || (code >= 0xd800 && code <= 0xdfff) ||
+           code > 0x10ffff;
+}
+
+/// Refuses what tinyxml2 would misread: declared entities, which it leaves unexpanded, and bad references. It also
+/// rejects processing instructions inside the document. If there are any, the result is a copy of the text without
+/// them.
+std::optional<std::string> prepared_for_parser(std::string_view text, const SourcePosition& source) {
+    std::optional<std::string> copy;
+    for (std::size_t at = 0; at < text.size(); ++at) {
+        if (text[at] != '<' && text[at] != '&') continue;
+        const std::string_view rest = text.substr(at);
+        if (rest.starts_with("<!ENTITY")) {
+            throw Error(source.at_line(line_at(text, at)), "the file declares an XML entity",
+                        "Write its text in its place");
         }
+        if (begins_with_bad_reference(rest))
+            throw Error(source.at_line(line_at(text, at)), "a character reference names no character", "Remove it");
+        const std::string_view verbatim = rest.substr(0, verbatim_length(rest));
+        if (verbatim.empty()) continue;
+        const bool is_declaration = verbatim.substr(0, verbatim.find_first_of(" \t\r\n")) == "<?xml";
+        if (verbatim.starts_with("<?") && verbatim.ends_with("?>") && !is_declaration) {
+            // tinyxml2 skips <!...>. The instruction keeps its length and its line breaks, so lines keep their numbers.
+            if (!copy) copy = text;
+            for (std::size_t i = at + 2; i + 1 < at + verbatim.size(); ++i) (*copy)[i] = text[i] == '\n' ? '\n' : ' ';
+            (*copy)[at + 1] = '!';
+        }
+        at += verbatim.size() - 1;
     }
+    return copy;
 }
 
 std::pair<std::string, std::string> explain(tinyxml2::XMLError error) {
@@ -51,6 +85,14 @@ std::pair<std::string, std::string> explain(tinyxml2::XMLError error) {
 }
 
 }  // namespace
+
+bool is_html(std::string_view text) {
+    for (text = trimmed(text); verbatim_length(text) > 0;) text = trimmed(text.substr(verbatim_length(text)));
+    const std::string start = lower_case(text.substr(0, 20));
+    const std::string_view tag = std::string_view(start).substr(0, start.find_first_of(" \t\r\n/>"));
+    constexpr std::array first_tags{"<html", "<head", "<body", "<meta", "<style", "<table", "<div"};
+    return start.starts_with("<!doctype html") || std::ranges::find(first_tags, tag) != first_tags.end();
+}
 
 std::string_view Element::name() const { return local(element_->Name()); }
 
@@ -148,8 +190,8 @@ void Element::refuse(const std::string& cause, const std::string& mend) const { 
 
 XmlDocument::XmlDocument(const std::string& text, SourcePosition source)
     : source_(std::move(source)), document_(std::make_unique<tinyxml2::XMLDocument>()) {
-    check_references(text, source_);
-    if (document_->Parse(text.data(), text.size()) != tinyxml2::XML_SUCCESS) {
+    const std::optional<std::string> prepared = prepared_for_parser(text, source_);
+    if (document_->Parse(prepared ? prepared->data() : text.data(), text.size()) != tinyxml2::XML_SUCCESS) {
         const auto [cause, mend] = explain(document_->ErrorID());
         throw Error(source_.at_line(document_->ErrorLineNum()), cause, mend);
     }

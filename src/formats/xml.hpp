@@ -17,6 +17,9 @@ class XMLElement;
 
 namespace pnsim::formats {
 
+/// Whether the text begins as an HTML page does. Such a page is seldom well-formed XML, so ask before parsing.
+[[nodiscard]] bool is_html(std::string_view text);
+
 /// A handle, valid while its document is. An element remembers whether it was read, so that what no reader
 /// understood can be reported.
 class Element {

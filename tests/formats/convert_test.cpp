@@ -72,6 +72,34 @@ TEST(Convert, KeepsBendsInPnmlAndSaysSoElsewhere) {
     EXPECT_THAT(write_net(net, Format::text).notes, testing::ElementsAre(says("bends")));
 }
 
+TEST(Convert, WritesArcsThatOtherToolsDoNotTakeForInputs) {
+    const Net net = Sketch().transition("t", "job !stop*2 ?key*3 ~bin", "", {{"delay", "1"}});
+    const Written written = write_net(net, Format::pnml);
+    EXPECT_THAT(written.text, says(R"(source="stop" target="t" type="inhibitor")", "<arctype><text>inhibitor<",
+                                   "<arctype><text>reset<", "<inscription><text>0<"));
+    EXPECT_THAT(written.notes, testing::IsSupersetOf<testing::Matcher<std::string>>(
+                                   {says("no delay"), says("TAPAAL", "reset", "'t'"), says("pm4py", "threshold")}));
+    EXPECT_THAT(write_net(Sketch().place("p", 2).transition("t", "p*2", "q"), Format::pnml).notes, testing::IsEmpty());
+
+    // Without our own elements, the file must still take nothing from `key`.
+    std::string foreign =
+        write_net(Sketch().place("job", 2).place("key", 3).transition("t", "job ?key*3", ""), Format::pnml).text;
+    for (std::size_t at = 0; (at = foreign.find("<toolspecific")) != std::string::npos;)
+        foreign.erase(at, foreign.find('\n', at) - at);
+    EXPECT_EQ(firing_times(read_net(foreign))["t"].size(), 2);
+
+    const Net copy = read_net(written.text);
+    ASSERT_EQ(copy.arcs.size(), net.arcs.size());
+    for (std::size_t a = 0; a < net.arcs.size(); ++a) EXPECT_EQ(copy.arcs[a].kind, net.arcs[a].kind);
+}
+
+TEST(Convert, WritesCoordinatesWithoutExponents) {
+    const Net net =
+        Sketch().place("p", {{"x", "1234567.5"}, {"y", "1e-5"}}).place("q", {{"x", "-1e308"}, {"y", "3e-308"}});
+    EXPECT_THAT(write_net(net, Format::pnml).text, says(R"(x="1234567.5" y="0.00001")"));
+    EXPECT_EQ(through("f.pnml", net).places[1].layout, net.places[1].layout);
+}
+
 TEST(Convert, ListsTheArcsOfALargeNetAndShowsOtherToolsItsMarking) {
     const Shell shell;
     shell.write("line.pn", "param k = 7\nplace q[1] = k, q[301]\nfor i in 1..300: t[i]: q[i] -> q[i + 1] delay 1\n");

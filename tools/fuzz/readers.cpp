@@ -1,5 +1,6 @@
 // A libFuzzer target for the readers that are our own: expressions, .pn text, blocks, and machines' tables and KISS2.
 // docs/design.md says how to run it.
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <cstdlib>
@@ -52,7 +53,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
             } catch (const pnsim::Error&) {
                 continue;
             }
-            if (!written.notes.empty()) continue;
+            const auto is_about_others = [](const std::string& note) { return note.starts_with("Other tools"); };
+            if (!std::ranges::all_of(written.notes, is_about_others)) continue;
             const pnsim::Description again = pnsim::describe(pnsim::read_net(written.text, copy));
             if (again.places.size() != read.places.size() || again.transitions.size() != read.transitions.size())
                 std::abort();

@@ -24,6 +24,38 @@ Evidence::Evidence(const XmlDocument& whole, const Element& chosen) : document(w
     for (const auto& [parent, joint, child] : seen) paths.insert(std::string(parent) + joint + std::string(child));
 }
 
+std::vector<Point> points_of(const Element& element) {
+    std::vector<Point> points;
+    const auto graphics = element.child("graphics");
+    for (const Element& inner : graphics ? graphics->children() : std::vector<Element>{}) {
+        if (const auto point = inner.name() == "position" ? inner.point() : std::nullopt) points.push_back(*point);
+    }
+    return points;
+}
+
+bool is_in_use(const Element& net) {
+    return net.attribute("active") != "false" &&
+           net.contains([](const Element& inner) { return inner.name() == "place" || inner.name() == "transition"; });
+}
+
+std::optional<Element> take_label(const Element& parent, std::string_view name) {
+    const auto label = parent.take(name);
+    std::optional<Element> holder = label;
+    for (const Element& inner : label ? label->children() : std::vector<Element>{}) {
+        const std::string_view part = inner.name();
+        if (part == "text" || part == "value" || part == "graphics" || part == "toolspecific") continue;
+        // VIPtool wraps the count in one <token>. Several of them, or one with other content, are individual tokens.
+        const bool is_count = part == "token" && holder->name() != "token" && label->label().empty() &&
+                              as_number(inner.label()).has_value();
+        if (!is_count) {
+            inner.refuse("this <" + std::string(name) + "> holds a " + quote(part) + ", as a coloured net's would",
+                         "Write a number in <text>");
+        }
+        holder = inner;
+    }
+    return holder;
+}
+
 double number_in(const Element& element) {
     if (const auto number = as_number(element.text())) return *number;
     element.refuse("<" + printable(element.name()) + "> holds " + quote(element.text()) + ", which is not a number",

@@ -25,6 +25,7 @@ struct ArcDraft {
     std::optional<Expression> weight;
     SourcePosition position;
     std::vector<Point> bends;
+    bool is_for_other_tools = false;  ///< it is in the file only for their sake, and no part of the net
 
     [[nodiscard]] std::string called() const;
 };
@@ -76,6 +77,16 @@ struct Evidence {
 
 [[nodiscard]] std::unique_ptr<Dialect> standard_labels();
 [[nodiscard]] std::unique_ptr<Dialect> own_settings(MachineLabels& labels);
+
+/// The positions in the element's <graphics>.
+[[nodiscard]] std::vector<Point> points_of(const Element& element);
+
+/// Whether the <net> has a node, and is not a component that was switched off in TAPAAL.
+[[nodiscard]] bool is_in_use(const Element& net);
+
+/// Marks that label of `parent` as read, and gives the element that holds its text. Throws Error if the label has a
+/// structure, as the labels of a coloured net do.
+[[nodiscard]] std::optional<Element> take_label(const Element& parent, std::string_view name);
 
 /// The element's own text as a number. Throws Error if it is none.
 [[nodiscard]] double number_in(const Element& element);

@@ -56,7 +56,8 @@ public:
             }
             if (const auto type = item.attribute("type")) {
                 arc.kind = ArcDraft::Kind::ordinary;
-                set_kind(arc, *type, item);
+                arc.is_for_other_tools = type == "none";
+                if (!arc.is_for_other_tools) set_kind(arc, *type, item);
             }
         }
     }

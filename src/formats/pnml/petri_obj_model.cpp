@@ -1,7 +1,11 @@
 // PetriObjModel: a transition takes its tokens at the start, any number of times at once, and delivers them later.
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <map>
 
 #include "formats/pnml/dialect.hpp"
+#include "formats/pnml/firing_rounds.hpp"
 #include "model/words.hpp"
 #include "pnsim/model/settings.hpp"
 
@@ -58,11 +62,46 @@ public:
 
     void finish(Net& net) override {
         net.parameters.insert(net.parameters.end(), parameters_.begin(), parameters_.end());
-        if (has_chances_)
-            net.notes.emplace_back("Probabilities are taken as weights. A rival that is left at 1 keeps the weight 1.");
+        for (const std::vector<std::size_t>& rivals : free_choices(net)) share_out(net, rivals);
+        if (has_chances_) {
+            net.notes.emplace_back(
+                "Probabilities are shared among the transitions that compete for the same tokens. PetriObjModel also "
+                "counts any other of that priority that can start at the same instant.");
+        }
+        if (fire_in_rounds(net)) {
+            net.notes.emplace_back(
+                "In PetriObjModel all starts at one instant come before any end, and all ends before the next start. "
+                "That decides conflicts here, so the nodes named round.*, *.started and *.end are added to keep it.");
+        }
     }
 
 private:
+    /// PetriObjModel lays the probabilities of the rivals end to end from 0, and draws a number below 1. A probability
+    /// of 1 counts as an even share, and the first rival gets whatever is left over.
+    static void share_out(Net& net, const std::vector<std::size_t>& choice) {
+        std::map<std::string, std::vector<Transition*>> by_priority;
+        for (const std::size_t t : choice) {
+            Transition& rival = net.transitions[t];
+            if (rival.weight && !as_number(rival.weight->text())) return;  // the file leaves it open
+            if (!rival.guard) by_priority[rival.priority->text()].push_back(&rival);
+        }
+        for (const auto& [priority, rivals] : by_priority) {
+            if (std::ranges::none_of(rivals, [](const Transition* rival) { return rival->weight.has_value(); }))
+                continue;
+            std::vector<double> shares;
+            double left = 1;
+            for (const Transition* rival : rivals) {
+                shares.push_back(std::min(left, rival->weight ? as_number(rival->weight->text()).value_or(0)
+                                                              : 1 / static_cast<double>(rivals.size())));
+                left -= shares.back();
+            }
+            shares.front() += left;
+            // Twelve digits hide the rounding errors of the subtractions.
+            for (std::size_t i = 0; i < rivals.size(); ++i)
+                set(*rivals[i], "weight", fmt::format("{:.12g}", shares[i]), rivals[i]->position);
+        }
+    }
+
     static void check_read(const Element& block) {
         for (const Element& item : block.children()) {
             if (item.was_read() || item.name() == "coordinates") continue;
@@ -89,7 +128,8 @@ private:
         const std::string spread = value(block, "standardDeviation", "0");
         const auto law = block.take("distribution");
         const std::string name = law ? lower_case(law->text()) : "";
-        if (name.empty() || name == "null") return mean;
+        const bool is_constant = name == "exp" ? mean == "0" : (name == "norm" || name == "unif") && spread == "0";
+        if (name.empty() || name == "null" || is_constant) return mean;
         if (name == "exp") return "exponential(mean=" + mean + ")";
         if (name == "norm") return "normal(mean=" + mean + ", sd=" + spread + ")";
         if (name == "unif") return "uniform(min=" + mean + " - " + spread + ", max=" + mean + " + " + spread + ")";

@@ -1,4 +1,6 @@
 // PIPE 2, 4 and 5, and Storm, which writes the same shape: generalised stochastic Petri nets.
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <map>
 #include <set>
@@ -45,7 +47,7 @@ public:
         element.for_each([&](const Element& inner) {
             if (inner.name() != "place") return;
             Place& place = places.emplace_back();
-            place.id = inner.required("id");
+            place.id = trimmed(inner.required("id"));
             place.position = inner.position();
             if (const auto label = inner.child("name")) place.name = label->label();
             if (const auto label = inner.child("capacity")) capacities_[place.id] = split(label->label()).back();
@@ -60,7 +62,7 @@ public:
 
     void read_place(const Element& element, Place& place) override {
         element.take("tagged");
-        if (const auto label = element.take("initialMarking")) {
+        if (const auto label = take_label(element, "initialMarking")) {
             if (const std::string tokens = count(*label); !is_zero(tokens))
                 set(place, "tokens", tokens, label->position());
         }
@@ -88,6 +90,7 @@ public:
             set(transition, "delay", "exponential(rate=" + rate + ")", position);
             set(transition, "servers", infinite ? "inf" : "1", position);
             transition.clock = ClockRule::enabling;
+            if (infinite) infinite_servers_.insert(transition.id);
             if (infinite && rate != "1" && rate != "1.0") scaled_.push_back(called(transition));
         } else {
             if (rate != "1" && rate != "1.0") set(transition, "weight", rate, position);
@@ -110,18 +113,51 @@ public:
         // Storm's "inhibition" has a threshold; PIPE's "inhibitor" means "empty", whatever is written on it.
         is_storm_ = is_storm_ || (type && type->label() == "inhibition");
         if (!label || label->label().empty() || (type && type->label() == "inhibitor")) return;
-        std::string weight = count(*label);
-        if (weight.find_first_not_of("0123456789") != std::string::npos) weight = "floor(" + weight + ")";
-        arc.weight.emplace(weight, label->position(), "the weight of " + arc.called());
+        const std::string weight = count(*label);
+        const bool is_whole = weight.find_first_not_of("0123456789") == std::string::npos;
+        arc.weight.emplace(is_whole ? weight : "floor(" + weight + ")", label->position(),
+                           "the weight of " + arc.called());
+        if (arc.kind == ArcDraft::Kind::ordinary && shown_.contains(arc.source) && (!is_whole || is_zero(weight)))
+            uneven_inputs_.emplace(arc.target, Input{arc.source, weight});
     }
 
     void finish(Net& net) override {
+        if (!is_storm_) {
+            for (Transition& transition : net.transitions) require_tokens(transition);
+        }
         if (scaled_.empty()) return;
         net.notes.push_back("The rate of the infinite-server " + listed(scaled_) +
                             " is taken to be per token, as in PIPE 5. PIPE 4 ignores it.");
     }
 
 private:
+    struct Input {
+        std::string place;
+        std::string weight;  ///< before it is rounded down
+    };
+
+    /// In PIPE an input arc takes its weight rounded down, but it needs the whole weight, and a token even at weight 0.
+    /// An infinite-server transition has the enabling degree 0 while an input arc takes nothing.
+    void require_tokens(Transition& transition) const {
+        const auto [first, last] = uneven_inputs_.equal_range(transition.id);
+        if (first == last) return;
+        std::string guard = transition.guard ? "(" + transition.guard->text() + ")" : "";
+        for (auto entry = first; entry != last; ++entry) {
+            const auto& [place, weight] = entry->second;
+            guard += fmt::format("{}#{} >= max(1, {})", guard.empty() ? "" : " and ",
+                                 name_in_expression(shown_.at(place)), weight);
+            if (infinite_servers_.contains(transition.id)) guard += fmt::format(" and {} >= 1", weight);
+        }
+        set(transition, "guard", guard, transition.position);
+    }
+
+    void use_colour(std::string_view colour, const Element& where) {
+        colours_.emplace(trimmed(colour));
+        if (colours_.size() == 1) return;
+        where.refuse("this is a coloured net, with the colours " + listed({colours_.begin(), colours_.end()}),
+                     "Unfold it in PIPE, and open the result");
+    }
+
     void define(const Element& definition, Net& net) {
         definition.mark_read();
         const std::string name(definition.required("name"));
@@ -142,18 +178,14 @@ private:
         std::string found = "0";
         for (std::size_t i = 0; i < parts.size(); i += 2) {
             if (is_zero(trimmed(parts[i + 1]))) continue;
-            colours_.emplace(trimmed(parts[i]));
+            use_colour(parts[i], label);
             found = translate(parts[i + 1], label);
-        }
-        if (colours_.size() > 1) {
-            label.refuse("this is a coloured net, with the colours " + listed({colours_.begin(), colours_.end()}),
-                         "Unfold it in PIPE, and open the result");
         }
         return found;
     }
 
     /// #(P), #(P, colour) and cap(P) name a place by its id.
-    [[nodiscard]] std::string translate(std::string_view text, const Element& where) const {
+    [[nodiscard]] std::string translate(std::string_view text, const Element& where) {
         std::string ours;
         while (!text.empty()) {
             const bool tokens = text.starts_with("#(");
@@ -165,6 +197,8 @@ private:
             }
             const std::string_view inside = text.substr(0, end).substr(text.find('(') + 1);
             const std::string id(trimmed(inside.substr(0, inside.find(','))));
+            if (const std::size_t comma = inside.find(','); comma != std::string_view::npos)
+                use_colour(inside.substr(comma + 1), where);
             const auto shown = shown_.find(id);
             if (tokens) {
                 ours += "#" + name_in_expression(shown == shown_.end() ? id : shown->second);
@@ -181,6 +215,9 @@ private:
     std::map<std::string, std::string> capacities_;
     std::map<std::string, std::string> parameters_;  ///< by a definition's name or id
     std::set<std::string> colours_;
+    /// By a transition's id, its input arcs whose weights may be 0 or a fraction.
+    std::multimap<std::string, Input> uneven_inputs_;
+    std::set<std::string> infinite_servers_;
     std::vector<std::string> scaled_;
     bool is_storm_ = false;
 };

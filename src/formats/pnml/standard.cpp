@@ -9,14 +9,7 @@ namespace {
 /// Nothing if the label is absent, empty, or was read by a dialect.
 std::optional<Element> unread_label(const Element& parent, std::string_view name) {
     if (const auto found = parent.child(name); !found || found->was_read()) return std::nullopt;
-    const auto label = parent.take(name);
-    // An empty label is the default, but one that holds something else than text is not.
-    for (const Element& inner : label ? label->children() : std::vector<Element>{}) {
-        const std::string_view part = inner.name();
-        if (part == "text" || part == "value" || part == "graphics" || part == "toolspecific") continue;
-        inner.refuse("this <" + std::string(name) + "> holds a " + quote(part) + ", as a coloured net's would",
-                     "Write a number in <text>");
-    }
+    const auto label = take_label(parent, name);
     return label && !label->label().empty() ? label : std::nullopt;
 }
 

@@ -1,6 +1,7 @@
 // TAPAAL's own files, as far as they are untimed. Their data are attributes; read as standard PNML, they would lose
 // every token.
 #include <algorithm>
+#include <map>
 
 #include "formats/pnml/dialect.hpp"
 #include "model/words.hpp"
@@ -29,11 +30,11 @@ public:
     void read_net(const Element& element, Net& net) override {
         int components = 0;
         for (const Element& child : root_.children()) {
-            if (child.name() == "net" && child.attribute("active") != "false" && ++components > 1) {
-                child.refuse("this is a second TAPAAL component, and they may share nodes", "Merge them in TAPAAL");
+            if (child.name() == "net" && is_in_use(child) && ++components > 1) {
+                child.refuse("this is a second TAPAAL component, and they may share nodes",
+                             "Merge them in TAPAAL, or switch off all but one");
             }
-            if (child.name() == "shared-place")
-                child.refuse("shared places are not read", "Merge the components in TAPAAL");
+            if (child.name() == "shared-place") shared_places_.emplace(child.required("name"), child);
             if (child.name() != "constant") continue;
             const std::string name(child.required("name"));
             net.parameters.push_back(
@@ -43,10 +44,13 @@ public:
     }
 
     void read_place(const Element& element, Place& place) override {
-        if (without_blanks(element.attribute("invariant").value_or("<inf")) != "<inf")
-            refuse_timed(element, "an age invariant");
         read_node(element, place);
-        set(place, "tokens", element.attribute("initialMarking").value_or("0"), element.position());
+        // A place that components share has its tokens and its invariant in the declaration outside them.
+        const auto shared = shared_places_.find(place.name);
+        const Element& declaration = shared == shared_places_.end() ? element : shared->second;
+        if (without_blanks(declaration.attribute("invariant").value_or("<inf")) != "<inf")
+            refuse_timed(declaration, "an age invariant");
+        set(place, "tokens", declaration.attribute("initialMarking").value_or("0"), declaration.position());
     }
 
     void read_transition(const Element& element, Transition& transition) override {
@@ -76,6 +80,7 @@ private:
     }
 
     Element root_;
+    std::map<std::string, Element> shared_places_;  ///< by name
     bool has_players_ = false;
 };
 

@@ -17,22 +17,11 @@ std::string name_of(const Element& element) {
     return label ? label->label() : "";
 }
 
-std::vector<Point> points_of(const Element& element) {
-    std::vector<Point> points;
-    const auto graphics = element.child("graphics");
-    for (const Element& inner : graphics ? graphics->children() : std::vector<Element>{}) {
-        if (const auto point = inner.name() == "position" ? inner.point() : std::nullopt) points.push_back(*point);
-    }
-    return points;
-}
-
 /// PIPE makes a node's id from its name, even if that is blank.
 std::string id_in(const Element& element, const char* attribute) {
     const std::string_view id = trimmed(element.required(attribute));
     return id.empty() ? "(blank)" : std::string(id);
 }
-
-bool is_node(const Element& element) { return element.name() == "place" || element.name() == "transition"; }
 
 void refuse_colours(const Evidence& evidence) {
     const Element& net = evidence.net;
@@ -66,7 +55,9 @@ public:
 
     Net finish() {
         net_.arcs.reserve(arcs_.size());
-        for (ArcDraft& draft : arcs_) add_arc(draft);
+        for (ArcDraft& draft : arcs_) {
+            if (!draft.is_for_other_tools) add_arc(draft);
+        }
         for (const auto& [id, node] : nodes_) {
             if (!node.alias.empty()) std::ignore = resolve(id, node.position, "the reference " + quote(id));
         }
@@ -222,10 +213,13 @@ Net read_pnml(const XmlDocument& document, const LoadOptions& options, MachineLa
     ids.reserve(nets.size());
     for (const Element& net : nets) ids.emplace_back(net.attribute("id").value_or(""));
     const auto chosen = std::ranges::find_if(nets, [&](const Element& net) {
-        return options.net.empty() ? net.contains(is_node)
-                                   : net.attribute("id") == options.net || name_of(net) == options.net;
+        return options.net.empty() ? is_in_use(net) : net.attribute("id") == options.net || name_of(net) == options.net;
     });
     if (chosen == nets.end()) {
+        const auto inactive =
+            std::ranges::find(nets, "false", [](const Element& net) { return net.attribute("active"); });
+        if (options.net.empty() && inactive != nets.end())
+            inactive->refuse("this component is switched off, and no other has a node", "Name it with --net");
         if (options.net.empty()) nets.front().refuse("the net is empty", "Add places and transitions");
         document.root().refuse("the file has no net " + quote(options.net), suggest(options.net, ids, "nets"));
     }

@@ -1,9 +1,10 @@
 // Standard place/transition PNML, with all else in pnsim's own elements.
 #include <algorithm>
 #include <array>
-#include <cmath>
+#include <charconv>
 #include <unordered_set>
 
+#include "formats/pnml/other_tools.hpp"
 #include "formats/readers.hpp"
 #include "model/words.hpp"
 #include "pnsim/model/settings.hpp"
@@ -12,6 +13,13 @@ namespace pnsim::formats {
 namespace {
 
 bool is_control(unsigned char c) { return c < ' ' && c != '\t' && c != '\n' && c != '\r'; }
+
+/// PNML's coordinates are XML decimals, which have no exponent.
+std::string decimal_text(double number) {
+    std::array<char, 400> digits{};  // the smallest and the largest double take about 330
+    return {digits.data(),
+            std::to_chars(digits.data(), digits.data() + digits.size(), number, std::chars_format::fixed).ptr};
+}
 
 class PnmlWriter {
 public:
@@ -35,7 +43,7 @@ public:
             write_node("transition", net_.transitions[t], transition_ids_[t], label_of(labels_.transitions, t));
         for (const Arc& arc : net_.arcs) write_arc(arc);
         text_ += "    </page>\n  </net>\n</pnml>\n";
-        Written written{std::move(text_)};
+        Written written{std::move(text_), losses_in_other_tools(net_, options_)};
         if (had_controls_)
             written.notes.emplace_back("XML cannot hold control characters, so they are written as blanks.");
         return written;
@@ -92,7 +100,7 @@ private:
     std::string graphics(const std::vector<Point>& points) {
         std::string text = "<graphics>";
         for (const Point& point : points)
-            text += element("position", {{"x", number_text(point.x)}, {"y", number_text(point.y)}});
+            text += element("position", {{"x", decimal_text(point.x)}, {"y", decimal_text(point.y)}});
         return text + "</graphics>";
     }
 
@@ -105,8 +113,8 @@ private:
         if (text.find_first_not_of("0123456789") == std::string::npos && text.front() != '0')
             return parts.push_back(label(name, text));
         settings.insert(settings.begin(), {setting, text});
-        const double value = options_.value_of ? options_.value_of(*count).value_or(0) : 0;
-        if (value >= 1 && value < 1e15) parts.push_back(label(name, number_text(std::round(value))));
+        if (const auto value = standard_count(*count, options_); value >= 1)
+            parts.push_back(label(name, number_text(*value)));
     }
 
     void write_element(const std::string& opening, const std::string& name, std::vector<std::string> parts,
@@ -141,18 +149,39 @@ private:
         write_element("id=\"" + id + "\"", kind, std::move(parts), settings);
     }
 
+    /// A tool that does not find the type of an arc in its own spelling takes it for an input arc. So each type is
+    /// written in the way that does the least harm there.
     void write_arc(const Arc& arc) {
-        constexpr std::array types{"", "", "inhibitor", "read", "reset"};
-        std::vector<std::string> parts;
+        std::vector<std::string> weight;
         std::vector<Setting> settings;
-        if (!arc.bends.empty()) parts.push_back(graphics(arc.bends));
-        if (arc.weight && arc.weight->text() != "1") add_count("inscription", "weight", arc.weight, parts, settings);
-        if (arc.kind > ArcKind::output)
-            parts.push_back(element("type", {{"value", types.at(static_cast<std::size_t>(arc.kind))}}));
-        std::array ends{place_ids_.at(arc.place), transition_ids_.at(arc.transition)};
-        if (arc.kind == ArcKind::output) std::swap(ends[0], ends[1]);
-        write_element("id=\"" + fresh("a") + "\" source=\"" + ends[0] + "\" target=\"" + ends[1] + "\"", "arc",
-                      std::move(parts), settings);
+        if (arc.kind == ArcKind::reset) {
+            // With the weight 0 it takes nothing in a tool that has no reset arcs. The other tools ignore the weight.
+            weight.push_back(label("inscription", "0"));
+            settings.push_back({"weight", arc.weight ? arc.weight->text() : "1"});
+        } else if (arc.weight && arc.weight->text() != "1") {
+            add_count("inscription", "weight", arc.weight, weight, settings);
+        }
+        std::vector<std::string> parts = weight;
+        if (!arc.bends.empty()) parts.insert(parts.begin(), graphics(arc.bends));
+        const std::string& place = place_ids_.at(arc.place);
+        const std::string& transition = transition_ids_.at(arc.transition);
+        std::string attributes =
+            arc.kind == ArcKind::output ? arc_attributes(transition, place) : arc_attributes(place, transition);
+        if (arc.kind == ArcKind::inhibitor || arc.kind == ArcKind::reset) {
+            const std::string type = arc.kind == ArcKind::reset ? "reset" : "inhibitor";
+            attributes += " type=\"" + type + "\"";               // for TAPAAL
+            parts.push_back(element("type", {{"value", type}}));  // for PIPE and Tina
+            parts.push_back(label("arctype", type));              // for ProM and pm4py
+        }
+        if (arc.kind == ArcKind::read) settings.push_back({"type", "read"});
+        write_element(attributes, "arc", std::move(parts), settings);
+        // Few tools have read arcs, but all have a pair of arcs that takes the tokens and puts them back.
+        if (arc.kind == ArcKind::read)
+            write_element(arc_attributes(transition, place), "arc", weight, {{"type", "none"}});
+    }
+
+    std::string arc_attributes(const std::string& source, const std::string& target) {
+        return "id=\"" + fresh("a") + "\" source=\"" + source + "\" target=\"" + target + "\"";
     }
 
     void write_definitions() {
