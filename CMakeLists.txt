@@ -26,6 +26,7 @@ find_package(PkgConfig ${if_top_level})
 find_package(Threads REQUIRED)
 find_package(tinyxml2 REQUIRED)
 find_library(CSV_LIBRARY csv REQUIRED)
+find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)
 if(PKG_CONFIG_FOUND)
   pkg_check_modules(GRAPHVIZ ${if_top_level} IMPORTED_TARGET libgvc libcgraph)
 endif()
@@ -64,8 +65,8 @@ pnsim_configure(pnsim)
 target_include_directories(pnsim PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>" PRIVATE src)
 target_link_libraries(pnsim
   PUBLIC Threads::Threads
-  PRIVATE fmt::fmt tinyxml2::tinyxml2 $<INSTALL_INTERFACE:csv>
-    "$<BUILD_INTERFACE:${CSV_LIBRARY};Boost::headers;nlohmann_json::nlohmann_json>")
+  PRIVATE fmt::fmt tinyxml2::tinyxml2 $<INSTALL_INTERFACE:csv> $<INSTALL_INTERFACE:utf8proc>
+    "$<BUILD_INTERFACE:${CSV_LIBRARY};${UTF8PROC_LIBRARY};Boost::headers;nlohmann_json::nlohmann_json>")
 
 # Apart, so that a program that draws nothing need not link Graphviz.
 if(GRAPHVIZ_FOUND)

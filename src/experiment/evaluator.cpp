@@ -36,9 +36,18 @@ GoalVerdict verdict_on(const std::vector<Goal>& goals, const Results& results) {
 
 }  // namespace
 
-void Evaluator::blame(std::size_t point, const Error& error) const {
+std::string Evaluator::fault_at(std::size_t point, const Error& error) const {
     const std::string label = SweepResults{points_.factors()}.label({points_.values(point)});
-    throw Error({}, "with " + printable(label) + ": " + cause_of(error));
+    return "with " + printable(label) + ": " + error.what();
+}
+
+SweepPoint Evaluator::invalid(std::size_t point, const std::string& fault, Provenance provenance) const {
+    SweepPoint found{.values = points_.values(point)};
+    found.results.outcome = Outcome::invalid;
+    found.results.notes = {fault};
+    found.results.provenance = std::move(provenance);
+    if (!options_.goals.empty()) found.goal = GoalVerdict::undecided;
+    return found;
 }
 
 Net Evaluator::net_at(std::size_t point) const {
@@ -77,11 +86,28 @@ Evaluator::Setup Evaluator::set_up(std::size_t point) const try {
     setup.provenance.options = all.text;
     return setup;
 } catch (const Error& error) {
-    blame(point, error);
+    throw Error({}, fault_at(point, error));
 }
 
 std::optional<SweepPoint> Evaluator::evaluate(std::size_t point, const Means& means) {
-    Setup setup = set_up(point);
+    std::optional<Setup> setup;
+    std::string fault;
+    try {
+        setup = set_up(point);
+    } catch (const Error& error) {
+        fault = error.what();
+    }
+    // Ranks that share the runs of a point must all skip it, or none.
+    if (means.ranks != nullptr) require_agreement(*means.ranks, setup ? setup->provenance : Provenance{});
+    if (!setup) return invalid(point, fault, {.version = std::string(version())});
+    try {
+        return measured(point, *setup, means);
+    } catch (const Error& error) {
+        return invalid(point, fault_at(point, error), setup->provenance);
+    }
+}
+
+std::optional<SweepPoint> Evaluator::measured(std::size_t point, Setup& setup, const Means& means) {
     RunOptions& run = setup.trial.options;
     run.threads = means.threads;
     run.ranks = means.ranks;
@@ -93,12 +119,8 @@ std::optional<SweepPoint> Evaluator::evaluate(std::size_t point, const Means& me
     SweepPoint found{.values = points_.values(point)};
     const Results& results = found.results;
     for (int refinement = 0; refinement <= most_refinements; ++refinement, run.precision /= 3) {
-        try {
-            found.results =
-                options_.exact ? solved(setup.trial, means) : run_flat(setup.trial.net, run, {crew, true, yardsticks});
-        } catch (const Error& error) {
-            blame(point, error);
-        }
+        found.results =
+            options_.exact ? solved(setup.trial, means) : run_flat(setup.trial.net, run, {crew, true, yardsticks});
         if (results.partial && crew.is_interrupted()) return std::nullopt;
         if (!setup.goals.empty()) found.goal = verdict_on(setup.goals, results);
         const bool at_its_limit = options_.exact || results.exact || results.partial || run.replications ||

@@ -19,7 +19,7 @@ struct Means {
     std::function<void(const Progress&)> progress;
 };
 
-/// Runs or solves single points of a sweep. Any thread may call it. An Error that it throws names the point.
+/// Runs or solves single points of a sweep. Any thread may call it.
 class Evaluator {
 public:
     struct Setup {
@@ -31,14 +31,17 @@ public:
     Evaluator(const Net& net, const SweepOptions& options, const Points& points)
         : net_(net), options_(options), points_(points) {}
 
+    /// Throws an Error that names the point.
     [[nodiscard]] Setup set_up(std::size_t point) const;
-    /// Nothing if it was interrupted.
+    /// Nothing if it was interrupted. A fault of the model at that point makes the point invalid.
     [[nodiscard]] std::optional<SweepPoint> evaluate(std::size_t point, const Means& means);
 
 private:
     [[nodiscard]] Net net_at(std::size_t point) const;
     [[nodiscard]] Results solved(const Trial& trial, const Means& means);
-    [[noreturn]] void blame(std::size_t point, const Error& error) const;
+    [[nodiscard]] std::optional<SweepPoint> measured(std::size_t point, Setup& setup, const Means& means);
+    [[nodiscard]] std::string fault_at(std::size_t point, const Error& error) const;
+    [[nodiscard]] SweepPoint invalid(std::size_t point, const std::string& fault, Provenance provenance) const;
 
     const Net& net_;
     const SweepOptions& options_;

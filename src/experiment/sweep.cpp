@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <chrono>
 #include <map>
+#include <set>
+#include <utility>
 
 #include "experiment/differences.hpp"
 #include "experiment/dispatch.hpp"
@@ -17,12 +19,26 @@ namespace {
 using Clock = std::chrono::steady_clock;
 using Slots = std::vector<std::optional<SweepPoint>>;
 
+constexpr std::size_t most_notes_of_a_kind = 5;
+
+void note_invalid_points(SweepResults& found) {
+    std::size_t count = 0;
+    for (const SweepPoint& point : found.points) {
+        if (point.is_invalid() && ++count <= most_notes_of_a_kind)
+            found.notes.push_back("The model is invalid " + point.results.notes.front());
+    }
+    if (count > most_notes_of_a_kind)
+        found.notes.push_back("--json has the faults of the " + std::to_string(count - most_notes_of_a_kind) +
+                              " other invalid points.");
+}
+
 /// Each point keeps its own. Here a few stand once, with the first point that has them unless all do.
 void gather_notes(SweepResults& found) {
-    constexpr std::size_t most = 5;
+    constexpr std::size_t most = most_notes_of_a_kind;
     std::map<std::string_view, std::size_t> counts;
     std::vector<std::string> undecided;
     for (const SweepPoint& point : found.points) {
+        if (point.is_invalid()) continue;
         for (const std::string& note : point.results.notes) ++counts[note];
         if (point.goal == GoalVerdict::undecided) undecided.push_back(found.label(point));
     }
@@ -31,14 +47,14 @@ void gather_notes(SweepResults& found) {
     }
     if (undecided.size() > most)
         found.notes.push_back("So it does at " + std::to_string(undecided.size() - most) + " more.");
+    const std::size_t valid_points = found.points.size() - found.invalid_points();
     const std::size_t different = counts.size();
     for (const SweepPoint& point : found.points) {
         for (const std::string& note : point.results.notes) {
             const auto entry = different - counts.size() < most ? counts.find(note) : counts.end();
             if (entry == counts.end()) continue;
-            found.notes.push_back(entry->second == found.points.size()
-                                      ? note
-                                      : "First with " + printable(found.label(point)) + ": " + note);
+            found.notes.push_back(
+                entry->second == valid_points ? note : "First with " + printable(found.label(point)) + ": " + note);
             counts.erase(entry);
         }
     }
@@ -54,7 +70,7 @@ public:
                         "Give one of them");
         }
         if (!options.fit.empty()) regression_.emplace(points_);
-        const experiment::Evaluator::Setup first = evaluator_.set_up(0);
+        const experiment::Evaluator::Setup first = first_setup();
         frame_ = {.factors = points_.factors(),
                   .notes = options.plan.notes,
                   .plan = options.plan.name,
@@ -71,17 +87,16 @@ public:
         Ranks* const ranks = options_.run.ranks;
         if (ranks != nullptr) {
             Provenance all = frame_.provenance;
-            all.options += std::to_string(points_.size()) + evaluator_.set_up(points_.size() - 1).provenance.model;
+            all.options += std::to_string(points_.size()) + last_model();
             experiment::require_agreement(*ranks, all);
         }
         adopt_earlier();
         const auto take = [&](std::size_t index, SweepPoint point) {
-            if (options_.finished) options_.finished(frame_.factors, point);
             firings_ += point.results.firings;
             const bool ends_its_search = point.goal == GoalVerdict::met;
             left_ -= ends_its_search ? points_.stretch() - index % points_.stretch() : 1;
             slots_[index] = std::move(point);
-            has_news_ = true;
+            announce(index);
         };
         const std::vector<experiment::Job> all_jobs = jobs();
         for (const experiment::Job& job : all_jobs) left_ += job.end - job.begin;
@@ -90,12 +105,50 @@ public:
 
         const bool is_complete = jobs().empty();
         SweepResults found = assembled(std::move(slots_), is_complete);
+        // A fault at every point lies in the model or the options, and not in the values.
+        if (is_complete && found.first_valid() == nullptr) throw Error({}, found.points.front().results.notes.front());
+        if (found.first_valid() == nullptr) found.points.clear();
+        note_invalid_points(found);
         gather_notes(found);
         if (regression_) add_fit(found);
         return found;
     }
 
 private:
+    /// Of the first point that has one. Throws the Error of the very first if none has.
+    [[nodiscard]] experiment::Evaluator::Setup first_setup() const {
+        for (std::size_t p = 0; p < points_.size(); ++p) {
+            try {
+                return evaluator_.set_up(p);
+            } catch (const Error&) {
+                continue;  // it is reported when its turn comes
+            }
+        }
+        return evaluator_.set_up(0);
+    }
+
+    [[nodiscard]] std::string last_model() const {
+        try {
+            return evaluator_.set_up(points_.size() - 1).provenance.model;
+        } catch (const Error&) {
+            return "invalid";
+        }
+    }
+
+    /// Invalid points wait for a valid one, so that a sweep that fails everywhere leaves nothing in any file.
+    void announce(std::size_t index) {
+        unannounced_.push_back(index);
+        has_a_valid_point_ = has_a_valid_point_ || !slots_[index]->is_invalid();
+        if (!has_a_valid_point_) return;
+        for (const std::size_t p : std::exchange(unannounced_, {})) {
+            const SweepPoint& point = *slots_[p];
+            const bool is_known = point.is_invalid() && earlier_faults_.contains(point.results.notes.front());
+            if (options_.finished && !is_known) options_.finished(frame_.factors, point);
+        }
+        has_news_ = true;
+    }
+
+    /// Points that were invalid are tried again, since their cause may have been mended.
     void adopt_earlier() {
         if (options_.earlier.empty()) return;
         std::multimap<std::vector<std::string>, std::size_t> indices;
@@ -105,6 +158,11 @@ private:
                         "Repeat the command that made it, or remove the file to start anew");
         };
         for (const SweepPoint& point : options_.earlier) {
+            if (point.is_invalid()) {
+                earlier_faults_.insert(point.results.notes.begin(), point.results.notes.end());
+                continue;
+            }
+            has_a_valid_point_ = true;
             const auto [first, last] = indices.equal_range(point.values);
             if (first == last) refuse("it has a point, at " + listed(point.values) + ", that this sweep has not");
             const Provenance& then = point.results.provenance;
@@ -198,6 +256,9 @@ private:
     Slots slots_;
     std::size_t left_ = 0;
     std::uint64_t firings_ = 0;
+    std::vector<std::size_t> unannounced_;
+    std::set<std::string> earlier_faults_;
+    bool has_a_valid_point_ = false;
     bool has_news_ = false;
     Clock::time_point next_progress_;
     Clock::time_point next_interim_;

@@ -20,7 +20,7 @@ public:
 
     [[nodiscard]] bool is_open() const { return handle_ != nullptr; }
 
-    /// Appends as much as is valid, and says whether that was all.
+    /// Appends as much of a whole text as is valid, and says whether that was all.
     [[nodiscard]] bool append(std::string_view bytes, std::string& text) const {
         char* in = const_cast<char*>(bytes.data());  // NOLINT(*-const-cast): iconv does not write there
         std::array<char, 1U << 16U> block;           // NOLINT(*-member-init): it is only written to
@@ -31,6 +31,11 @@ public:
             valid = iconv(handle_.get(), &in, &left, &out, &room) != static_cast<std::size_t>(-1) || errno == E2BIG;
             text.append(block.data(), out);
         }
+        // Some encodings, such as windows-1258, hold a letter back to see whether an accent follows it.
+        char* out = block.data();
+        std::size_t room = block.size();
+        iconv(handle_.get(), nullptr, nullptr, &out, &room);
+        text.append(block.data(), out);
         return valid;
     }
 

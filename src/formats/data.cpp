@@ -1,8 +1,9 @@
-// Observations and schedules from CSV files. Their numbers become part of the model, so a converted copy is whole.
+// Puts the numbers of data files into a net's expressions. They become part of the model, so a converted copy is whole.
 #include <algorithm>
+#include <map>
+#include <memory>
 
-#include "formats/table.hpp"
-#include "formats/text.hpp"
+#include "formats/data_file.hpp"
 #include "model/spelling.hpp"
 #include "model/words.hpp"
 #include "pnsim/formats/load.hpp"
@@ -10,149 +11,194 @@
 namespace pnsim {
 namespace {
 
-using formats::Row;
+using formats::DataFile;
+using formats::DataUnit;
+using formats::Role;
 
-/// In a single column a comma between digits is a decimal one; with any other delimiter in the file, it always is.
-/// A semicolon or a tab in the odd remark of a file with commas is none.
-char delimiter_of(std::string_view text, std::size_t columns_wanted) {
-    const auto lines_with = [&](char mark) {
-        std::size_t count = 0;
-        for (std::string_view rest = text; !rest.empty();)
-            count += formats::take_line(rest).find(mark) == std::string_view::npos ? 0 : 1;
-        return count;
-    };
-    for (const char mark : {';', '\t'}) {
-        if (2 * lines_with(mark) > lines_with(',')) return mark;
-    }
-    const std::string_view first = trimmed(text).substr(0, trimmed(text).find('\n'));
-    const bool numbers_first = first.find_first_not_of("0123456789,. \"") == std::string_view::npos;
-    const bool decimal = columns_wanted == 1 && (numbers_first ? text.find('.') == std::string_view::npos
-                                                               : first.find(',') == std::string_view::npos);
-    return decimal ? ';' : ',';
-}
-
-/// A number, or a time of day such as 8:30.
-std::optional<std::string> value_in(std::string_view cell, const SourcePosition& position) {
-    const std::string text = formats::with_decimal_points(cell, position);
-    if (const auto number = as_number(text)) return number_text(*number);
-    double seconds = 0;
-    double unit = 3600;
-    for (std::string_view rest = text; !rest.empty(); unit /= 60) {
-        const auto part = as_number(rest.substr(0, rest.find(':')));
-        if (!part || unit < 1) return std::nullopt;
-        seconds += *part * unit;
-        rest.remove_prefix(std::min(rest.size() - 1, rest.find(':')) + 1);
-    }
-    return text.empty() ? std::nullopt : std::optional(number_text(seconds) + " s");
-}
-
-class DataFile {
-public:
-    DataFile(const std::filesystem::path& path, const std::string& heading, std::size_t columns_wanted,
-             const LoadOptions& options)
-        : source_(SourcePosition::in(path.string())) {
-        const std::string text = formats::load_text(path, options.encoding);
-        rows_ = formats::read_rows(text, delimiter_of(text, columns_wanted), source_);
-        auto first = first_of_data();
-        const auto has_heading = [&](const Row& row) {
-            return !heading.empty() && std::ranges::count(row.cells, lower_case(heading), lower_case) > 0;
-        };
-        // What stands below the heading is data, even if it is no number.
-        const auto header = std::find_if(std::reverse_iterator(first), rows_.crend(), has_heading);
-        if (header != rows_.crend()) first = header.base();
-        if (first != rows_.begin()) header_ = *(first - 1);
-        rows_.erase(rows_.begin(), first);
-    }
-
-    /// Without a name, it is the `usual` one, which must be the last.
-    [[nodiscard]] std::size_t column(const std::string& name, std::size_t usual) const {
-        if (name.empty()) {
-            if (rows_.front().cells.size() == usual + 1) return usual;
-            throw Error(rows_.front().position,
-                        "this row has " + std::to_string(rows_.front().cells.size()) + " columns, not " +
-                            std::to_string(usual + 1),
-                        "Choose one by its heading, as in column=\"seconds\"");
-        }
-        const auto found = std::ranges::find(header_.cells, lower_case(name), lower_case);
-        if (found == header_.cells.end())
-            throw Error(source_, "the file has no column " + quote(name), suggest(name, header_.cells, "headings"));
-        return static_cast<std::size_t>(found - header_.cells.begin());
-    }
-
-    [[nodiscard]] std::string list(std::size_t column) const {
-        std::string text;
-        for (const Row& row : rows_) {
-            const auto value = value_in(row[column], row.position);
-            if (!value)
-                throw Error(row.position, quote(row[column]) + " is not a number", "Mend the row, or remove it");
-            text += (text.empty() ? "" : ", ") + *value;
-        }
-        return "[" + text + "]";
-    }
-
-private:
-    /// It ends in a number, or else in a remark and has a number where the rows below it have their first.
-    [[nodiscard]] std::vector<Row>::const_iterator first_of_data() const {
-        const auto has_number = [](const Row& row, std::size_t column) {
-            return value_in(row[column], row.position).has_value();
-        };
-        auto first = std::ranges::find_if(rows_, [&](const Row& row) { return has_number(row, row.cells.size() - 1); });
-        if (first == rows_.end() && !rows_.empty()) --first;
-        for (std::size_t column = 0; first != rows_.end() && column < first->cells.size(); ++column) {
-            if (!has_number(*first, column)) continue;
-            while (first != rows_.begin() && has_number(*(first - 1), column)) --first;
-            return first;
-        }
-        throw Error(source_, "the file has no numbers", "Write one in each row");
-    }
-
-    SourcePosition source_;
-    Row header_;
-    std::vector<Row> rows_;
+/// A call of empirical, trace or schedule that names a file.
+struct DataCall {
+    std::string function;
+    std::string file;
+    std::string column;
+    std::string unit;
+    std::string other_arguments;  ///< each after a comma
 };
 
-std::optional<std::string> with_its_data(Syntax call, const std::filesystem::path& folder, const LoadOptions& options) {
+std::optional<DataCall> data_call_in(Syntax call) {
     const std::string& name = call.back().name;
     if (call.back().kind != Term::Kind::call || (name != "empirical" && name != "trace" && name != "schedule"))
         return std::nullopt;
-    std::string file;
-    std::string column;
-    std::string others;
+    DataCall found{name};
+    const std::map<std::string_view, std::string*> texts{
+        {"file", &found.file}, {"column", &found.column}, {"unit", &found.unit}};
     for (const Syntax argument : operands_of(call)) {
         const Term& root = argument.back();
-        if (root.kind == Term::Kind::text && (root.label == "file" || root.label == "column")) {
-            (root.label == "file" ? file : column) = root.name;
+        if (const auto text = texts.find(root.label); text != texts.end() && root.kind == Term::Kind::text) {
+            *text->second = root.name;
         } else {
-            others += ", " + (root.label.empty() ? "" : root.label + "=") +
-                      spell(argument, [](Syntax) { return std::nullopt; });
+            found.other_arguments += ", " + (root.label.empty() ? "" : root.label + "=") +
+                                     spell(argument, [](Syntax) { return std::nullopt; });
         }
     }
-    if (file.empty()) return std::nullopt;
-    const bool is_schedule = name == "schedule";
-    const DataFile data(folder / file, column, is_schedule || !column.empty() ? 2 : 1, options);
-    return name + "(" + (is_schedule ? "times=" + data.list(0) + ", " : "") +
-           "values=" + data.list(data.column(column, is_schedule ? 1 : 0)) + others + ")";
+    return found.file.empty() ? std::nullopt : std::optional(found);
 }
 
-}  // namespace
+bool names_a_file(const Expression& expression) {
+    return std::ranges::count(expression.syntax(), "file", &Term::label) > 0;
+}
 
-void load_data(Net& net, const std::filesystem::path& folder, const LoadOptions& options) {
-    const auto load = [&](Expression& expression) {
-        if (std::ranges::count(expression.syntax(), "file", &Term::label) == 0) return;
-        const std::string text =
-            spell(expression.syntax(), [&](Syntax part) { return with_its_data(part, folder, options); });
-        expression = Expression(text, expression.position(), expression.subject());
-    };
-    for_each_expression(net, load);
+/// Visits the net's own expressions that name a file, and keeps what `visit` makes of them.
+template <class Visit>
+void for_each_use_of_data(Net& net, const Visit& visit) {
+    for_each_expression(net, [&](Expression& expression) {
+        if (names_a_file(expression)) visit(expression);
+    });
     for (Statement& statement : net.statements) {
         for (Setting& setting : statement.settings) {
             if (setting.name == "id" || setting.name == "name" || setting.value.find('"') == std::string::npos)
                 continue;
             Expression value(setting.value, setting.position);
-            load(value);
+            if (!names_a_file(value)) continue;
+            visit(value);
             setting.value = value.text();
         }
     }
+}
+
+// NOLINTBEGIN(misc-no-recursion): modules nest no deeper than the files and definitions that were read.
+class DataLoader {
+public:
+    DataLoader(Net& top, const LoadOptions& options) : top_(top), options_(options) {}
+
+    /// Whether the net, or a module of it, named any file. `time_unit` is its own, or else the one that it inherits.
+    bool load(Net& net, const std::filesystem::path& folder, const std::string& time_unit) {
+        bool has_data = false;
+        for_each_use_of_data(net, [&](Expression& expression) {
+            const std::string text = spell(expression.syntax(), [&](Syntax part) -> std::optional<std::string> {
+                const auto call = data_call_in(part);
+                return call ? std::optional(with_numbers(*call, folder, time_unit, expression)) : std::nullopt;
+            });
+            expression = Expression(text, expression.position(), expression.subject());
+            has_data = true;
+        });
+        for (Statement& statement : net.statements) {
+            if (!statement.module) continue;
+            auto loaded = with_data(statement.module, folder, time_unit);
+            has_data = has_data || loaded != statement.module;
+            statement.module = std::move(loaded);
+        }
+        return has_data;
+    }
+
+private:
+    /// Modules are shared, so one that names a file is copied.
+    std::shared_ptr<const Net> with_data(const std::shared_ptr<const Net>& module, std::filesystem::path folder,
+                                         const std::string& outer_unit) {
+        const std::string& unit = module->time_unit.empty() ? outer_unit : module->time_unit;
+        std::shared_ptr<const Net>& loaded = modules_[{module, unit}];
+        if (loaded) return loaded;
+        if (module->position.source) folder = std::filesystem::path(*module->position.source).parent_path();
+        auto copy = std::make_shared<Net>(*module);
+        return loaded = load(*copy, folder, unit) ? std::move(copy) : module;
+    }
+
+    std::string with_numbers(const DataCall& call, const std::filesystem::path& folder, const std::string& time_unit,
+                             const Expression& whole) {
+        const bool is_schedule = call.function == "schedule";
+        const DataFile file(folder / call.file, call.column, is_schedule, options_);
+        for (const std::string& note : file.notes()) add_note(note);
+        const Role role = is_schedule ? Role::schedule_values : Role::durations;
+        std::optional<DataUnit> unit;
+        if (call.unit.empty()) {
+            unit = file.unit_of(role);
+            if (is_schedule) require_the_nets_unit(std::exchange(unit, std::nullopt), file, time_unit);
+        } else if (call.unit != "none") {
+            unit = formats::unit_in_cell(call.unit);
+            if (!unit || !unit->seconds || unit->is_rate)
+                whole.refuse(quote(call.unit) + " is not a unit of time", "Use ms, s, min, h, d, mm:ss, hh:mm or none");
+        }
+        std::string text = call.function + "(";
+        if (is_schedule)
+            text += "times=" + list(file, Role::schedule_times, file.unit_of(Role::schedule_times), time_unit) + ", ";
+        return text + "values=" + list(file, role, unit, time_unit) + call.other_arguments + ")";
+    }
+
+    /// A schedule's values go into formulas that may convert them already, as `calls / 1 h` does. So they are never
+    /// converted unasked.
+    static void require_the_nets_unit(const std::optional<DataUnit>& unit, const DataFile& file,
+                                      const std::string& time_unit) {
+        if (!unit || time_unit.empty() || unit->seconds == seconds_in(time_unit)) return;
+        throw Error(
+            file.source(), "the values are in " + quote(unit->text) + ", but the net's time_unit is " + time_unit,
+            unit->is_rate
+                ? R"(Add unit="none" after the file, and convert them in the model, as in schedule(...) / 1 h)"
+                : R"(Add their unit after the file, as in unit="min", or unit="none" if the model converts them)");
+    }
+
+    std::string list(const DataFile& file, Role role, const std::optional<DataUnit>& unit,
+                     const std::string& time_unit) {
+        std::string text;
+        for (const auto& [number, own_unit] : file.read(role, unit)) {
+            const std::optional<double> seconds = own_unit || !unit ? own_unit : scale_of(*unit, file, time_unit);
+            text += text.empty() ? "" : ", ";
+            text += seconds ? number_text(number * *seconds) + " s" : number_text(number);
+        }
+        return "[" + text + "]";
+    }
+
+    /// The seconds in the unit of a column, or nothing if its numbers are in the net's unit already.
+    std::optional<double> scale_of(const DataUnit& unit, const DataFile& file, const std::string& time_unit) {
+        const bool is_known = unit.seconds && !unit.is_rate;
+        if (!is_known && (unit.is_rate || !time_unit.empty())) {
+            throw Error(file.source(),
+                        "the numbers are in " + quote(unit.text) + ", which pnsim cannot convert to a time",
+                        R"(Name their unit after the file, as in unit="min"; unit="none" takes them as they stand)");
+        }
+        if (time_unit.empty()) imply(unit, file);
+        if (!is_known) return std::nullopt;
+        if (!options_.time_unit_may_change)
+            return time_unit.empty() || unit.seconds == seconds_in(time_unit) ? std::nullopt : unit.seconds;
+        for (const char* symbol : {"ns", "us", "ms", "s", "min", "h", "d", "wk"}) {
+            if (top_.time_unit.empty() && unit.seconds == seconds_in(symbol)) top_.time_unit = symbol;
+        }
+        return unit.seconds;
+    }
+
+    /// A net without a time_unit has that of its data, so all its data must have the same.
+    void imply(const DataUnit& unit, const DataFile& file) {
+        if (!implied_) implied_ = {unit, file.source()};
+        const auto& [earlier, source] = *implied_;
+        if (earlier.seconds == unit.seconds) return;
+        throw Error(file.source(),
+                    "the times here are in " + quote(unit.text) + " and those of " + source.text() + " in " +
+                        quote(earlier.text) + ", but the net has no unit to convert them to",
+                    "Give it a time_unit");
+    }
+
+    void add_note(const std::string& note) {
+        if (std::ranges::count(top_.notes, note) == 0) top_.notes.push_back(note);
+    }
+
+    Net& top_;
+    const LoadOptions& options_;
+    std::map<std::pair<std::shared_ptr<const Net>, std::string>, std::shared_ptr<const Net>> modules_;
+    std::optional<std::pair<DataUnit, SourcePosition>> implied_;
+};
+// NOLINTEND(misc-no-recursion)
+
+}  // namespace
+
+void load_data(Net& net, const std::filesystem::path& folder, const LoadOptions& options) {
+    const std::string time_unit = net.time_unit;
+    DataLoader(net, options).load(net, folder, time_unit);
+}
+
+std::vector<std::filesystem::path> data_files_in(const Expression& expression) {
+    std::vector<std::filesystem::path> files;
+    for (const Term& term : expression.syntax()) {
+        if (term.kind == Term::Kind::text && term.label == "file") files.emplace_back(term.name);
+    }
+    return files;
 }
 
 }  // namespace pnsim

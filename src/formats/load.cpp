@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "formats/machine/forms.hpp"
+#include "formats/mixed_alphabets.hpp"
 #include "formats/pnml/walker.hpp"
 #include "formats/readers.hpp"
 #include "formats/text.hpp"
@@ -43,6 +44,11 @@ enum class Wanted : std::uint8_t { net, machine, either };
     root.refuse("the root element is " + quote(name) + ", not 'pnml'", "Export the net as PNML");
 }
 
+Machine checked(Machine machine, formats::Declared declared, const SourcePosition& source) {
+    formats::check_look_alikes(machine, declared, source);
+    return machine;
+}
+
 Model read_xml(const std::string& text, const SourcePosition& source, const LoadOptions& options, Wanted wanted) {
     if (formats::is_html(text)) {
         throw Error(
@@ -51,36 +57,28 @@ Model read_xml(const std::string& text, const SourcePosition& source, const Load
     }
     const formats::XmlDocument document(text, source);
     const Element root = document.root();
-    if (root.name() == "structure") return formats::read_jflap(root);
+    if (root.name() == "structure") return checked(formats::read_jflap(root), formats::Declared::states, source);
     if (root.name() == "project") return formats::read_greatspn_project(root, options);
     if (root.name() != "pnml" && (root.name() != "net" || root.attribute("netclass"))) refuse_foreign(root);
     formats::MachineLabels labels{.are_expected = wanted == Wanted::machine};
     Net net = formats::read_pnml(document, options, labels);
-    if (wanted == Wanted::machine || (labels.kind && wanted == Wanted::either)) return formats::machine_of(net, labels);
+    if (wanted == Wanted::machine || (labels.kind && wanted == Wanted::either))
+        return checked(formats::machine_of(net, labels), formats::Declared::states, source);
     return net;
 }
 
 Model read_table(std::string text, const SourcePosition& source, Wanted wanted) {
-    std::optional<formats::Sheet> sheet;
-    try {
-        sheet = formats::machine_sheet(text, source);
-    } catch (const Error&) {
-        if (wanted == Wanted::machine) throw;  // else its quotes may close with the delimiter of a net
-    }
-    const auto begins_with_arcs = [&] {
-        const std::string corner = sheet->size() == 0 ? "" : lower_case(sheet->cell(0, 0));
-        return corner == "pre" || corner == "post" || corner == "incidence";
-    };
-    if ((wanted == Wanted::machine && !begins_with_arcs()) || (sheet && formats::looks_like_machine(*sheet))) {
-        std::string().swap(text);  // it is as large as the machine
-        return formats::read_machine_table(*sheet);
-    }
-    sheet.reset();
-    return formats::read_blocks(text, source);
+    const formats::Sheet sheet(text, formats::Columns::several, source);
+    std::string().swap(text);  // it is as large as the model
+    const std::string corner = sheet.size() == 0 ? "" : lower_case(sheet.cell(0, 0));
+    const bool begins_with_arcs = corner == "pre" || corner == "post" || corner == "incidence";
+    if ((wanted == Wanted::machine && !begins_with_arcs) || formats::looks_like_machine(sheet))
+        return checked(formats::read_machine_table(sheet), formats::Declared::states_and_inputs, source);
+    return formats::read_blocks(sheet);
 }
 
 Machine read_dot_text(const std::string& text, const SourcePosition& source, const LoadOptions& options) {
-    if (options.read_dot != nullptr) return options.read_dot(text, source);
+    if (options.read_dot != nullptr) return checked(options.read_dot(text, source), formats::Declared::nothing, source);
     throw Error(source, "this is DOT, which Graphviz must read",
                 "Link pnsim::graphviz, and set LoadOptions::read_dot to pnsim::read_dot");
 }
@@ -95,7 +93,7 @@ public:
     }
 
     Model load(const fs::path& file, Wanted wanted) {
-        return read_decoded(formats::load_text(file, options_.encoding), file, wanted);
+        return read_decoded(formats::load_text(file, options_), file, wanted);
     }
 
     void add_text(Net& net, const std::string& text, const fs::path& file) {
@@ -125,8 +123,10 @@ private:
         if (net.places.empty() && net.transitions.empty() && net.statements.empty()) {
             throw Error(source, "the net is empty", "Add places and transitions");
         }
-        if (wanted == Wanted::machine) return formats::machine_of(net, {});
-        load_data(net, file.parent_path(), options_);
+        if (wanted == Wanted::machine) return checked(formats::machine_of(net, {}), formats::Declared::states, source);
+        formats::note_look_alikes(net);
+        // A module's data wait for the net that uses it, whose unit of time it may inherit.
+        if (open_.empty()) load_data(net, file.parent_path(), options_);
         return model;
     }
 
@@ -143,7 +143,7 @@ private:
         if (extension != ".pn") {
             if (is_one_of(".dot", ".gv") || formats::looks_like_dot(text)) return read_dot_text(text, source, options_);
             if (is_one_of(".kiss2", ".kiss") || formats::looks_like_kiss2(text))
-                return formats::read_kiss2(text, source);
+                return checked(formats::read_kiss2(text, source), formats::Declared::nothing, source);
             if (text.find("->") == std::string::npos) return read_table(std::move(text), source, wanted);
         }
         Net net{.position = source, .dialect = ".pn text"};
@@ -220,7 +220,7 @@ Model load_net_or_machine(const fs::path& file, const LoadOptions& options) {
 }
 
 void apply_file(Net& net, const fs::path& file, const LoadOptions& options) {
-    Loader(options).add_text(net, formats::load_text(file, options.encoding), file);
+    Loader(options).add_text(net, formats::load_text(file, options), file);
     load_data(net, file.parent_path(), options);
 }
 

@@ -1,9 +1,9 @@
 #include "pnsim/formats/plan.hpp"
 
 #include <algorithm>
-#include <array>
-#include <cctype>
 
+#include "formats/data_units.hpp"
+#include "formats/summary_rows.hpp"
 #include "formats/table.hpp"
 #include "formats/text.hpp"
 #include "model/words.hpp"
@@ -14,35 +14,8 @@ namespace {
 using formats::Row;
 
 constexpr std::size_t most_columns = 1000;
-constexpr std::array<std::string_view, 5> words_of_totals{"total", "total:", "totals", "grand total", "sum"};
 
-/// A tab or a semicolon parts the cells if half the lines have one. Commas that all lie between digits, with no point
-/// about, are the decimal ones of a single column.
-char delimiter_of(std::string_view text) {
-    for (const char delimiter : {'\t', ';'}) {
-        int votes = 0;
-        for (std::string_view rest = text; !rest.empty();) {
-            const std::string_view line = trimmed(formats::take_line(rest));
-            if (!line.empty()) votes += line.find(delimiter) == std::string_view::npos ? -1 : 1;
-        }
-        if (votes >= 0) return delimiter;
-    }
-    const auto is_digit = [&](std::size_t at) {
-        return at < text.size() && std::isdigit(static_cast<unsigned char>(text[at])) != 0;
-    };
-    for (std::size_t at = text.find_first_of(",."); at != std::string_view::npos;
-         at = text.find_first_of(",.", at + 1)) {
-        if ((is_digit(at - 1) && is_digit(at + 1)) == (text[at] == '.')) return ',';
-    }
-    return ';';
-}
-
-bool has_a_number(const Row& row) {
-    return std::ranges::any_of(row.cells, [](std::string cell) {
-        std::ranges::replace(cell, ',', '.');
-        return as_number(cell).has_value();
-    });
-}
+bool has_a_number(const Row& row) { return std::ranges::any_of(row.cells, formats::is_numeral); }
 
 std::size_t filled_cells(const Row& row) {
     return row.cells.size() - static_cast<std::size_t>(std::ranges::count(row.cells, ""));
@@ -97,7 +70,17 @@ std::vector<std::size_t> read_header(const Row& header, const std::vector<std::s
     return columns;
 }
 
-SweepPlan::Row read_point(const Row& row, const std::vector<std::size_t>& columns, const SweepPlan& plan) {
+void refuse_units(const Row& row, const std::vector<std::string>& known) {
+    const auto is_unit = [&](const std::string& cell) {
+        return formats::unit_in_cell(cell) && meaning_of(cell, known) == nullptr;
+    };
+    if (has_a_number(row) || std::ranges::none_of(row.cells, is_unit)) return;
+    throw Error(row.position, "this row has units, and is no point",
+                "Remove it, and write a time with its unit, as in 90 s");
+}
+
+SweepPlan::Row read_point(const Row& row, const std::vector<std::size_t>& columns,
+                          const std::vector<formats::NumberStyle>& styles, const SweepPlan& plan) {
     for (std::size_t c = 0; c < row.cells.size(); ++c) {
         if (row[c].empty() || std::ranges::binary_search(columns, c)) continue;
         throw Error(row.position, quote(row[c]) + " stands in a column that has no heading",
@@ -111,11 +94,12 @@ SweepPlan::Row read_point(const Row& row, const std::vector<std::size_t>& column
             throw Error(row.position, "this row has no value for " + quote(plan.factors[f]),
                         "Fill it in, or remove the row");
         }
-        if (is_label && std::ranges::count(words_of_totals, lower_case(cell)) > 0) {
+        if (is_label && formats::is_word_for_total(cell)) {
             throw Error(row.position, "the row " + quote(cell) + " looks like a sum, and not like a point",
                         "Remove it, or give it another name");
         }
-        point.values.push_back(is_label ? std::string(cell) : formats::with_decimal_points(cell, row.position));
+        point.values.push_back(is_label ? std::string(cell)
+                                        : formats::with_decimal_points(cell, row.position, styles[f]));
     }
     return point;
 }
@@ -125,16 +109,22 @@ SweepPlan::Row read_point(const Row& row, const std::vector<std::size_t>& column
 SweepPlan load_plan(const std::filesystem::path& file, const Net& net, const std::vector<std::string>& labels,
                     const LoadOptions& options) {
     const SourcePosition source = SourcePosition::in(file.string());
-    const std::string text = formats::load_text(file, options.encoding);
-    const std::vector<Row> rows = formats::read_rows(text, delimiter_of(text), source);
+    const formats::Sheet sheet(formats::load_text(file, options), formats::Columns::one_or_more, source);
+    const std::vector<Row> rows = formats::rows_of(sheet);
     SweepPlan plan{.name = "plan from a file", .labels = labels};
     std::vector<std::string> known = labels;
     for (const Definition& parameter : net.parameters) known.push_back(parameter.name);
     const std::size_t header = header_of(rows, known);
     if (header < rows.size()) {
         const std::vector<std::size_t> columns = read_header(rows[header], known, plan);
+        std::vector<formats::NumberStyle> styles;
+        styles.reserve(columns.size());
+        for (const std::size_t column : columns)
+            styles.push_back(formats::number_style_of(rows, column, sheet.delimiter()));
+        if (header + 1 < rows.size() && std::ranges::count(plan.factors, "time_unit") == 0 && labels.empty())
+            refuse_units(rows[header + 1], known);
         for (std::size_t r = header + 1; r < rows.size(); ++r) {
-            if (rows[r].cells != rows[header].cells) plan.rows.push_back(read_point(rows[r], columns, plan));
+            if (rows[r].cells != rows[header].cells) plan.rows.push_back(read_point(rows[r], columns, styles, plan));
         }
     }
     if (plan.rows.empty()) {

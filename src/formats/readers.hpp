@@ -7,6 +7,7 @@
 #include <string>
 
 #include "formats/pnml/machine_labels.hpp"
+#include "formats/table.hpp"
 #include "formats/xml.hpp"
 #include "pnsim/formats/load.hpp"
 #include "pnsim/formats/save.hpp"
@@ -17,7 +18,7 @@ namespace pnsim::formats {
 [[nodiscard]] Net read_greatspn_project(const Element& project, const LoadOptions& options);
 
 /// Block CSV or TSV.
-[[nodiscard]] Net read_blocks(const std::string& text, const SourcePosition& source);
+[[nodiscard]] Net read_blocks(const Sheet& sheet);
 
 /// One or the other.
 struct Module {

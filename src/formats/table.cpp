@@ -11,8 +11,6 @@
 namespace pnsim::formats {
 namespace {
 
-constexpr std::string_view decimal_digits = "0123456789";
-
 /// Spreadsheets and word processors put in blanks that do not break.
 std::string_view without_blanks(std::string_view cell) {
     for (constexpr std::string_view hard_blank = "\xc2\xa0"; true;) {
@@ -50,13 +48,13 @@ void rejoin(std::vector<std::string>& cells) {
 
 }  // namespace
 
-Sheet::Sheet(std::string_view text, char delimiter, SourcePosition source)
-    : source_(std::move(source)), delimiter_(delimiter) {
+Sheet::Sheet(std::string_view text, Columns columns, SourcePosition source)
+    : source_(std::move(source)), delimiter_(delimiter_of(text, columns)) {
     csv_parser parser{};
     csv_init(&parser, CSV_REPALL_NL);
     const std::unique_ptr<csv_parser, void (*)(csv_parser*)> owner(&parser, csv_free);
-    csv_set_delim(&parser, static_cast<unsigned char>(delimiter));
-    if (delimiter == '\t') csv_set_space_func(&parser, [](unsigned char c) { return static_cast<int>(c == ' '); });
+    csv_set_delim(&parser, static_cast<unsigned char>(delimiter_));
+    if (delimiter_ == '\t') csv_set_space_func(&parser, [](unsigned char c) { return static_cast<int>(c == ' '); });
     csv_set_blk_size(&parser, std::max<std::size_t>(4096, text.size() / 16));  // it grows by this much, not by doubling
     letters_.reserve(text.size());
     bounds_.reserve(text.size() / 4);
@@ -110,11 +108,10 @@ std::size_t Sheet::indent(std::size_t row) const {
     return column;
 }
 
-std::vector<Row> read_rows(const std::string& text, char delimiter, const SourcePosition& source) {
-    const Sheet sheet(text, delimiter, source);
+std::vector<Row> rows_of(const Sheet& sheet) {
     std::vector<Row> rows(sheet.size());
     for (std::size_t r = 0; r < rows.size(); ++r) {
-        rows[r] = {{}, source.at_line(sheet.line(r).number), sheet.line(r).after_a_gap};
+        rows[r] = {{}, sheet.source().at_line(sheet.line(r).number), sheet.line(r).after_a_gap, sheet.line(r).written};
         rows[r].cells.reserve(sheet.line(r).width);
         for (std::size_t c = 0; c < sheet.line(r).width; ++c) rows[r].cells.emplace_back(sheet.cell(r, c));
     }
@@ -127,30 +124,18 @@ bool would_be_joined(std::vector<std::string> cells) {
     return cells.size() < count;
 }
 
-// Inside an expression a comma also parts arguments, so it is decimal only in a number that follows an = directly, or
-// that stands outside all brackets.
-std::string with_decimal_points(std::string_view cell, const SourcePosition& position) {
-    std::string text(cell);
-    int open = 0;
-    for (std::size_t at = 1; at + 1 < text.size(); ++at) {
-        open += static_cast<int>(text[at - 1] == '(' || text[at - 1] == '[') -
-                static_cast<int>(text[at - 1] == ')' || text[at - 1] == ']');
-        const auto is_digit = [&](std::size_t i) { return decimal_digits.find(text[i]) != std::string_view::npos; };
-        if (text[at] != ',' || !is_digit(at - 1) || !is_digit(at + 1)) continue;
-        const std::size_t start = text.find_last_not_of(decimal_digits, at - 1) + 1;
-        const std::string_view before = trimmed(std::string_view(text).substr(0, start));
-        const bool is_named =
-            before.ends_with('=') && before.find_last_of("<>=!", before.size() - 2) != before.size() - 2;
-        if (open > 0 && !is_named) continue;
-        const std::size_t end = std::min(text.size(), text.find_first_not_of(decimal_digits, at + 1));
-        if (end - at == 4 && at - start <= 3 && text[start] != '0') {
-            throw Error(position,
-                        "the comma in " + quote(text.substr(start, end - start)) + " could mark decimals or thousands",
-                        "Write decimals with a point, and thousands without a mark");
+NumberStyle number_style_of(std::span<const Row> rows, std::size_t column, char delimiter) {
+    NumberStyle style(delimiter == ';');
+    for (const Row& row : rows) style.learn_from(row[column]);
+    const auto has_a_mark = [&](const Row& row) { return row[column].find_first_of(",.") != std::string_view::npos; };
+    // Among commas, a quoted "1,2" in another column is more likely a list than a number.
+    if (style.has_learnt() || delimiter == ',' || std::ranges::none_of(rows, has_a_mark)) return style;
+    for (const Row& row : rows) {
+        for (const std::string& cell : row.cells) {
+            if (is_numeral(cell)) style.learn_from(cell);
         }
-        text[at] = '.';
     }
-    return text;
+    return style;
 }
 
 }  // namespace pnsim::formats

@@ -2,10 +2,13 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "formats/delimiter.hpp"
+#include "formats/numerals.hpp"
 #include "pnsim/model/error.hpp"
 
 namespace pnsim::formats {
@@ -22,9 +25,10 @@ public:
         bool after_a_gap = false;  ///< it is the first, or an empty row came before it
     };
 
-    /// Throws Error for a quote that is never closed.
-    Sheet(std::string_view text, char delimiter, SourcePosition source);
+    /// Finds the delimiter itself. Throws Error for a quote that is never closed.
+    Sheet(std::string_view text, Columns columns, SourcePosition source);
 
+    [[nodiscard]] char delimiter() const { return delimiter_; }
     [[nodiscard]] std::size_t size() const { return lines_.size(); }
     [[nodiscard]] const Line& line(std::size_t row) const { return lines_[row]; }
     /// Trimmed. Empty beyond the row's last.
@@ -59,6 +63,7 @@ struct Row {
     std::vector<std::string> cells;  ///< trimmed, and without the empty ones at the end
     SourcePosition position;
     bool after_a_gap = false;  ///< it is the first, or an empty row came before it
+    std::size_t written = 0;   ///< the number of cells, with the empty ones at the end
 
     /// Empty beyond the last.
     [[nodiscard]] std::string_view operator[](std::size_t column) const {
@@ -67,12 +72,12 @@ struct Row {
 };
 
 /// A sheet's rows, each with cells of its own.
-[[nodiscard]] std::vector<Row> read_rows(const std::string& text, char delimiter, const SourcePosition& source);
+[[nodiscard]] std::vector<Row> rows_of(const Sheet& sheet);
 
-/// Whether `read_rows` would take some of these cells for one, if commas part them.
+/// What the numbers of a column show of their decimal mark or, if they show nothing, those of the other columns.
+[[nodiscard]] NumberStyle number_style_of(std::span<const Row> rows, std::size_t column, char delimiter);
+
+/// Whether a Sheet would take some of these cells for one, if commas part them.
 [[nodiscard]] bool would_be_joined(std::vector<std::string> cells);
-
-/// The cell with a point for each decimal comma. Throws Error for 1,000, which could be one or a thousand.
-[[nodiscard]] std::string with_decimal_points(std::string_view cell, const SourcePosition& position);
 
 }  // namespace pnsim::formats

@@ -72,13 +72,16 @@ std::string decode(std::string_view bytes, std::string encoding, const SourcePos
     if (const auto end = std::ranges::find(text, '\0'); !valid || end != text.end()) {
         throw Error(source.at_line(1 + static_cast<int>(std::count(text.begin(), end, '\n'))),
                     "these bytes are not " + printable(encoding) + " text",
-                    "Save the file as UTF-8, or name its encoding, as in --encoding windows-1252");
+                    "Save the file as UTF-8, or name its encoding with --encoding. That depends on the language: "
+                    "windows-1251 for Cyrillic, windows-1250 for Central Europe, windows-1252 for Western Europe, "
+                    "windows-1253 for Greek, gb18030 for Chinese or cp932 for Japanese; `iconv -l` lists them all");
     }
     return text;
 }
 
-std::string load_text(const std::filesystem::path& file, const std::string& encoding) {
-    return decode(read_file(file), encoding, SourcePosition::in(file.string()));
+std::string load_text(const std::filesystem::path& file, const LoadOptions& options) {
+    if (options.before_reading) options.before_reading(file);
+    return decode(read_file(file), options.encoding, SourcePosition::in(file.string()));
 }
 
 std::string_view take_line(std::string_view& text) {

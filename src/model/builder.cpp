@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "model/look_alikes.hpp"
 #include "model/names.hpp"
+#include "model/unicode.hpp"
 #include "model/words.hpp"
 #include "pnsim/model/settings.hpp"
 
@@ -30,6 +32,37 @@ Statement statement_of(Kind kind, const SomeNode& node, const std::string& shown
                                   {{"x", number_text(node.layout->x)}, {"y", number_text(node.layout->y)}});
     }
     return statement;
+}
+
+struct Naming {
+    std::string_view name;
+    const SourcePosition* position = nullptr;
+    bool is_declared = true;
+};
+
+Naming naming_of(const Node& node) { return {node.name.empty() ? node.id : node.name, &node.position}; }
+
+/// `naming` gives the Naming of each number below `count`.
+template <class NamingAt>
+void refuse_look_alikes(std::size_t count, const NamingAt& naming) {
+    bool all_are_ascii = true;
+    for (std::size_t i = 0; i < count && all_are_ascii; ++i) all_are_ascii = is_ascii(naming(i).name);
+    if (all_are_ascii) return;
+    Symbols names;
+    std::vector<Naming> distinct;
+    for (std::size_t i = 0; i < count; ++i) {
+        if (names.add(naming(i).name) == distinct.size()) distinct.push_back(naming(i));
+    }
+    for (const auto& [first, second] : look_alikes(names, Likeness::in_print)) {
+        const Naming& earlier = distinct[first];
+        const Naming& later = distinct[second];
+        const bool are_in_one_file = earlier.position->at_line(0).text() == later.position->at_line(0).text();
+        if (earlier.is_declared && later.is_declared && are_in_one_file) continue;
+        throw Error(*later.position,
+                    quote(later.name) + " differs from " + quote(earlier.name) + " (" + earlier.position->text() +
+                        ") " + how_it_differs(later.name, earlier.name),
+                    "Type both alike; if they are two, declare both in one file");
+    }
 }
 
 }  // namespace
@@ -127,10 +160,23 @@ void Builder::finish() {
         if (std::ranges::find(own, setting.name, &Setting::name) != own.end()) continue;
         set(net_.places[index], setting.name, setting.value, setting.position);
     }
+    check_look_alikes();
     check_undeclared();
     for (const Statement& statement : changes_) {
         for (const Setting& setting : statement.settings) change(statement.name, setting);
     }
+}
+
+void Builder::check_look_alikes() const {
+    refuse_look_alikes(net_.places.size(), [&](std::size_t p) {
+        Naming place = naming_of(net_.places[p]);
+        place.is_declared = uses_[p].declared;
+        return place;
+    });
+    refuse_look_alikes(net_.transitions.size(), [&](std::size_t t) { return naming_of(net_.transitions[t]); });
+    refuse_look_alikes(net_.parameters.size(), [&](std::size_t i) {
+        return Naming{net_.parameters[i].name, &net_.parameters[i].value.position()};
+    });
 }
 
 void Builder::check_undeclared() const {

@@ -20,7 +20,8 @@ public:
     void add(const Statement& statement, const std::string& module = {}, bool yields = false);
 
     /// Makes the changes, and refuses a place that was never declared unless some transition fills it and another
-    /// empties it: that is what a misspelling looks like.
+    /// empties it: that is what a misspelling looks like. Two names that look the same in print are refused too, unless
+    /// one file declares both.
     void finish();
 
 private:
@@ -36,6 +37,7 @@ private:
     void add_place(const Statement& statement, const std::string& module, bool yields);
     void add_transition(const Statement& statement, const std::string& module);
     void change(const Mention& target, const Setting& setting);
+    void check_look_alikes() const;
     void check_undeclared() const;
 
     Net& net_;

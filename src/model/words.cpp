@@ -7,6 +7,8 @@
 #include <numeric>
 #include <utility>
 
+#include "model/look_alikes.hpp"
+#include "model/unicode.hpp"
 #include "pnsim/model/expression.hpp"
 
 namespace pnsim {
@@ -82,9 +84,12 @@ std::string number_text(double number) {
 }
 
 std::string printable(std::string_view text) {
-    std::string clean(text);
-    std::ranges::replace_if(
-        clean, [](unsigned char c) { return c < ' ' || c == 0x7f; }, ' ');
+    if (std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~'; })) return std::string(text);
+    std::string clean;
+    while (!text.empty()) {
+        const char32_t character = take_character(text);
+        append_character(clean, is_control(character) ? U' ' : character);
+    }
     return clean;
 }
 
@@ -130,6 +135,9 @@ std::optional<std::string> nearest(std::string_view word, const std::vector<std:
 
 std::string suggest(std::string_view word, const std::vector<std::string>& known, std::string_view plural) {
     if (known.empty()) return "There are no " + std::string(plural);
+    for (const std::string& twin : known) {
+        if (look_alike_in_print(word, twin)) return "It differs from " + quote(twin) + " " + how_it_differs(word, twin);
+    }
     if (const auto near = nearest(word, known)) return "Did you mean " + quote(*near) + "?";
     return "The " + std::string(plural) + " are " + listed(known);
 }

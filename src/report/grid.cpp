@@ -5,19 +5,16 @@
 #include <algorithm>
 #include <utility>
 
+#include "model/unicode.hpp"
 #include "model/words.hpp"
 
 namespace pnsim::report {
 namespace {
 
-std::size_t width_of(std::string_view text) {
-    return static_cast<std::size_t>(std::ranges::count_if(text, [](unsigned char c) { return (c & 0xc0U) != 0x80U; }));
-}
-
 /// Before the ±, and from there on.
 std::pair<std::size_t, std::size_t> halves(std::string_view cell) {
     const std::size_t split = std::min(cell.find(" ± "), cell.size());
-    return {width_of(cell.substr(0, split)), width_of(cell.substr(split))};
+    return {display_width(cell.substr(0, split)), display_width(cell.substr(split))};
 }
 
 }  // namespace
@@ -40,7 +37,7 @@ std::string Grid::text() const {
     for (std::size_t c = 0; c < columns; ++c) {
         const auto cell = [&](std::size_t r) { return c < rows_[r].size() ? std::string_view(rows_[r][c]) : ""; };
         const auto parts = [&](std::size_t r) {
-            return c < first_number_ ? std::pair(std::size_t{0}, width_of(cell(r))) : halves(cell(r));
+            return c < first_number_ ? std::pair(std::size_t{0}, display_width(cell(r))) : halves(cell(r));
         };
         std::size_t left = 0;
         std::size_t right = 0;
@@ -51,7 +48,7 @@ std::string Grid::text() const {
         if (left + right == 0) continue;
         const std::string gap(c == 0 ? 2 : 3, ' ');
         if (c < headings_.size()) {
-            const std::size_t heading = width_of(headings_[c]);
+            const std::size_t heading = display_width(headings_[c]);
             (c < first_number_ ? right : left) += heading - std::min(heading, left + right);
             const std::size_t spare = left + right - heading;
             const std::size_t before = c < first_number_ ? 0 : (right > 0 ? spare / 2 : spare);

@@ -252,7 +252,6 @@ std::string as_json(const SweepResults& sweep) {
         }
         return json;
     };
-    const Results* const first = sweep.points.empty() ? nullptr : &sweep.points.front().results;
     return JsonObject()
         .add("partial", sweep.partial)
         .add("chosen", parameters_at(sweep.chosen))
@@ -260,7 +259,7 @@ std::string as_json(const SweepResults& sweep) {
         .add("plan", json_if(!sweep.plan.empty(), [&] { return plan_json(sweep); }))
         .add("fit", json_if(sweep.fit.has_value(), [&] { return fit_json(*sweep.fit); }))
         .add("notes", sweep.notes)
-        .add("provenance", provenance_json(sweep.provenance, first))
+        .add("provenance", provenance_json(sweep.provenance, sweep.first_valid()))
         .add("points", sweep.points, compared_json)
         .line();
 }

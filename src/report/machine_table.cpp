@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "model/unicode.hpp"
 #include "model/words.hpp"
 #include "pnsim/report/machine.hpp"
 #include "report/grid.hpp"
@@ -158,7 +159,7 @@ std::string step_of(const Machine& machine, const Equivalence& found, std::size_
 std::size_t widest_of(const Symbols& names) {
     constexpr std::size_t most = 40;
     std::size_t widest = std::string_view("input").size();
-    for (std::uint32_t i = 0; i < names.size(); ++i) widest = std::max(widest, names[i].size());
+    for (std::uint32_t i = 0; i < names.size(); ++i) widest = std::max(widest, display_width(names[i]));
     return std::min(widest, most);
 }
 
@@ -267,11 +268,9 @@ void StepTable::add_line(std::string& text, std::string_view step, std::string_v
     std::size_t spare = gap;
     const auto add_cell = [&](std::string_view cell, std::size_t width) {
         text.append(spare, ' ');
-        spare = width + gap;
-        for (const unsigned char c : cell) {
-            text += c < ' ' || c == 0x7f ? ' ' : static_cast<char>(c);
-            if (!is_inside_character(static_cast<char>(c)) && spare > gap) --spare;
-        }
+        const std::string shown = printable(cell);
+        text += shown;
+        spare = gap + width - std::min(width, display_width(shown));
     };
     text.append(step_width - std::min(step_width, step.size()), ' ').append(step);
     add_cell(input, input_width_);

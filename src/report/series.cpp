@@ -134,7 +134,7 @@ std::string Series::csv() const {
         const Provenance& made = origin.provenance;
         text += fmt::format("{},{},{},{}\n", as_csv_cell(made.version), as_csv_cell(made.model),
                             as_csv_cell(std::string(trimmed(command)) + " " + made.options),
-                            origin.states ? "" : std::to_string(origin.seed));
+                            origin.states || origin.outcome == Outcome::invalid ? "" : std::to_string(origin.seed));
     }
     return text;
 }

@@ -137,7 +137,7 @@ SweepPoint point(const StoredJson& json) {
     Results& all = found.results;
     all.net = json.at("net");
     all.time_unit = unless_null("time_unit", std::string());
-    all.outcome = word(json.at("outcome"), Outcome::horizon);
+    all.outcome = word(json.at("outcome"), Outcome::invalid);
     all.finite = json.at("finite");
     all.partial = json.at("partial");
     all.exact = json.at("deterministic");

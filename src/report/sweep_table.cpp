@@ -56,7 +56,7 @@ std::string baseline_title(const SweepResults& sweep) {
         if (std::ranges::any_of(baselines, [&](const SweepPoint* one) { return one->values[f] != value; })) continue;
         shared += (shared.empty() ? "" : ", ") + sweep.factors[f] + "=" + value;
     }
-    return "Differences from " + printable(shared) + (sweep.points.front().results.states ? "" : ", paired run by run");
+    return "Differences from " + printable(shared) + (sweep.first_valid()->states ? "" : ", paired run by run");
 }
 
 void add_fit(const Fit& fit, Document& document) {
@@ -84,7 +84,9 @@ void add_fit(const Fit& fit, Document& document) {
 
 Document report::document_of(const SweepResults& sweep, const TableOptions& options) {
     Document document{headline(sweep)};
-    if (sweep.points.empty()) return document;
+    if (const std::size_t invalid = sweep.invalid_points(); invalid > 0)
+        document.headline += " " + counted(invalid, "point") + (invalid == 1 ? " is" : " are") + " INVALID.";
+    if (sweep.first_valid() == nullptr) return document;
     add_matrix(sweep, document);
     const Series series = points_of(sweep, options.most_rows != SIZE_MAX);
     series.add_figures(document, options);
@@ -94,7 +96,7 @@ Document report::document_of(const SweepResults& sweep, const TableOptions& opti
     }
     series.add_differences(document, baseline_title(sweep), sweep.factors.size(), options);
     if (sweep.fit) add_fit(*sweep.fit, document);
-    const Results& first = sweep.points.front().results;
+    const Results& first = *sweep.first_valid();
     const std::string legend =
         first.states ? "Solved exactly."
                      : fmt::format("± gives {:g}% confidence intervals; seed {}.", 100 * first.confidence, first.seed);
@@ -111,7 +113,7 @@ std::string as_csv(const SweepResults& sweep) { return report::points_of(sweep, 
 std::string as_line(const std::vector<std::string>& factors, const SweepPoint& point) {
     constexpr std::size_t most_figures = 3;
     std::string line = SweepResults{factors}.label(point) + ": ";
-    line += point.goal ? name_of(*point.goal) : name_of(point.results.outcome);
+    line += point.goal && !point.is_invalid() ? name_of(*point.goal) : name_of(point.results.outcome);
     std::vector<KeyFigure> figures = key_figures(point.results);
     figures.resize(std::min(figures.size(), most_figures));
     for (const KeyFigure& figure : figures) line += ", " + figure.heading() + " " + as_text(*figure.value);

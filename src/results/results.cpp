@@ -24,7 +24,8 @@ const TransitionResults& Breakdown::transition(std::string_view name) const { re
 const Estimate& Breakdown::measure(std::string_view name) const { return named(measures, name).value; }
 
 std::string_view name_of(Outcome outcome) {
-    constexpr std::array<std::string_view, 5> names{"steady", "imprecise", "unstable", "finished", "horizon"};
+    constexpr std::array<std::string_view, 6> names{"steady",   "imprecise", "unstable",
+                                                    "finished", "horizon",   "invalid"};
     return names.at(static_cast<std::size_t>(outcome));
 }
 

@@ -140,7 +140,7 @@ TEST(Sweep, GivesARankOnlyItsShareOfTheMemory) {
 
 TEST(Sweep, NamesThePointAndTheCauseOfAFault) {
     const auto fault = [](const SweepOptions& options) { return refusal([&] { (void)sweep(queue_net(), options); }); };
-    EXPECT_THAT(fault({.factors = {factor_of("lambda", "0.1,-1")}}), says("with lambda=-1", "f.pn:3"));
+    EXPECT_THAT(fault({.factors = {factor_of("lambda", "-1,-2")}}), says("with lambda=-1", "f.pn:3"));
     EXPECT_THAT(fault({.factors = {factor_of("lamda", "1")}}), says("--vary", "'lambda'"));
     EXPECT_THAT(fault({.factors = {factor_of("a", "1..200"), factor_of("b", "1..200")}}), says("10000 points"));
     EXPECT_THAT(fault({.factors = {factor_of("c", "1")}, .goals = {"wait(q) = 1"}}), says("one comparison"));

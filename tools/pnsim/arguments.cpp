@@ -31,6 +31,10 @@ std::optional<std::string> Arguments::text(const std::string& option) const {
 
 std::uint64_t parse_count(const std::string& option, const std::string& text) {
     if (const auto count = whole_text_as<std::uint64_t>(text)) return *count;
+    if (text.size() > 4 && text.find('.') == text.size() - 4 && text.ends_with("000")) {
+        throw Error(SourcePosition::in(option), "the point in '" + text + "' could mark decimals or thousands",
+                    "Write the number without it");
+    }
     const double number = whole_text_as<double>(text).value_or(-1);
     if (number >= 0 && number < 0x1p63 && number == std::floor(number)) return static_cast<std::uint64_t>(number);
     throw Error(SourcePosition::in(option), "'" + text + "' is not a whole number, 0 or more",
@@ -47,7 +51,8 @@ std::optional<double> Arguments::fraction(const std::string& option) const {
     const bool percent = given.ends_with('%');
     const auto number = whole_text_as<double>(std::string_view(given).substr(0, given.size() - (percent ? 1 : 0)));
     if (!number)
-        throw Error(SourcePosition::in(option), "'" + given + "' is not a number", "Write one such as 0.05 or 5%");
+        throw Error(SourcePosition::in(option), "'" + given + "' is not a number",
+                    "Write one such as 0.05 or 5%, with a decimal point");
     return percent ? *number / 100 : *number;
 }
 

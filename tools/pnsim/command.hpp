@@ -82,7 +82,8 @@ struct Command {
                                                                    const std::string& example);
 [[nodiscard]] std::uint64_t parse_count(const std::string& option, const std::string& text);
 
-/// Throws Error if standard output does not take it all.
+/// The text must be whole characters; control characters are escaped. Throws Error if standard output does not take it
+/// all.
 void print(const std::string& text);
 void print_notes(const std::vector<std::string>& notes);
 

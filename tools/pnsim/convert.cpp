@@ -21,7 +21,7 @@ Exit convert_net(const Net& net, const Arguments& arguments) {
         }
     };
     const Written written = write_net(net, format, {value_of});
-    OutputFile file(path, arguments.model());
+    OutputFile file(path);
     file.write(written.text);
     file.commit();
 

@@ -13,7 +13,7 @@ Exit draw_model(const Arguments& arguments) {
     if (!path) throw Error({}, "no picture is named", "Add -o net.svg, or .png, .pdf or .dot");
     const PictureFormat format = picture_format(*path);
     const auto save_picture = [&](const auto& model) {
-        OutputFile file(*path, arguments.model());
+        OutputFile file(*path);
         const Picture picture = draw(model, format);
         file.write(picture.bytes);
         file.commit();

@@ -1,4 +1,3 @@
-#include <filesystem>
 #include <utility>
 
 #include "machine_commands.hpp"
@@ -140,9 +139,7 @@ Notes save(const Machine& machine, Notes notes, const Arguments& arguments) {
         notes.emplace_back("The inputs are written as cubes, which other tools will take for plain names.");
     const Written written =
         expands ? write_machine(expand_cubes(machine), format, layout) : write_machine(machine, format, layout);
-    std::error_code absent;
-    const bool is_last = std::filesystem::equivalent(*path, arguments.operands.back(), absent);
-    OutputFile file(*path, is_last ? arguments.operands.back() : arguments.model());
+    OutputFile file(*path);
     file.write(written.text);
     file.commit();
     return std::move(notes) + written.notes;

@@ -8,6 +8,7 @@
 
 #include "machine_commands.hpp"
 #include "output_file.hpp"
+#include "overwriting.hpp"
 #include "pnsim/automata/machine_run.hpp"
 
 namespace pnsim::cli {
@@ -25,6 +26,7 @@ public:
         if (!file_ || std::fwrite(text_.data(), 1, text_.size(), file_.get()) != text_.size() ||
             std::fflush(file_.get()) != 0)
             fail();
+        sizes_.push_back(text_.size());
         text_.clear();
         return text_;
     }
@@ -32,9 +34,12 @@ public:
     void pour(const std::function<void(const std::string&)>& write) {
         if (file_) {
             std::rewind(file_.get());
-            std::string part(block, '\0');
-            while (const std::size_t size = std::fread(part.data(), 1, block, file_.get())) write(part.substr(0, size));
-            if (std::ferror(file_.get()) != 0) fail();
+            // The pieces go out as they came in, so that no character is cut in two.
+            for (const std::size_t size : sizes_) {
+                std::string piece(size, '\0');
+                if (std::fread(piece.data(), 1, size, file_.get()) != size) fail();
+                write(piece);
+            }
         }
         write(text_);
     }
@@ -46,6 +51,7 @@ private:
     }
 
     std::string text_;
+    std::vector<std::size_t> sizes_;  ///< of the pieces in the file
     std::unique_ptr<FILE, int (*)(FILE*)> file_{nullptr, std::fclose};
 };
 
@@ -73,9 +79,7 @@ public:
           lists_steps_(!arguments.has("--last") && !arguments.has("-o")),
           table_(machine(), arguments.has("-o") ? StepTable::Style::csv : StepTable::Style::aligned) {
         if (const auto path = arguments.text("-o")) {
-            std::error_code absent;
-            const std::string word = arguments.text("--word").value_or("");
-            file_.emplace(*path, std::filesystem::equivalent(*path, word, absent) ? word : arguments.model());
+            file_.emplace(*path);
             file_->write(table_.header());
         }
     }
@@ -143,6 +147,7 @@ private:
 };
 
 Exit run_machine(const Arguments& arguments) {
+    if (const auto word = arguments.text("--word")) protect_input(arguments, word == "-" ? "/dev/stdin" : *word);
     Recorder recorder(arguments);
     for_each_input(arguments, recorder.machine(), [&](std::string_view input) { recorder.step(input); });
     recorder.finish();

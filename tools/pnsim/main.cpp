@@ -11,6 +11,8 @@
 #include "machine_commands.hpp"
 #include "man_page.hpp"
 #include "marking_commands.hpp"
+#include "overwriting.hpp"
+#include "pnsim/model/escape.hpp"
 
 namespace pnsim::cli {
 namespace {
@@ -168,6 +170,7 @@ Exit execute(std::vector<std::string> words) {
     } catch (const CLI::ParseError& error) {
         throw Error({}, error.what(), "See " + program + " --help");
     }
+    keep_outputs_apart(arguments);
     return command.execute(arguments);
 }
 
@@ -186,6 +189,6 @@ int main(int argc, char** argv) {
         pnsim::cli::refuse("out of memory. Set a limit, or give the growing places a capacity.");
         return static_cast<int>(pnsim::cli::Exit::partial);
     } catch (const std::exception& error) {
-        return pnsim::cli::refuse(error.what());
+        return pnsim::cli::refuse(pnsim::escape_controls(error.what()).c_str());
     }
 }

@@ -1,9 +1,11 @@
 // Loads the model that a command line names, and changes it as the options say.
 #include <malloc.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "machine_commands.hpp"
+#include "overwriting.hpp"
 #include "pnsim/graphviz/machine.hpp"
 #include "pnsim/model/settings.hpp"
 #include "pnsim/net/flatten.hpp"
@@ -32,9 +34,16 @@ std::vector<Option> with_model_options(std::vector<Option> own) {
 }
 
 LoadOptions load_options(const Arguments& arguments) {
+    const auto names_the_unit = [&](const std::string& option) {
+        return std::ranges::any_of(arguments.all(option), [&](const std::string& text) {
+            return split_assignment(option, text, "lambda=0.5").first == "time_unit";
+        });
+    };
     return {.encoding = arguments.text("--encoding").value_or(""),
             .net = arguments.text("--net").value_or(""),
-            .read_dot = read_dot};
+            .read_dot = read_dot,
+            .before_reading = [&](const std::filesystem::path& file) { protect_input(arguments, file); },
+            .time_unit_may_change = arguments.has("--with") || names_the_unit("--set") || names_the_unit("--vary")};
 }
 
 namespace {

@@ -3,10 +3,12 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <iostream>
 #include <string>
 #include <system_error>
 
 #include "pnsim/model/error.hpp"
+#include "pnsim/model/escape.hpp"
 
 namespace pnsim::cli {
 
@@ -17,20 +19,28 @@ bool is_stream(const fs::path& path) {
     return fs::is_other(path, absent) || path.string().starts_with("/dev/std") || path.string().starts_with("/dev/fd/");
 }
 
+bool is_standard_output(const fs::path& path) {
+    std::error_code absent;
+    return fs::is_regular_file(path, absent) && fs::equivalent(path, "/dev/stdout", absent);
+}
+
 void refuse_to_write(const fs::path& path) {
     throw Error(SourcePosition::in(path.string()), "cannot write the file: " + std::generic_category().message(errno),
                 "Check the folder and the free space");
 }
 
-OutputFile::OutputFile(const fs::path& path, const fs::path& model) : path_(path) {
+OutputFile::OutputFile(const fs::path& path) : path_(path) {
     std::error_code absent;
-    if (fs::equivalent(path, model, absent)) {
-        throw Error(SourcePosition::in(path.string()), "this is the model's own file", "Choose another name");
+    is_terminal_ = fs::is_character_file(path, absent);
+    // To open /dev/stdout anew would put this output and the answer on top of each other, if it leads to a file.
+    if (is_standard_output(path)) {
+        stream_ = &std::cout;
+        return;
     }
     const bool is_file = fs::is_regular_file(path, absent);
     if (is_file) path_ = fs::canonical(path);  // so that a link stays a link
     if (is_file || !fs::exists(path, absent)) draft_ = path_.string() + ".part" + std::to_string(getpid());
-    stream_.open(draft_.empty() ? path_ : draft_, std::ios::binary);
+    file_.open(draft_.empty() ? path_ : draft_, std::ios::binary);
     check();
     if (is_file) fs::permissions(draft_, fs::status(path_).permissions(), absent);
 }
@@ -41,19 +51,20 @@ OutputFile::~OutputFile() {
 }
 
 void OutputFile::write(std::string_view text) {
-    stream_ << text;
+    is_terminal_ ? *stream_ << escape_controls(text) : *stream_ << text;
     check();
 }
 
 void OutputFile::commit() {
-    stream_.close();
+    stream_->flush();
+    if (file_.is_open()) file_.close();
     check();
     if (!draft_.empty()) fs::rename(draft_, path_);
     draft_.clear();
 }
 
 void OutputFile::check() const {
-    if (!stream_) refuse_to_write(path_);
+    if (stream_->fail()) refuse_to_write(path_);
 }
 
 }  // namespace pnsim::cli

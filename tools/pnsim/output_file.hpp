@@ -8,15 +8,16 @@ namespace pnsim::cli {
 
 /// Whether it is a pipe or a device, which cannot be written twice or read back.
 [[nodiscard]] bool is_stream(const std::filesystem::path& path);
+[[nodiscard]] bool is_standard_output(const std::filesystem::path& path);
 /// Throws an Error with the cause that errno holds.
 [[noreturn]] void refuse_to_write(const std::filesystem::path& path);
 
 /// A file that appears whole or not at all: it is written beside its place, and renamed. A pipe or a device is
-/// written as it is.
+/// written as it is, except that a terminal gets no control characters.
 class OutputFile {
 public:
-    /// Throws Error if it cannot be written, or is the `model` itself.
-    OutputFile(const std::filesystem::path& path, const std::filesystem::path& model);
+    /// Throws Error if it cannot be written.
+    explicit OutputFile(const std::filesystem::path& path);
     OutputFile(const OutputFile&) = delete;
     OutputFile(OutputFile&&) = delete;
     OutputFile& operator=(const OutputFile&) = delete;
@@ -31,7 +32,9 @@ private:
 
     std::filesystem::path path_;
     std::filesystem::path draft_;  ///< empty when there is none
-    std::ofstream stream_;
+    std::ofstream file_;
+    std::ostream* stream_ = &file_;
+    bool is_terminal_ = false;
 };
 
 }  // namespace pnsim::cli

@@ -1,8 +1,8 @@
 #include "outputs.hpp"
 
 #include <filesystem>
-#include <set>
 
+#include "overwriting.hpp"
 #include "pnsim/experiment/illustrate.hpp"
 #include "pnsim/graphviz/draw.hpp"
 
@@ -17,31 +17,14 @@ std::vector<Option> with_page_options(std::vector<Option> own) {
 }
 
 void check_outputs(const Arguments& arguments) {
-    const auto place_of = [](const std::string& path) {
-        std::error_code unknown;
-        const fs::path real = fs::weakly_canonical(fs::absolute(path), unknown);
-        return unknown ? fs::path(path) : real;
-    };
-    std::set<fs::path> inputs;
-    for (const char* option :
-         {"--plan", "--with", "--pre", "--post", "--incidence", "--inhibitor", "--read", "--marking", "--delay"}) {
-        for (const std::string& path : arguments.all(option)) inputs.insert(place_of(path));
-    }
-    std::set<fs::path> outputs;
-    for (const std::string option : {"--trace", "--customers", "--csv", "--chosen", "--results", "--html", "--plot"}) {
+    for (const std::string option : output_options) {
         const auto path = arguments.text(option);
         if (!path) continue;
-        const SourcePosition position = SourcePosition::in(option);
-        if (inputs.contains(place_of(*path)))
-            throw Error(position, "another option reads that file", "Choose another name");
-        if (!outputs.insert(place_of(*path)).second) {
-            throw Error(position, "another option writes the same file", "Give each its own");
-        }
         const std::string extension = fs::path(*path).extension().string();
         if (option == "--plot" && !extension.empty() && extension != ".svg" && extension != ".SVG") {
-            throw Error(position, "a chart is written as SVG", "End the name in .svg");
+            throw Error(SourcePosition::in(option), "a chart is written as SVG", "End the name in .svg");
         }
-        if (!is_stream(*path)) OutputFile(*path, arguments.model()).write("");
+        if (!is_stream(*path)) OutputFile(*path).write("");
     }
 }
 
@@ -49,7 +32,7 @@ void write_output(const Arguments& arguments, const std::string& option, const s
     const auto path = arguments.text(option);
     if (!path) return;
     const std::string bytes = text();
-    OutputFile file(*path, arguments.model());
+    OutputFile file(*path);
     file.write(bytes);
     file.commit();
 }

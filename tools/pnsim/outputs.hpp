@@ -12,8 +12,7 @@ namespace pnsim::cli {
 
 [[nodiscard]] std::vector<Option> with_page_options(std::vector<Option> own);
 
-/// Throws Error if two options write one file, if one writes a file that is read, or if one cannot be written. That
-/// is better known before the work than after it.
+/// Throws Error if an output cannot be written. That is better known before the work than after it.
 void check_outputs(const Arguments& arguments);
 
 /// Writes the file that the option names, if it is given.

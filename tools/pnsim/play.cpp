@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "marking_commands.hpp"
+#include "pnsim/model/escape.hpp"
 #include "pnsim/net/constants.hpp"
 #include "pnsim/simulation/simulation.hpp"
 #include "terminal.hpp"
@@ -154,7 +155,7 @@ Exit play(const Arguments& arguments) {
             player.obey(line);
         } catch (const Error& error) {
             if (!is_typed) throw Error(SourcePosition::in(path.value_or("standard input"), number), error.what());
-            std::cerr << error.what() << '\n';
+            std::cerr << escape_controls(error.what()) << '\n';
         }
     }
     return Exit::answer;

@@ -7,11 +7,13 @@
 #include <utility>
 
 #include "command.hpp"
+#include "pnsim/model/escape.hpp"
 
 namespace pnsim::cli {
 
 void print(const std::string& text) {
-    if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
+    const std::string safe = escape_controls(text);
+    if (std::fwrite(safe.data(), 1, safe.size(), stdout) != safe.size() || std::fflush(stdout) != 0) {
         throw Error({}, "cannot write the answer: " + std::generic_category().message(errno));
     }
 }
@@ -19,7 +21,7 @@ void print(const std::string& text) {
 void print_notes(const std::vector<std::string>& notes) {
     constexpr std::size_t width = 100;
     for (const std::string& note : notes) {
-        std::istringstream words(note);
+        std::istringstream words(escape_controls(note));
         std::string line = "note:";
         for (std::string word; words >> word; line += " " + word) {
             if (line.size() + word.size() >= width) fmt::print(stderr, "{}\n", std::exchange(line, "     "));

@@ -1,8 +1,8 @@
-#include <utility>
-
-#include "command.hpp"
-#include "output_file.hpp"
 #include "pnsim/analysis/queue.hpp"
+#include "command.hpp"
+#include "number_lists.hpp"
+#include "output_file.hpp"
+#include "pnsim/experiment/sweep.hpp"
 #include "pnsim/formats/save.hpp"
 #include "pnsim/net/constants.hpp"
 #include "pnsim/report/queue.hpp"
@@ -14,27 +14,30 @@ namespace {
 std::vector<double> numbers(const Arguments& arguments, const std::string& option, const Constants& constants) {
     std::vector<double> values;
     if (!arguments.has(option)) return values;
-    std::string item;
-    int depth = 0;
-    const auto end_item = [&] {
-        values.push_back(
-            constants.value_of(Expression(std::exchange(item, ""), SourcePosition::in(option), "the value")));
-    };
-    for (const char c : arguments.all(option).back()) {
-        depth += (c == '(' ? 1 : 0) - (c == ')' ? 1 : 0);
-        if (c == ',' && depth == 0) {
-            end_item();
-        } else {
-            item += c;
+    for (const std::string& item : items_of(arguments.all(option).back()))
+        values.push_back(constants.value_of(Expression(item, SourcePosition::in(option), "the value")));
+    return values;
+}
+
+/// 1,5 is two classes only if another option shows that there are classes.
+void refuse_decimal_commas(const Arguments& arguments) {
+    if (arguments.has("--preemptive")) return;
+    std::optional<std::string> doubtful;
+    for (const char* option : {"--service-sd", "--service-mean", "--arrival-rate"}) {
+        const std::string list = arguments.text(option).value_or("");
+        if (could_be_one_value(list)) {
+            doubtful = option;
+        } else if (items_of(list).size() > 1) {
+            return;
         }
     }
-    end_item();
-    return values;
+    if (doubtful) refuse_ambiguous_list(*doubtful, arguments.all(*doubtful).back());
 }
 
 Queue queue_from(const Arguments& arguments) {
     if (arguments.operands.empty())
         throw Error({}, "no queue is named", "Give one in Kendall's notation, as in pnsim queue M/M/3");
+    refuse_decimal_commas(arguments);
     const Net blank;
     const Constants constants(blank);
     return {.notation = arguments.model(),
@@ -54,7 +57,7 @@ void write_as_net(const Queue& queue, const std::string& path) {
     const Constants constants(net);
     const Written written =
         write_net(net, format, {[&](const Expression& e) { return std::optional(constants.value_of(e)); }});
-    OutputFile file(path, {});
+    OutputFile file(path);
     file.write(written.text);
     file.commit();
     print_notes(written.notes);

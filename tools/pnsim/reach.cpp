@@ -55,7 +55,7 @@ Exit reach(const Net& net, const Arguments& arguments) {
     PictureFormat format{};
     if (const auto path = arguments.text("-o")) {
         format = picture_format(*path);
-        file.emplace(*path, arguments.model());
+        file.emplace(*path);
         options.states_to_draw = states_that_fit(format);
     }
     Reachability found = search(net, std::move(options), arguments.has("--rates"));

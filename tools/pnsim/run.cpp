@@ -32,7 +32,7 @@ Exit run_in(const Launch& launch, const Net& net, const Arguments& arguments) {
     std::optional<OutputFile> trace;
     std::string line;
     if (const auto path = arguments.text("--trace")) {
-        trace.emplace(*path, arguments.model()).write("time,transition\n");
+        trace.emplace(*path).write("time,transition\n");
         options.trace = [&](double time, const std::string& transition) {
             line.clear();
             fmt::format_to(std::back_inserter(line), FMT_COMPILE("{},{}\n"), time, as_csv_cell(transition));
@@ -41,7 +41,7 @@ Exit run_in(const Launch& launch, const Net& net, const Arguments& arguments) {
     }
     std::optional<OutputFile> customers;
     if (const auto path = arguments.text("--customers")) {
-        customers.emplace(*path, arguments.model()).write("flow,entrance,exit,arrived,left,sojourn\n");
+        customers.emplace(*path).write("flow,entrance,exit,arrived,left,sojourn\n");
         options.departure = [&](const Departure& one) {
             line.clear();
             fmt::format_to(std::back_inserter(line), FMT_COMPILE("{},{},{},{},{},{}\n"), as_csv_cell(one.flow),

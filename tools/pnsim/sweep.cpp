@@ -2,10 +2,13 @@
 
 #include <malloc.h>
 
+#include <algorithm>
 #include <bit>
 
 #include "launch.hpp"
+#include "number_lists.hpp"
 #include "outputs.hpp"
+#include "overwriting.hpp"
 #include "pnsim/experiment/plans.hpp"
 #include "pnsim/formats/plan.hpp"
 #include "results_file.hpp"
@@ -42,6 +45,7 @@ void add_points(const Arguments& arguments, const Net& net, SweepOptions& option
     std::vector<Domain> domains;
     for (const std::string& text : arguments.all("--vary")) {
         const auto [name, values] = split_assignment("--vary", text, "agents=10..16");
+        check_varied_values(name, values, net);
         makes_a_plan ? domains.push_back(domain_of(name, values)) : options.factors.push_back(factor_of(name, values));
     }
     if (const auto fraction = arguments.text("--factorial"))
@@ -68,20 +72,40 @@ SweepOptions options_from(const Arguments& arguments, const Net& net, const Laun
         }
     }
     // A limit such as --until may depend on what is varied.
-    options.prepare = [&](Net& point, RunOptions& run) {
-        load_data(point, {}, load_options(arguments));
+    options.prepare = [&arguments, loading = load_options(arguments)](Net& point, RunOptions& run) {
+        load_data(point, {}, loading);
         run = run_options_from(arguments, point);
     };
     return options;
 }
 
+/// A data file that an option or a plan names is read only when its point comes up, and by then outputs are written.
+void protect_data_files(const Arguments& arguments, const SweepOptions& options) {
+    const auto protect = [&](const std::string& value, const SourcePosition& position) {
+        if (value.find("file") == std::string::npos || value.find('"') == std::string::npos) return;
+        for (const std::filesystem::path& file : data_files_in(Expression(value, position)))
+            protect_input(arguments, file);
+    };
+    for (const std::string option : {"--set", "--measure"}) {
+        for (const std::string& text : arguments.all(option))
+            protect(text.substr(text.find('=') + 1), SourcePosition::in(option));
+    }
+    for (const Factor& factor : options.factors) {
+        for (const std::string& value : factor.values) protect(value, SourcePosition::in("--vary"));
+    }
+    for (const SweepPlan::Row& row : options.plan.rows) {
+        for (std::size_t f = 0; f < row.values.size(); ++f) {
+            if (std::ranges::count(options.plan.labels, options.plan.factors[f]) == 0)
+                protect(row.values[f], row.position);
+        }
+    }
+}
+
 /// The file of --results, or else one beside the first output, which goes when the sweep is done.
 std::optional<std::string> results_path(const Arguments& arguments) {
     if (arguments.has("--results")) return arguments.text("--results");
-    for (const char* option : {"--csv", "--html", "--plot", "--chosen"}) {
-        const auto output = arguments.text(option);
-        if (!output || is_stream(*output)) continue;
-        const std::string path = *output + ".resume";
+    if (const auto output = resumable_output(arguments)) {
+        const std::string path = resume_file_of(*output);
         if (arguments.has("--resume") && std::filesystem::exists(*output) && !std::filesystem::exists(path)) {
             throw Error(SourcePosition::in(*output), "no unfinished sweep belongs to the file",
                         "Leave out --resume to replace it. To add to a finished sweep, keep its points with --results");
@@ -116,6 +140,7 @@ Exit sweep(const Arguments& arguments, const Launch& launch) {
     check_combination(arguments);
     const Net net = load_unexpanded_model(arguments);
     SweepOptions options = options_from(arguments, net, launch);
+    protect_data_files(arguments, options);
     if (!launch.speaks()) {
         std::ignore = pnsim::sweep(net, options);
         return Exit::answer;
@@ -154,7 +179,7 @@ Exit sweep(const Arguments& arguments, const Launch& launch) {
     if (stored && stored->is_kept() && found.unfinished) {
         print_notes({stored->path().string() + " holds the finished points. Add --resume to go on from there."});
     }
-    return found.partial ? Exit::partial : Exit::answer;
+    return found.partial || found.invalid_points() > 0 ? Exit::partial : Exit::answer;
 }
 
 }  // namespace

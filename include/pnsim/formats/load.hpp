@@ -2,8 +2,10 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "pnsim/model/net.hpp"
 
@@ -18,6 +20,11 @@ struct LoadOptions {
     std::string net;
     /// For machines in DOT, which only Graphviz parses: pnsim::read_dot, from pnsim/graphviz/machine.hpp.
     Machine (*read_dot)(const std::string& text, const SourcePosition& source) = nullptr;
+    /// Is called with each file before it is opened, be it a model, a module, a plan or data. It may throw.
+    std::function<void(const std::filesystem::path&)> before_reading;
+    /// Set this if the net may get another time_unit after loading. Data in a named unit then stay times, and a net
+    /// that has no unit takes theirs.
+    bool time_unit_may_change = false;
 };
 
 /// Files of bare numbers, with a row for each place and a column for each transition. Either `pre` and `post`, or
@@ -42,5 +49,8 @@ void apply_file(Net& net, const std::filesystem::path& file, const LoadOptions& 
 /// Puts the numbers from each `file="..."` in the net's expressions in its place. Loading does this itself; it is for
 /// settings made afterwards.
 void load_data(Net& net, const std::filesystem::path& folder = {}, const LoadOptions& options = {});
+
+/// The paths, as written, of the data files that an expression names.
+[[nodiscard]] std::vector<std::filesystem::path> data_files_in(const Expression& expression);
 
 }  // namespace pnsim

@@ -101,7 +101,8 @@ struct MeasureResults {
     Estimate value;
 };
 
-enum class Outcome : std::uint8_t { steady, imprecise, unstable, finished, horizon };
+/// Only a point of a sweep can be `invalid`: it has no figures, and its one note gives the fault.
+enum class Outcome : std::uint8_t { steady, imprecise, unstable, finished, horizon, invalid };
 
 /// The figures of each part of a net.
 struct Breakdown {

@@ -26,6 +26,8 @@ struct SweepPoint {
     std::string signs;                    ///< its row of a two-level plan's matrix: '-' or '+' for each factor
     std::optional<std::size_t> baseline;  ///< the point that it is compared with, which may be itself
     std::vector<Difference> differences;
+
+    [[nodiscard]] bool is_invalid() const { return results.outcome == Outcome::invalid; }
 };
 
 /// A least-squares fit, on factors coded from -1 to +1.
@@ -70,10 +72,13 @@ struct SweepResults {
     std::size_t row_factors = 0;
     std::size_t rows = 0;  ///< how many there were to search
     std::vector<Focus> focus;
-    Provenance provenance;  ///< that of the first point
+    Provenance provenance;  ///< that of the first point that could be set up
 
     /// "a=1, b=2".
     [[nodiscard]] std::string label(const SweepPoint& point) const;
+    [[nodiscard]] std::size_t invalid_points() const;
+    /// The results of the first point that is not invalid; null if there is none.
+    [[nodiscard]] const Results* first_valid() const;
 };
 
 [[nodiscard]] std::string_view name_of(GoalVerdict verdict);

@@ -16,9 +16,6 @@ namespace pnsim::formats {
 [[nodiscard]] bool looks_like_kiss2(std::string_view text);
 [[nodiscard]] bool looks_like_dot(std::string_view text);
 
-/// Split at the delimiter that a machine would have.
-[[nodiscard]] Sheet machine_sheet(std::string_view text, const SourcePosition& source);
-
 [[nodiscard]] Machine read_machine_table(const Sheet& sheet);
 [[nodiscard]] Machine read_kiss2(std::string_view text, const SourcePosition& source);
 [[nodiscard]] Machine read_jflap(const Element& structure);

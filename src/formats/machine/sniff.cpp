@@ -1,6 +1,5 @@
 // Tells the forms of machines apart, and from nets.
 #include <algorithm>
-#include <array>
 
 #include "formats/machine/forms.hpp"
 #include "formats/machine/grid.hpp"
@@ -24,29 +23,7 @@ std::vector<std::string_view> first_lines(std::string_view text) {
     return lines;
 }
 
-/// Names may hold any of the three, but hardly on every line.
-char delimiter_in(std::string_view text) {
-    const auto lines_with = [&](char delimiter) {
-        int count = 0;
-        bool quoted = false;
-        for (const std::string_view line : first_lines(text)) {
-            bool found = false;
-            for (std::size_t i = 0; i < line.size(); ++i) {
-                const bool may_open = i == 0 || std::string_view(",;\t\"").find(line[i - 1]) != std::string_view::npos;
-                if (line[i] == '"') quoted = !quoted && may_open;
-                found = found || (line[i] == delimiter && !quoted);
-            }
-            count += found ? 1 : 0;
-            quoted = quoted && line.size() < most_letters;
-        }
-        return count;
-    };
-    return std::ranges::max(std::array{';', '\t', ','}, {}, lines_with);
-}
-
 }  // namespace
-
-Sheet machine_sheet(std::string_view text, const SourcePosition& source) { return {text, delimiter_in(text), source}; }
 
 // Whichever comes first decides, since a place may be called `next`, and an input `reset`.
 bool looks_like_machine(const Sheet& sheet) {

@@ -2,10 +2,10 @@
 #include <algorithm>
 #include <utility>
 
-#include "formats/look_alikes.hpp"
 #include "formats/machine/axis.hpp"
 #include "formats/machine/forms.hpp"
 #include "formats/machine/remarks.hpp"
+#include "model/look_alikes.hpp"
 #include "model/machines.hpp"
 #include "model/words.hpp"
 
@@ -48,7 +48,9 @@ public:
 private:
     /// Outputs, and the inputs of a connections block, are in no header that a cell could be checked against.
     void note_look_alikes(const Symbols& names, const std::string& plural) {
-        const auto pairs = look_alikes(names);
+        auto pairs = look_alikes(names, Likeness::but_for_case_and_accents);
+        // Those that look the same in print are dealt with after loading, as in every form of file.
+        std::erase_if(pairs, [&](auto pair) { return look_alike_in_print(names[pair.first], names[pair.second]); });
         if (pairs.empty()) return;
         machine_.notes.push_back("The " + plural + " " + quote(names[pairs[0].first]) + " and " +
                                  quote(names[pairs[0].second]) +

@@ -18,7 +18,7 @@ enum class Numbers : bool { whole, decimal };
 /// cells as a blank does; among decimal ones it does only if a blank follows.
 std::vector<Row> read_numbers(const std::filesystem::path& file, Numbers numbers, const LoadOptions& options) {
     const SourcePosition source = SourcePosition::in(file.string());
-    const std::string text = formats::load_text(file, options.encoding);
+    const std::string text = formats::load_text(file, options);
     const char* separators = numbers == Numbers::whole ? " \t;,[]{}\"" : " \t;[]{}\"";
     std::vector<Row> rows;
     int line = 0;
@@ -46,11 +46,46 @@ std::vector<Row> read_numbers(const std::filesystem::path& file, Numbers numbers
     return rows;
 }
 
-void add_matrix(Net& net, const std::filesystem::path& file, ArcKind kind, bool is_signed, const LoadOptions& options) {
-    if (file.empty()) return;
-    const std::vector<Row> rows = read_numbers(file, Numbers::whole, options);
+/// How many of the first rows give the size of the matrix below them: "2 3" on one line, or on two.
+std::size_t rows_of_size(const std::vector<Row>& rows) {
+    const std::size_t lead = rows.front().cells.size() == 1 ? 2 : 1;
+    if (rows.size() <= lead || rows[lead - 1].cells.size() != 3 - lead) return 0;
+    const bool fits = as_number(rows[0][0]) == static_cast<double>(rows.size() - lead) &&
+                      as_number(rows[lead - 1].cells.back()) == static_cast<double>(rows.back().cells.size());
+    return fits ? lead : 0;
+}
+
+/// Above two columns, "2 2" could be a size or a row of the matrix.
+bool may_begin_with_a_row_or_its_size(const std::vector<Row>& rows) {
+    return rows_of_size(rows) > 0 && rows.front().cells.size() == rows.back().cells.size();
+}
+
+struct Matrix {
+    std::vector<Row> rows;
+    ArcKind kind = ArcKind::output;
+    bool is_signed = false;
+};
+
+/// Takes the size off each matrix that begins with one. Where that is unclear, `places` or another matrix decides.
+void drop_sizes(std::vector<Matrix>& matrices, std::optional<std::size_t> places) {
+    for (const Matrix& matrix : matrices) {
+        if (!may_begin_with_a_row_or_its_size(matrix.rows)) places = matrix.rows.size() - rows_of_size(matrix.rows);
+    }
+    for (Matrix& matrix : matrices) {
+        std::vector<Row>& rows = matrix.rows;
+        if (may_begin_with_a_row_or_its_size(rows) && !places) {
+            throw Error(rows.front().position, "the first numbers could be the size of the matrix, or a part of it",
+                        "If they are its size, put # before them. If not, give the initial tokens with --marking");
+        }
+        if (!may_begin_with_a_row_or_its_size(rows) || places != rows.size())
+            rows.erase(rows.begin(), rows.begin() + static_cast<std::ptrdiff_t>(rows_of_size(rows)));
+    }
+}
+
+void add_matrix(Net& net, const Matrix& matrix) {
+    const auto& [rows, kind, is_signed] = matrix;
     if (net.places.empty()) {
-        net.position = SourcePosition::in(file.string());
+        net.position = rows.front().position.at_line(0);
         for (const Row& row : rows)
             net.places.push_back({{.id = "p" + std::to_string(net.places.size() + 1), .position = row.position}});
         while (net.transitions.size() < rows.front().cells.size()) {
@@ -80,15 +115,26 @@ void add_matrix(Net& net, const std::filesystem::path& file, ArcKind kind, bool 
     }
 }
 
-/// The vector may be a row or a column. A 0 leaves the default.
-template <class SomeNode>
-void add_vector(std::vector<SomeNode>& nodes, const std::filesystem::path& file, const std::string& setting,
-                const LoadOptions& options) {
-    if (file.empty()) return;
+/// The vector may be a row or a column. Its length may stand alone above a row.
+std::vector<Setting> read_vector(const std::filesystem::path& file, const std::string& setting,
+                                 const LoadOptions& options) {
+    if (file.empty()) return {};
+    std::vector<Row> rows = read_numbers(file, setting == "delay" ? Numbers::decimal : Numbers::whole, options);
+    const bool begins_with_length = rows.size() == 2 && rows[0].cells.size() == 1 && rows[1].cells.size() > 1 &&
+                                    as_number(rows[0][0]) == static_cast<double>(rows[1].cells.size());
+    if (begins_with_length) rows.erase(rows.begin());
     std::vector<Setting> values;
-    for (const Row& row : read_numbers(file, setting == "delay" ? Numbers::decimal : Numbers::whole, options)) {
+    for (const Row& row : rows) {
         for (const std::string& cell : row.cells) values.push_back({setting, cell, row.position});
     }
+    return values;
+}
+
+/// A 0 leaves the default.
+template <class SomeNode>
+void add_vector(std::vector<SomeNode>& nodes, const std::vector<Setting>& values) {
+    if (values.empty()) return;
+    const std::string& setting = values.front().name;
     if (values.size() != nodes.size()) {
         throw Error(values.back().position,
                     "there are " + std::to_string(values.size()) + " numbers here, but the matrices have " +
@@ -106,14 +152,21 @@ Net load_matrices(const MatrixFiles& files, const LoadOptions& options) {
     if (files.pre.empty() != files.post.empty() || files.pre.empty() == files.incidence.empty()) {
         throw Error({}, "bare matrices need --pre and --post together, or --incidence alone");
     }
+    std::vector<Matrix> matrices;
+    const auto read = [&](const std::filesystem::path& file, ArcKind kind, bool is_signed = false) {
+        if (!file.empty()) matrices.push_back({read_numbers(file, Numbers::whole, options), kind, is_signed});
+    };
+    read(files.pre, ArcKind::input);
+    read(files.post, ArcKind::output);
+    read(files.incidence, ArcKind::output, true);
+    read(files.inhibitor, ArcKind::inhibitor);
+    read(files.read, ArcKind::read);
+    const std::vector<Setting> marking = read_vector(files.marking, "tokens", options);
+    drop_sizes(matrices, marking.empty() ? std::nullopt : std::optional(marking.size()));
     Net net{.dialect = "bare matrices"};
-    add_matrix(net, files.pre, ArcKind::input, false, options);
-    add_matrix(net, files.post, ArcKind::output, false, options);
-    add_matrix(net, files.incidence, ArcKind::output, true, options);
-    add_matrix(net, files.inhibitor, ArcKind::inhibitor, false, options);
-    add_matrix(net, files.read, ArcKind::read, false, options);
-    add_vector(net.places, files.marking, "tokens", options);
-    add_vector(net.transitions, files.delay, "delay", options);
+    for (const Matrix& matrix : matrices) add_matrix(net, matrix);
+    add_vector(net.places, marking);
+    add_vector(net.transitions, read_vector(files.delay, "delay", options));
     return net;
 }
 

@@ -253,8 +253,6 @@ private:
 
 }  // namespace
 
-Net read_blocks(const std::string& text, const SourcePosition& source) {
-    return BlockReader(blocks_of(text, source), source).read();
-}
+Net read_blocks(const Sheet& sheet) { return BlockReader(blocks_of(sheet), sheet.source()).read(); }
 
 }  // namespace pnsim::formats

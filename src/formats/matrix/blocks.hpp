@@ -15,7 +15,7 @@ struct Block {
 };
 
 /// Rows above the first block are a title. Throws Error if there is no block.
-[[nodiscard]] std::vector<Block> blocks_of(const std::string& text, const SourcePosition& source);
+[[nodiscard]] std::vector<Block> blocks_of(const Sheet& sheet);
 
 /// A cell that is a name, without the apostrophe that keeps a spreadsheet from running it.
 [[nodiscard]] std::string name_in_cell(std::string_view cell);

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "formats/look_alikes.hpp"
+#include "model/look_alikes.hpp"
 #include "model/words.hpp"
 
 namespace pnsim::formats {
@@ -47,7 +47,7 @@ std::vector<std::size_t> Nodes::indices(const std::vector<Mention>& names) {
 void Nodes::refuse_look_alikes() const {
     Symbols names;
     for (const Statement& node : all) names.add(node.name.name);
-    const auto pairs = look_alikes(names);
+    const auto pairs = look_alikes(names, Likeness::but_for_case_and_accents);
     if (pairs.empty()) return;
     std::vector<std::vector<std::size_t>> blocks_with(all.size());
     for (std::size_t block = 0; block < lists_.size(); ++block) {
@@ -57,8 +57,8 @@ void Nodes::refuse_look_alikes() const {
         if (std::ranges::find_first_of(blocks_with[first], blocks_with[second]) != blocks_with[first].end()) continue;
         throw Error(all[second].name.position,
                     quote(names[second]) + " differs from " + quote(names[first]) + " on line " +
-                        std::to_string(all[first].name.position.line) +
-                        " only in the form of its letters, such as their width, case or accents",
+                        std::to_string(all[first].name.position.line) + " " +
+                        how_it_differs(names[second], names[first]),
                     "Type both alike; if they are two nodes, list both in one block");
     }
 }

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <span>
 
+#include "model/unicode.hpp"
 #include "pnsim/report/report.hpp"
 #include "report/page/markup.hpp"
 #include "results/round_number.hpp"
@@ -31,12 +32,14 @@ constexpr std::size_t few_samples = 64;
 
 const char* colour_of(std::size_t index) { return palette.at(index % palette.size()); }
 
-/// At most so many letters.
+/// At most as wide as so many Latin letters.
 std::string shortened(const std::string& text, std::size_t most) {
-    std::size_t letters = 0;
-    for (std::size_t at = 0; at < text.size(); ++at) {
-        if ((static_cast<unsigned char>(text[at]) & 0xc0U) != 0x80U && ++letters > most)
-            return text.substr(0, at) + "…";
+    std::size_t filled = 0;
+    for (std::string_view rest = text; !rest.empty();) {
+        const std::string_view before = rest;
+        take_character(rest);
+        filled += display_width(before.substr(0, before.size() - rest.size()));
+        if (filled > most) return text.substr(0, text.size() - before.size()) + "…";
     }
     return text;
 }

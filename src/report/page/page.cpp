@@ -160,7 +160,9 @@ const SweepPoint* featured_point(const SweepResults& sweep) {
     }
     const SweepPoint* featured = nullptr;
     for (const SweepPoint& point : sweep.points) {
-        if (point.baseline && sweep.points[*point.baseline].results.outcome != Outcome::unstable) {
+        if (point.is_invalid()) continue;
+        if (point.baseline && !sweep.points[*point.baseline].is_invalid() &&
+            sweep.points[*point.baseline].results.outcome != Outcome::unstable) {
             return &sweep.points[*point.baseline];
         }
         const bool is_sound = point.results.outcome != Outcome::unstable && point.results.outcome != Outcome::imprecise;

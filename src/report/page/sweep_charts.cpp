@@ -56,7 +56,8 @@ public:
         std::vector<Column> columns = varying(series_.figures_to_chart(), most_figures);
         for (Column& column : varying(series_.differences(), most_differences)) {
             for (std::size_t p = 0; sweep_.row_factors == 0 && p < sweep_.points.size(); ++p) {
-                if (sweep_.points[p].baseline == p && sweep_.points[p].results.unstable.empty())
+                if (sweep_.points[p].baseline == p && sweep_.points[p].results.unstable.empty() &&
+                    !sweep_.points[p].is_invalid())
                     column.values[p] = {0, 0.0};
             }
             columns.push_back(std::move(column));
@@ -183,6 +184,7 @@ private:
             chart.traces.push_back(std::move(trace));
         }
         if (!chart.unstable.empty()) chart.remark = "× marks an unstable point. ";
+        if (sweep_.invalid_points() > 0) chart.remark += "Invalid points are left out. ";
         return chart;
     }
 

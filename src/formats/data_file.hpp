@@ -1,0 +1,58 @@
+// A table of observations or a schedule, as people save one: with titles, headings, units, remarks and totals.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "formats/data_units.hpp"
+#include "formats/table.hpp"
+#include "pnsim/formats/load.hpp"
+
+namespace pnsim::formats {
+
+/// What a column holds. Only in the times of a schedule is 8:30 clear without more words.
+enum class Role : std::uint8_t { durations, schedule_times, schedule_values };
+
+struct Datum {
+    double number = 0;
+    /// The length of the unit that the cell itself names, as "90 s" and "8:30" do.
+    std::optional<double> unit_seconds;
+};
+
+class DataFile {
+public:
+    /// `heading` names the column of values, and may be empty if there is no other. Throws Error.
+    DataFile(const std::filesystem::path& path, const std::string& heading, bool is_schedule,
+             const LoadOptions& options);
+
+    /// The unit that the file gives for a column. `unit` overrides it when the column is read.
+    [[nodiscard]] std::optional<DataUnit> unit_of(Role role) const;
+    [[nodiscard]] std::vector<Datum> read(Role role, const std::optional<DataUnit>& unit) const;
+
+    [[nodiscard]] const SourcePosition& source() const { return source_; }
+    /// What was left out or assumed.
+    [[nodiscard]] const std::vector<std::string>& notes() const { return notes_; }
+
+private:
+    [[nodiscard]] std::size_t column_of(Role role) const { return role == Role::schedule_times ? times_ : values_; }
+    void split_off_header(const std::string& heading, bool is_schedule);
+    void choose_columns(const std::string& heading, bool is_schedule);
+    [[nodiscard]] std::size_t column_of_times(const std::vector<std::size_t>& candidates) const;
+    void refuse_split_numbers() const;
+    void drop_summary_rows();
+
+    SourcePosition source_;
+    char delimiter_ = ',';
+    std::vector<Row> titles_;
+    Row header_;
+    Row units_;
+    std::vector<Row> rows_;
+    std::size_t times_ = 0;
+    std::size_t values_ = 0;
+    std::vector<std::string> notes_;
+};
+
+}  // namespace pnsim::formats

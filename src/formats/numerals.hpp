@@ -1,0 +1,50 @@
+// Numbers as different countries write them: 1,300.25 and 1.300,25, or with blanks or apostrophes between thousands.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "pnsim/model/error.hpp"
+
+namespace pnsim::formats {
+
+[[nodiscard]] constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
+[[nodiscard]] constexpr bool starts_with_digit(std::string_view text) {
+    return !text.empty() && is_digit(text.front());
+}
+
+/// Whether the whole text is a number in some country's way of writing.
+[[nodiscard]] bool is_numeral(std::string_view text);
+
+/// The parts of "1 300,25 ms". Either may be empty.
+struct Quantity {
+    std::string_view numeral;
+    std::string_view unit;
+};
+[[nodiscard]] Quantity split_quantity(std::string_view text);
+
+/// Learns from some numbers whether a point or a comma marks their decimals, and so reads those that could be either.
+class NumberStyle {
+public:
+    /// Semicolons part the cells where commas mark decimals, so in such a table 1.300 may well be a whole number.
+    explicit NumberStyle(bool is_among_semicolons = false) : is_among_semicolons_(is_among_semicolons) {}
+
+    void learn_from(std::string_view cell);
+    [[nodiscard]] bool has_learnt() const { return saw_decimal_point_ || saw_decimal_comma_; }
+
+    /// The number with a decimal point and no other mark; nothing if the text is no number. Throws Error if it could be
+    /// two numbers, as 1,300 can.
+    [[nodiscard]] std::optional<std::string> plain(std::string_view text, const SourcePosition& position) const;
+
+private:
+    bool is_among_semicolons_;
+    bool saw_decimal_point_ = false;
+    bool saw_decimal_comma_ = false;
+};
+
+/// A number or an expression, with a point for each decimal comma. Throws Error for one that could be read in two ways.
+[[nodiscard]] std::string with_decimal_points(std::string_view cell, const SourcePosition& position,
+                                              const NumberStyle& style = NumberStyle());
+
+}  // namespace pnsim::formats
