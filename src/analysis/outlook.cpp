@@ -22,6 +22,11 @@ struct All {
     }
 };
 
+/// Whether neither can keep the other from firing by having weight where the other has none.
+bool weighs_alike(const net::Transition& a, const net::Transition& b) {
+    return (!net::may_be_weightless(a) && !net::may_be_weightless(b)) || (a.weight.is(0) && b.weight.is(0));
+}
+
 }  // namespace
 
 Range Outlook::tokens(PlaceId place) const {
@@ -71,13 +76,8 @@ std::optional<bool> Outlook::is_enabled(TransitionId id) const {
     }
     if (const net::Formula* length = net::length_of(transition);
         length != nullptr && net::follows_from_marking(*length)) {
-        // An endless range comes from the tokens, which are finite; only an `inf` or a division makes the delay so.
-        const auto is_endless = [](const net::Instruction& step) { return step.value == infinity; };
-        const bool may_be = length->uses(Op::divide) || length->uses(Op::power) || length->uses(Op::log) ||
-                            std::ranges::any_of(length->code(), is_endless);
         const Range values = range(*length);
-        all.add(truth(values.high < infinity || (!may_be && values.low > -infinity && values.low < infinity),
-                      values.low == infinity));
+        all.add(truth(values.high < infinity, values.low == infinity));
     }
     if (all.some_fail) return false;
     return all.all_hold ? std::optional(true) : std::nullopt;
@@ -91,10 +91,13 @@ bool Outlook::surely_fires(TransitionId id) const {
         if (grows(link.place) && (link.reset || net_.places[link.place].capacity < net::unlimited)) return false;
     }
     const double priority = range(transition.priority).low;
+    const bool has_weight = range(transition.weight).low > 0;
     for (TransitionId other = 0; other < net_.transitions.size(); ++other) {
         const net::Transition& rival = net_.transitions[other];
         if (other == id || rival.is_timed() || rival.phase > transition.phase) continue;
-        const bool may_go_first = rival.phase < transition.phase || range(rival.priority).high > priority;
+        const double rival_priority = range(rival.priority).high;
+        const bool may_outweigh = !has_weight && rival_priority == priority && !range(rival.weight).is_zero();
+        const bool may_go_first = rival.phase < transition.phase || rival_priority > priority || may_outweigh;
         if (may_go_first && is_enabled(other) != false) return false;
     }
     return true;
@@ -130,8 +133,8 @@ bool is_monotone(const CompiledNet& net) {
         const bool goes_alike = transition.phase == first.phase &&
                                 (transition.is_timed() || transition.priority.is(first.priority.constant()));
         const auto is_ceiling = [](const net::Test& test) { return test.high < net::unlimited; };
-        return goes_alike && net::is_tabular(net, transition) && transition.room.empty() &&
-               std::ranges::none_of(transition.tests, is_ceiling);
+        return goes_alike && weighs_alike(transition, first) && net::is_tabular(net, transition) &&
+               transition.room.empty() && std::ranges::none_of(transition.tests, is_ceiling);
     });
 }
 

@@ -21,8 +21,9 @@ Stepper::Stepper(const CompiledNet& net, Packing packing, Halt halt)
         has_effects_.push_back(static_cast<std::uint8_t>(net::has_constant_effect(net, transition)));
         has_varying_effects_ = has_varying_effects_ || has_effects_[t] == 0;
         const bool has_priority = !transition.is_timed();
-        unpacks_ = unpacks_ || tabular_[t] == 0 || (has_priority && !transition.priority.is_constant());
-        has_precedence_ = has_precedence_ || transition.phase != first.phase ||
+        unpacks_ = unpacks_ || tabular_[t] == 0 ||
+                   (has_priority && (!transition.priority.is_constant() || !transition.weight.is_constant()));
+        has_precedence_ = has_precedence_ || transition.phase != first.phase || net::may_be_weightless(transition) ||
                           (has_priority && !transition.priority.is(first.priority.constant()));
         add_effects(t);
     }

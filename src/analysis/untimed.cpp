@@ -11,6 +11,17 @@ namespace {
 constexpr const char* so = ", so the marking is not the net's whole state";
 constexpr const char* mend = "Simulate the net with pnsim run, or say it with places";
 
+void require_no_saved_weight(const net::Transition& start) {
+    for (const net::SavedValue& saved : start.saves) {
+        if (!saved.is_weight) continue;
+        require_marking_decides(saved.value);
+        throw Error(start.position,
+                    "the hold " + quote(start.name) +
+                        " can have several pieces of work at once, each with output weights of its own" + so,
+                    "Give it one server, or simulate the net with pnsim run");
+    }
+}
+
 }  // namespace
 
 net::CompiledNet compile_plain(const Net& model) {
@@ -19,6 +30,7 @@ net::CompiledNet compile_plain(const Net& model) {
     for (Transition& transition : plain.transitions) {
         transition.delay.reset();
         transition.priority.reset();
+        transition.weight.reset();
         transition.firing = FiringRule::race;
     }
     return net::compile(plain, {.infer_flow = false});
@@ -26,8 +38,11 @@ net::CompiledNet compile_plain(const Net& model) {
 
 void require_marking_decides(const net::Formula& formula) {
     using net::Op;
-    for (const auto& [op, word] :
-         {std::pair(Op::schedule, "schedule"), {Op::waited, "waited"}, {Op::age, "age"}, {Op::size, "size"}}) {
+    for (const auto& [op, word] : {std::pair(Op::schedule, "schedule"),
+                                   {Op::waited, "waited"},
+                                   {Op::saved, "waited"},
+                                   {Op::age, "age"},
+                                   {Op::size, "size"}}) {
         if (formula.uses(op)) formula.refuse(std::string("it depends on ") + word + so, mend);
     }
 }
@@ -40,7 +55,8 @@ void refuse_open_order(const net::CompiledNet& net, const net::Marking& marking,
         rivals, [&](net::TransitionId t) { return !net::follows_from_marking(net.transitions[t].priority); })];
     std::string what = "a schedule";
     if (open.priority.inspects_tokens()) what = "the age or size of their customers";
-    if (open.priority.uses(net::Op::waited)) what = "how long their tokens have waited";
+    if (open.priority.uses(net::Op::waited) || open.priority.uses(net::Op::saved))
+        what = "how long their tokens have waited";
     throw Error(open.position,
                 listed(names) + " can be enabled together" + net::MarkingRule(net, marking).circumstances() +
                     ", and which goes first depends on " + what + so,
@@ -48,6 +64,7 @@ void refuse_open_order(const net::CompiledNet& net, const net::Marking& marking,
 }
 
 void require_marking_is_state(const net::CompiledNet& net) {
+    std::ranges::for_each(net.transitions, require_no_saved_weight);
     for (const net::Transition& transition : net.transitions) {
         for (const net::Route& route : transition.routes) {
             if (route.kind != net::Route::Kind::join) continue;

@@ -31,7 +31,7 @@ void visit_transition(TransitionType& transition, Visit& visit) {
     visit("weight", transition.weight);
     visit("guard", transition.guard);
     visit("memory", transition.memory, Words{"resample", "resume", "repeat"});
-    visit("clock", transition.clock, Words{"token", "enabling"});
+    visit("clock", transition.clock, Words{"token", "enabling", "intermediate"});
     visit("firing", transition.firing, Words{"race", "hold"});
     visit("when_full", transition.when_full, Words{"wait", "lose"});
     visit("customers", transition.customers, Words{"one_for_one", "merge", "split", "fork", "join"});
@@ -211,7 +211,9 @@ void set(Transition& transition, std::string_view setting, std::string_view valu
 void set(Net& net, std::string_view target, std::string_view value, const SourcePosition& position) {
     if (const auto found = std::ranges::find(net.parameters, target, &Definition::name);
         found != net.parameters.end()) {
-        found->value = Expression(value, position, "the parameter " + quote(target));
+        Expression replaced =
+            std::exchange(found->value, Expression(value, position, "the parameter " + quote(target)));
+        if (!found->declared) found->declared = std::move(replaced);
     } else if (target == "time_unit") {
         if (!seconds_in(trimmed(value))) {
             throw Error(position, quote(value) + " is not a unit of time", "Use ns, us, ms, s, min, h, d or wk");

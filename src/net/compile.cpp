@@ -10,6 +10,7 @@
 #include "net/flows.hpp"
 #include "net/hold.hpp"
 #include "net/measures.hpp"
+#include "net/waited.hpp"
 #include "pnsim/net/flatten.hpp"
 
 namespace pnsim::net {
@@ -245,7 +246,8 @@ CompiledNet compile(const Net& given, const CompileOptions& options) {
     apply_bounds(laws, net);
     add_flows(model, options, net);
     mark_pools(laws, net);
-    expand_holds(model, net);
+    resolve_waited(net);
+    expand_holds(model, options, net);
     add_room_tests(net);
     bound_clocks(net);
     describe_stations(model, net);

@@ -66,6 +66,8 @@ struct Link {
     /// Tokens that are put straight back stay where they are, and count as neither.
     [[nodiscard]] bool may_remove() const { return reset || !take.is_constant() || change() < 0; }
     [[nodiscard]] bool may_add() const { return !put.is_constant() || put.fixed > (reset ? 0 : take.fixed); }
+    /// Whether the place may have fewer tokens in the middle of the firing than both before and after it.
+    [[nodiscard]] bool is_loop() const { return (reset || !take.is(0)) && !put.is(0); }
 };
 
 /// How a firing carries the customers of one outermost flow.
@@ -77,6 +79,12 @@ struct Route {
     std::vector<std::uint32_t> to;
 };
 
+/// A value that the start of a hold works out, and that its later parts read with Op::saved.
+struct SavedValue {
+    Formula value;
+    bool is_weight = false;  ///< so it must be a whole number of tokens
+};
+
 /// Who goes first at one instant, before priorities are looked at.
 enum class Phase : std::uint8_t { end_of_hold, immediate, timed };
 
@@ -85,7 +93,11 @@ struct Transition {
     SourcePosition position;
     TransitionId origin = 0;  ///< the model's transition that it is, or is a part of
     Phase phase = Phase::immediate;
-    bool passes_waited = false;  ///< the start of a hold whose later parts ask how long the tokens had waited
+
+    // The parts of a hold hand its saved values on with a token of a hidden place.
+    std::vector<SavedValue> saves;
+    PlaceId saved_from = none;
+    PlaceId saved_to = none;
 
     std::vector<Test> tests;  ///< of the constant input, read and inhibitor arcs
     std::vector<Test> room;   ///< of the capacities, where the link is constant
@@ -107,17 +119,41 @@ struct Transition {
 
     [[nodiscard]] bool is_timed() const { return phase == Phase::timed; }
 
+    [[nodiscard]] bool has_saved_values() const { return saved_from != none || saved_to != none; }
+
+    /// `Self` is Transition, with or without const.
+    template <class Self, class Visit>
+    static void for_each_formula_of(Self& self, const Visit& visit) {
+        for (auto* formula : {&self.guard, &self.speed, &self.priority, &self.weight}) visit(*formula);
+        for (auto* formulas : {&self.delay.values, &self.delay.weights, &self.servers.variable}) {
+            for (auto& formula : *formulas) visit(formula);
+        }
+        for (auto& test : self.variable_tests) visit(test.threshold);
+        for (auto& link : self.links) {
+            for (auto& formula : link.take.variable) visit(formula);
+            for (auto& formula : link.put.variable) visit(formula);
+        }
+        for (auto& saved : self.saves) visit(saved.value);
+    }
+
     template <class Visit>
     void for_each_formula(const Visit& visit) const {
-        for (const Formula* formula : {&guard, &speed, &priority, &weight}) visit(*formula);
-        for (const auto* formulas : {&delay.values, &delay.weights, &servers.variable}) {
-            for (const Formula& formula : *formulas) visit(formula);
+        for_each_formula_of(*this, visit);
+    }
+
+    /// The places in which its arcs need tokens. A place may be listed twice.
+    [[nodiscard]] std::vector<PlaceId> needed_places() const {
+        std::vector<PlaceId> places;
+        for (const Test& test : tests) {
+            if (test.low > 0) places.push_back(test.place);
         }
-        for (const VariableTest& test : variable_tests) visit(test.threshold);
+        for (const VariableTest& test : variable_tests) {
+            if (test.kind == VariableTest::Kind::read) places.push_back(test.place);
+        }
         for (const Link& link : links) {
-            for (const Formula& formula : link.take.variable) visit(formula);
-            for (const Formula& formula : link.put.variable) visit(formula);
+            if (!link.take.is_constant()) places.push_back(link.place);
         }
+        return places;
     }
 
     [[nodiscard]] bool uses(Op op) const {
@@ -203,6 +239,8 @@ struct CompileOptions {
     /// A condition on the marking to compile along with the net, such as when to stop.
     std::optional<Expression> condition;
     bool infer_flow = true;
+    /// The program may put tokens anywhere, so conservation does not limit how much work a hold has at once.
+    bool open = false;
 };
 
 /// Flattens it first, if need be. Throws Error for a model that has no meaning.

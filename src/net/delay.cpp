@@ -39,6 +39,29 @@ double least_positive(std::span<const double> numbers) {
 
 }  // namespace
 
+std::optional<std::size_t> length_argument(Law law) {
+    switch (law) {
+        case Law::fixed:
+        case Law::exponential_by_mean:
+        case Law::normal:
+        case Law::lognormal_by_moments:
+        case Law::lognormal_by_logs: return 0;
+        case Law::uniform:
+        case Law::erlang:
+        case Law::gamma:
+        case Law::weibull:
+        case Law::pareto: return 1;
+        case Law::triangular: return 2;
+        default: return std::nullopt;
+    }
+}
+
+bool DelayValues::is_never() const {
+    if (is_exponential(law)) return rate() == 0;
+    if (const auto length = length_argument(law)) return values[*length] == infinity;
+    return takes_lists(law) && std::ranges::all_of(values, [](double value) { return value == infinity; });
+}
+
 std::string DelayValues::fault() const {
     const bool may_be_infinite =
         law == Law::fixed || law == Law::discrete || takes_observations(law) || is_exponential(law);

@@ -1,6 +1,7 @@
 // A timed transition's delay: its formulas, and the numbers that they give in one marking.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -30,10 +31,12 @@ struct DelayValues {
     [[nodiscard]] double longest() const;
     /// Whether some length has a probability above zero, so that two clocks can run out together.
     [[nodiscard]] bool has_atoms() const;
-    [[nodiscard]] bool is_never() const {
-        return is_exponential(law) ? rate() == 0 : law == Law::fixed && values[0] == infinity;
-    }
+    /// Whether every draw is infinite.
+    [[nodiscard]] bool is_never() const;
 };
+
+/// The index of the argument that makes the delay infinite by being so, if the law has one.
+[[nodiscard]] std::optional<std::size_t> length_argument(Law law);
 
 struct Delay {
     Law law = Law::fixed;

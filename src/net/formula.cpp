@@ -1,6 +1,7 @@
 #include "net/formula.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include "model/words.hpp"
@@ -19,6 +20,19 @@ Formula::Formula(std::vector<Instruction> code, Expression source) : source_(std
         depth += 1 - operand_count(step.op);
         depth_ = std::max(depth_, static_cast<std::uint32_t>(depth));
     }
+}
+
+void Formula::substitute(Op op, const std::function<std::vector<Instruction>(std::uint32_t)>& replacement) {
+    if (!uses(op)) return;
+    std::vector<Instruction> code;
+    for (const Instruction& step : code_) {
+        if (step.op == op) {
+            std::ranges::copy(replacement(step.index), std::back_inserter(code));
+        } else {
+            code.push_back(step);
+        }
+    }
+    *this = Formula(std::move(code), *source_);
 }
 
 void Formula::refuse(const std::string& cause, const std::string& mend) const {

@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <cstdint>
+#include <functional>
 #include <limits>
 #include <optional>
 #include <span>
@@ -28,9 +29,10 @@ enum class Op : std::uint8_t {
     constant,
     tokens,
     schedule,
-    waited,
+    waited,  ///< in the place with that index, which is `none` until resolve_waited has found it
     age,
     size,
+    saved,      ///< a value that the start of a hold saved for this piece of work
     argument,   ///< the x of a density, the u of a quantile function
     statistic,  ///< mean(...), rate(...) and so on, in a measure
     unknown,    ///< what the file left open; only timing may use it
@@ -123,8 +125,12 @@ public:
     [[nodiscard]] std::span<const Instruction> code() const { return code_; }
     [[nodiscard]] bool uses(Op op) const { return ((used_ >> static_cast<unsigned>(op)) & 1U) != 0; }
     /// Whether it asks about particular tokens, and not only how many there are.
-    [[nodiscard]] bool inspects_tokens() const { return uses(Op::waited) || uses(Op::age) || uses(Op::size); }
+    [[nodiscard]] bool inspects_tokens() const {
+        return uses(Op::waited) || uses(Op::age) || uses(Op::size) || uses(Op::saved);
+    }
     [[nodiscard]] const std::optional<Expression>& source() const { return source_; }
+    /// Replaces each instruction with that operation, which has no operand, by the code that `replacement` gives.
+    void substitute(Op op, const std::function<std::vector<Instruction>(std::uint32_t index)>& replacement);
     /// Throws an Error that points at the expression that it was compiled from.
     [[noreturn]] void refuse(const std::string& cause, const std::string& mend = {}) const;
 

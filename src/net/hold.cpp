@@ -1,10 +1,19 @@
 #include "net/hold.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
+
+#include "net/marking_rule.hpp"
+#include "net/range.hpp"
 
 namespace pnsim::net {
 namespace {
+
+/// Whether the value can change between the start of a hold and its end. That of `size` cannot.
+bool changes_while_held(const Formula& weight) {
+    return weight.uses(Op::tokens) || weight.uses(Op::schedule) || weight.uses(Op::waited) || weight.uses(Op::age);
+}
 
 /// The tokens of one hold wait in lanes: one for each flow that it takes customers from, so that they are not mixed.
 /// Each lane holds one token for each piece of work.
@@ -21,12 +30,19 @@ public:
         }
     }
 
-    void run() {
+    void run(const CompileOptions& options) {
         const bool may_block =
             whole_.when_full == WhenFull::wait && std::ranges::any_of(whole_.links, [&](const Link& link) {
                 return !link.put.is(0) && net_.places[link.place].capacity < unlimited;
             });
         Transition start = make_start();
+        if (options.open ? whole_.servers.is(1) : most_in_use_ <= 1) {
+            set_outputs_aside(start);
+        } else {
+            save_weights(start);
+        }
+        save_waits(start);
+        add_plain_lane(start);
         Transition delay = part(Phase::timed);
         delay.delay = whole_.delay;
         delay.speed = whole_.speed;
@@ -44,6 +60,7 @@ public:
                     delay.routes.push_back({Route::Kind::move, flow, {i}, {link}});
                 }
             }
+            if (saves_) delay.saved_to = lanes_.back();
             Transition end = part(Phase::end_of_hold);
             take_from_lanes(end);
             const PlaceId in_use = hidden_place(none);
@@ -96,7 +113,6 @@ private:
 
     Transition make_start() {
         Transition start = part(Phase::immediate);
-        start.passes_waited = whole_.uses(Op::waited);
         start.tests = whole_.tests;
         start.variable_tests = whole_.variable_tests;
         start.guard = whole_.guard;
@@ -115,11 +131,65 @@ private:
             route.to = {add_link(start, {.place = lanes_.back(), .put = {1}})};
             start.routes.push_back(std::move(route));
         }
-        if (lanes_.empty()) {
-            lanes_.push_back(hidden_place(none));
-            add_link(start, {.place = lanes_.back(), .put = {1}});
-        }
         return start;
+    }
+
+    /// With one piece of work at a time, a hidden place can keep what an output will get. The marking then remains the
+    /// whole state, as the analyses need.
+    void set_outputs_aside(Transition& start) {
+        for (Link& link : whole_.links) {
+            if (std::ranges::none_of(link.put.variable, changes_while_held)) continue;
+            const PlaceId aside = hidden_place(none);
+            net_.places[aside].bound = most_tokens_from(link.put.variable);
+            const Formula set_aside({{.op = Op::tokens, .index = aside}}, *link.put.variable.front().source());
+            add_link(start, {.place = aside, .put = {.variable = std::exchange(link.put.variable, {set_aside})}});
+            set_aside_.push_back(aside);
+        }
+    }
+
+    [[nodiscard]] Tokens most_tokens_from(std::span<const Formula> weights) const {
+        const auto up_to_bound = [&](PlaceId place) {
+            const Tokens bound = net_.places[place].bound;
+            return Range{0, bound == unlimited ? infinity : static_cast<double>(bound)};
+        };
+        double sum = 0;
+        for (const Formula& weight : weights) {
+            if (!follows_from_marking(weight)) return unlimited;
+            sum += std::ceil(range_of(net_, weight, up_to_bound).high);
+        }
+        return as_tokens(sum).value_or(unlimited);
+    }
+
+    static std::vector<Instruction> save(Transition& start, SavedValue value) {
+        start.saves.push_back(std::move(value));
+        return {{.op = Op::saved, .index = static_cast<std::uint32_t>(start.saves.size() - 1)}};
+    }
+
+    /// With several pieces of work, which may overtake each other, each must carry its own weights.
+    void save_weights(Transition& start) {
+        for (Link& link : whole_.links) {
+            for (Formula& weight : link.put.variable) {
+                if (changes_while_held(weight)) weight = Formula(save(start, {weight, true}), *weight.source());
+            }
+        }
+    }
+
+    /// The tokens have left their places by the time that the delay or a later priority asks how long they waited.
+    void save_waits(Transition& start) {
+        Transition::for_each_formula_of(whole_, [&](Formula& formula) {
+            formula.substitute(Op::waited, [&](PlaceId place) {
+                return save(start, {Formula({{.op = Op::waited, .index = place}}, *formula.source())});
+            });
+        });
+    }
+
+    /// A lane outside every flow, for a hold that has no other or that saves values.
+    void add_plain_lane(Transition& start) {
+        saves_ = !start.saves.empty();
+        if (!lanes_.empty() && !saves_) return;
+        lanes_.push_back(hidden_place(none));
+        add_link(start, {.place = lanes_.back(), .put = {1}});
+        if (saves_) start.saved_to = lanes_.back();
     }
 
     /// The lanes become the transition's first links, in order.
@@ -128,6 +198,7 @@ private:
             transition.tests.push_back({.place = lane, .low = 1});
             add_link(transition, {.place = lane, .take = {1}});
         }
+        if (saves_) transition.saved_from = lanes_.back();
     }
 
     void limit_by_servers(Transition& start, PlaceId in_use) const {
@@ -147,6 +218,7 @@ private:
             const Link& link = whole_.links[i];
             if (!link.put.is(0)) renumbered[i] = add_link(end, {.place = link.place, .put = link.put});
         }
+        for (const PlaceId aside : set_aside_) add_link(end, {.place = aside, .reset = true});
         std::uint32_t lane = 0;
         for (Route route : whole_.routes) {
             if (route.kind == Route::Kind::merge || route.kind == Route::Kind::join) {
@@ -165,14 +237,16 @@ private:
     Transition whole_;
     Tokens most_in_use_ = unlimited;
     std::vector<PlaceId> lanes_;
+    std::vector<PlaceId> set_aside_;
+    bool saves_ = false;  ///< the tokens of the last lane then carry the saved values
 };
 
 }  // namespace
 
-void expand_holds(const Net& model, CompiledNet& net) {
+void expand_holds(const Net& model, const CompileOptions& options, CompiledNet& net) {
     for (TransitionId t = 0; t < model.transitions.size(); ++t) {
         if (model.transitions[t].firing == FiringRule::hold && net.transitions[t].is_timed())
-            HoldExpansion(net, t).run();
+            HoldExpansion(net, t).run(options);
     }
 }
 

@@ -6,7 +6,6 @@
 
 #include "model/words.hpp"
 #include "net/conservation.hpp"
-#include "net/range.hpp"
 
 namespace pnsim::net {
 
@@ -23,9 +22,19 @@ std::vector<const Formula*> throttles_of(const Transition& transition) {
 }
 
 const Formula* length_of(const Transition& transition) {
-    const Law law = transition.delay.law;
-    const bool is_length = law == Law::fixed || (is_exponential(law) && law != Law::exponential_by_rate);
-    return transition.is_timed() && is_length ? transition.delay.values.data() : nullptr;
+    const auto argument = length_argument(transition.delay.law);
+    if (!transition.is_timed() || !argument) return nullptr;
+    // Markings are finite, so only an `inf` or one of these operations can make the value infinite.
+    const Formula& length = transition.delay.values[*argument];
+    const auto is_infinite = [](const Instruction& step) { return step.value == infinity; };
+    const bool may_be_infinite = length.is(infinity) || length.uses(Op::divide) || length.uses(Op::power) ||
+                                 length.uses(Op::log) || length.uses(Op::schedule) ||
+                                 std::ranges::any_of(length.code(), is_infinite);
+    return may_be_infinite ? &length : nullptr;
+}
+
+bool may_be_weightless(const Transition& transition) {
+    return !transition.is_timed() && (!transition.weight.is_constant() || transition.weight.is(0));
 }
 
 bool has_constant_effect(const CompiledNet& net, const Transition& transition) {
@@ -37,9 +46,7 @@ bool is_tabular(const CompiledNet& net, const Transition& transition) {
         return !follows_from_marking(*formula) || (formula->is_constant() && !formula->is(0));
     };
     const Formula* length = length_of(transition);
-    if (length != nullptr && follows_from_marking(*length) && (!length->is_constant() || length->is(infinity))) {
-        return false;
-    }
+    if (length != nullptr && follows_from_marking(*length)) return false;
     return transition.guard.is_constant() && !transition.guard.is(0) && transition.variable_tests.empty() &&
            !transition.servers.is(0) && has_constant_effect(net, transition) &&
            std::ranges::all_of(throttles_of(transition), never_stops);
@@ -157,12 +164,7 @@ bool MarkingRule::keep_foremost(std::vector<TransitionId>& enabled) const {
     for (const TransitionId t : enabled) first = std::min(first, net_.transitions[t].phase);
     if (first == Phase::timed) return true;
     std::erase_if(enabled, [&](TransitionId t) { return net_.transitions[t].phase != first; });
-    const auto point = [](double number) { return Range{number, number}; };
-    const auto priority = [&](TransitionId t) {
-        const Formula& formula = net_.transitions[t].priority;
-        if (can_evaluate(formula)) return point(value(formula));
-        return range_of(net_, formula, [&](PlaceId p) { return point(static_cast<double>(marking_[p])); });
-    };
+    const auto priority = [&](TransitionId t) { return range(net_.transitions[t].priority); };
     double highest = -infinity;
     for (const TransitionId t : enabled) highest = std::max(highest, priority(t).low);
     bool all_equal = true;
@@ -171,7 +173,21 @@ bool MarkingRule::keep_foremost(std::vector<TransitionId>& enabled) const {
         all_equal = all_equal && (own.high < highest || own.is_point());
         return own.high < highest;
     });
+    if (all_equal && enabled.size() > 1) drop_weightless(enabled);
     return all_equal || enabled.size() == 1;
+}
+
+/// If all weights are 0 each rival is as likely, so then none is dropped.
+void MarkingRule::drop_weightless(std::vector<TransitionId>& rivals) const {
+    const auto weight = [&](TransitionId t) { return range(net_.transitions[t].weight); };
+    if (std::ranges::none_of(rivals, [&](TransitionId t) { return weight(t).low > 0; })) return;
+    std::erase_if(rivals, [&](TransitionId t) { return weight(t).is_zero(); });
+}
+
+Range MarkingRule::range(const Formula& formula) const {
+    const auto point = [](double number) { return Range{number, number}; };
+    if (can_evaluate(formula)) return point(value(formula));
+    return range_of(net_, formula, [&](PlaceId p) { return point(static_cast<double>(marking_[p])); });
 }
 
 std::vector<TransitionId> MarkingRule::firable() const {
@@ -201,7 +217,8 @@ void MarkingRule::fire(TransitionId id, Marking& into) const {
 }
 
 bool MarkingRule::can_evaluate(const Formula& formula) const {
-    return schedules_.empty() ? follows_from_marking(formula) : !formula.inspects_tokens();
+    return schedules_.empty() ? follows_from_marking(formula)
+                              : !formula.inspects_tokens() && !formula.uses(Op::unknown);
 }
 
 double MarkingRule::value(const Formula& formula) const {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "net/compiled_net.hpp"
+#include "net/range.hpp"
 
 namespace pnsim::net {
 
@@ -14,13 +15,15 @@ using Marking = std::vector<Tokens>;
 
 /// Whether the marking alone gives the formula its value.
 [[nodiscard]] inline bool follows_from_marking(const Formula& formula) {
-    return !formula.inspects_tokens() && !formula.uses(Op::schedule);
+    return !formula.inspects_tokens() && !formula.uses(Op::schedule) && !formula.uses(Op::unknown);
 }
 
 /// The formulas that stop a timed transition for as long as they are zero: its servers, its speed and its rate.
 [[nodiscard]] std::vector<const Formula*> throttles_of(const Transition& transition);
-/// A fixed delay or an exponential's mean, which stops it by being infinite; else null.
+/// The argument of its delay that stops it by being infinite, such as a mean. Null if none can.
 [[nodiscard]] const Formula* length_of(const Transition& transition);
+/// Whether it takes no time, and may lose to a rival of its own priority by having the weight 0.
+[[nodiscard]] bool may_be_weightless(const Transition& transition);
 /// Whether every firing adds the same to the marking.
 [[nodiscard]] bool has_constant_effect(const CompiledNet& net, const Transition& transition);
 /// Whether its effect is constant, and its constant tests say all about when it is enabled.
@@ -30,7 +33,8 @@ using Marking = std::vector<Tokens>;
 [[nodiscard]] std::string transition_label(const CompiledNet& net, TransitionId transition);
 [[nodiscard]] std::string place_label(const CompiledNet& net, PlaceId place);
 
-/// A formula that asks about particular tokens is passed over. One with a value that has no meaning throws Error.
+/// A formula that asks about particular tokens, or that the file left open, is passed over. One with a value that has
+/// no meaning throws Error.
 class MarkingRule {
 public:
     /// `schedules` are their values now; without them, formulas that use one are passed over too.
@@ -39,8 +43,9 @@ public:
 
     /// If it is not, `obstacles` gets a phrase for each thing in its way.
     [[nodiscard]] bool is_enabled(TransitionId id, std::vector<std::string>* obstacles = nullptr) const;
-    /// Of enabled transitions, keeps those that no other surely goes before. Returns false if some of those may yet go
-    /// before others, by a priority that the marking does not settle.
+    /// Of enabled transitions, keeps those that no other surely goes before, by priority or by having weight where they
+    /// have none. Returns false if some of those may yet go before others, by a priority that the marking does not
+    /// settle.
     bool keep_foremost(std::vector<TransitionId>& enabled) const;
     /// Those that can fire next, in rising order.
     [[nodiscard]] std::vector<TransitionId> firable() const;
@@ -61,6 +66,8 @@ private:
     void check_links(const Transition& transition, Verdict& verdict) const;
     void check_clock(const Transition& transition, Verdict& verdict) const;
 
+    void drop_weightless(std::vector<TransitionId>& rivals) const;
+    [[nodiscard]] Range range(const Formula& formula) const;
     [[nodiscard]] bool can_evaluate(const Formula& formula) const;
     [[nodiscard]] Tokens tokens(const Formula& formula, bool may_be_infinite) const;
 

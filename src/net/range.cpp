@@ -68,6 +68,7 @@ Range range_of_leaf(const CompiledNet& net, const Instruction& leaf) {
         case Op::tokens:
         case Op::waited:
         case Op::age:
+        case Op::saved:
         case Op::size: return {0, infinity};
         default: return {};
     }

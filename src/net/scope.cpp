@@ -57,8 +57,8 @@ bool is_statistic(const Term& term) {
 
 /// Whether the term reads its own operands, which are then not values.
 bool is_special(const Term& term) {
-    return is_statistic(term) || (term.kind == Term::Kind::call &&
-                                  (term.name == "schedule" || term.name == "unknown" || term.name == "error"));
+    return is_statistic(term) || (term.kind == Term::Kind::call && (term.name == "schedule" || term.name == "unknown" ||
+                                                                    term.name == "error" || term.name == "waited"));
 }
 
 void emit(std::vector<Instruction>& code, Op op) {
@@ -83,7 +83,7 @@ void emit(std::vector<Instruction>& code, Op op) {
                      "A distribution can only be a whole delay; add two delays with two transitions in a row");
     }
     for (const Spelling& function : functions) known.emplace_back(function.name);
-    known.emplace_back("schedule");
+    known.insert(known.end(), {"schedule", "waited"});
     if (allowed.statistic) known.insert(known.begin(), statistics.begin(), statistics.end());
     whole.refuse(quote(call.name) + " is not a function", suggest(call.name, known, "functions"));
 }
@@ -106,6 +106,14 @@ void emit_call(std::vector<Instruction>& code, const Expression& whole, Syntax t
 void emit_error(std::vector<Instruction>& code, const Expression& whole, Syntax call) {
     if (call.size() != 2 || call.front().kind != Term::Kind::text) whole.refuse("error takes one text in quotes");
     code.insert(code.end(), {{.value = not_a_number}, {.op = Op::abs}});
+}
+
+const Term& argument_of_waited(const Expression& whole, Syntax call) {
+    const Term& argument = call.front();
+    const bool is_name = argument.kind == Term::Kind::name || argument.kind == Term::Kind::text;
+    if (call.size() != 2 || !is_name || !argument.label.empty())
+        whole.refuse("waited takes the name of one place", "Write waited(queue), without #");
+    return argument;
 }
 
 void emit_operator(std::vector<Instruction>& code, const Term& term) {
@@ -192,11 +200,7 @@ Formula Scope::compile(const Expression& whole, Syntax tree, const Allowed& allo
             case Term::Kind::duration: code.push_back({.value = in_time_unit(whole, term.number)}); break;
             case Term::Kind::name: emit_name(code, whole, term, allowed); break;
             case Term::Kind::operation: emit_operator(code, term); break;
-            case Term::Kind::marking:
-                code.push_back(
-                    {.op = Op::tokens,
-                     .index = places_ == nullptr ? 0 : places_->at(term.name, whole.position(), whole.subject())});
-                break;
+            case Term::Kind::marking: code.push_back({.op = Op::tokens, .index = place(whole, term)}); break;
             case Term::Kind::text:
                 whole.refuse("the text " + quote(term.name) + " stands where a number should be",
                              "Put # before a place's name for its tokens");
@@ -209,6 +213,8 @@ Formula Scope::compile(const Expression& whole, Syntax tree, const Allowed& allo
                     code.push_back({.op = Op::unknown, .index = unknown(whole, steps[i])});
                 } else if (term.name == "error") {
                     emit_error(code, whole, steps[i]);
+                } else if (term.name == "waited") {
+                    code.push_back({.op = Op::waited, .index = place(whole, argument_of_waited(whole, steps[i]))});
                 } else if (!is_statistic(term)) {
                     code.push_back({.op = Op::schedule, .index = schedule(whole, steps[i])});
                 } else if (allowed.statistic) {
@@ -279,7 +285,7 @@ void Scope::emit_name(std::vector<Instruction>& code, const Expression& whole, c
     if (word == "true" || word == "false") return code.push_back({.value = word == "true" ? 1.0 : 0.0});
     if (const auto* variable = std::ranges::find(token_variables, name, &Spelling::name);
         variable != token_variables.end()) {
-        return code.push_back({.op = variable->op});
+        return code.push_back({.op = variable->op, .index = none});
     }
     std::vector<std::string> known;
     for (const Parameter& parameter : parameters_) known.push_back(parameter.definition.name);
@@ -290,6 +296,10 @@ void Scope::emit_name(std::vector<Instruction>& code, const Expression& whole, c
 }
 
 // NOLINTEND(misc-no-recursion)
+
+PlaceId Scope::place(const Expression& whole, const Term& name) const {
+    return places_ == nullptr ? 0 : places_->at(name.name, whole.position(), whole.subject());
+}
 
 std::uint32_t Scope::unknown(const Expression& whole, Syntax call) {
     const bool explained = call.size() == 2 && call.front().kind == Term::Kind::text;

@@ -79,6 +79,7 @@ private:
     };
 
     void evaluate(std::uint32_t first);
+    [[nodiscard]] PlaceId place(const Expression& whole, const Term& name) const;
     std::uint32_t unknown(const Expression& whole, Syntax call);
     void emit_name(std::vector<Instruction>& code, const Expression& whole, const Term& term, const Allowed& allowed);
     std::uint32_t schedule(const Expression& whole, Syntax call);

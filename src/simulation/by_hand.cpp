@@ -9,6 +9,17 @@ namespace pnsim {
 
 using net::TransitionId;
 
+namespace {
+
+const char* why_it_goes_first(const net::MarkingRule& rule, const net::Transition& winner,
+                              const net::Transition& loser) {
+    if (winner.phase != loser.phase) return "because it takes no time";
+    return rule.value(loser.weight) == 0 && rule.value(winner.weight) > 0 ? "because this one has the weight 0"
+                                                                          : "by priority";
+}
+
+}  // namespace
+
 /// The engine knows what the marking does not say, such as whether a join has found its customer.
 std::vector<TransitionId> Simulation::Game::moves() const {
     std::vector<TransitionId> moves;
@@ -30,8 +41,9 @@ TransitionId Simulation::Game::part_that_can_fire(TransitionIndex transition) co
         if (engine->due(own) < simulation::forever) next.push_back(own);
     }
     // Copying the marking of a large net costs more than all the rest.
-    const bool needs_marking =
-        std::ranges::any_of(next, [&](TransitionId t) { return !net().transitions[t].priority.is_constant(); });
+    const bool needs_marking = std::ranges::any_of(next, [&](TransitionId t) {
+        return !net().transitions[t].priority.is_constant() || !net().transitions[t].weight.is_constant();
+    });
     net::MarkingRule(net(), needs_marking ? marking() : net::Marking{}, engine->board().schedule_values)
         .keep_foremost(next);
     const auto part = std::ranges::find(next, transition,
@@ -94,9 +106,8 @@ std::vector<std::string> Simulation::obstacles(TransitionIndex transition) const
         if (!tests.empty() && tests[0].place >= net.shown_places() && marking[tests[0].place] < tests[0].low) continue;
         if (!rule.is_enabled(t, &found)) continue;
         if (game_->engine->due(t) < simulation::forever || game_->state(t).clocks > 0) {
-            const net::Transition& rival = net.transitions[next.front()];
             found.push_back(quote(net::transition_label(net, next.front())) + " goes first, " +
-                            (rival.phase == net.transitions[t].phase ? "by priority" : "because it takes no time"));
+                            why_it_goes_first(rule, net.transitions[next.front()], net.transitions[t]));
         } else {
             found.emplace_back("the tokens that it would take do not allow it");
         }

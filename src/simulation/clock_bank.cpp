@@ -37,6 +37,12 @@ void ClockBank::run(ClockId id, Ticks virtual_due) {
     }
 }
 
+void ClockBank::restart(ClockId id, Ticks virtual_due) {
+    detach(id);
+    clocks_[id].serial = serial_++;
+    run(id, virtual_due);
+}
+
 void ClockBank::detach(ClockId id) {
     Clock& clock = clocks_[id];
     if (!std::exchange(clock.running, false)) return kept_.erase(id, links());

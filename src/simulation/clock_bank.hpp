@@ -20,7 +20,7 @@ struct Clock : ChainLinks {
     std::uint64_t serial = 0;
     std::uint32_t handle = 0;  ///< in the queue, or among the members if the clocks are pooled
     bool running = false;
-    bool robbed = false;  ///< under clock=enabling, until it has claimed again
+    bool robbed = false;  ///< unless clock=token, until it has claimed again
     std::vector<Claim> claims;
     Token token;  ///< see Detail::carries
 };
@@ -47,6 +47,8 @@ public:
     /// A clock that neither runs nor is kept yet.
     ClockId create();
     void run(ClockId id, Ticks virtual_due);
+    /// Makes a running clock the newest, with another time to run out.
+    void restart(ClockId id, Ticks virtual_due);
     /// Takes it from among the running or the kept.
     void detach(ClockId id);
     void keep(ClockId id);

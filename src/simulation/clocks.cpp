@@ -12,7 +12,8 @@ constexpr double least_mean_in_ticks = 256;
 
 }  // namespace
 
-Elaborate::Elaborate(const Plan& plan) : total_rates_(plan.transitions), roll_(plan) {
+Elaborate::Elaborate(const Plan& plan)
+    : total_rates_(plan.transitions), infinite_delay_arguments_(plan.transitions), roll_(plan), waited_(plan.source) {
     for (PlaceId p = 0; p < plan.source; ++p) {
         if (plan.places[p].storage != Storage::lineup) continue;
         lineups_.emplace_back(plan.net->places[p].order, plan.places[p].claimants.size());
@@ -22,12 +23,15 @@ Elaborate::Elaborate(const Plan& plan) : total_rates_(plan.transitions), roll_(p
         if (detail.has_bank) banks_.emplace_back(plan.actions[rank].timing == Timing::pooled);
         transfers_.resize(std::max(transfers_.size(), detail.links.size()));
     }
+    find_interruptible(plan);
 }
 
 void Elaborate::reset(Run& run, RunSeed seed) {
     const Plan& plan = *run.plan;
     for (ClockBank& bank : banks_) bank.reset();
     std::ranges::fill(total_rates_, 0);
+    for (std::vector<double>& arguments : infinite_delay_arguments_) arguments.clear();
+    saved_values_.clear();
     roll_.reset();
     calendar_.reset(plan, run.schedule_values);
     breakpoint_ = breakpoint_seen_ = -1;
@@ -60,7 +64,10 @@ void Elaborate::refresh(Run& run, Rank rank, bool spent) {
 }
 
 void Elaborate::refresh_single(Run& run, Rank rank, Tokens wanted, bool spent) {
-    if (!spent && wanted == run.transitions[rank].clocks) return;
+    if (!spent && wanted == run.transitions[rank].clocks) {
+        const bool is_infinite = wanted > 0 && run.events.leaf(rank) == Run::Events::never;
+        if (!is_infinite || !infinite_delay_has_changed(run, rank)) return;
+    }
     Run::count_clocks(run.transitions[rank], wanted, run.stamp);
     run.events.set(rank, wanted > 0 ? run.key_after(draw(run, rank, none), rank) : Run::Events::never);
 }
@@ -83,12 +90,14 @@ void Elaborate::refresh_banked(Run& run, Rank rank, Tokens wanted, bool spent) {
     const Detail& detail = run.plan->details[rank];
     ClockBank& bank = bank_of(run, rank);
     const bool same_clocks = wanted == bank.running() && wanted == run.transitions[rank].clocks && bank.robbed.empty();
-    if (same_clocks && !spent && !detail.paced) return;
+    const bool redraws = !detail.constant_delay && wanted > 0 && infinite_delay_has_changed(run, rank);
+    if (same_clocks && !spent && !detail.paced && !redraws) return;
     const Ticks now = run.origin + run.now;
     if (detail.scheduled && now == breakpoint_seen_ && wanted < bank.running()) {
         wanted = std::max(wanted, spare_at_breakpoint(run, rank));
     }
     const Ticks virtual_now = bank.virtual_time(now);
+    if (redraws) redraw_infinite_delays(run, rank, wanted, virtual_now);
     set_running(run, rank, wanted, virtual_now);
     Run::count_clocks(run.transitions[rank], wanted, run.stamp);
     if (detail.paced) {
@@ -142,7 +151,9 @@ void Elaborate::stop(const Detail& detail, ClockId id, Ticks virtual_now) {
     ClockBank& bank = banks_[detail.bank];
     const Memory memory = detail.transition->memory;
     bank.detach(id);
-    if (memory == Memory::resample) return discard(detail, id);
+    // An infinite delay has no progress to keep, and its formula may have changed when it starts again.
+    const bool is_provisional = !detail.constant_delay && bank[id].delay >= forever;
+    if (memory == Memory::resample || is_provisional) return discard(detail, id);
     bank[id].due = memory == Memory::repeat ? bank[id].delay : std::max<Ticks>(0, bank[id].due - virtual_now);
     bank.keep(id);
 }
@@ -167,16 +178,26 @@ void Elaborate::start(Run& run, Rank rank, Ticks virtual_now) {
 Ticks Elaborate::draw(Run& run, Rank rank, ClockId id) {
     const Detail& detail = run.plan->details[rank];
     const Timebase& timebase = run.plan->timebase;
-    Random& random = run.streams[rank].delay;
     if (detail.constant_delay) return run.draw(rank);
     if (detail.varying_rate)
-        return rounded<Ticks>(unit_exponential(random) * timebase.finest_scale() * timebase.per_unit());
+        return rounded<Ticks>(unit_exponential(run.streams[rank].delay) * timebase.finest_scale() *
+                              timebase.per_unit());
+    const Ticks delay = draw_varying(run, rank, id);
+    if (delay >= forever) [[unlikely]]
+        remember_arguments(run, rank);
+    return delay;
+}
+
+Ticks Elaborate::draw_varying(Run& run, Rank rank, ClockId id) {
+    const Detail& detail = run.plan->details[rank];
+    const Timebase& timebase = run.plan->timebase;
     const net::Delay& delay = detail.transition->delay;
     const Variables variables{run, detail.inspects_tokens ? traits(run, detail, id) : Traits{}};
     if (delay.law == Law::fixed) return timebase.ticks(only_argument(detail, variables));
     evaluate_delay(delay, variables);
+    if (delay_.is_never()) return timebase.ticks(net::infinity);
     sampler_.assign(delay_);
-    return rounded<Ticks>(sampler_.draw(random) * timebase.per_unit());
+    return rounded<Ticks>(sampler_.draw(run.streams[rank].delay) * timebase.per_unit());
 }
 
 /// Claims what the clock still lacks, as far as there are tokens that its siblings have left.

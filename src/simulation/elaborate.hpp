@@ -1,9 +1,10 @@
 // The rules that the step's tables cannot express: formulas, claims, kept clocks, batches and schedules.
 // enabling.cpp says how many clocks a transition wants, clocks.cpp starts and stops them, taking.cpp finds the tokens,
-// and firing.cpp moves those that the tables cannot.
+// firing.cpp moves those that the tables cannot, and restarts.cpp starts clocks anew although they could run on.
 #pragma once
 
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "simulation/calendar.hpp"
@@ -52,12 +53,12 @@ public:
     [[nodiscard]] bool will_wake(Run& run);
 
 private:
-    /// What waited, age and size are for some tokens.
+    /// What formulas may ask about some tokens. It is valid until other tokens are chosen.
     struct Traits {
-        double waited = 0;
+        const double* waited = nullptr;  ///< by place
         double age = 0;
         double size = 0;
-        double since = 0;  ///< the stamp behind `waited`
+        const double* saved = nullptr;
     };
 
     struct Variables {
@@ -67,7 +68,8 @@ private:
         double operator()(net::Op op, std::uint32_t index) const {
             if (op < net::Op::waited) return run.variable(op, index);
             if (op == net::Op::shared) return run.shared_term(index);
-            if (op == net::Op::waited) return traits.waited;
+            if (op == net::Op::waited) return traits.waited[index];
+            if (op == net::Op::saved) return traits.saved[index];
             return op == net::Op::age ? traits.age : traits.size;
         }
     };
@@ -112,6 +114,7 @@ private:
     [[nodiscard]] static double speed(const Run& run, const Detail& detail);
     [[nodiscard]] double rate(const Run& run, const Detail& detail);
     [[gnu::noinline]] void evaluate_delay(const net::Delay& delay, const Variables& variables);
+    [[gnu::noinline]] std::uint32_t save_values(const net::Transition& start, const Variables& variables);
     [[nodiscard]] double only_argument(const Detail& detail, const Variables& variables);
 
     // clocks.cpp
@@ -124,9 +127,22 @@ private:
     void stop(const Detail& detail, ClockId id, Ticks virtual_now);
     void start(Run& run, Rank rank, Ticks virtual_now);
     [[nodiscard]] Ticks draw(Run& run, Rank rank, ClockId id);
+    [[nodiscard]] Ticks draw_varying(Run& run, Rank rank, ClockId id);
     void claim(Run& run, const Detail& detail, ClockId id);
     void discard(const Detail& detail, ClockId id);
     void rob(const Detail& owner, ClockId id, PlaceId place, Slot slot);
+
+    // restarts.cpp
+    /// Whether a clock's delay was infinite, and the formula that gave it has changed since. It says so only once.
+    [[nodiscard]] bool infinite_delay_has_changed(const Run& run, Rank rank) {
+        return !infinite_delay_arguments_[rank].empty() && forget_changed_arguments(run, rank);
+    }
+    [[gnu::noinline]] void remember_arguments(const Run& run, Rank rank);
+    [[nodiscard, gnu::noinline]] bool forget_changed_arguments(const Run& run, Rank rank);
+    [[gnu::noinline]] void redraw_infinite_delays(Run& run, Rank rank, Tokens wanted, Ticks virtual_now);
+    void find_interruptible(const Plan& plan);
+    [[gnu::noinline]] void restart_interrupted(Run& run, Rank fired);
+    [[nodiscard]] Tokens degree_in_intermediate_marking(const Run& run, const net::Transition& transition) const;
 
     // taking.cpp
     void admit(Run& run, PlaceId place, const Token& token);
@@ -136,6 +152,8 @@ private:
     void top_up(const Lineup& lineup, std::uint32_t list, std::size_t begin, std::size_t end);
     [[gnu::noinline]] void sort_chosen(std::size_t begin);
     void choose_tokens(Run& run, const Detail& detail, ClockId clock);
+    [[nodiscard]] Token& carrier_of_saved_values(Run& run, const Detail& detail);
+    [[gnu::noinline]] void hand_on_saved_values(Run& run, const Detail& detail, const Traits& traits);
     [[nodiscard]] Traits traits_of_chosen(Run& run, const Detail& detail);
     [[nodiscard, gnu::flatten, gnu::noinline]] Traits traits(Run& run, const Detail& detail, ClockId clock);
 
@@ -150,6 +168,11 @@ private:
     std::vector<Lineup> lineups_;
     std::vector<ClockBank> banks_;
     std::vector<double> total_rates_;  ///< by rank, where the rate varies
+    /// By rank: the arguments from which an infinite delay was last drawn, or nothing.
+    std::vector<std::vector<double>> infinite_delay_arguments_;
+    /// By place: the transitions with clock=intermediate that need tokens there. Empty if the net has none.
+    std::vector<std::vector<Rank>> interruptible_;
+    Pool<std::vector<double>> saved_values_;  ///< of the holds under way; a token's tag says which are its own
     Roll roll_;
     Calendar calendar_;
     std::vector<double> earlier_values_;  ///< of the schedules, before the last breakpoint
@@ -162,6 +185,9 @@ private:
     std::vector<Slot> chosen_;
     std::vector<Token> fresh_;
     std::vector<CustomerId> party_;
+    std::vector<double> waited_;                            ///< by place
+    std::vector<std::pair<PlaceId, Tokens>> intermediate_;  ///< what a firing left in the places that it refilled
+    std::vector<double> arguments_;
     net::DelayValues delay_;
     Sampler sampler_;
 };

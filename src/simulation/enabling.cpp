@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "net/marking_rule.hpp"
 #include "simulation/elaborate.hpp"
 
 namespace pnsim::simulation {
@@ -122,8 +123,22 @@ double Elaborate::speed(const Run& run, const Detail& detail) {
 
 void Elaborate::evaluate_delay(const net::Delay& delay, const Variables& variables) {
     delay.evaluate(delay_, variables);
+    // An infinite mean or scale makes the delay infinite, whatever the other arguments are.
+    if (!is_exponential(delay.law) && delay_.is_never()) return;
     if (const std::string fault = delay_.fault(); !fault.empty())
         variables.run.fail(delay.values[0], fault, mend_formula);
+}
+
+/// Returns the index of the values in their pool.
+std::uint32_t Elaborate::save_values(const net::Transition& start, const Variables& variables) {
+    const std::uint32_t index = saved_values_.acquire();
+    std::vector<double>& values = saved_values_[index];
+    values.clear();
+    for (const net::SavedValue& saved : start.saves) {
+        values.push_back(saved.value.evaluate(variables));
+        if (saved.is_weight) checked_tokens(variables.run, saved.value, values.back());
+    }
+    return index;
 }
 
 /// Of a fixed or an exponential delay, which are the common ones and need no lists.
@@ -154,6 +169,10 @@ bool Elaborate::will_wake(Run& run) {
         if (wanted == 0 || rank < plan.first_timed) return wanted > 0;
         const Detail& detail = plan.details[rank];
         if (detail.constant_delay && detail.sampler.delay().is_never()) return false;
+        if (const net::Formula* length = net::length_of(*detail.transition);
+            length != nullptr && !length->inspects_tokens() && length->evaluate(Variables{run}) == net::infinity) {
+            return false;
+        }
         return speed(run, detail) > 0 && (!detail.varying_rate || rate(run, detail) > 0);
     };
     Calendar ahead = calendar_;

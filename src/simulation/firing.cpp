@@ -35,8 +35,9 @@ void Elaborate::fire(Run& run, Rank rank) {
     const Detail& detail = run.plan->details[rank];
     const ClockId clock = spend_clock(run, rank);
     choose_tokens(run, detail, clock);
-    const bool loses_customers =
-        count_outputs(run, detail, detail.inspects_tokens ? traits_of_chosen(run, detail) : Traits{});
+    const Traits taken = detail.inspects_tokens ? traits_of_chosen(run, detail) : Traits{};
+    const bool loses_customers = count_outputs(run, detail, taken);
+    if (detail.inspects_tokens && detail.transition->has_saved_values()) hand_on_saved_values(run, detail, taken);
     for (const Route& route : detail.transition->routes) {
         if (run.plan->followed[route.flow]) follow(run, detail, route);
     }
@@ -49,12 +50,12 @@ void Elaborate::fire(Run& run, Rank rank) {
         for (Tokens n = transfer.gone; n < transfer.delivered; ++n)
             admit(run, detail.links[i].place, fresh(transfer, n));
     }
+    if (!interruptible_.empty()) restart_interrupted(run, rank);
 }
 
 /// Returns whether a token is wiped or lost.
 bool Elaborate::count_outputs(Run& run, const Detail& detail, const Traits& traits) {
     const net::Transition& transition = *detail.transition;
-    const double since = transition.passes_waited ? traits.since : run.stamp;
     bool drops = false;
     fresh_.clear();
     Transfer* transfer = transfers_.data();
@@ -73,7 +74,7 @@ bool Elaborate::count_outputs(Run& run, const Detail& detail, const Traits& trai
         ++transfer;
         if (link.storage == Storage::count) continue;
         if (put > Plan::most_tracked) run.check_tracked(link.place, put);
-        for (Tokens n = 0; n < put; ++n) fresh_.push_back({.since = since, .born = run.stamp});
+        for (Tokens n = 0; n < put; ++n) fresh_.push_back({.since = run.stamp, .born = run.stamp});
     }
     return drops;
 }

@@ -22,7 +22,9 @@ public:
           options_(options),
           users_(net.places.size()),
           takers_(net.places.size()),
-          removers_(net.places.size()) {
+          removers_(net.places.size()),
+          loops_(net.places.size()),
+          interrupts_(net.places.size()) {
         needs_.transitions.resize(net.transitions.size());
         needs_.places.resize(net.places.size(), Storage::count);
         for (TransitionId t = 0; t < net.transitions.size(); ++t) {
@@ -31,6 +33,7 @@ public:
                 users_[link.place].push_back(t);
                 if (takes(link)) ++takers_[link.place];
                 if (link.may_remove()) ++removers_[link.place];
+                if (link.is_loop()) ++loops_[link.place];
             }
         }
     }
@@ -41,7 +44,11 @@ public:
             const FlowId flow = net_.places[p].flow;
             if (needs_.observed[p] || (flow != none && needs_.followed[flow])) tell_tokens_apart(p);
         }
-        for (const Transition& transition : net_.transitions) serve_formulas_and_joins(transition);
+        for (const Transition& transition : net_.transitions) {
+            serve_formulas_and_joins(transition);
+            if (!is_interruptible(transition)) continue;
+            for (const PlaceId place : transition.needed_places()) interrupts_[place] = true;
+        }
         for (TransitionId t = 0; t < net_.transitions.size(); ++t) {
             const Transition& transition = net_.transitions[t];
             const Timing timing = needs_.transitions[t].timing = timing_of(transition);
@@ -114,10 +121,12 @@ private:
     }
 
     void serve_formulas_and_joins(const Transition& transition) {
-        const bool asks_waited = transition.passes_waited || transition.uses(Op::waited);
-        for (const Link& link : transition.links) {
-            if (asks_waited && takes(link)) tell_tokens_apart(link.place);
-        }
+        transition.for_each_formula([&](const net::Formula& formula) {
+            for (const net::Instruction& step : formula.code()) {
+                if (step.op == Op::waited) tell_tokens_apart(step.index);
+            }
+        });
+        if (transition.saved_from != none) tell_tokens_apart(transition.saved_from);
         for (const Route& route : transition.routes) {
             if (route.kind != Route::Kind::join) continue;
             for (const std::uint32_t i : route.from) {
@@ -139,6 +148,19 @@ private:
         });
     }
 
+    /// Whether a firing that takes tokens and puts them back can restart its clocks, with an effect that shows.
+    [[nodiscard]] bool is_interruptible(const Transition& transition) const {
+        if (transition.clock != ClockRule::intermediate || !transition.is_timed() || is_memoryless(transition))
+            return false;
+        return std::ranges::any_of(transition.needed_places(), [&](PlaceId place) {
+            const auto own = std::ranges::find(transition.links, place, &Link::place);
+            // Its only clock is spent by its own firing.
+            const bool own_is_harmless =
+                own != transition.links.end() && own->is_loop() && of(transition).most_clocks <= 1;
+            return loops_[place] > (own_is_harmless ? 1U : 0U);
+        });
+    }
+
     [[nodiscard]] bool never_stops(const Transition& transition) const {
         const auto is_input = [&](const net::Test& test) {
             return test.high == net::unlimited && std::ranges::any_of(transition.links, [&](const Link& link) {
@@ -146,7 +168,8 @@ private:
                    });
         };
         const TransitionNeeds& needs = of(transition);
-        return !needs.has_formula_tests && transition.room.empty() && std::ranges::all_of(needs.tests, is_input);
+        return !needs.has_formula_tests && transition.room.empty() && std::ranges::all_of(needs.tests, is_input) &&
+               !is_interruptible(transition);
     }
 
     [[nodiscard]] bool is_memoryless(const Transition& transition) const {
@@ -165,7 +188,8 @@ private:
         }
         const bool follows_rate =
             !constant && is_exponential(transition.delay.law) && !delay_inspects_tokens(transition);
-        if (follows_rate || !transition.speed.is(1) || transition.uses(Op::schedule)) return Timing::banked;
+        if (follows_rate || !transition.speed.is(1) || transition.uses(Op::schedule) || is_interruptible(transition))
+            return Timing::banked;
         if (of(transition).most_clocks > 1)
             return constant && never_stops(transition) ? Timing::carried : Timing::banked;
         return transition.memory != Memory::resample || minds_robbery(transition) ? Timing::banked : Timing::single;
@@ -173,7 +197,7 @@ private:
 
     /// Whether its only clock must be thrown away when it would otherwise have run on, or been kept.
     [[nodiscard]] bool minds_robbery(const Transition& transition) const {
-        if (transition.clock == ClockRule::enabling) return false;
+        if (transition.clock != ClockRule::token) return false;
         if (transition.memory == Memory::resample) return robbery_shows(transition);
         return std::ranges::any_of(transition.links, [&](const Link& link) { return takes(link) && is_shared(link); });
     }
@@ -200,6 +224,7 @@ private:
             const bool loses =
                 transition.when_full == WhenFull::lose && net_.places[link.place].capacity < net::unlimited;
             if (!link.is_constant() || (loses && link.change() > 0)) return false;
+            if (link.is_loop() && interrupts_[link.place]) return false;
             if (needs_.places[link.place] == Storage::count || link.change() == 0) return true;
             return std::abs(link.change()) <= Plan::most_moves_per_link && (link.take.is(0) || link.put.is(0));
         };
@@ -209,7 +234,7 @@ private:
             return !needs_.batches[route.flow] || route.kind < Route::Kind::move ||
                    (route.kind == Route::Kind::move && flow_of(route.from.front()) == flow_of(route.to.front()));
         };
-        return !transition.passes_waited && std::ranges::all_of(transition.links, is_plain) &&
+        return !transition.has_saved_values() && std::ranges::all_of(transition.links, is_plain) &&
                std::ranges::all_of(transition.routes, keeps_parties);
     }
 
@@ -242,7 +267,9 @@ private:
     std::vector<std::vector<TransitionId>> users_;
     std::vector<std::uint32_t> takers_;  ///< those that put the tokens straight back included
     std::vector<std::uint32_t> removers_;
-    std::vector<bool> in_model_;  ///< by flow: firings depend on its customers
+    std::vector<std::uint32_t> loops_;
+    std::vector<bool> interrupts_;  ///< by place: taking its tokens for a moment can restart a clock
+    std::vector<bool> in_model_;    ///< by flow: firings depend on its customers
     std::vector<PlaceId> spreading_;
     Needs needs_;
 };
@@ -261,7 +288,7 @@ bool joins(const Transition& transition) {
 }
 
 bool inspects_tokens(const Transition& transition) {
-    return transition.passes_waited || transition.uses(Op::waited) || transition.uses(Op::age) ||
+    return transition.has_saved_values() || transition.uses(Op::waited) || transition.uses(Op::age) ||
            transition.uses(Op::size);
 }
 

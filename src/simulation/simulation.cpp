@@ -64,7 +64,7 @@ bool Simulation::Game::advance(Ticks until, std::uint64_t firings, const Callbac
 
 Simulation::Simulation(const Net& net, const SimulationOptions& options) {
     if (!std::isfinite(options.step) || options.step < 0) throw Error({}, "the step is negative or not finite");
-    auto compiled = std::make_shared<const net::CompiledNet>(net::compile(net));
+    auto compiled = std::make_shared<const net::CompiledNet>(net::compile(net, {.open = true}));
     auto plan = std::make_shared<const simulation::Plan>(
         std::move(compiled), simulation::PlanOptions{.observe = false, .step = options.step, .open = true});
     game_ = std::make_unique<Game>(Game{Engine::create(std::move(plan), {options.seed, options.run})});

@@ -127,15 +127,31 @@ void Elaborate::choose_tokens(Run& run, const Detail& detail, ClockId clock) {
     }
 }
 
+/// Among the chosen tokens of a later part of a hold.
+Token& Elaborate::carrier_of_saved_values(Run& run, const Detail& detail) {
+    const LinkPlan& lane = *std::ranges::find(detail.links, detail.transition->saved_from, &LinkPlan::place);
+    return chosen(run, lane, transfers_[lane.index], 0);
+}
+
+/// For a part of a hold that saves values, once its new tokens are made. The last part lets the values go.
+void Elaborate::hand_on_saved_values(Run& run, const Detail& detail, const Traits& traits) {
+    const net::Transition& part = *detail.transition;
+    const std::uint32_t values =
+        part.saved_from == none ? save_values(part, {run, traits}) : carrier_of_saved_values(run, detail).tag;
+    if (part.saved_to == none) return saved_values_.give_back(values);
+    const LinkPlan& lane = *std::ranges::find(detail.links, part.saved_to, &LinkPlan::place);
+    fresh(transfers_[lane.index], 0).tag = values;
+}
+
 Elaborate::Traits Elaborate::traits_of_chosen(Run& run, const Detail& detail) {
     const Plan& plan = *run.plan;
-    double since = run.stamp;
     double born = run.stamp;
     std::size_t singles = 0;
     party_.clear();
     for (std::uint32_t i = 0; i < detail.links.size(); ++i) {
         const LinkPlan& link = detail.links[i];
         if (link.storage == Storage::count) continue;
+        double since = run.stamp;
         for (Tokens n = 0; n < transfers_[i].take; ++n) {
             const Token& token = chosen(run, link, transfers_[i], n);
             since = std::min(since, token.since);
@@ -147,12 +163,14 @@ Elaborate::Traits Elaborate::traits_of_chosen(Run& run, const Detail& detail) {
                 ++singles;
             }
         }
+        waited_[link.place] = (run.stamp - since) / plan.timebase.per_unit();
     }
     if (party_.size() > 1) roll_.put_in_order(party_);
-    return {.waited = (run.stamp - since) / plan.timebase.per_unit(),
+    const bool has_saved = detail.transition->saved_from != none;
+    return {.waited = waited_.data(),
             .age = (run.stamp - born) / plan.timebase.per_unit(),
             .size = static_cast<double>(singles + party_.size()),
-            .since = since};
+            .saved = has_saved ? saved_values_[carrier_of_saved_values(run, detail).tag].data() : nullptr};
 }
 
 Elaborate::Traits Elaborate::traits(Run& run, const Detail& detail, ClockId clock) {

@@ -17,9 +17,19 @@ std::vector<int> firable(const PlainNet& net, const Marking& marking) {
     for (int t = 0; t < std::ssize(net.transitions); ++t) {
         const PlainTransition& transition = net.transitions[t];
         if (clocks_of(net, transition, marking) == 0 || is_frozen(transition, marking)) continue;
+        // The discrete law keeps one finite value.
+        if (is_closed(transition, marking) && !transition.law.starts_with("discrete")) continue;
         by_precedence[transition.timed ? 0 : transition.priority].push_back(t);
     }
-    return by_precedence.empty() ? std::vector<int>{} : by_precedence.rbegin()->second;
+    if (by_precedence.empty()) return {};
+    std::vector<int> rivals = by_precedence.rbegin()->second;
+    const auto is_weightless = [&](int t) {
+        const PlainTransition& transition = net.transitions[t];
+        const bool has_weight = transition.weighed_by == nobody || marking[transition.weighed_by] > 0;
+        return !transition.timed && (transition.weight == 0 || !has_weight);
+    };
+    if (!std::ranges::all_of(rivals, is_weightless)) std::erase_if(rivals, is_weightless);
+    return rivals;
 }
 
 struct PlainGraph {
@@ -65,11 +75,17 @@ struct PlainGraph {
     std::vector<std::map<int, std::size_t>> edges;
 };
 
+void vary_weight(PlainTransition& transition, unsigned seed) {
+    if (seed % 2 == 0 && transition.weight == 1) transition.weight = 0;
+    if (seed % 4 < 2 && transition.weight == 2) transition.weighed_by = 0;
+}
+
 PlainNet racing_net(unsigned seed) {
     PlainNet net = random_net(seed % 3 == 0 ? Family::markovian : Family::any, seed);
     for (PlainTransition& transition : net.transitions) {
         transition.holds = transition.less_waited = false;
         transition.tenths = std::max(1, transition.tenths);
+        vary_weight(transition, seed);
     }
     return net;
 }
@@ -151,6 +167,13 @@ TEST(ReachProperty, WitnessesReplayAndPumpsRepeat) {
         PlainNet drawn = random_net(Family::any, seed);
         for (PlainTransition& transition : drawn.transitions) {
             if (transition.slowed_by != nobody || !transition.law.empty()) transition.tenths += 1;
+            vary_weight(transition, seed);
+            // These would make the marking less than the whole state.
+            if (transition.less_waited) transition.opened_by = nobody;
+            const auto varies = [](const PlainArc& arc) {
+                return arc.kind == ArcKind::output && arc.follows != nobody;
+            };
+            if (transition.holds && std::ranges::any_of(transition.arcs, varies)) transition.servers = 1;
         }
         const Sketch net = drawn.sketch();
         const Reachability found = reach(net, {.limits = {.most_states = 300}});

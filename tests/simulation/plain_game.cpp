@@ -1,12 +1,27 @@
 #include "simulation/plain_game.hpp"
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
 namespace pnsim::test {
 namespace {
 
 bool has(const std::vector<int>& ids, int id) { return std::ranges::count(ids, id) > 0; }
+
+constexpr int infinite = 1'000'000'000;
+
+/// The degree as far as the input and read arcs on the places in `left` allow it.
+int degree_with(const PlainTransition& transition, const std::map<int, int>& left, const Marking& weighed_in) {
+    int degree = no_limit;
+    for (const PlainArc& arc : transition.arcs) {
+        const int weight = weight_of(arc, weighed_in);
+        if (weight == 0 || !left.contains(arc.place)) continue;
+        if (arc.kind == ArcKind::input) degree = std::min(degree, left.at(arc.place) / weight);
+        if (arc.kind == ArcKind::read && left.at(arc.place) < weight) degree = 0;
+    }
+    return degree;
+}
 
 }  // namespace
 
@@ -21,7 +36,7 @@ PlainGame::PlainGame(PlainNet net)
     for (std::size_t p = 0; p < places_.size(); ++p) {
         for (int i = 0; i < net_.places[p].tokens; ++i) places_[p].push_back({serial_++, 0});
     }
-    refresh();
+    refresh(std::vector(clocks_.size(), no_limit));
 }
 
 Marking PlainGame::marking() const {
@@ -48,29 +63,26 @@ std::optional<int> PlainGame::step() {
     for (int starts = 0; !(ran_away_ = starts > 200);) {
         const Marking now = marking();
         const auto can_end = [&](int t) {
-            return finished_[t] > 0 && fits(net_, after_putting(net_, net_.transitions[t], now, now));
+            return !finished_[t].empty() &&
+                   fits(net_, after_putting(net_, net_.transitions[t], now, finished_[t].front().started_in));
         };
         const auto can_go_at_once = [&](int t) {
             const PlainTransition& transition = net_.transitions[t];
             if (!transition.holds) return !transition.timed && clocks_of(net_, transition, now) > 0;
-            return degree_of(transition, now) > 0 && running_clocks(t) + finished_[t] < transition.servers;
+            return degree_of(transition, now) > 0 && running_clocks(t) + std::ssize(finished_[t]) < transition.servers;
         };
         if (const auto ending = most_urgent(can_end)) {
-            --finished_[*ending];
-            fire(*ending, {}, false, true);
+            const Clock work = finished_[*ending].front();
+            finished_[*ending].pop_front();
+            fire(*ending, work, false, true);
             return ending;
         }
         if (const auto t = most_urgent(can_go_at_once)) {
             const bool holds = net_.transitions[*t].holds;
-            Clock held;
-            int oldest = now_;
-            for (const PlainArc& arc : net_.transitions[*t].arcs) {
-                for (const Token& token : chosen(*t, arc, held)) oldest = std::min(oldest, token.since);
-            }
+            Clock held{.waited = waited(*t, {}), .started_in = now};
             fire(*t, held, true, !holds);
             if (!holds) return t;
-            held.left = delay_of(*t, held);
-            if (net_.transitions[*t].less_waited) held.left = std::max(0, held.left - (now_ - oldest));
+            held.left = held.delay = delay_of(*t, held);
             clocks_[*t].push_back(held);
             ++starts;
         } else if (const auto due = most_urgent([&](int u) { return std::ranges::any_of(clocks_[u], is_due); })) {
@@ -78,7 +90,7 @@ std::optional<int> PlainGame::step() {
             const Clock clock = *spent;
             clocks_[*due].erase(spent);
             if (net_.transitions[*due].holds) {
-                ++finished_[*due];
+                finished_[*due].push_back(clock);
                 continue;
             }
             fire(*due, clock, true, true);
@@ -92,7 +104,10 @@ std::optional<int> PlainGame::step() {
 
 bool PlainGame::pass_a_tenth() {
     const Marking now = marking();
-    const auto moves = [&](int t) { return running_clocks(t) > 0 && !is_frozen(net_.transitions[t], now); };
+    const auto can_run_out = [](const Clock& clock) { return clock.running && clock.delay != infinite; };
+    const auto moves = [&](int t) {
+        return std::ranges::any_of(clocks_[t], can_run_out) && !is_frozen(net_.transitions[t], now);
+    };
     if (!most_urgent(moves)) return false;
     for (int t = 0; t < std::ssize(clocks_); ++t) {
         clock_areas[t] += running_clocks(t);
@@ -131,15 +146,22 @@ std::vector<PlainGame::Token> PlainGame::chosen(int transition, const PlainArc& 
     return tokens;
 }
 
-int PlainGame::delay_of(int transition, const Clock& clock) const {
+int PlainGame::waited(int transition, const Clock& clock) const {
     const PlainTransition& model = net_.transitions[transition];
-    const int delay = model.tenths * (model.slowed_by == nobody ? 1 : 1 + marking()[model.slowed_by]);
-    if (!model.less_waited || model.holds) return delay;
     int oldest = now_;
     for (const PlainArc& arc : model.arcs) {
+        if (model.waited_in != nobody && arc.place != model.waited_in) continue;
         for (const Token& token : chosen(transition, arc, clock)) oldest = std::min(oldest, token.since);
     }
-    return std::max(0, delay - (now_ - oldest));
+    return now_ - oldest;
+}
+
+int PlainGame::delay_of(int transition, const Clock& clock) const {
+    const PlainTransition& model = net_.transitions[transition];
+    if (is_closed(model, marking())) return infinite;
+    const int delay = model.tenths * (model.slowed_by == nobody ? 1 : 1 + marking()[model.slowed_by]);
+    if (!model.less_waited) return delay;
+    return std::max(0, delay - (model.holds ? clock.waited : waited(transition, clock)));
 }
 
 void PlainGame::claim(int transition, Clock& clock) {
@@ -158,12 +180,14 @@ void PlainGame::fire(int transition, const Clock& clock, bool takes, bool puts) 
     const PlainTransition& model = net_.transitions[transition];
     const Marking before = marking();
     const Marking left = takes ? after_taking(model, before) : before;
-    const Marking after = puts ? after_putting(net_, model, left, before) : left;
+    const Marking after = puts ? after_putting(net_, model, left, takes ? before : clock.started_in) : left;
     std::vector<std::vector<Token>> going(places_.size());
     for (const PlainArc& arc : model.arcs) {
         if (takes && arc.kind == ArcKind::input) going[arc.place] = chosen(transition, arc, clock);
     }
+    std::map<int, int> refilled;
     for (int p = 0; p < std::ssize(places_); ++p) {
+        if (left[p] < before[p] && left[p] < after[p]) refilled[p] = left[p];
         for (const Token& token : in_order(p)) {
             const bool wiped = std::ssize(going[p]) < before[p] - left[p];
             if (wiped && std::ranges::count(going[p], token.id, &Token::id) == 0) going[p].push_back(token);
@@ -172,7 +196,10 @@ void PlainGame::fire(int transition, const Clock& clock, bool takes, bool puts) 
         for (int i = after[p] - left[p]; i < std::ssize(going[p]); ++i) remove(p, going[p][i]);
         for (int i = before[p]; i < after[p]; ++i) places_[p].push_back({serial_++, now_});
     }
-    refresh();
+    std::vector<int> surviving;
+    for (const PlainTransition& other : net_.transitions)
+        surviving.push_back(other.clock == ClockRule::intermediate ? degree_with(other, refilled, after) : no_limit);
+    refresh(surviving);
 }
 
 void PlainGame::remove(int place, const Token& token) {
@@ -185,26 +212,40 @@ void PlainGame::remove(int place, const Token& token) {
     }
 }
 
-void PlainGame::refresh() {
+void PlainGame::refresh(const std::vector<int>& surviving) {
     for (int t = 0; t < std::ssize(clocks_); ++t) {
-        if (net_.transitions[t].timed && !net_.transitions[t].holds) refresh(t);
+        if (net_.transitions[t].holds) {
+            redraw_infinite(t);
+        } else if (net_.transitions[t].timed) {
+            refresh(t, surviving[t]);
+        }
     }
 }
 
-void PlainGame::refresh(int transition) {
+void PlainGame::redraw_infinite(int transition) {
+    if (is_closed(net_.transitions[transition], marking())) return;
+    const auto is_finite = [](const Clock& clock) { return clock.delay != infinite; };
+    for (Clock& clock : std::ranges::stable_partition(clocks_[transition], is_finite)) {
+        clock.serial = serial_++;
+        clock.left = clock.delay = delay_of(transition, clock);
+    }
+}
+
+void PlainGame::refresh(int transition, int surviving) {
     const PlainTransition& model = net_.transitions[transition];
     std::vector<Clock>& clocks = clocks_[transition];
     const int wanted = clocks_of(net_, model, marking());
-    while (running_clocks(transition) > wanted) {
+    while (running_clocks(transition) > std::min(wanted, surviving)) {
         const auto first_to_stop = std::ranges::max_element(
             clocks, {}, [](const Clock& clock) { return std::tuple(clock.running, clock.robbed, clock.serial); });
         first_to_stop->running = false;
         if (model.memory == Memory::repeat) first_to_stop->left = first_to_stop->delay;
-        if (model.memory == Memory::resample) clocks.erase(first_to_stop);
+        if (model.memory == Memory::resample || first_to_stop->delay == infinite) clocks.erase(first_to_stop);
     }
     for (Clock& clock : clocks) {
         if (clock.running && clock.robbed) claim(transition, clock);
     }
+    redraw_infinite(transition);
     while (running_clocks(transition) < wanted) {
         const auto kept =
             std::ranges::min_element(clocks, {}, [](const Clock& c) { return std::pair(c.running, c.serial); });

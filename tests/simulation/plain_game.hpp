@@ -36,9 +36,11 @@ private:
         int serial = 0;
         int delay = 0;
         int left = 0;
+        int waited = 0;  ///< of a hold, when it started
         bool running = true;
         bool robbed = false;
         std::vector<int> claims;
+        Marking started_in;  ///< of a hold, whose output weights are read there
     };
 
     template <class Can>
@@ -46,18 +48,21 @@ private:
     [[nodiscard]] std::vector<Token> in_order(int place) const;
     [[nodiscard]] std::vector<Token> unclaimed(int transition, int place) const;
     [[nodiscard]] std::vector<Token> chosen(int transition, const PlainArc& arc, const Clock& clock) const;
+    [[nodiscard]] int waited(int transition, const Clock& clock) const;
     [[nodiscard]] int delay_of(int transition, const Clock& clock) const;
     void claim(int transition, Clock& clock);
     void fire(int transition, const Clock& clock, bool takes, bool puts);
     void remove(int place, const Token& token);
-    void refresh();
-    void refresh(int transition);
+    /// `surviving` has for each transition the most clocks that may run on.
+    void refresh(const std::vector<int>& surviving);
+    void refresh(int transition, int surviving);
+    void redraw_infinite(int transition);
     bool pass_a_tenth();
 
     PlainNet net_;
-    std::vector<std::deque<Token>> places_;   ///< oldest first
-    std::vector<std::vector<Clock>> clocks_;  ///< in the order in which they were last started
-    std::vector<int> finished_;               ///< holds that wait to end
+    std::vector<std::deque<Token>> places_;    ///< oldest first
+    std::vector<std::vector<Clock>> clocks_;   ///< in the order in which they were last started
+    std::vector<std::deque<Clock>> finished_;  ///< holds that wait to end, oldest first
     int now_ = 0;
     int serial_ = 0;
     bool ran_away_ = false;

@@ -68,6 +68,10 @@ inline int clocks_of(const PlainNet& net, const PlainTransition& transition, con
     return clocks > 0 && fits(net, after_firing(net, transition, marking)) ? clocks : 0;
 }
 
+inline bool is_closed(const PlainTransition& transition, const Marking& marking) {
+    return transition.opened_by != nobody && marking[transition.opened_by] == 0;
+}
+
 inline bool is_frozen(const PlainTransition& transition, const Marking& marking) {
     return transition.frozen_by != nobody && marking[transition.frozen_by] > 0;
 }

@@ -14,7 +14,9 @@ std::string limit_text(int limit) { return limit == no_limit ? "inf" : std::to_s
 std::string delay_text(const PlainTransition& transition) {
     std::string mean = std::to_string(transition.tenths) + " / 10";
     if (transition.slowed_by != nobody) mean += " * (1 + #" + place_name(transition.slowed_by) + ")";
-    if (transition.less_waited) mean = "max(0, " + mean + " - waited)";
+    const std::string named = transition.waited_in == nobody ? "" : "(" + place_name(transition.waited_in) + ")";
+    if (transition.less_waited) mean = "max(0, " + mean + " - waited" + named + ")";
+    if (transition.opened_by != nobody) mean = "if(#" + place_name(transition.opened_by) + " > 0, " + mean + ", inf)";
     if (transition.law.empty()) return mean;
     std::string text = transition.law;
     return text.replace(text.find('M'), 1, mean);
@@ -23,11 +25,13 @@ std::string delay_text(const PlainTransition& transition) {
 Settings settings_of(const PlainTransition& transition) {
     constexpr std::array memories{"resample", "resume", "repeat"};
     Settings settings{{"priority", std::to_string(transition.priority)}, {"weight", std::to_string(transition.weight)}};
+    if (transition.weighed_by != nobody) settings["weight"] += " * #" + place_name(transition.weighed_by);
     if (transition.timed)
         settings.insert({{"delay", delay_text(transition)}, {"servers", limit_text(transition.servers)}});
     if (transition.guard_place != nobody) settings["guard"] = "#" + place_name(transition.guard_place) + " < 2";
     if (transition.frozen_by != nobody) settings["speed"] = "#" + place_name(transition.frozen_by) + " == 0";
     if (transition.clock == ClockRule::enabling) settings["clock"] = "enabling";
+    if (transition.clock == ClockRule::intermediate) settings["clock"] = "intermediate";
     if (transition.loses) settings["when_full"] = "lose";
     if (transition.holds) {
         settings["firing"] = "hold";
@@ -101,6 +105,10 @@ private:
         if (family_ == Family::markovian) return;
         made.holds = sometimes(1, 6);
         made.less_waited = index > 0 && made.law.empty() && sometimes(3, 5);
+        if (made.less_waited && made.arcs.size() > 1 && made.arcs[1].kind == ArcKind::input)
+            made.waited_in = made.arcs[between(0, 1)].place;
+        if (index > 0 && sometimes(2, 6)) made.opened_by = any_place();
+        if (sometimes(2, 4)) made.clock = ClockRule::intermediate;
     }
 
     Family family_;

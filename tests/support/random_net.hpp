@@ -31,10 +31,13 @@ struct PlainTransition {
     int tenths = 0;            ///< the delay or, of other laws, the mean
     int slowed_by = nobody;    ///< the delay is multiplied by 1 + the tokens there
     bool less_waited = false;  ///< the delay is max(0, delay - waited)
+    int waited_in = nobody;    ///< the input place that `waited` names; it need not name the only one
+    int opened_by = nobody;    ///< the delay is infinite while that place is empty
     std::string law;           ///< empty: fixed
     int servers = 1;
     int priority = 1;
     int weight = 1;
+    int weighed_by = nobody;   ///< the weight is multiplied by the tokens there
     int guard_place = nobody;  ///< it must hold fewer than two tokens
     int frozen_by = nobody;    ///< the speed is 0 while that place is marked
     Memory memory = Memory::resample;

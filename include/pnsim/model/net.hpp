@@ -17,7 +17,7 @@ using Tokens = std::int64_t;
 
 enum class Order : std::uint8_t { fifo, lifo, random };
 enum class Memory : std::uint8_t { resample, resume, repeat };
-enum class ClockRule : std::uint8_t { token, enabling };
+enum class ClockRule : std::uint8_t { token, enabling, intermediate };
 enum class FiringRule : std::uint8_t { race, hold };
 enum class WhenFull : std::uint8_t { wait, lose };
 enum class Customers : std::uint8_t { one_for_one, merge, split, fork, join };
@@ -72,6 +72,8 @@ struct Arc {
 struct Definition {
     std::string name;
     Expression value;
+    /// The value that `set` first replaced. If that was a time or a rate, a plain number in its place is one too.
+    std::optional<Expression> declared;
 };
 
 struct Flow {

@@ -59,6 +59,16 @@ Code disabling_of(const Transition& transition) {
     return combine(Op::logical_not, std::move(holds));
 }
 
+void require_no_restart(const CompiledNet& net, const Transition& own) {
+    for (const PlaceId place : own.needed_places()) {
+        for (const Transition& rival : net.transitions) {
+            const auto link = std::ranges::find(rival.links, place, &net::Link::place);
+            if (&rival == &own || link == rival.links.end() || !link->is_loop()) continue;
+            refuse(own, "has a delay that is not exponential, and " + quote(rival.name) + " may restart its clock");
+        }
+    }
+}
+
 /// One number can stand for the clock's progress only if there is one clock, and the marking tells when it is dropped.
 void require_one_plain_clock(const CompiledNet& net, TransitionId id) {
     const Transition& own = net.transitions[id];
@@ -68,8 +78,9 @@ void require_one_plain_clock(const CompiledNet& net, TransitionId id) {
         !std::ranges::all_of(own.links, &net::Link::is_constant)) {
         refuse(own, has + "and arguments, servers or arcs that vary with the marking");
     }
+    if (own.clock == ClockRule::intermediate && own.memory != Memory::resume) require_no_restart(net, own);
     for (const net::Link& input : own.links) {
-        if (input.take.is(0) || own.clock == ClockRule::enabling) continue;
+        if (input.take.is(0) || own.clock != ClockRule::token) continue;
         const bool disabled_by_loss = net.places[input.place].bound <= input.take.fixed && own.memory != Memory::resume;
         for (const Transition& rival : net.transitions) {
             const auto link = std::ranges::find(rival.links, input.place, &net::Link::place);
@@ -145,18 +156,6 @@ void make_exponential(const CompiledNet& original, CompiledNet& net, TransitionI
     expand_phases(net, id);
 }
 
-/// A weight of 0 loses to any other of its priority. As a slightly lower priority, it keeps the search from following
-/// firings that never happen.
-void demote_if_weightless(Transition& transition) {
-    require_marking_decides(transition.weight);
-    if (transition.weight.is_constant() && !transition.weight.is(0)) return;
-    const Code priority = code_of(transition.priority);
-    const Code size = combine(Op::min, combine(Op::add, combine(Op::abs, priority), constant(1)), constant(1e300));
-    const Code lower = combine(Op::subtract, priority, combine(Op::multiply, size, constant(1e-14)));
-    transition.priority =
-        formula_of(combine(Op::select, code_of(transition.weight), priority, lower), transition, "weight");
-}
-
 }  // namespace
 
 Tokens MarkovNet::level(const Marking& marking) const {
@@ -176,7 +175,7 @@ MarkovNet markov_net(const CompiledNet& net, bool has_horizon) {
         if (net.transitions[t].is_timed()) {
             make_exponential(net, markov.net, t);
         } else {
-            demote_if_weightless(markov.net.transitions[t]);
+            require_marking_decides(net.transitions[t].weight);
         }
     }
     require_marking_is_state(net);

@@ -29,7 +29,7 @@ public:
             delay = "unknown(\"Tina's interval from " + low + " has no end, so it gives no distribution\")";
         assumed_ = assumed_ || (!high.empty() && low != high);
         set(transition, "delay", delay, element.position());
-        transition.clock = ClockRule::enabling;
+        transition.clock = ClockRule::intermediate;
     }
 
     void finish(Net& net) override {
