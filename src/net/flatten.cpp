@@ -17,6 +17,7 @@ namespace pnsim {
 namespace {
 
 using Kind = Statement::Kind;
+using net::GivenValue;
 using net::Instance;
 
 constexpr std::size_t deepest_module = 64;
@@ -43,7 +44,7 @@ public:
           builder_(flat_) {
         for (const Statement& statement : top.statements) {
             if (statement.kind == Kind::change && statement.name.literal && statement.settings.front().name.empty()) {
-                overrides_.insert_or_assign(statement.name.name, statement.settings.front());
+                changes_at_the_top_.insert_or_assign(statement.name.name, statement.settings.front());
             }
         }
         flat_.time_unit = top.time_unit;
@@ -54,6 +55,8 @@ public:
 
     Net finish() {
         builder_.finish();
+        // The builder has applied these changes once more, but it knows nothing of units.
+        for (const auto& [index, value] : changed_parameters_) flat_.parameters[index].value = value;
         keep_the_last_of_each_name(flat_.flows);
         keep_the_last_of_each_name(flat_.measures);
         add_guards_of_instances();
@@ -92,24 +95,47 @@ private:
         return module;
     }
 
-    void expand(const Net& net, Instance& instance, std::map<std::string, Setting> arguments, const Context& context) {
-        const auto define = [&](const std::string& name, const Expression& value) {
-            const auto argument = arguments.extract(name);
-            Setting setting = argument ? argument.mapped() : Setting{"", instance.expression(value), value.position()};
-            if (const auto changed = overrides_.find(instance.prefix() + name); changed != overrides_.end())
-                setting = changed->second;
-            builder_.add({.kind = Kind::parameter, .name = {instance.prefix() + name}, .settings = {setting}});
-            expansion_.scope.define(flat_.parameters.back());
-        };
+    using Arguments = std::map<std::string, GivenValue>;
+
+    /// The value that the parameter gets from outside its declaration, if any.
+    std::optional<GivenValue> replacement_for(const std::string& name, Instance& instance, const Arguments& arguments) {
+        if (const auto changed = overrides_.find(instance.prefix() + name); changed != overrides_.end())
+            return changed->second;
+        if (const auto argument = arguments.find(name); argument != arguments.end()) return argument->second;
+        const auto changed = changes_at_the_top_.find(name);
+        if (!instance.prefix().empty() || changed == changes_at_the_top_.end()) return std::nullopt;
+        return instance.given(value_of(changed->second, "", name));
+    }
+
+    void define(const Definition& parameter, const Net& net, Instance& instance, const Arguments& arguments) {
+        const std::string name = instance.prefix() + parameter.name;
+        const std::optional<GivenValue> replacement = replacement_for(parameter.name, instance, arguments);
+        const GivenValue given = replacement ? *replacement : instance.given(parameter.value);
+        std::optional<Expression> declared = parameter.declared;
+        if (replacement && !declared) declared = parameter.value;
+        // Its loops need not make sense any more, now that it is replaced.
+        if (declared)
+            declared = has_repetition(*declared) ? std::nullopt : std::optional(instance.given(*declared).value);
+        const std::string value =
+            expansion_.units.define({name, &net, parameter.name, instance.time_unit()}, given, declared);
+        builder_.add({.kind = Kind::parameter, .name = {name}, .settings = {{"", value, given.value.position()}}});
+        expansion_.scope.define(flat_.parameters.back());
+        if (overrides_.contains(name))
+            changed_parameters_.emplace_back(flat_.parameters.size() - 1, flat_.parameters.back().value);
+    }
+
+    void expand(const Net& net, Instance& instance, const Arguments& arguments, const Context& context) {
         // A loop in one parameter may run up to another, so those without loops go first.
         for (const bool repeats : {false, true}) {
             for (const Definition& parameter : net.parameters) {
-                if (has_repetition(parameter.value) == repeats) define(parameter.name, parameter.value);
+                if (has_repetition(parameter.value) == repeats) define(parameter, net, instance, arguments);
             }
             for (const Statement& statement : net.statements) {
                 if (statement.kind != Kind::parameter || repeats) continue;
                 const Expression value(statement.settings.front().value, statement.settings.front().position);
-                instance.repeat(statement.loops, [&] { define(instance.local(statement.name), value); });
+                instance.repeat(statement.loops, [&] {
+                    define({instance.local(statement.name), value}, net, instance, arguments);
+                });
             }
         }
         // A change to an instance's parameter must be known before its loops run. The outermost and last wins.
@@ -118,9 +144,9 @@ private:
             if (change->kind != Kind::change || !change->settings.front().name.empty()) continue;
             instance.repeat(change->loops, [&] {
                 const std::string own = instance.local(change->name);
-                Setting setting = change->settings.front();
-                setting.value = translated(setting, "", own, instance);
-                overrides_.try_emplace(instance.prefix() + own, setting);
+                const GivenValue given = instance.given(value_of(change->settings.front(), "", own));
+                const std::string name = instance.prefix() + own;
+                if (overrides_.try_emplace(name, given).second) expansion_.units.replace(name, given.value);
             });
         }
         // Flows and measures that were set on the net come last, and so replace those of its statements.
@@ -179,10 +205,14 @@ private:
                                                                                       : instance.expression(expression);
     }
 
+    static Expression value_of(const Setting& setting, const std::string& word, const std::string& node) {
+        return Expression(setting.value, setting.position,
+                          "the " + (word.empty() ? "value" : word) + " of " + quote(node));
+    }
+
     static std::string translated(const Setting& setting, const std::string& word, const std::string& node,
                                   Instance& instance) {
-        const Expression value(setting.value, setting.position,
-                               "the " + (word.empty() ? "value" : word) + " of " + quote(node));
+        const Expression value = value_of(setting, word, node);
         return word == "delay" ? instance.delay(value) : kept_or(value, instance);
     }
 
@@ -213,12 +243,12 @@ private:
             context.guard += (context.guard.empty() ? "(" : " and (") + outer.expression(*statement.guard) + ")";
         Instance inner(expansion_, name + ".", module.time_unit.empty() ? outer.time_unit() : module.time_unit, module,
                        module_of(module).places);
-        std::map<std::string, Setting> arguments;
+        Arguments arguments;
         for (const Setting& binding : statement.settings) {
             const Expression value(binding.value, binding.position, "the argument " + quote(binding.name));
             const Term& root = value.syntax().back();
             if (std::ranges::count(module.parameters, binding.name, &Definition::name) > 0) {
-                arguments[binding.name] = {"", outer.expression(value, inner.time_unit()), binding.position};
+                arguments.insert_or_assign(binding.name, outer.given(value));
             } else if (statement.machine && binding.name == "delay" && !module_of(module).places.find("delay")) {
                 builder_.add({.kind = Kind::change,
                               .name = {name + ".step", true, position},
@@ -232,7 +262,7 @@ private:
             }
         }
         const std::size_t first = flat_.transitions.size();
-        expand(module, inner, std::move(arguments), context);
+        expand(module, inner, arguments, context);
         if (statement.machine) machines_[name] = {first, flat_.transitions.size(), !context.guard.empty()};
         for (const auto& [port, binding] : inner.ports) {
             if (!binding.used) refuse_binding(module, port, binding.position);
@@ -291,7 +321,9 @@ private:
     Builder builder_;
     net::Expansion expansion_;
     std::map<const Net*, Module> modules_;
-    std::map<std::string, Setting> overrides_;
+    std::map<std::string, Setting> changes_at_the_top_;
+    std::map<std::string, GivenValue> overrides_;
+    std::vector<std::pair<std::size_t, Expression>> changed_parameters_;
     std::set<std::string> instances_;
     std::map<const Machine*, Net> lowered_;
     std::map<std::string, net::MachineInstance> machines_;

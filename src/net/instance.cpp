@@ -102,7 +102,9 @@ std::optional<double> Instance::sum_of_counters(Syntax tree) const {
 
 std::int64_t Instance::whole_number(const Expression& whole, Syntax tree) {
     const auto by_scope = [&] {
+        const bool kept_durations = std::exchange(keeps_durations_, false);
         const Expression flat(spelt(whole, tree), whole.position(), whole.subject());
+        keeps_durations_ = kept_durations;
         return expansion_.scope.constant(flat, flat.syntax());
     };
     const std::optional<double> sum = sum_of_counters(tree);
@@ -134,11 +136,13 @@ void Instance::repeat(std::span<const Loop> loops, const std::function<void()>& 
                   whole_number(loop.last, loop.last.syntax()), [&] { repeat(loops.subspan(1), body); });
 }
 
-std::string Instance::expression(const Expression& expression, const std::string& unit) {
-    unit_wanted_ = unit;
-    std::string text = spelt(expression, expression.syntax());
-    unit_wanted_.clear();
-    return text;
+std::string Instance::expression(const Expression& expression) { return spelt(expression, expression.syntax()); }
+
+GivenValue Instance::given(const Expression& value) {
+    keeps_durations_ = true;
+    const std::string text = expression(value);
+    keeps_durations_ = false;
+    return {Expression(text, value.position(), value.subject()), time_unit_};
 }
 
 std::string Instance::spelt(const Expression& whole, Syntax tree) {
@@ -153,8 +157,8 @@ std::optional<std::string> Instance::respell(const Expression& whole, Syntax tre
     if (term.kind == Term::Kind::marking) {
         return "#" + name_in_expression(place(local({term.name, term.quoted, whole.position()})));
     }
-    if (term.kind == Term::Kind::duration) {
-        const auto unit = seconds_in(unit_wanted_.empty() ? time_unit_ : unit_wanted_);
+    if (term.kind == Term::Kind::duration && !keeps_durations_) {
+        const auto unit = seconds_in(time_unit_);
         return unit ? std::optional(number_text(term.number / *unit)) : std::nullopt;
     }
     if (term.kind != Term::Kind::loop) return std::nullopt;
@@ -176,7 +180,10 @@ std::string Instance::variable(const Expression& whole, const Term& term) {
             return is_time && ratio_ != 1 ? "(" + term.name + conversion(Sense::inverse) + ")" : term.name;
         }
     }
-    return prefix_ + local({term.name, false, whole.position()});
+    const std::string own = local({term.name, false, whole.position()});
+    const bool is_inner = own.find('.') != std::string::npos;
+    const std::string factor = is_inner ? expansion_.units.conversion_of_inner(module_, time_unit_, own) : "";
+    return factor.empty() ? prefix_ + own : "(" + prefix_ + own + factor + ")";
 }
 
 /// A number, or each of a list.
@@ -190,14 +197,21 @@ std::string Instance::scaled(const Expression& whole, Syntax tree, Sense sense) 
     return (is_compound ? "(" + spelt(whole, tree) + ")" : spelt(whole, tree)) + conversion(sense);
 }
 
+/// Its times are always in the net's unit, whichever parameter it is given to.
+std::string Instance::schedule(const Expression& whole, Syntax call) {
+    return spell_call(call, [&](Syntax part) {
+        if (part.back().label == "values") return spelt(whole, part);
+        const bool kept_durations = std::exchange(keeps_durations_, false);
+        std::string times = scaled(whole, part);
+        keeps_durations_ = kept_durations;
+        return times;
+    });
+}
+
 std::optional<std::string> Instance::call(const Expression& whole, Syntax tree) {
     const std::string& name = tree.back().name;
-    if (name == "schedule") {
-        return spell_call(tree, [&](Syntax part) {
-            return part.back().label == "values" ? spelt(whole, part) : scaled(whole, part);
-        });
-    }
-    if (!is_one_of(name, "rate", "count", "wait", "percentile", "within")) return std::nullopt;
+    if (name == "schedule") return schedule(whole, tree);
+    if (!is_one_of(name, "rate", "count", "wait", "waited", "percentile", "within")) return std::nullopt;
     bool first = true;
     std::string text = spell_call(tree, [&](Syntax part) {
         const Term& term = part.back();
@@ -214,10 +228,8 @@ std::optional<std::string> Instance::call(const Expression& whole, Syntax tree) 
 }
 // NOLINTEND(misc-no-recursion)
 
-// A division by 60 is exact where a product with its inverse is not.
 std::string Instance::conversion(Sense sense) const {
-    const bool larger = ratio_ > 1;
-    return (larger == (sense == Sense::direct) ? " * " : " / ") + number_text(std::round(larger ? ratio_ : 1 / ratio_));
+    return conversion_between(time_unit_, expansion_.time_unit, sense == Sense::direct ? 1 : -1);
 }
 
 std::string Instance::delay(const Expression& delay) {

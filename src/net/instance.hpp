@@ -11,6 +11,7 @@
 
 #include "model/names.hpp"
 #include "net/scope.hpp"
+#include "net/units.hpp"
 #include "pnsim/model/net.hpp"
 
 namespace pnsim::net {
@@ -28,6 +29,7 @@ struct Subscripted {
 struct Expansion {
     Scope scope;  ///< the flat net's parameters so far, for subscripts and the ends of loops
     std::string time_unit;
+    ParameterUnits units;
     double spent = 0;
     /// By line, column, file and name, so that a loop or a module reads each mention once and errors still point at it.
     std::map<std::tuple<int, int, const std::string*, std::string>, Subscripted, std::less<>> mentions;
@@ -58,8 +60,10 @@ public:
     [[nodiscard]] std::string local(const Mention& mention);
     [[nodiscard]] std::string place(const std::string& local);
 
-    /// `unit` is the one that times such as `3 min` are wanted in, if not the module's own.
-    [[nodiscard]] std::string expression(const Expression& expression, const std::string& unit = {});
+    /// Times such as `3 min` become numbers of the module's unit.
+    [[nodiscard]] std::string expression(const Expression& expression);
+    /// For a parameter, which may count time in another unit.
+    [[nodiscard]] GivenValue given(const Expression& value);
     /// The same, scaled from the module's unit of time to the net's.
     [[nodiscard]] std::string delay(const Expression& delay);
 
@@ -74,6 +78,7 @@ private:
     [[nodiscard]] std::optional<std::string> respell(const Expression& whole, Syntax tree);
     [[nodiscard]] std::string variable(const Expression& whole, const Term& term);
     [[nodiscard]] std::optional<std::string> call(const Expression& whole, Syntax tree);
+    [[nodiscard]] std::string schedule(const Expression& whole, Syntax call);
     [[nodiscard]] std::string scaled(const Expression& whole, Syntax tree, Sense sense = Sense::direct);
     [[nodiscard]] std::string conversion(Sense sense) const;
     [[nodiscard]] std::optional<double> counter(const std::string& name) const;
@@ -89,7 +94,7 @@ private:
     const Net& module_;
     const Names& places_;
     std::vector<std::pair<std::string, std::int64_t>> counters_;
-    std::string unit_wanted_;
+    bool keeps_durations_ = false;
     bool in_density_ = false;
 };
 
