@@ -7,68 +7,12 @@
 namespace pnsim::experiment {
 namespace {
 
-using simulation::Engine;
-using simulation::Halt;
-using simulation::SeriesId;
 using statistics::Record;
 
 /// Intervals times nodes; each has a record for every group of runs.
 constexpr std::size_t most_cells = 100'000;
 constexpr std::size_t most_groups = 32;
 constexpr std::size_t fewest_groups = 8;
-
-/// Files each duration under the interval in which it began. An interval includes its end, as a run does.
-class Sorter final : public simulation::DurationSink {
-public:
-    Sorter(const Engine& engine, const std::vector<Ticks>& edges, std::vector<std::vector<Record>>& records,
-           std::size_t group, Record& whole)
-        : engine_(engine),
-          edges_(edges),
-          records_(records),
-          group_(group),
-          whole_(whole),
-          blocks_(whole.histograms.size()) {}
-
-    void take(SeriesId series, std::span<const double> durations) override {
-        const Ticks began = time_ago(engine_, durations.front());
-        if (began <= edges_.front() && edges_.front() > 0) return whole_.take(series, durations);
-        Block& block = blocks_[series];
-        const bool belongs = began > edges_[block.interval] && began <= edges_[block.interval + 1];
-        if (!belongs || block.durations.size() >= longest_block) {
-            file(series);
-            const auto end = std::lower_bound(edges_.begin() + 1, edges_.end(), began);
-            block.interval = static_cast<std::size_t>(end - edges_.begin()) - 1;
-        }
-        for (const double duration : durations) block.durations.push_back(duration);
-    }
-
-    void flush() {
-        for (SeriesId series = 0; series < blocks_.size(); ++series) file(series);
-    }
-
-private:
-    /// Durations of one series that began in one interval. A histogram takes many far faster than one at a time.
-    struct Block {
-        std::size_t interval = 0;
-        std::vector<double> durations;
-    };
-    static constexpr std::size_t longest_block = 64;
-
-    void file(SeriesId series) {
-        auto& [interval, durations] = blocks_[series];
-        if (durations.empty()) return;
-        whole_.take(series, durations);
-        records_[interval][group_].take(series, durations);
-        durations.clear();
-    }
-
-    const Engine& engine_;
-    const std::vector<Ticks>& edges_;
-    std::vector<std::vector<Record>>& records_;
-    std::size_t group_;
-    Record& whole_;
-    std::vector<Block> blocks_;  ///< by series
-};
 
 }  // namespace
 
@@ -95,20 +39,11 @@ void Intervals::open(std::size_t groups) {
     for (std::vector<Record>& interval : records_) interval.resize(groups, blank);
 }
 
-Halt Intervals::advance(Engine& engine, simulation::Limits limits, std::uint64_t run, Record& whole) {
-    const std::size_t group = run % groups_;
-    Sorter sorter(engine, edges_, records_, group, whole);
-    simulation::Readings readings(*study_.plan);
-    Halt halt = Halt::until;
-    for (std::size_t i = 0; i < records_.size() && (halt == Halt::until || halt == Halt::dead); ++i) {
-        limits.until = edges_[i + 1];
-        halt = study_.crew.advance(engine, limits, &sorter);
-        engine.harvest(readings, &sorter);
-        statistics::pour(readings, records_[i][group].readings, whole.readings);
-        records_[i][group].end_run(engine);
-    }
-    sorter.flush();
-    return halt;
+std::vector<Record*> Intervals::records_of(std::uint64_t run) {
+    std::vector<Record*> found;
+    found.reserve(records_.size());
+    for (std::vector<Record>& interval : records_) found.push_back(&interval[run % groups_]);
+    return found;
 }
 
 void Intervals::carry_group(std::size_t group, Parcel& parcel) {

@@ -6,11 +6,6 @@
 
 namespace pnsim::experiment {
 
-/// When a duration began that a prompt run is handing over.
-[[nodiscard]] inline Ticks time_ago(const simulation::Engine& engine, double duration) {
-    return engine.board().origin + simulation::rounded<Ticks>(engine.board().stamp - duration);
-}
-
 /// Records of each interval of RunOptions::every, kept while the runs of the whole report are made.
 class Intervals {
 public:
@@ -21,9 +16,10 @@ public:
     [[nodiscard]] std::size_t groups() const { return groups_; }
     /// Makes the records of the first so many groups.
     void open(std::size_t groups);
-    /// Takes a run from the end of its warm-up to its limits, and adds all that it sees to `whole` too.
-    simulation::Halt advance(simulation::Engine& engine, simulation::Limits limits, std::uint64_t run,
-                             statistics::Record& whole);
+    /// The end of the warm-up, and of each interval.
+    [[nodiscard]] const std::vector<Ticks>& edges() const { return edges_; }
+    /// By interval, those that the run adds to.
+    [[nodiscard]] std::vector<statistics::Record*> records_of(std::uint64_t run);
     void carry_group(std::size_t group, Parcel& parcel);
 
     [[nodiscard]] std::vector<IntervalResults> figures(statistics::Evidence evidence) const;

@@ -1,10 +1,10 @@
 #include "experiment/replay.hpp"
 
 #include <algorithm>
-#include <memory>
+#include <cmath>
 #include <utility>
 
-#include "experiment/intervals.hpp"
+#include "experiment/cohorts.hpp"
 
 namespace pnsim::experiment {
 namespace {
@@ -13,12 +13,12 @@ using simulation::Engine;
 using simulation::Plan;
 using simulation::SeriesId;
 
-std::shared_ptr<const Plan> prompt_plan(const Study& study) {
-    return std::make_shared<const Plan>(study.plan->net,
-                                        simulation::PlanOptions{.step = study.options.step, .prompt = true});
+/// When a duration began that has just ended.
+Ticks time_ago(const Engine& engine, double duration) {
+    return engine.board().origin + static_cast<Ticks>(std::round(engine.board().stamp - duration));
 }
 
-/// A prompt run hands over a sojourn under its exit and, if the flow has several entrances, at once again under the
+/// A run hands over a sojourn under its exit and, if the flow has several entrances, at once again under the
 /// one that the customer came by.
 class Turnstile final : public simulation::DurationSink {
 public:
@@ -28,10 +28,13 @@ public:
         for (const simulation::Gate& gate : plan_.entrances) entrances_[gate.series] = &gate;
     }
 
+    [[nodiscard]] bool is_prompt() const override { return true; }
+
     void take(SeriesId series, std::span<const double> durations) override {
         if (entrances_[series] != nullptr && last_) last_->entrance = name_of(entrances_[series]->transition);
         if (exits_[series] == nullptr) return;
         flush();
+        if (!began_by(engine_.board(), durations.front(), last_arrival_)) return;
         const net::Flow& flow = plan_.net->flows[exits_[series]->flow];
         const Ticks arrived = time_ago(engine_, durations.front());
         const Ticks left = time_ago(engine_, 0);
@@ -46,6 +49,9 @@ public:
             last_->entrance = name_of(plan_.net->transitions[flow.entrances.front()].origin);
         }
     }
+
+    /// Those who arrive later are left out.
+    void close_at(Ticks time) { last_arrival_ = time; }
 
     void flush() {
         if (const auto departure = std::exchange(last_, std::nullopt)) tell_(*departure);
@@ -62,17 +68,19 @@ private:
     std::vector<const simulation::Gate*> exits_;  ///< by series
     std::vector<const simulation::Gate*> entrances_;
     std::optional<Departure> last_;
+    Ticks last_arrival_ = simulation::forever;
 };
 
 }  // namespace
 
-void follow_first_run(const Study& study, std::uint64_t firings) {
+void follow_first_run(const Study& study, const Findings& findings) {
+    const std::uint64_t firings = findings.firings_of_first_run;
     const RunOptions& options = study.options;
     if (options.departure && study.plan->exits.empty()) {
         throw Error(SourcePosition::in("--customers"), "the net has no flow that customers can leave",
                     "Declare a flow: the places whose tokens are customers");
     }
-    const auto engine = Engine::create(options.departure ? prompt_plan(study) : study.plan, {options.seed, 0});
+    const auto engine = Engine::create(study.plan, {options.seed, 0});
     const simulation::Listener listener = [&](const net::Transition& fired, bool counts, double time) {
         if (counts) options.trace(time, fired.name);
     };
@@ -80,6 +88,10 @@ void follow_first_run(const Study& study, std::uint64_t firings) {
     study.crew.begin_stage("tracing", static_cast<double>(firings));
     study.crew.advance(*engine, {.firings = firings, .listener = options.trace ? &listener : nullptr},
                        options.departure ? &turnstile : nullptr);
+    if (options.departure && findings.effort_of_first_following > 0) {
+        turnstile.close_at(course_of(study).limits.until);
+        follow_until_fault(study, *engine, {.effort = findings.effort_of_first_following}, turnstile);
+    }
     turnstile.flush();
 }
 

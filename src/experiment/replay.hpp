@@ -7,6 +7,6 @@
 namespace pnsim::experiment {
 
 /// Tells RunOptions::trace and RunOptions::departure of the first run.
-void follow_first_run(const Study& study, std::uint64_t firings);
+void follow_first_run(const Study& study, const Findings& findings);
 
 }  // namespace pnsim::experiment

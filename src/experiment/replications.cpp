@@ -2,7 +2,9 @@
 #include <algorithm>
 #include <atomic>
 #include <cmath>
+#include <iterator>
 
+#include "experiment/cohorts.hpp"
 #include "experiment/intervals.hpp"
 #include "experiment/study.hpp"
 
@@ -31,7 +33,11 @@ statistics::Ending ending_of(const Course& course) {
 class Replications {
 public:
     Replications(const Study& study, const Course& course)
-        : study_(study), plan_(*study.plan), course_(course), groups_(most_records / study.thrift()) {
+        : study_(study),
+          plan_(*study.plan),
+          course_(course),
+          groups_(most_records / study.thrift()),
+          subsystems_(plan_) {
         findings_.evidence = {.basis = {.confidence = study.options.confidence, .sequential = !course.runs},
                               .ending = ending_of(course),
                               .counted = course.limits.counted};
@@ -40,6 +46,9 @@ public:
             course.limits.until < simulation::forever || course.limits.firings < simulation::countless;
         if (study.options.budget || !ends_surely) allowance_ = course.budget;
         if (study.options.every) intervals_.emplace(study, course, groups_);
+        if (findings_.evidence.ending == statistics::Ending::on_time) {
+            period_ends_ = intervals_ ? intervals_->edges() : std::vector{course.warmup, course.limits.until};
+        }
     }
 
     std::optional<Findings> run() {
@@ -54,6 +63,7 @@ public:
             make_runs(goal);
             if (abandoned_) return std::nullopt;
             if (findings_.partial || total().cut_short > 0 || (!total().random && !course_.steady)) break;
+            subsystems_.shorten_following(findings_.records, course_.limits.until);
             if (!course_.runs)
                 imprecision =
                     findings_.figures(plan_).imprecision(total().finished == findings_.runs, study_.yardsticks);
@@ -104,7 +114,7 @@ private:
         }
         study_.crew.begin_stage("running", (wanted - made) * cost);
         if (made < first_runs && course_.must_die) wanted = std::min<double>(wanted, first_runs);
-        if (!course_.runs) wanted = std::min(wanted, std::max(fewest_cheap_runs, made * most_growth_per_round));
+        wanted = std::min(wanted, std::max(fewest_cheap_runs, made * most_growth_per_round));
         return static_cast<std::uint64_t>(wanted);
     }
 
@@ -131,7 +141,7 @@ private:
                 parcel(tallies_[group], findings_.records[group]);
             }
             if (intervals_) intervals_->carry_group(task, parcel);
-            if (task == 0) parcel(findings_.firings_of_first_run);
+            if (task == 0) parcel(findings_.firings_of_first_run, findings_.effort_of_first_following);
             bool abandoned = abandoned_;
             parcel(abandoned);
             if (abandoned) abandoned_ = true;
@@ -146,17 +156,24 @@ private:
     void make_runs_of(std::size_t group, std::uint64_t first, std::uint64_t goal, std::uint64_t cap) {
         std::unique_ptr<Engine> engine;
         Tally tally = tallies_[group];
+        Record& record = findings_.records[group];
+        std::optional<Cohorts> cohorts;
+        if (!period_ends_.empty() && first < goal) {
+            cohorts.emplace(study_, subsystems_, period_ends_, record,
+                            intervals_ ? intervals_->records_of(first) : std::vector<Record*>());
+        }
         for (std::uint64_t run = first; run < goal && tally.cut_short == 0 && !abandoned_; run += groups_) {
             if (run > 0 && study_.crew.is_asked_to_stop()) break;
             if (engine) engine->restart({study_.options.seed, run});
             if (!engine) engine = Engine::create(study_.plan, {study_.options.seed, run});
             make_run(*engine, run, course_.must_die && run < first_runs ? std::min(cap, allowance_ / 8 + 1) : cap,
-                     findings_.records[group], tally);
+                     record, cohorts ? &*cohorts : nullptr, tally);
         }
         tallies_[group] = tally;
     }
 
-    void make_run(Engine& engine, std::uint64_t run, std::uint64_t cap, Record& record, Tally& tally) {
+    void make_run(Engine& engine, std::uint64_t run, std::uint64_t cap, Record& record, Cohorts* cohorts,
+                  Tally& tally) {
         simulation::Limits limits = course_.limits;
         limits.effort = cap;
         Ticks warmup = course_.warmup;
@@ -171,20 +188,43 @@ private:
             simulation::Readings dropped(plan_);
             engine.harvest(dropped, nullptr);
         }
-        const Halt halt = intervals_ && engine.now() >= warmup ? intervals_->advance(engine, limits, run, record)
-                                                               : study_.crew.advance(engine, limits, &record);
-        record.harvest(engine);
-        record.end_run(engine);
+        if (engine.now() < warmup) cohorts = nullptr;  // another limit has ended the run already
+        const Halt halt =
+            cohorts != nullptr ? cohorts->measure(engine, limits) : measure_departures(engine, limits, record);
         if (run == 0) findings_.firings_of_first_run = engine.firings();
         if (halt == Halt::effort && course_.must_die && run < first_runs && !study_.crew.is_asked_to_stop())
             abandoned_ = true;
         ++tally.runs;
         tally.firings += engine.firings();
-        tally.effort += engine.effort() + plan_.transitions + plan_.places.size();  // starting a run is work too
         tally.finished += halt == Halt::dead || halt == Halt::condition ? 1 : 0;
         tally.died += halt == Halt::dead ? 1 : 0;
         tally.cut_short += halt == Halt::effort ? 1 : 0;
+        std::uint64_t effort = engine.effort();
+        if (cohorts != nullptr && (halt == Halt::until || halt == Halt::dead)) {
+            effort = cohorts->follow(engine, cap);
+            if (run == 0) findings_.effort_of_first_following = effort;
+        } else if (cohorts != nullptr) {
+            cohorts->cut_off();
+        }
+        tally.effort += effort + plan_.transitions + plan_.places.size();  // starting a run is work too
         tally.random = tally.random || engine.is_random();
+    }
+
+    /// For a run that no time ends. Its durations are those that end after the warm-up.
+    Halt measure_departures(Engine& engine, const simulation::Limits& limits, Record& record) {
+        const std::span<const Subsystem> subsystems = course_.steady ? std::span<const Subsystem>() : subsystems_.all();
+        for (const Subsystem& one : subsystems) {
+            const bool has_waited_before = one.flow != net::none && engine.now() > 0 && one.inside(engine.board()) > 0;
+            if (has_waited_before) record.extra_waiting[one.flow] = net::not_a_number;
+        }
+        const Halt halt = study_.crew.advance(engine, limits, &record);
+        record.harvest(engine);
+        record.end_run(engine);
+        for (const Subsystem& one : subsystems) {
+            if (const double inside = one.inside(engine.board()); inside > 0)
+                one.add_unfinished(record, {.cut_off = inside});
+        }
+        return halt;
     }
 
     void conclude(double imprecision) {
@@ -205,6 +245,7 @@ private:
             (sum.died < sum.runs || course_.limits.on_condition || course_.limits.counted != net::none)) {
             findings_.notes.push_back("In " + some(sum.died) + " the net died: nothing could fire any more.");
         }
+        std::ranges::move(subsystems_.notes(findings_.records), std::back_inserter(findings_.notes));
         const bool enough =
             exact || (course_.runs ? sum.runs >= *course_.runs : imprecision <= study_.options.precision);
         if (!enough || sum.cut_short > 0) {
@@ -218,9 +259,11 @@ private:
     const simulation::Plan& plan_;
     const Course& course_;
     std::uint64_t groups_;
+    Subsystems subsystems_;
     std::uint64_t allowance_ = simulation::countless;  ///< the effort at which runs are cut short
     std::vector<Tally> tallies_;
     std::optional<Intervals> intervals_;
+    std::vector<Ticks> period_ends_;  ///< see Cohorts; empty unless a time ends the runs
     std::atomic<bool> abandoned_ = false;
     Findings findings_;
 };

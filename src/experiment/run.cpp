@@ -51,12 +51,12 @@ Findings find(const Study& study) {
 
 Results run_compiled(const Net& net, const RunOptions& options, const Service& service, bool infer_flow) {
     const auto compiled = std::make_shared<const net::CompiledNet>(net::compile(net, {options.stop_when, infer_flow}));
-    const simulation::PlanOptions planning{.step = options.step, .prompt = options.every.has_value()};
+    const simulation::PlanOptions planning{.step = options.step};
     const Study study{std::make_shared<const simulation::Plan>(compiled, planning), options, service.crew,
                       service.yardsticks};
     const bool follows = options.trace || options.departure;
     Findings findings = find(study);
-    if (follows) follow_first_run(study, findings.firings_of_first_run);
+    if (follows) follow_first_run(study, findings);
 
     Results results{.net = net.name,
                     .time_unit = net.time_unit,

@@ -41,6 +41,7 @@ struct Findings {
     bool partial = false;
     std::uint64_t firings = 0;
     std::uint64_t firings_of_first_run = 0;
+    std::uint64_t effort_of_first_following = 0;  ///< up to which the first run went on after its end; else 0
     std::uint64_t runs = 0;
     Ticks warmup = 0;
     std::vector<net::PlaceId> unstable;
@@ -69,7 +70,6 @@ struct Course {
 /// As the options say. Throws Error for a limit that the net cannot have.
 [[nodiscard]] Course course_of(const Study& study);
 
-/// With RunOptions::every, the plan must be prompt.
 [[nodiscard]] std::optional<Findings> replicate(const Study& study, const Course& course);
 
 /// For a net with no limit on its runs: its steady state or, if it dies by itself, its finite runs.

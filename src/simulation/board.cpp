@@ -9,7 +9,7 @@
 namespace pnsim::simulation {
 namespace {
 
-std::uint32_t block_for(const Plan& plan) { return plan.prompt ? 1 : block_size(plan.series, 256); }
+std::uint32_t block_for(const Plan& plan) { return block_size(plan.series, 256); }
 
 double drain(Gauge& gauge, double stamp) {
     gauge.set(gauge.level, stamp);
@@ -60,12 +60,25 @@ void Board::part_from_original() {
     wire();
 }
 
-void Board::wire() {
+void Board::wire_blocks() {
     const std::uint32_t size = block_for(*plan);
     for (SeriesId series = 0; series < blocks_.size(); ++series) {
         blocks_[series] = {&durations_[std::size_t{series} * size], blocks_[series].count,
-                           static_cast<std::uint16_t>(series != no_series), static_cast<std::uint16_t>(size)};
+                           static_cast<std::uint16_t>(series != no_series),
+                           static_cast<std::uint16_t>(prompt_ ? 1 : size)};
     }
+}
+
+void Board::send_durations_to(DurationSink* next) {
+    sink = next;
+    if (next == nullptr || next->is_prompt() == prompt_) return;
+    for (Block& block : blocks_) hand_over(block, stamp);
+    prompt_ = !prompt_;
+    wire_blocks();
+}
+
+void Board::wire() {
+    wire_blocks();
     changes.clear();
     changes.reserve(plan->changes.size());
     for (const Change& change : plan->changes) {
@@ -155,9 +168,11 @@ void Board::fit(Population& population) {
     population.time_with.resize(population.most + 1);
 }
 
-void Board::hand_over(Block& block) const {
+void Board::hand_over(Block& block, double born) const {
     const std::uint32_t count = std::exchange(block.count, 0);
-    if (sink != nullptr && count > 0) sink->take(series_of(block), {block.durations, count});
+    if (sink == nullptr || count == 0) return;
+    if (prompt_) return sink->take_one(series_of(block), *block.durations, stamp - born);
+    sink->take(series_of(block), {block.durations, count});
 }
 
 double Board::evaluate(const net::Formula& formula) const {
@@ -207,7 +222,7 @@ void Board::harvest(Readings& into) {
     }
     drain(counted.removed, into.removed);
     drain(counted.offered, into.offered);
-    for (Block& block : blocks_) hand_over(block);
+    for (Block& block : blocks_) hand_over(block, stamp);
 }
 
 /// Before the places are harvested.

@@ -161,19 +161,27 @@ public:
         dirty_count = count;
     }
 
-    /// Once the duration is written where Block::append said.
-    void hand_over_if_full(Block& block) const {
+    /// Durations go to that sink from now on, or nowhere if it is null.
+    void send_durations_to(DurationSink* next);
+
+    /// Once the duration is written where Block::append said. `born` is that of its token.
+    void hand_over_if_full(Block& block, double born) const {
         if (block.count == block.size) [[unlikely]]
-            hand_over(block);
+            hand_over(block, born);
     }
 
     [[nodiscard]] SeriesId series_of(const Block& block) const {
         return static_cast<SeriesId>(&block - blocks_.data());
     }
 
-    void record(SeriesId series, double duration) {
+    void record(SeriesId series, double duration, double born) {
         blocks_[series].append() = duration;
-        hand_over_if_full(blocks_[series]);
+        hand_over_if_full(blocks_[series], born);
+    }
+
+    void record_loss(FlowId flow, double born) {
+        ++counted.flows[flow].lost;
+        if (prompt_ && sink != nullptr) sink->lose(flow, stamp - born);
     }
 
     static void change_population(Population& population, std::int64_t change, double now) {
@@ -228,7 +236,8 @@ private:
     [[nodiscard, gnu::noinline]] double evaluate_shared_term(std::uint32_t index) const;
     [[gnu::cold]] void reach_new_max(PlaceState& place, Tokens tokens);
     [[gnu::cold]] static void fit(Population& population);
-    void hand_over(Block& block) const;
+    void wire_blocks();
+    void hand_over(Block& block, double born) const;
     [[nodiscard]] double harvest_probe(std::uint32_t probe);
     void harvest_transition(Rank rank, Readings& into);
     [[nodiscard]] std::string circumstances() const;
@@ -237,6 +246,7 @@ private:
     RingPool rings_;
     Table<double> durations_;
     Table<Block> blocks_;  ///< by series
+    bool prompt_ = false;  ///< the blocks are full with one duration
     std::vector<std::uint64_t> harvested_firings_;
     double harvested_at_ = 0;
     mutable std::vector<KnownTerm> known_terms_;

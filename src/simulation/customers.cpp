@@ -30,12 +30,9 @@ SeriesId count_in(Board& board, FlowId flow, const Detail* by) {
 
 void count_out(Board& board, FlowId flow, double born, SeriesId entrance, const Detail& by, Roll::Fate fate) {
     Board::change_population(board.populations[flow], -1, board.stamp);
-    if (fate == Roll::Fate::lost) {
-        ++board.counted.flows[flow].lost;
-        return;
-    }
-    board.record(board.plan->exits[gate(board, by, flow, &Crossing::exit)].series, board.stamp - born);
-    board.record(entrance, board.stamp - born);
+    if (fate == Roll::Fate::lost) return board.record_loss(flow, born);
+    board.record(board.plan->exits[gate(board, by, flow, &Crossing::exit)].series, board.stamp - born, born);
+    board.record(entrance, board.stamp - born, born);
 }
 
 }  // namespace

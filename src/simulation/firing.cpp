@@ -167,7 +167,8 @@ void Elaborate::take(Run& run, Rank rank, const LinkPlan& link, const Transfer& 
         if (link.joins) roll_.spot(*run.plan, token, link.place, slots_[transfer.first_slot + n]);
     }
     for (Tokens n = staying; n < transfer.gone; ++n) {
-        run.record(link.wait, run.stamp - chosen(run, link, transfer, n).since);
+        const Token& token = chosen(run, link, transfer, n);
+        run.record(link.wait, run.stamp - token.since, token.born);
         if (link.lineup != none) remove(run, rank, link, slots_[transfer.first_slot + n], clock);
     }
     if (link.lineup != none) return;

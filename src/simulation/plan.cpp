@@ -387,8 +387,7 @@ Plan::Plan(std::shared_ptr<const net::CompiledNet> compiled, const PlanOptions& 
       timebase(*net, options.step),
       step(timebase.ticks(options.step)),
       has_exact_times(step > 0 || !net->schedules.empty()),
-      observes(options.observe),
-      prompt(options.prompt) {
+      observes(options.observe) {
     net::require_known_timing(*net);
     for (const net::Schedule& schedule : net->schedules) {
         period = least_common_multiple(std::max<Ticks>(period, 1), timebase.ticks(schedule.period));

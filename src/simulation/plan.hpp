@@ -245,8 +245,7 @@ struct PlanOptions {
     bool observe = true;  ///< keep what flows and measures need
     double step = 0;
     Shortcuts shortcuts = Shortcuts::dense;
-    bool open = false;    ///< the program may put tokens anywhere, so conservation proves nothing
-    bool prompt = false;  ///< hand over each duration as it ends, not in blocks
+    bool open = false;  ///< the program may put tokens anywhere, so conservation proves nothing
 };
 
 struct Plan {
@@ -299,7 +298,6 @@ struct Plan {
     SeriesId series = 1;
     bool tells_entrances_apart = false;
     bool observes = false;  ///< see PlanOptions
-    bool prompt = false;
     std::vector<Probe> probes;
     std::vector<std::uint32_t> probe_of_statistic;
     std::uint32_t condition_probe = none;

@@ -12,6 +12,13 @@ namespace pnsim::simulation {
 class DurationSink {
 public:
     virtual void take(SeriesId series, std::span<const double> durations) = 0;
+    /// A prompt sink gets each duration as it ends, by `take_one`. That is slower, but it shows when the duration
+    /// began.
+    [[nodiscard]] virtual bool is_prompt() const { return false; }
+    /// `age` is how long the token has been in its outermost flow.
+    virtual void take_one(SeriesId series, double duration, double /*age*/) { take(series, {&duration, 1}); }
+    /// Tells a prompt sink of a customer who was lost after some time in the flow, and so has no sojourn.
+    virtual void lose(FlowId /*flow*/, double /*age*/) {}
     /// In a large net, these are called in turn shortly before `take`, so that it need not wait for memory.
     virtual void fetch_index(SeriesId /*series*/) const {}
     virtual void fetch_data(SeriesId /*series*/) const {}

@@ -55,6 +55,8 @@ public:
     Token& push() { return slots_[tail_++ & mask_]; }
     void push_front(const Token& token) { slots_[--head_ & mask_] = token; }
     Token& operator[](std::uint32_t index) { return slots_[(head_ + index) & mask_]; }
+    /// The first of the last `count` tokens.
+    [[nodiscard]] const Token& first_of_last(std::uint32_t count) const { return slots_[(tail_ - count) & mask_]; }
     [[nodiscard]] const Token* front() const { return slots_ + (head_ & mask_); }
     [[nodiscard]] const Token* end() const { return slots_ + (tail_ & mask_); }
     [[nodiscard]] std::uint32_t size() const { return tail_ - head_; }

@@ -43,7 +43,7 @@ public:
     }
 
     Halt advance(const Limits& limits, DurationSink* sink) override {
-        state_.sink = sink;
+        state_.send_durations_to(sink);
         interrupted_ = false;
         Lookout lookout(*this, limits);
         while (true) {
@@ -87,7 +87,7 @@ public:
     }
 
     void harvest(Readings& into, DurationSink* sink) override {
-        state_.sink = sink;
+        state_.send_durations_to(sink);
         state_.harvest(into);
     }
 
@@ -166,7 +166,7 @@ private:
     }
 
     void begin_change() {
-        state_.sink = nullptr;
+        state_.send_durations_to(nullptr);
         death_.reset();
         stall_ = {};
         interrupt();

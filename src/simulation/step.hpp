@@ -80,11 +80,11 @@ void carry_out(Board& board, const WiredMove& move, double now, bool tells_entra
     put.born = born + move.is_new * now;
     put.tag = tag + move.entrance;
     wait = now - since;
-    board.hand_over_if_full(*move.wait);
+    board.hand_over_if_full(*move.wait, born);
     if (!crosses) return;
     *sojourn = now - born;
-    board.hand_over_if_full(*move.sojourn);
-    if (tells_entrances_apart) board.record(select(move.joins < 0, tag, no_series), now - born);
+    board.hand_over_if_full(*move.sojourn, born);
+    if (tells_entrances_apart) board.record(select(move.joins < 0, tag, no_series), now - born, born);
 }
 
 template <class Path>

@@ -136,6 +136,25 @@ std::vector<double> Estimator::counts(std::span<const SeriesId> series) const {
     });
 }
 
+std::vector<double> Estimator::arrivals(std::span<const SeriesId> series) const {
+    std::vector<double> all = counts(series);
+    add(all, each([&](const Record& record) { return unfinished_in({&record, 1}, series).censored; }));
+    return all;
+}
+
+bool Estimator::is_censored(std::span<const SeriesId> series) const {
+    return unfinished_in(records_, series).censored > 0;
+}
+
+Figure Estimator::share_of_ways(std::span<const SeriesId> ways, std::span<const SeriesId> all) const {
+    Figure figure = share(counts(ways), counts(all));
+    if (figure.half_width && is_censored(all)) {
+        const double undecided = unfinished_in(records_, all).censored / sum(arrivals(all));
+        figure.add_slack(undecided * std::max(figure.value, 1 - figure.value));
+    }
+    return figure;
+}
+
 Histogram Estimator::merged(std::span<const SeriesId> series) const {
     Histogram all;
     for (const Record& record : records_) {
@@ -145,6 +164,7 @@ Histogram Estimator::merged(std::span<const SeriesId> series) const {
 }
 
 Figure Estimator::mean(std::span<const SeriesId> series) const {
+    if (is_censored(series)) return {};
     const auto sums = each([&](const Record& record) {
         double total = 0;
         for (const SeriesId id : series) total += record.histograms[id].sum();
@@ -153,11 +173,30 @@ Figure Estimator::mean(std::span<const SeriesId> series) const {
     return ratio(sums, counts(series));
 }
 
-// The share of durations below the estimate is a ratio like any other. Its interval, read back through the
-// distribution function, is the percentile's (Woodruff, 1952).
+// A censored duration lies anywhere above its age, and where the series are only some of the ways, it may belong to
+// none of them. The two extremes bound the percentile, which is given only if they differ by less than its interval.
 Figure Estimator::percentile(std::span<const SeriesId> series, const Histogram& all, double percent) const {
     if (all.count() == 0) return {};
     const double share = percent / 100;
+    const Unfinished unfinished = unfinished_in(records_, series);
+    if (unfinished.censored == 0) return quantile(series, all, share);
+    const double censored_per_known = unfinished.censored / all.count();
+    const double highest_share = share * (1 + censored_per_known);
+    if (highest_share > 1 + 1e-15) return {};
+    Figure figure = quantile(series, all, std::min(highest_share, 1.0));
+    const auto at = [&](double position) { return position > 0 ? all.quantile(position, basis_.exact).value : 0; };
+    double lowest = std::max(at(highest_share - censored_per_known), std::min(figure.value, unfinished.least_age));
+    if (series.size() < unfinished.candidates) lowest = std::min(lowest, at(share));
+    const double doubt = std::max(0.0, figure.value - lowest);
+    if (doubt > figure.half_width.value_or(0)) return {};
+    if (!figure.half_width) return figure;
+    figure.add_slack(doubt);
+    return figure;
+}
+
+// The share of durations below the estimate is a ratio like any other. Its interval, read back through the
+// distribution function, is the percentile's (Woodruff, 1952).
+Figure Estimator::quantile(std::span<const SeriesId> series, const Histogram& all, double share) const {
     const Histogram::Quantile middle = all.quantile(share, basis_.exact);
     if (basis_.exact) return {{middle.value, middle.error}, {}, middle.error};
     if (records_.size() < 2) return {{.value = middle.value}};
@@ -172,7 +211,9 @@ Figure Estimator::percentile(std::span<const SeriesId> series, const Histogram& 
     for (std::size_t i = 0; i < totals.size(); ++i) {
         if ((share < 0.5 ? below[i] : totals[i] - below[i]) >= 0.5) ++in_the_tail;
     }
-    const Figure position = ratio(below, totals);
+    // Runs also differ in how many they leave censored. The position is a share of the known durations all the same.
+    const std::vector<double> all_arrivals = arrivals(series);
+    const Figure position = ratio(below, all_arrivals).times(sum(all_arrivals) / all.count());
     const double reach = position.half_width.value_or(1);
     if (in_the_tail < std::clamp<std::size_t>(totals.size() / 2, 2, 8) || reach >= std::min(share, 1 - share)) {
         return {{.value = middle.value}};

@@ -56,9 +56,17 @@ public:
     /// A time average of something that might have been other than it always was.
     [[nodiscard]] Figure unless_unseen(Figure average, bool unseen) const;
 
+    // The series of one call are ways into, or ways out of, one place or flow.
+
+    /// The durations that are known.
     [[nodiscard]] std::vector<double> counts(std::span<const SeriesId> series) const;
+    /// Those and the censored.
+    [[nodiscard]] std::vector<double> arrivals(std::span<const SeriesId> series) const;
+    [[nodiscard]] bool is_censored(std::span<const SeriesId> series) const;
+    /// The share of `all` that took these ways. Its interval allows for any way that the censored may yet take.
+    [[nodiscard]] Figure share_of_ways(std::span<const SeriesId> ways, std::span<const SeriesId> all) const;
     [[nodiscard]] Histogram merged(std::span<const SeriesId> series) const;
-    /// These two are in ticks.
+    /// These two are in ticks. Censored durations leave no mean, and only the percentiles that they cannot move.
     [[nodiscard]] Figure mean(std::span<const SeriesId> series) const;
     [[nodiscard]] Figure percentile(std::span<const SeriesId> series, const Histogram& all, double percent) const;
 
@@ -66,6 +74,7 @@ public:
     [[nodiscard]] Scatter scatter(std::string id, const Figure& figure) const;
 
 private:
+    [[nodiscard]] Figure quantile(std::span<const SeriesId> series, const Histogram& all, double share) const;
     [[nodiscard]] std::size_t degrees_for(std::size_t records) const;
     [[nodiscard]] double t_for(std::size_t records) const;
     [[nodiscard]] double rarity_allowance(double value, std::size_t seen, std::size_t informed) const;

@@ -207,7 +207,7 @@ Figure Figures::duration_statistic(std::uint32_t index) const {
         for (const SeriesId series : subject.chosen) count += r.histograms[series].count_within(limit);
         return count;
     });
-    return given({doubt.trend}, estimator_.share(in_time, estimator_.counts(subject.all)));
+    return given({doubt.trend}, estimator_.share(in_time, estimator_.arrivals(subject.all)));
 }
 
 // The delta method, with slopes taken over each statistic's own interval. The statistics come from the same records,
@@ -242,12 +242,14 @@ Figure Figures::measure(const net::Measure& measure) const {
 
 /// Whether running on could give it a value.
 bool Figures::can_be_known(const net::Measure& measure) const {
-    return evidence_.is_finite() || std::ranges::none_of(measure.value.code(), [&](const net::Instruction& step) {
-               if (step.op != net::Op::statistic) return false;
-               const Kind kind = net_.statistics[step.index].kind;
-               return kind == Kind::final || kind == Kind::count ||
-                      (kind == Kind::mean && !statistic(step.index).has_value());
-           });
+    return std::ranges::none_of(measure.value.code(), [&](const net::Instruction& step) {
+        if (step.op != net::Op::statistic) return false;
+        if (evidence_.is_finite()) {
+            return estimator_.is_censored(subjects_[step.index].all) && !statistic(step.index).has_value();
+        }
+        const Kind kind = net_.statistics[step.index].kind;
+        return kind == Kind::final || kind == Kind::count || (kind == Kind::mean && !statistic(step.index).has_value());
+    });
 }
 
 double Figures::imprecision(bool runs_finish, std::span<const Yardstick> yardsticks) const {

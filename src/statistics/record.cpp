@@ -67,12 +67,20 @@ double limit_in_ticks(const Plan& plan, const net::Statistic& within) {
     return within.argument < 0 ? -1 : simulation::to_double(plan.timebase.ticks(within.argument));
 }
 
+void Unfinished::add(const Unfinished& more) {
+    cut_off += more.cut_off;
+    censored += more.censored;
+    least_age = std::min(least_age, more.least_age);
+    candidates = std::max(candidates, more.candidates);
+}
+
 Record::Record(const Plan& plan, std::size_t intervals)
     : readings(plan),
       histograms(plan.series, Histogram(bits_for(plan.series * intervals))),
       final_tokens(plan.net->shown_places()),
       final_probes(plan.probes.size()),
-      final_populations(plan.net->flows.size()) {
+      final_populations(plan.net->flows.size()),
+      extra_waiting(plan.net->flows.size()) {
     // Sojourns are the headline, and in a long line they lie close together.
     const Histogram fine(bits_for((plan.entrances.size() + plan.exits.size()) * intervals) + 1);
     for (const simulation::Gate& gate : plan.entrances) histograms[gate.series] = fine;
@@ -99,12 +107,20 @@ void Record::end_run(const simulation::Engine& engine) {
     }
 }
 
+Unfinished unfinished_in(std::span<const Record> records, std::span<const SeriesId> series) {
+    Unfinished total;
+    for (const Record& record : records) {
+        if (!record.unfinished.empty() && !series.empty()) total.add(record.unfinished[series.front()]);
+    }
+    return total;
+}
+
 void carry(Parcel& parcel, Record& record) {
     auto& [time, lateness, places, transitions, flows, removed, offered, probe_areas] = record.readings;
     parcel(time, lateness, places, transitions, removed, offered, probe_areas);
     for (auto& [time_with, lost] : flows) parcel(time_with, lost);
     parcel(record.histograms, record.runs, record.end_time, record.final_tokens, record.final_probes,
-           record.final_populations);
+           record.final_populations, record.extra_departures, record.unfinished, record.extra_waiting);
 }
 
 void pour(simulation::Readings& readings, simulation::Readings& total, simulation::Readings& other_total) {

@@ -22,6 +22,16 @@ struct Subject {
 [[nodiscard]] std::vector<Subject> subjects_of(const Plan& plan);
 [[nodiscard]] double limit_in_ticks(const Plan& plan, const net::Statistic& within);
 
+/// The durations in a place or a flow that began in the measured time, and whose end was never seen.
+struct Unfinished {
+    double cut_off = 0;                ///< by a limit other than time, after which nobody is followed
+    double censored = 0;               ///< followed in vain
+    double least_age = net::infinity;  ///< in ticks: each of the censored lasted longer than this
+    std::size_t candidates = 0;        ///< how many series they might have ended in
+
+    void add(const Unfinished& more);
+};
+
 /// All that was observed of one run, or of a group of runs. Records are independent of each other, and every interval
 /// comes from how they differ: that is why autocorrelation within a run cannot make an interval too narrow.
 class Record final : public simulation::DurationSink {
@@ -35,6 +45,10 @@ public:
     void harvest(simulation::Engine& engine) { engine.harvest(readings, this); }
     /// Notes the state in which a finite run ended.
     void end_run(const simulation::Engine& engine);
+    /// How many durations ended in the measured time, wherever they began.
+    [[nodiscard]] double departures(SeriesId series) const {
+        return histograms[series].count() + (extra_departures.empty() ? 0 : extra_departures[series]);
+    }
 
     simulation::Readings readings;
     std::vector<Histogram> histograms;  ///< by series
@@ -45,7 +59,19 @@ public:
     std::vector<double> final_tokens;
     std::vector<double> final_probes;
     std::vector<double> final_populations;
+
+    // A run that ends at a given time has the durations that began in its measured time, whenever they ended.
+    /// By series, or empty: how many more durations ended in the measured time than began in it.
+    std::vector<double> extra_departures;
+    /// By series, or empty. Each series of a place or a flow has the same, because any might have been theirs.
+    std::vector<Unfinished> unfinished;
+    /// By flow, in ticks: how much longer the customers who arrived in the measured time waited in all than the area
+    /// under the number waiting says. NaN if that is not known.
+    std::vector<double> extra_waiting;
 };
+
+/// Summed over the records. The series must be of one place or flow.
+[[nodiscard]] Unfinished unfinished_in(std::span<const Record> records, std::span<const SeriesId> series);
 
 void carry(Parcel& parcel, Record& record);
 

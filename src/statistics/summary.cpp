@@ -30,11 +30,14 @@ public:
     [[nodiscard]] Estimate rate(const Sum& count) const override { return figures_.rate(by_record(count)); }
 
     [[nodiscard]] Estimate share(const Sum& part, const Sum& whole) const override {
-        return estimator_.share(by_record(part), by_record(whole));
+        const std::vector<SeriesId> ways = series_of(whole);
+        return ways.empty() ? estimator_.share(by_record(part), by_record(whole))
+                            : estimator_.share_of_ways(series_of(part), ways);
     }
 
     [[nodiscard]] Estimate time_per_customer(const Sum& integral, FlowId flow) const override {
-        const std::vector<double> areas = by_record(integral);
+        std::vector<double> areas = by_record(integral);
+        add(areas, estimator_.each([&](const Record& r) { return r.extra_waiting[flow]; }));
         const std::vector<double> departures = estimator_.counts(figures_.sojourn_series(flow));
         Figure ticks = estimator_.ratio(areas, departures);
         if (ticks.value == 0) {
@@ -113,6 +116,19 @@ public:
     }
 
 private:
+    /// Where the tokens that a sum counts were followed, their durations. Shares are of the same tokens as those.
+    [[nodiscard]] std::vector<SeriesId> series_of(const Sum& count) const {
+        std::vector<SeriesId> series;
+        for (const Sum::Term& term : count.terms) {
+            if (term.total == Total::departed)
+                series.push_back(plan_.exits[figures_.exits_[term.index][term.way]].series);
+            if (term.total == Total::removed)
+                series.push_back(plan_.outlets[figures_.outlets_[term.index][term.way]].series);
+        }
+        std::erase(series, simulation::no_series);
+        return series;
+    }
+
     /// Integrals are in ticks.
     [[nodiscard]] double total_in(const Record& record, const Sum::Term& term) const {
         const simulation::Readings& readings = record.readings;
@@ -127,14 +143,10 @@ private:
             case Total::lost: return readings.transitions[term.index].lost;
             case Total::added: return readings.places[term.index].added;
             case Total::offered: return readings.offered[figures_.entrances_[term.index][term.way]];
-            case Total::departed:
-                return record.histograms[plan_.exits[figures_.exits_[term.index][term.way]].series].count();
+            case Total::departed: return record.departures(plan_.exits[figures_.exits_[term.index][term.way]].series);
             case Total::removed: break;
         }
-        const std::uint32_t outlet = figures_.outlets_[term.index][term.way];
-        const SeriesId waits = plan_.outlets[outlet].series;
-        // In one interval of a run, shares too must be of the waits that began in it.
-        return waits == simulation::no_series ? readings.removed[outlet] : record.histograms[waits].count();
+        return readings.removed[figures_.outlets_[term.index][term.way]];
     }
 
     [[nodiscard]] std::vector<double> by_record(const Sum& totals) const {
@@ -166,10 +178,10 @@ private:
 
     [[nodiscard]] Durations durations(std::span<const SeriesId> series, Doubt doubt) const {
         Durations found{.mean = given(doubt, figures_.in_time_unit(estimator_.mean(series)))};
-        if (!found.mean.has_value()) return found;
+        if (!found.mean.has_value() && !estimator_.is_censored(series)) return found;
         const Histogram all = estimator_.merged(series);
         Durations::Spread& spread = found.spread.emplace(Durations::Spread{});
-        spread.sd = all.sd() / plan_.timebase.per_unit();
+        spread.sd = found.mean.has_value() ? all.sd() / plan_.timebase.per_unit() : net::not_a_number;
         for (std::size_t i = 0; i < Durations::percents.size(); ++i) {
             const Figure ticks = estimator_.percentile(series, all, Durations::percents[i]);
             spread.percentiles[i] = given({doubt.trend}, figures_.in_time_unit(ticks));

@@ -30,7 +30,7 @@ TEST(Intervals, HaveTheWaitsThatBeganInThem) {
     EXPECT_EQ(second.measure("quick").value, 0);
     EXPECT_EQ(first.flow("jobs").population.value, 0.5);
     EXPECT_EQ(second.flow("jobs").population.value, 1.75);
-    EXPECT_FALSE(results.intervals[2].figures.flow("jobs").sojourn.mean.has_value());
+    EXPECT_EQ(results.intervals[3].figures.flow("jobs").sojourn.mean.value, 9);
     EXPECT_THAT(intervals_as_csv(results), says("from,to,quick,quick ±,jobs λ,", "\n4,8,0,0,0.5,0,1.75,0,5.5,0,"));
     EXPECT_THAT(as_table(results), testing::ContainsRegex("\n +12 +14 "));
 }
@@ -153,12 +153,13 @@ std::vector<std::string> customers_of(const Net& net, double until) {
 }
 
 TEST(Customers, AreToldAsTheyLeave) {
-    EXPECT_THAT(customers_of(backlog(), 8), testing::ElementsAre("arrive>serve 2 5 3", "arrive>serve 4 8 4"));
+    EXPECT_THAT(customers_of(backlog(), 6),
+                testing::ElementsAre("arrive>serve 2 5 3", "arrive>serve 4 8 4", "arrive>serve 6 11 5"));
     const std::string two_ways_in = "place q = 1\na: -> q delay 2\nb: -> q delay 3\nflow jobs = q\n";
     EXPECT_THAT(customers_of(read_net(two_ways_in + "go: q -> delay 1.25", "f.pn"), 5),
-                testing::ElementsAre(">go 0 1.25 1.25", "a>go 2 3.25 1.25", "b>go 3 4.5 1.5"));
+                testing::ElementsAre(">go 0 1.25 1.25", "a>go 2 3.25 1.25", "b>go 3 4.5 1.5", "a>go 4 5.75 1.75"));
     EXPECT_THAT(customers_of(read_net(two_ways_in + "go: 3 q -> delay 0.5", "f.pn"), 4),
-                testing::ElementsAre(">go 0 3.5 3.5", "a>go 2 3.5 1.5", "b>go 3 3.5 0.5"));
+                testing::ElementsAre(">go 0 3.5 3.5", "a>go 2 3.5 1.5", "b>go 3 3.5 0.5", "a>go 4 6.5 2.5"));
 }
 
 TEST(AutomaticStep, IsARoundTenthOfTheShortestInterval) {

@@ -167,17 +167,21 @@ TEST(LargeNets, GiveIdenticalTracesOnEveryPath) {
     EXPECT_EQ(trace_of(plan_of(net, {}), 5000, 20'000), general);
 
     // A copy that is made while waits are about to be handed over must not look back at its original.
-    const auto plan = plan_of(net, {.prompt = true});
+    struct PromptSums final : simulation::DurationSink {
+        std::vector<double> sums;
+        [[nodiscard]] bool is_prompt() const override { return true; }
+        void take(simulation::SeriesId series, std::span<const double> waits) override { sums[series] += waits[0]; }
+    };
+    const auto plan = plan_of(net, {});
     const auto waits_in_pieces_of = [&](std::uint64_t piece) {
-        statistics::Record record(*plan);
+        PromptSums sink;
+        sink.sums.resize(plan->series);
         auto engine = Engine::create(plan, {7, 3});
         for (std::uint64_t firings = piece; firings <= 20'000; firings += piece) {
-            engine->advance({.firings = firings}, &record);
+            engine->advance({.firings = firings}, &sink);
             engine = engine->clone();
         }
-        std::vector<double> sums;
-        for (const statistics::Histogram& histogram : record.histograms) sums.push_back(histogram.sum());
-        return sums;
+        return sink.sums;
     };
     EXPECT_EQ(waits_in_pieces_of(5000), waits_in_pieces_of(20'000));
 }

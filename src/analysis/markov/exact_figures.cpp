@@ -53,11 +53,13 @@ struct Passage {
 
 class ExactMeasurements final : public metrics::Measurements {
 public:
-    ExactMeasurements(const CompiledNet& net, const std::vector<bool>& dropped, const Totals& totals, bool finite)
+    ExactMeasurements(const CompiledNet& net, const std::vector<bool>& dropped, const Totals& totals,
+                      const Results& results)
         : net_(net),
           dropped_(dropped),
           totals_(totals),
-          finite_(finite),
+          finite_(results.finite),
+          follows_past_the_end_(results.finite && results.outcome != Outcome::finished),
           added_(net.places.size()),
           outflows_(net.places.size()) {
         std::vector<bool> regroups(net.flows.size());
@@ -87,13 +89,14 @@ public:
     }
 
     [[nodiscard]] Estimate ratio(const Sum& integral, const Sum& other, metrics::Topic /*topic*/) const override {
-        return share(integral, other);
+        return estimate(amount(integral) / amount(other));
     }
 
     [[nodiscard]] Estimate rate(const Sum& count) const override { return estimate(amount(count) / totals_.time); }
 
     [[nodiscard]] Estimate share(const Sum& part, const Sum& whole) const override {
-        return estimate(amount(part) / amount(whole));
+        const bool is_open = follows_past_the_end_ && leaves_some_undecided(whole);
+        return estimate(is_open ? unknown : amount(part) / amount(whole));
     }
 
     [[nodiscard]] Estimate time_per_customer(const Sum& integral, FlowId flow) const override {
@@ -178,9 +181,25 @@ private:
         return all;
     }
 
+    /// Whether the count is of followed tokens, of which some have yet to take a way out, or came before the interval.
+    [[nodiscard]] bool leaves_some_undecided(const Sum& count) const {
+        if (count.terms.empty()) return false;
+        const auto [kind, index, way, factor] = count.terms.front();
+        if (kind == Total::departed) return !has_emptied(passages_[index].inside, amount(count));
+        const bool is_followed =
+            kind == Total::removed &&
+            (net_.places[index].flow != none || std::ranges::count(net_.statistics, index, &net::Statistic::place) > 0);
+        return is_followed && !has_emptied(totals_.places[index], amount(count));
+    }
+
+    /// Whether all who came in the time of the totals, and no others, left in it.
+    [[nodiscard]] bool has_emptied(const Totals::Level& level, const Amount& left) const {
+        return !totals_.is_a_part && level.at_end.value <= 1e-12 * left.value;
+    }
+
     /// The law counts the time of those who never left too, so it serves a finite run only if none stays.
     [[nodiscard]] Amount little(const Totals::Level& level, const Amount& left) const {
-        return !totals_.is_a_part && level.at_end.value <= 1e-12 * left.value ? level.area / left : unknown;
+        return has_emptied(level, left) ? level.area / left : unknown;
     }
 
     /// Whether some of its tokens may never leave in the steady state, which would mislead the law likewise.
@@ -284,6 +303,7 @@ private:
     const std::vector<bool>& dropped_;
     const Totals& totals_;
     bool finite_;
+    bool follows_past_the_end_;  ///< a simulation would, so its shares are of all who came
     std::vector<Amount> added_;  ///< by place, as is the next
     std::vector<Outflow> outflows_;
     std::vector<Passage> passages_;  ///< by flow
@@ -292,7 +312,7 @@ private:
 }  // namespace
 
 void report_totals(const CompiledNet& net, const std::vector<bool>& dropped, const Totals& totals, Results& results) {
-    metrics::derive(net, ExactMeasurements(net, dropped, totals, results.finite), results);
+    metrics::derive(net, ExactMeasurements(net, dropped, totals, results), results);
 }
 
 }  // namespace pnsim::analysis

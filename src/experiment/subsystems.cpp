@@ -1,0 +1,163 @@
+#include "experiment/subsystems.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "experiment/cohorts.hpp"
+#include "model/words.hpp"
+#include "net/service.hpp"
+
+namespace pnsim::experiment {
+namespace {
+
+using net::none;
+using simulation::SeriesId;
+using statistics::Record;
+using statistics::Unfinished;
+
+/// Whether it has a clock for each token in the place, up to a fixed number, whatever else happens in the net.
+bool serves_without_interruption(const net::Transition& server, net::PlaceId place) {
+    const auto wants_one = [&](const net::Test& test) {
+        return test.place == place && test.low == 1 && test.high == net::unlimited;
+    };
+    return server.servers.is_constant() && server.servers.fixed > 0 && server.guard.is(1) && server.room.empty() &&
+           server.variable_tests.empty() && std::ranges::all_of(server.tests, wants_one) &&
+           std::ranges::all_of(server.links, &net::Link::is_constant);
+}
+
+}  // namespace
+
+double Subsystem::inside(const simulation::Board& board) const {
+    return flow == none ? static_cast<double>(board.places[place].tokens)
+                        : static_cast<double>(board.populations[flow].customers);
+}
+
+void Subsystem::add_unfinished(Record& record, Unfinished more) const {
+    record.unfinished.resize(record.histograms.size());
+    for (const std::vector<SeriesId>* ways : {&ways_out, &ways_in}) {
+        more.candidates = ways->size();
+        for (const SeriesId series : *ways) record.unfinished[series].add(more);
+    }
+    if (flow != none) record.extra_waiting[flow] = net::not_a_number;
+}
+
+Subsystems::Subsystems(const simulation::Plan& plan)
+    : plan_(plan), left_by_(plan.series, none), of_flow_(plan.net->flows.size(), none) {
+    const auto add_way_out = [&](std::uint32_t& index, const Subsystem& subsystem, SeriesId series) {
+        if (series == simulation::no_series) return;
+        if (index == none) {
+            index = static_cast<std::uint32_t>(all_.size());
+            all_.push_back(subsystem);
+        }
+        all_[index].ways_out.push_back(series);
+        left_by_[series] = index;
+    };
+    std::vector<std::uint32_t> of_place(plan.net->places.size(), none);
+    for (const simulation::Gate& exit : plan.exits) add_way_out(of_flow_[exit.flow], {.flow = exit.flow}, exit.series);
+    for (const simulation::Outlet& way : plan.outlets)
+        add_way_out(of_place[way.place], {.place = way.place}, way.series);
+    for (const simulation::Gate& entrance : plan.entrances) {
+        if (entrance.series == simulation::no_series || of_flow_[entrance.flow] == none) continue;
+        all_[of_flow_[entrance.flow]].ways_in.push_back(entrance.series);
+    }
+    for (const net::Statistic& statistic : plan.net->statistics) {
+        using Kind = net::Statistic::Kind;
+        if (statistic.kind != Kind::within && statistic.kind != Kind::percentile) continue;
+        const std::uint32_t index = statistic.flow == none ? of_place[statistic.place] : of_flow_[statistic.flow];
+        if (index == none) continue;
+        Subsystem& asked = all_[index];
+        if (statistic.kind == Kind::percentile) {
+            asked.percents.push_back(statistic.argument);
+        } else {
+            asked.longest_limit = std::max(asked.longest_limit, statistics::limit_in_ticks(plan, statistic));
+        }
+    }
+    find_queues(of_place);
+}
+
+void Subsystems::find_queues(const std::vector<std::uint32_t>& of_place) {
+    const net::CompiledNet& net = *plan_.net;
+    // With batches or nested flows, a token does not say when each of its customers came.
+    tells_who_waits_ = plan_.batches;
+    tells_who_waits_.flip();
+    std::vector<std::vector<net::TransitionId>> takers(net.places.size());
+    for (const simulation::Outlet& outlet : plan_.outlets) takers[outlet.place].push_back(outlet.part);
+    for (net::PlaceId p = 0; p < net.shown_places(); ++p) {
+        const net::FlowId flow = net.places[p].flow;
+        if (flow == none || of_place[p] == none) continue;
+        Subsystem& queue = all_[of_place[p]];
+        const net::Service service = net::service_in(net, p, takers[p]);
+        if (service.servers.empty()) {
+            queue.queue_of = flow;
+            continue;
+        }
+        const net::Transition& server = net.transitions[service.servers.front()];
+        const bool is_plain = service.served_per_clock == 1 && serves_without_interruption(server, p);
+        if (is_plain && server.servers.fixed >= net.places[p].bound) continue;  // nobody waits
+        if (is_plain && takers[p].size() == 1 && plan_.places[p].storage == simulation::Storage::ring) {
+            queue.queue_of = flow;
+            queue.servers = server.servers.fixed;
+        } else {
+            tells_who_waits_[flow] = false;
+        }
+    }
+}
+
+void Subsystems::shorten_following(std::span<const Record> records, Ticks least) {
+    for (Subsystem& subsystem : all_) {
+        const double censored = statistics::unfinished_in(records, subsystem.ways_out).censored;
+        if (censored == 0) continue;
+        statistics::Histogram known;
+        for (const Record& record : records) {
+            for (const SeriesId way : subsystem.ways_out) known.merge(record.histograms[way]);
+        }
+        double needed = subsystem.longest_limit;
+        for (const double percent : subsystem.percents) {
+            const double position = percent / 100 * (known.count() + censored);
+            // The percentile is only roughly known so far, so the following goes well past it.
+            if (position < known.count()) needed = std::max(needed, 2 * known.quantile(position / known.count()).value);
+        }
+        subsystem.follow_for = std::min(subsystem.follow_for, std::max(least, simulation::rounded<Ticks>(needed)));
+    }
+}
+
+std::vector<std::string> Subsystems::notes(std::span<const Record> records) const {
+    const net::CompiledNet& net = *plan_.net;
+    const auto counts_of = [&](double Unfinished::*kind) {
+        const auto count_in = [&](std::uint32_t index) {
+            return index == none ? 0 : statistics::unfinished_in(records, all_[index].ways_out).*kind;
+        };
+        std::vector<std::string> counts;
+        for (std::uint32_t i = 0; i < all_.size(); ++i) {
+            const Subsystem& one = all_[i];
+            const net::FlowId around = one.flow == none ? net.places[one.place].flow : none;
+            const double count = count_in(i);
+            if (count == 0 || (around != none && count_in(of_flow_[around]) > 0)) continue;  // its flow speaks for it
+            double total = count;
+            for (const Record& record : records) {
+                for (const SeriesId way : one.ways_out) total += record.histograms[way].count();
+            }
+            const std::string& name = one.flow == none ? net.places[one.place].name : net.flows[one.flow].name;
+            counts.push_back(
+                fmt::format("{:.0f} of {:.0f} ({:.3g}%) in {}", count, total, 100 * count / total, quote(name)));
+        }
+        return counts;
+    };
+    std::vector<std::string> found;
+    if (const auto counts = counts_of(&Unfinished::censored); !counts.empty()) {
+        found.push_back(fmt::format(
+            "Of those who came by the end of a run, {} were never seen to leave. They miss every within(...), and "
+            "leave no mean time there, and only the percentiles that they cannot move. They were followed until the "
+            "net died or met a fault, or for at most {} times the run's own firings ({} for a short run).",
+            listed(counts), Cohorts::following_multiple, Cohorts::least_following));
+    }
+    if (const auto counts = counts_of(&Unfinished::cut_off); !counts.empty()) {
+        found.push_back("The end of the runs cut off " + listed(counts) +
+                        ". The times there are of those who had left, and so tend to be too short. Under --until "
+                        "alone, everyone who came is followed to the end.");
+    }
+    return found;
+}
+
+}  // namespace pnsim::experiment
