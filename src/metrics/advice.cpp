@@ -3,8 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <unordered_set>
 
 #include "model/words.hpp"
+#include "net/full_load.hpp"
+#include "net/workload.hpp"
 
 namespace pnsim::metrics {
 namespace {
@@ -37,7 +42,8 @@ void note_single_servers(const net::CompiledNet& net, Results& results) {
     std::vector<std::string> names;
     for (net::TransitionId t = 0; t < net.stations.size(); ++t) {
         const net::Transition& transition = net.transitions[t];
-        if (!net.stations[t].default_servers || !transition.is_timed()) continue;
+        // A pace that changes with the queue may already stand for the missing servers.
+        if (!net.stations[t].default_servers || !transition.is_timed() || net::pace_follows_queue(transition)) continue;
         bool takes = false;
         bool could_serve_several = true;
         bool suspect = false;
@@ -57,6 +63,49 @@ void note_single_servers(const net::CompiledNet& net, Results& results) {
                             "several. For a clock per token set servers=inf; if one is meant, set servers=1.");
 }
 
+/// An exponential service loses nothing by starting again, because it has no memory.
+void note_service_thrown_away(const net::CompiledNet& net, Results& results) {
+    std::unordered_set<std::string_view> servers;
+    for (const FlowResults& flow : results.flows) servers.insert(flow.servers.begin(), flow.servers.end());
+    std::vector<std::string> names;
+    for (const net::Station& station : net.stations) {
+        const net::Transition& timer = net.transitions[station.timer];
+        if (!station.workload.has_shifts || timer.memory == Memory::resume) continue;
+        if (is_exponential(timer.delay.law) && timer.memory == Memory::resample) continue;
+        const bool takes = std::ranges::any_of(timer.links, &net::Link::may_remove);
+        if (results.flows.empty() ? takes : servers.contains(timer.name)) names.push_back(quote(timer.name));
+    }
+    if (names.empty()) return;
+    results.notes.push_back("When a server of " + listed(names, "or") +
+                            " goes off duty, the service that it has begun is thrown away, and starts again later. "
+                            "To finish it first set firing=hold; to continue it later set memory=resume.");
+}
+
+/// The mean of a normal distribution whose negative draws are drawn again.
+double truncated_mean(double mean, double sd) {
+    const double z = mean / sd / std::numbers::sqrt2;
+    return mean + sd * std::numbers::sqrt2 * std::numbers::inv_sqrtpi * std::exp(-z * z) / std::erfc(-z);
+}
+
+void note_truncation(const net::CompiledNet& net, Results& results) {
+    constexpr double noticeable = 1.001;
+    std::vector<std::string> moved;
+    for (const net::Transition& transition : net.transitions) {
+        if (!transition.is_timed() || transition.delay.law != Law::normal) continue;
+        // If the arguments vary, the least mean with the greatest deviation is moved most.
+        const double mean = std::max(0.0, net::range_in_any_run(net, net::code::of(transition.delay.values[0])).low);
+        const double sd = net::range_in_any_run(net, net::code::of(transition.delay.values[1])).high;
+        if (!(sd > 0 && truncated_mean(mean, sd) > noticeable * mean)) continue;
+        moved.push_back(
+            transition.delay.is_constant()
+                ? fmt::format("{} from {:.4g} to {:.4g}", quote(transition.name), mean, truncated_mean(mean, sd))
+                : quote(transition.name) + " wherever sd is over a third of the mean");
+    }
+    if (moved.empty()) return;
+    results.notes.push_back("Negative draws of a normal delay are drawn again, which raises the mean of " +
+                            listed(moved) + ". lognormal(mean=, sd=) has the mean that it is given.");
+}
+
 void note_measures(const net::CompiledNet& net, Results& results) {
     const bool of_ends = std::ranges::any_of(net.statistics, [](const net::Statistic& statistic) {
         return statistic.kind == net::Statistic::Kind::final || statistic.kind == net::Statistic::Kind::count;
@@ -72,6 +121,8 @@ void note_measures(const net::CompiledNet& net, Results& results) {
 void advise(const net::CompiledNet& net, Results& results) {
     note_blocked_entrances(net, results);
     note_single_servers(net, results);
+    note_service_thrown_away(net, results);
+    note_truncation(net, results);
     note_measures(net, results);
     note_flows(net, results);
 }

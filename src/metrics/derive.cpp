@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <map>
 #include <numeric>
+#include <set>
 
 #include "metrics/advice.hpp"
+#include "model/words.hpp"
 #include "net/service.hpp"
 #include "net/work_station.hpp"
 
@@ -28,18 +30,21 @@ Sum sum_over(Total total, std::uint32_t index, std::span<const Way> ways) {
 class Derivation {
 public:
     Derivation(const net::CompiledNet& net, const Measurements& measured)
-        : net_(net), measured_(measured), takers_(net.places.size()), regroups_(net.flows.size()) {
+        : net_(net),
+          measured_(measured),
+          service_(net),
+          regrouper_(net.flows.size(), net::none),
+          losses_inside_(net.flows.size()) {
         for (TransitionId t = 0; t < net.transitions.size(); ++t) {
-            for (const net::Link& link : net.transitions[t].links) {
-                if (link.may_remove()) takers_[link.place].push_back(t);
-            }
             for (const net::Route& route : net.transitions[t].routes) {
-                if (route.kind > net::Route::Kind::move) regroups_[route.flow] = true;
+                if (route.kind > net::Route::Kind::move) regrouper_[route.flow] = t;
+                if (route.kind == net::Route::Kind::move) note_losses_inside(t, route);
             }
         }
     }
 
-    [[nodiscard]] FlowResults flow(FlowId id) const {
+    /// `gaps` gets the reason if the flow has no Lq and Wq.
+    [[nodiscard]] FlowResults flow(FlowId id, std::vector<std::string>& gaps) const {
         const net::Flow& model = net_.flows[id];
         const std::vector<Way> entrances = all_ways(model.entrances.size());
         const std::vector<Way> exits = all_ways(model.exits.size());
@@ -73,7 +78,9 @@ public:
         }
         if (found.population.has_value()) found.distribution = measured_.distribution(id);
         if (measured_.is_finite()) found.inside_at_end = measured_.final_population(id);
-        add_queueing(id, found);
+        if (const std::string reason = add_queueing(id, found); !reason.empty()) {
+            gaps.push_back("The flow " + quote(model.name) + " has " + reason);
+        }
         return found;
     }
 
@@ -83,20 +90,24 @@ public:
                            .tokens = measured_.mean_tokens(id),
                            .max = measured_.most_tokens(id),
                            .inflow = model.fed ? measured_.rate(Sum(Total::added, id)) : certainly(0)};
-        if (model.pool > 0) {
+        if (model.on_duty != net::none) {
+            found.utilization =
+                measured_.ratio(Sum(Total::statistic, model.in_use), Sum(Total::statistic, model.on_duty), {});
+        } else if (model.pool > 0) {
             const Sum all = Sum(Total::time) * static_cast<double>(model.pool);
             found.utilization = measured_.ratio(all - Sum(Total::tokens, id), all, {});
         }
         if (measured_.is_finite()) found.final = measured_.final_tokens(id);
-        if (takers_[id].empty()) return found;
+        const std::vector<TransitionId>& takers = service_.ways_out(id);
+        if (takers.empty()) return found;
 
-        const std::vector<Way> ways = all_ways(takers_[id].size());
+        const std::vector<Way> ways = all_ways(takers.size());
         const Sum removed = sum_over(Total::removed, id, ways);
         const Durations waits = measured_.waits(id, ways);
         const bool alone = ways.size() == 1;
         for (const Way way : ways) {
             found.ways_out.push_back(
-                {.transition = net_.transitions[takers_[id][way]].name,
+                {.transition = net_.transitions[takers[way]].name,
                  .share = alone ? certainly(1) : measured_.share(Sum(Total::removed, id, way), removed),
                  .wait = alone ? waits : measured_.waits(id, {&way, 1})});
         }
@@ -119,6 +130,7 @@ public:
         if (timer.is_timed()) {
             found.busy = time_average(clocks, {Topic::Kind::clocks, station.timer});
             found.utilization = utilization(station);
+            found.shared_utilization = shared_utilization(station);
             if (!timer.speed.is_constant()) found.stopped = time_average(stopped);
         }
         if (can_be_blocked(net_, net_.transitions[id])) found.blocked = time_average(blocked);
@@ -132,44 +144,104 @@ public:
     }
 
 private:
+    void note_losses_inside(TransitionId id, const net::Route& move) {
+        const net::Transition& transition = net_.transitions[id];
+        if (transition.when_full != WhenFull::lose) return;
+        const PlaceId from = transition.links[move.from.front()].place;
+        for (FlowId f = net_.places[transition.links[move.to.front()].place].flow; f != net::none;
+             f = net_.flows[f].parent) {
+            if (net_.holds(f, from)) losses_inside_[f] += Sum(Total::lost, id);
+        }
+    }
+
     [[nodiscard]] Estimate time_average(const Sum& integral, Topic topic = {}) const {
         return measured_.ratio(integral, Sum(Total::time), topic);
     }
 
-    [[nodiscard]] std::optional<Estimate> utilization(const net::Station& station) const {
-        if (station.servers == 0 || station.servers == net::unlimited) return std::nullopt;
-        return measured_.ratio(Sum(Total::clocks, station.timer),
-                               Sum(Total::time) * static_cast<double>(station.servers),
-                               {Topic::Kind::load, station.timer});
+    /// The clocks that do not stand still.
+    [[nodiscard]] static Sum running(const net::Station& station) {
+        if (station.workload.running != net::none) return Sum(Total::statistic, station.workload.running);
+        return Sum(Total::clocks, station.timer) - Sum(Total::stopped, station.timer);
     }
 
-    /// Lists the flow's queues and servers, and gives Lq and Wq if it is clear who is served.
-    void add_queueing(FlowId id, FlowResults& flow) const {
+    [[nodiscard]] static Sum work(const net::Station& station) {
+        return station.workload.work == net::none ? running(station) : Sum(Total::statistic, station.workload.work);
+    }
+
+    [[nodiscard]] std::optional<Estimate> utilization(const net::Station& station) const {
+        const net::Workload& load = station.workload;
+        if (load.capacity == net::none && load.fixed_capacity == 0) return std::nullopt;
+        const Sum capacity =
+            load.capacity == net::none ? Sum(Total::time) * load.fixed_capacity : Sum(Total::statistic, load.capacity);
+        return measured_.ratio(work(station), capacity, {Topic::Kind::load, station.timer});
+    }
+
+    [[nodiscard]] std::optional<Estimate> shared_utilization(const net::Station& station) const {
+        if (station.workload.sharers.empty()) return std::nullopt;
+        const auto time_at_work = [](const net::Station& one) { return work(one) * (1 / one.workload.fixed_capacity); };
+        Sum all = time_at_work(station);
+        for (const TransitionId other : station.workload.sharers) all += time_at_work(net_.stations[other]);
+        return time_average(all, {Topic::Kind::load, station.timer});
+    }
+
+    /// Lists the flow's queues and servers, and gives Lq and Wq. Returns what is missing and why, if anything is.
+    std::string add_queueing(FlowId id, FlowResults& flow) const {
+        using Kind = net::Service::Kind;
         Sum waiting;
-        bool clear = !regroups_[net_.flows[id].outermost];
+        bool may_wait = false;
+        bool has_service = false;
+        std::string reason;
+        std::set<TransitionId> listed_servers;
         for (const PlaceId place : net_.flows[id].places) {
-            const auto [servers, served_per_clock] = net::service_in(net_, place, takers_[place]);
+            const net::Service service = service_.in(place);
             const Sum inside(Total::tokens, place);
-            if (servers.empty()) {
-                if (place >= net_.shown_places()) continue;
-                if (measured_.exceeds(inside, {})) flow.queues.push_back(net_.places[place].name);
-                waiting += inside;
-                continue;
+            for (const TransitionId t : service.servers) {
+                if (listed_servers.insert(t).second) flow.servers.push_back(net_.transitions[t].name);
             }
-            for (const TransitionId t : servers) flow.servers.push_back(net_.transitions[t].name);
-            clear = clear && served_per_clock;
-            const Sum served = Sum(Total::clocks, servers.front()) * static_cast<double>(served_per_clock.value_or(0));
-            if (measured_.exceeds(inside, served)) waiting += inside - served;
+            has_service = has_service || service.kind != Kind::all_wait || net_.places[place].role == Role::queue;
+            may_wait = may_wait || service.kind != Kind::all_served;
+            if (service.kind == Kind::unclear && reason.empty()) reason = service.why_unclear;
+            if (service.kind == Kind::by_clocks) {
+                const net::Station& server = net_.stations[net_.transitions[service.servers.front()].origin];
+                const Sum served = running(server) * static_cast<double>(service.per_clock);
+                if (measured_.exceeds(inside, served)) waiting += inside - served;
+            }
+            // Work that a hold has finished, and cannot yet pass on, still has its server.
+            if (service.kind != Kind::all_wait || is_blocked_work(place)) continue;
+            waiting += inside;
+            if (place < net_.shown_places() && measured_.exceeds(inside, {}))
+                flow.queues.push_back(net_.places[place].name);
         }
-        if (!clear || flow.servers.empty()) return;
-        flow.queue_length = flow.population.has_value() ? time_average(waiting, {Topic::Kind::flow, id}) : Estimate{};
-        if (!measured_.is_finite()) flow.waiting_time = measured_.time_per_customer(waiting, id);
+        const std::string neither = "no Lq or Wq. ";
+        if (const TransitionId t = regrouper_[net_.flows[id].outermost]; t != net::none) {
+            return neither + quote(net_.transitions[t].name) +
+                   " gathers or divides its customers, so a token is not always one customer.";
+        }
+        if (!reason.empty()) return neither + reason;
+        if (!has_service)
+            return neither + "No transition serves its customers. If they all wait, give its places role=queue.";
+        const Estimate length = may_wait ? time_average(waiting, {Topic::Kind::flow, id}) : certainly(0);
+        flow.queue_length = flow.population.has_value() ? length : Estimate{};
+        if (measured_.exceeds(losses_inside_[id], {})) {
+            return "no Wq. Some of its customers wait and are then lost to a full place, so Little's law does not give "
+                   "the wait of the others. Each place's own wait is right.";
+        }
+        if (!measured_.is_finite())
+            flow.waiting_time = may_wait ? measured_.time_per_customer(waiting, id) : flow.queue_length;
+        return {};
+    }
+
+    [[nodiscard]] bool is_blocked_work(PlaceId place) const {
+        return std::ranges::any_of(service_.ways_out(place), [&](TransitionId t) {
+            return net_.transitions[t].phase == net::Phase::end_of_hold;
+        });
     }
 
     const net::CompiledNet& net_;
     const Measurements& measured_;
-    std::vector<std::vector<TransitionId>> takers_;  ///< by place: its ways out
-    std::vector<bool> regroups_;                     ///< by outermost flow: a token is not always one customer
+    net::ServiceAnalysis service_;
+    std::vector<TransitionId> regrouper_;  ///< by outermost flow: one that merges, splits, forks or joins, or none
+    std::vector<Sum> losses_inside_;       ///< by flow: the customers lost on the way from one of its places to another
 };
 
 }  // namespace
@@ -177,7 +249,8 @@ private:
 void derive(const net::CompiledNet& net, const Measurements& measured, Results& results) {
     const Derivation derivation(net, measured);
     if (measured.is_finite()) results.end_time = measured.end_time();
-    for (FlowId f = 0; f < net.flows.size(); ++f) results.flows.push_back(derivation.flow(f));
+    std::vector<std::string> gaps;
+    for (FlowId f = 0; f < net.flows.size(); ++f) results.flows.push_back(derivation.flow(f, gaps));
     results.places.reserve(net.shown_places());
     for (PlaceId p = 0; p < net.shown_places(); ++p) results.places.push_back(derivation.place(p));
     results.transitions.reserve(net.stations.size());
@@ -186,6 +259,12 @@ void derive(const net::CompiledNet& net, const Measurements& measured, Results& 
         results.measures.push_back({net.measures[m].name, measured.measure(m)});
     }
     advise(net, results);
+    constexpr std::size_t most_gaps_told = 3;
+    if (gaps.size() > most_gaps_told + 1) {
+        gaps[most_gaps_told] = std::to_string(gaps.size() - most_gaps_told) + " more flows have no Wq.";
+        gaps.resize(most_gaps_told + 1);
+    }
+    results.notes.insert(results.notes.end(), gaps.begin(), gaps.end());
 }
 
 }  // namespace pnsim::metrics

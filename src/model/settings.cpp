@@ -20,6 +20,7 @@ void visit_place(PlaceType& place, Visit& visit) {
     visit("tokens", place.tokens);
     visit("capacity", place.capacity);
     visit("order", place.order, Words{"fifo", "lifo", "random"});
+    visit("role", place.role, Words{"auto", "queue", "service", "station"});
 }
 
 template <class TransitionType, class Visit>
@@ -169,7 +170,9 @@ void set_on_node(Net& net, std::string_view node, std::string_view setting, std:
 
 }  // namespace
 
-bool is_setting_of_places(std::string_view word) { return word == "tokens" || word == "capacity" || word == "order"; }
+bool is_setting_of_places(std::string_view word) {
+    return word == "tokens" || word == "capacity" || word == "order" || word == "role";
+}
 
 std::vector<std::string> setting_names(bool of_places) {
     std::vector<std::string> names;

@@ -11,6 +11,7 @@
 #include "net/hold.hpp"
 #include "net/measures.hpp"
 #include "net/waited.hpp"
+#include "net/workload.hpp"
 #include "pnsim/net/flatten.hpp"
 
 namespace pnsim::net {
@@ -33,7 +34,7 @@ Count compile_count(const Expression& expression, Scope& scope, const Allowed& a
 }
 
 Place lower_place(const pnsim::Place& model, const std::string& name, Scope& scope) {
-    Place place{.name = name, .position = model.position, .order = model.order};
+    Place place{.name = name, .position = model.position, .order = model.order, .role = model.role};
     if (model.tokens) place.initial = compile_count(*model.tokens, scope, {}, Infinite::refused).fixed;
     if (model.capacity) place.capacity = compile_count(*model.capacity, scope, {}, Infinite::allowed).fixed;
     if (place.initial > place.capacity) {
@@ -245,7 +246,7 @@ CompiledNet compile(const Net& given, const CompileOptions& options) {
     const std::vector<ConservationLaw> laws = conservation_laws(net);
     apply_bounds(laws, net);
     add_flows(model, options, net);
-    mark_pools(laws, net);
+    const std::vector<Pool> pools = mark_pools(model, laws, net);
     resolve_waited(net);
     expand_holds(model, options, net);
     add_room_tests(net);
@@ -257,6 +258,7 @@ CompiledNet compile(const Net& given, const CompileOptions& options) {
     if (options.condition) net.condition = scope.compile(*options.condition, {.state = true});
     net.schedules = scope.schedules();
     net.unknowns = scope.unknowns();
+    add_workloads(pools, net);
     return net;
 }
 

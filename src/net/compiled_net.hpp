@@ -33,7 +33,11 @@ struct Place {
     Tokens capacity = unlimited;
     Tokens bound = unlimited;  ///< proved by its capacity or by conservation
     Tokens pool = 0;           ///< for a pool of idle resources, how many there are in all
+    /// Of a pool that is not always on duty in full: the statistics of how many are at work, and how many on duty.
+    std::uint32_t in_use = none;
+    std::uint32_t on_duty = none;
     Order order = Order::fifo;
+    Role role = Role::automatic;
     FlowId flow = none;  ///< the innermost one
     bool counter = false;
     bool fed = false;  ///< some firing can add to it
@@ -163,12 +167,24 @@ struct Transition {
     }
 };
 
+/// What the utilisation of a timed transition is made of. The indices are those of statistics. Without a capacity of
+/// either kind, it has no utilisation.
+struct Workload {
+    double fixed_capacity = 0;
+    std::uint32_t capacity = none;      ///< where the capacity on duty varies
+    std::uint32_t work = none;          ///< where that is not the number of running clocks
+    std::uint32_t running = none;       ///< the number of running clocks, where a rate of 0 can stop them
+    bool has_shifts = false;            ///< a server may go off duty in the middle of a service
+    std::vector<TransitionId> sharers;  ///< the model's other transitions that use the same server
+};
+
 /// What a report needs to know of a model's transition, which `firing=hold` makes into several.
 struct Station {
     TransitionId timer = 0;        ///< the part whose clocks run
     TransitionId start = 0;        ///< the part that takes its inputs
     Tokens servers = 1;            ///< that can ever be in use at once; `unlimited` if that varies or has no bound
     bool default_servers = false;  ///< the model did not say how many
+    Workload workload;
 };
 
 struct Flow {
@@ -183,7 +199,7 @@ struct Flow {
     std::vector<TransitionId> exits;
 };
 
-/// One call such as mean(...) or within(...) in a measure.
+/// One call such as mean(...) or within(...) in a measure, or a mean that a Workload needs.
 struct Statistic {
     enum class Kind : std::uint8_t { mean, final, rate, count, wait, percentile, within };
     Kind kind = Kind::mean;

@@ -51,17 +51,4 @@ void apply_bounds(const std::vector<ConservationLaw>& laws, CompiledNet& net) {
     }
 }
 
-void mark_pools(const std::vector<ConservationLaw>& laws, CompiledNet& net) {
-    for (const ConservationLaw& law : laws) {
-        const auto is_store = [&](const Weighted& term) {
-            return net.places[term.index].initial > 0 && net.places[term.index].flow == none;
-        };
-        const auto is_counter = [&](const Weighted& term) { return net.places[term.index].counter; };
-        if (law.places.size() < 2 || std::ranges::count_if(law.places, is_store) != 1) continue;
-        if (std::ranges::any_of(law.places, is_counter)) continue;  // a supply that is used up
-        Place& place = net.places[std::ranges::find_if(law.places, is_store)->index];
-        if (place.fed) place.pool = place.bound;
-    }
-}
-
 }  // namespace pnsim::net

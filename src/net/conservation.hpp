@@ -27,7 +27,4 @@ struct ConservationLaw {
 
 void apply_bounds(const std::vector<ConservationLaw>& laws, CompiledNet& net);
 
-/// A pool is the one place of a law, outside the flows, that starts with tokens: `idle` in idle + busy = 3.
-void mark_pools(const std::vector<ConservationLaw>& laws, CompiledNet& net);
-
 }  // namespace pnsim::net

@@ -4,6 +4,7 @@
 
 #include "model/words.hpp"
 #include "pnsim/report/stored.hpp"
+#include "pnsim/results/illustrations.hpp"
 #include "report/json_object.hpp"
 #include "report/series.hpp"
 
@@ -112,6 +113,7 @@ JsonObject transition_json(const TransitionResults& transition) {
     add_figure(json, "throughput", transition.throughput);
     add_figure(json, "busy", transition.busy);
     add_figure(json, "utilization", transition.utilization);
+    add_figure(json, "shared_utilization", transition.shared_utilization);
     add_figure(json, "blocked", transition.blocked);
     add_figure(json, "stopped", transition.stopped);
     add_figure(json, "working", transition.working);
@@ -168,6 +170,8 @@ void add_results(JsonObject& json, const Results& results, MachineTime machine_t
     if (machine_time == MachineTime::shown) json.add("machine_seconds", results.machine_seconds);
     add_figure(json, "end_time", results.end_time);
     add_figure(json, "lateness", results.lateness);
+    const std::optional<Bottleneck> bottleneck = bottleneck_of(results);
+    json.add("bottleneck", bottleneck ? std::optional(bottleneck->name) : std::nullopt);
     add_parts(json, results);
     if (!results.intervals.empty()) json.add("intervals", results.intervals, interval_json);
     json.add("notes", results.notes).add("provenance", provenance_json(results.provenance, &results));

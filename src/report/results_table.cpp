@@ -7,6 +7,7 @@
 
 #include "model/words.hpp"
 #include "pnsim/report/report.hpp"
+#include "pnsim/results/illustrations.hpp"
 #include "report/grid.hpp"
 #include "report/series.hpp"
 #include "results/greatest.hpp"
@@ -70,6 +71,10 @@ public:
     Table(const Results& results, const TableOptions& options) : results_(results), options_(options) {
         for (const PlaceResults& place : results.places) places_[place.name] = &place;
         for (const TransitionResults& transition : results.transitions) transitions_[transition.name] = &transition;
+        for (const std::size_t p : shared_pools_of(results)) {
+            for (const WayOutResults& way : results.places[p].ways_out)
+                pools_seized_.emplace(way.transition, &results.places[p]);
+        }
     }
 
     Document document() {
@@ -82,6 +87,7 @@ public:
         document_.summary = document_.sections.size();
         add_places();
         add_transitions();
+        add_bottleneck();
         add_work_stations();
         report::intervals_of(results_).add_figures(document_, options_);
         document_.footer = footer();
@@ -153,16 +159,7 @@ private:
             for (const GateResults* gate : main_gates(flow.exits))
                 grid.add({"share leaving by " + gate->transition, "", cell(gate->share)});
         }
-        std::vector<const TransitionResults*> servers;
-        for (const std::string& name : flow.servers) {
-            if (transitions_.at(name)->utilization) servers.push_back(transitions_.at(name));
-        }
-        const Selection busiest(servers, most_in_a_flow,
-                                [](const TransitionResults& t) { return size_of(*t.utilization); });
-        for (const TransitionResults* server : busiest.shown) {
-            grid.add({"utilisation of " + server->name, "ρ", cell(server->utilization)});
-        }
-        if (busiest.others > 0) grid.add({"  " + counted(busiest.others, "other") + ": " + busiest.range});
+        add_loads(flow, grid);
         grid.add({"mean number inside", "L", as_text(flow.population)});
         if (flow.queue_length) grid.add({"mean number waiting", "Lq", cell(flow.queue_length)});
         grid.add({"mean sojourn time", "W", as_text(flow.sojourn.mean)});
@@ -170,6 +167,44 @@ private:
         if (flow.inside_at_end) grid.add({"still inside at the end", "", cell(flow.inside_at_end)});
         document_.add("Flow " + printable(flow.name) + " (" + in_brief(flow.places) + ")", std::move(grid));
         add_durations(flow);
+    }
+
+    /// The utilisations among which the bottleneck is chosen.
+    void add_loads(const FlowResults& flow, Grid& grid) const {
+        using Load = std::pair<std::string, Estimate>;
+        std::vector<Load> loads;
+        for (const std::string& name : flow.servers) {
+            const TransitionResults& server = *transitions_.at(name);
+            if (server.utilization) loads.emplace_back("utilisation of " + name, *server.utilization);
+            if (server.shared_utilization)
+                loads.emplace_back("  with those that share " + name, *server.shared_utilization);
+        }
+        std::unordered_set<const PlaceResults*> pools;
+        for (const std::string& name : flow.places) {
+            for (const WayOutResults& way : places_.at(name)->ways_out) {
+                for (auto [entry, end] = pools_seized_.equal_range(way.transition); entry != end; ++entry) {
+                    const PlaceResults& pool = *entry->second;
+                    if (pools.insert(&pool).second)
+                        loads.emplace_back("utilisation of " + pool.name, pool.utilization.value_or(Estimate{}));
+                }
+            }
+        }
+        const Selection busiest(all_of(loads), most_in_a_flow, [](const Load& load) { return size_of(load.second); });
+        for (const Load* load : busiest.shown) grid.add({load->first, "ρ", as_text(load->second)});
+        if (busiest.others > 0) grid.add({"  " + counted(busiest.others, "other") + ": " + busiest.range});
+    }
+
+    /// It is named only where there is a choice.
+    void add_bottleneck() {
+        const auto servers =
+            std::ranges::count_if(loads_of(results_), [](const auto& load) { return load.has_value(); });
+        if (servers + (pools_seized_.empty() ? 0 : 1) < 2 || document_.sections.empty()) return;
+        const std::optional<Bottleneck> found = bottleneck_of(results_);
+        if (!found || found->sign != Bottleneck::Sign::utilization) return;
+        const std::string rivals =
+            found->rivals.empty() ? "" : " These figures do not tell it from " + listed(found->rivals, "or") + ".";
+        document_.sections.back().remarks.push_back("The bottleneck is " + printable(found->name) +
+                                                    ", with a utilisation of " + as_text(found->figure) + "." + rivals);
     }
 
     static std::vector<const GateResults*> main_gates(const std::vector<GateResults>& gates) {
@@ -260,6 +295,7 @@ private:
     const TableOptions& options_;
     std::unordered_map<std::string_view, const PlaceResults*> places_;
     std::unordered_map<std::string_view, const TransitionResults*> transitions_;
+    std::unordered_multimap<std::string_view, const PlaceResults*> pools_seized_;  ///< by transition
     Document document_;
 };
 

@@ -101,7 +101,8 @@ TransitionResults transition(const std::string& name, const StoredJson& json) {
             .working = if_there(json, "working", estimate),
             .starved = if_there(json, "starved", estimate),
             .lost = if_there(json, "lost", estimate),
-            .count = if_there(json, "count", estimate)};
+            .count = if_there(json, "count", estimate),
+            .shared_utilization = if_there(json, "shared_utilization", estimate)};
 }
 
 MeasureResults measure(const std::string& name, const StoredJson& json) { return {name, estimate(json)}; }

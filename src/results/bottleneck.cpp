@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <set>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -17,6 +18,7 @@ Names of_all_flows(const Results& results, std::vector<std::string> FlowResults:
 
 struct Candidate {
     std::size_t index = 0;
+    bool is_place = true;
     const std::string* name = nullptr;
     Estimate figure;
 };
@@ -26,8 +28,8 @@ std::optional<Bottleneck> worst_of(Bottleneck::Sign sign, std::vector<Candidate>
     std::erase_if(candidates, [](const Candidate& one) { return !(one.figure.value > 0); });
     if (candidates.empty()) return std::nullopt;
     const Candidate& top = *std::ranges::max_element(candidates, {}, [](const auto& one) { return one.figure.value; });
-    Bottleneck found{.sign = sign, .figure = top.figure};
-    (sign == Bottleneck::Sign::utilization ? found.transition : found.place) = top.index;
+    Bottleneck found{.sign = sign, .name = *top.name, .figure = top.figure};
+    (top.is_place ? found.place : found.transition) = top.index;
     const double floor = top.figure.value * (1 - 1e-9) - top.figure.half_width.value_or(0);
     for (const Candidate& one : candidates) {
         if (&one != &top && one.figure.value + one.figure.half_width.value_or(0) >= floor) {
@@ -35,6 +37,42 @@ std::optional<Bottleneck> worst_of(Bottleneck::Sign sign, std::vector<Candidate>
         }
     }
     return found;
+}
+
+/// Two sums of the same time differ by this share at most.
+constexpr double rounding_of_loads = 1e-9;
+
+/// The transitions that have a clock for every token of a closed population, such as a thinking time. Nobody waits for
+/// them, however many of the population they hold.
+Names delay_stations(const Results& results) {
+    Names open;
+    for (const FlowResults& flow : results.flows) {
+        if (!flow.entrances.empty()) open.insert(flow.places.begin(), flow.places.end());
+    }
+    std::unordered_map<std::string_view, double> clocks;
+    for (const TransitionResults& transition : results.transitions) clocks[transition.name] = transition.busy.value;
+    Names stations;
+    for (const TransitionResults& transition : results.transitions) {
+        if (transition.timed) stations.insert(transition.name);
+    }
+    for (const PlaceResults& place : results.places) {
+        for (const WayOutResults& way : place.ways_out) {
+            const bool times_all = place.tokens.value <= clocks[way.transition] * (1 + rounding_of_loads);
+            if (!times_all || open.contains(place.name)) stations.erase(way.transition);
+        }
+    }
+    return stations;
+}
+
+std::vector<Candidate> loaded_transitions(const Results& results) {
+    const std::vector<std::optional<Estimate>> loads = loads_of(results);
+    const Names delays = delay_stations(results);
+    std::vector<Candidate> candidates;
+    for (std::size_t t = 0; t < loads.size(); ++t) {
+        const std::string& name = results.transitions[t].name;
+        if (loads[t] && !delays.contains(name)) candidates.push_back({t, false, &name, *loads[t]});
+    }
+    return candidates;
 }
 
 }  // namespace
@@ -48,10 +86,39 @@ std::vector<std::optional<Estimate>> loads_of(const Results& results) {
     }
     std::vector<std::optional<Estimate>> loads;
     for (const TransitionResults& transition : results.transitions) {
-        const std::optional<Estimate>& load = transition.utilization;
+        const std::optional<Estimate>& load =
+            transition.shared_utilization ? transition.shared_utilization : transition.utilization;
         loads.push_back(servers.contains(transition.name) && load && load->has_value() ? load : std::nullopt);
     }
     return loads;
+}
+
+std::vector<std::size_t> shared_pools_of(const Results& results) {
+    const Names in_flows = of_all_flows(results, &FlowResults::places);
+    std::unordered_map<std::string_view, int> queues_taken_from;
+    const auto may_be_queue = [&](const PlaceResults& place) {
+        return results.flows.empty() || in_flows.contains(place.name);
+    };
+    for (const PlaceResults& place : results.places) {
+        for (const WayOutResults& way : place.ways_out)
+            queues_taken_from[way.transition] += may_be_queue(place) ? 1 : 0;
+    }
+    std::set<double> server_loads;
+    for (const Candidate& server : loaded_transitions(results)) server_loads.insert(server.figure.value);
+    std::vector<std::size_t> pools;
+    for (std::size_t p = 0; p < results.places.size(); ++p) {
+        const PlaceResults& place = results.places[p];
+        if (!place.utilization || !place.utilization->has_value()) continue;
+        const bool serves = std::ranges::any_of(place.ways_out, [&](const WayOutResults& way) {
+            return queues_taken_from[way.transition] > (may_be_queue(place) ? 1 : 0);
+        });
+        // A pool that only one transition works for is as busy as that transition, which stands for it.
+        const auto nearest = server_loads.lower_bound(place.utilization->value - rounding_of_loads);
+        const bool is_stood_for =
+            nearest != server_loads.end() && *nearest <= place.utilization->value + rounding_of_loads;
+        if (serves && !is_stood_for) pools.push_back(p);
+    }
+    return pools;
 }
 
 std::vector<std::size_t> queues_of(const Results& results) {
@@ -80,18 +147,19 @@ std::optional<Bottleneck> bottleneck_of(const Results& results) {
         if (place == results.places.end()) return std::nullopt;
         return Bottleneck{.sign = Bottleneck::Sign::growth,
                           .place = place - results.places.begin(),
+                          .name = place->name,
                           .rivals = {results.unstable.begin() + 1, results.unstable.end()}};
     }
-    std::vector<Candidate> candidates;
-    const std::vector<std::optional<Estimate>> loads = loads_of(results);
-    for (std::size_t t = 0; t < loads.size(); ++t) {
-        if (loads[t]) candidates.push_back({t, &results.transitions[t].name, *loads[t]});
+    std::vector<Candidate> candidates = loaded_transitions(results);
+    for (const std::size_t p : shared_pools_of(results)) {
+        const PlaceResults& pool = results.places[p];
+        candidates.push_back({p, true, &pool.name, pool.utilization.value_or(Estimate{})});
     }
     if (!candidates.empty()) return worst_of(Bottleneck::Sign::utilization, std::move(candidates));
     if (results.flows.empty()) return std::nullopt;
     for (const std::size_t p : queues_of(results)) {
         const PlaceResults& place = results.places[p];
-        if (place.wait) candidates.push_back({p, &place.name, place.wait->mean});
+        if (place.wait) candidates.push_back({p, true, &place.name, place.wait->mean});
     }
     return worst_of(Bottleneck::Sign::wait, std::move(candidates));
 }

@@ -30,9 +30,10 @@ void carry(Parcel& parcel, PlaceResults& place) {
 }
 
 void carry(Parcel& parcel, TransitionResults& transition) {
-    auto& [name, timed, firings, throughput, busy, utilization, blocked, stopped, working, starved, lost, count] =
-        transition;
-    parcel(name, timed, firings, throughput, busy, utilization, blocked, stopped, working, starved, lost, count);
+    auto& [name, timed, firings, throughput, busy, utilization, blocked, stopped, working, starved, lost, count,
+           shared_utilization] = transition;
+    parcel(name, timed, firings, throughput, busy, utilization, blocked, stopped, working, starved, lost, count,
+           shared_utilization);
 }
 
 void carry(Parcel& parcel, MeasureResults& measure) { parcel(measure.name, measure.value); }

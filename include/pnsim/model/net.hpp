@@ -16,6 +16,7 @@ namespace pnsim {
 using Tokens = std::int64_t;
 
 enum class Order : std::uint8_t { fifo, lifo, random };
+enum class Role : std::uint8_t { automatic, queue, service, station };
 enum class Memory : std::uint8_t { resample, resume, repeat };
 enum class ClockRule : std::uint8_t { token, enabling, intermediate };
 enum class FiringRule : std::uint8_t { race, hold };
@@ -43,6 +44,7 @@ struct Place : Node {
     std::optional<Expression> tokens;
     std::optional<Expression> capacity;
     Order order = Order::fifo;
+    Role role = Role::automatic;  ///< whether its customers wait or are served
 };
 
 struct Transition : Node {

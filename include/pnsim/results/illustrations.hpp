@@ -66,15 +66,18 @@ struct Bottleneck {
     Sign sign = Sign::utilization;
     std::optional<std::size_t> transition;  ///< indices into the results; one of the two is set
     std::optional<std::size_t> place;
+    std::string name;
     Estimate figure;
     std::vector<std::string> rivals;  ///< those that the intervals cannot tell from it
 };
 
-/// The place that grows without bound; else the server with the highest utilisation; else the longest wait.
+/// The place that grows without bound; else the server or pool with the highest utilisation; else the longest wait.
 [[nodiscard]] std::optional<Bottleneck> bottleneck_of(const Results& results);
-/// The utilisation of each transition that is a server. Nothing for a source, or where the servers have no fixed
-/// number.
+/// The utilisation of each transition that is a server, with those that share it. Nothing for a source, or where the
+/// capacity is not known.
 [[nodiscard]] std::vector<std::optional<Estimate>> loads_of(const Results& results);
+/// The pools that customers wait for, but for those whose utilisation is that of one transition.
+[[nodiscard]] std::vector<std::size_t> shared_pools_of(const Results& results);
 /// Where customers wait, if only for a server in the same place; without such places, those of the flows, or else all
 /// that tokens leave.
 [[nodiscard]] std::vector<std::size_t> queues_of(const Results& results);

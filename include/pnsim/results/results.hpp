@@ -87,13 +87,14 @@ struct TransitionResults {
     std::uint64_t firings = 0;  ///< of all runs, after the warm-up
     Estimate throughput;
     Estimate busy;
-    std::optional<Estimate> utilization;  ///< where the number of servers is constant and finite
+    std::optional<Estimate> utilization;  ///< work done over capacity on duty, where that is known
     Estimate blocked;
     std::optional<Estimate> stopped;  ///< the part of `busy` at speed 0, where the speed varies
     std::optional<Estimate> working;  ///< these two, `stopped` and `blocked` are all the time of a work station
     std::optional<Estimate> starved;
     std::optional<Estimate> lost;  ///< tokens per unit of time, under when_full=lose
     std::optional<Estimate> count;
+    std::optional<Estimate> shared_utilization;  ///< with that of the transitions that use the same server
 };
 
 struct MeasureResults {

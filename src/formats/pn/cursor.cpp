@@ -70,6 +70,12 @@ std::string_view Cursor::next_word() {
     return rest().substr(0, name_length(rest()));
 }
 
+std::string_view Cursor::word_after_next() {
+    const std::size_t length = next_word().size();
+    const std::string_view after = rest().substr(std::min(rest().find_first_not_of(" \t\n=", length), rest().size()));
+    return after.substr(0, name_length(after));
+}
+
 bool Cursor::word_is_followed_by(std::string_view characters) {
     const std::size_t length = next_word().size();
     const std::size_t next = rest().find_first_not_of(" \t\n", length);

@@ -24,7 +24,9 @@ public:
     void expect(std::string_view word, const std::string& mend = {});
     /// The bare word that comes next, if any; it is not consumed.
     [[nodiscard]] std::string_view next_word();
-    /// Whether that word is followed by one of these.
+    /// The bare word after that one, and after any `=` between them.
+    [[nodiscard]] std::string_view word_after_next();
+    /// Whether the next word is followed by one of these.
     [[nodiscard]] bool word_is_followed_by(std::string_view characters);
 
     /// A bare name, perhaps with subscripts, or any name in quotes. `what` says in a message what was wanted.

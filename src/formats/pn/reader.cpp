@@ -228,10 +228,21 @@ private:
     /// After a comma, where the next place could begin too: `place x = 2, y = 1` declares two.
     bool sees_setting_of(const Statement& place) {
         const std::string word = lower_case(cursor_.next_word());
+        // A place may be called `role`, so the word is a setting only with a role after it.
+        if (word == "role") return sees_role();
         if (is_setting_of_places(word)) return true;
         if (place.settings.empty() || std::ranges::count(settings(true), word) == 0) return false;
         if (word != "x" && word != "y") return true;
         return cursor_.word_is_followed_by("-.0123456789") || (word == "y" && place.settings.back().name == "x");
+    }
+
+    bool sees_role() {
+        const std::string value = lower_case(cursor_.word_after_next());
+        return value == "auto" || value == "queue" || value == "service" || value == "station";
+    }
+
+    bool sees_setting_of_places() {
+        return cursor_.next_word() == "role" ? sees_role() : is_setting_of_places(cursor_.next_word());
     }
 
     Setting setting(bool of_a_place, const std::string& node) {
@@ -283,7 +294,7 @@ private:
         const auto sees_setting = [&] { return is_main_setting(lower_case(cursor_.next_word())); };
         const bool sees_position =
             (cursor_.sees("x") || cursor_.sees("y")) && cursor_.word_is_followed_by("0123456789");
-        if (sees_setting() || sees_position || (amends && is_setting_of_places(cursor_.next_word()))) {
+        if (sees_setting() || sees_position || (amends && sees_setting_of_places())) {
             statement.kind = Kind::change;
         } else {
             for (bool more = !cursor_.sees("->"); more; more = cursor_.accept(",") || cursor_.accept("+")) {

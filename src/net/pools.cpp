@@ -1,0 +1,181 @@
+#include "net/pools.hpp"
+
+#include <map>
+#include <set>
+
+namespace pnsim::net {
+namespace {
+
+/// 0 for a place that is not in the law.
+Tokens weight_in(const ConservationLaw& law, PlaceId place) {
+    const auto term = std::ranges::lower_bound(law.places, place, {}, &Weighted::index);
+    return term != law.places.end() && term->index == place ? term->weight : 0;
+}
+
+/// By place: whether customers take its tokens when their service starts, and give them back when it ends.
+std::vector<bool> places_lent_to_customers(const Net& model, const CompiledNet& net) {
+    std::vector<bool> taken(net.places.size());
+    std::vector<bool> lent(net.places.size());
+    for (const Transition& transition : net.transitions) {
+        const auto takes_customers = [&](const Link& link) {
+            return !link.take.is(0) && net.places[link.place].flow != none;
+        };
+        if (std::ranges::none_of(transition.links, takes_customers)) continue;
+        const bool holds = transition.is_timed() && model.transitions[transition.origin].firing == FiringRule::hold;
+        const bool starts = !transition.is_timed() && std::ranges::any_of(transition.routes, [](const Route& route) {
+            return !route.to.empty();
+        });
+        for (const Link& link : transition.links) {
+            if (holds ? !link.take.is(0) : starts && link.may_remove()) taken[link.place] = true;
+            if (holds ? !link.put.is(0) : link.may_add()) lent[link.place] = true;
+        }
+    }
+    for (PlaceId p = 0; p < lent.size(); ++p) lent[p] = lent[p] && taken[p];
+    return lent;
+}
+
+/// Follows the tokens of one pool, to see which of the places that they pass through are off duty.
+class StaffingSearch {
+public:
+    StaffingSearch(const CompiledNet& net, const Environment& environment)
+        : net_(net), environment_(environment), takers_(net.places.size()) {
+        for (TransitionId t = 0; t < net.stations.size(); ++t) {
+            for (const Link& link : start_of(t).links) {
+                if (link.may_remove()) takers_[link.place].push_back(t);
+            }
+        }
+    }
+
+    [[nodiscard]] std::optional<Staffing> of(const Pool& pool) const {
+        std::vector<TransitionId> starters;
+        std::vector<TransitionId> staying;  // the starters, and those that fill an idle server's time
+        std::vector<TransitionId> leaving;
+        for (const TransitionId t : takers_[pool.place]) {
+            const bool starts = moves_customers(pool, t);
+            if (starts) starters.push_back(t);
+            (starts || waits_on_customers(pool, t) ? staying : leaving).push_back(t);
+        }
+        if (starters.empty()) return std::nullopt;
+        const std::map<PlaceId, Tokens> at_work = reached(pool, staying);
+        std::map<PlaceId, Tokens> away = reached(pool, leaving);
+        for (const Weighted& term : pool.law->places) {
+            if (term.index != pool.place && !at_work.contains(term.index)) away[term.index] = term.weight;
+        }
+        std::erase_if(away, [&](const auto& term) { return net_.places[term.first].flow != none; });
+        const Code duty = duty_of(starters);
+        if (away.empty() && code::is(duty, 1)) return std::nullopt;
+
+        const auto unit = static_cast<double>(weight_in(*pool.law, pool.place));
+        Staffing found{.pool = pool.place, .present = code::number(static_cast<double>(pool.law->total) / unit)};
+        for (const auto& [place, weight] : away) {
+            const Code absent =
+                code::operation(Op::multiply, code::tokens(place), code::number(static_cast<double>(weight) / unit));
+            found.present = code::operation(Op::subtract, std::move(found.present), absent);
+        }
+        found.on_duty = code::operation(Op::multiply, found.present, duty);
+        for (const auto& [place, weight] : pool.law->places) {
+            if (!away.contains(place)) found.servers_per_token.emplace_back(place, static_cast<double>(weight) / unit);
+        }
+        return found;
+    }
+
+private:
+    [[nodiscard]] const Transition& start_of(TransitionId t) const { return net_.transitions[net_.stations[t].start]; }
+
+    /// A net without a flow may still have customers: in any place beside the pool's own that is more than a flag.
+    [[nodiscard]] bool is_of_customers(const Pool& pool, PlaceId place) const {
+        const Place& own = net_.places[place];
+        if (!net_.flows.empty()) return own.flow != none;
+        return place < net_.shown_places() && own.bound > 1 && !own.counter && weight_in(*pool.law, place) == 0;
+    }
+
+    [[nodiscard]] bool moves_customers(const Pool& pool, TransitionId t) const {
+        const auto moves = [&](const Link& link) { return is_of_customers(pool, link.place) && !link.reset; };
+        return std::ranges::any_of(start_of(t).links, moves) || std::ranges::any_of(net_.transitions[t].links, moves);
+    }
+
+    [[nodiscard]] bool waits_on_customers(const Pool& pool, TransitionId t) const {
+        return std::ranges::any_of(conditions_of(start_of(t)), [&](const Code& condition) {
+            return code::mentions(condition, [&](PlaceId place) { return is_of_customers(pool, place); });
+        });
+    }
+
+    /// The places, with their weights in the law, where those transitions send the tokens until they are back in the
+    /// pool.
+    [[nodiscard]] std::map<PlaceId, Tokens> reached(const Pool& pool, std::vector<TransitionId> open) const {
+        std::map<PlaceId, Tokens> places;
+        std::set<TransitionId> seen(open.begin(), open.end());
+        while (!open.empty()) {
+            const TransitionId t = open.back();
+            open.pop_back();
+            if (const Station& station = net_.stations[t]; station.start != t) {
+                Tokens& held = places[net_.transitions[station.timer].links.front().place];
+                for (const Link& link : start_of(t).links) held += link.take.fixed * weight_in(*pool.law, link.place);
+            }
+            for (const Link& link : net_.transitions[t].links) {
+                const Tokens weight = weight_in(*pool.law, link.place);
+                if (weight == 0 || !link.may_add() || link.place == pool.place) continue;
+                if (!places.emplace(link.place, weight).second) continue;
+                for (const TransitionId next : takers_[link.place]) {
+                    if (seen.insert(next).second) open.push_back(next);
+                }
+            }
+        }
+        return places;
+    }
+
+    /// The servers are on duty while any of these transitions may put them to work.
+    [[nodiscard]] Code duty_of(const std::vector<TransitionId>& starters) const {
+        Code any;
+        for (const TransitionId t : starters) {
+            const std::optional<Code> duty = environment_.duty(start_of(t), conditions_of(start_of(t)));
+            if (!duty || code::is(*duty, 1)) return code::number(1);
+            any = any.empty() || code::same(any, *duty) ? *duty : code::operation(Op::max, std::move(any), *duty);
+        }
+        return any;
+    }
+
+    const CompiledNet& net_;
+    const Environment& environment_;
+    std::vector<std::vector<TransitionId>> takers_;  ///< by place: the model's transitions
+};
+
+}  // namespace
+
+// The pool of a law is the one place outside the flows that customers borrow from or, failing that, the one that
+// starts with tokens: `idle` in idle + busy = 3.
+std::vector<Pool> mark_pools(const Net& model, const std::vector<ConservationLaw>& laws, CompiledNet& net) {
+    const std::vector<bool> lent = places_lent_to_customers(model, net);
+    std::vector<Pool> pools;
+    for (const ConservationLaw& law : laws) {
+        const auto only = [&](const auto& fits) {
+            const auto is_one = [&](const Weighted& term) {
+                return net.places[term.index].flow == none && fits(term.index);
+            };
+            const bool is_alone = std::ranges::count_if(law.places, is_one) == 1;
+            return is_alone ? std::ranges::find_if(law.places, is_one)->index : none;
+        };
+        const auto is_counter = [&](const Weighted& term) { return net.places[term.index].counter; };
+        if (std::ranges::any_of(law.places, is_counter)) continue;  // a supply that is used up
+        PlaceId id = only([&](PlaceId place) { return lent[place]; });
+        if (id == none) id = only([&](PlaceId place) { return net.places[place].initial > 0; });
+        if (id == none || !net.places[id].fed) continue;
+        Place& place = net.places[id];
+        const bool is_new = std::exchange(place.pool, place.bound) == 0;
+        if (is_new && place.pool > 0) pools.push_back({id, &law});
+    }
+    return pools;
+}
+
+std::vector<Staffing> staffing_of(const std::vector<Pool>& pools, const CompiledNet& net,
+                                  const Environment& environment) {
+    std::vector<Staffing> all;
+    if (pools.empty()) return all;
+    const StaffingSearch search(net, environment);
+    for (const Pool& pool : pools) {
+        if (std::optional<Staffing> staffing = search.of(pool)) all.push_back(std::move(*staffing));
+    }
+    return all;
+}
+
+}  // namespace pnsim::net
