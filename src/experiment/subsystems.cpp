@@ -81,25 +81,26 @@ void Subsystems::find_queues(const std::vector<std::uint32_t>& of_place) {
     // With batches or nested flows, a token does not say when each of its customers came.
     tells_who_waits_ = plan_.batches;
     tells_who_waits_.flip();
-    std::vector<std::vector<net::TransitionId>> takers(net.places.size());
-    for (const simulation::Outlet& outlet : plan_.outlets) takers[outlet.place].push_back(outlet.part);
-    for (net::PlaceId p = 0; p < net.shown_places(); ++p) {
+    using Kind = net::Service::Kind;
+    const net::ServiceAnalysis services(net);
+    for (net::PlaceId p = 0; p < net.places.size(); ++p) {
         const net::FlowId flow = net.places[p].flow;
-        if (flow == none || of_place[p] == none) continue;
-        Subsystem& queue = all_[of_place[p]];
-        const net::Service service = net::service_in(net, p, takers[p]);
-        if (service.servers.empty()) {
-            queue.queue_of = flow;
-            continue;
+        const bool is_hidden = p >= net.shown_places();
+        if (flow == none || (!is_hidden && of_place[p] == none)) continue;
+        const net::Service service = services.in(p);
+        if (service.kind == Kind::all_served || service.kind == Kind::blocked) continue;
+        Tokens servers = 0;
+        if (service.kind == Kind::by_clocks && service.per_clock == 1 && services.ways_out(p).size() == 1 &&
+            plan_.places[p].storage == simulation::Storage::ring) {
+            const net::Transition& server = net.transitions[service.servers.front()];
+            const bool may_stop = !server.speed.is_constant() || net.stations[server.origin].workload.running != none;
+            if (!may_stop && serves_without_interruption(server, p)) servers = server.servers.fixed;
         }
-        const net::Transition& server = net.transitions[service.servers.front()];
-        const bool is_plain = service.served_per_clock == 1 && serves_without_interruption(server, p);
-        if (is_plain && server.servers.fixed >= net.places[p].bound) continue;  // nobody waits
-        if (is_plain && takers[p].size() == 1 && plan_.places[p].storage == simulation::Storage::ring) {
-            queue.queue_of = flow;
-            queue.servers = server.servers.fixed;
-        } else {
+        if (is_hidden || (service.kind != Kind::all_wait && servers == 0)) {
             tells_who_waits_[flow] = false;
+        } else {
+            all_[of_place[p]].queue_of = flow;
+            all_[of_place[p]].servers = servers;
         }
     }
 }

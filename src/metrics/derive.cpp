@@ -199,15 +199,14 @@ private:
                 if (listed_servers.insert(t).second) flow.servers.push_back(net_.transitions[t].name);
             }
             has_service = has_service || service.kind != Kind::all_wait || net_.places[place].role == Role::queue;
-            may_wait = may_wait || service.kind != Kind::all_served;
+            may_wait = may_wait || (service.kind != Kind::all_served && service.kind != Kind::blocked);
             if (service.kind == Kind::unclear && reason.empty()) reason = service.why_unclear;
             if (service.kind == Kind::by_clocks) {
                 const net::Station& server = net_.stations[net_.transitions[service.servers.front()].origin];
                 const Sum served = running(server) * static_cast<double>(service.per_clock);
                 if (measured_.exceeds(inside, served)) waiting += inside - served;
             }
-            // Work that a hold has finished, and cannot yet pass on, still has its server.
-            if (service.kind != Kind::all_wait || is_blocked_work(place)) continue;
+            if (service.kind != Kind::all_wait) continue;
             waiting += inside;
             if (place < net_.shown_places() && measured_.exceeds(inside, {}))
                 flow.queues.push_back(net_.places[place].name);
@@ -226,15 +225,8 @@ private:
             return "no Wq. Some of its customers wait and are then lost to a full place, so Little's law does not give "
                    "the wait of the others. Each place's own wait is right.";
         }
-        if (!measured_.is_finite())
-            flow.waiting_time = may_wait ? measured_.time_per_customer(waiting, id) : flow.queue_length;
+        flow.waiting_time = may_wait ? measured_.time_per_customer(waiting, id) : flow.queue_length;
         return {};
-    }
-
-    [[nodiscard]] bool is_blocked_work(PlaceId place) const {
-        return std::ranges::any_of(service_.ways_out(place), [&](TransitionId t) {
-            return net_.transitions[t].phase == net::Phase::end_of_hold;
-        });
     }
 
     const net::CompiledNet& net_;

@@ -143,6 +143,8 @@ ServiceAnalysis::ServiceAnalysis(const CompiledNet& net)
 }
 
 Service ServiceAnalysis::in(PlaceId place) const {
+    const auto ends_hold = [&](TransitionId t) { return net_.transitions[t].phase == Phase::end_of_hold; };
+    if (std::ranges::any_of(takers_[place], ends_hold)) return {Service::Kind::blocked};
     const PlaceId named = place_behind(place);
     const Place& model = net_.places[named];
     if (model.role == Role::queue) return {};

@@ -13,6 +13,7 @@ struct Service {
     enum class Kind : std::uint8_t {
         all_wait,
         all_served,
+        blocked,    ///< a hold has served them and cannot yet pass them on, so they still have their servers
         by_clocks,  ///< each running clock of the one server has `per_clock` tokens in service, and the rest wait
         unclear,
     };
