@@ -91,8 +91,8 @@ struct RoundPlan {
 };
 
 template <class SomeNode>
-std::size_t add_named_node(std::vector<SomeNode>& nodes, std::string id, SourcePosition position) {
-    nodes.push_back({{.id = std::move(id), .position = std::move(position)}});
+std::size_t add_named_node(std::vector<SomeNode>& nodes, const std::string& id, const SourcePosition& position) {
+    nodes.push_back({{.id = id, .position = position}});
     return nodes.size() - 1;
 }
 

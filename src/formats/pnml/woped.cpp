@@ -1,6 +1,7 @@
 // WoPeD's workflow nets: mean service times on transitions, branch probabilities on arcs, and subprocesses as pages.
 #include <algorithm>
 #include <array>
+#include <deque>
 #include <map>
 #include <set>
 
@@ -143,7 +144,7 @@ private:
     }
 
     void read_subprocess(const Element& page) {
-        Subprocess& subprocess = subprocesses_.emplace_back(Subprocess{std::string(page.required("id"))});
+        Subprocess& subprocess = subprocesses_.emplace_front(Subprocess{std::string(page.required("id"))});
         page.for_each([&](const Element& arc) {
             if (arc.name() == "arc") subprocess.arcs.emplace(arc.required("source"), arc.required("target"));
         });
@@ -169,11 +170,11 @@ private:
                 weights.try_emplace(end, 1).first->second *= is_given ? branch.probability : 1;
             entering.emplace(branch.target, &branch);
         }
-        // The first transitions of a subprocess share the chance of entering it. Inner pages come later in the file.
-        for (auto page = subprocesses_.rbegin(); page != subprocesses_.rend(); ++page) {
-            const auto entrance = entering.find(page->id);
+        // The first transitions of a subprocess share the chance of entering it.
+        for (const Subprocess& page : subprocesses_) {
+            const auto entrance = entering.find(page.id);
             if (entrance == entering.end()) continue;
-            share_out(given.contains(origin(*entrance->second)) ? entrance->second->probability : 1, *page,
+            share_out(given.contains(origin(*entrance->second)) ? entrance->second->probability : 1, page,
                       entrance->second->source, weights);
         }
         return weights;
@@ -193,7 +194,7 @@ private:
     std::set<std::string> centres_;
     std::set<std::string> after_centre_;
     std::vector<Branch> branches_;
-    std::vector<Subprocess> subprocesses_;
+    std::deque<Subprocess> subprocesses_;  ///< each before the page that it lies in
     SourcePosition position_;
     bool has_resources_ = false;
 };
