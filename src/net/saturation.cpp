@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 #include <utility>
 
 #include "model/words.hpp"
@@ -18,6 +19,41 @@ constexpr Tokens farthest_threshold = Tokens{1} << 50U;
 PowerLaw exactly(Tokens number) {
     const double value = number == unlimited ? infinity : static_cast<double>(number);
     return PowerLaw::within({value, value});
+}
+
+/// The parts of a formula that choose between two cases: its comparisons, minima and maxima.
+std::vector<Formula> choices_in(const Formula& formula) {
+    std::vector<Formula> choices;
+    std::vector<const Instruction*> starts;  // of the operands on the stack
+    for (const Instruction& step : formula.code()) {
+        const auto operands = static_cast<std::size_t>(operand_count(step.op));
+        if (operands == 0) starts.push_back(&step);
+        if (operands > 1) starts.resize(starts.size() + 1 - operands);
+        if (step.op >= Op::min && step.op <= Op::unequal && formula.source()) {
+            choices.emplace_back(std::vector(starts.back(), &step + 1), *formula.source());
+        }
+    }
+    return choices;
+}
+
+/// Halves the spans of levels over which `varies` holds, until each is one step or they are too many, and adds their
+/// ends to `levels`.
+void bisect(Tokens from, std::size_t most_spans, const std::function<bool(Tokens, Tokens)>& varies,
+            std::set<Tokens>& levels) {
+    std::vector<std::pair<Tokens, Tokens>> spans{{from, std::max(2 * from, 2 * farthest_threshold)}};
+    while (!spans.empty()) {
+        std::erase_if(spans, [&](const auto& span) { return !varies(span.first, span.second); });
+        const bool are_enough = spans.size() >= most_spans;
+        for (const auto& [low, high] : std::exchange(spans, {})) {
+            if (are_enough || high - low <= 1) {
+                levels.insert({low, high});
+                continue;
+            }
+            const double mean = std::sqrt(static_cast<double>(low) * static_cast<double>(high));
+            const Tokens middle = std::clamp(static_cast<Tokens>(mean), low + 1, high - 1);
+            spans.insert(spans.end(), {{low, middle}, {middle, high}});
+        }
+    }
 }
 
 }  // namespace
@@ -126,32 +162,32 @@ PowerLaw RegionRule::rate(TransitionId id) const {
 }
 
 std::optional<Dependence> RegionRule::dependence(TransitionId id) const {
-    using Kind = Dependence::Kind;
+    using Aspect = Dependence::Kind;
     const Transition& transition = net_.transitions[id];
     const PowerLaw enabled = enabling(id);
     if (enabled.range.is_zero()) return std::nullopt;
     std::optional<Dependence> found;
-    const auto examine = [&](const PowerLaw& quantity, Kind kind) {
+    const auto examine = [&](const PowerLaw& quantity, Aspect kind) {
         if (!found && quantity.varies()) found = Dependence{id, quantity.cause, kind};
     };
     const bool exponential = transition.is_timed() && is_exponential(transition.delay.law);
     if (transition.is_timed()) {
         const PowerLaw total = rate(id);
         if (exponential && total.range.is_zero()) return std::nullopt;
-        examine(total, Kind::rate);
+        examine(total, Aspect::rate);
     }
-    examine(enabled, Kind::enabling);
+    examine(enabled, Aspect::enabling);
     for (const Link& link : transition.links) {
-        examine(link.reset ? tokens(link.place) : count(id, link.take), Kind::arc_weight);
-        examine(count(id, link.put), Kind::arc_weight);
+        examine(link.reset ? tokens(link.place) : count(id, link.take), Aspect::arc_weight);
+        examine(count(id, link.put), Aspect::arc_weight);
     }
     // An exponential clock never ties with another, so its priority and weight decide nothing.
     if (exponential) return found;
     for (const auto* formulas : {&transition.delay.values, &transition.delay.weights}) {
-        for (const Formula& formula : *formulas) examine(value(id, formula), Kind::delay);
+        for (const Formula& formula : *formulas) examine(value(id, formula), Aspect::delay);
     }
-    examine(value(id, transition.priority), Kind::priority);
-    examine(value(id, transition.weight), Kind::weight);
+    examine(value(id, transition.priority), Aspect::priority);
+    examine(value(id, transition.weight), Aspect::weight);
     return found;
 }
 
@@ -181,6 +217,37 @@ std::optional<Tokens> last_threshold(const CompiledNet& net, const Region& regio
         (is_saturated_from(middle) ? enough : too_few) = middle;
     }
     return enough;
+}
+
+std::vector<Tokens> levels_of_change(const CompiledNet& net, const Region& region, std::size_t pieces) {
+    std::vector<PlaceId> growing;
+    Tokens from = 0;
+    for (PlaceId p = 0; p < net.places.size(); ++p) {
+        if (!region.grows[p]) continue;
+        growing.push_back(p);
+        from = std::max(from, static_cast<Tokens>(region.tokens[p].low));
+    }
+    Region span = region;
+    const RegionRule rule(net, span);
+    std::set<Tokens> levels;
+    const auto follow = [&](const auto& varies) {
+        const auto varies_between = [&](Tokens low, Tokens high) {
+            for (const PlaceId p : growing) span.tokens[p] = {static_cast<double>(low), static_cast<double>(high)};
+            return varies();
+        };
+        bisect(from, pieces, varies_between, levels);
+    };
+    for (const Dependence& dependence : dependences(net, region)) {
+        const TransitionId t = dependence.transition;
+        follow([&] { return rule.dependence(t).has_value(); });
+        // A rate that changes at every level would hide a threshold beside it.
+        follow([&] { return rule.enabling(t).varies(); });
+        net.transitions[t].for_each_formula([&](const Formula& formula) {
+            for (const Formula& choice : choices_in(formula)) follow([&] { return rule.value(t, choice).varies(); });
+        });
+    }
+    levels.erase(from);
+    return {levels.begin(), levels.end()};
 }
 
 }  // namespace pnsim::net

@@ -66,4 +66,9 @@ private:
 /// that is more. There is none if something changes for ever, as a rate of 1 / #q does.
 [[nodiscard]] std::optional<Tokens> last_threshold(const CompiledNet& net, const Region& region);
 
+/// Numbers of tokens, in rising order, at which to look at a net whose growing places all hold that many. They lie on
+/// both sides of each threshold in the region, however far out. A span over which something changes gradually is
+/// divided into about as many `pieces` as are asked for, in equal ratios.
+[[nodiscard]] std::vector<Tokens> levels_of_change(const CompiledNet& net, const Region& region, std::size_t pieces);
+
 }  // namespace pnsim::net

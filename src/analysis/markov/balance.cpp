@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numeric>
 
 #include "analysis/markov/state_reduction.hpp"
 
@@ -16,6 +17,7 @@ using Sums = std::array<double, 3>;
 
 constexpr double rough_residual = 3e-12;
 constexpr double fine_residual = 3e-14;
+constexpr double least_mode = 1e-10;
 
 class Iteration {
 public:
@@ -39,7 +41,9 @@ public:
         for (int i = 0; i < affordable && relax() > 1e-12; ++i) continue;
         const double residual = measure();
         // A rare move hides an imbalance between the parts that it joins, in proportion to its rarity.
-        if (residual <= rough_residual) found.error = rounding_error + std::max(residual, 1e-16) / rarest_move();
+        if (residual <= rough_residual && !has_separate_modes()) {
+            found.error = rounding_error + std::max(residual, 1e-16) / rarest_move();
+        }
         found.shares = std::move(x_);
         return found;
     }
@@ -161,6 +165,31 @@ private:
             if (matrix_.rates[e] < rarest * out) rarest = matrix_.rates[e] / out;
         }
         return rarest;
+    }
+
+    /// Whether the probability lies in several parts, between which so little flows that the residual cannot show if it
+    /// is shared out wrongly. No single move need be rare for that: a long way against the drift is enough.
+    [[nodiscard]] bool has_separate_modes() const {
+        std::vector<StateId> parts(size_);
+        std::iota(parts.begin(), parts.end(), 0);
+        const auto part_of = [&](StateId state) {
+            while (parts[state] != state) state = parts[state] = parts[parts[state]];
+            return state;
+        };
+        // The residual is of probabilities, so a flow counts by the probability that it brings to its target.
+        for (StateId state = 0; state < size_; ++state) {
+            const double noticed = fine_residual * matrix_.out[state];
+            StateId own = part_of(state);
+            matrix_.for_each_into(state, [&](StateId source, double rate) {
+                if (parts[source] == own || x_[source] * rate < noticed) return;
+                const StateId other = part_of(source);
+                parts[std::max(own, other)] = std::min(own, other);
+                own = std::min(own, other);
+            });
+        }
+        Vector shares(size_);
+        for (StateId state = 0; state < size_; ++state) shares[part_of(state)] += x_[state];
+        return std::ranges::count_if(shares, [](double share) { return share > least_mode; }) > 1;
     }
 
     const RateMatrix& matrix_;

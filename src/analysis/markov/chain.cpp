@@ -81,10 +81,10 @@ const Marking& Firings::marking() {
     return marking_;
 }
 
-double Firings::vary(TransitionId id) {
-    const net::Transition& transition = explorer_.net().transitions[id];
-    if (transition.is_timed()) return rate_of(explorer_.net(), id, marking());
-    const double weight = net::MarkingRule(explorer_.net(), marking()).value(transition.weight);
+double rate_or_weight_of(const CompiledNet& net, TransitionId id, const Marking& marking) {
+    const net::Transition& transition = net.transitions[id];
+    if (transition.is_timed()) return rate_of(net, id, marking);
+    const double weight = net::MarkingRule(net, marking).value(transition.weight);
     if (weight < 0 || weight == net::infinity) {
         transition.weight.refuse("the value is negative or infinite in a marking that the net reaches",
                                  "Use max(0, ...)");
@@ -96,8 +96,9 @@ void Firings::visit(StateId state) {
     state_ = state;
     transitions_ = explorer_.firable(state, scratch_);
     rates_.resize(transitions_.size());
-    std::ranges::transform(transitions_, rates_.begin(),
-                           [&](TransitionId t) { return constants_[t] > 0 ? constants_[t] : vary(t); });
+    std::ranges::transform(transitions_, rates_.begin(), [&](TransitionId t) {
+        return constants_[t] > 0 ? constants_[t] : rate_or_weight_of(explorer_.net(), t, marking());
+    });
     if (!are_immediate()) return;
     const double sum = std::accumulate(rates_.begin(), rates_.end(), 0.0);
     for (double& weight : rates_) weight /= sum;

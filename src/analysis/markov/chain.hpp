@@ -12,6 +12,8 @@ namespace pnsim::analysis {
 
 /// Of an enabled exponential transition, with all its clocks. Throws Error unless it is positive and finite.
 [[nodiscard]] double rate_of(const CompiledNet& net, TransitionId id, const Marking& marking);
+/// The same or, of an immediate transition that can fire, its weight.
+[[nodiscard]] double rate_or_weight_of(const CompiledNet& net, TransitionId id, const Marking& marking);
 
 /// The firings of one state at a time, with their rates or, if they are immediate, their probabilities.
 class Firings {
@@ -27,8 +29,6 @@ public:
     const Marking& marking();
 
 private:
-    [[nodiscard]] double vary(TransitionId id);
-
     const Explorer& explorer_;
     std::vector<double> constants_;  ///< by transition; 0 where the rate or weight varies
     StateId state_ = none;

@@ -13,22 +13,6 @@ namespace {
 
 using Marks = std::vector<bool>;
 
-/// Marks the unmarked states that lead to `start`, and returns how many they are.
-std::size_t mark_backward(const RateMatrix& matrix, StateId start, Marks& marked) {
-    if (marked[start]) return 0;
-    marked[start] = true;
-    std::vector<StateId> found{start};
-    for (std::size_t next = 0; next < found.size(); ++next) {
-        if (next + 8 < found.size()) __builtin_prefetch(matrix.sources.data() + matrix.first[found[next + 8]]);
-        matrix.for_each_into(found[next], [&](StateId source, double) {
-            if (marked[source]) return;
-            marked[source] = true;
-            found.push_back(source);
-        });
-    }
-    return found.size();
-}
-
 Marks fringe_of(const Chain& chain) {
     Marks marked(chain.size());
     if (chain.levels.empty()) return marked;
@@ -61,6 +45,36 @@ void add_class(const Chain& chain, StateId root, Classes& classes) {
 
 }  // namespace
 
+std::size_t mark_backward(const RateMatrix& matrix, StateId start, Marks& marked) {
+    if (marked[start]) return 0;
+    marked[start] = true;
+    std::vector<StateId> found{start};
+    for (std::size_t next = 0; next < found.size(); ++next) {
+        if (next + 8 < found.size()) __builtin_prefetch(matrix.sources.data() + matrix.first[found[next + 8]]);
+        matrix.for_each_into(found[next], [&](StateId source, double) {
+            if (marked[source]) return;
+            marked[source] = true;
+            found.push_back(source);
+        });
+    }
+    return found.size();
+}
+
+std::vector<StateId> roots_of_closed_classes(const RateMatrix& matrix, const Marks& excluded) {
+    Marks marked = excluded;
+    std::vector<StateId> starts;
+    for (StateId state = 0; state < matrix.size(); ++state) {
+        if (mark_backward(matrix, state, marked) > 0) starts.push_back(state);
+    }
+    if (starts.size() == 1) return starts;
+    marked = excluded;
+    std::vector<StateId> roots;
+    for (auto start = starts.rbegin(); start != starts.rend(); ++start) {
+        if (mark_backward(matrix, *start, marked) > 0) roots.push_back(*start);
+    }
+    return roots;
+}
+
 void refuse_timeless(const Chain& chain, std::span<const StateId> states) {
     std::set<TransitionId> loop;
     Successors scratch;
@@ -77,24 +91,18 @@ void refuse_timeless(const Chain& chain, std::span<const StateId> states) {
 Classes classes_of(const Chain& chain) {
     const Marks fringe = fringe_of(chain);
     Classes classes{.of = std::vector(chain.size(), Classes::transient)};
-    Marks marked = fringe;
-    std::vector<StateId> roots;
+    const std::vector<StateId> roots = roots_of_closed_classes(chain.matrix, fringe);
+    if (roots == std::vector<StateId>{0} && std::ranges::count(fringe, true) == 0 &&
+        std::ranges::count(chain.kinds, StateKind::vanishing) < chain.size()) {
+        std::ranges::fill(classes.of, 0);
+        std::vector<StateId>& all = classes.closed.emplace_back(chain.size());
+        std::iota(all.begin(), all.end(), 0);
+        return classes;
+    }
     for (StateId state = 0; state < chain.size(); ++state) {
         if (fringe[state]) classes.of[state] = Classes::fringe;
-        const std::size_t found = mark_backward(chain.matrix, state, marked);
-        if (found > 0) roots.push_back(state);
-        if (found == chain.size() && std::ranges::count(chain.kinds, StateKind::vanishing) < chain.size()) {
-            std::ranges::fill(classes.of, 0);
-            std::vector<StateId>& all = classes.closed.emplace_back(found);
-            std::iota(all.begin(), all.end(), 0);
-            return classes;
-        }
     }
-    marked = fringe;
-    std::ranges::reverse(roots);
-    for (const StateId root : roots) {
-        if (mark_backward(chain.matrix, root, marked) > 0) add_class(chain, root, classes);
-    }
+    for (const StateId root : roots) add_class(chain, root, classes);
     return classes;
 }
 

@@ -20,6 +20,12 @@ struct Classes {
 /// Needs the explorer's edges. Throws Error if immediate transitions can trap the net for ever.
 [[nodiscard]] Classes classes_of(const Chain& chain);
 
+/// Marks the unmarked states that lead to `start`, and returns how many they are.
+std::size_t mark_backward(const RateMatrix& matrix, StateId start, std::vector<bool>& marked);
+/// One state of each closed class of the chain without the `excluded` states. It is state 0 if the chain is
+/// irreducible.
+[[nodiscard]] std::vector<StateId> roots_of_closed_classes(const RateMatrix& matrix, const std::vector<bool>& excluded);
+
 /// Throws the Error for endless firing among these vanishing states.
 [[noreturn]] void refuse_timeless(const Chain& chain, std::span<const StateId> states);
 

@@ -12,9 +12,14 @@ namespace {
 
 using Vector = std::vector<double>;
 
-/// A set of states that the chain leaves is made irreducible by starting it again from its first state. For the
-/// transient states, the time in each between two starts is then the mean time before absorption. For a truncated class
-/// it is an approximation that converges as the truncation grows.
+constexpr double rare_escape = 1e-4;
+constexpr double least_restart_rate = 1e-300;
+
+/// The transient states are made irreducible by starting again from the first state whenever they are left. The time
+/// in each between two starts is then the mean time before absorption.
+///
+/// A firing that would cross the edge of a truncation leaves the state as it is. Starting again there instead would be
+/// a short cut out of a mode near the edge, which the net itself may hardly ever leave.
 class LongRun {
 public:
     LongRun(Chain& chain, Classes classes, const std::stop_token& stop)
@@ -28,10 +33,10 @@ public:
             for (StateId state = 0; state < chain_.size(); ++state) {
                 if (classes_.of[state] == Classes::transient) transient_.push_back(state);
             }
-            before_ = balance_of(transient_);
+            solve_transient_states();
         }
         if (!found_.finite) {
-            for (const auto& members : classes_.closed) within_.push_back(balance_of(members));
+            for (const auto& members : classes_.closed) within_.push_back(balance_of(members, {}));
         }
         if (has_rough_) found_.rough = weights(true);
         found_.best = weights(false);
@@ -40,21 +45,38 @@ public:
 
 private:
     void find_leaks() {
-        leaks_.resize(chain_.size());
+        absorptions_.resize(chain_.size());
+        crossings_.resize(chain_.size());
         local_.resize(chain_.size());
         for (StateId state = 0; state < chain_.size(); ++state) {
+            Vector& leaks = classes_.of[state] == Classes::fringe ? crossings_ : absorptions_;
             matrix_.for_each_into(state, [&](StateId source, double rate) {
-                if (classes_.of[source] != classes_.of[state]) leaks_[source] += rate;
+                if (classes_.of[source] != classes_.of[state]) leaks[source] += rate;
             });
         }
     }
 
-    /// If the set leaks, one more share follows its members': the rate of starting again.
-    Balance balance_of(const std::vector<StateId>& members) {
-        const bool leaks = !leaks_.empty() && std::ranges::any_of(members, [&](StateId s) { return leaks_[s] > 0; });
+    /// While the edge is often crossed, a run that is kept from crossing may take too long for a number to express. So
+    /// it is first counted as lost.
+    void solve_transient_states() {
+        Vector exits = absorptions_;
+        std::ranges::transform(exits, crossings_, exits.begin(), std::plus{});
+        before_ = balance_of(transient_, exits);
+        if (exits == absorptions_) return;
+        double escapes = 0;
+        for (std::size_t i = 0; i < transient_.size(); ++i) escapes += before_.shares[i] * crossings_[transient_[i]];
+        if (escapes > rare_escape * before_.shares.back()) return;
+        Balance held_back = balance_of(transient_, absorptions_);
+        lingers_at_edge_ = !(held_back.shares.back() > least_restart_rate);
+        if (!lingers_at_edge_) before_ = std::move(held_back);
+    }
+
+    /// `exits` has, by state, the rate of starting again. Unless it is empty, the share of that follows the members'.
+    Balance balance_of(const std::vector<StateId>& members, const Vector& exits) {
+        const bool leaks = !exits.empty();
         if (members.size() == 1 && !leaks) return {.shares = {1}};
         RateMatrix part;
-        if (members.size() < chain_.size()) part = restricted(members, leaks);
+        if (members.size() < chain_.size()) part = restricted(members, exits);
         Balance solved =
             balance(members.size() < chain_.size() ? part : matrix_, chain_.spare_bytes, chain_.explorer.team(), stop_);
         has_rough_ = has_rough_ || !solved.rough.empty();
@@ -62,7 +84,8 @@ private:
         return solved;
     }
 
-    RateMatrix restricted(const std::vector<StateId>& members, bool leaks) {
+    RateMatrix restricted(const std::vector<StateId>& members, const Vector& exits) {
+        const bool leaks = !exits.empty();
         const auto restart = static_cast<StateId>(members.size());
         RateMatrix part{.out = Vector(members.size() + (leaks ? 1 : 0))};
         std::size_t most_edges = members.size() + 1;
@@ -81,7 +104,7 @@ private:
         }
         if (!leaks) return part;
         for (StateId i = 0; i < restart; ++i) {
-            if (leaks_[members[i]] > 0) part.add(i, leaks_[members[i]]);
+            if (exits[members[i]] > 0) part.add(i, exits[members[i]]);
         }
         part.end_state();
         return part;
@@ -99,7 +122,7 @@ private:
             chances[classes_.of[0]] = 1;
         } else {
             const Vector& shares = shares_of(before_, rough);
-            if (!(shares.back() > 1e-300))
+            if (!(shares.back() > least_restart_rate))
                 throw CutShort("The net takes too long to settle for a number to express it.");
             for (std::size_t i = 0; i < transient_.size(); ++i) weights.time[transient_[i]] = shares[i] / shares.back();
             for (StateId state = 0; state < chain_.size(); ++state) {
@@ -108,9 +131,9 @@ private:
                 (id == Classes::fringe ? escapes : chances[id]) += matrix_.flow_into(state, weights.time);
             }
         }
-        found_.edge_mass = escapes;
+        found_.edge_mass = lingers_at_edge_ ? 1 : std::min(1.0, escapes);
         found_.ends = 0;
-        const Vector on_the_way = escapes > 1e-4 ? weights.time : Vector();
+        const Vector on_the_way = escapes > rare_escape ? weights.time : Vector();
         if (found_.finite) weights.at_end.resize(chain_.size());
         if (!found_.finite) std::ranges::fill(weights.time, 0);
         for (std::size_t id = 0; id < chances.size(); ++id) {
@@ -126,11 +149,13 @@ private:
     void spread(const std::vector<StateId>& members, const Vector& shares, double chance, Vector& time) {
         long double total = 0;
         long double moves = 0;
+        long double crossings = 0;
         for (std::size_t i = 0; i < members.size(); ++i) {
             if (chain_.takes_time(members[i])) total += shares[i];
             moves += shares[i] * matrix_.out[members[i]];
+            if (!crossings_.empty()) crossings += shares[i] * crossings_[members[i]];
         }
-        if (shares.size() > members.size()) found_.edge_mass += chance * shares.back() / static_cast<double>(moves);
+        if (crossings > 0) found_.edge_mass += chance * static_cast<double>(crossings / moves);
         if (total == 0) found_.timeless = members;
         const double scale = total > 0 ? chance / static_cast<double>(total) : chance;
         for (std::size_t i = 0; i < members.size(); ++i) time[members[i]] = shares[i] * scale;
@@ -139,23 +164,10 @@ private:
     void survey_edge(const Vector& time) {
         double near = 0;
         double all = 0;
-        double crossings = 0;
-        double likeliest = 0;
-        found_.overflow.assign(chain_.net.places.size(), 0);
         for (StateId state = 0; state < chain_.size(); ++state) {
             if (chain_.takes_time(state)) all += time[state];
             if (chain_.takes_time(state) && chain_.levels[state] > chain_.most - chain_.most / 4) near += time[state];
-            if (classes_.of[state] != Classes::fringe) continue;
-            const double flow = matrix_.flow_into(state, time);
-            if (flow == 0) continue;
-            crossings += flow;
-            if (flow > likeliest) found_.crossing = state;
-            likeliest = std::max(likeliest, flow);
-            for (const PlaceId p : chain_.markov.open) {
-                found_.overflow[p] += flow * static_cast<double>(chain_.explorer.tokens(state, p));
-            }
         }
-        for (double& tokens : found_.overflow) tokens = crossings > 0 ? tokens / crossings : 0;
         if (all > 0) found_.edge_mass = std::max(found_.edge_mass, near / all);
     }
 
@@ -163,12 +175,14 @@ private:
     const RateMatrix& matrix_;
     Classes classes_;
     const std::stop_token& stop_;
-    Vector leaks_;  ///< by state: the rate out of its class
+    Vector absorptions_;  ///< by state: the rate into closed classes other than its own
+    Vector crossings_;    ///< by state: the rate into the fringe
     std::vector<StateId> local_;
     std::vector<StateId> transient_;
     Balance before_;
     std::vector<Balance> within_;
     bool has_rough_ = false;
+    bool lingers_at_edge_ = false;
     Occupancy found_;
 };
 

@@ -22,8 +22,6 @@ struct Occupancy {
     std::size_t closed_classes = 0;
 
     double edge_mass = 0;           ///< the probability near the truncation or past it
-    std::vector<double> overflow;   ///< by place: its mean tokens on crossing the edge
-    StateId crossing = none;        ///< the likeliest state to cross from
     std::vector<StateId> timeless;  ///< a class that runs over the edge without time passing
 };
 

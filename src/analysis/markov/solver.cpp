@@ -10,7 +10,7 @@
 #include "analysis/markov/classes.hpp"
 #include "analysis/markov/course.hpp"
 #include "analysis/markov/exact_figures.hpp"
-#include "analysis/markov/indifference.hpp"
+#include "analysis/markov/stability.hpp"
 #include "analysis/provenance.hpp"
 #include "model/words.hpp"
 #include "pnsim/net/flatten.hpp"
@@ -23,9 +23,11 @@ constexpr double settled_change = 1e-10;
 constexpr double tolerable_change = 1e-6;
 /// Past this many markings a truncation grows by a quarter, and no longer doubles.
 constexpr std::size_t many_states = 30'000;
-/// A net is called unstable only on a chain of this size, and a truncation is not grown past the next.
-constexpr std::size_t convincing_states = 100'000;
+/// From this size on, a tolerable change is enough.
+constexpr std::size_t large_chain = 100'000;
+/// A truncation is not grown past this size, or past the next if it is a line, which is quick to solve.
 constexpr std::size_t most_open_states = 1'000'000;
+constexpr std::size_t most_states_in_line = 4'000'000;
 
 /// The last is shorter if they do not fit.
 std::vector<Spans> intervals_up_to(double end, double length) {
@@ -51,7 +53,8 @@ public:
             results_.partial = true;
             results_.outcome = Outcome::imprecise;
             results_.notes.emplace_back(limit.what());
-            if (!(change_ < 0.1 && edge_mass_ < 1e-3)) totals_.reset();
+            if (doubt_) results_.notes.push_back(doubt_->cause);
+            if (!is_roughly_right() || (!options_.until && !drifts_back_)) totals_.reset();
         }
         if (totals_) explain();
         if (!totals_) {
@@ -74,23 +77,29 @@ private:
             const Occupancy occupancy = occupancy_of(chain, options_.until, limits.stop);
             const double earlier_mass = edge_mass_;
             take(chain, occupancy);
-            const bool is_last = chain.size() >= most_open_states || most > net::unlimited / 8;
-            const double enough = chain.size() < convincing_states ? settled_change : tolerable_change;
+            const double enough = chain.size() < large_chain ? settled_change : tolerable_change;
             const bool settled = edge_mass_ < 1e-5 && change_ <= enough;
             const bool may_look_further = hides_events_ && edge_mass_ > 1e-200 && chain.size() < many_states;
             if (observer_) observer_(chain, occupancy);
-            if (chain.levels.empty() || (settled && !may_look_further)) return conclude(occupancy);
+            if (chain.levels.empty()) return conclude(occupancy);
             // Even in an unstable net, the edge's share changes by a few levels' worth.
             const double slack = std::min(0.05, 20 / static_cast<double>(most));
             const bool persists = edge_mass_ > 1e-4 && edge_mass_ > (1 - slack) * earlier_mass;
-            if (persists && chain.size() >= convincing_states && is_unstable(chain, occupancy)) return;
-            if (is_last) {
-                throw CutShort(
-                    fmt::format("The figures had not settled with {} tokens allowed in {}. Give those places "
-                                "capacities, or simulate the net with pnsim run.",
-                                most, open_names()));
-            }
             const bool is_line = chain.size() / 16 < most;
+            const bool may_pay = is_line && edge_mass_ < earlier_mass / 4 && !doubt_;
+            const bool is_last =
+                chain.size() >= (may_pay ? most_states_in_line : most_open_states) || most > net::unlimited / 8;
+            if (!options_.until && !drifts_back_ && (persists || is_last || is_roughly_right())) {
+                look_beyond_the_edge(chain, occupancy, is_last);
+                if (results_.outcome == Outcome::unstable) return;
+            }
+            if (settled && !may_look_further && (options_.until || drifts_back_)) return conclude(occupancy);
+            if (is_last || is_out_of_reach(chain)) {
+                throw CutShort(fmt::format(
+                    "{} with {} tokens allowed in {}. Give those places capacities, or simulate the net with pnsim "
+                    "run.",
+                    doubt_ ? "The long run was still unknown" : "The figures had not settled", most, open_names()));
+            }
             most += chain.size() < many_states || is_line ? most : most / 4;
             if (limits.most_states == UINT64_MAX) limits.most_states = 8 * most_open_states;
         }
@@ -134,28 +143,31 @@ private:
         for (Totals::Transition& transition : totals.transitions) allow(transition.firings, firings);
     }
 
-    /// The edge keeps its share of the probability. That settles it if far more tokens would change nothing.
-    bool is_unstable(const Chain& chain, const Occupancy& occupancy) {
-        if (occupancy.crossing == none) return false;
-        const Marking near = chain.marking(occupancy.crossing);
-        Marking far = near;
-        std::vector<std::string> growing;
-        for (const PlaceId place : markov_.open) {
-            if (occupancy.overflow[place] < static_cast<double>(chain.most) / 20) continue;
-            far[place] = std::max(far[place], Tokens{1} << 40U);
-            growing.push_back(net_.places[place].name);
+    [[nodiscard]] bool is_roughly_right() const { return change_ < 0.1 && edge_mass_ < 1e-3; }
+
+    /// However improbable the edge is, the long run may lie beyond it. So the figures count only once the net is shown
+    /// to drift back from there.
+    void look_beyond_the_edge(Chain& chain, const Occupancy& occupancy, bool is_last) {
+        const Stability stability(chain, occupancy, options_.limits.stop);
+        if (is_roughly_right() || is_last) {
+            doubt_ = stability.doubt();
+            drifts_back_ = !doubt_;
+            if (drifts_back_ && is_roughly_right()) return;
         }
-        if (!treats_alike(markov_.net, near, far)) return false;
+        const std::optional<Instability> instability = stability.instability();
+        if (!instability) return;
         if (!occupancy.timeless.empty()) refuse_timeless(chain, occupancy.timeless);
-        if (growing.empty()) return false;
         results_.outcome = Outcome::unstable;
-        results_.unstable = std::move(growing);
-        results_.notes.push_back(
-            fmt::format("With up to {} tokens allowed, the edge still held a probability of {:.2g}, which did not fall "
-                        "as more were.",
-                        chain.most, edge_mass_));
+        for (const PlaceId place : instability->places) results_.unstable.push_back(net_.places[place].name);
+        results_.notes.push_back(instability->grounds);
         totals_.reset();
-        return true;
+    }
+
+    /// Whether a chain that could clear up the doubt would be too large, even if it grew only as its level does.
+    [[nodiscard]] bool is_out_of_reach(const Chain& chain) const {
+        if (!doubt_) return false;
+        const double growth = static_cast<double>(doubt_->level) / static_cast<double>(chain.most);
+        return growth * chain.size() > 2 * most_open_states;
     }
 
     void conclude(const Occupancy& occupancy) {
@@ -258,6 +270,8 @@ private:
     Tokens earlier_level_ = 0;
     bool is_truncated_ = false;
     bool hides_events_ = false;
+    bool drifts_back_ = false;  ///< from everywhere beyond the edge
+    std::optional<Doubt> doubt_;
 };
 
 }  // namespace
