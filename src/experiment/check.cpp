@@ -18,11 +18,6 @@ constexpr std::uint64_t most_cells_a_step = 1U << 24U;  // in the successors of 
 
 class Comparison {
 public:
-    explicit Comparison(const Results& found)
-        : unseen_(found.exact ? 0
-                              : 5 / static_cast<double>(
-                                        std::max<std::uint64_t>(1, found.finite ? found.runs : found.firings))) {}
-
     void compare(Results& found, const Results& exact) {
         figure("the end time", found.end_time, exact.end_time);
         match(found.measures, exact.measures, &MeasureResults::name,
@@ -57,9 +52,6 @@ private:
         // A value that its own error could account for, as in 1 - 0.99999999999999, is zero.
         found.exact = std::abs(exact.value) <= exact.half_width ? 0 : exact.value;
         ++compared;
-        // A figure that hardly varied has hardly an interval, but an event too rare to be seen may still move it.
-        const double unseen = unseen_ * (found.value == 0 ? 1 : std::abs(found.value));
-        if (found.disagrees() && found.half_width < unseen) found.half_width = unseen;
         if (!found.disagrees()) return;
         ++disagreeing;
         if (culprits.empty() || culprits.back() != owner) culprits.push_back(owner);
@@ -93,8 +85,6 @@ private:
         match(found.ways_out, exact.ways_out, &WayOutResults::transition,
               [&](auto& a, const auto& b) { figures(found.name, a, b, &WayOutResults::share, &WayOutResults::wait); });
     }
-
-    double unseen_;  ///< the chance of an event that the run may well have missed
 };
 
 /// Why the chain's figures are not those that the run estimated; empty if they are.
@@ -131,7 +121,7 @@ std::size_t check_against_exact(const Net& net, const RunOptions& options, Resul
         return give_up(why.substr(0, why.rfind(" Simulate ")));
     }
     if (const std::string why = mismatch(results, exact); !why.empty()) return give_up(why);
-    Comparison comparison(results);
+    Comparison comparison;
     comparison.compare(results, exact);
     std::string note = fmt::format("[ ] holds the exact value, from a Markov chain of {} states. ", *exact.states);
     if (comparison.disagreeing == 0) {

@@ -30,6 +30,7 @@ struct Range {
 /// Evaluates a formula in an arithmetic of sets of numbers, for which `apply` and `select` are overloaded. `leaf`
 /// gives the value of an instruction without operands.
 template <class Value, class Leaf>
+// NOLINTNEXTLINE(misc-no-recursion): a leaf may stand for another formula.
 [[nodiscard]] Value interpret(const Formula& formula, const Leaf& leaf) {
     if (formula.is_constant()) return leaf(Instruction{.value = formula.constant()});
     std::vector<Value> stack;

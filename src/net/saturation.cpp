@@ -87,27 +87,31 @@ PowerLaw RegionRule::tokens(PlaceId place) const {
 }
 
 /// A wait grows with the place that the token comes from, and an age with any place of the token's flow.
-PlaceId RegionRule::cause_of_waiting(TransitionId id, Op op) const {
-    const TransitionId origin = net_.transitions[id].origin;
-    const TransitionId start = origin < net_.stations.size() ? net_.stations[origin].start : id;
-    for (const TransitionId part : {id, start}) {
+PlaceId RegionRule::cause_of_waiting(TransitionId id, const Instruction& leaf) const {
+    if (leaf.op == Op::waited) return leaf.index != none && region_.grows[leaf.index] ? leaf.index : none;
+    if (leaf.op != Op::age) return none;
+    for (const TransitionId part : {id, net_.stations[net_.transitions[id].origin].start}) {
         for (const Link& link : net_.transitions[part].links) {
-            if (link.take.is(0)) continue;
-            if (region_.grows[link.place]) return link.place;
             const FlowId flow = net_.outermost_flow(link.place);
-            if (op == Op::age && flow != none && growing_in_flow_[flow] != none) return growing_in_flow_[flow];
+            if (!link.take.is(0) && flow != none && growing_in_flow_[flow] != none) return growing_in_flow_[flow];
         }
     }
     return none;
 }
 
+// NOLINTBEGIN(misc-no-recursion): the formula of a saved value reads no saved value.
 PowerLaw RegionRule::value(TransitionId id, const Formula& formula) const {
     return interpret<PowerLaw>(formula, [&](const Instruction& leaf) {
         if (leaf.op == Op::tokens) return tokens(leaf.index);
-        const PlaceId cause = leaf.op == Op::waited || leaf.op == Op::age ? cause_of_waiting(id, leaf.op) : none;
+        if (leaf.op == Op::saved) {
+            const TransitionId start = net_.stations[net_.transitions[id].origin].start;
+            return value(start, net_.transitions[start].saves[leaf.index].value);
+        }
+        const PlaceId cause = cause_of_waiting(id, leaf);
         return PowerLaw::within(cause == none ? range_of_leaf(net_, leaf) : Range{region_.least_wait, infinity}, cause);
     });
 }
+// NOLINTEND(misc-no-recursion)
 
 PowerLaw RegionRule::count(TransitionId id, const Count& count) const {
     PowerLaw sum = exactly(count.fixed);

@@ -52,7 +52,7 @@ public:
     [[nodiscard]] std::optional<Dependence> dependence(TransitionId id) const;
 
 private:
-    [[nodiscard]] PlaceId cause_of_waiting(TransitionId id, Op op) const;
+    [[nodiscard]] PlaceId cause_of_waiting(TransitionId id, const Instruction& leaf) const;
 
     const CompiledNet& net_;
     const Region& region_;

@@ -36,9 +36,9 @@ TEST(Saturation, FindsTheLastThreshold) {
 }
 
 TEST(Saturation, FindsNoneWhereSomethingChangesForEver) {
-    for (const char* settings :
-         {"delay 1, servers inf", "delay exponential(rate=1 / #q)", "delay 1, speed #q / (#q + 1)",
-          "delay 1, servers ceil(#q / 50)", "delay max(0, 3600 - waited)"}) {
+    for (const char* settings : {"delay 1, servers inf", "delay exponential(rate=1 / #q)",
+                                 "delay 1, speed #q / (#q + 1)", "delay 1, servers ceil(#q / 50)",
+                                 "delay max(0, 3600 - waited)", "delay max(0, 3600 - waited), firing hold"}) {
         EXPECT_EQ(threshold_of(settings), std::nullopt) << settings;
     }
 }
