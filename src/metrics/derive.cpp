@@ -34,8 +34,13 @@ public:
           measured_(measured),
           service_(net),
           regrouper_(net.flows.size(), net::none),
-          losses_inside_(net.flows.size()) {
+          losses_inside_(net.flows.size()),
+          used_by_customers_(net.places.size()) {
         for (TransitionId t = 0; t < net.transitions.size(); ++t) {
+            for (const net::Link& link : net.transitions[t].links) {
+                const bool changes = link.may_add() || link.may_remove();
+                if (changes && !net.transitions[t].routes.empty()) used_by_customers_[link.place] = true;
+            }
             for (const net::Route& route : net.transitions[t].routes) {
                 if (route.kind > net::Route::Kind::move) regrouper_[route.flow] = t;
                 if (route.kind == net::Route::Kind::move) note_losses_inside(t, route);
@@ -93,7 +98,7 @@ public:
         if (model.on_duty != net::none) {
             found.utilization =
                 measured_.ratio(Sum(Total::statistic, model.in_use), Sum(Total::statistic, model.on_duty), {});
-        } else if (model.pool > 0) {
+        } else if (model.pool > 0 && (net_.flows.empty() || used_by_customers_[id])) {
             const Sum all = Sum(Total::time) * static_cast<double>(model.pool);
             found.utilization = measured_.ratio(all - Sum(Total::tokens, id), all, {});
         }
@@ -234,6 +239,8 @@ private:
     net::ServiceAnalysis service_;
     std::vector<TransitionId> regrouper_;  ///< by outermost flow: one that merges, splits, forks or joins, or none
     std::vector<Sum> losses_inside_;       ///< by flow: the customers lost on the way from one of its places to another
+    /// By place. A pool that no customer uses, such as the `up` of a breakdown, does no work and has no utilisation.
+    std::vector<bool> used_by_customers_;
 };
 
 }  // namespace

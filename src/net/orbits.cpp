@@ -6,8 +6,15 @@
 #include "net/service.hpp"
 
 namespace pnsim::net {
+namespace {
+
+/// It keeps the search in proportion to the net where many stations lead to one place and many lead from it.
+constexpr std::size_t most_steps_back = 64;
+
+}  // namespace
 
 bool ServiceAnalysis::may_be_orbit(PlaceId place, TransitionId server) const {
+    if (place >= net_.shown_places()) return false;  // a hold with servers of its own
     const Transition& timer = net_.transitions[server];
     const bool has_no_own_servers =
         timer.servers.is(unlimited) || seizes_server(net_, timer) || !timer.delay.is_constant();
@@ -16,7 +23,7 @@ bool ServiceAnalysis::may_be_orbit(PlaceId place, TransitionId server) const {
         if (!reached) reached = reached_at_once(server);
         return *reached;
     };
-    return std::ranges::any_of(steps_in_[place], [&](const Step& way_in) {
+    const auto turns_away = [&](const Step& way_in) {
         const Transition& feeder = net_.transitions[way_in.transition];
         const PlaceId from = way_in.place;
         if (from == none) return turns_away_on_arrival(feeder, place, next());
@@ -36,7 +43,19 @@ bool ServiceAnalysis::may_be_orbit(PlaceId place, TransitionId server) const {
                std::ranges::any_of(next(), [&](PlaceId other) {
                    return other != place && std::ranges::any_of(steps_in_[other], is_rival);
                });
-    });
+    };
+    // They may make further choices, such as whether to give up, between being turned away and coming here.
+    std::vector<Step> ways_in = steps_in_[place];
+    for (std::size_t i = 0; i < ways_in.size(); ++i) {
+        const Step way_in = ways_in[i];
+        if (turns_away(way_in)) return true;
+        const Transition& feeder = net_.transitions[way_in.transition];
+        if (way_in.place == none || feeder.is_timed() || seizes_server(net_, feeder)) continue;
+        const std::vector<Step>& earlier = steps_in_[way_in.place];
+        if (ways_in.size() + earlier.size() > steps_in_[place].size() + most_steps_back) continue;
+        ways_in.insert(ways_in.end(), earlier.begin(), earlier.end());
+    }
+    return false;
 }
 
 /// The places that the server's customers may reach without another delay.

@@ -6,6 +6,9 @@
 namespace pnsim::net {
 namespace {
 
+/// Of some places in a conservation law.
+using LawWeights = std::map<PlaceId, Tokens>;
+
 /// 0 for a place that is not in the law.
 Tokens weight_in(const ConservationLaw& law, PlaceId place) {
     const auto term = std::ranges::lower_bound(law.places, place, {}, &Weighted::index);
@@ -48,31 +51,42 @@ public:
 
     [[nodiscard]] std::optional<Staffing> of(const Pool& pool) const {
         std::vector<TransitionId> starters;
-        std::vector<TransitionId> staying;  // the starters, and those that fill an idle server's time
-        std::vector<TransitionId> leaving;
+        std::vector<TransitionId> rests;  // these fill the time of a server that has no work
+        std::vector<TransitionId> leaves;
         for (const TransitionId t : takers_[pool.place]) {
-            const bool starts = moves_customers(pool, t);
-            if (starts) starters.push_back(t);
-            (starts || waits_on_customers(pool, t) ? staying : leaving).push_back(t);
+            if (moves_customers(pool, t)) {
+                starters.push_back(t);
+            } else {
+                (waits_on_customers(pool, t) ? rests : leaves).push_back(t);
+            }
         }
         if (starters.empty()) return std::nullopt;
-        const std::map<PlaceId, Tokens> at_work = reached(pool, staying);
-        std::map<PlaceId, Tokens> away = reached(pool, leaving);
-        for (const Weighted& term : pool.law->places) {
-            if (term.index != pool.place && !at_work.contains(term.index)) away[term.index] = term.weight;
+        const LawWeights working = reached(pool, starters);
+        LawWeights resting = reached(pool, rests);
+        LawWeights away = reached(pool, leaves);
+        for (const auto& [place, weight] : pool.law->places) {
+            if (place != pool.place && !working.contains(place) && !resting.contains(place)) away[place] = weight;
         }
-        std::erase_if(away, [&](const auto& term) { return net_.places[term.first].flow != none; });
+        const auto has_customers = [&](const auto& term) { return net_.places[term.first].flow != none; };
+        std::erase_if(away, has_customers);
+        std::erase_if(resting, [&](const auto& term) { return has_customers(term) || away.contains(term.first); });
+        if (net_.flows.empty()) std::erase_if(resting, [&](const auto& term) { return working.contains(term.first); });
         const Code duty = duty_of(starters);
-        if (away.empty() && code::is(duty, 1)) return std::nullopt;
+        if (away.empty() && resting.empty() && code::is(duty, 1)) return std::nullopt;
 
         const auto unit = static_cast<double>(weight_in(*pool.law, pool.place));
-        Staffing found{.pool = pool.place, .present = code::number(static_cast<double>(pool.law->total) / unit)};
-        for (const auto& [place, weight] : away) {
-            const Code absent =
-                code::operation(Op::multiply, code::tokens(place), code::number(static_cast<double>(weight) / unit));
-            found.present = code::operation(Op::subtract, std::move(found.present), absent);
-        }
-        found.on_duty = code::operation(Op::multiply, found.present, duty);
+        const auto without = [&](Code servers, const LawWeights& places) {
+            for (const auto& [place, weight] : places) {
+                const Code there = code::operation(Op::multiply, code::tokens(place),
+                                                   code::number(static_cast<double>(weight) / unit));
+                servers = code::operation(Op::subtract, std::move(servers), there);
+            }
+            return servers;
+        };
+        const Code present = without(code::number(static_cast<double>(pool.law->total) / unit), away);
+        Staffing found{.pool = pool.place,
+                       .at_work = code::operation(Op::subtract, without(present, resting), code::tokens(pool.place)),
+                       .on_duty = code::operation(Op::multiply, present, duty)};
         for (const auto& [place, weight] : pool.law->places) {
             if (!away.contains(place)) found.servers_per_token.emplace_back(place, static_cast<double>(weight) / unit);
         }
@@ -102,8 +116,8 @@ private:
 
     /// The places, with their weights in the law, where those transitions send the tokens until they are back in the
     /// pool.
-    [[nodiscard]] std::map<PlaceId, Tokens> reached(const Pool& pool, std::vector<TransitionId> open) const {
-        std::map<PlaceId, Tokens> places;
+    [[nodiscard]] LawWeights reached(const Pool& pool, std::vector<TransitionId> open) const {
+        LawWeights places;
         std::set<TransitionId> seen(open.begin(), open.end());
         while (!open.empty()) {
             const TransitionId t = open.back();

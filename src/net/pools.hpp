@@ -20,13 +20,15 @@ struct Pool {
 /// Of a pool whose servers come and go. The formulas count tokens of the pool.
 struct Staffing {
     PlaceId pool = 0;
-    Code present;  ///< those that have not left for a break, a repair or the end of a shift
-    Code on_duty;  ///< the same, but none while a condition on the start of service keeps them from working
-    /// The places, the pool among them, whose tokens stand for present servers, and for how many each.
+    Code at_work;
+    /// Those that have not left for a break, a repair or the end of a shift; but none while a condition on the start
+    /// of service keeps them from working.
+    Code on_duty;
+    /// The places, the pool among them, whose tokens stand for servers that have not left, and for how many each.
     std::vector<std::pair<PlaceId, double>> servers_per_token;
 };
 
-/// One for each pool that is not always on duty in full. It needs the stations.
+/// One for each pool that is not always on duty in full, or whose idle servers rest elsewhere. It needs the stations.
 [[nodiscard]] std::vector<Staffing> staffing_of(const std::vector<Pool>& pools, const CompiledNet& net,
                                                 const Environment& environment);
 

@@ -64,9 +64,11 @@ bool times_every_token(const CompiledNet& net, const Transition& transition, Pla
     const auto wants_one = [&](const Test& test) {
         return test.place == place && test.low == 1 && test.high == unlimited;
     };
-    return taken_from(transition, place).is(1) && transition.servers.fixed >= net.places[place].bound &&
-           transition.guard.is(1) && transition.room.empty() && transition.variable_tests.empty() &&
-           std::ranges::all_of(transition.tests, wants_one) &&
+    const Count& servers = transition.servers;
+    const bool has_enough =
+        servers.is_constant() ? servers.fixed >= net.places[place].bound : servers.variable.front().is(infinity);
+    return taken_from(transition, place).is(1) && has_enough && transition.guard.is(1) && transition.room.empty() &&
+           transition.variable_tests.empty() && std::ranges::all_of(transition.tests, wants_one) &&
            std::ranges::all_of(transition.links, &Link::is_constant);
 }
 

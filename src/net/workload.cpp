@@ -94,8 +94,7 @@ public:
 
     void run() {
         for (const Staffing& staffing : staffing_) {
-            net_.places[staffing.pool].in_use =
-                mean_of(code::operation(Op::subtract, staffing.present, code::tokens(staffing.pool)));
+            net_.places[staffing.pool].in_use = mean_of(staffing.at_work);
             net_.places[staffing.pool].on_duty = mean_of(staffing.on_duty);
         }
         for (Station& station : net_.stations) {
@@ -261,8 +260,12 @@ private:
             const std::vector<const Link*> queues = queues_of_timer(timer);
             if (queues.size() == 1 && queues.front()->is_constant() && code::is_number(limit)) {
                 const Link& queue = *queues.front();
-                const Code clocks =
-                    least(roster, times_over(code::tokens(queue.place), static_cast<double>(queue.take.fixed)));
+                // As many servers as the queue can ever hold are as good as no limit.
+                const bool one_each = code::is_number(roster) &&
+                                      roster.front().value >= static_cast<double>(net_.places[queue.place].bound) &&
+                                      !code::is(roster, 1);
+                const Code clocks = least(one_each ? code::number(infinity) : roster,
+                                          times_over(code::tokens(queue.place), static_cast<double>(queue.take.fixed)));
                 if (auto full = work_at_full_load(net_, environment_, timer, product(clocks, pace), queue.place))
                     return full;
             }

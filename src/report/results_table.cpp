@@ -266,13 +266,14 @@ private:
     }
 
     void add_transitions() {
-        Grid grid({"Transition", "throughput", "busy servers", "utilisation", "stopped", "blocked", "tokens lost",
-                   "firings in a run"});
+        Grid grid({"Transition", "throughput", "busy servers", "utilisation", "with sharers", "stopped", "blocked",
+                   "tokens lost", "firings in a run"});
         const auto load = [](const TransitionResults& t) { return size_of(t.utilization.value_or(t.busy)); };
         const Selection transitions(all_of(results_.transitions), options_.most_rows, load);
         for (const TransitionResults* t : transitions.shown) {
             grid.add({t->name, as_text(t->throughput), t->timed ? as_text(t->busy) : "", cell(t->utilization),
-                      cell(t->stopped), unless_impossible(t->blocked), cell(t->lost), cell(t->count)});
+                      cell(t->shared_utilization), cell(t->stopped), unless_impossible(t->blocked), cell(t->lost),
+                      cell(t->count)});
         }
         document_.add("", std::move(grid));
         note_the_rest(transitions, "busiest", "transition");

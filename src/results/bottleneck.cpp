@@ -49,16 +49,23 @@ Names delay_stations(const Results& results) {
     for (const FlowResults& flow : results.flows) {
         if (!flow.entrances.empty()) open.insert(flow.places.begin(), flow.places.end());
     }
-    std::unordered_map<std::string_view, double> clocks;
-    for (const TransitionResults& transition : results.transitions) clocks[transition.name] = transition.busy.value;
+    std::unordered_map<std::string_view, const TransitionResults*> timed;
     Names stations;
     for (const TransitionResults& transition : results.transitions) {
-        if (transition.timed) stations.insert(transition.name);
+        if (!transition.utilization) continue;
+        timed[transition.name] = &transition;
+        stations.insert(transition.name);
     }
     for (const PlaceResults& place : results.places) {
         for (const WayOutResults& way : place.ways_out) {
-            const bool times_all = place.tokens.value <= clocks[way.transition] * (1 + rounding_of_loads);
-            if (!times_all || open.contains(place.name)) stations.erase(way.transition);
+            if (!stations.contains(way.transition)) continue;
+            const TransitionResults& server = *timed[way.transition];
+            // A shared processor has a clock for every token too, but not the capacity for them all.
+            const double clocks = server.busy.value * (1 + rounding_of_loads);
+            const bool serves_all =
+                place.tokens.value <= clocks &&
+                server.utilization.value_or(Estimate{}).value * static_cast<double>(place.max) <= clocks;
+            if (!serves_all || open.contains(place.name)) stations.erase(way.transition);
         }
     }
     return stations;
