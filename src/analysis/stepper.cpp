@@ -25,6 +25,7 @@ Stepper::Stepper(const CompiledNet& net, Packing packing, Halt halt)
                    (has_priority && (!transition.priority.is_constant() || !transition.weight.is_constant()));
         has_precedence_ = has_precedence_ || transition.phase != first.phase || net::may_be_weightless(transition) ||
                           (has_priority && !transition.priority.is(first.priority.constant()));
+        if (can_outlive_its_delay(transition)) outliving_.push_back(t);
         add_effects(t);
     }
     sifts_ = unpacks_ || has_precedence_;
@@ -92,6 +93,9 @@ TransitionId* Stepper::sift(const Word* key, TransitionId* first, const Transiti
         }
     }
     if (has_precedence_ && !rule.keep_foremost(out.enabled)) refuse_open_order(*net_, out.before, out.enabled);
+    for (const TransitionId timed : outliving_) {
+        for (const TransitionId fired : out.enabled) require_no_leftover_clock(*net_, timed, out.before, fired);
+    }
     return std::ranges::copy(out.enabled, first).out;
 }
 

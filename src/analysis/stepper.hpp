@@ -134,6 +134,7 @@ private:
     std::vector<std::vector<net::Test>> wide_tests_;
     std::vector<std::uint8_t> tabular_;
     std::vector<std::uint8_t> has_effects_;  ///< else the rule fires it
+    std::vector<TransitionId> outliving_;    ///< see can_outlive_its_delay
     bool has_varying_effects_ = false;
     bool unpacks_ = false;  ///< `sift` needs the marking
     bool has_precedence_ = false;

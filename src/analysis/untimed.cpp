@@ -63,6 +63,34 @@ void refuse_open_order(const net::CompiledNet& net, const net::Marking& marking,
                 mend);
 }
 
+bool can_outlive_its_delay(const net::Transition& transition) {
+    const net::Formula* length = net::length_of(transition);
+    return length != nullptr && !is_exponential(transition.delay.law) && !length->is_constant() &&
+           net::follows_from_marking(*length);
+}
+
+void require_no_leftover_clock(const net::CompiledNet& net, net::TransitionId timed, const net::Marking& before,
+                               net::TransitionId fired) {
+    const net::Transition& transition = net.transitions[timed];
+    if (fired == timed && transition.most_clocks <= 1) return;
+    const auto is_infinite = [&](const net::Marking& marking) {
+        const auto tokens = [&](net::Op, net::PlaceId place) { return static_cast<double>(marking[place]); };
+        return net::length_of(transition)->evaluate(tokens) == net::infinity;
+    };
+    const auto may_have_clock = [&](const net::Marking& marking) {
+        return transition.memory != Memory::resample || net::MarkingRule(net, marking).is_allowed(timed);
+    };
+    if (is_infinite(before) || !may_have_clock(before)) return;
+    const net::MarkingRule rule(net, before);
+    net::Marking after;
+    rule.fire(fired, after);
+    if (!is_infinite(after) || !may_have_clock(after)) return;
+    throw Error(transition.position,
+                quote(net::transition_label(net, fired)) + " makes the delay of " + quote(transition.name) +
+                    " infinite while an earlier clock may run on" + rule.circumstances() + so,
+                "Stop it with a guard or with speed, or simulate the net with pnsim run");
+}
+
 void require_marking_is_state(const net::CompiledNet& net) {
     std::ranges::for_each(net.transitions, require_no_saved_weight);
     for (const net::Transition& transition : net.transitions) {

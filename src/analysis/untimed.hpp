@@ -18,4 +18,10 @@ void require_marking_decides(const net::Formula& formula);
 [[noreturn]] void refuse_open_order(const net::CompiledNet& net, const net::Marking& marking,
                                     std::span<const net::TransitionId> rivals);
 
+/// Whether the marking can make its delay infinite although a clock that was drawn earlier would run on.
+[[nodiscard]] bool can_outlive_its_delay(const net::Transition& transition);
+/// Throws Error if the firing does that to such a transition, since the marking does not tell that it can still fire.
+void require_no_leftover_clock(const net::CompiledNet& net, net::TransitionId timed, const net::Marking& before,
+                               net::TransitionId fired);
+
 }  // namespace pnsim::analysis

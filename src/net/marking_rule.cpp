@@ -84,13 +84,19 @@ private:
 };
 
 // Each stage is reached only if those before it pass, because they may be what keeps its formulas meaningful.
-bool MarkingRule::is_enabled(TransitionId id, std::vector<std::string>* obstacles) const {
+bool MarkingRule::is_allowed(TransitionId id, std::vector<std::string>* obstacles) const {
     const Transition& transition = net_.transitions[id];
     Verdict verdict(obstacles);
     check_tests(transition, verdict);
     if (verdict.is_enabled()) check_formula_tests(transition, verdict);
     if (verdict.is_enabled()) check_links(transition, verdict);
-    if (verdict.is_enabled() && transition.is_timed()) check_clock(transition, verdict);
+    return verdict.is_enabled();
+}
+
+bool MarkingRule::is_enabled(TransitionId id, std::vector<std::string>* obstacles) const {
+    if (!is_allowed(id, obstacles)) return false;
+    Verdict verdict(obstacles);
+    if (net_.transitions[id].is_timed()) check_clock(net_.transitions[id], verdict);
     return verdict.is_enabled();
 }
 

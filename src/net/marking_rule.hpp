@@ -43,6 +43,8 @@ public:
 
     /// If it is not, `obstacles` gets a phrase for each thing in its way.
     [[nodiscard]] bool is_enabled(TransitionId id, std::vector<std::string>* obstacles = nullptr) const;
+    /// Whether its guard, its arcs and the capacities allow it, whatever its timing is.
+    [[nodiscard]] bool is_allowed(TransitionId id, std::vector<std::string>* obstacles = nullptr) const;
     /// Of enabled transitions, keeps those that no other surely goes before, by priority or by having weight where they
     /// have none. Returns false if some of those may yet go before others, by a priority that the marking does not
     /// settle.

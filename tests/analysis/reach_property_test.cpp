@@ -17,8 +17,7 @@ std::vector<int> firable(const PlainNet& net, const Marking& marking) {
     for (int t = 0; t < std::ssize(net.transitions); ++t) {
         const PlainTransition& transition = net.transitions[t];
         if (clocks_of(net, transition, marking) == 0 || is_frozen(transition, marking)) continue;
-        // The discrete law keeps one finite value.
-        if (is_closed(transition, marking) && !transition.law.starts_with("discrete")) continue;
+        if (is_closed(transition, marking)) continue;
         by_precedence[transition.timed ? 0 : transition.priority].push_back(t);
     }
     if (by_precedence.empty()) return {};
@@ -75,7 +74,9 @@ struct PlainGraph {
     std::vector<std::map<int, std::size_t>> edges;
 };
 
-void vary_weight(PlainTransition& transition, unsigned seed) {
+/// Adds weights of 0. Only an exponential clock stops when its delay becomes infinite, so no other may have one.
+void adapt_for_reach(PlainTransition& transition, unsigned seed) {
+    if (!transition.law.starts_with("exponential")) transition.opened_by = nobody;
     if (seed % 2 == 0 && transition.weight == 1) transition.weight = 0;
     if (seed % 4 < 2 && transition.weight == 2) transition.weighed_by = 0;
 }
@@ -85,7 +86,7 @@ PlainNet racing_net(unsigned seed) {
     for (PlainTransition& transition : net.transitions) {
         transition.holds = transition.less_waited = false;
         transition.tenths = std::max(1, transition.tenths);
-        vary_weight(transition, seed);
+        adapt_for_reach(transition, seed);
     }
     return net;
 }
@@ -167,9 +168,8 @@ TEST(ReachProperty, WitnessesReplayAndPumpsRepeat) {
         PlainNet drawn = random_net(Family::any, seed);
         for (PlainTransition& transition : drawn.transitions) {
             if (transition.slowed_by != nobody || !transition.law.empty()) transition.tenths += 1;
-            vary_weight(transition, seed);
-            // These would make the marking less than the whole state.
-            if (transition.less_waited) transition.opened_by = nobody;
+            adapt_for_reach(transition, seed);
+            // Several pieces of work with weights of their own would make the marking less than the whole state.
             const auto varies = [](const PlainArc& arc) {
                 return arc.kind == ArcKind::output && arc.follows != nobody;
             };
