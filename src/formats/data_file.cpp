@@ -40,10 +40,13 @@ bool is_datum(std::string_view cell) {
     return (is_numeral(numeral) || clock_time_in(numeral)) && (unit.empty() || unit_in_cell(unit));
 }
 
-/// What stands for a missing observation is no heading, so it is reported and not skipped.
+/// What stands for a missing or faulty observation is no heading, so it is reported and not skipped.
 bool is_datum_or_gap(std::string_view cell) {
-    constexpr std::array<std::string_view, 6> gaps{"n/a", "#n/a", "na", "nan", "null", "?"};
-    return is_datum(cell) || std::ranges::count(gaps, lower_case(cell)) > 0;
+    constexpr std::array<std::string_view, 7> gaps{"n/a", "#n/a", "na", "nan", "inf", "null", "?"};
+    const std::string folded = case_folded(cell);
+    const bool is_spreadsheet_error = folded.starts_with('#') && (folded.ends_with('!') || folded.ends_with('?'));
+    const bool is_bound = folded.find_first_of("<>~") == 0 && is_datum(folded.substr(1));
+    return is_datum(folded) || is_spreadsheet_error || is_bound || std::ranges::count(gaps, folded) > 0;
 }
 
 bool has_datum(const Row& row) { return std::ranges::any_of(row.cells, is_datum_or_gap); }
@@ -72,6 +75,15 @@ std::size_t first_row_of_data(const std::vector<Row>& rows, const SourcePosition
     const auto column =
         static_cast<std::size_t>(std::ranges::find_if(first->cells, is_datum_or_gap) - first->cells.begin());
     while (first != rows.begin() && is_datum_or_gap((*(first - 1))[column])) --first;
+    // A title has several words. So under a single word, "about 12" or "-" is a faulty observation and no heading.
+    if (first - rows.begin() > 1 && first->cells.size() == 1 && !(first - 1)->after_a_gap) {
+        const std::string_view cell = (*(first - 1))[0];
+        const std::string_view above = (*(first - 2))[0];
+        const bool is_under_a_heading = above.find(' ') == std::string_view::npos || split_heading(above).unit;
+        if (is_under_a_heading &&
+            (cell == "-" || starts_with_digit(cell) || is_datum(cell.substr(cell.rfind(' ') + 1))))
+            --first;
+    }
     return static_cast<std::size_t>(first - rows.begin());
 }
 
@@ -79,12 +91,15 @@ bool is_row_of_units(const Row& row, const Row& above, bool is_schedule) {
     if (has_datum(row) || row.after_a_gap || row.cells.size() > above.cells.size()) return false;
     const bool names_a_unit =
         std::ranges::any_of(row.cells, [](const std::string& cell) { return unit_in_cell(cell).has_value(); });
-    return names_a_unit || (is_schedule && row[0].empty() && !above[0].empty() && above.cells.size() > 1);
+    const bool has_only_dashes =
+        row.cells.size() > 1 && std::ranges::count(row.cells, "-") == std::ssize(filled_columns(row));
+    return names_a_unit || has_only_dashes ||
+           (is_schedule && row[0].empty() && !above[0].empty() && above.cells.size() > 1);
 }
 
 bool heads_times(std::string_view heading) {
     constexpr auto words = std::to_array<std::string_view>(
-        {"time",   "times", "t",    "from",        "start",      "begin", "at",    "clock", "period", "hour",
+        {"time",   "times", "t",    "from",        "start",      "begin", "at",    "clock", "period", "when", "hour",
          "minute", "day",   "week", "time of day", "start time", "zeit",  "heure", "hora",  "время",  "час"});
     return std::ranges::count(words, split_heading(heading).name) > 0;
 }
@@ -117,6 +132,7 @@ DataFile::DataFile(const std::filesystem::path& path, const std::string& heading
     : source_(SourcePosition::in(path.string())) {
     const Sheet sheet(load_text(path, options), is_schedule ? Columns::several : Columns::one_or_more, source_);
     delimiter_ = sheet.delimiter();
+    style_ = number_style_of(sheet);
     rows_ = rows_of(sheet);
     split_off_header(heading, is_schedule);
     choose_columns(heading, is_schedule);
@@ -167,8 +183,10 @@ void DataFile::choose_columns(const std::string& heading, bool is_schedule) {
             throw Error(rows_.front().position, "this row has no time", "Give each row a time and a value");
     } else if (const std::size_t count = rows_.front().cells.size() - columns.front(); count != wanted) {
         throw Error(rows_.front().position,
-                    "this row has " + std::to_string(count) + " columns, not " + std::to_string(wanted),
-                    "Choose one by its heading, as in column=\"seconds\"");
+                    "this row has " + std::to_string(count) + (count == 1 ? " column" : " columns") + ", not " +
+                        std::to_string(wanted),
+                    count < wanted ? "Give each row a time and a value"
+                                   : "Choose one by its heading, as in column=\"seconds\"");
     }
     if (is_schedule) times_ = column_of_times(columns);
     if (is_schedule && times_ != columns.front())
@@ -188,14 +206,13 @@ std::size_t DataFile::column_of_times(const std::vector<std::size_t>& candidates
                    return rough_value(next, c, NumberStyle()) <= rough_value(row, c, NumberStyle());
                }) == rows_.end();
     };
-    const auto found = std::ranges::find_if(candidates, [&](std::size_t c) {
-        return looks_like_times(c) && (c == candidates.front() || (is_datum(rows_.front()[c]) && rises(c)));
-    });
+    const auto found = std::ranges::find_if(
+        candidates, [&](std::size_t c) { return looks_like_times(c) && is_datum(rows_.front()[c]) && rises(c); });
     return found == candidates.end() ? candidates.front() : *found;
 }
 
 void DataFile::drop_summary_rows() {
-    const NumberStyle style = number_style_of(rows_, values_, delimiter_);
+    const NumberStyle style = number_style_of(rows_, values_, style_);
     std::vector<double> values;
     for (const Row& row : rows_) values.push_back(rough_value(row, values_, style));
     const std::vector<bool> is_summary = find_summary_rows(rows_, values_, values);
@@ -264,14 +281,20 @@ std::optional<DataUnit> DataFile::unit_of(Role role) const {
 
 std::vector<Datum> DataFile::read(Role role, const std::optional<DataUnit>& unit) const {
     const std::size_t column = column_of(role);
-    const NumberStyle style = number_style_of(rows_, column, delimiter_);
+    const NumberStyle style = number_style_of(rows_, column, style_);
+    auto column_of_units = role == Role::durations ? column_headed(header_, "unit") : std::nullopt;
+    // A column headed "unit" may as well name departments.
+    if (column_of_units && !std::ranges::all_of(rows_, [&](const Row& row) {
+            return row[*column_of_units].empty() || unit_in_cell(row[*column_of_units]);
+        }))
+        column_of_units.reset();
     std::vector<Datum> data;
     for (const Row& row : rows_) {
         const Quantity quantity = split_quantity(row[column]);
-        const std::optional<DataUnit> own = quantity.unit.empty() ? std::nullopt : unit_in_cell(quantity.unit);
+        const auto own = unit_in_cell(quantity.unit.empty() && column_of_units ? row[*column_of_units] : quantity.unit);
         const auto time = clock_time_in(quantity.numeral);
         const auto number = time ? std::nullopt : style.plain(quantity.numeral, row.position);
-        if ((!time && !number) || (!quantity.unit.empty() && (!own || !own->seconds || own->is_rate)))
+        if ((!time && !number) || (own ? !own->seconds || own->is_rate : !quantity.unit.empty()))
             throw Error(row.position, quote(row[column]) + " is not a number", "Mend the row, or remove it");
         if (number) {
             data.push_back({as_number(*number).value_or(0), own ? own->seconds : std::nullopt});

@@ -46,6 +46,7 @@ private:
 
     SourcePosition source_;
     char delimiter_ = ',';
+    NumberStyle style_;
     std::vector<Row> titles_;
     Row header_;
     Row units_;

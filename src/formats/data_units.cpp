@@ -58,19 +58,32 @@ bool is_surely_a_unit(std::string_view word, std::string_view before) {
            word != "month" && word != "year";
 }
 
+/// "gapMs" as "gap_Ms".
+std::string with_words_apart(std::string_view heading) {
+    std::string words;
+    for (const char c : heading) {
+        if (c >= 'A' && c <= 'Z' && !words.empty() && words.back() >= 'a' && words.back() <= 'z') words += '_';
+        words += c;
+    }
+    return words;
+}
+
 }  // namespace
 
 std::optional<DataUnit> unit_in_cell(std::string_view cell) {
+    if (cell.empty()) return std::nullopt;
     const std::string folded = case_folded(cell);
     std::string_view words = trimmed(folded);
     if (last_brackets(words) == 0) words = trimmed(words.substr(1, words.size() - 2));
     if (words.starts_with("in ")) words.remove_prefix(3);
+    const Quantity multiple = split_quantity(words);
+    if (is_numeral(multiple.numeral) && unit_called(multiple.unit)) return DataUnit{std::string(words)};
     auto unit = unit_called(words);
     return unit ? unit : rate_called(words);
 }
 
 Heading split_heading(std::string_view heading) {
-    const std::string folded = case_folded(heading);
+    const std::string folded = case_folded(with_words_apart(heading));
     const std::string_view words = trimmed(folded);
     const auto split_at = [&](std::size_t end, const std::optional<DataUnit>& unit) {
         const std::string_view name = words.substr(0, words.substr(0, end).find_last_not_of(" _,/") + 1);

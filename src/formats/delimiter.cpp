@@ -5,8 +5,10 @@
 #include <string>
 #include <vector>
 
+#include "formats/data_units.hpp"
 #include "formats/numerals.hpp"
 #include "formats/text.hpp"
+#include "model/unicode.hpp"
 #include "model/words.hpp"
 
 namespace pnsim::formats {
@@ -75,7 +77,12 @@ bool is_one_column(const std::vector<std::string>& lines) {
     };
     if (std::any_of(lines.begin(), data, is_header)) return false;
     if (!std::all_of(data, lines.end(), has_comma)) return true;
-    if (data != lines.begin()) return !has_comma(*(data - 1));
+    if (data != lines.begin()) {
+        // In "gap, s" the comma sets off a unit. In "id, seconds" it parts two headings.
+        const std::string_view heading = *(data - 1);
+        const std::string_view last_word = trimmed(heading.substr(heading.find(',') + 1));
+        return !has(heading, ',') || (display_width(last_word) <= 3 && unit_in_cell(last_word));
+    }
     return std::ranges::none_of(lines, [](const std::string& line) { return has(line, '.'); });
 }
 

@@ -27,18 +27,19 @@ struct Quantity {
 /// Learns from some numbers whether a point or a comma marks their decimals, and so reads those that could be either.
 class NumberStyle {
 public:
-    /// Semicolons part the cells where commas mark decimals, so in such a table 1.300 may well be a whole number.
-    explicit NumberStyle(bool is_among_semicolons = false) : is_among_semicolons_(is_among_semicolons) {}
+    /// With `doubts_points`, 1.300 may be a whole number unless other numbers show that it is not.
+    explicit NumberStyle(bool doubts_points = false) : doubts_points_(doubts_points) {}
 
     void learn_from(std::string_view cell);
-    [[nodiscard]] bool has_learnt() const { return saw_decimal_point_ || saw_decimal_comma_; }
+    [[nodiscard]] bool saw_decimal_point() const { return saw_decimal_point_; }
+    [[nodiscard]] bool saw_decimal_comma() const { return saw_decimal_comma_; }
 
     /// The number with a decimal point and no other mark; nothing if the text is no number. Throws Error if it could be
     /// two numbers, as 1,300 can.
     [[nodiscard]] std::optional<std::string> plain(std::string_view text, const SourcePosition& position) const;
 
 private:
-    bool is_among_semicolons_;
+    bool doubts_points_;
     bool saw_decimal_point_ = false;
     bool saw_decimal_comma_ = false;
 };

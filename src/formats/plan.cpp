@@ -117,10 +117,10 @@ SweepPlan load_plan(const std::filesystem::path& file, const Net& net, const std
     const std::size_t header = header_of(rows, known);
     if (header < rows.size()) {
         const std::vector<std::size_t> columns = read_header(rows[header], known, plan);
+        const formats::NumberStyle style = formats::number_style_of(sheet);
         std::vector<formats::NumberStyle> styles;
         styles.reserve(columns.size());
-        for (const std::size_t column : columns)
-            styles.push_back(formats::number_style_of(rows, column, sheet.delimiter()));
+        for (const std::size_t column : columns) styles.push_back(formats::number_style_of(rows, column, style));
         if (header + 1 < rows.size() && std::ranges::count(plan.factors, "time_unit") == 0 && labels.empty())
             refuse_units(rows[header + 1], known);
         for (std::size_t r = header + 1; r < rows.size(); ++r) {

@@ -37,6 +37,10 @@ std::string label_words(std::string_view cell) {
 
 bool has_digit(std::string_view cell) { return std::ranges::any_of(cell, is_digit); }
 
+bool has_letter(std::string_view cell) {
+    return std::ranges::any_of(cell, [](unsigned char c) { return c >= 'A'; });
+}
+
 enum class Label : std::uint8_t { none, mentions_total, statistic, total };
 
 Label label_in(std::string_view cell) {
@@ -133,7 +137,7 @@ private:
         const bool is_sum = all_.sum_is(values_[r]) || section_.sum_is(values_[r]);
         if (kind == Label::total || kind == Label::mentions_total) {
             if (is_sum) return true;
-            if (kind == Label::total)
+            if (kind == Label::total && label_column != column_)
                 refuse(r, "is labelled " + quote(rows_[r][label_column]) + ", but is not the sum");
         }
         if (r >= footer_) return follows_a_summary || is_summary_in_footer(r, is_sum);
@@ -150,14 +154,20 @@ private:
         refuse(r, label.empty() ? "is the mean of those above it" : "is labelled " + quote(label));
     }
 
-    /// A last row that looks like any other, but is the sum of them all.
+    /// A last row that has no known label, but is the sum of all others.
     [[nodiscard]] bool is_bare_total(std::size_t r) const {
         if (all_.count < 2 || all_.sum == 0 || !all_.sum_is(values_[r], 1e-9)) return false;
-        if (rows_[r].after_a_gap && !rows_[r - 1].after_a_gap) return true;
+        const Row& last = rows_[r];
+        const Row& before = rows_[r - 1];
+        if (last.after_a_gap && !before.after_a_gap) return true;
         for (std::size_t c = 0; c < column_; ++c) {
-            if (has_digit(rows_[r][c])) return false;
+            if (has_digit(last[c]) && has_letter(last[c]) == has_letter(before[c])) return false;
         }
-        const bool may_be_chance = all_.count < 5 && std::ranges::count_if(rows_[r][column_], is_digit) < 4;
+        for (std::size_t c = 0; c < before.cells.size(); ++c) {
+            const auto is_filled = [&](const Row& row) { return !row[c].empty(); };
+            if (!is_filled(last) && std::ranges::all_of(rows_.first(r), is_filled)) return true;
+        }
+        const bool may_be_chance = all_.count == 2 && std::ranges::count_if(last[column_], is_digit) < 4;
         if (!may_be_chance) refuse(r, "is the sum of those above it");
         return false;
     }

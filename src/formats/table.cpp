@@ -124,17 +124,17 @@ bool would_be_joined(std::vector<std::string> cells) {
     return cells.size() < count;
 }
 
-NumberStyle number_style_of(std::span<const Row> rows, std::size_t column, char delimiter) {
-    NumberStyle style(delimiter == ';');
-    for (const Row& row : rows) style.learn_from(row[column]);
-    const auto has_a_mark = [&](const Row& row) { return row[column].find_first_of(",.") != std::string_view::npos; };
-    // Among commas, a quoted "1,2" in another column is more likely a list than a number.
-    if (style.has_learnt() || delimiter == ',' || std::ranges::none_of(rows, has_a_mark)) return style;
-    for (const Row& row : rows) {
-        for (const std::string& cell : row.cells) {
-            if (is_numeral(cell)) style.learn_from(cell);
-        }
+NumberStyle number_style_of(const Sheet& sheet) {
+    if (sheet.delimiter() == ',') return NumberStyle();
+    NumberStyle all;
+    for (std::size_t r = 0; r < sheet.size() && !all.saw_decimal_point(); ++r) {
+        for (std::size_t c = 0; c < sheet.line(r).width; ++c) all.learn_from(sheet.cell(r, c));
     }
+    return NumberStyle(!all.saw_decimal_point() && (sheet.delimiter() == ';' || all.saw_decimal_comma()));
+}
+
+NumberStyle number_style_of(std::span<const Row> rows, std::size_t column, NumberStyle style) {
+    for (const Row& row : rows) style.learn_from(row[column]);
     return style;
 }
 

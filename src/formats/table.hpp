@@ -74,8 +74,10 @@ struct Row {
 /// A sheet's rows, each with cells of its own.
 [[nodiscard]] std::vector<Row> rows_of(const Sheet& sheet);
 
-/// What the numbers of a column show of their decimal mark or, if they show nothing, those of the other columns.
-[[nodiscard]] NumberStyle number_style_of(std::span<const Row> rows, std::size_t column, char delimiter);
+/// For a cell on its own. A sheet with semicolons or decimal commas may have points between thousands.
+[[nodiscard]] NumberStyle number_style_of(const Sheet& sheet);
+/// For the cells of one column, which show each other's decimal mark. `style` is that of the sheet.
+[[nodiscard]] NumberStyle number_style_of(std::span<const Row> rows, std::size_t column, NumberStyle style);
 
 /// Whether a Sheet would take some of these cells for one, if commas part them.
 [[nodiscard]] bool would_be_joined(std::vector<std::string> cells);

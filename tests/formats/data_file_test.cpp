@@ -50,15 +50,20 @@ TEST_F(DataFiles, RefuseNumbersThatCouldBeTwo) {
     EXPECT_THAT(column("id;gap\n1;950\n2;1.300\n"), says("d.csv:3", "thousands"));
     EXPECT_THAT(column("id,gap\n1,950\n2,1,300.25\n"), says("d.csv:3", "split a number"));
     EXPECT_THAT(only_column("1 300\n2 450\n"), says("d.csv:1", "thousands or columns"));
-    EXPECT_THAT(only_column("gap\nn/a\n2\n"), says("d.csv:2", "n/a"));
+    for (const std::string cell : {"n/a", "#DIV/0!", ">300", "about 12", "-", "１２"})
+        EXPECT_THAT(only_column("gap\n" + cell + "\n2\n"), says("d.csv:2", cell));
+    EXPECT_THAT(refusal([] { std::ignore = read_net("pre;t\np;1\nplace;tokens\np;1.000\n", "f.csv"); }),
+                says("f.csv:4", "thousands"));
 }
 
 TEST_F(DataFiles, LeaveOutSummaries) {
     for (const char* table : {"id,gap\n1,2\n2,4\n3,9\nTotal,15\n", "id,gap\n1,2\n2,4\n3,9\n,15\n",
                               "id,gap\n1,2\n2,4\n3,9\n\nAverage:,5\nMax,9\n", "id,gap\n1,2\n2,4\n3,9\nYhteensä,15\n",
                               "id,gap\nSum,15\n1,2\n2,4\n3,9\n", "who,gap\nAnn,2\nBo,4\nMay total,6\nCy,9\nИТОГО,15\n",
-                              "gap,note\n2,\n4,\n9,\n15,total\n", "gap\n2\n4\n9\n\n15\n"})
+                              "gap,note\n2,\n4,\n9,\n15,total\n", "gap\n2\n4\n9\n\n15\n",
+                              "who,gap\nAnn,2\nBo,4\nCy,9\n,15\n", "gap,id\n2,1\n4,2\n9,3\n15,\n"})
         EXPECT_EQ(column(table), "trace(values=[2, 4, 9])") << table;
+    EXPECT_THAT(column("who,gap\nAnn,2\nBo,4\nCy,9\nAll calls,15\n"), says("d.csv:5", "sum"));
     EXPECT_THAT(column("who,gap\nAnn,2\nBo,4\nTotal,7\n"), says("d.csv:4", "total"));
     EXPECT_THAT(column("gap\n12.5\n1300.25\n1312.75\n"), says("d.csv:4", "sum"));
 }
@@ -70,9 +75,9 @@ TEST_F(DataFiles, KeepObservationsThatOnlyResembleSummaries) {
 }
 
 TEST_F(DataFiles, ConvertFromTheUnitThatTheyName) {
-    for (const char* table :
-         {"id,gap\n,min\n1,2\n", "id,gap\n#,[min]\n1,2\n", "gap (minutes)\n2\n", "gap_min\n2\n", "id;gap, мин\n1;2\n",
-          "Times in minutes\ngap\n2\n", "gap\n2 min\n", "gap (mm:ss)\n2:00\n", "gap\n0:02:00\n"})
+    for (const char* table : {"id,gap\n,min\n1,2\n", "id,gap\n#,[min]\n1,2\n", "gap (minutes)\n2\n", "gap_min\n2\n",
+                              "gapMinutes\n2\n", "gap,unit\n2,min\n", "gap, min\n2,0\n", "id;gap, мин\n1;2\n",
+                              "Times in minutes\ngap\n2\n", "gap\n2 min\n", "gap (mm:ss)\n2:00\n", "gap\n0:02:00\n"})
         EXPECT_EQ(column(table, "s"), "trace(values=[120 s])") << table;
     EXPECT_EQ(only_column("gap / min\n2\n", "s"), "trace(values=[120 s])");
     EXPECT_EQ(only_column("minutes\n2\n", "min"), "trace(values=[2])");

@@ -27,8 +27,10 @@ std::optional<ArcKind> arc_kind(std::string_view word) {
 
 class BlockReader {
 public:
-    BlockReader(std::vector<Block> blocks, const SourcePosition& source)
-        : blocks_(std::move(blocks)), net_{.position = source, .dialect = "blocks"} {}
+    explicit BlockReader(const Sheet& sheet)
+        : blocks_(blocks_of(sheet)),
+          style_(number_style_of(sheet)),
+          net_{.position = sheet.source(), .dialect = "blocks"} {}
 
     Net read() {
         drop_captions();
@@ -154,7 +156,7 @@ private:
     void add_arc(std::size_t place, std::size_t transition, const std::string& block, std::string_view cell,
                  const SourcePosition& position) {
         if (cell.empty() || cell == "0" || cell == "-") return;
-        std::string weight = with_decimal_points(name_in_cell(cell), position);
+        std::string weight = with_decimal_points(name_in_cell(cell), position, style_);
         if (as_number(weight) == 0) return;
         ArcKind kind = arc_kind(block).value_or(ArcKind::input);
         if (block == "incidence" && weight.starts_with('-')) {
@@ -205,7 +207,7 @@ private:
                 const bool is_name = settings[c] == "id" || settings[c] == "name";
                 const std::string value = name_in_cell(row[c]);
                 nodes.all[indices[r]].settings.push_back(
-                    {settings[c], is_name ? value : with_decimal_points(value, row.position), row.position});
+                    {settings[c], is_name ? value : with_decimal_points(value, row.position, style_), row.position});
             }
         }
     }
@@ -238,11 +240,12 @@ private:
             others_.push_back(
                 {.kind = block.kind == "measure" ? Kind::measure : Kind::parameter,
                  .name = {name, true, row.position},
-                 .settings = {{"", with_decimal_points(name_in_cell(row[1]), row.position), row.position}}});
+                 .settings = {{"", with_decimal_points(name_in_cell(row[1]), row.position, style_), row.position}}});
         }
     }
 
     std::vector<Block> blocks_;
+    NumberStyle style_;
     Net net_;
     Nodes places_{Kind::place};
     Nodes transitions_{Kind::transition};
@@ -253,6 +256,6 @@ private:
 
 }  // namespace
 
-Net read_blocks(const Sheet& sheet) { return BlockReader(blocks_of(sheet), sheet.source()).read(); }
+Net read_blocks(const Sheet& sheet) { return BlockReader(sheet).read(); }
 
 }  // namespace pnsim::formats
