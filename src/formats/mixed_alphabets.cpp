@@ -1,8 +1,10 @@
 #include "formats/mixed_alphabets.hpp"
 
+#include <algorithm>
 #include <optional>
 
 #include "model/look_alikes.hpp"
+#include "model/unicode.hpp"
 #include "model/words.hpp"
 
 namespace pnsim::formats {
@@ -30,14 +32,19 @@ Symbols names_of_nodes(const std::vector<SomeNode>& nodes) {
 }  // namespace
 
 void check_look_alikes(Machine& machine, Declared declared, const SourcePosition& source) {
-    const auto check = [&](const Symbols& names, const std::string& noun, bool are_declared) {
-        if (are_declared) return note_first(names, noun, machine.notes);
+    const auto check = [&](const Symbols& names, const std::string& noun, bool are_meant) {
+        if (are_meant) return note_first(names, noun, machine.notes);
         if (const auto found = first_look_alike(names, noun))
             throw Error(source, "the " + *found, "Type both alike; if they are two, rename one");
     };
     check(machine.states, "state", declared >= Declared::states);
     check(machine.inputs, "input", declared == Declared::states_and_inputs);
-    check(machine.outputs, "output", false);
+    // No form lists the outputs, and y₁ beside y1 can be seen and may be meant. So only mixed alphabets are refused.
+    const auto mixes_alphabets = [&](auto pair) {
+        return decomposed(machine.outputs[pair.first]) != decomposed(machine.outputs[pair.second]);
+    };
+    check(machine.outputs, "output",
+          std::ranges::none_of(look_alikes(machine.outputs, Likeness::in_print), mixes_alphabets));
 }
 
 void note_look_alikes(Net& net) {

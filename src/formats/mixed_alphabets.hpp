@@ -11,7 +11,7 @@
 
 namespace pnsim::formats {
 
-/// Which of a machine's names its form lists apart from the moves. No form lists the outputs.
+/// Which of a machine's names its form lists apart from the moves.
 enum class Declared : std::uint8_t { nothing, states, states_and_inputs };
 
 void check_look_alikes(Machine& machine, Declared declared, const SourcePosition& source);

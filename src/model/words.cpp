@@ -17,8 +17,15 @@ namespace {
 constexpr std::size_t longest_quote = 80;
 constexpr std::size_t longest_list = 12;
 
+std::u32string lower_case_characters(std::string_view text) {
+    const std::string lower = lower_case(text);
+    std::u32string characters;
+    for (std::string_view rest = lower; !rest.empty();) characters += take_character(rest);
+    return characters;
+}
+
 /// Edit distance, in which swapping two neighbours is one edit.
-std::size_t distance(std::string_view a, std::string_view b) {
+std::size_t distance(std::u32string_view a, std::u32string_view b) {
     std::vector<std::size_t> older(b.size() + 1);
     std::vector<std::size_t> old(b.size() + 1);
     std::vector<std::size_t> row(b.size() + 1);
@@ -120,12 +127,13 @@ std::string listed(const std::vector<std::string>& words, std::string_view last)
 }
 
 std::optional<std::string> nearest(std::string_view word, const std::vector<std::string>& known) {
-    const std::string wanted = lower_case(word.substr(0, longest_quote));
+    const std::u32string wanted = lower_case_characters(word.substr(0, longest_quote));
     std::optional<std::string> found;
     std::size_t least = std::max<std::size_t>(1, (wanted.size() + 1) / 3) + 1;
     for (const std::string& candidate : known) {
-        if (candidate.size() >= wanted.size() + least) continue;
-        if (const std::size_t edits = distance(wanted, lower_case(candidate)); edits < least) {
+        const auto length = static_cast<std::size_t>(std::ranges::count(candidate, false, is_inside_character));
+        if (length >= wanted.size() + least) continue;
+        if (const std::size_t edits = distance(wanted, lower_case_characters(candidate)); edits < least) {
             least = edits;
             found = candidate;
         }

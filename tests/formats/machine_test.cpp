@@ -110,7 +110,7 @@ TEST(MachineFiles, RemarksAreNeitherStatesNorInputs) {
 }
 
 TEST(MachineFiles, OutputsThatLookAlikeAreNoted) {
-    EXPECT_THAT(read(";p;q\na;q/y1;p/ｙ1\n").notes, testing::ElementsAre(says("'y1' and 'ｙ1'", "form")));
+    EXPECT_THAT(read(";p;q\na;q/y1;p/ｙ1\n").notes, testing::ElementsAre(says("'ｙ1' differs from 'y1'", "form")));
 }
 
 TEST(MachineFiles, BrokenTablesGetLineColumnAndCause) {

@@ -1,5 +1,6 @@
 #include "overwriting.hpp"
 
+#include <algorithm>
 #include <vector>
 
 #include "output_file.hpp"
@@ -47,7 +48,8 @@ void protect_input(const Arguments& arguments, const fs::path& input) {
         if (!is_same_file(path, input)) continue;
         throw Error(SourcePosition::in(option),
                     "it would overwrite '" + input.string() + "', " +
-                        (input == arguments.model() ? "the model's own file" : "which this command reads"),
+                        (std::ranges::count(arguments.operands, input.string()) > 0 ? "the model's own file"
+                                                                                    : "which this command reads"),
                     "Choose another name for the output");
     }
 }

@@ -19,10 +19,10 @@ std::string for_dot(std::string_view name, std::string_view separators = {}) {
                    separators.find(c) != std::string_view::npos) {
             text += "&#" + std::to_string(int{c}) + ";";
         } else {
-            text += printable(name.substr(i, 1));
+            text += c;
         }
     }
-    return text;
+    return printable(text);
 }
 
 bool is_identifier(std::string_view name) {

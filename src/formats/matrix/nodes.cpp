@@ -4,6 +4,7 @@
 #include <set>
 
 #include "model/look_alikes.hpp"
+#include "model/unicode.hpp"
 #include "model/words.hpp"
 
 namespace pnsim::formats {
@@ -85,7 +86,7 @@ void Nodes::refuse_slip(std::size_t index, const std::vector<std::size_t>& list)
         if (!here.contains(i) && without_digits(all[i].name.name) != without_digits(lone.name))
             absent.push_back(all[i].name.name);
     }
-    const auto near = lone.name.size() > 3 ? nearest(lone.name, absent) : std::nullopt;
+    const auto near = display_width(lone.name) > 3 ? nearest(lone.name, absent) : std::nullopt;
     if (!near) return;
     throw Error(lone.position, quote(lone.name) + " is in no other block",
                 "Did you mean " + quote(*near) + "? If not, list both in one block");
