@@ -14,6 +14,8 @@ using Meters = simulation::Readings::Transition;
 
 constexpr std::uint64_t least_probe = 256;
 constexpr double least_share_of_a_sleeper = 0.01;
+/// A slow cycle has shown its average once it has been round this often.
+constexpr double rounds_in_each_run = 8;
 
 }  // namespace
 
@@ -43,7 +45,14 @@ void LongRuns::for_each_run(std::size_t count, const std::function<void(std::siz
         });
 }
 
-std::uint64_t LongRuns::effort() const {
+void LongRuns::charge(std::uint64_t effort, std::uint64_t firings) {
+    charged_effort_ += effort;
+    charged_firings_ += firings;
+}
+
+std::uint64_t LongRuns::effort() const { return own_effort() + charged_effort_; }
+
+std::uint64_t LongRuns::own_effort() const {
     std::uint64_t effort = 0;
     for (const Standing& run : standings_) effort += run.effort;
     return effort;
@@ -54,7 +63,7 @@ double LongRuns::effort_left() const {
 }
 
 double LongRuns::effort_per_tick() const {
-    return static_cast<double>(effort() - warmup_effort_) / std::max(1.0, simulation::to_double(measured()));
+    return static_cast<double>(own_effort() - warmup_effort_) / std::max(1.0, simulation::to_double(measured()));
 }
 
 std::size_t LongRuns::deaths() const {
@@ -130,7 +139,7 @@ void LongRuns::discard() {
     monitor_.clear();
     first_slice_ = 0;
     warmup_ = mean_time();
-    warmup_effort_ = effort();
+    warmup_effort_ = own_effort();
 }
 
 double LongRuns::total(net::TransitionId transition, double Meters::*meter) const {
@@ -139,30 +148,82 @@ double LongRuns::total(net::TransitionId transition, double Meters::*meter) cons
     return sum;
 }
 
-// A time-out that is always cancelled in time is no sleeper: it would never fire, however long the run. One that has
-// no memory, or keeps its progress, or has been running throughout, will.
+double LongRuns::total_time() const {
+    double sum = 0;
+    for (const statistics::Record& record : records_) sum += record.readings.time;
+    return sum;
+}
+
+double LongRuns::mean_tokens(net::PlaceId place) const {
+    double area = 0;
+    for (const statistics::Record& record : records_) area += record.readings.places[place].area;
+    return area / total_time();
+}
+
+double LongRuns::tokens_added(net::PlaceId place) const {
+    double added = 0;
+    for (const statistics::Record& record : records_) added += record.readings.places[place].added;
+    return added;
+}
+
+LongRuns::Maxima LongRuns::maxima(net::PlaceId place) const {
+    Maxima found{.of_all_runs = net::unlimited};
+    for (const statistics::Record& record : records_) {
+        const Tokens most = record.readings.places[place].max;
+        found = {std::min(found.of_all_runs, most), std::max(found.of_any_run, most)};
+    }
+    return found;
+}
+
+double LongRuns::firings_since_start(net::TransitionId transition) const {
+    double sum = 0;
+    for (const Standing& run : standings_) sum += static_cast<double>(run.transitions[transition].firings);
+    return sum;
+}
+
+// A time-out that is always cancelled in time would never fire, however long the run. A clock that has no memory, or
+// keeps its progress, or has been running throughout, will.
+std::vector<double> LongRuns::times_to_wake(net::TransitionId id) const {
+    const net::Transition& transition = plan_.net->transitions[id];
+    const bool gains = transition.memory == Memory::resume ||
+                       (is_exponential(transition.delay.law) && transition.memory != Memory::repeat);
+    std::vector<double> waits;
+    for (std::size_t run = 0; run < engines_.size(); ++run) {
+        const Ticks due = standings_[run].transitions[id].due;
+        if (due < forever && (gains || due == first_dues_[run][id])) {
+            waits.push_back(simulation::to_double(due - standings_[run].now));
+        }
+    }
+    return waits;
+}
+
 std::optional<LongRuns::Sleeper> LongRuns::sleeper() const {
     const auto runs = static_cast<double>(engines_.size());
     const double least_busy = least_share_of_a_sleeper * runs * simulation::to_double(measured());
     std::optional<Sleeper> slowest;
     for (net::TransitionId t = 0; t < plan_.transitions; ++t) {
-        const net::Transition& transition = plan_.net->transitions[t];
-        if (!transition.is_timed() || total(t, &Meters::firings) >= runs || total(t, &Meters::busy) < least_busy)
+        if (!plan_.net->transitions[t].is_timed() || total(t, &Meters::firings) >= runs ||
+            total(t, &Meters::busy) < least_busy) {
             continue;
-        const bool gains = transition.memory == Memory::resume ||
-                           (is_exponential(transition.delay.law) && transition.memory != Memory::repeat);
-        std::vector<double> waits;
-        for (std::size_t run = 0; run < engines_.size(); ++run) {
-            const Ticks due = standings_[run].transitions[t].due;
-            if (due < forever && (gains || due == first_dues_[run][t])) {
-                waits.push_back(simulation::to_double(due - standings_[run].now));
-            }
         }
+        std::vector<double> waits = times_to_wake(t);
         if (waits.empty()) continue;
         std::ranges::sort(waits);
         if (!slowest || waits[waits.size() / 2] > slowest->time_to_wake) slowest = {t, waits[waits.size() / 2]};
     }
     return slowest;
+}
+
+std::optional<net::TransitionId> LongRuns::clock_seldom_round() const {
+    const auto runs = static_cast<double>(engines_.size());
+    for (net::TransitionId t = 0; t < plan_.transitions; ++t) {
+        const double firings = total(t, &Meters::firings);
+        if (!plan_.net->transitions[t].is_timed() || firings >= rounds_in_each_run * runs) continue;
+        const auto has_clock = [&](const Standing& run) { return run.transitions[t].clocks > 0; };
+        const bool goes_round = firings > 0 && std::ranges::any_of(standings_, has_clock);
+        if (goes_round || !times_to_wake(t).empty()) return t;
+    }
+    return std::nullopt;
 }
 
 bool LongRuns::something_fell_silent() const {
@@ -185,6 +246,7 @@ Findings LongRuns::findings() {
     Findings found{.records = std::move(records_),
                    .evidence = {.basis = basis()},
                    .partial = study_.crew.is_interrupted(),
+                   .firings = charged_firings_,
                    .firings_of_first_run = standings_.front().firings,
                    .runs = engines_.size(),
                    .warmup = warmup_};

@@ -17,6 +17,12 @@ constexpr std::size_t slices_per_window = 16;
 /// They go by time and not by firings, so that a run which settles where little happens weighs as much as any other.
 class LongRuns {
 public:
+    /// The most tokens that a place held in the measured time.
+    struct Maxima {
+        Tokens of_all_runs = 0;  ///< every run reached this many
+        Tokens of_any_run = 0;
+    };
+
     /// A clock that has run for much of the measured time, but has seldom run out.
     struct Sleeper {
         net::TransitionId transition = 0;
@@ -33,7 +39,12 @@ public:
     [[nodiscard]] bool scout(Ticks until) const;
     /// Drops all that was measured so far.
     void discard();
+    /// Counts work that was done on copies of the runs against the budget.
+    void charge(std::uint64_t effort, std::uint64_t firings);
 
+    [[nodiscard]] std::size_t count() const { return engines_.size(); }
+    /// The run must be on this rank.
+    [[nodiscard]] const simulation::Engine& engine(std::size_t run) const { return *engines_[run]; }
     [[nodiscard]] std::span<const statistics::Standing> standings() const { return standings_; }
     [[nodiscard]] const std::vector<statistics::Record>& records() const { return records_; }
     [[nodiscard]] statistics::Monitor& monitor() { return monitor_; }
@@ -46,8 +57,19 @@ public:
     [[nodiscard]] Ticks warmup() const { return warmup_; }
     [[nodiscard]] Ticks measured() const { return mean_time() - warmup_; }
 
+    // These are of the measured time of all runs together.
+    [[nodiscard]] double total_time() const;
+    [[nodiscard]] double total(net::TransitionId transition, double simulation::Readings::Transition::*meter) const;
+    [[nodiscard]] double mean_tokens(net::PlaceId place) const;
+    [[nodiscard]] double tokens_added(net::PlaceId place) const;
+    [[nodiscard]] Maxima maxima(net::PlaceId place) const;
+    /// In all runs, with their warm-ups.
+    [[nodiscard]] double firings_since_start(net::TransitionId transition) const;
+
     /// The one that will take longest to wake.
     [[nodiscard]] std::optional<Sleeper> sleeper() const;
+    /// A transition whose clock has run out only a few times in each run, or not yet, but will go on doing so.
+    [[nodiscard]] std::optional<net::TransitionId> clock_seldom_round() const;
     /// Whether some transition fired in the warm-up and never after, as one does that makes a choice once and for all.
     [[nodiscard]] bool something_fell_silent() const;
 
@@ -59,7 +81,9 @@ private:
     /// Has the first `count` runs do that, each on its own rank, and tells every rank where they then stand.
     void for_each_run(std::size_t count, const std::function<void(std::size_t, simulation::Engine&)>& task);
     [[nodiscard]] Ticks mean_time() const;
-    [[nodiscard]] double total(net::TransitionId transition, double simulation::Readings::Transition::*meter) const;
+    [[nodiscard]] std::uint64_t own_effort() const;
+    /// For each run in which the transition's clock is bound to run out, the ticks until it does.
+    [[nodiscard]] std::vector<double> times_to_wake(net::TransitionId id) const;
 
     const Study& study_;
     const simulation::Plan& plan_;
@@ -72,6 +96,8 @@ private:
     Ticks first_slice_ = 0;                       ///< since measuring began
     Ticks warmup_ = 0;
     std::uint64_t warmup_effort_ = 0;
+    std::uint64_t charged_effort_ = 0;
+    std::uint64_t charged_firings_ = 0;
 };
 
 }  // namespace pnsim::experiment

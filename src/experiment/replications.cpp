@@ -40,7 +40,8 @@ public:
           subsystems_(plan_) {
         findings_.evidence = {.basis = {.confidence = study.options.confidence, .sequential = !course.runs},
                               .ending = ending_of(course),
-                              .counted = course.limits.counted};
+                              .counted = course.limits.counted,
+                              .excursions = course.excursions};
         findings_.warmup = course.warmup;
         const bool ends_surely =
             course.limits.until < simulation::forever || course.limits.firings < simulation::countless;

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "experiment/long_runs.hpp"
+#include "experiment/rare_event_tests.hpp"
 #include "experiment/study.hpp"
 #include "model/words.hpp"
 #include "statistics/growth.hpp"
@@ -15,6 +16,7 @@ namespace {
 
 using simulation::forever;
 using simulation::to_double;
+using statistics::Excursions;
 using statistics::Monitor;
 using statistics::Trend;
 
@@ -26,13 +28,20 @@ constexpr double false_alarms_at_first = 0.02;
 constexpr double false_alarms_later = 1e-4;
 /// Tokens kept one by one, in all runs, at which they stop as though the budget were spent.
 constexpr double most_tracked_gain = 1U << 24U;
+/// The share by which unseen draws may lengthen the gaps between arrivals, in a queue that is called unstable.
+constexpr double max_unseen_time = 0.01;
 
 class SteadyState {
 public:
     enum class Verdict : std::uint8_t { found, dies, needs_more_runs };
 
     SteadyState(const Study& study, std::size_t runs, bool may_die)
-        : study_(study), net_(*study.plan->net), runs_(study, runs), growth_(*study.plan), may_die_(may_die) {}
+        : study_(study),
+          net_(*study.plan->net),
+          runs_(study, runs),
+          growth_(*study.plan),
+          rare_events_(study, runs_),
+          may_die_(may_die) {}
 
     Verdict search() {
         study_.crew.begin_stage("warming up", 0);
@@ -51,6 +60,7 @@ public:
         while (true) {
             slice_ = next_slice();
             runs_.discard();
+            rare_events_.clear();
             if (const auto verdict = try_window()) return *verdict;
         }
     }
@@ -79,7 +89,7 @@ private:
         const bool last = !whole || 0.85 * runs_.effort_left() < cost || growth_.tracked_gain() > most_tracked_gain;
         const auto sleeper = runs_.sleeper();
         const bool awaited = sleeper && !last && is_within_reach(*sleeper);
-        if (!awaited) unstable_ = growth_.unstable(runs_.standings(), last);
+        if (!awaited) judge_growth(last);
         if (!unstable_.empty()) return conclude(Outcome::unstable);
 
         const Monitor::Verdict seen = runs_.monitor().judge(false_alarms_at_first);
@@ -94,6 +104,28 @@ private:
             return Verdict::needs_more_runs;
         }
         return measure();
+    }
+
+    /// Growth proves instability only if nothing that the runs have yet to see could end it.
+    void judge_growth(bool last) {
+        statistics::Growth::Verdict verdict = growth_.judge(runs_.standings(), last);
+        doubt_of_growth_.clear();
+        if (verdict.may_still_change) doubt_of_growth_ = net::describe(net_, *verdict.may_still_change);
+        if (verdict.unstable.empty()) return;
+        std::optional<net::TransitionId> untried = runs_.clock_seldom_round();
+        if (!untried) untried = rare_events_.untried_branch(slice_);
+        if (untried) {
+            doubt_of_growth_ = quote(net_.transitions[*untried].name) + " has fired too seldom to show what it does";
+            return;
+        }
+        // A longer service only adds to the growth, but a rare long gap between arrivals may undo it.
+        const auto tail = statistics::unseen_tail(*study_.plan, runs_.records(), statistics::Ending::never);
+        if (tail.time > max_unseen_time &&
+            std::ranges::none_of(net_.transitions[tail.culprit].links, &net::Link::may_remove)) {
+            doubt_of_growth_ = "the delay of " + quote(net_.transitions[tail.culprit].name) + " has a heavy tail";
+            return;
+        }
+        unstable_ = std::move(verdict.unstable);
     }
 
     [[nodiscard]] bool is_within_reach(const LongRuns::Sleeper& sleeper) const {
@@ -111,7 +143,8 @@ private:
     }
 
     [[nodiscard]] double excess() const {
-        const statistics::Evidence evidence{.records = runs_.records(), .basis = runs_.basis()};
+        const statistics::Evidence evidence{
+            .records = runs_.records(), .basis = runs_.basis(), .excursions = rare_events_.excursions()};
         return statistics::Figures(*study_.plan, evidence).imprecision(false, study_.yardsticks) /
                study_.options.precision;
     }
@@ -119,7 +152,6 @@ private:
     /// Lengthens the window until its figures are precise. Nothing if a slow drift shows after all.
     std::optional<Verdict> measure() {
         Monitor& monitor = runs_.monitor();
-        const Ticks window = runs_.measured();
         for (bool whole = true;;) {
             const Monitor::Verdict seen = monitor.judge(false_alarms_later);
             const double cost = runs_.effort_per_tick() * to_double(runs_.measured());
@@ -128,10 +160,18 @@ private:
                 study_.crew.begin_stage("warming up", 0);
                 return std::nullopt;
             }
-            const double too_wide = excess();
+            double too_wide = excess();
+            // The rare events are tested as late as can be, when the fewest are still rare.
+            if (too_wide <= 1 || seen.disagree || 2 * cost > runs_.effort_left() ||
+                !rare_events_.excursions().empty()) {
+                rare_events_.update(slice_, false);
+                too_wide = excess();
+            }
             if (too_wide <= 1 && !seen.drifts) return conclude(Outcome::steady);
             if (!whole || seen.drifts) return conclude(Outcome::imprecise);
-            if (seen.disagree) return add_runs(window);
+            const bool is_open =
+                rare_events_.has(Excursions::Kind::lasting) || rare_events_.has(Excursions::Kind::unknown);
+            if (!is_open && (seen.disagree || rare_events_.has(Excursions::Kind::fate))) return add_runs();
 
             if (monitor.slices() == 2 * slices_per_window) {
                 monitor.merge_pairs();
@@ -145,12 +185,13 @@ private:
         }
     }
 
-    /// Longer runs cannot tell how likely each fate is; more runs can.
-    Verdict add_runs(Ticks window) {
-        const Course course{.limits = {.until = runs_.warmup() + window},
+    /// Longer runs cannot tell how likely each fate is; more runs can. They are as long as those that disagreed.
+    Verdict add_runs() {
+        const Course course{.limits = {.until = runs_.warmup() + runs_.measured()},
                             .warmup = runs_.warmup(),
                             .steady = true,
-                            .budget = std::max(study_.budget() / 4, static_cast<std::uint64_t>(runs_.effort_left()))};
+                            .budget = std::max(study_.budget() / 4, static_cast<std::uint64_t>(runs_.effort_left())),
+                            .excursions = rare_events_.excursions()};
         conclude(Outcome::imprecise);
         if (auto many = replicate(study_, course); many && many->runs > findings.runs) {
             many->firings += findings.firings;
@@ -163,30 +204,25 @@ private:
     }
 
     Verdict conclude(Outcome outcome) {
+        if (outcome == Outcome::imprecise && runs_.total_time() > 0) rare_events_.update(slice_, true);
         statistics::Trends trends;
         if (outcome != Outcome::steady) trends = runs_.monitor().judge(false_alarms_later).trends;
         for (std::size_t p = 0; p < std::min(trends.places.size(), suspects_.places.size()); ++p) {
             trends.places[p] = std::max(trends.places[p], suspects_.places[p]);
         }
-        std::vector<std::string> notes = doubts(trends, outcome);
+        std::vector<std::string> notes = doubts(trends);
         for (const net::PlaceId place : unstable_) trends.places[place] = Trend::growing;
         findings = runs_.findings();
         findings.outcome = outcome;
+        findings.evidence.excursions = rare_events_.excursions();
         findings.evidence.trends = std::move(trends);
         findings.unstable = unstable_;
         findings.notes = std::move(notes);
         return Verdict::found;
     }
 
-    std::vector<std::string> doubts(const statistics::Trends& trends, Outcome& outcome) {
-        std::vector<std::string> notes;
-        if (const auto sleeper = runs_.monitor().slices() > 0 ? runs_.sleeper() : std::nullopt) {
-            notes.push_back(
-                quote(net_.transitions[sleeper->transition].name) +
-                " is too slow to fire often within the budget. The figures describe the time before it does, "
-                "and may be far from the long run.");
-            if (outcome == Outcome::steady) outcome = Outcome::imprecise;
-        }
+    [[nodiscard]] std::vector<std::string> doubts(const statistics::Trends& trends) const {
+        std::vector<std::string> notes = rare_events_.notes();
         if (std::string note = unsettled(trends); !note.empty()) notes.push_back(std::move(note));
         if (runs_.deaths() > 0) {
             notes.push_back("In " + std::to_string(runs_.deaths()) + " of " + std::to_string(runs_.standings().size()) +
@@ -201,6 +237,10 @@ private:
         for (net::PlaceId p = 0; p < trends.places.size(); ++p) {
             const bool named = std::ranges::binary_search(unstable_, p) || net_.places[p].counter;
             if (trends.places[p] == Trend::drifting && !named) names.push_back(quote(net_.places[p].name));
+        }
+        if (!names.empty() && !doubt_of_growth_.empty()) {
+            return listed(names) + " had not settled when the runs ended, so the figures there have no interval. The " +
+                   "growth was steady, but it may yet end, because " + doubt_of_growth_ + ".";
         }
         if (!names.empty()) {
             return listed(names) +
@@ -222,11 +262,13 @@ private:
     const net::CompiledNet& net_;
     LongRuns runs_;
     statistics::Growth growth_;
+    RareEventTests rare_events_;
     bool may_die_;
     bool scouted_ = false;
     Ticks slice_ = 0;
     statistics::Trends suspects_;  ///< of the last whole window
     std::vector<net::PlaceId> unstable_;
+    std::string doubt_of_growth_;  ///< why places that grow steadily are not called unstable
 };
 
 }  // namespace

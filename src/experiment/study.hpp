@@ -65,6 +65,7 @@ struct Course {
     bool must_die = false;
     std::optional<std::uint64_t> runs;
     std::uint64_t budget = 0;
+    std::vector<statistics::Excursions> excursions;  ///< that the intervals must allow for
 };
 
 /// As the options say. Throws Error for a limit that the net cannot have.

@@ -43,7 +43,7 @@ DurationHistogram bars_of(const std::string& name, bool of_a_flow, const Histogr
 std::vector<Scatter> Figures::scatter() const {
     std::vector<Scatter> all;
     const auto add = [&](FigureKind kind, const std::string& owner, const Figure& figure) {
-        if (times_.size() < 2 || !figure.half_width || figure.influence.empty()) return;
+        if (evidence_.records.size() < 2 || !figure.half_width || figure.influence.empty()) return;
         all.push_back(estimator_.scatter(figure_id(kind, owner), figure));
     };
     for (const net::Measure& one : net_.measures) add(FigureKind::measure, one.name, measure(one));

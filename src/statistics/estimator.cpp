@@ -9,8 +9,8 @@
 namespace pnsim::statistics {
 namespace {
 
-std::size_t count_nonzero(const std::vector<double>& values) {
-    return static_cast<std::size_t>(std::ranges::count_if(values, [](double value) { return value != 0; }));
+std::size_t count_nonzero(const Sums& sums) {
+    return static_cast<std::size_t>(std::ranges::count_if(sums.by_record, [](double value) { return value != 0; }));
 }
 
 }  // namespace
@@ -39,8 +39,9 @@ void Figure::widen(double share) {
     }
 }
 
-Estimator::Estimator(std::span<const Record> records, const Basis& basis, double unseen_share)
-    : records_(records), basis_(basis), unseen_share_(unseen_share), t_(records.size() + 1) {}
+Estimator::Estimator(std::span<const Record> records, const Basis& basis, double unseen_share,
+                     std::span<const Excursions> excursions)
+    : records_(records), basis_(basis), unseen_share_(unseen_share), excursions_(excursions), t_(records.size() + 1) {}
 
 // Stopping when an interval looks narrow favours a variance that is too low. With all its degrees of freedom, a 95%
 // interval of a main figure held 93% to 94% of the time; with half, 94% to 96%.
@@ -57,7 +58,7 @@ Scatter Estimator::scatter(std::string id, const Figure& figure) const {
             degrees_for(records_.size())};
 }
 
-Figure Estimator::ratio(const std::vector<double>& numerators, const std::vector<double>& denominators) const {
+Figure Estimator::ratio(const Sums& numerators, const Sums& denominators) const {
     const double total = sum(denominators);
     if (total == 0) return {};
     const double value = sum(numerators) / total;
@@ -70,14 +71,19 @@ Figure Estimator::ratio(const std::vector<double>& numerators, const std::vector
     const auto n = static_cast<double>(informed);
     const double scale = t_for(informed) * std::sqrt(n / (n - 1)) / total;
     double squares = 0;
-    figure.influence.reserve(numerators.size());
-    for (std::size_t i = 0; i < numerators.size(); ++i) {
-        figure.influence.push_back(scale * (numerators[i] - value * denominators[i]));
+    figure.influence.reserve(records_.size());
+    for (std::size_t i = 0; i < records_.size(); ++i) {
+        figure.influence.push_back(scale * (numerators.by_record[i] - value * denominators.by_record[i]));
         squares += figure.influence.back() * figure.influence.back();
     }
     figure.half_width = std::sqrt(squares);
     figure.add_slack(rarity_allowance(value, count_nonzero(numerators), informed));
     figure.widen(unseen_share_);
+    if (excursions_.empty() || !figure.half_width) return figure;
+    const std::optional<double> allowance =
+        allowance_for(excursions_, records_, numerators, denominators, unseen_events());
+    if (!allowance) return {{.value = value}};
+    figure.add_slack(*allowance);
     return figure;
 }
 
@@ -95,23 +101,25 @@ double Estimator::independent_trials(double trials) const {
 
 Figure Estimator::bounded(Figure figure, double exposure) const {
     if (basis_.exact || !figure.has_value() || records_.size() < 2) return figure;
+    if (!excursions_.empty() && !figure.half_width) return figure;
     figure.never_seen = true;
-    figure.half_width = figure.slack = unseen_events() / exposure;
+    figure.slack += unseen_events() / exposure;
+    figure.half_width = figure.slack;
     return figure;
 }
 
-Figure Estimator::frequency(const std::vector<double>& events, const std::vector<double>& exposures) const {
+Figure Estimator::frequency(const Sums& events, const Sums& exposures) const {
     Figure figure = ratio(events, exposures);
     return figure.value == 0 ? bounded(std::move(figure), sum(exposures)) : figure;
 }
 
 // Customers are lost, or late, in bursts, so a stretch of time counts as one trial at most.
-Figure Estimator::share(const std::vector<double>& parts, const std::vector<double>& wholes) const {
+Figure Estimator::share(const Sums& parts, const Sums& wholes) const {
     Figure figure = ratio(parts, wholes);
     const double trials = independent_trials(sum(wholes));
     if (figure.value == 0 || figure.value == 1) return bounded(std::move(figure), trials);
     if (!figure.half_width || basis_.exact) return figure;
-    std::vector<double> others = wholes;
+    Sums others = wholes;
     add(others, parts, -1);
     const std::size_t informed = count_nonzero(wholes);
     figure.add_slack(rarity_allowance(1 - figure.value, count_nonzero(others), informed));
@@ -128,7 +136,7 @@ Figure Estimator::unless_unseen(Figure average, bool unseen) const {
     return bounded(std::move(average), independent_trials(basis_.stretches));
 }
 
-std::vector<double> Estimator::counts(std::span<const SeriesId> series) const {
+Sums Estimator::counts(std::span<const SeriesId> series) const {
     return each([&](const Record& record) {
         double count = 0;
         for (const SeriesId id : series) count += record.histograms[id].count();
@@ -136,8 +144,8 @@ std::vector<double> Estimator::counts(std::span<const SeriesId> series) const {
     });
 }
 
-std::vector<double> Estimator::arrivals(std::span<const SeriesId> series) const {
-    std::vector<double> all = counts(series);
+Sums Estimator::arrivals(std::span<const SeriesId> series) const {
+    Sums all = counts(series);
     add(all, each([&](const Record& record) { return unfinished_in({&record, 1}, series).censored; }));
     return all;
 }
@@ -201,21 +209,21 @@ Figure Estimator::quantile(std::span<const SeriesId> series, const Histogram& al
     if (basis_.exact) return {{middle.value, middle.error}, {}, middle.error};
     if (records_.size() < 2) return {{.value = middle.value}};
 
-    const std::vector<double> totals = counts(series);
-    const std::vector<double> below = each([&](const Record& record) {
+    const Sums totals = counts(series);
+    const Sums below = each([&](const Record& record) {
         double count = 0;
         for (const SeriesId id : series) count += record.histograms[id].count_below(middle.cut);
         return count;
     });
     std::size_t in_the_tail = 0;
-    for (std::size_t i = 0; i < totals.size(); ++i) {
-        if ((share < 0.5 ? below[i] : totals[i] - below[i]) >= 0.5) ++in_the_tail;
+    for (std::size_t i = 0; i < records_.size(); ++i) {
+        if ((share < 0.5 ? below.by_record[i] : totals.by_record[i] - below.by_record[i]) >= 0.5) ++in_the_tail;
     }
     // Runs also differ in how many they leave censored. The position is a share of the known durations all the same.
-    const std::vector<double> all_arrivals = arrivals(series);
+    const Sums all_arrivals = arrivals(series);
     const Figure position = ratio(below, all_arrivals).times(sum(all_arrivals) / all.count());
     const double reach = position.half_width.value_or(1);
-    if (in_the_tail < std::clamp<std::size_t>(totals.size() / 2, 2, 8) || reach >= std::min(share, 1 - share)) {
+    if (in_the_tail < std::clamp<std::size_t>(records_.size() / 2, 2, 8) || reach >= std::min(share, 1 - share)) {
         return {{.value = middle.value}};
     }
     const double width =

@@ -6,6 +6,8 @@
 
 #include "pnsim/results/results.hpp"
 #include "statistics/record.hpp"
+#include "statistics/sums.hpp"
+#include "statistics/unseen_events.hpp"
 
 namespace pnsim::statistics {
 
@@ -33,35 +35,39 @@ public:
         double stretches = 0;     ///< how many all but independent stretches of time they hold
     };
 
-    /// Every ratio is widened by `unseen_share`; see UnseenTail::time.
-    Estimator(std::span<const Record> records, const Basis& basis, double unseen_share);
+    /// Every ratio is widened by `unseen_share`; see UnseenTail::time. It also allows for the `excursions`.
+    Estimator(std::span<const Record> records, const Basis& basis, double unseen_share,
+              std::span<const Excursions> excursions);
 
     [[nodiscard]] std::span<const Record> records() const { return records_; }
 
-    /// `of(record)` for each record.
+    /// `of(record)` for each record, and for each excursion.
     template <class Of>
-    [[nodiscard]] std::vector<double> each(const Of& of) const {
-        std::vector<double> values;
-        values.reserve(records_.size());
-        for (const Record& record : records_) values.push_back(of(record));
+    [[nodiscard]] Sums each(const Of& of) const {
+        Sums values;
+        values.by_record.reserve(records_.size());
+        for (const Record& record : records_) values.by_record.push_back(of(record));
+        for (const Excursions& event : excursions_) {
+            for (const Record& sample : event.samples) values.by_excursion.push_back(of(sample));
+        }
         return values;
     }
 
     /// The sum of the numerators over that of the denominators; no value if that is zero.
-    [[nodiscard]] Figure ratio(const std::vector<double>& numerators, const std::vector<double>& denominators) const;
+    [[nodiscard]] Figure ratio(const Sums& numerators, const Sums& denominators) const;
     /// Events per exposure. If there was none, it has the bound of the rule of three.
-    [[nodiscard]] Figure frequency(const std::vector<double>& events, const std::vector<double>& exposures) const;
+    [[nodiscard]] Figure frequency(const Sums& events, const Sums& exposures) const;
     /// A frequency that cannot pass 1. If it is 0 or 1, its bound is that of a state never seen.
-    [[nodiscard]] Figure share(const std::vector<double>& parts, const std::vector<double>& wholes) const;
+    [[nodiscard]] Figure share(const Sums& parts, const Sums& wholes) const;
     /// A time average of something that might have been other than it always was.
     [[nodiscard]] Figure unless_unseen(Figure average, bool unseen) const;
 
     // The series of one call are ways into, or ways out of, one place or flow.
 
     /// The durations that are known.
-    [[nodiscard]] std::vector<double> counts(std::span<const SeriesId> series) const;
+    [[nodiscard]] Sums counts(std::span<const SeriesId> series) const;
     /// Those and the censored.
-    [[nodiscard]] std::vector<double> arrivals(std::span<const SeriesId> series) const;
+    [[nodiscard]] Sums arrivals(std::span<const SeriesId> series) const;
     [[nodiscard]] bool is_censored(std::span<const SeriesId> series) const;
     /// The share of `all` that took these ways. Its interval allows for any way that the censored may yet take.
     [[nodiscard]] Figure share_of_ways(std::span<const SeriesId> ways, std::span<const SeriesId> all) const;
@@ -88,6 +94,7 @@ private:
     std::span<const Record> records_;
     Basis basis_;
     double unseen_share_;
+    std::span<const Excursions> excursions_;
     mutable std::vector<double> t_;  ///< by number of records, as they are needed
 };
 

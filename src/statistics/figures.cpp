@@ -35,7 +35,7 @@ Figures::Figures(const Plan& plan, Evidence evidence)
       net_(*plan.net),
       evidence_(std::move(evidence)),
       tail_(unseen_tail(plan, evidence_.records, evidence_.ending)),
-      estimator_(evidence_.records, evidence_.basis, tail_.time),
+      estimator_(evidence_.records, evidence_.basis, tail_.time, evidence_.excursions),
       subjects_(subjects_of(plan)),
       times_(estimator_.each([](const Record& r) { return r.readings.time; })),
       runs_(estimator_.each([](const Record& r) { return r.runs; })),
@@ -47,18 +47,26 @@ Figures::Figures(const Plan& plan, Evidence evidence)
     for (std::uint32_t i = 0; i < plan.exits.size(); ++i) exits_[plan.exits[i].flow].push_back(i);
 }
 
-Figure Figures::time_average(const std::vector<double>& areas) const { return estimator_.ratio(areas, times_); }
+Figure Figures::time_average(const Sums& areas) const { return estimator_.ratio(areas, times_); }
 
-Figure Figures::rate(const std::vector<double>& events) const {
-    return estimator_.frequency(events, times_).times(plan_.timebase.per_unit());
+Figure Figures::rate(const Sums& events) const {
+    Figure figure = estimator_.frequency(events, times_);
+    // A count that was the same in every finite run might still differ in a rare one.
+    if (evidence_.ending == Ending::on_time && figure.value > 0 && figure.half_width <= 1e-12 * figure.value &&
+        figure.half_width) {
+        const double value = figure.value;
+        figure = estimator_.unless_unseen(std::move(figure), true).times(sum(runs_) / sum(times_));
+        figure.value = value;
+    }
+    return figure.times(plan_.timebase.per_unit());
 }
 
-Figure Figures::per_run(const std::vector<double>& sums) const {
+Figure Figures::per_run(const Sums& sums) const {
     return evidence_.is_finite() && !evidence_.cut_short ? estimator_.ratio(sums, runs_) : Figure{};
 }
 
 /// A whole number that was the same in every run might still differ in a rare one.
-Figure Figures::tally_per_run(const std::vector<double>& sums) const {
+Figure Figures::tally_per_run(const Sums& sums) const {
     Figure figure = per_run(sums);
     const bool unvaried = figure.half_width && *figure.half_width <= 1e-12 * figure.value;
     return estimator_.unless_unseen(std::move(figure), unvaried);
@@ -99,14 +107,14 @@ Figure Figures::given(Doubt doubt, Figure figure) {
 }
 
 std::pair<TransitionId, double> Figures::heaviest_tail() const {
-    double share = tail_.time;
+    double share = std::max(tail_.time, tail_.followed);
     for (PlaceId p = 0; tail_.piles > 0 && p < net_.places.size(); ++p) {
         if (!net_.places[p].counter) share = std::max(share, doubt_of_place(p).tail);
     }
     return {tail_.culprit, share};
 }
 
-std::vector<double> Figures::firings(TransitionId transition) const {
+Sums Figures::firings(TransitionId transition) const {
     return estimator_.each([&](const Record& r) { return r.readings.transitions[transition].firings; });
 }
 
@@ -135,11 +143,13 @@ Figure Figures::population(FlowId flow) const {
     return given(doubt_of_flow(flow), time_average(areas));
 }
 
-Figure Figures::sojourn(FlowId flow) const {
-    return given(doubt_of_flow(flow), in_time_unit(estimator_.mean(sojourn_series(flow))));
+Figure Figures::mean_duration(std::span<const SeriesId> series, Doubt doubt) const {
+    return given({doubt.trend, std::max(doubt.tail, tail_.followed)}, in_time_unit(estimator_.mean(series)));
 }
 
-std::vector<double> Figures::offered(FlowId flow) const {
+Figure Figures::sojourn(FlowId flow) const { return mean_duration(sojourn_series(flow), doubt_of_flow(flow)); }
+
+Sums Figures::offered(FlowId flow) const {
     return estimator_.each([&](const Record& r) {
         double count = 0;
         for (const std::uint32_t entrance : entrances_[flow]) count += r.readings.offered[entrance];
@@ -196,7 +206,7 @@ Figure Figures::duration_statistic(std::uint32_t index) const {
     const net::Statistic& statistic = net_.statistics[index];
     const Subject& subject = subjects_[index];
     const Doubt doubt = statistic.flow == net::none ? doubt_of_place(statistic.place) : doubt_of_flow(statistic.flow);
-    if (statistic.kind == Kind::wait) return given(doubt, in_time_unit(estimator_.mean(subject.chosen)));
+    if (statistic.kind == Kind::wait) return mean_duration(subject.chosen, doubt);
     if (statistic.kind == Kind::percentile) {
         const Histogram all = estimator_.merged(subject.chosen);
         return given({doubt.trend}, in_time_unit(estimator_.percentile(subject.chosen, all, statistic.argument)));
@@ -223,7 +233,7 @@ Figure Figures::measure(const net::Measure& measure) const {
     const auto value_with = [&](std::uint32_t moved, double by) {
         return measure.value.evaluate([&](net::Op, std::uint32_t i) { return values[i] + (i == moved ? by : 0); });
     };
-    Figure whole{{.value = value_with(net::none, 0)}, std::vector<double>(times_.size())};
+    Figure whole{{.value = value_with(net::none, 0)}, std::vector<double>(evidence_.records.size())};
     if (!std::isfinite(whole.value)) return {};
     for (const auto& [index, part] : parts) {
         if (!part.half_width) return {{.value = whole.value}};

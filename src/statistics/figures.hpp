@@ -32,6 +32,7 @@ struct Evidence {
     bool cut_short = false;            ///< some finite run did not reach its end, so nothing is known of the ends
     TransitionId counted = net::none;  ///< its firings end a run, so their number is no matter of chance
     Trends trends;
+    std::vector<Excursions> excursions;  ///< of the rare events that the intervals must allow for
 
     [[nodiscard]] bool is_finite() const { return ending != Ending::never; }
 };
@@ -66,22 +67,23 @@ private:
     };
 
     // figures.cpp
-    [[nodiscard]] Figure time_average(const std::vector<double>& areas) const;
-    [[nodiscard]] Figure rate(const std::vector<double>& events) const;
-    [[nodiscard]] Figure per_run(const std::vector<double>& sums) const;
-    [[nodiscard]] Figure tally_per_run(const std::vector<double>& sums) const;
+    [[nodiscard]] Figure time_average(const Sums& areas) const;
+    [[nodiscard]] Figure rate(const Sums& events) const;
+    [[nodiscard]] Figure per_run(const Sums& sums) const;
+    [[nodiscard]] Figure tally_per_run(const Sums& sums) const;
     [[nodiscard]] Figure in_time_unit(const Figure& ticks) const;
     [[nodiscard]] Doubt doubt_of(std::span<const PlaceId> places) const;
     [[nodiscard]] Doubt doubt_of_place(PlaceId place) const { return doubt_of({&place, 1}); }
     [[nodiscard]] Doubt doubt_of_flow(FlowId flow) const;
     [[nodiscard]] static Figure given(Doubt doubt, Figure figure);
 
-    [[nodiscard]] std::vector<double> firings(TransitionId transition) const;
+    [[nodiscard]] Sums firings(TransitionId transition) const;
     [[nodiscard]] Figure count(TransitionId transition) const;
     [[nodiscard]] Figure tokens(PlaceId place) const;
     [[nodiscard]] Figure population(FlowId flow) const;
+    [[nodiscard]] Figure mean_duration(std::span<const SeriesId> series, Doubt doubt) const;
     [[nodiscard]] Figure sojourn(FlowId flow) const;
-    [[nodiscard]] std::vector<double> offered(FlowId flow) const;
+    [[nodiscard]] Sums offered(FlowId flow) const;
     [[nodiscard]] Figure arrival_rate(FlowId flow) const;
     [[nodiscard]] Figure loss(FlowId flow) const;
     [[nodiscard]] Figure end_time() const;
@@ -101,8 +103,8 @@ private:
     UnseenTail tail_;
     Estimator estimator_;
     std::vector<Subject> subjects_;  ///< by statistic
-    std::vector<double> times_;      ///< by record, in ticks
-    std::vector<double> runs_;
+    Sums times_;                     ///< by record, in ticks
+    Sums runs_;
     std::vector<std::vector<std::uint32_t>> outlets_;    ///< by place
     std::vector<std::vector<std::uint32_t>> entrances_;  ///< by flow
     std::vector<std::vector<std::uint32_t>> exits_;

@@ -2,9 +2,11 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
+#include "net/saturation.hpp"
 #include "statistics/standing.hpp"
 
 namespace pnsim::statistics {
@@ -19,9 +21,15 @@ public:
 
     void observe(Runs runs);
 
-    /// The places that grow in proportion to time, where nothing that the net says could stop that later on. With
-    /// `last_look`, less growth suffices, because there will be no more.
-    [[nodiscard]] std::vector<net::PlaceId> unstable(Runs runs, bool last_look) const;
+    struct Verdict {
+        /// They grow in proportion to time, and nothing in the net changes as they grow further.
+        std::vector<net::PlaceId> unstable;
+        /// Why places that grow so cannot be called unstable.
+        std::optional<net::Dependence> may_still_change;
+    };
+
+    /// With `last_look`, less growth suffices, because there will be no more.
+    [[nodiscard]] Verdict judge(Runs runs, bool last_look) const;
     /// How many more such windows a steadily falling place will last; 0 if none is falling.
     [[nodiscard]] double windows_until_drained() const { return windows_until_drained_; }
     /// Tokens that all runs have gained, and that are kept one by one.
@@ -34,22 +42,17 @@ private:
         int doublings = 0;  ///< of the gain, in a row
     };
     struct Place {
-        double threshold = 0;  ///< up to here, more tokens may change what can fire
-        double level = 0;      ///< means over the runs
+        double level = 0;  ///< means over the runs
         double gain = 0;
         int doublings = 0;
         bool rising = false;
         bool runaway = false;  ///< in some run at least, beyond doubt
     };
 
-    void find_thresholds();
-    [[nodiscard]] bool is_all_in_service(net::PlaceId place, const Standing& run) const;
-
     const simulation::Plan& plan_;
     const net::CompiledNet& net_;
     std::vector<Place> places_;
-    std::vector<std::vector<net::TransitionId>> unlimited_servers_;  ///< by place
-    std::vector<Track> tracks_;                                      ///< by place and run
+    std::vector<Track> tracks_;  ///< by place and run
     double windows_until_drained_ = 0;
     double tracked_gain_ = 0;
 };

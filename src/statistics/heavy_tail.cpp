@@ -1,68 +1,13 @@
 #include "statistics/heavy_tail.hpp"
 
 #include <algorithm>
-#include <boost/math/special_functions/erf.hpp>
-#include <boost/math/special_functions/gamma.hpp>
 #include <cmath>
-#include <numbers>
-#include <optional>
+#include <vector>
+
+#include "statistics/tail_of_law.hpp"
 
 namespace pnsim::statistics {
 namespace {
-
-/// One of the three laws. `shape` is the sigma of a lognormal one, and `scale` its median.
-class HeavyLaw {
-public:
-    /// Nothing for a tail so light that the runs' own scatter accounts for it.
-    static std::optional<HeavyLaw> of(const net::Delay& delay) {
-        const bool is_lognormal = delay.law == Law::lognormal_by_logs || delay.law == Law::lognormal_by_moments;
-        if ((!is_lognormal && delay.law != Law::pareto && delay.law != Law::weibull) || !delay.is_constant()) {
-            return std::nullopt;
-        }
-        const double first = delay.values[0].constant();
-        const double second = delay.values[1].constant();
-        if (!is_lognormal) {
-            if (first >= (delay.law == Law::pareto ? 6 : 0.5)) return std::nullopt;
-            return HeavyLaw(delay.law, first, second);
-        }
-        const bool by_logs = delay.law == Law::lognormal_by_logs;
-        const double sigma = by_logs ? second : std::sqrt(std::log1p(std::pow(second / first, 2)));
-        if (sigma <= 1) return std::nullopt;
-        return HeavyLaw(delay.law, sigma, by_logs ? std::exp(first) : first * std::exp(-sigma * sigma / 2));
-    }
-
-    /// What lies between the longest of so many draws, at its median, and `horizon` adds this share to a moment.
-    [[nodiscard]] double unseen(double order, double draws, double horizon) const {
-        const double seen = -std::expm1(-std::numbers::ln2 / draws);
-        const double possible = chance_beyond(horizon);
-        return possible >= seen ? 0 : moment_without(possible, order) / moment_without(seen, order) - 1;
-    }
-
-private:
-    HeavyLaw(Law law, double shape, double scale) : law_(law), shape_(shape), scale_(scale) {}
-
-    [[nodiscard]] double chance_beyond(double length) const {
-        const double ratio = length / scale_;
-        if (law_ == Law::pareto) return std::pow(ratio, -shape_);
-        if (law_ == Law::weibull) return std::exp(-std::pow(ratio, shape_));
-        return std::erfc(std::log(ratio) / shape_ / std::numbers::sqrt2) / 2;
-    }
-
-    /// The moment without the longest draws, which have that chance; but for a factor that depends on neither.
-    [[nodiscard]] double moment_without(double chance, double order) const {
-        if (law_ == Law::pareto) {
-            const double power = 1 - order / shape_;
-            return power == 0 ? -std::log(chance) : -std::expm1(power * std::log(chance)) / power;
-        }
-        if (chance == 0) return 1;
-        if (law_ == Law::weibull) return boost::math::gamma_p(1 + order / shape_, -std::log(chance));
-        return std::erfc(order * shape_ / std::numbers::sqrt2 - boost::math::erfc_inv(2 * chance)) / 2;
-    }
-
-    Law law_;
-    double shape_;
-    double scale_;
-};
 
 template <class Of>
 double total_of(std::span<const Record> records, const Of& of) {
@@ -88,10 +33,43 @@ std::vector<double> taken_by_rivals(const Plan& plan, std::span<const Record> re
     return taken;
 }
 
+/// The delay itself if it is constant. Otherwise, what its arguments come to with few, usual and most tokens, and
+/// with the least and the greatest values of the schedules.
+std::vector<net::DelayValues> forms_of(const net::CompiledNet& net, const net::Delay& delay,
+                                       std::span<const Record> records, double time) {
+    if (delay.is_constant()) return {delay.constants()};
+    enum class Level : std::uint8_t { none, one, usual, most };
+    const auto tokens = [&](net::PlaceId place, Level level) {
+        double most = 0;
+        for (const Record& record : records)
+            most = std::max(most, static_cast<double>(record.readings.places[place].max));
+        if (level == Level::most) return most;
+        if (level != Level::usual) return level == Level::one ? std::min(most, 1.0) : 0;
+        return std::round(total_of(records, [&](const Record& r) { return r.readings.places[place].area; }) / time);
+    };
+    std::vector<net::DelayValues> forms;
+    for (const Level level : {Level::none, Level::one, Level::usual, Level::most}) {
+        for (const bool at_peak : {false, true}) {
+            net::DelayValues form{.function = delay.function};
+            delay.evaluate(form, [&](net::Op op, std::uint32_t index) {
+                if (op == net::Op::tokens) return tokens(index, level);
+                if (op != net::Op::schedule) return at_peak ? 1.0 : 0.0;
+                const auto [least, most] = std::ranges::minmax(net.schedules[index].values);
+                return at_peak ? most : least;
+            });
+            const auto is_same = [&](const net::DelayValues& other) {
+                return other.values == form.values && other.weights == form.weights;
+            };
+            if (form.fault().empty() && std::ranges::none_of(forms, is_same)) forms.push_back(std::move(form));
+        }
+    }
+    return forms;
+}
+
 }  // namespace
 
 double UnseenTail::within(double room, double level) const {
-    return piles == 0 || !(level > 0) ? piles : std::min(piles, time * room / level);
+    return piles == 0 || !(level > 0) ? piles : std::min(piles, in_long_draws * room / level);
 }
 
 // A wait behind a server grows with the second moment of its delay (Pollaczek and Khinchine); all else with the first.
@@ -105,22 +83,35 @@ UnseenTail unseen_tail(const Plan& plan, std::span<const Record> records, Ending
     std::vector<double> rivals;
     for (net::TransitionId t = 0; t < plan.transitions; ++t) {
         const net::Transition& transition = plan.net->transitions[t];
-        const std::optional<HeavyLaw> law = HeavyLaw::of(transition.delay);
-        if (!law) continue;
+        if (!transition.is_timed() || !may_have_heavy_tail(transition.delay.law)) continue;
         const double draws = total_of(records, [&](const Record& r) { return r.readings.transitions[t].firings; });
         const double busy = total_of(records, [&](const Record& r) { return r.readings.transitions[t].busy; });
         if (draws == 0 || busy == 0) continue;
         if (rivals.empty()) rivals = taken_by_rivals(plan, records);
 
-        double horizon = rivals[t] > 0 ? rivals_outlasted * busy / rivals[t] / per_unit : net::infinity;
-        if (ending == Ending::on_time) horizon = std::min(horizon, run_length);
-        double piles = law->unseen(1, draws, horizon);
+        const std::vector<net::DelayValues> forms = forms_of(*plan.net, transition.delay, records, time);
+        const double until_a_rival = rivals[t] > 0 ? rivals_outlasted * busy / rivals[t] / per_unit : net::infinity;
+        const auto unseen = [&](int order, bool ends_with_the_run) {
+            const double horizon = ends_with_the_run ? std::min(until_a_rival, run_length) : until_a_rival;
+            UnseenShare most;
+            for (const net::DelayValues& form : forms) {
+                const UnseenShare own = unseen_share(form, order, draws, horizon);
+                most = {std::max(most.whole, own.whole), std::max(most.beyond_scatter, own.beyond_scatter)};
+            }
+            return most;
+        };
+        const bool takes = std::ranges::any_of(transition.links, &net::Link::may_remove);
+        const UnseenShare mean = unseen(1, ending == Ending::on_time);
+        double piles = mean.beyond_scatter;
         worst.time = std::max(worst.time, piles * std::min(1.0, busy / time));
-        if (transition.most_clocks < net::unlimited && std::ranges::any_of(transition.links, &net::Link::may_remove)) {
-            if (ending == Ending::by_events) horizon = std::min(horizon, run_length);
-            piles = std::max(piles, law->unseen(2, draws, horizon));
+        if (takes && transition.most_clocks < net::unlimited) {
+            piles = std::max(piles, unseen(2, ending != Ending::never).beyond_scatter);
         }
-        if (piles > worst.piles) worst = {worst.time, piles, transition.origin};
+        if (piles > 0) worst.in_long_draws = std::max(worst.in_long_draws, mean.whole * std::min(1.0, busy / time));
+        const double followed = takes && ending == Ending::on_time ? unseen(1, false).beyond_scatter : 0;
+        if (std::max(piles, followed) > std::max(worst.piles, worst.followed)) worst.culprit = transition.origin;
+        worst.piles = std::max(worst.piles, piles);
+        worst.followed = std::max(worst.followed, followed);
     }
     return worst;
 }

@@ -57,6 +57,26 @@ struct Monitor::Series {
         return {squares / count, products / count};
     }
 
+    /// By how much the first slices of single runs lie beyond all the later slices of all runs, as a part of the
+    /// overall mean. A backlog that only the slowest runs have left is too uneven for the t-test, but shows here.
+    [[nodiscard]] double bias_of_stragglers() const {
+        const std::size_t slices = runs.front().size();
+        const std::size_t early = (slices + 7) / 8;
+        double lowest = runs.front().back();
+        double highest = lowest;
+        for (const std::vector<double>& run : runs) {
+            const auto [least, most] = std::minmax_element(run.begin() + static_cast<std::ptrdiff_t>(early), run.end());
+            lowest = std::min(lowest, *least);
+            highest = std::max(highest, *most);
+        }
+        const double margin = (highest - lowest) / 2;
+        double excess = 0;
+        for (const std::vector<double>& run : runs) {
+            excess += std::max({0.0, run.front() - highest - margin, lowest - margin - run.front()});
+        }
+        return excess / static_cast<double>(runs.size() * slices);
+    }
+
     static double mean(const std::vector<double>& run, std::size_t first, std::size_t last) {
         double sum = 0;
         for (std::size_t s = first; s < last; ++s) sum += run[s];
@@ -142,7 +162,8 @@ Monitor::Verdict Monitor::judge(double false_alarms) const {
             const double bias = std::abs(change.mean) * static_cast<double>(early) / static_cast<double>(count);
             return bias > trifle && std::abs(change.mean) > t * std::sqrt(change.variance / runs);
         };
-        const bool drifts = differs_after(count / 2) || differs_after((count + 7) / 8);
+        const bool drifts =
+            differs_after(count / 2) || differs_after((count + 7) / 8) || figure.bias_of_stragglers() > trifle;
         const auto [variance, covariance] = figure.within_runs();
         const bool sluggish =
             f < groups_ + net.flows.size() && variance > trifle * trifle && covariance > correlation_limit * variance;

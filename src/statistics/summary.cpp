@@ -36,9 +36,9 @@ public:
     }
 
     [[nodiscard]] Estimate time_per_customer(const Sum& integral, FlowId flow) const override {
-        std::vector<double> areas = by_record(integral);
+        Sums areas = by_record(integral);
         add(areas, estimator_.each([&](const Record& r) { return r.extra_waiting[flow]; }));
-        const std::vector<double> departures = estimator_.counts(figures_.sojourn_series(flow));
+        const Sums departures = estimator_.counts(figures_.sojourn_series(flow));
         Figure ticks = estimator_.ratio(areas, departures);
         if (ticks.value == 0) {
             ticks = bounded_if_zero(figures_.time_average(areas)).times(sum(figures_.times_) / sum(departures));
@@ -61,7 +61,7 @@ public:
         if (series.front() != simulation::no_series) return durations(series, doubt);
         // The tokens were not followed, and Little's law gives only the mean over all ways out.
         if (ways_out.size() < figures_.outlets_[place].size()) return {};
-        std::vector<double> removed;
+        Sums removed;
         for (const Way way : ways_out) add(removed, by_record(Sum(Total::removed, place, way)));
         // The law counts the time of those who never left too, so it serves finite runs only if none stayed.
         const double stayed = sum(estimator_.each([&](const Record& r) { return r.final_tokens[place]; }));
@@ -149,7 +149,7 @@ private:
         return readings.removed[figures_.outlets_[term.index][term.way]];
     }
 
-    [[nodiscard]] std::vector<double> by_record(const Sum& totals) const {
+    [[nodiscard]] Sums by_record(const Sum& totals) const {
         return estimator_.each([&](const Record& record) {
             double value = 0;
             for (const Sum::Term& term : totals.terms) value += term.factor * total_in(record, term);
@@ -177,7 +177,7 @@ private:
     }
 
     [[nodiscard]] Durations durations(std::span<const SeriesId> series, Doubt doubt) const {
-        Durations found{.mean = given(doubt, figures_.in_time_unit(estimator_.mean(series)))};
+        Durations found{.mean = figures_.mean_duration(series, doubt)};
         if (!found.mean.has_value() && !estimator_.is_censored(series)) return found;
         const Histogram all = estimator_.merged(series);
         Durations::Spread& spread = found.spread.emplace(Durations::Spread{});
@@ -199,7 +199,7 @@ void Figures::report(Results& results) const {
     results.model_time = sum(times_) / plan_.timebase.per_unit();
     metrics::derive(net_, Measured(*this), results);
     if (plan_.step == 0) return;
-    std::vector<double> timed(times_.size());
+    Sums timed;
     for (TransitionId t = 0; t < net_.transitions.size(); ++t) {
         if (net_.transitions[t].is_timed()) add(timed, firings(t));
     }

@@ -19,4 +19,18 @@ inline void add(std::vector<double>& total, const std::vector<double>& part, dou
     for (std::size_t i = 0; i < part.size(); ++i) total[i] += factor * part[i];
 }
 
+/// What one quantity came to in each record, and in each forced excursion.
+struct Sums {
+    std::vector<double> by_record;
+    std::vector<double> by_excursion;
+};
+
+/// Over the records alone, because the excursions did not happen by chance.
+[[nodiscard]] inline double sum(const Sums& sums) { return sum(sums.by_record); }
+
+inline void add(Sums& total, const Sums& part, double factor = 1) {
+    add(total.by_record, part.by_record, factor);
+    add(total.by_excursion, part.by_excursion, factor);
+}
+
 }  // namespace pnsim::statistics
