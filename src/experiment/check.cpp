@@ -26,8 +26,8 @@ public:
         match(found.places, exact.places, &PlaceResults::name, [&](auto& a, const auto& b) { place(a, b); });
         match(found.transitions, exact.transitions, &TransitionResults::name, [&](auto& a, const auto& b) {
             using T = TransitionResults;
-            figures(a.name, a, b, &T::throughput, &T::busy, &T::utilization, &T::blocked, &T::stopped, &T::working,
-                    &T::starved, &T::lost, &T::count);
+            figures(a.name, a, b, &T::throughput, &T::busy, &T::utilization, &T::shared_utilization, &T::blocked,
+                    &T::stopped, &T::working, &T::starved, &T::lost, &T::count);
         });
     }
 

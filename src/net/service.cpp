@@ -88,6 +88,9 @@ bool keeps_running(const CompiledNet& net, const Transition& transition) {
     return speed.is_never_zero();
 }
 
+/// Each customer has a patience of its own. Clocks that slow each other down are those of a shared processor.
+bool may_be_patience(const Transition& timer) { return timer.servers.is(unlimited) && !pace_follows_queue(timer); }
+
 Service unclear(std::vector<TransitionId> servers, std::string why) {
     return {.kind = Service::Kind::unclear, .servers = std::move(servers), .why_unclear = std::move(why)};
 }
@@ -182,15 +185,19 @@ Service ServiceAnalysis::by_ways_out(PlaceId place) const {
     const Place& model = net_.places[place];
     std::vector<TransitionId> timed;
     std::vector<const Transition*> movers;
+    std::vector<const Transition*> exits;
     for (const TransitionId t : takers_[place]) {
         const Transition& taker = net_.transitions[t];
-        if (taker.is_timed()) timed.push_back(t);
-        if (!taker.is_timed() && moves_customers_on(taker)) movers.push_back(&taker);
+        if (taker.is_timed()) {
+            timed.push_back(t);
+        } else if (!taken_from(taker, place).is(0)) {
+            (moves_customers_on(taker) ? movers : exits).push_back(&taker);
+        }
     }
     if (timed.empty()) return {};
     const bool all_are_patience = std::ranges::all_of(timed, [&](TransitionId t) {
         const Transition& taker = net_.transitions[t];
-        return taker.servers.is(unlimited) || taken_from(taker, place).is(0) || is_deadline(net_, taker);
+        return may_be_patience(taker) || taken_from(taker, place).is(0) || is_deadline(net_, taker);
     });
     const Transition* diversion = nullptr;
     for (const Transition* mover : movers) {
@@ -198,6 +205,12 @@ Service ServiceAnalysis::by_ways_out(PlaceId place) const {
         if (!is_admission && !is_open_queue(model)) continue;  // it interrupts a service
         if (all_are_patience || (is_admission && !looks_at(*mover, place))) return {};
         diversion = mover;
+    }
+    // The flow may end where the service begins. An exit that only trims the place is no such start.
+    for (const Transition* exit : exits) {
+        if (!all_are_patience || !is_open_queue(model) || looks_at(*exit, place)) continue;
+        if (seizes_server(net_, *exit)) return {};
+        diversion = exit;
     }
     const std::vector<TransitionId> servers = servers_among(std::move(timed), place);
     const std::string& first = net_.transitions[servers.front()].name;
@@ -252,7 +265,7 @@ std::vector<TransitionId> ServiceAnalysis::servers_among(std::vector<TransitionI
     rule_out([&](const Transition& t) { return taken_from(t, place).is(0); });
     rule_out([&](const Transition& t) { return is_deadline(net_, t); });
     if (is_open_queue(net_.places[place]) || net_.places[place].role == Role::station) {
-        rule_out([](const Transition& t) { return t.servers.is(unlimited); });
+        rule_out(may_be_patience);
     }
     return timed;
 }

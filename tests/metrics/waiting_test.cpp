@@ -102,6 +102,21 @@ TEST(Waiting, IsUnclearForServiceInStagesAndForJockeying) {
         "'jockey'");
 }
 
+TEST(Waiting, TakesNeitherPatienceNorAnInterruptionForService) {
+    const std::string arrive = "arrive: -> q delay exponential(rate=0.5)\nflow f = q\n";
+    const std::string patience = arrive + "give_up: q -> delay exponential(rate=1), servers inf\n";
+    expect_no_queue_length(
+        net_of_text(patience + "place idle = 1\nstart: q, idle -> busy\nserve: busy -> idle delay exponential(rate=1)"),
+        "No transition serves");
+    expect_no_queue_length(net_of_text(patience + "start: q, !busy -> busy\nserve: busy -> delay exponential(rate=1)"),
+                           "only wait for 'start'");
+    expect_no_queue_length(
+        net_of_text(
+            arrive +
+            "serve: q -> delay exponential(rate=1), servers inf, speed 1 / #q\nkill: q -> delay exponential(rate=1)"),
+        "both time");
+}
+
 TEST(Waiting, ThatNeverHappenedIsBoundedUnlessItCannot) {
     const auto queue_length = [](const std::string& servers) {
         const Net net = net_of_text("arrive: -> q delay exponential(rate=1)\nserve: q -> delay 1, servers " + servers);
