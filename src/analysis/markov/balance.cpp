@@ -210,7 +210,7 @@ Balance balance_by_iteration(const RateMatrix& matrix, Team& team, const std::st
 Balance balance(const RateMatrix& matrix, std::uint64_t spare_bytes, Team& team, const std::stop_token& stop) {
     const auto edges = static_cast<double>(matrix.edges());
     const bool is_thin = matrix.edges() <= std::size_t{3} * matrix.size();
-    if (edges < 2e5 || (is_thin && edges < 1e7)) {
+    if (edges < 2e5 || (is_thin && edges < 1.5e7)) {
         if (auto shares = balance_by_reduction(matrix, {3e6 + 20 * edges, spare_bytes}, stop))
             return {.shares = std::move(*shares)};
     }
