@@ -63,7 +63,8 @@ Model read_xml(const std::string& text, const SourcePosition& source, const Load
     formats::MachineLabels labels{.are_expected = wanted == Wanted::machine};
     Net net = formats::read_pnml(document, options, labels);
     if (wanted == Wanted::machine || (labels.kind && wanted == Wanted::either))
-        return checked(formats::machine_of(net, labels), formats::Declared::states, source);
+        return checked(formats::machine_of(net, labels),
+                       labels.kind ? formats::Declared::states_and_inputs : formats::Declared::states, source);
     return net;
 }
 
@@ -77,8 +78,19 @@ Model read_table(std::string text, const SourcePosition& source, Wanted wanted) 
     return formats::read_blocks(sheet);
 }
 
+/// A slip in a name makes one state more than the file's `.s` line counts.
+Machine read_kiss2_text(const std::string& text, const SourcePosition& source) {
+    Machine machine = formats::read_kiss2(text, source);
+    const bool is_counted = text.find("\n.s " + std::to_string(machine.states.size()) + "\n") != std::string::npos;
+    return checked(std::move(machine), is_counted ? formats::Declared::states_and_inputs : formats::Declared::nothing,
+                   source);
+}
+
 Machine read_dot_text(const std::string& text, const SourcePosition& source, const LoadOptions& options) {
-    if (options.read_dot != nullptr) return checked(options.read_dot(text, source), formats::Declared::nothing, source);
+    // pnsim writes each name as the machine had it, so no name in its own DOT is a slip.
+    const auto declared = text.starts_with("digraph machine {\nkind=") ? formats::Declared::states_and_inputs
+                                                                       : formats::Declared::nothing;
+    if (options.read_dot != nullptr) return checked(options.read_dot(text, source), declared, source);
     throw Error(source, "this is DOT, which Graphviz must read",
                 "Link pnsim::graphviz, and set LoadOptions::read_dot to pnsim::read_dot");
 }
@@ -142,8 +154,7 @@ private:
         if (is_one_of(".csv", ".tsv")) return read_table(std::move(text), source, wanted);
         if (extension != ".pn") {
             if (is_one_of(".dot", ".gv") || formats::looks_like_dot(text)) return read_dot_text(text, source, options_);
-            if (is_one_of(".kiss2", ".kiss") || formats::looks_like_kiss2(text))
-                return checked(formats::read_kiss2(text, source), formats::Declared::nothing, source);
+            if (is_one_of(".kiss2", ".kiss") || formats::looks_like_kiss2(text)) return read_kiss2_text(text, source);
             if (text.find("->") == std::string::npos) return read_table(std::move(text), source, wanted);
         }
         Net net{.position = source, .dialect = ".pn text"};

@@ -1,10 +1,8 @@
 #include "formats/mixed_alphabets.hpp"
 
-#include <algorithm>
 #include <optional>
 
 #include "model/look_alikes.hpp"
-#include "model/unicode.hpp"
 #include "model/words.hpp"
 
 namespace pnsim::formats {
@@ -39,12 +37,7 @@ void check_look_alikes(Machine& machine, Declared declared, const SourcePosition
     };
     check(machine.states, "state", declared >= Declared::states);
     check(machine.inputs, "input", declared == Declared::states_and_inputs);
-    // No form lists the outputs, and y₁ beside y1 can be seen and may be meant. So only mixed alphabets are refused.
-    const auto mixes_alphabets = [&](auto pair) {
-        return decomposed(machine.outputs[pair.first]) != decomposed(machine.outputs[pair.second]);
-    };
-    check(machine.outputs, "output",
-          std::ranges::none_of(look_alikes(machine.outputs, Likeness::in_print), mixes_alphabets));
+    check(machine.outputs, "output", declared == Declared::states_and_inputs);
 }
 
 void note_look_alikes(Net& net) {
