@@ -123,8 +123,12 @@ std::optional<SweepPoint> Evaluator::measured(std::size_t point, Setup& setup, c
             options_.exact ? solved(setup.trial, means) : run_flat(setup.trial.net, run, {crew, true, yardsticks});
         if (results.partial && crew.is_interrupted()) return std::nullopt;
         if (!setup.goals.empty()) found.goal = verdict_on(setup.goals, results);
-        const bool at_its_limit = options_.exact || results.exact || results.partial || run.replications ||
-                                  results.outcome == Outcome::imprecise;
+        // More runs give no mean to customers who were never seen to leave.
+        const bool lacks_value = results.finite && std::ranges::any_of(setup.goals, [&](const Goal& goal) {
+                                     return !results.measure(goal.yardstick().measure).has_value();
+                                 });
+        const bool at_its_limit = lacks_value || options_.exact || results.exact || results.partial ||
+                                  run.replications || results.outcome == Outcome::imprecise;
         if (found.goal != GoalVerdict::undecided || at_its_limit) break;
     }
     found.results.provenance = std::move(setup.provenance);
