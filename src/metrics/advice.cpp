@@ -9,6 +9,7 @@
 
 #include "model/words.hpp"
 #include "net/full_load.hpp"
+#include "net/marking_rule.hpp"
 #include "net/workload.hpp"
 
 namespace pnsim::metrics {
@@ -106,6 +107,23 @@ void note_truncation(const net::CompiledNet& net, Results& results) {
                             listed(moved) + ". lognormal(mean=, sd=) has the mean that it is given.");
 }
 
+void note_dead_start(const net::CompiledNet& net, Results& results) {
+    if (results.firings > 0 || results.states.value_or(0) > 1) return;
+    const net::Marking marking = net.initial_marking();
+    const net::MarkingRule rule(net, marking);
+    for (net::TransitionId t = 0; t < net.transitions.size(); ++t) {
+        if (rule.is_enabled(t)) return;
+    }
+    std::string note = "No transition is enabled in the initial marking, so nothing ever happens.";
+    if (std::ranges::all_of(marking, [](Tokens tokens) { return tokens == 0; })) {
+        note += " No place has a token; give some, as with --set NAME.tokens=1.";
+    } else if (std::vector<std::string> obstacles;
+               !net.stations.empty() && !rule.is_enabled(net.stations.front().start, &obstacles)) {
+        note += " In the way of " + quote(net.transitions.front().name) + ": " + listed(obstacles) + ".";
+    }
+    results.notes.push_back(std::move(note));
+}
+
 void note_measures(const net::CompiledNet& net, Results& results) {
     const bool of_ends = std::ranges::any_of(net.statistics, [](const net::Statistic& statistic) {
         return statistic.kind == net::Statistic::Kind::final || statistic.kind == net::Statistic::Kind::count;
@@ -119,6 +137,7 @@ void note_measures(const net::CompiledNet& net, Results& results) {
 }  // namespace
 
 void advise(const net::CompiledNet& net, Results& results) {
+    note_dead_start(net, results);
     note_blocked_entrances(net, results);
     note_single_servers(net, results);
     note_service_thrown_away(net, results);

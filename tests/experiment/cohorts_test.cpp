@@ -175,6 +175,15 @@ TEST(Cohorts, AreCutOffByOtherLimits) {
     EXPECT_THAT(results.notes, Contains(HasSubstr("cut off 2 of 5 (40%) in 'jobs'")));
 }
 
+TEST(FiniteRuns, OfANetThatIsDeadAtTheStartAreOneAndSaySo) {
+    const Net net = read_net("place a, b = 1\nt: a -> b delay exponential(rate=1)", "f.pn");
+    EXPECT_EQ(run(net, {}).runs, 1U);
+    for (const Results& results : {run(net, {}), run(net, {.until = 5}), solve(net, {})}) {
+        EXPECT_THAT(results.notes, Contains(HasSubstr("No transition is enabled")));
+    }
+    EXPECT_THAT(run(slow_desk(), {.until = 1}).notes, Not(Contains(HasSubstr("No transition is enabled"))));
+}
+
 TEST(Cohorts, HaveNoSharesFromAMarkovChainThatLeavesTokensBehind) {
     const Net net = read_net(R"(arrive: -> a delay exponential(rate=1)
         quit: a -> delay exponential(rate=1), servers inf
