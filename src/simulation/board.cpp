@@ -106,6 +106,7 @@ void Board::reset() {
     }
     for (auto* gauges : {&probes, &blocked, &frozen}) std::ranges::fill(*gauges, Gauge{});
     std::ranges::fill(harvested_firings_, 0);
+    counted.clear();  // a run may have gone on after its last harvest
     for (Block& block : blocks_) block.count = 0;
     for (Population& population : populations) {
         population.time_with.assign(1, 0);

@@ -1,6 +1,7 @@
 // What a run hands to its observers. All times are in ticks.
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <vector>
 
@@ -59,6 +60,17 @@ struct Readings {
           removed(plan.outlets.size()),
           offered(plan.entrances.size()),
           probe_areas(plan.probes.size()) {}
+
+    void clear() {
+        time = lateness = 0;
+        std::ranges::fill(places, Place{});
+        std::ranges::fill(transitions, Transition{});
+        for (Flow& flow : flows) {
+            flow.time_with.clear();
+            flow.lost = 0;
+        }
+        for (std::vector<double>* sums : {&removed, &offered, &probe_areas}) std::ranges::fill(*sums, 0);
+    }
 
     double time = 0;
     double lateness = 0;  ///< that a fixed step caused, summed over the firings

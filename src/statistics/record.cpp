@@ -126,15 +126,7 @@ void carry(Parcel& parcel, Record& record) {
 void pour(simulation::Readings& readings, simulation::Readings& total, simulation::Readings& other_total) {
     add(total, readings);
     add(other_total, readings);
-    auto& [time, lateness, places, transitions, flows, removed, offered, probe_areas] = readings;
-    time = lateness = 0;
-    std::ranges::fill(places, simulation::Readings::Place{});
-    std::ranges::fill(transitions, simulation::Readings::Transition{});
-    for (auto& [time_with, lost] : flows) {
-        time_with.clear();
-        lost = 0;
-    }
-    for (std::vector<double>* sums : {&removed, &offered, &probe_areas}) std::ranges::fill(*sums, 0);
+    readings.clear();
 }
 
 }  // namespace pnsim::statistics

@@ -153,6 +153,16 @@ TEST(Cohorts, DoNotWaitForThoseWhoWereLostInside) {
     EXPECT_THAT(results.notes, Not(Contains(HasSubstr("never seen"))));
 }
 
+TEST(Cohorts, LeaveNothingOfTheirFollowingToTheNextRun) {
+    const Net net = read_net(
+        "place q capacity 1\narrive: -> q delay exponential(rate=5), when_full lose\n"
+        "serve: q -> delay 20\nflow jobs = q",
+        "f.pn");
+    const Results results = run(net, {.until = 4, .replications = 640});
+    EXPECT_TRUE(estimates(results.flow("jobs").arrival_rate, 5));
+    EXPECT_TRUE(estimates(results.transition("arrive").lost.value(), 4.75));
+}
+
 // Were each run followed to the limit, the budget would pay for only a few.
 TEST(Cohorts, ThatStayForGoodDoNotSpendTheBudget) {
     const Net net = read_net(R"(place idle = 50, order lifo
