@@ -57,7 +57,7 @@ void Cohorts::for_records_of(std::size_t period, const Change& change) {
     if (!parts_.empty()) change(*parts_[period - 1]);
 }
 
-Halt Cohorts::measure(Engine& engine, simulation::Limits limits) {
+Halt Cohorts::measure(Engine& engine, simulation::Limits limits, PlannedFiring& forced) {
     board_ = &engine.board();
     inside_.assign(subsystems_.all().size(), 0);
     remaining_.assign(ends_.size() * inside_.size(), 0);
@@ -69,7 +69,7 @@ Halt Cohorts::measure(Engine& engine, simulation::Limits limits) {
     Halt halt = Halt::until;
     while (period_ < ends_.size() && (halt == Halt::until || halt == Halt::dead)) {
         limits.until = ends_[period_];
-        halt = advance_through_period(engine, limits);
+        halt = advance_through_period(engine, limits, forced);
         if (parts_.empty()) {
             engine.harvest(whole_.readings, from_warmup_ > 0 ? static_cast<DurationSink*>(this) : &whole_);
         } else {
@@ -84,16 +84,16 @@ Halt Cohorts::measure(Engine& engine, simulation::Limits limits) {
 }
 
 /// In the only measured period, durations need no sorting once the tokens of the warm-up have left.
-Halt Cohorts::advance_through_period(Engine& engine, const simulation::Limits& limits) {
-    if (!parts_.empty()) return study_.crew.advance(engine, limits, this);
+Halt Cohorts::advance_through_period(Engine& engine, const simulation::Limits& limits, PlannedFiring& forced) {
+    if (!parts_.empty()) return forced.advance(study_.crew, engine, limits, this);
     const std::uint64_t before = engine.effort();
     for (simulation::Limits piece = limits; from_warmup_ > 0;) {
         piece.effort =
             std::min(limits.effort, engine.effort() + effort_until_next_look(from_warmup_, engine.effort() - before));
-        const Halt halt = study_.crew.advance(engine, piece, this);
+        const Halt halt = forced.advance(study_.crew, engine, piece, this);
         if (halt != Halt::effort || piece.effort == limits.effort || study_.crew.is_asked_to_stop()) return halt;
     }
-    return study_.crew.advance(engine, limits, &whole_);
+    return forced.advance(study_.crew, engine, limits, &whole_);
 }
 
 void Cohorts::end_period() {
@@ -123,9 +123,11 @@ std::uint64_t Cohorts::follow(Engine& engine, std::uint64_t most_effort) {
         double tokens = 0;
         for (std::size_t i = 0; i < inside_.size(); ++i) {
             const double measured = inside_[i] - remaining(0, i);
-            if (measured <= 0) continue;
-            tokens += measured;
-            longest = std::max(longest, subsystems_.all()[i].follow_for);
+            const Subsystem& subsystem = subsystems_.all()[i];
+            tokens += std::max(0.0, measured);
+            if (measured > 0) longest = std::max(longest, subsystem.follow_for);
+            // Customers from the warm-up matter only to Wq, which is not worth more than the run's length again.
+            if (subsystem.flow != net::none && remaining(0, i) > 0) longest = std::max(longest, ends_.back());
         }
         const Ticks until = std::min(simulation::forever, ends_.back() + longest);
         if (engine.now() >= until) break;
@@ -149,9 +151,16 @@ void Cohorts::cut_off() {
 
 void Cohorts::close(Unfinished (*describe)(double count, double age), Ticks now) {
     for (SeriesId series = 0; series < blocks_.size(); ++series) file(series);
-    for (std::size_t period = 1; period < ends_.size(); ++period) {
-        for (std::size_t i = 0; i < inside_.size(); ++i) {
+    for (std::size_t i = 0; i < inside_.size(); ++i) {
+        const net::FlowId flow = subsystems_.all()[i].flow;
+        bool has_earlier = remaining(0, i) > 0;
+        for (std::size_t period = 1; period < ends_.size(); ++period) {
+            // A wait that never ended cannot be taken out of the later periods through which it lasted.
+            if (has_earlier && flow != net::none) {
+                for_records_of(period, [&](Record& record) { record.extra_waiting[flow] = net::not_a_number; });
+            }
             if (remaining(period, i) <= 0) continue;
+            has_earlier = true;
             const Unfinished left_over = describe(remaining(period, i), simulation::to_double(now - ends_[period]));
             for_records_of(period, [&](Record& record) { subsystems_.all()[i].add_unfinished(record, left_over); });
         }

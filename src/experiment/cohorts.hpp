@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "experiment/planned_firing.hpp"
 #include "experiment/study.hpp"
 #include "experiment/subsystems.hpp"
 
@@ -35,7 +36,7 @@ public:
             std::vector<statistics::Record*> parts);
 
     /// Takes a run from the end of its warm-up to its limits, and ends it in the records.
-    simulation::Halt measure(simulation::Engine& engine, simulation::Limits limits);
+    simulation::Halt measure(simulation::Engine& engine, simulation::Limits limits, PlannedFiring& forced);
     /// After `measure` has reached the end of time: lets the run go on until the measured cohorts have left, but not
     /// beyond that effort in all. Returns the effort up to which it went. The engine can then only be restarted.
     std::uint64_t follow(simulation::Engine& engine, std::uint64_t most_effort);
@@ -64,7 +65,8 @@ private:
     template <class Change>
     void for_records_of(std::size_t period, const Change& change);
 
-    simulation::Halt advance_through_period(simulation::Engine& engine, const simulation::Limits& limits);
+    simulation::Halt advance_through_period(simulation::Engine& engine, const simulation::Limits& limits,
+                                            PlannedFiring& forced);
     void end_period();
     void strike_off(std::size_t subsystem, std::size_t cohort);
     void note_end_of_wait(const Subsystem& queue, double stay, double age);

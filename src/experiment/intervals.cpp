@@ -30,12 +30,13 @@ Intervals::Intervals(const Study& study, const Course& course, std::size_t whole
         edges_.push_back(std::min(course.limits.until, edges_.back() + length));
     } while (edges_.back() < course.limits.until);
     records_.resize(edges_.size() - 1);
+    excursions_.resize(records_.size());
     const std::size_t affordable = std::bit_floor(most_cells / (records_.size() * nodes + 1));
     groups_ = std::min(whole_groups, std::clamp(affordable, fewest_groups, most_groups));
 }
 
 void Intervals::open(std::size_t groups) {
-    const Record blank(*study_.plan, records_.size());
+    const Record blank = blank_record();
     for (std::vector<Record>& interval : records_) interval.resize(groups, blank);
 }
 
@@ -56,6 +57,7 @@ std::vector<IntervalResults> Intervals::figures(statistics::Evidence evidence) c
     for (std::size_t i = 0; i < records_.size(); ++i) {
         if (std::ranges::all_of(records_[i], [](const Record& record) { return record.runs == 0; })) break;
         evidence.records = records_[i];
+        evidence.excursions = excursions_[i];
         Results all;
         statistics::Figures(plan, evidence).report(all);
         // Little's law does not hold for a stretch that tokens cross into and out of.

@@ -20,6 +20,13 @@ public:
     [[nodiscard]] const std::vector<Ticks>& edges() const { return edges_; }
     /// By interval, those that the run adds to.
     [[nodiscard]] std::vector<statistics::Record*> records_of(std::uint64_t run);
+    [[nodiscard]] statistics::Record blank_record() const { return statistics::Record(*study_.plan, records_.size()); }
+    [[nodiscard]] const std::vector<statistics::Record>& records_in(std::size_t interval) const {
+        return records_[interval];
+    }
+    [[nodiscard]] std::vector<statistics::Excursions>& excursions_in(std::size_t interval) {
+        return excursions_[interval];
+    }
     void carry_group(std::size_t group, Parcel& parcel);
 
     [[nodiscard]] std::vector<IntervalResults> figures(statistics::Evidence evidence) const;
@@ -28,7 +35,8 @@ private:
     const Study& study_;
     std::vector<Ticks> edges_;
     std::size_t groups_ = 0;
-    std::vector<std::vector<statistics::Record>> records_;  ///< by interval and group
+    std::vector<std::vector<statistics::Record>> records_;         ///< by interval and group
+    std::vector<std::vector<statistics::Excursions>> excursions_;  ///< by interval
 };
 
 }  // namespace pnsim::experiment

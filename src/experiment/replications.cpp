@@ -3,10 +3,13 @@
 #include <atomic>
 #include <cmath>
 #include <iterator>
+#include <utility>
 
-#include "experiment/cohorts.hpp"
+#include "experiment/forced_runs.hpp"
 #include "experiment/intervals.hpp"
+#include "experiment/single_run.hpp"
 #include "experiment/study.hpp"
+#include "model/words.hpp"
 
 namespace pnsim::experiment {
 namespace {
@@ -28,6 +31,12 @@ constexpr double most_growth_per_round = 4;
 statistics::Ending ending_of(const Course& course) {
     if (course.steady) return statistics::Ending::never;
     return course.limits.until < simulation::forever ? statistics::Ending::on_time : statistics::Ending::by_events;
+}
+
+/// No delay was drawn in such a run, so every seed gives the same.
+bool is_dead_from_the_start(const Engine& engine) {
+    const auto has_clock = [](const simulation::TransitionState& transition) { return transition.clocks > 0; };
+    return engine.death() && engine.effort() == 0 && std::ranges::none_of(engine.board().transitions, has_clock);
 }
 
 class Replications {
@@ -55,7 +64,7 @@ public:
     std::optional<Findings> run() {
         double imprecision = net::infinity;
         // One run shows whether anything is random, and two what a run costs.
-        std::uint64_t goal = plan_.random ? std::min<std::uint64_t>(2, course_.runs.value_or(2)) : 1;
+        std::uint64_t goal = plan_.random && course_.runs != 1U && can_start() ? 2 : 1;
         study_.crew.begin_stage("running", course_.limits.firings < simulation::countless
                                                ? static_cast<double>(course_.limits.firings) *
                                                      static_cast<double>(course_.runs.value_or(goal))
@@ -65,10 +74,12 @@ public:
             if (abandoned_) return std::nullopt;
             if (findings_.partial || total().cut_short > 0 || (!total().random && !course_.steady)) break;
             subsystems_.shorten_following(findings_.records, course_.limits.until);
-            if (!course_.runs)
-                imprecision =
-                    findings_.figures(plan_).imprecision(total().finished == findings_.runs, study_.yardsticks);
+            if (!course_.runs) imprecision = imprecision_of(findings_.figures(plan_));
             goal = next_goal(imprecision);
+            if (goal <= findings_.runs && force_rare_firings() && !course_.runs) {
+                imprecision = imprecision_of(findings_.figures(plan_));
+                goal = next_goal(imprecision);
+            }
         }
         conclude(imprecision);
         if (intervals_ && !findings_.partial) findings_.intervals = intervals_->figures(findings_.evidence);
@@ -85,6 +96,10 @@ private:
         std::uint64_t cut_short = 0;
         bool random = false;
     };
+
+    [[nodiscard]] bool can_start() const {
+        return Engine::create(study_.plan, {study_.options.seed, 0})->next_time() < simulation::forever;
+    }
 
     [[nodiscard]] Tally total() const {
         Tally sum;
@@ -175,57 +190,49 @@ private:
 
     void make_run(Engine& engine, std::uint64_t run, std::uint64_t cap, Record& record, Cohorts* cohorts,
                   Tally& tally) {
-        simulation::Limits limits = course_.limits;
-        limits.effort = cap;
-        Ticks warmup = course_.warmup;
-        if (course_.steady) {
-            warmup = study_.staggered(warmup, run);
-            limits.until = warmup + study_.staggered(limits.until - course_.warmup, run);
+        const SingleRun::End end = SingleRun{study_, course_, subsystems_, record, cohorts}.make(engine, run, cap);
+        if (run == 0) {
+            findings_.firings_of_first_run = end.firings;
+            findings_.effort_of_first_following = end.followed ? end.effort : 0;
         }
-        if (warmup > 0) {
-            simulation::Limits early = limits;
-            early.until = warmup;
-            study_.crew.advance(engine, early, nullptr);
-            simulation::Readings dropped(plan_);
-            engine.harvest(dropped, nullptr);
-        }
-        if (engine.now() < warmup) cohorts = nullptr;  // another limit has ended the run already
-        const Halt halt =
-            cohorts != nullptr ? cohorts->measure(engine, limits) : measure_departures(engine, limits, record);
-        if (run == 0) findings_.firings_of_first_run = engine.firings();
-        if (halt == Halt::effort && course_.must_die && run < first_runs && !study_.crew.is_asked_to_stop())
+        if (end.halt == Halt::effort && course_.must_die && run < first_runs && !study_.crew.is_asked_to_stop())
             abandoned_ = true;
         ++tally.runs;
-        tally.firings += engine.firings();
-        tally.finished += halt == Halt::dead || halt == Halt::condition ? 1 : 0;
-        tally.died += halt == Halt::dead ? 1 : 0;
-        tally.cut_short += halt == Halt::effort ? 1 : 0;
-        std::uint64_t effort = engine.effort();
-        if (cohorts != nullptr && (halt == Halt::until || halt == Halt::dead)) {
-            effort = cohorts->follow(engine, cap);
-            if (run == 0) findings_.effort_of_first_following = effort;
-        } else if (cohorts != nullptr) {
-            cohorts->cut_off();
-        }
-        tally.effort += effort + plan_.transitions + plan_.places.size();  // starting a run is work too
-        tally.random = tally.random || engine.is_random();
+        tally.firings += end.firings;
+        tally.effort += end.effort + plan_.transitions + plan_.places.size();  // starting a run is work too
+        tally.finished += end.halt == Halt::dead || end.halt == Halt::condition ? 1 : 0;
+        tally.died += end.halt == Halt::dead ? 1 : 0;
+        tally.cut_short += end.halt == Halt::effort ? 1 : 0;
+        tally.random = tally.random || (engine.is_random() && !is_dead_from_the_start(engine));
     }
 
-    /// For a run that no time ends. Its durations are those that end after the warm-up.
-    Halt measure_departures(Engine& engine, const simulation::Limits& limits, Record& record) {
-        const std::span<const Subsystem> subsystems = course_.steady ? std::span<const Subsystem>() : subsystems_.all();
-        for (const Subsystem& one : subsystems) {
-            const bool has_waited_before = one.flow != net::none && engine.now() > 0 && one.inside(engine.board()) > 0;
-            if (has_waited_before) record.extra_waiting[one.flow] = net::not_a_number;
-        }
-        const Halt halt = study_.crew.advance(engine, limits, &record);
-        record.harvest(engine);
-        record.end_run(engine);
-        for (const Subsystem& one : subsystems) {
-            if (const double inside = one.inside(engine.board()); inside > 0)
-                one.add_unfinished(record, {.cut_off = inside});
-        }
-        return halt;
+    [[nodiscard]] double imprecision_of(const statistics::Figures& figures) const {
+        return figures.imprecision(total().finished == findings_.runs, study_.yardsticks);
+    }
+
+    /// Before the runs are taken to be enough. Returns whether the intervals have more to allow for now.
+    bool force_rare_firings() {
+        if (course_.steady || findings_.runs < 2) return false;
+        if (!forced_) forced_.emplace(study_, course_, subsystems_, period_ends_, intervals_ ? &*intervals_ : nullptr);
+        const std::size_t before = findings_.evidence.excursions.size();
+        forced_->examine(findings_, static_cast<double>(total().effort) / static_cast<double>(findings_.runs));
+        findings_.partial = study_.crew.is_interrupted();
+        return findings_.evidence.excursions.size() > before;
+    }
+
+    void note_rare_firings() {
+        constexpr double worth_telling = 1.5;
+        if (!forced_ || forced_->names().empty()) return;
+        const double allowing = imprecision_of(findings_.figures(plan_));
+        std::vector<statistics::Excursions> excursions = std::exchange(findings_.evidence.excursions, {});
+        const double ignoring = imprecision_of(findings_.figures(plan_));
+        findings_.evidence.excursions = std::move(excursions);
+        if (!(allowing > worth_telling * ignoring)) return;
+        findings_.notes.push_back(
+            listed(forced_->names()) +
+            " fired in few or none of the runs, and runs with such a firing forced turn out very differently. The "
+            "intervals are widened for that, or absent where nothing bounds the effect. More runs would see it more "
+            "often.");
     }
 
     void conclude(double imprecision) {
@@ -247,6 +254,7 @@ private:
             findings_.notes.push_back("In " + some(sum.died) + " the net died: nothing could fire any more.");
         }
         std::ranges::move(subsystems_.notes(findings_.records), std::back_inserter(findings_.notes));
+        note_rare_firings();
         const bool enough =
             exact || (course_.runs ? sum.runs >= *course_.runs : imprecision <= study_.options.precision);
         if (!enough || sum.cut_short > 0) {
@@ -265,6 +273,7 @@ private:
     std::vector<Tally> tallies_;
     std::optional<Intervals> intervals_;
     std::vector<Ticks> period_ends_;  ///< see Cohorts; empty unless a time ends the runs
+    std::optional<ForcedRuns> forced_;
     std::atomic<bool> abandoned_ = false;
     Findings findings_;
 };

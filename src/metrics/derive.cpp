@@ -231,6 +231,10 @@ private:
                    "the wait of the others. Each place's own wait is right.";
         }
         flow.waiting_time = may_wait ? measured_.time_per_customer(waiting, id) : flow.queue_length;
+        if (measured_.is_finite() && !flow.waiting_time->has_value() && flow.sojourn.mean.has_value()) {
+            return "no Wq. Some customers were inside when the measured time began or ended, and how long they waited "
+                   "in all is not known.";
+        }
         return {};
     }
 

@@ -50,7 +50,8 @@ public:
     /// Throws Error for a fault of the model, after which the run cannot go on.
     virtual Halt advance(const Limits& limits, DurationSink* sink) = 0;
     /// Fires one that is ready or has a clock now, whoever was to be next; the earliest clock is cut short.
-    virtual void fire(TransitionId transition) = 0;
+    virtual void fire(TransitionId transition, DurationSink* sink) = 0;
+    void fire(TransitionId transition) { fire(transition, nullptr); }
     /// The plan must be open, and the tokens must fit.
     virtual void put(PlaceId place, Tokens count) = 0;
     /// From a listener: makes `advance` return. `fire` and `put` do so too.

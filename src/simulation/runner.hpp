@@ -65,8 +65,10 @@ public:
         }
     }
 
-    void fire(TransitionId transition) override {
+    using Engine::fire;
+    void fire(TransitionId transition, DurationSink* sink) override {
         begin_change();
+        state_.send_durations_to(sink);
         Agenda agenda(state_, elaborate());
         const Rank rank = state_.plan->ranks[transition];
         Step<Path>(state_, elaborate()).fire(agenda, rank);

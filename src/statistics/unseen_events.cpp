@@ -104,6 +104,7 @@ std::optional<double> allowance_for(std::span<const Excursions> events, std::spa
         const bool is_fate = event.kind == Excursions::Kind::fate;
         std::vector<double> sizes;
         for (std::size_t i = 0; i < event.samples.size(); ++i) {
+            if (!std::isfinite(comparison.excess(first + i))) return std::nullopt;
             const double noise = deviations_of_noise * comparison.noise(comparison.exposure(first + i));
             const double scale = is_fate ? time / runs / event.samples[i].readings.time : 1;
             sizes.push_back(scale * std::max(0.0, std::abs(comparison.excess(first + i)) - noise));

@@ -98,7 +98,7 @@ TEST(Cohorts, AgreeWithTheCustomersOfRandomLines) {
 TEST(Cohorts, WaitAsLongAsTheyAreNotServed) {
     const Net net = read_net(R"(place pile order lifo
         place idle = 3
-        arrive: -> pile delay exponential(rate=1.2)
+        arrive: -> pile delay exponential(rate=0.8)
         start: pile, idle -> first
         one: first -> second, idle delay 3, servers inf
         two: second -> third delay 2, servers 2
