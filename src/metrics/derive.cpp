@@ -72,14 +72,15 @@ public:
         // Two parts of a hold may both be exits, and are reported as the one transition that the model has.
         std::map<TransitionId, std::vector<Way>> exits_by_origin;
         for (const Way way : exits) exits_by_origin[net_.transitions[model.exits[way]].origin].push_back(way);
-        const Sum departed = sum_over(Total::departed, id, exits);
-        const bool alone = exits_by_origin.size() == 1;
+        std::vector<Sum> departed;
+        for (const auto& [origin, ways] : exits_by_origin) departed.push_back(sum_over(Total::departed, id, ways));
+        const std::vector<Estimate> shares = shares_of(departed);
         for (const auto& [origin, ways] : exits_by_origin) {
-            const Sum own = sum_over(Total::departed, id, ways);
+            const std::size_t i = found.exits.size();
             found.exits.push_back({.transition = net_.transitions[origin].name,
-                                   .rate = measured_.rate(own),
-                                   .share = alone ? certainly(1) : measured_.share(own, departed),
-                                   .sojourn = alone ? found.sojourn : measured_.sojourns(id, ways)});
+                                   .rate = measured_.rate(departed[i]),
+                                   .share = shares[i],
+                                   .sojourn = departed.size() == 1 ? found.sojourn : measured_.sojourns(id, ways)});
         }
         if (found.population.has_value()) found.distribution = measured_.distribution(id);
         if (measured_.is_finite()) found.inside_at_end = measured_.final_population(id);
@@ -107,14 +108,16 @@ public:
         if (takers.empty()) return found;
 
         const std::vector<Way> ways = all_ways(takers.size());
-        const Sum removed = sum_over(Total::removed, id, ways);
+        std::vector<Sum> removed;
+        removed.reserve(ways.size());
+        for (const Way way : ways) removed.emplace_back(Total::removed, id, way);
+        const std::vector<Estimate> shares = shares_of(removed);
         const Durations waits = measured_.waits(id, ways);
         const bool alone = ways.size() == 1;
         for (const Way way : ways) {
-            found.ways_out.push_back(
-                {.transition = net_.transitions[takers[way]].name,
-                 .share = alone ? certainly(1) : measured_.share(Sum(Total::removed, id, way), removed),
-                 .wait = alone ? waits : measured_.waits(id, {&way, 1})});
+            found.ways_out.push_back({.transition = net_.transitions[takers[way]].name,
+                                      .share = shares[way],
+                                      .wait = alone ? waits : measured_.waits(id, {&way, 1})});
         }
         found.wait = waits;
         return found;
@@ -157,6 +160,14 @@ private:
              f = net_.flows[f].parent) {
             if (net_.holds(f, from)) losses_inside_[f] += Sum(Total::lost, id);
         }
+    }
+
+    /// Of the ways out of one place or flow.
+    [[nodiscard]] std::vector<Estimate> shares_of(std::span<const Sum> counts) const {
+        if (counts.size() == 1) return {certainly(1)};
+        Sum all;
+        for (const Sum& count : counts) all += count;
+        return measured_.shares(counts, all);
     }
 
     [[nodiscard]] Estimate time_average(const Sum& integral, Topic topic = {}) const {

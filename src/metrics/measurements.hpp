@@ -95,8 +95,8 @@ public:
     [[nodiscard]] virtual Estimate ratio(const Sum& integral, const Sum& other, Topic topic) const = 0;
     /// A count per unit of time.
     [[nodiscard]] virtual Estimate rate(const Sum& count) const = 0;
-    /// A count over another that includes it.
-    [[nodiscard]] virtual Estimate share(const Sum& part, const Sum& whole) const = 0;
+    /// Each count over `whole`, which includes it.
+    [[nodiscard]] virtual std::vector<Estimate> shares(std::span<const Sum> parts, const Sum& whole) const = 0;
     /// Little's law: an integral of some of the flow's customers over the number who left it. No value where that
     /// would count the time of customers who never leave.
     [[nodiscard]] virtual Estimate time_per_customer(const Sum& integral, FlowId flow) const = 0;

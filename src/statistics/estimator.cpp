@@ -154,12 +154,13 @@ bool Estimator::is_censored(std::span<const SeriesId> series) const {
     return unfinished_in(records_, series).censored > 0;
 }
 
-Figure Estimator::share_of_ways(std::span<const SeriesId> ways, std::span<const SeriesId> all) const {
-    Figure figure = share(counts(ways), counts(all));
-    if (figure.half_width && is_censored(all)) {
-        const double undecided = unfinished_in(records_, all).censored / sum(arrivals(all));
-        figure.add_slack(undecided * std::max(figure.value, 1 - figure.value));
-    }
+double Estimator::censored_share(std::span<const SeriesId> series) const {
+    return is_censored(series) ? unfinished_in(records_, series).censored / sum(arrivals(series)) : 0;
+}
+
+Figure Estimator::share_of_way(const Sums& own, const Sums& all, double censored) const {
+    Figure figure = share(own, all);
+    if (figure.half_width && censored > 0) figure.add_slack(censored * std::max(figure.value, 1 - figure.value));
     return figure;
 }
 

@@ -69,8 +69,9 @@ public:
     /// Those and the censored.
     [[nodiscard]] Sums arrivals(std::span<const SeriesId> series) const;
     [[nodiscard]] bool is_censored(std::span<const SeriesId> series) const;
-    /// The share of `all` that took these ways. Its interval allows for any way that the censored may yet take.
-    [[nodiscard]] Figure share_of_ways(std::span<const SeriesId> ways, std::span<const SeriesId> all) const;
+    [[nodiscard]] double censored_share(std::span<const SeriesId> series) const;
+    /// The share of all who left that took one way. Its interval allows for any way that the censored may yet take.
+    [[nodiscard]] Figure share_of_way(const Sums& own, const Sums& all, double censored) const;
     [[nodiscard]] Histogram merged(std::span<const SeriesId> series) const;
     /// These two are in ticks. Censored durations leave no mean, and only the percentiles that they cannot move.
     [[nodiscard]] Figure mean(std::span<const SeriesId> series) const;

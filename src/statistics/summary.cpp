@@ -29,10 +29,17 @@ public:
 
     [[nodiscard]] Estimate rate(const Sum& count) const override { return figures_.rate(by_record(count)); }
 
-    [[nodiscard]] Estimate share(const Sum& part, const Sum& whole) const override {
+    [[nodiscard]] std::vector<Estimate> shares(std::span<const Sum> parts, const Sum& whole) const override {
         const std::vector<SeriesId> ways = series_of(whole);
-        return ways.empty() ? estimator_.share(by_record(part), by_record(whole))
-                            : estimator_.share_of_ways(series_of(part), ways);
+        const auto count = [&](const Sum& one) {
+            return ways.empty() ? by_record(one) : estimator_.counts(series_of(one));
+        };
+        const Sums all = count(whole);
+        const double undecided = estimator_.censored_share(ways);
+        std::vector<Estimate> found;
+        found.reserve(parts.size());
+        for (const Sum& part : parts) found.push_back(estimator_.share_of_way(count(part), all, undecided));
+        return found;
     }
 
     [[nodiscard]] Estimate time_per_customer(const Sum& integral, FlowId flow) const override {

@@ -94,9 +94,12 @@ public:
 
     [[nodiscard]] Estimate rate(const Sum& count) const override { return estimate(amount(count) / totals_.time); }
 
-    [[nodiscard]] Estimate share(const Sum& part, const Sum& whole) const override {
-        const bool is_open = follows_past_the_end_ && leaves_some_undecided(whole);
-        return estimate(is_open ? unknown : amount(part) / amount(whole));
+    [[nodiscard]] std::vector<Estimate> shares(std::span<const Sum> parts, const Sum& whole) const override {
+        const Amount all = follows_past_the_end_ && leaves_some_undecided(whole) ? unknown : amount(whole);
+        std::vector<Estimate> found;
+        found.reserve(parts.size());
+        for (const Sum& part : parts) found.push_back(estimate(amount(part) / all));
+        return found;
     }
 
     [[nodiscard]] Estimate time_per_customer(const Sum& integral, FlowId flow) const override {
