@@ -175,7 +175,8 @@ Histogram Estimator::merged(std::span<const SeriesId> series) const {
 Figure Estimator::mean(std::span<const SeriesId> series) const {
     if (is_censored(series)) return {};
     const auto sums = each([&](const Record& record) {
-        double total = 0;
+        // A forced run that leaves someone censored puts no bound on the mean.
+        double total = unfinished_in({&record, 1}, series).censored > 0 ? net::infinity : 0;
         for (const SeriesId id : series) total += record.histograms[id].sum();
         return total;
     });
