@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <map>
 #include <memory>
+#include <utility>
 
 #include "formats/data_file.hpp"
 #include "model/spelling.hpp"

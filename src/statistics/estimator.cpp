@@ -82,7 +82,8 @@ Figure Estimator::ratio(const Sums& numerators, const Sums& denominators) const 
     if (excursions_.empty() || !figure.half_width) return figure;
     const std::optional<double> allowance =
         allowance_for(excursions_, records_, numerators, denominators, unseen_events());
-    if (!allowance) return {{.value = value}};
+    // The allowance is worked out for small changes, and cannot be trusted once it outweighs the figure.
+    if (!allowance || (value != 0 && *allowance > std::abs(value))) return {{.value = value}};
     figure.add_slack(*allowance);
     return figure;
 }
