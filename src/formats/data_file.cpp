@@ -282,16 +282,16 @@ std::optional<DataUnit> DataFile::unit_of(Role role) const {
 std::vector<Datum> DataFile::read(Role role, const std::optional<DataUnit>& unit) const {
     const std::size_t column = column_of(role);
     const NumberStyle style = number_style_of(rows_, column, style_);
-    auto column_of_units = role == Role::durations ? column_headed(header_, "unit") : std::nullopt;
+    // A row's cells beyond its end are empty, so SIZE_MAX stands for no column.
+    const std::size_t column_of_units = column_headed(header_, "unit").value_or(SIZE_MAX);
     // A column headed "unit" may as well name departments.
-    if (column_of_units && !std::ranges::all_of(rows_, [&](const Row& row) {
-            return row[*column_of_units].empty() || unit_in_cell(row[*column_of_units]);
-        }))
-        column_of_units.reset();
+    const bool has_units = role == Role::durations && std::ranges::all_of(rows_, [&](const Row& row) {
+                               return row[column_of_units].empty() || unit_in_cell(row[column_of_units]);
+                           });
     std::vector<Datum> data;
     for (const Row& row : rows_) {
         const Quantity quantity = split_quantity(row[column]);
-        const auto own = unit_in_cell(quantity.unit.empty() && column_of_units ? row[*column_of_units] : quantity.unit);
+        const auto own = unit_in_cell(quantity.unit.empty() && has_units ? row[column_of_units] : quantity.unit);
         const auto time = clock_time_in(quantity.numeral);
         const auto number = time ? std::nullopt : style.plain(quantity.numeral, row.position);
         if ((!time && !number) || (own ? !own->seconds || own->is_rate : !quantity.unit.empty()))
