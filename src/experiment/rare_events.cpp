@@ -118,7 +118,11 @@ private:
         suspect_.push_back({.transition = t});
         const bool had_tokens = std::ranges::all_of(
             transition.tests, [&](const net::Test& test) { return test.low == 0 || was_ever_marked(test.place); });
-        if (had_tokens && runs_.firings_since_start(t) < often_at_the_start) {
+        const auto has_fallen_silent = [&](auto other) {
+            return firings(other) == 0 && runs_.firings_since_start(other) > 0;
+        };
+        if (had_tokens && runs_.firings_since_start(t) < often_at_the_start &&
+            std::ranges::any_of(rivals, has_fallen_silent)) {
             required_.push_back({.kind = RareEvent::Kind::first_choice, .transition = t, .required = true});
         }
     }
