@@ -25,7 +25,7 @@ constexpr double min_effort_of_a_round = 1e6;
 /// If excursions fill more of the time than this they overlap, and their effects no longer simply add up.
 constexpr double max_share_away = 0.25;
 /// The levels of a place are tested in brackets, within which their frequencies differ by this factor at most.
-constexpr double bracket_ratio = 32;
+constexpr double bracket_ratio = 16;
 
 double mean_of(const std::vector<Excursion>& trials, double Excursion::*field) {
     double total = 0;
@@ -236,7 +236,8 @@ private:
         return rates;
     }
 
-    // Farther levels do more harm but are rarer, so each bracket is tested at its far end and weighed by its near end.
+    // Farther levels do more harm but are rarer, so each bracket is tested at its far end, and weighed by
+    // the geometric mean of the rates at its two ends.
     void test_levels(std::vector<Excursion> farthest, Result& result) {
         const RareEvent& event = result.event;
         if (!all_returned(farthest)) return leave_open(std::move(farthest), result);
@@ -247,11 +248,12 @@ private:
         while (near < rates.size() && !is_negligible(harm(farthest, rates[near]))) {
             std::size_t far = near + 1;
             while (far < rates.size() && rates[far] * bracket_ratio > std::min(rates[near], often)) ++far;
-            if (far == rates.size()) return weigh(event, std::move(farthest), rates[near], result);
+            const double rate = std::sqrt(rates[near] * rates[far - 1]);
+            if (far == rates.size()) return weigh(event, std::move(farthest), rate, result);
             RareEvent nearer = event;
             nearer.target = event.usual + (event.kind == RareEvent::Kind::rise ? 1 : -1) * static_cast<Tokens>(far);
             if (std::vector<Excursion> trials = make(nearer, 0, screening_); !trials.empty()) {
-                weigh(nearer, std::move(trials), rates[near], result);
+                weigh(nearer, std::move(trials), rate, result);
             }
             if (!result.is_final) return;
             near = far;
@@ -311,7 +313,7 @@ bool RareEventTests::has(Excursions::Kind kind) const {
     return std::ranges::count(excursions_, kind, &Excursions::kind) > 0;
 }
 
-std::vector<std::string> RareEventTests::notes() const {
+std::vector<std::string> RareEventTests::notes(bool is_precise) const {
     constexpr std::size_t max_notes = 3;
     std::vector<std::string> notes;
     for (const auto& [key, result] : results_) {
@@ -327,7 +329,7 @@ std::vector<std::string> RareEventTests::notes() const {
             notes.push_back(event +
                             ". When that was forced, the net did not come back to its usual markings, so the long run "
                             "may be far from these figures. Those that it changed have no interval.");
-        } else if (result.harm > study_.options.precision / 2) {
+        } else if (!is_precise && result.harm > study_.options.precision / 2) {
             notes.push_back(event + ". The intervals are widened by what followed when that was forced.");
         }
     }

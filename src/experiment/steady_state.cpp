@@ -210,7 +210,7 @@ private:
         for (std::size_t p = 0; p < std::min(trends.places.size(), suspects_.places.size()); ++p) {
             trends.places[p] = std::max(trends.places[p], suspects_.places[p]);
         }
-        std::vector<std::string> notes = doubts(trends);
+        std::vector<std::string> notes = doubts(trends, outcome);
         for (const net::PlaceId place : unstable_) trends.places[place] = Trend::growing;
         findings = runs_.findings();
         findings.outcome = outcome;
@@ -221,8 +221,8 @@ private:
         return Verdict::found;
     }
 
-    [[nodiscard]] std::vector<std::string> doubts(const statistics::Trends& trends) const {
-        std::vector<std::string> notes = rare_events_.notes();
+    [[nodiscard]] std::vector<std::string> doubts(const statistics::Trends& trends, Outcome outcome) const {
+        std::vector<std::string> notes = rare_events_.notes(outcome == Outcome::steady);
         if (std::string note = unsettled(trends); !note.empty()) notes.push_back(std::move(note));
         if (runs_.deaths() > 0) {
             notes.push_back("In " + std::to_string(runs_.deaths()) + " of " + std::to_string(runs_.standings().size()) +

@@ -84,7 +84,9 @@ Figure Estimator::ratio(const Sums& numerators, const Sums& denominators) const 
         allowance_for(excursions_, records_, numerators, denominators, unseen_events());
     // The allowance is worked out for small changes, and cannot be trusted once it outweighs the figure.
     if (!allowance || (value != 0 && *allowance > std::abs(value))) return {{.value = value}};
-    figure.add_slack(*allowance);
+    // It is twice what is expected, so the root of the sum of squares still covers the bias. Adding it outright would
+    // lengthen the runs of ordinary queues for the sake of their ordinary tails.
+    figure.add_slack(std::hypot(*figure.half_width, *allowance) - *figure.half_width);
     return figure;
 }
 
