@@ -82,8 +82,12 @@ Figure Estimator::ratio(const Sums& numerators, const Sums& denominators) const 
     if (excursions_.empty() || !figure.half_width) return figure;
     const std::optional<double> allowance =
         allowance_for(excursions_, records_, numerators, denominators, unseen_events());
-    // The allowance is worked out for small changes, and cannot be trusted once it outweighs the figure.
-    if (!allowance || (value != 0 && *allowance > std::abs(value))) return {{.value = value}};
+    // The allowance is worked out for small changes. It cannot be trusted once it dwarfs both the figure and its
+    // scatter.
+    constexpr double dwarfs = 20;
+    if (!allowance || (value != 0 && *allowance > std::max(std::abs(value), dwarfs * *figure.half_width))) {
+        return {{.value = value}};
+    }
     // It is twice what is expected, so the root of the sum of squares still covers the bias. Adding it outright would
     // lengthen the runs of ordinary queues for the sake of their ordinary tails.
     figure.add_slack(std::hypot(*figure.half_width, *allowance) - *figure.half_width);

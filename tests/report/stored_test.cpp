@@ -114,7 +114,7 @@ TEST(Sweep, OverwritesNoFileThatIsNotItsOwn) {
     shell.write("plan.csv", "lambda\n0.5\n");
     shell.write("notes.txt", "mine");
     const std::string command = "pnsim sweep pnml/service-cycle.pnml --exact --plan plan.csv ";
-    EXPECT_THAT(shell.run(command + "--csv ./plan.csv").err, says("reads that file"));
+    EXPECT_THAT(shell.run(command + "--csv ./plan.csv").err, says("which this command reads"));
     EXPECT_THAT(shell.run(command + "--results notes.txt").err, says("does not hold the results"));
     EXPECT_THAT(shell.run(command + "--csv notes.txt --resume").err, says("no unfinished sweep"));
     EXPECT_EQ(shell.read("plan.csv") + shell.read("notes.txt"), "lambda\n0.5\nmine");
