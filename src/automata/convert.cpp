@@ -16,7 +16,7 @@ enum class Paths : bool { as_cubes, as_vectors };
 
 /// A move for each path through the diagram, so that no two overlap.
 Machine from_paths(const Machine& machine, const MoveTable& diagram, Paths paths) {
-    constexpr std::size_t most_paths = 10'000'000;
+    constexpr std::size_t max_paths = 10'000'000;
     Machine apart = machine;
     apart.inputs = {};
     apart.outputs = diagram.outputs;
@@ -34,7 +34,7 @@ Machine from_paths(const Machine& machine, const MoveTable& diagram, Paths paths
                 open.emplace_back(row[0], bits + (is_idle ? '-' : '0'));
                 continue;
             }
-            if (++count > most_paths)
+            if (++count > max_paths)
                 throw Error(machine.position, "the cubes come apart into more than 10 million", "Use fewer bits");
             if (effect.next == automata::clash) automata::refuse_move(machine, StateIndex{z}, bits, effect.next);
             if (paths == Paths::as_vectors) apart.inputs.add(bits);

@@ -49,7 +49,7 @@ std::string_view MachineRun::name(StateIndex state) const { return machine().sta
 
 std::string_view MachineRun::name(OutputIndex output) const { return shared_->table.outputs[output]; }
 
-void MachineRun::refuse(InputIndex input) const {
+void MachineRun::throw_error(InputIndex input) const {
     if (input < inputs_)
         automata::refuse_move(machine(), state_, machine().inputs[input], shared_->table.row(state_)[input].next);
     throw Error(machine().position, "the machine has no input of number " + std::to_string(input),

@@ -12,7 +12,7 @@ namespace {
 using automata::MoveTable;
 
 constexpr std::uint32_t outside = Partition::unreachable;
-constexpr std::size_t most_in_steps = 10'000'000;
+constexpr std::size_t max_in_steps = 10'000'000;
 
 /// The reachable states, and after them their inner nodes.
 std::vector<std::uint32_t> reachable_nodes(const Machine& machine, const MoveTable& table) {
@@ -47,7 +47,7 @@ std::vector<Partition> steps_of(const Machine& machine, const MoveTable& table, 
     std::vector<Partition> steps;
     if (machine.kind == MachineKind::moore) steps.push_back(of_states(machine, partition));
     for (bool first = true; steps.size() < 2 || steps.back().classes > steps[steps.size() - 2].classes; first = false) {
-        if (steps.size() * table.nodes > most_in_steps) {
+        if (steps.size() * table.nodes > max_in_steps) {
             throw Error(machine.position, "the successive partitions hold more than 10 million states in all",
                         "Minimise it without --steps");
         }

@@ -4,7 +4,7 @@
 
 #include <array>
 
-#include "net/compiled_net.hpp"
+#include "net/semantics/compiled_net.hpp"
 #include "pnsim/model/settings.hpp"
 #include "pnsim/net/flatten.hpp"
 

@@ -116,7 +116,8 @@ private:
         } else if (call.unit != "none") {
             unit = formats::unit_in_cell(call.unit);
             if (!unit || !unit->seconds || unit->is_rate)
-                whole.refuse(quote(call.unit) + " is not a unit of time", "Use ms, s, min, h, d, mm:ss, hh:mm or none");
+                whole.throw_error(quote(call.unit) + " is not a unit of time",
+                                  "Use ms, s, min, h, d, mm:ss, hh:mm or none");
         }
         std::string text = call.function + "(";
         if (is_schedule)

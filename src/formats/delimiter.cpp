@@ -14,15 +14,15 @@
 namespace pnsim::formats {
 namespace {
 
-constexpr std::size_t most_voting_lines = 200;
-constexpr std::size_t most_voting_letters = 1U << 14U;
+constexpr std::size_t max_voting_lines = 200;
+constexpr std::size_t max_voting_letters = 1U << 14U;
 
 /// The beginnings of the first lines that hold more than delimiters. What stands in quotes is reduced to one quote.
 std::vector<std::string> voting_lines(std::string_view text) {
     std::vector<std::string> lines;
     bool quoted = false;
-    while (!text.empty() && lines.size() < most_voting_lines) {
-        const std::string_view line = take_line(text).substr(0, most_voting_letters);
+    while (!text.empty() && lines.size() < max_voting_lines) {
+        const std::string_view line = take_line(text).substr(0, max_voting_letters);
         std::string bare;
         bool may_open = true;
         for (const char c : line) {
@@ -30,7 +30,7 @@ std::vector<std::string> voting_lines(std::string_view text) {
             if (c == '"') quoted = !quoted && may_open;
             if (c != ' ') may_open = c == ',' || c == ';' || c == '\t' || c == '"';
         }
-        quoted = quoted && line.size() < most_voting_letters;
+        quoted = quoted && line.size() < max_voting_letters;
         if (bare.find_first_not_of(",;\t ") != std::string::npos) lines.push_back(std::move(bare));
     }
     return lines;

@@ -61,19 +61,19 @@ private:
     void read_node(const Element& node) {
         const std::string_view kind = node.name();
         if (kind.starts_with("color") || !node.attribute("domain").value_or("").empty()) {
-            node.refuse("this is a coloured net, and pnsim's tokens have no colour",
-                        "Unfold it in GreatSPN, and open the result");
+            node.throw_error("this is a coloured net, and pnsim's tokens have no colour",
+                             "Unfold it in GreatSPN, and open the result");
         }
         if (kind == "place") {
             if (node.attribute("type").value_or("DISCRETE") != "DISCRETE")
-                node.refuse("a fluid place is not read", "Make it discrete");
+                node.throw_error("a fluid place is not read", "Make it discrete");
             Statement place = statement_of(Statement::Kind::place, node);
             if (const auto marking = node.attribute("marking"); marking && !trimmed(*marking).empty()) {
                 place.settings.push_back(
                     {"tokens", translated(node, "marking", Expected::integer, "0"), node.position()});
             }
             if (!places_.insert(place.name.name).second)
-                node.refuse("two places are named " + quote(place.name.name), "Rename one");
+                node.throw_error("two places are named " + quote(place.name.name), "Rename one");
             builder_.add(place);
         } else if (kind == "transition") {
             read_transition(node);
@@ -93,7 +93,7 @@ private:
                                      printable(value) + ".");
             }
         } else if (kind != "text-box") {
-            node.refuse("<" + printable(kind) + "> is not understood", "Remove it in GreatSPN");
+            node.throw_error("<" + printable(kind) + "> is not understood", "Remove it in GreatSPN");
         }
     }
 
@@ -111,8 +111,8 @@ private:
             set("delay", translated(node, "delay", Expected::density, "I[1.0]"));
             set("servers", "1");
         } else if (type != "IMM") {
-            node.refuse("a transition of the type " + quote(type) + " is not read",
-                        "Make it exponential, general or immediate");
+            node.throw_error("a transition of the type " + quote(type) + " is not read",
+                             "Make it exponential, general or immediate");
         }
         if (type != "IMM") set("clock", "enabling");
         if (type != "EXP" && node.attribute("weight")) set("weight", translated(node, "weight", Expected::real, "1"));
@@ -127,13 +127,13 @@ private:
     void read_arc(const Element& edge) {
         const std::string_view kind = edge.attribute("kind").value_or(edge.attribute("type").value_or(""));
         if (kind != "INPUT" && kind != "OUTPUT" && kind != "INHIBITOR") {
-            edge.refuse("an arc of the kind " + quote(kind) + " is not read", "Write INPUT, OUTPUT or INHIBITOR");
+            edge.throw_error("an arc of the kind " + quote(kind) + " is not read", "Write INPUT, OUTPUT or INHIBITOR");
         }
         const std::string place(edge.required(kind == "OUTPUT" ? "head" : "tail"));
         const std::string transition(edge.required(kind == "OUTPUT" ? "tail" : "head"));
         if (!places_.contains(place) || !indices_.contains(transition)) {
-            edge.refuse("this arc needs a place " + quote(place) + " and a transition " + quote(transition),
-                        "Check its head and tail");
+            edge.throw_error("this arc needs a place " + quote(place) + " and a transition " + quote(transition),
+                             "Check its head and tail");
         }
         Member member{{place, true, edge.position()}, kind == "OUTPUT" ? ArcKind::output : ArcKind::input};
         if (kind == "INHIBITOR") member.kind = ArcKind::inhibitor;
@@ -163,10 +163,10 @@ Net read_greatspn_project(const Element& project, const LoadOptions& options) {
         pages.push_back(page);
         names.emplace_back(page.attribute("name").value_or(""));
     }
-    if (pages.empty()) project.refuse("the project has no net with a node in it", "Draw one in GreatSPN");
+    if (pages.empty()) project.throw_error("the project has no net with a node in it", "Draw one in GreatSPN");
     const auto chosen = options.net.empty() ? names.begin() : std::ranges::find(names, options.net);
     if (chosen == names.end())
-        project.refuse("the project has no net " + quote(options.net), suggest(options.net, names, "nets"));
+        project.throw_error("the project has no net " + quote(options.net), suggest(options.net, names, "nets"));
     Net net = ProjectReader(pages[static_cast<std::size_t>(chosen - names.begin())]).take();
     if (pages.size() > 1 && options.net.empty()) {
         net.notes.push_back("The project holds the nets " + listed(names) +

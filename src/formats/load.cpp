@@ -28,20 +28,20 @@ enum class Wanted : std::uint8_t { net, machine, either };
 [[noreturn]] void refuse_foreign(const Element& root) {
     const std::string_view name = root.name();
     if (name == "definitions" && (root.child("process") || root.child("collaboration"))) {
-        root.refuse("this is a BPMN process model, not a Petri net",
-                    "Convert it to a Petri net in ProM or pm4py, and export that as PNML");
+        root.throw_error("this is a BPMN process model, not a Petri net",
+                         "Convert it to a Petri net in ProM or pm4py, and export that as PNML");
     }
     if (name == "workspaceElements" || root.attribute("netclass") == "SCPN") {
-        root.refuse("this is a coloured net, and pnsim's tokens have no colour",
-                    "Unfold it to a place/transition net, and open that");
+        root.throw_error("this is a coloured net, and pnsim's tokens have no colour",
+                         "Unfold it to a place/transition net, and open that");
     }
     static const std::map<std::string_view, std::string> tools{
         {"tpn-editor", "ORIS"}, {"Snoopy", "Snoopy"}, {"document", "PNEditor or Petriflow"}, {"net", "TimeNET"}};
     if (const auto tool = tools.find(name); tool != tools.end()) {
-        root.refuse("this is " + tool->second + "'s own format, which pnsim does not read",
-                    "Export the net as PNML or type it as .pn, and add its timing with --set or --with");
+        root.throw_error("this is " + tool->second + "'s own format, which pnsim does not read",
+                         "Export the net as PNML or type it as .pn, and add its timing with --set or --with");
     }
-    root.refuse("the root element is " + quote(name) + ", not 'pnml'", "Export the net as PNML");
+    root.throw_error("the root element is " + quote(name) + ", not 'pnml'", "Export the net as PNML");
 }
 
 Machine checked(Machine machine, formats::Declared declared, const SourcePosition& source) {

@@ -13,7 +13,7 @@ namespace {
 
 using formats::Row;
 
-constexpr std::size_t most_columns = 1000;
+constexpr std::size_t max_columns = 1000;
 
 bool has_a_number(const Row& row) { return std::ranges::any_of(row.cells, formats::is_numeral); }
 
@@ -47,8 +47,8 @@ std::vector<std::size_t> read_header(const Row& header, const std::vector<std::s
         throw Error(header.position, "this row has numbers where the factors' names belong",
                     "Put a row such as lambda,servers above the points");
     }
-    if (header.cells.size() > most_columns) {
-        throw Error(header.position, "this row has over " + std::to_string(most_columns) + " columns",
+    if (header.cells.size() > max_columns) {
+        throw Error(header.position, "this row has over " + std::to_string(max_columns) + " columns",
                     "Give each factor a column, and each point a row");
     }
     std::vector<std::size_t> columns;

@@ -138,7 +138,7 @@ private:
         if (kind == Label::total || kind == Label::mentions_total) {
             if (is_sum) return true;
             if (kind == Label::total && label_column != column_)
-                refuse(r, "is labelled " + quote(rows_[r][label_column]) + ", but is not the sum");
+                throw_error(r, "is labelled " + quote(rows_[r][label_column]) + ", but is not the sum");
         }
         if (r >= footer_) return follows_a_summary || is_summary_in_footer(r, is_sum);
         return r + 1 == rows_.size() && is_bare_total(r);
@@ -151,7 +151,7 @@ private:
         if (all_.count > 1 && (is_sum || (is_mean && !label.empty()))) return true;
         if (label.empty() && !(is_mean && all_.count > 1)) return false;
         if (labels_[r].kind == Label::none && !label.empty() && all_.count == 1) return false;
-        refuse(r, label.empty() ? "is the mean of those above it" : "is labelled " + quote(label));
+        throw_error(r, label.empty() ? "is the mean of those above it" : "is labelled " + quote(label));
     }
 
     /// A last row that has no known label, but is the sum of all others.
@@ -168,11 +168,11 @@ private:
             if (!is_filled(last) && std::ranges::all_of(rows_.first(r), is_filled)) return true;
         }
         const bool may_be_chance = all_.count == 2 && std::ranges::count_if(last[column_], is_digit) < 4;
-        if (!may_be_chance) refuse(r, "is the sum of those above it");
+        if (!may_be_chance) throw_error(r, "is the sum of those above it");
         return false;
     }
 
-    [[noreturn]] void refuse(std::size_t r, const std::string& cause) const {
+    [[noreturn]] void throw_error(std::size_t r, const std::string& cause) const {
         throw Error(rows_[r].position, "this row may be a total or another summary, and no observation: it " + cause,
                     "Remove it. If it is an observation, number all rows in a first column, and drop any such label");
     }

@@ -105,7 +105,7 @@ std::optional<std::string_view> Element::attribute(const char* name) const {
 
 std::string_view Element::required(const char* name) const {
     if (const auto value = attribute(name)) return *value;
-    refuse("this <" + printable(this->name()) + "> has no " + name, "Add " + std::string(name) + "=\"...\"");
+    throw_error("this <" + printable(this->name()) + "> has no " + name, "Add " + std::string(name) + "=\"...\"");
 }
 
 std::vector<std::pair<std::string_view, std::string_view>> Element::attributes() const {
@@ -158,7 +158,7 @@ std::optional<Element> Element::take(std::string_view name) const {
     found->mark_read();
     for (auto* at = found->element_->NextSiblingElement(); at != nullptr; at = at->NextSiblingElement()) {
         if (local(at->Name()) == name)
-            Element(at, source_).refuse("this is a second <" + std::string(name) + ">", "Remove one");
+            Element(at, source_).throw_error("this is a second <" + std::string(name) + ">", "Remove one");
     }
     return found;
 }
@@ -186,20 +186,22 @@ std::optional<Element> Element::next_within(const Element& top) const {
     return std::nullopt;
 }
 
-void Element::refuse(const std::string& cause, const std::string& mend) const { throw Error(position(), cause, mend); }
+void Element::throw_error(const std::string& cause, const std::string& hint) const {
+    throw Error(position(), cause, hint);
+}
 
 XmlDocument::XmlDocument(const std::string& text, SourcePosition source)
     : source_(std::move(source)), document_(std::make_unique<tinyxml2::XMLDocument>()) {
     const std::optional<std::string> prepared = prepared_for_parser(text, source_);
     if (document_->Parse(prepared ? prepared->data() : text.data(), text.size()) != tinyxml2::XML_SUCCESS) {
-        const auto [cause, mend] = explain(document_->ErrorID());
-        throw Error(source_.at_line(document_->ErrorLineNum()), cause, mend);
+        const auto [cause, hint] = explain(document_->ErrorID());
+        throw Error(source_.at_line(document_->ErrorLineNum()), cause, hint);
     }
     auto* root = document_->RootElement();
     if (root == nullptr)
         throw Error(source_, "the file has no XML element", "A PNML file holds <pnml><net>...</net></pnml>");
     if (auto* second = root->NextSiblingElement()) {
-        Element(second, &source_).refuse("this is a second root element", "Put all nets inside one <pnml>");
+        Element(second, &source_).throw_error("this is a second root element", "Put all nets inside one <pnml>");
     }
 }
 

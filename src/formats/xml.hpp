@@ -64,7 +64,7 @@ public:
         for (std::optional<Element> at = *this; at; at = at->next_within(*this)) visit(*at);
     }
 
-    [[noreturn]] void refuse(const std::string& cause, const std::string& mend = {}) const;
+    [[noreturn]] void throw_error(const std::string& cause, const std::string& hint = {}) const;
 
 private:
     [[nodiscard]] std::optional<Element> next_within(const Element& top) const;

@@ -142,7 +142,7 @@ std::string curve_along(std::vector<Point> path, const Outline& from, const Outl
 /// Returns how much the words still clash.
 int place(Diagram& diagram, std::span<const Outline> outlines, const Drawing& drawing) {
     // Each text is tried against all else, so in a large drawing Graphviz places them.
-    constexpr std::size_t most_tries = 200'000'000;
+    constexpr std::size_t max_tries = 200'000'000;
     const std::vector<std::vector<Point>> paths = paths_of(diagram, drawing);
     Room room;
     std::vector<std::size_t> weighted;
@@ -157,7 +157,7 @@ int place(Diagram& diagram, std::span<const Outline> outlines, const Drawing& dr
         room.taken.push_back({drawing.centres[n], outlines[n].size});
     }
     const std::size_t texts = outlines.size() + weighted.size();
-    if (texts * (texts + room.lines.size()) > most_tries) return 0;
+    if (texts * (texts + room.lines.size()) > max_tries) return 0;
     for (std::size_t n = 0; n < outlines.size(); ++n)
         diagram.nodes[n].attributes["xlp"] = text_of(room.take_best(spots_around(drawing.centres[n], outlines[n])));
     for (const std::size_t e : weighted) {
@@ -172,12 +172,12 @@ int place(Diagram& diagram, std::span<const Outline> outlines, const Drawing& dr
 }  // namespace
 
 void place_as_drawn(Diagram& diagram, std::span<const Outline> outlines, Drawing drawing) {
-    constexpr std::size_t most_to_enlarge = 200;
+    constexpr std::size_t max_to_enlarge = 200;
     constexpr double growth = 1.2;
     const auto grow = [](Point& point) { point = {point.x * growth, point.y * growth}; };
     diagram.is_placed = true;
     int least = place(diagram, outlines, drawing);
-    for (int tries = 0; tries < 4 && least > 0 && outlines.size() <= most_to_enlarge; ++tries) {
+    for (int tries = 0; tries < 4 && least > 0 && outlines.size() <= max_to_enlarge; ++tries) {
         std::ranges::for_each(drawing.centres, grow);
         for (std::vector<Point>& bends : drawing.bends) std::ranges::for_each(bends, grow);
         Diagram larger = diagram;

@@ -39,13 +39,13 @@ struct Selection {
 };
 
 std::string label_of(const Machine& machine, const std::vector<Move>& moves) {
-    constexpr std::size_t most_lines = 12;
+    constexpr std::size_t max_lines = 12;
     std::vector<std::string> phrases;
-    for (const Move& move : std::span(moves).first(std::min(moves.size(), most_lines))) {
+    for (const Move& move : std::span(moves).first(std::min(moves.size(), max_lines))) {
         phrases.push_back(printable(machine.inputs[move.input]));
         if (machine.kind != MachineKind::moore) phrases.back() += " / " + report::shown(machine.outputs[move.output]);
     }
-    if (moves.size() > most_lines) phrases.push_back(fmt::format("and {} more", moves.size() - most_lines));
+    if (moves.size() > max_lines) phrases.push_back(fmt::format("and {} more", moves.size() - max_lines));
     return machine.kind == MachineKind::moore ? " " + graphviz::wrapped(phrases, 20) + " "
                                               : fmt::format(" {} ", fmt::join(phrases, " \n "));
 }

@@ -11,7 +11,7 @@
 #include "graphviz/load_marks.hpp"
 #include "model/distribution.hpp"
 #include "model/words.hpp"
-#include "net/compiled_net.hpp"
+#include "net/semantics/compiled_net.hpp"
 #include "pnsim/net/flatten.hpp"
 
 namespace pnsim {
@@ -119,7 +119,7 @@ std::string setting_text(const std::string& lead, const Expression& setting) {
     if (constexpr std::size_t longest = 100; text.size() > longest)
         text = text.substr(0, text.find_last_of(" (,", longest / 2) + 1) + "…";
     const std::size_t arguments = text.find('(');
-    if (lead != "delay " || distribution_of(setting).law == Law::fixed) {
+    if (lead != "delay " || distribution_of(setting).law == Distribution::fixed) {
         text.insert(0, lead);
     } else if (text.size() > widest_call && arguments != std::string::npos) {
         text.insert(arguments, "\n");
@@ -298,16 +298,16 @@ private:
 
 /// With loads, it shows the nodes that come around the bottleneck; else the first.
 Picture draw_part(const Net& net, PictureFormat format, const LoadMarks* loads) {
-    constexpr std::size_t most_placed = 3000;
-    constexpr std::size_t most_in_layers = 1000;
-    constexpr std::size_t most_on_a_page = 150;
+    constexpr std::size_t max_placed = 3000;
+    constexpr std::size_t max_in_layers = 1000;
+    constexpr std::size_t max_on_a_page = 150;
     const net::CompiledNet compiled = net::compile(net, {.infer_flow = false});
     const std::vector<std::size_t> order = in_flow_order(net, compiled);
     const std::vector<Point> positions = positions_in(net);
     const double scale = scale_of(net, positions);
     const bool is_laid_out = format != PictureFormat::dot;
-    std::size_t most = loads != nullptr ? most_on_a_page : most_in_layers;
-    if (scale > 0) most = most_placed;
+    std::size_t most = loads != nullptr ? max_on_a_page : max_in_layers;
+    if (scale > 0) most = max_placed;
     const auto centre =
         loads != nullptr && loads->bottleneck ? std::ranges::find(order, *loads->bottleneck) : order.begin();
     for (std::size_t shown = is_laid_out ? std::min(most, order.size()) : order.size();; shown = shown * 7 / 8) {

@@ -17,12 +17,12 @@ using graphviz::Diagram;
 constexpr const char* path_colour = "#c2410c";
 
 std::string label_of(const Reachability& found, const StateGraph::State& state) {
-    constexpr std::size_t most_places = 30;
+    constexpr std::size_t max_places = 30;
     std::vector<std::string> marked = marked_places(found.places, state.marking);
     if (marked.empty()) return "no tokens";
-    if (const std::size_t all = marked.size(); all > most_places) {
-        marked.resize(most_places);
-        marked.push_back(fmt::format("and {} more", all - most_places));
+    if (const std::size_t all = marked.size(); all > max_places) {
+        marked.resize(max_places);
+        marked.push_back(fmt::format("and {} more", all - max_places));
     }
     double letters = 0;
     for (const std::string& phrase : marked) letters += static_cast<double>(phrase.size() + 2);

@@ -8,9 +8,9 @@
 #include <unordered_set>
 
 #include "model/words.hpp"
-#include "net/full_load.hpp"
-#include "net/marking_rule.hpp"
-#include "net/workload.hpp"
+#include "net/flows/full_load.hpp"
+#include "net/flows/workload.hpp"
+#include "net/semantics/marking_rule.hpp"
 
 namespace pnsim::metrics {
 namespace {
@@ -48,13 +48,13 @@ void note_single_servers(const net::CompiledNet& net, Results& results) {
         bool takes = false;
         bool could_serve_several = true;
         bool suspect = false;
-        for (const net::Link& link : transition.links) {
-            const PlaceResults& place = results.places[link.place];
-            suspect = suspect || ((link.may_add() || link.may_remove()) && net.places[link.place].pool > 1);
-            if (link.take.is(0)) continue;
+        for (const net::ArcEffect& effect : transition.effects) {
+            const PlaceResults& place = results.places[effect.place];
+            suspect = suspect || ((effect.may_add() || effect.may_remove()) && net.places[effect.place].pool > 1);
+            if (effect.pre.is(0)) continue;
             takes = true;
-            suspect = suspect || (link.may_remove() && place.ways_out.size() > 1);
-            could_serve_several = could_serve_several && link.take.is_constant() && place.max / link.take.fixed > 1;
+            suspect = suspect || (effect.may_remove() && place.ways_out.size() > 1);
+            could_serve_several = could_serve_several && effect.pre.is_constant() && place.max / effect.pre.fixed > 1;
         }
         if (takes && could_serve_several && suspect) names.push_back(quote(transition.name));
     }
@@ -73,7 +73,7 @@ void note_service_thrown_away(const net::CompiledNet& net, Results& results) {
         const net::Transition& timer = net.transitions[station.timer];
         if (!station.workload.has_shifts || timer.memory == Memory::resume) continue;
         if (is_exponential(timer.delay.law) && timer.memory == Memory::resample) continue;
-        const bool takes = std::ranges::any_of(timer.links, &net::Link::may_remove);
+        const bool takes = std::ranges::any_of(timer.effects, &net::ArcEffect::may_remove);
         if (results.flows.empty() ? takes : servers.contains(timer.name)) names.push_back(quote(timer.name));
     }
     if (names.empty()) return;
@@ -92,7 +92,7 @@ void note_truncation(const net::CompiledNet& net, Results& results) {
     constexpr double noticeable = 1.001;
     std::vector<std::string> moved;
     for (const net::Transition& transition : net.transitions) {
-        if (!transition.is_timed() || transition.delay.law != Law::normal) continue;
+        if (!transition.is_timed() || transition.delay.law != Distribution::normal) continue;
         // If the arguments vary, the least mean with the greatest deviation is moved most.
         const double mean = std::max(0.0, net::range_in_any_run(net, net::code::of(transition.delay.values[0])).low);
         const double sd = net::range_in_any_run(net, net::code::of(transition.delay.values[1])).high;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "net/compiled_net.hpp"
+#include "net/semantics/compiled_net.hpp"
 #include "pnsim/results/results.hpp"
 
 namespace pnsim::metrics {

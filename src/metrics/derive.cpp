@@ -7,8 +7,8 @@
 
 #include "metrics/advice.hpp"
 #include "model/words.hpp"
-#include "net/service.hpp"
-#include "net/work_station.hpp"
+#include "net/flows/service.hpp"
+#include "net/flows/work_station.hpp"
 
 namespace pnsim::metrics {
 namespace {
@@ -37,9 +37,9 @@ public:
           losses_inside_(net.flows.size()),
           used_by_customers_(net.places.size()) {
         for (TransitionId t = 0; t < net.transitions.size(); ++t) {
-            for (const net::Link& link : net.transitions[t].links) {
-                const bool changes = link.may_add() || link.may_remove();
-                if (changes && !net.transitions[t].routes.empty()) used_by_customers_[link.place] = true;
+            for (const net::ArcEffect& effect : net.transitions[t].effects) {
+                const bool changes = effect.may_add() || effect.may_remove();
+                if (changes && !net.transitions[t].routes.empty()) used_by_customers_[effect.place] = true;
             }
             for (const net::Route& route : net.transitions[t].routes) {
                 if (route.kind > net::Route::Kind::move) regrouper_[route.flow] = t;
@@ -94,7 +94,7 @@ public:
         const net::Place& model = net_.places[id];
         PlaceResults found{.name = model.name,
                            .tokens = measured_.mean_tokens(id),
-                           .max = measured_.most_tokens(id),
+                           .max = measured_.max_tokens(id),
                            .inflow = model.fed ? measured_.rate(Sum(Total::added, id)) : certainly(0)};
         if (model.on_duty != net::none) {
             found.utilization =
@@ -155,8 +155,8 @@ private:
     void note_losses_inside(TransitionId id, const net::Route& move) {
         const net::Transition& transition = net_.transitions[id];
         if (transition.when_full != WhenFull::lose) return;
-        const PlaceId from = transition.links[move.from.front()].place;
-        for (FlowId f = net_.places[transition.links[move.to.front()].place].flow; f != net::none;
+        const PlaceId from = transition.effects[move.from.front()].place;
+        for (FlowId f = net_.places[transition.effects[move.to.front()].place].flow; f != net::none;
              f = net_.flows[f].parent) {
             if (net_.holds(f, from)) losses_inside_[f] += Sum(Total::lost, id);
         }
@@ -273,10 +273,10 @@ void derive(const net::CompiledNet& net, const Measurements& measured, Results& 
         results.measures.push_back({net.measures[m].name, measured.measure(m)});
     }
     advise(net, results);
-    constexpr std::size_t most_gaps_told = 3;
-    if (gaps.size() > most_gaps_told + 1) {
-        gaps[most_gaps_told] = std::to_string(gaps.size() - most_gaps_told) + " more flows have no Wq.";
-        gaps.resize(most_gaps_told + 1);
+    constexpr std::size_t max_gaps_told = 3;
+    if (gaps.size() > max_gaps_told + 1) {
+        gaps[max_gaps_told] = std::to_string(gaps.size() - max_gaps_told) + " more flows have no Wq.";
+        gaps.resize(max_gaps_told + 1);
     }
     results.notes.insert(results.notes.end(), gaps.begin(), gaps.end());
 }

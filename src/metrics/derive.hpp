@@ -2,7 +2,7 @@
 #pragma once
 
 #include "metrics/measurements.hpp"
-#include "net/compiled_net.hpp"
+#include "net/semantics/compiled_net.hpp"
 
 namespace pnsim::metrics {
 

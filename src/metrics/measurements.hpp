@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "net/formula.hpp"
+#include "net/expression/formula.hpp"
 #include "pnsim/results/results.hpp"
 
 namespace pnsim::metrics {
@@ -102,7 +102,7 @@ public:
     [[nodiscard]] virtual Estimate time_per_customer(const Sum& integral, FlowId flow) const = 0;
 
     [[nodiscard]] virtual Estimate mean_tokens(PlaceId place) const = 0;
-    [[nodiscard]] virtual std::int64_t most_tokens(PlaceId place) const = 0;
+    [[nodiscard]] virtual std::int64_t max_tokens(PlaceId place) const = 0;
     /// Of the tokens that left the place in these ways.
     [[nodiscard]] virtual Durations waits(PlaceId place, std::span<const Way> ways_out) const = 0;
 

@@ -11,29 +11,29 @@ namespace {
 
 struct Form {
     std::string_view name;
-    Law law;
+    Distribution law;
     std::array<std::string_view, 3> labels;
 };
 
 constexpr std::array<Form, 18> forms{{
-    {"exponential", Law::exponential_by_rate, {"rate"}},
-    {"exponential", Law::exponential_by_mean, {"mean"}},
-    {"uniform", Law::uniform, {"min", "max"}},
-    {"normal", Law::normal, {"mean", "sd"}},
-    {"erlang", Law::erlang, {"k", "mean"}},
-    {"gamma", Law::gamma, {"shape", "scale"}},
-    {"lognormal", Law::lognormal_by_moments, {"mean", "sd"}},
-    {"lognormal", Law::lognormal_by_logs, {"mu", "sigma"}},
-    {"weibull", Law::weibull, {"shape", "scale"}},
-    {"pareto", Law::pareto, {"shape", "scale"}},
-    {"triangular", Law::triangular, {"min", "mode", "max"}},
-    {"hyperexponential", Law::hyperexponential, {"means", "weights"}},
-    {"discrete", Law::discrete, {"values", "weights"}},
-    {"histogram", Law::histogram, {"edges", "weights"}},
-    {"empirical", Law::empirical, {"values"}},
-    {"trace", Law::trace, {"values"}},
-    {"density", Law::density, {"f", "min", "max"}},
-    {"inverse", Law::inverse, {"f"}},
+    {"exponential", Distribution::exponential_by_rate, {"rate"}},
+    {"exponential", Distribution::exponential_by_mean, {"mean"}},
+    {"uniform", Distribution::uniform, {"min", "max"}},
+    {"normal", Distribution::normal, {"mean", "sd"}},
+    {"erlang", Distribution::erlang, {"k", "mean"}},
+    {"gamma", Distribution::gamma, {"shape", "scale"}},
+    {"lognormal", Distribution::lognormal_by_moments, {"mean", "sd"}},
+    {"lognormal", Distribution::lognormal_by_logs, {"mu", "sigma"}},
+    {"weibull", Distribution::weibull, {"shape", "scale"}},
+    {"pareto", Distribution::pareto, {"shape", "scale"}},
+    {"triangular", Distribution::triangular, {"min", "mode", "max"}},
+    {"hyperexponential", Distribution::hyperexponential, {"means", "weights"}},
+    {"discrete", Distribution::discrete, {"values", "weights"}},
+    {"histogram", Distribution::histogram, {"edges", "weights"}},
+    {"empirical", Distribution::empirical, {"values"}},
+    {"trace", Distribution::trace, {"values"}},
+    {"density", Distribution::density, {"f", "min", "max"}},
+    {"inverse", Distribution::inverse, {"f"}},
 }};
 
 bool has_lists(const Form& form) { return takes_lists(form.law) || takes_observations(form.law); }
@@ -47,8 +47,8 @@ std::string usage(const Form& form) {
     return std::string(form.name) + "(" + text + ")";
 }
 
-std::optional<Distribution> match(const Form& form, const std::vector<Syntax>& given) {
-    Distribution found{.law = form.law};
+std::optional<DistributionCall> match(const Form& form, const std::vector<Syntax>& given) {
+    DistributionCall found{.law = form.law};
     for (const std::string_view label : form.labels) {
         if (label.empty()) break;
         const auto argument = std::ranges::find_if(given, [&](Syntax a) { return a.back().label == label; });
@@ -62,14 +62,14 @@ std::optional<Distribution> match(const Form& form, const std::vector<Syntax>& g
 
 }  // namespace
 
-Distribution distribution_of(const Expression& delay) {
+DistributionCall distribution_of(const Expression& delay) {
     const Term& root = delay.syntax().back();
-    if (root.kind != Term::Kind::call) return {Law::fixed, {delay.syntax()}};
+    if (root.kind != Term::Kind::call) return {Distribution::fixed, {delay.syntax()}};
     const std::vector<Syntax> given = operands_of(delay.syntax());
     // Elsewhere exp(2) is a distribution; here it would quietly be the fixed delay 7.39.
     if (root.name == "exp" && given.size() == 1) {
-        delay.refuse(quote(delay.text()) + " could be a distribution or a power of e",
-                     "Write exponential(rate=...) or exponential(mean=...), or 1 * exp(...) for a fixed delay");
+        delay.throw_error(quote(delay.text()) + " could be a distribution or a power of e",
+                          "Write exponential(rate=...) or exponential(mean=...), or 1 * exp(...) for a fixed delay");
     }
     std::vector<std::string> usages;
     for (const Form& form : forms) {
@@ -81,9 +81,9 @@ Distribution distribution_of(const Expression& delay) {
         if (takes_observations(form.law)) usages.push_back(root.name + "(file=\"...\")");
         usages.push_back(usage(form));
     }
-    if (usages.empty()) return {Law::fixed, {delay.syntax()}};
-    delay.refuse(quote(delay.text()) + " does not name its arguments as " + root.name + " needs them",
-                 "Write " + listed(usages, "or"));
+    if (usages.empty()) return {Distribution::fixed, {delay.syntax()}};
+    delay.throw_error(quote(delay.text()) + " does not name its arguments as " + root.name + " needs them",
+                      "Write " + listed(usages, "or"));
 }
 
 std::vector<std::string> distribution_names() {

@@ -10,7 +10,7 @@
 namespace pnsim {
 
 /// A distribution together with the way its arguments are given.
-enum class Law : std::uint8_t {
+enum class Distribution : std::uint8_t {
     fixed,
     exponential_by_rate,
     exponential_by_mean,
@@ -33,26 +33,28 @@ enum class Law : std::uint8_t {
 };
 
 /// A delay, taken apart. The arguments are in the manual's order, and point into the expression.
-struct Distribution {
-    Law law = Law::fixed;
+struct DistributionCall {
+    Distribution law = Distribution::fixed;
     std::vector<Syntax> arguments;
 };
 
 /// Throws Error unless the arguments are exactly those of one form of the distribution.
-[[nodiscard]] Distribution distribution_of(const Expression& delay);
+[[nodiscard]] DistributionCall distribution_of(const Expression& delay);
 
 [[nodiscard]] std::vector<std::string> distribution_names();
 
 /// Whether the arguments are two lists of numbers.
-[[nodiscard]] constexpr bool takes_lists(Law law) {
-    return law == Law::hyperexponential || law == Law::discrete || law == Law::histogram;
+[[nodiscard]] constexpr bool takes_lists(Distribution law) {
+    return law == Distribution::hyperexponential || law == Distribution::discrete || law == Distribution::histogram;
 }
 
 /// Whether the argument is one list of observations.
-[[nodiscard]] constexpr bool takes_observations(Law law) { return law == Law::empirical || law == Law::trace; }
+[[nodiscard]] constexpr bool takes_observations(Distribution law) {
+    return law == Distribution::empirical || law == Distribution::trace;
+}
 
-[[nodiscard]] constexpr bool is_exponential(Law law) {
-    return law == Law::exponential_by_rate || law == Law::exponential_by_mean;
+[[nodiscard]] constexpr bool is_exponential(Distribution law) {
+    return law == Distribution::exponential_by_rate || law == Distribution::exponential_by_mean;
 }
 
 }  // namespace pnsim

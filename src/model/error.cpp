@@ -5,11 +5,11 @@
 namespace pnsim {
 namespace {
 
-std::string message(const SourcePosition& position, const std::string& cause, const std::string& mend) {
+std::string message(const SourcePosition& position, const std::string& cause, const std::string& hint) {
     std::string text = position.text();
     if (!text.empty()) text += ": ";
     text += cause + (cause.ends_with('.') || cause.ends_with('?') ? "" : ".");
-    if (!mend.empty()) text += " " + mend + (mend.ends_with('?') ? "" : ".");
+    if (!hint.empty()) text += " " + hint + (hint.ends_with('?') ? "" : ".");
     return text;
 }
 
@@ -25,7 +25,7 @@ std::string SourcePosition::text() const {
     return *source + ":" + std::to_string(line) + (column > 0 ? ":" + std::to_string(column) : "");
 }
 
-Error::Error(SourcePosition position, const std::string& cause, const std::string& mend)
-    : std::runtime_error(message(position, cause, mend)), position_(std::move(position)) {}
+Error::Error(SourcePosition position, const std::string& cause, const std::string& hint)
+    : std::runtime_error(message(position, cause, hint)), position_(std::move(position)) {}
 
 }  // namespace pnsim

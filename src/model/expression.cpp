@@ -55,7 +55,7 @@ public:
 
     /// Returns the length of what it read.
     std::size_t parse_start() {
-        if (peek() == '\0') refuse("there is nothing", "Write a number or an expression");
+        if (peek() == '\0') throw_error("there is nothing", "Write a number or an expression");
         expression(Level::disjunction);
         return text_.size() - rest_.size();
     }
@@ -68,16 +68,16 @@ public:
     }
 
 private:
-    [[noreturn]] void refuse(const std::string& cause, const std::string& mend = {}) const {
+    [[noreturn]] void throw_error(const std::string& cause, const std::string& hint = {}) const {
         SourcePosition position = position_;
         if (position.column > 0) position.column += static_cast<int>(text_.size() - rest_.size());
-        throw Error(position, "in " + subject_ + ", " + cause, mend);
+        throw Error(position, "in " + subject_ + ", " + cause, hint);
     }
 
-    [[noreturn]] void fail(const std::string& expected, const std::string& mend = {}) const {
-        refuse(
+    [[noreturn]] void fail(const std::string& expected, const std::string& hint = {}) const {
+        throw_error(
             quote(text_) + " has " + (rest_.empty() ? "the end" : quote(rest_)) + " where " + expected + " should be",
-            mend);
+            hint);
     }
 
     char peek() {
@@ -113,7 +113,7 @@ private:
         std::string found;
         while (true) {
             const std::size_t end = rest_.find('"');
-            if (end == std::string_view::npos) refuse(quote(text_) + " lacks a closing quote");
+            if (end == std::string_view::npos) throw_error(quote(text_) + " lacks a closing quote");
             found += rest_.substr(0, end);
             rest_.remove_prefix(end + 1);
             if (!rest_.starts_with('"')) return found;
@@ -129,14 +129,14 @@ private:
 
     void expression(Level lowest) {
         if (++depth_ > Expression::deepest_nesting) {
-            refuse("it is nested more than " + std::to_string(Expression::deepest_nesting) + " levels deep",
-                   "Name parts of it as parameters");
+            throw_error("it is nested more than " + std::to_string(Expression::deepest_nesting) + " levels deep",
+                        "Name parts of it as parameters");
         }
         const std::size_t first = terms_.size();
         operand();
         for (bool compared = false;;) {
             const auto* infix = std::ranges::find_if(infixes, [&](const Infix& i) { return sees(i.spelling); });
-            if (sees("%")) refuse("'%' has no meaning", "Write a remainder as mod(a, b), and 5% as 0.05");
+            if (sees("%")) throw_error("'%' has no meaning", "Write a remainder as mod(a, b), and 5% as 0.05");
             if (infix == infixes.end() || infix->level < lowest || sees("->")) break;
             if (infix->level == Level::comparison && std::exchange(compared, true)) {
                 fail("'and' or 'or'", "Write a < b < c as a < b and b < c");
@@ -333,8 +333,8 @@ std::size_t Expression::length_in(std::string_view text, const SourcePosition& p
     return Parser(text, position, subject, terms).parse_start();
 }
 
-void Expression::refuse(const std::string& cause, const std::string& mend) const {
-    throw Error(position(), "in " + subject() + ", " + cause, mend);
+void Expression::throw_error(const std::string& cause, const std::string& hint) const {
+    throw Error(position(), "in " + subject() + ", " + cause, hint);
 }
 
 }  // namespace pnsim

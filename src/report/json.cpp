@@ -269,14 +269,14 @@ std::string as_json(const SweepResults& sweep) {
 }
 
 std::string as_stored_line(const std::vector<std::string>& factors, const SweepPoint& point) {
-    const auto scatter_json = [](const Scatter& one) {
+    const auto residuals_json = [](const Residuals& one) {
         JsonObject json;
         json.add("degrees", one.degrees).add("slack", one.slack).add("errors", one.errors);
         return json;
     };
     return point_json(factors, point, MachineTime::shown)
         .add("values", point.values)
-        .add("scatter", keyed(point.results.scatter, &Scatter::figure, scatter_json))
+        .add("scatter", keyed(point.results.residuals, &Residuals::figure, residuals_json))
         .line();
 }
 

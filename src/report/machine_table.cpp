@@ -17,8 +17,8 @@ std::string report::title_of(const Machine& machine) {
 
 std::string report::shown(std::string_view name) { return name.empty() ? "-" : printable(name); }
 
-std::vector<std::vector<std::uint32_t>> report::members_of(const Partition& partition, std::size_t most_classes) {
-    std::vector<std::vector<std::uint32_t>> members(std::min<std::size_t>(partition.classes, most_classes));
+std::vector<std::vector<std::uint32_t>> report::members_of(const Partition& partition, std::size_t max_classes) {
+    std::vector<std::vector<std::uint32_t>> members(std::min<std::size_t>(partition.classes, max_classes));
     for (std::uint32_t z = 0; z < partition.class_of.size(); ++z) {
         if (partition.class_of[z] < members.size()) members[partition.class_of[z]].push_back(z);
     }
@@ -54,9 +54,9 @@ std::string cell_text(const Machine& machine, const Move& move) {
 
 /// `text` gives the cell of a state and an input. `lead` gives what comes between a state and its cells.
 template <class Lead, class Text>
-std::string matrix(const Machine& machine, Row headings, std::span<const std::uint32_t> states, std::size_t most_inputs,
+std::string matrix(const Machine& machine, Row headings, std::span<const std::uint32_t> states, std::size_t max_inputs,
                    const Lead& lead, const Text& text) {
-    const auto inputs = static_cast<std::uint32_t>(std::min<std::size_t>(machine.inputs.size(), most_inputs));
+    const auto inputs = static_cast<std::uint32_t>(std::min<std::size_t>(machine.inputs.size(), max_inputs));
     for (std::uint32_t x = 0; x < inputs; ++x) headings.push_back(printable(machine.inputs[x]));
     report::Grid grid(headings, no_numbers);
     for (const std::uint32_t z : states) {

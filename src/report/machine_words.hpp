@@ -16,6 +16,6 @@ namespace pnsim::report {
 [[nodiscard]] std::string shown(std::string_view name);
 
 /// The states of each of the first classes.
-[[nodiscard]] std::vector<std::vector<std::uint32_t>> members_of(const Partition& partition, std::size_t most_classes);
+[[nodiscard]] std::vector<std::vector<std::uint32_t>> members_of(const Partition& partition, std::size_t max_classes);
 
 }  // namespace pnsim::report

@@ -21,7 +21,7 @@ using report::Grid;
 using Row = std::vector<std::string>;
 
 /// A flow shows this many of its queues and servers; the tables below have the rest.
-constexpr std::size_t most_in_a_flow = 6;
+constexpr std::size_t max_in_a_flow = 6;
 
 std::string cell(const std::optional<Estimate>& estimate) { return estimate ? as_text(*estimate) : ""; }
 
@@ -62,7 +62,7 @@ std::vector<const Item*> all_of(const std::vector<Item>& items) {
 }
 
 std::string in_brief(const std::vector<std::string>& places) {
-    if (places.size() <= 2 * most_in_a_flow) return listed(places);
+    if (places.size() <= 2 * max_in_a_flow) return listed(places);
     return printable(counted(places.size(), "place") + ", from " + places.front() + " to " + places.back());
 }
 
@@ -189,7 +189,7 @@ private:
                 }
             }
         }
-        const Selection busiest(all_of(loads), most_in_a_flow, [](const Load& load) { return size_of(load.second); });
+        const Selection busiest(all_of(loads), max_in_a_flow, [](const Load& load) { return size_of(load.second); });
         for (const Load* load : busiest.shown) grid.add({load->first, "ρ", as_text(load->second)});
         if (busiest.others > 0) grid.add({"  " + counted(busiest.others, "other") + ": " + busiest.range});
     }
@@ -208,7 +208,7 @@ private:
     }
 
     static std::vector<const GateResults*> main_gates(const std::vector<GateResults>& gates) {
-        return Selection(all_of(gates), most_in_a_flow, [](const GateResults& gate) { return size_of(gate.rate); })
+        return Selection(all_of(gates), max_in_a_flow, [](const GateResults& gate) { return size_of(gate.rate); })
             .shown;
     }
 
@@ -229,10 +229,10 @@ private:
         for (const std::string& name : flow.queues) {
             if (places_.at(name)->wait) queues.push_back(places_.at(name));
         }
-        const Selection slowest(queues, most_in_a_flow, [](const PlaceResults& p) { return size_of(p.wait->mean); });
+        const Selection slowest(queues, max_in_a_flow, [](const PlaceResults& p) { return size_of(p.wait->mean); });
         for (const PlaceResults* queue : slowest.shown) {
             row("wait in " + queue->name, *queue->wait);
-            if (queue->ways_out.size() < 2 || queue->ways_out.size() > most_in_a_flow) continue;
+            if (queue->ways_out.size() < 2 || queue->ways_out.size() > max_in_a_flow) continue;
             for (const WayOutResults& way : queue->ways_out) row("  until " + way.transition, way.wait);
         }
         document_.add("", std::move(grid));

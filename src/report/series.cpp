@@ -56,8 +56,8 @@ std::vector<Column> figures_in(const std::vector<Series::Row>& rows, bool nodes)
 template <class IsShown>
 void add_table(Document& document, std::string title, const Series& series, std::size_t keys,
                const std::vector<Column>& columns, const TableOptions& options, const IsShown& is_shown) {
-    constexpr std::size_t most_columns = 6;
-    const std::size_t shown = std::min(columns.size(), options.most_rows == SIZE_MAX ? SIZE_MAX : most_columns);
+    constexpr std::size_t max_columns = 6;
+    const std::size_t shown = std::min(columns.size(), options.most_rows == SIZE_MAX ? SIZE_MAX : max_columns);
     std::vector<std::string> top = series.headings;
     top.resize(keys);
     for (std::size_t c = 0; c < shown; ++c) top.push_back(columns[c].heading);

@@ -112,8 +112,8 @@ Breakdown parts(const StoredJson& json) {
             keyed(json.at("measures"), measure)};
 }
 
-Scatter scatter(const std::string& name, const StoredJson& json) {
-    Scatter found{name, json.at("errors"), json.at("slack"), json.at("degrees")};
+Residuals residuals(const std::string& name, const StoredJson& json) {
+    Residuals found{name, json.at("errors"), json.at("slack"), json.at("degrees")};
     if (found.errors.size() < 2 || found.degrees == 0) throw std::invalid_argument("scatter");
     return found;
 }
@@ -160,7 +160,7 @@ SweepPoint point(const StoredJson& json) {
     }
     all.notes = json.at("notes");
     all.provenance = {origin.at("version"), origin.at("model"), origin.at("options")};
-    all.scatter = keyed(json.at("scatter"), scatter);
+    all.residuals = keyed(json.at("scatter"), residuals);
     return found;
 }
 

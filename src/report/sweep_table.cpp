@@ -111,11 +111,11 @@ std::string as_table(const SweepResults& sweep, const TableOptions& options) {
 std::string as_csv(const SweepResults& sweep) { return report::points_of(sweep, false).csv(); }
 
 std::string as_line(const std::vector<std::string>& factors, const SweepPoint& point) {
-    constexpr std::size_t most_figures = 3;
+    constexpr std::size_t max_figures = 3;
     std::string line = SweepResults{factors}.label(point) + ": ";
     line += point.goal && !point.is_invalid() ? name_of(*point.goal) : name_of(point.results.outcome);
     std::vector<KeyFigure> figures = key_figures(point.results);
-    figures.resize(std::min(figures.size(), most_figures));
+    figures.resize(std::min(figures.size(), max_figures));
     for (const KeyFigure& figure : figures) line += ", " + figure.heading() + " " + as_text(*figure.value);
     return printable(line);
 }

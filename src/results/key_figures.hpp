@@ -22,7 +22,7 @@ enum class FigureKind : std::uint8_t {
     busy
 };
 
-/// As Scatter::figure has it, such as "sojourn jobs". No two figures of a net have the same.
+/// As Residuals::figure has it, such as "sojourn jobs". No two figures of a net have the same.
 [[nodiscard]] std::string figure_id(FigureKind kind, std::string_view owner);
 
 /// It points into the results.

@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "model/words.hpp"
-#include "net/marking_rule.hpp"
+#include "net/semantics/marking_rule.hpp"
 #include "simulation/game.hpp"
 
 namespace pnsim {
@@ -26,7 +26,7 @@ std::vector<TransitionId> Simulation::Game::moves() const {
     for (TransitionId t = 0; t < net().transitions.size(); ++t) {
         if (engine->due(t) < simulation::forever) moves.push_back(t);
     }
-    net::MarkingRule(net(), marking(), engine->board().schedule_values).keep_foremost(moves);
+    net::MarkingRule(net(), marking(), engine->state().schedule_values).keep_foremost(moves);
     return moves;
 }
 
@@ -44,7 +44,7 @@ TransitionId Simulation::Game::part_that_can_fire(TransitionIndex transition) co
     const bool needs_marking = std::ranges::any_of(next, [&](TransitionId t) {
         return !net().transitions[t].priority.is_constant() || !net().transitions[t].weight.is_constant();
     });
-    net::MarkingRule(net(), needs_marking ? marking() : net::Marking{}, engine->board().schedule_values)
+    net::MarkingRule(net(), needs_marking ? marking() : net::Marking{}, engine->state().schedule_values)
         .keep_foremost(next);
     const auto part = std::ranges::find(next, transition,
                                         [&](TransitionId t) { return TransitionIndex{net().transitions[t].origin}; });
@@ -97,7 +97,7 @@ std::vector<std::string> Simulation::obstacles(TransitionIndex transition) const
     const net::CompiledNet& net = game_->net();
     const std::vector<TransitionId> next = game_->moves();
     const net::Marking marking = game_->marking();
-    const net::MarkingRule rule(net, marking, game_->engine->board().schedule_values);
+    const net::MarkingRule rule(net, marking, game_->engine->state().schedule_values);
     std::vector<std::string> found;
     for (TransitionId t = 0; t < net.transitions.size(); ++t) {
         if (TransitionIndex{net.transitions[t].origin} != transition) continue;

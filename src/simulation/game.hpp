@@ -5,21 +5,21 @@
 #include <vector>
 
 #include "pnsim/simulation/simulation.hpp"
-#include "simulation/diary.hpp"
-#include "simulation/engine.hpp"
+#include "simulation/engine/engine.hpp"
+#include "simulation/user_event_queue.hpp"
 
 namespace pnsim {
 
 struct Simulation::Game {
     std::unique_ptr<simulation::Engine> engine;
-    simulation::Diary diary;
+    simulation::UserEventQueue user_events;
     bool advancing = false;
     bool stopping = false;
 
-    [[nodiscard]] const simulation::Plan& plan() const { return *engine->board().plan; }
-    [[nodiscard]] const net::CompiledNet& net() const { return *plan().net; }
+    [[nodiscard]] const simulation::EngineTables& tables() const { return *engine->state().tables; }
+    [[nodiscard]] const net::CompiledNet& net() const { return *tables().net; }
     [[nodiscard]] const simulation::TransitionState& state(net::TransitionId part) const {
-        return engine->board().transitions[plan().ranks[part]];
+        return engine->state().transitions[tables().slots[part]];
     }
     /// With the hidden places of holds.
     [[nodiscard]] std::vector<Tokens> marking() const;

@@ -14,26 +14,28 @@ namespace {
 
 using simulation::Engine;
 using simulation::forever;
-using simulation::Halt;
+using simulation::StopReason;
 using simulation::Ticks;
 
-void tell_marking(const simulation::Board& board, const net::Transition& fired, const Callbacks& callbacks) {
-    for (const net::Link& link : fired.links) {
-        if (link.place >= board.plan->net->shown_places() || (link.is_constant() && link.change() == 0)) continue;
-        callbacks.on_marking(PlaceIndex{link.place}, board.places[link.place].tokens);
+void tell_marking(const simulation::SimulationState& run_state, const net::Transition& fired,
+                  const Callbacks& callbacks) {
+    for (const net::ArcEffect& effect : fired.effects) {
+        if (effect.place >= run_state.tables->net->shown_places() || (effect.is_constant() && effect.change() == 0))
+            continue;
+        callbacks.on_marking(PlaceIndex{effect.place}, run_state.places[effect.place].tokens);
     }
 }
 
-Ticks ticks_of(const simulation::Plan& plan, double time) {
+Ticks ticks_of(const simulation::EngineTables& tables, double time) {
     if (std::isnan(time)) throw Error({}, "the time to run until is not a number");
-    return time < 0 ? -1 : plan.timebase.ticks(time);
+    return time < 0 ? -1 : tables.timebase.ticks(time);
 }
 
 }  // namespace
 
 std::vector<Tokens> Simulation::Game::marking() const {
     std::vector<Tokens> marking(net().places.size());
-    for (std::size_t p = 0; p < marking.size(); ++p) marking[p] = engine->board().places[p].tokens;
+    for (std::size_t p = 0; p < marking.size(); ++p) marking[p] = engine->state().places[p].tokens;
     return marking;
 }
 
@@ -43,21 +45,21 @@ bool Simulation::Game::advance(Ticks until, std::uint64_t firings, const Callbac
     const std::unique_ptr<bool, decltype(clear)> at_exit(&(advancing = true), clear);
     stopping = false;
 
-    const simulation::Board& board = engine->board();
+    const simulation::SimulationState& run_state = engine->state();
     const simulation::Listener tell = [&](const net::Transition& part, bool counts, double time) {
-        if (callbacks.on_marking) tell_marking(board, part, callbacks);
+        if (callbacks.on_marking) tell_marking(run_state, part, callbacks);
         if (counts && callbacks.on_firing) callbacks.on_firing({time, TransitionIndex{part.origin}});
     };
     const bool listens = callbacks.on_firing || callbacks.on_marking;
     while (!stopping) {
-        const Ticks event = diary.next_time();
-        const Halt halt = engine->advance(
+        const Ticks event = user_events.next_time();
+        const StopReason stop_reason = engine->advance(
             {.until = std::min(until, event), .firings = firings, .listener = listens ? &tell : nullptr}, nullptr);
-        if (halt == Halt::interrupted) continue;
-        if (halt == Halt::firings || event > until || event == forever) break;
+        if (stop_reason == StopReason::interrupted) continue;
+        if (stop_reason == StopReason::firings || event > until || event == forever) break;
         if (!callbacks.on_event)
             throw Error({}, "an event is due, but nothing receives it", "Pass Callbacks::on_event");
-        callbacks.on_event(diary.pop());
+        callbacks.on_event(user_events.pop());
     }
     return !stopping;
 }
@@ -65,13 +67,13 @@ bool Simulation::Game::advance(Ticks until, std::uint64_t firings, const Callbac
 Simulation::Simulation(const Net& net, const SimulationOptions& options) {
     if (!std::isfinite(options.step) || options.step < 0) throw Error({}, "the step is negative or not finite");
     auto compiled = std::make_shared<const net::CompiledNet>(net::compile(net, {.open = true}));
-    auto plan = std::make_shared<const simulation::Plan>(
-        std::move(compiled), simulation::PlanOptions{.observe = false, .step = options.step, .open = true});
-    game_ = std::make_unique<Game>(Game{Engine::create(std::move(plan), {options.seed, options.run})});
+    auto tables = std::make_shared<const simulation::EngineTables>(
+        std::move(compiled), simulation::TableChoices{.observe = false, .step = options.step, .open = true});
+    game_ = std::make_unique<Game>(Game{Engine::create(std::move(tables), {options.seed, options.run})});
 }
 
 Simulation::Simulation(const Simulation& other)
-    : game_(std::make_unique<Game>(Game{other.game_->engine->clone(), other.game_->diary})) {}
+    : game_(std::make_unique<Game>(Game{other.game_->engine->clone(), other.game_->user_events})) {}
 
 Simulation::Simulation(Simulation&& other) noexcept = default;
 
@@ -103,7 +105,7 @@ std::uint64_t Simulation::run_for(std::uint64_t firings, const Callbacks& callba
 }
 
 void Simulation::run_until(double time, const Callbacks& callbacks) {
-    game_->advance(ticks_of(game_->plan(), time), simulation::countless, callbacks);
+    game_->advance(ticks_of(game_->tables(), time), simulation::countless, callbacks);
 }
 
 void Simulation::run_paced(double time, double seconds_per_unit, const Callbacks& callbacks,
@@ -111,16 +113,16 @@ void Simulation::run_paced(double time, double seconds_per_unit, const Callbacks
     using Seconds = std::chrono::duration<double>;
     constexpr Seconds longest_nap{3600};  // so that no far time overflows the clock's type
     if (!(seconds_per_unit > 0) || std::isinf(seconds_per_unit)) throw Error({}, "the pace is not a positive number");
-    const Ticks until = ticks_of(game_->plan(), time);
+    const Ticks until = ticks_of(game_->tables(), time);
     const auto began = std::chrono::steady_clock::now();
     const double from = now();
     std::mutex mutex;
     std::unique_lock lock(mutex);
     std::condition_variable_any alarm;
     while (!token.stop_requested()) {
-        const Ticks next = std::min({until, game_->engine->next_time(), game_->diary.next_time()});
+        const Ticks next = std::min({until, game_->engine->next_time(), game_->user_events.next_time()});
         if (next >= forever) return;
-        const Seconds due((game_->plan().timebase.time(next) - from) * seconds_per_unit);
+        const Seconds due((game_->tables().timebase.time(next) - from) * seconds_per_unit);
         if (const Seconds left = due - (std::chrono::steady_clock::now() - began); left.count() > 0) {
             alarm.wait_for(lock, token, std::min(left, longest_nap), [] { return false; });
         } else if (!game_->advance(next, simulation::countless, callbacks) || next == until) {
@@ -135,24 +137,24 @@ void Simulation::stop() {
 }
 
 EventId Simulation::schedule(Event event) {
-    const simulation::Plan& plan = game_->plan();
-    Ticks time = std::isfinite(event.time) ? ticks_of(plan, event.time) : forever;
+    const simulation::EngineTables& tables = game_->tables();
+    Ticks time = std::isfinite(event.time) ? ticks_of(tables, event.time) : forever;
     if (time >= simulation::farthest / 2) throw Error({}, "the time of the event is not finite, or too far away");
     if (event.time < now() && time < game_->engine->now()) throw Error({}, "the time of the event is past");
-    time = plan.up_to_grid(std::max(time, game_->engine->now()));
+    time = tables.up_to_grid(std::max(time, game_->engine->now()));
     game_->engine->interrupt();
-    return game_->diary.add(time, std::move(event));
+    return game_->user_events.add(time, std::move(event));
 }
 
 bool Simulation::cancel(EventId event) {
     game_->engine->interrupt();
-    return game_->diary.cancel(event);
+    return game_->user_events.cancel(event);
 }
 
-double Simulation::now() const { return game_->plan().timebase.time(game_->engine->now()); }
+double Simulation::now() const { return game_->tables().timebase.time(game_->engine->now()); }
 
 double Simulation::next_time() const {
-    return game_->plan().timebase.time(std::min(game_->engine->next_time(), game_->diary.next_time()));
+    return game_->tables().timebase.time(std::min(game_->engine->next_time(), game_->user_events.next_time()));
 }
 
 std::vector<Firing> Simulation::future_events() const {
@@ -160,7 +162,7 @@ std::vector<Firing> Simulation::future_events() const {
     std::vector<Firing> events;
     for (net::TransitionId t = 0; t < net.stations.size(); ++t) {
         const simulation::Ticks due = std::min(game_->engine->due(t), game_->engine->due(net.stations[t].timer));
-        if (due < simulation::forever) events.push_back({game_->plan().timebase.time(due), TransitionIndex{t}});
+        if (due < simulation::forever) events.push_back({game_->tables().timebase.time(due), TransitionIndex{t}});
     }
     std::ranges::stable_sort(events, {}, &Firing::time);
     return events;
@@ -168,7 +170,7 @@ std::vector<Firing> Simulation::future_events() const {
 
 Tokens Simulation::tokens(PlaceIndex place) const {
     std::ignore = name(place);
-    return game_->engine->board().places[static_cast<std::size_t>(place)].tokens;
+    return game_->engine->state().places[static_cast<std::size_t>(place)].tokens;
 }
 
 std::vector<Tokens> Simulation::marking() const {
@@ -180,7 +182,7 @@ std::vector<Tokens> Simulation::marking() const {
 Tokens Simulation::running_clocks(TransitionIndex transition) const {
     const simulation::TransitionState& timer =
         game_->state(game_->net().stations.at(static_cast<net::TransitionId>(transition)).timer);
-    return timer.action.timing == simulation::Timing::immediate ? 0 : timer.clocks;
+    return timer.hot.timing == simulation::Timing::immediate ? 0 : timer.clocks;
 }
 
 std::uint64_t Simulation::firings() const { return game_->engine->firings(); }

@@ -10,11 +10,11 @@ namespace pnsim::statistics {
 
 Combination::Combination(const Results& results, const std::string& id, const Estimate& figure)
     : value_(figure.value), slack_(figure.half_width.value()) {
-    const auto scatter = std::ranges::find(results.scatter, id, &Scatter::figure);
-    if (scatter != results.scatter.end()) {
-        errors_ = scatter->errors;
-        slack_ = scatter->slack;
-        degrees_ = scatter->degrees;
+    const auto residuals = std::ranges::find(results.residuals, id, &Residuals::figure);
+    if (residuals != results.residuals.end()) {
+        errors_ = residuals->errors;
+        slack_ = residuals->slack;
+        degrees_ = residuals->degrees;
         grain_ = std::sqrt(dot(errors_, errors_) / static_cast<double>(errors_.size()));
     }
     slack_ += 1e-13 * std::abs(value_);  // rounding

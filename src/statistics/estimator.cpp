@@ -39,7 +39,7 @@ void Figure::widen(double share) {
     }
 }
 
-Estimator::Estimator(std::span<const Record> records, const Basis& basis, double unseen_share,
+Estimator::Estimator(std::span<const ReplicationData> records, const Basis& basis, double unseen_share,
                      std::span<const Excursions> excursions)
     : records_(records), basis_(basis), unseen_share_(unseen_share), excursions_(excursions), t_(records.size() + 1) {}
 
@@ -52,7 +52,7 @@ double Estimator::t_for(std::size_t records) const {
     return t_[records];
 }
 
-Scatter Estimator::scatter(std::string id, const Figure& figure) const {
+Residuals Estimator::residuals(std::string id, const Figure& figure) const {
     const auto n = static_cast<double>(records_.size());
     return {std::move(id), figure.times(std::sqrt((n - 1) / n) / t_for(records_.size())).influence, figure.slack,
             degrees_for(records_.size())};
@@ -144,7 +144,7 @@ Figure Estimator::unless_unseen(Figure average, bool unseen) const {
 }
 
 Sums Estimator::counts(std::span<const SeriesId> series) const {
-    return each([&](const Record& record) {
+    return each([&](const ReplicationData& record) {
         double count = 0;
         for (const SeriesId id : series) count += record.histograms[id].count();
         return count;
@@ -153,7 +153,7 @@ Sums Estimator::counts(std::span<const SeriesId> series) const {
 
 Sums Estimator::arrivals(std::span<const SeriesId> series) const {
     Sums all = counts(series);
-    add(all, each([&](const Record& record) { return unfinished_in({&record, 1}, series).censored; }));
+    add(all, each([&](const ReplicationData& record) { return unfinished_in({&record, 1}, series).censored; }));
     return all;
 }
 
@@ -173,7 +173,7 @@ Figure Estimator::share_of_way(const Sums& own, const Sums& all, double censored
 
 Histogram Estimator::merged(std::span<const SeriesId> series) const {
     Histogram all;
-    for (const Record& record : records_) {
+    for (const ReplicationData& record : records_) {
         for (const SeriesId id : series) all.merge(record.histograms[id]);
     }
     return all;
@@ -181,7 +181,7 @@ Histogram Estimator::merged(std::span<const SeriesId> series) const {
 
 Figure Estimator::mean(std::span<const SeriesId> series) const {
     if (is_censored(series)) return {};
-    const auto sums = each([&](const Record& record) {
+    const auto sums = each([&](const ReplicationData& record) {
         // A forced run that leaves someone censored puts no bound on the mean.
         double total = unfinished_in({&record, 1}, series).censored > 0 ? net::infinity : 0;
         for (const SeriesId id : series) total += record.histograms[id].sum();
@@ -202,7 +202,7 @@ Figure Estimator::percentile(std::span<const SeriesId> series, const Histogram& 
     if (highest_share > 1 + 1e-15) return {};
     Figure figure = quantile(series, all, std::min(highest_share, 1.0));
     const auto at = [&](double position) { return position > 0 ? all.quantile(position, basis_.exact).value : 0; };
-    double lowest = std::max(at(highest_share - censored_per_known), std::min(figure.value, unfinished.least_age));
+    double lowest = std::max(at(highest_share - censored_per_known), std::min(figure.value, unfinished.min_age));
     if (series.size() < unfinished.candidates) lowest = std::min(lowest, at(share));
     const double doubt = std::max(0.0, figure.value - lowest);
     if (doubt > figure.half_width.value_or(0)) return {};
@@ -219,7 +219,7 @@ Figure Estimator::quantile(std::span<const SeriesId> series, const Histogram& al
     if (records_.size() < 2) return {{.value = middle.value}};
 
     const Sums totals = counts(series);
-    const Sums below = each([&](const Record& record) {
+    const Sums below = each([&](const ReplicationData& record) {
         double count = 0;
         for (const SeriesId id : series) count += record.histograms[id].count_below(middle.cut);
         return count;

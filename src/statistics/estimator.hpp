@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "pnsim/results/results.hpp"
-#include "statistics/record.hpp"
+#include "statistics/replication_data.hpp"
 #include "statistics/sums.hpp"
 #include "statistics/unseen_events.hpp"
 
@@ -36,19 +36,19 @@ public:
     };
 
     /// Every ratio is widened by `unseen_share`; see UnseenTail::time. It also allows for the `excursions`.
-    Estimator(std::span<const Record> records, const Basis& basis, double unseen_share,
+    Estimator(std::span<const ReplicationData> records, const Basis& basis, double unseen_share,
               std::span<const Excursions> excursions);
 
-    [[nodiscard]] std::span<const Record> records() const { return records_; }
+    [[nodiscard]] std::span<const ReplicationData> records() const { return records_; }
 
     /// `of(record)` for each record, and for each excursion.
     template <class Of>
     [[nodiscard]] Sums each(const Of& of) const {
         Sums values;
         values.by_record.reserve(records_.size());
-        for (const Record& record : records_) values.by_record.push_back(of(record));
+        for (const ReplicationData& record : records_) values.by_record.push_back(of(record));
         for (const Excursions& event : excursions_) {
-            for (const Record& sample : event.samples) values.by_excursion.push_back(of(sample));
+            for (const ReplicationData& sample : event.samples) values.by_excursion.push_back(of(sample));
         }
         return values;
     }
@@ -78,7 +78,7 @@ public:
     [[nodiscard]] Figure percentile(std::span<const SeriesId> series, const Histogram& all, double percent) const;
 
     /// The figure's influences without the t that scales them.
-    [[nodiscard]] Scatter scatter(std::string id, const Figure& figure) const;
+    [[nodiscard]] Residuals residuals(std::string id, const Figure& figure) const;
 
 private:
     [[nodiscard]] Figure quantile(std::span<const SeriesId> series, const Histogram& all, double share) const;
@@ -92,7 +92,7 @@ private:
     /// For what was never seen. A single record gets no bound, because nothing shows how far it could have differed.
     [[nodiscard]] Figure bounded(Figure figure, double exposure) const;
 
-    std::span<const Record> records_;
+    std::span<const ReplicationData> records_;
     Basis basis_;
     double unseen_share_;
     std::span<const Excursions> excursions_;

@@ -16,10 +16,10 @@ using Kind = net::Statistic::Kind;
 /// A mean marking below this, or a throughput below this share of the greatest, does not delay the stop.
 constexpr double negligible = 0.01;
 
-double relative_width(const Estimate& figure, double least_size = 0) {
+double relative_width(const Estimate& figure, double min_size = 0) {
     if (!figure.has_value() || !figure.half_width) return net::infinity;
     // A share of 1 whose opposite was never seen is as precise as its bound; a zero is never precise.
-    return *figure.half_width == 0 ? 0 : *figure.half_width / std::max(std::abs(figure.value), least_size);
+    return *figure.half_width == 0 ? 0 : *figure.half_width / std::max(std::abs(figure.value), min_size);
 }
 
 /// Whether its value is 0 or 1.
@@ -30,21 +30,21 @@ bool is_condition(const net::Formula& formula) {
 
 }  // namespace
 
-Figures::Figures(const Plan& plan, Evidence evidence)
-    : plan_(plan),
-      net_(*plan.net),
-      evidence_(std::move(evidence)),
-      tail_(unseen_tail(plan, evidence_.records, evidence_.ending)),
-      estimator_(evidence_.records, evidence_.basis, tail_.time, evidence_.excursions),
-      subjects_(subjects_of(plan)),
-      times_(estimator_.each([](const Record& r) { return r.readings.time; })),
-      runs_(estimator_.each([](const Record& r) { return r.runs; })),
+Figures::Figures(const EngineTables& tables, Dataset dataset)
+    : tables_(tables),
+      net_(*tables.net),
+      dataset_(std::move(dataset)),
+      tail_(unseen_tail(tables, dataset_.records, dataset_.ending)),
+      estimator_(dataset_.records, dataset_.basis, tail_.time, dataset_.excursions),
+      subjects_(subjects_of(tables)),
+      times_(estimator_.each([](const ReplicationData& r) { return r.accumulators.time; })),
+      runs_(estimator_.each([](const ReplicationData& r) { return r.runs; })),
       outlets_(net_.places.size()),
       entrances_(net_.flows.size()),
       exits_(net_.flows.size()) {
-    for (std::uint32_t i = 0; i < plan.outlets.size(); ++i) outlets_[plan.outlets[i].place].push_back(i);
-    for (std::uint32_t i = 0; i < plan.entrances.size(); ++i) entrances_[plan.entrances[i].flow].push_back(i);
-    for (std::uint32_t i = 0; i < plan.exits.size(); ++i) exits_[plan.exits[i].flow].push_back(i);
+    for (std::uint32_t i = 0; i < tables.outlets.size(); ++i) outlets_[tables.outlets[i].place].push_back(i);
+    for (std::uint32_t i = 0; i < tables.entrances.size(); ++i) entrances_[tables.entrances[i].flow].push_back(i);
+    for (std::uint32_t i = 0; i < tables.exits.size(); ++i) exits_[tables.exits[i].flow].push_back(i);
 }
 
 Figure Figures::time_average(const Sums& areas) const { return estimator_.ratio(areas, times_); }
@@ -52,17 +52,17 @@ Figure Figures::time_average(const Sums& areas) const { return estimator_.ratio(
 Figure Figures::rate(const Sums& events) const {
     Figure figure = estimator_.frequency(events, times_);
     // A count that was the same in every finite run might still differ in a rare one.
-    if (evidence_.ending == Ending::on_time && figure.value > 0 && figure.half_width <= 1e-12 * figure.value &&
+    if (dataset_.ending == Ending::on_time && figure.value > 0 && figure.half_width <= 1e-12 * figure.value &&
         figure.half_width) {
         const double value = figure.value;
         figure = estimator_.unless_unseen(std::move(figure), true).times(sum(runs_) / sum(times_));
         figure.value = value;
     }
-    return figure.times(plan_.timebase.per_unit());
+    return figure.times(tables_.timebase.per_unit());
 }
 
 Figure Figures::per_run(const Sums& sums) const {
-    return evidence_.is_finite() && !evidence_.cut_short ? estimator_.ratio(sums, runs_) : Figure{};
+    return dataset_.is_finite() && !dataset_.cut_short ? estimator_.ratio(sums, runs_) : Figure{};
 }
 
 /// A whole number that was the same in every run might still differ in a rare one.
@@ -73,86 +73,89 @@ Figure Figures::tally_per_run(const Sums& sums) const {
 }
 
 Figure Figures::in_time_unit(const Figure& ticks) const {
-    Figure figure = ticks.times(1 / plan_.timebase.per_unit());
-    figure.value = ticks.value / plan_.timebase.per_unit();  // a division gives 0.3 where a product may not
+    Figure figure = ticks.times(1 / tables_.timebase.per_unit());
+    figure.value = ticks.value / tables_.timebase.per_unit();  // a division gives 0.3 where a product may not
     return figure;
 }
 
-Figures::Doubt Figures::doubt_of(std::span<const PlaceId> places) const {
-    Doubt doubt;
+Figures::Reliability Figures::reliability_of(std::span<const PlaceId> places) const {
+    Reliability reliability;
     double room = 0;
     double area = 0;
     for (const PlaceId place : places) {
-        if (!evidence_.trends.places.empty()) doubt.trend = std::max(doubt.trend, evidence_.trends.places[place]);
+        if (!dataset_.trends.places.empty())
+            reliability.trend = std::max(reliability.trend, dataset_.trends.places[place]);
         if (tail_.piles == 0) continue;
         const Tokens bound = net_.places[place].bound;
         room += static_cast<double>(bound);  // `unlimited` is as good as infinite
-        for (const Record& record : evidence_.records) area += record.readings.places[place].area;
+        for (const ReplicationData& record : dataset_.records) area += record.accumulators.places[place].area;
     }
-    if (area > 0) doubt.tail = tail_.within(room, area / sum(times_));
-    return doubt;
+    if (area > 0) reliability.tail = tail_.within(room, area / sum(times_));
+    return reliability;
 }
 
-Figures::Doubt Figures::doubt_of_flow(FlowId flow) const {
-    Doubt doubt = doubt_of(net_.flows[flow].places);
-    if (!evidence_.trends.flows.empty()) doubt.trend = std::max(doubt.trend, evidence_.trends.flows[flow]);
-    return doubt;
+Figures::Reliability Figures::reliability_of_flow(FlowId flow) const {
+    Reliability reliability = reliability_of(net_.flows[flow].places);
+    if (!dataset_.trends.flows.empty()) reliability.trend = std::max(reliability.trend, dataset_.trends.flows[flow]);
+    return reliability;
 }
 
-Figure Figures::given(Doubt doubt, Figure figure) {
-    if (doubt.trend == Trend::growing) return {};
-    if (doubt.trend == Trend::drifting) return {{.value = figure.value}};
-    figure.widen(doubt.tail);
+Figure Figures::given(Reliability reliability, Figure figure) {
+    if (reliability.trend == Trend::growing) return {};
+    if (reliability.trend == Trend::drifting) return {{.value = figure.value}};
+    figure.widen(reliability.tail);
     return figure;
 }
 
 std::pair<TransitionId, double> Figures::heaviest_tail() const {
     double share = std::max(tail_.time, tail_.followed);
     for (PlaceId p = 0; tail_.piles > 0 && p < net_.places.size(); ++p) {
-        if (!net_.places[p].counter) share = std::max(share, doubt_of_place(p).tail);
+        if (!net_.places[p].counter) share = std::max(share, reliability_of_place(p).tail);
     }
     return {tail_.culprit, share};
 }
 
 Sums Figures::firings(TransitionId transition) const {
-    return estimator_.each([&](const Record& r) { return r.readings.transitions[transition].firings; });
+    return estimator_.each([&](const ReplicationData& r) { return r.accumulators.transitions[transition].firings; });
 }
 
 Figure Figures::count(TransitionId transition) const {
     const Figure figure =
-        transition == evidence_.counted ? per_run(firings(transition)) : tally_per_run(firings(transition));
+        transition == dataset_.counted ? per_run(firings(transition)) : tally_per_run(firings(transition));
     return figure.value == 0 ? estimator_.frequency(firings(transition), runs_) : figure;
 }
 
 Figure Figures::tokens(PlaceId place) const {
-    const bool entered =
-        std::ranges::any_of(evidence_.records, [&](const Record& r) { return r.readings.places[place].added > 0; });
-    if (net_.places[place].counter && entered && !evidence_.is_finite()) return {};
-    Figure mean = time_average(estimator_.each([&](const Record& r) { return r.readings.places[place].area; }));
+    const bool entered = std::ranges::any_of(
+        dataset_.records, [&](const ReplicationData& r) { return r.accumulators.places[place].added > 0; });
+    if (net_.places[place].counter && entered && !dataset_.is_finite()) return {};
+    Figure mean =
+        time_average(estimator_.each([&](const ReplicationData& r) { return r.accumulators.places[place].area; }));
     const bool unseen = mean.value == 0 && !entered && net_.places[place].fed && net_.places[place].bound > 0;
-    return given(doubt_of_place(place), estimator_.unless_unseen(std::move(mean), unseen));
+    return given(reliability_of_place(place), estimator_.unless_unseen(std::move(mean), unseen));
 }
 
 Figure Figures::population(FlowId flow) const {
-    const auto areas = estimator_.each([&](const Record& r) {
-        const std::vector<double>& time_with = r.readings.flows[flow].time_with;
+    const auto areas = estimator_.each([&](const ReplicationData& r) {
+        const std::vector<double>& time_with = r.accumulators.flows[flow].time_with;
         double area = 0;
         for (std::size_t n = 1; n < time_with.size(); ++n) area += static_cast<double>(n) * time_with[n];
         return area;
     });
-    return given(doubt_of_flow(flow), time_average(areas));
+    return given(reliability_of_flow(flow), time_average(areas));
 }
 
-Figure Figures::mean_duration(std::span<const SeriesId> series, Doubt doubt) const {
-    return given({doubt.trend, std::max(doubt.tail, tail_.followed)}, in_time_unit(estimator_.mean(series)));
+Figure Figures::mean_duration(std::span<const SeriesId> series, Reliability reliability) const {
+    return given({reliability.trend, std::max(reliability.tail, tail_.followed)},
+                 in_time_unit(estimator_.mean(series)));
 }
 
-Figure Figures::sojourn(FlowId flow) const { return mean_duration(sojourn_series(flow), doubt_of_flow(flow)); }
+Figure Figures::sojourn(FlowId flow) const { return mean_duration(sojourn_series(flow), reliability_of_flow(flow)); }
 
 Sums Figures::offered(FlowId flow) const {
-    return estimator_.each([&](const Record& r) {
+    return estimator_.each([&](const ReplicationData& r) {
         double count = 0;
-        for (const std::uint32_t entrance : entrances_[flow]) count += r.readings.offered[entrance];
+        for (const std::uint32_t entrance : entrances_[flow]) count += r.accumulators.offered[entrance];
         return count;
     });
 }
@@ -161,17 +164,17 @@ Figure Figures::arrival_rate(FlowId flow) const { return entrances_[flow].empty(
 
 Figure Figures::loss(FlowId flow) const {
     if (!net_.flows[flow].may_lose) return exactly(0);
-    return estimator_.share(estimator_.each([&](const Record& r) { return r.readings.flows[flow].lost; }),
+    return estimator_.share(estimator_.each([&](const ReplicationData& r) { return r.accumulators.flows[flow].lost; }),
                             offered(flow));
 }
 
 Figure Figures::end_time() const {
-    return in_time_unit(per_run(estimator_.each([](const Record& r) { return r.end_time; })));
+    return in_time_unit(per_run(estimator_.each([](const ReplicationData& r) { return r.end_time; })));
 }
 
 std::vector<SeriesId> Figures::sojourn_series(FlowId flow) const {
     std::vector<SeriesId> series;
-    for (const std::uint32_t exit : exits_[flow]) series.push_back(plan_.exits[exit].series);
+    for (const std::uint32_t exit : exits_[flow]) series.push_back(tables_.exits[exit].series);
     return series;
 }
 
@@ -185,10 +188,11 @@ Figure Figures::statistic(std::uint32_t index) const {
 Figure Figures::state_statistic(std::uint32_t index) const {
     const net::Formula& state = net_.statistics[index].state;
     const bool is_final = net_.statistics[index].kind == Kind::final;
-    const std::uint32_t probe = plan_.probe_of_statistic[index];
-    Figure figure = is_final
-                        ? per_run(estimator_.each([&](const Record& r) { return r.final_probes[probe]; }))
-                        : time_average(estimator_.each([&](const Record& r) { return r.readings.probe_areas[probe]; }));
+    const std::uint32_t reward = tables_.reward_of_statistic[index];
+    Figure figure =
+        is_final ? per_run(estimator_.each([&](const ReplicationData& r) { return r.final_rewards[reward]; }))
+                 : time_average(
+                       estimator_.each([&](const ReplicationData& r) { return r.accumulators.reward_areas[reward]; }));
     if (!state.uses(net::Op::tokens)) return figure;
     std::vector<PlaceId> places;
     for (const net::Instruction& step : state.code()) {
@@ -196,28 +200,29 @@ Figure Figures::state_statistic(std::uint32_t index) const {
         if (net_.places[step.index].counter && !tokens(step.index).has_value()) return {};
         places.push_back(step.index);
     }
-    Doubt doubt = doubt_of(places);
-    if (is_condition(state)) doubt.tail = tail_.within(1, figure.value);
+    Reliability reliability = reliability_of(places);
+    if (is_condition(state)) reliability.tail = tail_.within(1, figure.value);
     const bool unseen = figure.value == 0 || ((figure.value == 1 || is_final) && figure.half_width == 0.0);
-    return given(doubt, estimator_.unless_unseen(std::move(figure), unseen));
+    return given(reliability, estimator_.unless_unseen(std::move(figure), unseen));
 }
 
 Figure Figures::duration_statistic(std::uint32_t index) const {
     const net::Statistic& statistic = net_.statistics[index];
     const Subject& subject = subjects_[index];
-    const Doubt doubt = statistic.flow == net::none ? doubt_of_place(statistic.place) : doubt_of_flow(statistic.flow);
-    if (statistic.kind == Kind::wait) return mean_duration(subject.chosen, doubt);
+    const Reliability reliability =
+        statistic.flow == net::none ? reliability_of_place(statistic.place) : reliability_of_flow(statistic.flow);
+    if (statistic.kind == Kind::wait) return mean_duration(subject.chosen, reliability);
     if (statistic.kind == Kind::percentile) {
         const Histogram all = estimator_.merged(subject.chosen);
-        return given({doubt.trend}, in_time_unit(estimator_.percentile(subject.chosen, all, statistic.argument)));
+        return given({reliability.trend}, in_time_unit(estimator_.percentile(subject.chosen, all, statistic.argument)));
     }
-    const double limit = limit_in_ticks(plan_, statistic);
-    const auto in_time = estimator_.each([&](const Record& r) {
+    const double limit = limit_in_ticks(tables_, statistic);
+    const auto in_time = estimator_.each([&](const ReplicationData& r) {
         double count = 0;
         for (const SeriesId series : subject.chosen) count += r.histograms[series].count_within(limit);
         return count;
     });
-    return given({doubt.trend}, estimator_.share(in_time, estimator_.arrivals(subject.all)));
+    return given({reliability.trend}, estimator_.share(in_time, estimator_.arrivals(subject.all)));
 }
 
 // The delta method, with slopes taken over each statistic's own interval. The statistics come from the same records,
@@ -233,7 +238,7 @@ Figure Figures::measure(const net::Measure& measure) const {
     const auto value_with = [&](std::uint32_t moved, double by) {
         return measure.value.evaluate([&](net::Op, std::uint32_t i) { return values[i] + (i == moved ? by : 0); });
     };
-    Figure whole{{.value = value_with(net::none, 0)}, std::vector<double>(evidence_.records.size())};
+    Figure whole{{.value = value_with(net::none, 0)}, std::vector<double>(dataset_.records.size())};
     if (!std::isfinite(whole.value)) return {};
     for (const auto& [index, part] : parts) {
         if (!part.half_width) return {{.value = whole.value}};
@@ -254,7 +259,7 @@ Figure Figures::measure(const net::Measure& measure) const {
 bool Figures::can_be_known(const net::Measure& measure) const {
     return std::ranges::none_of(measure.value.code(), [&](const net::Instruction& step) {
         if (step.op != net::Op::statistic) return false;
-        if (evidence_.is_finite()) {
+        if (dataset_.is_finite()) {
             return estimator_.is_censored(subjects_[step.index].all) && !statistic(step.index).has_value();
         }
         const Kind kind = net_.statistics[step.index].kind;
@@ -262,11 +267,11 @@ bool Figures::can_be_known(const net::Measure& measure) const {
     });
 }
 
-double Figures::imprecision(bool runs_finish, std::span<const Yardstick> yardsticks) const {
+double Figures::imprecision(bool runs_finish, std::span<const PrecisionTarget> precision_targets) const {
     double worst = runs_finish ? relative_width(end_time()) : 0;
     for (const net::Measure& one : net_.measures) {
-        const auto yardstick = std::ranges::find(yardsticks, one.name, &Yardstick::measure);
-        const double size = yardstick == yardsticks.end() ? 0 : yardstick->size;
+        const auto precision_target = std::ranges::find(precision_targets, one.name, &PrecisionTarget::measure);
+        const double size = precision_target == precision_targets.end() ? 0 : precision_target->size;
         if (can_be_known(one)) worst = std::max(worst, relative_width(measure(one), size));
     }
     bool has_customers = false;

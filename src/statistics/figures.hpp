@@ -25,8 +25,8 @@ struct Trends {
     std::vector<Trend> flows;  ///< beyond the trends of their places
 };
 
-struct Evidence {
-    std::span<const Record> records;
+struct Dataset {
+    std::span<const ReplicationData> records;
     Estimator::Basis basis;
     Ending ending = Ending::never;
     bool cut_short = false;            ///< some finite run did not reach its end, so nothing is known of the ends
@@ -38,7 +38,7 @@ struct Evidence {
 };
 
 /// A measure that is smaller than `size` need only be precise in proportion to that.
-struct Yardstick {
+struct PrecisionTarget {
     std::string measure;
     double size = 0;
 };
@@ -46,14 +46,14 @@ struct Yardstick {
 /// All in the model's unit of time.
 class Figures {
 public:
-    Figures(const Plan& plan, Evidence evidence);
+    Figures(const EngineTables& tables, Dataset dataset);
 
     /// The greatest relative half-width among the figures that decide when to stop; infinite if one has none yet.
-    [[nodiscard]] double imprecision(bool runs_finish, std::span<const Yardstick> yardsticks) const;
+    [[nodiscard]] double imprecision(bool runs_finish, std::span<const PrecisionTarget> precision_targets) const;
     /// Fills in the flows, places, transitions, measures and times, with the notes that bear on them.
     void report(Results& results) const;
     /// Of the measures and flows or, without flows, the nodes; of the first few hundred in a large net.
-    [[nodiscard]] std::vector<Scatter> scatter() const;
+    [[nodiscard]] std::vector<Residuals> residuals() const;
     /// Of the fullest flows and the longest waits in `results`, which `report` has filled in.
     [[nodiscard]] std::vector<DurationHistogram> histograms(const Results& results) const;
     /// The transition whose heavy tail widens the figures most, and by what share at most.
@@ -61,7 +61,7 @@ public:
 
 private:
     /// What the records cannot show of the mean tokens, and the mean waits, of a place or a flow.
-    struct Doubt {
+    struct Reliability {
         Trend trend = Trend::settled;
         double tail = 0;  ///< see UnseenTail
     };
@@ -72,16 +72,16 @@ private:
     [[nodiscard]] Figure per_run(const Sums& sums) const;
     [[nodiscard]] Figure tally_per_run(const Sums& sums) const;
     [[nodiscard]] Figure in_time_unit(const Figure& ticks) const;
-    [[nodiscard]] Doubt doubt_of(std::span<const PlaceId> places) const;
-    [[nodiscard]] Doubt doubt_of_place(PlaceId place) const { return doubt_of({&place, 1}); }
-    [[nodiscard]] Doubt doubt_of_flow(FlowId flow) const;
-    [[nodiscard]] static Figure given(Doubt doubt, Figure figure);
+    [[nodiscard]] Reliability reliability_of(std::span<const PlaceId> places) const;
+    [[nodiscard]] Reliability reliability_of_place(PlaceId place) const { return reliability_of({&place, 1}); }
+    [[nodiscard]] Reliability reliability_of_flow(FlowId flow) const;
+    [[nodiscard]] static Figure given(Reliability reliability, Figure figure);
 
     [[nodiscard]] Sums firings(TransitionId transition) const;
     [[nodiscard]] Figure count(TransitionId transition) const;
     [[nodiscard]] Figure tokens(PlaceId place) const;
     [[nodiscard]] Figure population(FlowId flow) const;
-    [[nodiscard]] Figure mean_duration(std::span<const SeriesId> series, Doubt doubt) const;
+    [[nodiscard]] Figure mean_duration(std::span<const SeriesId> series, Reliability reliability) const;
     [[nodiscard]] Figure sojourn(FlowId flow) const;
     [[nodiscard]] Sums offered(FlowId flow) const;
     [[nodiscard]] Figure arrival_rate(FlowId flow) const;
@@ -97,9 +97,9 @@ private:
     /// These figures as the measurements from which a report is derived; in summary.cpp.
     class Measured;
 
-    const Plan& plan_;
+    const EngineTables& tables_;
     const net::CompiledNet& net_;
-    Evidence evidence_;
+    Dataset dataset_;
     UnseenTail tail_;
     Estimator estimator_;
     std::vector<Subject> subjects_;  ///< by statistic

@@ -4,30 +4,30 @@
 #include <cmath>
 #include <vector>
 
-#include "statistics/tail_of_law.hpp"
+#include "statistics/distribution_tail.hpp"
 
 namespace pnsim::statistics {
 namespace {
 
 template <class Of>
-double total_of(std::span<const Record> records, const Of& of) {
+double total_of(std::span<const ReplicationData> records, const Of& of) {
     double total = 0;
-    for (const Record& record : records) total += of(record);
+    for (const ReplicationData& record : records) total += of(record);
     return total;
 }
 
 /// For each transition, how many tokens the others took from its input places.
-std::vector<double> taken_by_rivals(const Plan& plan, std::span<const Record> records) {
-    std::vector<double> from_place(plan.net->places.size());
-    std::vector<double> taken(plan.transitions);
-    for (std::size_t i = 0; i < plan.outlets.size(); ++i) {
-        const double removed = total_of(records, [&](const Record& r) { return r.readings.removed[i]; });
-        from_place[plan.outlets[i].place] += removed;
-        taken[plan.outlets[i].part] -= removed;
+std::vector<double> taken_by_rivals(const EngineTables& tables, std::span<const ReplicationData> records) {
+    std::vector<double> from_place(tables.net->places.size());
+    std::vector<double> taken(tables.transitions);
+    for (std::size_t i = 0; i < tables.outlets.size(); ++i) {
+        const double removed = total_of(records, [&](const ReplicationData& r) { return r.accumulators.removed[i]; });
+        from_place[tables.outlets[i].place] += removed;
+        taken[tables.outlets[i].part] -= removed;
     }
     for (net::TransitionId t = 0; t < taken.size(); ++t) {
-        for (const net::Link& link : plan.net->transitions[t].links) {
-            if (link.may_remove()) taken[t] += from_place[link.place];
+        for (const net::ArcEffect& effect : tables.net->transitions[t].effects) {
+            if (effect.may_remove()) taken[t] += from_place[effect.place];
         }
     }
     return taken;
@@ -36,16 +36,17 @@ std::vector<double> taken_by_rivals(const Plan& plan, std::span<const Record> re
 /// The delay itself if it is constant. Otherwise, what its arguments come to with few, usual and most tokens, and
 /// with the least and the greatest values of the schedules.
 std::vector<net::DelayValues> forms_of(const net::CompiledNet& net, const net::Delay& delay,
-                                       std::span<const Record> records, double time) {
+                                       std::span<const ReplicationData> records, double time) {
     if (delay.is_constant()) return {delay.constants()};
     enum class Level : std::uint8_t { none, one, usual, most };
     const auto tokens = [&](net::PlaceId place, Level level) {
         double most = 0;
-        for (const Record& record : records)
-            most = std::max(most, static_cast<double>(record.readings.places[place].max));
+        for (const ReplicationData& record : records)
+            most = std::max(most, static_cast<double>(record.accumulators.places[place].max));
         if (level == Level::most) return most;
         if (level != Level::usual) return level == Level::one ? std::min(most, 1.0) : 0;
-        return std::round(total_of(records, [&](const Record& r) { return r.readings.places[place].area; }) / time);
+        return std::round(
+            total_of(records, [&](const ReplicationData& r) { return r.accumulators.places[place].area; }) / time);
     };
     std::vector<net::DelayValues> forms;
     for (const Level level : {Level::none, Level::one, Level::usual, Level::most}) {
@@ -73,23 +74,25 @@ double UnseenTail::within(double room, double level) const {
 }
 
 // A wait behind a server grows with the second moment of its delay (Pollaczek and Khinchine); all else with the first.
-UnseenTail unseen_tail(const Plan& plan, std::span<const Record> records, Ending ending) {
+UnseenTail unseen_tail(const EngineTables& tables, std::span<const ReplicationData> records, Ending ending) {
     constexpr double rivals_outlasted = 10;  // hardly a clock outlasts so many firings of its rivals
-    const double per_unit = plan.timebase.per_unit();
-    const double time = total_of(records, [](const Record& r) { return r.readings.time; });
-    const double run_length = total_of(records, [](const Record& r) { return r.end_time; }) /
-                              total_of(records, [](const Record& r) { return r.runs; }) / per_unit;
+    const double per_unit = tables.timebase.per_unit();
+    const double time = total_of(records, [](const ReplicationData& r) { return r.accumulators.time; });
+    const double run_length = total_of(records, [](const ReplicationData& r) { return r.end_time; }) /
+                              total_of(records, [](const ReplicationData& r) { return r.runs; }) / per_unit;
     UnseenTail worst;
     std::vector<double> rivals;
-    for (net::TransitionId t = 0; t < plan.transitions; ++t) {
-        const net::Transition& transition = plan.net->transitions[t];
+    for (net::TransitionId t = 0; t < tables.transitions; ++t) {
+        const net::Transition& transition = tables.net->transitions[t];
         if (!transition.is_timed() || !may_have_heavy_tail(transition.delay.law)) continue;
-        const double draws = total_of(records, [&](const Record& r) { return r.readings.transitions[t].firings; });
-        const double busy = total_of(records, [&](const Record& r) { return r.readings.transitions[t].busy; });
+        const double draws =
+            total_of(records, [&](const ReplicationData& r) { return r.accumulators.transitions[t].firings; });
+        const double busy =
+            total_of(records, [&](const ReplicationData& r) { return r.accumulators.transitions[t].busy; });
         if (draws == 0 || busy == 0) continue;
-        if (rivals.empty()) rivals = taken_by_rivals(plan, records);
+        if (rivals.empty()) rivals = taken_by_rivals(tables, records);
 
-        const std::vector<net::DelayValues> forms = forms_of(*plan.net, transition.delay, records, time);
+        const std::vector<net::DelayValues> forms = forms_of(*tables.net, transition.delay, records, time);
         const double until_a_rival = rivals[t] > 0 ? rivals_outlasted * busy / rivals[t] / per_unit : net::infinity;
         const auto unseen = [&](int order, bool ends_with_the_run) {
             const double horizon = ends_with_the_run ? std::min(until_a_rival, run_length) : until_a_rival;
@@ -100,11 +103,11 @@ UnseenTail unseen_tail(const Plan& plan, std::span<const Record> records, Ending
             }
             return most;
         };
-        const bool takes = std::ranges::any_of(transition.links, &net::Link::may_remove);
+        const bool takes = std::ranges::any_of(transition.effects, &net::ArcEffect::may_remove);
         const UnseenShare mean = unseen(1, ending == Ending::on_time);
         double piles = mean.beyond_scatter;
         worst.time = std::max(worst.time, piles * std::min(1.0, busy / time));
-        if (takes && transition.most_clocks < net::unlimited) {
+        if (takes && transition.max_clocks < net::unlimited) {
             piles = std::max(piles, unseen(2, ending != Ending::never).beyond_scatter);
         }
         if (piles > 0) worst.in_long_draws = std::max(worst.in_long_draws, mean.whole * std::min(1.0, busy / time));

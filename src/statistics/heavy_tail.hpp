@@ -4,7 +4,7 @@
 
 #include <span>
 
-#include "statistics/record.hpp"
+#include "statistics/replication_data.hpp"
 
 namespace pnsim::statistics {
 
@@ -25,6 +25,7 @@ struct UnseenTail {
 enum class Ending : std::uint8_t { never, by_events, on_time };
 
 /// The greatest among the delays that have a heavy tail, or a rare part that is long.
-[[nodiscard]] UnseenTail unseen_tail(const Plan& plan, std::span<const Record> records, Ending ending);
+[[nodiscard]] UnseenTail unseen_tail(const EngineTables& tables, std::span<const ReplicationData> records,
+                                     Ending ending);
 
 }  // namespace pnsim::statistics

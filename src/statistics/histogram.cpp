@@ -5,14 +5,14 @@
 #include <cmath>
 #include <numeric>
 
-#include "simulation/fetch.hpp"
+#include "simulation/fast/fetch.hpp"
 
 namespace pnsim::statistics {
 namespace {
 
 /// The first few durations are all noted, so that a small example has exact percentiles.
 constexpr std::size_t noted_singly = 16;
-constexpr std::size_t most_atoms = 48;
+constexpr std::size_t max_atoms = 48;
 constexpr std::ptrdiff_t few_atoms = 8;
 constexpr std::size_t compared_per_block = 2;
 
@@ -93,7 +93,7 @@ void Histogram::add(std::span<const double> durations) {
 void Histogram::look_for_atoms(std::span<const double> durations) {
     const std::size_t singly = count_ < noted_singly ? noted_singly - static_cast<std::size_t>(count_) : 0;
     for (std::size_t i = 0; i < std::min(durations.size(), std::max(singly, compared_per_block)); ++i) {
-        if (i < singly || durations[i] == last_) sight({durations[i], i < singly ? 1U : 2U}, most_atoms);
+        if (i < singly || durations[i] == last_) sight({durations[i], i < singly ? 1U : 2U}, max_atoms);
         last_ = durations[i];
     }
 }
@@ -119,7 +119,7 @@ void Histogram::merge(const Histogram& other) {
         bins_[bin - skipped_] += other.bins_[i];
     }
     for (const Atom& atom : other.atoms_) {
-        if (atom.sightings > 1 || other.count_ <= noted_singly) sight(atom, 4 * most_atoms);
+        if (atom.sightings > 1 || other.count_ <= noted_singly) sight(atom, 4 * max_atoms);
     }
     count_ += other.count_;
     sum_ += other.sum_;

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "results/parcel.hpp"
+#include "support/archive.hpp"
 
 namespace pnsim::statistics {
 
@@ -53,9 +53,9 @@ public:
     /// How many were at most `ticks`; within a bin that holds no atom, by interpolation.
     [[nodiscard]] double count_up_to(double ticks) const;
 
-    friend void carry(Parcel& parcel, Histogram& histogram) {
+    friend void serialize(Archive& archive, Histogram& histogram) {
         auto& [bins, limits, atoms, count, sum, squares, least, greatest, last, shift, skipped] = histogram;
-        parcel(bins, limits, atoms, count, sum, squares, least, greatest, last, shift, skipped);
+        archive(bins, limits, atoms, count, sum, squares, least, greatest, last, shift, skipped);
     }
 
 private:

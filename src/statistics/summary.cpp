@@ -15,16 +15,17 @@ using metrics::Way;
 class Figures::Measured final : public metrics::Measurements {
 public:
     explicit Measured(const Figures& figures)
-        : figures_(figures), plan_(figures.plan_), net_(figures.net_), estimator_(figures.estimator_) {}
+        : figures_(figures), tables_(figures.tables_), net_(figures.net_), estimator_(figures.estimator_) {}
 
-    [[nodiscard]] bool is_finite() const override { return figures_.evidence_.is_finite(); }
+    [[nodiscard]] bool is_finite() const override { return figures_.dataset_.is_finite(); }
 
     [[nodiscard]] bool exceeds(const Sum& one, const Sum& other) const override {
         return sum(by_record(one)) > (1 + 1e-9) * sum(by_record(other));
     }
 
     [[nodiscard]] Estimate ratio(const Sum& integral, const Sum& other, Topic topic) const override {
-        return given(doubt_about(topic), bounded_if_zero(estimator_.ratio(by_record(integral), by_record(other))));
+        return given(reliability_of_topic(topic),
+                     bounded_if_zero(estimator_.ratio(by_record(integral), by_record(other))));
     }
 
     [[nodiscard]] Estimate rate(const Sum& count) const override { return figures_.rate(by_record(count)); }
@@ -44,37 +45,38 @@ public:
 
     [[nodiscard]] Estimate time_per_customer(const Sum& integral, FlowId flow) const override {
         Sums areas = by_record(integral);
-        add(areas, estimator_.each([&](const Record& r) { return r.extra_waiting[flow]; }));
+        add(areas, estimator_.each([&](const ReplicationData& r) { return r.extra_waiting[flow]; }));
         const Sums departures = estimator_.counts(figures_.sojourn_series(flow));
         Figure ticks = estimator_.ratio(areas, departures);
         if (ticks.value == 0) {
             ticks = bounded_if_zero(figures_.time_average(areas)).times(sum(figures_.times_) / sum(departures));
         }
-        return given(figures_.doubt_of_flow(flow), figures_.in_time_unit(ticks));
+        return given(figures_.reliability_of_flow(flow), figures_.in_time_unit(ticks));
     }
 
     [[nodiscard]] Estimate mean_tokens(PlaceId place) const override { return figures_.tokens(place); }
 
-    [[nodiscard]] std::int64_t most_tokens(PlaceId place) const override {
+    [[nodiscard]] std::int64_t max_tokens(PlaceId place) const override {
         Tokens most = 0;
-        for (const Record& record : estimator_.records()) most = std::max(most, record.readings.places[place].max);
+        for (const ReplicationData& record : estimator_.records())
+            most = std::max(most, record.accumulators.places[place].max);
         return most;
     }
 
     [[nodiscard]] Durations waits(PlaceId place, std::span<const Way> ways_out) const override {
-        const Doubt doubt = figures_.doubt_of_place(place);
+        const Reliability reliability = figures_.reliability_of_place(place);
         std::vector<SeriesId> series;
-        for (const Way way : ways_out) series.push_back(plan_.outlets[figures_.outlets_[place][way]].series);
-        if (series.front() != simulation::no_series) return durations(series, doubt);
+        for (const Way way : ways_out) series.push_back(tables_.outlets[figures_.outlets_[place][way]].series);
+        if (series.front() != simulation::no_series) return durations(series, reliability);
         // The tokens were not followed, and Little's law gives only the mean over all ways out.
         if (ways_out.size() < figures_.outlets_[place].size()) return {};
         Sums removed;
         for (const Way way : ways_out) add(removed, by_record(Sum(Total::removed, place, way)));
         // The law counts the time of those who never left too, so it serves finite runs only if none stayed.
-        const double stayed = sum(estimator_.each([&](const Record& r) { return r.final_tokens[place]; }));
+        const double stayed = sum(estimator_.each([&](const ReplicationData& r) { return r.final_tokens[place]; }));
         if (stayed > 1e-3 * sum(removed)) return {};
         const Figure ticks = estimator_.ratio(by_record(Sum(Total::tokens, place)), removed);
-        return {.mean = given(doubt, figures_.in_time_unit(ticks))};
+        return {.mean = given(reliability, figures_.in_time_unit(ticks))};
     }
 
     [[nodiscard]] Estimate population(FlowId flow) const override { return figures_.population(flow); }
@@ -82,7 +84,8 @@ public:
     [[nodiscard]] std::vector<double> distribution(FlowId flow) const override {
         std::vector<double> shares;
         const double time = sum(figures_.times_);
-        for (const Record& record : estimator_.records()) add(shares, record.readings.flows[flow].time_with, 1 / time);
+        for (const ReplicationData& record : estimator_.records())
+            add(shares, record.accumulators.flows[flow].time_with, 1 / time);
         while (!shares.empty() && shares.back() == 0) shares.pop_back();
         return shares;
     }
@@ -91,13 +94,13 @@ public:
 
     [[nodiscard]] Durations sojourns(FlowId flow, std::span<const Way> exits) const override {
         std::vector<SeriesId> series;
-        for (const Way exit : exits) series.push_back(plan_.exits[figures_.exits_[flow][exit]].series);
-        return durations(series, figures_.doubt_of_flow(flow));
+        for (const Way exit : exits) series.push_back(tables_.exits[figures_.exits_[flow][exit]].series);
+        return durations(series, figures_.reliability_of_flow(flow));
     }
 
     [[nodiscard]] Durations sojourns_from(FlowId flow, Way entrance) const override {
-        const SeriesId series = plan_.entrances[figures_.entrances_[flow][entrance]].series;
-        return durations({&series, 1}, figures_.doubt_of_flow(flow));
+        const SeriesId series = tables_.entrances[figures_.entrances_[flow][entrance]].series;
+        return durations({&series, 1}, figures_.reliability_of_flow(flow));
     }
 
     [[nodiscard]] std::uint64_t firings_seen(TransitionId transition) const override {
@@ -109,13 +112,14 @@ public:
     [[nodiscard]] Estimate end_time() const override { return figures_.end_time(); }
 
     [[nodiscard]] Estimate final_tokens(PlaceId place) const override {
-        const auto finals = estimator_.each([&](const Record& r) { return r.final_tokens[place]; });
+        const auto finals = estimator_.each([&](const ReplicationData& r) { return r.final_tokens[place]; });
         const bool may_change = net_.places[place].fed || !figures_.outlets_[place].empty();
         return may_change ? figures_.tally_per_run(finals) : figures_.per_run(finals);
     }
 
     [[nodiscard]] Estimate final_population(FlowId flow) const override {
-        return figures_.tally_per_run(estimator_.each([&](const Record& r) { return r.final_populations[flow]; }));
+        return figures_.tally_per_run(
+            estimator_.each([&](const ReplicationData& r) { return r.final_populations[flow]; }));
     }
 
     [[nodiscard]] Estimate firings_per_run(TransitionId transition) const override {
@@ -128,36 +132,36 @@ private:
         std::vector<SeriesId> series;
         for (const Sum::Term& term : count.terms) {
             if (term.total == Total::departed)
-                series.push_back(plan_.exits[figures_.exits_[term.index][term.way]].series);
+                series.push_back(tables_.exits[figures_.exits_[term.index][term.way]].series);
             if (term.total == Total::removed)
-                series.push_back(plan_.outlets[figures_.outlets_[term.index][term.way]].series);
+                series.push_back(tables_.outlets[figures_.outlets_[term.index][term.way]].series);
         }
         std::erase(series, simulation::no_series);
         return series;
     }
 
     /// Integrals are in ticks.
-    [[nodiscard]] double total_in(const Record& record, const Sum::Term& term) const {
-        const simulation::Readings& readings = record.readings;
+    [[nodiscard]] double total_in(const ReplicationData& record, const Sum::Term& term) const {
+        const simulation::Accumulators& accumulators = record.accumulators;
         switch (term.total) {
-            case Total::time: return readings.time;
-            case Total::tokens: return readings.places[term.index].area;
-            case Total::clocks: return readings.transitions[term.index].busy;
-            case Total::stopped: return readings.transitions[term.index].frozen;
-            case Total::blocked: return readings.transitions[term.index].blocked;
-            case Total::statistic: return readings.probe_areas[plan_.probe_of_statistic[term.index]];
-            case Total::firings: return readings.transitions[term.index].firings;
-            case Total::lost: return readings.transitions[term.index].lost;
-            case Total::added: return readings.places[term.index].added;
-            case Total::offered: return readings.offered[figures_.entrances_[term.index][term.way]];
-            case Total::departed: return record.departures(plan_.exits[figures_.exits_[term.index][term.way]].series);
+            case Total::time: return accumulators.time;
+            case Total::tokens: return accumulators.places[term.index].area;
+            case Total::clocks: return accumulators.transitions[term.index].busy;
+            case Total::stopped: return accumulators.transitions[term.index].frozen;
+            case Total::blocked: return accumulators.transitions[term.index].blocked;
+            case Total::statistic: return accumulators.reward_areas[tables_.reward_of_statistic[term.index]];
+            case Total::firings: return accumulators.transitions[term.index].firings;
+            case Total::lost: return accumulators.transitions[term.index].lost;
+            case Total::added: return accumulators.places[term.index].added;
+            case Total::offered: return accumulators.offered[figures_.entrances_[term.index][term.way]];
+            case Total::departed: return record.departures(tables_.exits[figures_.exits_[term.index][term.way]].series);
             case Total::removed: break;
         }
-        return readings.removed[figures_.outlets_[term.index][term.way]];
+        return accumulators.removed[figures_.outlets_[term.index][term.way]];
     }
 
     [[nodiscard]] Sums by_record(const Sum& totals) const {
-        return estimator_.each([&](const Record& record) {
+        return estimator_.each([&](const ReplicationData& record) {
             double value = 0;
             for (const Sum::Term& term : totals.terms) value += term.factor * total_in(record, term);
             return value;
@@ -169,49 +173,49 @@ private:
         return estimator_.unless_unseen(std::move(figure), unseen);
     }
 
-    [[nodiscard]] Doubt doubt_about(Topic topic) const {
+    [[nodiscard]] Reliability reliability_of_topic(Topic topic) const {
         if (topic.kind == Topic::Kind::net) return {};
-        if (topic.kind == Topic::Kind::flow) return figures_.doubt_of_flow(topic.index);
+        if (topic.kind == Topic::Kind::flow) return figures_.reliability_of_flow(topic.index);
         const net::Transition& timer = net_.transitions[topic.index];
         Trend trend = Trend::settled;
-        for (const net::Link& link : timer.links) {
-            if (timer.most_clocks > 1 && link.may_remove()) {
-                trend = std::max(trend, figures_.doubt_of_place(link.place).trend);
+        for (const net::ArcEffect& effect : timer.effects) {
+            if (timer.max_clocks > 1 && effect.may_remove()) {
+                trend = std::max(trend, figures_.reliability_of_place(effect.place).trend);
             }
         }
-        const bool is_bounded = topic.kind == Topic::Kind::load || timer.most_clocks < net::unlimited;
+        const bool is_bounded = topic.kind == Topic::Kind::load || timer.max_clocks < net::unlimited;
         return {trend == Trend::growing && is_bounded ? Trend::settled : trend};
     }
 
-    [[nodiscard]] Durations durations(std::span<const SeriesId> series, Doubt doubt) const {
-        Durations found{.mean = figures_.mean_duration(series, doubt)};
+    [[nodiscard]] Durations durations(std::span<const SeriesId> series, Reliability reliability) const {
+        Durations found{.mean = figures_.mean_duration(series, reliability)};
         if (!found.mean.has_value() && !estimator_.is_censored(series)) return found;
         const Histogram all = estimator_.merged(series);
         Durations::Spread& spread = found.spread.emplace(Durations::Spread{});
-        spread.sd = found.mean.has_value() ? all.sd() / plan_.timebase.per_unit() : net::not_a_number;
+        spread.sd = found.mean.has_value() ? all.sd() / tables_.timebase.per_unit() : net::not_a_number;
         for (std::size_t i = 0; i < Durations::percents.size(); ++i) {
             const Figure ticks = estimator_.percentile(series, all, Durations::percents[i]);
-            spread.percentiles[i] = given({doubt.trend}, figures_.in_time_unit(ticks));
+            spread.percentiles[i] = given({reliability.trend}, figures_.in_time_unit(ticks));
         }
         return found;
     }
 
     const Figures& figures_;
-    const Plan& plan_;
+    const EngineTables& tables_;
     const net::CompiledNet& net_;
     const Estimator& estimator_;
 };
 
 void Figures::report(Results& results) const {
-    results.model_time = sum(times_) / plan_.timebase.per_unit();
+    results.model_time = sum(times_) / tables_.timebase.per_unit();
     metrics::derive(net_, Measured(*this), results);
-    if (plan_.step == 0) return;
+    if (tables_.step == 0) return;
     Sums timed;
     for (TransitionId t = 0; t < net_.transitions.size(); ++t) {
         if (net_.transitions[t].is_timed()) add(timed, firings(t));
     }
-    results.lateness =
-        in_time_unit(estimator_.ratio(estimator_.each([](const Record& r) { return r.readings.lateness; }), timed));
+    results.lateness = in_time_unit(
+        estimator_.ratio(estimator_.each([](const ReplicationData& r) { return r.accumulators.lateness; }), timed));
 }
 
 }  // namespace pnsim::statistics

@@ -77,13 +77,13 @@ Sizes sizes_of(const std::vector<double>& sizes) {
 
 // If n events are expected and each adds d to the numerator, records without any are short of n d. Once n is large,
 // the scatter of the records accounts for all but the last few events, so no more than `missed` are allowed for.
-std::optional<double> allowance_for(std::span<const Excursions> events, std::span<const Record> records,
+std::optional<double> allowance_for(std::span<const Excursions> events, std::span<const ReplicationData> records,
                                     const Sums& numerators, const Sums& denominators, double missed) {
     const Comparison comparison(numerators, denominators);
     double time = 0;
     double finite_runs = 0;
-    for (const Record& record : records) {
-        time += record.readings.time;
+    for (const ReplicationData& record : records) {
+        time += record.accumulators.time;
         finite_runs += record.runs;
     }
     const double runs = std::max(finite_runs, static_cast<double>(records.size()));
@@ -106,7 +106,7 @@ std::optional<double> allowance_for(std::span<const Excursions> events, std::spa
         for (std::size_t i = 0; i < event.samples.size(); ++i) {
             if (!std::isfinite(comparison.excess(first + i))) return std::nullopt;
             const double noise = deviations_of_noise * comparison.noise(comparison.exposure(first + i));
-            const double scale = is_fate ? time / runs / event.samples[i].readings.time : 1;
+            const double scale = is_fate ? time / runs / event.samples[i].accumulators.time : 1;
             sizes.push_back(scale * std::max(0.0, std::abs(comparison.excess(first + i)) - noise));
         }
         const Sizes size = sizes_of(sizes);

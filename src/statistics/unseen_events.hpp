@@ -8,7 +8,7 @@
 #include <span>
 #include <vector>
 
-#include "statistics/record.hpp"
+#include "statistics/replication_data.hpp"
 #include "statistics/sums.hpp"
 
 namespace pnsim::statistics {
@@ -25,12 +25,13 @@ struct Excursions {
     Kind kind = Kind::unknown;
     /// Events per tick, at most. For a fate, the probability that a run meets it.
     double rate = 0;
-    std::vector<Record> samples;
+    std::vector<ReplicationData> samples;
 };
 
 /// How far the rare events may move the ratio of two sums, or nothing if no limit can be put on that. At most `missed`
 /// events of all kinds together are thought to be missing from the records.
-[[nodiscard]] std::optional<double> allowance_for(std::span<const Excursions> events, std::span<const Record> records,
-                                                  const Sums& numerators, const Sums& denominators, double missed);
+[[nodiscard]] std::optional<double> allowance_for(std::span<const Excursions> events,
+                                                  std::span<const ReplicationData> records, const Sums& numerators,
+                                                  const Sums& denominators, double missed);
 
 }  // namespace pnsim::statistics

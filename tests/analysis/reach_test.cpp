@@ -2,9 +2,9 @@
 
 #include <gtest/gtest.h>
 
-#include "analysis/explorer.hpp"
 #include "pnsim/analysis/invariants.hpp"
 #include "pnsim/report/markings.hpp"
+#include "statespace/explicit/explorer.hpp"
 #include "support/sketch.hpp"
 
 namespace pnsim::test {
@@ -34,8 +34,8 @@ TEST(Reach, CountsWhatCombinatoricsSays) {
 
 TEST(Reach, NumbersStatesAndStopsAlikeOnAnyThreads) {
     const net::CompiledNet net = net::compile(rings(2, 4, 10));
-    analysis::Explorer one(net, analysis::Keep::targets, {.most_states = 60'000, .threads = 1});
-    analysis::Explorer three(net, analysis::Keep::targets, {.most_states = 60'000, .threads = 3});
+    statespace::Explorer one(net, statespace::Keep::targets, {.most_states = 60'000, .threads = 1});
+    statespace::Explorer three(net, statespace::Keep::targets, {.most_states = 60'000, .threads = 3});
     ASSERT_EQ(one.run(), Cutoff::states);
     ASSERT_EQ(three.run(), Cutoff::states);
     ASSERT_EQ(one.states(), 60'000U);
@@ -43,8 +43,8 @@ TEST(Reach, NumbersStatesAndStopsAlikeOnAnyThreads) {
     net::Marking from;
     net::Marking fired;
     net::Marking target;
-    analysis::Successors scratch;
-    for (analysis::StateId state = 0; state < one.expanded(); ++state) {
+    statespace::Successors scratch;
+    for (statespace::StateId state = 0; state < one.expanded(); ++state) {
         ASSERT_TRUE(std::ranges::equal(one.targets(state), three.targets(state)));
         three.read(state, from);
         three.read(three.targets(state).back(), target);

@@ -7,12 +7,12 @@
 namespace pnsim::test {
 namespace {
 
-using Law = std::map<Marking, double>;
+using Distribution = std::map<Marking, double>;
 
 /// Where the immediate transitions take a marking; nothing if they may go on for long.
-std::optional<Law> settle(const PlainNet& net, const Marking& start) {
-    Law open{{start, 1}};
-    Law settled;
+std::optional<Distribution> settle(const PlainNet& net, const Marking& start) {
+    Distribution open{{start, 1}};
+    Distribution settled;
     for (int round = 0; round < 30 && !open.empty(); ++round) {
         for (const auto& [marking, chance] : std::exchange(open, {})) {
             std::map<int, std::vector<const PlainTransition*>> by_priority;
@@ -60,7 +60,7 @@ std::optional<std::vector<double>> mean_marking(const PlainNet& net, double hori
     for (std::size_t from = 0; from < states.size(); ++from) {
         for (const PlainTransition& t : net.transitions) {
             const double rate = rate_of(net, t, states[from]);
-            const auto targets = rate > 0 ? settle(net, after_firing(net, t, states[from])) : Law{};
+            const auto targets = rate > 0 ? settle(net, after_firing(net, t, states[from])) : Distribution{};
             if (!targets) return std::nullopt;
             for (const auto& [marking, chance] : *targets) edges.emplace_back(from, index_of(marking), rate * chance);
         }

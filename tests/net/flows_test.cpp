@@ -1,4 +1,4 @@
-#include "net/compiled_net.hpp"
+#include "net/semantics/compiled_net.hpp"
 #include "pnsim/experiment/describe.hpp"
 #include "support/sketch.hpp"
 

@@ -1,10 +1,10 @@
-#include "net/saturation.hpp"
+#include "net/semantics/saturation.hpp"
 
 #include <gmock/gmock.h>
 
 #include <random>
 
-#include "net/marking_rule.hpp"
+#include "net/semantics/marking_rule.hpp"
 #include "pnsim/formats/load.hpp"
 
 namespace pnsim::net {
@@ -47,7 +47,7 @@ TEST(Saturation, NamesWhatChangesUntilADeadlineHasPassed) {
     const CompiledNet net = with_service("delay max(0, 3600 - waited)");
     Region region = growing_from(net, 10);
     EXPECT_EQ(describe(net, dependences(net, region).at(0)), "the delay of 'serve' changes with the tokens in 'q'");
-    region.least_wait = 3600;
+    region.min_wait = 3600;
     EXPECT_TRUE(dependences(net, region).empty());
 }
 

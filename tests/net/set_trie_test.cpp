@@ -1,4 +1,4 @@
-#include "net/set_trie.hpp"
+#include "net/structure/set_trie.hpp"
 
 #include <gtest/gtest.h>
 

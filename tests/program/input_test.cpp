@@ -75,10 +75,10 @@ TEST_F(InvalidPoint, IsMarkedEverywhereAndTheSweepGoesOn) {
     const Reply reply =
         sweep("--vary low=5,1,2 --baseline low=5 --fit level --json --csv a.csv --html a.html --results r");
     EXPECT_EQ(reply.status, 3);
-    const auto json = nlohmann::json::parse(reply.out);
-    EXPECT_EQ(json["points"][0]["outcome"], "invalid");
-    EXPECT_EQ(json["points"][2]["measures"]["level"]["value"], 2);
-    EXPECT_TRUE(json["fit"].is_null());
+    const auto report = nlohmann::json::parse(reply.out);
+    EXPECT_EQ(report["points"][0]["outcome"], "invalid");
+    EXPECT_EQ(report["points"][2]["measures"]["level"]["value"], 2);
+    EXPECT_TRUE(report["fit"].is_null());
     EXPECT_THAT(reply.err, says("invalid with low=5", "n.pn:2"));
     EXPECT_THAT(shell.read("a.csv"), says("5,invalid,,"));
     EXPECT_THAT(shell.read("a.html"), says("1 point is INVALID", "n.pn:2"));

@@ -1,4 +1,4 @@
-#include "simulation/clock_queue.hpp"
+#include "simulation/clocks/clock_queue.hpp"
 
 #include <gtest/gtest.h>
 

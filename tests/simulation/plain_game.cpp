@@ -173,7 +173,7 @@ void PlainGame::claim(int transition, Clock& clock) {
             if (held++ < weight_of(arc, marking())) clock.claims.push_back(token.id);
         }
     }
-    clock.robbed = false;
+    clock.claim_lost = false;
 }
 
 void PlainGame::fire(int transition, const Clock& clock, bool takes, bool puts) {
@@ -206,9 +206,9 @@ void PlainGame::remove(int place, const Token& token) {
     waits[place].push_back(now_ - token.since);
     std::erase_if(places_[place], [&](const Token& other) { return other.id == token.id; });
     for (std::size_t t = 0; t < clocks_.size(); ++t) {
-        for (Clock& clock : clocks_[t]) clock.robbed = std::erase(clock.claims, token.id) > 0 || clock.robbed;
+        for (Clock& clock : clocks_[t]) clock.claim_lost = std::erase(clock.claims, token.id) > 0 || clock.claim_lost;
         if (net_.transitions[t].clock == ClockRule::token)
-            std::erase_if(clocks_[t], [](const Clock& c) { return c.robbed; });
+            std::erase_if(clocks_[t], [](const Clock& c) { return c.claim_lost; });
     }
 }
 
@@ -237,13 +237,13 @@ void PlainGame::refresh(int transition, int surviving) {
     const int wanted = clocks_of(net_, model, marking());
     while (running_clocks(transition) > std::min(wanted, surviving)) {
         const auto first_to_stop = std::ranges::max_element(
-            clocks, {}, [](const Clock& clock) { return std::tuple(clock.running, clock.robbed, clock.serial); });
+            clocks, {}, [](const Clock& clock) { return std::tuple(clock.running, clock.claim_lost, clock.serial); });
         first_to_stop->running = false;
         if (model.memory == Memory::repeat) first_to_stop->left = first_to_stop->delay;
         if (model.memory == Memory::resample || first_to_stop->delay == infinite) clocks.erase(first_to_stop);
     }
     for (Clock& clock : clocks) {
-        if (clock.running && clock.robbed) claim(transition, clock);
+        if (clock.running && clock.claim_lost) claim(transition, clock);
     }
     redraw_infinite(transition);
     while (running_clocks(transition) < wanted) {
@@ -252,7 +252,7 @@ void PlainGame::refresh(int transition, int surviving) {
         if (kept != clocks.end() && !kept->running) {
             std::rotate(kept, kept + 1, clocks.end());
             clocks.back().running = true;
-            if (clocks.back().robbed) claim(transition, clocks.back());
+            if (clocks.back().claim_lost) claim(transition, clocks.back());
         } else {
             Clock& fresh = clocks.emplace_back(Clock{.serial = serial_++});
             claim(transition, fresh);

@@ -38,7 +38,7 @@ private:
         int left = 0;
         int waited = 0;  ///< of a hold, when it started
         bool running = true;
-        bool robbed = false;
+        bool claim_lost = false;
         std::vector<int> claims;
         Marking started_in;  ///< of a hold, whose output weights are read there
     };

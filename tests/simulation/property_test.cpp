@@ -4,16 +4,16 @@
 
 #include "pnsim/formats/load.hpp"
 #include "pnsim/simulation/simulation.hpp"
-#include "simulation/engine.hpp"
-#include "simulation/forecast.hpp"
+#include "simulation/engine/engine.hpp"
+#include "simulation/fast/forecast.hpp"
 #include "simulation/plain_game.hpp"
-#include "statistics/record.hpp"
+#include "statistics/replication_data.hpp"
 
 namespace pnsim::test {
 namespace {
 
 using simulation::Engine;
-using simulation::Plan;
+using simulation::EngineTables;
 using simulation::Shortcuts;
 
 constexpr int firings_each = 120;
@@ -96,9 +96,9 @@ struct Trace {
 };
 
 /// `piece` firings at a time, each piece on a copy of the engine before it.
-Trace trace_of(const std::shared_ptr<const Plan>& plan, std::uint64_t piece, std::uint64_t length = 400) {
+Trace trace_of(const std::shared_ptr<const EngineTables>& tables, std::uint64_t piece, std::uint64_t length = 400) {
     Trace trace;
-    auto engine = Engine::create(plan, {7, 3});
+    auto engine = Engine::create(tables, {7, 3});
     const simulation::Listener listener = [&](const net::Transition& fired, bool counts, double time) {
         if (counts) trace.firings.emplace_back(time, fired.origin);
     };
@@ -106,16 +106,16 @@ Trace trace_of(const std::shared_ptr<const Plan>& plan, std::uint64_t piece, std
         engine->advance({.effort = effort, .listener = &listener}, nullptr);
         engine = engine->clone();
     }
-    simulation::Readings readings(*plan);
-    engine->harvest(readings, nullptr);
-    for (const auto& place : readings.places) trace.areas.push_back(place.area);
-    for (const auto& transition : readings.transitions)
+    simulation::Accumulators accumulators(*tables);
+    engine->collect(accumulators, nullptr);
+    for (const auto& place : accumulators.places) trace.areas.push_back(place.area);
+    for (const auto& transition : accumulators.transitions)
         trace.areas.insert(trace.areas.end(), {transition.busy, transition.blocked});
     return trace;
 }
 
-std::shared_ptr<const Plan> plan_of(const Net& net, const simulation::PlanOptions& options) {
-    return std::make_shared<const Plan>(std::make_shared<const net::CompiledNet>(net::compile(net)), options);
+std::shared_ptr<const EngineTables> plan_of(const Net& net, const simulation::TableChoices& options) {
+    return std::make_shared<const EngineTables>(std::make_shared<const net::CompiledNet>(net::compile(net)), options);
 }
 
 TEST(RandomNets, GiveIdenticalTracesOnEveryPath) {
@@ -127,10 +127,10 @@ TEST(RandomNets, GiveIdenticalTracesOnEveryPath) {
         const double step = seed % 7 == 0 ? 0.25 : 0;
         const Trace general = trace_of(plan_of(sketch, {.step = step, .shortcuts = Shortcuts::off}), 400);
         for (const Shortcuts shortcuts : {Shortcuts::storage, Shortcuts::narrow, Shortcuts::dense}) {
-            const auto plan = plan_of(sketch, {.step = step, .shortcuts = shortcuts});
-            ASSERT_EQ(trace_of(plan, 80), general) << static_cast<int>(shortcuts);
-            dense += plan->dense.transitions > 0 ? 1 : 0;
-            narrow += plan->narrow && shortcuts == Shortcuts::narrow ? 1 : 0;
+            const auto tables = plan_of(sketch, {.step = step, .shortcuts = shortcuts});
+            ASSERT_EQ(trace_of(tables, 80), general) << static_cast<int>(shortcuts);
+            dense += tables->dense.transitions > 0 ? 1 : 0;
+            narrow += tables->narrow && shortcuts == Shortcuts::narrow ? 1 : 0;
         }
     }
     EXPECT_GT(dense, 100);
@@ -147,9 +147,9 @@ TEST(SharedTerms, ChangeNoFiring) {
           pause[i]: q[i] -> q[i]   delay 1 + min(#q[j] for j in 1..n)
         end)",
                              "queues.pn");
-    const auto plan = plan_of(net, {});
-    EXPECT_EQ(plan->shared_terms.size(), 5U);  // min, 1 + min, sum, sum < 20 and 9 / sum
-    EXPECT_EQ(trace_of(plan, 80), trace_of(plan_of(net, {.shortcuts = Shortcuts::off}), 400));
+    const auto tables = plan_of(net, {});
+    EXPECT_EQ(tables->shared_terms.size(), 5U);  // min, 1 + min, sum, sum < 20 and 9 / sum
+    EXPECT_EQ(trace_of(tables, 80), trace_of(plan_of(net, {.shortcuts = Shortcuts::off}), 400));
 }
 
 // Looking ahead, and tables on pages of their own, begin at this size.
@@ -172,11 +172,11 @@ TEST(LargeNets, GiveIdenticalTracesOnEveryPath) {
         [[nodiscard]] bool is_prompt() const override { return true; }
         void take(simulation::SeriesId series, std::span<const double> waits) override { sums[series] += waits[0]; }
     };
-    const auto plan = plan_of(net, {});
+    const auto tables = plan_of(net, {});
     const auto waits_in_pieces_of = [&](std::uint64_t piece) {
         PromptSums sink;
-        sink.sums.resize(plan->series);
-        auto engine = Engine::create(plan, {7, 3});
+        sink.sums.resize(tables->series);
+        auto engine = Engine::create(tables, {7, 3});
         for (std::uint64_t firings = piece; firings <= 20'000; firings += piece) {
             engine->advance({.firings = firings}, &sink);
             engine = engine->clone();
@@ -188,16 +188,17 @@ TEST(LargeNets, GiveIdenticalTracesOnEveryPath) {
 
 TEST(Forecast, NamesNearlyEveryFiringAsFarAheadAsAsked) {
     constexpr std::ptrdiff_t lead = 16;
-    const auto plan = plan_of(read_net("for i in 1..5000: t[i]: -> delay 1", "clocks.pn"), {});
-    simulation::EventList<simulation::NarrowTicks> events(*plan);
+    const auto tables = plan_of(read_net("for i in 1..5000: t[i]: -> delay 1", "clocks.pn"), {});
+    simulation::EventList<simulation::NarrowTicks> events(*tables);
     simulation::Forecast<simulation::NarrowTicks> forecast;
     auto random = [engine = std::mt19937(1)]() mutable { return static_cast<simulation::NarrowTicks>(engine()); };
-    for (simulation::Rank rank = 0; rank < plan->transitions; ++rank) events.set(rank, events.key(random(), rank));
-    std::vector<simulation::Rank> guesses;
+    for (simulation::TransitionSlot slot = 0; slot < tables->transitions; ++slot)
+        events.set(slot, events.key(random(), slot));
+    std::vector<simulation::TransitionSlot> guesses;
     int right = 0;
     for (std::ptrdiff_t turn = 0; turn < 20'000; ++turn) {
         const auto now = events.due_of(events.top());
-        const simulation::Rank fired = events.rank_of(events.top());
+        const simulation::TransitionSlot fired = events.slot_of(events.top());
         if (turn >= 2 * lead)
             right += std::count(guesses.end() - 2 * lead, guesses.end() - lead / 2, fired) > 0 ? 1 : 0;
         events.set(fired, events.key(now + random(), fired));

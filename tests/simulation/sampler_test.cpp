@@ -1,10 +1,10 @@
-#include "simulation/sampler.hpp"
+#include "simulation/random/sampler.hpp"
 
 #include <algorithm>
 #include <boost/math/special_functions/gamma.hpp>
 #include <cmath>
 
-#include "net/compiled_net.hpp"
+#include "net/semantics/compiled_net.hpp"
 #include "support/sketch.hpp"
 
 namespace pnsim::test {

@@ -78,15 +78,15 @@ void show(const std::string& name, double rate, double base, double least) {
 }
 
 void time_examples(const std::filesystem::path& folder) {
-    const double yardstick = rate_of([] { return line_by_hand(1); });
-    fmt::print("{:<44}{:7.1f}\n", "M/M/1 coded by hand", yardstick);
+    const double precision_target = rate_of([] { return line_by_hand(1); });
+    fmt::print("{:<44}{:7.1f}\n", "M/M/1 coded by hand", precision_target);
     std::vector<std::filesystem::path> files{std::filesystem::directory_iterator(folder), {}};
     std::ranges::sort(files);
     for (const auto& file : files) {
         if (file.extension() != ".pn" && file.extension() != ".pnml") continue;
         const pnsim::Net net = pnsim::load_net(file);
         const bool dies = pnsim::Simulation(net).run_for(1000) < 1000;
-        if (!dies) show("  " + file.filename().string(), rate_of(net), yardstick, 0.4);
+        if (!dies) show("  " + file.filename().string(), rate_of(net), precision_target, 0.4);
     }
 }
 

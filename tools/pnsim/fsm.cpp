@@ -127,14 +127,14 @@ Exit info(const Machine& machine, const Arguments& arguments) {
 }
 
 Notes save(const Machine& machine, Notes notes, const Arguments& arguments) {
-    constexpr std::uint32_t most_bits_to_expand = 8;
+    constexpr std::uint32_t max_bits_to_expand = 8;
     const std::optional<std::string> path = arguments.text("-o");
     if (!path) return notes;
     const MachineFormat format = machine_format_of(*path);
     const TableLayout layout = layout_of(arguments, format);
     // Only KISS2 knows cubes, so for other tools a few bits are better written out.
     const bool has_cubes = machine.input_bits > 0 && format != MachineFormat::kiss2;
-    const bool expands = has_cubes && machine.input_bits <= most_bits_to_expand && describe(machine).is_deterministic();
+    const bool expands = has_cubes && machine.input_bits <= max_bits_to_expand && describe(machine).is_deterministic();
     if (has_cubes && !expands)
         notes.emplace_back("The inputs are written as cubes, which other tools will take for plain names.");
     const Written written =

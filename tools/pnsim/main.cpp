@@ -174,7 +174,7 @@ Exit execute(std::vector<std::string> words) {
     return command.execute(arguments);
 }
 
-int refuse(const char* message) {
+int throw_error(const char* message) {
     std::ignore = std::fprintf(stderr, "pnsim: %s\n", message);  // NOLINT(*-vararg): it cannot throw or allocate
     return static_cast<int>(Exit::bad_input);
 }
@@ -186,9 +186,9 @@ int main(int argc, char** argv) {
     try {
         return static_cast<int>(pnsim::cli::execute({argv + 1, argv + argc}));
     } catch (const std::bad_alloc&) {
-        pnsim::cli::refuse("out of memory. Set a limit, or give the growing places a capacity.");
+        pnsim::cli::throw_error("out of memory. Set a limit, or give the growing places a capacity.");
         return static_cast<int>(pnsim::cli::Exit::partial);
     } catch (const std::exception& error) {
-        return pnsim::cli::refuse(pnsim::escape_controls(error.what()).c_str());
+        return pnsim::cli::throw_error(pnsim::escape_controls(error.what()).c_str());
     }
 }

@@ -26,9 +26,9 @@ std::vector<Output> outputs_of(const Arguments& arguments) {
 
 /// Where the file is, or would be made. A link may lead to one that does not exist yet.
 fs::path real_path(fs::path path) {
-    constexpr int most_links = 40;
+    constexpr int max_links = 40;
     std::error_code unknown;
-    for (int links = 0; links < most_links && fs::is_symlink(path, unknown); ++links)
+    for (int links = 0; links < max_links && fs::is_symlink(path, unknown); ++links)
         path = path.parent_path() / fs::read_symlink(path, unknown);
     const fs::path real = fs::weakly_canonical(fs::absolute(path, unknown), unknown);
     return unknown ? path : real;

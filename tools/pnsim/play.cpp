@@ -65,7 +65,7 @@ public:
                 next.fire(verb == "fire" ? rest : line);
             }
             history_.push_back(std::exchange(game_, std::move(next)));
-            if (history_.size() > most_undos()) history_.pop_front();
+            if (history_.size() > max_undos()) history_.pop_front();
         }
         show();
     }
@@ -88,7 +88,7 @@ private:
     static constexpr std::uint64_t most_listed = 100;
 
     /// Each keeps a copy of the whole game, which takes some 400 bytes a node.
-    [[nodiscard]] std::size_t most_undos() const {
+    [[nodiscard]] std::size_t max_undos() const {
         return std::clamp<std::size_t>(1'000'000 / (net_.places.size() + net_.transitions.size() + 1), 1, 1000);
     }
 

@@ -25,8 +25,8 @@ std::vector<Option> with_run_options(std::vector<Option> own) {
 }
 
 unsigned threads_from(const Arguments& arguments) {
-    constexpr std::uint64_t most_threads = 1024;
-    return static_cast<unsigned>(std::min(arguments.count("--threads").value_or(0), most_threads));
+    constexpr std::uint64_t max_threads = 1024;
+    return static_cast<unsigned>(std::min(arguments.count("--threads").value_or(0), max_threads));
 }
 
 std::optional<Expression> stop_when_from(const Arguments& arguments) {

@@ -31,12 +31,12 @@ std::uint64_t parse_size(const std::string& option, const std::string& text) {
 }  // namespace
 
 SearchLimits search_limits(const Arguments& arguments) {
-    constexpr std::uint64_t most_threads = 64;
+    constexpr std::uint64_t max_threads = 64;
     SearchLimits limits;
     limits.most_states = arguments.count("--max-states").value_or(limits.most_states);
     if (limits.most_states == 0) throw Error(SourcePosition::in("--max-states"), "it is 0", "Allow at least one state");
     if (const auto text = arguments.text("--max-memory")) limits.most_bytes = parse_size("--max-memory", *text);
-    limits.threads = static_cast<unsigned>(std::min(arguments.count("--threads").value_or(0), most_threads));
+    limits.threads = static_cast<unsigned>(std::min(arguments.count("--threads").value_or(0), max_threads));
     return limits;
 }
 

@@ -41,10 +41,10 @@ public:
     /// Not for a machine with cubes.
     OutputIndex step(InputIndex input) {
         if (input >= inputs_) [[unlikely]]
-            refuse(input);
+            throw_error(input);
         const automata::Effect effect = effects_[std::size_t{state_} * inputs_ + input];
         if (effect.next >= states_) [[unlikely]]
-            refuse(input);
+            throw_error(input);
         state_ = effect.next;
         return effect.output;
     }
@@ -63,7 +63,7 @@ public:
 private:
     struct Shared;
 
-    [[noreturn]] void refuse(InputIndex input) const;
+    [[noreturn]] void throw_error(InputIndex input) const;
 
     std::shared_ptr<const Shared> shared_;
     const automata::Effect* effects_ = nullptr;

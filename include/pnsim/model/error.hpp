@@ -21,7 +21,7 @@ struct SourcePosition {
 /// The one exception that the library throws for bad input. `what()` reads "file:line: cause. Mend."
 class Error : public std::runtime_error {
 public:
-    Error(SourcePosition position, const std::string& cause, const std::string& mend = {});
+    Error(SourcePosition position, const std::string& cause, const std::string& hint = {});
 
     [[nodiscard]] const SourcePosition& position() const noexcept { return position_; }
 

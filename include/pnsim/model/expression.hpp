@@ -73,7 +73,7 @@ public:
     [[nodiscard]] const std::string& subject() const { return parsed_->subject; }
 
     /// Throws an Error that points at this expression.
-    [[noreturn]] void refuse(const std::string& cause, const std::string& mend = {}) const;
+    [[noreturn]] void throw_error(const std::string& cause, const std::string& hint = {}) const;
 
 private:
     struct Parsed {

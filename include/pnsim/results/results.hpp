@@ -128,7 +128,7 @@ struct IntervalResults {
 
 /// How far each run, or group of runs, pulled a figure. Results with one seed have their runs in common, so the
 /// interval of a difference between them can be taken run by run.
-struct Scatter {
+struct Residuals {
     std::string figure;
     std::vector<double> errors;  ///< they add up to zero
     double slack = 0;            ///< the part of the half-width that they do not explain
@@ -168,7 +168,7 @@ struct Results : Breakdown {
     std::vector<IntervalResults> intervals;  ///< if RunOptions::every was given
     std::vector<std::string> notes;          ///< what was assumed, and what might mislead
     Provenance provenance;
-    std::vector<Scatter> scatter;               ///< in a sweep
+    std::vector<Residuals> residuals;           ///< in a sweep
     std::vector<DurationHistogram> histograms;  ///< if RunOptions::histograms was set
 };
 

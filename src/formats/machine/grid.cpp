@@ -10,7 +10,7 @@
 namespace pnsim::formats {
 namespace {
 
-constexpr std::size_t most_titles = 32;
+constexpr std::size_t max_titles = 32;
 
 bool is_setting(Word word) { return word >= Word::kind; }
 
@@ -50,7 +50,7 @@ private:
 
     /// Takes a setting or a title, and says whether the rows from `row` on are for `place`.
     bool begins_machine(std::size_t& row) {
-        if (row < most_titles && row + 1 < sheet_.size() && begins_table(row)) {
+        if (row < max_titles && row + 1 < sheet_.size() && begins_table(row)) {
             open_table(row++);
             return true;
         }
@@ -208,7 +208,7 @@ private:
             const bool lies_among = row != last && !line.after_a_gap && line.written >= sheet_.line(grid.header).width;
             if (sheet_.indent(row) > grid.margin || lies_among || mentions[lone.find(name_in(text)) + 1] > 1)
                 return false;
-            if (layout_.notes.size() < most_titles)
+            if (layout_.notes.size() < max_titles)
                 layout_.notes.push_back("Line " + std::to_string(line.number) + ", " + quote(text) +
                                         ", is taken as a caption.");
             return true;
@@ -255,9 +255,9 @@ std::string_view name_in(std::string_view cell) {
 std::string_view next_state_in(std::string_view cell) { return name_in(cell.substr(0, cell.find('/'))); }
 
 bool follows_states(const Sheet& sheet, std::size_t row, std::size_t header) {
-    constexpr std::size_t most_looks = 8;
+    constexpr std::size_t max_looks = 8;
     const std::size_t margin = sheet.indent(row);
-    for (std::size_t c = margin + 1; c < std::min<std::size_t>(sheet.line(row).width, margin + most_looks); ++c) {
+    for (std::size_t c = margin + 1; c < std::min<std::size_t>(sheet.line(row).width, margin + max_looks); ++c) {
         const std::string_view cell = sheet.cell(row, c);
         const std::string_view next = next_state_in(cell);
         if (is_blank(cell.substr(0, cell.find('/')))) continue;

@@ -77,18 +77,20 @@ private:
     /// Two states may have one name.
     void declare(const Element& state, const std::string& id, const std::string& name) {
         const std::string_view distinct = shown_[shown_.add_distinct(name.empty() ? "q" + id : name)];
-        if (!names_.emplace(id, distinct).second) state.refuse("two states have the id " + quote(id), "Change one");
+        if (!names_.emplace(id, distinct).second)
+            state.throw_error("two states have the id " + quote(id), "Change one");
         builder_.at(state.position()).state(distinct);
     }
 
     void begin_at(const Element& state, const std::string& name) {
-        if (std::exchange(has_start_, true)) state.refuse("this is a second initial state", "Mark only one");
+        if (std::exchange(has_start_, true)) state.throw_error("this is a second initial state", "Mark only one");
         builder_.start(name);
     }
 
     [[nodiscard]] std::string state_of(const Element& user, const std::string& id) const {
         const auto found = names_.find(id);
-        if (found == names_.end()) user.refuse("no state has the id " + quote(id), "Save the file from JFLAP again");
+        if (found == names_.end())
+            user.throw_error("no state has the id " + quote(id), "Save the file from JFLAP again");
         return found->second;
     }
 
@@ -125,8 +127,8 @@ Machine read_jflap(const Element& structure) {
         return JflapReader(structure, type == "moore" ? MachineKind::moore : MachineKind::mealy).read_classic();
     if (type == "mealy_machine" || type == "moore_machine")
         return JflapReader(structure, type == "moore_machine" ? MachineKind::moore : MachineKind::mealy).read_eighth();
-    structure.refuse("this JFLAP file is of the type " + quote(type) + ", not a Mealy or Moore machine",
-                     "Draw it in JFLAP as one of those");
+    structure.throw_error("this JFLAP file is of the type " + quote(type) + ", not a Mealy or Moore machine",
+                          "Draw it in JFLAP as one of those");
 }
 
 }  // namespace pnsim::formats

@@ -9,7 +9,7 @@ namespace pnsim::formats {
 namespace {
 
 /// A table with more such headings on a side has them for names.
-constexpr std::size_t most_remarks = 8;
+constexpr std::size_t max_remarks = 8;
 
 Symbols lower_names(const Grid& grid, std::initializer_list<Side> sides) {
     Symbols names;
@@ -62,7 +62,7 @@ void drop_unless(Grid& grid, Layout& layout, const IsName& is_name) {
         for (std::size_t i = 0; i < axis.size(); ++i) {
             if (is_heading_of_remarks(axis.as_written(i))) lines.push_back(i);
         }
-        if (lines.size() > most_remarks) continue;
+        if (lines.size() > max_remarks) continue;
         std::erase_if(lines, [&](std::size_t line) { return is_name(axis, line); });
         if (lines.size() == axis.size()) continue;
         for (const std::size_t line : lines) layout.notes.push_back(called(axis, line) + " is taken as remarks.");

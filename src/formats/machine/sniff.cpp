@@ -10,15 +10,15 @@
 namespace pnsim::formats {
 namespace {
 
-constexpr std::size_t most_lines = 32;
-constexpr std::size_t most_letters = 1U << 14U;
+constexpr std::size_t max_lines = 32;
+constexpr std::size_t max_letters = 1U << 14U;
 
 /// The beginnings of the first lines that hold more than delimiters.
 std::vector<std::string_view> first_lines(std::string_view text) {
     std::vector<std::string_view> lines;
-    while (!text.empty() && lines.size() < most_lines) {
+    while (!text.empty() && lines.size() < max_lines) {
         const std::string_view line = take_line(text);
-        if (line.find_first_not_of(",;\t ") != std::string_view::npos) lines.push_back(line.substr(0, most_letters));
+        if (line.find_first_not_of(",;\t ") != std::string_view::npos) lines.push_back(line.substr(0, max_letters));
     }
     return lines;
 }
@@ -29,7 +29,7 @@ std::vector<std::string_view> first_lines(std::string_view text) {
 bool looks_like_machine(const Sheet& sheet) {
     std::optional<std::size_t> header;  // a row with an empty corner
     bool may_be = false;
-    for (std::size_t row = 0; row < std::min(most_lines, sheet.size()); ++row) {
+    for (std::size_t row = 0; row < std::min(max_lines, sheet.size()); ++row) {
         if (hangs(sheet, row)) header = row - 1;
         if (header && follows_states(sheet, row, *header)) return true;
         const std::size_t margin = sheet.indent(row);

@@ -91,9 +91,9 @@ Machine machine_of(const Net& net, const MachineLabels& labels) {
 }
 
 Written write_machine_pnml(const Machine& machine) {
-    constexpr std::size_t most_moves = 1'000'000;
+    constexpr std::size_t max_moves = 1'000'000;
     const std::size_t in_matrix = machine.next.size() - std::ranges::count(machine.next, no_state);
-    if (in_matrix + machine.rivals.size() + machine.rows.size() > most_moves)
+    if (in_matrix + machine.rivals.size() + machine.rows.size() > max_moves)
         throw Error(machine.position, "with over a million moves, the PNML could not be read again", "Write CSV");
     const bool is_moore = machine.kind == MachineKind::moore;
     Net net{.name = machine.name};

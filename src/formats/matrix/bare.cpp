@@ -93,17 +93,17 @@ void add_matrix(Net& net, const Matrix& matrix) {
                 {{.id = "t" + std::to_string(net.transitions.size() + 1), .position = rows.front().position}});
         }
     }
-    const auto refuse = [&](const Row& row, std::size_t found, std::size_t wanted, const std::string& what) {
+    const auto throw_error = [&](const Row& row, std::size_t found, std::size_t wanted, const std::string& what) {
         throw Error(row.position,
                     "there are " + std::to_string(found) + " " + what + " here, but " + std::to_string(wanted) +
                         " in " + *net.position.source,
                     "Give each matrix a row for each place, and a column for each transition");
     };
-    if (rows.size() != net.places.size()) refuse(rows.back(), rows.size(), net.places.size(), "rows");
+    if (rows.size() != net.places.size()) throw_error(rows.back(), rows.size(), net.places.size(), "rows");
     for (std::size_t p = 0; p < rows.size(); ++p) {
         const Row& row = rows[p];
         if (row.cells.size() != net.transitions.size())
-            refuse(row, row.cells.size(), net.transitions.size(), "columns");
+            throw_error(row, row.cells.size(), net.transitions.size(), "columns");
         for (std::size_t t = 0; t < row.cells.size(); ++t) {
             if (as_number(row[t]) == 0) continue;
             const bool takes = is_signed && row[t].starts_with('-');

@@ -69,11 +69,11 @@ void Nodes::refuse_slips() const {
     for (const auto& list : lists_) {
         for (const std::size_t index : list) ++blocks_with[index];
     }
-    constexpr int most_looks = 64;
+    constexpr int max_looks = 64;
     int looks = 0;
     for (auto list = lists_.rbegin(); list != lists_.rend(); ++list) {
         for (const std::size_t index : *list) {
-            if (blocks_with[index] == 1 && lists_.size() > 1 && ++looks <= most_looks) refuse_slip(index, *list);
+            if (blocks_with[index] == 1 && lists_.size() > 1 && ++looks <= max_looks) refuse_slip(index, *list);
         }
     }
 }

@@ -94,8 +94,8 @@ bool Cursor::accept(std::string_view word) {
     return true;
 }
 
-void Cursor::expect(std::string_view word, const std::string& mend) {
-    if (!accept(word)) fail(quote(word), mend);
+void Cursor::expect(std::string_view word, const std::string& hint) {
+    if (!accept(word)) fail(quote(word), hint);
 }
 
 Mention Cursor::name(const std::string& what) {
@@ -129,12 +129,12 @@ Setting Cursor::expression(std::string name, const std::string& subject) {
     return found;
 }
 
-void Cursor::fail(const std::string& expected, const std::string& mend) {
+void Cursor::fail(const std::string& expected, const std::string& hint) {
     const SourcePosition here = position();
     throw Error(here,
                 (at_end() ? "the line ends" : quote(trimmed(rest().substr(0, rest().find('\n')))) + " stands") +
                     " where " + expected + " should be",
-                mend);
+                hint);
 }
 
 }  // namespace pnsim::formats

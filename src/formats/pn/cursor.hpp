@@ -21,7 +21,7 @@ public:
     [[nodiscard]] SourcePosition position();
     [[nodiscard]] bool sees(std::string_view word);
     bool accept(std::string_view word);
-    void expect(std::string_view word, const std::string& mend = {});
+    void expect(std::string_view word, const std::string& hint = {});
     /// The bare word that comes next, if any; it is not consumed.
     [[nodiscard]] std::string_view next_word();
     /// The bare word after that one, and after any `=` between them.
@@ -33,7 +33,7 @@ public:
     Mention name(const std::string& what);
     Setting expression(std::string name, const std::string& subject);
 
-    [[noreturn]] void fail(const std::string& expected, const std::string& mend = {});
+    [[noreturn]] void fail(const std::string& expected, const std::string& hint = {});
 
 private:
     void skip_blanks();

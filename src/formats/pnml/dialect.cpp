@@ -48,8 +48,8 @@ std::optional<Element> take_label(const Element& parent, std::string_view name) 
         const bool is_count = part == "token" && holder->name() != "token" && label->label().empty() &&
                               as_number(inner.label()).has_value();
         if (!is_count) {
-            inner.refuse("this <" + std::string(name) + "> holds a " + quote(part) + ", as a coloured net's would",
-                         "Write a number in <text>");
+            inner.throw_error("this <" + std::string(name) + "> holds a " + quote(part) + ", as a coloured net's would",
+                              "Write a number in <text>");
         }
         holder = inner;
     }
@@ -58,8 +58,9 @@ std::optional<Element> take_label(const Element& parent, std::string_view name) 
 
 double number_in(const Element& element) {
     if (const auto number = as_number(element.text())) return *number;
-    element.refuse("<" + printable(element.name()) + "> holds " + quote(element.text()) + ", which is not a number",
-                   "Write one such as 2.5");
+    element.throw_error(
+        "<" + printable(element.name()) + "> holds " + quote(element.text()) + ", which is not a number",
+        "Write one such as 2.5");
 }
 
 void set_kind(ArcDraft& arc, std::string_view spelling, const Element& where) {
@@ -82,8 +83,8 @@ void set_kind(ArcDraft& arc, std::string_view spelling, const Element& where) {
     }};
     const auto* found = std::ranges::find(spellings, lower_case(trimmed(spelling)), &Spelling::first);
     if (found == spellings.end()) {
-        where.refuse(arc.called() + " has the unknown type " + quote(spelling),
-                     suggest(spelling, {"normal", "inhibitor", "read", "reset"}, "types"));
+        where.throw_error(arc.called() + " has the unknown type " + quote(spelling),
+                          suggest(spelling, {"normal", "inhibitor", "read", "reset"}, "types"));
     }
     if (found->second != Kind::ordinary) arc.kind = found->second;
 }

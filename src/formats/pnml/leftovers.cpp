@@ -48,7 +48,7 @@ std::string meaning_in(const Element& element) {
     return found;
 }
 
-constexpr const char* mend =
+constexpr const char* hint =
     R"(Remove it, and say the same with <toolspecific tool="pnsim" version="1"><set .../></toolspecific>)";
 
 }  // namespace
@@ -59,12 +59,12 @@ void Leftovers::check(const Element& element) {
         const std::string_view tool = child.name() == "toolspecific" ? child.attribute("tool").value_or("") : "";
         if (is_among(tool, harmless_tools)) continue;
         if (lower_case(tool) == "pnsim")
-            child.refuse("pnsim's settings are not read here",
-                         "Write tool=\"pnsim\", in a net, place, transition or arc");
+            child.throw_error("pnsim's settings are not read here",
+                              "Write tool=\"pnsim\", in a net, place, transition or arc");
         if (const std::string word = meaning_in(child); !word.empty()) {
-            child.refuse(quote(word) + (tool.empty() ? "" : " of the tool " + quote(tool)) +
-                             " may change how the net behaves, and pnsim does not understand it",
-                         mend);
+            child.throw_error(quote(word) + (tool.empty() ? "" : " of the tool " + quote(tool)) +
+                                  " may change how the net behaves, and pnsim does not understand it",
+                              hint);
         }
         first_lines_.try_emplace(tool.empty() ? "<" + std::string(child.name()) + ">" : "the data of " + quote(tool),
                                  child.position().line);
@@ -72,9 +72,9 @@ void Leftovers::check(const Element& element) {
     const bool typed = element.name() == "arc" || element.name() == "net";
     for (const auto& [name, value] : element.attributes()) {
         if ((typed && name == "type") || !has_meaning(name) || element.was_read()) continue;
-        element.refuse("the attribute " + quote(name) + " of this <" + printable(element.name()) +
-                           "> may change how the net behaves, and pnsim does not understand it",
-                       mend);
+        element.throw_error("the attribute " + quote(name) + " of this <" + printable(element.name()) +
+                                "> may change how the net behaves, and pnsim does not understand it",
+                            hint);
     }
 }
 

@@ -12,8 +12,8 @@ namespace {
 void allow_only(const Element& element, const std::vector<std::string>& known) {
     for (const auto& [name, value] : element.attributes()) {
         if (std::ranges::find(known, name) != known.end()) continue;
-        element.refuse("<" + printable(element.name()) + "> has no attribute " + quote(name) + " here",
-                       suggest(name, known, "attributes"));
+        element.throw_error("<" + printable(element.name()) + "> has no attribute " + quote(name) + " here",
+                            suggest(name, known, "attributes"));
     }
 }
 
@@ -70,18 +70,19 @@ private:
             allow_only(block, {"tool", "version"});
             if (const std::string_view version = block.attribute("version").value_or("1");
                 version != "1" && version != "1.0") {
-                block.refuse("these settings are of version " + quote(version) + ", but this pnsim reads version 1",
-                             "Use a newer pnsim");
+                block.throw_error(
+                    "these settings are of version " + quote(version) + ", but this pnsim reads version 1",
+                    "Use a newer pnsim");
             }
             for (const Element& item : block.children()) {
                 if (std::ranges::find(known, item.name()) == known.end()) {
-                    item.refuse(
+                    item.throw_error(
                         "pnsim has no element " + quote(item.name()) + " in a <" + printable(parent.name()) + ">",
                         suggest(item.name(), {known.begin(), known.end()}, "elements"));
                 }
                 if (!item.children().empty() || !item.text().empty()) {
-                    item.refuse("this <" + std::string(item.name()) + "> has content",
-                                "Write its settings as attributes");
+                    item.throw_error("this <" + std::string(item.name()) + "> has content",
+                                     "Write its settings as attributes");
                 }
                 found.push_back(item);
             }

@@ -105,8 +105,8 @@ private:
     static void check_read(const Element& block) {
         for (const Element& item : block.children()) {
             if (item.was_read() || item.name() == "coordinates") continue;
-            item.refuse("PetriObjModel's " + quote(item.name()) + " is not understood",
-                        "Remove it, and say the same with --set");
+            item.throw_error("PetriObjModel's " + quote(item.name()) + " is not understood",
+                             "Remove it, and say the same with --set");
         }
     }
 
@@ -133,7 +133,7 @@ private:
         if (name == "exp") return "exponential(mean=" + mean + ")";
         if (name == "norm") return "normal(mean=" + mean + ", sd=" + spread + ")";
         if (name == "unif") return "uniform(min=" + mean + " - " + spread + ", max=" + mean + " + " + spread + ")";
-        block.refuse("the distribution " + quote(name) + " is unknown", "Write exp, norm or unif");
+        block.throw_error("the distribution " + quote(name) + " is unknown", "Write exp, norm or unif");
     }
 
     std::vector<Definition> parameters_;

@@ -16,7 +16,7 @@ namespace {
 bool is_true(const std::optional<Element>& label) {
     const std::string word = label ? lower_case(label->label()) : "";
     if (label && !word.empty() && word != "true" && word != "false") {
-        label->refuse("<" + std::string(label->name()) + "> says " + quote(word), "Write true or false");
+        label->throw_error("<" + std::string(label->name()) + "> says " + quote(word), "Write true or false");
     }
     return word == "true";
 }
@@ -81,7 +81,7 @@ public:
             if (!named) continue;
             const auto parameter = parameters_.find(std::string(*named));
             if (parameter == parameters_.end())
-                tool.refuse("the rate " + quote(*named) + " is not defined", "Add its <definition>");
+                tool.throw_error("the rate " + quote(*named) + " is not defined", "Add its <definition>");
             rate = parameter->second;
         }
         const auto priority = element.take("priority");
@@ -154,8 +154,8 @@ private:
     void use_colour(std::string_view colour, const Element& where) {
         colours_.emplace(trimmed(colour));
         if (colours_.size() == 1) return;
-        where.refuse("this is a coloured net, with the colours " + listed({colours_.begin(), colours_.end()}),
-                     "Unfold it in PIPE, and open the result");
+        where.throw_error("this is a coloured net, with the colours " + listed({colours_.begin(), colours_.end()}),
+                          "Unfold it in PIPE, and open the result");
     }
 
     void define(const Element& definition, Net& net) {
@@ -173,7 +173,7 @@ private:
         const std::vector<std::string> parts = split(label.label());
         if (parts.size() == 1) return translate(parts.front(), label);
         if (parts.size() % 2 != 0 || parts.front().find_first_not_of("0123456789 ") == std::string::npos) {
-            label.refuse(quote(label.label()) + " is not a count", "Write a whole number, as in 3 or Default,3");
+            label.throw_error(quote(label.label()) + " is not a count", "Write a whole number, as in 3 or Default,3");
         }
         std::string found = "0";
         for (std::size_t i = 0; i < parts.size(); i += 2) {
@@ -203,7 +203,7 @@ private:
             if (tokens) {
                 ours += "#" + name_in_expression(shown == shown_.end() ? id : shown->second);
             } else {
-                if (shown == shown_.end()) where.refuse("cap(...) names " + quote(id) + ", which is not a place");
+                if (shown == shown_.end()) where.throw_error("cap(...) names " + quote(id) + ", which is not a place");
                 ours += capacities_.contains(id) && !capacities_.at(id).empty() ? capacities_.at(id) : "0";
             }
             text.remove_prefix(end + 1);

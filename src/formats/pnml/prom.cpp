@@ -29,8 +29,8 @@ std::vector<std::string> numbers_in(const std::string& list, const Element& wher
         const std::string_view item = rest.substr(0, rest.find(';'));
         const auto number = as_number(item);
         if (!number)
-            where.refuse("the distribution parameter " + quote(item) + " is not a number",
-                         "Separate numbers by semicolons");
+            where.throw_error("the distribution parameter " + quote(item) + " is not a number",
+                              "Separate numbers by semicolons");
         numbers.push_back(number_text(*number));
         rest.remove_prefix(std::min(rest.size(), item.size() + 1));
     }
@@ -145,7 +145,7 @@ private:
             return "empirical(values=[" + values + "])";
         }
         if (count == 0 && (type == "DETERMINISTIC" || type == "EXPONENTIAL" || type == "UNIFORM" || type == "NORMAL")) {
-            where.refuse("the distribution " + type + " has no parameters", "Give its distributionParameters");
+            where.throw_error("the distribution " + type + " has no parameters", "Give its distributionParameters");
         }
         return "unknown(" + in_quotes("pnsim has no distribution like " + type + " with the parameters " + listed(v)) +
                ")";

@@ -11,8 +11,9 @@ namespace pnsim::formats {
 namespace {
 
 [[noreturn]] void refuse_timed(const Element& where, const std::string& feature) {
-    where.refuse("this is a timed-arc net: it has " + feature + ", and pnsim times transitions, not the ages of tokens",
-                 "Analyse it in TAPAAL, or export it as an untimed PNML and add delays with --set");
+    where.throw_error(
+        "this is a timed-arc net: it has " + feature + ", and pnsim times transitions, not the ages of tokens",
+        "Analyse it in TAPAAL, or export it as an untimed PNML and add delays with --set");
 }
 
 std::string without_blanks(std::string_view text) {
@@ -31,8 +32,8 @@ public:
         int components = 0;
         for (const Element& child : root_.children()) {
             if (child.name() == "net" && is_in_use(child) && ++components > 1) {
-                child.refuse("this is a second TAPAAL component, and they may share nodes",
-                             "Merge them in TAPAAL, or switch off all but one");
+                child.throw_error("this is a second TAPAAL component, and they may share nodes",
+                                  "Merge them in TAPAAL, or switch off all but one");
             }
             if (child.name() == "shared-place") shared_places_.emplace(child.required("name"), child);
             if (child.name() != "constant") continue;

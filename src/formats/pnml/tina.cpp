@@ -20,7 +20,7 @@ public:
             const auto interval = delay->child("interval");
             const std::vector<Element> ends = interval ? interval->children() : std::vector<Element>{};
             if (ends.size() != 2)
-                delay->refuse("this <delay> is not an <interval> with two ends", "Save the net in Tina again");
+                delay->throw_error("this <delay> is not an <interval> with two ends", "Save the net in Tina again");
             low = number_text(number_in(ends[0]));
             if (ends[1].text() != "infty") high = number_text(number_in(ends[1]));
         }

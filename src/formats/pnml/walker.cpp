@@ -30,8 +30,8 @@ void refuse_colours(const Evidence& evidence) {
                           evidence.has("place/hlinitialMarking") || evidence.has("arc/hlinscription") ||
                           evidence.has("place/valueTokens");
     if (coloured) {
-        net.refuse("this is a coloured (high-level) net, and pnsim's tokens have no colour",
-                   "Unfold it to a place/transition net in its own tool, and open that");
+        net.throw_error("this is a coloured (high-level) net, and pnsim's tokens have no colour",
+                        "Unfold it to a place/transition net in its own tool, and open that");
     }
 }
 
@@ -107,10 +107,10 @@ private:
     void declare(const Element& element, const Entry& entry) {
         const auto [known, fresh] = nodes_.try_emplace(id_in(element, "id"), entry);
         if (fresh) return;
-        element.refuse("the id " + quote(known->first) + " is already that of the " +
-                           (known->second.is_place ? "place" : "transition") + " on line " +
-                           std::to_string(known->second.position.line),
-                       "Give each node an id of its own");
+        element.throw_error("the id " + quote(known->first) + " is already that of the " +
+                                (known->second.is_place ? "place" : "transition") + " on line " +
+                                std::to_string(known->second.position.line),
+                            "Give each node an id of its own");
     }
 
     template <class Kind>
@@ -201,7 +201,7 @@ std::vector<Element> nets_in(const Element& root) {
         if (child.name() == "net") nets.push_back(child);
         if (const auto inner = child.name() == "module" ? child.child("net") : std::nullopt) nets.push_back(*inner);
     }
-    if (nets.empty()) root.refuse("the file has no <net>", "A PNML file holds <pnml><net>...</net></pnml>");
+    if (nets.empty()) root.throw_error("the file has no <net>", "A PNML file holds <pnml><net>...</net></pnml>");
     return nets;
 }
 
@@ -219,9 +219,9 @@ Net read_pnml(const XmlDocument& document, const LoadOptions& options, MachineLa
         const auto inactive =
             std::ranges::find(nets, "false", [](const Element& net) { return net.attribute("active"); });
         if (options.net.empty() && inactive != nets.end())
-            inactive->refuse("this component is switched off, and no other has a node", "Name it with --net");
-        if (options.net.empty()) nets.front().refuse("the net is empty", "Add places and transitions");
-        document.root().refuse("the file has no net " + quote(options.net), suggest(options.net, ids, "nets"));
+            inactive->throw_error("this component is switched off, and no other has a node", "Name it with --net");
+        if (options.net.empty()) nets.front().throw_error("the net is empty", "Add places and transitions");
+        document.root().throw_error("the file has no net " + quote(options.net), suggest(options.net, ids, "nets"));
     }
     Net net = Walker(Evidence(document, *chosen), labels).finish();
     if (nets.size() > 1 && options.net.empty()) {

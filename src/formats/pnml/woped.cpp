@@ -61,7 +61,7 @@ public:
             const auto unit = block.child("timeUnit");
             const double code = unit ? number_in(*unit) : 1;
             if (code < 0 || code >= minutes.size())
-                block.refuse("the timeUnit is not from 0 to 6", "Write 1 for minutes");
+                block.throw_error("the timeUnit is not from 0 to 6", "Write 1 for minutes");
             const double mean = number_in(*time) * minutes.at(static_cast<std::size_t>(code));
             // A case chooses its branch first and is served then; a race would favour the quick branches.
             set(transition, "delay", "erlang(k=stages, mean=" + number_text(mean) + ")", time->position());

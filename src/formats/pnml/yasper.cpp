@@ -20,7 +20,7 @@ public:
             block.mark_read();
             for (const Element& item : block.children()) {
                 if (std::ranges::count(harmless, item.name()) > 0) continue;
-                item.refuse(
+                item.throw_error(
                     "Yasper's " + quote(item.name()) + " changes how the net behaves, and pnsim does not read it",
                     "Remove it, and give the transitions delays with --set or --with");
             }

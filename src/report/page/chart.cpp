@@ -57,14 +57,14 @@ struct Axis {
         is_whole = is_whole && value == std::floor(value);
     }
 
-    void settle(double most_steps) {
+    void settle(double max_steps) {
         if (low > high) low = high = 0;
         if (high - low <= 1e-9 * std::abs(high)) {
             const double margin = is_whole ? 1 : std::abs(high) / 10;
             low -= low == 0 ? 0 : margin;
             high += margin;
         }
-        step = std::max(round_number_from((high - low) / most_steps), is_whole ? 1.0 : 0.0);
+        step = std::max(round_number_from((high - low) / max_steps), is_whole ? 1.0 : 0.0);
     }
 
     [[nodiscard]] std::vector<double> ticks() const {

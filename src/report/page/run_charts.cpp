@@ -71,7 +71,7 @@ Chart histogram_chart(const DurationHistogram& histogram, const Results& results
 
 void add_population(const Results& results, std::vector<Chart>& charts) {
     constexpr double share_left_out = 0.001;
-    constexpr std::size_t most_bars = 60;
+    constexpr std::size_t max_bars = 60;
     const auto flow =
         std::ranges::max_element(results.flows, {}, [](const FlowResults& one) { return one.distribution.size(); });
     if (flow == results.flows.end() || flow->distribution.empty()) return;
@@ -80,7 +80,7 @@ void add_population(const Results& results, std::vector<Chart>& charts) {
         shares = shares.first(shares.size() - 1);
     std::size_t first = 0;
     for (double head = 0; first + 1 < shares.size() && (head += shares[first]) < share_left_out;) ++first;
-    const std::size_t per_bar = (shares.size() - first - 1) / most_bars + 1;
+    const std::size_t per_bar = (shares.size() - first - 1) / max_bars + 1;
     Chart chart{.title = "Number inside " + flow->name,
                 .x_title = "customers",
                 .y_title = "% of the time",

@@ -15,8 +15,8 @@ namespace {
 using Column = Series::Column;
 using Style = Chart::Style;
 
-constexpr std::size_t most_figures = 6;
-constexpr std::size_t most_differences = 2;
+constexpr std::size_t max_figures = 6;
+constexpr std::size_t max_differences = 2;
 constexpr std::size_t most_factors = 6;
 
 /// Where each row lies along one factor: at its number or, if some value is no number, in the order of appearance.
@@ -53,8 +53,8 @@ public:
     }
 
     std::vector<Chart> charts() {
-        std::vector<Column> columns = varying(series_.figures_to_chart(), most_figures);
-        for (Column& column : varying(series_.differences(), most_differences)) {
+        std::vector<Column> columns = varying(series_.figures_to_chart(), max_figures);
+        for (Column& column : varying(series_.differences(), max_differences)) {
             for (std::size_t p = 0; sweep_.row_factors == 0 && p < sweep_.points.size(); ++p) {
                 if (sweep_.points[p].baseline == p && sweep_.points[p].results.unstable.empty() &&
                     !sweep_.points[p].is_invalid())

@@ -1,0 +1,157 @@
+#include "experiment/parallel/workers.hpp"
+
+#include <algorithm>
+#include <exception>
+#include <mutex>
+#include <vector>
+
+#include "pnsim/experiment/ranks.hpp"
+
+namespace pnsim::experiment {
+namespace {
+
+using simulation::StopReason;
+
+constexpr std::uint64_t effort_between_looks = 1U << 18U;
+constexpr std::chrono::milliseconds between_reports{100};
+
+/// An exception on its way to other ranks.
+struct Fault {
+    std::size_t task = SIZE_MAX;
+    bool too_many_tokens = false;  ///< `run` mends that itself
+    std::string cause;
+};
+
+Fault fault_of(std::size_t task, const std::exception_ptr& exception) {
+    try {
+        if (exception) std::rethrow_exception(exception);
+    } catch (const std::exception& error) {
+        return {task, dynamic_cast<const simulation::TooManyTokens*>(&error) != nullptr, cause_of(error)};
+    }
+    return {};
+}
+
+}  // namespace
+
+bool SpareThreads::borrow() {
+    unsigned count = count_;
+    while (count > 0 && !count_.compare_exchange_weak(count, count - 1)) {
+    }
+    return count > 0;
+}
+
+unsigned threads_for(const RunOptions& options) {
+    if (options.threads > 0) return options.threads;
+    return options.ranks != nullptr ? options.ranks->cores() : std::max(1U, std::thread::hardware_concurrency());
+}
+
+std::string cause_of(const std::exception& error) {
+    std::string message = error.what();
+    if (message.ends_with('.')) message.pop_back();
+    return message;
+}
+
+void require_agreement(Ranks& ranks, const Provenance& provenance) {
+    const std::vector<std::string> all = ranks.exchange(provenance.version + provenance.model + provenance.options);
+    const auto odd = std::ranges::find_if(all, [&](const std::string& one) { return one != all.front(); });
+    if (odd == all.end()) return;
+    throw Error(SourcePosition::in("--mpi"),
+                "rank " + std::to_string(odd - all.begin()) + " has another model, options or version than rank 0",
+                "Give every machine the same files and the same pnsim");
+}
+
+Workers::Workers(const RunOptions& options, SpareThreads* spare)
+    : options_(options), spare_(spare), threads_(threads_for(options)) {}
+
+void Workers::for_each(std::size_t count, const Task& task, const Serializer& serializer) {
+    const Ranks* ranks = options_.ranks;
+    Failure failure = ranks != nullptr ? work(ranks->rank(), ranks->size(), count, task) : work(0, 1, count, task);
+    if (ranks != nullptr) share(count, serializer, failure);
+    if (failure.exception) std::rethrow_exception(failure.exception);
+}
+
+Workers::Failure Workers::work(std::size_t first, std::size_t stride, std::size_t count, const Task& task) const {
+    std::atomic<std::size_t> next = first;
+    std::mutex guard;
+    Failure failure;
+    const auto do_next = [&] {
+        const std::size_t i = next.fetch_add(stride);
+        try {
+            if (i < count) task(i);
+        } catch (...) {
+            next = count;  // all lower ones have begun already
+            const std::scoped_lock lock(guard);
+            if (i < failure.task) failure = {i, std::current_exception()};
+        }
+        return i < count;
+    };
+    const auto help = [&](SpareThreads* lender) {
+        while (do_next()) {
+        }
+        if (lender != nullptr) lender->give();
+    };
+    {
+        std::vector<std::jthread> helpers;
+        const auto has_work_for_one_more = [&] { return helpers.size() + 1 < count / stride && next + stride < count; };
+        while (helpers.size() + 1 < threads_ && has_work_for_one_more()) helpers.emplace_back(help, nullptr);
+        do {
+            while (spare_ != nullptr && has_work_for_one_more() && spare_->borrow()) helpers.emplace_back(help, spare_);
+        } while (do_next());
+    }
+    return failure;
+}
+
+void Workers::share(std::size_t count, const Serializer& serializer, Failure& failure) {
+    Ranks& ranks = *options_.ranks;
+    Fault fault;
+    const auto serialize_all = [&](Archive& archive, std::size_t rank, bool stops) {
+        archive(stops, fault.task, fault.too_many_tokens, fault.cause);
+        interrupted_ = interrupted_ || stops;
+        for (std::size_t i = rank; i < count && fault.task == SIZE_MAX; i += ranks.size()) serializer(i, archive);
+    };
+    Archive own;
+    fault = fault_of(failure.task, failure.exception);
+    serialize_all(own, ranks.rank(), is_asked_to_stop());
+    const std::vector<std::string> all = ranks.exchange(own.bytes());
+    for (std::size_t rank = 0; rank < all.size(); ++rank) {
+        if (rank == ranks.rank()) continue;
+        Archive archive(all[rank]);
+        serialize_all(archive, rank, false);
+        if (fault.task >= failure.task) continue;
+        failure = {fault.task, fault.too_many_tokens
+                                   ? std::make_exception_ptr(simulation::TooManyTokens({}, fault.cause))
+                                   : std::make_exception_ptr(Error({}, fault.cause))};
+    }
+}
+
+StopReason Workers::advance(simulation::Engine& engine, const simulation::Limits& limits,
+                            simulation::DurationSink* sink) {
+    simulation::Limits piece = limits;
+    while (true) {
+        const std::uint64_t before = engine.effort();
+        piece.effort = is_asked_to_stop() ? before : std::min(limits.effort, before + effort_between_looks);
+        const StopReason stop_reason = engine.advance(piece, sink);
+        if (options_.progress) note(engine.effort() - before);
+        if (stop_reason != StopReason::effort || engine.effort() >= limits.effort || is_asked_to_stop())
+            return stop_reason;
+    }
+}
+
+void Workers::begin_stage(std::string_view stage, double more) {
+    stage_ = stage;
+    expected_ = more > 0 ? static_cast<double>(effort_) + more : 0;
+}
+
+void Workers::note(std::uint64_t effort) {
+    const std::uint64_t before = effort_.fetch_add(effort, std::memory_order_relaxed);
+    const std::uint64_t total = before + effort;
+    if (before / 1024 == total / 1024 || std::this_thread::get_id() != caller_) return;
+    const auto now = std::chrono::steady_clock::now();
+    if (now - reported_ < between_reports) return;
+    reported_ = now;
+    Progress progress{.stage = stage_, .firings = total};
+    if (expected_ > 0) progress.share = std::min(1.0, static_cast<double>(total) / expected_);
+    options_.progress(progress);
+}
+
+}  // namespace pnsim::experiment

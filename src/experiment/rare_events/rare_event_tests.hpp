@@ -1,0 +1,51 @@
+// Decides, for each rare event of a net, whether it can be ignored, must be allowed for, or leaves the long run open.
+#pragma once
+
+#include <map>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "experiment/rare_events/excursion.hpp"
+#include "statistics/unseen_events.hpp"
+
+namespace pnsim::experiment {
+
+class RareEventTests {
+public:
+    RareEventTests(const Experiment& experiment, LongRuns& runs)
+        : experiment_(experiment), runs_(runs), neighbours_(*experiment.tables->net) {}
+
+    /// Lists the events that are still rare, and tests those that have no result yet. It spends about as much effort as
+    /// the runs have, at most, and does nothing unless they have doubled since the last call or `is_last`.
+    void update(Ticks slice, bool is_last);
+    /// For when the runs drop what they have measured.
+    void clear();
+
+    /// What the intervals must allow for.
+    [[nodiscard]] const std::vector<statistics::Excursions>& excursions() const { return excursions_; }
+    [[nodiscard]] bool has(statistics::Excursions::Kind kind) const;
+    /// Each names an event that takes away intervals, or that keeps the figures from being precise.
+    [[nodiscard]] std::vector<std::string> notes(bool is_precise) const;
+
+    /// An unlikely branch that the runs could take as they now stand, but have seldom taken.
+    [[nodiscard]] std::optional<TransitionId> untried_branch(Ticks slice);
+
+private:
+    struct Result {
+        RareEvent event;
+        std::vector<statistics::Excursions> excursions;  ///< none if the event is harmless or impossible
+        double harm = 0;                                 ///< the share by which it may move a mean, roughly
+        bool is_final = true;                            ///< more effort would not change it
+    };
+    class Round;
+
+    const Experiment& experiment_;
+    LongRuns& runs_;
+    Neighbours neighbours_;
+    std::map<std::tuple<RareEvent::Kind, TransitionId, std::vector<PlaceId>>, Result> results_;
+    std::vector<statistics::Excursions> excursions_;
+    double time_at_update_ = 0;
+};
+
+}  // namespace pnsim::experiment

@@ -1,0 +1,45 @@
+// Lists, from the net and its runs, what could happen in the long run but has seldom or never happened so far.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "experiment/rare_events/forcing.hpp"
+#include "experiment/run/long_runs.hpp"
+
+namespace pnsim::experiment {
+
+/// With this many occurrences in all runs together, an event's effect shows in the scatter of the runs.
+constexpr double seen_often = 64;
+
+struct RareEvent {
+    enum class Kind : std::uint8_t {
+        firing,        ///< of a slow clock or an unlikely branch
+        first_choice,  ///< the same, where the chance for it comes only at the start of a run
+        rise,          ///< of the tokens in some places, to `target`
+        fall,
+    };
+
+    Kind kind = Kind::firing;
+    TransitionId transition = net::none;
+    std::vector<PlaceId> places;
+    Tokens usual = 0;   ///< the mean number of tokens in the places
+    Tokens common = 0;  ///< a number that all runs are known to have reached
+    Tokens target = 0;
+    /// The net itself points it out, so it must be examined. The others are examined while that is cheap.
+    bool required = false;
+
+    [[nodiscard]] bool is_level() const { return kind == Kind::rise || kind == Kind::fall; }
+    /// "'jam' fires too seldom for these runs"
+    [[nodiscard]] std::string description(const net::CompiledNet& net) const;
+};
+
+/// The required ones come first, and then the others from the most suspect to the least.
+[[nodiscard]] std::vector<RareEvent> list_rare_events(const LongRuns& runs, const Neighbours& neighbours);
+
+/// The seldom-fired transitions that use up, or keep adding to, a sum of tokens that all the common
+/// firings conserve, and that nothing undoes. Each such firing changes the net for good, and there may be many.
+[[nodiscard]] std::vector<TransitionId> eroding_transitions(const net::CompiledNet& net, const LongRuns& runs);
+
+}  // namespace pnsim::experiment

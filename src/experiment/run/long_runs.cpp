@@ -1,0 +1,259 @@
+#include "experiment/run/long_runs.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace pnsim::experiment {
+namespace {
+
+using simulation::Engine;
+using simulation::forever;
+using simulation::StopReason;
+using statistics::RunSnapshot;
+using Meters = simulation::Accumulators::Transition;
+
+constexpr std::uint64_t min_probe = 256;
+constexpr double min_share_of_a_slow_clock = 0.01;
+/// A slow cycle has shown its average once it has been round this often.
+constexpr double rounds_in_each_run = 8;
+
+}  // namespace
+
+LongRuns::LongRuns(const Experiment& experiment, std::size_t count)
+    : experiment_(experiment),
+      tables_(*experiment.tables),
+      engines_(count),
+      snapshots_(count),
+      cut_short_(count),
+      records_(count, statistics::ReplicationData(tables_)),
+      warmup_detector_(tables_, count, experiment.options.precision),
+      first_dues_(count) {
+    for_each_run(count, [](std::size_t, Engine&) {});
+}
+
+void LongRuns::for_each_run(std::size_t count, const std::function<void(std::size_t, Engine&)>& task) {
+    experiment_.workers.for_each(
+        count,
+        [&](std::size_t run) {
+            if (!engines_[run]) engines_[run] = Engine::create(experiment_.tables, {experiment_.options.seed, run});
+            task(run, *engines_[run]);
+            snapshots_[run].take_from(*engines_[run]);
+        },
+        [&](std::size_t run, Archive& archive) {
+            archive(snapshots_[run], cut_short_[run], records_[run]);
+            warmup_detector_.serialize_run(run, archive);
+        });
+}
+
+void LongRuns::charge(std::uint64_t effort, std::uint64_t firings) {
+    charged_effort_ += effort;
+    charged_firings_ += firings;
+}
+
+std::uint64_t LongRuns::effort() const { return own_effort() + charged_effort_; }
+
+std::uint64_t LongRuns::own_effort() const {
+    std::uint64_t effort = 0;
+    for (const RunSnapshot& run : snapshots_) effort += run.effort;
+    return effort;
+}
+
+double LongRuns::effort_left() const {
+    return std::max(0.0, static_cast<double>(experiment_.budget()) - static_cast<double>(effort()));
+}
+
+double LongRuns::effort_per_tick() const {
+    return static_cast<double>(own_effort() - warmup_effort_) / std::max(1.0, simulation::to_double(measured()));
+}
+
+std::size_t LongRuns::deaths() const {
+    return static_cast<std::size_t>(std::ranges::count_if(snapshots_, &RunSnapshot::dead));
+}
+
+Ticks LongRuns::mean_time() const {
+    Ticks sum = 0;
+    for (const RunSnapshot& run : snapshots_) sum += run.now;
+    return sum / static_cast<Ticks>(engines_.size());
+}
+
+Ticks LongRuns::probe(bool until_a_death) {
+    const std::uint64_t most = experiment_.budget() / engines_.size();
+    // A net that dies or loops before any time passes shows that in one run.
+    for_each_run(1, [&](std::size_t run, Engine& engine) {
+        experiment_.workers.advance(engine, {.until = 0, .effort = most}, &records_[run]);
+    });
+    if (until_a_death && deaths() > 0) return 0;
+    for (std::uint64_t effort = std::max<std::uint64_t>(min_probe, 2 * std::uint64_t{tables_.transitions});;
+         effort *= 2) {
+        for_each_run(engines_.size(), [&](std::size_t run, Engine& engine) {
+            experiment_.workers.advance(engine, {.effort = std::min(effort, most)}, &records_[run]);
+            records_[run].collect(engine);
+        });
+        Ticks least = forever;
+        for (const RunSnapshot& run : snapshots_) {
+            if (!run.dead) least = std::min(least, run.now);
+        }
+        if (least > 0 && effort < most) return least;
+        if (effort >= most || experiment_.workers.is_interrupted()) return 0;
+    }
+}
+
+bool LongRuns::advance(Ticks slice, std::size_t slices) {
+    const auto share = static_cast<std::uint64_t>(effort_left()) / std::max<std::size_t>(1, engines_.size() - deaths());
+    if (first_slice_ == 0) first_slice_ = slice;
+    std::ranges::fill(cut_short_, 0);
+    for_each_run(engines_.size(), [&](std::size_t run, Engine& engine) {
+        const std::uint64_t cap = engine.effort() + share + (engine.death() ? 1 : 0);
+        for (std::size_t i = 0; i < slices; ++i) {
+            const Ticks end = engine.now() + experiment_.staggered(slice, run);
+            const StopReason stop_reason =
+                experiment_.workers.advance(engine, {.until = end, .effort = cap}, &records_[run]);
+            records_[run].collect(engine);
+            if (stop_reason == StopReason::effort) {
+                cut_short_[run] = 1;
+                return;
+            }
+            warmup_detector_.note_slice(run, records_[run]);
+        }
+    });
+    return std::ranges::count(cut_short_, 1) == 0;
+}
+
+bool LongRuns::pilot_run(Ticks until) const {
+    bool dies = false;
+    const auto look_ahead = [&](std::size_t run) {
+        const auto ahead = engines_[run]->clone();
+        experiment_.workers.advance(*ahead, {.until = until, .effort = experiment_.budget() / 8}, nullptr);
+        dies = ahead->death().has_value();
+    };
+    experiment_.workers.for_each(1, look_ahead, [&](std::size_t, Archive& archive) { archive(dies); });
+    return dies;
+}
+
+void LongRuns::discard() {
+    std::ranges::fill(records_, statistics::ReplicationData(tables_));
+    for (std::size_t run = 0; run < engines_.size(); ++run) {
+        first_dues_[run].clear();
+        for (const RunSnapshot::Transition& transition : snapshots_[run].transitions)
+            first_dues_[run].push_back(transition.due);
+    }
+    warmup_detector_.clear();
+    first_slice_ = 0;
+    warmup_ = mean_time();
+    warmup_effort_ = own_effort();
+}
+
+double LongRuns::total(net::TransitionId transition, double Meters::*meter) const {
+    double sum = 0;
+    for (const statistics::ReplicationData& record : records_)
+        sum += record.accumulators.transitions[transition].*meter;
+    return sum;
+}
+
+double LongRuns::total_time() const {
+    double sum = 0;
+    for (const statistics::ReplicationData& record : records_) sum += record.accumulators.time;
+    return sum;
+}
+
+double LongRuns::mean_tokens(net::PlaceId place) const {
+    double area = 0;
+    for (const statistics::ReplicationData& record : records_) area += record.accumulators.places[place].area;
+    return area / total_time();
+}
+
+double LongRuns::tokens_added(net::PlaceId place) const {
+    double added = 0;
+    for (const statistics::ReplicationData& record : records_) added += record.accumulators.places[place].added;
+    return added;
+}
+
+LongRuns::Maxima LongRuns::maxima(net::PlaceId place) const {
+    Maxima found{.of_all_runs = net::unlimited};
+    for (const statistics::ReplicationData& record : records_) {
+        const Tokens most = record.accumulators.places[place].max;
+        found = {std::min(found.of_all_runs, most), std::max(found.of_any_run, most)};
+    }
+    return found;
+}
+
+double LongRuns::firings_since_start(net::TransitionId transition) const {
+    double sum = 0;
+    for (const RunSnapshot& run : snapshots_) sum += static_cast<double>(run.transitions[transition].firings);
+    return sum;
+}
+
+// A time-out that is always cancelled in time would never fire, however long the run. A clock that has no memory, or
+// keeps its progress, or has been running throughout, will.
+std::vector<double> LongRuns::times_to_fire(net::TransitionId id) const {
+    const net::Transition& transition = tables_.net->transitions[id];
+    const bool gains = transition.memory == Memory::resume ||
+                       (is_exponential(transition.delay.law) && transition.memory != Memory::repeat);
+    std::vector<double> waits;
+    for (std::size_t run = 0; run < engines_.size(); ++run) {
+        const Ticks due = snapshots_[run].transitions[id].due;
+        if (due < forever && (gains || due == first_dues_[run][id])) {
+            waits.push_back(simulation::to_double(due - snapshots_[run].now));
+        }
+    }
+    return waits;
+}
+
+std::optional<LongRuns::SlowTransition> LongRuns::slow_transition() const {
+    const auto runs = static_cast<double>(engines_.size());
+    const double min_busy = min_share_of_a_slow_clock * runs * simulation::to_double(measured());
+    std::optional<SlowTransition> slowest;
+    for (net::TransitionId t = 0; t < tables_.transitions; ++t) {
+        if (!tables_.net->transitions[t].is_timed() || total(t, &Meters::firings) >= runs ||
+            total(t, &Meters::busy) < min_busy) {
+            continue;
+        }
+        std::vector<double> waits = times_to_fire(t);
+        if (waits.empty()) continue;
+        std::ranges::sort(waits);
+        if (!slowest || waits[waits.size() / 2] > slowest->time_to_fire) slowest = {t, waits[waits.size() / 2]};
+    }
+    return slowest;
+}
+
+std::optional<net::TransitionId> LongRuns::clock_seldom_round() const {
+    const auto runs = static_cast<double>(engines_.size());
+    for (net::TransitionId t = 0; t < tables_.transitions; ++t) {
+        const double firings = total(t, &Meters::firings);
+        if (!tables_.net->transitions[t].is_timed() || firings >= rounds_in_each_run * runs) continue;
+        const auto has_clock = [&](const RunSnapshot& run) { return run.transitions[t].clocks > 0; };
+        const bool goes_round = firings > 0 && std::ranges::any_of(snapshots_, has_clock);
+        if (goes_round || !times_to_fire(t).empty()) return t;
+    }
+    return std::nullopt;
+}
+
+bool LongRuns::something_fell_silent() const {
+    for (net::TransitionId t = 0; t < tables_.transitions; ++t) {
+        const auto has_fired = [&](const RunSnapshot& run) { return run.transitions[t].firings > 0; };
+        if (total(t, &Meters::firings) == 0 && std::ranges::any_of(snapshots_, has_fired)) return true;
+    }
+    return false;
+}
+
+// A window is lengthened only once its first slices have proved longer than the net's memory.
+statistics::Estimator::Basis LongRuns::basis() const {
+    const double slices = first_slice_ > 0 ? simulation::to_double(measured() / first_slice_) : 0;
+    return {.confidence = experiment_.options.confidence,
+            .sequential = true,
+            .stretches = static_cast<double>(engines_.size()) * std::max(1.0, slices)};
+}
+
+Observations LongRuns::observations() {
+    Observations found{.records = std::move(records_),
+                       .dataset = {.basis = basis()},
+                       .partial = experiment_.workers.is_interrupted(),
+                       .firings = charged_firings_,
+                       .firings_of_first_run = snapshots_.front().firings,
+                       .runs = engines_.size(),
+                       .warmup = warmup_};
+    for (const RunSnapshot& run : snapshots_) found.firings += run.firings;
+    return found;
+}
+
+}  // namespace pnsim::experiment

@@ -1,0 +1,127 @@
+#include "pnsim/experiment/run.hpp"
+
+#include <chrono>
+#include <cmath>
+#include <utility>
+
+#include "experiment/run/advice.hpp"
+#include "experiment/run/replay.hpp"
+#include "experiment/run/run_flat.hpp"
+#include "net/semantics/fingerprint.hpp"
+#include "pnsim/net/flatten.hpp"
+#include "results/option_text.hpp"
+
+namespace pnsim {
+namespace {
+
+using experiment::Experiment;
+using experiment::Observations;
+using experiment::RunContext;
+
+void check(const RunOptions& options) {
+    const auto require = [](bool holds, const char* option, const char* cause, const char* hint) {
+        if (!holds) throw Error(SourcePosition::in(option), cause, hint);
+    };
+    const auto is_time = [](double time) { return time >= 0 && std::isfinite(time); };
+    require(options.precision > 0 && options.precision < 1, "--precision", "it must lie between 0 and 1",
+            "For 1%, write 0.01");
+    require(options.confidence >= 0.5 && options.confidence < 1, "--confidence", "it must be from 0.5 to below 1",
+            "For 95%, write 0.95");
+    require(options.budget.value_or(1) > 0, "--budget", "it must be at least 1",
+            "Give a number of firings, such as 1e9");
+    require(options.replications.value_or(1) > 0, "--replications", "it must be at least 1", "Give a number of runs");
+    require(is_time(options.until.value_or(0)), "--until", "it must be finite and not negative", "Give a model time");
+    require(is_time(options.warmup), "--warmup", "it must be finite and not negative", "Give a model time");
+    require(is_time(options.step), "--step", "it must be finite and not negative", "Give a length of model time");
+    require(is_time(options.every.value_or(1)) && options.every != 0.0, "--every", "it must be finite and above 0",
+            "Give a length of model time");
+    require(!options.every || options.until, "--every", "it divides a run of known length",
+            "Give that length with --until");
+    require(options.warmup == 0 || options.warmup < options.until.value_or(net::infinity), "--warmup",
+            "it leaves nothing of the run to measure", "Make it shorter than --until");
+}
+
+Observations find(const Experiment& experiment) {
+    const RunOptions& options = experiment.options;
+    if (!options.until && !options.stop_after && !options.stop_when && !options.firings)
+        return run_without_limit(experiment);
+    // NOLINTNEXTLINE(bugprone-unchecked-optional-access): only must_die gives none
+    return replicate(experiment, design_of(experiment)).value();
+}
+
+Results run_compiled(const Net& net, const RunOptions& options, const RunContext& context, bool infer_flow) {
+    const auto compiled = std::make_shared<const net::CompiledNet>(net::compile(net, {options.stop_when, infer_flow}));
+    const simulation::TableChoices planning{.step = options.step};
+    const Experiment experiment{std::make_shared<const simulation::EngineTables>(compiled, planning), options,
+                                context.workers, context.precision_targets};
+    const bool follows = options.trace || options.departure;
+    Observations observations = find(experiment);
+    if (follows) follow_first_run(experiment, observations);
+
+    Results results{.net = net.name,
+                    .time_unit = net.time_unit,
+                    .outcome = observations.outcome,
+                    .finite = observations.dataset.is_finite(),
+                    .partial = observations.partial || (follows && context.workers.is_asked_to_stop()),
+                    .exact = observations.dataset.basis.exact,
+                    .firings = observations.firings,
+                    .runs = observations.runs,
+                    .seed = options.seed,
+                    .confidence = options.confidence,
+                    .precision = options.precision,
+                    .warmup = experiment.tables->timebase.time(observations.warmup),
+                    .intervals = std::move(observations.intervals),
+                    .notes = observations.notes};
+    for (const net::PlaceId place : observations.unstable) results.unstable.push_back(compiled->places[place].name);
+    const statistics::Figures figures = observations.figures(*experiment.tables);
+    figures.report(results);
+    if (context.residuals) results.residuals = figures.residuals();
+    if (options.histograms) results.histograms = figures.histograms(results);
+    results.notes.insert(results.notes.end(), compiled->notes.begin(), compiled->notes.end());
+    experiment::advise(*compiled, figures, results);
+    return results;
+}
+
+}  // namespace
+
+Provenance experiment::provenance_of(const Net& flat, const RunOptions& options) {
+    OptionText all;
+    all.number("--precision", options.precision).number("--confidence", options.confidence);
+    all.number("--budget", options.budget).number("--until", options.until).number("--every", options.every);
+    if (const auto& limit = options.stop_after) {
+        all.words("--stop-after", limit->transition + "=" + std::to_string(limit->firings));
+    }
+    if (options.stop_when) all.words("--stop-when", options.stop_when->text());
+    all.number("--firings", options.firings).number("--replications", options.replications);
+    if (options.warmup != 0) all.number("--warmup", options.warmup);
+    if (options.step != 0) all.number("--step", options.step);
+    return {std::string(version()), net::fingerprint(flat), all.number("--seed", options.seed).text};
+}
+
+Results experiment::run_flat(const Net& net, const RunOptions& options, const RunContext& context) {
+    const auto began = std::chrono::steady_clock::now();
+    check(options);
+    Results results;
+    try {
+        results = run_compiled(net, options, context, true);
+    } catch (const simulation::TooManyTokens&) {
+        // A flow that the user did not ask for must not be why the run fails.
+        if (!net.flows.empty()) throw;
+        results = run_compiled(net, options, context, false);
+        results.notes.emplace_back("The net holds too many tokens at once to follow them as customers.");
+    }
+    results.machine_seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
+    return results;
+}
+
+Results run(const Net& given, const RunOptions& options) {
+    const Flat flat(given);
+    Provenance provenance = experiment::provenance_of(flat.net(), options);
+    if (options.ranks != nullptr) experiment::require_agreement(*options.ranks, provenance);
+    experiment::Workers workers(options);
+    Results results = experiment::run_flat(flat.net(), options, {workers});
+    results.provenance = std::move(provenance);
+    return results;
+}
+
+}  // namespace pnsim

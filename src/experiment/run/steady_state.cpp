@@ -1,0 +1,298 @@
+// Finds the steady state with no help from the user. docs/statistics.md explains the method.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "experiment/rare_events/rare_event_tests.hpp"
+#include "experiment/run/experiment.hpp"
+#include "experiment/run/long_runs.hpp"
+#include "model/words.hpp"
+#include "statistics/instability_detector.hpp"
+
+namespace pnsim::experiment {
+namespace {
+
+using simulation::forever;
+using simulation::to_double;
+using statistics::Excursions;
+using statistics::Trend;
+using statistics::WarmupDetector;
+
+constexpr std::size_t usual_runs = 32;
+constexpr std::size_t max_runs = 1024;
+
+// A false alarm costs one more window at first, but later on all that was measured.
+constexpr double false_alarms_at_first = 0.02;
+constexpr double false_alarms_later = 1e-4;
+/// Tokens kept one by one, in all runs, at which they stop as though the budget were spent.
+constexpr double max_tracked_gain = 1U << 24U;
+/// The share by which unseen draws may lengthen the gaps between arrivals, in a queue that is called unstable.
+constexpr double max_unseen_time = 0.01;
+
+class SteadyState {
+public:
+    enum class Verdict : std::uint8_t { found, dies, needs_more_runs };
+
+    SteadyState(const Experiment& experiment, std::size_t runs, bool may_die)
+        : experiment_(experiment),
+          net_(*experiment.tables->net),
+          runs_(experiment, runs),
+          instability_(*experiment.tables),
+          rare_events_(experiment, runs_),
+          may_die_(may_die) {}
+
+    Verdict search() {
+        experiment_.workers.begin_stage("warming up", 0);
+        const Ticks probed = runs_.probe(may_die_);
+        if (runs_.deaths() > 0 && (may_die_ || probed >= forever)) return Verdict::dies;
+        if (experiment_.tables->period >= forever) {
+            if (may_die_ && runs_.pilot_run(forever)) return Verdict::dies;
+            throw Error(net_.position, "a schedule has no period, so the net has no steady state",
+                        "Give the schedule a period, or end the run with --until");
+        }
+        if (probed == 0 ||
+            !runs_.advance(std::max(probed, experiment_.tables->timebase.ticks(experiment_.options.warmup)), 1)) {
+            return conclude(Outcome::imprecise);
+        }
+        instability_.observe(runs_.snapshots());
+        // Each window is as long as all that went before, which is dropped as its warm-up.
+        while (true) {
+            slice_ = next_slice();
+            runs_.discard();
+            rare_events_.clear();
+            if (const auto verdict = try_window()) return *verdict;
+        }
+    }
+
+    Observations observations;
+
+private:
+    /// The last window is shortened to fit the budget, because the tests need all its slices.
+    [[nodiscard]] Ticks next_slice() const {
+        const double affordable = 0.85 * runs_.effort_left() / std::max(runs_.effort_per_tick(), 1e-30);
+        const Ticks window = std::min(runs_.warmup() + runs_.measured(), simulation::rounded<Ticks>(affordable));
+        return experiment_.staggered(window / slices_per_window + 1, 0);
+    }
+
+    /// Nothing if the window was still part of the warm-up.
+    std::optional<Verdict> try_window() {
+        const bool whole = advance_within_budget(slices_per_window);
+        if (may_die_ && runs_.deaths() > 0) return Verdict::dies;
+        if (whole) instability_.observe(runs_.snapshots());
+        if (may_die_ && instability_.windows_until_drained() > 0 && !std::exchange(made_pilot_run_, true)) {
+            const double ahead = to_double(runs_.measured()) * (4 * instability_.windows_until_drained() + 4);
+            if (runs_.pilot_run(runs_.warmup() + simulation::rounded<Ticks>(ahead))) return Verdict::dies;
+        }
+        // A window that the budget would cut to less than this one is not worth the loss of this one.
+        const double cost = runs_.effort_per_tick() * to_double(runs_.measured());
+        const bool last = !whole || 0.85 * runs_.effort_left() < cost || instability_.tracked_gain() > max_tracked_gain;
+        const auto slow_transition = runs_.slow_transition();
+        const bool awaited = slow_transition && !last && is_within_reach(*slow_transition);
+        if (!awaited) judge_growth(last);
+        if (!unstable_.empty()) return conclude(Outcome::unstable);
+
+        const WarmupDetector::Verdict seen = runs_.warmup_detector().judge(false_alarms_at_first);
+        // Half a window cannot clear a place of the suspicion that a whole one raised.
+        if (!whole && experiment_.tables->period == 0) return conclude(Outcome::imprecise);
+        suspects_ = seen.trends;
+        if (awaited || seen.drifts || seen.autocorrelated) {
+            if (last) return conclude(Outcome::imprecise);
+            return std::nullopt;
+        }
+        if (runs_.snapshots().size() < usual_runs && (seen.disagree || runs_.something_fell_silent())) {
+            return Verdict::needs_more_runs;
+        }
+        return measure();
+    }
+
+    /// Growth proves instability only if nothing that the runs have yet to see could end it.
+    void judge_growth(bool last) {
+        statistics::InstabilityDetector::Verdict verdict = instability_.judge(runs_.snapshots(), last);
+        doubt_of_growth_.clear();
+        if (verdict.may_still_change) doubt_of_growth_ = net::describe(net_, *verdict.may_still_change);
+        if (verdict.unstable.empty()) return;
+        std::optional<net::TransitionId> untried = runs_.clock_seldom_round();
+        if (!untried) untried = rare_events_.untried_branch(slice_);
+        if (untried) {
+            doubt_of_growth_ = quote(net_.transitions[*untried].name) + " has fired too seldom to show what it does";
+            return;
+        }
+        // A longer service only adds to the growth, but a rare long gap between arrivals may undo it.
+        const auto tail = statistics::unseen_tail(*experiment_.tables, runs_.records(), statistics::Ending::never);
+        if (tail.time > max_unseen_time &&
+            std::ranges::none_of(net_.transitions[tail.culprit].effects, &net::ArcEffect::may_remove)) {
+            doubt_of_growth_ = "the delay of " + quote(net_.transitions[tail.culprit].name) + " has a heavy tail";
+            return;
+        }
+        unstable_ = std::move(verdict.unstable);
+    }
+
+    [[nodiscard]] bool is_within_reach(const LongRuns::SlowTransition& slow_transition) const {
+        return 4 * slow_transition.time_to_fire * runs_.effort_per_tick() < runs_.effort_left();
+    }
+
+    /// Under a schedule the slices are whole periods, and none is begun that the budget would cut.
+    bool advance_within_budget(std::size_t slices) {
+        if (experiment_.tables->period == 0) return runs_.advance(slice_, slices);
+        for (std::size_t i = 0; i < slices; ++i) {
+            if (1.1 * runs_.effort_per_tick() * to_double(slice_) > runs_.effort_left() || !runs_.advance(slice_, 1))
+                return false;
+        }
+        return true;
+    }
+
+    [[nodiscard]] double excess() const {
+        const statistics::Dataset dataset{
+            .records = runs_.records(), .basis = runs_.basis(), .excursions = rare_events_.excursions()};
+        return statistics::Figures(*experiment_.tables, dataset).imprecision(false, experiment_.precision_targets) /
+               experiment_.options.precision;
+    }
+
+    /// Lengthens the window until its figures are precise. Nothing if a slow drift shows after all.
+    std::optional<Verdict> measure() {
+        WarmupDetector& warmup_detector = runs_.warmup_detector();
+        for (bool whole = true;;) {
+            const WarmupDetector::Verdict seen = warmup_detector.judge(false_alarms_later);
+            const double cost = runs_.effort_per_tick() * to_double(runs_.measured());
+            if (may_die_ && runs_.deaths() > 0) return Verdict::dies;
+            if (seen.drifts && whole && runs_.effort_left() > cost) {
+                experiment_.workers.begin_stage("warming up", 0);
+                return std::nullopt;
+            }
+            double too_wide = excess();
+            // The rare events are tested as late as can be, when the fewest are still rare.
+            if (too_wide <= 1 || seen.disagree || 2 * cost > runs_.effort_left() ||
+                !rare_events_.excursions().empty()) {
+                rare_events_.update(slice_, false);
+                too_wide = excess();
+            }
+            if (too_wide <= 1 && !seen.drifts) return conclude(Outcome::steady);
+            if (!whole || seen.drifts) return conclude(Outcome::imprecise);
+            const bool is_open =
+                rare_events_.has(Excursions::Kind::lasting) || rare_events_.has(Excursions::Kind::unknown);
+            if (!is_open && (seen.disagree || rare_events_.has(Excursions::Kind::fate))) return add_runs();
+
+            if (warmup_detector.slices() == 2 * slices_per_window) {
+                warmup_detector.merge_pairs();
+                slice_ *= 2;
+            }
+            // It aims a little beyond what seems needed: each look that can stop on a lucky interval costs coverage.
+            const double more = std::min(1.1 * too_wide * too_wide - 1, 1e9);
+            experiment_.workers.begin_stage("measuring", std::min(more * cost, runs_.effort_left()));
+            const auto slices =
+                static_cast<std::size_t>(std::ceil(more * static_cast<double>(warmup_detector.slices())));
+            whole = advance_within_budget(std::min(slices, 2 * slices_per_window - warmup_detector.slices()));
+        }
+    }
+
+    /// Longer runs cannot tell how likely each fate is; more runs can. They are as long as those that disagreed.
+    Verdict add_runs() {
+        const RunDesign design{
+            .limits = {.until = runs_.warmup() + runs_.measured()},
+            .warmup = runs_.warmup(),
+            .steady = true,
+            .budget = std::max(experiment_.budget() / 4, static_cast<std::uint64_t>(runs_.effort_left())),
+            .excursions = rare_events_.excursions()};
+        conclude(Outcome::imprecise);
+        if (auto many = replicate(experiment_, design); many && many->runs > observations.runs) {
+            many->firings += observations.firings;
+            observations = std::move(*many);
+        }
+        observations.notes.emplace_back(
+            "The runs settle in different places, so the figures are averages over what may happen, and a single "
+            "system may look like none of them.");
+        return Verdict::found;
+    }
+
+    Verdict conclude(Outcome outcome) {
+        if (outcome == Outcome::imprecise && runs_.total_time() > 0) rare_events_.update(slice_, true);
+        statistics::Trends trends;
+        if (outcome != Outcome::steady) trends = runs_.warmup_detector().judge(false_alarms_later).trends;
+        for (std::size_t p = 0; p < std::min(trends.places.size(), suspects_.places.size()); ++p) {
+            trends.places[p] = std::max(trends.places[p], suspects_.places[p]);
+        }
+        std::vector<std::string> notes = doubts(trends, outcome);
+        for (const net::PlaceId place : unstable_) trends.places[place] = Trend::growing;
+        observations = runs_.observations();
+        observations.outcome = outcome;
+        observations.dataset.excursions = rare_events_.excursions();
+        observations.dataset.trends = std::move(trends);
+        observations.unstable = unstable_;
+        observations.notes = std::move(notes);
+        return Verdict::found;
+    }
+
+    [[nodiscard]] std::vector<std::string> doubts(const statistics::Trends& trends, Outcome outcome) const {
+        std::vector<std::string> notes = rare_events_.notes(outcome == Outcome::steady);
+        if (std::string note = unsettled(trends); !note.empty()) notes.push_back(std::move(note));
+        if (runs_.deaths() > 0) {
+            notes.push_back("In " + std::to_string(runs_.deaths()) + " of " + std::to_string(runs_.snapshots().size()) +
+                            " runs the net died; these count with their last marking.");
+        }
+        return notes;
+    }
+
+    /// Empty if all is settled, or known to be unstable.
+    [[nodiscard]] std::string unsettled(const statistics::Trends& trends) const {
+        std::vector<std::string> names;
+        for (net::PlaceId p = 0; p < trends.places.size(); ++p) {
+            const bool named = std::ranges::binary_search(unstable_, p) || net_.places[p].counter;
+            if (trends.places[p] == Trend::drifting && !named) names.push_back(quote(net_.places[p].name));
+        }
+        if (!names.empty() && !doubt_of_growth_.empty()) {
+            return listed(names) + " had not settled when the runs ended, so the figures there have no interval. The " +
+                   "growth was steady, but it may yet end, because " + doubt_of_growth_ + ".";
+        }
+        if (!names.empty()) {
+            return listed(names) +
+                   " had not settled when the runs ended, so the figures there have no interval and may be far off. A "
+                   "queue at a load of 100% never settles; near it, raise --budget.";
+        }
+        for (net::FlowId f = 0; unstable_.empty() && f < trends.flows.size(); ++f) {
+            if (trends.flows[f] == Trend::drifting) names.push_back(quote(net_.flows[f].name));
+        }
+        if (names.empty()) return "";
+        return fmt::format(
+            "Each place seems settled, but the flow {} as a whole changes too slowly for runs of this length to show "
+            "that, so its figures have no interval. A long line takes far longer than its sojourn to settle; try "
+            "--budget {:.2g}.",
+            listed(names), 20 * static_cast<double>(experiment_.budget()));
+    }
+
+    const Experiment& experiment_;
+    const net::CompiledNet& net_;
+    LongRuns runs_;
+    statistics::InstabilityDetector instability_;
+    RareEventTests rare_events_;
+    bool may_die_;
+    bool made_pilot_run_ = false;
+    Ticks slice_ = 0;
+    statistics::Trends suspects_;  ///< of the last whole window
+    std::vector<net::PlaceId> unstable_;
+    std::string doubt_of_growth_;  ///< why places that grow steadily are not called unstable
+};
+
+}  // namespace
+
+Observations run_without_limit(const Experiment& experiment) {
+    const RunOptions& options = experiment.options;
+    std::size_t runs = usual_runs / experiment.reduction_for_size();
+    runs = std::clamp<std::size_t>(options.replications.value_or(0), runs, max_runs);
+    for (bool may_die = true;;) {
+        SteadyState steady(experiment, runs, may_die);
+        const SteadyState::Verdict verdict = steady.search();
+        if (verdict == SteadyState::Verdict::found) return std::move(steady.observations);
+        runs = std::max(runs, usual_runs);
+        if (verdict == SteadyState::Verdict::needs_more_runs) continue;
+        const RunDesign to_the_end{.warmup = experiment.tables->timebase.ticks(options.warmup),
+                                   .must_die = may_die,
+                                   .runs = options.replications,
+                                   .budget = experiment.budget()};
+        if (auto observations = replicate(experiment, to_the_end)) return std::move(*observations);
+        may_die = false;  // some runs die and others do not
+    }
+}
+
+}  // namespace pnsim::experiment

@@ -1,0 +1,155 @@
+#include "experiment/sweep/evaluator.hpp"
+
+#include <algorithm>
+#include <mutex>
+
+#include "experiment/run/run_flat.hpp"
+#include "model/words.hpp"
+#include "pnsim/experiment/ranks.hpp"
+#include "pnsim/model/settings.hpp"
+#include "pnsim/net/flatten.hpp"
+#include "results/option_text.hpp"
+#include "statespace/provenance.hpp"
+#include "support/memory_limit.hpp"
+
+namespace pnsim::experiment {
+namespace {
+
+/// A close call is run again this often at most, each time three times as precisely.
+constexpr int max_refinements = 4;
+
+SolveOptions solve_options(const RunOptions& run) {
+    if (run.stop_after || run.firings || run.step > 0 || run.warmup > 0) {
+        throw Error(SourcePosition::in("--exact"),
+                    "a Markov chain knows nothing of --stop-after, --firings, --step or --warmup",
+                    "Leave them out, or simulate");
+    }
+    return {run.until, run.stop_when};
+}
+
+GoalVerdict verdict_on(const std::vector<Goal>& goals, const Results& results) {
+    if (results.partial) return GoalVerdict::undecided;
+    GoalVerdict worst = GoalVerdict::met;
+    for (const Goal& goal : goals) worst = std::max(worst, goal.verdict(results));
+    return worst;
+}
+
+}  // namespace
+
+std::string Evaluator::fault_at(std::size_t point, const Error& error) const {
+    const std::string label = SweepResults{points_.factors()}.label({points_.values(point)});
+    return "with " + printable(label) + ": " + error.what();
+}
+
+SweepPoint Evaluator::invalid(std::size_t point, const std::string& fault, Provenance provenance) const {
+    SweepPoint found{.values = points_.values(point)};
+    found.results.outcome = Outcome::invalid;
+    found.results.notes = {fault};
+    found.results.provenance = std::move(provenance);
+    if (!options_.goals.empty()) found.goal = GoalVerdict::undecided;
+    return found;
+}
+
+Net Evaluator::net_at(std::size_t point) const {
+    Net net = net_;
+    const std::vector<std::string> values = points_.values(point);
+    for (std::size_t f = 0; f < values.size(); ++f) {
+        const std::string& name = points_.factors()[f];
+        const SourcePosition position =
+            f < options_.plan.factors.size() ? points_.row(point)->position : SourcePosition::in("--vary");
+        try {
+            if (!points_.is_label(f)) set(net, name, values[f], position);
+        } catch (const Error& error) {
+            const bool is_known = std::ranges::count(net.parameters, name, &Definition::name) > 0;
+            if (position.line == 0 || is_known || name.find('.') != std::string::npos) throw;
+            throw Error({}, error.what() + (" If that column only names the rows, give --label " + quote(name)));
+        }
+    }
+    return is_flat(net) ? net : flatten(net);
+}
+
+Evaluator::Setup Evaluator::set_up(std::size_t point) const try {
+    Setup setup{{net_at(point), options_.run}};
+    auto& [net, run] = setup.trial;
+    if (options_.prepare) options_.prepare(net, run);
+    run.trace = nullptr;
+    run.departure = nullptr;
+    run.progress = nullptr;
+    run.ranks = nullptr;
+    for (const std::string& measure : options_.shown) require_measure(net, measure, SourcePosition::in("--show"));
+    if (!options_.fit.empty()) require_measure(net, options_.fit, SourcePosition::in("--fit"));
+    for (const std::string& goal : options_.goals) setup.goals.emplace_back(goal, net);
+    setup.provenance = options_.exact ? statespace::provenance_of(net, solve_options(run)) : provenance_of(net, run);
+    OptionText all{setup.provenance.options};
+    if (options_.exact) all.text += all.text.empty() ? "--exact" : " --exact";
+    for (const std::string& goal : options_.goals) all.words("--first", goal);
+    setup.provenance.options = all.text;
+    return setup;
+} catch (const Error& error) {
+    throw Error({}, fault_at(point, error));
+}
+
+std::optional<SweepPoint> Evaluator::evaluate(std::size_t point, const Means& means) {
+    std::optional<Setup> setup;
+    std::string fault;
+    try {
+        setup = set_up(point);
+    } catch (const Error& error) {
+        fault = error.what();
+    }
+    // Ranks that share the runs of a point must all skip it, or none.
+    if (means.ranks != nullptr) require_agreement(*means.ranks, setup ? setup->provenance : Provenance{});
+    if (!setup) return invalid(point, fault, {.version = std::string(version())});
+    try {
+        return measured(point, *setup, means);
+    } catch (const Error& error) {
+        return invalid(point, fault_at(point, error), setup->provenance);
+    }
+}
+
+std::optional<SweepPoint> Evaluator::measured(std::size_t point, Setup& setup, const Means& means) {
+    RunOptions& run = setup.trial.options;
+    run.threads = means.threads;
+    run.ranks = means.ranks;
+    run.stop = means.stop;
+    run.progress = means.progress;
+    Workers workers(run, means.spare);
+    std::vector<statistics::PrecisionTarget> precision_targets;
+    for (const Goal& goal : setup.goals) precision_targets.push_back(goal.precision_target());
+    SweepPoint found{.values = points_.values(point)};
+    const Results& results = found.results;
+    for (int refinement = 0; refinement <= max_refinements; ++refinement, run.precision /= 3) {
+        found.results = options_.exact ? solved(setup.trial, means)
+                                       : run_flat(setup.trial.net, run, {workers, true, precision_targets});
+        if (results.partial && workers.is_interrupted()) return std::nullopt;
+        if (!setup.goals.empty()) found.goal = verdict_on(setup.goals, results);
+        // More runs give no mean to customers who were never seen to leave.
+        const bool lacks_value = results.finite && std::ranges::any_of(setup.goals, [&](const Goal& goal) {
+                                     return !results.measure(goal.precision_target().measure).has_value();
+                                 });
+        const bool at_its_limit = lacks_value || options_.exact || results.exact || results.partial ||
+                                  run.replications || results.outcome == Outcome::imprecise;
+        if (found.goal != GoalVerdict::undecided || at_its_limit) break;
+    }
+    found.results.provenance = std::move(setup.provenance);
+    return found;
+}
+
+// The ranks of a machine divide its memory, and the chains that a rank solves at once divide its part. One that meets a
+// limit is tried again alone, with that whole part.
+Results Evaluator::solved(const Trial& trial, const Means& means) {
+    SolveOptions options = solve_options(trial.options);
+    const Ranks* const ranks = options_.run.ranks;
+    const std::uint64_t bytes = default_memory_limit() / (ranks != nullptr ? ranks->neighbours() : 1);
+    if (means.rivals > 1) {
+        const std::shared_lock lock(memory_);
+        options.limits = {.most_bytes = bytes / means.rivals, .threads = means.threads, .stop = means.stop};
+        Results results = solve(trial.net, options);
+        if (!results.partial || means.stop.stop_requested()) return results;
+    }
+    const std::scoped_lock lock(memory_);
+    options.limits = {.most_bytes = bytes, .threads = means.threads * means.rivals, .stop = means.stop};
+    return solve(trial.net, options);
+}
+
+}  // namespace pnsim::experiment

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <optional>
+#include <shared_mutex>
+
+#include "experiment/parallel/workers.hpp"
+#include "experiment/sweep/goal.hpp"
+#include "experiment/sweep/points.hpp"
+
+namespace pnsim::experiment {
+
+/// What one point may use.
+struct Means {
+    unsigned threads = 1;
+    unsigned rivals = 1;  ///< the points that this process may be solving at once
+    SpareThreads* spare = nullptr;
+    Ranks* ranks = nullptr;
+    std::stop_token stop;
+    std::function<void(const Progress&)> progress;
+};
+
+/// Runs or solves single points of a sweep. Any thread may call it.
+class Evaluator {
+public:
+    struct Setup {
+        Trial trial;
+        std::vector<Goal> goals;
+        Provenance provenance;
+    };
+
+    Evaluator(const Net& net, const SweepOptions& options, const Points& points)
+        : net_(net), options_(options), points_(points) {}
+
+    /// Throws an Error that names the point.
+    [[nodiscard]] Setup set_up(std::size_t point) const;
+    /// Nothing if it was interrupted. A fault of the model at that point makes the point invalid.
+    [[nodiscard]] std::optional<SweepPoint> evaluate(std::size_t point, const Means& means);
+
+private:
+    [[nodiscard]] Net net_at(std::size_t point) const;
+    [[nodiscard]] Results solved(const Trial& trial, const Means& means);
+    [[nodiscard]] std::optional<SweepPoint> measured(std::size_t point, Setup& setup, const Means& means);
+    [[nodiscard]] std::string fault_at(std::size_t point, const Error& error) const;
+    [[nodiscard]] SweepPoint invalid(std::size_t point, const std::string& fault, Provenance provenance) const;
+
+    const Net& net_;
+    const SweepOptions& options_;
+    const Points& points_;
+    std::shared_mutex memory_;
+};
+
+}  // namespace pnsim::experiment

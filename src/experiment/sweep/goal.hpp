@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "pnsim/model/net.hpp"
+#include "pnsim/results/sweep.hpp"
+#include "statistics/figures.hpp"
+
+namespace pnsim::experiment {
+
+/// Makes sure that the flat net has a measure named `figure`: one of its own, or else that text as an expression.
+void require_measure(Net& net, const std::string& figure, const SourcePosition& position);
+
+/// A measure compared with a constant.
+class Goal {
+public:
+    /// Gives the flat net the measure, if it lacks it. Throws Error unless the text is one comparison.
+    Goal(std::string_view text, Net& net);
+
+    [[nodiscard]] GoalVerdict verdict(const Results& results) const;
+    /// A service level of 0.001 misses a goal of 0.8, and to know it to 1% would take all day.
+    [[nodiscard]] statistics::PrecisionTarget precision_target() const { return {figure_, above_ ? bound_ : 0}; }
+    [[nodiscard]] Focus focus() const { return {figure_, is_plain_ ? std::optional(bound_) : std::nullopt}; }
+
+private:
+    std::string figure_;
+    double bound_ = 0;
+    bool is_plain_ = false;  ///< the bound is a number, and so the same at every point
+    bool above_ = false;
+    bool or_equal_ = false;
+};
+
+}  // namespace pnsim::experiment

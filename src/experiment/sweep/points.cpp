@@ -1,0 +1,113 @@
+#include "experiment/sweep/points.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "model/words.hpp"
+
+namespace pnsim::experiment {
+namespace {
+
+/// So that 0.50 is 0.5.
+std::string plain(std::string_view value) {
+    const auto number = as_number(value);
+    return number ? number_text(*number) : std::string(trimmed(value));
+}
+
+}  // namespace
+
+void require_factors(std::size_t count) {
+    if (count == 0) throw Error({}, "nothing is varied", "Name something, as in --vary agents=10..16");
+    if (count <= SweepOptions::most_factors) return;
+    throw Error({}, "more than " + std::to_string(SweepOptions::most_factors) + " factors are varied", "Vary fewer");
+}
+
+Points::Points(const SweepOptions& options)
+    : options_(options), factors_(options.plan.factors), rows_(std::max<std::size_t>(1, options.plan.rows.size())) {
+    const SourcePosition position = SourcePosition::in("--vary");
+    const auto require_few = [&] {
+        if (size() <= SweepOptions::most_points) return;
+        throw Error(options.factors.empty() ? options.plan.rows.back().position : position,
+                    "the sweep has more than " + std::to_string(SweepOptions::most_points) + " points",
+                    "Give fewer values");
+    };
+    const auto is_whole = [&](const SweepPlan::Row& row) { return row.values.size() == factors_.size(); };
+    if (options.plan.rows.empty() != factors_.empty() || !std::ranges::all_of(options.plan.rows, is_whole)) {
+        throw Error({}, "the plan lacks values", "Give it rows, each with a value for every factor");
+    }
+    require_factors(factors_.size() + options.factors.size());
+    require_few();
+    for (const Factor& factor : options.factors) {
+        if (factor.values.empty()) throw Error(position, quote(factor.name) + " has no values", "Give it some");
+        factors_.push_back(factor.name);
+        combinations_ *= factor.values.size();
+        require_few();
+    }
+    for (const std::string& name : factors_) {
+        if (std::ranges::count(factors_, name) == 1) continue;
+        throw Error(position, quote(name) + " is varied twice", "List all its values in one place");
+    }
+}
+
+bool Points::is_label(std::size_t factor) const {
+    return std::ranges::count(options_.plan.labels, factors_[factor]) > 0;
+}
+
+const SweepPlan::Row* Points::row(std::size_t point) const {
+    return options_.plan.rows.empty() ? nullptr : &options_.plan.rows[point / combinations_];
+}
+
+std::vector<std::string> Points::values(std::size_t point) const {
+    std::vector<std::string> values = row(point) != nullptr ? row(point)->values : std::vector<std::string>{};
+    std::size_t period = combinations_;
+    for (const Factor& factor : options_.factors) {
+        period /= factor.values.size();
+        values.push_back(factor.values[point / period % factor.values.size()]);
+    }
+    return values;
+}
+
+bool Points::searches_rows() const {
+    return !options_.goals.empty() && !options_.plan.rows.empty() && !options_.factors.empty();
+}
+
+std::size_t Points::stretch() const {
+    if (options_.goals.empty()) return 1;
+    return searches_rows() ? combinations_ : size();
+}
+
+std::vector<std::optional<std::size_t>> Points::baselines() const {
+    if (options_.baseline.empty()) return {};
+    std::vector<std::vector<std::string>> all;
+    std::vector<std::size_t> matches;
+    for (std::size_t p = 0; p < size(); ++p) {
+        for (std::string& value : all.emplace_back(values(p))) value = plain(value);
+        matches.push_back(p);
+    }
+    for (const Setting& setting : options_.baseline) {
+        const auto f = static_cast<std::size_t>(std::ranges::find(factors_, setting.name) - factors_.begin());
+        if (f == factors_.size()) {
+            throw Error(setting.position, quote(setting.name) + " is not varied",
+                        suggest(setting.name, factors_, "factors"));
+        }
+        std::erase_if(matches, [&, wanted = plain(setting.value)](std::size_t p) { return all[p][f] != wanted; });
+        if (matches.empty()) {
+            throw Error(setting.position, "no point has " + quote(setting.name + "=" + setting.value),
+                        "Choose one of the values that are tried");
+        }
+    }
+    // The factors that tell the matches apart choose each point's own.
+    for (std::size_t f = 0; f < factors_.size(); ++f) {
+        if (std::ranges::any_of(matches, [&](std::size_t p) { return all[p][f] != all[matches.front()][f]; })) continue;
+        for (std::vector<std::string>& point : all) point[f].clear();
+    }
+    std::map<std::vector<std::string>, std::size_t> by_key;
+    for (const std::size_t p : matches) by_key.try_emplace(all[p], p);
+    std::vector<std::optional<std::size_t>> found(size());
+    for (std::size_t p = 0; p < size(); ++p) {
+        if (const auto twin = by_key.find(all[p]); twin != by_key.end()) found[p] = twin->second;
+    }
+    return found;
+}
+
+}  // namespace pnsim::experiment

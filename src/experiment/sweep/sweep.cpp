@@ -1,0 +1,279 @@
+// Keeps the books of a sweep: what is left to do, and what the finished points say together.
+#include "pnsim/experiment/sweep.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <map>
+#include <set>
+#include <utility>
+
+#include "experiment/parallel/dispatch.hpp"
+#include "experiment/sweep/differences.hpp"
+#include "experiment/sweep/fit.hpp"
+#include "model/words.hpp"
+#include "pnsim/experiment/ranks.hpp"
+
+namespace pnsim {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+using Slots = std::vector<std::optional<SweepPoint>>;
+
+constexpr std::size_t max_notes_of_a_kind = 5;
+
+void note_invalid_points(SweepResults& found) {
+    std::size_t count = 0;
+    for (const SweepPoint& point : found.points) {
+        if (point.is_invalid() && ++count <= max_notes_of_a_kind)
+            found.notes.push_back("The model is invalid " + point.results.notes.front());
+    }
+    if (count > max_notes_of_a_kind)
+        found.notes.push_back("--json has the faults of the " + std::to_string(count - max_notes_of_a_kind) +
+                              " other invalid points.");
+}
+
+/// Each point keeps its own. Here a few stand once, with the first point that has them unless all do.
+void gather_notes(SweepResults& found) {
+    constexpr std::size_t most = max_notes_of_a_kind;
+    std::map<std::string_view, std::size_t> counts;
+    std::vector<std::string> undecided;
+    for (const SweepPoint& point : found.points) {
+        if (point.is_invalid()) continue;
+        for (const std::string& note : point.results.notes) ++counts[note];
+        if (point.goal == GoalVerdict::undecided) undecided.push_back(found.label(point));
+    }
+    for (std::size_t u = 0; u < std::min(most, undecided.size()); ++u) {
+        found.notes.push_back("Whether " + printable(undecided[u]) + " meets the goal stays undecided.");
+    }
+    if (undecided.size() > most)
+        found.notes.push_back("So it does at " + std::to_string(undecided.size() - most) + " more.");
+    const std::size_t valid_points = found.points.size() - found.invalid_points();
+    const std::size_t different = counts.size();
+    for (const SweepPoint& point : found.points) {
+        for (const std::string& note : point.results.notes) {
+            const auto entry = different - counts.size() < most ? counts.find(note) : counts.end();
+            if (entry == counts.end()) continue;
+            found.notes.push_back(
+                entry->second == valid_points ? note : "First with " + printable(found.label(point)) + ": " + note);
+            counts.erase(entry);
+        }
+    }
+    if (!counts.empty()) found.notes.emplace_back("--json has each point's other notes.");
+}
+
+class Sweeper {
+public:
+    Sweeper(const Net& net, const SweepOptions& options)
+        : options_(options), points_(options), evaluator_(net, options, points_), slots_(points_.size()) {
+        if (!options.fit.empty() && !options.goals.empty()) {
+            throw Error(SourcePosition::in("--fit"), "it needs every point, but --first stops early",
+                        "Give one of them");
+        }
+        if (!options.fit.empty()) regression_.emplace(points_);
+        const experiment::Evaluator::Setup first = first_setup();
+        frame_ = {.factors = points_.factors(),
+                  .notes = options.plan.notes,
+                  .plan = options.plan.name,
+                  .generators = options.plan.generators,
+                  .row_factors = points_.searches_rows() ? options.plan.factors.size() : 0,
+                  .rows = points_.searches_rows() ? options.plan.rows.size() : 0,
+                  .provenance = first.provenance};
+        for (const std::string& measure : options.shown) frame_.focus.push_back({measure});
+        for (const experiment::Goal& goal : first.goals) frame_.focus.push_back(goal.focus());
+        if (regression_) frame_.focus.push_back({options.fit});
+    }
+
+    SweepResults run() {
+        Ranks* const ranks = options_.run.ranks;
+        if (ranks != nullptr) {
+            Provenance all = frame_.provenance;
+            all.options += std::to_string(points_.size()) + last_model();
+            experiment::require_agreement(*ranks, all);
+        }
+        adopt_earlier();
+        const auto take = [&](std::size_t index, SweepPoint point) {
+            firings_ += point.results.firings;
+            const bool ends_its_search = point.goal == GoalVerdict::met;
+            left_ -= ends_its_search ? points_.stretch() - index % points_.stretch() : 1;
+            slots_[index] = std::move(point);
+            announce(index);
+        };
+        const std::vector<experiment::Job> all_jobs = jobs();
+        for (const experiment::Job& job : all_jobs) left_ += job.end - job.begin;
+        dispatch(all_jobs, evaluator_, options_, {take, [&] { tick(); }});
+        if (ranks != nullptr && ranks->rank() != 0) return frame_;
+
+        const bool is_complete = jobs().empty();
+        SweepResults found = assembled(std::move(slots_), is_complete);
+        // A fault at every point lies in the model or the options, and not in the values.
+        if (is_complete && found.first_valid() == nullptr) throw Error({}, found.points.front().results.notes.front());
+        if (found.first_valid() == nullptr) found.points.clear();
+        note_invalid_points(found);
+        gather_notes(found);
+        if (regression_) add_fit(found);
+        return found;
+    }
+
+private:
+    /// Of the first point that has one. Throws the Error of the very first if none has.
+    [[nodiscard]] experiment::Evaluator::Setup first_setup() const {
+        for (std::size_t p = 0; p < points_.size(); ++p) {
+            try {
+                return evaluator_.set_up(p);
+            } catch (const Error&) {
+                continue;  // it is reported when its turn comes
+            }
+        }
+        return evaluator_.set_up(0);
+    }
+
+    [[nodiscard]] std::string last_model() const {
+        try {
+            return evaluator_.set_up(points_.size() - 1).provenance.model;
+        } catch (const Error&) {
+            return "invalid";
+        }
+    }
+
+    /// Invalid points wait for a valid one, so that a sweep that fails everywhere leaves nothing in any file.
+    void announce(std::size_t index) {
+        unannounced_.push_back(index);
+        has_a_valid_point_ = has_a_valid_point_ || !slots_[index]->is_invalid();
+        if (!has_a_valid_point_) return;
+        for (const std::size_t p : std::exchange(unannounced_, {})) {
+            const SweepPoint& point = *slots_[p];
+            const bool is_known = point.is_invalid() && earlier_faults_.contains(point.results.notes.front());
+            if (options_.finished && !is_known) options_.finished(frame_.factors, point);
+        }
+        has_news_ = true;
+    }
+
+    /// Points that were invalid are tried again, since their cause may have been mended.
+    void adopt_earlier() {
+        if (options_.earlier.empty()) return;
+        std::multimap<std::vector<std::string>, std::size_t> indices;
+        for (std::size_t p = 0; p < points_.size(); ++p) indices.emplace(points_.values(p), p);
+        const auto throw_error = [&](const std::string& cause) {
+            throw Error(options_.earlier_source, cause,
+                        "Repeat the command that made it, or remove the file to start anew");
+        };
+        for (const SweepPoint& point : options_.earlier) {
+            if (point.is_invalid()) {
+                earlier_faults_.insert(point.results.notes.begin(), point.results.notes.end());
+                continue;
+            }
+            has_a_valid_point_ = true;
+            const auto [first, last] = indices.equal_range(point.values);
+            if (first == last) throw_error("it has a point, at " + listed(point.values) + ", that this sweep has not");
+            const Provenance& then = point.results.provenance;
+            const Provenance now = evaluator_.set_up(first->second).provenance;
+            if (then.model != now.model) {
+                throw_error("it came from another model (" + printable(then.model) + ", not " + now.model + ")");
+            }
+            if (then.options != now.options) {
+                throw_error("it came from other options (" + printable(then.options) + "), not these (" +
+                            printable(now.options) + ")");
+            }
+            for (auto twin = first; twin != last; ++twin) slots_[twin->second] = point;
+        }
+        const auto older = std::ranges::find_if(
+            options_.earlier, [](const SweepPoint& point) { return point.results.provenance.version != version(); });
+        if (older != options_.earlier.end()) {
+            frame_.notes.push_back("Some points were made by pnsim " + printable(older->results.provenance.version) +
+                                   ".");
+        }
+    }
+
+    [[nodiscard]] std::vector<experiment::Job> jobs() const {
+        std::vector<experiment::Job> all;
+        for (std::size_t begin = 0; begin < slots_.size(); begin += points_.stretch()) {
+            const std::size_t end = begin + points_.stretch();
+            std::size_t p = begin;
+            while (p < end && slots_[p] && slots_[p]->goal != GoalVerdict::met) ++p;
+            if (p < end && !slots_[p]) all.push_back({p, end});
+        }
+        return all;
+    }
+
+    void tick() {
+        constexpr std::chrono::milliseconds pause(100);
+        constexpr int pauses_per_interim = 50;
+        const Clock::time_point now = Clock::now();
+        if (options_.run.progress && now >= next_progress_) {
+            options_.run.progress(
+                {"sweeping", firings_, 1 - static_cast<double>(left_) / static_cast<double>(slots_.size())});
+            next_progress_ = now + pause;
+        }
+        if (!options_.interim || !has_news_ || now < next_interim_ || left_ == 0) return;
+        SweepResults so_far = assembled(Slots(slots_), false);
+        options_.interim(so_far);
+        has_news_ = false;
+        next_interim_ = Clock::now() + std::max<Clock::duration>(pause, pauses_per_interim * (Clock::now() - now));
+    }
+
+    /// A search counts up to its first gap or its first success.
+    [[nodiscard]] SweepResults assembled(Slots&& slots, bool is_complete) const {
+        SweepResults found = frame_;
+        found.partial = found.unfinished = !is_complete;
+        std::vector<std::optional<std::size_t>> positions(slots.size());
+        for (std::size_t begin = 0; begin < slots.size(); begin += points_.stretch()) {
+            for (std::size_t p = begin; p < begin + points_.stretch() && slots[p]; ++p) {
+                positions[p] = found.points.size();
+                SweepPoint& point = found.points.emplace_back(std::move(*slots[p]));
+                if (points_.row(p) != nullptr) point.signs = points_.row(p)->signs;
+                found.partial = found.partial || point.results.partial;
+                if (point.goal != GoalVerdict::met) continue;
+                if (!found.chosen) found.chosen = positions[p];
+                break;
+            }
+        }
+        for (std::size_t p = 0; p < baselines_.size(); ++p) {
+            if (!positions[p] || !baselines_[p]) continue;
+            SweepPoint& point = found.points[*positions[p]];
+            point.baseline = positions[*baselines_[p]];
+            if (!point.baseline || point.baseline == positions[p]) continue;
+            point.differences = experiment::differences(point.results, found.points[*point.baseline].results);
+        }
+        return found;
+    }
+
+    void add_fit(SweepResults& found) const {
+        if (!found.partial) found.fit = regression_->fit(options_.fit, found.points);
+        if (!found.fit) {
+            found.notes.push_back("There is no fit, because " + quote(options_.fit) + " is not known at every point.");
+        } else if (regression_->lacks_products()) {
+            found.notes.emplace_back(
+                "The fit has no products: the points are too few for them, or the factors too many.");
+        }
+    }
+
+    const SweepOptions& options_;
+    experiment::Points points_;
+    std::vector<std::optional<std::size_t>> baselines_ = points_.baselines();
+    experiment::Evaluator evaluator_;
+    std::optional<experiment::Regression> regression_;
+    SweepResults frame_;  ///< all but the points
+    Slots slots_;
+    std::size_t left_ = 0;
+    std::uint64_t firings_ = 0;
+    std::vector<std::size_t> unannounced_;
+    std::set<std::string> earlier_faults_;
+    bool has_a_valid_point_ = false;
+    bool has_news_ = false;
+    Clock::time_point next_progress_;
+    Clock::time_point next_interim_;
+};
+
+}  // namespace
+
+SweepResults sweep(const Net& net, const SweepOptions& options) { return Sweeper(net, options).run(); }
+
+Trial trial_of(const Net& net, const SweepOptions& options, const SweepPoint& point) {
+    const experiment::Points points(options);
+    for (std::size_t p = 0; p < points.size(); ++p) {
+        if (points.values(p) == point.values) return experiment::Evaluator(net, options, points).set_up(p).trial;
+    }
+    throw Error({}, "the sweep has no point at " + listed(point.values));
+}
+
+}  // namespace pnsim

@@ -1,0 +1,109 @@
+// Searches backward from each state that no earlier search has met. The last start lies in a closed class, and so does
+// each earlier one that leads to none of the classes after it. An irreducible chain thus costs a single search.
+#include "markov/classes.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <set>
+
+#include "model/words.hpp"
+
+namespace pnsim::markov {
+namespace {
+
+using Marks = std::vector<bool>;
+
+Marks boundary_of(const Ctmc& chain) {
+    Marks marked(chain.size());
+    if (chain.levels.empty()) return marked;
+    for (statespace::StateId state = 0; state < chain.size(); ++state) {
+        if (is_end(chain.kinds[state]) || chain.levels[state] <= chain.most / 2)
+            mark_backward(chain.matrix, state, marked);
+    }
+    marked.flip();
+    return marked;
+}
+
+void add_class(const Ctmc& chain, statespace::StateId root, Classes& classes) {
+    const auto id = static_cast<std::uint32_t>(classes.closed.size());
+    std::vector<statespace::StateId>& members = classes.closed.emplace_back(1, root);
+    classes.of[root] = id;
+    bool leaks = false;
+    for (std::size_t next = 0; next < members.size(); ++next) {
+        for (const statespace::StateId target : chain.explorer.targets(members[next])) {
+            leaks = leaks || classes.of[target] == Classes::boundary;
+            if (classes.of[target] != Classes::transient) continue;
+            classes.of[target] = id;
+            members.push_back(target);
+        }
+    }
+    std::ranges::sort(members);
+    if (!leaks && std::ranges::none_of(members, [&](statespace::StateId state) { return chain.takes_time(state); })) {
+        refuse_timeless(chain, members);
+    }
+}
+
+}  // namespace
+
+std::size_t mark_backward(const RateMatrix& matrix, statespace::StateId start, Marks& marked) {
+    if (marked[start]) return 0;
+    marked[start] = true;
+    std::vector<statespace::StateId> found{start};
+    for (std::size_t next = 0; next < found.size(); ++next) {
+        if (next + 8 < found.size()) __builtin_prefetch(matrix.sources.data() + matrix.first[found[next + 8]]);
+        matrix.for_each_into(found[next], [&](statespace::StateId source, double) {
+            if (marked[source]) return;
+            marked[source] = true;
+            found.push_back(source);
+        });
+    }
+    return found.size();
+}
+
+std::vector<statespace::StateId> roots_of_closed_classes(const RateMatrix& matrix, const Marks& excluded) {
+    Marks marked = excluded;
+    std::vector<statespace::StateId> starts;
+    for (statespace::StateId state = 0; state < matrix.size(); ++state) {
+        if (mark_backward(matrix, state, marked) > 0) starts.push_back(state);
+    }
+    if (starts.size() == 1) return starts;
+    marked = excluded;
+    std::vector<statespace::StateId> roots;
+    for (auto start = starts.rbegin(); start != starts.rend(); ++start) {
+        if (mark_backward(matrix, *start, marked) > 0) roots.push_back(*start);
+    }
+    return roots;
+}
+
+void refuse_timeless(const Ctmc& chain, std::span<const statespace::StateId> states) {
+    std::set<TransitionId> loop;
+    statespace::Successors scratch;
+    for (const statespace::StateId state : states) {
+        for (const TransitionId t : chain.explorer.firable(state, scratch)) loop.insert(t);
+    }
+    std::vector<std::string> names;
+    for (const TransitionId t : loop) names.push_back(quote(chain.net.transitions[t].name));
+    throw Error(chain.net.transitions[*loop.begin()].position,
+                listed(names) + " can fire for ever while no time passes",
+                "Give a transition of the loop a delay, or the loop a way out");
+}
+
+Classes classes_of(const Ctmc& chain) {
+    const Marks boundary = boundary_of(chain);
+    Classes classes{.of = std::vector(chain.size(), Classes::transient)};
+    const std::vector<statespace::StateId> roots = roots_of_closed_classes(chain.matrix, boundary);
+    if (roots == std::vector<statespace::StateId>{0} && std::ranges::count(boundary, true) == 0 &&
+        std::ranges::count(chain.kinds, StateKind::vanishing) < chain.size()) {
+        std::ranges::fill(classes.of, 0);
+        std::vector<statespace::StateId>& all = classes.closed.emplace_back(chain.size());
+        std::iota(all.begin(), all.end(), 0);
+        return classes;
+    }
+    for (statespace::StateId state = 0; state < chain.size(); ++state) {
+        if (boundary[state]) classes.of[state] = Classes::boundary;
+    }
+    for (const statespace::StateId root : roots) add_class(chain, root, classes);
+    return classes;
+}
+
+}  // namespace pnsim::markov

@@ -1,0 +1,321 @@
+// Gives a chain's totals as the measurements from which a report is derived. The chain knows how many tokens there
+// are, not which is which, so durations come from Little's law.
+#include "markov/exact_figures.hpp"
+
+#include <algorithm>
+
+#include "metrics/derive.hpp"
+
+namespace pnsim::markov {
+namespace {
+
+using metrics::Sum;
+using metrics::Total;
+using metrics::Way;
+using net::FlowId;
+using Kind = net::Statistic::Kind;
+
+constexpr ValueWithError unknown{net::not_a_number, net::not_a_number};
+
+Estimate estimate(const ValueWithError& amount) {
+    return std::isfinite(amount.value + amount.error) ? Estimate{amount.value, amount.error} : Estimate{};
+}
+
+/// Tokens that leave a place or a flow.
+struct Outflow {
+    std::vector<ValueWithError> ways;
+    std::vector<TransitionId> origins;  ///< by way: the model's transition
+    ValueWithError all;
+    ValueWithError stay = unknown;  ///< the mean
+
+    void add(TransitionId origin, const ValueWithError& amount) {
+        ways.push_back(amount);
+        origins.push_back(origin);
+        all += amount;
+    }
+    // How the mean divides among several ways is not known.
+    [[nodiscard]] Durations stays(std::span<const Way> chosen) const {
+        return {estimate(chosen.size() == ways.size() ? stay : unknown)};
+    }
+    [[nodiscard]] ValueWithError stay_until(TransitionId origin) const {
+        return origin == none || std::ranges::count(origins, origin) == std::ssize(origins) ? stay : unknown;
+    }
+};
+
+/// The customers who pass through a flow.
+struct Passage {
+    Rewards::Level inside;
+    std::vector<ValueWithError> offered;  ///< by entrance
+    ValueWithError lost;
+    Outflow exits;
+    bool all_leave = false;  ///< by the exits, as Little's law needs
+};
+
+class ExactMeasurements final : public metrics::Measurements {
+public:
+    ExactMeasurements(const CompiledNet& net, const std::vector<bool>& dropped, const Rewards& totals,
+                      const Results& results)
+        : net_(net),
+          dropped_(dropped),
+          totals_(totals),
+          finite_(results.finite),
+          follows_past_the_end_(results.finite && results.outcome != Outcome::finished),
+          added_(net.places.size()),
+          outflows_(net.places.size()) {
+        std::vector<bool> regroups(net.flows.size());
+        for (TransitionId t = 0; t < net.transitions.size(); ++t) {
+            for (const net::Route& route : net.transitions[t].routes) {
+                if (route.kind > net::Route::Kind::move) regroups[route.flow] = true;
+            }
+            for (std::size_t i = 0; i < net.transitions[t].effects.size(); ++i) {
+                const net::ArcEffect& effect = net.transitions[t].effects[i];
+                const Rewards::ArcEffect& moves = totals.transitions[t].effects[i];
+                added_[effect.place] += moves.added;
+                if (effect.may_remove()) outflows_[effect.place].add(net.transitions[t].origin, moves.removed);
+            }
+        }
+        for (PlaceId p = 0; p < net.places.size(); ++p) {
+            if (!keeps_tokens(p)) outflows_[p].stay = little(totals.places[p], outflows_[p].all);
+        }
+        for (FlowId f = 0; f < net.flows.size(); ++f)
+            passages_.push_back(passage(f, !regroups[net.flows[f].outermost]));
+    }
+
+    [[nodiscard]] bool is_finite() const override { return finite_; }
+
+    [[nodiscard]] bool exceeds(const Sum& sum, const Sum& other) const override {
+        const ValueWithError excess = amount(sum) - amount(other);
+        return excess.value > (other.terms.empty() ? 0 : excess.error);
+    }
+
+    [[nodiscard]] Estimate ratio(const Sum& integral, const Sum& other, metrics::Topic /*topic*/) const override {
+        return estimate(amount(integral) / amount(other));
+    }
+
+    [[nodiscard]] Estimate rate(const Sum& count) const override { return estimate(amount(count) / totals_.time); }
+
+    [[nodiscard]] std::vector<Estimate> shares(std::span<const Sum> parts, const Sum& whole) const override {
+        const ValueWithError all = follows_past_the_end_ && leaves_some_undecided(whole) ? unknown : amount(whole);
+        std::vector<Estimate> found;
+        found.reserve(parts.size());
+        for (const Sum& part : parts) found.push_back(estimate(amount(part) / all));
+        return found;
+    }
+
+    [[nodiscard]] Estimate time_per_customer(const Sum& integral, FlowId flow) const override {
+        const Passage& passage = passages_[flow];
+        return estimate(passage.all_leave ? little({amount(integral), passage.inside.at_end}, passage.exits.all)
+                                          : unknown);
+    }
+
+    [[nodiscard]] Estimate mean_tokens(PlaceId place) const override { return rate(Sum(Total::tokens, place)); }
+
+    [[nodiscard]] std::int64_t max_tokens(PlaceId place) const override { return totals_.most[place]; }
+
+    [[nodiscard]] Durations waits(PlaceId place, std::span<const Way> ways_out) const override {
+        return outflows_[place].stays(ways_out);
+    }
+
+    [[nodiscard]] Estimate population(FlowId flow) const override {
+        return estimate(passages_[flow].inside.area / totals_.time);
+    }
+
+    [[nodiscard]] std::vector<double> distribution(FlowId flow) const override {
+        std::vector<double> shares;
+        for (const double time : totals_.time_with[flow]) shares.push_back(time / totals_.time.value);
+        while (!shares.empty() && shares.back() < 1e-30) shares.pop_back();
+        return shares;
+    }
+
+    [[nodiscard]] Estimate loss(FlowId flow) const override {
+        ValueWithError offered;
+        for (const ValueWithError& own : passages_[flow].offered) offered += own;
+        return estimate(net_.flows[flow].may_lose ? passages_[flow].lost / offered : ValueWithError{});
+    }
+
+    [[nodiscard]] Durations sojourns(FlowId flow, std::span<const Way> exits) const override {
+        return passages_[flow].exits.stays(exits);
+    }
+
+    [[nodiscard]] Durations sojourns_from(FlowId /*flow*/, Way /*entrance*/) const override { return {}; }
+
+    [[nodiscard]] std::uint64_t firings_seen(TransitionId /*transition*/) const override { return 0; }
+
+    [[nodiscard]] Estimate measure(std::size_t index) const override {
+        return estimate(value_of(net_.measures[index].value));
+    }
+
+    [[nodiscard]] Estimate end_time() const override { return estimate(totals_.life); }
+
+    [[nodiscard]] Estimate final_tokens(PlaceId place) const override { return estimate(tokens_at_end(place)); }
+
+    [[nodiscard]] Estimate final_population(FlowId flow) const override {
+        return estimate(passages_[flow].inside.at_end);
+    }
+
+    [[nodiscard]] Estimate firings_per_run(TransitionId transition) const override {
+        return estimate(totals_.transitions[transition].firings);
+    }
+
+private:
+    [[nodiscard]] ValueWithError total(const Sum::Term& term) const {
+        switch (term.total) {
+            case Total::time: return totals_.time;
+            case Total::tokens: return dropped_[term.index] ? unknown : totals_.places[term.index].area;
+            case Total::clocks: return totals_.transitions[term.index].busy;
+            case Total::stopped: return totals_.transitions[term.index].stopped;
+            case Total::blocked: return totals_.transitions[term.index].blocked;
+            case Total::statistic: return totals_.statistics[term.index].area;
+            case Total::firings: return totals_.transitions[term.index].firings;
+            case Total::added: return added_[term.index];
+            case Total::removed: return outflows_[term.index].ways[term.way];
+            case Total::offered: return passages_[term.index].offered[term.way];
+            case Total::departed: return passages_[term.index].exits.ways[term.way];
+            case Total::lost: break;
+        }
+        ValueWithError lost;
+        for (const Rewards::ArcEffect& effect : totals_.transitions[term.index].effects) lost += effect.lost;
+        return lost;
+    }
+
+    [[nodiscard]] ValueWithError amount(const Sum& sum) const {
+        ValueWithError all;
+        for (const Sum::Term& term : sum.terms) all += total(term) * term.factor;
+        return all;
+    }
+
+    /// Whether the count is of followed tokens, of which some have yet to take a way out, or came before the interval.
+    [[nodiscard]] bool leaves_some_undecided(const Sum& count) const {
+        if (count.terms.empty()) return false;
+        const auto [kind, index, way, factor] = count.terms.front();
+        if (kind == Total::departed) return !has_emptied(passages_[index].inside, amount(count));
+        const bool is_followed =
+            kind == Total::removed &&
+            (net_.places[index].flow != none || std::ranges::count(net_.statistics, index, &net::Statistic::place) > 0);
+        return is_followed && !has_emptied(totals_.places[index], amount(count));
+    }
+
+    /// Whether all who came in the time of the totals, and no others, left in it.
+    [[nodiscard]] bool has_emptied(const Rewards::Level& level, const ValueWithError& left) const {
+        return !totals_.is_a_part && level.at_end.value <= 1e-12 * left.value;
+    }
+
+    /// The law counts the time of those who never left too, so it serves a finite run only if none stays.
+    [[nodiscard]] ValueWithError little(const Rewards::Level& level, const ValueWithError& left) const {
+        return has_emptied(level, left) ? level.area / left : unknown;
+    }
+
+    /// Whether some of its tokens may never leave in the steady state, which would mislead the law likewise.
+    [[nodiscard]] bool keeps_tokens(PlaceId place) const {
+        if (finite_ || totals_.places[place].area.value == 0) return false;
+        const bool buried = net_.places[place].order == Order::lifo && totals_.least[place] > 0;
+        return buried || totals_.has_several_classes || outflows_[place].all.value == 0;
+    }
+
+    /// A transition may carry customers on within the flow, and empty a place of the others.
+    [[nodiscard]] bool carries_within(FlowId flow, const net::Transition& transition) const {
+        const auto inside = [&](std::uint32_t effect) { return net_.holds(flow, transition.effects[effect].place); };
+        return std::ranges::any_of(transition.routes, [&](const net::Route& route) {
+            return std::ranges::any_of(route.from, inside) && std::ranges::any_of(route.to, inside);
+        });
+    }
+
+    [[nodiscard]] ValueWithError tokens_at_end(PlaceId place) const {
+        ValueWithError tokens = totals_.places[place].at_end;
+        if (dropped_[place]) tokens += added_[place];
+        return finite_ ? tokens : unknown;
+    }
+
+    /// What the transition's firings did to the flow as a whole.
+    [[nodiscard]] Rewards::ArcEffect moves_in(FlowId flow, TransitionId t) const {
+        Rewards::ArcEffect sum;
+        for (std::size_t i = 0; i < net_.transitions[t].effects.size(); ++i) {
+            if (!net_.holds(flow, net_.transitions[t].effects[i].place)) continue;
+            sum.removed += totals_.transitions[t].effects[i].removed;
+            sum.added += totals_.transitions[t].effects[i].added;
+            sum.lost += totals_.transitions[t].effects[i].lost;
+        }
+        return sum;
+    }
+
+    /// `counted` says that each token is one customer. Otherwise only those who enter the outermost flow are known.
+    [[nodiscard]] Passage passage(FlowId id, bool counted) const {
+        const net::Flow& flow = net_.flows[id];
+        Passage found{.inside = counted ? Rewards::Level{} : Rewards::Level{unknown, unknown}};
+        for (const PlaceId place : flow.places) {
+            found.inside.area += amount(Sum(Total::tokens, place));
+            found.inside.at_end += finite_ ? tokens_at_end(place) : ValueWithError{};
+        }
+        for (const TransitionId t : flow.entrances) {
+            Rewards::ArcEffect moves = moves_in(id, t);
+            found.offered.push_back(moves.added += counted || flow.parent == none ? moves.lost : unknown);
+        }
+        for (const TransitionId t : flow.exits) {
+            const Rewards::ArcEffect moves = moves_in(id, t);
+            const ValueWithError left =
+                carries_within(id, net_.transitions[t]) ? moves.removed - moves.added - moves.lost : moves.removed;
+            found.exits.add(net_.transitions[t].origin, counted ? left : unknown);
+        }
+        found.all_leave = std::ranges::none_of(flow.places, [&](PlaceId place) { return keeps_tokens(place); });
+        for (TransitionId t = 0; flow.may_lose && t < net_.transitions.size(); ++t) {
+            const ValueWithError own = moves_in(id, t).lost;
+            found.lost += counted ? own : unknown;
+            if (own.value > 0 && std::ranges::count(flow.entrances, t) == 0) found.all_leave = false;
+        }
+        if (found.all_leave) found.exits.stay = little(found.inside, found.exits.all);
+        return found;
+    }
+
+    [[nodiscard]] ValueWithError statistic(std::uint32_t index) const {
+        const net::Statistic& asked = net_.statistics[index];
+        const std::span<const net::Instruction> code = asked.state.code();
+        if (asked.kind == Kind::final && code.size() == 1) return tokens_at_end(code[0].index);
+        const auto is_dropped = [&](const net::Instruction& step) {
+            return step.op == net::Op::tokens && dropped_[step.index];
+        };
+        if (std::ranges::any_of(code, is_dropped)) return unknown;
+        switch (asked.kind) {
+            case Kind::mean: return totals_.statistics[index].area / totals_.time;
+            case Kind::final: return finite_ ? totals_.statistics[index].at_end : unknown;
+            case Kind::rate: return totals_.transitions[asked.transition].firings / totals_.time;
+            case Kind::count: return finite_ ? totals_.transitions[asked.transition].firings : unknown;
+            case Kind::wait:
+                return (asked.flow == none ? outflows_[asked.place] : passages_[asked.flow].exits)
+                    .stay_until(asked.transition);
+            default: return unknown;
+        }
+    }
+
+    [[nodiscard]] ValueWithError value_of(const net::Formula& formula) const {
+        const auto value_with = [&](std::uint32_t moved, double sign) {
+            return formula.evaluate([&](net::Op, std::uint32_t i) {
+                const ValueWithError part = statistic(i);
+                return part.value + (i == moved ? sign * part.error : 0);
+            });
+        };
+        ValueWithError whole{value_with(none, 0)};
+        for (const net::Instruction& step : formula.code()) {
+            if (step.op != net::Op::statistic) continue;
+            whole.error += std::fmax(std::abs(value_with(step.index, 1) - whole.value),
+                                     std::abs(value_with(step.index, -1) - whole.value));
+        }
+        return whole;
+    }
+
+    const CompiledNet& net_;
+    const std::vector<bool>& dropped_;
+    const Rewards& totals_;
+    bool finite_;
+    bool follows_past_the_end_;          ///< a simulation would, so its shares are of all who came
+    std::vector<ValueWithError> added_;  ///< by place, as is the next
+    std::vector<Outflow> outflows_;
+    std::vector<Passage> passages_;  ///< by flow
+};
+
+}  // namespace
+
+void report_totals(const CompiledNet& net, const std::vector<bool>& dropped, const Rewards& totals, Results& results) {
+    metrics::derive(net, ExactMeasurements(net, dropped, totals, results), results);
+}
+
+}  // namespace pnsim::markov

@@ -1,0 +1,56 @@
+// Puts a chain's numbers on a picture of the reachability graph.
+#include <algorithm>
+#include <map>
+
+#include "markov/solver.hpp"
+
+namespace pnsim {
+namespace {
+
+using namespace markov;
+
+bool is_one_marking(const StateGraph::State& state) { return std::ranges::count(state.marking, omega) == 0; }
+
+std::optional<double> rate_from(const CompiledNet& net, const Marking& marking, TransitionId id) {
+    const net::Transition& transition = net.transitions[id];
+    if (transition.is_timed())
+        return is_exponential(transition.delay.law) ? std::optional(rate_of(net, id, marking)) : std::nullopt;
+    const net::MarkingRule rule(net, marking);
+    const std::vector<TransitionId> rivals = rule.firable();
+    double weights = 0;
+    for (const TransitionId t : rivals) weights += rule.value(net.transitions[t].weight);
+    return weights > 0 ? rule.value(transition.weight) / weights : 1 / static_cast<double>(rivals.size());
+}
+
+}  // namespace
+
+void add_rates(const Net& net, const SearchLimits& limits, Reachability& found) {
+    const CompiledNet compiled = net::compile(net);
+    std::map<Marking, double> shares;
+    for (const StateGraph::State& state : found.graph.states) shares[state.marking] = 0;
+    bool has_counters = false;
+    const Results results =
+        solve_compiled(compiled, {.limits = limits}, [&](const Ctmc& chain, const SojournTimes& solved) {
+            has_counters = std::ranges::count(chain.markov.dropped, true) > 0;
+            for (auto& entry : shares) entry.second = 0;
+            for (statespace::StateId state = 0; state < chain.size(); ++state) {
+                Marking marking = chain.marking(state);
+                marking.resize(compiled.places.size());  // without the phases
+                const auto drawn = shares.find(marking);
+                if (drawn == shares.end() || !chain.takes_time(state)) continue;
+                drawn->second += (solved.finite ? solved.best.at_end : solved.best.time)[state];
+            }
+        });
+    const bool settles = !results.partial && results.outcome != Outcome::unstable && !has_counters;
+    if (!settles)
+        found.notes.emplace_back("The markings have no long-run probabilities to show; pnsim solve says why.");
+    for (StateGraph::State& state : found.graph.states) {
+        if (settles && is_one_marking(state) && !state.vanishing) state.probability = shares[state.marking];
+    }
+    for (StateGraph::Edge& edge : found.graph.edges) {
+        const StateGraph::State& from = found.graph.states[edge.from];
+        if (is_one_marking(from)) edge.rate = rate_from(compiled, from.marking, edge.transition);
+    }
+}
+
+}  // namespace pnsim

@@ -1,0 +1,213 @@
+#include "markov/markov_net.hpp"
+
+#include <algorithm>
+
+#include "model/words.hpp"
+#include "statespace/explicit/state_set.hpp"
+#include "statespace/untimed.hpp"
+
+namespace pnsim::markov {
+namespace {
+
+using net::Formula;
+using net::Op;
+using net::Transition;
+using Code = std::vector<net::Instruction>;
+
+Code constant(double value) { return {{.value = value}}; }
+Code tokens(PlaceId place) { return {{.op = Op::tokens, .index = place}}; }
+Code code_of(const Formula& formula) {
+    return formula.is_constant() ? constant(formula.constant()) : Code(formula.code().begin(), formula.code().end());
+}
+Code combine(Op op, Code first, const Code& second = {}, const Code& third = {}) {
+    first.insert(first.end(), second.begin(), second.end());
+    first.insert(first.end(), third.begin(), third.end());
+    first.push_back({.op = op});
+    return first;
+}
+Formula formula_of(Code code, const Transition& owner, const std::string& setting) {
+    return {std::move(code), Expression(setting, owner.position, quote(owner.name))};
+}
+
+[[noreturn]] void throw_error(const Transition& transition, const std::string& cause) {
+    throw Error(transition.position, quote(transition.name) + " " + cause + ", so the net has no Markov chain",
+                "Simulate it with pnsim run");
+}
+
+net::Delay exponential(Formula mean) { return {.law = Distribution::exponential_by_mean, .values = {std::move(mean)}}; }
+
+/// The transition's conditions, for a part that has not its links.
+std::vector<net::Test> tests_of(const Transition& transition, net::Test own) {
+    std::vector<net::Test> tests = transition.tests;
+    tests.insert(tests.end(), transition.room.begin(), transition.room.end());
+    tests.push_back(own);
+    return tests;
+}
+
+Code disabling_of(const Transition& transition) {
+    Code holds = code_of(transition.guard);
+    const auto require = [&](PlaceId place, Op op, Tokens bound) {
+        holds = combine(Op::logical_and, std::move(holds),
+                        combine(op, tokens(place), constant(static_cast<double>(bound))));
+    };
+    for (const auto* tests : {&transition.tests, &transition.room}) {
+        for (const net::Test& test : *tests) {
+            if (test.low > 0) require(test.place, Op::greater_or_equal, test.low);
+            if (test.high < net::unlimited) require(test.place, Op::less_or_equal, test.high);
+        }
+    }
+    return combine(Op::logical_not, std::move(holds));
+}
+
+void require_no_restart(const CompiledNet& net, const Transition& own) {
+    for (const PlaceId place : own.needed_places()) {
+        for (const Transition& rival : net.transitions) {
+            const auto effect = std::ranges::find(rival.effects, place, &net::ArcEffect::place);
+            if (&rival == &own || effect == rival.effects.end() || !effect->is_loop()) continue;
+            throw_error(own,
+                        "has a delay that is not exponential, and " + quote(rival.name) + " may restart its clock");
+        }
+    }
+}
+
+/// One number can stand for the clock's progress only if there is one clock, and the marking tells when it is dropped.
+void require_one_plain_clock(const CompiledNet& net, TransitionId id) {
+    const Transition& own = net.transitions[id];
+    const std::string has = "has a delay that is not exponential, ";
+    if (own.max_clocks > 1) throw_error(own, has + "and more than one server");
+    if (!own.delay.is_constant() || !own.servers.is_constant() || !own.variable_tests.empty() ||
+        !std::ranges::all_of(own.effects, &net::ArcEffect::is_constant)) {
+        throw_error(own, has + "and arguments, servers or arcs that vary with the marking");
+    }
+    if (own.clock == ClockRule::intermediate && own.memory != Memory::resume) require_no_restart(net, own);
+    for (const net::ArcEffect& input : own.effects) {
+        if (input.pre.is(0) || own.clock != ClockRule::token) continue;
+        const bool disabled_by_loss = net.places[input.place].bound <= input.pre.fixed && own.memory != Memory::resume;
+        for (const Transition& rival : net.transitions) {
+            const auto effect = std::ranges::find(rival.effects, input.place, &net::ArcEffect::place);
+            if (&rival == &own || effect == rival.effects.end() || !effect->may_remove()) continue;
+            if (disabled_by_loss && !effect->may_add()) continue;
+            throw_error(own, has + "and " + quote(rival.name) + " may take the token that it serves");
+        }
+    }
+}
+
+/// A hidden place holds the stage of an Erlang delay, or the branch of a hyperexponential one.
+void expand_phases(CompiledNet& net, TransitionId id) {
+    Transition own = net.transitions[id];
+    const net::DelayValues law = own.delay.constants();
+    const bool erlang = law.law == Distribution::erlang;
+    if (erlang && law.values[0] > statespace::StateSet::most_states)
+        throw_error(own, "has more phases than a chain can have states");
+    const Tokens last = erlang ? static_cast<Tokens>(law.values[0]) - 1 : std::ssize(law.values);
+    const auto phase = static_cast<PlaceId>(net.places.size());
+    net.places.push_back({.name = own.name, .position = own.position, .bound = last});
+    const auto at_once = [&](std::vector<net::Test> tests, Formula guard, net::ArcEffect effect, double weight) {
+        net.transitions.push_back({.name = own.name,
+                                   .position = own.position,
+                                   .origin = own.origin,
+                                   .phase = net::Phase::end_of_hold,
+                                   .tests = std::move(tests),
+                                   .guard = std::move(guard),
+                                   .effects = {std::move(effect)},
+                                   .priority = Formula(net::infinity),
+                                   .weight = Formula(weight)});
+    };
+    const net::ArcEffect restart{.place = phase, .reset = true};
+    if (own.memory == Memory::resample) at_once({{phase, 1}}, formula_of(disabling_of(own), own, "guard"), restart, 1);
+    if (erlang) {
+        own.delay = exponential(Formula(law.values[1] / law.values[0]));
+        Transition advance = own;
+        advance.room.clear();
+        advance.tests = tests_of(own, {phase, 0, last - 1});
+        advance.effects = {{.place = phase, .post = {1}}};
+        net.transitions.push_back(std::move(advance));
+        own.tests.push_back({phase, last});
+    } else {
+        Code mean = constant(1);
+        for (Tokens branch = 1; branch <= last; ++branch) {
+            if (law.weights[branch - 1] == 0) continue;
+            at_once(tests_of(own, {phase, 0, 0}), own.guard, {.place = phase, .post = {branch}},
+                    law.weights[branch - 1]);
+            const Code chosen = combine(Op::equal, tokens(phase), constant(static_cast<double>(branch)));
+            mean = combine(Op::select, chosen, constant(law.values[branch - 1]), mean);
+        }
+        own.delay = exponential(formula_of(mean, own, "delay"));
+    }
+    own.effects.push_back(restart);
+    net.transitions[id] = std::move(own);
+}
+
+void make_exponential(const CompiledNet& original, CompiledNet& net, TransitionId id) {
+    Transition& own = net.transitions[id];
+    const Distribution law = own.delay.law;
+    if (own.delay.is_constant() && own.delay.constants().is_never()) {
+        own.delay = exponential(Formula(net::infinity));
+        return;
+    }
+    if (!is_exponential(law) && law != Distribution::erlang && law != Distribution::hyperexponential) {
+        throw_error(own, "has a delay that is not exponential, Erlang or hyperexponential");
+    }
+    if (own.memory == Memory::repeat)
+        throw_error(own, "has memory=repeat, under which a delay is no longer exponential");
+    statespace::require_marking_decides(own.speed);
+    for (const auto* formulas : {&own.delay.values, &own.servers.variable}) {
+        for (const Formula& formula : *formulas) statespace::require_marking_decides(formula);
+    }
+    if (is_exponential(law)) return;
+    require_one_plain_clock(original, id);
+    expand_phases(net, id);
+}
+
+}  // namespace
+
+Tokens MarkovNet::level(const Marking& marking) const {
+    Tokens sum = 0;
+    for (const PlaceId place : open) sum += std::min(marking[place], net::unlimited / 8 - sum);
+    return sum;
+}
+
+bool MarkovNet::stops_in(const Marking& marking) const {
+    return net.condition && net::MarkingRule(net, marking).value(*net.condition) != 0;
+}
+
+MarkovNet markov_net(const CompiledNet& net, bool has_horizon) {
+    net::require_known_timing(net);
+    MarkovNet markov{.net = net};
+    for (TransitionId t = 0; t < net.transitions.size(); ++t) {
+        if (net.transitions[t].is_timed()) {
+            make_exponential(net, markov.net, t);
+        } else {
+            statespace::require_marking_decides(net.transitions[t].weight);
+        }
+    }
+    statespace::require_marking_is_state(net);
+
+    for (const net::Place& place : markov.net.places) {
+        markov.dropped.push_back(place.counter && place.fed && place.bound == net::unlimited);
+    }
+    const auto keep_those_in = [&](const Formula& formula) {
+        for (const net::Instruction& step : formula.code()) {
+            if (step.op == Op::tokens) markov.dropped[step.index] = false;
+        }
+    };
+    if (net.condition) {
+        statespace::require_marking_decides(*net.condition);
+        keep_those_in(*net.condition);
+    }
+    for (const net::Statistic& statistic : net.statistics) {
+        statespace::require_marking_decides(statistic.state);
+        if (has_horizon) keep_those_in(statistic.state);
+    }
+    for (Transition& transition : markov.net.transitions) {
+        transition.routes.clear();
+        std::erase_if(transition.effects, [&](const net::ArcEffect& effect) { return markov.dropped[effect.place]; });
+    }
+    for (PlaceId p = 0; p < net.places.size(); ++p) {
+        const bool fed = net.places[p].fed || p >= net.shown_places();
+        if (net.places[p].bound == net::unlimited && fed && !markov.dropped[p]) markov.open.push_back(p);
+    }
+    return markov;
+}
+
+}  // namespace pnsim::markov

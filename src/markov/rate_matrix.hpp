@@ -1,0 +1,55 @@
+// The rates of a continuous-time Markov chain, and what its solvers share.
+#pragma once
+
+#include <cstdint>
+#include <stdexcept>
+#include <stop_token>
+#include <vector>
+
+#include "statespace/explicit/state_set.hpp"
+
+namespace pnsim::markov {
+
+/// By target, since a balance equation sums what flows in. It has no loops from a state to itself.
+struct RateMatrix {
+    std::vector<std::size_t> first{0};  ///< of each state's incoming edges, and their end
+    std::vector<statespace::StateId> sources;
+    std::vector<double> rates;
+    std::vector<double> out;  ///< the rate at which each state is left
+
+    [[nodiscard]] statespace::StateId size() const { return static_cast<statespace::StateId>(first.size() - 1); }
+    [[nodiscard]] std::size_t edges() const { return sources.size(); }
+
+    /// Adds an edge into the state that `end_state` will complete.
+    void add(statespace::StateId source, double rate) {
+        sources.push_back(source);
+        rates.push_back(rate);
+        out[source] += rate;
+    }
+    void end_state() { first.push_back(sources.size()); }
+
+    template <class Visit>
+    void for_each_into(statespace::StateId state, const Visit& visit) const {
+        for (std::size_t e = first[state]; e < first[state + 1]; ++e) visit(sources[e], rates[e]);
+    }
+    [[nodiscard]] double flow_into(statespace::StateId state, const std::vector<double>& weights) const {
+        double flow = 0;
+        for_each_into(state, [&](statespace::StateId source, double rate) { flow += weights[source] * rate; });
+        return flow;
+    }
+};
+
+/// What rounding may do to a figure that was reached without subtraction, as a share of it.
+constexpr double rounding_error = 1e-13;
+
+/// A limit ended the work. The message is a note for the report.
+class CutShort : public std::runtime_error {
+public:
+    using std::runtime_error::runtime_error;
+};
+
+inline void check_stop(const std::stop_token& stop) {
+    if (stop.stop_requested()) throw CutShort("The solution was interrupted.");
+}
+
+}  // namespace pnsim::markov

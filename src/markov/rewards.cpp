@@ -1,0 +1,199 @@
+#include "markov/rewards.hpp"
+
+#include <algorithm>
+
+#include "net/flows/work_station.hpp"
+
+namespace pnsim::markov {
+namespace {
+
+/// A flow with more tokens than this gets no distribution.
+constexpr Tokens longest_distribution = 10'000'000;
+
+/// Sums each state's share. What follows from a transition's firings alone is left to the end.
+class Tally {
+public:
+    Tally(const CompiledNet& net, Ctmc& chain) : net_(net), chain_(chain), running_(net) {
+        for (TransitionId t = 0; t < net.transitions.size(); ++t) {
+            const net::Transition& own = net.transitions[t];
+            const bool steady = is_exponential(own.delay.law) && own.delay.is_constant() && own.speed.is_constant();
+            paces_.push_back(own.is_timed() && steady ? own.speed.constant() * own.delay.constants().rate() : 0);
+            if (own.is_timed() && paces_[t] == 0) watched_.push_back(t);
+            plain_.push_back(own.when_full == WhenFull::wait &&
+                             std::ranges::all_of(own.effects, &net::ArcEffect::is_constant));
+            if (can_be_blocked(net, own)) blockable_.push_back(t);
+            running_.transitions[t].speed = net::Formula(1);
+            running_.transitions[t].delay = {.values = {net::Formula(1)}};
+        }
+        roomy_ = running_;
+        for (net::Place& place : roomy_.places) place.capacity = net::unlimited;
+    }
+
+    Rewards sum(const Weights& weights) {
+        // Short sums lose less to rounding, and the pieces do not depend on the threads.
+        const std::size_t piece = std::max<std::size_t>(4096, chain_.size() / 256);
+        std::vector<Rewards> parts((chain_.size() + piece - 1) / piece, Rewards(net_));
+        chain_.explorer.pool().for_each(parts.size(), [&](std::size_t i) {
+            Firings firings(chain_.explorer);
+            Rewards part(net_);
+            for (auto state = static_cast<statespace::StateId>(i * piece);
+                 state < std::min<std::size_t>(chain_.size(), (i + 1) * piece); ++state) {
+                add_state(state, weights, firings, part);
+            }
+            parts[i] = std::move(part);
+        });
+        Rewards all(net_);
+        for (const Rewards& part : parts) merge(part, all);
+        for (TransitionId t = 0; t < net_.transitions.size(); ++t) {
+            Rewards::Transition& totals = all.transitions[t];
+            if (paces_[t] > 0) totals.busy = totals.firings * (1 / paces_[t]);
+            for (std::size_t i = 0; plain_[t] && i < totals.effects.size(); ++i) {
+                const auto change = static_cast<double>(net_.transitions[t].effects[i].change());
+                (change < 0 ? totals.effects[i].removed : totals.effects[i].added) = totals.firings * std::abs(change);
+            }
+        }
+        return all;
+    }
+
+private:
+    static void merge(const Rewards& part, Rewards& all) {
+        all.pair_with(part, [](ValueWithError& sum, const ValueWithError& more) { sum += more; });
+        for (std::size_t p = 0; p < all.most.size(); ++p) {
+            all.most[p] = std::max(all.most[p], part.most[p]);
+            all.least[p] = std::min(all.least[p], part.least[p]);
+        }
+        for (std::size_t f = 0; f < all.time_with.size(); ++f) {
+            std::vector<double>& sums = all.time_with[f];
+            sums.resize(std::max(sums.size(), part.time_with[f].size()));
+            std::ranges::transform(part.time_with[f], sums, sums.begin(), std::plus{});
+        }
+    }
+
+    void add_state(statespace::StateId state, const Weights& weights, Firings& firings, Rewards& totals) const {
+        const double weight = weights.time[state];
+        const double at_end = weights.at_end.empty() ? 0 : weights.at_end[state];
+        if (weight == 0 && at_end == 0) return;
+        firings.visit(state);
+        const Marking& marking = firings.marking();
+        for (std::size_t i = 0; i < firings.transitions().size(); ++i) {
+            const TransitionId t = firings.transitions()[i];
+            if (t >= net_.transitions.size()) continue;  // a change of phase
+            totals.transitions[t].firings.value += weight * firings.rates()[i];
+            if (!plain_[t]) add_moves(t, marking, weight * firings.rates()[i], totals);
+        }
+        const double time = chain_.takes_time(state) ? weight : 0;
+        for (PlaceId p = 0; p < net_.places.size(); ++p) {
+            totals.most[p] = std::max(totals.most[p], marking[p]);
+            totals.least[p] = std::min(totals.least[p], marking[p]);
+            totals.places[p].area.value += time * static_cast<double>(marking[p]);
+            totals.places[p].at_end.value += at_end * static_cast<double>(marking[p]);
+        }
+        if (!chain_.takes_time(state)) return;
+        totals.time.value += time;
+        if (chain_.kinds[state] != StateKind::dead) totals.life.value += time;
+        add_observations(marking, time, at_end, totals);
+    }
+
+    void add_observations(const Marking& marking, double time, double at_end, Rewards& totals) const {
+        const net::MarkingRule rule(net_, marking);
+        for (std::size_t i = 0; i < net_.statistics.size(); ++i) {
+            const double value = net_.statistics[i].state.evaluate(
+                [&](net::Op, std::uint32_t place) { return static_cast<double>(marking[place]); });
+            if (time > 0) totals.statistics[i].area.value += time * value;
+            if (at_end > 0) totals.statistics[i].at_end.value += at_end * value;
+        }
+        if (time == 0) return;
+        for (std::size_t f = 0; f < net_.flows.size(); ++f) {
+            Tokens inside = 0;
+            for (const PlaceId place : net_.flows[f].places) inside += std::min(marking[place], longest_distribution);
+            if (inside >= longest_distribution) continue;
+            if (inside >= std::ssize(totals.time_with[f])) totals.time_with[f].resize(inside + 1);
+            totals.time_with[f][inside] += time;
+        }
+        const net::MarkingRule running(running_, marking);
+        for (const TransitionId t : watched_) {
+            if (!running.is_enabled(t)) continue;
+            const double busy = time * static_cast<double>(rule.clocks(t));
+            totals.transitions[t].busy.value += busy;
+            if (rule.value(net_.transitions[t].speed) == 0) totals.transitions[t].stopped.value += busy;
+        }
+        for (const TransitionId t : blockable_) {
+            const bool blocked = !running.is_enabled(t) && net::MarkingRule(roomy_, marking).is_enabled(t);
+            if (blocked) totals.transitions[t].blocked.value += time;
+        }
+    }
+
+    void add_moves(TransitionId t, const Marking& marking, double firings, Rewards& totals) const {
+        const net::MarkingRule rule(net_, marking);
+        for (std::size_t i = 0; i < net_.transitions[t].effects.size(); ++i) {
+            const net::ArcEffect& effect = net_.transitions[t].effects[i];
+            const Tokens taken = effect.reset ? marking[effect.place] : rule.count(effect.pre);
+            const Tokens offered = rule.count(effect.post);
+            const Tokens put = std::min(offered, net_.places[effect.place].capacity - (marking[effect.place] - taken));
+            const Tokens stay = std::min(taken, put);
+            Rewards::ArcEffect& moves = totals.transitions[t].effects[i];
+            moves.removed.value += firings * static_cast<double>(taken - stay);
+            moves.added.value += firings * static_cast<double>(put - stay);
+            moves.lost.value += firings * static_cast<double>(offered - put);
+        }
+    }
+
+    const CompiledNet& net_;
+    Ctmc& chain_;
+    CompiledNet running_;        ///< in which a clock that stands still counts as enabled
+    CompiledNet roomy_;          ///< and no place is ever full
+    std::vector<double> paces_;  ///< by transition: the rate of one clock, or 0 if it varies
+    std::vector<bool> plain_;    ///< every firing moves the same tokens
+    std::vector<TransitionId> watched_;
+    std::vector<TransitionId> blockable_;
+};
+
+}  // namespace
+
+Rewards::Rewards(const CompiledNet& net)
+    : places(net.places.size()),
+      statistics(net.statistics.size()),
+      time_with(net.flows.size()),
+      most(net.places.size()),
+      least(net.places.size(), net::unlimited) {
+    for (const net::Transition& own : net.transitions)
+        transitions.push_back({.effects = std::vector<ArcEffect>(own.effects.size())});
+}
+
+double Rewards::widen_by(const Rewards& rougher, double left) {
+    double greatest = 0;
+    pair_with(rougher, [&](ValueWithError& mine, const ValueWithError& theirs) {
+        double distance = std::abs(mine.value - theirs.value);
+        if (distance < 0.01 * std::abs(mine.value)) distance *= left;
+        if (distance > 2 * (mine.error + theirs.error)) greatest = std::max(greatest, distance / std::abs(mine.value));
+        mine.error += distance;
+    });
+    return greatest;
+}
+
+void Rewards::come_after(const Rewards& earlier, const CompiledNet& net, const std::vector<bool>& dropped) {
+    is_a_part = true;
+    for (PlaceId p = 0; p < places.size(); ++p) {
+        most[p] = std::max(most[p], earlier.most[p]);
+        if (dropped[p]) places[p].at_end = earlier.places[p].at_end;
+    }
+    for (TransitionId t = 0; t < transitions.size(); ++t) {
+        for (std::size_t i = 0; i < transitions[t].effects.size(); ++i) {
+            const PlaceId place = net.transitions[t].effects[i].place;
+            if (dropped[place]) places[place].at_end += earlier.transitions[t].effects[i].added;
+        }
+    }
+}
+
+Rewards totals_of(const CompiledNet& net, Ctmc& chain, const SojournTimes& sojourn_times) {
+    Tally tally(net, chain);
+    Rewards totals = tally.sum(sojourn_times.best);
+    totals.has_several_classes = !sojourn_times.finite && sojourn_times.closed_classes > 1;
+    if (sojourn_times.rough) totals.widen_by(tally.sum(*sojourn_times.rough));
+    totals.pair_with(totals, [&](ValueWithError& amount, const ValueWithError&) {
+        amount.error += sojourn_times.error * std::abs(amount.value);
+    });
+    return totals;
+}
+
+}  // namespace pnsim::markov

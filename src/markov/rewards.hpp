@@ -1,0 +1,93 @@
+// The sums over a chain's states from which the figures of a report follow.
+#pragma once
+
+#include <cmath>
+#include <vector>
+
+#include "markov/sojourn_times.hpp"
+
+namespace pnsim::markov {
+
+/// A number with its absolute error.
+struct ValueWithError {
+    double value = 0;
+    double error = 0;
+
+    ValueWithError& operator+=(const ValueWithError& other) {
+        return *this = {value + other.value, error + other.error};
+    }
+    friend ValueWithError operator-(const ValueWithError& a, const ValueWithError& b) {
+        return {a.value - b.value, a.error + b.error};
+    }
+    friend ValueWithError operator*(const ValueWithError& a, double factor) {
+        return {a.value * factor, a.error * std::abs(factor)};
+    }
+    friend ValueWithError operator/(const ValueWithError& a, const ValueWithError& b) {
+        const double ratio = a.value / b.value;
+        return {ratio, (a.error + std::abs(ratio) * b.error) / std::abs(b.value)};
+    }
+};
+
+/// Means over one run or, in the steady state, over one unit of time. The indices are those of the compiled net.
+struct Rewards {
+    struct Level {
+        ValueWithError area, at_end;
+    };
+    struct ArcEffect {
+        ValueWithError removed, added, lost;
+    };
+    struct Transition {
+        ValueWithError firings, busy, stopped, blocked;
+        std::vector<ArcEffect> effects;
+    };
+
+    explicit Rewards(const CompiledNet& net);
+
+    /// Calls `visit(mine, theirs)` for each amount.
+    template <class Visit>
+    void pair_with(const Rewards& other, const Visit& visit) {
+        visit(time, other.time);
+        visit(life, other.life);
+        for (const auto list : {&Rewards::places, &Rewards::statistics}) {
+            for (std::size_t i = 0; i < (this->*list).size(); ++i) {
+                for (const auto field : {&Level::area, &Level::at_end})
+                    visit((this->*list)[i].*field, (other.*list)[i].*field);
+            }
+        }
+        for (std::size_t t = 0; t < transitions.size(); ++t) {
+            Transition& mine = transitions[t];
+            const Transition& theirs = other.transitions[t];
+            for (const auto field :
+                 {&Transition::firings, &Transition::busy, &Transition::stopped, &Transition::blocked}) {
+                visit(mine.*field, theirs.*field);
+            }
+            for (std::size_t i = 0; i < mine.effects.size(); ++i) {
+                for (const auto field : {&ArcEffect::removed, &ArcEffect::added, &ArcEffect::lost}) {
+                    visit(mine.effects[i].*field, theirs.effects[i].*field);
+                }
+            }
+        }
+    }
+    /// Adds the distance from a less accurate solution to the errors; of a short distance, only the share `left`.
+    /// Returns the greatest relative addition.
+    double widen_by(const Rewards& rougher, double left = 1);
+    /// Makes these the totals of the interval after `earlier`. `dropped` marks the counters that were left out of the
+    /// chain, whose tokens so far carry over.
+    void come_after(const Rewards& earlier, const CompiledNet& net, const std::vector<bool>& dropped);
+
+    ValueWithError time;
+    ValueWithError life;  ///< the time before the net dies
+    std::vector<Level> places;
+    std::vector<Level> statistics;
+    std::vector<Transition> transitions;
+    std::vector<std::vector<double>> time_with;  ///< by flow, and by its tokens
+    Marking most;
+    Marking least;
+    bool is_a_part = false;            ///< of a run, which began earlier
+    bool has_several_classes = false;  ///< it mixes the steady states of several closed classes
+};
+
+/// `net` is the one that the chain's was rewritten from.
+[[nodiscard]] Rewards totals_of(const CompiledNet& net, Ctmc& chain, const SojournTimes& sojourn_times);
+
+}  // namespace pnsim::markov

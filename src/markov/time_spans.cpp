@@ -1,0 +1,94 @@
+#include "markov/time_spans.hpp"
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "markov/classes.hpp"
+#include "markov/state_reduction.hpp"
+
+namespace pnsim::markov {
+namespace {
+
+/// The chain of the states that take time, with the same numbers.
+class TangibleChain {
+public:
+    TangibleChain(const Ctmc& chain, const std::stop_token& stop) : chain_(chain), start_(chain.size()) {
+        std::vector<bool> vanishing(chain.size());
+        for (statespace::StateId state = 0; state < chain.size(); ++state) vanishing[state] = !chain.takes_time(state);
+        if (std::ranges::count(vanishing, true) == 0) {
+            start_[0] = 1;
+            return;
+        }
+        StateReduction& reduction = reduction_.emplace(chain.matrix);
+        const statespace::StateId entry = reduction.add_entry(0);
+        if (!reduction.remove(vanishing, {1e10, chain.spare_bytes}, stop))
+            throw CutShort("The vanishing markings are too many to remove.");
+        for (const auto& edge : reduction.edges_from(entry)) start_[edge.state] = edge.rate;
+        gather(reduction);
+    }
+
+    [[nodiscard]] const RateMatrix& matrix() const { return reduction_ ? reduced_ : chain_.matrix; }
+    [[nodiscard]] const std::vector<double>& start() const { return start_; }
+
+    /// Gives the vanishing states their visits, which follow from the time in the others.
+    void add_visits(std::vector<double>& time, bool from_start) const {
+        if (!reduction_) return;
+        std::vector<long double> weights(time.begin(), time.end());
+        weights.push_back(from_start ? 1 : 0);
+        reduction_->restore(weights);
+        for (statespace::StateId state = 0; state < chain_.size(); ++state)
+            time[state] = static_cast<double>(weights[state]);
+    }
+
+private:
+    void gather(const StateReduction& reduction) {
+        std::vector<std::vector<StateReduction::Edge>> into(chain_.size());
+        for (statespace::StateId state = 0; state < chain_.size(); ++state) {
+            if (!chain_.takes_time(state) && !reduction.is_removed(state)) refuse_timeless(chain_, {&state, 1});
+            for (const auto& edge : reduction.edges_from(state)) into[edge.state].push_back({state, edge.rate});
+        }
+        reduced_.out.resize(chain_.size());
+        for (const auto& edges : into) {
+            for (const auto& edge : edges) reduced_.add(edge.state, edge.rate);
+            reduced_.end_state();
+        }
+    }
+
+    const Ctmc& chain_;
+    std::vector<double> start_;
+    std::optional<StateReduction> reduction_;
+    RateMatrix reduced_;
+};
+
+void note_ends(const Ctmc& chain, SojournTimes& span) {
+    for (statespace::StateId state = 0; state < chain.size(); ++state) {
+        if (is_end(chain.kinds[state])) span.ends += span.best.at_end[state];
+        if (chain.kinds[state] == StateKind::beyond) span.edge_mass += span.best.at_end[state];
+        // A dead net is watched to the horizon, but a run that met its condition is over.
+        if (chain.kinds[state] == StateKind::stopped) span.best.time[state] = 0;
+    }
+}
+
+}  // namespace
+
+void for_each_span(Ctmc& chain, std::span<const Spans> all, const std::stop_token& stop,
+                   const std::function<void(SojournTimes)>& visit) {
+    const TangibleChain tangible(chain, stop);
+    std::vector<double> now = tangible.start();
+    bool is_first = true;
+    double error = 0;
+    for (const Spans& spans : all) {
+        const double error_before = error;
+        follow_in_time(tangible.matrix(), now, spans, chain.explorer.pool(), stop, [&](const Transient& course) {
+            now = course.at_end;
+            error = error_before + course.error;
+            SojournTimes span{.best = {course.time, now}, .error = error, .finite = true};
+            tangible.add_visits(span.best.time, std::exchange(is_first, false));
+            note_ends(chain, span);
+            visit(std::move(span));
+        });
+    }
+}
+
+}  // namespace pnsim::markov

@@ -1,0 +1,136 @@
+#include "markov/transient.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace pnsim::markov {
+namespace {
+
+using Vector = std::vector<double>;
+
+constexpr double most_work = 1e11;
+constexpr double max_dense_states = 3000;
+
+void normalise(Vector& shares) {
+    const auto sum = static_cast<double>(std::accumulate(shares.begin(), shares.end(), 0.0L));
+    for (double& share : shares) share /= sum;
+}
+
+/// The Poisson probabilities that are not negligible, worked outward from the mode so that none underflows.
+struct Poisson {
+    explicit Poisson(double mean) : first(static_cast<std::size_t>(mean)) {
+        constexpr double negligible = 1e-60;
+        const std::size_t mode = first;
+        exactly.push_back(1);
+        for (; first > 0 && exactly.back() > negligible; --first) {
+            exactly.push_back(exactly.back() * static_cast<double>(first) / mean);
+        }
+        std::ranges::reverse(exactly);
+        for (std::size_t k = mode + 1; exactly.back() > negligible; ++k) {
+            exactly.push_back(exactly.back() * mean / static_cast<double>(k));
+        }
+        normalise(exactly);
+        more.resize(exactly.size());
+        std::exclusive_scan(exactly.rbegin(), exactly.rend(), more.rbegin(), 0.0);
+    }
+
+    std::size_t first;
+    Vector exactly;
+    Vector more;
+};
+
+Transient step_by_step(const RateMatrix& matrix, Vector now, double horizon, double pace, ThreadPool& pool,
+                       const std::stop_token& stop) {
+    const Poisson steps(pace * horizon);
+    const std::size_t count = steps.first + steps.exactly.size();
+    Transient found{Vector(now.size()), Vector(now.size()), rounding_error + 4e-16 * static_cast<double>(count)};
+    Vector next(now.size());
+    double ends = 0;
+    double stays = 0;
+    const std::function<void(std::size_t, std::size_t)> step = [&](std::size_t begin, std::size_t end) {
+        for (auto i = static_cast<statespace::StateId>(begin); i < end; ++i) {
+            found.at_end[i] += ends * now[i];
+            found.time[i] += stays * now[i];
+            const double share = ((pace - matrix.out[i]) * now[i] + matrix.flow_into(i, now)) / pace;
+            next[i] = share < 1e-200 ? 0 : share;  // subnormal numbers are slow
+        }
+    };
+    for (std::size_t k = 0; k < count; ++k) {
+        check_stop(stop);
+        ends = k < steps.first ? 0 : steps.exactly[k - steps.first];
+        stays = (k < steps.first ? 1 : steps.more[k - steps.first]) / pace;
+        pool.for_pieces(now.size(), step);
+        now.swap(next);
+    }
+    return found;
+}
+
+Vector times(const Vector& row, const std::vector<Vector>& square) {
+    Vector product(row.size());
+    for (std::size_t i = 0; i < row.size(); ++i) {
+        if (row[i] < 1e-150) continue;
+        for (std::size_t j = 0; j < row.size(); ++j) product[j] += row[i] * square[i][j];
+    }
+    return product;
+}
+
+/// Solves a short span from every state and doubles it, so that the work grows only with the logarithm of the horizon.
+/// `moves` becomes the probabilities of going from each state to each in that time.
+Transient by_doubling(const RateMatrix& matrix, const Vector& start, double horizon, double pace, ThreadPool& pool,
+                      const std::stop_token& stop, std::vector<Vector>& moves) {
+    const int doublings = std::max(0, std::ilogb(pace * horizon)) + 1;
+    const double span = std::ldexp(horizon, -doublings);
+    Transient found = step_by_step(matrix, start, span, pace, pool, stop);
+    for (std::size_t i = 0; i < start.size(); ++i) {
+        Vector unit(start.size());
+        unit[i] = 1;
+        moves.push_back(step_by_step(matrix, std::move(unit), span, pace, pool, stop).at_end);
+    }
+    for (int round = 0; round < doublings; ++round) {
+        check_stop(stop);
+        std::ranges::transform(found.time, times(found.time, moves), found.time.begin(), std::plus{});
+        std::vector<Vector> twice(moves.size());
+        pool.for_each(moves.size(), [&](std::size_t i) { normalise(twice[i] = times(moves[i], moves)); });
+        moves = std::move(twice);
+    }
+    found.at_end = times(start, moves);
+    found.error *= doublings;
+    return found;
+}
+
+}  // namespace
+
+void follow_in_time(const RateMatrix& matrix, Vector start, Spans spans, ThreadPool& pool, const std::stop_token& stop,
+                    const std::function<void(const Transient&)>& visit) {
+    const double fastest = std::ranges::max(matrix.out);
+    const double pace = fastest > 0 ? 1.02 * fastest : 1;
+    const double steps = pace * spans.length * static_cast<double>(spans.count);
+    const double size = matrix.size();
+    const double stepping = steps * (static_cast<double>(matrix.edges()) + 4 * size + 20);
+    const double doubling =
+        steps > 1e3 && size <= max_dense_states ? std::log2(steps) * size * size * size / 4 : net::infinity;
+    if (!(std::min(stepping, doubling) <= most_work)) {
+        throw CutShort(
+            fmt::format("Reaching that time would take {:.2g} steps over {} states. Give a shorter --until, or none "
+                        "for the steady state.",
+                        steps, matrix.size()));
+    }
+    std::vector<Vector> moves;
+    Transient span = doubling < stepping ? by_doubling(matrix, start, spans.length, pace, pool, stop, moves)
+                                         : step_by_step(matrix, std::move(start), spans.length, pace, pool, stop);
+    const double error_of_one = span.error;
+    visit(span);
+    for (std::size_t i = 1; i < spans.count; ++i) {
+        check_stop(stop);
+        // Each moment of a span lies one span after a moment of the one before, so the times move on as the end does.
+        span = moves.empty() ? step_by_step(matrix, std::move(span.at_end), spans.length, pace, pool, stop)
+                             : Transient{times(span.time, moves), times(span.at_end, moves)};
+        span.error = error_of_one * static_cast<double>(i + 1);
+        visit(span);
+    }
+}
+
+}  // namespace pnsim::markov

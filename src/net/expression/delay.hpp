@@ -1,0 +1,66 @@
+// A timed transition's delay: its formulas, and the numbers that they give in one marking.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/distribution.hpp"
+#include "net/expression/formula.hpp"
+#include "net/expression/scope.hpp"
+
+namespace pnsim::net {
+
+/// A distribution with numbers for its arguments.
+struct DelayValues {
+    Distribution law = Distribution::fixed;
+    std::vector<double> values;   ///< in the manual's order, or the first of two lists
+    std::vector<double> weights;  ///< the second list
+    Formula function;             ///< the f of density and inverse
+
+    /// What is wrong with the numbers; empty if nothing is.
+    [[nodiscard]] std::string fault() const;
+    /// Of an exponential delay.
+    [[nodiscard]] double rate() const { return law == Distribution::exponential_by_rate ? values[0] : 1 / values[0]; }
+    [[nodiscard]] double function_at(double argument) const {
+        return function.evaluate([&](Op, std::uint32_t) { return argument; });
+    }
+    /// The finest scale of time in it that is not zero; infinite if there is none.
+    [[nodiscard]] double finest_scale() const;
+    /// A length that one draw in 10^20 exceeds at most. It is infinite where that is not known.
+    [[nodiscard]] double longest() const;
+    /// Whether some length has a probability above zero, so that two clocks can run out together.
+    [[nodiscard]] bool has_atoms() const;
+    /// Whether every draw is infinite.
+    [[nodiscard]] bool is_never() const;
+};
+
+/// The index of the argument that makes the delay infinite by being so, if the law has one.
+[[nodiscard]] std::optional<std::size_t> length_argument(Distribution law);
+
+struct Delay {
+    Distribution law = Distribution::fixed;
+    std::vector<Formula> values;
+    std::vector<Formula> weights;
+    Formula function;
+
+    [[nodiscard]] bool is_constant() const;
+
+    /// Reuses the storage of `into`.
+    template <class Variables>
+    void evaluate(DelayValues& into, const Variables& variables) const {
+        into.law = law;
+        into.values.resize(values.size());
+        into.weights.resize(weights.size());
+        for (std::size_t i = 0; i < values.size(); ++i) into.values[i] = values[i].evaluate(variables);
+        for (std::size_t i = 0; i < weights.size(); ++i) into.weights[i] = weights[i].evaluate(variables);
+    }
+
+    /// For a delay that is constant.
+    [[nodiscard]] DelayValues constants() const;
+};
+
+/// Throws Error if it is constant and its numbers are wrong.
+[[nodiscard]] Delay compile_delay(const Expression& delay, Scope& scope);
+
+}  // namespace pnsim::net

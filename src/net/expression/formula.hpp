@@ -1,0 +1,198 @@
+// Expressions with their names resolved, and the one evaluator.
+#pragma once
+
+#include <array>
+#include <cmath>
+#include <cstdint>
+#include <functional>
+#include <limits>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "pnsim/model/expression.hpp"
+
+namespace pnsim::net {
+
+using PlaceId = std::uint32_t;
+using TransitionId = std::uint32_t;
+using FlowId = std::uint32_t;
+
+/// Stands for "no such index".
+constexpr std::uint32_t none = std::numeric_limits<std::uint32_t>::max();
+constexpr double infinity = std::numeric_limits<double>::infinity();
+constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
+
+enum class Op : std::uint8_t {
+    // no operand
+    constant,
+    tokens,
+    schedule,
+    waited,  ///< in the place with that index, which is `none` until resolve_waited has found it
+    age,
+    size,
+    saved,      ///< a value that the start of a hold saved for this piece of work
+    argument,   ///< the x of a density, the u of a quantile function
+    statistic,  ///< mean(...), rate(...) and so on, in a measure
+    unknown,    ///< what the file left open; only timing may use it
+    shared,     ///< a term that the simulator evaluates once for many formulas
+    // one
+    negate,
+    logical_not,
+    floor,
+    ceil,
+    abs,
+    sqrt,
+    exp,
+    log,
+    // two
+    add,
+    subtract,
+    multiply,
+    divide,
+    power,
+    modulo,
+    min,
+    max,
+    less,
+    less_or_equal,
+    greater,
+    greater_or_equal,
+    equal,
+    unequal,
+    logical_and,
+    logical_or,
+    // three
+    select,
+};
+
+struct Instruction {
+    Op op = Op::constant;
+    std::uint32_t index = 0;
+    double value = 0;
+};
+
+[[nodiscard]] inline double apply(Op op, double a) {
+    switch (op) {
+        case Op::negate: return -a;
+        case Op::logical_not: return std::isnan(a) ? a : static_cast<double>(a == 0);
+        case Op::floor: return std::floor(a);
+        case Op::ceil: return std::ceil(a);
+        case Op::abs: return std::abs(a);
+        case Op::sqrt: return std::sqrt(a);
+        case Op::exp: return std::exp(a);
+        default: return std::log(a);
+    }
+}
+
+/// A NaN spreads through comparisons too, so that it is reported and not taken for "false". Only an operand that
+/// cannot matter hides it: `#p > 0 and #q / #p > 2` is false in an empty net.
+[[nodiscard]] inline double apply(Op op, double a, double b) {
+    const auto unless_nan = [&](auto result) {
+        return std::isunordered(a, b) ? not_a_number : static_cast<double>(result);
+    };
+    switch (op) {
+        case Op::add: return a + b;
+        case Op::subtract: return a - b;
+        case Op::multiply: return a * b;
+        case Op::divide: return a / b;
+        case Op::power: return std::pow(a, b);
+        case Op::modulo: return a - b * std::floor(a / b);
+        case Op::min: return unless_nan(a < b ? a : b);
+        case Op::max: return unless_nan(a > b ? a : b);
+        case Op::less: return unless_nan(a < b);
+        case Op::less_or_equal: return unless_nan(a <= b);
+        case Op::greater: return unless_nan(a > b);
+        case Op::greater_or_equal: return unless_nan(a >= b);
+        case Op::equal: return unless_nan(a == b);
+        case Op::unequal: return unless_nan(a != b);
+        case Op::logical_and: return a == 0 || b == 0 ? 0 : unless_nan(1);
+        default: return std::abs(a) > 0 || std::abs(b) > 0 ? 1 : unless_nan(0);
+    }
+}
+
+/// A constant, or postfix code for a stack machine.
+class Formula {
+public:
+    Formula() = default;
+    explicit Formula(double constant) : constant_(constant) {}
+    Formula(std::vector<Instruction> code, Expression source);
+
+    [[nodiscard]] bool is_constant() const { return code_.empty(); }
+    [[nodiscard]] bool is(double value) const { return is_constant() && constant_ == value; }
+    [[nodiscard]] double constant() const { return constant_; }
+    [[nodiscard]] std::span<const Instruction> code() const { return code_; }
+    [[nodiscard]] bool uses(Op op) const { return ((used_ >> static_cast<unsigned>(op)) & 1U) != 0; }
+    /// Whether it asks about particular tokens, and not only how many there are.
+    [[nodiscard]] bool inspects_tokens() const {
+        return uses(Op::waited) || uses(Op::age) || uses(Op::size) || uses(Op::saved);
+    }
+    [[nodiscard]] const std::optional<Expression>& source() const { return source_; }
+    /// Replaces each instruction with that operation, which has no operand, by the code that `replacement` gives.
+    void substitute(Op op, const std::function<std::vector<Instruction>(std::uint32_t index)>& replacement);
+    /// Throws an Error that points at the expression that it was compiled from.
+    [[noreturn]] void throw_error(const std::string& cause, const std::string& hint = {}) const;
+
+    /// `variable(op, index)` gives the value of an instruction that has no operand and is not a constant.
+    template <class Variables>
+    [[nodiscard]] double evaluate(const Variables& variable) const {
+        if (is_constant()) return constant_;
+        if (depth_ > small_stack) {
+            std::vector<double> stack(depth_);
+            return run(stack.data(), variable);
+        }
+        std::array<double, small_stack> stack;  // NOLINT(*-member-init): written before it is read
+        return run(stack.data(), variable);
+    }
+
+private:
+    static constexpr std::uint32_t small_stack = 32;
+
+    // NOLINTBEGIN(clang-analyzer-core.*): the analyser cannot know that the code is well-formed.
+    template <class Variables>
+    double run(double* below, const Variables& variable) const {
+        const auto value_of = [&](const Instruction& leaf) {
+            return leaf.op == Op::constant ? leaf.value : variable(leaf.op, leaf.index);
+        };
+        const Instruction* step = code_.data();
+        const Instruction* const end = step + code_.size();
+        double top = value_of(*step);
+        while (++step != end) {
+            double left = top;
+            if (step->op < Op::negate) {
+                top = value_of(*step);
+                // Most leaves are the right operand of what comes next, and then need no stack.
+                if (step[1].op < Op::add || step[1].op == Op::select) {
+                    *below++ = left;
+                    continue;
+                }
+                ++step;
+            } else if (step->op < Op::add) {
+                top = apply(step->op, top);
+                continue;
+            } else if (step->op < Op::select) {
+                left = *--below;
+            } else {
+                below -= 2;
+                if (below[0] != 0) top = std::isnan(below[0]) ? not_a_number : below[1];
+                continue;
+            }
+            top = apply(step->op, left, top);
+        }
+        return top;
+    }
+    // NOLINTEND(clang-analyzer-core.*)
+
+    std::vector<Instruction> code_;
+    double constant_ = 0;
+    std::uint64_t used_ = 0;
+    std::uint32_t depth_ = 0;
+    std::optional<Expression> source_;
+};
+
+[[nodiscard]] constexpr int operand_count(Op op) {
+    return static_cast<int>(op >= Op::negate) + static_cast<int>(op >= Op::add) + static_cast<int>(op >= Op::select);
+}
+
+}  // namespace pnsim::net

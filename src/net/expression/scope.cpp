@@ -1,0 +1,321 @@
+#include "net/expression/scope.hpp"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "model/distribution.hpp"
+#include "model/words.hpp"
+
+namespace pnsim::net {
+namespace {
+
+struct Spelling {
+    std::string_view name;
+    Op op;
+};
+
+constexpr std::array<Spelling, 15> operators{{
+    {"+", Op::add},
+    {"-", Op::subtract},
+    {"-", Op::negate},
+    {"*", Op::multiply},
+    {"/", Op::divide},
+    {"^", Op::power},
+    {"<", Op::less},
+    {"<=", Op::less_or_equal},
+    {">", Op::greater},
+    {">=", Op::greater_or_equal},
+    {"==", Op::equal},
+    {"!=", Op::unequal},
+    {"and", Op::logical_and},
+    {"or", Op::logical_or},
+    {"not", Op::logical_not},
+}};
+
+constexpr std::array<Spelling, 11> functions{{
+    {"min", Op::min},
+    {"max", Op::max},
+    {"sum", Op::add},
+    {"mod", Op::modulo},
+    {"floor", Op::floor},
+    {"ceil", Op::ceil},
+    {"abs", Op::abs},
+    {"sqrt", Op::sqrt},
+    {"exp", Op::exp},
+    {"log", Op::log},
+    {"if", Op::select},
+}};
+
+constexpr std::array<Spelling, 3> token_variables{{{"waited", Op::waited}, {"age", Op::age}, {"size", Op::size}}};
+
+constexpr std::array<std::string_view, 7> statistics{"mean", "final", "rate", "count", "wait", "percentile", "within"};
+
+bool is_statistic(const Term& term) {
+    return term.kind == Term::Kind::call && std::ranges::find(statistics, term.name) != statistics.end();
+}
+
+/// Whether the term reads its own operands, which are then not values.
+bool is_special(const Term& term) {
+    return is_statistic(term) || (term.kind == Term::Kind::call && (term.name == "schedule" || term.name == "unknown" ||
+                                                                    term.name == "error" || term.name == "waited"));
+}
+
+void emit(std::vector<Instruction>& code, Op op) {
+    const auto count = static_cast<std::size_t>(operand_count(op));
+    const std::span<const Instruction> operands = std::span(code).last(count);
+    if (!std::ranges::all_of(operands, [](const Instruction& i) { return i.op == Op::constant; })) {
+        return code.push_back({.op = op});
+    }
+    const double first = operands[0].value;
+    double value = first;
+    if (count == 1) value = apply(op, first);
+    if (count == 2) value = apply(op, first, operands[1].value);
+    if (count == 3 && !std::isnan(first)) value = operands[first != 0 ? 1 : 2].value;
+    code.resize(code.size() - count);
+    code.push_back({.value = value});
+}
+
+[[noreturn]] void refuse_function(const Expression& whole, const Term& call, const Allowed& allowed) {
+    std::vector<std::string> known = distribution_names();
+    if (std::ranges::find(known, call.name) != known.end()) {
+        whole.throw_error("the distribution " + quote(call.name) + " stands where a number should be",
+                          "A distribution can only be a whole delay; add two delays with two transitions in a row");
+    }
+    for (const Spelling& function : functions) known.emplace_back(function.name);
+    known.insert(known.end(), {"schedule", "waited"});
+    if (allowed.statistic) known.insert(known.begin(), statistics.begin(), statistics.end());
+    whole.throw_error(quote(call.name) + " is not a function", suggest(call.name, known, "functions"));
+}
+
+void emit_call(std::vector<Instruction>& code, const Expression& whole, Syntax tree, const Allowed& allowed) {
+    const Term& call = tree.back();
+    const auto* function = std::ranges::find(functions, call.name, &Spelling::name);
+    if (function == functions.end()) refuse_function(whole, call, allowed);
+    const auto wanted = static_cast<std::uint32_t>(operand_count(function->op));
+    const bool any_number = wanted == 2 && function->op != Op::modulo;
+    const bool named = std::ranges::any_of(operands_of(tree), [](Syntax a) { return !a.back().label.empty(); });
+    if (named || (any_number ? call.operands == 0 : call.operands != wanted)) {
+        whole.throw_error(call.name + " takes " + (any_number ? "one or more" : std::to_string(wanted)) + " unnamed " +
+                          (wanted == 1 ? "argument" : "arguments"));
+    }
+    for (std::uint32_t i = 0; i < (any_number ? call.operands - 1 : 1); ++i) emit(code, function->op);
+}
+
+/// A NaN that is not folded, so that it stops only the run that comes to it. Formula::throw_error finds the words.
+void emit_error(std::vector<Instruction>& code, const Expression& whole, Syntax call) {
+    if (call.size() != 2 || call.front().kind != Term::Kind::text) whole.throw_error("error takes one text in quotes");
+    code.insert(code.end(), {{.value = not_a_number}, {.op = Op::abs}});
+}
+
+const Term& argument_of_waited(const Expression& whole, Syntax call) {
+    const Term& argument = call.front();
+    const bool is_name = argument.kind == Term::Kind::name || argument.kind == Term::Kind::text;
+    if (call.size() != 2 || !is_name || !argument.label.empty())
+        whole.throw_error("waited takes the name of one place", "Write waited(queue), without #");
+    return argument;
+}
+
+void emit_operator(std::vector<Instruction>& code, const Term& term) {
+    const auto* found = std::ranges::find_if(operators, [&](const Spelling& spelling) {
+        return spelling.name == term.name && operand_count(spelling.op) == static_cast<int>(term.operands);
+    });
+    emit(code, found->op);
+}
+
+void check_allowed(const Expression& whole, const Formula& formula, const Allowed& allowed) {
+    if (!allowed.state && (formula.uses(Op::tokens) || formula.uses(Op::schedule))) {
+        if (allowed.statistic) {
+            whole.throw_error("the marking has no single value", "Write mean(...) for its time average, or final(...)");
+        }
+        whole.throw_error(quote(whole.text()) + " depends on the marking or on time where a constant is needed",
+                          "Use only numbers and parameters there");
+    }
+    if (!allowed.tokens && formula.inspects_tokens()) {
+        whole.throw_error("waited, age and size have no meaning",
+                          "They serve in delays, priorities and output weights");
+    }
+}
+
+}  // namespace
+
+void Unknown::throw_error(const std::string& setting) const {
+    const std::string target = printable(parameter.empty() ? setting : parameter);
+    throw Error(position, quote(target) + " has no value: " + printable(why),
+                "Give it one with --set '" + target + "=...'");
+}
+
+Scope::Scope(const Net& model, const Names& places) : time_unit_(model.time_unit), places_(&places) {
+    for (const Definition& parameter : model.parameters) define(parameter);
+    for (std::uint32_t index = 0; index < parameters_.size(); ++index) evaluate(index);
+}
+
+void Scope::define(const Definition& parameter) {
+    if (!parameter_indices_.emplace(parameter.name, parameters_.size()).second) {
+        throw Error(parameter.value.position(), "the parameter " + quote(parameter.name) + " is declared twice",
+                    "Remove or rename one");
+    }
+    parameters_.push_back({parameter});
+}
+
+// NOLINTBEGIN(misc-no-recursion): a schedule's arguments are compiled as expressions, and nesting has a limit.
+
+// Depth first with a stack of our own, because a chain of parameters may be as long as the file.
+void Scope::evaluate(std::uint32_t first) {
+    using Stage = Parameter::Stage;
+    for (std::vector<std::uint32_t> stack{first}; !stack.empty();) {
+        Parameter& parameter = parameters_[stack.back()];
+        const Expression& value = parameter.definition.value;
+        if (parameter.stage != Stage::untouched) {
+            const std::size_t known = unknowns_.size();
+            if (parameter.stage == Stage::open)
+                parameter.value = compile(value, {.state = true, .tokens = true, .unknown = true});
+            if (unknowns_.size() > known) unknowns_.back().parameter = parameter.definition.name;
+            parameter.stage = Stage::done;
+            stack.pop_back();
+            continue;
+        }
+        parameter.stage = Stage::open;
+        for (const Term& term : value.syntax()) {
+            const auto used = parameter_indices_.find(term.name);
+            if (term.kind != Term::Kind::name || used == parameter_indices_.end()) continue;
+            if (parameters_[used->second].stage == Stage::open) {
+                value.throw_error(quote(term.name) + " is defined in terms of itself", "Give it a value of its own");
+            }
+            if (parameters_[used->second].stage == Stage::untouched) stack.push_back(used->second);
+        }
+    }
+}
+
+Formula Scope::compile(const Expression& whole, Syntax tree, const Allowed& allowed) {
+    std::vector<Syntax> steps;  // in reverse, without what lies inside a special term
+    for (Syntax rest = tree; !rest.empty();) {
+        steps.push_back(rest.last(rest.back().size));
+        rest = rest.first(rest.size() - (is_special(rest.back()) ? rest.back().size : 1));
+    }
+    std::vector<Instruction> code;
+    for (std::size_t i = steps.size(); i-- > 0;) {
+        const Term& term = steps[i].back();
+        switch (term.kind) {
+            case Term::Kind::number: code.push_back({.value = term.number}); break;
+            case Term::Kind::duration: code.push_back({.value = in_time_unit(whole, term.number)}); break;
+            case Term::Kind::name: emit_name(code, whole, term, allowed); break;
+            case Term::Kind::operation: emit_operator(code, term); break;
+            case Term::Kind::marking: code.push_back({.op = Op::tokens, .index = place(whole, term)}); break;
+            case Term::Kind::text:
+                whole.throw_error("the text " + quote(term.name) + " stands where a number should be",
+                                  "Put # before a place's name for its tokens");
+            case Term::Kind::loop: whole.throw_error("a loop has no meaning", "Put it in a measure or a .pn file");
+            case Term::Kind::list: whole.throw_error("a list stands where a number should be");
+            case Term::Kind::call:
+                if (!is_special(term)) {
+                    emit_call(code, whole, steps[i], allowed);
+                } else if (term.name == "unknown") {
+                    code.push_back({.op = Op::unknown, .index = unknown(whole, steps[i])});
+                } else if (term.name == "error") {
+                    emit_error(code, whole, steps[i]);
+                } else if (term.name == "waited") {
+                    code.push_back({.op = Op::waited, .index = place(whole, argument_of_waited(whole, steps[i]))});
+                } else if (!is_statistic(term)) {
+                    code.push_back({.op = Op::schedule, .index = schedule(whole, steps[i])});
+                } else if (allowed.statistic) {
+                    code.push_back({.op = Op::statistic, .index = allowed.statistic(steps[i])});
+                } else {
+                    whole.throw_error(term.name + "(...) has no meaning",
+                                      "It serves only at the top level of a measure");
+                }
+        }
+    }
+    Formula formula(std::move(code), whole);
+    if (formula.uses(Op::unknown) && !allowed.unknown) {
+        unknowns_[std::ranges::find(formula.code(), Op::unknown, &Instruction::op)->index].throw_error("NODE.SETTING");
+    }
+    check_allowed(whole, formula, allowed);
+    if (formula.is_constant() && std::isnan(formula.constant()))
+        whole.throw_error(quote(whole.text()) + " is not a number");
+    return formula;
+}
+
+std::uint32_t Scope::schedule(const Expression& whole, Syntax call) {
+    const std::string usage = "Write schedule(times=[0, 8], values=[2, 5], period=24); the period is optional";
+    Schedule found;
+    for (const Syntax argument : operands_of(call)) {
+        const Term& root = argument.back();
+        if (root.label == "period") {
+            found.period = constant(whole, argument);
+        } else if (root.kind == Term::Kind::list && (root.label == "times" || root.label == "values")) {
+            auto& numbers = root.label == "times" ? found.times : found.values;
+            for (const Syntax item : operands_of(argument)) numbers.push_back(constant(whole, item));
+        } else {
+            whole.throw_error("a schedule has an argument that is not its times, values or period", usage);
+        }
+    }
+    if (found.times.empty() || found.times.size() != found.values.size()) {
+        whole.throw_error("a schedule needs as many values as times, and at least one", usage);
+    }
+    if (std::ranges::adjacent_find(found.times, std::greater_equal{}) != found.times.end() || found.times.front() < 0 ||
+        found.times.back() >= found.period) {
+        whole.throw_error("a schedule's times must rise from 0 and stay below its period", usage);
+    }
+    if (found.times.front() > 0) {
+        if (found.period == infinity) whole.throw_error("a schedule has no value at time 0", usage);
+        found.times.insert(found.times.begin(), 0);
+        found.values.insert(found.values.begin(), double{found.values.back()});
+    }
+    const auto [entry, fresh] = schedule_indices_.try_emplace(found, schedules_.size());
+    if (fresh) schedules_.push_back(std::move(found));
+    return entry->second;
+}
+
+void Scope::emit_name(std::vector<Instruction>& code, const Expression& whole, const Term& term,
+                      const Allowed& allowed) {
+    const std::string& name = term.name;
+    if (name == allowed.argument) return code.push_back({.op = Op::argument});
+    if (const auto found = parameter_indices_.find(name); found != parameter_indices_.end()) {
+        if (parameters_[found->second].stage != Parameter::Stage::done) evaluate(found->second);
+        const Formula& value = parameters_[found->second].value;
+        if (value.is_constant()) return code.push_back({.value = value.constant()});
+        inlined_ += value.code().size();
+        if (inlined_ > longest_formula) {
+            whole.throw_error("the parameters that depend on the marking expand to over ten million terms",
+                              "Use them in fewer places, or nest them less");
+        }
+        code.insert(code.end(), value.code().begin(), value.code().end());
+        return;
+    }
+    const std::string word = lower_case(name);
+    if (word == "inf") return code.push_back({.value = infinity});
+    if (word == "true" || word == "false") return code.push_back({.value = word == "true" ? 1.0 : 0.0});
+    if (const auto* variable = std::ranges::find(token_variables, name, &Spelling::name);
+        variable != token_variables.end()) {
+        return code.push_back({.op = variable->op, .index = none});
+    }
+    std::vector<std::string> known;
+    for (const Parameter& parameter : parameters_) known.push_back(parameter.definition.name);
+    std::string hint = known.empty() ? "Declare it, or write a number" : suggest(name, known, "parameters");
+    if (places_ != nullptr && places_->find(name)) hint = "Write #" + name + " for the tokens in that place";
+    if (word.starts_with("inf")) hint = "Write inf for no limit";
+    whole.throw_error(quote(name) + " is not a parameter", hint);
+}
+
+// NOLINTEND(misc-no-recursion)
+
+PlaceId Scope::place(const Expression& whole, const Term& name) const {
+    return places_ == nullptr ? 0 : places_->at(name.name, whole.position(), whole.subject());
+}
+
+std::uint32_t Scope::unknown(const Expression& whole, Syntax call) {
+    const bool explained = call.size() == 2 && call.front().kind == Term::Kind::text;
+    unknowns_.push_back(
+        {.why = explained ? call.front().name : "the file leaves it open", .position = whole.position()});
+    return static_cast<std::uint32_t>(unknowns_.size() - 1);
+}
+
+double Scope::in_time_unit(const Expression& whole, double seconds) const {
+    const auto unit = seconds_in(time_unit_);
+    if (!unit)
+        whole.throw_error(quote(whole.text()) + " has a unit of time, but the net has none", "Set its time_unit");
+    return seconds / *unit;
+}
+
+}  // namespace pnsim::net

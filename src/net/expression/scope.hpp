@@ -1,0 +1,98 @@
+// Resolves the names in expressions, and folds what is constant.
+#pragma once
+
+#include <compare>
+#include <functional>
+#include <map>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "model/names.hpp"
+#include "net/expression/formula.hpp"
+#include "pnsim/model/net.hpp"
+
+namespace pnsim::net {
+
+/// A step function of model time. The first time is 0.
+struct Schedule {
+    std::vector<double> times;
+    std::vector<double> values;
+    double period = infinity;
+
+    auto operator<=>(const Schedule&) const = default;
+};
+
+/// `unknown("why")`: a value that the file left open.
+struct Unknown {
+    std::string why;
+    std::string parameter;  ///< whose value it is, if any's
+    SourcePosition position;
+
+    /// `setting` is what to set if it is no parameter.
+    [[noreturn]] void throw_error(const std::string& setting) const;
+};
+
+/// What an expression may depend on, beyond parameters.
+struct Allowed {
+    bool state = false;   ///< the marking and schedules
+    bool tokens = false;  ///< waited, age and size
+    bool unknown = false;
+    std::string_view argument;
+    /// Compiles a call such as mean(...), and returns its index. Measures alone have it.
+    std::function<std::uint32_t(Syntax)> statistic;
+};
+
+class Scope {
+public:
+    static constexpr std::size_t longest_formula = 10'000'000;
+
+    /// With the parameters of a flat net, all evaluated. `places` must outlive the scope.
+    Scope(const Net& model, const Names& places);
+    /// For a net that is still being flattened: any name passes for a place.
+    Scope() = default;
+
+    /// It is evaluated when it is first needed.
+    void define(const Definition& parameter);
+
+    /// `tree` is a part of `whole`, which messages point at.
+    [[nodiscard]] Formula compile(const Expression& whole, Syntax tree, const Allowed& allowed);
+    // NOLINTNEXTLINE(misc-no-recursion): see scope.cpp
+    [[nodiscard]] Formula compile(const Expression& whole, const Allowed& allowed) {
+        return compile(whole, whole.syntax(), allowed);
+    }
+    // NOLINTNEXTLINE(misc-no-recursion): see compile
+    [[nodiscard]] double constant(const Expression& whole, Syntax tree) { return compile(whole, tree, {}).constant(); }
+
+    /// Every distinct schedule compiled so far; Op::schedule indexes it.
+    [[nodiscard]] const std::vector<Schedule>& schedules() const { return schedules_; }
+    [[nodiscard]] const std::vector<Unknown>& unknowns() const { return unknowns_; }
+
+private:
+    struct Parameter {
+        enum class Stage : std::uint8_t { untouched, open, done };
+
+        Definition definition;
+        Stage stage = Stage::untouched;
+        Formula value;
+    };
+
+    void evaluate(std::uint32_t first);
+    [[nodiscard]] PlaceId place(const Expression& whole, const Term& name) const;
+    std::uint32_t unknown(const Expression& whole, Syntax call);
+    void emit_name(std::vector<Instruction>& code, const Expression& whole, const Term& term, const Allowed& allowed);
+    std::uint32_t schedule(const Expression& whole, Syntax call);
+    [[nodiscard]] double in_time_unit(const Expression& whole, double seconds) const;
+
+    std::string time_unit_;
+    const Names* places_ = nullptr;
+    std::unordered_map<std::string, std::uint32_t> parameter_indices_;
+    std::vector<Parameter> parameters_;
+    std::vector<Unknown> unknowns_;
+    std::vector<Schedule> schedules_;
+    std::map<Schedule, std::uint32_t> schedule_indices_;
+    std::size_t inlined_ = 0;
+};
+
+}  // namespace pnsim::net

@@ -1,0 +1,345 @@
+#include "pnsim/net/flatten.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <unordered_map>
+#include <utility>
+
+#include "model/builder.hpp"
+#include "model/spelling.hpp"
+#include "model/words.hpp"
+#include "net/flatten/instance.hpp"
+#include "net/flatten/machine_module.hpp"
+#include "pnsim/model/settings.hpp"
+
+namespace pnsim {
+namespace {
+
+using Kind = Statement::Kind;
+using net::GivenValue;
+using net::Instance;
+
+constexpr std::size_t deepest_module = 64;
+/// Between the priorities of two atomic instances. Those that people write are far smaller.
+constexpr double priority_band = 1e7;
+
+bool has_repetition(const Expression& expression) {
+    return std::ranges::any_of(expression.syntax(), [](const Term& term) {
+        return term.kind == Term::Kind::loop || (!term.quoted && has_subscripts_to_work_out(term.name));
+    });
+}
+
+bool is_expression(const std::string& setting) {
+    static const std::set<std::string> names{"",      "tokens",   "capacity", "delay", "servers",
+                                             "speed", "priority", "weight",   "guard"};
+    return names.contains(setting);
+}
+
+// NOLINTBEGIN(misc-no-recursion): modules nest at most `deepest_module` deep.
+class Flattener {
+public:
+    explicit Flattener(const Net& top)
+        : flat_{.name = top.name, .position = top.position, .dialect = top.dialect, .notes = top.notes},
+          builder_(flat_) {
+        for (const Statement& statement : top.statements) {
+            if (statement.kind == Kind::change && statement.name.literal && statement.settings.front().name.empty()) {
+                changes_at_the_top_.insert_or_assign(statement.name.name, statement.settings.front());
+            }
+        }
+        flat_.time_unit = top.time_unit;
+        expansion_.time_unit = top.time_unit;
+        Instance whole(expansion_, "", top.time_unit, top, module_of(top).places);
+        expand(top, whole, {}, {});
+    }
+
+    Net finish() {
+        builder_.finish();
+        // The builder has applied these changes once more, but it knows nothing of units.
+        for (const auto& [index, value] : changed_parameters_) flat_.parameters[index].value = value;
+        keep_the_last_of_each_name(flat_.flows);
+        keep_the_last_of_each_name(flat_.measures);
+        add_guards_of_instances();
+        rank_atomic_instances();
+        net::rank_machines(flat_, machines_, priority_band * static_cast<double>(atomic_.size() + 1));
+        return std::move(flat_);
+    }
+
+private:
+    struct Module {
+        Names places;
+        std::vector<Statement> flat_part;
+        double min_size = 0;  ///< of an instance, were its loops to make no turn
+    };
+
+    /// What an instance inherits from those around it.
+    struct Context {
+        std::string instance;  ///< its dotted name
+        std::string guard;
+        std::string atomic;  ///< the innermost atomic instance
+        std::size_t depth = 0;
+    };
+
+    const Module& module_of(const Net& net, std::size_t depth = 0) {
+        const auto [found, fresh] = modules_.try_emplace(&net);
+        Module& module = found->second;
+        if (!fresh) return module;
+        const bool is_top = modules_.size() == 1;
+        if (!is_top) flat_.notes.insert(flat_.notes.end(), net.notes.begin(), net.notes.end());
+        module = {Names(net.places), statements_of(net, is_top)};
+        module.min_size = static_cast<double>(module.flat_part.size());
+        for (const Statement& statement : net.statements) {
+            if (!statement.module || !statement.loops.empty() || depth > deepest_module) continue;
+            module.min_size += 1 + module_of(*statement.module, depth + 1).min_size;
+        }
+        return module;
+    }
+
+    using Arguments = std::map<std::string, GivenValue>;
+
+    /// The value that the parameter gets from outside its declaration, if any.
+    std::optional<GivenValue> replacement_for(const std::string& name, Instance& instance, const Arguments& arguments) {
+        if (const auto changed = overrides_.find(instance.prefix() + name); changed != overrides_.end())
+            return changed->second;
+        if (const auto argument = arguments.find(name); argument != arguments.end()) return argument->second;
+        const auto changed = changes_at_the_top_.find(name);
+        if (!instance.prefix().empty() || changed == changes_at_the_top_.end()) return std::nullopt;
+        return instance.given(value_of(changed->second, "", name));
+    }
+
+    void define(const Definition& parameter, const Net& net, Instance& instance, const Arguments& arguments) {
+        const std::string name = instance.prefix() + parameter.name;
+        const std::optional<GivenValue> replacement = replacement_for(parameter.name, instance, arguments);
+        const GivenValue given = replacement ? *replacement : instance.given(parameter.value);
+        std::optional<Expression> declared = parameter.declared;
+        if (replacement && !declared) declared = parameter.value;
+        // Its loops need not make sense any more, now that it is replaced.
+        if (declared)
+            declared = has_repetition(*declared) ? std::nullopt : std::optional(instance.given(*declared).value);
+        const std::string value =
+            expansion_.units.define({name, &net, parameter.name, instance.time_unit()}, given, declared);
+        builder_.add({.kind = Kind::parameter, .name = {name}, .settings = {{"", value, given.value.position()}}});
+        expansion_.scope.define(flat_.parameters.back());
+        if (overrides_.contains(name))
+            changed_parameters_.emplace_back(flat_.parameters.size() - 1, flat_.parameters.back().value);
+    }
+
+    void expand(const Net& net, Instance& instance, const Arguments& arguments, const Context& context) {
+        // A loop in one parameter may run up to another, so those without loops go first.
+        for (const bool repeats : {false, true}) {
+            for (const Definition& parameter : net.parameters) {
+                if (has_repetition(parameter.value) == repeats) define(parameter, net, instance, arguments);
+            }
+            for (const Statement& statement : net.statements) {
+                if (statement.kind != Kind::parameter || repeats) continue;
+                const Expression value(statement.settings.front().value, statement.settings.front().position);
+                instance.repeat(statement.loops, [&] {
+                    define({instance.local(statement.name), value}, net, instance, arguments);
+                });
+            }
+        }
+        // A change to an instance's parameter must be known before its loops run. The outermost and last wins.
+        for (std::size_t i = net.statements.size(); i-- > 0;) {
+            const Statement* change = &net.statements[i];
+            if (change->kind != Kind::change || !change->settings.front().name.empty()) continue;
+            instance.repeat(change->loops, [&] {
+                const std::string own = instance.local(change->name);
+                const GivenValue given = instance.given(value_of(change->settings.front(), "", own));
+                const std::string name = instance.prefix() + own;
+                if (overrides_.try_emplace(name, given).second) expansion_.units.replace(name, given.value);
+            });
+        }
+        // Flows and measures that were set on the net come last, and so replace those of its statements.
+        const std::vector<Statement>& flat_part = module_of(net).flat_part;
+        const auto observers = std::ranges::find_if(flat_part, [](const Statement& s) { return s.kind >= Kind::flow; });
+        for (const std::span<const Statement> part :
+             {std::span(flat_part.begin(), observers), std::span(net.statements.begin(), net.statements.end()),
+              std::span(observers, flat_part.end())}) {
+            for (const Statement& statement : part) {
+                if (statement.kind != Kind::parameter)
+                    instance.repeat(statement.loops, [&] { add(statement, instance, context); });
+            }
+        }
+    }
+
+    void add(const Statement& statement, Instance& instance, const Context& context) {
+        expansion_.spend(1, statement.name.position);
+        if (statement.kind == Kind::instance) return use(statement, instance, context);
+        std::string own = instance.local(statement.name);
+        // The delay of a machine is that of its step.
+        if (const std::size_t dot = own.rfind('.'); statement.kind == Kind::change && own.ends_with(".delay") &&
+                                                    machines_.contains(instance.prefix() + own.substr(0, dot)))
+            own.insert(dot, ".step");
+        Statement flat{.kind = statement.kind,
+                       .name = {statement.kind == Kind::place ? instance.place(own) : instance.prefix() + own, true,
+                                statement.name.position}};
+        for (Setting setting : statement.settings) {
+            const bool is_identity =
+                setting.name == "id" || setting.name == "name" || setting.name == "x" || setting.name == "y";
+            if (is_identity && context.depth > 0) continue;  // it would be the same in every instance
+            const std::string word =
+                setting.name.empty() && statement.kind == Kind::change && own.find('.') != std::string::npos
+                    ? own.substr(own.rfind('.') + 1)
+                    : setting.name;
+            if (is_expression(word) && setting.value != "none")
+                setting.value = translated(setting, word, own, instance);
+            flat.settings.push_back(std::move(setting));
+        }
+        for (const Member& member : statement.members) {
+            instance.repeat(member.loops, [&] {
+                expansion_.spend(1, member.place.position);
+                Member& added = flat.members.emplace_back(
+                    Member{{instance.place(instance.local(member.place)), true, member.place.position}, member.kind});
+                if (member.weight)
+                    added.weight.emplace(kept_or(*member.weight, instance), member.weight->position(),
+                                         member.weight->subject());
+            });
+        }
+        if (statement.kind == Kind::transition) inherit(context);
+        builder_.add(flat, context.instance, statement.kind == Kind::place && instance.ports.contains(own));
+    }
+
+    /// A plain integer keeps its 64 bits.
+    static std::string kept_or(const Expression& expression, Instance& instance) {
+        return expression.text().find_first_not_of("0123456789") == std::string::npos ? expression.text()
+                                                                                      : instance.expression(expression);
+    }
+
+    static Expression value_of(const Setting& setting, const std::string& word, const std::string& node) {
+        return Expression(setting.value, setting.position,
+                          "the " + (word.empty() ? "value" : word) + " of " + quote(node));
+    }
+
+    static std::string translated(const Setting& setting, const std::string& word, const std::string& node,
+                                  Instance& instance) {
+        const Expression value = value_of(setting, word, node);
+        return word == "delay" ? instance.delay(value) : kept_or(value, instance);
+    }
+
+    /// For the transition that comes next.
+    void inherit(const Context& context) {
+        if (!context.atomic.empty()) atomic_[context.atomic].push_back(flat_.transitions.size());
+        if (!context.guard.empty()) guarded_.emplace_back(flat_.transitions.size(), context.guard);
+    }
+
+    void use(const Statement& statement, Instance& outer, Context context) {
+        const Net& module = statement.machine ? lowered(*statement.machine) : *statement.module;
+        const std::string name = outer.prefix() + outer.local(statement.name);
+        const SourcePosition& position = statement.name.position;
+        if (++context.depth > deepest_module)
+            throw Error(position, "modules are nested more than 64 deep", "Nest fewer");
+        if (!instances_.insert(name).second) {
+            throw Error(position, "there is already an instance " + quote(name),
+                        "Rename one; in a loop, give it a subscript");
+        }
+        if (!module.time_unit.empty() && flat_.time_unit.empty()) {
+            throw Error(position, "the module's times are in " + module.time_unit + ", but this net has no unit",
+                        "Give it a time_unit");
+        }
+        expansion_.foresee(module_of(module).min_size, position);
+        context.instance = name;
+        if (statement.atomic) context.atomic = name;
+        if (statement.guard)
+            context.guard += (context.guard.empty() ? "(" : " and (") + outer.expression(*statement.guard) + ")";
+        Instance inner(expansion_, name + ".", module.time_unit.empty() ? outer.time_unit() : module.time_unit, module,
+                       module_of(module).places);
+        Arguments arguments;
+        for (const Setting& binding : statement.settings) {
+            const Expression value(binding.value, binding.position, "the argument " + quote(binding.name));
+            const Term& root = value.syntax().back();
+            if (std::ranges::count(module.parameters, binding.name, &Definition::name) > 0) {
+                arguments.insert_or_assign(binding.name, outer.given(value));
+            } else if (statement.machine && binding.name == "delay" && !module_of(module).places.find("delay")) {
+                builder_.add({.kind = Kind::change,
+                              .name = {name + ".step", true, position},
+                              .settings = {{"delay", outer.delay(value), binding.position}}});
+            } else if (root.kind == Term::Kind::name || root.kind == Term::Kind::text) {
+                const auto index = module_of(module).places.find(binding.name);
+                inner.ports[index ? module_of(module).places.shown()[*index] : binding.name] = {
+                    outer.place(outer.local({root.name, root.quoted, binding.position})), binding.position};
+            } else {
+                refuse_binding(module, binding.name, binding.position);
+            }
+        }
+        const std::size_t first = flat_.transitions.size();
+        expand(module, inner, arguments, context);
+        if (statement.machine) machines_[name] = {first, flat_.transitions.size(), !context.guard.empty()};
+        for (const auto& [port, binding] : inner.ports) {
+            if (!binding.used) refuse_binding(module, port, binding.position);
+        }
+    }
+
+    const Net& lowered(const Machine& machine) {
+        const auto found = lowered_.find(&machine);
+        return found != lowered_.end() ? found->second : lowered_[&machine] = net::module_for(machine);
+    }
+
+    [[noreturn]] void refuse_binding(const Net& module, const std::string& name, const SourcePosition& position) {
+        std::vector<std::string> known = module_of(module).places.shown();
+        for (const Definition& parameter : module.parameters) known.push_back(parameter.name);
+        if (std::ranges::count(known, name) > 0)
+            throw Error(position, quote(name) + " is a place of the module", "Bind it to a place's name");
+        throw Error(position, "the module has no parameter or place " + quote(name), suggest(name, known, "names"));
+    }
+
+    template <class Item>
+    static void keep_the_last_of_each_name(std::vector<Item>& items) {
+        std::unordered_map<std::string_view, const Item*> last;
+        for (const Item& item : items) last[item.name] = &item;
+        std::vector<Item> kept;
+        for (const Item& item : items) {
+            if (last[item.name] == &item) kept.push_back(item);
+        }
+        items = std::move(kept);
+    }
+
+    /// After all changes, so that setting a transition's own guard leaves its instance's in force.
+    void add_guards_of_instances() {
+        for (const auto& [t, guard] : guarded_) {
+            Transition& transition = flat_.transitions[t];
+            const std::optional<Expression> own = transition.guard;
+            set(transition, "guard", own ? guard + " and (" + own->text() + ")" : guard,
+                own ? own->position() : transition.position);
+        }
+    }
+
+    /// In the order of their names, so an instance goes before the one around it, whatever the order of the file.
+    void rank_atomic_instances() {
+        double band = 0;
+        for (const auto& [name, members] : atomic_) {
+            band += priority_band;
+            for (const std::size_t t : members) {
+                Transition& transition = flat_.transitions[t];
+                if (transition.delay && transition.firing != FiringRule::hold) continue;
+                const std::string own = transition.priority ? "(" + transition.priority->text() + ")" : "1";
+                set(transition, "priority", number_text(band) + " + " + own, transition.position);
+            }
+        }
+    }
+
+    Net flat_;
+    Builder builder_;
+    net::Expansion expansion_;
+    std::map<const Net*, Module> modules_;
+    std::map<std::string, Setting> changes_at_the_top_;
+    std::map<std::string, GivenValue> overrides_;
+    std::vector<std::pair<std::size_t, Expression>> changed_parameters_;
+    std::set<std::string> instances_;
+    std::map<const Machine*, Net> lowered_;
+    std::map<std::string, net::MachineInstance> machines_;
+    std::map<std::string, std::vector<std::size_t>> atomic_;
+    std::vector<std::pair<std::size_t, std::string>> guarded_;
+};
+// NOLINTEND(misc-no-recursion)
+
+}  // namespace
+
+bool is_flat(const Net& net) {
+    bool flat = net.statements.empty();
+    for_each_expression(net, [&](const Expression& expression) { flat = flat && !has_repetition(expression); });
+    return flat;
+}
+
+Net flatten(const Net& net) { return is_flat(net) ? net : Flattener(net).finish(); }
+
+}  // namespace pnsim

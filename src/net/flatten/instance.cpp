@@ -1,0 +1,251 @@
+#include "net/flatten/instance.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <utility>
+
+#include "model/distribution.hpp"
+#include "model/spelling.hpp"
+#include "model/words.hpp"
+#include "pnsim/net/flatten.hpp"
+
+namespace pnsim::net {
+namespace {
+
+template <class... Words>
+bool is_one_of(std::string_view word, const Words&... words) {
+    return ((word == words) || ...);
+}
+
+std::string as_operand(double number) { return number < 0 ? "(" + number_text(number) + ")" : number_text(number); }
+
+}  // namespace
+
+Subscripted::Subscripted(const Mention& mention) : texts(1) {
+    const std::string subject = "the subscript of " + quote(mention.name);
+    std::string_view rest = mention.name;
+    for (std::size_t opening = rest.find('['); opening != std::string_view::npos; opening = rest.find('[')) {
+        texts.back() += rest.substr(0, opening + 1);
+        rest.remove_prefix(opening + 1);
+        const std::size_t length = Expression::length_in(rest, mention.position, subject);
+        subscripts.emplace_back(rest.substr(0, length), mention.position, subject);
+        rest.remove_prefix(length);
+        if (!rest.starts_with(']'))
+            subscripts.back().throw_error("something follows the number", "Write two as [i][j]");
+        texts.emplace_back();
+    }
+    texts.back() += rest;
+}
+
+void Expansion::spend(double amount, const SourcePosition& position) {
+    foresee(amount, position);
+    spent += amount;
+}
+
+void Expansion::foresee(double amount, const SourcePosition& position) const {
+    if (spent + amount <= static_cast<double>(largest_expansion)) return;
+    throw Error(position, "the loops and modules expand to more than five million parts", "Make the model smaller");
+}
+
+Instance::Instance(Expansion& expansion, std::string prefix, std::string time_unit, const Net& module,
+                   const Names& places)
+    : expansion_(expansion),
+      prefix_(std::move(prefix)),
+      time_unit_(std::move(time_unit)),
+      module_(module),
+      places_(places) {
+    if (!time_unit_.empty()) ratio_ = seconds_in(time_unit_).value_or(1) / seconds_in(expansion.time_unit).value_or(1);
+}
+
+// NOLINTBEGIN(misc-no-recursion): expressions and their subscripts nest only so deep.
+std::string Instance::local(const Mention& mention) {
+    if (mention.literal || !has_subscripts_to_work_out(mention.name)) return mention.name;
+    const SourcePosition& at = mention.position;
+    const std::tuple key(at.line, at.column, at.source.get(), std::string_view(mention.name));
+    auto known = expansion_.mentions.find(key);
+    if (known == expansion_.mentions.end()) known = expansion_.mentions.emplace(key, mention).first;
+    const auto& [texts, subscripts] = known->second;
+    std::string name = texts.front();
+    for (std::size_t i = 0; i < subscripts.size(); ++i)
+        name.append(std::to_string(whole_number(subscripts[i], subscripts[i].syntax()))).append(texts[i + 1]);
+    return name;
+}
+
+std::string Instance::place(const std::string& local) {
+    const auto index = places_.find(local);
+    const std::string& shown = index ? places_.shown()[*index] : local;
+    const auto port = ports.find(shown);
+    if (port == ports.end()) return prefix_ + shown;
+    port->second.used = true;
+    return port->second.place;
+}
+
+std::optional<double> Instance::counter(const std::string& name) const {
+    for (std::size_t i = counters_.size(); i-- > 0;) {
+        if (counters_[i].first == name) return static_cast<double>(counters_[i].second);
+    }
+    return std::nullopt;
+}
+
+/// Most subscripts are like `i` or `i + 1`, and need not be spelt out and read again.
+std::optional<double> Instance::sum_of_counters(Syntax tree) const {
+    const Term& root = tree.back();
+    if (root.kind == Term::Kind::number) return root.number;
+    if (root.kind == Term::Kind::name) return counter(root.name);
+    if (tree.size() != 3 || root.kind != Term::Kind::operation || root.operands != 2 || !is_one_of(root.name, "+", "-"))
+        return std::nullopt;
+    const auto left = sum_of_counters(tree.first(1));
+    const auto right = sum_of_counters(tree.subspan(1, 1));
+    if (!left || !right) return std::nullopt;
+    return root.name == "+" ? *left + *right : *left - *right;
+}
+
+std::int64_t Instance::whole_number(const Expression& whole, Syntax tree) {
+    const auto by_scope = [&] {
+        const bool kept_durations = std::exchange(keeps_durations_, false);
+        const Expression flat(spelt(whole, tree), whole.position(), whole.subject());
+        keeps_durations_ = kept_durations;
+        return expansion_.scope.constant(flat, flat.syntax());
+    };
+    const std::optional<double> sum = sum_of_counters(tree);
+    const double value = sum ? *sum : by_scope();
+    if (std::abs(value) > 1e15 || value != std::floor(value))
+        whole.throw_error(number_text(value) + " is not a whole number");
+    return static_cast<std::int64_t>(value);
+}
+
+void Instance::count_through(const std::string& variable, const Expression& whole, std::int64_t first,
+                             std::int64_t last, const std::function<void()>& body) {
+    // Each turn is paid for in advance, and the first shows what the rest will cost, so a refusal is quick.
+    const auto turns = static_cast<double>(std::max<std::int64_t>(0, last - first + 1));
+    expansion_.spend(turns, whole.position());
+    const double before = expansion_.spent;
+    counters_.emplace_back(variable, 0);
+    for (std::int64_t value = first; value <= last; ++value) {
+        counters_.back().second = value;
+        body();
+        if (value == first) expansion_.foresee((expansion_.spent - before) * (turns - 1) / 4, whole.position());
+    }
+    counters_.pop_back();
+}
+
+void Instance::repeat(std::span<const Loop> loops, const std::function<void()>& body) {
+    if (loops.empty()) return body();
+    const Loop& loop = loops.front();
+    count_through(loop.variable, loop.last, whole_number(loop.first, loop.first.syntax()),
+                  whole_number(loop.last, loop.last.syntax()), [&] { repeat(loops.subspan(1), body); });
+}
+
+std::string Instance::expression(const Expression& expression) { return spelt(expression, expression.syntax()); }
+
+GivenValue Instance::given(const Expression& value) {
+    keeps_durations_ = true;
+    const std::string text = expression(value);
+    keeps_durations_ = false;
+    return {Expression(text, value.position(), value.subject()), time_unit_};
+}
+
+std::string Instance::spelt(const Expression& whole, Syntax tree) {
+    expansion_.spend(static_cast<double>(tree.size()) / 16, whole.position());
+    return spell(tree, [&](Syntax part) { return respell(whole, part); });
+}
+
+std::optional<std::string> Instance::respell(const Expression& whole, Syntax tree) {
+    const Term& term = tree.back();
+    if (term.kind == Term::Kind::name) return variable(whole, term);
+    if (term.kind == Term::Kind::call) return call(whole, tree);
+    if (term.kind == Term::Kind::marking) {
+        return "#" + name_in_expression(place(local({term.name, term.quoted, whole.position()})));
+    }
+    if (term.kind == Term::Kind::duration && !keeps_durations_) {
+        const auto unit = seconds_in(time_unit_);
+        return unit ? std::optional(number_text(term.number / *unit)) : std::nullopt;
+    }
+    if (term.kind != Term::Kind::loop) return std::nullopt;
+    const std::vector<Syntax> parts = operands_of(tree);
+    std::string items;
+    count_through(term.name, whole, whole_number(whole, parts[1]), whole_number(whole, parts[2]),
+                  [&] { items += (items.empty() ? "" : ", ") + spelt(whole, parts[0]); });
+    if (items.empty())
+        whole.throw_error("the loop over " + quote(term.name) + " is empty", "Let its end be at least its start");
+    return items;
+}
+
+std::string Instance::variable(const Expression& whole, const Term& term) {
+    if (const auto value = counter(term.name)) return as_operand(*value);
+    const bool is_time = is_one_of(term.name, "waited", "age") || (in_density_ && term.name == "x");
+    if (is_time || is_one_of(lower_case(term.name), "inf", "true", "false", "size", "x", "u")) {
+        const bool is_parameter = std::ranges::count(module_.parameters, term.name, &Definition::name) > 0;
+        if (!is_parameter || (in_density_ && term.name == "x")) {
+            return is_time && ratio_ != 1 ? "(" + term.name + conversion(Sense::inverse) + ")" : term.name;
+        }
+    }
+    const std::string own = local({term.name, false, whole.position()});
+    const bool is_inner = own.find('.') != std::string::npos;
+    const std::string factor = is_inner ? expansion_.units.conversion_of_inner(module_, time_unit_, own) : "";
+    return factor.empty() ? prefix_ + own : "(" + prefix_ + own + factor + ")";
+}
+
+/// A number, or each of a list.
+std::string Instance::scaled(const Expression& whole, Syntax tree, Sense sense) {
+    if (ratio_ == 1) return spelt(whole, tree);
+    if (tree.back().kind == Term::Kind::list)
+        return spell_call(tree, [&](Syntax item) { return scaled(whole, item, sense); });
+    if (tree.back().kind == Term::Kind::loop)
+        whole.throw_error("a loop of times is in another unit than the net's", "Write them out");
+    const bool is_compound = tree.back().kind == Term::Kind::operation;
+    return (is_compound ? "(" + spelt(whole, tree) + ")" : spelt(whole, tree)) + conversion(sense);
+}
+
+/// Its times are always in the net's unit, whichever parameter it is given to.
+std::string Instance::schedule(const Expression& whole, Syntax call) {
+    return spell_call(call, [&](Syntax part) {
+        if (part.back().label == "values") return spelt(whole, part);
+        const bool kept_durations = std::exchange(keeps_durations_, false);
+        std::string times = scaled(whole, part);
+        keeps_durations_ = kept_durations;
+        return times;
+    });
+}
+
+std::optional<std::string> Instance::call(const Expression& whole, Syntax tree) {
+    const std::string& name = tree.back().name;
+    if (name == "schedule") return schedule(whole, tree);
+    if (!is_one_of(name, "rate", "count", "wait", "waited", "percentile", "within")) return std::nullopt;
+    bool first = true;
+    std::string text = spell_call(tree, [&](Syntax part) {
+        const Term& term = part.back();
+        const bool is_subject = std::exchange(first, false);
+        if ((!is_subject && term.label != "by") || (term.kind != Term::Kind::name && term.kind != Term::Kind::text)) {
+            return name == "within" ? scaled(whole, part) : spelt(whole, part);
+        }
+        if (!is_subject && term.name == "any" && !term.quoted) return term.name;
+        const std::string own = local({term.name, term.quoted, whole.position()});
+        return name_in_expression(is_subject && !is_one_of(name, "rate", "count") ? place(own) : prefix_ + own);
+    });
+    if (ratio_ == 1 || is_one_of(name, "count", "within")) return text;
+    return "(" + text + conversion(name == "rate" ? Sense::direct : Sense::inverse) + ")";
+}
+// NOLINTEND(misc-no-recursion)
+
+std::string Instance::conversion(Sense sense) const {
+    return conversion_between(time_unit_, expansion_.time_unit, sense == Sense::direct ? 1 : -1);
+}
+
+std::string Instance::delay(const Expression& delay) {
+    const Distribution law = distribution_of(delay).law;
+    if (law == Distribution::fixed) return scaled(delay, delay.syntax());
+    return spell_call(delay.syntax(), [&](Syntax argument) {
+        const std::string& label = argument.back().label;
+        if (label == "rate") return scaled(delay, argument, Sense::inverse);
+        if (label == "mu" && ratio_ != 1) return spelt(delay, argument) + " + log(" + number_text(ratio_) + ")";
+        in_density_ = law == Distribution::density && label == "f";
+        const bool is_time = !in_density_ && !is_one_of(label, "k", "shape", "mu", "sigma", "weights");
+        std::string text = is_time ? scaled(delay, argument) : spelt(delay, argument);
+        in_density_ = false;
+        return text;
+    });
+}
+
+}  // namespace pnsim::net

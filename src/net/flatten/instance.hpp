@@ -1,0 +1,101 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <tuple>
+#include <unordered_map>
+#include <vector>
+
+#include "model/names.hpp"
+#include "net/expression/scope.hpp"
+#include "net/flatten/units.hpp"
+#include "pnsim/model/net.hpp"
+
+namespace pnsim::net {
+
+/// A name taken apart: `line[i + 1].queue` has the subscript `i + 1` between `line[` and `].queue`.
+struct Subscripted {
+    /// Throws Error.
+    explicit Subscripted(const Mention& mention);
+
+    std::vector<std::string> texts;  ///< one more than the subscripts
+    std::vector<Expression> subscripts;
+};
+
+/// What all instances in one flattening share.
+struct Expansion {
+    Scope scope;  ///< the flat net's parameters so far, for subscripts and the ends of loops
+    std::string time_unit;
+    ParameterUnits units;
+    double spent = 0;
+    /// By line, column, file and name, so that a loop or a module reads each mention once and errors still point at it.
+    std::map<std::tuple<int, int, const std::string*, std::string>, Subscripted, std::less<>> mentions;
+
+    /// Both throw Error if that much more would take the model past the limit.
+    void spend(double amount, const SourcePosition& position);
+    void foresee(double amount, const SourcePosition& position) const;
+};
+
+/// One use of a module, or the model itself: says its names and expressions as the flat net has them.
+class Instance {
+public:
+    struct Port {
+        std::string place;
+        SourcePosition position;
+        bool used = false;
+    };
+
+    /// `prefix` is empty or ends in a dot. `places` are the module's own, where it is flat.
+    Instance(Expansion& expansion, std::string prefix, std::string time_unit, const Net& module, const Names& places);
+
+    std::unordered_map<std::string, Port> ports;  ///< by the module's name for the place
+
+    [[nodiscard]] const std::string& prefix() const { return prefix_; }
+    [[nodiscard]] const std::string& time_unit() const { return time_unit_; }
+
+    /// With its subscripts worked out, but as the module knows it.
+    [[nodiscard]] std::string local(const Mention& mention);
+    [[nodiscard]] std::string place(const std::string& local);
+
+    /// Times such as `3 min` become numbers of the module's unit.
+    [[nodiscard]] std::string expression(const Expression& expression);
+    /// For a parameter, which may count time in another unit.
+    [[nodiscard]] GivenValue given(const Expression& value);
+    /// The same, scaled from the module's unit of time to the net's.
+    [[nodiscard]] std::string delay(const Expression& delay);
+
+    /// Calls `body` for each value of the loops' variables.
+    void repeat(std::span<const Loop> loops, const std::function<void()>& body);
+
+private:
+    /// Whether a quantity converts as a time does, or as a rate.
+    enum class Sense : bool { direct, inverse };
+
+    [[nodiscard]] std::string spelt(const Expression& whole, Syntax tree);
+    [[nodiscard]] std::optional<std::string> respell(const Expression& whole, Syntax tree);
+    [[nodiscard]] std::string variable(const Expression& whole, const Term& term);
+    [[nodiscard]] std::optional<std::string> call(const Expression& whole, Syntax tree);
+    [[nodiscard]] std::string schedule(const Expression& whole, Syntax call);
+    [[nodiscard]] std::string scaled(const Expression& whole, Syntax tree, Sense sense = Sense::direct);
+    [[nodiscard]] std::string conversion(Sense sense) const;
+    [[nodiscard]] std::optional<double> counter(const std::string& name) const;
+    [[nodiscard]] std::optional<double> sum_of_counters(Syntax tree) const;
+    [[nodiscard]] std::int64_t whole_number(const Expression& whole, Syntax tree);
+    void count_through(const std::string& variable, const Expression& whole, std::int64_t first, std::int64_t last,
+                       const std::function<void()>& body);
+
+    Expansion& expansion_;
+    std::string prefix_;
+    std::string time_unit_;
+    double ratio_ = 1;  ///< the net's units in one of the module's
+    const Net& module_;
+    const Names& places_;
+    std::vector<std::pair<std::string, std::int64_t>> counters_;
+    bool keeps_durations_ = false;
+    bool in_density_ = false;
+};
+
+}  // namespace pnsim::net

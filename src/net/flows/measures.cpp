@@ -1,0 +1,165 @@
+#include "net/flows/measures.hpp"
+
+#include <algorithm>
+#include <array>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "model/words.hpp"
+
+namespace pnsim::net {
+namespace {
+
+using Kind = Statistic::Kind;
+
+struct Form {
+    std::string_view name;
+    Kind kind;
+    std::size_t arguments;
+    std::string_view example;
+};
+
+constexpr std::array<Form, 7> forms{{
+    {"mean", Kind::mean, 1, "mean(#queue > 0)"},
+    {"final", Kind::final, 1, "final(#done)"},
+    {"rate", Kind::rate, 1, "rate(serve)"},
+    {"count", Kind::count, 1, "count(serve)"},
+    {"wait", Kind::wait, 1, "wait(queue) or wait(queue, by=serve)"},
+    {"percentile", Kind::percentile, 2, "percentile(queue, 95) or percentile(queue, 95, by=serve)"},
+    {"within", Kind::within, 2, "within(queue, 20) or within(queue, 20, by=serve)"},
+}};
+
+/// What measures look up, gathered once, since there may be one for each place.
+struct Subjects {
+    explicit Subjects(const CompiledNet& net) : takers(net.places.size()) {
+        for (FlowId f = 0; f < net.flows.size(); ++f) flows.emplace(net.flows[f].name, f);
+        for (TransitionId t = 0; t < net.transitions.size(); ++t) {
+            for (const ArcEffect& effect : net.transitions[t].effects) {
+                if (effect.may_remove()) takers[effect.place].push_back(t);
+            }
+        }
+    }
+
+    std::unordered_map<std::string_view, FlowId> flows;
+    std::vector<std::vector<TransitionId>> takers;  ///< by place
+};
+
+class StatisticReader {
+public:
+    StatisticReader(const Expression& measure, Scope& scope, const CompiledNet& net, const Subjects& subjects)
+        : measure_(measure), scope_(scope), net_(net), subjects_(subjects) {}
+
+    Statistic read(Syntax call) {
+        const Form& form = *std::ranges::find(forms, call.back().name, &Form::name);
+        std::vector<Syntax> arguments = operands_of(call);
+        std::optional<Syntax> by;
+        if (form.kind >= Kind::wait && !arguments.empty() && arguments.back().back().label == "by") {
+            by = arguments.back();
+            arguments.pop_back();
+        }
+        if (arguments.size() != form.arguments ||
+            std::ranges::any_of(arguments, [](Syntax argument) { return !argument.back().label.empty(); })) {
+            measure_.throw_error(std::string(form.name) + " has the wrong arguments",
+                                 "Write " + std::string(form.example));
+        }
+        Statistic statistic{.kind = form.kind};
+        if (form.kind <= Kind::final) {
+            statistic.state = scope_.compile(measure_, arguments[0], {.state = true});
+        } else if (form.kind <= Kind::count) {
+            statistic.transition = transition(arguments[0]);
+        } else {
+            read_subject(statistic, name_in(arguments[0]));
+            if (arguments.size() > 1) statistic.argument = scope_.constant(measure_, arguments[1]);
+            if (form.kind == Kind::percentile && (statistic.argument <= 0 || statistic.argument >= 100)) {
+                measure_.throw_error("a percentile must lie between 0 and 100", "Write " + std::string(form.example));
+            }
+            read_way_out(statistic, by, name_in(arguments[0]));
+        }
+        return statistic;
+    }
+
+private:
+    [[nodiscard]] const std::string& name_in(Syntax argument) const {
+        const Term& term = argument.back();
+        if (term.kind != Term::Kind::name && term.kind != Term::Kind::text) {
+            measure_.throw_error("an expression stands where a name should be",
+                                 "Write the bare name, or put it in quotes");
+        }
+        return term.name;
+    }
+
+    [[nodiscard]] TransitionId transition(Syntax argument) const {
+        return net_.transition_names.at(name_in(argument), measure_.position(), measure_.subject());
+    }
+
+    void read_subject(Statistic& statistic, const std::string& name) const {
+        const auto flow = subjects_.flows.find(name);
+        const auto place = net_.place_names.find(name);
+        const bool is_flow = flow != subjects_.flows.end();
+        if (is_flow && place && net_.flows[flow->second].declared &&
+            net_.flows[flow->second].places != std::vector{*place}) {
+            measure_.throw_error(quote(name) + " is both a place and a flow", "Rename one of them");
+        }
+        if (place) {
+            statistic.place = *place;
+        } else if (is_flow) {
+            statistic.flow = flow->second;
+        } else {
+            std::vector<std::string> known;
+            for (const Flow& other : net_.flows) known.push_back(other.name);
+            known.insert(known.end(), net_.place_names.shown().begin(), net_.place_names.shown().end());
+            measure_.throw_error(quote(name) + " is not a place or a flow", suggest(name, known, "flows and places"));
+        }
+    }
+
+    [[nodiscard]] std::vector<std::string> ways_out(const Statistic& statistic) const {
+        std::vector<std::string> ways;
+        for (const TransitionId t :
+             statistic.flow != none ? net_.flows[statistic.flow].exits : subjects_.takers[statistic.place]) {
+            ways.push_back(net_.transitions[t].name);
+        }
+        return ways;
+    }
+
+    void read_way_out(Statistic& statistic, const std::optional<Syntax>& by, const std::string& subject) const {
+        const std::vector<std::string> ways = ways_out(statistic);
+        if (ways.empty())
+            measure_.throw_error("nothing ever leaves " + quote(subject) + ", so it has no waiting times");
+        if (!by && statistic.kind == Kind::within && ways.size() > 1) {
+            measure_.throw_error(quote(subject) + " has several ways out: " + listed(ways),
+                                 "Say which of them counts, with by=" + printable(ways.front()) + ", or write by=any");
+        }
+        if (!by || (by->back().kind == Term::Kind::name && by->back().name == "any")) return;
+        statistic.transition = transition(*by);
+        if (std::ranges::find(ways, net_.transitions[statistic.transition].name) == ways.end()) {
+            measure_.throw_error("nothing leaves " + quote(subject) + " through " + quote(name_in(*by)),
+                                 "Its ways out are " + listed(ways));
+        }
+    }
+
+    const Expression& measure_;
+    Scope& scope_;
+    const CompiledNet& net_;
+    const Subjects& subjects_;
+};
+
+}  // namespace
+
+void add_measures(const Net& model, Scope& scope, CompiledNet& net) {
+    if (model.measures.empty()) return;
+    const Subjects subjects(net);
+    std::unordered_set<std::string_view> names;
+    for (const Definition& measure : model.measures) {
+        if (!names.insert(measure.name).second) {
+            throw Error(measure.value.position(), "the measure " + quote(measure.name) + " is declared twice",
+                        "Remove or rename one");
+        }
+        const auto add_statistic = [&](Syntax call) {
+            net.statistics.push_back(StatisticReader(measure.value, scope, net, subjects).read(call));
+            return static_cast<std::uint32_t>(net.statistics.size() - 1);
+        };
+        net.measures.push_back({measure.name, scope.compile(measure.value, {.statistic = add_statistic})});
+    }
+}
+
+}  // namespace pnsim::net

@@ -1,0 +1,49 @@
+#include "net/semantics/fingerprint.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <boost/uuid/name_generator_sha1.hpp>
+#include <tuple>
+
+#include "pnsim/model/settings.hpp"
+
+namespace pnsim::net {
+
+std::string fingerprint(const Net& net) {
+    std::string text;
+    const auto add = [&](const auto&... words) {
+        ((text.append(words) += '\0'), ...);
+        text += '\n';
+    };
+    const auto add_node = [&](const char* kind, const auto& node) {
+        add(kind, node.name.empty() ? node.id : node.name);
+        for (const Setting& setting : settings_of(node)) {
+            if (setting.name != "tokens" || setting.value != "0")
+                add(setting.name, setting.value);  // matrices spell it out
+        }
+    };
+    add("time_unit", net.time_unit);
+    for (const Definition& parameter : net.parameters) add("parameter", parameter.name, parameter.value.text());
+    for (const pnsim::Place& place : net.places) add_node("place", place);
+    for (const pnsim::Transition& transition : net.transitions) add_node("transition", transition);
+    // Each form of file lists the arcs in an order of its own.
+    std::vector<std::tuple<std::size_t, std::size_t, int, std::string_view>> arcs;
+    for (const Arc& arc : net.arcs) {
+        arcs.emplace_back(arc.transition, arc.place, static_cast<int>(arc.kind),
+                          arc.weight ? arc.weight->text().c_str() : "1");
+    }
+    std::ranges::sort(arcs);
+    for (const auto& [transition, place, kind, weight] : arcs) {
+        add("arc", std::to_string(transition), std::to_string(place), std::to_string(kind), weight);
+    }
+    for (const pnsim::Flow& flow : net.flows) add("flow", flow.name, places_text(flow));
+    for (const Definition& measure : net.measures) add("measure", measure.name, measure.value.text());
+    const boost::uuids::uuid hash = boost::uuids::name_generator_sha1(boost::uuids::uuid{})(text.data(), text.size());
+    // A UUID has fixed bits in its seventh and ninth bytes.
+    return fmt::format("{:02x}{:02x}", fmt::join(hash.begin(), hash.begin() + 4, ""),
+                       fmt::join(hash.end() - 4, hash.end(), ""));
+}
+
+}  // namespace pnsim::net

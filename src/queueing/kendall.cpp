@@ -1,0 +1,101 @@
+#include "queueing/kendall.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <sstream>
+
+#include "model/words.hpp"
+#include "pnsim/model/error.hpp"
+
+namespace pnsim::queueing {
+namespace {
+
+constexpr double max_count = 1e7;
+
+void require(bool holds, const std::string& option, const std::string& cause, const std::string& hint) {
+    if (!holds) throw Error(option.empty() ? SourcePosition{} : SourcePosition::in(option), cause, hint);
+}
+
+std::int64_t count_of(const std::string& field, const std::string& what) {
+    if (field.empty() || field == "inf" || field == "∞") return Kendall::endless;
+    const double number = as_number(field).value_or(0);
+    require(number >= 1 && number <= max_count && number == std::floor(number), "", quote(field) + " cannot be " + what,
+            "Write a whole number from 1 to 1e7, or inf, as in M/M/3/10");
+    return static_cast<std::int64_t>(number);
+}
+
+void check_number(double value, const char* option, bool may_be_zero) {
+    require((value >= 1e-100 && value <= 1e100) || (may_be_zero && value == 0), option,
+            number_text(value) + " is out of range", may_be_zero ? "Give 0 or more" : "Give a finite number above 0");
+}
+
+double for_class(const std::vector<double>& values, std::size_t index, std::size_t classes, const char* option,
+                 bool may_be_zero) {
+    require(!values.empty(), "", std::string("the queue needs ") + option,
+            std::string("Add it, as in ") + option + " 0.5");
+    require(values.size() == 1 || values.size() == classes, option, "it has not as many values as --arrival-rate",
+            "Give one value, or one for each class");
+    const double value = values[std::min(index, values.size() - 1)];
+    check_number(value, option, may_be_zero);
+    return value;
+}
+
+void check_patience(const Queue& queue, const std::string& suffix) {
+    const int limits = (queue.patience_mean ? 1 : 0) + (queue.max_wait ? 1 : 0) + (queue.max_sojourn ? 1 : 0);
+    require(limits <= 1, "", "there is more than one kind of patience",
+            "Give one of --patience-mean, --max-wait and --max-sojourn");
+    require(suffix != "+m" || queue.patience_mean, "", "+M needs --patience-mean", "Add it");
+    require(suffix != "+d" || queue.max_wait || queue.max_sojourn, "", "+D needs --max-wait or --max-sojourn",
+            "Add one");
+    require(suffix == "+m" || !queue.patience_mean, "--patience-mean", "the queue has no +M",
+            "Write it as in M/M/12+M");
+    if (queue.patience_mean) check_number(*queue.patience_mean, "--patience-mean", false);
+    if (queue.max_wait) check_number(*queue.max_wait, "--max-wait", true);
+    if (queue.max_sojourn) check_number(*queue.max_sojourn, "--max-sojourn", false);
+    if (queue.within) check_number(*queue.within, "--within", true);
+}
+
+}  // namespace
+
+Kendall::Kendall(const Queue& queue) {
+    const std::string text = lower_case(queue.notation);
+    const std::size_t plus = std::min(text.find('+'), text.size());
+    const std::string suffix = text.substr(plus);
+    std::vector<std::string> fields;
+    std::istringstream parts(text.substr(0, plus));
+    for (std::string field; std::getline(parts, field, '/');) fields.push_back(field);
+    require(fields.size() >= 3 && fields.size() <= 5 && !fields[2].empty() &&
+                (suffix.empty() || suffix == "+m" || suffix == "+d"),
+            "", quote(queue.notation) + " is not in Kendall's notation",
+            "Write one such as M/M/3, M/M/3/10, M/G/1 or M/M/12+M");
+    require(fields[0] == "m" && (fields[1] == "m" || fields[1] == "d" || fields[1] == "g"), "",
+            quote(queue.notation) + " needs arrivals M, and service M, D or G",
+            "Write any other queue as a net, for pnsim run");
+    fields.resize(5);
+    service = static_cast<char>(fields[1][0] - 'a' + 'A');
+    servers = count_of(fields[2], "the number of servers");
+    room = count_of(fields[3], "the room");
+    population = count_of(fields[4], "the population");
+    require(room >= servers, "", "the room is less than the servers",
+            "K counts those in service too: M/M/3/3 has no queue");
+    check_patience(queue, suffix);
+    require(service == 'G' || queue.service_sds.empty(), "--service-sd", "M and D fix the spread of the service time",
+            "Write G, as in M/G/1");
+
+    const std::size_t count = std::max<std::size_t>(1, queue.arrival_rates.size());
+    for (std::size_t i = 0; i < count; ++i) {
+        Class one{for_class(queue.arrival_rates, i, count, "--arrival-rate", false),
+                  for_class(queue.service_means, i, count, "--service-mean", false)};
+        if (service == 'M') one.sd = one.mean;
+        if (service == 'G') one.sd = for_class(queue.service_sds, i, count, "--service-sd", true);
+        classes.push_back(one);
+    }
+    const bool plain = servers == 1 && room == endless && population == endless && !queue.patience_mean &&
+                       !queue.max_wait && !queue.max_sojourn;
+    require(count == 1 || plain, "--arrival-rate", "priority classes are for M/M/1, M/D/1 and M/G/1 alone",
+            "Give one rate");
+    require(count > 1 || !queue.preemptive, "--preemptive", "there is only one class",
+            "List their rates, as in --arrival-rate 0.2,0.5");
+}
+
+}  // namespace pnsim::queueing

@@ -1,0 +1,109 @@
+#include "simulation/clocks/clock_bank.hpp"
+
+#include <utility>
+
+namespace pnsim::simulation {
+
+void ClockBank::reset() {
+    clocks_.clear();
+    running_ = kept_ = {};
+    running_count_ = 0;
+    queue_.clear();
+    members_.clear();
+    claim_lost.clear();
+    anchor(0, 0, 1);
+}
+
+ClockId ClockBank::create() {
+    const ClockId id = clocks_.acquire();
+    Clock& clock = clocks_[id];
+    clock.serial = serial_++;
+    clock.claim_lost = false;
+    clock.claims.clear();
+    return id;
+}
+
+void ClockBank::run(ClockId id, Ticks virtual_due) {
+    Clock& clock = clocks_[id];
+    clock.running = true;
+    clock.due = virtual_due;
+    running_.insert(id, none, effects());
+    ++running_count_;
+    if (aggregated_) {
+        clock.handle = static_cast<std::uint32_t>(members_.size());
+        members_.push_back(id);
+    } else {
+        clock.handle = queue_.push(virtual_due, id);
+    }
+}
+
+void ClockBank::restart(ClockId id, Ticks virtual_due) {
+    detach(id);
+    clocks_[id].serial = serial_++;
+    run(id, virtual_due);
+}
+
+void ClockBank::detach(ClockId id) {
+    Clock& clock = clocks_[id];
+    if (!std::exchange(clock.running, false)) return kept_.erase(id, effects());
+    running_.erase(id, effects());
+    --running_count_;
+    if (aggregated_) {
+        members_[clock.handle] = members_.back();
+        clocks_[members_.back()].handle = clock.handle;
+        members_.pop_back();
+    } else if (queue_.front() == id) {
+        queue_.pop();
+    } else {
+        queue_.cancel(clock.handle);
+    }
+}
+
+void ClockBank::keep(ClockId id) {
+    ClockId successor = kept_.first;
+    while (successor != none && clocks_[successor].serial < clocks_[id].serial) successor = clocks_[successor].next;
+    kept_.insert(id, successor, effects());
+}
+
+ClockId ClockBank::next_to_fire(Random& random) const {
+    return aggregated_ && members_.size() > 1 ? members_[random.below(members_.size())] : earliest();
+}
+
+Tokens ClockBank::shelter(Ticks virtual_time) {
+    if (queue_.empty() || queue_.due() > virtual_time) return 0;
+    Tokens sheltered = 0;
+    ClockId first_other = none;
+    for (ClockId id = running_.first; id != none;) {
+        const ClockId next = clocks_[id].next;
+        if (clocks_[id].due > virtual_time) {
+            if (first_other == none) first_other = id;
+        } else if (++sheltered; first_other != none) {
+            running_.erase(id, effects());
+            running_.insert(id, first_other, effects());
+        }
+        id = next;
+    }
+    return sheltered;
+}
+
+Ticks ClockBank::virtual_time(Ticks now) const {
+    const Ticks elapsed = now - real_anchor_;
+    return virtual_anchor_ + (speed_ == 1 ? elapsed : rounded<Ticks>(to_double(elapsed) * speed_));
+}
+
+void ClockBank::anchor(Ticks now, Ticks virtual_now, double speed) {
+    real_anchor_ = now;
+    virtual_anchor_ = virtual_now;
+    speed_ = speed;
+}
+
+Ticks ClockBank::real_due() const {
+    if (queue_.empty() || clocks_[queue_.front()].delay >= forever) return real_anchor_ + 2 * forever;
+    const Ticks ahead = queue_.due() - virtual_anchor_;
+    if (speed_ == 1 || ahead == 0) return real_anchor_ + ahead;
+    if (speed_ == 0) return real_anchor_ + (ahead < 0 ? ahead : 2 * forever);
+    const auto distance = rounded<Ticks>(std::abs(to_double(ahead)) / speed_);
+    return real_anchor_ + (ahead < 0 ? -distance : distance);
+}
+
+}  // namespace pnsim::simulation

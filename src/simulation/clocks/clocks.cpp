@@ -1,0 +1,252 @@
+// Starts, stops and keeps the clocks of elaborate transitions, and the claims that they have on tokens.
+#include <algorithm>
+#include <utility>
+
+#include "simulation/engine/general_rules.hpp"
+
+namespace pnsim::simulation {
+namespace {
+
+/// Below this many ticks in a mean delay, rounding would begin to show in the figures.
+constexpr double min_mean_in_ticks = 256;
+
+}  // namespace
+
+GeneralRules::GeneralRules(const EngineTables& tables)
+    : total_rates_(tables.transitions),
+      infinite_delay_arguments_(tables.transitions),
+      customer_tracker_(tables),
+      waited_(tables.source) {
+    for (PlaceId p = 0; p < tables.source; ++p) {
+        if (tables.places[p].storage != Storage::token_queue) continue;
+        token_queues_.emplace_back(tables.net->places[p].order, tables.places[p].claimants.size());
+    }
+    for (TransitionSlot slot = 0; slot < tables.transitions; ++slot) {
+        const TransitionInfo& info = tables.transition_info[slot];
+        if (info.has_bank) banks_.emplace_back(tables.hot_data[slot].timing == Timing::aggregated);
+        transfers_.resize(std::max(transfers_.size(), info.effects.size()));
+    }
+    find_interruptible(tables);
+}
+
+void GeneralRules::reset(Run& run, RunSeed seed) {
+    const EngineTables& tables = *run.tables;
+    for (ClockBank& bank : banks_) bank.reset();
+    std::ranges::fill(total_rates_, 0);
+    for (std::vector<double>& arguments : infinite_delay_arguments_) arguments.clear();
+    saved_values_.clear();
+    customer_tracker_.reset();
+    schedule_cursors_.reset(tables, run.schedule_values);
+    breakpoint_ = breakpoint_seen_ = -1;
+    for (PlaceId p = 0; p < tables.source; ++p) {
+        const net::Place& place = tables.net->places[p];
+        if (const std::uint32_t token_queue = tables.places[p].token_queue; token_queue != none) {
+            token_queues_[token_queue].reset(Random(seed, stream_name(place.name, 0), Purpose::order));
+        }
+        bring(run, p, place.initial);
+    }
+}
+
+void GeneralRules::rebase(double stamp) {
+    for (TokenQueue& token_queue : token_queues_) token_queue.rebase(stamp);
+    for (ClockBank& bank : banks_) bank.rebase(stamp);
+    customer_tracker_.rebase(stamp);
+}
+
+void GeneralRules::refresh(Run& run, TransitionSlot slot, bool spent) {
+    const TransitionInfo& info = run.tables->transition_info[slot];
+    const Timing timing = run.transitions[slot].hot.timing;
+    const Demand wanted = demand(run, slot);
+    run.blocked[slot].change(wanted.lacks_room ? 1 : 0, run.stamp);
+    if (timing == Timing::immediate) return run.ready.set(slot, wanted.clocks > 0);
+    if (timing == Timing::single) return refresh_single(run, slot, wanted.clocks, spent);
+    if (timing == Timing::general) return refresh_general(run, slot, wanted.clocks, spent);
+    if (info.claims) set_running(run, slot, wanted.clocks, 0);
+    if (info.varying_rate) return refresh_aggregated(run, slot, wanted.clocks, spent);
+    run.set_clocks(slot, wanted.clocks, spent);
+}
+
+void GeneralRules::refresh_single(Run& run, TransitionSlot slot, Tokens wanted, bool spent) {
+    if (!spent && wanted == run.transitions[slot].clocks) {
+        const bool is_infinite = wanted > 0 && run.events.leaf(slot) == Run::Events::never;
+        if (!is_infinite || !infinite_delay_has_changed(run, slot)) return;
+    }
+    Run::count_clocks(run.transitions[slot], wanted, run.stamp);
+    run.events.set(slot, wanted > 0 ? run.key_after(draw(run, slot, none), slot) : Run::Events::never);
+}
+
+void GeneralRules::refresh_aggregated(Run& run, TransitionSlot slot, Tokens wanted, bool spent) {
+    const TransitionInfo& info = run.tables->transition_info[slot];
+    const auto clocks = static_cast<double>(wanted);
+    const double pace = wanted > 0 ? speed(run, info) : 0;
+    const double total = pace > 0 ? clocks * pace * rate(run, info) : 0;
+    Run::count_clocks(run.transitions[slot], wanted, run.stamp);
+    run.frozen[slot].change(pace > 0 ? 0 : clocks, run.stamp);
+    if (std::exchange(total_rates_[slot], total) == total && !spent) return;
+    if (total == 0) return run.events.set(slot, Run::Events::never);
+    const double mean = run.tables->timebase.per_unit() / total;
+    if (mean < min_mean_in_ticks && mean > 0) run.refuse_rate(*info.transition);
+    run.events.set(slot, run.key_after(rounded<Ticks>(mean * unit_exponential(run.streams[slot].delay)), slot));
+}
+
+void GeneralRules::refresh_general(Run& run, TransitionSlot slot, Tokens wanted, bool spent) {
+    const TransitionInfo& info = run.tables->transition_info[slot];
+    ClockBank& bank = bank_of(run, slot);
+    const bool same_clocks =
+        wanted == bank.running() && wanted == run.transitions[slot].clocks && bank.claim_lost.empty();
+    const bool redraws = !info.constant_delay && wanted > 0 && infinite_delay_has_changed(run, slot);
+    if (same_clocks && !spent && !info.paced && !redraws) return;
+    const Ticks now = run.origin + run.now;
+    if (info.scheduled && now == breakpoint_seen_ && wanted < bank.running()) {
+        wanted = std::max(wanted, spare_at_breakpoint(run, slot));
+    }
+    const Ticks virtual_now = bank.virtual_time(now);
+    if (redraws) redraw_infinite_delays(run, slot, wanted, virtual_now);
+    set_running(run, slot, wanted, virtual_now);
+    Run::count_clocks(run.transitions[slot], wanted, run.stamp);
+    if (info.paced) {
+        double pace = wanted > 0 ? speed(run, info) : 0;
+        run.frozen[slot].change(pace > 0 ? 0 : static_cast<double>(wanted), run.stamp);
+        // Such clocks were drawn with the finest scale as their mean; their rate acts as a speed.
+        if (info.varying_rate && pace > 0) pace *= rate(run, info) * run.tables->timebase.finest_scale();
+        if (pace != bank.speed()) bank.anchor(now, virtual_now, pace);
+    }
+    Ticks due = bank.real_due() - run.origin;
+    if (run.tables->step == 0) due = std::max(due, run.now);
+    const Ticks key = due >= forever ? Run::Events::never : run.events.key(due, slot);
+    if (key != run.events.leaf(slot)) run.events.set(slot, key);
+}
+
+/// How many clocks run out at the breakpoint itself, and would have been left alone but for it.
+Tokens GeneralRules::spare_at_breakpoint(Run& run, TransitionSlot slot) {
+    ClockBank& bank = bank_of(run, slot);
+    const Tokens due = bank.shelter(bank.virtual_time(breakpoint_seen_) - (breakpoint_seen_ - breakpoint_));
+    if (due == 0) return 0;
+    std::swap(run.schedule_values, earlier_values_);
+    const Tokens wanted_before = demand(run, slot).clocks;
+    std::swap(run.schedule_values, earlier_values_);
+    return std::min(due, wanted_before);
+}
+
+void GeneralRules::set_running(Run& run, TransitionSlot slot, Tokens wanted, Ticks virtual_now) {
+    const TransitionInfo& info = run.tables->transition_info[slot];
+    ClockBank& bank = banks_[info.bank];
+    if (!bank.claim_lost.empty()) settle_lost_claims(run, info, wanted, virtual_now);
+    while (bank.running() > wanted) stop(info, bank.newest_running(), virtual_now);
+    if (wanted > EngineTables::max_tracked) run.check_tracked(info.effects.front().place, wanted);
+    while (bank.running() < wanted) start(run, slot, virtual_now);
+}
+
+/// Robbed clocks are the first to stop. If one of them goes on, no other has to stop, so it can claim again at once.
+void GeneralRules::settle_lost_claims(Run& run, const TransitionInfo& info, Tokens wanted, Ticks virtual_now) {
+    ClockBank& bank = banks_[info.bank];
+    std::ranges::sort(bank.claim_lost, {}, [&](ClockId id) { return bank[id].serial; });
+    for (std::size_t i = bank.claim_lost.size(); i-- > 0 && bank.running() > wanted;) {
+        const ClockId id = bank.claim_lost[i];
+        if (bank[id].claim_lost && bank[id].running) stop(info, id, virtual_now);
+    }
+    for (const ClockId id : bank.claim_lost) {
+        if (bank[id].claim_lost && bank[id].running) claim(run, info, id);
+    }
+    bank.claim_lost.clear();
+}
+
+void GeneralRules::stop(const TransitionInfo& info, ClockId id, Ticks virtual_now) {
+    ClockBank& bank = banks_[info.bank];
+    const Memory memory = info.transition->memory;
+    bank.detach(id);
+    // An infinite delay has no progress to keep, and its formula may have changed when it starts again.
+    const bool is_provisional = !info.constant_delay && bank[id].delay >= forever;
+    if (memory == Memory::resample || is_provisional) return discard(info, id);
+    bank[id].due = memory == Memory::repeat ? bank[id].delay : std::max<Ticks>(0, bank[id].due - virtual_now);
+    bank.keep(id);
+}
+
+void GeneralRules::start(Run& run, TransitionSlot slot, Ticks virtual_now) {
+    const TransitionInfo& info = run.tables->transition_info[slot];
+    ClockBank& bank = banks_[info.bank];
+    ClockId id = bank.oldest_suspended();
+    const bool is_new = id == none;
+    if (is_new) {
+        id = bank.create();
+    } else {
+        bank.detach(id);
+    }
+    if (info.claims && (is_new || bank[id].claim_lost)) claim(run, info, id);
+    Clock& clock = bank[id];
+    if (info.carries) clock.token = run.places[info.fifo].fifo.pop();
+    if (is_new) clock.due = clock.delay = bank.is_aggregated() ? 0 : draw(run, slot, id);
+    bank.run(id, virtual_now + clock.due);
+}
+
+Ticks GeneralRules::draw(Run& run, TransitionSlot slot, ClockId id) {
+    const TransitionInfo& info = run.tables->transition_info[slot];
+    const Timebase& timebase = run.tables->timebase;
+    if (info.constant_delay) return run.draw(slot);
+    if (info.varying_rate)
+        return rounded<Ticks>(unit_exponential(run.streams[slot].delay) * timebase.finest_scale() *
+                              timebase.per_unit());
+    const Ticks delay = draw_varying(run, slot, id);
+    if (delay >= forever) [[unlikely]]
+        remember_arguments(run, slot);
+    return delay;
+}
+
+Ticks GeneralRules::draw_varying(Run& run, TransitionSlot slot, ClockId id) {
+    const TransitionInfo& info = run.tables->transition_info[slot];
+    const Timebase& timebase = run.tables->timebase;
+    const net::Delay& delay = info.transition->delay;
+    const Variables variables{run, info.inspects_tokens ? traits(run, info, id) : Traits{}};
+    if (delay.law == Distribution::fixed) return timebase.ticks(only_argument(info, variables));
+    evaluate_delay(delay, variables);
+    if (delay_.is_never()) return timebase.ticks(net::infinity);
+    sampler_.assign(delay_);
+    return rounded<Ticks>(sampler_.draw(run.streams[slot].delay) * timebase.per_unit());
+}
+
+/// Claims what the clock still lacks, as far as there are tokens that its siblings have left.
+void GeneralRules::claim(Run& run, const TransitionInfo& info, ClockId id) {
+    Clock& clock = banks_[info.bank][id];
+    for (std::uint32_t i = 0; i < info.effects.size(); ++i) {
+        const EffectInfo& effect = info.effects[i];
+        if (effect.claims == TokenQueue::everyone) continue;
+        TokenQueue& token_queue = token_queues_[effect.token_queue];
+        Tokens lacking = count(effect.effect->pre, {run});
+        if (clock.claim_lost) lacking -= std::ranges::count(clock.claims, i, &Claim::effect);
+        for (; lacking > 0; --lacking) {
+            const TokenHandle handle = token_queue.first(effect.claims);
+            if (handle == none) break;
+            clock.claims.push_back({i, handle});
+            token_queue.claim(effect.claims, handle, id);
+        }
+    }
+    clock.claim_lost = false;
+}
+
+/// Of a clock that is detached.
+void GeneralRules::discard(const TransitionInfo& info, ClockId id) {
+    ClockBank& bank = banks_[info.bank];
+    const std::vector<Claim>& claims = bank[id].claims;
+    for (std::size_t i = claims.size(); i-- > 0;) {
+        const EffectInfo& effect = info.effects[claims[i].effect];
+        TokenQueue& token_queue = token_queues_[effect.token_queue];
+        if (token_queue.claimant(effect.claims, claims[i].handle) == id)
+            token_queue.release(effect.claims, claims[i].handle);
+    }
+    bank.destroy(id);
+}
+
+/// The token that it claimed is gone.
+void GeneralRules::lose_claim(const TransitionInfo& owner, ClockId id, PlaceId place, TokenHandle handle) {
+    ClockBank& bank = banks_[owner.bank];
+    if (owner.transition->clock == ClockRule::token) {
+        bank.detach(id);
+        return discard(owner, id);
+    }
+    std::erase_if(bank[id].claims, [&](const Claim& claim) {
+        return claim.handle == handle && owner.effects[claim.effect].place == place;
+    });
+    if (!std::exchange(bank[id].claim_lost, true)) bank.claim_lost.push_back(id);
+}
+
+}  // namespace pnsim::simulation

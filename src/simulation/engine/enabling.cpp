@@ -1,0 +1,191 @@
+// Evaluates a transition's formulas in the current state, and refuses values that have no meaning.
+#include <algorithm>
+#include <cmath>
+
+#include "net/semantics/marking_rule.hpp"
+#include "simulation/engine/general_rules.hpp"
+
+namespace pnsim::simulation {
+namespace {
+
+constexpr const char* formula_hint = "Guard the transition against that marking, or use if(...), min(...) or max(...)";
+
+[[noreturn, gnu::cold, gnu::noinline]] void refuse_value(const SimulationState& run_state, const net::Formula& formula,
+                                                         double value) {
+    if (std::isnan(value)) run_state.fail(formula, "the value is not a number", formula_hint);
+    run_state.fail(formula, value < 0 ? "the value is negative" : "the value is infinite", formula_hint);
+}
+
+[[noreturn, gnu::cold, gnu::noinline]] void refuse_tokens(const SimulationState& run_state, const net::Formula& formula,
+                                                          double value) {
+    run_state.fail(formula, "the value is " + net::why_not_tokens(value),
+                   value > 0x1p53 ? "Bound it with min(...), or end the run sooner" : "Use floor(...) and max(0, ...)");
+}
+
+[[noreturn, gnu::cold, gnu::noinline]] void refuse_sum(const SimulationState& run_state, const net::Formula& formula) {
+    run_state.fail(formula, "the weights of parallel arcs overflow 64 bits", "Use smaller weights");
+}
+
+double checked(const SimulationState& run_state, const net::Formula& formula, double value, bool may_be_negative) {
+    if (std::isnan(value) || (!may_be_negative && (value < 0 || value == net::infinity)))
+        refuse_value(run_state, formula, value);
+    return value;
+}
+
+Tokens checked_tokens(const SimulationState& run_state, const net::Formula& formula, double value) {
+    if (const auto tokens = net::as_tokens(value)) return *tokens;
+    refuse_tokens(run_state, formula, value);
+}
+
+/// Where no limit is a fine answer.
+Tokens checked_limit(const SimulationState& run_state, const net::Formula& formula, double value) {
+    return value == net::infinity ? net::unlimited : checked_tokens(run_state, formula, value);
+}
+
+}  // namespace
+
+Tokens GeneralRules::evaluate_count(const net::Count& count, const Variables& variables) {
+    Tokens sum = count.fixed;
+    for (const net::Formula& formula : count.variable) {
+        if (__builtin_add_overflow(sum, checked_tokens(variables.run, formula, formula.evaluate(variables)), &sum)) {
+            refuse_sum(variables.run, formula);
+        }
+    }
+    return sum;
+}
+
+bool GeneralRules::passes_formula_tests(const Run& run, const TransitionInfo& info) {
+    const net::Transition& transition = *info.transition;
+    const Variables variables{run};
+    if (info.has_guard && checked(run, *info.guard, info.guard->evaluate(variables), true) == 0) return false;
+    return std::ranges::all_of(transition.variable_tests, [&](const net::VariableTest& test) {
+        const Tokens tokens = run.places[test.place].tokens;
+        const Tokens threshold = checked_limit(run, test.threshold, test.threshold.evaluate(variables));
+        if (test.kind == net::VariableTest::Kind::read) return tokens >= threshold;
+        return tokens < threshold || (threshold == 0 && test.kind == net::VariableTest::Kind::inhibitor);
+    });
+}
+
+GeneralRules::Demand GeneralRules::demand(Run& run, TransitionSlot slot) {
+    const TransitionInfo& info = run.tables->transition_info[slot];
+    const net::Transition& transition = *info.transition;
+    const std::int64_t unmet = run.transitions[slot].unmet;
+    if (static_cast<std::uint32_t>(unmet) != 0) return {};
+    Tokens clocks = run.degree(info);
+    if (info.has_formula_tests) {
+        if (!passes_formula_tests(run, info)) return {};
+        if (info.join != nullptr && customer_tracker_.match(info) == none) return {};
+        bool has_inputs = !info.inputs.empty();
+        for (const net::ArcEffect& effect : transition.effects) {
+            const Tokens weight = effect.pre.is_constant() ? 0 : count(effect.pre, {run});
+            if (weight == 0) continue;
+            if (run.places[effect.place].tokens < weight) return {};
+            clocks = std::min(clocks, run.places[effect.place].tokens / weight);
+            has_inputs = true;
+        }
+        if (!has_inputs) clocks = std::min<Tokens>(clocks, 1);
+        if (unmet == 0 && info.has_room_formulas && !has_room(run, info)) return {.lacks_room = true};
+        for (const net::Formula& servers : transition.servers.variable) {
+            clocks = std::min(clocks, checked_limit(run, servers, servers.evaluate(Variables{run})));
+        }
+    }
+    return unmet == 0 ? Demand{.clocks = clocks} : Demand{.lacks_room = true};
+}
+
+bool GeneralRules::has_room(Run& run, const TransitionInfo& info) {
+    return std::ranges::all_of(info.effects, [&](const EffectInfo& effect) {
+        if (effect.effect->is_constant() || effect.capacity == net::unlimited) return true;
+        const Tokens left =
+            effect.effect->reset ? 0 : run.places[effect.place].tokens - count(effect.effect->pre, {run});
+        return count(effect.effect->post, {run, traits_of_earliest(run, info)}) <= effect.capacity - left;
+    });
+}
+
+GeneralRules::Traits GeneralRules::traits_of_earliest(Run& run, const TransitionInfo& info) {
+    if (!info.inspects_tokens) return {};
+    return traits(run, info, info.claims ? banks_[info.bank].earliest() : none);
+}
+
+double GeneralRules::priority(Run& run, TransitionSlot slot) {
+    const TransitionInfo& info = run.tables->transition_info[slot];
+    const net::Formula& formula = info.transition->priority;
+    if (formula.is_constant()) return formula.constant();
+    return checked(run, formula, formula.evaluate(Variables{run, traits_of_earliest(run, info)}), true);
+}
+
+double GeneralRules::weight(const Run& run, TransitionSlot slot) {
+    const net::Formula& formula = run.tables->transition_info[slot].transition->weight;
+    return checked(run, formula, formula.evaluate(Variables{run}), false);
+}
+
+double GeneralRules::speed(const Run& run, const TransitionInfo& info) {
+    return checked(run, *info.speed, info.speed->evaluate(Variables{run}), false);
+}
+
+void GeneralRules::evaluate_delay(const net::Delay& delay, const Variables& variables) {
+    delay.evaluate(delay_, variables);
+    // An infinite mean or scale makes the delay infinite, whatever the other arguments are.
+    if (!is_exponential(delay.law) && delay_.is_never()) return;
+    if (const std::string fault = delay_.fault(); !fault.empty())
+        variables.run.fail(delay.values[0], fault, formula_hint);
+}
+
+/// Returns the index of the values in their pool.
+std::uint32_t GeneralRules::save_values(const net::Transition& start, const Variables& variables) {
+    const std::uint32_t index = saved_values_.acquire();
+    std::vector<double>& values = saved_values_[index];
+    values.clear();
+    for (const net::SavedValue& saved : start.saves) {
+        values.push_back(saved.value.evaluate(variables));
+        if (saved.is_weight) checked_tokens(variables.run, saved.value, values.back());
+    }
+    return index;
+}
+
+/// Of a fixed or an exponential delay, which are the common ones and need no lists.
+double GeneralRules::only_argument(const TransitionInfo& info, const Variables& variables) {
+    const double value = info.argument->evaluate(variables);
+    if (!(value >= 0)) evaluate_delay(info.transition->delay, variables);
+    return value;
+}
+
+double GeneralRules::rate(const Run& run, const TransitionInfo& info) {
+    const double value = only_argument(info, {run});
+    return info.transition->delay.law == Distribution::exponential_by_rate ? value : 1 / value;
+}
+
+void GeneralRules::pass_breakpoint(Run& run) {
+    earlier_values_ = run.schedule_values;
+    breakpoint_ = schedule_cursors_.next_breakpoint();
+    breakpoint_seen_ = run.origin + run.now;
+    schedule_cursors_.pass_breakpoint(*run.tables, run.schedule_values);
+}
+
+bool GeneralRules::will_wake(Run& run) {
+    constexpr int max_breakpoints = 1'000'000;  // beyond that, the run goes on and its budget decides
+    const EngineTables& tables = *run.tables;
+    const auto wakes = [&](TransitionSlot slot) {
+        if (slot >= tables.transitions) return false;
+        const Tokens wanted = demand(run, slot).clocks;
+        if (wanted == 0 || slot < tables.first_timed) return wanted > 0;
+        const TransitionInfo& info = tables.transition_info[slot];
+        if (info.constant_delay && info.sampler.delay().is_never()) return false;
+        if (const net::Formula* length = net::length_of(*info.transition);
+            length != nullptr && !length->inspects_tokens() && length->evaluate(Variables{run}) == net::infinity) {
+            return false;
+        }
+        return speed(run, info) > 0 && (!info.varying_rate || rate(run, info) > 0);
+    };
+    ScheduleCursors ahead = schedule_cursors_;
+    const std::vector<double> values = run.schedule_values;
+    const Ticks end = ahead.end_of_novelty(tables);
+    bool found = false;
+    for (int looked = 0; !found && ahead.next_breakpoint() < end; ++looked) {
+        ahead.pass_breakpoint(tables, run.schedule_values);
+        found = looked > max_breakpoints || std::ranges::any_of(tables.scheduled, wakes);
+    }
+    run.schedule_values = values;
+    return found;
+}
+
+}  // namespace pnsim::simulation

@@ -1,0 +1,303 @@
+#include "simulation/engine/needs.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "simulation/fast/guard_tests.hpp"
+
+namespace pnsim::simulation {
+namespace {
+
+using net::ArcEffect;
+using net::Op;
+using net::Route;
+using net::Transition;
+
+bool takes(const ArcEffect& effect) { return !effect.pre.is(0); }
+
+class Analysis {
+public:
+    Analysis(const net::CompiledNet& net, const TableChoices& options)
+        : net_(net),
+          options_(options),
+          users_(net.places.size()),
+          takers_(net.places.size()),
+          removers_(net.places.size()),
+          loops_(net.places.size()),
+          interrupts_(net.places.size()) {
+        needs_.transitions.resize(net.transitions.size());
+        needs_.places.resize(net.places.size(), Storage::count);
+        for (TransitionId t = 0; t < net.transitions.size(); ++t) {
+            find_tests(net.transitions[t], needs_.transitions[t]);
+            for (const ArcEffect& effect : net.transitions[t].effects) {
+                users_[effect.place].push_back(t);
+                if (takes(effect)) ++takers_[effect.place];
+                if (effect.may_remove()) ++removers_[effect.place];
+                if (effect.is_loop()) ++loops_[effect.place];
+            }
+        }
+    }
+
+    Needs run() {
+        find_what_is_followed();
+        for (PlaceId p = 0; p < net_.places.size(); ++p) {
+            const FlowId flow = net_.places[p].flow;
+            if (needs_.observed[p] || (flow != none && needs_.followed[flow])) tell_tokens_apart(p);
+        }
+        for (const Transition& transition : net_.transitions) {
+            serve_formulas_and_joins(transition);
+            if (!is_interruptible(transition)) continue;
+            for (const PlaceId place : transition.needed_places()) interrupts_[place] = true;
+        }
+        for (TransitionId t = 0; t < net_.transitions.size(); ++t) {
+            const Transition& transition = net_.transitions[t];
+            const Timing timing = needs_.transitions[t].timing = timing_of(transition);
+            if (options_.shortcuts == Shortcuts::off || !fifo_serves(transition, timing)) make_claim(t);
+            if (options_.shortcuts == Shortcuts::off || !has_plain_moves(transition))
+                needs_.transitions[t].intricate = true;
+        }
+        while (!spreading_.empty()) {
+            const PlaceId place = spreading_.back();
+            spreading_.pop_back();
+            for (const TransitionId t : users_[place]) make_user_of_token_queue(t, place);
+        }
+        return std::move(needs_);
+    }
+
+private:
+    [[nodiscard]] const TransitionNeeds& of(const Transition& transition) const {
+        return needs_.transitions[static_cast<std::size_t>(&transition - net_.transitions.data())];
+    }
+
+    [[nodiscard]] Tokens bound(PlaceId p) const {
+        return options_.open ? net_.places[p].capacity : net_.places[p].bound;
+    }
+
+    void find_tests(const Transition& transition, TransitionNeeds& needs) const {
+        needs.max_clocks = options_.open ? max_clocks_in_any_marking(transition) : transition.max_clocks;
+        needs.tests = transition.tests;
+        const auto of_guard = options_.shortcuts == Shortcuts::off ? std::nullopt : guard_tests(transition.guard);
+        if (of_guard) needs.tests.insert(needs.tests.end(), of_guard->begin(), of_guard->end());
+        needs.has_guard = !of_guard;
+        needs.has_formula_tests = needs.has_guard || joins(transition) || !transition.variable_tests.empty() ||
+                                  !transition.servers.is_constant() ||
+                                  !std::ranges::all_of(transition.effects, &ArcEffect::is_constant);
+    }
+
+    void find_what_is_followed() {
+        needs_.observed.resize(net_.places.size());
+        needs_.joined.resize(net_.places.size());
+        needs_.followed.resize(net_.flows.size());
+        in_model_.resize(net_.flows.size());
+        needs_.batches.resize(net_.flows.size());
+        for (const net::Flow& flow : net_.flows) {
+            if (flow.parent != none) needs_.batches[flow.outermost] = true;
+        }
+        for (const Transition& transition : net_.transitions) {
+            const bool is_of_the_model = transition.uses(Op::age) || transition.uses(Op::size) || joins(transition);
+            for (const ArcEffect& effect : transition.effects) {
+                const FlowId flow = net_.outermost_flow(effect.place);
+                if (is_of_the_model && flow != none && takes(effect)) in_model_[flow] = true;
+            }
+            for (const Route& route : transition.routes) {
+                if (route.kind > Route::Kind::move) needs_.batches[route.flow] = true;
+            }
+        }
+        for (FlowId f = 0; f < net_.flows.size(); ++f) {
+            const FlowId outermost = net_.flows[f].outermost;
+            needs_.followed[f] = options_.observe || in_model_[outermost];
+            needs_.batches[f] = needs_.batches[outermost] && needs_.followed[f];
+        }
+        if (!options_.observe) return;
+        for (PlaceId p = 0; p < net_.shown_places(); ++p) needs_.observed[p] = net_.places[p].flow != none;
+        for (const net::Statistic& statistic : net_.statistics) {
+            if (statistic.place != none) needs_.observed[statistic.place] = true;
+        }
+    }
+
+    void tell_tokens_apart(PlaceId p) {
+        if (needs_.places[p] == Storage::count) needs_.places[p] = Storage::fifo;
+        if (net_.places[p].order != Order::fifo && bound(p) > 1) enqueue(p);
+    }
+
+    void serve_formulas_and_joins(const Transition& transition) {
+        transition.for_each_formula([&](const net::Formula& formula) {
+            for (const net::Instruction& step : formula.code()) {
+                if (step.op == Op::waited) tell_tokens_apart(step.index);
+            }
+        });
+        if (transition.saved_from != none) tell_tokens_apart(transition.saved_from);
+        for (const Route& route : transition.routes) {
+            if (route.kind != Route::Kind::join) continue;
+            for (const std::uint32_t i : route.from) {
+                needs_.joined[transition.effects[i].place] = true;
+                enqueue(transition.effects[i].place);
+            }
+        }
+    }
+
+    /// Whether a firing can remove a token there that its own clock did not claim.
+    [[nodiscard]] bool is_shared(const ArcEffect& effect) const {
+        return effect.reset || !effect.pre.is_constant() || removers_[effect.place] > (effect.may_remove() ? 1U : 0U);
+    }
+
+    /// Whether a claimed token can be taken while the transition stays enabled.
+    [[nodiscard]] bool robbery_shows(const Transition& transition) const {
+        return std::ranges::any_of(transition.effects, [&](const ArcEffect& effect) {
+            return takes(effect) && is_shared(effect) && !effect.pre.is(bound(effect.place));
+        });
+    }
+
+    /// Whether a firing that takes tokens and puts them back can restart its clocks, with an effect that shows.
+    [[nodiscard]] bool is_interruptible(const Transition& transition) const {
+        if (transition.clock != ClockRule::intermediate || !transition.is_timed() || is_memoryless(transition))
+            return false;
+        return std::ranges::any_of(transition.needed_places(), [&](PlaceId place) {
+            const auto own = std::ranges::find(transition.effects, place, &ArcEffect::place);
+            // Its only clock is spent by its own firing.
+            const bool own_is_harmless =
+                own != transition.effects.end() && own->is_loop() && of(transition).max_clocks <= 1;
+            return loops_[place] > (own_is_harmless ? 1U : 0U);
+        });
+    }
+
+    [[nodiscard]] bool never_stops(const Transition& transition) const {
+        const auto is_input = [&](const net::Test& test) {
+            return test.high == net::unlimited && std::ranges::any_of(transition.effects, [&](const ArcEffect& effect) {
+                       return effect.place == test.place && effect.pre.is(test.low) && !is_shared(effect);
+                   });
+        };
+        const TransitionNeeds& needs = of(transition);
+        return !needs.has_formula_tests && transition.room.empty() && std::ranges::all_of(needs.tests, is_input) &&
+               !is_interruptible(transition);
+    }
+
+    [[nodiscard]] bool is_memoryless(const Transition& transition) const {
+        // A fixed step lets several clocks fall due before any fires, so they cannot be pooled.
+        return is_exponential(transition.delay.law) && transition.memory != Memory::repeat && options_.step == 0 &&
+               !delay_inspects_tokens(transition) &&
+               !(transition.delay.is_constant() && transition.delay.constants().has_atoms());
+    }
+
+    [[nodiscard]] Timing timing_of(const Transition& transition) const {
+        if (!transition.is_timed()) return Timing::immediate;
+        const bool constant = transition.delay.is_constant();
+        if (is_memoryless(transition)) {
+            return constant && transition.speed.is(1) && of(transition).max_clocks <= 1 ? Timing::single
+                                                                                        : Timing::aggregated;
+        }
+        const bool follows_rate =
+            !constant && is_exponential(transition.delay.law) && !delay_inspects_tokens(transition);
+        if (follows_rate || !transition.speed.is(1) || transition.uses(Op::schedule) || is_interruptible(transition))
+            return Timing::general;
+        if (of(transition).max_clocks > 1)
+            return constant && never_stops(transition) ? Timing::non_preemptible : Timing::general;
+        return transition.memory != Memory::resample || minds_robbery(transition) ? Timing::general : Timing::single;
+    }
+
+    /// Whether its only clock must be thrown away when it would otherwise have run on, or been kept.
+    [[nodiscard]] bool minds_robbery(const Transition& transition) const {
+        if (transition.clock != ClockRule::token) return false;
+        if (transition.memory == Memory::resample) return robbery_shows(transition);
+        return std::ranges::any_of(transition.effects,
+                                   [&](const ArcEffect& effect) { return takes(effect) && is_shared(effect); });
+    }
+
+    /// Whether the tokens that its clocks would claim can be found without claims: those of one clock are the first.
+    [[nodiscard]] bool fifo_serves(const Transition& transition, Timing timing) const {
+        if (!transition.is_timed()) return true;
+        if (of(transition).max_clocks <= 1) return timing != Timing::general || !minds_robbery(transition);
+        if (inspects_tokens(transition) || (timing == Timing::general && !never_stops(transition))) return false;
+        int fifos = 0;
+        for (const ArcEffect& effect : transition.effects) {
+            if (!takes(effect) || needs_.places[effect.place] == Storage::count) continue;
+            if (!effect.pre.is(1) || !effect.post.is(0) || takers_[effect.place] > 1 || ++fifos > 1) return false;
+            // Where the model asks about customers, what is observed must not change which of them is picked.
+            const FlowId flow = net_.outermost_flow(effect.place);
+            if (timing == Timing::aggregated && (!never_stops(transition) || (flow != none && in_model_[flow])))
+                return false;
+        }
+        return true;
+    }
+
+    [[nodiscard]] bool has_plain_moves(const Transition& transition) const {
+        const auto is_plain = [&](const ArcEffect& effect) {
+            const bool loses =
+                transition.when_full == WhenFull::lose && net_.places[effect.place].capacity < net::unlimited;
+            if (!effect.is_constant() || (loses && effect.change() > 0)) return false;
+            if (effect.is_loop() && interrupts_[effect.place]) return false;
+            if (needs_.places[effect.place] == Storage::count || effect.change() == 0) return true;
+            return std::abs(effect.change()) <= EngineTables::max_moves_per_link &&
+                   (effect.pre.is(0) || effect.post.is(0));
+        };
+        // A party rides on its token as long as that crosses no inner flow's border.
+        const auto keeps_batches = [&](const Route& route) {
+            const auto flow_of = [&](std::uint32_t i) { return net_.places[transition.effects[i].place].flow; };
+            return !needs_.batches[route.flow] || route.kind < Route::Kind::move ||
+                   (route.kind == Route::Kind::move && flow_of(route.from.front()) == flow_of(route.to.front()));
+        };
+        return !transition.has_saved_values() && std::ranges::all_of(transition.effects, is_plain) &&
+               std::ranges::all_of(transition.routes, keeps_batches);
+    }
+
+    void enqueue(PlaceId place) {
+        if (needs_.places[place] == Storage::token_queue) return;
+        needs_.places[place] = Storage::token_queue;
+        spreading_.push_back(place);
+    }
+
+    void make_claim(TransitionId t) {
+        const Transition& transition = net_.transitions[t];
+        TransitionNeeds& needs = needs_.transitions[t];
+        if (!transition.is_timed() || std::exchange(needs.claims, true)) return;
+        needs.timing = is_memoryless(transition) ? Timing::aggregated : Timing::general;
+        for (const ArcEffect& effect : transition.effects) {
+            if (takes(effect) && (is_shared(effect) || needs_.places[effect.place] != Storage::count))
+                enqueue(effect.place);
+        }
+    }
+
+    void make_user_of_token_queue(TransitionId t, PlaceId place) {
+        const Transition& transition = net_.transitions[t];
+        const bool is_input =
+            std::ranges::any_of(transition.effects, [&](const ArcEffect& l) { return l.place == place && takes(l); });
+        if (is_input && (of(transition).max_clocks > 1 || net_.places[place].order != Order::fifo)) make_claim(t);
+        if (!has_plain_moves(transition)) needs_.transitions[t].intricate = true;
+    }
+
+    const net::CompiledNet& net_;
+    const TableChoices& options_;
+    std::vector<std::vector<TransitionId>> users_;
+    std::vector<std::uint32_t> takers_;  ///< those that put the tokens straight back included
+    std::vector<std::uint32_t> removers_;
+    std::vector<std::uint32_t> loops_;
+    std::vector<bool> interrupts_;  ///< by place: taking its tokens for a moment can restart a clock
+    std::vector<bool> in_model_;    ///< by flow: firings depend on its customers
+    std::vector<PlaceId> spreading_;
+    Needs needs_;
+};
+
+}  // namespace
+
+Needs needs_of(const net::CompiledNet& net, const TableChoices& options) { return Analysis(net, options).run(); }
+
+Tokens max_clocks_in_any_marking(const Transition& transition) {
+    if (std::ranges::none_of(transition.effects, takes)) return transition.max_clocks;
+    return transition.servers.is_constant() ? transition.servers.fixed : net::unlimited;
+}
+
+bool joins(const Transition& transition) {
+    return std::ranges::count(transition.routes, Route::Kind::join, &Route::kind) > 0;
+}
+
+bool inspects_tokens(const Transition& transition) {
+    return transition.has_saved_values() || transition.uses(Op::waited) || transition.uses(Op::age) ||
+           transition.uses(Op::size);
+}
+
+bool delay_inspects_tokens(const Transition& transition) {
+    return std::ranges::any_of(transition.delay.values, &net::Formula::inspects_tokens) ||
+           std::ranges::any_of(transition.delay.weights, &net::Formula::inspects_tokens);
+}
+
+}  // namespace pnsim::simulation

@@ -1,0 +1,233 @@
+// A board with clocks: all that a run of a net without elaborate transitions changes.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <vector>
+
+#include "simulation/clocks/clock_queue.hpp"
+#include "simulation/engine/event_list.hpp"
+#include "simulation/engine/ready_set.hpp"
+#include "simulation/engine/simulation_state.hpp"
+#include "simulation/fast/forecast.hpp"
+#include "simulation/fast/pipeline.hpp"
+#include "simulation/random/random.hpp"
+
+namespace pnsim::simulation {
+
+/// `condition ? a : b` without a branch, which a compiler would otherwise choose for what is often a coin toss.
+template <class Integer>
+[[nodiscard]] Integer select(bool condition, Integer a, Integer b) {
+    return b ^ ((a ^ b) & -static_cast<Integer>(condition));
+}
+
+struct Streams {
+    Random delay;
+    Random choice;  ///< between it and the rivals that come after it
+    Random clock;   ///< which of its pooled clocks ran out
+};
+
+struct Rival {
+    TransitionSlot slot = 0;
+    double sum_of_weights = 0;  ///< up to and including its own
+};
+
+template <class Time>
+class State : public SimulationState {
+public:
+    using Events = EventList<Time>;
+    static constexpr bool wide = sizeof(Time) > sizeof(NarrowTicks);
+
+    explicit State(std::shared_ptr<const EngineTables> shared_tables)
+        : SimulationState(std::move(shared_tables)),
+          events(*tables),
+          ready(tables->first_timed),
+          streams(tables->transitions),
+          non_preemptible(tables->non_preemptible_count),
+          pipeline(*tables),
+          block_(block_size(tables->transitions, largest_block)),
+          draws_(std::size_t{tables->transitions} * block_) {}
+
+    Time now = 0;  ///< since the origin
+    Events events;
+    ReadySet ready;
+    Table<Streams> streams;  ///< by rank
+    Table<ClockQueue<Time, Token>> non_preemptible;
+    std::vector<Rival> rivals;  ///< room for breaking a tie
+    bool made_a_choice = false;
+    Forecast<Time> forecast;
+    Pipeline pipeline;
+
+    /// Leaves every clock stopped.
+    void reset(RunSeed run) {
+        SimulationState::reset();
+        now = 0;
+        made_a_choice = false;
+        events.clear();
+        for (auto& queue : non_preemptible) queue.clear();
+        for (TransitionSlot slot = 0; slot < tables->transitions; ++slot) {
+            const TransitionInfo& info = tables->transition_info[slot];
+            streams[slot].delay = Random(run, info.stream, Purpose::delay);
+            if (transitions[slot].hot.may_tie) streams[slot].choice = Random(run, info.stream, Purpose::choice);
+            if (info.servers > 1) streams[slot].clock = Random(run, info.stream, Purpose::clock);
+            transitions[slot].end_of_draws = slot * block_;
+            if (info.constant_delay) refill(slot);
+        }
+    }
+
+    void advance_to(Time time) {
+        now = time;
+        stamp = to_double(time);
+    }
+
+    /// Moves both now and the origin to `time`. If that is too far for a Time, no clock is running.
+    void rebase(Ticks time) {
+        stamp = to_double(time);
+        for (auto& queue : non_preemptible)
+            queue.shift(static_cast<Time>(time), [&](Token& token) { token.rebase(stamp); });
+        events.shift(static_cast<Time>(time));
+        SimulationState::rebase();
+        origin += time;
+        now = 0;
+    }
+
+    /// The next delay that was drawn ahead; it is used up only if `consume`.
+    Time draw(TransitionSlot slot, bool consume = true) {
+        TransitionState& transition = transitions[slot];
+        const Time delay = draws_[transition.next_draw];
+        transition.next_draw += static_cast<std::uint32_t>(consume);
+        if (transition.next_draw == transition.end_of_draws) [[unlikely]]
+            refill(slot);
+        return delay;
+    }
+
+    [[nodiscard]] const Time* next_draw(const TransitionState& transition) const {
+        return draws_.data() + transition.next_draw;
+    }
+
+    /// Blocks start short and double, so that a short run draws little that it does not use.
+    [[gnu::noinline]] void refill(TransitionSlot slot) {
+        TransitionState& transition = transitions[slot];
+        const TransitionInfo& info = tables->transition_info[slot];
+        const std::uint32_t begin = slot * block_;
+        const std::uint32_t count = std::clamp(2 * (transition.end_of_draws - begin), 2U, block_);
+        transition.next_draw = begin;
+        transition.end_of_draws = begin + count;
+        Time* draws = draws_.data() + begin;
+        if (info.sampler.delay().law == Distribution::fixed) {
+            return std::fill(draws, draws + count, static_cast<Time>(info.fixed_delay));
+        }
+        std::array<double, largest_block> delays;  // NOLINT(*-member-init): filled next
+        info.sampler.fill(std::span(delays).first(count), streams[slot].delay);
+        const double per_unit = tables->timebase.per_unit();
+        for (std::uint32_t i = 0; i < count; ++i) draws[i] = rounded<Time>(delays[i] * per_unit);
+    }
+
+    /// A transition's unused draws, for a caller that keeps its own place in them for a while.
+    struct Draws {
+        const Time* next = nullptr;
+        const Time* end = nullptr;
+    };
+    [[nodiscard]] Draws draws_of(TransitionSlot slot) const {
+        return {draws_.data() + transitions[slot].next_draw, draws_.data() + transitions[slot].end_of_draws};
+    }
+    void put_back(TransitionSlot slot, Draws draws) {
+        transitions[slot].next_draw = static_cast<std::uint32_t>(draws.next - draws_.data());
+    }
+
+    [[nodiscard]] Time key_after(Time delay, TransitionSlot slot) const {
+        if constexpr (wide) {
+            if (delay >= forever) return Events::never;
+        }
+        return events.key(now + delay, slot);
+    }
+
+    static void count_clocks(TransitionState& transition, Tokens clocks, double at) {
+        transition.busy += static_cast<double>(transition.clocks - clocks) * at;
+        transition.clocks = clocks;
+    }
+
+    /// How many clocks the constant input arcs and the servers allow.
+    [[nodiscard]] Tokens degree(const TransitionInfo& info) const {
+        Tokens degree = info.servers;
+        for (const Input& input : info.inputs) {
+            Tokens tokens = places[input.place].tokens;
+            if (input.weight > 1) [[unlikely]]
+                tokens /= input.weight;
+            degree = std::min(degree, tokens);
+        }
+        return degree;
+    }
+
+    /// For every timing but `general`, where the delay is constant.
+    void set_clocks(TransitionSlot slot, Tokens wanted, bool spent) {
+        TransitionState& transition = transitions[slot];
+        if (transition.hot.timing == Timing::immediate) return ready.set(slot, wanted > 0);
+        if (transition.hot.timing == Timing::non_preemptible) return start_non_preemptible(slot, wanted, spent);
+        if (!spent && wanted == transition.clocks) return;
+        // Exponential clocks have no memory, so when their number changes one draw at the new rate replaces the old.
+        count_clocks(transition, wanted, stamp);
+        Time delay = draw(slot, wanted > 0);
+        if (transition.hot.timing == Timing::aggregated) delay = share_of(delay, std::max<Tokens>(wanted, 1));
+        if (wanted > tables->transition_info[slot].max_aggregated) [[unlikely]]
+            refuse_rate(*tables->transition_info[slot].transition);
+        events.set(slot, select(wanted > 0, key_after(delay, slot), Events::never));
+    }
+
+    /// For Refresh::simple.
+    void refresh_simple(TransitionSlot slot, bool spent) {
+        const TransitionState& transition = transitions[slot];
+        if (transition.hot.timing == Timing::reward) return refresh_reward(slot);
+        if (transition.hot.has_room_tests) {
+            const bool lacks_room_only = transition.unmet != 0 && static_cast<std::uint32_t>(transition.unmet) == 0;
+            blocked[slot].set(lacks_room_only ? 1 : 0, stamp);
+        }
+        set_clocks(slot, select<Tokens>(transition.unmet == 0, degree(tables->transition_info[slot]), 0), spent);
+    }
+
+    /// Brings the token of the clock that ran out to the front of its ring.
+    void pick_token(TransitionSlot slot) {
+        const TransitionInfo& info = tables->transition_info[slot];
+        TransitionState& transition = transitions[slot];
+        if (transition.hot.timing == Timing::aggregated) {
+            FifoBuffer& fifo = places[info.fifo].fifo;
+            const auto clocks = static_cast<std::uint64_t>(transition.clocks);
+            return std::swap(fifo[0], fifo[static_cast<std::uint32_t>(streams[slot].clock.below(clocks))]);
+        }
+        auto& queue = non_preemptible[info.bank];
+        if (info.fifo != none) places[info.fifo].fifo.push_front(queue.front());
+        queue.pop();
+        count_clocks(transition, transition.clocks - 1, stamp);
+    }
+
+private:
+    static constexpr std::uint32_t largest_block = 128;
+
+    static Time share_of(Time delay, Tokens clocks) {
+        if constexpr (wide) {
+            if (delay >= Time{1} << 62U) [[unlikely]]
+                return delay >= farthest ? delay : delay / clocks;
+        }
+        return (static_cast<NarrowTicks>(delay) + clocks / 2) / clocks;
+    }
+
+    void start_non_preemptible(TransitionSlot slot, Tokens wanted, bool spent) {
+        const TransitionInfo& info = tables->transition_info[slot];
+        TransitionState& transition = transitions[slot];
+        if (!spent && wanted == transition.clocks) return;
+        if (wanted > EngineTables::max_tracked) [[unlikely]]
+            check_tracked(info.inputs.front().place, wanted);
+        auto& queue = non_preemptible[info.bank];
+        for (Tokens running = transition.clocks; running < wanted; ++running) {
+            queue.push(now + draw(slot), info.fifo == none ? Token{} : places[info.fifo].fifo.pop());
+        }
+        count_clocks(transition, wanted, stamp);
+        const bool pending = !queue.empty() && (!wide || queue.due() < static_cast<Time>(forever - 2 * farthest));
+        events.set(slot, pending ? events.key(queue.due(), slot) : Events::never);
+    }
+
+    std::uint32_t block_;
+    Table<Time> draws_;
+};
+
+}  // namespace pnsim::simulation

@@ -1,0 +1,110 @@
+// Chooses among transitions that are due at one instant: by priority, then at random by weight.
+#pragma once
+
+#include "simulation/engine/general_rules.hpp"
+#include "simulation/engine/state.hpp"
+
+namespace pnsim::simulation {
+
+/// The choice depends only on who is due, not on how the list holds them, so every path makes the same.
+template <class Time>
+class TieBreaker {
+public:
+    TieBreaker(State<Time>& state, GeneralRules* general_rules)
+        : state_(state), tables_(*state.tables), general_rules_(general_rules) {}
+
+    /// `first` has the lowest rank of those that are due.
+    [[gnu::noinline]] TransitionSlot among_ready(TransitionSlot first) {
+        const ReadySet& ready = state_.ready;
+        const TransitionSlot chosen = choose(
+            first, [&](TransitionSlot slot) { return ready.after(slot); },
+            [&](TransitionSlot slot) { return ready.contains(slot); });
+        if (!tables_.transition_info[chosen].leads) return chosen;
+        state_.made_a_choice = true;
+        return static_cast<TransitionSlot>(tables_.transition_info[chosen].sampler.draw(state_.streams[chosen].choice));
+    }
+
+    [[gnu::noinline]] TransitionSlot among_due(TransitionSlot first) {
+        const auto& events = state_.events;
+        const Time bound = events.last_key(events.due_of(events.leaf(first)));
+        return choose(
+            first, [&](TransitionSlot slot) { return events.after(slot, bound); },
+            [&](TransitionSlot slot) { return events.leaf(slot) <= bound; });
+    }
+
+private:
+    static constexpr TransitionSlot few = 8;
+
+    template <class After, class IsDue>
+    TransitionSlot choose(TransitionSlot first, const After& after, const IsDue& is_due) {
+        const Level& level = tables_.levels[tables_.transition_info[first].level];
+        if (after(first) >= level.end) {
+            std::ignore = priority(first) + weight(first);  // a bad formula is a fault even without a rival
+            return first;
+        }
+        state_.made_a_choice = true;
+        Random& random = state_.streams[first].choice;
+        // Among very many, guessing finds one sooner than listing them all does. The two take turns, with growing
+        // patience, so that the cost is that of the better.
+        TransitionSlot listed = first;
+        for (TransitionSlot patience = few; level.heaviest > 0; patience *= 2) {
+            for (TransitionSlot i = 0; i < patience && listed < level.end; ++i) listed = after(listed);
+            if (listed >= level.end) break;
+            for (TransitionSlot i = 0; i < 4 * patience; ++i) {
+                const TransitionSlot guess = first + static_cast<TransitionSlot>(random.below(level.end - first));
+                if (is_due(guess) && random.uniform() * level.heaviest < weight(guess)) return guess;
+            }
+        }
+        return from_all(first, level, after, random);
+    }
+
+    template <class After>
+    TransitionSlot from_all(TransitionSlot first, const Level& level, const After& after, Random& random) {
+        auto& rivals = state_.rivals;
+        rivals.clear();
+        double highest = -net::infinity;
+        for (TransitionSlot slot = first; slot < level.end; slot = after(slot)) {
+            if (level.varying_priority) {
+                const double own = priority(slot);
+                if (own < highest) continue;
+                if (own > std::exchange(highest, own)) rivals.clear();
+            }
+            const double sum = (rivals.empty() ? 0 : rivals.back().sum_of_weights) + weight(slot) * clocks_due(slot);
+            rivals.push_back({slot, sum});
+        }
+        if (rivals.back().sum_of_weights == 0) return rivals[random.below(rivals.size())].slot;
+        const double mark = random.uniform() * rivals.back().sum_of_weights;
+        std::size_t passed = 0;
+        for (std::size_t i = 0; i + 1 < rivals.size(); ++i) passed += rivals[i].sum_of_weights <= mark ? 1 : 0;
+        return rivals[passed].slot;
+    }
+
+    double priority(TransitionSlot slot) {
+        if constexpr (State<Time>::wide) return general_rules_->priority(state_, slot);
+        return 0;
+    }
+
+    double weight(TransitionSlot slot) {
+        if constexpr (State<Time>::wide) {
+            if (!tables_.transition_info[slot].transition->weight.is_constant())
+                return GeneralRules::weight(state_, slot);
+        }
+        return tables_.transition_info[slot].weight;
+    }
+
+    double clocks_due(TransitionSlot slot) {
+        const Timing timing = state_.transitions[slot].hot.timing;
+        if (timing == Timing::non_preemptible)
+            return state_.non_preemptible[tables_.transition_info[slot].bank].count_due();
+        if constexpr (State<Time>::wide) {
+            if (timing == Timing::general) return general_rules_->clocks_due(state_, slot);
+        }
+        return 1;
+    }
+
+    State<Time>& state_;
+    const EngineTables& tables_;
+    GeneralRules* general_rules_;
+};
+
+}  // namespace pnsim::simulation

@@ -1,0 +1,169 @@
+#include "simulation/engine/timebase.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+#include <set>
+#include <utility>
+
+namespace pnsim::simulation {
+namespace {
+
+// Ticks in a mean delay. Rounding to the nearest has no bias to first order, so 2^24 is ample; a delay that varies gets
+// a reserve, because its shortest mean is only an estimate. The time between the firings of a crowd of clocks, at its
+// largest, can do with less. Finer ticks are not free: the whole state is re-based every 2^50 of them.
+constexpr double min_resolution = 0x1p24;
+constexpr double reserve_for_varying_rates = 0x1p8;
+constexpr double discount_for_crowds = 0x1p4;
+constexpr double max_resolution = 0x1p44;
+// Divisible by 1 to 10, so that speeds such as 1 / #cpu leave the times in a small example exact.
+constexpr int factor_for_speeds = 2520;
+
+struct Fraction {
+    Ticks numerator = 0;
+    Ticks denominator = 1;
+};
+
+Ticks greatest_common_divisor(Ticks a, Ticks b) {
+    while (b != 0) a = std::exchange(b, a % b);
+    return a;
+}
+
+/// The decimal or the simple fraction that a double was meant to be, if there is one.
+std::optional<Fraction> as_fraction(double value) {
+    constexpr long double tolerance = 1e-15L;
+    constexpr long double max_digits = 1e13L;
+    constexpr Ticks largest_simple_denominator = 1'000'000;
+    if (!(value > 1e-20 && value < 1e18)) return std::nullopt;
+    const auto fitting = [&](Ticks denominator) -> std::optional<Fraction> {
+        const long double scaled = value * static_cast<long double>(denominator);
+        const long double whole = std::round(scaled);
+        if (std::abs(scaled - whole) > tolerance * scaled) return std::nullopt;
+        const Ticks common = greatest_common_divisor(static_cast<Ticks>(whole), denominator);
+        return Fraction{static_cast<Ticks>(whole) / common, denominator / common};
+    };
+    long double rest = value;
+    for (Ticks earlier = 0, denominator = 1; denominator <= largest_simple_denominator;) {  // its continued fraction
+        if (auto found = fitting(denominator)) return found;
+        rest = 1 / (rest - std::floor(rest));
+        if (!(rest < largest_simple_denominator)) break;
+        earlier = std::exchange(denominator, static_cast<Ticks>(rest) * denominator + earlier);
+    }
+    for (Ticks power = 10; value * static_cast<long double>(power) < max_digits; power *= 10) {
+        if (auto found = fitting(power)) return found;
+    }
+    return std::nullopt;
+}
+
+/// Tries a delay that depends on the state in a few states: the initial one, and with 1 and with many everywhere.
+double estimate_scale(const net::CompiledNet& net, const net::Transition& transition, double tokens_in_all) {
+    double scale = net::infinity;
+    net::DelayValues values{.function = transition.delay.function};
+    const bool varies = !transition.delay.is_constant() || !transition.speed.is_constant();
+    for (int trial = 0; trial < (varies ? 3 : 1); ++trial) {
+        const auto variable = [&](net::Op op, std::uint32_t index) -> double {
+            if (op == net::Op::schedule) {
+                const auto [least, most] = std::ranges::minmax(net.schedules[index].values);
+                return trial == 1 ? least : most;
+            }
+            if (op != net::Op::tokens) return op == net::Op::size ? 1 : 0;
+            if (trial == 0) return static_cast<double>(net.places[index].initial);
+            return trial == 1 ? 1 : std::min(tokens_in_all, static_cast<double>(net.places[index].bound));
+        };
+        transition.delay.evaluate(values, variable);
+        const double found = values.fault().empty() ? values.finest_scale() / transition.speed.evaluate(variable) : 0;
+        if (found > 0) scale = std::min(scale, found);
+    }
+    return scale;
+}
+
+/// The numbers that times are sums of.
+void collect_constants(const net::Delay& delay, std::set<double>& constants) {
+    if (delay.law != Distribution::fixed && delay.law != Distribution::discrete && !takes_observations(delay.law))
+        return;
+    for (const net::Formula& formula : delay.values) {
+        if (formula.is_constant()) constants.insert(formula.constant());
+        for (const net::Instruction& step : formula.code()) {
+            if (step.op == net::Op::constant) constants.insert(std::abs(step.value));
+        }
+    }
+}
+
+}  // namespace
+
+Ticks least_common_multiple(Ticks a, Ticks b) {
+    Ticks product = 0;
+    if (__builtin_mul_overflow(a / greatest_common_divisor(a, b), b, &product)) return forever;
+    return std::min(product, forever);
+}
+
+Timebase::Timebase(const net::CompiledNet& net, double step) : finest_scale_(net::infinity) {
+    double tokens_in_all = 1;
+    for (const net::Place& place : net.places) tokens_in_all += static_cast<double>(place.initial);
+    Tokens largest_batch = 0;
+    for (const net::Transition& transition : net.transitions) {
+        for (const net::ArcEffect& effect : transition.effects)
+            largest_batch = std::max(largest_batch, effect.post.fixed - 1);
+    }
+    tokens_in_all += static_cast<double>(largest_batch);
+    std::set<double> constants{step};
+    double wanted = 0;  // ticks in a unit of time
+    const auto resolve = [&](double scale, double resolution) {
+        finest_scale_ = std::min(finest_scale_, scale);
+        wanted = std::max(wanted, resolution / scale);
+    };
+    bool unknown_scale = false;
+    bool has_speeds = false;
+    for (const net::Transition& transition : net.transitions) {
+        if (!transition.is_timed()) continue;
+        const double scale = estimate_scale(net, transition, tokens_in_all);
+        const bool is_estimate = !transition.delay.is_constant() || !transition.speed.is_constant();
+        const double resolution = min_resolution * (is_estimate ? reserve_for_varying_rates : 1);
+        resolve(scale, resolution);
+        if (is_exponential(transition.delay.law)) {
+            const double crowd = std::clamp(static_cast<double>(transition.max_clocks), 1.0, tokens_in_all);
+            resolve(scale / crowd, resolution / discount_for_crowds);
+        }
+        collect_constants(transition.delay, constants);
+        unknown_scale = unknown_scale || (is_estimate && scale == net::infinity);
+        has_speeds = has_speeds || !transition.speed.is(1);
+    }
+    if (step > 0) resolve(step, min_resolution);
+    for (const net::Schedule& schedule : net.schedules) {
+        constants.insert(schedule.times.begin(), schedule.times.end());
+        constants.insert(schedule.period);
+        for (std::size_t i = 0; i < schedule.times.size(); ++i) {
+            const double end = i + 1 < schedule.times.size() ? schedule.times[i + 1] : schedule.period;
+            resolve(end - schedule.times[i], min_resolution);
+        }
+    }
+    if (finest_scale_ == net::infinity) resolve(1, min_resolution);
+    if (unknown_scale) resolve(finest_scale_, min_resolution * reserve_for_varying_rates);
+    if (finest_scale_ < 1e-15 || finest_scale_ > 1e18) {
+        throw Error(net.position, "the shortest mean delay is not between 1e-15 and 1e18", "Use another unit of time");
+    }
+
+    if (has_speeds) ticks_per_unit_ = factor_for_speeds;
+    for (const double constant : constants) {
+        const Ticks finer =
+            least_common_multiple(ticks_per_unit_, as_fraction(constant).value_or(Fraction{}).denominator);
+        if (to_double(finer) * finest_scale_ <= max_resolution) ticks_per_unit_ = finer;
+    }
+    while (to_double(ticks_per_unit_) < wanted) ticks_per_unit_ *= 10;
+    per_unit_ = to_double(ticks_per_unit_);
+}
+
+Ticks Timebase::many_ticks(double time) const {
+    const auto nearest = rounded<Ticks>(time * per_unit_);
+    if (nearest >= farthest) return nearest;
+    const auto fraction = as_fraction(time);
+    if (!fraction || ticks_per_unit_ % fraction->denominator != 0) return nearest;
+    return ticks_per_unit_ / fraction->denominator * fraction->numerator;
+}
+
+double Timebase::long_time(Ticks ticks) const {
+    if (ticks >= forever) return net::infinity;
+    return static_cast<double>(static_cast<long double>(ticks) / static_cast<long double>(ticks_per_unit_));
+}
+
+}  // namespace pnsim::simulation

@@ -1,0 +1,187 @@
+#pragma once
+
+#include <algorithm>
+#include <span>
+
+#include "simulation/engine/state.hpp"
+#include "simulation/fast/fetch.hpp"
+
+namespace pnsim::simulation {
+
+/// Fetches into the cache what the coming firings of a large net will touch. It changes no firing.
+///
+/// A firing is a chain of dependent loads: the transition, its changes and moves, their places, their tokens and
+/// watchers, and the transitions that watch. Each transition that is forecast goes down a pipeline that fetches one
+/// link of its chain at each stage, so no stage waits for the one before. The immediate transitions that it may enable
+/// then go down lanes of their own. An even trickle matters: the processor drops fetches that come in a burst.
+template <class Time>
+class Lookahead {
+public:
+    explicit Lookahead(State<Time>& state)
+        : state_(state),
+          timed_(state.tables->transitions - state.tables->first_timed),
+          has_followers_(state.tables->first_timed > 0),
+          carries_(!state.non_preemptible.empty()) {}
+
+    [[nodiscard]] bool is_needed() const { return timed_ > max_in_the_first_cache; }
+
+    /// After a timed firing.
+    void after(TransitionSlot fired) {
+        timed_ > EngineTables::max_in_the_cache ? advance_pipeline(fired) : glance(fired);
+    }
+
+private:
+    using Visit = Pipeline::Visit;
+
+    static constexpr TransitionSlot max_in_the_first_cache = 128;
+    static constexpr unsigned stages = 5;
+    static constexpr unsigned turns_per_stage = 3;
+
+    /// From the second cache a line comes within one firing, so the winners of the branches nearest the root will do.
+    void glance(TransitionSlot fired) const {
+        const auto contender = [&](unsigned depth) -> const TransitionState& {
+            const Time key = state_.events.winner(state_.events.branch_of(fired, depth), depth);
+            return state_.transitions[key == EventList<Time>::never ? fired : state_.events.slot_of(key)];
+        };
+        fetch(&contender(4));
+        const HotData& soon = contender(2).hot;
+        fetch(state_.changes.data() + soon.changes.begin);
+        fetch(state_.moves.data() + soon.moves.begin);
+        for (const WiredChange& change : contender(1).hot.changes.of(state_.changes)) fetch(change.place);
+    }
+
+    /// The fetches go first, so that their page walks overlap with the forecast.
+    [[gnu::noinline, gnu::flatten]] void advance_pipeline(TransitionSlot fired) {
+        Pipeline& pipeline = state_.pipeline;
+        const unsigned turn = pipeline.turn++;
+        const auto at = [&](std::size_t lane, unsigned stage) -> Visit& {
+            return pipeline.lanes[lane][(turn - stage * turns_per_stage) % Pipeline::length];
+        };
+        const TransitionSlot newest = at(0, 0).slot;
+        fetch(&state_.transitions[newest]);
+        for (unsigned level = 0; level < 5; ++level) fetch(state_.events.node_above(newest, level));
+        advance_lane<true>([&](unsigned stage) -> Visit& { return at(0, stage); });
+        for (std::size_t i = 0; has_followers_ && i < Visit::max_told; ++i) {
+            const Visit& done = at(0, stages);
+            const TransitionSlot told = i < done.count ? done.told[i] : none;
+            at(i + 1, 0) = {.slot = told < state_.tables->first_timed ? told : none};
+            advance_lane<false>([&](unsigned stage) -> Visit& { return at(i + 1, stage); });
+        }
+        const unsigned lead = ((has_followers_ ? 2 : 1) * stages + (carries_ ? 3 : 1)) * turns_per_stage;
+        pipeline.lanes[0][pipeline.turn % Pipeline::length] = {
+            state_.forecast.after(fired, state_.events, state_.now, lead)};
+    }
+
+    /// The slowest fetches go first. Only the timed lane is never idle.
+    template <bool Timed, class At>
+    void advance_lane(const At& at) const {
+        const auto stage = [&](unsigned number, const auto& work) {
+            if (Visit& visit = at(number); Timed || visit.slot != none) work(visit, state_.transitions[visit.slot]);
+        };
+        stage(3, [&](Visit& visit, const TransitionState& transition) {
+            fetch_tokens(visit, transition);
+            fetch_watchers<Timed>(visit, transition);
+        });
+        stage(1, [&](Visit& /*visit*/, const TransitionState& transition) { fetch_rows(transition); });
+        stage(2, [&](Visit& visit, const TransitionState& transition) { fetch_places(visit.slot, transition); });
+        stage(4, [&](Visit& visit, const TransitionState& transition) {
+            for (std::uint32_t& told : std::span(visit.told).first(visit.count)) {
+                const auto& watchers = state_.tables->watchers;
+                const bool is_own = watchers[told].slot == visit.slot && told + 1 < watchers.size();
+                told = watchers[told + (is_own ? 1 : 0)].slot;
+                fetch(&state_.transitions[told]);
+            }
+            if (has_last_draw(transition))
+                fetch(state_.tables->transition_info[visit.slot].sampler.delay().values.data());
+        });
+        stage(5, [&](Visit& visit, const TransitionState& /*transition*/) {
+            if (visit.filling != no_series && state_.sink != nullptr) state_.sink->fetch_data(visit.filling);
+            for (const TransitionSlot told : std::span(visit.told).first(visit.count))
+                fetch_clock(told, state_.transitions[told]);
+        });
+        if (!carries_) return;
+        stage(6, [&](Visit& visit, const TransitionState& /*transition*/) {
+            for_queues(visit, [](const auto& queue) { fetch(&queue); });
+        });
+        stage(7, [&](Visit& visit, const TransitionState& /*transition*/) {
+            for_queues(visit, [](const auto& queue) { queue.fetch_first_clocks(); });
+        });
+    }
+
+    /// Those of carried clocks that the firing will change.
+    template <class Work>
+    void for_queues(const Visit& visit, const Work& work) const {
+        const auto look_at = [&](TransitionSlot slot) {
+            if (state_.transitions[slot].hot.timing == Timing::non_preemptible)
+                work(state_.non_preemptible[state_.tables->transition_info[slot].bank]);
+        };
+        look_at(visit.slot);
+        std::ranges::for_each(std::span(visit.told).first(visit.count), look_at);
+    }
+
+    void fetch_rows(const TransitionState& transition) const {
+        for (const WiredChange& change : transition.hot.changes.of(state_.changes)) fetch(&change);
+        for (const WiredMove& move : transition.hot.moves.of(state_.moves)) fetch(&move);
+    }
+
+    void fetch_places(TransitionSlot slot, const TransitionState& transition) const {
+        for (const WiredChange& change : transition.hot.changes.of(state_.changes)) fetch(change.place);
+        for (const WiredMove& move : transition.hot.moves.of(state_.moves)) fetch(move.wait);
+        fetch_clock(slot, transition);
+        if (transition.hot.taking == Taking::picked) fetch(&state_.streams[slot].clock);
+        if (transition.hot.may_tie) {
+            fetch(&state_.streams[slot].choice);
+            fetch(&state_.tables->transition_info[slot].level);
+        }
+        if (!has_last_draw(transition)) return;
+        fetch(&state_.streams[slot].delay);
+        fetch(&state_.tables->transition_info[slot].sampler.delay().law);
+        fetch(&state_.tables->transition_info[slot].sampler.delay().values);
+    }
+
+    void fetch_tokens(Visit& visit, const TransitionState& transition) const {
+        for (const WiredMove& move : transition.hot.moves.of(state_.moves)) {
+            fetch(move.from->front());
+            fetch(move.to->end());
+            fetch(move.wait->durations + move.wait->count);
+            if (move.wait->count + 1 == move.wait->size && state_.sink != nullptr) [[unlikely]] {
+                state_.sink->fetch_index(visit.filling = state_.series_of(*move.wait));
+                fetch(move.wait->durations, move.wait->count);
+            }
+        }
+    }
+
+    /// The first two of each place whose change will be told. The present marking says which only for a timed
+    /// transition.
+    template <bool Timed>
+    void fetch_watchers(Visit& visit, const TransitionState& transition) const {
+        for (const WiredChange& change : transition.hot.changes.of(state_.changes)) {
+            if (change.own_unmet != nullptr || visit.count == Visit::max_told) continue;
+            const PlaceState& place = *change.place;
+            const Tokens least = Timed ? place.tokens + std::min<Tokens>(change.delta, 0) : 0;
+            // With no branch: one that is not wanted gives way to the plan's first, which then stays in the cache.
+            const std::uint32_t watcher = select(least < place.threshold, place.watchers.begin, 0U);
+            fetch(state_.tables->watchers.data() + watcher, 2);
+            if (place.threshold > 0) visit.told[visit.count++] = watcher;
+        }
+    }
+
+    void fetch_clock(TransitionSlot slot, const TransitionState& transition) const {
+        fetch(state_.next_draw(transition));
+        const bool has_info = transition.hot.refresh >= Refresh::simple && slot < state_.tables->transitions;
+        if (!has_info) return;
+        fetch(&state_.tables->transition_info[slot].servers);
+        if (transition.hot.has_room_tests) fetch(&state_.blocked[slot]);
+    }
+
+    static bool has_last_draw(const TransitionState& transition) {
+        return transition.next_draw + 1 == transition.end_of_draws;
+    }
+
+    State<Time>& state_;
+    TransitionSlot timed_;
+    bool has_followers_;
+    bool carries_;
+};
+
+}  // namespace pnsim::simulation

@@ -1,0 +1,183 @@
+#include "simulation/random/sampler.hpp"
+
+#include <algorithm>
+#include <boost/random/exponential_distribution.hpp>
+#include <boost/random/normal_distribution.hpp>
+#include <cmath>
+#include <numeric>
+#include <string>
+
+namespace pnsim::simulation {
+namespace {
+
+double exponential(Random& random) { return boost::random::exponential_distribution<double>()(random); }
+
+double normal(Random& random) { return boost::random::normal_distribution<double>()(random); }
+
+/// Marsaglia and Tsang's method, which is three times as fast as Boost's.
+double gamma(double shape, Random& random) {
+    const double d = (shape < 1 ? shape + 1 : shape) - 1.0 / 3;
+    const double c = 1 / std::sqrt(9 * d);
+    while (true) {
+        const double x = normal(random);
+        const double root = 1 + c * x;
+        if (root <= 0) continue;
+        const double v = root * root * root;
+        const double u = random.uniform();
+        if (u < 1 - 0.0331 * x * x * x * x || std::log(u) < x * x / 2 + d * (1 - v + std::log(v))) {
+            return shape < 1 ? d * v * std::exp(-exponential(random) / shape) : d * v;
+        }
+    }
+}
+
+double positive_normal(double mean, double sd, Random& random) {
+    while (true) {
+        if (const double x = mean + sd * normal(random); x >= 0) return x;
+    }
+}
+
+double triangular(double min, double mode, double max, double u) {
+    const double width = max - min;
+    if (u * width < mode - min) return min + std::sqrt(u * width * (mode - min));
+    return max - std::sqrt((1 - u) * width * (max - mode));
+}
+
+}  // namespace
+
+double unit_exponential(Random& random) { return exponential(random); }
+
+void Sampler::assign(const net::DelayValues& delay) {
+    delay_ = delay;
+    columns_.clear();
+    ceiling_ = 0;
+    if (takes_lists(delay_.law)) build_alias_table();
+    if (delay_.law == Distribution::density) find_ceiling();
+}
+
+void Sampler::build_alias_table() {
+    const std::vector<double>& weights = delay_.weights;
+    const double share = std::accumulate(weights.begin(), weights.end(), 0.0) / static_cast<double>(weights.size());
+    std::vector<std::uint32_t> light;
+    std::vector<std::uint32_t> heavy;
+    for (std::uint32_t i = 0; i < weights.size(); ++i) {
+        columns_.push_back({weights[i] / share, i});
+        (columns_[i].keep < 1 ? light : heavy).push_back(i);
+    }
+    while (!light.empty() && !heavy.empty()) {
+        Column& filled = columns_[light.back()];
+        light.pop_back();
+        filled.alias = heavy.back();
+        columns_[filled.alias].keep -= 1 - filled.keep;
+        if (columns_[filled.alias].keep < 1) {
+            light.push_back(filled.alias);
+            heavy.pop_back();
+        }
+    }
+}
+
+std::size_t Sampler::choose(Random& random) const {
+    const std::size_t column = random.below(columns_.size());
+    return random.uniform() < columns_[column].keep ? column : columns_[column].alias;
+}
+
+double Sampler::density_at(double x) const {
+    const double height = delay_.function_at(x);
+    if (!(height >= 0 && height < net::infinity)) {
+        delay_.function.throw_error("the density is negative, infinite or not a number at x = " + std::to_string(x),
+                                    "It must be bounded between min and max; else use inverse(f=...)");
+    }
+    return height;
+}
+
+void Sampler::find_ceiling() {
+    constexpr int points = 1 << 14;
+    constexpr double margin = 1.1;
+    for (int i = 0; i <= points; ++i) {
+        const double x = std::lerp(delay_.values[0], delay_.values[1], static_cast<double>(i) / points);
+        // At the ends, x * log(x) and its like are NaN although they have a limit.
+        if ((i == 0 || i == points) && std::isnan(delay_.function_at(x))) continue;
+        ceiling_ = std::max(ceiling_, margin * density_at(x));
+    }
+    if (ceiling_ == 0)
+        delay_.function.throw_error("the density is zero from min to max", "Narrow them to where it is not");
+}
+
+double Sampler::by_rejection(Random& random) const {
+    while (true) {
+        const double x = std::lerp(delay_.values[0], delay_.values[1], random.uniform());
+        const double height = density_at(x);
+        if (height > ceiling_) {
+            delay_.function.throw_error(
+                "the density has a peak near x = " + std::to_string(x) + " too narrow to sample",
+                "Narrow min and max, or use histogram(...) or inverse(f=...)");
+        }
+        if (random.uniform() * ceiling_ < height) return x;
+    }
+}
+
+double Sampler::by_inversion(Random& random) const {
+    const double u = random.uniform();
+    const double x = delay_.function_at(u);
+    if (!(x >= 0)) {
+        delay_.function.throw_error("the delay is negative or not a number at u = " + std::to_string(u),
+                                    "It must be 0 or more for every u between 0 and 1");
+    }
+    return x;
+}
+
+[[gnu::flatten]] void Sampler::fill(std::span<double> delays, Random& random) const {
+    const std::vector<double>& v = delay_.values;
+    const auto each = [&](auto draw) {
+        Random local = random;  // lets the state stay in registers
+        for (double& delay : delays) delay = draw(local);
+        random = local;
+    };
+    const auto lognormal = [&](double mu, double sigma) {
+        each([=](Random& r) { return std::exp(mu + sigma * normal(r)); });
+    };
+    switch (delay_.law) {
+        case Distribution::fixed: return std::fill(delays.begin(), delays.end(), v[0]);
+        case Distribution::exponential_by_rate:
+        case Distribution::exponential_by_mean:
+            if (delay_.is_never()) return std::fill(delays.begin(), delays.end(), net::infinity);
+            return each([mean = 1 / delay_.rate()](Random& r) { return mean * exponential(r); });
+        case Distribution::uniform:
+            return each([min = v[0], width = v[1] - v[0]](Random& r) { return min + width * r.uniform(); });
+        case Distribution::normal: return each([&](Random& r) { return positive_normal(v[0], v[1], r); });
+        case Distribution::erlang: return each([&](Random& r) { return v[1] / v[0] * gamma(v[0], r); });
+        case Distribution::gamma: return each([&](Random& r) { return v[1] * gamma(v[0], r); });
+        case Distribution::lognormal_by_logs: return lognormal(v[0], v[1]);
+        case Distribution::lognormal_by_moments: {
+            const double variance = std::log1p(v[1] * v[1] / (v[0] * v[0]));
+            return lognormal(std::log(v[0]) - variance / 2, std::sqrt(variance));
+        }
+        case Distribution::weibull: return each([&](Random& r) { return v[1] * std::pow(exponential(r), 1 / v[0]); });
+        case Distribution::pareto: return each([&](Random& r) { return v[1] * std::exp(exponential(r) / v[0]); });
+        case Distribution::triangular:
+            return each([&](Random& r) { return triangular(v[0], v[1], v[2], r.uniform()); });
+        case Distribution::hyperexponential:
+            return each([&](Random& r) {
+                const double mean = v[choose(r)];
+                return mean * exponential(r);
+            });
+        case Distribution::discrete: return each([&](Random& r) { return v[choose(r)]; });
+        case Distribution::histogram:
+            return each([&](Random& r) {
+                const std::size_t piece = choose(r);
+                return v[piece] + (v[piece + 1] - v[piece]) * r.uniform();
+            });
+        case Distribution::empirical: return each([&](Random& r) { return v[r.below(v.size())]; });
+        case Distribution::trace:
+            return each([&](Random& r) { return r.replayed < v.size() ? v[r.replayed++] : double{net::infinity}; });
+        case Distribution::density: return each([&](Random& r) { return by_rejection(r); });
+        case Distribution::inverse: return each([&](Random& r) { return by_inversion(r); });
+    }
+}
+
+double Sampler::draw(Random& random) const {
+    double delay = 0;
+    fill({&delay, 1}, random);
+    return delay;
+}
+
+}  // namespace pnsim::simulation

@@ -1,0 +1,146 @@
+#include "simulation/tokens/customer_tracker.hpp"
+
+#include <algorithm>
+
+#include "model/words.hpp"
+
+namespace pnsim::simulation {
+namespace {
+
+[[noreturn, gnu::cold, gnu::noinline]] void refuse_crossing(const SimulationState& run_state, const TransitionInfo& by,
+                                                            FlowId flow) {
+    run_state.fail(by.transition->position,
+                   quote(by.transition->name) + " makes or drops customers of " +
+                       quote(run_state.tables->net->flows[flow].name) + " although it is no entrance or exit",
+                   "Let it put a token for the customers that it takes");
+}
+
+std::uint32_t gate(const SimulationState& run_state, const TransitionInfo& by, FlowId flow,
+                   std::uint32_t Crossing::*side) {
+    const auto crossing = std::ranges::find(by.crossings, flow, &Crossing::flow);
+    if (crossing == by.crossings.end() || (*crossing).*side == none) refuse_crossing(run_state, by, flow);
+    return (*crossing).*side;
+}
+
+SeriesId count_in(SimulationState& run_state, FlowId flow, const TransitionInfo* by) {
+    SimulationState::change_population(run_state.populations[flow], +1, run_state.stamp);
+    if (by == nullptr) return no_series;
+    const std::uint32_t entrance = gate(run_state, *by, flow, &Crossing::entrance);
+    ++run_state.counted.offered[entrance];
+    return run_state.tables->entrances[entrance].series;
+}
+
+void count_out(SimulationState& run_state, FlowId flow, double born, SeriesId entrance, const TransitionInfo& by,
+               CustomerTracker::Fate fate) {
+    SimulationState::change_population(run_state.populations[flow], -1, run_state.stamp);
+    if (fate == CustomerTracker::Fate::lost) return run_state.record_loss(flow, born);
+    run_state.record(run_state.tables->exits[gate(run_state, by, flow, &Crossing::exit)].series, run_state.stamp - born,
+                     born);
+    run_state.record(entrance, run_state.stamp - born, born);
+}
+
+}  // namespace
+
+void CustomerTracker::reset() {
+    customers_.clear();
+    batches_.clear();
+    for (std::deque<CustomerId>& matches : matches_) matches.clear();
+}
+
+void CustomerTracker::rebase(double stamp) {
+    for (Customer& customer : customers_.all()) {
+        for (Visit& visit : customer.visits) visit.born -= stamp;
+    }
+}
+
+Token CustomerTracker::arrive(SimulationState& run_state, FlowId flow, const TransitionInfo* by) {
+    if (!run_state.tables->batches[flow]) return {run_state.stamp, run_state.stamp, count_in(run_state, flow, by)};
+    const CustomerId customer = create();
+    return seat(run_state, {&customer, 1}, flow, by);
+}
+
+CustomerId CustomerTracker::create() {
+    const CustomerId customer = customers_.acquire();
+    customers_[customer].serial = serial_++;
+    return customer;
+}
+
+Token CustomerTracker::seat(SimulationState& run_state, std::span<const CustomerId> batch, FlowId flow,
+                            const TransitionInfo* by) {
+    const net::CompiledNet& net = *run_state.tables->net;
+    Token token{run_state.stamp, run_state.stamp, batch.size() == 1 ? batch.front() : first_batch + batches_.acquire()};
+    if (batch.size() != 1) batches_[token.tag - first_batch].assign(batch.begin(), batch.end());
+    for (const CustomerId customer : batch) {
+        std::vector<Visit>& visits = customers_[customer].visits;
+        for (FlowId around = flow; around != none; around = net.flows[around].parent) {
+            const auto found = std::ranges::find(visits, around, &Visit::flow);
+            Visit& visit =
+                found != visits.end()
+                    ? *found
+                    : visits.emplace_back(Visit{around, 0, count_in(run_state, around, by), run_state.stamp});
+            ++visit.tokens;
+            token.born = std::min(token.born, visit.born);
+        }
+    }
+    return token;
+}
+
+void CustomerTracker::leave(SimulationState& run_state, const Token& token, FlowId flow, const TransitionInfo& by,
+                            Fate fate) {
+    const net::CompiledNet& net = *run_state.tables->net;
+    if (!run_state.tables->batches[flow]) return count_out(run_state, flow, token.born, token.tag, by, fate);
+    for (const CustomerId customer : batch(token)) {
+        std::vector<Visit>& visits = customers_[customer].visits;
+        for (FlowId around = flow; around != none; around = net.flows[around].parent) {
+            const auto visit = std::ranges::find(visits, around, &Visit::flow);
+            if (--visit->tokens > 0) continue;
+            count_out(run_state, around, visit->born, visit->entrance, by, fate);
+            *visit = visits.back();
+            visits.pop_back();
+        }
+        if (visits.empty()) customers_.give_back(customer);
+    }
+    if (token.tag >= first_batch) batches_.give_back(token.tag - first_batch);
+}
+
+void CustomerTracker::put_in_order(std::vector<CustomerId>& customers) const {
+    std::ranges::sort(customers, {}, [&](CustomerId customer) { return customers_[customer].serial; });
+    customers.erase(std::unique(customers.begin(), customers.end()), customers.end());
+}
+
+// A batch is known to a join by its oldest customer.
+void CustomerTracker::spot(const EngineTables& tables, const Token& token, PlaceId place, TokenHandle handle) {
+    if (batch(token).empty()) return;
+    const CustomerId customer = batch(token).front();
+    customers_[customer].spots.push_back({place, handle});
+    for (const TransitionSlot join : tables.places[place].joins) {
+        if (is_complete(customer, tables.transition_info[join]))
+            matches_[tables.transition_info[join].join_index].push_back(customer);
+    }
+}
+
+void CustomerTracker::unspot(const Token& token, PlaceId place, TokenHandle handle) {
+    if (!batch(token).empty()) std::erase(customers_[batch(token).front()].spots, Spot{place, handle});
+}
+
+bool CustomerTracker::is_complete(CustomerId customer, const TransitionInfo& join) const {
+    return std::ranges::all_of(join.join->from, [&](std::uint32_t i) {
+        const net::ArcEffect& effect = join.transition->effects[i];
+        return std::ranges::count(customers_[customer].spots, effect.place, &Spot::place) >= effect.pre.fixed;
+    });
+}
+
+CustomerId CustomerTracker::match(const TransitionInfo& join) {
+    std::deque<CustomerId>& matches = matches_[join.join_index];
+    while (!matches.empty() && !is_complete(matches.front(), join)) matches.pop_front();
+    return matches.empty() ? none : matches.front();
+}
+
+void CustomerTracker::append_handles(CustomerId customer, PlaceId place, Tokens count,
+                                     std::vector<TokenHandle>& handles) const {
+    for (const Spot& spot : customers_[customer].spots) {
+        if (spot.place == place && count-- > 0) handles.push_back(spot.handle);
+    }
+}
+
+}  // namespace pnsim::simulation

@@ -1,0 +1,59 @@
+// Tarjan's search in Pearce's form, which has one number a state. Boost.Graph's needs its own copy of the edges, and 70
+// bytes a state on graphs as deep as these.
+#include "statespace/explicit/components.hpp"
+
+#include <algorithm>
+
+namespace pnsim::statespace {
+
+void for_each_closed_class(const Explorer& explorer, const std::function<void(std::span<const StateId>)>& visit) {
+    struct Frame {
+        StateId state;
+        std::uint32_t next_edge : 30;
+        std::uint32_t is_root : 1;
+        std::uint32_t leaks : 1;  ///< an edge leaves the component from here or below
+    };
+    constexpr StateId done = none;
+    PagedArray<StateId> low(explorer.states());  // 0 until it is seen
+    std::fill(low.data() + explorer.expanded(), low.data() + explorer.states(), done);
+    PagedArray<Frame> frames(explorer.states());
+    PagedArray<StateId> open(explorer.states());
+    std::size_t depth = 0;
+    std::size_t opened = 0;
+    const auto enter = [&](StateId state) {
+        open[opened++] = state;
+        low[state] = static_cast<StateId>(opened);
+        frames[depth++] = {state, 0, 1, 0};
+        for (const StateId target : explorer.targets(state)) __builtin_prefetch(&low[target]);
+    };
+    if (explorer.expanded() > 0) enter(0);
+    while (depth > 0) {
+        Frame& frame = frames[depth - 1];
+        const std::span<const StateId> targets = explorer.targets(frame.state);
+        std::size_t edge = frame.next_edge;
+        for (; edge < targets.size() && low[targets[edge]] != 0; ++edge) {
+            const StateId reached = low[targets[edge]];
+            if (reached == done) frame.leaks = 1;
+            if (reached >= low[frame.state]) continue;
+            low[frame.state] = reached;
+            frame.is_root = 0;
+        }
+        if (edge < targets.size()) {
+            frame.next_edge = edge & 0x3fff'ffffU;
+            enter(targets[edge]);
+            continue;
+        }
+        --depth;
+        if (frame.is_root == 0) {
+            if (frame.leaks != 0) frames[depth - 1].leaks = 1;
+            continue;
+        }
+        const std::size_t first = low[frame.state] - 1;
+        const std::span<const StateId> members(open.data() + first, opened - first);
+        if (frame.leaks == 0) visit(members);
+        for (const StateId member : members) low[member] = done;
+        opened = first;
+    }
+}
+
+}  // namespace pnsim::statespace

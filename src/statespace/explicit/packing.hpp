@@ -1,0 +1,87 @@
+// Markings as a few machine words.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "net/semantics/marking_rule.hpp"
+
+namespace pnsim::statespace {
+
+using net::CompiledNet;
+using net::Marking;
+using net::none;
+using net::PlaceId;
+using net::TransitionId;
+using Word = std::uint64_t;
+
+/// Some neighbouring bits of a key.
+struct Bits {
+    std::uint32_t word = 0;
+    std::uint32_t shift = 0;
+    std::uint32_t width = 0;
+
+    [[nodiscard]] Word most() const { return (Word{1} << width) - 1; }
+    [[nodiscard]] Word in(const Word* key) const { return (key[word] >> shift) & most(); }
+};
+
+/// A field holds the tokens of one place or, for places that a conservation law allows one token between them, which
+/// of them has it. Either way the key is linear in the marking, so a firing adds a constant to it. The top bit of each
+/// word stays free, to catch a carry.
+class Packing {
+public:
+    struct Field {
+        Bits bits;
+        PlaceId place = none;
+        std::vector<PlaceId> choices;  ///< by value, if `place` is none; a choice of none marks nothing
+    };
+    /// Neighbouring fields, few enough bits for a table to be indexed by them, or else one wide field.
+    struct Chunk {
+        Bits bits;
+        std::uint32_t first_field = 0;
+        std::uint32_t end_field = 0;
+        bool wide = false;
+    };
+
+    explicit Packing(const CompiledNet& net);
+    /// One with room for that many tokens in each place.
+    [[nodiscard]] Packing widened(const Marking& needed) const;
+
+    [[nodiscard]] std::size_t words() const { return words_; }
+    [[nodiscard]] const std::vector<Field>& fields() const { return fields_; }
+    [[nodiscard]] const std::vector<Chunk>& chunks() const { return chunks_; }
+    [[nodiscard]] std::uint32_t field_of(PlaceId place) const { return homes_[place].field; }
+    [[nodiscard]] std::uint32_t chunk_of(PlaceId place) const { return homes_[place].chunk; }
+    /// What one token in the place adds to its field.
+    [[nodiscard]] Word unit_of(PlaceId place) const { return homes_[place].unit; }
+
+    /// Where the place's chunk has that value.
+    [[nodiscard]] Tokens tokens_in_chunk(PlaceId place, Word value) const;
+    [[nodiscard]] Tokens tokens(const Word* key, PlaceId place) const {
+        return tokens_in_chunk(place, chunks_[chunk_of(place)].bits.in(key));
+    }
+    /// Returns false if a field is too narrow.
+    bool pack(const Marking& marking, Word* key) const;
+    void unpack(const Word* key, Marking& marking) const;
+
+private:
+    struct Home {
+        std::uint32_t field = none;
+        std::uint32_t chunk = 0;
+        Word unit = 1;
+    };
+
+    void add_choices();
+    void add_counts();
+    void lay_out();
+
+    const CompiledNet* net_;
+    std::uint32_t chunk_width_;
+    std::vector<Field> fields_;
+    std::vector<Chunk> chunks_;
+    std::vector<Home> homes_;
+    std::size_t words_ = 1;
+    unsigned widenings_ = 0;
+};
+
+}  // namespace pnsim::statespace

@@ -1,0 +1,133 @@
+#include "statistics/replication_data.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "statistics/sums.hpp"
+
+namespace pnsim::statistics {
+namespace {
+
+/// Bins of about 1% where there are few series; in a large net memory and the cache matter more.
+unsigned bits_for(std::size_t series) {
+    if (series <= 64) return 6;
+    return series <= 4096 ? 4 : 2;
+}
+
+using statistics::add;
+
+void add(simulation::Accumulators& total, const simulation::Accumulators& part) {
+    const auto& [time, lateness, places, transitions, flows, removed, offered, reward_areas] = part;
+    total.time += time;
+    total.lateness += lateness;
+    for (std::size_t p = 0; p < places.size(); ++p) {
+        auto& sum = total.places[p];
+        sum = {sum.area + places[p].area, sum.added + places[p].added, std::max(sum.max, places[p].max)};
+    }
+    for (std::size_t t = 0; t < transitions.size(); ++t) {
+        const auto& [firings, busy, frozen, blocked, lost] = transitions[t];
+        auto& sum = total.transitions[t];
+        sum = {sum.firings + firings, sum.busy + busy, sum.frozen + frozen, sum.blocked + blocked, sum.lost + lost};
+    }
+    for (std::size_t f = 0; f < flows.size(); ++f) {
+        add(total.flows[f].time_with, flows[f].time_with);
+        total.flows[f].lost += flows[f].lost;
+    }
+    add(total.removed, removed);
+    add(total.offered, offered);
+    add(total.reward_areas, reward_areas);
+}
+
+}  // namespace
+
+std::vector<Subject> subjects_of(const EngineTables& tables) {
+    const std::vector<net::Statistic>& statistics = tables.net->statistics;
+    std::multimap<net::PlaceId, std::size_t> of_place;
+    std::multimap<net::FlowId, std::size_t> of_flow;
+    for (std::size_t i = 0; i < statistics.size(); ++i) {
+        if (statistics[i].place != net::none) of_place.emplace(statistics[i].place, i);
+        if (statistics[i].flow != net::none) of_flow.emplace(statistics[i].flow, i);
+    }
+    std::vector<Subject> subjects(statistics.size());
+    const auto add = [&](const auto& askers, net::TransitionId way, SeriesId series) {
+        for (auto asker = askers.first; asker != askers.second; ++asker) {
+            const net::TransitionId by = statistics[asker->second].transition;
+            subjects[asker->second].all.push_back(series);
+            if (by == net::none || by == way) subjects[asker->second].chosen.push_back(series);
+        }
+    };
+    for (const simulation::Outlet& outlet : tables.outlets) {
+        add(of_place.equal_range(outlet.place), outlet.transition, outlet.series);
+    }
+    for (const simulation::Gate& exit : tables.exits) add(of_flow.equal_range(exit.flow), exit.transition, exit.series);
+    return subjects;
+}
+
+double limit_in_ticks(const EngineTables& tables, const net::Statistic& within) {
+    return within.argument < 0 ? -1 : simulation::to_double(tables.timebase.ticks(within.argument));
+}
+
+void Unfinished::add(const Unfinished& more) {
+    cut_off += more.cut_off;
+    censored += more.censored;
+    min_age = std::min(min_age, more.min_age);
+    candidates = std::max(candidates, more.candidates);
+}
+
+ReplicationData::ReplicationData(const EngineTables& tables, std::size_t intervals)
+    : accumulators(tables),
+      histograms(tables.series, Histogram(bits_for(tables.series * intervals))),
+      final_tokens(tables.net->shown_places()),
+      final_rewards(tables.rewards.size()),
+      final_populations(tables.net->flows.size()),
+      extra_waiting(tables.net->flows.size()) {
+    // Sojourns are the headline, and in a long line they lie close together.
+    const Histogram fine(bits_for((tables.entrances.size() + tables.exits.size()) * intervals) + 1);
+    for (const simulation::Gate& gate : tables.entrances) histograms[gate.series] = fine;
+    for (const simulation::Gate& gate : tables.exits) histograms[gate.series] = fine;
+    const std::vector<Subject> subjects = subjects_of(tables);
+    for (std::size_t i = 0; i < subjects.size(); ++i) {
+        const net::Statistic& statistic = tables.net->statistics[i];
+        if (statistic.kind != net::Statistic::Kind::within) continue;
+        for (const SeriesId series : subjects[i].chosen) {
+            histograms[series].add_limit(limit_in_ticks(tables, statistic));
+        }
+    }
+}
+
+void ReplicationData::end_run(const simulation::Engine& engine) {
+    const simulation::SimulationState& run_state = engine.state();
+    ++runs;
+    end_time += simulation::to_double(engine.death().value_or(engine.now()));
+    for (std::size_t p = 0; p < final_tokens.size(); ++p)
+        final_tokens[p] += static_cast<double>(run_state.places[p].tokens);
+    for (std::size_t i = 0; i < final_rewards.size(); ++i) final_rewards[i] += run_state.rewards[i].level;
+    for (std::size_t f = 0; f < final_populations.size(); ++f) {
+        final_populations[f] += static_cast<double>(run_state.populations[f].customers);
+    }
+}
+
+Unfinished unfinished_in(std::span<const ReplicationData> records, std::span<const SeriesId> series) {
+    Unfinished total;
+    for (const ReplicationData& record : records) {
+        if (!record.unfinished.empty() && !series.empty()) total.add(record.unfinished[series.front()]);
+    }
+    return total;
+}
+
+void serialize(Archive& archive, ReplicationData& record) {
+    auto& [time, lateness, places, transitions, flows, removed, offered, reward_areas] = record.accumulators;
+    archive(time, lateness, places, transitions, removed, offered, reward_areas);
+    for (auto& [time_with, lost] : flows) archive(time_with, lost);
+    archive(record.histograms, record.runs, record.end_time, record.final_tokens, record.final_rewards,
+            record.final_populations, record.extra_departures, record.unfinished, record.extra_waiting);
+}
+
+void merge_into(simulation::Accumulators& accumulators, simulation::Accumulators& total,
+                simulation::Accumulators& other_total) {
+    add(total, accumulators);
+    add(other_total, accumulators);
+    accumulators.clear();
+}
+
+}  // namespace pnsim::statistics
