@@ -59,7 +59,7 @@ struct WarmupDetector::Series {
 
     /// By how much the first slices of single runs lie beyond all the later slices of all runs, as a part of the
     /// overall mean. A backlog that only the slowest runs have left is too uneven for the t-test, but shows here.
-    [[nodiscard]] double bias_of_stragglers() const {
+    [[nodiscard]] double bias_of_stragglers(double margin_in_ranges) const {
         const std::size_t slices = runs.front().size();
         const std::size_t early = (slices + 7) / 8;
         double lowest = runs.front().back();
@@ -69,7 +69,7 @@ struct WarmupDetector::Series {
             lowest = std::min(lowest, *least);
             highest = std::max(highest, *most);
         }
-        const double margin = (highest - lowest) / 2;
+        const double margin = (highest - lowest) * margin_in_ranges;
         double excess = 0;
         for (const std::vector<double>& run : runs) {
             excess += std::max({0.0, run.front() - highest - margin, lowest - margin - run.front()});
@@ -153,6 +153,10 @@ WarmupDetector::Verdict WarmupDetector::judge(double false_alarms) const {
     const double correlation_limit =
         max_correlation + std::min(0.15, std::sqrt(std::log(many) / (runs * static_cast<double>(count))) / 2);
 
+    // The area of a queue's excursion has a tail like that of a squared exponential. The later slices are 14 times as
+    // many as the first ones, so their greatest is about 6 squared, and this margin gives the chance of a false alarm.
+    const double margin_in_ranges = std::pow(1 + std::log(many / (14 * false_alarms)) / 6, 2) - 1;
+
     for (std::size_t f = 0; f < figures; ++f) {
         const Series figure = series(f);
         const Moments whole = figure.over_runs(0, count);
@@ -162,8 +166,8 @@ WarmupDetector::Verdict WarmupDetector::judge(double false_alarms) const {
             const double bias = std::abs(change.mean) * static_cast<double>(early) / static_cast<double>(count);
             return bias > trifle && std::abs(change.mean) > t * std::sqrt(change.variance / runs);
         };
-        const bool drifts =
-            differs_after(count / 2) || differs_after((count + 7) / 8) || figure.bias_of_stragglers() > trifle;
+        const bool drifts = differs_after(count / 2) || differs_after((count + 7) / 8) ||
+                            figure.bias_of_stragglers(margin_in_ranges) > trifle;
         const auto [variance, covariance] = figure.within_runs();
         const bool autocorrelated =
             f < groups_ + net.flows.size() && variance > trifle * trifle && covariance > correlation_limit * variance;

@@ -2,6 +2,7 @@
 // processes, and of the formula of Pollaczek and Khinchine.
 #include <cmath>
 
+#include "pnsim/analysis/solve.hpp"
 #include "pnsim/formats/load.hpp"
 #include "support/sketch.hpp"
 
@@ -69,13 +70,12 @@ TEST(Verdicts, ASlowFailureIsAllowedForUnderAnyLaw) {
 }
 
 TEST(Verdicts, FaultsThatMatterOnlyTogetherAreForcedTogether) {
-    const Results results = run_text(
-        "use a = breakdown(uptime=2e4, downtime=300)\nuse b = breakdown(uptime=2e4, downtime=300)\n"
+    const std::string text =
+        "use a = breakdown(uptime=1e5, downtime=1000)\nuse b = breakdown(uptime=1e5, downtime=1000)\n"
         "arrive: -> q delay exponential(rate=0.3)\nserve: q -> delay exponential(rate=1), speed max(#a.up, #b.up)\n"
-        "flow jobs = q",
-        {.precision = 0.02});
-    EXPECT_EQ(results.outcome, Outcome::imprecise);
-    EXPECT_THAT(results.notes, Contains(says("'a.down'", "'b.down'", "at once")));
+        "flow jobs = q";
+    EXPECT_LE(wrong_claims(text, population(solve(read_net(text, "net.pn"))).value, population), 1);
+    EXPECT_THAT(run_text(text).notes, Contains(says("'a.down'", "'b.down'", "at once")));
 }
 
 TEST(Verdicts, ASecondModeBeyondAThresholdLeavesNoInterval) {
@@ -105,7 +105,7 @@ TEST(Verdicts, WhatIsRareButHarmlessCostsLittle) {
 
 TEST(Verdicts, ATimeOutThatCannotHappenIsNotForced) {
     const std::string watched =
-        "place idle = 1\nstart: idle -> busy delay exponential(rate=1)\n"
+        "place idle = 1, stuck\nstart: idle -> busy delay exponential(rate=1)\n"
         "alarm: busy -> stuck delay 60\ndone: busy -> idle delay ";
     EXPECT_EQ(run_text(watched + "uniform(min=0, max=10)").outcome, Outcome::steady);
     EXPECT_THAT(run_text(watched + "exponential(mean=1)").notes, Contains(says("'alarm'", "did not come back")));
@@ -121,8 +121,8 @@ TEST(Verdicts, ALossThatIsNeverMadeUpLeavesNoInterval) {
 
 TEST(Verdicts, AChoiceAtTheStartIsWeighedByItsChance) {
     const auto with = [](const std::string& weight) {
-        return "place new = 1\npass: new -> sound weight " + weight + "\nflaw: new -> up\n" + half_loaded_queue +
-               "serve: speed if(#up > 0, 0.7, 1)";
+        return "place new = 1, sound, up\npass: new -> sound weight " + weight + "\nflaw: new -> up\n" +
+               half_loaded_queue + "serve: speed if(#up > 0, 0.7, 1)";
     };
     EXPECT_LE(wrong_claims(with("99"), 0.01, availability), 1);
     EXPECT_LE(wrong_claims(with("99"), 0.99 + 0.01 * 2.5, population), 1);

@@ -88,7 +88,10 @@ TEST_F(Mpi, AFaultOnAnyRankEndsAllWithOneMessage) {
     expect_one(on_ranks(2, "run missing.pn"), "missing.pn");
     expect_one(on_ranks(2, "run" + model + "--html no/such/folder.html"), "cannot write");
     expect_one(on_ranks(2, "run" + model + "--set 'finish.delay=3 - #queue'"), "negative");
-    expect_one(on_ranks(2, "sweep" + model + "--precision 10% --vary lambda=0.1..0.5:0.05,-1,0.6"), "with lambda=-1");
+    expect_one(on_ranks(2, "sweep" + model + "--precision 10% --vary lambda=-1,-2"), "with lambda=-1");
+    const Reply marked = on_ranks(2, "sweep" + model + "--precision 10% --vary lambda=0.1..0.5:0.05,-1,0.6");
+    EXPECT_EQ(marked.status, 3);
+    EXPECT_THAT(marked.out, says("11 points. 1 point is INVALID"));
     expect_one(shell_.run(launcher_ + "-np 1 pnsim run --mpi" + model + ": -np 1 pnsim run --mpi --set mu=2" + model),
                "rank 1 has another model");
 }
