@@ -1,3 +1,5 @@
+// Sums the residuals of several figures replication by replication, and applies Student's t to the sums.
+
 #include "statistics/combination.hpp"
 
 #include <algorithm>
@@ -15,18 +17,18 @@ Combination::Combination(const Results& results, const std::string& id, const Es
         errors_ = residuals->errors;
         slack_ = residuals->slack;
         degrees_ = residuals->degrees;
-        grain_ = std::sqrt(dot(errors_, errors_) / static_cast<double>(errors_.size()));
+        typical_residual_ = std::sqrt(dot(errors_, errors_) / static_cast<double>(errors_.size()));
     }
-    slack_ += 1e-13 * std::abs(value_);  // rounding
+    slack_ += 1e-13 * std::abs(value_);  // Allow for rounding.
 }
 
-// Record i holds the runs whose number is i modulo the count of records. Folding the longer list onto the shorter
-// therefore keeps each run with its twin, and the sums independent of each other.
+// Record i holds the runs whose number is i modulo the number of records. Folding the longer list onto the shorter
+// therefore pairs the runs that share random numbers, and keeps the sums independent of each other.
 void Combination::add(const Combination& other, double weight) {
     value_ += weight * other.value_;
     slack_ += std::abs(weight) * other.slack_;
     if (other.errors_.empty()) return;
-    grain_ = std::max(grain_, std::abs(weight) * other.grain_);
+    typical_residual_ = std::max(typical_residual_, std::abs(weight) * other.typical_residual_);
     degrees_ = std::min(degrees_, other.degrees_);
     const std::size_t units = errors_.empty() ? other.errors_.size() : std::min(errors_.size(), other.errors_.size());
     for (std::size_t i = units; i < errors_.size(); ++i) errors_[i % units] += errors_[i];
@@ -47,12 +49,12 @@ double Combination::half_width(double t) const {
         fourths += error * error * error * error;
     }
     const double normal = t * std::sqrt(n / (n - 1) * squares);
-    // Where only a few runs tell the points apart, the sum is far from normal, and gets the allowance of a Poisson
-    // count that Estimator::ratio has. The kurtosis says how many runs count: a third of them if the errors are normal.
-    // The few that were seen may be small ones, so an event is taken to be at least as large as a run's usual error.
-    const double telling = fourths > 0 ? squares * squares / fourths : n;
-    const double event = std::max(grain_, std::sqrt(squares / telling));
-    return normal + slack_ + (telling < n / 5 ? poisson_excess(t) * event : 0);
+    // If only a few runs tell the points apart, the sum is far from normal, so it is widened like a Poisson count, as
+    // in Estimator::ratio. The kurtosis gives the effective number of runs, which is n / 3 for normal errors. The few
+    // differences seen may be small by chance, so one event is taken to be at least a typical residual.
+    const double effective_runs = fourths > 0 ? squares * squares / fourths : n;
+    const double event = std::max(typical_residual_, std::sqrt(squares / effective_runs));
+    return normal + slack_ + (effective_runs < n / 5 ? poisson_excess(t) * event : 0);
 }
 
 Estimate Combination::estimate(double confidence) const {

@@ -1,4 +1,4 @@
-// What only sweeps and pages ask of the records.
+// The results that only some callers need: residuals for sweeps, and histograms for HTML reports.
 #include <algorithm>
 #include <cmath>
 
@@ -30,7 +30,7 @@ DurationHistogram bars_of(const std::string& name, bool of_a_flow, const Histogr
     found.width = round_number_from(reach / max_bars);
     double below = found.zero;
     for (int bar = 1; bar - 1 < reach / found.width * (1 - 1e-9); ++bar) {
-        // The nudge keeps a fixed delay of 0.3 in the bar that ends at 3 * 0.1.
+        // The small factor keeps a fixed delay of 0.3 in the bar that ends at 3 * 0.1, despite rounding.
         const double share = all.count_up_to(bar * found.width * timebase.per_unit() * (1 + 1e-12)) / all.count();
         found.bars.push_back(share - std::exchange(below, share));
     }

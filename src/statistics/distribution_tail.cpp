@@ -1,3 +1,5 @@
+// Computes truncated moments: in closed form for the standard heavy-tailed families, and numerically for the rest.
+
 #include "statistics/distribution_tail.hpp"
 
 #include <algorithm>
@@ -11,11 +13,11 @@
 namespace pnsim::statistics {
 namespace {
 
-/// A Pareto, Weibull or lognormal law with a heavy tail. `shape` is the sigma of a lognormal one, and `scale` its
-/// median.
+/// A Pareto, Weibull or lognormal distribution with a heavy tail. For a lognormal one, `shape` is sigma and `scale` is
+/// the median.
 class HeavyFamily {
 public:
-    /// Nothing for a tail so light that the runs' own scatter accounts for it.
+    /// Returns nothing if the tail is so light that the variance between runs accounts for it.
     static std::optional<HeavyFamily> of(const net::DelayValues& delay) {
         const bool is_lognormal =
             delay.law == Distribution::lognormal_by_logs || delay.law == Distribution::lognormal_by_moments;
@@ -33,7 +35,7 @@ public:
         return HeavyFamily(delay.law, sigma, by_logs ? std::exp(first) : first * std::exp(-sigma * sigma / 2));
     }
 
-    /// What lies between the longest of so many draws, at its median, and `horizon` adds this share to a moment.
+    /// The fraction added to a moment by the values between the median of the sample maximum and `horizon`.
     [[nodiscard]] double unseen(double order, double draws, double horizon) const {
         const double seen = -std::expm1(-std::numbers::ln2 / draws);
         const double possible = chance_beyond(horizon);
@@ -50,7 +52,7 @@ private:
         return std::erfc(std::log(ratio) / shape_ / std::numbers::sqrt2) / 2;
     }
 
-    /// The moment without the longest draws, which have that chance; but for a factor that depends on neither.
+    /// The partial moment that omits the upper tail of probability `chance`, up to a constant factor.
     [[nodiscard]] double moment_without(double chance, double order) const {
         if (law_ == Distribution::pareto) {
             const double power = 1 - order / shape_;
@@ -66,14 +68,14 @@ private:
     double scale_;
 };
 
-/// The laws that users shape themselves are approximated by lists of these. The weights need not add up to 1.
+/// One point of the discrete approximation to a user-defined distribution. The weights need not add up to 1.
 struct Atom {
     double value = 0;
     double weight = 0;
 };
 
-/// Adds a function of a uniform number c in (0, 1/2), on a grid that gets ever finer towards 0. Below what a double
-/// can tell from 1, the function is taken to go on growing as it did last, which is exact for a Pareto tail.
+/// Discretises a function of a uniform variable c in (0, 1/2) on a geometric grid towards 0. Where 1 - c can no longer
+/// be told from 1, the function is extrapolated as a power, which is exact for a Pareto tail.
 template <class Function>
 void add_half(std::vector<Atom>& atoms, double weight, const Function& value_at) {
     constexpr int steps_per_octave = 2;
@@ -94,7 +96,7 @@ void add_half(std::vector<Atom>& atoms, double weight, const Function& value_at)
     }
 }
 
-/// A long range has the points of a density closer together towards both its ends.
+/// Discretises a density, on a grid that gets finer towards both ends of its range.
 void add_density(std::vector<Atom>& atoms, const net::DelayValues& delay) {
     const double width = delay.values[1] - delay.values[0];
     add_half(atoms, 1, [&](double c) { return delay.values[0] + c * width; });
@@ -132,8 +134,8 @@ std::vector<Atom> atoms_of(const net::DelayValues& delay) {
     return atoms;
 }
 
-// By the rule of three, the longest draws, with a probability of 3 / draws in all, may be missing. What they add is
-// counted as far as it exceeds the standard error that the other draws give the moment.
+// By the rule of three, an upper tail of probability 3 / draws may be missing from the sample. Its contribution to the
+// moment is counted as far as it exceeds the standard error of the sample moment.
 UnseenShare unseen_share_of_atoms(std::vector<Atom> atoms, int order, double draws, double horizon) {
     constexpr double min_share = 1e-5;
     double total_weight = 0;
@@ -162,10 +164,10 @@ UnseenShare unseen_share_of_atoms(std::vector<Atom> atoms, int order, double dra
         seen += (atom.weight - missing) * atom.value / total_weight;
         seen_squares += (atom.weight - missing) * atom.value * atom.value / total_weight;
     }
-    // An endless delay that has been drawn, as the end of a list of arrivals may be, is no unseen tail.
+    // An infinite delay that was drawn, such as the end of a list of arrivals, is not an unseen tail.
     if (!std::isfinite(seen_squares)) return {};
-    const double beyond_scatter = unseen - std::sqrt(seen_squares / draws) - 3 * seen / draws;
-    return {unseen / seen, beyond_scatter > 0 ? beyond_scatter / seen : 0};
+    const double beyond_sampling_error = unseen - std::sqrt(seen_squares / draws) - 3 * seen / draws;
+    return {unseen / seen, beyond_sampling_error > 0 ? beyond_sampling_error / seen : 0};
 }
 
 bool is_shaped_by_the_user(Distribution law) {

@@ -5,16 +5,16 @@
 
 namespace pnsim::statistics {
 
-/// Whether any arguments could give the law such a tail.
+/// Whether the distribution has a heavy tail for some values of its parameters.
 [[nodiscard]] bool may_have_heavy_tail(Distribution law);
 
-/// The share by which a moment may exceed what the draws show. It may be infinite.
+/// The fraction by which a true moment may exceed the sample moment. It may be infinite.
 struct UnseenShare {
     double whole = 0;
-    double beyond_scatter = 0;  ///< less what the scatter of the draws already accounts for
+    double beyond_sampling_error = 0;  ///< the part that the sampling error does not already cover
 };
 
-/// Of the moment of that order, after so many draws. Draws count as no longer than `horizon`.
+/// The unseen share of the moment of order 1 or 2, in a sample of size `draws`. Draws are truncated at `horizon`.
 [[nodiscard]] UnseenShare unseen_share(const net::DelayValues& delay, int order, double draws, double horizon);
 
 }  // namespace pnsim::statistics

@@ -1,3 +1,5 @@
+// The ratio estimator with Student's t, and its corrections for rare events and for censoring.
+
 #include "statistics/estimator.hpp"
 
 #include <algorithm>
@@ -64,12 +66,12 @@ Figure Estimator::ratio(const Sums& numerators, const Sums& denominators) const 
     const double value = sum(numerators) / total;
     if (!std::isfinite(value)) return {};
     if (basis_.exact) return exactly(value);
-    const std::size_t informed = count_nonzero(denominators);
-    if (informed < 2) return {{.value = value}};
+    const std::size_t contributing = count_nonzero(denominators);
+    if (contributing < 2) return {{.value = value}};
 
     Figure figure{{.value = value}};
-    const auto n = static_cast<double>(informed);
-    const double scale = t_for(informed) * std::sqrt(n / (n - 1)) / total;
+    const auto n = static_cast<double>(contributing);
+    const double scale = t_for(contributing) * std::sqrt(n / (n - 1)) / total;
     double squares = 0;
     figure.influence.reserve(records_.size());
     for (std::size_t i = 0; i < records_.size(); ++i) {
@@ -77,27 +79,27 @@ Figure Estimator::ratio(const Sums& numerators, const Sums& denominators) const 
         squares += figure.influence.back() * figure.influence.back();
     }
     figure.half_width = std::sqrt(squares);
-    figure.add_slack(rarity_allowance(value, count_nonzero(numerators), informed));
+    figure.add_slack(rarity_allowance(value, count_nonzero(numerators), contributing));
     figure.widen(unseen_share_);
     if (excursions_.empty() || !figure.half_width) return figure;
     const std::optional<double> allowance =
         allowance_for(excursions_, records_, numerators, denominators, unseen_events());
-    // The allowance is worked out for small changes. It cannot be trusted once it dwarfs both the figure and its
-    // scatter.
-    constexpr double dwarfs = 20;
-    if (!allowance || (value != 0 && *allowance > std::max(std::abs(value), dwarfs * *figure.half_width))) {
+    // The allowance is a linear approximation, so it is not trusted if it far exceeds both the estimate and its
+    // sampling error.
+    constexpr double max_ratio = 20;
+    if (!allowance || (value != 0 && *allowance > std::max(std::abs(value), max_ratio * *figure.half_width))) {
         return {{.value = value}};
     }
-    // It is twice what is expected, so the root of the sum of squares still covers the bias. Adding it outright would
-    // lengthen the runs of ordinary queues for the sake of their ordinary tails.
+    // The allowance is twice the expected bias, so adding it in quadrature still covers the bias. Adding it linearly
+    // would needlessly lengthen the runs of ordinary queues.
     figure.add_slack(std::hypot(*figure.half_width, *allowance) - *figure.half_width);
     return figure;
 }
 
-// What few records saw at all is far from normal. Each such record counts as one event.
-double Estimator::rarity_allowance(double value, std::size_t seen, std::size_t informed) const {
-    if (seen == 0 || 2 * seen >= informed) return 0;
-    return poisson_excess(t_for(informed)) * std::abs(value) / static_cast<double>(seen);
+// A quantity that is nonzero in only a few records is far from normal, so it is widened like a Poisson count of them.
+double Estimator::rarity_allowance(double value, std::size_t seen, std::size_t contributing) const {
+    if (seen == 0 || 2 * seen >= contributing) return 0;
+    return poisson_excess(t_for(contributing)) * std::abs(value) / static_cast<double>(seen);
 }
 
 double Estimator::unseen_events() const { return -std::log(1 - basis_.confidence); }
@@ -120,7 +122,7 @@ Figure Estimator::frequency(const Sums& events, const Sums& exposures) const {
     return figure.value == 0 ? bounded(std::move(figure), sum(exposures)) : figure;
 }
 
-// Customers are lost, or late, in bursts, so a stretch of time counts as one trial at most.
+// Losses and late customers come in bursts, so a batch of time counts as at most one independent trial.
 Figure Estimator::share(const Sums& parts, const Sums& wholes) const {
     Figure figure = ratio(parts, wholes);
     const double trials = independent_trials(sum(wholes));
@@ -128,11 +130,11 @@ Figure Estimator::share(const Sums& parts, const Sums& wholes) const {
     if (!figure.half_width || basis_.exact) return figure;
     Sums others = wholes;
     add(others, parts, -1);
-    const std::size_t informed = count_nonzero(wholes);
-    figure.add_slack(rarity_allowance(1 - figure.value, count_nonzero(others), informed));
-    // The few bursts that were seen may be small ones, and must not prove more than none would have.
+    const std::size_t contributing = count_nonzero(wholes);
+    figure.add_slack(rarity_allowance(1 - figure.value, count_nonzero(others), contributing));
+    // The few bursts seen may be small by chance, so the rule of three, divided by their number, still applies.
     if (const std::size_t seen = std::min(count_nonzero(parts), count_nonzero(others));
-        seen > 0 && 2 * seen < informed) {
+        seen > 0 && 2 * seen < contributing) {
         figure.add_slack(std::max(0.0, unseen_events() / trials / static_cast<double>(seen) - figure.slack));
     }
     return figure;
@@ -182,7 +184,7 @@ Histogram Estimator::merged(std::span<const SeriesId> series) const {
 Figure Estimator::mean(std::span<const SeriesId> series) const {
     if (is_censored(series)) return {};
     const auto sums = each([&](const ReplicationData& record) {
-        // A forced run that leaves someone censored puts no bound on the mean.
+        // If a forced run has a censored duration, the effect of its event on the mean is unbounded.
         double total = unfinished_in({&record, 1}, series).censored > 0 ? net::infinity : 0;
         for (const SeriesId id : series) total += record.histograms[id].sum();
         return total;
@@ -190,8 +192,8 @@ Figure Estimator::mean(std::span<const SeriesId> series) const {
     return ratio(sums, counts(series));
 }
 
-// A censored duration lies anywhere above its age, and where the series are only some of the ways, it may belong to
-// none of them. The two extremes bound the percentile, which is given only if they differ by less than its interval.
+// A censored duration may have any value above its age, and may end by a route that is not among `series`. The two
+// extreme cases bound the percentile, which is given only if they differ by less than its half-width.
 Figure Estimator::percentile(std::span<const SeriesId> series, const Histogram& all, double percent) const {
     if (all.count() == 0) return {};
     const double share = percent / 100;
@@ -204,15 +206,15 @@ Figure Estimator::percentile(std::span<const SeriesId> series, const Histogram& 
     const auto at = [&](double position) { return position > 0 ? all.quantile(position, basis_.exact).value : 0; };
     double lowest = std::max(at(highest_share - censored_per_known), std::min(figure.value, unfinished.min_age));
     if (series.size() < unfinished.candidates) lowest = std::min(lowest, at(share));
-    const double doubt = std::max(0.0, figure.value - lowest);
-    if (doubt > figure.half_width.value_or(0)) return {};
+    const double censoring_error = std::max(0.0, figure.value - lowest);
+    if (censoring_error > figure.half_width.value_or(0)) return {};
     if (!figure.half_width) return figure;
-    figure.add_slack(doubt);
+    figure.add_slack(censoring_error);
     return figure;
 }
 
-// The share of durations below the estimate is a ratio like any other. Its interval, read back through the
-// distribution function, is the percentile's (Woodruff, 1952).
+// Woodruff's interval (1952): the proportion of durations below the estimate gets the interval of a ratio, which is
+// then mapped back through the empirical distribution function.
 Figure Estimator::quantile(std::span<const SeriesId> series, const Histogram& all, double share) const {
     const Histogram::Quantile middle = all.quantile(share, basis_.exact);
     if (basis_.exact) return {{middle.value, middle.error}, {}, middle.error};
@@ -228,16 +230,17 @@ Figure Estimator::quantile(std::span<const SeriesId> series, const Histogram& al
     for (std::size_t i = 0; i < records_.size(); ++i) {
         if ((share < 0.5 ? below.by_record[i] : totals.by_record[i] - below.by_record[i]) >= 0.5) ++in_the_tail;
     }
-    // Runs also differ in how many they leave censored. The position is a share of the known durations all the same.
+    // The variance must include that of the number censored, but the position is a share of the uncensored durations.
     const Sums all_arrivals = arrivals(series);
     const Figure position = ratio(below, all_arrivals).times(sum(all_arrivals) / all.count());
-    const double reach = position.half_width.value_or(1);
-    if (in_the_tail < std::clamp<std::size_t>(records_.size() / 2, 2, 8) || reach >= std::min(share, 1 - share)) {
+    const double position_error = position.half_width.value_or(1);
+    if (in_the_tail < std::clamp<std::size_t>(records_.size() / 2, 2, 8) ||
+        position_error >= std::min(share, 1 - share)) {
         return {{.value = middle.value}};
     }
-    const double width =
-        std::max(middle.value - all.quantile(share - reach).value, all.quantile(share + reach).value - middle.value);
-    Figure figure = position.times(reach > 0 ? -width / reach : 0);
+    const double width = std::max(middle.value - all.quantile(share - position_error).value,
+                                  all.quantile(share + position_error).value - middle.value);
+    Figure figure = position.times(position_error > 0 ? -width / position_error : 0);
     figure.value = middle.value;
     figure.half_width = width;
     figure.add_slack(middle.error);

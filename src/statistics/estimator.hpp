@@ -1,4 +1,4 @@
-// Confidence intervals from independent records.
+// Confidence intervals by the method of independent replications. A "record" is the ReplicationData of one of them.
 #pragma once
 
 #include <span>
@@ -11,37 +11,39 @@
 
 namespace pnsim::statistics {
 
-/// An estimate with what each record did to it, so that an expression over several can have an interval too.
+/// An estimate with the influence of each replication on it, which the delta method needs to combine estimates.
 struct Figure : Estimate {
     std::vector<double> influence;  ///< by record; scaled so that the root of the sum of squares is the half-width
-    double slack = 0;               ///< the part of the half-width that the influences do not explain
+    double slack = 0;               ///< the part of the half-width that allows for bias and other non-sampling error
 
-    /// For a change of unit.
+    /// Scales the estimate and its interval, as for a change of unit.
     [[nodiscard]] Figure times(double factor) const;
-    /// It must have a half-width.
+    /// Adds `more` to the half-width, which must exist.
     void add_slack(double more);
-    /// Allows for a bias of that share of the value, unless nothing in it varied. Over 1, it leaves no interval.
+    /// Allows for a relative bias of `share`, unless the figure has no variance. A share over 1 removes the interval.
     void widen(double share);
 };
 
 [[nodiscard]] inline Figure exactly(double value) { return {{value, 0.0}}; }
 
+/// Estimates ratios, proportions, means and percentiles, with their intervals, from a set of replications.
 class Estimator {
 public:
+    /// The confidence level, and the facts about the experiment that affect the intervals.
     struct Basis {
         double confidence = 0.95;
-        bool exact = false;       ///< the records are of a run in which nothing was random
+        bool exact = false;       ///< nothing in the run was random
         bool sequential = false;  ///< the runs stopped when their intervals looked narrow enough
-        double stretches = 0;     ///< how many all but independent stretches of time they hold
+        double stretches = 0;     ///< the number of nearly independent batches of time in all the records
     };
 
-    /// Every ratio is widened by `unseen_share`; see UnseenTail::time. It also allows for the `excursions`.
+    /// Every ratio is widened by `unseen_share` (see UnseenTail::time), and for the rare events in `excursions`.
     Estimator(std::span<const ReplicationData> records, const Basis& basis, double unseen_share,
               std::span<const Excursions> excursions);
 
     [[nodiscard]] std::span<const ReplicationData> records() const { return records_; }
 
-    /// `of(record)` for each record, and for each excursion.
+    /// Evaluates `of` on each record and on each forced excursion.
     template <class Of>
     [[nodiscard]] Sums each(const Of& of) const {
         Sums values;
@@ -53,31 +55,32 @@ public:
         return values;
     }
 
-    /// The sum of the numerators over that of the denominators; no value if that is zero.
+    /// The ratio estimator: the sum of the numerators over the sum of the denominators. It has no value if that is 0.
     [[nodiscard]] Figure ratio(const Sums& numerators, const Sums& denominators) const;
-    /// Events per exposure. If there was none, it has the bound of the rule of three.
+    /// A rate of events per unit of exposure. If no event occurred, the rule of three gives an upper bound.
     [[nodiscard]] Figure frequency(const Sums& events, const Sums& exposures) const;
-    /// A frequency that cannot pass 1. If it is 0 or 1, its bound is that of a state never seen.
+    /// A proportion. If it is 0 or 1, the rule of three bounds it, with each batch of time as one trial.
     [[nodiscard]] Figure share(const Sums& parts, const Sums& wholes) const;
-    /// A time average of something that might have been other than it always was.
+    /// If `unseen`, bounds a time average by the rule of three, because a state that never occurred might change it.
     [[nodiscard]] Figure unless_unseen(Figure average, bool unseen) const;
 
-    // The series of one call are ways into, or ways out of, one place or flow.
+    // In the functions below, all the series must belong to one place or one flow.
 
-    /// The durations that are known.
+    /// The number of durations that were observed to their end.
     [[nodiscard]] Sums counts(std::span<const SeriesId> series) const;
-    /// Those and the censored.
+    /// The number of durations, censored ones included.
     [[nodiscard]] Sums arrivals(std::span<const SeriesId> series) const;
     [[nodiscard]] bool is_censored(std::span<const SeriesId> series) const;
     [[nodiscard]] double censored_share(std::span<const SeriesId> series) const;
-    /// The share of all who left that took one way. Its interval allows for any way that the censored may yet take.
+    /// The proportion of departures by one route. The interval allows for any route that the censored may yet take.
     [[nodiscard]] Figure share_of_way(const Sums& own, const Sums& all, double censored) const;
     [[nodiscard]] Histogram merged(std::span<const SeriesId> series) const;
-    /// These two are in ticks. Censored durations leave no mean, and only the percentiles that they cannot move.
+    /// The mean and the percentile are in ticks. Under censoring there is no mean, and a percentile is given only if
+    /// the censored durations cannot move it beyond its interval.
     [[nodiscard]] Figure mean(std::span<const SeriesId> series) const;
     [[nodiscard]] Figure percentile(std::span<const SeriesId> series, const Histogram& all, double percent) const;
 
-    /// The figure's influences without the t that scales them.
+    /// The residual of each replication, which is its influence without the factor of Student's t.
     [[nodiscard]] Residuals residuals(std::string id, const Figure& figure) const;
 
 private:
@@ -85,18 +88,18 @@ private:
     [[nodiscard]] std::size_t degrees_for(std::size_t records) const;
     [[nodiscard]] double t_for(std::size_t records) const;
     [[nodiscard]] double rarity_allowance(double value, std::size_t seen, std::size_t informed) const;
-    /// The most events that may be expected where none was seen: the rule of three.
+    /// The upper confidence limit of a Poisson mean after no events. It is 3 at 95%, hence the "rule of three".
     [[nodiscard]] double unseen_events() const;
-    /// Never so few that the bound of a share would pass 1.
+    /// Limits the trials to the number of batches, but keeps enough of them that a proportion's bound is at most 1.
     [[nodiscard]] double independent_trials(double trials) const;
-    /// For what was never seen. A single record gets no bound, because nothing shows how far it could have differed.
+    /// Applies the rule of three to an event that never occurred. A single record gets no bound.
     [[nodiscard]] Figure bounded(Figure figure, double exposure) const;
 
     std::span<const ReplicationData> records_;
     Basis basis_;
     double unseen_share_;
     std::span<const Excursions> excursions_;
-    mutable std::vector<double> t_;  ///< by number of records, as they are needed
+    mutable std::vector<double> t_;  ///< a cache of Student's t, by number of records
 };
 
 }  // namespace pnsim::statistics

@@ -1,4 +1,4 @@
-// The single figures, measures among them, and the rule for when they are precise enough.
+// Estimates single figures and the user's measures, and finds the relative precision that the stopping rule tests.
 #include "statistics/figures.hpp"
 
 #include <algorithm>
@@ -18,11 +18,11 @@ constexpr double negligible = 0.01;
 
 double relative_width(const Estimate& figure, double min_size = 0) {
     if (!figure.has_value() || !figure.half_width) return net::infinity;
-    // A share of 1 whose opposite was never seen is as precise as its bound; a zero is never precise.
+    // A proportion of 1 is as precise as its rule-of-three bound, but an estimate of 0 is never precise.
     return *figure.half_width == 0 ? 0 : *figure.half_width / std::max(std::abs(figure.value), min_size);
 }
 
-/// Whether its value is 0 or 1.
+/// Whether the formula is a comparison or a logical expression, whose value is 0 or 1.
 bool is_condition(const net::Formula& formula) {
     const net::Op last = formula.code().back().op;
     return last == net::Op::logical_not || (last >= net::Op::less && last <= net::Op::logical_or);
@@ -65,7 +65,7 @@ Figure Figures::per_run(const Sums& sums) const {
     return dataset_.is_finite() && !dataset_.cut_short ? estimator_.ratio(sums, runs_) : Figure{};
 }
 
-/// A whole number that was the same in every run might still differ in a rare one.
+/// The mean count per run. If all runs had the same count, a rare run might differ, so the rule of three applies.
 Figure Figures::tally_per_run(const Sums& sums) const {
     Figure figure = per_run(sums);
     const bool unvaried = figure.half_width && *figure.half_width <= 1e-12 * figure.value;
@@ -74,7 +74,8 @@ Figure Figures::tally_per_run(const Sums& sums) const {
 
 Figure Figures::in_time_unit(const Figure& ticks) const {
     Figure figure = ticks.times(1 / tables_.timebase.per_unit());
-    figure.value = ticks.value / tables_.timebase.per_unit();  // a division gives 0.3 where a product may not
+    // Dividing gives exactly 0.3 where multiplying by the reciprocal may not.
+    figure.value = ticks.value / tables_.timebase.per_unit();
     return figure;
 }
 
@@ -85,9 +86,9 @@ Figures::Reliability Figures::reliability_of(std::span<const PlaceId> places) co
     for (const PlaceId place : places) {
         if (!dataset_.trends.places.empty())
             reliability.trend = std::max(reliability.trend, dataset_.trends.places[place]);
-        if (tail_.piles == 0) continue;
+        if (tail_.queueing == 0) continue;
         const Tokens bound = net_.places[place].bound;
-        room += static_cast<double>(bound);  // `unlimited` is as good as infinite
+        room += static_cast<double>(bound);  // `unlimited` is large enough to act as infinity.
         for (const ReplicationData& record : dataset_.records) area += record.accumulators.places[place].area;
     }
     if (area > 0) reliability.tail = tail_.within(room, area / sum(times_));
@@ -109,7 +110,7 @@ Figure Figures::given(Reliability reliability, Figure figure) {
 
 std::pair<TransitionId, double> Figures::heaviest_tail() const {
     double share = std::max(tail_.time, tail_.followed);
-    for (PlaceId p = 0; tail_.piles > 0 && p < net_.places.size(); ++p) {
+    for (PlaceId p = 0; tail_.queueing > 0 && p < net_.places.size(); ++p) {
         if (!net_.places[p].counter) share = std::max(share, reliability_of_place(p).tail);
     }
     return {tail_.culprit, share};
@@ -225,8 +226,8 @@ Figure Figures::duration_statistic(std::uint32_t index) const {
     return given({reliability.trend}, estimator_.share(in_time, estimator_.arrivals(subject.all)));
 }
 
-// The delta method, with slopes taken over each statistic's own interval. The statistics come from the same records,
-// and adding their influences record by record allows for that.
+// The delta method, with derivatives taken as finite differences over each statistic's interval. Adding the influences
+// record by record accounts for the covariance of the statistics.
 Figure Figures::measure(const net::Measure& measure) const {
     std::map<std::uint32_t, Figure> parts;
     for (const net::Instruction& step : measure.value.code()) {
@@ -255,7 +256,7 @@ Figure Figures::measure(const net::Measure& measure) const {
     return whole;
 }
 
-/// Whether running on could give it a value.
+/// Whether further simulation could give the measure a value.
 bool Figures::can_be_known(const net::Measure& measure) const {
     return std::ranges::none_of(measure.value.code(), [&](const net::Instruction& step) {
         if (step.op != net::Op::statistic) return false;

@@ -1,4 +1,4 @@
-// The figures of a report, each from the records of one experiment.
+// Estimates the figures of a report from the replications of one experiment.
 #pragma once
 
 #include <cstdint>
@@ -16,34 +16,35 @@ using net::FlowId;
 using net::PlaceId;
 using net::TransitionId;
 
-/// Whether a place's tokens have a mean that the records show.
+/// Whether the mean number of tokens in a place or a flow has reached a steady state.
 enum class Trend : std::uint8_t { settled, drifting, growing };
 
-/// Both are empty if all is settled.
+/// The trend of each place and flow. Both lists may be empty if everything has settled.
 struct Trends {
     std::vector<Trend> places;
-    std::vector<Trend> flows;  ///< beyond the trends of their places
+    std::vector<Trend> flows;  ///< a flow also inherits the trends of its places
 };
 
+/// The replications of an experiment, with what must be known to interpret them.
 struct Dataset {
     std::span<const ReplicationData> records;
     Estimator::Basis basis;
     Ending ending = Ending::never;
-    bool cut_short = false;            ///< some finite run did not reach its end, so nothing is known of the ends
-    TransitionId counted = net::none;  ///< its firings end a run, so their number is no matter of chance
+    bool cut_short = false;  ///< some finite run was stopped early, so there are no figures of the final state
+    TransitionId counted = net::none;  ///< the transition whose firings end a run, so that their count is not random
     Trends trends;
     std::vector<Excursions> excursions;  ///< of the rare events that the intervals must allow for
 
     [[nodiscard]] bool is_finite() const { return ending != Ending::never; }
 };
 
-/// A measure that is smaller than `size` need only be precise in proportion to that.
+/// A measure whose magnitude is below `size` has its relative precision judged against `size` instead.
 struct PrecisionTarget {
     std::string measure;
     double size = 0;
 };
 
-/// All in the model's unit of time.
+/// The point estimates and confidence intervals of one dataset, in the model's unit of time.
 class Figures {
 public:
     Figures(const EngineTables& tables, Dataset dataset);
@@ -52,21 +53,20 @@ public:
     [[nodiscard]] double imprecision(bool runs_finish, std::span<const PrecisionTarget> precision_targets) const;
     /// Fills in the flows, places, transitions, measures and times, with the notes that bear on them.
     void report(Results& results) const;
-    /// Of the measures and flows or, without flows, the nodes; of the first few hundred in a large net.
+    /// The residuals of the measures and flows or, without flows, of the nodes. Only the first few hundred are given.
     [[nodiscard]] std::vector<Residuals> residuals() const;
-    /// Of the fullest flows and the longest waits in `results`, which `report` has filled in.
+    /// Histograms of the fullest flows and the longest waits in `results`, which `report` must have filled in.
     [[nodiscard]] std::vector<DurationHistogram> histograms(const Results& results) const;
     /// The transition whose heavy tail widens the figures most, and by what share at most.
     [[nodiscard]] std::pair<TransitionId, double> heaviest_tail() const;
 
 private:
-    /// What the records cannot show of the mean tokens, and the mean waits, of a place or a flow.
+    /// The sources of bias, a trend or a heavy tail, in the mean tokens and mean waits of a place or a flow.
     struct Reliability {
         Trend trend = Trend::settled;
-        double tail = 0;  ///< see UnseenTail
+        double tail = 0;  ///< the possible relative bias; see UnseenTail
     };
 
-    // figures.cpp
     [[nodiscard]] Figure time_average(const Sums& areas) const;
     [[nodiscard]] Figure rate(const Sums& events) const;
     [[nodiscard]] Figure per_run(const Sums& sums) const;
@@ -94,7 +94,7 @@ private:
     [[nodiscard]] Figure measure(const net::Measure& measure) const;
     [[nodiscard]] bool can_be_known(const net::Measure& measure) const;
 
-    /// These figures as the measurements from which a report is derived; in summary.cpp.
+    /// Presents these estimates as metrics::Measurements, from which the report is derived. It is in summary.cpp.
     class Measured;
 
     const EngineTables& tables_;

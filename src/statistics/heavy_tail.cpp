@@ -1,3 +1,5 @@
+// Finds the heavy-tailed delays of a net, and how much their unseen draws may bias the figures.
+
 #include "statistics/heavy_tail.hpp"
 
 #include <algorithm>
@@ -33,8 +35,8 @@ std::vector<double> taken_by_rivals(const EngineTables& tables, std::span<const 
     return taken;
 }
 
-/// The delay itself if it is constant. Otherwise, what its arguments come to with few, usual and most tokens, and
-/// with the least and the greatest values of the schedules.
+/// The distributions that a delay may have. Variable parameters are evaluated with no, one, the mean and the most
+/// tokens, and with the least and the greatest values of the schedules.
 std::vector<net::DelayValues> forms_of(const net::CompiledNet& net, const net::Delay& delay,
                                        std::span<const ReplicationData> records, double time) {
     if (delay.is_constant()) return {delay.constants()};
@@ -70,12 +72,13 @@ std::vector<net::DelayValues> forms_of(const net::CompiledNet& net, const net::D
 }  // namespace
 
 double UnseenTail::within(double room, double level) const {
-    return piles == 0 || !(level > 0) ? piles : std::min(piles, in_long_draws * room / level);
+    return queueing == 0 || !(level > 0) ? queueing : std::min(queueing, in_long_draws * room / level);
 }
 
-// A wait behind a server grows with the second moment of its delay (Pollaczek and Khinchine); all else with the first.
+// By the Pollaczek-Khinchine formula, waiting times grow with the second moment of the service time. All other figures
+// depend on the first moment.
 UnseenTail unseen_tail(const EngineTables& tables, std::span<const ReplicationData> records, Ending ending) {
-    constexpr double rivals_outlasted = 10;  // hardly a clock outlasts so many firings of its rivals
+    constexpr double rivals_outlasted = 10;  // A clock hardly ever survives this many firings of competing transitions.
     const double per_unit = tables.timebase.per_unit();
     const double time = total_of(records, [](const ReplicationData& r) { return r.accumulators.time; });
     const double run_length = total_of(records, [](const ReplicationData& r) { return r.end_time; }) /
@@ -99,21 +102,22 @@ UnseenTail unseen_tail(const EngineTables& tables, std::span<const ReplicationDa
             UnseenShare most;
             for (const net::DelayValues& form : forms) {
                 const UnseenShare own = unseen_share(form, order, draws, horizon);
-                most = {std::max(most.whole, own.whole), std::max(most.beyond_scatter, own.beyond_scatter)};
+                most = {std::max(most.whole, own.whole),
+                        std::max(most.beyond_sampling_error, own.beyond_sampling_error)};
             }
             return most;
         };
         const bool takes = std::ranges::any_of(transition.effects, &net::ArcEffect::may_remove);
         const UnseenShare mean = unseen(1, ending == Ending::on_time);
-        double piles = mean.beyond_scatter;
-        worst.time = std::max(worst.time, piles * std::min(1.0, busy / time));
+        double queueing = mean.beyond_sampling_error;
+        worst.time = std::max(worst.time, queueing * std::min(1.0, busy / time));
         if (takes && transition.max_clocks < net::unlimited) {
-            piles = std::max(piles, unseen(2, ending != Ending::never).beyond_scatter);
+            queueing = std::max(queueing, unseen(2, ending != Ending::never).beyond_sampling_error);
         }
-        if (piles > 0) worst.in_long_draws = std::max(worst.in_long_draws, mean.whole * std::min(1.0, busy / time));
-        const double followed = takes && ending == Ending::on_time ? unseen(1, false).beyond_scatter : 0;
-        if (std::max(piles, followed) > std::max(worst.piles, worst.followed)) worst.culprit = transition.origin;
-        worst.piles = std::max(worst.piles, piles);
+        if (queueing > 0) worst.in_long_draws = std::max(worst.in_long_draws, mean.whole * std::min(1.0, busy / time));
+        const double followed = takes && ending == Ending::on_time ? unseen(1, false).beyond_sampling_error : 0;
+        if (std::max(queueing, followed) > std::max(worst.queueing, worst.followed)) worst.culprit = transition.origin;
+        worst.queueing = std::max(worst.queueing, queueing);
         worst.followed = std::max(worst.followed, followed);
     }
     return worst;

@@ -1,5 +1,5 @@
-// Runs differ only by the draws that they made. Under a heavy tail, draws too rare to occur in any run make up a
-// part of the means, and no interval from the runs alone can allow for it. The delay's law says how large it is.
+// Bounds the bias that heavy-tailed delays cause. Part of their moments lies in draws too rare to occur in any run, so
+// the variance between runs cannot show it. That part is computed from the distribution of the delay.
 #pragma once
 
 #include <span>
@@ -8,23 +8,23 @@
 
 namespace pnsim::statistics {
 
-/// What the unseen draws may add to a figure, as a share of it. Each is infinite for a moment that does not exist.
+/// The relative bias that unseen draws may cause in each kind of figure. It is infinite if the moment does not exist.
 struct UnseenTail {
-    double time = 0;   ///< to the time for which clocks run, and so to any figure
-    double piles = 0;  ///< to the mean tokens and waits where there is room for any number
-    /// To the mean durations of runs that a time ends, since those are followed beyond it however long they take.
+    double time = 0;      ///< in the busy time of transitions, and so in any figure
+    double queueing = 0;  ///< in the mean tokens and waits of unbounded places
+    /// The bias in the mean durations of runs with a time horizon, which are followed past it to their end.
     double followed = 0;
-    double in_long_draws = 0;  ///< the share of time that the unseen draws would last
+    double in_long_draws = 0;  ///< the fraction of time that the unseen draws would take up
     net::TransitionId culprit = net::none;
 
-    /// To a mean of `level` that can never be over `room`, and to the waits that go with it.
+    /// The relative bias in a mean marking of `level` that is bounded by `room`, and in the corresponding waits.
     [[nodiscard]] double within(double room, double level) const;
 };
 
-/// How the runs end. A draw cannot matter beyond that.
+/// How the runs end. The part of a delay that lies beyond the end of a run has no effect.
 enum class Ending : std::uint8_t { never, by_events, on_time };
 
-/// The greatest among the delays that have a heavy tail, or a rare part that is long.
+/// The largest bias that any one delay of the net may cause.
 [[nodiscard]] UnseenTail unseen_tail(const EngineTables& tables, std::span<const ReplicationData> records,
                                      Ending ending);
 

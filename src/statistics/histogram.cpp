@@ -1,3 +1,5 @@
+// Counts durations into bins, detects point masses, and interpolates quantiles.
+
 #include "statistics/histogram.hpp"
 
 #include <algorithm>
@@ -10,7 +12,7 @@
 namespace pnsim::statistics {
 namespace {
 
-/// The first few durations are all noted, so that a small example has exact percentiles.
+/// This many first durations are stored individually, so that a small sample has exact percentiles.
 constexpr std::size_t noted_singly = 16;
 constexpr std::size_t max_atoms = 48;
 constexpr std::ptrdiff_t few_atoms = 8;
@@ -89,16 +91,16 @@ void Histogram::add(std::span<const double> durations) {
     }
 }
 
-/// Ticks are so fine that two equal durations in a row betray an atom.
+/// Ticks are so fine that two equal durations in a row indicate a point mass.
 void Histogram::look_for_atoms(std::span<const double> durations) {
     const std::size_t singly = count_ < noted_singly ? noted_singly - static_cast<std::size_t>(count_) : 0;
     for (std::size_t i = 0; i < std::min(durations.size(), std::max(singly, compared_per_block)); ++i) {
-        if (i < singly || durations[i] == last_) sight({durations[i], i < singly ? 1U : 2U}, max_atoms);
+        if (i < singly || durations[i] == last_) record_atom({durations[i], i < singly ? 1U : 2U}, max_atoms);
         last_ = durations[i];
     }
 }
 
-void Histogram::sight(Atom atom, std::size_t most) {
+void Histogram::record_atom(Atom atom, std::size_t most) {
     if (atom.ticks == 0) return;
     if (const auto known = std::ranges::find(atoms_, atom.ticks, &Atom::ticks); known != atoms_.end()) {
         known->sightings += atom.sightings;
@@ -119,7 +121,7 @@ void Histogram::merge(const Histogram& other) {
         bins_[bin - skipped_] += other.bins_[i];
     }
     for (const Atom& atom : other.atoms_) {
-        if (atom.sightings > 1 || other.count_ <= noted_singly) sight(atom, 4 * max_atoms);
+        if (atom.sightings > 1 || other.count_ <= noted_singly) record_atom(atom, 4 * max_atoms);
     }
     count_ += other.count_;
     sum_ += other.sum_;
@@ -170,7 +172,7 @@ const Histogram::Atom* Histogram::only_atom(std::size_t bin) const {
 }
 
 Histogram::Quantile Histogram::quantile(double share, bool sure) const {
-    // The nudge keeps 0.9 * 10 from asking for more than nine.
+    // The small factor keeps rounding from making 0.9 * 10 more than 9.
     const double wanted = std::clamp(share * (1 - 1e-15), 1e-300, 1.0) * count_;
     std::size_t bin = wanted <= static_cast<double>(bins_.front()) ? 0 : end_of_bins() - 1;
     double below = bin == 0 ? 0 : count_ - static_cast<double>(count_in(bin));
@@ -184,7 +186,7 @@ Histogram::Quantile Histogram::quantile(double share, bool sure) const {
     const double left = density(bin - 1);
     const double right = density(bin + 1);
     if (const Atom* atom = only_atom(bin)) {
-        // Whatever else is in the bin is taken to be as dense as the neighbour on its side.
+        // The rest of the bin is assumed to have the density of the neighbouring bin on the same side of the atom.
         const double before = atom->sightings >= count_in(bin) && held <= noted_singly ? 0 : left * (atom->ticks - low);
         const double after =
             atom->sightings >= count_in(bin) && held <= noted_singly ? 0 : right * (high - atom->ticks);

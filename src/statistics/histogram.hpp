@@ -1,3 +1,5 @@
+// A mergeable histogram with logarithmic bins, from which the percentiles of durations are estimated.
+
 #pragma once
 
 #include <cstddef>
@@ -10,25 +12,26 @@
 
 namespace pnsim::statistics {
 
-/// Durations in whole ticks. Bin 0 counts the zeros; the others split each octave into 2^bits equal parts, so that a
-/// bin's index is the top of a double's bits.
+/// A histogram of durations in whole ticks. Bin 0 counts the zeros. The other bins split each octave into 2^bits equal
+/// parts, so the index of a bin is given by the leading bits of a double.
 class Histogram {
 public:
-    /// How many durations were at most `ticks`, exactly.
+    /// The exact number of durations that were at most `ticks`.
     struct Limit {
         double ticks = 0;
         double count = 0;
     };
 
-    /// A position in the distribution: the bins below `bin`, and that share of it.
+    /// A position in the distribution. Below it lie all bins before `bin`, and the fraction `share` of that bin.
     struct Cut {
         std::size_t bin = 0;
         double share = 0;
     };
 
+    /// An estimated quantile and its position.
     struct Quantile {
         double value = 0;
-        double error = 0;  ///< from not knowing how the durations lie within the bin
+        double error = 0;  ///< the error of interpolating within the bin
         Cut cut;
     };
 
@@ -36,9 +39,9 @@ public:
 
     void add_limit(double ticks) { limits_.push_back({ticks, 0}); }
     void add(std::span<const double> durations);
-    /// Brings into the cache those that `add` will touch.
+    /// Prefetches the bins that `add` is likely to touch.
     void fetch_bins() const;
-    /// Both must have the same bits. Limits are not merged.
+    /// Adds the counts of `other`, which must have the same resolution. Limits are not merged.
     void merge(const Histogram& other);
 
     [[nodiscard]] double count() const { return count_; }
@@ -47,10 +50,10 @@ public:
     /// `ticks` must be one of the limits.
     [[nodiscard]] double count_within(double ticks) const;
     [[nodiscard]] double count_below(const Cut& cut) const;
-    /// The least duration with at least that share at or below it. It must not be empty. If `sure`, the error assumes
-    /// no smoothness.
+    /// The least duration with at least `share` of all durations at or below it. The histogram must not be empty. If
+    /// `sure` is set, the error is the worst case, and does not assume a smooth density.
     [[nodiscard]] Quantile quantile(double share, bool sure = false) const;
-    /// How many were at most `ticks`; within a bin that holds no atom, by interpolation.
+    /// The number of durations of at most `ticks`. It is interpolated within a bin that holds no atom.
     [[nodiscard]] double count_up_to(double ticks) const;
 
     friend void serialize(Archive& archive, Histogram& histogram) {
@@ -61,7 +64,7 @@ public:
 private:
     static constexpr unsigned mantissa_bits = 52;
 
-    /// A duration that may have a probability of its own, as a fixed delay has.
+    /// A duration that may have a point mass of probability, as a deterministic delay has.
     struct Atom {
         double ticks = 0;
         std::uint64_t sightings = 0;
@@ -76,9 +79,9 @@ private:
     [[nodiscard]] double density(std::size_t bin) const;
     [[nodiscard]] const Atom* only_atom(std::size_t bin) const;
     void look_for_atoms(std::span<const double> durations);
-    void sight(Atom atom, std::size_t most);
+    void record_atom(Atom atom, std::size_t most);
 
-    std::vector<std::uint64_t> bins_;  ///< bin 0, then those after the `skipped_`, which are empty and are most
+    std::vector<std::uint64_t> bins_;  ///< bin 0, then the bins above the `skipped_` empty ones
     std::vector<Limit> limits_;
     std::vector<Atom> atoms_;
     double count_ = 0;

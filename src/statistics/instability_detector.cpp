@@ -1,3 +1,5 @@
+// Tests for linear growth of a marking, then checks by interval arithmetic that nothing in the net can end it.
+
 #include "statistics/instability_detector.hpp"
 
 #include <algorithm>
@@ -7,12 +9,12 @@
 namespace pnsim::statistics {
 namespace {
 
-constexpr double doubling = 1.6;  // between the root of two and two
-constexpr double max_runs = 0.9;
+constexpr double doubling = 1.6;  // This lies between sqrt(2), for a random walk, and 2, for linear growth.
+constexpr double min_share_rising = 0.9;
 constexpr double min_t = 6;
 constexpr double min_level = 1000;
 constexpr double min_level_at_last_look = 20;
-// One run is evidence only if it goes on for much longer. That finds a queue that is overloaded in some runs alone.
+// A single run must grow for much longer to count as evidence. This finds a queue that is overloaded in only some runs.
 constexpr int min_doublings_alone = 6;
 constexpr Tokens min_level_alone = 100'000;
 
@@ -54,7 +56,7 @@ void InstabilityDetector::observe(Runs runs) {
             squares += own * own / count;
         }
         const bool significant = std::abs(gain) > min_t * std::sqrt(std::max(0.0, squares - gain * gain) / (count - 1));
-        const bool was_rising = std::exchange(place.rising, significant && rising >= max_runs * count);
+        const bool was_rising = std::exchange(place.rising, significant && rising >= min_share_rising * count);
         place.doublings = was_rising && place.rising && gain > doubling * place.gain ? place.doublings + 1 : 0;
         if (significant && gain < doubling * place.gain && place.gain < 0 && place.level >= 1) {
             windows_until_drained_ = std::max(windows_until_drained_, place.level / -gain);
@@ -74,7 +76,7 @@ InstabilityDetector::Verdict InstabilityDetector::judge(Runs runs, bool last_loo
     for (net::PlaceId p = 0; p < places_.size(); ++p) {
         const Place& place = places_[p];
         if (place.doublings == 0 && !place.runaway) continue;
-        // When this place is full, all the others may change their ways too.
+        // When this bounded place is full, the growth of all the others may change too.
         if (net_.places[p].bound < net::unlimited) return {};
         const auto fullest = std::ranges::max_element(runs, {}, [&](const RunSnapshot& run) { return run.tokens[p]; });
         const double level = place.runaway ? static_cast<double>(fullest->tokens[p]) : place.level;
@@ -83,7 +85,7 @@ InstabilityDetector::Verdict InstabilityDetector::judge(Runs runs, bool last_loo
         certain = certain || sure || place.runaway;
         // The growth that was measured began at about half the present level.
         growing.emplace_back(p, std::floor(level / 2));
-        // Once one is beyond doubt, those that keep it company are named too.
+        // Once one place is certainly unstable, the others that grow with it are reported too.
         if (level >= min_level_at_last_look) verdict.unstable.push_back(p);
     }
     if (!certain) return {};

@@ -11,8 +11,8 @@
 
 namespace pnsim::statistics {
 
-/// Looks at independent runs at the ends of windows that double in length. In an overloaded queue the gain doubles
-/// too, in nearly every run; in a queue at a load just under 1 it grows by the root of two at most, and often falls.
+/// Compares independent runs at the ends of time windows that double in length. The gain of an overloaded queue doubles
+/// too, in nearly every run. At a load just under 1 it grows by a factor of at most sqrt(2), and often falls.
 class InstabilityDetector {
 public:
     using Runs = std::span<const RunSnapshot>;
@@ -21,32 +21,35 @@ public:
 
     void observe(Runs runs);
 
+    /// The outcome of the test for instability.
     struct Verdict {
-        /// They grow in proportion to time, and nothing in the net changes as they grow further.
+        /// These places grow in proportion to time, and nothing in the net changes as they grow further.
         std::vector<net::PlaceId> unstable;
-        /// Why places that grow so cannot be called unstable.
+        /// A dependence on the marking that might yet stop the growth, so that no place can be called unstable.
         std::optional<net::Dependence> may_still_change;
     };
 
-    /// With `last_look`, less growth suffices, because there will be no more.
+    /// Set `last_look` if no further window will be observed. Weaker evidence of growth is then accepted.
     [[nodiscard]] Verdict judge(Runs runs, bool last_look) const;
-    /// How many more such windows a steadily falling place will last; 0 if none is falling.
+    /// The number of further windows until every steadily falling place is empty, or 0 if none is falling.
     [[nodiscard]] double windows_until_drained() const { return windows_until_drained_; }
-    /// Tokens that all runs have gained, and that are kept one by one.
+    /// The tokens gained, over all runs, by the places that store tokens individually and so use memory for each.
     [[nodiscard]] double tracked_gain() const { return tracked_gain_; }
 
 private:
+    /// The growth of one place in one run.
     struct Track {
         Tokens level = 0;
         double gain = 0;
-        int doublings = 0;  ///< of the gain, in a row
+        int doublings = 0;  ///< the number of consecutive windows in which the gain doubled
     };
+    /// The growth of one place, averaged over the runs.
     struct Place {
-        double level = 0;  ///< means over the runs
+        double level = 0;
         double gain = 0;
         int doublings = 0;
         bool rising = false;
-        bool runaway = false;  ///< in some run at least, beyond doubt
+        bool runaway = false;  ///< at least one run alone shows unbounded growth
     };
 
     const simulation::EngineTables& tables_;

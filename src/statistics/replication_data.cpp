@@ -1,3 +1,5 @@
+// Sets up, accumulates and serializes the observations of a replication.
+
 #include "statistics/replication_data.hpp"
 
 #include <algorithm>
@@ -8,7 +10,7 @@
 namespace pnsim::statistics {
 namespace {
 
-/// Bins of about 1% where there are few series; in a large net memory and the cache matter more.
+/// A net with few series gets bins about 1% wide. A large net gets coarser bins, to save memory and cache.
 unsigned bits_for(std::size_t series) {
     if (series <= 64) return 6;
     return series <= 4096 ? 4 : 2;
@@ -81,7 +83,7 @@ ReplicationData::ReplicationData(const EngineTables& tables, std::size_t interva
       final_rewards(tables.rewards.size()),
       final_populations(tables.net->flows.size()),
       extra_waiting(tables.net->flows.size()) {
-    // Sojourns are the headline, and in a long line they lie close together.
+    // Sojourn times get finer bins, because they are the main result, and in a long line they vary little.
     const Histogram fine(bits_for((tables.entrances.size() + tables.exits.size()) * intervals) + 1);
     for (const simulation::Gate& gate : tables.entrances) histograms[gate.series] = fine;
     for (const simulation::Gate& gate : tables.exits) histograms[gate.series] = fine;

@@ -1,3 +1,5 @@
+// The observations that are kept of each independent replication.
+
 #pragma once
 
 #include <cstdint>
@@ -12,31 +14,31 @@ namespace pnsim::statistics {
 using simulation::EngineTables;
 using simulation::SeriesId;
 
-/// The series behind a wait(...), percentile(...) or within(...).
+/// The series of durations that a wait(...), percentile(...) or within(...) statistic is computed from.
 struct Subject {
-    std::vector<SeriesId> chosen;  ///< of those who left the way that `by=` names
+    std::vector<SeriesId> chosen;  ///< only the departures through the transition that `by=` names
     std::vector<SeriesId> all;
 };
 
-/// By statistic; empty for the other kinds.
+/// The subject of each statistic of the net. It is empty for a statistic that is not about durations.
 [[nodiscard]] std::vector<Subject> subjects_of(const EngineTables& tables);
 [[nodiscard]] double limit_in_ticks(const EngineTables& tables, const net::Statistic& within);
 
 /// The durations in a place or a flow that began in the measured time, and whose end was never seen.
 struct Unfinished {
-    double cut_off = 0;              ///< by a limit other than time, after which nobody is followed
-    double censored = 0;             ///< followed in vain
+    double cut_off = 0;              ///< the run ended at a limit other than time, so they were not followed further
+    double censored = 0;             ///< they were followed past the end of the run, but still did not end
     double min_age = net::infinity;  ///< in ticks: each of the censored lasted longer than this
-    std::size_t candidates = 0;      ///< how many series they might have ended in
+    std::size_t candidates = 0;      ///< the number of series in which they might have ended
 
     void add(const Unfinished& more);
 };
 
-/// All that was observed of one run, or of a group of runs. Records are independent of each other, and every interval
-/// comes from how they differ: that is why autocorrelation within a run cannot make an interval too narrow.
+/// All that was observed of one run, or of a group of runs. These records are independent of each other, and every
+/// interval comes from the variance between them, so autocorrelation within a run cannot make an interval too narrow.
 class ReplicationData final : public simulation::DurationSink {
 public:
-    /// The more `intervals` a run has a record for, the coarser their histograms.
+    /// `intervals` is the number of time windows that have a record each. More windows get coarser histograms.
     explicit ReplicationData(const EngineTables& tables, std::size_t intervals = 1);
 
     void take(SeriesId series, std::span<const double> durations) override { histograms[series].add(durations); }
@@ -63,19 +65,19 @@ public:
     // A run that ends at a given time has the durations that began in its measured time, whenever they ended.
     /// By series, or empty: how many more durations ended in the measured time than began in it.
     std::vector<double> extra_departures;
-    /// By series, or empty. Each series of a place or a flow has the same, because any might have been theirs.
+    /// By series, or empty. All series of a place or a flow have the same entry, since the route out is not known.
     std::vector<Unfinished> unfinished;
-    /// By flow, in ticks: how much longer the customers who arrived in the measured time waited in all than the area
-    /// under the number waiting says. NaN if that is not known.
+    /// By flow, in ticks: the total wait of the customers who arrived in the measured time, minus the time integral of
+    /// the number waiting. This is the edge correction to Little's law. It is NaN if it is not known.
     std::vector<double> extra_waiting;
 };
 
-/// Summed over the records. The series must be of one place or flow.
+/// The unfinished durations of one place or flow, summed over the records.
 [[nodiscard]] Unfinished unfinished_in(std::span<const ReplicationData> records, std::span<const SeriesId> series);
 
 void serialize(Archive& archive, ReplicationData& record);
 
-/// Adds the readings to both totals, and leaves them empty.
+/// Adds `accumulators` to both totals, and then clears it.
 void merge_into(simulation::Accumulators& accumulators, simulation::Accumulators& total,
                 simulation::Accumulators& other_total);
 

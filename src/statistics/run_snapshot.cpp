@@ -1,3 +1,5 @@
+// Copies the state of an engine into a snapshot, and serializes it.
+
 #include "statistics/run_snapshot.hpp"
 
 namespace pnsim::statistics {

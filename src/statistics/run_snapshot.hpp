@@ -1,3 +1,5 @@
+// A copy of the state of a run that can be sent between processes.
+
 #pragma once
 
 #include <cstdint>
@@ -8,8 +10,10 @@
 
 namespace pnsim::statistics {
 
-/// Where a run stands between two rounds. Decisions are made from this, because the run may be in another process.
+/// The state of a run between two rounds of simulation. The experiment decides from this and not from the engine,
+/// because the run may be in another process.
 struct RunSnapshot {
+    /// The next firing time, the number of clocks and the firings so far of one transition.
     struct Transition {
         simulation::Ticks due = 0;
         Tokens clocks = 0;

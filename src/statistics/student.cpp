@@ -1,3 +1,5 @@
+// Takes the quantiles of Student's t from Boost.Math.
+
 #include "statistics/student.hpp"
 
 #include <boost/math/distributions/students_t.hpp>

@@ -1,13 +1,15 @@
+// The critical values from which confidence intervals are built.
+
 #pragma once
 
 #include <cstddef>
 
 namespace pnsim::statistics {
 
-/// The t that Student's distribution exceeds, in either direction, with probability `tails`.
+/// The two-sided critical value of Student's t: its magnitude is exceeded with probability `tails`.
 [[nodiscard]] double student_t(double tails, std::size_t degrees_of_freedom);
 
-/// By how many events the upper limit of a Poisson count lies beyond the normal one.
+/// The number of events by which the upper confidence limit of a Poisson count exceeds its normal approximation.
 [[nodiscard]] inline double poisson_excess(double t) { return (t * t + 2) / 3; }
 
 }  // namespace pnsim::statistics

@@ -1,4 +1,4 @@
-// Estimates from the records what a report is derived from.
+// Supplies the estimates from which metrics::derive builds the report of a simulation.
 #include <algorithm>
 
 #include "metrics/derive.hpp"
@@ -12,6 +12,7 @@ using metrics::Topic;
 using metrics::Total;
 using metrics::Way;
 
+// Answers each query of metrics::Measurements with an estimate from the replications.
 class Figures::Measured final : public metrics::Measurements {
 public:
     explicit Measured(const Figures& figures)
@@ -72,7 +73,7 @@ public:
         if (ways_out.size() < figures_.outlets_[place].size()) return {};
         Sums removed;
         for (const Way way : ways_out) add(removed, by_record(Sum(Total::removed, place, way)));
-        // The law counts the time of those who never left too, so it serves finite runs only if none stayed.
+        // Little's law also counts the time of tokens that never left, so in finite runs hardly any may remain.
         const double stayed = sum(estimator_.each([&](const ReplicationData& r) { return r.final_tokens[place]; }));
         if (stayed > 1e-3 * sum(removed)) return {};
         const Figure ticks = estimator_.ratio(by_record(Sum(Total::tokens, place)), removed);
@@ -127,7 +128,8 @@ public:
     }
 
 private:
-    /// Where the tokens that a sum counts were followed, their durations. Shares are of the same tokens as those.
+    /// The series of durations of the tokens that `count` counts, if those were tracked. Shares are taken from these
+    /// series, so that they describe the same tokens as the durations do.
     [[nodiscard]] std::vector<SeriesId> series_of(const Sum& count) const {
         std::vector<SeriesId> series;
         for (const Sum::Term& term : count.terms) {
@@ -140,7 +142,7 @@ private:
         return series;
     }
 
-    /// Integrals are in ticks.
+    /// The value of one term in one record. Time integrals are in ticks.
     [[nodiscard]] double total_in(const ReplicationData& record, const Sum::Term& term) const {
         const simulation::Accumulators& accumulators = record.accumulators;
         switch (term.total) {

@@ -1,3 +1,5 @@
+// Vector arithmetic on the values that a quantity takes in each replication.
+
 #pragma once
 
 #include <numeric>
@@ -13,7 +15,7 @@ namespace pnsim::statistics {
     return std::inner_product(left.begin(), left.end(), right.begin(), 0.0);
 }
 
-/// Element by element; `total` grows as needed.
+/// Adds `factor * part` to `total` element by element, and lengthens `total` as needed.
 inline void add(std::vector<double>& total, const std::vector<double>& part, double factor = 1) {
     if (total.size() < part.size()) total.resize(part.size());
     for (std::size_t i = 0; i < part.size(); ++i) total[i] += factor * part[i];
@@ -25,7 +27,7 @@ struct Sums {
     std::vector<double> by_excursion;
 };
 
-/// Over the records alone, because the excursions did not happen by chance.
+/// Sums over the records only, because forced excursions are not part of the random sample.
 [[nodiscard]] inline double sum(const Sums& sums) { return sum(sums.by_record); }
 
 inline void add(Sums& total, const Sums& part, double factor = 1) {

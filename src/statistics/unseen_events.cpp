@@ -1,3 +1,5 @@
+// Compares forced excursions with the ordinary runs, to bound what rare events add to a ratio estimate.
+
 #include "statistics/unseen_events.hpp"
 
 #include <algorithm>
@@ -9,11 +11,11 @@ namespace {
 
 /// The size of an excursion and the rate of its event are both estimated from a few samples, and are skewed.
 constexpr double safety_factor = 2;
-/// What an excursion adds is only counted beyond this many standard deviations of the ordinary scatter.
+/// What an excursion adds is counted only beyond this many standard deviations of ordinary variation.
 constexpr double deviations_of_noise = 2.5;
 constexpr double deviations_of_a_lasting_change = 4;
 
-/// The ratio of two sums over the records, with what the forced samples would add to it.
+/// A ratio estimate from the records, against which the forced samples are compared.
 class Comparison {
 public:
     Comparison(const Sums& numerators, const Sums& denominators)
@@ -30,7 +32,7 @@ public:
     [[nodiscard]] double excess(std::size_t sample) const {
         return at(numerators_, sample) - value_ * exposure(sample);
     }
-    /// The standard deviation of the excess of an ordinary stretch with that exposure, and its rounding.
+    /// The standard deviation of the excess in an ordinary stretch of a run with that exposure, plus rounding error.
     [[nodiscard]] double noise(double exposure) const {
         return std::sqrt(variance_per_unit_ * exposure * (1 + exposure / total_)) + 1e-9 * std::abs(value_) * exposure;
     }
@@ -47,8 +49,8 @@ private:
     double variance_per_unit_ = 0;
 };
 
-/// The long run is some mixture of the usual behaviour and the lasting one. If the two cannot be told apart in this
-/// figure, the figure is known as well as their difference is.
+/// After a lasting change, the steady state is an unknown mixture of the old and the new behaviour. Returns a bound on
+/// their difference in this figure, or nothing if the difference is significant.
 std::optional<double> lasting_difference(const Comparison& comparison, std::size_t first, std::size_t count) {
     double excess = 0;
     double exposure = 0;
@@ -61,6 +63,7 @@ std::optional<double> lasting_difference(const Comparison& comparison, std::size
     return (std::abs(excess) + 2 * noise) / exposure;
 }
 
+// How much the excursions of one event add to a numerator.
 struct Sizes {
     double mean = 0;  ///< an upper confidence limit
     double largest = 0;
@@ -75,8 +78,8 @@ Sizes sizes_of(const std::vector<double>& sizes) {
 
 }  // namespace
 
-// If n events are expected and each adds d to the numerator, records without any are short of n d. Once n is large,
-// the scatter of the records accounts for all but the last few events, so no more than `missed` are allowed for.
+// If n events are expected and each adds d to the numerator, records without any fall short by n * d. For large n, the
+// variance between records covers all but the last few events, so at most `missed` are allowed for.
 std::optional<double> allowance_for(std::span<const Excursions> events, std::span<const ReplicationData> records,
                                     const Sums& numerators, const Sums& denominators, double missed) {
     const Comparison comparison(numerators, denominators);

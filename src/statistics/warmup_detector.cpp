@@ -1,3 +1,5 @@
+// Tests batch means for drift, for autocorrelation and for disagreement between runs.
+
 #include "statistics/warmup_detector.hpp"
 
 #include <algorithm>
@@ -11,12 +13,14 @@ namespace pnsim::statistics {
 namespace {
 
 constexpr std::size_t max_groups = 1024;
-/// With sixteen slices, a correlation below this between neighbours means that the slices together, and so the
-/// warm-up before them, span some nine relaxation times.
+/// With sixteen slices, a lag-1 autocorrelation below this means that the window, and so the equally long warm-up
+/// before it, spans about nine relaxation times.
 constexpr double max_correlation = 0.55;
-/// Such correlation makes the runs' means vary three times as much as their slices suggest; far more is disagreement.
+/// That autocorrelation makes the variance of the runs' means three times what their batch means predict. A far greater
+/// ratio means that the runs disagree.
 constexpr double max_variance_ratio = 30;
 
+// A sample mean and an unbiased sample variance.
 struct Moments {
     double mean = 0;
     double variance = 0;
@@ -31,7 +35,7 @@ Moments moments(const std::vector<double>& values) {
 
 }  // namespace
 
-/// One figure, by run and slice.
+/// The batch means of one figure, by run and slice.
 struct WarmupDetector::Series {
     std::vector<std::vector<double>> runs;
 
@@ -57,8 +61,8 @@ struct WarmupDetector::Series {
         return {squares / count, products / count};
     }
 
-    /// By how much the first slices of single runs lie beyond all the later slices of all runs, as a part of the
-    /// overall mean. A backlog that only the slowest runs have left is too uneven for the t-test, but shows here.
+    /// The bias in the overall mean from runs whose first slice lies outside the range of the later slices of all runs.
+    /// This finds a backlog that remains in only a few runs, which the t-test would miss.
     [[nodiscard]] double bias_of_stragglers(double margin_in_ranges) const {
         const std::size_t slices = runs.front().size();
         const std::size_t early = (slices + 7) / 8;
@@ -153,28 +157,29 @@ WarmupDetector::Verdict WarmupDetector::judge(double false_alarms) const {
     const double correlation_limit =
         max_correlation + std::min(0.15, std::sqrt(std::log(many) / (runs * static_cast<double>(count))) / 2);
 
-    // The area of a queue's excursion has a tail like that of a squared exponential. The later slices are 14 times as
-    // many as the first ones, so their greatest is about 6 squared, and this margin gives the chance of a false alarm.
+    // The area under a queue's busy period has a tail like that of a squared exponential variable. There are 14 times
+    // as many later slices as first ones, so their maximum is about 6 squared. This margin then gives the chosen
+    // probability of a false alarm.
     const double margin_in_ranges = std::pow(1 + std::log(many / (14 * false_alarms)) / 6, 2) - 1;
 
     for (std::size_t f = 0; f < figures; ++f) {
         const Series figure = series(f);
         const Moments whole = figure.over_runs(0, count);
-        const double trifle = std::max(precision_ / 10, 1e-6) * whole.mean;
+        const double tolerance = std::max(precision_ / 10, 1e-6) * whole.mean;
         const auto differs_after = [&](std::size_t early) {
             const Moments change = figure.over_runs(early, count, early);
             const double bias = std::abs(change.mean) * static_cast<double>(early) / static_cast<double>(count);
-            return bias > trifle && std::abs(change.mean) > t * std::sqrt(change.variance / runs);
+            return bias > tolerance && std::abs(change.mean) > t * std::sqrt(change.variance / runs);
         };
         const bool drifts = differs_after(count / 2) || differs_after((count + 7) / 8) ||
-                            figure.bias_of_stragglers(margin_in_ranges) > trifle;
+                            figure.bias_of_stragglers(margin_in_ranges) > tolerance;
         const auto [variance, covariance] = figure.within_runs();
-        const bool autocorrelated =
-            f < groups_ + net.flows.size() && variance > trifle * trifle && covariance > correlation_limit * variance;
+        const bool autocorrelated = f < groups_ + net.flows.size() && variance > tolerance * tolerance &&
+                                    covariance > correlation_limit * variance;
         verdict.drifts = verdict.drifts || drifts;
         verdict.autocorrelated = verdict.autocorrelated || autocorrelated;
         verdict.disagree =
-            verdict.disagree || (whole.variance > trifle * trifle * runs &&
+            verdict.disagree || (whole.variance > tolerance * tolerance * runs &&
                                  whole.variance * static_cast<double>(count) > max_variance_ratio * variance);
         if (!drifts && !autocorrelated) continue;
         if (f < groups_) {

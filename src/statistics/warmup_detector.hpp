@@ -1,4 +1,4 @@
-// Watches independent runs slice by slice, to tell when the warm-up is over.
+// Detects initialisation bias in a set of independent runs, to tell when the warm-up is over.
 #pragma once
 
 #include <cstddef>
@@ -9,17 +9,17 @@
 
 namespace pnsim::statistics {
 
-/// Keeps, for each run and each equal slice of the measured time, the mean tokens of each place (of each group of
-/// neighbours, in a large net) and the sojourn time completed in each flow.
-///
-/// A single run cannot tell a trend from a long excursion; independent runs can, because they share the first and not
-/// the second. So the tests here are paired t-tests across runs, exact whatever the autocorrelation.
+/// Keeps the batch means of each run. A batch is one of the equal slices of the measured time. The figures are the mean
+/// tokens of each place (of each group of places, in a large net) and the sojourn time completed in each flow.
+/// A single run cannot tell a trend from a long excursion. Independent runs can, because they share only the trend. So
+/// drift is tested by paired t-tests across runs, which are valid whatever the autocorrelation.
 class WarmupDetector {
 public:
+    /// The outcome of the tests on the present window.
     struct Verdict {
         bool drifts = false;          ///< the early slices differ from the later ones
-        bool autocorrelated = false;  ///< something moves so slowly that a remaining bias might not show
-        bool disagree = false;        ///< the runs have settled in different places
+        bool autocorrelated = false;  ///< the batch means are so correlated that a remaining bias might not show
+        bool disagree = false;        ///< the runs have settled at different means
         Trends trends;
     };
 
@@ -27,19 +27,20 @@ public:
     WarmupDetector(const EngineTables& tables, std::size_t runs, double precision);
 
     void clear();
-    /// `record` is the run's, with the slice just harvested. Different runs may be noted at once.
+    /// Ends a slice. `record` must hold the run's observations up to now. Different runs may call this concurrently.
     void note_slice(std::size_t run, const ReplicationData& record);
     void serialize_run(std::size_t run, Archive& archive) {
         archive(runs_[run].totals, runs_[run].time, runs_[run].slices);
     }
-    /// Halves the number of slices, which must be even.
+    /// Merges neighbouring slices in pairs. Their number must be even.
     void merge_pairs();
     [[nodiscard]] std::size_t slices() const;
 
-    /// `false_alarms` is the chance of seeing a drift in runs that have none.
+    /// `false_alarms` is the significance level: the probability of finding a drift in runs that have none.
     [[nodiscard]] Verdict judge(double false_alarms) const;
 
 private:
+    /// The batch means of one run.
     struct Run {
         std::vector<double> totals;  ///< by figure, up to the last slice
         double time = 0;
