@@ -1,3 +1,5 @@
+// Warns when a heavy-tailed delay has widened the intervals of a simulation.
+
 #include "experiment/run/advice.hpp"
 
 #include "model/words.hpp"

@@ -1,3 +1,5 @@
+// The notes on a report that are specific to simulation.
+
 #pragma once
 
 #include "net/semantics/compiled_net.hpp"

@@ -1,3 +1,5 @@
+// Chooses a fixed time step from a pilot run: a round number below a tenth of the busiest transition's mean gap.
+
 #include <algorithm>
 #include <cmath>
 
@@ -26,7 +28,7 @@ double automatic_step(const Net& given, std::uint64_t seed) {
     }
     const double tenth = end / *std::ranges::max_element(events) / 10;
     const double decade = std::floor(std::log10(tenth));
-    // A division by a power of ten gives the nearest double to 0.002, where a product may not.
+    // Dividing by a power of ten gives the nearest double to 0.002, where multiplying by its reciprocal may not.
     const auto round = [&](double digit) {
         return decade < 0 ? digit / std::pow(10, -decade) : digit * std::pow(10, decade);
     };

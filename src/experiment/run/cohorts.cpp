@@ -1,3 +1,5 @@
+// Assigns each duration to the period in which it began, and follows the last customers past the end of the run.
+
 #include "experiment/run/cohorts.hpp"
 
 #include <algorithm>
@@ -18,9 +20,9 @@ double stamp_of(const simulation::SimulationState& run_state, Ticks time) {
     return simulation::to_double(time - run_state.origin);
 }
 
-/// How much effort to make before looking again whether some tokens have left. Each needs a firing or so, and growing
-/// steps keep the looks few where they need many.
-std::uint64_t effort_until_next_look(double tokens, std::uint64_t spent) {
+/// The effort to spend before checking again whether the tokens have left. Each token needs about one firing. The steps
+/// grow with the effort already spent, so that there are few checks even if tokens need many firings.
+std::uint64_t effort_until_next_check(double tokens, std::uint64_t spent) {
     constexpr std::uint64_t least = 8;
     return std::max({least, static_cast<std::uint64_t>(tokens), spent / 4});
 }
@@ -86,13 +88,13 @@ StopReason Cohorts::measure(Engine& engine, simulation::Limits limits, PlannedFi
     return stop_reason;
 }
 
-/// In the only measured period, durations need no sorting once the tokens of the warm-up have left.
+/// With only one measured period, durations go straight to the record once the tokens of the warm-up have left.
 StopReason Cohorts::advance_through_period(Engine& engine, const simulation::Limits& limits, PlannedFiring& forced) {
     if (!parts_.empty()) return forced.advance(experiment_.workers, engine, limits, this);
     const std::uint64_t before = engine.effort();
     for (simulation::Limits piece = limits; from_warmup_ > 0;) {
         piece.effort =
-            std::min(limits.effort, engine.effort() + effort_until_next_look(from_warmup_, engine.effort() - before));
+            std::min(limits.effort, engine.effort() + effort_until_next_check(from_warmup_, engine.effort() - before));
         const StopReason stop_reason = forced.advance(experiment_.workers, engine, piece, this);
         if (stop_reason != StopReason::effort || piece.effort == limits.effort ||
             experiment_.workers.is_asked_to_stop())
@@ -108,7 +110,7 @@ void Cohorts::end_period() {
         remaining(period_, i) = inside - std::exchange(inside_[i], inside);
         if (period_ == 0) from_warmup_ += inside;
         if (inside == 0 || subsystem.flow == net::none || subsystems_.tells_who_waits(subsystem.flow)) continue;
-        // Some of the waiting on either side of this time may be that of customers from the other side.
+        // The waiting on each side of this boundary may belong to customers who arrived on the other side.
         for (const std::size_t side : {period_, period_ + 1}) {
             if (!is_measured(side)) continue;
             const bool is_outer_edge = period_ == 0 || period_ + 1 == ends_.size();
@@ -131,13 +133,13 @@ std::uint64_t Cohorts::follow(Engine& engine, std::uint64_t most_effort) {
             const Subsystem& subsystem = subsystems_.all()[i];
             tokens += std::max(0.0, measured);
             if (measured > 0) longest = std::max(longest, subsystem.follow_for);
-            // Customers from the warm-up matter only to Wq, which is not worth more than the run's length again.
+            // Customers from the warm-up affect only Wq, so they are followed for at most one more run length.
             if (subsystem.flow != net::none && remaining(0, i) > 0) longest = std::max(longest, ends_.back());
         }
         const Ticks until = std::min(simulation::forever, ends_.back() + longest);
         if (engine.now() >= until) break;
-        const double cost_of_look = std::max(tokens, static_cast<double>(inside_.size()));
-        effort = std::min(most_effort, effort + effort_until_next_look(cost_of_look, effort - own));
+        const double cost_of_check = std::max(tokens, static_cast<double>(inside_.size()));
+        effort = std::min(most_effort, effort + effort_until_next_check(cost_of_check, effort - own));
         if (!follow_until_fault(experiment_, engine, {.until = until, .effort = effort}, *this)) break;
         effort = engine.effort();
     }
@@ -155,12 +157,12 @@ void Cohorts::cut_off() {
 }
 
 void Cohorts::close(Unfinished (*describe)(double count, double age), Ticks now) {
-    for (SeriesId series = 0; series < blocks_.size(); ++series) file(series);
+    for (SeriesId series = 0; series < blocks_.size(); ++series) flush_block(series);
     for (std::size_t i = 0; i < inside_.size(); ++i) {
         const net::FlowId flow = subsystems_.all()[i].flow;
         bool has_earlier = remaining(0, i) > 0;
         for (std::size_t period = 1; period < ends_.size(); ++period) {
-            // A wait that never ended cannot be taken out of the later periods through which it lasted.
+            // A wait that never ended cannot be subtracted from the later periods that it overlapped.
             if (has_earlier && flow != net::none) {
                 for_records_of(period,
                                [&](ReplicationData& record) { record.extra_waiting[flow] = net::not_a_number; });
@@ -182,14 +184,14 @@ std::size_t Cohorts::period_of(double age) const {
     return first + static_cast<std::size_t>(std::ranges::partition_point(ended, is_earlier) - ended.begin());
 }
 
-/// Only durations that waited in a block come this way, and those began and ended in the measured time.
+/// Only durations that the engine buffered arrive here. They began and ended in the measured time.
 void Cohorts::take(SeriesId series, std::span<const double> durations) { whole_.take(series, durations); }
 
 void Cohorts::take_one(SeriesId series, double duration, double age) {
     const std::size_t cohort = period_of(duration);
     if (is_measured(cohort)) {
         Block& block = blocks_[series];
-        if (block.period != cohort || block.durations.size() >= longest_block) file(series);
+        if (block.period != cohort || block.durations.size() >= longest_block) flush_block(series);
         block.period = cohort;
         block.durations.push_back(duration);
     }
@@ -199,7 +201,7 @@ void Cohorts::take_one(SeriesId series, double duration, double age) {
         note_end_of_wait(left, duration, age);
     }
     if (cohort == period_) return;
-    strike_off(index, cohort);
+    remove_from_cohort(index, cohort);
     for (const auto& [period, change] : {std::pair(cohort, -1), std::pair(period_, +1)}) {
         for_records_of(period, [series, by = change](ReplicationData& record) {
             record.extra_departures.resize(record.histograms.size());
@@ -210,21 +212,22 @@ void Cohorts::take_one(SeriesId series, double duration, double age) {
 
 void Cohorts::lose(net::FlowId flow, double age) {
     const std::size_t cohort = period_of(age);
-    if (cohort < period_ && subsystems_.of_flow(flow) != net::none) strike_off(subsystems_.of_flow(flow), cohort);
+    if (cohort < period_ && subsystems_.of_flow(flow) != net::none)
+        remove_from_cohort(subsystems_.of_flow(flow), cohort);
 }
 
-void Cohorts::strike_off(std::size_t subsystem, std::size_t cohort) {
+void Cohorts::remove_from_cohort(std::size_t subsystem, std::size_t cohort) {
     --remaining(cohort, subsystem);
     --inside_[subsystem];
     if (cohort == 0) --from_warmup_;
 }
 
-/// A token has left the queue after that stay. The area under the number waiting counts a wait in the periods through
-/// which it lasted, so it is moved from those to the period in which its customer arrived.
+/// Handles a token that leaves the queue after `stay`. The time integral of the number waiting spreads a wait over the
+/// periods that it overlapped, so this moves it to the period in which the customer arrived.
 void Cohorts::note_end_of_wait(const Subsystem& queue, double stay, double age) {
     double wait = stay;
     if (queue.servers > 0) {
-        // It left a server, so the wait that ends is that of the first in line.
+        // The token left a server, so the wait that ends now is that of the next token in line.
         const simulation::PlaceState& place = run_state_->places[queue.place];
         if (place.tokens < queue.servers) return;
         const simulation::Token& next =
@@ -243,7 +246,7 @@ void Cohorts::note_end_of_wait(const Subsystem& queue, double stay, double age) 
     }
 }
 
-void Cohorts::file(SeriesId series) {
+void Cohorts::flush_block(SeriesId series) {
     Block& block = blocks_[series];
     if (block.durations.empty()) return;
     for_records_of(block.period, [&](ReplicationData& record) { record.take(series, block.durations); });

@@ -1,4 +1,5 @@
-// A run that ends at a given time has the durations of all who came in its measured time, whenever they left.
+// Avoids the censoring bias of a time horizon. A run reports the durations of all tokens that arrived in its measured
+// time, even if they left after the horizon.
 #pragma once
 
 #include <cstdint>
@@ -11,40 +12,40 @@
 
 namespace pnsim::experiment {
 
-/// Whether a duration that has just ended began by that time.
+/// Whether a duration that has just ended began at or before `time`.
 [[nodiscard]] bool began_by(const simulation::SimulationState& run_state, double duration, Ticks time);
 
-/// Lets a run go on after its end. A model need make sense only up to there, so a fault merely ends the following, and
-/// this returns false.
+/// Continues a run past its horizon. A model need only be valid up to the horizon, so an error is not passed on: it
+/// ends the follow-up, and this returns false.
 bool follow_until_fault(const Experiment& experiment, simulation::Engine& engine, const simulation::Limits& limits,
                         simulation::DurationSink& sink);
 
-/// Measures runs, and files each duration under the period in which it began. Period 0 is the warm-up, the measured
-/// periods follow, and the last is all time after the end. A period includes its end.
-///
-/// Nobody looks at the tokens. Counting those inside at the end of each period, and striking off each that leaves in a
-/// later one, says how many of each cohort remain.
+/// Measures runs, and records each duration under the period in which it began. The tokens that arrive in one period
+/// are its cohort. Period 0 is the warm-up, the measured periods follow, and the last period is all time after the
+/// horizon. A period includes its end point.
+/// No token is inspected. The number left of each cohort is found by counting the tokens inside at the end of each
+/// period, and subtracting each that leaves in a later one.
 class Cohorts final : private simulation::DurationSink {
 public:
-    /// The following takes at most this many times the effort of the run, or the least if that is more.
+    /// The follow-up may take this many times the effort of the run, or `min_following` if that is more.
     static constexpr std::uint64_t following_multiple = 30;
     static constexpr std::uint64_t min_following = 100'000;
 
-    /// `ends` are those of the warm-up and of each measured period. `parts` is empty, or has a record for each of
-    /// these.
+    /// `ends` holds the end times of the warm-up and of each measured period. `parts` is empty, or has a record for
+    /// each measured period.
     Cohorts(const Experiment& experiment, const Subsystems& subsystems, std::span<const Ticks> ends,
             statistics::ReplicationData& whole, std::vector<statistics::ReplicationData*> parts);
 
-    /// Takes a run from the end of its warm-up to its limits, and ends it in the records.
+    /// Simulates from the end of the warm-up to the limits, and adds the run to the records.
     simulation::StopReason measure(simulation::Engine& engine, simulation::Limits limits, PlannedFiring& forced);
-    /// After `measure` has reached the end of time: lets the run go on until the measured cohorts have left, but not
-    /// beyond that effort in all. Returns the effort up to which it went. The engine can then only be restarted.
+    /// Call this after `measure` has reached the horizon. It continues the run until the measured cohorts have left, or
+    /// the total effort is `most_effort`, and returns the effort reached. The engine can then only be restarted.
     std::uint64_t follow(simulation::Engine& engine, std::uint64_t most_effort);
-    /// Instead of `follow`, for a run that another limit has ended.
+    /// Call this instead of `follow` if a limit other than time ended the run.
     void cut_off();
 
 private:
-    /// Durations of one series that began in one period. A histogram takes many far faster than one at a time.
+    /// A buffer for the durations of one series that began in one period. A histogram is much faster with blocks.
     struct Block {
         std::size_t period = 0;
         std::vector<double> durations;
@@ -68,9 +69,9 @@ private:
     simulation::StopReason advance_through_period(simulation::Engine& engine, const simulation::Limits& limits,
                                                   PlannedFiring& forced);
     void end_period();
-    void strike_off(std::size_t subsystem, std::size_t cohort);
+    void remove_from_cohort(std::size_t subsystem, std::size_t cohort);
     void note_end_of_wait(const Subsystem& queue, double stay, double age);
-    void file(simulation::SeriesId series);
+    void flush_block(simulation::SeriesId series);
     void close(statistics::Unfinished (*describe)(double count, double age), Ticks now);
 
     const Experiment& experiment_;
@@ -83,7 +84,7 @@ private:
     const simulation::SimulationState* run_state_ = nullptr;
     std::size_t period_ = 0;
     std::vector<double> remaining_;  ///< by period and subsystem
-    std::vector<double> inside_;     ///< by subsystem: how many of the periods that have ended are still there
+    std::vector<double> inside_;     ///< by subsystem: the tokens still inside from the periods that have ended
     double from_warmup_ = 0;         ///< the sum of `remaining` for period 0
 };
 

@@ -1,3 +1,5 @@
+// Turns the options of a run into its design, and staggers the lengths of runs.
+
 #include "experiment/run/experiment.hpp"
 
 #include <algorithm>

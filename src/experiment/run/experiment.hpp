@@ -1,4 +1,4 @@
-// What the two ways of running a net, to its end or to its steady state, have in common.
+// The types that terminating and steady-state simulations share.
 #pragma once
 
 #include <cstdint>
@@ -15,6 +15,7 @@ namespace pnsim::experiment {
 
 using simulation::Ticks;
 
+/// All that one call of `run` works with: the engine's tables, the options and the workers.
 struct Experiment {
     std::shared_ptr<const simulation::EngineTables> tables;
     const RunOptions& options;
@@ -22,26 +23,27 @@ struct Experiment {
     std::span<const statistics::PrecisionTarget> precision_targets;
 
     [[nodiscard]] std::uint64_t budget() const { return options.budget.value_or(RunOptions::default_budget); }
-    /// By how much a large net cuts its runs and records, to save memory and warm-ups.
+    /// The factor by which a large net gets fewer runs and records, to save memory and warm-up time.
     [[nodiscard]] std::size_t reduction_for_size() const {
         const std::size_t nodes = tables->transitions + tables->places.size();
         if (nodes <= 150) return 1;
         return nodes <= 1500 ? 2 : 4;
     }
 
-    /// A little longer for each run, or else whole periods. In a net without chance all runs are the same, and only
-    /// so do they show how much a figure depends on where it is cut off.
+    /// Makes `length` up to 10% longer, differently for each run, or rounds it up to whole periods of the schedules.
+    /// The runs of a deterministic net are identical, so only this shows how a figure depends on the stopping time.
     [[nodiscard]] Ticks staggered(Ticks length, std::uint64_t run) const;
 };
 
+/// What an experiment observed, and how it ended. The report is estimated from this.
 struct Observations {
     std::vector<statistics::ReplicationData> records;
-    statistics::Dataset dataset;  ///< but for its records
+    statistics::Dataset dataset;  ///< its `records` are left empty; `figures` fills them in
     Outcome outcome = Outcome::steady;
     bool partial = false;
     std::uint64_t firings = 0;
     std::uint64_t firings_of_first_run = 0;
-    std::uint64_t effort_of_first_following = 0;  ///< up to which the first run went on after its end; else 0
+    std::uint64_t effort_of_first_following = 0;  ///< the effort at which the first run's follow-up ended, or 0
     std::uint64_t runs = 0;
     Ticks warmup = 0;
     std::vector<net::PlaceId> unstable;
@@ -55,25 +57,25 @@ struct Observations {
     }
 };
 
-/// How each of many independent runs goes.
+/// The design of an experiment of independent replications: how long each is, and how many there are.
 struct RunDesign {
     simulation::Limits limits;
     Ticks warmup = 0;
-    /// The runs are samples of the steady state, from `warmup` to `limits.until`, both staggered.
+    /// The runs sample the steady state from `warmup` to `limits.until`. Both times are staggered.
     bool steady = false;
-    /// Nothing ends a run but the death of the net. If one of the first runs lives on, there are no findings.
+    /// Only a dead marking ends a run. If one of the first runs does not reach one, `replicate` returns nothing.
     bool must_die = false;
     std::optional<std::uint64_t> runs;
     std::uint64_t budget = 0;
-    std::vector<statistics::Excursions> excursions;  ///< that the intervals must allow for
+    std::vector<statistics::Excursions> excursions;  ///< the rare events that the intervals must allow for
 };
 
-/// As the options say. Throws Error for a limit that the net cannot have.
+/// The design that the options ask for. Throws Error for a limit that is not valid for the net.
 [[nodiscard]] RunDesign design_of(const Experiment& experiment);
 
 [[nodiscard]] std::optional<Observations> replicate(const Experiment& experiment, const RunDesign& design);
 
-/// For a net with no limit on its runs: its steady state or, if it dies by itself, its finite runs.
+/// Simulates a net whose runs have no limit: in its steady state or, if it reaches a dead marking, to that end.
 [[nodiscard]] Observations run_without_limit(const Experiment& experiment);
 
 }  // namespace pnsim::experiment

@@ -1,4 +1,4 @@
-// The first runs are made again, slowly, to be watched.
+// Repeats the first runs in small steps, to collect the timeline, replay and histograms that illustrate a report.
 #include "pnsim/experiment/illustrate.hpp"
 
 #include <algorithm>
@@ -22,7 +22,7 @@ constexpr std::uint64_t firings_to_spend = 4'000'000;
 constexpr std::size_t replayed_firings = 200;
 constexpr std::size_t events_shown = 12;
 
-/// The fullest queues; one that grows without bound comes first.
+/// The fullest queues. One that grows without bound comes first.
 std::vector<std::size_t> places_to_watch(const Results& results) {
     return greatest(queues_of(results), max_curves, [&](std::size_t p) {
         const Estimate& tokens = results.places[p].tokens;
@@ -30,7 +30,7 @@ std::vector<std::size_t> places_to_watch(const Results& results) {
     });
 }
 
-/// The whole of a finite run; else enough of a long one to see it settle.
+/// The time that the timeline covers: the whole of a finite run, or enough of a long run to see it settle.
 double span_of(const RunOptions& options, const Results& results) {
     const double measured = results.model_time / static_cast<double>(std::max<std::uint64_t>(1, results.runs));
     if (!results.finite) return results.warmup + std::min(measured, 3 * results.warmup);
@@ -70,14 +70,14 @@ Timeline timeline_of(const Experiment& experiment, const Results& results) {
                 curve.mean.resize(times.size());
                 curve.mean[s] += (area / time - curve.mean[s]) * time / times[s];
             }
-            spent += experiment.tables->transitions / 4;  // a harvest is work too
+            spent += experiment.tables->transitions / 4;  // Collecting the accumulators costs effort too.
         }
         spent += engine->effort();
     }
     return timeline;
 }
 
-/// No more than the first run made.
+/// The number of firings in the replay, which is at most what the first run made.
 std::uint64_t firings_to_replay(const Experiment& experiment) {
     const auto engine = Engine::create(experiment.tables, {experiment.options.seed, 0});
     simulation::Limits limits = experiment::design_of(experiment).limits;

@@ -1,3 +1,5 @@
+// Advances the runs of a steady-state simulation together, and answers questions about what they have seen.
+
 #include "experiment/run/long_runs.hpp"
 
 #include <algorithm>
@@ -10,12 +12,12 @@ using simulation::Engine;
 using simulation::forever;
 using simulation::StopReason;
 using statistics::RunSnapshot;
-using Meters = simulation::Accumulators::Transition;
+using TransitionTotals = simulation::Accumulators::Transition;
 
 constexpr std::uint64_t min_probe = 256;
 constexpr double min_share_of_a_slow_clock = 0.01;
-/// A slow cycle has shown its average once it has been round this often.
-constexpr double rounds_in_each_run = 8;
+/// A slow cycle counts as well sampled once each run has completed it this many times.
+constexpr double min_cycles_per_run = 8;
 
 }  // namespace
 
@@ -143,7 +145,7 @@ void LongRuns::discard() {
     warmup_effort_ = own_effort();
 }
 
-double LongRuns::total(net::TransitionId transition, double Meters::*meter) const {
+double LongRuns::total(net::TransitionId transition, double TransitionTotals::*meter) const {
     double sum = 0;
     for (const statistics::ReplicationData& record : records_)
         sum += record.accumulators.transitions[transition].*meter;
@@ -183,16 +185,16 @@ double LongRuns::firings_since_start(net::TransitionId transition) const {
     return sum;
 }
 
-// A time-out that is always cancelled in time would never fire, however long the run. A clock that has no memory, or
-// keeps its progress, or has been running throughout, will.
+// A time-out that is always cancelled never fires, however long the run. A clock is sure to fire if it is memoryless,
+// if it keeps its progress, or if it has been running since measuring began.
 std::vector<double> LongRuns::times_to_fire(net::TransitionId id) const {
     const net::Transition& transition = tables_.net->transitions[id];
-    const bool gains = transition.memory == Memory::resume ||
-                       (is_exponential(transition.delay.law) && transition.memory != Memory::repeat);
+    const bool keeps_progress = transition.memory == Memory::resume ||
+                                (is_exponential(transition.delay.law) && transition.memory != Memory::repeat);
     std::vector<double> waits;
     for (std::size_t run = 0; run < engines_.size(); ++run) {
         const Ticks due = snapshots_[run].transitions[id].due;
-        if (due < forever && (gains || due == first_dues_[run][id])) {
+        if (due < forever && (keeps_progress || due == first_dues_[run][id])) {
             waits.push_back(simulation::to_double(due - snapshots_[run].now));
         }
     }
@@ -204,8 +206,8 @@ std::optional<LongRuns::SlowTransition> LongRuns::slow_transition() const {
     const double min_busy = min_share_of_a_slow_clock * runs * simulation::to_double(measured());
     std::optional<SlowTransition> slowest;
     for (net::TransitionId t = 0; t < tables_.transitions; ++t) {
-        if (!tables_.net->transitions[t].is_timed() || total(t, &Meters::firings) >= runs ||
-            total(t, &Meters::busy) < min_busy) {
+        if (!tables_.net->transitions[t].is_timed() || total(t, &TransitionTotals::firings) >= runs ||
+            total(t, &TransitionTotals::busy) < min_busy) {
             continue;
         }
         std::vector<double> waits = times_to_fire(t);
@@ -219,11 +221,11 @@ std::optional<LongRuns::SlowTransition> LongRuns::slow_transition() const {
 std::optional<net::TransitionId> LongRuns::clock_seldom_round() const {
     const auto runs = static_cast<double>(engines_.size());
     for (net::TransitionId t = 0; t < tables_.transitions; ++t) {
-        const double firings = total(t, &Meters::firings);
-        if (!tables_.net->transitions[t].is_timed() || firings >= rounds_in_each_run * runs) continue;
+        const double firings = total(t, &TransitionTotals::firings);
+        if (!tables_.net->transitions[t].is_timed() || firings >= min_cycles_per_run * runs) continue;
         const auto has_clock = [&](const RunSnapshot& run) { return run.transitions[t].clocks > 0; };
-        const bool goes_round = firings > 0 && std::ranges::any_of(snapshots_, has_clock);
-        if (goes_round || !times_to_fire(t).empty()) return t;
+        const bool is_cycling = firings > 0 && std::ranges::any_of(snapshots_, has_clock);
+        if (is_cycling || !times_to_fire(t).empty()) return t;
     }
     return std::nullopt;
 }
@@ -231,12 +233,12 @@ std::optional<net::TransitionId> LongRuns::clock_seldom_round() const {
 bool LongRuns::something_fell_silent() const {
     for (net::TransitionId t = 0; t < tables_.transitions; ++t) {
         const auto has_fired = [&](const RunSnapshot& run) { return run.transitions[t].firings > 0; };
-        if (total(t, &Meters::firings) == 0 && std::ranges::any_of(snapshots_, has_fired)) return true;
+        if (total(t, &TransitionTotals::firings) == 0 && std::ranges::any_of(snapshots_, has_fired)) return true;
     }
     return false;
 }
 
-// A window is lengthened only once its first slices have proved longer than the net's memory.
+// The slices count as independent batches, since a window is lengthened only after they pass the autocorrelation test.
 statistics::Estimator::Basis LongRuns::basis() const {
     const double slices = first_slice_ > 0 ? simulation::to_double(measured() / first_slice_) : 0;
     return {.confidence = experiment_.options.confidence,

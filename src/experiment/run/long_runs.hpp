@@ -1,3 +1,5 @@
+// The set of runs from which a steady state is estimated.
+
 #pragma once
 
 #include <cstdint>
@@ -13,8 +15,8 @@ namespace pnsim::experiment {
 
 constexpr std::size_t slices_per_window = 16;
 
-/// Independent runs that advance side by side, in slices of model time, within one budget. Each has its own record.
-/// They go by time and not by firings, so that a run which settles where little happens weighs as much as any other.
+/// Independent runs that advance together, in slices of model time, within one budget. Each has its own record. They
+/// advance by time and not by firings, so that a run in which little happens has the same weight as any other.
 class LongRuns {
 public:
     /// The most tokens that a place held in the measured time.
@@ -23,7 +25,7 @@ public:
         Tokens of_any_run = 0;
     };
 
-    /// A clock that has run for much of the measured time, but has seldom run out.
+    /// A transition whose clock has run for much of the measured time, but which has seldom fired.
     struct SlowTransition {
         net::TransitionId transition = 0;
         double time_to_fire = 0;  ///< in ticks
@@ -31,11 +33,11 @@ public:
 
     LongRuns(const Experiment& experiment, std::size_t count);
 
-    /// Lets every run fire until time has passed in all, and returns the least of those times; 0 if the budget ends.
+    /// Fires in every run until some time has passed. Returns the least time reached, or 0 if the budget ran out.
     Ticks probe(bool until_a_death);
     /// Advances each run by `slices` of that (staggered) length. Returns false if it was cut short.
     bool advance(Ticks slice, std::size_t slices);
-    /// Whether the first run, sent ahead alone, dies by then.
+    /// Whether a copy of the first run reaches a dead marking by the time `until`.
     [[nodiscard]] bool pilot_run(Ticks until) const;
     /// Drops all that was measured so far.
     void discard();
@@ -43,42 +45,42 @@ public:
     void charge(std::uint64_t effort, std::uint64_t firings);
 
     [[nodiscard]] std::size_t count() const { return engines_.size(); }
-    /// The run must be on this rank.
+    /// The engine of a run, which must belong to this MPI rank.
     [[nodiscard]] const simulation::Engine& engine(std::size_t run) const { return *engines_[run]; }
     [[nodiscard]] std::span<const statistics::RunSnapshot> snapshots() const { return snapshots_; }
     [[nodiscard]] const std::vector<statistics::ReplicationData>& records() const { return records_; }
     [[nodiscard]] statistics::WarmupDetector& warmup_detector() { return warmup_detector_; }
     [[nodiscard]] std::uint64_t effort() const;
     [[nodiscard]] double effort_left() const;
-    /// Of all runs, per tick of the measured time of one.
+    /// The effort that it takes to advance all runs by one tick.
     [[nodiscard]] double effort_per_tick() const;
     [[nodiscard]] std::size_t deaths() const;
     /// The mean time at which measuring began, and how long it has lasted.
     [[nodiscard]] Ticks warmup() const { return warmup_; }
     [[nodiscard]] Ticks measured() const { return mean_time() - warmup_; }
 
-    // These are of the measured time of all runs together.
+    // These five cover the measured time of all runs together.
     [[nodiscard]] double total_time() const;
     [[nodiscard]] double total(net::TransitionId transition, double simulation::Accumulators::Transition::*meter) const;
     [[nodiscard]] double mean_tokens(net::PlaceId place) const;
     [[nodiscard]] double tokens_added(net::PlaceId place) const;
     [[nodiscard]] Maxima maxima(net::PlaceId place) const;
-    /// In all runs, with their warm-ups.
+    /// The firings in all runs, including their warm-ups.
     [[nodiscard]] double firings_since_start(net::TransitionId transition) const;
 
-    /// The one that will take longest to wake.
+    /// The slow transition with the longest median time until it fires, if there is one.
     [[nodiscard]] std::optional<SlowTransition> slow_transition() const;
-    /// A transition whose clock has run out only a few times in each run, or not yet, but will go on doing so.
+    /// A timed transition that has fired only a few times in each run, or not yet, but will go on firing.
     [[nodiscard]] std::optional<net::TransitionId> clock_seldom_round() const;
     /// Whether some transition fired in the warm-up and never after, as one does that makes a choice once and for all.
     [[nodiscard]] bool something_fell_silent() const;
 
     [[nodiscard]] statistics::Estimator::Basis basis() const;
-    /// Hands over the records.
+    /// Moves the records out of this object.
     [[nodiscard]] Observations observations();
 
 private:
-    /// Has the first `count` runs do that, each on its own rank, and tells every rank where they then stand.
+    /// Applies `task` to the first `count` runs, each on its own rank, and then shares their state with all ranks.
     void for_each_run(std::size_t count, const std::function<void(std::size_t, simulation::Engine&)>& task);
     [[nodiscard]] Ticks mean_time() const;
     [[nodiscard]] std::uint64_t own_effort() const;
@@ -92,8 +94,8 @@ private:
     std::vector<std::uint8_t> cut_short_;  ///< by run, in the last `advance`
     std::vector<statistics::ReplicationData> records_;
     statistics::WarmupDetector warmup_detector_;
-    std::vector<std::vector<Ticks>> first_dues_;  ///< by run and transition, when measuring began
-    Ticks first_slice_ = 0;                       ///< since measuring began
+    std::vector<std::vector<Ticks>> first_dues_;  ///< firing times when measuring began, by run and transition
+    Ticks first_slice_ = 0;                       ///< the length of the first slice since measuring began
     Ticks warmup_ = 0;
     std::uint64_t warmup_effort_ = 0;
     std::uint64_t charged_effort_ = 0;

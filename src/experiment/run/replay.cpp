@@ -1,3 +1,5 @@
+// Repeats the first run with callbacks, to trace its firings and its customers.
+
 #include "experiment/run/replay.hpp"
 
 #include <algorithm>
@@ -13,19 +15,19 @@ using simulation::Engine;
 using simulation::EngineTables;
 using simulation::SeriesId;
 
-/// When a duration began that has just ended.
+/// The time at which a duration began that has just ended.
 Ticks time_ago(const Engine& engine, double duration) {
     return engine.state().origin + static_cast<Ticks>(std::round(engine.state().stamp - duration));
 }
 
-/// A run hands over a sojourn under its exit and, if the flow has several entrances, at once again under the
-/// one that the customer came by.
-class Turnstile final : public simulation::DurationSink {
+/// Turns the sojourns that the engine reports into Departures. The engine reports a sojourn under its exit and, if the
+/// flow has several entrances, immediately again under the entrance that the customer used.
+class DepartureReporter final : public simulation::DurationSink {
 public:
-    Turnstile(const Engine& engine, const std::function<void(const Departure&)>& tell)
+    DepartureReporter(const Engine& engine, const std::function<void(const Departure&)>& report)
         : engine_(engine),
           tables_(*engine.state().tables),
-          tell_(tell),
+          report_(report),
           exits_(tables_.series),
           entrances_(tables_.series) {
         for (const simulation::Gate& gate : tables_.exits) exits_[gate.series] = &gate;
@@ -54,11 +56,11 @@ public:
         }
     }
 
-    /// Those who arrive later are left out.
+    /// Leaves out the customers who arrive after `time`.
     void close_at(Ticks time) { last_arrival_ = time; }
 
     void flush() {
-        if (const auto departure = std::exchange(last_, std::nullopt)) tell_(*departure);
+        if (const auto departure = std::exchange(last_, std::nullopt)) report_(*departure);
     }
 
 private:
@@ -68,7 +70,7 @@ private:
 
     const Engine& engine_;
     const EngineTables& tables_;
-    const std::function<void(const Departure&)>& tell_;
+    const std::function<void(const Departure&)>& report_;
     std::vector<const simulation::Gate*> exits_;  ///< by series
     std::vector<const simulation::Gate*> entrances_;
     std::optional<Departure> last_;
@@ -88,15 +90,15 @@ void follow_first_run(const Experiment& experiment, const Observations& observat
     const simulation::Listener listener = [&](const net::Transition& fired, bool counts, double time) {
         if (counts) options.trace(time, fired.name);
     };
-    Turnstile turnstile(*engine, options.departure);
+    DepartureReporter reporter(*engine, options.departure);
     experiment.workers.begin_stage("tracing", static_cast<double>(firings));
     experiment.workers.advance(*engine, {.firings = firings, .listener = options.trace ? &listener : nullptr},
-                               options.departure ? &turnstile : nullptr);
+                               options.departure ? &reporter : nullptr);
     if (options.departure && observations.effort_of_first_following > 0) {
-        turnstile.close_at(design_of(experiment).limits.until);
-        follow_until_fault(experiment, *engine, {.effort = observations.effort_of_first_following}, turnstile);
+        reporter.close_at(design_of(experiment).limits.until);
+        follow_until_fault(experiment, *engine, {.effort = observations.effort_of_first_following}, reporter);
     }
-    turnstile.flush();
+    reporter.flush();
 }
 
 }  // namespace pnsim::experiment

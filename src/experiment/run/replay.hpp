@@ -1,12 +1,12 @@
-// A run is a function of its seed. So whatever needs a closer look makes it again, and the runs that give the report
-// need not be ready for that.
+// A run is determined by its seed, so a trace is made by repeating the run. The runs behind the report therefore pay
+// nothing for tracing.
 #pragma once
 
 #include "experiment/run/experiment.hpp"
 
 namespace pnsim::experiment {
 
-/// Tells RunOptions::trace and RunOptions::departure of the first run.
+/// Repeats the first run, and reports it to RunOptions::trace and RunOptions::departure.
 void follow_first_run(const Experiment& experiment, const Observations& observations);
 
 }  // namespace pnsim::experiment

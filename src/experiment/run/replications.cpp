@@ -1,4 +1,5 @@
-// Independent runs from the initial marking, in rounds, until their figures are precise enough.
+// The method of independent replications with sequential stopping: runs from the initial marking are made in rounds,
+// until the figures are precise enough.
 #include <algorithm>
 #include <atomic>
 #include <cmath>
@@ -18,11 +19,11 @@ using simulation::Engine;
 using simulation::StopReason;
 using statistics::ReplicationData;
 
-/// Run i goes into record i mod this, so that memory does not grow with the number of runs.
+/// Run i is added to record i modulo this, so that memory does not grow with the number of runs.
 constexpr std::uint64_t max_records = 64;
 constexpr std::uint64_t first_runs = 32;
 
-// Cheap runs are made by the thousand before an interval is believed, lest a rare turn of events be missed.
+// If runs are cheap, about a thousand are made before an interval is trusted, so that rare outcomes are not missed.
 constexpr double min_effort = 2e6;
 constexpr double min_runs = 8;
 constexpr double min_cheap_runs = 1024;
@@ -33,12 +34,13 @@ statistics::Ending ending_of(const RunDesign& design) {
     return design.limits.until < simulation::forever ? statistics::Ending::on_time : statistics::Ending::by_events;
 }
 
-/// No delay was drawn in such a run, so every seed gives the same.
+/// Whether the initial marking is dead. No delay is drawn in such a run, so every seed gives the same result.
 bool is_dead_from_the_start(const Engine& engine) {
     const auto has_clock = [](const simulation::TransitionState& transition) { return transition.clocks > 0; };
     return engine.death() && engine.effort() == 0 && std::ranges::none_of(engine.state().transitions, has_clock);
 }
 
+// One experiment of independent replications, from the first run to the outcome.
 class Replications {
 public:
     Replications(const Experiment& experiment, const RunDesign& design)
@@ -54,7 +56,7 @@ public:
         observations_.warmup = design.warmup;
         const bool ends_surely =
             design.limits.until < simulation::forever || design.limits.firings < simulation::countless;
-        if (experiment.options.budget || !ends_surely) allowance_ = design.budget;
+        if (experiment.options.budget || !ends_surely) effort_limit_ = design.budget;
         if (experiment.options.every) windows_.emplace(experiment, design, groups_);
         if (observations_.dataset.ending == statistics::Ending::on_time) {
             period_ends_ = windows_ ? windows_->edges() : std::vector{design.warmup, design.limits.until};
@@ -63,7 +65,7 @@ public:
 
     std::optional<Observations> run() {
         double imprecision = net::infinity;
-        // One run shows whether anything is random, and two what a run costs.
+        // One run shows whether anything is random, and two show what a run costs.
         std::uint64_t goal = tables_.random && design_.runs != 1U && can_start() ? 2 : 1;
         experiment_.workers.begin_stage("running", design_.limits.firings < simulation::countless
                                                        ? static_cast<double>(design_.limits.firings) *
@@ -87,11 +89,12 @@ public:
     }
 
 private:
+    // Counts of the runs of one group, by cost and by how they ended.
     struct Tally {
         std::uint64_t runs = 0;
         std::uint64_t firings = 0;
         std::uint64_t effort = 0;
-        std::uint64_t finished = 0;  ///< by death or by the condition
+        std::uint64_t finished = 0;  ///< runs that ended in a dead marking or by the stop condition
         std::uint64_t died = 0;
         std::uint64_t cut_short = 0;
         bool random = false;
@@ -123,7 +126,7 @@ private:
             const double fewest =
                 std::clamp(min_effort / cost, cost > min_effort ? min_runs : first_runs, min_cheap_runs);
             const double excess = imprecision / experiment_.options.precision;
-            // Until the fewest are made, the interval is too unsure to plan by.
+            // Until the minimum number of runs is made, the interval is too noisy to predict the number needed.
             wanted = made < std::floor(fewest) || excess <= 1 ? fewest
                                                               : std::max(made * 1.1 + 1, made * excess * excess * 1.05);
             wanted = std::min(wanted, affordable);
@@ -138,13 +141,13 @@ private:
         const std::uint64_t begin = observations_.runs;
         tallies_.resize(std::min(goal, groups_));
         while (observations_.records.size() < tallies_.size()) observations_.records.emplace_back(tables_);
-        // Each record's runs share out what is left, but one long run may take much of it.
+        // The groups share the remaining budget, but a single long run may take a large part of it.
         const std::uint64_t spent = total().effort;
-        const std::uint64_t left = allowance_ - std::min(allowance_, spent);
-        const std::uint64_t cap = allowance_ == simulation::countless
+        const std::uint64_t left = effort_limit_ - std::min(effort_limit_, spent);
+        const std::uint64_t cap = effort_limit_ == simulation::countless
                                       ? left
-                                      : std::max(left / std::min(goal - begin, groups_), allowance_ / 8) + 1;
-        // Groups that share the records of the intervals are one task.
+                                      : std::max(left / std::min(goal - begin, groups_), effort_limit_ / 8) + 1;
+        // Groups that write to the same records of the time windows form one task.
         const std::size_t tasks = std::min(tallies_.size(), windows_ ? windows_->groups() : SIZE_MAX);
         if (windows_) windows_->open(tasks);
         const auto make = [&](std::size_t task) {
@@ -182,7 +185,7 @@ private:
             if (run > 0 && experiment_.workers.is_asked_to_stop()) break;
             if (engine) engine->restart({experiment_.options.seed, run});
             if (!engine) engine = Engine::create(experiment_.tables, {experiment_.options.seed, run});
-            make_run(*engine, run, design_.must_die && run < first_runs ? std::min(cap, allowance_ / 8 + 1) : cap,
+            make_run(*engine, run, design_.must_die && run < first_runs ? std::min(cap, effort_limit_ / 8 + 1) : cap,
                      record, cohorts ? &*cohorts : nullptr, tally);
         }
         tallies_[group] = tally;
@@ -200,7 +203,7 @@ private:
             abandoned_ = true;
         ++tally.runs;
         tally.firings += end.firings;
-        tally.effort += end.effort + tables_.transitions + tables_.places.size();  // starting a run is work too
+        tally.effort += end.effort + tables_.transitions + tables_.places.size();  // Starting a run costs effort too.
         tally.finished += end.stop_reason == StopReason::dead || end.stop_reason == StopReason::condition ? 1 : 0;
         tally.died += end.stop_reason == StopReason::dead ? 1 : 0;
         tally.cut_short += end.stop_reason == StopReason::effort ? 1 : 0;
@@ -211,7 +214,7 @@ private:
         return figures.imprecision(total().finished == observations_.runs, experiment_.precision_targets);
     }
 
-    /// Before the runs are taken to be enough. Returns whether the intervals have more to allow for now.
+    /// Forces the rare firings before the runs stop. Returns whether the intervals have new events to allow for.
     bool force_rare_firings() {
         if (design_.steady || observations_.runs < 2) return false;
         if (!forced_) forced_.emplace(experiment_, design_, subsystems_, period_ends_, windows_ ? &*windows_ : nullptr);
@@ -270,10 +273,10 @@ private:
     const RunDesign& design_;
     std::uint64_t groups_;
     Subsystems subsystems_;
-    std::uint64_t allowance_ = simulation::countless;  ///< the effort at which runs are cut short
+    std::uint64_t effort_limit_ = simulation::countless;  ///< the effort at which runs are cut short
     std::vector<Tally> tallies_;
     std::optional<TimeWindows> windows_;
-    std::vector<Ticks> period_ends_;  ///< see Cohorts; empty unless a time ends the runs
+    std::vector<Ticks> period_ends_;  ///< see Cohorts; empty unless the runs have a time horizon
     std::optional<ForcedRuns> forced_;
     std::atomic<bool> abandoned_ = false;
     Observations observations_;

@@ -1,3 +1,5 @@
+// The entry point of `run`: checks the options, compiles the net, simulates it and assembles the results.
+
 #include "pnsim/experiment/run.hpp"
 
 #include <chrono>
@@ -41,7 +43,7 @@ void check(const RunOptions& options) {
             "it leaves nothing of the run to measure", "Make it shorter than --until");
 }
 
-Observations find(const Experiment& experiment) {
+Observations simulate(const Experiment& experiment) {
     const RunOptions& options = experiment.options;
     if (!options.until && !options.stop_after && !options.stop_when && !options.firings)
         return run_without_limit(experiment);
@@ -51,11 +53,11 @@ Observations find(const Experiment& experiment) {
 
 Results run_compiled(const Net& net, const RunOptions& options, const RunContext& context, bool infer_flow) {
     const auto compiled = std::make_shared<const net::CompiledNet>(net::compile(net, {options.stop_when, infer_flow}));
-    const simulation::TableChoices planning{.step = options.step};
-    const Experiment experiment{std::make_shared<const simulation::EngineTables>(compiled, planning), options,
+    const simulation::TableChoices choices{.step = options.step};
+    const Experiment experiment{std::make_shared<const simulation::EngineTables>(compiled, choices), options,
                                 context.workers, context.precision_targets};
     const bool follows = options.trace || options.departure;
-    Observations observations = find(experiment);
+    Observations observations = simulate(experiment);
     if (follows) follow_first_run(experiment, observations);
 
     Results results{.net = net.name,

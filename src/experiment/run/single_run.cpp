@@ -1,3 +1,5 @@
+// Simulates one replication and records it.
+
 #include "experiment/run/single_run.hpp"
 
 namespace pnsim::experiment {
@@ -6,7 +8,7 @@ namespace {
 using simulation::Engine;
 using simulation::StopReason;
 
-/// For a run that no time ends. Its durations are those that end after the warm-up.
+/// Measures a run that has no time horizon. It records the durations that end after the warm-up.
 StopReason measure_departures(SingleRun& run, Engine& engine, const simulation::Limits& limits) {
     const std::span<const Subsystem> subsystems =
         run.design.steady ? std::span<const Subsystem>() : run.subsystems.all();

@@ -1,3 +1,5 @@
+// One replication of a RunDesign.
+
 #pragma once
 
 #include <cstdint>
@@ -7,19 +9,20 @@
 
 namespace pnsim::experiment {
 
-/// One run of a RunDesign: its warm-up, its measured time, and the following of those who came.
+/// Makes one run: its warm-up, its measured time, and the follow-up of the tokens still inside at the horizon.
 struct SingleRun {
     const Experiment& experiment;
     const RunDesign& design;
     const Subsystems& subsystems;
     statistics::ReplicationData& record;
-    Cohorts* cohorts = nullptr;  ///< of the same record, if a time ends the run
+    Cohorts* cohorts = nullptr;  ///< writes to the same record; null unless the run has a time horizon
     PlannedFiring forced;
 
+    /// Why the run ended, and what it cost.
     struct End {
         simulation::StopReason stop_reason = simulation::StopReason::until;
-        std::uint64_t firings = 0;  ///< up to its limits
-        std::uint64_t effort = 0;   ///< with the following
+        std::uint64_t firings = 0;  ///< without the follow-up
+        std::uint64_t effort = 0;   ///< with the follow-up
         bool followed = false;
     };
 

@@ -1,4 +1,4 @@
-// Finds the steady state with no help from the user. docs/statistics.md explains the method.
+// Estimates the steady state, and chooses the warm-up and the run length automatically. See docs/statistics.md.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -23,16 +23,19 @@ using statistics::WarmupDetector;
 constexpr std::size_t usual_runs = 32;
 constexpr std::size_t max_runs = 1024;
 
-// A false alarm costs one more window at first, but later on all that was measured.
+// The significance levels of the test for drift. A false alarm costs one more window at first, but later it discards
+// everything that was measured.
 constexpr double false_alarms_at_first = 0.02;
 constexpr double false_alarms_later = 1e-4;
-/// Tokens kept one by one, in all runs, at which they stop as though the budget were spent.
+/// The runs stop, as if the budget were spent, once they have gained this many individually stored tokens.
 constexpr double max_tracked_gain = 1U << 24U;
-/// The share by which unseen draws may lengthen the gaps between arrivals, in a queue that is called unstable.
+/// A queue is not called unstable if unseen draws may lengthen the times between arrivals by more than this fraction.
 constexpr double max_unseen_time = 0.01;
 
+// One search for the steady state with a fixed number of runs: deletes the warm-up, then measures until precise.
 class SteadyState {
 public:
+    // How the search ended. Only `found` leaves observations.
     enum class Verdict : std::uint8_t { found, dies, needs_more_runs };
 
     SteadyState(const Experiment& experiment, std::size_t runs, bool may_die)
@@ -57,7 +60,7 @@ public:
             return conclude(Outcome::imprecise);
         }
         instability_.observe(runs_.snapshots());
-        // Each window is as long as all that went before, which is dropped as its warm-up.
+        // Each window is as long as all earlier ones together, which are discarded as its warm-up.
         while (true) {
             slice_ = next_slice();
             runs_.discard();
@@ -76,7 +79,7 @@ private:
         return experiment_.staggered(window / slices_per_window + 1, 0);
     }
 
-    /// Nothing if the window was still part of the warm-up.
+    /// Simulates and tests one window. Returns nothing if the window was still part of the warm-up.
     std::optional<Verdict> try_window() {
         const bool whole = advance_within_budget(slices_per_window);
         if (may_die_ && runs_.deaths() > 0) return Verdict::dies;
@@ -85,7 +88,7 @@ private:
             const double ahead = to_double(runs_.measured()) * (4 * instability_.windows_until_drained() + 4);
             if (runs_.pilot_run(runs_.warmup() + simulation::rounded<Ticks>(ahead))) return Verdict::dies;
         }
-        // A window that the budget would cut to less than this one is not worth the loss of this one.
+        // This window is the last if the budget would make the next one shorter.
         const double cost = runs_.effort_per_tick() * to_double(runs_.measured());
         const bool last = !whole || 0.85 * runs_.effort_left() < cost || instability_.tracked_gain() > max_tracked_gain;
         const auto slow_transition = runs_.slow_transition();
@@ -94,9 +97,9 @@ private:
         if (!unstable_.empty()) return conclude(Outcome::unstable);
 
         const WarmupDetector::Verdict seen = runs_.warmup_detector().judge(false_alarms_at_first);
-        // Half a window cannot clear a place of the suspicion that a whole one raised.
+        // An incomplete window cannot show that a place has settled which drifted in the last complete one.
         if (!whole && experiment_.tables->period == 0) return conclude(Outcome::imprecise);
-        suspects_ = seen.trends;
+        last_trends_ = seen.trends;
         if (awaited || seen.drifts || seen.autocorrelated) {
             if (last) return conclude(Outcome::imprecise);
             return std::nullopt;
@@ -110,20 +113,20 @@ private:
     /// Growth proves instability only if nothing that the runs have yet to see could end it.
     void judge_growth(bool last) {
         statistics::InstabilityDetector::Verdict verdict = instability_.judge(runs_.snapshots(), last);
-        doubt_of_growth_.clear();
-        if (verdict.may_still_change) doubt_of_growth_ = net::describe(net_, *verdict.may_still_change);
+        why_growth_may_end_.clear();
+        if (verdict.may_still_change) why_growth_may_end_ = net::describe(net_, *verdict.may_still_change);
         if (verdict.unstable.empty()) return;
         std::optional<net::TransitionId> untried = runs_.clock_seldom_round();
         if (!untried) untried = rare_events_.untried_branch(slice_);
         if (untried) {
-            doubt_of_growth_ = quote(net_.transitions[*untried].name) + " has fired too seldom to show what it does";
+            why_growth_may_end_ = quote(net_.transitions[*untried].name) + " has fired too seldom to show what it does";
             return;
         }
         // A longer service only adds to the growth, but a rare long gap between arrivals may undo it.
         const auto tail = statistics::unseen_tail(*experiment_.tables, runs_.records(), statistics::Ending::never);
         if (tail.time > max_unseen_time &&
             std::ranges::none_of(net_.transitions[tail.culprit].effects, &net::ArcEffect::may_remove)) {
-            doubt_of_growth_ = "the delay of " + quote(net_.transitions[tail.culprit].name) + " has a heavy tail";
+            why_growth_may_end_ = "the delay of " + quote(net_.transitions[tail.culprit].name) + " has a heavy tail";
             return;
         }
         unstable_ = std::move(verdict.unstable);
@@ -143,14 +146,14 @@ private:
         return true;
     }
 
-    [[nodiscard]] double excess() const {
+    [[nodiscard]] double width_over_target() const {
         const statistics::Dataset dataset{
             .records = runs_.records(), .basis = runs_.basis(), .excursions = rare_events_.excursions()};
         return statistics::Figures(*experiment_.tables, dataset).imprecision(false, experiment_.precision_targets) /
                experiment_.options.precision;
     }
 
-    /// Lengthens the window until its figures are precise. Nothing if a slow drift shows after all.
+    /// Lengthens the window until its figures are precise. Returns nothing if a slow drift shows after all.
     std::optional<Verdict> measure() {
         WarmupDetector& warmup_detector = runs_.warmup_detector();
         for (bool whole = true;;) {
@@ -161,12 +164,12 @@ private:
                 experiment_.workers.begin_stage("warming up", 0);
                 return std::nullopt;
             }
-            double too_wide = excess();
-            // The rare events are tested as late as can be, when the fewest are still rare.
+            double too_wide = width_over_target();
+            // Rare events are tested as late as possible, because by then the fewest of them are still rare.
             if (too_wide <= 1 || seen.disagree || 2 * cost > runs_.effort_left() ||
                 !rare_events_.excursions().empty()) {
                 rare_events_.update(slice_, false);
-                too_wide = excess();
+                too_wide = width_over_target();
             }
             if (too_wide <= 1 && !seen.drifts) return conclude(Outcome::steady);
             if (!whole || seen.drifts) return conclude(Outcome::imprecise);
@@ -178,7 +181,7 @@ private:
                 warmup_detector.merge_pairs();
                 slice_ *= 2;
             }
-            // It aims a little beyond what seems needed: each look that can stop on a lucky interval costs coverage.
+            // Aim a little beyond what seems needed, since each extra chance to stop early lowers the coverage.
             const double more = std::min(1.1 * too_wide * too_wide - 1, 1e9);
             experiment_.workers.begin_stage("measuring", std::min(more * cost, runs_.effort_left()));
             const auto slices =
@@ -187,7 +190,8 @@ private:
         }
     }
 
-    /// Longer runs cannot tell how likely each fate is; more runs can. They are as long as those that disagreed.
+    /// If runs settle in different recurrent classes, only more runs can estimate the probability of each. This makes
+    /// more runs, as long as those that disagreed.
     Verdict add_runs() {
         const RunDesign design{
             .limits = {.until = runs_.warmup() + runs_.measured()},
@@ -210,10 +214,10 @@ private:
         if (outcome == Outcome::imprecise && runs_.total_time() > 0) rare_events_.update(slice_, true);
         statistics::Trends trends;
         if (outcome != Outcome::steady) trends = runs_.warmup_detector().judge(false_alarms_later).trends;
-        for (std::size_t p = 0; p < std::min(trends.places.size(), suspects_.places.size()); ++p) {
-            trends.places[p] = std::max(trends.places[p], suspects_.places[p]);
+        for (std::size_t p = 0; p < std::min(trends.places.size(), last_trends_.places.size()); ++p) {
+            trends.places[p] = std::max(trends.places[p], last_trends_.places[p]);
         }
-        std::vector<std::string> notes = doubts(trends, outcome);
+        std::vector<std::string> notes = caveats(trends, outcome);
         for (const net::PlaceId place : unstable_) trends.places[place] = Trend::growing;
         observations = runs_.observations();
         observations.outcome = outcome;
@@ -224,7 +228,7 @@ private:
         return Verdict::found;
     }
 
-    [[nodiscard]] std::vector<std::string> doubts(const statistics::Trends& trends, Outcome outcome) const {
+    [[nodiscard]] std::vector<std::string> caveats(const statistics::Trends& trends, Outcome outcome) const {
         std::vector<std::string> notes = rare_events_.notes(outcome == Outcome::steady);
         if (std::string note = unsettled(trends); !note.empty()) notes.push_back(std::move(note));
         if (runs_.deaths() > 0) {
@@ -234,16 +238,16 @@ private:
         return notes;
     }
 
-    /// Empty if all is settled, or known to be unstable.
+    /// The note on what has not settled. It is empty if everything has settled or is known to be unstable.
     [[nodiscard]] std::string unsettled(const statistics::Trends& trends) const {
         std::vector<std::string> names;
         for (net::PlaceId p = 0; p < trends.places.size(); ++p) {
             const bool named = std::ranges::binary_search(unstable_, p) || net_.places[p].counter;
             if (trends.places[p] == Trend::drifting && !named) names.push_back(quote(net_.places[p].name));
         }
-        if (!names.empty() && !doubt_of_growth_.empty()) {
+        if (!names.empty() && !why_growth_may_end_.empty()) {
             return listed(names) + " had not settled when the runs ended, so the figures there have no interval. The " +
-                   "growth was steady, but it may yet end, because " + doubt_of_growth_ + ".";
+                   "growth was steady, but it may yet end, because " + why_growth_may_end_ + ".";
         }
         if (!names.empty()) {
             return listed(names) +
@@ -269,9 +273,9 @@ private:
     bool may_die_;
     bool made_pilot_run_ = false;
     Ticks slice_ = 0;
-    statistics::Trends suspects_;  ///< of the last whole window
+    statistics::Trends last_trends_;  ///< the trends in the last complete window
     std::vector<net::PlaceId> unstable_;
-    std::string doubt_of_growth_;  ///< why places that grow steadily are not called unstable
+    std::string why_growth_may_end_;  ///< why places that grow steadily are not called unstable
 };
 
 }  // namespace
@@ -291,7 +295,7 @@ Observations run_without_limit(const Experiment& experiment) {
                                    .runs = options.replications,
                                    .budget = experiment.budget()};
         if (auto observations = replicate(experiment, to_the_end)) return std::move(*observations);
-        may_die = false;  // some runs die and others do not
+        may_die = false;  // Some runs die and others do not.
     }
 }
 

@@ -1,3 +1,5 @@
+// Finds the subsystems of a net, decides how long to follow their tokens, and reports on censoring.
+
 #include "experiment/run/subsystems.hpp"
 
 #include <fmt/format.h>
@@ -16,7 +18,7 @@ using simulation::SeriesId;
 using statistics::ReplicationData;
 using statistics::Unfinished;
 
-/// Whether it has a clock for each token in the place, up to a fixed number, whatever else happens in the net.
+/// Whether `server` has a clock for each token in the place, up to a fixed number, whatever else happens in the net.
 bool serves_without_interruption(const net::Transition& server, net::PlaceId place) {
     const auto wants_one = [&](const net::Test& test) {
         return test.place == place && test.low == 1 && test.high == net::unlimited;
@@ -79,7 +81,7 @@ Subsystems::Subsystems(const simulation::EngineTables& tables)
 
 void Subsystems::find_queues(const std::vector<std::uint32_t>& of_place) {
     const net::CompiledNet& net = *tables_.net;
-    // With batches or nested flows, a token does not say when each of its customers came.
+    // With batches or nested flows, a token does not record when each of its customers arrived.
     tells_who_waits_ = tables_.batches;
     tells_who_waits_.flip();
     using Kind = net::Service::Kind;
@@ -117,7 +119,7 @@ void Subsystems::shorten_following(std::span<const ReplicationData> records, Tic
         double needed = subsystem.longest_limit;
         for (const double percent : subsystem.percents) {
             const double position = percent / 100 * (known.count() + censored);
-            // The percentile is only roughly known so far, so the following goes well past it.
+            // The percentile is only roughly known so far, so tokens are followed for twice as long.
             if (position < known.count()) needed = std::max(needed, 2 * known.quantile(position / known.count()).value);
         }
         subsystem.follow_for = std::min(subsystem.follow_for, std::max(least, simulation::rounded<Ticks>(needed)));
@@ -135,7 +137,8 @@ std::vector<std::string> Subsystems::notes(std::span<const ReplicationData> reco
             const Subsystem& one = all_[i];
             const net::FlowId around = one.flow == none ? net.places[one.place].flow : none;
             const double count = count_in(i);
-            if (count == 0 || (around != none && count_in(of_flow_[around]) > 0)) continue;  // its flow speaks for it
+            // The count of its flow already covers the place.
+            if (count == 0 || (around != none && count_in(of_flow_[around]) > 0)) continue;
             double total = count;
             for (const ReplicationData& record : records) {
                 for (const SeriesId way : one.ways_out) total += record.histograms[way].count();

@@ -18,12 +18,12 @@ struct Subsystem {
     std::vector<simulation::SeriesId> ways_out;
     std::vector<simulation::SeriesId> ways_in;  ///< of a flow with several entrances
 
-    /// Of a place: the flow for whose Wq its waits count, and how many of its first tokens are in service.
+    /// For a place: the flow to whose Wq its waits add, and how many of its first tokens are in service.
     net::FlowId queue_of = net::none;
     Tokens servers = 0;
 
-    double longest_limit = 0;  ///< in ticks, of the within(...) that ask about it
-    std::vector<double> percents{Durations::percents.begin(), Durations::percents.end()};  ///< that are reported
+    double longest_limit = 0;  ///< the longest limit of any within(...) on it, in ticks
+    std::vector<double> percents{Durations::percents.begin(), Durations::percents.end()};  ///< the percentiles needed
     /// For how long after the end of a run its tokens are followed.
     simulation::Ticks follow_for = simulation::forever;
 
@@ -31,6 +31,7 @@ struct Subsystem {
     void add_unfinished(statistics::ReplicationData& record, statistics::Unfinished more) const;
 };
 
+/// All the subsystems of a net, with look-up by series and by flow.
 class Subsystems {
 public:
     explicit Subsystems(const simulation::EngineTables& tables);
@@ -39,13 +40,13 @@ public:
     /// Each gives an index into `all`, or `none`.
     [[nodiscard]] std::uint32_t left_by(simulation::SeriesId series) const { return left_by_[series]; }
     [[nodiscard]] std::uint32_t of_flow(net::FlowId flow) const { return of_flow_[flow]; }
-    /// Whether the waiting in the flow can be told customer by customer, and not only as a number who wait.
+    /// Whether the waiting time in the flow is known for each customer, and not only as the number who wait.
     [[nodiscard]] bool tells_who_waits(net::FlowId flow) const { return tells_who_waits_[flow]; }
 
-    /// Where tokens have been followed in vain there is no mean to be had, so later runs follow only as far as the
+    /// A subsystem with censored durations has no mean. Later runs therefore follow its tokens only as long as the
     /// percentiles and `within` need, or for `least` if that is longer.
     void shorten_following(std::span<const statistics::ReplicationData> records, simulation::Ticks least);
-    /// For the report: how many were censored or cut off, and where.
+    /// Notes for the report on how many durations were censored or cut off, and where.
     [[nodiscard]] std::vector<std::string> notes(std::span<const statistics::ReplicationData> records) const;
 
 private:

@@ -1,3 +1,5 @@
+// Lays out the time windows of a run, and estimates the figures of each.
+
 #include "experiment/run/time_windows.hpp"
 
 #include <algorithm>
@@ -9,8 +11,8 @@ namespace {
 
 using statistics::ReplicationData;
 
-/// Intervals times nodes; each has a record for every group of runs.
-constexpr std::size_t most_cells = 100'000;
+/// The limit on windows times nodes, since each such cell takes memory for every group of runs.
+constexpr std::size_t max_cells = 100'000;
 constexpr std::size_t max_groups = 32;
 constexpr std::size_t min_groups = 8;
 
@@ -20,7 +22,7 @@ TimeWindows::TimeWindows(const Experiment& experiment, const RunDesign& design, 
     : experiment_(experiment), edges_{design.warmup} {
     const Ticks length = experiment.tables->timebase.ticks(experiment.options.every.value_or(0));
     const std::size_t nodes = experiment.tables->transitions + experiment.tables->net->places.size();
-    const std::size_t most = std::max<std::size_t>(2, most_cells / (nodes + 1));
+    const std::size_t most = std::max<std::size_t>(2, max_cells / (nodes + 1));
     if (length <= 0 || (design.limits.until - design.warmup - 1) / length >= most) {
         throw Error(SourcePosition::in("--every"),
                     "it makes more than " + std::to_string(most) + " intervals, the most for a net of this size",
@@ -31,7 +33,7 @@ TimeWindows::TimeWindows(const Experiment& experiment, const RunDesign& design, 
     } while (edges_.back() < design.limits.until);
     records_.resize(edges_.size() - 1);
     excursions_.resize(records_.size());
-    const std::size_t affordable = std::bit_floor(most_cells / (records_.size() * nodes + 1));
+    const std::size_t affordable = std::bit_floor(max_cells / (records_.size() * nodes + 1));
     groups_ = std::min(whole_groups, std::clamp(affordable, min_groups, max_groups));
 }
 
@@ -60,7 +62,7 @@ std::vector<IntervalResults> TimeWindows::figures(statistics::Dataset dataset) c
         dataset.excursions = excursions_[i];
         Results all;
         statistics::Figures(tables, dataset).report(all);
-        // Little's law does not hold for a stretch that tokens cross into and out of.
+        // Little's law does not hold for a window whose edges tokens cross.
         for (PlaceResults& place : all.places) {
             if (!place.wait || place.wait->spread) continue;
             place.wait->mean = {};

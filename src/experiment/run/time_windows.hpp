@@ -1,3 +1,5 @@
+// Time-dependent results: the measured time, divided into windows.
+
 #pragma once
 
 #include <vector>
@@ -6,19 +8,20 @@
 
 namespace pnsim::experiment {
 
-/// Records of each interval of RunOptions::every, kept while the runs of the whole report are made.
+/// The records of each time window of RunOptions::every. They are filled by the same runs as the main report.
 class TimeWindows {
 public:
     /// Throws Error for more intervals than can be kept. `whole_groups` is a power of two.
     TimeWindows(const Experiment& experiment, const RunDesign& design, std::size_t whole_groups);
 
-    /// It divides `whole_groups`. Run i goes into group i modulo this, and one thread at a time may work on a group.
+    /// The number of groups, which divides `whole_groups`. Run i belongs to group i modulo this. Only one thread at a
+    /// time may work on a group.
     [[nodiscard]] std::size_t groups() const { return groups_; }
-    /// Makes the records of the first so many groups.
+    /// Creates the records of the first `groups` groups.
     void open(std::size_t groups);
     /// The end of the warm-up, and of each interval.
     [[nodiscard]] const std::vector<Ticks>& edges() const { return edges_; }
-    /// By interval, those that the run adds to.
+    /// The records that the run adds to, one for each window.
     [[nodiscard]] std::vector<statistics::ReplicationData*> records_of(std::uint64_t run);
     [[nodiscard]] statistics::ReplicationData blank_data() const {
         return statistics::ReplicationData(*experiment_.tables, records_.size());

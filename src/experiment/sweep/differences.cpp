@@ -1,3 +1,5 @@
+// Estimates differences between two points as paired samples, since they use common random numbers.
+
 #include "experiment/sweep/differences.hpp"
 
 #include <unordered_map>
@@ -20,7 +22,7 @@ std::vector<Difference> differences(const Results& point, const Results& baselin
             statistics::Combination pair(point, twin->first, own);
             pair.add({baseline, twin->first, *twin->second}, -1);
             difference = pair.estimate(point.confidence);
-            // Where no run told the two apart, a rare one still might.
+            // If no run told the two points apart, a rare run still might.
             if (pair.degrees() > 0 && std::abs(pair.value()) <= 1e-12 * std::abs(own.value))
                 difference = {0, own.half_width};
         }

@@ -1,3 +1,5 @@
+// Compares a point of a sweep with its baseline.
+
 #pragma once
 
 #include <vector>
@@ -6,7 +8,7 @@
 
 namespace pnsim::experiment {
 
-/// Of each key figure that both have.
+/// The difference, with its confidence interval, in each key figure that both results have.
 [[nodiscard]] std::vector<Difference> differences(const Results& point, const Results& baseline);
 
 }  // namespace pnsim::experiment

@@ -1,3 +1,5 @@
+// Builds the net of one point of a sweep, simulates or solves it, and judges its goals.
+
 #include "experiment/sweep/evaluator.hpp"
 
 #include <algorithm>
@@ -15,7 +17,7 @@
 namespace pnsim::experiment {
 namespace {
 
-/// A close call is run again this often at most, each time three times as precisely.
+/// A point whose goal is undecided is run again at most this often, each time three times as precisely.
 constexpr int max_refinements = 4;
 
 SolveOptions solve_options(const RunOptions& run) {
@@ -123,7 +125,7 @@ std::optional<SweepPoint> Evaluator::measured(std::size_t point, Setup& setup, c
                                        : run_flat(setup.trial.net, run, {workers, true, precision_targets});
         if (results.partial && workers.is_interrupted()) return std::nullopt;
         if (!setup.goals.empty()) found.goal = verdict_on(setup.goals, results);
-        // More runs give no mean to customers who were never seen to leave.
+        // More runs cannot give a value to a mean whose durations are censored.
         const bool lacks_value = results.finite && std::ranges::any_of(setup.goals, [&](const Goal& goal) {
                                      return !results.measure(goal.precision_target().measure).has_value();
                                  });
@@ -135,8 +137,8 @@ std::optional<SweepPoint> Evaluator::measured(std::size_t point, Setup& setup, c
     return found;
 }
 
-// The ranks of a machine divide its memory, and the chains that a rank solves at once divide its part. One that meets a
-// limit is tried again alone, with that whole part.
+// The ranks on one machine share its memory equally, and so do the chains that one rank solves at the same time. A
+// chain that reaches a limit is tried again alone, with all the memory of the rank.
 Results Evaluator::solved(const Trial& trial, const Means& means) {
     SolveOptions options = solve_options(trial.options);
     const Ranks* const ranks = options_.run.ranks;

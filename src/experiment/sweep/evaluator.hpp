@@ -1,3 +1,5 @@
+// The evaluation of a single point of a sweep.
+
 #pragma once
 
 #include <optional>
@@ -9,10 +11,10 @@
 
 namespace pnsim::experiment {
 
-/// What one point may use.
+/// The threads, ranks and callbacks that the evaluation of one point may use.
 struct Means {
     unsigned threads = 1;
-    unsigned rivals = 1;  ///< the points that this process may be solving at once
+    unsigned rivals = 1;  ///< the number of points that this process may be solving at once
     SpareThreads* spare = nullptr;
     Ranks* ranks = nullptr;
     std::stop_token stop;
@@ -22,6 +24,7 @@ struct Means {
 /// Runs or solves single points of a sweep. Any thread may call it.
 class Evaluator {
 public:
+    /// A point that is ready to be run: its net and options, its goals and its provenance.
     struct Setup {
         Trial trial;
         std::vector<Goal> goals;
@@ -31,9 +34,9 @@ public:
     Evaluator(const Net& net, const SweepOptions& options, const Points& points)
         : net_(net), options_(options), points_(points) {}
 
-    /// Throws an Error that names the point.
+    /// Applies the point's values to the net. Throws an Error that names the point.
     [[nodiscard]] Setup set_up(std::size_t point) const;
-    /// Nothing if it was interrupted. A fault of the model at that point makes the point invalid.
+    /// Returns nothing if it was interrupted. An error in the model at this point gives an invalid point.
     [[nodiscard]] std::optional<SweepPoint> evaluate(std::size_t point, const Means& means);
 
 private:

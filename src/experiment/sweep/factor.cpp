@@ -1,3 +1,5 @@
+// Parses the values of a factor, which are a list of single values and ranges.
+
 #include <fmt/format.h>
 
 #include <algorithm>

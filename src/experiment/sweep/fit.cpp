@@ -1,3 +1,5 @@
+// Fits a linear metamodel to the points of a sweep, with intervals that allow for common random numbers.
+
 #include "experiment/sweep/fit.hpp"
 
 #include <algorithm>
@@ -18,8 +20,8 @@ using statistics::dot;
 
 constexpr std::size_t max_factors_with_products = 20;
 
-/// From -1 for the least value to +1 for the greatest, or for the first and the second of two words. Empty if they are
-/// all the same.
+/// Codes the values of a factor from -1 for the least to +1 for the greatest. Of two words, the first is -1 and the
+/// second +1. The result is empty if all values are the same.
 Column coded(const std::string& name, const std::vector<std::string>& values) {
     const auto word = std::ranges::find_if(values, [](const std::string& text) { return !as_number(text); });
     const auto second = std::ranges::find_if(values, [&](const std::string& text) { return text != values.front(); });
@@ -50,7 +52,7 @@ Combination weighted(const std::vector<Combination>& responses, const Column& we
     return sum;
 }
 
-/// Pearson's, with an interval by the delta method. `y` is the responses, centred.
+/// Pearson's correlation, with an interval by the delta method. `y` holds the centred responses.
 Estimate correlation(const Column& factor, const Column& y, const std::vector<Combination>& responses, double level) {
     const Column x = centred(factor);
     const double norms = std::sqrt(dot(x, x) * dot(y, y));
@@ -90,15 +92,16 @@ Regression::Regression(const Points& points) {
     aliases_.clear();
 }
 
-// The modified Gram-Schmidt process. It takes the terms in order, so the simpler of two that coincide is kept.
+// One step of modified Gram-Schmidt. Terms are taken in order, so of two aliased terms the simpler is kept.
 bool Regression::add(std::string name, Column values) {
     Term term{.name = std::move(name), .values = std::move(values)};
-    term.residue = term.values;
+    term.orthogonal = term.values;
     for (const Term& earlier : terms_) {
-        term.shares.push_back(dot(term.residue, earlier.residue) / dot(earlier.residue, earlier.residue));
-        statistics::add(term.residue, earlier.residue, -term.shares.back());
+        term.projections.push_back(dot(term.orthogonal, earlier.orthogonal) /
+                                   dot(earlier.orthogonal, earlier.orthogonal));
+        statistics::add(term.orthogonal, earlier.orthogonal, -term.projections.back());
     }
-    if (dot(term.residue, term.residue) <= 1e-14 * dot(term.values, term.values)) return false;
+    if (dot(term.orthogonal, term.orthogonal) <= 1e-14 * dot(term.values, term.values)) return false;
     terms_.push_back(std::move(term));
     return true;
 }
@@ -121,9 +124,9 @@ bool Regression::add_product(const Term& left, const Term& right) {
 std::vector<Column> Regression::weights() const {
     std::vector<Column> all(terms_.size());
     for (std::size_t t = terms_.size(); t-- > 0;) {
-        statistics::add(all[t], terms_[t].residue, 1 / dot(terms_[t].residue, terms_[t].residue));
+        statistics::add(all[t], terms_[t].orthogonal, 1 / dot(terms_[t].orthogonal, terms_[t].orthogonal));
         for (std::size_t later = t + 1; later < terms_.size(); ++later) {
-            statistics::add(all[t], all[later], -terms_[later].shares[t]);
+            statistics::add(all[t], all[later], -terms_[later].projections[t]);
         }
     }
     return all;
@@ -155,8 +158,8 @@ std::optional<Fit> Regression::fit(const std::string& measure, std::span<const S
     }
     if (points.size() == terms_.size()) return found;
 
-    // The F test takes the points' errors for independent, which common random numbers make untrue. So each residual
-    // is held to its own interval, widened for their number (Bonferroni).
+    // The F test for lack of fit assumes independent errors, which common random numbers violate. Instead, each
+    // residual is tested against its own interval, with the Bonferroni correction.
     const std::size_t degrees = residuals.front().degrees();
     const double t = degrees > 0 ? statistics::student_t((1 - level) / static_cast<double>(y.size()), degrees) : 0;
     double unexplained = 0;

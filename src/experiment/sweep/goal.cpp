@@ -1,3 +1,5 @@
+// Parses a goal, and tests it against a confidence interval.
+
 #include "experiment/sweep/goal.hpp"
 
 #include <algorithm>
@@ -10,7 +12,7 @@
 namespace pnsim::experiment {
 namespace {
 
-/// A search looks at many intervals, and at some of them again, so it asks for more than one half-width.
+/// A search tests many intervals, some repeatedly, so a verdict needs a margin of more than one half-width.
 constexpr double margin_in_half_widths = 1.5;
 
 }  // namespace

@@ -1,3 +1,5 @@
+// The goals that a sweep searches for, such as "service_level >= 0.8".
+
 #pragma once
 
 #include <string>
@@ -9,17 +11,17 @@
 
 namespace pnsim::experiment {
 
-/// Makes sure that the flat net has a measure named `figure`: one of its own, or else that text as an expression.
+/// Ensures that the flat net has a measure named `figure`. If it has none, that text is added as an expression.
 void require_measure(Net& net, const std::string& figure, const SourcePosition& position);
 
 /// A measure compared with a constant.
 class Goal {
 public:
-    /// Gives the flat net the measure, if it lacks it. Throws Error unless the text is one comparison.
+    /// Adds the measure to the flat net if it is missing. Throws Error unless the text is one comparison.
     Goal(std::string_view text, Net& net);
 
     [[nodiscard]] GoalVerdict verdict(const Results& results) const;
-    /// A service level of 0.001 misses a goal of 0.8, and to know it to 1% would take all day.
+    /// A measure far below a lower bound needs little relative precision: 0.001 clearly misses a goal of 0.8.
     [[nodiscard]] statistics::PrecisionTarget precision_target() const { return {figure_, above_ ? bound_ : 0}; }
     [[nodiscard]] Focus focus() const { return {figure_, is_plain_ ? std::optional(bound_) : std::nullopt}; }
 

@@ -1,3 +1,5 @@
+// Designs of experiments: two-level full and fractional factorial plans, and Latin hypercubes.
+
 #include "pnsim/experiment/plans.hpp"
 
 #include <fmt/format.h>
@@ -16,15 +18,16 @@
 namespace pnsim {
 namespace {
 
-/// The basic factors whose product a column of a two-level plan is, a bit for each.
+/// A column of a two-level plan, as a product of basic factors. It has one bit for each of them.
 using Word = std::uint32_t;
 
-// The greedy code of Conway and Sloane (1986): each further column is the first that is no product of fewer than
-// resolution - 1 earlier ones. Empty if there are too few such.
+// The greedy lexicode of Conway and Sloane (1986). Each further column is the first word that is not a product of fewer
+// than resolution - 1 earlier columns. The result is empty if there are too few such words.
 std::vector<Word> columns_for(std::size_t factors, std::size_t basic, std::size_t resolution) {
     std::vector<Word> columns;
     for (std::size_t f = basic; f-- > 0;) columns.push_back(Word{1} << f);
-    std::vector<std::size_t> fewest(std::size_t{1} << basic);  // the columns that it takes to make each word
+    // For each word, this holds the least number of columns whose product it is.
+    std::vector<std::size_t> fewest(std::size_t{1} << basic);
     for (Word word = 0; word < fewest.size(); ++word) fewest[word] = static_cast<std::size_t>(std::popcount(word));
     for (Word word = 1; word < fewest.size() && columns.size() < factors; ++word) {
         if (fewest[word] + 1 < resolution) continue;
@@ -49,7 +52,7 @@ SweepPlan blank_plan(const std::vector<Domain>& factors) {
     return plan;
 }
 
-/// How many of the factors take every combination.
+/// The number of basic factors, which are those that form a full factorial plan.
 std::size_t basic_factors(const std::vector<Domain>& factors, unsigned halvings) {
     for (const Domain& factor : factors) {
         if (factor.values.size() == 2) continue;
@@ -77,7 +80,7 @@ std::string value_at(const Domain& factor, std::size_t part, std::size_t parts) 
     const auto [low, high] =
         std::minmax({as_number(factor.values.at(0)).value(), as_number(factor.values.at(1)).value()});
     if (factor.kind == Domain::Kind::whole_numbers) return number_text(std::floor(std::lerp(low, high + 1, share)));
-    // Digits finer than a hundredth of a part say nothing.
+    // Digits finer than a hundredth of a stratum are dropped.
     const double scale = std::max(std::abs(low), std::abs(high)) / (high - low) * static_cast<double>(parts);
     const int digits = high > low ? std::min(15, 3 + static_cast<int>(std::log10(scale) + 1)) : 15;
     return fmt::format("{:.{}g}", std::lerp(low, high, share), digits);
@@ -85,8 +88,8 @@ std::string value_at(const Domain& factor, std::size_t part, std::size_t parts) 
 
 using Columns = std::vector<std::vector<std::size_t>>;
 
-/// The greatest correlation between two columns, but for a constant factor.
-double entanglement(const Columns& columns) {
+/// The greatest absolute correlation between two columns, up to a constant factor.
+double max_correlation(const Columns& columns) {
     double worst = 0;
     for (std::size_t a = 0; a < columns.size(); ++a) {
         const double middle = static_cast<double>(columns[a].size() - 1) / 2;
@@ -101,10 +104,10 @@ double entanglement(const Columns& columns) {
     return worst;
 }
 
-/// Of some random pairings of the parts, the one whose factors go together least.
+/// Tries several random permutations of the strata, and returns the one whose factors are least correlated.
 Columns pairing(std::size_t factors, std::size_t points, std::uint64_t seed) {
     constexpr std::size_t effort = 20'000'000;
-    boost::random::mt19937_64 random(seed);  // std::shuffle differs between standard libraries
+    boost::random::mt19937_64 random(seed);  // Boost is used because std::shuffle differs between standard libraries.
     Columns columns(factors, std::vector<std::size_t>(points));
     for (auto& column : columns) std::iota(column.begin(), column.end(), 0);
     Columns best;
@@ -116,7 +119,7 @@ Columns pairing(std::size_t factors, std::size_t points, std::uint64_t seed) {
                           columns[f][boost::random::uniform_int_distribution<std::size_t>(0, p)(random)]);
             }
         }
-        if (const double found = entanglement(columns); found < least) {
+        if (const double found = max_correlation(columns); found < least) {
             least = found;
             best = columns;
         }

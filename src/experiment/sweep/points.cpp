@@ -1,3 +1,5 @@
+// Enumerates the points of a sweep, and matches each with its baseline.
+
 #include "experiment/sweep/points.hpp"
 
 #include <algorithm>
@@ -8,8 +10,8 @@
 namespace pnsim::experiment {
 namespace {
 
-/// So that 0.50 is 0.5.
-std::string plain(std::string_view value) {
+/// The canonical text of a value, so that 0.50 matches 0.5.
+std::string canonical(std::string_view value) {
     const auto number = as_number(value);
     return number ? number_text(*number) : std::string(trimmed(value));
 }
@@ -81,7 +83,7 @@ std::vector<std::optional<std::size_t>> Points::baselines() const {
     std::vector<std::vector<std::string>> all;
     std::vector<std::size_t> matches;
     for (std::size_t p = 0; p < size(); ++p) {
-        for (std::string& value : all.emplace_back(values(p))) value = plain(value);
+        for (std::string& value : all.emplace_back(values(p))) value = canonical(value);
         matches.push_back(p);
     }
     for (const Setting& setting : options_.baseline) {
@@ -90,13 +92,13 @@ std::vector<std::optional<std::size_t>> Points::baselines() const {
             throw Error(setting.position, quote(setting.name) + " is not varied",
                         suggest(setting.name, factors_, "factors"));
         }
-        std::erase_if(matches, [&, wanted = plain(setting.value)](std::size_t p) { return all[p][f] != wanted; });
+        std::erase_if(matches, [&, wanted = canonical(setting.value)](std::size_t p) { return all[p][f] != wanted; });
         if (matches.empty()) {
             throw Error(setting.position, "no point has " + quote(setting.name + "=" + setting.value),
                         "Choose one of the values that are tried");
         }
     }
-    // The factors that tell the matches apart choose each point's own.
+    // If several points match, each point is compared with the match that has its own values of the other factors.
     for (std::size_t f = 0; f < factors_.size(); ++f) {
         if (std::ranges::any_of(matches, [&](std::size_t p) { return all[p][f] != all[matches.front()][f]; })) continue;
         for (std::vector<std::string>& point : all) point[f].clear();

@@ -1,4 +1,4 @@
-// Keeps the books of a sweep: what is left to do, and what the finished points say together.
+// Directs a sweep: finds the points that remain to be done, dispatches them, and assembles the results.
 #include "pnsim/experiment/sweep.hpp"
 
 #include <algorithm>
@@ -32,7 +32,7 @@ void note_invalid_points(SweepResults& found) {
                               " other invalid points.");
 }
 
-/// Each point keeps its own. Here a few stand once, with the first point that has them unless all do.
+/// Copies a few of the points' notes to the sweep. A note that not all points have names the first that has it.
 void gather_notes(SweepResults& found) {
     constexpr std::size_t most = max_notes_of_a_kind;
     std::map<std::string_view, std::size_t> counts;
@@ -61,6 +61,7 @@ void gather_notes(SweepResults& found) {
     if (!counts.empty()) found.notes.emplace_back("--json has each point's other notes.");
 }
 
+// The state of one sweep while it runs.
 class Sweeper {
 public:
     Sweeper(const Net& net, const SweepOptions& options)
@@ -115,13 +116,13 @@ public:
     }
 
 private:
-    /// Of the first point that has one. Throws the Error of the very first if none has.
+    /// The setup of the first valid point. If no point is valid, this throws the Error of the first.
     [[nodiscard]] experiment::Evaluator::Setup first_setup() const {
         for (std::size_t p = 0; p < points_.size(); ++p) {
             try {
                 return evaluator_.set_up(p);
             } catch (const Error&) {
-                continue;  // it is reported when its turn comes
+                continue;  // The error is reported when this point is evaluated.
             }
         }
         return evaluator_.set_up(0);
@@ -135,7 +136,8 @@ private:
         }
     }
 
-    /// Invalid points wait for a valid one, so that a sweep that fails everywhere leaves nothing in any file.
+    /// Reports a finished point. Invalid points are held back until there is a valid one, so that a sweep that fails
+    /// everywhere writes nothing to any file.
     void announce(std::size_t index) {
         unannounced_.push_back(index);
         has_a_valid_point_ = has_a_valid_point_ || !slots_[index]->is_invalid();
@@ -148,7 +150,7 @@ private:
         has_news_ = true;
     }
 
-    /// Points that were invalid are tried again, since their cause may have been mended.
+    /// Takes over the points of an earlier sweep. Invalid ones are tried again, since their cause may have been fixed.
     void adopt_earlier() {
         if (options_.earlier.empty()) return;
         std::multimap<std::vector<std::string>, std::size_t> indices;
@@ -211,7 +213,7 @@ private:
         next_interim_ = Clock::now() + std::max<Clock::duration>(pause, pauses_per_interim * (Clock::now() - now));
     }
 
-    /// A search counts up to its first gap or its first success.
+    /// Builds the results. Each search contributes its points up to the first that is missing or meets the goal.
     [[nodiscard]] SweepResults assembled(Slots&& slots, bool is_complete) const {
         SweepResults found = frame_;
         found.partial = found.unfinished = !is_complete;
@@ -252,7 +254,7 @@ private:
     std::vector<std::optional<std::size_t>> baselines_ = points_.baselines();
     experiment::Evaluator evaluator_;
     std::optional<experiment::Regression> regression_;
-    SweepResults frame_;  ///< all but the points
+    SweepResults frame_;  ///< the results without the points
     Slots slots_;
     std::size_t left_ = 0;
     std::uint64_t firings_ = 0;
