@@ -7,6 +7,7 @@
 #include "model/machines.hpp"
 #include "model/words.hpp"
 #include "pnsim/automata/operations.hpp"
+#include "support/disjoint_sets.hpp"
 
 namespace pnsim {
 namespace {
@@ -25,33 +26,6 @@ struct Side {
     }
 };
 
-/// Sets of nodes, by size and with paths halved.
-class Sets {
-public:
-    explicit Sets(std::size_t nodes) : parents_(nodes, -1) {}
-
-    /// Whether they were apart.
-    bool join(std::uint32_t one, std::uint32_t other) {
-        one = root(one);
-        other = root(other);
-        if (one == other) return false;
-        if (parents_[one] > parents_[other]) std::swap(one, other);
-        parents_[one] += std::exchange(parents_[other], static_cast<std::int32_t>(one));
-        return true;
-    }
-
-private:
-    std::uint32_t root(std::uint32_t node) {
-        while (parents_[node] >= 0) {
-            if (const std::int32_t above = parents_[parents_[node]]; above >= 0) parents_[node] = above;
-            node = parents_[node];
-        }
-        return node;
-    }
-
-    std::vector<std::int32_t> parents_;  ///< of a root, minus its size
-};
-
 std::vector<std::uint32_t> shortest_difference(const Side& a, const Side& b) {
     struct Pair {
         std::uint32_t first, second, parent, letter;
@@ -61,8 +35,8 @@ std::vector<std::uint32_t> shortest_difference(const Side& a, const Side& b) {
     std::vector<std::uint32_t> outputs{no_output};
     for (std::uint32_t y = 0; y < b.table.outputs.size(); ++y)
         outputs.push_back(std::min(a.table.outputs.find(b.table.outputs[y]), no_output - 1));
-    Sets sets(std::size_t{a.table.nodes} + b.table.nodes);
-    sets.join(a.machine.start, a.table.nodes + b.machine.start);
+    DisjointSets sets(std::size_t{a.table.nodes} + b.table.nodes);
+    sets.unite(a.machine.start, a.table.nodes + b.machine.start);
     std::vector<Pair> pairs{{a.machine.start, b.machine.start, 0, 0}};
     for (std::uint32_t i = 0; i < pairs.size(); ++i) {
         if (i + ahead < pairs.size()) {
@@ -78,7 +52,7 @@ std::vector<std::uint32_t> shortest_difference(const Side& a, const Side& b) {
                 std::ranges::reverse(word);
                 return word;
             }
-            if (one.next != no_state && sets.join(one.next, a.table.nodes + other.next))
+            if (one.next != no_state && sets.unite(one.next, a.table.nodes + other.next))
                 pairs.push_back({one.next, other.next, i, letter});
         }
     }

@@ -5,6 +5,7 @@
 #include "automata/refinement.hpp"
 #include "model/machines.hpp"
 #include "pnsim/automata/operations.hpp"
+#include "support/graph_search.hpp"
 
 namespace pnsim {
 namespace {
@@ -17,13 +18,17 @@ constexpr std::size_t max_in_steps = 10'000'000;
 /// The reachable states, and after them their inner nodes.
 std::vector<std::uint32_t> reachable_nodes(const Machine& machine, const MoveTable& table) {
     std::vector<std::uint32_t> nodes = automata::states_by_distance(machine);
-    std::vector<bool> seen(table.nodes);
-    for (std::size_t i = 0; i < nodes.size() && table.depth > 1; ++i) {
-        for (const automata::Effect effect : table.row(nodes[i])) {
-            if (effect.next < machine.states.size() || effect.next >= table.nodes || seen[effect.next]) continue;
-            seen[effect.next] = true;
-            nodes.push_back(effect.next);
+    if (table.depth == 1) return nodes;
+    std::vector<BreadthFirstSearch::Edge> edges;
+    for (std::uint32_t node = 0; node < table.nodes; ++node) {
+        for (const automata::Effect effect : table.row(node)) {
+            if (effect.next >= machine.states.size() && effect.next < table.nodes)
+                edges.emplace_back(node, effect.next);
         }
+    }
+    BreadthFirstSearch search(table.nodes, edges);
+    for (const std::size_t node : search.from({nodes.begin(), nodes.end()})) {
+        if (node >= machine.states.size()) nodes.push_back(static_cast<std::uint32_t>(node));
     }
     return nodes;
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "automata/move_table.hpp"
 #include "graphviz/layers.hpp"
 #include "model/words.hpp"
 #include "pnsim/formats/machine.hpp"
@@ -25,14 +26,14 @@ struct Selection {
     explicit Selection(const Machine& machine) {
         std::vector<bool> seen(machine.states.size());
         const auto add = [&](StateIndex state) {
-            if (state == no_state || seen[state] || states.size() == most_states) return;
+            if (seen[state] || states.size() == most_states) return;
             seen[state] = true;
             states.push_back(state);
         };
-        add(machine.start);
-        for (; reachable < states.size(); ++reachable) {
-            for (const Move& move : machine.moves_from(states[reachable])) add(move.to);
+        if (machine.start != no_state) {
+            for (const std::uint32_t z : automata::states_by_distance(machine)) add(StateIndex{z});
         }
+        reachable = states.size();
         for (std::uint32_t z = 0; z < seen.size(); ++z) add(StateIndex{z});
         if (machine.start == no_state) reachable = states.size();
     }

@@ -13,6 +13,7 @@
 #include "model/words.hpp"
 #include "net/semantics/compiled_net.hpp"
 #include "pnsim/net/flatten.hpp"
+#include "support/graph_search.hpp"
 
 namespace pnsim {
 namespace {
@@ -40,32 +41,25 @@ std::pair<std::size_t, std::size_t> ends_of(const Net& net, const Arc& arc) {
 /// In the order in which tokens would first come to them: from the sources, else from the marked places.
 std::vector<std::size_t> in_flow_order(const Net& net, const net::CompiledNet& compiled) {
     const std::size_t count = net.places.size() + net.transitions.size();
-    std::vector<std::vector<std::size_t>> next(count);
-    std::vector<bool> fed(count);
+    std::vector<BreadthFirstSearch::Edge> edges;
+    std::vector<bool> has_input(count);
+    std::vector<bool> has_output(count);
     for (const Arc& arc : net.arcs) {
         if (arc.kind != ArcKind::input && arc.kind != ArcKind::output) continue;
-        const auto [from, to] = ends_of(net, arc);
-        next[from].push_back(to);
-        fed[to] = true;
+        const auto [from, to] = edges.emplace_back(ends_of(net, arc));
+        has_output[from] = true;
+        has_input[to] = true;
     }
-    std::vector<std::size_t> order;
-    std::vector<bool> seen(count);
-    std::size_t followed = 0;
-    const auto add = [&](std::size_t node) {
-        if (!seen[node]) order.push_back(node);
-        seen[node] = true;
-    };
-    const auto follow = [&] {
-        while (followed < order.size()) std::ranges::for_each(next[order[followed++]], add);
-    };
+    std::vector<std::size_t> sources;
     for (std::size_t node = 0; node < count; ++node) {
-        if (!fed[node] && !next[node].empty()) add(node);
+        if (!has_input[node] && has_output[node]) sources.push_back(node);
     }
-    follow();
+    BreadthFirstSearch search(count, edges);
+    std::vector<std::size_t> order = search.from(sources);
     for (const bool only_marked : {true, false}) {
         for (std::size_t node = 0; node < count; ++node) {
-            if (!only_marked || (node < net.places.size() && compiled.places[node].initial > 0)) add(node);
-            follow();
+            if (only_marked && (node >= net.places.size() || compiled.places[node].initial == 0)) continue;
+            for (const std::size_t reached : search.from({node})) order.push_back(reached);
         }
     }
     return order;

@@ -7,6 +7,7 @@
 
 #include "markov/classes.hpp"
 #include "markov/stationary.hpp"
+#include "support/graph_search.hpp"
 
 namespace pnsim::markov {
 
@@ -72,25 +73,27 @@ RateMatrix SaturatedChain::matrix_of(std::span<const statespace::StateId> member
     return matrix;
 }
 
-std::vector<statespace::StateId> SaturatedChain::reachable_from(statespace::StateId root) const {
-    std::vector<statespace::StateId> found{root};
-    std::vector<bool> seen(size());
-    seen[root] = true;
-    for (std::size_t next = 0; next < found.size(); ++next) {
-        for (const Move& move : moves_[found[next]]) {
-            if (!seen[move.target]) found.push_back(move.target);
-            seen[move.target] = true;
-        }
+/// Returns the members of each closed class, in rising order.
+std::vector<std::vector<statespace::StateId>> SaturatedChain::closed_classes() const {
+    std::vector<BreadthFirstSearch::Edge> edges;
+    for (statespace::StateId state = 0; state < size(); ++state) {
+        for (const Move& move : moves_[state]) edges.emplace_back(state, move.target);
     }
-    std::ranges::sort(found);
-    return found;
+    BreadthFirstSearch search(size(), edges);
+    std::vector<std::vector<statespace::StateId>> classes;
+    for (const statespace::StateId root : roots_of_closed_classes(matrix_, std::vector<bool>(size()))) {
+        std::vector<statespace::StateId>& members = classes.emplace_back();
+        for (const std::size_t state : search.from({root})) members.push_back(static_cast<statespace::StateId>(state));
+        std::ranges::sort(members);
+    }
+    return classes;
 }
 
 std::vector<SaturatedChain::ClosedClass> SaturatedChain::solve(std::uint64_t spare_bytes, ThreadPool& pool,
                                                                const std::stop_token& stop) const {
     std::vector<ClosedClass> classes;
-    for (const statespace::StateId root : roots_of_closed_classes(matrix_, std::vector<bool>(size()))) {
-        ClosedClass closed{reachable_from(root), std::vector<Drift>(held_count_), moves_[root].empty()};
+    for (const std::vector<statespace::StateId>& members : closed_classes()) {
+        ClosedClass closed{members, std::vector<Drift>(held_count_), moves_[members.front()].empty()};
         const StationaryDistribution solved = closed.members.size() == 1
                                                   ? StationaryDistribution{.shares = {1}}
                                                   : stationary(matrix_of(closed.members), spare_bytes, pool, stop);

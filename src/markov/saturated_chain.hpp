@@ -64,7 +64,7 @@ private:
     };
 
     [[nodiscard]] RateMatrix matrix_of(std::span<const statespace::StateId> members) const;
-    [[nodiscard]] std::vector<statespace::StateId> reachable_from(statespace::StateId root) const;
+    [[nodiscard]] std::vector<std::vector<statespace::StateId>> closed_classes() const;
     [[nodiscard]] bool has_gaining_cycle(std::span<const Start> starts, const std::vector<bool>& allowed,
                                          std::size_t i) const;
 

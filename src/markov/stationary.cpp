@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <numeric>
 
 #include "markov/state_reduction.hpp"
+#include "support/disjoint_sets.hpp"
 
 namespace pnsim::markov {
 namespace {
@@ -171,25 +171,16 @@ private:
     /// Whether the probability lies in several parts, between which so little flows that the residual cannot show if it
     /// is shared out wrongly. No single move need be rare for that: a long way against the drift is enough.
     [[nodiscard]] bool has_separate_modes() const {
-        std::vector<statespace::StateId> parts(size_);
-        std::iota(parts.begin(), parts.end(), 0);
-        const auto part_of = [&](statespace::StateId state) {
-            while (parts[state] != state) state = parts[state] = parts[parts[state]];
-            return state;
-        };
+        DisjointSets parts(size_);
         // The residual is of probabilities, so a flow counts by the probability that it brings to its target.
         for (statespace::StateId state = 0; state < size_; ++state) {
             const double noticed = fine_residual * matrix_.out[state];
-            statespace::StateId own = part_of(state);
             matrix_.for_each_into(state, [&](statespace::StateId source, double rate) {
-                if (parts[source] == own || x_[source] * rate < noticed) return;
-                const statespace::StateId other = part_of(source);
-                parts[std::max(own, other)] = std::min(own, other);
-                own = std::min(own, other);
+                if (x_[source] * rate >= noticed) parts.unite(source, state);
             });
         }
         Vector shares(size_);
-        for (statespace::StateId state = 0; state < size_; ++state) shares[part_of(state)] += x_[state];
+        for (statespace::StateId state = 0; state < size_; ++state) shares[parts.find(state)] += x_[state];
         return std::ranges::count_if(shares, [](double share) { return share > least_mode; }) > 1;
     }
 

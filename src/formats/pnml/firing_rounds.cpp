@@ -9,6 +9,7 @@
 
 #include "model/names.hpp"
 #include "pnsim/model/settings.hpp"
+#include "support/graph_search.hpp"
 
 namespace pnsim::formats {
 namespace {
@@ -53,24 +54,32 @@ struct RoundPlan {
     bool has_ties = false;           ///< constant delays may bring such tokens at one instant
 
     RoundPlan(const Net& net, const Conflicts& conflicts)
-        : starts_in_turn(conflicts.is_confused), ends_in_turn(net.transitions.size()) {
-        std::vector<std::vector<std::size_t>> fillers(net.places.size());
+        : starts_in_turn(net.transitions.size()), ends_in_turn(net.transitions.size()) {
+        // Search backward from the confused transitions, through the places that they need and the immediate
+        // transitions that fill those. The places are the vertices after the transitions.
+        const std::size_t count = net.transitions.size();
+        std::vector<BreadthFirstSearch::Edge> edges;
+        std::vector<std::size_t> confused;
+        for (std::size_t t = 0; t < count; ++t) {
+            if (conflicts.is_confused[t]) confused.push_back(t);
+            for (const Need& need : conflicts.needs[t]) edges.emplace_back(t, count + need.place);
+        }
         for (const Arc& arc : net.arcs) {
-            if (arc.kind == ArcKind::output) fillers[arc.place].push_back(arc.transition);
+            if (arc.kind == ArcKind::output && !net.transitions[arc.transition].delay)
+                edges.emplace_back(count + arc.place, arc.transition);
         }
-        std::vector<std::size_t> pending;
-        for (std::size_t t = 0; t < starts_in_turn.size(); ++t) {
-            if (starts_in_turn[t]) pending.push_back(t);
-        }
+        BreadthFirstSearch search(count + net.places.size(), edges);
         std::vector<bool> is_needed_in_turn(net.places.size());
-        while (!pending.empty()) {
-            const std::size_t later = pending.back();
-            pending.pop_back();
-            for (const Need& need : conflicts.needs[later]) {
+        for (const std::size_t t : search.from(confused)) {
+            if (t >= count) continue;
+            starts_in_turn[t] = true;
+            for (const Need& need : conflicts.needs[t]) {
                 if (need.kind == ArcKind::input) is_needed_in_turn[need.place] = true;
-                for (const std::size_t t : std::exchange(fillers[need.place], {}))
-                    add_filler(net.transitions[t], t, pending);
             }
+        }
+        for (const Arc& arc : net.arcs) {
+            if (arc.kind == ArcKind::output && search.has_reached(count + arc.place))
+                add_filler(net.transitions[arc.transition], arc.transition);
         }
         // A rival that could start out of turn would win whatever its priority.
         for (std::size_t t = 0; t < starts_in_turn.size(); ++t) {
@@ -79,14 +88,12 @@ struct RoundPlan {
         }
     }
 
-    void add_filler(const Transition& filler, std::size_t t, std::vector<std::size_t>& pending) {
+    void add_filler(const Transition& filler, std::size_t t) {
         if (filler.delay) {
             has_ties = has_ties || filler.delay->syntax().back().kind != Term::Kind::call;
             return;
         }
         ends_in_turn[t] = true;
-        if (!starts_in_turn[t]) pending.push_back(t);
-        starts_in_turn[t] = true;
     }
 };
 
