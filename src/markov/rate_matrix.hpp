@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <stdexcept>
 #include <stop_token>
+#include <string>
 #include <vector>
 
 #include "statespace/explicit/state_set.hpp"
@@ -45,7 +46,14 @@ constexpr double rounding_error = 1e-13;
 /// A limit ended the work. The message is a note for the report.
 class CutShort : public std::runtime_error {
 public:
-    using std::runtime_error::runtime_error;
+    explicit CutShort(const std::string& cause, const std::string& hint = {})
+        : std::runtime_error(hint.empty() ? cause : cause + " " + hint), cause_(cause) {}
+
+    /// The message without the hint.
+    [[nodiscard]] const std::string& cause() const { return cause_; }
+
+private:
+    std::string cause_;
 };
 
 inline void check_stop(const std::stop_token& stop) {

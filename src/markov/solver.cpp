@@ -51,6 +51,7 @@ public:
             grow();
         } catch (const CutShort& limit) {
             results_.partial = true;
+            results_.partial_cause = limit.cause();
             results_.outcome = Outcome::imprecise;
             results_.notes.emplace_back(limit.what());
             if (doubt_) results_.notes.push_back(doubt_->cause);

@@ -26,6 +26,8 @@ std::string SourcePosition::text() const {
 }
 
 Error::Error(SourcePosition position, const std::string& cause, const std::string& hint)
-    : std::runtime_error(message(position, cause, hint)), position_(std::move(position)) {}
+    : std::runtime_error(message(position, cause, hint)), position_(std::move(position)), cause_(cause), hint_(hint) {}
+
+std::string Error::without_hint() const { return message(position_, cause_, {}); }
 
 }  // namespace pnsim

@@ -1,19 +1,20 @@
+// Writes results, sweeps and descriptions of nets as JSON. The keys of a result come from results/fields.hpp.
 #include <limits>
 #include <map>
 #include <utility>
 
 #include "model/words.hpp"
 #include "pnsim/report/stored.hpp"
-#include "pnsim/results/illustrations.hpp"
 #include "report/json_object.hpp"
 #include "report/series.hpp"
+#include "results/fields.hpp"
 
 namespace pnsim {
 namespace {
 
 using report::JsonObject;
 
-/// `make()`, or else null.
+/// Returns `make()` if `applies`, or else an empty optional, which is written as null.
 template <class Make>
 auto json_if(bool applies, const Make& make) {
     return applies ? std::optional(make()) : std::nullopt;
@@ -23,6 +24,7 @@ std::optional<std::string> text_or_null(const std::string& text) {
     return json_if(!text.empty(), [&] { return text; });
 }
 
+/// Makes an object with one member for each item, which has `item.*key` as its key and `convert(item)` as its value.
 template <class Item, class Convert>
 JsonObject keyed(const std::vector<Item>& items, std::string Item::*key, const Convert& convert) {
     JsonObject all;
@@ -50,133 +52,82 @@ JsonObject figure_json(const Durations& durations) {
     return json;
 }
 
-template <class Figure>
-void add_figure(JsonObject& json, std::string_view key, const Figure& figure) {
-    json.add(key, figure_json(figure));
-}
-
-/// A figure that does not apply is left out; one that applies but is not known is null.
-template <class Figure>
-void add_figure(JsonObject& json, std::string_view key, const std::optional<Figure>& figure) {
-    if (figure) add_figure(json, key, *figure);
-}
-
-JsonObject gate_json(const GateResults& gate) {
-    JsonObject json;
-    add_figure(json, "rate", gate.rate);
-    add_figure(json, "share", gate.share);
-    add_figure(json, "sojourn", gate.sojourn);
-    return json;
-}
-
-JsonObject flow_json(const FlowResults& flow) {
-    JsonObject json;
-    json.add("places", flow.places)
-        .add("queues", flow.queues)
-        .add("servers", flow.servers)
-        .add("inferred", flow.inferred);
-    add_figure(json, "arrival_rate", flow.arrival_rate);
-    add_figure(json, "loss", flow.loss);
-    add_figure(json, "population", flow.population);
-    add_figure(json, "queue_length", flow.queue_length);
-    add_figure(json, "waiting_time", flow.waiting_time);
-    add_figure(json, "sojourn", flow.sojourn);
-    add_figure(json, "inside_at_end", flow.inside_at_end);
-    json.add("entrances", keyed(flow.entrances, &GateResults::transition, gate_json))
-        .add("exits", keyed(flow.exits, &GateResults::transition, gate_json))
-        .add("distribution", flow.distribution);
-    return json;
-}
-
-JsonObject way_json(const WayOutResults& way) {
-    JsonObject json;
-    add_figure(json, "share", way.share);
-    add_figure(json, "wait", way.wait);
-    return json;
-}
-
-JsonObject place_json(const PlaceResults& place) {
-    JsonObject json;
-    add_figure(json, "tokens", place.tokens);
-    json.add("max", place.max);
-    add_figure(json, "inflow", place.inflow);
-    add_figure(json, "wait", place.wait);
-    json.add("ways_out", keyed(place.ways_out, &WayOutResults::transition, way_json));
-    add_figure(json, "utilization", place.utilization);
-    add_figure(json, "final", place.final);
-    return json;
-}
-
-JsonObject transition_json(const TransitionResults& transition) {
-    JsonObject json;
-    json.add("timed", transition.timed).add("firings", transition.firings);
-    add_figure(json, "throughput", transition.throughput);
-    add_figure(json, "busy", transition.busy);
-    add_figure(json, "utilization", transition.utilization);
-    add_figure(json, "shared_utilization", transition.shared_utilization);
-    add_figure(json, "blocked", transition.blocked);
-    add_figure(json, "stopped", transition.stopped);
-    add_figure(json, "working", transition.working);
-    add_figure(json, "starved", transition.starved);
-    add_figure(json, "lost", transition.lost);
-    add_figure(json, "count", transition.count);
-    return json;
-}
-
-/// Of a measure, a difference or a coefficient.
+/// Converts a measure, a difference or a coefficient, each of which is a name with an estimate.
 constexpr auto value_json = [](const auto& named) { return figure_json(named.value); };
 
-void add_parts(JsonObject& json, const Breakdown& results) {
-    json.add("flows", keyed(results.flows, &FlowResults::name, flow_json))
-        .add("places", keyed(results.places, &PlaceResults::name, place_json))
-        .add("transitions", keyed(results.transitions, &TransitionResults::name, transition_json))
-        .add("measures", keyed(results.measures, &MeasureResults::name, value_json));
-}
+/// What is being written. A few fields appear in only some of these.
+enum class JsonTarget : std::uint8_t { report, sweep_report, stored_line };
 
-JsonObject interval_json(const IntervalResults& interval) {
+template <class Result>
+void add_fields(JsonObject& json, const Result& result, JsonTarget target);
+
+template <class Result>
+JsonObject result_json(const Result& result) {
     JsonObject json;
-    add_parts(json.add("from", interval.from).add("to", interval.to), interval.figures);
+    add_fields(json, result, JsonTarget::report);
     return json;
 }
 
-JsonObject provenance_json(const Provenance& provenance, const Results* results) {
-    return JsonObject()
-        .add("version", provenance.version)
-        .add("model", provenance.model)
-        .add("seed", json_if(results != nullptr && !results->states, [&] { return results->seed; }))
-        .add("options", provenance.options)
-        .add("changes", provenance.changes);
+template <class Value>
+void add_value(JsonObject& json, std::string_view key, const Value& value) {
+    if constexpr (fields::Optional<Value>) {
+        // A figure that does not apply is left out. One that applies but is not known is null.
+        if (value) add_value(json, key, *value);
+    } else if constexpr (std::same_as<Value, Estimate> || std::same_as<Value, Durations>) {
+        json.add(key, figure_json(value));
+    } else if constexpr (std::same_as<Value, MeasureResults>) {
+        json.add(key, value_json(value));
+    } else if constexpr (std::is_enum_v<Value>) {
+        json.add(key, name_of(value));
+    } else if constexpr (fields::HasTable<Value>) {
+        json.add(key, result_json(value));
+    } else if constexpr (fields::ListOfNamedResults<Value>) {
+        JsonObject by_name;
+        for (const auto& item : value) add_value(by_name, fields::name_in(item), item);
+        json.add(key, by_name);
+    } else if constexpr (fields::ListOfResults<Value>) {
+        json.add(key, value, result_json<typename Value::value_type>);
+    } else {
+        json.add(key, value);
+    }
 }
 
-/// A sweep's points go without their machine time, so that two sweeps can be compared.
-enum class MachineTime : std::uint8_t { shown, left_out };
-
-void add_results(JsonObject& json, const Results& results, MachineTime machine_time) {
-    json.add("net", results.net)
-        .add("outcome", name_of(results.outcome))
-        .add("partial", results.partial)
-        .add("finite", results.finite)
-        .add("deterministic", results.exact)
-        .add("unstable", results.unstable)
-        .add("firings", results.firings)
-        .add("runs", results.runs)
-        .add("states", results.states)
-        .add("seed", results.seed)
-        .add("confidence", results.confidence)
-        .add("precision", results.precision)
-        .add("time_unit", text_or_null(results.time_unit))
-        .add("warmup", results.warmup)
-        .add("model_time", results.model_time);
-    if (machine_time == MachineTime::shown) json.add("machine_seconds", results.machine_seconds);
-    add_figure(json, "end_time", results.end_time);
-    add_figure(json, "lateness", results.lateness);
-    const std::optional<Bottleneck> bottleneck = bottleneck_of(results);
-    json.add("bottleneck", bottleneck ? std::optional(bottleneck->name) : std::nullopt);
-    add_parts(json, results);
-    if (!results.intervals.empty()) json.add("intervals", results.intervals, interval_json);
-    json.add("notes", results.notes).add("provenance", provenance_json(results.provenance, &results));
+template <class Value>
+bool has_no_content(const Value& value) {
+    if constexpr (fields::Optional<Value>) {
+        return !value.has_value();
+    } else if constexpr (requires { value.empty(); }) {
+        return value.empty();
+    } else {
+        return false;
+    }
 }
 
+template <class Value>
+void add_field(JsonObject& json, const fields::Field<Value>& field, JsonTarget target) {
+    using fields::JsonRule;
+    if (field.rule == JsonRule::stored_only && target != JsonTarget::stored_line) return;
+    if (field.rule == JsonRule::not_in_sweep && target == JsonTarget::sweep_report) return;
+    if (field.rule == JsonRule::left_out_if_empty && has_no_content(field.value)) return;
+    if (field.rule == JsonRule::null_if_empty && has_no_content(field.value)) {
+        json.add(field.key, std::optional<bool>());
+    } else {
+        add_value(json, field.key, field.value);
+    }
+}
+
+template <class Result>
+void add_fields(JsonObject& json, const Result& result, JsonTarget target) {
+    fields::for_each_row(result, [&]<class Row>(const Row& row) {
+        if constexpr (fields::IsDerived<Row>) {
+            json.add(row.key, row.compute());
+        } else if constexpr (!fields::is_name<Row>) {
+            add_field(json, row, target);
+        }
+    });
+}
+
+/// Gives each factor its value at the point: as an integer or another number where it is one, and else as text.
 JsonObject parameters_json(const std::vector<std::string>& factors, const SweepPoint& point) {
     JsonObject json;
     for (std::size_t f = 0; f < factors.size(); ++f) {
@@ -192,11 +143,9 @@ JsonObject parameters_json(const std::vector<std::string>& factors, const SweepP
     return json;
 }
 
-JsonObject point_json(const std::vector<std::string>& factors, const SweepPoint& point, MachineTime machine_time) {
+JsonObject point_json(const std::vector<std::string>& factors, const SweepPoint& point, JsonTarget target) {
     JsonObject json;
-    json.add("parameters", parameters_json(factors, point));
-    if (point.goal) json.add("goal", name_of(*point.goal));
-    add_results(json, point.results, machine_time);
+    add_fields(json.add("parameters", parameters_json(factors, point)), point, target);
     return json;
 }
 
@@ -238,18 +187,14 @@ std::vector<std::optional<JsonObject>> chosen_by_row_json(const SweepResults& sw
 
 }  // namespace
 
-std::string as_json(const Results& results) {
-    JsonObject json;
-    add_results(json, results, MachineTime::shown);
-    return json.line();
-}
+std::string as_json(const Results& results) { return result_json(results).line(); }
 
 std::string as_json(const SweepResults& sweep) {
     const auto parameters_at = [&](std::optional<std::size_t> point) {
         return json_if(point.has_value(), [&] { return parameters_json(sweep.factors, sweep.points[*point]); });
     };
     const auto compared_json = [&](const SweepPoint& point) {
-        JsonObject json = point_json(sweep.factors, point, MachineTime::left_out);
+        JsonObject json = point_json(sweep.factors, point, JsonTarget::sweep_report);
         if (point.baseline) {
             json.add("baseline", parameters_at(point.baseline))
                 .add("differences", keyed(point.differences, &Difference::figure, value_json));
@@ -263,21 +208,13 @@ std::string as_json(const SweepResults& sweep) {
         .add("plan", json_if(!sweep.plan.empty(), [&] { return plan_json(sweep); }))
         .add("fit", json_if(sweep.fit.has_value(), [&] { return fit_json(*sweep.fit); }))
         .add("notes", sweep.notes)
-        .add("provenance", provenance_json(sweep.provenance, sweep.first_valid()))
+        .add("provenance", result_json(fields::table_of(sweep.provenance, sweep.first_valid())))
         .add("points", sweep.points, compared_json)
         .line();
 }
 
 std::string as_stored_line(const std::vector<std::string>& factors, const SweepPoint& point) {
-    const auto residuals_json = [](const Residuals& one) {
-        JsonObject json;
-        json.add("degrees", one.degrees).add("slack", one.slack).add("errors", one.errors);
-        return json;
-    };
-    return point_json(factors, point, MachineTime::shown)
-        .add("values", point.values)
-        .add("scatter", keyed(point.results.residuals, &Residuals::figure, residuals_json))
-        .line();
+    return point_json(factors, point, JsonTarget::stored_line).line();
 }
 
 std::string as_json(const Description& description) {

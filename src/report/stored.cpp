@@ -1,8 +1,12 @@
-// Reads back what json.cpp writes of a point.
+// Reads the file of a sweep's results, whose lines json.cpp writes. The keys come from results/fields.hpp.
 #include "pnsim/report/stored.hpp"
 
+#include <algorithm>
+#include <cmath>
 #include <limits>
 #include <nlohmann/json.hpp>
+
+#include "results/fields.hpp"
 
 namespace pnsim {
 namespace {
@@ -10,7 +14,8 @@ namespace {
 constexpr std::string_view format_name = "pnsim sweep results";
 constexpr int format_version = 1;
 
-/// Keeps the keys in order without comparing each with all before it, as the parser's own insertion would.
+/// A JSON object that keeps its keys in the order of the file. nlohmann::ordered_map compares each new key with all
+/// earlier ones, which takes quadratic time for a large net, so this one only appends.
 template <class Key, class Value, class... Rest>
 struct Members : nlohmann::ordered_map<Key, Value, Rest...> {  // NOLINT(*-no-recursion): JSON nests
     using nlohmann::ordered_map<Key, Value, Rest...>::ordered_map;
@@ -18,150 +23,105 @@ struct Members : nlohmann::ordered_map<Key, Value, Rest...> {  // NOLINT(*-no-re
 };
 using StoredJson = nlohmann::basic_json<Members>;
 
-double number(const StoredJson& json) {
-    return json.is_null() ? std::numeric_limits<double>::quiet_NaN() : json.get<double>();
+/// JSON has no NaN, so null stands for it.
+void read_value(const StoredJson& json, double& number) {
+    number = json.is_null() ? std::numeric_limits<double>::quiet_NaN() : json.get<double>();
 }
 
-Estimate estimate(const StoredJson& json) {
-    if (json.is_null()) return {};
-    const StoredJson& width = json.at("half_width");
-    return {number(json.at("value")), width.is_null() ? std::nullopt : std::optional(width.get<double>()),
-            json.contains("never_seen")};
+void read_value(const StoredJson& json, Estimate& estimate) {
+    if (json.is_null()) return;
+    read_value(json.at("value"), estimate.value);
+    if (const StoredJson& width = json.at("half_width"); !width.is_null()) estimate.half_width = width.get<double>();
+    estimate.never_seen = json.contains("never_seen");
 }
 
-Durations durations(const StoredJson& json) {
-    Durations found{estimate(json.at("mean"))};
-    if (!json.contains("sd")) return found;
-    found.spread = Durations::Spread{number(json.at("sd"))};
+void read_value(const StoredJson& json, Durations& durations) {
+    read_value(json.at("mean"), durations.mean);
+    if (!json.contains("sd")) return;
+    Durations::Spread spread;
+    read_value(json.at("sd"), spread.sd);
     for (std::size_t i = 0; i < Durations::percents.size(); ++i) {
-        found.spread->percentiles[i] = estimate(json.at("p" + std::to_string(Durations::percents[i])));
+        read_value(json.at("p" + std::to_string(Durations::percents[i])), spread.percentiles[i]);
     }
-    return found;
+    durations.spread = spread;
 }
 
-template <class Read>
-auto if_there(const StoredJson& json, const char* key, const Read& read) {
-    return json.contains(key) ? std::optional(read(json.at(key))) : std::nullopt;
-}
+void read_value(const StoredJson& json, MeasureResults& measure) { read_value(json, measure.value); }
 
-template <class Item>
-std::vector<Item> keyed(const StoredJson& json, Item (*read)(const std::string&, const StoredJson&)) {
-    std::vector<Item> items;
-    for (const auto& [name, value] : json.get_ref<const StoredJson::object_t&>()) items.push_back(read(name, value));
-    return items;
-}
-
-GateResults gate(const std::string& name, const StoredJson& json) {
-    return {name, estimate(json.at("rate")), if_there(json, "share", estimate), durations(json.at("sojourn"))};
-}
-
-FlowResults flow(const std::string& name, const StoredJson& json) {
-    FlowResults found{.name = name,
-                      .inferred = json.at("inferred"),
-                      .places = json.at("places"),
-                      .arrival_rate = estimate(json.at("arrival_rate")),
-                      .loss = estimate(json.at("loss")),
-                      .population = estimate(json.at("population")),
-                      .sojourn = durations(json.at("sojourn")),
-                      .queue_length = if_there(json, "queue_length", estimate),
-                      .waiting_time = if_there(json, "waiting_time", estimate),
-                      .queues = json.at("queues"),
-                      .servers = json.at("servers"),
-                      .inside_at_end = if_there(json, "inside_at_end", estimate),
-                      .entrances = keyed(json.at("entrances"), gate),
-                      .exits = keyed(json.at("exits"), gate)};
-    for (const StoredJson& share : json.at("distribution")) found.distribution.push_back(number(share));
-    return found;
-}
-
-WayOutResults way_out(const std::string& name, const StoredJson& json) {
-    return {name, estimate(json.at("share")), durations(json.at("wait"))};
-}
-
-PlaceResults place(const std::string& name, const StoredJson& json) {
-    return {.name = name,
-            .tokens = estimate(json.at("tokens")),
-            .max = json.at("max"),
-            .inflow = estimate(json.at("inflow")),
-            .wait = if_there(json, "wait", durations),
-            .ways_out = keyed(json.at("ways_out"), way_out),
-            .utilization = if_there(json, "utilization", estimate),
-            .final = if_there(json, "final", estimate)};
-}
-
-TransitionResults transition(const std::string& name, const StoredJson& json) {
-    return {.name = name,
-            .timed = json.at("timed"),
-            .firings = json.at("firings"),
-            .throughput = estimate(json.at("throughput")),
-            .busy = estimate(json.at("busy")),
-            .utilization = if_there(json, "utilization", estimate),
-            .blocked = estimate(json.at("blocked")),
-            .stopped = if_there(json, "stopped", estimate),
-            .working = if_there(json, "working", estimate),
-            .starved = if_there(json, "starved", estimate),
-            .lost = if_there(json, "lost", estimate),
-            .count = if_there(json, "count", estimate),
-            .shared_utilization = if_there(json, "shared_utilization", estimate)};
-}
-
-MeasureResults measure(const std::string& name, const StoredJson& json) { return {name, estimate(json)}; }
-
-Breakdown parts(const StoredJson& json) {
-    return {keyed(json.at("flows"), flow), keyed(json.at("places"), place), keyed(json.at("transitions"), transition),
-            keyed(json.at("measures"), measure)};
-}
-
-Residuals residuals(const std::string& name, const StoredJson& json) {
-    Residuals found{name, json.at("errors"), json.at("slack"), json.at("degrees")};
-    if (found.errors.size() < 2 || found.degrees == 0) throw std::invalid_argument("scatter");
-    return found;
-}
-
-template <class Word>
-Word word(const StoredJson& json, Word last) {
+/// Finds the enumerator, from the first up to `last`, whose name the JSON string holds.
+template <class Enum>
+Enum enumerator_named(const StoredJson& json, Enum last) {
     for (int i = 0; i <= static_cast<int>(last); ++i) {
-        if (name_of(static_cast<Word>(i)) == json.get<std::string>()) return static_cast<Word>(i);
+        if (name_of(static_cast<Enum>(i)) == json.get<std::string>()) return static_cast<Enum>(i);
     }
-    throw std::invalid_argument("word");
+    throw std::invalid_argument("unknown name");
 }
 
-SweepPoint point(const StoredJson& json) {
-    const StoredJson& origin = json.at("provenance");
-    const auto unless_null = [&](const char* key, auto nothing) {
-        return json.at(key).is_null() ? nothing : json.at(key).get<decltype(nothing)>();
-    };
-    SweepPoint found{
-        .values = json.at("values"),
-        .results = {parts(json)},
-        .goal = if_there(json, "goal", [](const StoredJson& goal) { return word(goal, GoalVerdict::missed); })};
-    Results& all = found.results;
-    all.net = json.at("net");
-    all.time_unit = unless_null("time_unit", std::string());
-    all.outcome = word(json.at("outcome"), Outcome::invalid);
-    all.finite = json.at("finite");
-    all.partial = json.at("partial");
-    all.exact = json.at("deterministic");
-    all.unstable = json.at("unstable");
-    all.firings = json.at("firings");
-    all.runs = json.at("runs");
-    if (!json.at("states").is_null()) all.states = json.at("states").get<std::uint64_t>();
-    all.seed = json.at("seed");
-    all.confidence = json.at("confidence");
-    all.precision = number(json.at("precision"));
-    all.warmup = number(json.at("warmup"));
-    all.model_time = number(json.at("model_time"));
-    all.machine_seconds = number(json.at("machine_seconds"));
-    all.end_time = if_there(json, "end_time", estimate);
-    all.lateness = if_there(json, "lateness", estimate);
-    if (json.contains("intervals")) {
-        for (const StoredJson& one : json.at("intervals"))
-            all.intervals.push_back({one.at("from"), one.at("to"), parts(one)});
+void read_value(const StoredJson& json, Outcome& outcome) { outcome = enumerator_named(json, Outcome::invalid); }
+
+void read_value(const StoredJson& json, GoalVerdict& goal) { goal = enumerator_named(json, GoalVerdict::missed); }
+
+template <class Result>
+void read_fields(const StoredJson& json, Result& result);
+
+template <class Value>
+void read_value(const StoredJson& json, Value& value) {
+    if constexpr (fields::Optional<Value>) {
+        value = typename Value::value_type{};
+        read_value(json, *value);
+    } else if constexpr (fields::HasTable<Value>) {
+        read_fields(json, value);
+    } else if constexpr (fields::ListOfNamedResults<Value>) {
+        for (const auto& [name, item] : json.get_ref<const StoredJson::object_t&>()) {
+            fields::name_in(value.emplace_back()) = name;
+            read_value(item, value.back());
+        }
+    } else if constexpr (requires { value.emplace_back(); }) {
+        for (const StoredJson& item : json.get_ref<const StoredJson::array_t&>())
+            read_value(item, value.emplace_back());
+    } else {
+        json.get_to(value);
     }
-    all.notes = json.at("notes");
-    all.provenance = {origin.at("version"), origin.at("model"), origin.at("options")};
-    all.residuals = keyed(json.at("scatter"), residuals);
-    return found;
+}
+
+template <class Value>
+void read_field(const StoredJson& json, const fields::Field<Value>& field) {
+    using fields::JsonRule;
+    const std::string key(field.key);
+    const bool is_nullable = field.rule == JsonRule::null_if_empty;
+    const bool may_be_absent =
+        field.rule == JsonRule::left_out_if_empty || (fields::Optional<std::remove_reference_t<Value>> && !is_nullable);
+    if (may_be_absent && !json.contains(key)) return;
+    const StoredJson& member = json.at(key);
+    if (!is_nullable || !member.is_null()) read_value(member, field.value);
+}
+
+/// Fills in a default-constructed result. Throws if a key is missing or a value has the wrong type.
+template <class Result>
+void read_fields(const StoredJson& json, Result& result) {
+    fields::for_each_row(result, [&]<class Row>(const Row& row) {
+        if constexpr (!fields::IsDerived<Row> && !fields::is_name<Row>) read_field(json, row);
+    });
+}
+
+/// Whether the results have the numbers that are never unknown: the confidence, usable residuals, and each interval's
+/// ends.
+bool is_complete(const Results& results) {
+    const auto is_nan = [](double number) { return std::isnan(number); };
+    const auto is_usable = [&](const Residuals& one) {
+        return one.errors.size() >= 2 && one.degrees > 0 && !is_nan(one.slack) &&
+               std::ranges::none_of(one.errors, is_nan);
+    };
+    const auto has_ends = [&](const IntervalResults& one) { return !is_nan(one.from) && !is_nan(one.to); };
+    return !is_nan(results.confidence) && std::ranges::all_of(results.residuals, is_usable) &&
+           std::ranges::all_of(results.intervals, has_ends);
+}
+
+SweepPoint read_point(std::string_view line) {
+    SweepPoint point;
+    read_fields(StoredJson::parse(line), point);
+    if (!is_complete(point.results)) throw std::invalid_argument("a number is missing");
+    return point;
 }
 
 void check_header(std::string_view line, const SourcePosition& source) {
@@ -191,11 +151,12 @@ StoredPoints read_stored(std::string_view text, const SourcePosition& source) {
         const bool is_last = end == std::string_view::npos;
         try {
             if (number > 1 && line.find_first_not_of(" \t\r") != std::string_view::npos) {
-                found.points.push_back(point(StoredJson::parse(line)));
+                found.points.push_back(read_point(line));
             }
         } catch (const std::bad_alloc&) {
             throw;
         } catch (const std::exception&) {
+            // A last line with no line break was cut off while it was written, so its point is simply made again.
             if (is_last) return found;
             throw Error(source.at_line(number), "this line is damaged", "Remove it, and its point is made again");
         }

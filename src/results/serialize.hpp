@@ -1,3 +1,4 @@
+// Lets the point of a sweep travel between MPI ranks.
 #pragma once
 
 #include "pnsim/results/sweep.hpp"
@@ -5,7 +6,8 @@
 
 namespace pnsim {
 
-/// Packs or unpacks a point as a sweep's worker hands it in, which is without its histograms and differences.
+/// Packs or unpacks the fields that results/fields.hpp lists for a point. Histograms and differences are not among
+/// them.
 void serialize(Archive& archive, SweepPoint& point);
 
 }  // namespace pnsim

@@ -24,9 +24,15 @@ public:
     Error(SourcePosition position, const std::string& cause, const std::string& hint = {});
 
     [[nodiscard]] const SourcePosition& position() const noexcept { return position_; }
+    /// The advice on how to mend the fault, as it was given to the constructor. It may be empty.
+    [[nodiscard]] const std::string& hint() const noexcept { return hint_; }
+    /// The message up to the hint: "file:line: cause."
+    [[nodiscard]] std::string without_hint() const;
 
 private:
     SourcePosition position_;
+    std::string cause_;
+    std::string hint_;
 };
 
 }  // namespace pnsim

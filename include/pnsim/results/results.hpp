@@ -170,6 +170,8 @@ struct Results : Breakdown {
     Provenance provenance;
     std::vector<Residuals> residuals;           ///< in a sweep
     std::vector<DurationHistogram> histograms;  ///< if RunOptions::histograms was set
+    /// Why `solve` stopped early, as its note says, but without the advice to raise a limit of the search.
+    std::string partial_cause;
 };
 
 [[nodiscard]] std::string_view name_of(Outcome outcome);
