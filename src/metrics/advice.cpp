@@ -1,3 +1,4 @@
+// Finds the common modelling pitfalls in a net and its figures, and adds a note for each.
 #include "metrics/advice.hpp"
 
 #include <fmt/format.h>
@@ -39,24 +40,27 @@ void note_blocked_entrances(const net::CompiledNet& net, Results& results) {
     }
 }
 
+/// Warns of a transition that has the default of one server although it could have served several tokens at once, if it
+/// uses a pool of several or competes for its tokens.
 void note_single_servers(const net::CompiledNet& net, Results& results) {
     std::vector<std::string> names;
     for (net::TransitionId t = 0; t < net.stations.size(); ++t) {
         const net::Transition& transition = net.transitions[t];
-        // A pace that changes with the queue may already stand for the missing servers.
+        // A rate or speed that depends on the queue length may already model several servers.
         if (!net.stations[t].default_servers || !transition.is_timed() || net::pace_follows_queue(transition)) continue;
-        bool takes = false;
+        bool takes_tokens = false;
         bool could_serve_several = true;
-        bool suspect = false;
+        bool may_be_unintended = false;
         for (const net::ArcEffect& effect : transition.effects) {
             const PlaceResults& place = results.places[effect.place];
-            suspect = suspect || ((effect.may_add() || effect.may_remove()) && net.places[effect.place].pool > 1);
+            may_be_unintended =
+                may_be_unintended || ((effect.may_add() || effect.may_remove()) && net.places[effect.place].pool > 1);
             if (effect.pre.is(0)) continue;
-            takes = true;
-            suspect = suspect || (effect.may_remove() && place.ways_out.size() > 1);
+            takes_tokens = true;
+            may_be_unintended = may_be_unintended || (effect.may_remove() && place.ways_out.size() > 1);
             could_serve_several = could_serve_several && effect.pre.is_constant() && place.max / effect.pre.fixed > 1;
         }
-        if (takes && could_serve_several && suspect) names.push_back(quote(transition.name));
+        if (takes_tokens && could_serve_several && may_be_unintended) names.push_back(quote(transition.name));
     }
     if (names.empty()) return;
     results.notes.push_back(listed(names) + (names.size() == 1 ? " has" : " have") +
@@ -64,7 +68,8 @@ void note_single_servers(const net::CompiledNet& net, Results& results) {
                             "several. For a clock per token set servers=inf; if one is meant, set servers=1.");
 }
 
-/// An exponential service loses nothing by starting again, because it has no memory.
+/// Warns of service that restarts when its server goes off duty. A resampled exponential delay is memoryless, so it
+/// loses nothing and needs no warning.
 void note_service_thrown_away(const net::CompiledNet& net, Results& results) {
     std::unordered_set<std::string_view> servers;
     for (const FlowResults& flow : results.flows) servers.insert(flow.servers.begin(), flow.servers.end());
@@ -73,8 +78,8 @@ void note_service_thrown_away(const net::CompiledNet& net, Results& results) {
         const net::Transition& timer = net.transitions[station.timer];
         if (!station.workload.has_shifts || timer.memory == Memory::resume) continue;
         if (is_exponential(timer.delay.law) && timer.memory == Memory::resample) continue;
-        const bool takes = std::ranges::any_of(timer.effects, &net::ArcEffect::may_remove);
-        if (results.flows.empty() ? takes : servers.contains(timer.name)) names.push_back(quote(timer.name));
+        const bool takes_tokens = std::ranges::any_of(timer.effects, &net::ArcEffect::may_remove);
+        if (results.flows.empty() ? takes_tokens : servers.contains(timer.name)) names.push_back(quote(timer.name));
     }
     if (names.empty()) return;
     results.notes.push_back("When a server of " + listed(names, "or") +
@@ -82,7 +87,7 @@ void note_service_thrown_away(const net::CompiledNet& net, Results& results) {
                             "To finish it first set firing=hold; to continue it later set memory=resume.");
 }
 
-/// The mean of a normal distribution whose negative draws are drawn again.
+/// Returns the mean of a normal distribution that is truncated at zero.
 double truncated_mean(double mean, double sd) {
     const double z = mean / sd / std::numbers::sqrt2;
     return mean + sd * std::numbers::sqrt2 * std::numbers::inv_sqrtpi * std::exp(-z * z) / std::erfc(-z);
@@ -90,21 +95,21 @@ double truncated_mean(double mean, double sd) {
 
 void note_truncation(const net::CompiledNet& net, Results& results) {
     constexpr double noticeable = 1.001;
-    std::vector<std::string> moved;
+    std::vector<std::string> raised;
     for (const net::Transition& transition : net.transitions) {
         if (!transition.is_timed() || transition.delay.law != Distribution::normal) continue;
-        // If the arguments vary, the least mean with the greatest deviation is moved most.
+        // If the arguments vary, truncation matters most for the least mean with the greatest deviation.
         const double mean = std::max(0.0, net::range_in_any_run(net, net::code::of(transition.delay.values[0])).low);
         const double sd = net::range_in_any_run(net, net::code::of(transition.delay.values[1])).high;
         if (!(sd > 0 && truncated_mean(mean, sd) > noticeable * mean)) continue;
-        moved.push_back(
+        raised.push_back(
             transition.delay.is_constant()
                 ? fmt::format("{} from {:.4g} to {:.4g}", quote(transition.name), mean, truncated_mean(mean, sd))
                 : quote(transition.name) + " wherever sd is over a third of the mean");
     }
-    if (moved.empty()) return;
+    if (raised.empty()) return;
     results.notes.push_back("Negative draws of a normal delay are drawn again, which raises the mean of " +
-                            listed(moved) + ". lognormal(mean=, sd=) has the mean that it is given.");
+                            listed(raised) + ". lognormal(mean=, sd=) has the mean that it is given.");
 }
 
 void note_dead_start(const net::CompiledNet& net, Results& results) {
@@ -125,10 +130,10 @@ void note_dead_start(const net::CompiledNet& net, Results& results) {
 }
 
 void note_measures(const net::CompiledNet& net, Results& results) {
-    const bool of_ends = std::ranges::any_of(net.statistics, [](const net::Statistic& statistic) {
+    const bool needs_finite_runs = std::ranges::any_of(net.statistics, [](const net::Statistic& statistic) {
         return statistic.kind == net::Statistic::Kind::final || statistic.kind == net::Statistic::Kind::count;
     });
-    if (of_ends && !results.finite) {
+    if (needs_finite_runs && !results.finite) {
         results.notes.emplace_back(
             "final(...) and count(...) have no value in a steady state; end the runs with --until.");
     }

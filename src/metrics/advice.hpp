@@ -1,3 +1,4 @@
+// Adds the notes that help a reader to interpret the figures of a net.
 #pragma once
 
 #include "net/semantics/compiled_net.hpp"

@@ -1,3 +1,4 @@
+// Derives the figures of each flow, place and transition from the measurements of a simulation or a Markov chain.
 #include "metrics/derive.hpp"
 
 #include <algorithm>
@@ -13,7 +14,7 @@
 namespace pnsim::metrics {
 namespace {
 
-Estimate certainly(double value) { return {value, 0.0}; }
+Estimate exactly(double value) { return {value, 0.0}; }
 
 std::vector<Way> all_ways(std::size_t count) {
     std::vector<Way> ways(count);
@@ -27,13 +28,14 @@ Sum sum_over(Total total, std::uint32_t index, std::span<const Way> ways) {
     return sum;
 }
 
+/// Computes the results of one flow, place or transition at a time.
 class Derivation {
 public:
     Derivation(const net::CompiledNet& net, const Measurements& measured)
         : net_(net),
           measured_(measured),
           service_(net),
-          regrouper_(net.flows.size(), net::none),
+          regrouping_transition_(net.flows.size(), net::none),
           losses_inside_(net.flows.size()),
           used_by_customers_(net.places.size()) {
         for (TransitionId t = 0; t < net.transitions.size(); ++t) {
@@ -42,21 +44,21 @@ public:
                 if (changes && !net.transitions[t].routes.empty()) used_by_customers_[effect.place] = true;
             }
             for (const net::Route& route : net.transitions[t].routes) {
-                if (route.kind > net::Route::Kind::move) regrouper_[route.flow] = t;
-                if (route.kind == net::Route::Kind::move) note_losses_inside(t, route);
+                if (route.kind > net::Route::Kind::move) regrouping_transition_[route.flow] = t;
+                if (route.kind == net::Route::Kind::move) record_losses_inside(t, route);
             }
         }
     }
 
-    /// `gaps` gets the reason if the flow has no Lq and Wq.
-    [[nodiscard]] FlowResults flow(FlowId id, std::vector<std::string>& gaps) const {
+    /// If the flow gets no Lq or no Wq, a note with the reason is added to `missing_notes`.
+    [[nodiscard]] FlowResults flow(FlowId id, std::vector<std::string>& missing_notes) const {
         const net::Flow& model = net_.flows[id];
         const std::vector<Way> entrances = all_ways(model.entrances.size());
         const std::vector<Way> exits = all_ways(model.exits.size());
         FlowResults found{
             .name = model.name,
             .inferred = !model.declared,
-            .arrival_rate = entrances.empty() ? certainly(0) : measured_.rate(sum_over(Total::offered, id, entrances)),
+            .arrival_rate = entrances.empty() ? exactly(0) : measured_.rate(sum_over(Total::offered, id, entrances)),
             .loss = measured_.loss(id),
             .population = measured_.population(id),
             .sojourn = measured_.sojourns(id, exits)};
@@ -69,7 +71,7 @@ public:
                  .rate = measured_.rate(Sum(Total::offered, id, way)),
                  .sojourn = entrances.size() == 1 ? found.sojourn : measured_.sojourns_from(id, way)});
         }
-        // Two parts of a hold may both be exits, and are reported as the one transition that the model has.
+        // A transition with firing=hold is compiled into parts. If two of them are exits, they are reported as one.
         std::map<TransitionId, std::vector<Way>> exits_by_origin;
         for (const Way way : exits) exits_by_origin[net_.transitions[model.exits[way]].origin].push_back(way);
         std::vector<Sum> departed;
@@ -85,7 +87,7 @@ public:
         if (found.population.has_value()) found.distribution = measured_.distribution(id);
         if (measured_.is_finite()) found.inside_at_end = measured_.final_population(id);
         if (const std::string reason = add_queueing(id, found); !reason.empty()) {
-            gaps.push_back("The flow " + quote(model.name) + " has " + reason);
+            missing_notes.push_back("The flow " + quote(model.name) + " has " + reason);
         }
         return found;
     }
@@ -95,7 +97,7 @@ public:
         PlaceResults found{.name = model.name,
                            .tokens = measured_.mean_tokens(id),
                            .max = measured_.max_tokens(id),
-                           .inflow = model.fed ? measured_.rate(Sum(Total::added, id)) : certainly(0)};
+                           .inflow = model.fed ? measured_.rate(Sum(Total::added, id)) : exactly(0)};
         if (model.on_duty != net::none) {
             found.utilization =
                 measured_.ratio(Sum(Total::statistic, model.in_use), Sum(Total::statistic, model.on_duty), {});
@@ -133,8 +135,8 @@ public:
                                 .timed = timer.is_timed(),
                                 .firings = measured_.firings_seen(id),
                                 .throughput = measured_.rate(Sum(Total::firings, id)),
-                                .busy = certainly(0),
-                                .blocked = certainly(0)};
+                                .busy = exactly(0),
+                                .blocked = exactly(0)};
         if (timer.is_timed()) {
             found.busy = time_average(clocks, {Topic::Kind::clocks, station.timer});
             found.utilization = utilization(station);
@@ -152,7 +154,8 @@ public:
     }
 
 private:
-    void note_losses_inside(TransitionId id, const net::Route& move) {
+    /// If the move can lose customers to a full place, counts them in every flow that holds both of its ends.
+    void record_losses_inside(TransitionId id, const net::Route& move) {
         const net::Transition& transition = net_.transitions[id];
         if (transition.when_full != WhenFull::lose) return;
         const PlaceId from = transition.effects[move.from.front()].place;
@@ -162,9 +165,9 @@ private:
         }
     }
 
-    /// Of the ways out of one place or flow.
+    /// Returns the share that each way out of a place or a flow has in their total count.
     [[nodiscard]] std::vector<Estimate> shares_of(std::span<const Sum> counts) const {
-        if (counts.size() == 1) return {certainly(1)};
+        if (counts.size() == 1) return {exactly(1)};
         Sum all;
         for (const Sum& count : counts) all += count;
         return measured_.shares(counts, all);
@@ -174,14 +177,15 @@ private:
         return measured_.ratio(integral, Sum(Total::time), topic);
     }
 
-    /// The clocks that do not stand still.
-    [[nodiscard]] static Sum running(const net::Station& station) {
+    /// Returns the integral of the number of the station's clocks whose speed is not zero.
+    [[nodiscard]] static Sum running_clocks(const net::Station& station) {
         if (station.workload.running != net::none) return Sum(Total::statistic, station.workload.running);
         return Sum(Total::clocks, station.timer) - Sum(Total::stopped, station.timer);
     }
 
     [[nodiscard]] static Sum work(const net::Station& station) {
-        return station.workload.work == net::none ? running(station) : Sum(Total::statistic, station.workload.work);
+        return station.workload.work == net::none ? running_clocks(station)
+                                                  : Sum(Total::statistic, station.workload.work);
     }
 
     [[nodiscard]] std::optional<Estimate> utilization(const net::Station& station) const {
@@ -219,7 +223,7 @@ private:
             if (service.kind == Kind::unclear && reason.empty()) reason = service.why_unclear;
             if (service.kind == Kind::by_clocks) {
                 const net::Station& server = net_.stations[net_.transitions[service.servers.front()].origin];
-                const Sum served = running(server) * static_cast<double>(service.per_clock);
+                const Sum served = running_clocks(server) * static_cast<double>(service.per_clock);
                 if (measured_.exceeds(inside, served)) waiting += inside - served;
             }
             if (service.kind != Kind::all_wait) continue;
@@ -228,14 +232,14 @@ private:
                 flow.queues.push_back(net_.places[place].name);
         }
         const std::string neither = "no Lq or Wq. ";
-        if (const TransitionId t = regrouper_[net_.flows[id].outermost]; t != net::none) {
+        if (const TransitionId t = regrouping_transition_[net_.flows[id].outermost]; t != net::none) {
             return neither + quote(net_.transitions[t].name) +
                    " gathers or divides its customers, so a token is not always one customer.";
         }
         if (!reason.empty()) return neither + reason;
         if (!has_service)
             return neither + "No transition serves its customers. If they all wait, give its places role=queue.";
-        const Estimate length = may_wait ? time_average(waiting, {Topic::Kind::flow, id}) : certainly(0);
+        const Estimate length = may_wait ? time_average(waiting, {Topic::Kind::flow, id}) : exactly(0);
         flow.queue_length = flow.population.has_value() ? length : Estimate{};
         if (measured_.exceeds(losses_inside_[id], {})) {
             return "no Wq. Some of its customers wait and are then lost to a full place, so Little's law does not give "
@@ -252,9 +256,12 @@ private:
     const net::CompiledNet& net_;
     const Measurements& measured_;
     net::ServiceAnalysis service_;
-    std::vector<TransitionId> regrouper_;  ///< by outermost flow: one that merges, splits, forks or joins, or none
-    std::vector<Sum> losses_inside_;       ///< by flow: the customers lost on the way from one of its places to another
-    /// By place. A pool that no customer uses, such as the `up` of a breakdown, does no work and has no utilisation.
+    /// For each outermost flow, a transition that merges, splits, forks or joins its customers, or net::none.
+    std::vector<TransitionId> regrouping_transition_;
+    /// For each flow, the customers that are lost on the way from one of its places to another.
+    std::vector<Sum> losses_inside_;
+    /// Whether a transition that moves customers changes each place. A pool that no customer uses, such as the `up`
+    /// place of a breakdown, does no work and has no utilisation.
     std::vector<bool> used_by_customers_;
 };
 
@@ -263,8 +270,8 @@ private:
 void derive(const net::CompiledNet& net, const Measurements& measured, Results& results) {
     const Derivation derivation(net, measured);
     if (measured.is_finite()) results.end_time = measured.end_time();
-    std::vector<std::string> gaps;
-    for (FlowId f = 0; f < net.flows.size(); ++f) results.flows.push_back(derivation.flow(f, gaps));
+    std::vector<std::string> missing_notes;
+    for (FlowId f = 0; f < net.flows.size(); ++f) results.flows.push_back(derivation.flow(f, missing_notes));
     results.places.reserve(net.shown_places());
     for (PlaceId p = 0; p < net.shown_places(); ++p) results.places.push_back(derivation.place(p));
     results.transitions.reserve(net.stations.size());
@@ -273,12 +280,13 @@ void derive(const net::CompiledNet& net, const Measurements& measured, Results& 
         results.measures.push_back({net.measures[m].name, measured.measure(m)});
     }
     advise(net, results);
-    constexpr std::size_t max_gaps_told = 3;
-    if (gaps.size() > max_gaps_told + 1) {
-        gaps[max_gaps_told] = std::to_string(gaps.size() - max_gaps_told) + " more flows have no Wq.";
-        gaps.resize(max_gaps_told + 1);
+    constexpr std::size_t max_missing_notes = 3;
+    if (missing_notes.size() > max_missing_notes + 1) {
+        missing_notes[max_missing_notes] =
+            std::to_string(missing_notes.size() - max_missing_notes) + " more flows have no Wq.";
+        missing_notes.resize(max_missing_notes + 1);
     }
-    results.notes.insert(results.notes.end(), gaps.begin(), gaps.end());
+    results.notes.insert(results.notes.end(), missing_notes.begin(), missing_notes.end());
 }
 
 }  // namespace pnsim::metrics

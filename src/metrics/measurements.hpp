@@ -14,7 +14,7 @@ using net::FlowId;
 using net::PlaceId;
 using net::TransitionId;
 
-/// Something that adds up while a net runs.
+/// A quantity that accumulates while a net runs.
 enum class Total : std::uint8_t {
     // Integrals over time.
     time,
@@ -38,6 +38,7 @@ using Way = std::uint32_t;
 
 /// A linear combination of totals.
 struct Sum {
+    /// One total, multiplied by a factor.
     struct Term {
         Total total = Total::time;
         std::uint32_t index = 0;  ///< of the place, transition, statistic or flow
@@ -76,7 +77,8 @@ struct Topic {
     std::uint32_t index = 0;
 };
 
-/// Times are in the model's unit. What is not known is an Estimate without a value.
+/// The interface that a simulation and a solved Markov chain both implement for `derive`. Times are in the model's
+/// unit. A figure that is not known is an Estimate without a value.
 class Measurements {
 public:
     Measurements() = default;
@@ -86,40 +88,40 @@ public:
     Measurements& operator=(Measurements&&) = delete;
     virtual ~Measurements() = default;
 
-    /// Whether they are of whole runs from the initial marking, and not of the steady state.
+    /// Whether the measurements are of whole runs from the initial marking, and not of the steady state.
     [[nodiscard]] virtual bool is_finite() const = 0;
     /// Whether one sum is above the other by more than rounding explains.
     [[nodiscard]] virtual bool exceeds(const Sum& sum, const Sum& other) const = 0;
 
-    /// One integral over another. Over Total::time, that is a time average.
+    /// Divides one integral by another. Dividing by Total::time gives a time average.
     [[nodiscard]] virtual Estimate ratio(const Sum& integral, const Sum& other, Topic topic) const = 0;
     /// A count per unit of time.
     [[nodiscard]] virtual Estimate rate(const Sum& count) const = 0;
-    /// Each count over `whole`, which includes it.
+    /// Divides each count by `whole`, of which it is a part.
     [[nodiscard]] virtual std::vector<Estimate> shares(std::span<const Sum> parts, const Sum& whole) const = 0;
-    /// Little's law: an integral of some of the flow's customers over the number who left it. No value where that
-    /// would count the time of customers who never leave.
+    /// Applies Little's law: divides an integral of some of the flow's customers by the number who left the flow. There
+    /// is no value if that would count the time of customers who never leave.
     [[nodiscard]] virtual Estimate time_per_customer(const Sum& integral, FlowId flow) const = 0;
 
     [[nodiscard]] virtual Estimate mean_tokens(PlaceId place) const = 0;
     [[nodiscard]] virtual std::int64_t max_tokens(PlaceId place) const = 0;
-    /// Of the tokens that left the place in these ways.
+    /// Returns the waits of the tokens that left the place in these ways.
     [[nodiscard]] virtual Durations waits(PlaceId place, std::span<const Way> ways_out) const = 0;
 
     [[nodiscard]] virtual Estimate population(FlowId flow) const = 0;
     /// The share of time with 0, 1, 2, ... customers.
     [[nodiscard]] virtual std::vector<double> distribution(FlowId flow) const = 0;
     [[nodiscard]] virtual Estimate loss(FlowId flow) const = 0;
-    /// Of the customers who left by these exits.
+    /// Returns the sojourn times of the customers who left by these exits.
     [[nodiscard]] virtual Durations sojourns(FlowId flow, std::span<const Way> exits) const = 0;
-    /// Of the customers who came by one of several entrances.
+    /// Returns the sojourn times of the customers who came by one of several entrances.
     [[nodiscard]] virtual Durations sojourns_from(FlowId flow, Way entrance) const = 0;
 
     /// How often a simulation saw the transition fire, in all its runs.
     [[nodiscard]] virtual std::uint64_t firings_seen(TransitionId transition) const = 0;
     [[nodiscard]] virtual Estimate measure(std::size_t index) const = 0;
 
-    // Of finite runs only.
+    // The following apply only to finite runs.
     [[nodiscard]] virtual Estimate end_time() const = 0;
     [[nodiscard]] virtual Estimate final_tokens(PlaceId place) const = 0;
     [[nodiscard]] virtual Estimate final_population(FlowId flow) const = 0;

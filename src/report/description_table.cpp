@@ -1,3 +1,4 @@
+// Sets the description of a net as text.
 #include <fmt/format.h>
 
 #include "model/words.hpp"

@@ -1,3 +1,4 @@
+// Assembles a report's sections, legend and footer, and sets them as plain text.
 #include "report/document.hpp"
 
 #include <fmt/format.h>
@@ -14,10 +15,10 @@ std::string Document::legend(const std::string& time_unit) const {
     bool lacks_an_interval = false;
     bool has_a_bound = false;
     for (const Section& section : sections) {
-        for (const std::vector<std::string>& row : section.grid.rows()) {
-            for (std::size_t c = section.grid.first_number(); c < row.size(); ++c) {
-                lacks_an_interval = lacks_an_interval || row[c].find("± ?") != std::string::npos;
-                has_a_bound = has_a_bound || row[c].starts_with("< ");
+        for (const std::vector<Cell>& row : section.grid.rows()) {
+            for (const Cell& cell : row) {
+                lacks_an_interval = lacks_an_interval || cell.notation == Cell::Notation::unknown_interval;
+                has_a_bound = has_a_bound || cell.notation == Cell::Notation::upper_bound;
             }
         }
     }

@@ -1,4 +1,4 @@
-// What a report says, before it is set as text or as a page.
+// The content of a report, before it is set as plain text or as an HTML page.
 #pragma once
 
 #include <string>
@@ -9,7 +9,9 @@
 
 namespace pnsim::report {
 
+/// A report as a headline, a list of tables and a footer.
 struct Document {
+    /// One table, with an optional title above it and remarks below it.
     struct Section {
         std::string title;  ///< may be empty
         Grid grid;
@@ -18,12 +20,13 @@ struct Document {
 
     std::string headline;
     std::vector<Section> sections;
-    std::size_t summary = 0;  ///< how many of the first sections a page puts above its pictures
+    /// The number of leading sections that a page puts above its pictures.
+    std::size_t summary = 0;
     std::vector<std::string> footer;
 
     /// An empty grid is left out.
     void add(std::string title, Grid grid, std::vector<std::string> remarks = {});
-    /// Explains the signs that the tables so far have, and the unit. Each sentence has a blank before it.
+    /// Explains the notations in the tables added so far, and the time unit. Each sentence has a space before it.
     [[nodiscard]] std::string legend(const std::string& time_unit) const;
     [[nodiscard]] std::string text() const;
 };
@@ -31,7 +34,7 @@ struct Document {
 [[nodiscard]] Document document_of(const Results& results, const TableOptions& options);
 [[nodiscard]] Document document_of(const SweepResults& sweep, const TableOptions& options);
 
-/// "pnsim 1.0.0, model 0123456789abcdef, --seed 1".
+/// Returns a line such as "pnsim 1.0.0, model 0123456789abcdef, --seed 1".
 [[nodiscard]] std::string line_of(const Provenance& provenance);
 
 }  // namespace pnsim::report

@@ -1,23 +1,16 @@
+// Lays out a table as text in aligned columns.
 #include "report/grid.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include "model/unicode.hpp"
 #include "model/words.hpp"
 
 namespace pnsim::report {
-namespace {
-
-/// Before the ±, and from there on.
-std::pair<std::size_t, std::size_t> halves(std::string_view cell) {
-    const std::size_t split = std::min(cell.find(" ± "), cell.size());
-    return {display_width(cell.substr(0, split)), display_width(cell.substr(split))};
-}
-
-}  // namespace
 
 Grid::Grid(std::vector<std::string> headings, std::size_t first_number)
     : headings_(std::move(headings)), first_number_(first_number) {
@@ -25,25 +18,33 @@ Grid::Grid(std::vector<std::string> headings, std::size_t first_number)
 }
 
 void Grid::add(std::vector<std::string> row) {
-    for (std::string& cell : row) cell = printable(cell);
+    add_cells({std::make_move_iterator(row.begin()), std::make_move_iterator(row.end())});
+}
+
+void Grid::add_cells(std::vector<Cell> row) {
+    for (Cell& cell : row) cell.text = printable(cell.text);
     rows_.push_back(std::move(row));
 }
 
 std::string Grid::text() const {
+    const Cell blank("");
     std::size_t columns = 0;
     for (const auto& row : rows_) columns = std::max(columns, row.size());
     const std::size_t first_row = headings_.empty() ? 0 : 1;
     std::vector<std::string> lines(first_row + rows_.size());
     for (std::size_t c = 0; c < columns; ++c) {
-        const auto cell = [&](std::size_t r) { return c < rows_[r].size() ? std::string_view(rows_[r][c]) : ""; };
-        const auto parts = [&](std::size_t r) {
-            return c < first_number_ ? std::pair(std::size_t{0}, display_width(cell(r))) : halves(cell(r));
+        const auto cell = [&](std::size_t r) -> const Cell& { return c < rows_[r].size() ? rows_[r][c] : blank; };
+        // The widths to the left and to the right of the point at which the column lines up.
+        const auto widths = [&](std::size_t r) {
+            const std::size_t text = display_width(cell(r).text);
+            const std::size_t interval = display_width(cell(r).interval);
+            return c < first_number_ ? std::pair(std::size_t{0}, text + interval) : std::pair(text, interval);
         };
         std::size_t left = 0;
         std::size_t right = 0;
         for (std::size_t r = 0; r < rows_.size(); ++r) {
-            left = std::max(left, parts(r).first);
-            right = std::max(right, parts(r).second);
+            left = std::max(left, widths(r).first);
+            right = std::max(right, widths(r).second);
         }
         if (left + right == 0) continue;
         const std::string gap(c == 0 ? 2 : 3, ' ');
@@ -55,8 +56,8 @@ std::string Grid::text() const {
             lines[0] += gap + std::string(before, ' ') + headings_[c] + std::string(spare - before, ' ');
         }
         for (std::size_t r = 0; r < rows_.size(); ++r) {
-            lines[first_row + r] += gap + std::string(left - parts(r).first, ' ') + std::string(cell(r)) +
-                                    std::string(right - parts(r).second, ' ');
+            lines[first_row + r] += gap + std::string(left - widths(r).first, ' ') + cell(r).text + cell(r).interval +
+                                    std::string(right - widths(r).second, ' ');
         }
     }
     std::string text;

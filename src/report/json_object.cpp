@@ -1,3 +1,4 @@
+// Writes the keys, numbers and strings of a JSON object.
 #include "report/json_object.hpp"
 
 #include <fmt/compile.h>
@@ -32,7 +33,7 @@ void JsonObject::write(double number) {
     std::array<char, 32> digits{};
     char* const end = fmt::format_to(digits.data(), FMT_COMPILE("{}"), number);
     text_.append(digits.data(), static_cast<std::size_t>(end - digits.data()));
-    // So that a reader with types sees the same one whatever the value.
+    // A whole number gets ".0", so that a typed reader always sees a floating-point number here.
     if (std::none_of(digits.data(), end, [](char c) { return c == '.' || c == 'e'; })) text_ += ".0";
 }
 

@@ -1,4 +1,4 @@
-// JSON written straight to text. As a tree, results take several times the memory and the time.
+// Writes JSON straight to text, because building a tree first takes several times the memory and the time.
 #pragma once
 
 #include <concepts>
@@ -9,7 +9,7 @@
 
 namespace pnsim::report {
 
-/// Its members stay in the order of adding, and their keys must differ.
+/// A JSON object under construction. Members appear in the order in which they are added, and their keys must differ.
 class JsonObject {
 public:
     /// The value is a number, a truth value, a text, an object, or a vector or an optional of those. An empty optional,
@@ -21,7 +21,7 @@ public:
         return *this;
     }
 
-    /// An array of `convert(item)` for each item.
+    /// Adds an array that holds `convert(item)` for each item.
     template <class Items, class Convert>
     JsonObject& add(std::string_view key, const Items& items, const Convert& convert) {
         begin(key);
@@ -29,7 +29,7 @@ public:
         return *this;
     }
 
-    /// The whole object and a line break. It spends the object.
+    /// Returns the whole object and a line break. The text is moved out, so the object must not be used again.
     [[nodiscard]] std::string line();
 
 private:

@@ -1,4 +1,4 @@
-// Written as text, since a machine may have millions of names.
+// Writes state machines as JSON. It builds the text directly, since a machine may have millions of names.
 #include <fmt/format.h>
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+// Sets state machines, their minimisation, their comparison and their runs as text tables.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -32,9 +33,9 @@ using report::members_of;
 using report::shown;
 using Row = std::vector<std::string>;
 
-constexpr std::size_t no_numbers = SIZE_MAX;
+constexpr std::size_t no_number_columns = SIZE_MAX;
 
-std::string more(std::size_t all, std::size_t listed_here, const std::string& noun) {
+std::string omitted_line(std::size_t all, std::size_t listed_here, const std::string& noun) {
     if (all <= listed_here) return {};
     return fmt::format("  and {}; --all shows them.\n", counted(all - listed_here, "more " + noun));
 }
@@ -52,23 +53,24 @@ std::string cell_text(const Machine& machine, const Move& move) {
     return shown(machine.states[move.to]) + "/" + shown(machine.outputs[move.output]);
 }
 
-/// `text` gives the cell of a state and an input. `lead` gives what comes between a state and its cells.
+/// Returns a table with a row for each state and a column for each input. `text(state, input)` gives a cell, and
+/// `lead(state)` gives the column between the state and its cells.
 template <class Lead, class Text>
 std::string matrix(const Machine& machine, Row headings, std::span<const std::uint32_t> states, std::size_t max_inputs,
                    const Lead& lead, const Text& text) {
     const auto inputs = static_cast<std::uint32_t>(std::min<std::size_t>(machine.inputs.size(), max_inputs));
     for (std::uint32_t x = 0; x < inputs; ++x) headings.push_back(printable(machine.inputs[x]));
-    report::Grid grid(headings, no_numbers);
+    report::Grid grid(headings, no_number_columns);
     for (const std::uint32_t z : states) {
         Row row{std::string(machine.states[z]), lead(z)};
         for (std::uint32_t x = 0; x < inputs; ++x) row.push_back(text(StateIndex{z}, InputIndex{x}));
         grid.add(std::move(row));
     }
-    return grid.text() + more(machine.inputs.size(), inputs, "input");
+    return grid.text() + omitted_line(machine.inputs.size(), inputs, "input");
 }
 
 std::string list_of_moves(const Machine& machine, const TableOptions& options) {
-    report::Grid grid({"state", "input", "next", "output"}, no_numbers);
+    report::Grid grid({"state", "input", "next", "output"}, no_number_columns);
     std::size_t count = 0;
     for (std::uint32_t z = 0; z < machine.states.size(); ++z) {
         for (const Move& move : machine.moves_from(StateIndex{z})) {
@@ -77,10 +79,10 @@ std::string list_of_moves(const Machine& machine, const TableOptions& options) {
                       shown(machine.outputs[move.output])});
         }
     }
-    return grid.text() + more(count, options.most_rows, "move");
+    return grid.text() + omitted_line(count, options.most_rows, "move");
 }
 
-/// As a matrix where that fits a terminal, else as a list.
+/// Returns the moves as a matrix if that fits a terminal, and else as a list.
 std::string moves_of(const Machine& machine, const TableOptions& options) {
     constexpr std::size_t widest = 120;
     if (machine.input_bits > 0 || machine.inputs.size() > widest / 6) return list_of_moves(machine, options);
@@ -102,12 +104,13 @@ std::string moves_of(const Machine& machine, const TableOptions& options) {
     };
     const std::string table = matrix(machine, {"state", "output"}, states, SIZE_MAX, own, text);
     if (table.find('\n') > widest) return list_of_moves(machine, options);
-    return table + more(machine.states.size(), states.size(), "state") +
+    return table + omitted_line(machine.states.size(), states.size(), "state") +
            (machine.kind == MachineKind::second_kind
                 ? "A step gives the output in the row of the state that it enters.\n"
                 : "");
 }
 
+/// Lists the gaps or the conflicts of a machine, grouped by state.
 std::string cells_of(const Machine& machine, const std::string& title,
                      const std::vector<MachineDescription::Cell>& cells, std::uint64_t count,
                      const TableOptions& options) {
@@ -122,15 +125,17 @@ std::string cells_of(const Machine& machine, const std::string& title,
         by_state.back().second.push_back(cell.input);
         ++taken;
     }
-    report::Grid grid({}, no_numbers);
+    report::Grid grid({}, no_number_columns);
     for (const auto& [state, inputs] : by_state)
         grid.add({std::string(machine.states[state]),
                   (machine.input_bits > 0 ? "for example on " : "on ") + listed(inputs)});
     return "\n" + title + "\n" + grid.text() + (count > taken ? fmt::format("  and {} more.\n", count - taken) : "");
 }
 
-/// The classes, and for each state those that its moves lead to, from which the next partition is read.
-std::string step_of(const Machine& machine, const Equivalence& found, std::size_t step, const TableOptions& options) {
+/// Shows one step of partition refinement: the classes and, for each state, the classes that its moves lead to. The
+/// next partition can be read off from these.
+std::string refinement_step_text(const Machine& machine, const Equivalence& found, std::size_t step,
+                                 const TableOptions& options) {
     const Partition& partition = found.steps[step];
     const std::size_t length = found.first_length + step;
     if (step + 1 == found.steps.size())
@@ -141,11 +146,11 @@ std::string step_of(const Machine& machine, const Equivalence& found, std::size_
     std::string text = fmt::format("π{} =", length);
     std::vector<std::uint32_t> states;
     const auto members = members_of(partition, options.most_rows);
-    for (const std::vector<std::uint32_t>& alike : members) {
-        text += " {" + names_of(machine, alike, options.most_rows) + "}";
-        states.insert(states.end(), alike.begin(), alike.end());
+    for (const std::vector<std::uint32_t>& class_members : members) {
+        text += " {" + names_of(machine, class_members, options.most_rows) + "}";
+        states.insert(states.end(), class_members.begin(), class_members.end());
     }
-    text += "\n" + more(partition.classes, members.size(), "group");
+    text += "\n" + omitted_line(partition.classes, members.size(), "group");
     if (machine.input_bits > 0 || states.size() > options.most_rows || members.size() < partition.classes)
         return text + "\n";
     const auto own = [&](std::uint32_t z) { return name(partition.class_of[z]); };
@@ -206,18 +211,19 @@ std::string as_table(const Machine& machine, const Equivalence& found, const Tab
     std::string text;
     if (!unreachable.empty())
         text += "Unreachable, and dropped: " + names_of(machine, unreachable, options.most_rows) + "\n\n";
-    for (std::size_t step = 0; step < found.steps.size(); ++step) text += step_of(machine, found, step, options);
+    for (std::size_t step = 0; step < found.steps.size(); ++step)
+        text += refinement_step_text(machine, found, step, options);
 
-    // The classes of several states, numbered afresh.
+    // Only the classes with several states are listed, so they are renumbered and the others are dropped.
     Partition merged{partition.class_of};
     for (std::uint32_t& size : sizes) size = size > 1 ? merged.classes++ : Partition::unreachable;
     for (std::uint32_t& own : merged.class_of) own = own == Partition::unreachable ? own : sizes[own];
     if (merged.classes == 0) return text + "No two states are equivalent.\n\n";
     text += "Equivalent states\n";
-    for (const auto& alike : members_of(merged, options.most_rows))
-        text += "  " + printable(machine.states[alike.front()]) + " = {" + names_of(machine, alike, options.most_rows) +
-                "}\n";
-    return text + more(merged.classes, options.most_rows, "group") + "\n";
+    for (const auto& class_members : members_of(merged, options.most_rows))
+        text += "  " + printable(machine.states[class_members.front()]) + " = {" +
+                names_of(machine, class_members, options.most_rows) + "}\n";
+    return text + omitted_line(merged.classes, options.most_rows, "group") + "\n";
 }
 
 std::string as_table(const Comparison& found, const TableOptions& options) {
@@ -229,7 +235,7 @@ std::string as_table(const Comparison& found, const TableOptions& options) {
     const auto side = [](const Comparison::Step& step) {
         return step.state ? Row{*step.state, shown(step.output)} : Row{"(no move)", ""};
     };
-    report::Grid grid({"step", "input", "first: state", "output", "second: state", "output"}, no_numbers);
+    report::Grid grid({"step", "input", "first: state", "output", "second: state", "output"}, no_number_columns);
     for (std::size_t i = first; i < length; ++i) {
         const Row one = side(found.first[i]);
         const Row other = side(found.second[i]);
@@ -246,9 +252,9 @@ std::string ending_of(std::uint64_t steps, std::string_view state, std::string_v
 StepTable::StepTable(const Machine& machine, Style style)
     : style_(style), input_width_(widest_of(machine.inputs)), state_width_(widest_of(machine.states)) {
     add_line(header_, "step", "input", "state", "output");
-    const bool speaks = machine.kind == MachineKind::moore && machine.start != no_state;
+    const bool has_first_output = machine.kind == MachineKind::moore && machine.start != no_state;
     add_line(header_, "0", "", machine.states[machine.start],
-             speaks ? machine.outputs[machine.output[machine.start]] : "");
+             has_first_output ? machine.outputs[machine.output[machine.start]] : "");
 }
 
 void StepTable::add(std::string& text, std::string_view input, std::string_view state, std::string_view output) {

@@ -1,3 +1,4 @@
+// Helpers that the tables, JSON and drawings of state machines share.
 #pragma once
 
 #include <string>
@@ -9,13 +10,13 @@
 
 namespace pnsim::report {
 
-/// "Mealy machine", "Moore machine" or "Machine of the second kind".
+/// Returns "Mealy machine", "Moore machine" or "Machine of the second kind".
 [[nodiscard]] std::string title_of(const Machine& machine);
 
-/// Printable, and a dash for no name.
+/// Returns the name in printable form, or a dash if it is empty.
 [[nodiscard]] std::string shown(std::string_view name);
 
-/// The states of each of the first classes.
+/// Returns the states in each of the first `max_classes` classes.
 [[nodiscard]] std::vector<std::vector<std::uint32_t>> members_of(const Partition& partition, std::size_t max_classes);
 
 }  // namespace pnsim::report

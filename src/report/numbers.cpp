@@ -1,3 +1,4 @@
+// Formats an estimate with no more digits than its confidence interval justifies.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -5,24 +6,34 @@
 
 #include "model/words.hpp"
 #include "pnsim/report/report.hpp"
+#include "report/grid.hpp"
 
 namespace pnsim {
 namespace {
 
-/// An interval narrower than this share of the value is rounding in the sums, not chance.
-constexpr double rounding_alone = 1e-9;
+using Notation = report::Cell::Notation;
+
+/// An interval narrower than this fraction of the value comes from floating-point rounding, and is not shown.
+constexpr double negligible_width = 1e-9;
 
 int exponent_of(double value) { return static_cast<int>(std::floor(std::log10(std::abs(value)))); }
 
-std::string with_interval(const Estimate& estimate) {
+report::Cell cell_of(std::string value, std::string interval, Notation notation = Notation::ordinary) {
+    report::Cell cell(std::move(value));
+    cell.interval = std::move(interval);
+    cell.notation = notation;
+    return cell;
+}
+
+report::Cell with_interval(const Estimate& estimate) {
     if (!estimate.has_value()) return "-";
     const double value = estimate.value;
-    if (!estimate.half_width) return fmt::format("{:.6g} ± ?", value);
+    if (!estimate.half_width) return cell_of(fmt::format("{:.6g}", value), " ± ?", Notation::unknown_interval);
     const double width = *estimate.half_width;
-    if (estimate.never_seen && value == 0) return fmt::format("< {:.2g}", width);
-    if (width <= rounding_alone * std::abs(value)) return fmt::format("{:.10g}", value);
+    if (estimate.never_seen && value == 0) return cell_of(fmt::format("< {:.2g}", width), "", Notation::upper_bound);
+    if (width <= negligible_width * std::abs(value)) return fmt::format("{:.10g}", value);
 
-    // One digit of the half-width, or two if the first is 1 or 2. It is rounded up, so it never claims too much.
+    // The half-width gets one digit, or two if the first is 1 or 2. It is rounded up, so as not to overstate precision.
     int last = exponent_of(width);
     if (width < 2.95 * std::pow(10.0, last)) --last;
     const double unit = std::pow(10.0, last);
@@ -30,18 +41,26 @@ std::string with_interval(const Estimate& estimate) {
     const double shown_value = std::round(value / unit) * unit + 0.0;
     const int leading = exponent_of(std::max(std::abs(value), width));
     if (leading >= -4 && leading < 9) {
-        return fmt::format("{0:.{2}f} ± {1:.{2}f}", shown_value, shown_width, std::max(0, -last));
+        const int decimals = std::max(0, -last);
+        return cell_of(fmt::format("{:.{}f}", shown_value, decimals), fmt::format(" ± {:.{}f}", shown_width, decimals));
     }
-    const double scale = std::pow(10.0, leading);
-    return fmt::format("{0:.{2}f}e{3} ± {1:.{2}f}e{3}", shown_value / scale, shown_width / scale, leading - last,
-                       leading);
+    const auto scientific = [&](double number) {
+        return fmt::format("{:.{}f}e{}", number / std::pow(10.0, leading), leading - last, leading);
+    };
+    return cell_of(scientific(shown_value), " ± " + scientific(shown_width));
 }
 
 }  // namespace
 
+report::Cell::Cell(const Estimate& estimate) : Cell(with_interval(estimate)) {
+    if (!estimate.exact || !estimate.has_value()) return;
+    (interval.empty() ? text : interval) +=
+        fmt::format(" [{:.6g}]{}", *estimate.exact, estimate.disagrees() ? " !" : "");
+}
+
 std::string as_text(const Estimate& estimate) {
-    if (!estimate.exact || !estimate.has_value()) return with_interval(estimate);
-    return fmt::format("{} [{:.6g}]{}", with_interval(estimate), *estimate.exact, estimate.disagrees() ? " !" : "");
+    const report::Cell cell(estimate);
+    return cell.text + cell.interval;
 }
 
 std::string as_csv_cell(std::string_view text) { return csv_cell(text); }

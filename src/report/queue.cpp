@@ -1,3 +1,4 @@
+// Sets the closed-form figures of a queue as a table and as JSON.
 #include "pnsim/report/queue.hpp"
 
 #include <fmt/format.h>
@@ -11,6 +12,7 @@
 namespace pnsim {
 namespace {
 
+/// One figure of a queue, with its JSON key and its label in the table.
 struct QueueRow {
     const char* key;
     const char* words;
@@ -31,6 +33,7 @@ constexpr std::array<QueueRow, 9> rows{{
 
 std::string cell(const std::optional<double>& value) { return value ? fmt::format("{:.10g}", *value) : "-"; }
 
+/// Lists the probabilities of the numbers of customers around the most likely one.
 std::string distribution_table(const std::vector<double>& shares, std::size_t most_rows) {
     const std::size_t shown = std::min(shares.size(), most_rows == SIZE_MAX ? most_rows : most_rows / 4);
     const auto mode = static_cast<std::size_t>(std::ranges::max_element(shares) - shares.begin());

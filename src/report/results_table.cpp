@@ -1,4 +1,4 @@
-// The report that a person reads: what kind of answer this is, then the queueing figures, then every node.
+// Builds the tables of a run's report: the kind of answer first, then the queueing figures, then every node.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -15,24 +15,24 @@
 namespace pnsim {
 namespace {
 
+using report::Cell;
 using report::counted;
 using report::Document;
 using report::Grid;
-using Row = std::vector<std::string>;
 
-/// A flow shows this many of its queues and servers; the tables below have the rest.
+/// The section of a flow lists at most this many queues, servers or gates. The tables of nodes have the rest.
 constexpr std::size_t max_in_a_flow = 6;
 
-std::string cell(const std::optional<Estimate>& estimate) { return estimate ? as_text(*estimate) : ""; }
+Cell cell_if_any(const std::optional<Estimate>& estimate) { return estimate ? *estimate : Cell(""); }
 
-/// Blank for what cannot happen.
-std::string unless_impossible(const Estimate& estimate) {
-    return estimate.value == 0 && estimate.half_width == 0.0 ? "" : as_text(estimate);
+/// The cell is blank for an event that cannot happen, whose estimate is exactly zero.
+Cell unless_impossible(const Estimate& estimate) {
+    return estimate.value == 0 && estimate.half_width == 0.0 ? Cell("") : estimate;
 }
 
-double size_of(const Estimate& estimate) { return estimate.has_value() ? estimate.value : 0; }
+double value_or_zero(const Estimate& estimate) { return estimate.has_value() ? estimate.value : 0; }
 
-/// The greatest of some items, in their own order, and what that leaves out.
+/// The items that a table of limited length shows: the `most` largest, in their original order.
 template <class Item>
 struct Selection {
     template <class Size>
@@ -50,40 +50,42 @@ struct Selection {
 
     std::vector<const Item*> shown;
     std::size_t others = 0;
-    std::string range;  ///< of the others' sizes, so that the reader sees whether those shown stand out
+    /// The range of the omitted items' sizes, from which the reader sees whether those shown stand out.
+    std::string range;
 };
 
 template <class Item>
-std::vector<const Item*> all_of(const std::vector<Item>& items) {
+std::vector<const Item*> pointers_to(const std::vector<Item>& items) {
     std::vector<const Item*> pointers;
     pointers.reserve(items.size());
     for (const Item& item : items) pointers.push_back(&item);
     return pointers;
 }
 
-std::string in_brief(const std::vector<std::string>& places) {
+std::string places_in_brief(const std::vector<std::string>& places) {
     if (places.size() <= 2 * max_in_a_flow) return listed(places);
     return printable(counted(places.size(), "place") + ", from " + places.front() + " to " + places.back());
 }
 
-class Table {
+/// Builds the document for one set of results, a section at a time.
+class ResultsTables {
 public:
-    Table(const Results& results, const TableOptions& options) : results_(results), options_(options) {
+    ResultsTables(const Results& results, const TableOptions& options) : results_(results), options_(options) {
         for (const PlaceResults& place : results.places) places_[place.name] = &place;
         for (const TransitionResults& transition : results.transitions) transitions_[transition.name] = &transition;
         for (const std::size_t p : shared_pools_of(results)) {
             for (const WayOutResults& way : results.places[p].ways_out)
-                pools_seized_.emplace(way.transition, &results.places[p]);
+                pools_by_taker_.emplace(way.transition, &results.places[p]);
         }
     }
 
     Document document() {
         document_.headline = headline();
         add_ends_and_measures();
-        const Selection flows(all_of(results_.flows), options_.most_rows,
-                              [](const FlowResults& f) { return size_of(f.population); });
+        const Selection flows(pointers_to(results_.flows), options_.most_rows,
+                              [](const FlowResults& f) { return value_or_zero(f.population); });
         for (const FlowResults* flow : flows.shown) add_flow(*flow);
-        note_the_rest(flows, "fullest", "flow");
+        remark_on_omitted(flows, "fullest", "flow");
         document_.summary = document_.sections.size();
         add_places();
         add_transitions();
@@ -137,40 +139,40 @@ private:
 
     void add_ends_and_measures() {
         Grid ends;
-        if (results_.end_time) ends.add({"end time", as_text(*results_.end_time)});
-        if (results_.lateness) ends.add({"lateness from the fixed step", as_text(*results_.lateness)});
+        if (results_.end_time) ends.add_cells({"end time", *results_.end_time});
+        if (results_.lateness) ends.add_cells({"lateness from the fixed step", *results_.lateness});
         document_.add("", std::move(ends));
         Grid grid;
-        for (const MeasureResults& measure : results_.measures) grid.add({measure.name, as_text(measure.value)});
+        for (const MeasureResults& measure : results_.measures) grid.add_cells({measure.name, measure.value});
         document_.add("Measures", std::move(grid));
     }
 
     void add_flow(const FlowResults& flow) {
         Grid grid({}, 2);
-        grid.add({"arrival rate", "λ", as_text(flow.arrival_rate)});
+        grid.add_cells({"arrival rate", "λ", flow.arrival_rate});
         if (flow.entrances.size() > 1) {
-            for (const GateResults* gate : main_gates(flow.entrances))
-                grid.add({"  through " + gate->transition, "", as_text(gate->rate)});
+            for (const GateResults* gate : busiest_gates(flow.entrances))
+                grid.add_cells({"  through " + gate->transition, "", gate->rate});
         }
-        // With several exits, any of them may be what the reader thinks of as loss.
+        // With several exits, the reader may regard one of them as the loss, so a loss of zero would mislead.
         if (flow.exits.size() < 2 || !unless_impossible(flow.loss).empty())
-            grid.add({"share lost", "", as_text(flow.loss)});
+            grid.add_cells({"share lost", "", flow.loss});
         if (flow.exits.size() > 1) {
-            for (const GateResults* gate : main_gates(flow.exits))
-                grid.add({"share leaving by " + gate->transition, "", cell(gate->share)});
+            for (const GateResults* gate : busiest_gates(flow.exits))
+                grid.add_cells({"share leaving by " + gate->transition, "", cell_if_any(gate->share)});
         }
-        add_loads(flow, grid);
-        grid.add({"mean number inside", "L", as_text(flow.population)});
-        if (flow.queue_length) grid.add({"mean number waiting", "Lq", cell(flow.queue_length)});
-        grid.add({"mean sojourn time", "W", as_text(flow.sojourn.mean)});
-        if (flow.waiting_time) grid.add({"mean waiting time", "Wq", cell(flow.waiting_time)});
-        if (flow.inside_at_end) grid.add({"still inside at the end", "", cell(flow.inside_at_end)});
-        document_.add("Flow " + printable(flow.name) + " (" + in_brief(flow.places) + ")", std::move(grid));
+        add_utilizations(flow, grid);
+        grid.add_cells({"mean number inside", "L", flow.population});
+        if (flow.queue_length) grid.add_cells({"mean number waiting", "Lq", cell_if_any(flow.queue_length)});
+        grid.add_cells({"mean sojourn time", "W", flow.sojourn.mean});
+        if (flow.waiting_time) grid.add_cells({"mean waiting time", "Wq", cell_if_any(flow.waiting_time)});
+        if (flow.inside_at_end) grid.add_cells({"still inside at the end", "", cell_if_any(flow.inside_at_end)});
+        document_.add("Flow " + printable(flow.name) + " (" + places_in_brief(flow.places) + ")", std::move(grid));
         add_durations(flow);
     }
 
-    /// The utilisations among which the bottleneck is chosen.
-    void add_loads(const FlowResults& flow, Grid& grid) const {
+    /// Adds the utilisations of the flow's servers and of the pools that its customers take from.
+    void add_utilizations(const FlowResults& flow, Grid& grid) const {
         using Load = std::pair<std::string, Estimate>;
         std::vector<Load> loads;
         for (const std::string& name : flow.servers) {
@@ -182,23 +184,24 @@ private:
         std::unordered_set<const PlaceResults*> pools;
         for (const std::string& name : flow.places) {
             for (const WayOutResults& way : places_.at(name)->ways_out) {
-                for (auto [entry, end] = pools_seized_.equal_range(way.transition); entry != end; ++entry) {
+                for (auto [entry, end] = pools_by_taker_.equal_range(way.transition); entry != end; ++entry) {
                     const PlaceResults& pool = *entry->second;
                     if (pools.insert(&pool).second)
                         loads.emplace_back("utilisation of " + pool.name, pool.utilization.value_or(Estimate{}));
                 }
             }
         }
-        const Selection busiest(all_of(loads), max_in_a_flow, [](const Load& load) { return size_of(load.second); });
-        for (const Load* load : busiest.shown) grid.add({load->first, "ρ", as_text(load->second)});
-        if (busiest.others > 0) grid.add({"  " + counted(busiest.others, "other") + ": " + busiest.range});
+        const Selection busiest(pointers_to(loads), max_in_a_flow,
+                                [](const Load& load) { return value_or_zero(load.second); });
+        for (const Load* load : busiest.shown) grid.add_cells({load->first, "ρ", load->second});
+        if (busiest.others > 0) grid.add_cells({"  " + counted(busiest.others, "other") + ": " + busiest.range});
     }
 
-    /// It is named only where there is a choice.
+    /// Names the bottleneck, but only if there are at least two servers or pools to choose from.
     void add_bottleneck() {
         const auto servers =
             std::ranges::count_if(loads_of(results_), [](const auto& load) { return load.has_value(); });
-        if (servers + (pools_seized_.empty() ? 0 : 1) < 2 || document_.sections.empty()) return;
+        if (servers + (pools_by_taker_.empty() ? 0 : 1) < 2 || document_.sections.empty()) return;
         const std::optional<Bottleneck> found = bottleneck_of(results_);
         if (!found || found->sign != Bottleneck::Sign::utilization) return;
         const std::string rivals =
@@ -207,8 +210,9 @@ private:
                                                     ", with a utilisation of " + as_text(found->figure) + "." + rivals);
     }
 
-    static std::vector<const GateResults*> main_gates(const std::vector<GateResults>& gates) {
-        return Selection(all_of(gates), max_in_a_flow, [](const GateResults& gate) { return size_of(gate.rate); })
+    static std::vector<const GateResults*> busiest_gates(const std::vector<GateResults>& gates) {
+        return Selection(pointers_to(gates), max_in_a_flow,
+                         [](const GateResults& gate) { return value_or_zero(gate.rate); })
             .shown;
     }
 
@@ -216,20 +220,21 @@ private:
         Grid grid({"", "mean", "median", "90%", "95%", "99%"});
         const auto row = [&](const std::string& label, const Durations& durations) {
             if (!durations.spread) return;
-            Row cells{label, as_text(durations.mean)};
-            for (const Estimate& percentile : durations.spread->percentiles) cells.push_back(as_text(percentile));
-            grid.add(std::move(cells));
+            std::vector<Cell> cells{label, durations.mean};
+            for (const Estimate& percentile : durations.spread->percentiles) cells.emplace_back(percentile);
+            grid.add_cells(std::move(cells));
         };
         row("sojourn", flow.sojourn);
         for (const auto& [gates, word] : {std::pair(&flow.entrances, "  from "), std::pair(&flow.exits, "  until ")}) {
             if (gates->size() < 2) continue;
-            for (const GateResults* gate : main_gates(*gates)) row(word + gate->transition, gate->sojourn);
+            for (const GateResults* gate : busiest_gates(*gates)) row(word + gate->transition, gate->sojourn);
         }
         std::vector<const PlaceResults*> queues;
         for (const std::string& name : flow.queues) {
             if (places_.at(name)->wait) queues.push_back(places_.at(name));
         }
-        const Selection slowest(queues, max_in_a_flow, [](const PlaceResults& p) { return size_of(p.wait->mean); });
+        const Selection slowest(queues, max_in_a_flow,
+                                [](const PlaceResults& p) { return value_or_zero(p.wait->mean); });
         for (const PlaceResults* queue : slowest.shown) {
             row("wait in " + queue->name, *queue->wait);
             if (queue->ways_out.size() < 2 || queue->ways_out.size() > max_in_a_flow) continue;
@@ -239,7 +244,7 @@ private:
     }
 
     template <class Item>
-    void note_the_rest(const Selection<Item>& selection, const char* which, const std::string& noun) {
+    void remark_on_omitted(const Selection<Item>& selection, const char* which, const std::string& noun) {
         if (selection.others == 0 || selection.shown.empty()) return;
         document_.sections.back().remarks.push_back(
             fmt::format("These are the {} of {}; the others have {}, and --all shows them.", which,
@@ -251,59 +256,61 @@ private:
         const auto fullness = [](const PlaceResults& p) {
             return p.tokens.has_value() ? p.tokens.value : static_cast<double>(p.max);
         };
-        const Selection places(all_of(results_.places), options_.most_rows, fullness);
+        const Selection places(pointers_to(results_.places), options_.most_rows, fullness);
         const std::unordered_set<std::string_view> unstable(results_.unstable.begin(), results_.unstable.end());
         const bool solved = results_.states && !results_.partial && results_.outcome != Outcome::unstable;
         for (const PlaceResults* place : places.shown) {
             const bool grows = !place->tokens.has_value() && !results_.finite && (results_.model_time > 0 || solved);
-            grid.add({place->name,
-                      unstable.contains(place->name) ? "unstable" : (grows ? "counter" : as_text(place->tokens)),
-                      grows ? "" : std::to_string(place->max), as_text(place->inflow),
-                      place->wait ? as_text(place->wait->mean) : "", cell(place->utilization), cell(place->final)});
+            grid.add_cells(
+                {place->name, unstable.contains(place->name) ? "unstable" : (grows ? "counter" : Cell(place->tokens)),
+                 grows ? "" : std::to_string(place->max), place->inflow, place->wait ? place->wait->mean : Cell(""),
+                 cell_if_any(place->utilization), cell_if_any(place->final)});
         }
         document_.add("", std::move(grid));
-        note_the_rest(places, "fullest", "place");
+        remark_on_omitted(places, "fullest", "place");
     }
 
     void add_transitions() {
         Grid grid({"Transition", "throughput", "busy servers", "utilisation", "with sharers", "stopped", "blocked",
                    "tokens lost", "firings in a run"});
-        const auto load = [](const TransitionResults& t) { return size_of(t.utilization.value_or(t.busy)); };
-        const Selection transitions(all_of(results_.transitions), options_.most_rows, load);
+        const auto load = [](const TransitionResults& t) { return value_or_zero(t.utilization.value_or(t.busy)); };
+        const Selection transitions(pointers_to(results_.transitions), options_.most_rows, load);
         for (const TransitionResults* t : transitions.shown) {
-            grid.add({t->name, as_text(t->throughput), t->timed ? as_text(t->busy) : "", cell(t->utilization),
-                      cell(t->shared_utilization), cell(t->stopped), unless_impossible(t->blocked), cell(t->lost),
-                      cell(t->count)});
+            grid.add_cells({t->name, t->throughput, t->timed ? t->busy : Cell(""), cell_if_any(t->utilization),
+                            cell_if_any(t->shared_utilization), cell_if_any(t->stopped), unless_impossible(t->blocked),
+                            cell_if_any(t->lost), cell_if_any(t->count)});
         }
         document_.add("", std::move(grid));
-        note_the_rest(transitions, "busiest", "transition");
+        remark_on_omitted(transitions, "busiest", "transition");
     }
 
     void add_work_stations() {
-        std::vector<const TransitionResults*> stations = all_of(results_.transitions);
+        std::vector<const TransitionResults*> stations = pointers_to(results_.transitions);
         std::erase_if(stations, [](const TransitionResults* t) { return !t->working; });
         Grid grid({"Work station", "working", "blocked", "stopped", "starved"});
-        const auto load = [](const TransitionResults& t) { return size_of(t.working.value_or(t.busy)); };
+        const auto load = [](const TransitionResults& t) { return value_or_zero(t.working.value_or(t.busy)); };
         const Selection busiest(stations, options_.most_rows, load);
         for (const TransitionResults* t : busiest.shown) {
-            grid.add({t->name, cell(t->working), unless_impossible(t->blocked), cell(t->stopped), cell(t->starved)});
+            grid.add_cells({t->name, cell_if_any(t->working), unless_impossible(t->blocked), cell_if_any(t->stopped),
+                            cell_if_any(t->starved)});
         }
         document_.add("", std::move(grid));
-        note_the_rest(busiest, "busiest", "work station");
+        remark_on_omitted(busiest, "busiest", "work station");
     }
 
     const Results& results_;
     const TableOptions& options_;
     std::unordered_map<std::string_view, const PlaceResults*> places_;
     std::unordered_map<std::string_view, const TransitionResults*> transitions_;
-    std::unordered_multimap<std::string_view, const PlaceResults*> pools_seized_;  ///< by transition
+    /// The shared pools from which each transition takes tokens.
+    std::unordered_multimap<std::string_view, const PlaceResults*> pools_by_taker_;
     Document document_;
 };
 
 }  // namespace
 
 Document report::document_of(const Results& results, const TableOptions& options) {
-    return Table(results, options).document();
+    return ResultsTables(results, options).document();
 }
 
 std::string as_table(const Results& results, const TableOptions& options) {

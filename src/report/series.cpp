@@ -1,3 +1,4 @@
+// Collects the key figures of many results into columns, and sets them as a table or as CSV.
 #include "report/series.hpp"
 
 #include <fmt/compile.h>
@@ -16,7 +17,7 @@ namespace {
 
 using Column = Series::Column;
 
-/// The rows' nets may differ, so a column is known by its name.
+/// Gathers figures into columns. The rows may come from different nets, so a column is found by its name.
 class Columns {
 public:
     explicit Columns(std::size_t rows) : rows_(rows) {}
@@ -53,6 +54,7 @@ std::vector<Column> figures_in(const std::vector<Series::Row>& rows, bool nodes)
     return std::move(columns.all);
 }
 
+/// Adds a table of the first `keys` key columns and the given figures, for the rows that `is_shown` accepts.
 template <class IsShown>
 void add_table(Document& document, std::string title, const Series& series, std::size_t keys,
                const std::vector<Column>& columns, const TableOptions& options, const IsShown& is_shown) {
@@ -64,10 +66,10 @@ void add_table(Document& document, std::string title, const Series& series, std:
     Grid grid(std::move(top), keys);
     for (std::size_t r = 0; r < series.rows.size(); ++r) {
         if (!is_shown(series.rows[r])) continue;
-        std::vector<std::string> cells = series.rows[r].keys;
-        cells.resize(keys);
-        for (std::size_t c = 0; c < shown; ++c) cells.push_back(as_text(columns[c].values[r]));
-        grid.add(std::move(cells));
+        std::vector<Cell> cells(series.rows[r].keys.begin(), series.rows[r].keys.end());
+        cells.resize(keys, "");
+        for (std::size_t c = 0; c < shown; ++c) cells.emplace_back(columns[c].values[r]);
+        grid.add_cells(std::move(cells));
     }
     std::vector<std::string> remarks;
     if (shown < columns.size()) remarks.emplace_back("--all, --json and --csv show more figures.");
@@ -152,9 +154,9 @@ std::vector<const SweepPoint*> answers_of(const SweepResults& sweep) {
     std::vector<const SweepPoint*> answers;
     for (const SweepPoint& point : sweep.points) {
         const auto row_of = [&](const SweepPoint& one) { return std::span(one.values).first(sweep.row_factors); };
-        const bool goes_on = !answers.empty() && answers.back()->goal != GoalVerdict::met &&
-                             std::ranges::equal(row_of(*answers.back()), row_of(point));
-        if (goes_on) answers.pop_back();
+        const bool continues_search = !answers.empty() && answers.back()->goal != GoalVerdict::met &&
+                                      std::ranges::equal(row_of(*answers.back()), row_of(point));
+        if (continues_search) answers.pop_back();
         answers.push_back(&point);
     }
     return answers;

@@ -1,4 +1,4 @@
-// Many results side by side, a row for each: the intervals of a run, or the points of a sweep.
+// Sets many results side by side, one in each row: the intervals of a run, or the points of a sweep.
 #pragma once
 
 #include <span>
@@ -11,32 +11,39 @@
 
 namespace pnsim::report {
 
+/// A list of results to be compared, from which tables, CSV and charts are made.
 struct Series {
+    /// One interval or point. Its keys are the leading cells that identify it, such as the values of the factors.
     struct Row {
         std::vector<std::string> keys;
         const Breakdown* results = nullptr;
-        const Results* origin = nullptr;  ///< which has its provenance
+        /// The results that the figures belong to, which give the outcome and the provenance.
+        const Results* origin = nullptr;
         std::span<const Difference> differences;
     };
+    /// One figure, with its estimate in each row.
     struct Column {
         std::string heading;
-        std::vector<Estimate> values;  ///< by row
+        std::vector<Estimate> values;
         FigureKind kind = FigureKind::measure;
     };
 
-    std::vector<std::string> headings;  ///< of the keys
+    std::vector<std::string> headings;  ///< There is one for each key of a row.
     std::vector<Row> rows;
     std::vector<Focus> focus;
-    std::string command;  ///< with Provenance::changes; it comes before the options, which a spreadsheet would compute
+    /// The subcommand and Provenance::changes. In CSV it precedes the options, since a spreadsheet would take a cell
+    /// that starts with "--" for a formula.
+    std::string command;
 
-    /// The measures in focus, the other measures, the figures of each flow, and those of each node.
+    /// Returns the columns of `key_figures`, with the measures in focus first.
     [[nodiscard]] std::vector<Column> figures(bool nodes) const;
-    /// The same, but with sojourns before the other figures of flows, and arrival rates last: those are mostly given.
+    /// Returns the columns in order of interest: measures, sojourn times, the rest, and last the arrival rates, which
+    /// are mostly inputs of the model.
     [[nodiscard]] std::vector<Column> figures_to_chart() const;
     [[nodiscard]] std::vector<Column> differences() const;
 
     void add_figures(Document& document, const TableOptions& options) const;
-    /// Of the rows that have some, with the first `keys` keys.
+    /// Adds a table of the rows that have differences from a baseline, with only their first `keys` keys.
     void add_differences(Document& document, std::string title, std::size_t keys, const TableOptions& options) const;
     [[nodiscard]] std::string csv() const;
 };
@@ -44,10 +51,10 @@ struct Series {
 [[nodiscard]] Series intervals_of(const Results& results);
 /// With `answers_only`, a sweep that searched each row of a plan gives only the point at which each search ended.
 [[nodiscard]] Series points_of(const SweepResults& sweep, bool answers_only);
-/// The point at which each row's search ended.
+/// Returns the point at which the search of each row of a plan ended.
 [[nodiscard]] std::vector<const SweepPoint*> answers_of(const SweepResults& sweep);
 
-/// A number stays one, although it may begin with a minus.
+/// Returns a key as a CSV cell. A negative number is kept as it is, and not escaped like a formula.
 [[nodiscard]] std::string key_cell(const std::string& key);
 
 }  // namespace pnsim::report

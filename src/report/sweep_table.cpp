@@ -1,3 +1,4 @@
+// Builds the report of a sweep: its tables, its CSV and the one-line summary of a point.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -29,6 +30,7 @@ std::string headline(const SweepResults& sweep) {
     return points + (sweep.plan.empty() ? "" : " of a " + printable(sweep.plan)) + ".";
 }
 
+/// Adds the design matrix of a two-level plan, if the sweep has one.
 void add_matrix(const SweepResults& sweep, Document& document) {
     const std::size_t factors = sweep.points.front().signs.size();
     if (factors == 0) return;
@@ -45,6 +47,7 @@ void add_matrix(const SweepResults& sweep, Document& document) {
     document.add("Plan matrix", std::move(grid), std::move(remarks));
 }
 
+/// The title of the table of differences names the factor values that all the baselines share.
 std::string baseline_title(const SweepResults& sweep) {
     std::vector<const SweepPoint*> baselines;
     for (const SweepPoint& point : sweep.points) {
@@ -68,7 +71,7 @@ void add_fit(const Fit& fit, Document& document) {
             name += alias.product.starts_with('-') ? " - " + alias.product.substr(1) : " + " + alias.product;
         }
         const auto correlation = std::ranges::find(fit.correlations, term, &Fit::Coefficient::term);
-        grid.add({name, as_text(value), correlation == fit.correlations.end() ? "" : as_text(correlation->value)});
+        grid.add_cells({name, value, correlation == fit.correlations.end() ? report::Cell("") : correlation->value});
     }
     std::vector<std::string> remarks;
     if (!fit.aliases.empty()) remarks.emplace_back("The plan cannot tell apart the terms of a sum.");

@@ -1,3 +1,4 @@
+// Finds the servers, pools and queues in a set of results, and the bottleneck among them.
 #include <algorithm>
 #include <set>
 #include <unordered_map>
@@ -10,12 +11,13 @@ namespace {
 
 using Names = std::unordered_set<std::string_view>;
 
-Names of_all_flows(const Results& results, std::vector<std::string> FlowResults::*list) {
+Names names_in_flows(const Results& results, std::vector<std::string> FlowResults::*list) {
     Names names;
     for (const FlowResults& flow : results.flows) names.insert((flow.*list).begin(), (flow.*list).end());
     return names;
 }
 
+/// A place or a transition that may be the bottleneck, with the figure by which it is judged.
 struct Candidate {
     std::size_t index = 0;
     bool is_place = true;
@@ -23,27 +25,28 @@ struct Candidate {
     Estimate figure;
 };
 
-/// Nothing unless some figure is above zero.
-std::optional<Bottleneck> worst_of(Bottleneck::Sign sign, std::vector<Candidate> candidates) {
+/// Returns the candidate with the highest figure, if any is above zero. Its rivals are those whose confidence intervals
+/// overlap its own.
+std::optional<Bottleneck> highest_of(Bottleneck::Sign sign, std::vector<Candidate> candidates) {
     std::erase_if(candidates, [](const Candidate& one) { return !(one.figure.value > 0); });
     if (candidates.empty()) return std::nullopt;
     const Candidate& top = *std::ranges::max_element(candidates, {}, [](const auto& one) { return one.figure.value; });
     Bottleneck found{.sign = sign, .name = *top.name, .figure = top.figure};
     (top.is_place ? found.place : found.transition) = top.index;
-    const double floor = top.figure.value * (1 - 1e-9) - top.figure.half_width.value_or(0);
+    const double lower_limit = top.figure.value * (1 - 1e-9) - top.figure.half_width.value_or(0);
     for (const Candidate& one : candidates) {
-        if (&one != &top && one.figure.value + one.figure.half_width.value_or(0) >= floor) {
+        if (&one != &top && one.figure.value + one.figure.half_width.value_or(0) >= lower_limit) {
             found.rivals.push_back(*one.name);
         }
     }
     return found;
 }
 
-/// Two sums of the same time differ by this share at most.
-constexpr double rounding_of_loads = 1e-9;
+/// Two computations of the same utilisation differ by at most this, through rounding.
+constexpr double load_tolerance = 1e-9;
 
-/// The transitions that have a clock for every token of a closed population, such as a thinking time. Nobody waits for
-/// them, however many of the population they hold.
+/// Finds the delay (infinite-server) stations of a closed population, such as a thinking time. They have a clock for
+/// every token, so nobody waits for them and they are never the bottleneck.
 Names delay_stations(const Results& results) {
     Names open;
     for (const FlowResults& flow : results.flows) {
@@ -61,7 +64,7 @@ Names delay_stations(const Results& results) {
             if (!stations.contains(way.transition)) continue;
             const TransitionResults& server = *timed[way.transition];
             // A shared processor has a clock for every token too, but not the capacity for them all.
-            const double clocks = server.busy.value * (1 + rounding_of_loads);
+            const double clocks = server.busy.value * (1 + load_tolerance);
             const bool serves_all =
                 place.tokens.value <= clocks &&
                 server.utilization.value_or(Estimate{}).value * static_cast<double>(place.max) <= clocks;
@@ -71,7 +74,7 @@ Names delay_stations(const Results& results) {
     return stations;
 }
 
-std::vector<Candidate> loaded_transitions(const Results& results) {
+std::vector<Candidate> server_candidates(const Results& results) {
     const std::vector<std::optional<Estimate>> loads = loads_of(results);
     const Names delays = delay_stations(results);
     std::vector<Candidate> candidates;
@@ -85,7 +88,7 @@ std::vector<Candidate> loaded_transitions(const Results& results) {
 }  // namespace
 
 std::vector<std::optional<Estimate>> loads_of(const Results& results) {
-    Names servers = of_all_flows(results, &FlowResults::servers);
+    Names servers = names_in_flows(results, &FlowResults::servers);
     if (servers.empty()) {
         for (const PlaceResults& place : results.places) {
             for (const WayOutResults& way : place.ways_out) servers.insert(way.transition);
@@ -101,7 +104,7 @@ std::vector<std::optional<Estimate>> loads_of(const Results& results) {
 }
 
 std::vector<std::size_t> shared_pools_of(const Results& results) {
-    const Names in_flows = of_all_flows(results, &FlowResults::places);
+    const Names in_flows = names_in_flows(results, &FlowResults::places);
     std::unordered_map<std::string_view, int> queues_taken_from;
     const auto may_be_queue = [&](const PlaceResults& place) {
         return results.flows.empty() || in_flows.contains(place.name);
@@ -111,7 +114,7 @@ std::vector<std::size_t> shared_pools_of(const Results& results) {
             queues_taken_from[way.transition] += may_be_queue(place) ? 1 : 0;
     }
     std::set<double> server_loads;
-    for (const Candidate& server : loaded_transitions(results)) server_loads.insert(server.figure.value);
+    for (const Candidate& server : server_candidates(results)) server_loads.insert(server.figure.value);
     std::vector<std::size_t> pools;
     for (std::size_t p = 0; p < results.places.size(); ++p) {
         const PlaceResults& place = results.places[p];
@@ -119,18 +122,18 @@ std::vector<std::size_t> shared_pools_of(const Results& results) {
         const bool serves = std::ranges::any_of(place.ways_out, [&](const WayOutResults& way) {
             return queues_taken_from[way.transition] > (may_be_queue(place) ? 1 : 0);
         });
-        // A pool that only one transition works for is as busy as that transition, which stands for it.
-        const auto nearest = server_loads.lower_bound(place.utilization->value - rounding_of_loads);
-        const bool is_stood_for =
-            nearest != server_loads.end() && *nearest <= place.utilization->value + rounding_of_loads;
-        if (serves && !is_stood_for) pools.push_back(p);
+        // A pool that a single transition uses has the same utilisation as that transition, which is listed instead.
+        const auto nearest = server_loads.lower_bound(place.utilization->value - load_tolerance);
+        const bool equals_a_server_load =
+            nearest != server_loads.end() && *nearest <= place.utilization->value + load_tolerance;
+        if (serves && !equals_a_server_load) pools.push_back(p);
     }
     return pools;
 }
 
 std::vector<std::size_t> queues_of(const Results& results) {
-    Names names = of_all_flows(results, &FlowResults::queues);
-    const Names in_flows = of_all_flows(results, &FlowResults::places);
+    Names names = names_in_flows(results, &FlowResults::queues);
+    const Names in_flows = names_in_flows(results, &FlowResults::places);
     std::unordered_map<std::string_view, double> clocks;
     for (const TransitionResults& transition : results.transitions) clocks[transition.name] = transition.busy.value;
     for (const PlaceResults& place : results.places) {
@@ -157,18 +160,18 @@ std::optional<Bottleneck> bottleneck_of(const Results& results) {
                           .name = place->name,
                           .rivals = {results.unstable.begin() + 1, results.unstable.end()}};
     }
-    std::vector<Candidate> candidates = loaded_transitions(results);
+    std::vector<Candidate> candidates = server_candidates(results);
     for (const std::size_t p : shared_pools_of(results)) {
         const PlaceResults& pool = results.places[p];
         candidates.push_back({p, true, &pool.name, pool.utilization.value_or(Estimate{})});
     }
-    if (!candidates.empty()) return worst_of(Bottleneck::Sign::utilization, std::move(candidates));
+    if (!candidates.empty()) return highest_of(Bottleneck::Sign::utilization, std::move(candidates));
     if (results.flows.empty()) return std::nullopt;
     for (const std::size_t p : queues_of(results)) {
         const PlaceResults& place = results.places[p];
         if (place.wait) candidates.push_back({p, true, &place.name, place.wait->mean});
     }
-    return worst_of(Bottleneck::Sign::wait, std::move(candidates));
+    return highest_of(Bottleneck::Sign::wait, std::move(candidates));
 }
 
 }  // namespace pnsim

@@ -1,3 +1,4 @@
+// Selects the largest items of a list.
 #pragma once
 
 #include <algorithm>
@@ -6,8 +7,8 @@
 
 namespace pnsim {
 
-/// The `most` with the greatest `size(item)`, which must not be NaN. The greatest come first, and equals in their
-/// order.
+/// Returns the `most` items with the greatest `size(item)`, in descending order. Equal items keep their order. No size
+/// may be NaN.
 template <class Item, class Size>
 [[nodiscard]] std::vector<Item> greatest(std::vector<Item> items, std::size_t most, const Size& size) {
     std::ranges::stable_sort(items, std::greater{}, size);

@@ -1,3 +1,4 @@
+// Selects and names the key figures of a set of results.
 #include "results/key_figures.hpp"
 
 #include <array>

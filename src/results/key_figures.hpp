@@ -1,4 +1,4 @@
-// The figures by which results are set side by side: in tables, charts and differences.
+// Selects the few figures by which results are compared in tables, charts and differences.
 #pragma once
 
 #include <cstdint>
@@ -10,6 +10,7 @@
 
 namespace pnsim {
 
+/// The kinds of figure that can be a key figure.
 enum class FigureKind : std::uint8_t {
     measure,
     arrival_rate,
@@ -22,21 +23,21 @@ enum class FigureKind : std::uint8_t {
     busy
 };
 
-/// As Residuals::figure has it, such as "sojourn jobs". No two figures of a net have the same.
+/// Returns an identifier that is unique within a net, such as "sojourn jobs". Residuals::figure holds these.
 [[nodiscard]] std::string figure_id(FigureKind kind, std::string_view owner);
 
-/// It points into the results.
+/// One figure of a measure, flow or node. It points into the results, which must outlive it.
 struct KeyFigure {
     FigureKind kind = FigureKind::measure;
     std::string_view owner;
     const Estimate* value = nullptr;
 
     [[nodiscard]] std::string id() const { return figure_id(kind, owner); }
-    /// Such as "jobs W".
+    /// Returns the heading of its column, such as "jobs W".
     [[nodiscard]] std::string heading() const;
 };
 
-/// The measures, then the figures of each flow, then those of each node if `nodes` is set or there is no flow.
+/// Returns the measures, then the figures of each flow, then those of each node if `nodes` is set or there is no flow.
 [[nodiscard]] std::vector<KeyFigure> key_figures(const Breakdown& results, bool nodes = false);
 
 }  // namespace pnsim

@@ -1,3 +1,4 @@
+// Builds the text of Provenance::options.
 #pragma once
 
 #include <fmt/format.h>
@@ -8,7 +9,7 @@
 
 namespace pnsim {
 
-/// Options as a command line has them, for Provenance::options.
+/// Collects options as they would be written on the command line.
 class OptionText {
 public:
     template <class Number>

@@ -1,3 +1,4 @@
+// Gives the library's version, and removes folders from the file names that results quote.
 #include "pnsim/results/provenance.hpp"
 
 namespace pnsim {

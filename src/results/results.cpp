@@ -1,3 +1,4 @@
+// Looks up the parts of a set of results by name.
 #include "pnsim/results/results.hpp"
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+// Rounds a number up to a round one, for the steps of axes and histograms.
 #pragma once
 
 #include <cmath>
@@ -5,7 +6,8 @@
 
 namespace pnsim {
 
-/// The least of 1, 2 and 5 times a power of ten that is not below `least`, which is above zero.
+/// Returns the smallest number of the form 1, 2 or 5 times a power of ten that is not below `least`, which must be
+/// positive.
 [[nodiscard]] inline double round_number_from(double least) {
     const double decade = std::pow(10.0, std::floor(std::log10(least)));
     for (const double digit : {1.0, 2.0, 5.0}) {

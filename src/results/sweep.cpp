@@ -1,3 +1,4 @@
+// Answers simple questions about a sweep's results.
 #include "pnsim/results/sweep.hpp"
 
 #include <algorithm>

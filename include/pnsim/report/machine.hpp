@@ -14,7 +14,7 @@ namespace pnsim {
 
 /// A line about the machine, and its matrices with a row for each state.
 [[nodiscard]] std::string as_table(const Machine& machine, const TableOptions& options = {});
-/// The line alone.
+/// Returns only the line about the machine.
 [[nodiscard]] std::string summary_of(const Machine& machine);
 [[nodiscard]] std::string as_table(const Machine& machine, const MachineDescription& found,
                                    const TableOptions& options = {});
@@ -22,8 +22,9 @@ namespace pnsim {
 [[nodiscard]] std::string as_table(const Machine& machine, const Equivalence& found, const TableOptions& options = {});
 [[nodiscard]] std::string as_table(const Comparison& found, const TableOptions& options = {});
 
+/// What the JSON of a machine includes beside its description.
 struct MachineJsonOptions {
-    bool moves = false;  ///< list them all
+    bool moves = false;  ///< Whether every move is listed.
     /// For a result of `minimize`: the machine that it came from, and its classes.
     const Machine* original = nullptr;
     const Equivalence* equivalence = nullptr;
@@ -32,13 +33,13 @@ struct MachineJsonOptions {
 [[nodiscard]] std::string as_json(const Machine& machine, const MachineDescription& found,
                                   const std::vector<std::string>& notes, const MachineJsonOptions& options = {});
 [[nodiscard]] std::string as_json(const Comparison& found);
-/// A JSON string, or null for no name.
+/// Returns the name as a JSON string, or null if it is empty.
 [[nodiscard]] std::string as_json_name(std::string_view name);
 
 /// A line about where a run ended.
 [[nodiscard]] std::string ending_of(std::uint64_t steps, std::string_view state, std::string_view output);
 
-/// The steps of a run, a line at a time, so that a word may be of any length.
+/// Formats the steps of a run one line at a time, so that the input word may be of any length.
 class StepTable {
 public:
     enum class Style : bool { aligned, csv };

@@ -20,7 +20,7 @@ namespace pnsim {
 [[nodiscard]] std::string as_json(const Turn& turn);
 [[nodiscard]] std::string as_json(const Reachability& found);
 [[nodiscard]] std::string as_json(const Invariants& found);
-/// Its size and its notes.
+/// Gives the size of the picture in bytes and its notes, but not the picture itself.
 [[nodiscard]] std::string as_json(const Picture& picture);
 
 /// A phrase for each marked place: "idle" for one token, else "queue: 3" or "queue: ω".

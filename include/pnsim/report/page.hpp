@@ -9,21 +9,22 @@
 
 namespace pnsim {
 
+/// The title of a page and the length of its tables.
 struct PageOptions {
     std::string title = "Net";              ///< for a net that has no name
     TableOptions tables{.most_rows = 200};  ///< a page has more room than a terminal
 };
 
 [[nodiscard]] std::string as_html(const Results& results, const Illustrations& shown, const PageOptions& options = {});
-/// `shown` is of the featured point.
+/// `shown` must illustrate the point that `featured_point` returns.
 [[nodiscard]] std::string as_html(const SweepResults& sweep, const Illustrations& shown,
                                   const PageOptions& options = {});
 
-/// The point that a page shows in full: the fullest of the chosen ones, a baseline, or else the last that settled. Null
-/// if there is no point.
+/// Returns the point that a page shows in full. That is the one with the most customers among those that meet the goal,
+/// or else a baseline, or else the last that is neither unstable nor imprecise. It is null if no point is valid.
 [[nodiscard]] const SweepPoint* featured_point(const SweepResults& sweep);
 
-/// The first chart of the page.
+/// Returns the first chart of the page as an SVG file.
 [[nodiscard]] std::string as_svg(const Results& results, const Illustrations& shown);
 [[nodiscard]] std::string as_svg(const SweepResults& sweep);
 

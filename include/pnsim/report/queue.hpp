@@ -1,3 +1,4 @@
+// The closed-form figures of a queue as a table and as JSON.
 #pragma once
 
 #include "pnsim/report/report.hpp"

@@ -11,8 +11,10 @@
 
 namespace pnsim {
 
+/// How much a text table shows.
 struct TableOptions {
-    /// A longer table shows only this many rows: of results the fullest or busiest, else the first.
+    /// A longer table shows only this many rows. Tables of results keep the fullest places and the busiest transitions,
+    /// and other tables keep their first rows.
     std::size_t most_rows = 40;
 };
 
@@ -27,9 +29,10 @@ struct TableOptions {
 
 /// A row for each of Results::intervals, and two columns for each figure: its value and its half-width.
 [[nodiscard]] std::string intervals_as_csv(const Results& results);
-/// Likewise for each point.
+/// Returns a row for each point, with two columns for each figure.
 [[nodiscard]] std::string as_csv(const SweepResults& sweep);
-/// The factors' values at the point that each search chose, as a plan. Those that no point gave are empty.
+/// Returns a plan with the factor values that each search chose. If a search met no goal, its searched factors are left
+/// empty.
 [[nodiscard]] std::string chosen_as_csv(const SweepResults& sweep);
 /// "c=2: steady, jobs L 3.33 ± 0.03": one point in brief.
 [[nodiscard]] std::string as_line(const std::vector<std::string>& factors, const SweepPoint& point);

@@ -14,9 +14,11 @@ namespace pnsim {
 [[nodiscard]] std::string stored_header();
 [[nodiscard]] std::string as_stored_line(const std::vector<std::string>& factors, const SweepPoint& point);
 
+/// The points that a file of results holds.
 struct StoredPoints {
     std::vector<SweepPoint> points;
-    std::size_t whole_bytes = 0;  ///< the rest is a line that was cut off while it was written
+    /// The length of the intact part of the file. Anything after it is a line that was cut off while it was written.
+    std::size_t whole_bytes = 0;
 };
 
 /// Reads what any release up to this one wrote. Throws Error, with the line, for anything else.

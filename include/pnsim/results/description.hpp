@@ -1,3 +1,4 @@
+// A summary of a net as it was read.
 #pragma once
 
 #include <cstddef>
@@ -8,15 +9,18 @@ namespace pnsim {
 
 /// A net as it was understood, for its author to check.
 struct Description {
+    /// A place or a transition.
     struct Node {
         std::string name;
         std::string arcs;      ///< of a transition: "queue, idle -> busy"
         std::string settings;  ///< those that are not the default
     };
+    /// A parameter or a measure.
     struct Definition {
         std::string name;
         std::string expression;
     };
+    /// A flow of customers, which the model declares or pnsim inferred.
     struct Flow {
         std::string name;
         bool inferred = false;

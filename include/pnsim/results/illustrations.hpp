@@ -1,4 +1,4 @@
-// What a page shows beside the figures.
+// What an HTML page shows beside the figures: a timeline, a replay, histograms and the bottleneck.
 #pragma once
 
 #include <cstddef>
@@ -14,10 +14,12 @@ namespace pnsim {
 
 /// Tokens over time from the initial marking, as means over slices of equal length.
 struct Timeline {
+    /// One line of the timeline, with a value for each slice.
     struct Curve {
         std::string name;
         std::vector<double> first_run;
-        std::vector<double> mean;  ///< of the runs that lasted so long
+        /// The mean over the runs that lasted until that slice.
+        std::vector<double> mean;
     };
 
     double slice = 0;
@@ -28,15 +30,18 @@ struct Timeline {
 
 /// The first firings of the first run. Indices are into the two lists of names.
 struct Replay {
+    /// The new number of tokens in a place.
     struct Level {
         std::size_t place = 0;
         std::int64_t tokens = 0;
     };
+    /// An entry of the future-event list.
     struct Event {
         double time = 0;
         std::size_t transition = 0;
         std::int64_t clocks = 0;  ///< 0 if it is immediate
     };
+    /// One firing, and the state after it.
     struct Step {
         double time = 0;
         std::optional<std::size_t> fired;  ///< nothing in the first step, which sets the initial marking
@@ -50,7 +55,7 @@ struct Replay {
     std::vector<Step> steps;
 };
 
-/// A page leaves out the parts that are empty.
+/// The pictures and the data for charts that go with a set of results. A page leaves out the parts that are empty.
 struct Illustrations {
     std::vector<DurationHistogram> histograms;
     Timeline timeline;
@@ -59,8 +64,9 @@ struct Illustrations {
     std::vector<std::string> notes;
 };
 
-/// What holds the customers up most.
+/// The place or transition that delays the customers most.
 struct Bottleneck {
+    /// The evidence for it: unbounded growth, the highest utilisation or the longest wait.
     enum class Sign : std::uint8_t { growth, utilization, wait };
 
     Sign sign = Sign::utilization;
@@ -68,18 +74,21 @@ struct Bottleneck {
     std::optional<std::size_t> place;
     std::string name;
     Estimate figure;
-    std::vector<std::string> rivals;  ///< those that the intervals cannot tell from it
+    /// The other candidates whose confidence intervals overlap its own, or the other places that grow.
+    std::vector<std::string> rivals;
 };
 
-/// The place that grows without bound; else the server or pool with the highest utilisation; else the longest wait.
+/// Returns a place that grows without bound, or else the server or pool with the highest utilisation, or else the queue
+/// with the longest wait.
 [[nodiscard]] std::optional<Bottleneck> bottleneck_of(const Results& results);
-/// The utilisation of each transition that is a server, with those that share it. Nothing for a source, or where the
-/// capacity is not known.
+/// Returns the utilisation of each transition's server, including the work of the transitions that share it. A
+/// transition that serves nobody, or whose capacity is not known, has none.
 [[nodiscard]] std::vector<std::optional<Estimate>> loads_of(const Results& results);
-/// The pools that customers wait for, but for those whose utilisation is that of one transition.
+/// Returns the indices of the pools that customers wait for, except those whose utilisation equals that of a
+/// transition.
 [[nodiscard]] std::vector<std::size_t> shared_pools_of(const Results& results);
-/// Where customers wait, if only for a server in the same place; without such places, those of the flows, or else all
-/// that tokens leave.
+/// Returns the indices of the places where customers wait, even if they are also served there. If there are none, it
+/// returns the places of the flows. If there are no flows, it returns every place that tokens leave.
 [[nodiscard]] std::vector<std::size_t> queues_of(const Results& results);
 
 }  // namespace pnsim

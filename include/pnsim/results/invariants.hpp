@@ -1,3 +1,4 @@
+// The place and transition invariants of a net.
 #pragma once
 
 #include <cstdint>
@@ -6,20 +7,26 @@
 
 namespace pnsim {
 
-/// Weights and totals are exact and of any size, so they are kept as decimal digits.
+/// A weighted sum of places or of transitions. Weights and totals are exact and of any size, so they are kept as
+/// decimal digits.
 struct Invariant {
+    /// A place or a transition, by its index, with its weight.
     struct Term {
         std::uint32_t node = 0;
         std::string weight;
     };
     std::vector<Term> terms;
-    std::string total;  ///< of the weighted tokens; empty for transitions
+    /// The constant weighted sum of the tokens. It is empty for a transition invariant.
+    std::string total;
 };
 
+/// The semiflows and flows of a net, with the names that their terms index.
 struct Invariants {
+    /// The invariants of one kind.
     struct Family {
         std::vector<Invariant> members;
-        bool complete = true;  ///< else a limit stopped the search: all are true, but some are missing
+        /// It is false if a limit stopped the search. The members are then valid, but some are missing.
+        bool complete = true;
     };
 
     std::string name;

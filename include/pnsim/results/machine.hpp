@@ -1,4 +1,4 @@
-// What is found out about machines.
+// The results of describing, minimising and comparing state machines.
 #pragma once
 
 #include <cstdint>
@@ -8,7 +8,9 @@
 
 namespace pnsim {
 
+/// The structural properties of a machine: its unreachable states, missing moves and conflicting moves.
 struct MachineDescription {
+    /// A pair of a state and an input.
     struct Cell {
         std::uint32_t state = 0;  ///< an index into Machine::states
         std::string input;
@@ -16,9 +18,10 @@ struct MachineDescription {
 
     /// Indices into Machine::states. Nothing if there is no start.
     std::optional<std::vector<std::uint32_t>> unreachable;
-    std::uint32_t outputs = 0;  ///< those that the matrices hold
-    /// Cells with no move, and with several. Where the inputs are vectors of bits, one for each state that has any.
-    /// The lists end at `most_listed`, and the counts do not.
+    /// The number of different outputs that the machine can give.
+    std::uint32_t outputs = 0;
+    /// The cells with no move, and those with several. If the inputs are vectors of bits, each state has at most one
+    /// example. The lists stop at `most_listed` entries, but the counts are complete.
     std::vector<Cell> gaps, conflicts;
     std::uint64_t gap_count = 0, conflict_count = 0;
     bool has_open_outputs = false;  ///< some bit of an output is "don't care"
@@ -37,15 +40,16 @@ struct Partition {
     std::uint32_t classes = 0;
 };
 
-/// Which states no word tells apart.
+/// The classes of equivalent states, which no input word tells apart.
 struct Equivalence {
     Partition partition;
-    /// If asked for: the classes that words of length `first_length` make, then those of one more, and so on until
-    /// one repeats.
+    /// The steps of the refinement, if they were asked for: the partition by words of length `first_length`, then by
+    /// words one longer, and so on until a partition repeats.
     std::vector<Partition> steps;
     std::uint32_t first_length = 1;
 };
 
+/// Whether two machines are equivalent, with a counterexample if they are not.
 struct Comparison {
     /// One machine's step. It has no state if there is no move.
     struct Step {
@@ -53,7 +57,7 @@ struct Comparison {
         std::string output;
     };
 
-    /// A shortest one whose last step tells the machines apart; empty if they are equivalent.
+    /// A shortest input word whose last step tells the machines apart. It is empty if they are equivalent.
     std::vector<std::string> word;
     std::vector<Step> first, second;  ///< one for each input of the word
     std::vector<std::string> notes;

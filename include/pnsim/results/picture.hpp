@@ -1,3 +1,4 @@
+// A drawing of a net, a graph or a machine.
 #pragma once
 
 #include <string>
@@ -5,9 +6,10 @@
 
 namespace pnsim {
 
+/// The content of an image file, with notes on what the drawing leaves out.
 struct Picture {
     std::string bytes;
-    std::vector<std::string> notes;  ///< what was left out
+    std::vector<std::string> notes;
 };
 
 }  // namespace pnsim

@@ -1,4 +1,4 @@
-// What the formulas give for a queue. docs/exact.md defines each figure.
+// The figures that closed-form formulas give for a queue. docs/exact.md defines each of them.
 #pragma once
 
 #include <optional>
@@ -7,19 +7,21 @@
 
 namespace pnsim {
 
-/// A figure is absent where it does not apply or has no formula, and in an unstable queue.
+/// The mean figures of a queue, or of one class of its customers. A figure is absent if it does not apply, if it has no
+/// formula, or if the queue is unstable.
 struct QueueMeans {
     std::optional<double> utilization;   ///< of each server
     std::optional<double> throughput;    ///< of those who are served to the end
-    std::optional<double> p_wait;        ///< of those let in
+    std::optional<double> p_wait;        ///< the share of the admitted customers who wait
     std::optional<double> p_loss;        ///< of all arrivals: turned away, or giving up
     std::optional<double> population;    ///< L
     std::optional<double> queue_length;  ///< Lq
-    std::optional<double> sojourn;       ///< W, of those let in
-    std::optional<double> waiting_time;  ///< Wq, likewise
+    std::optional<double> sojourn;       ///< W, of the admitted customers
+    std::optional<double> waiting_time;  ///< Wq, of the admitted customers
     std::optional<double> within;        ///< the share of them whose service starts within the time asked for
 };
 
+/// Everything that is computed for one queue, which `notation` names in Kendall's notation.
 struct QueueFigures {
     std::string notation;
     bool stable = true;

@@ -1,3 +1,4 @@
+// The results of exploring a net's reachable markings: sizes, bounds, verdicts and their witnesses.
 #pragma once
 
 #include <cstddef>
@@ -23,12 +24,15 @@ struct Trace {
     bool operator==(const Trace&) const = default;
 };
 
+/// The answer to one yes-or-no question about a net.
 struct Verdict {
-    std::optional<bool> holds;     ///< nothing if that is not known
-    std::optional<Trace> witness;  ///< a shortest one, for the answer that a marking can show
+    std::optional<bool> holds;  ///< nothing if that is not known
+    /// A shortest trace to a marking that proves the answer, if a single marking can.
+    std::optional<Trace> witness;
 };
 
-/// After `prefix`, `loop` can fire again and again, and each time leaves more tokens in the places that `grow`.
+/// A proof of unboundedness. After `prefix`, `loop` can fire again and again, and each time it leaves more tokens in
+/// the places that `grow` lists.
 struct Pump {
     Trace prefix;
     std::vector<std::uint32_t> loop;
@@ -50,7 +54,8 @@ struct StateGraph {
         std::uint32_t to = 0;
         std::uint32_t transition = 0;
         bool on_path = false;
-        std::optional<double> rate;  ///< likewise; from a vanishing state, a probability
+        /// The rate, if `add_rates` found it. An edge from a vanishing state has a probability instead.
+        std::optional<double> rate;
     };
 
     std::vector<State> states;
@@ -59,7 +64,9 @@ struct StateGraph {
     std::string path;  ///< what the marked path shows; empty if there is none
 };
 
+/// Everything that a search of the state space found.
 struct Reachability {
+    /// The standard behavioural properties of a net.
     struct Verdicts {
         Verdict safe;          ///< no place ever has two tokens
         Verdict conservative;  ///< the number of tokens never changes
@@ -70,13 +77,14 @@ struct Reachability {
         std::optional<std::vector<std::uint32_t>> dead_transitions;
         std::optional<std::uint32_t> lost_transition;  ///< it cannot fire after the witness of `live`
     };
+    /// A condition on markings that the user gave, and its answer.
     struct Question {
         std::string text;
         Verdict answer;
     };
 
     std::string name;
-    /// The model's own come first, then the parts of its holds.
+    /// The model's own nodes come first, then those that were added to expand transitions with firing=hold.
     std::vector<std::string> places;
     std::vector<std::string> transitions;
 
@@ -84,7 +92,7 @@ struct Reachability {
     std::uint64_t states = 0;
     std::uint64_t edges = 0;
     std::uint64_t deadlocks = 0;
-    /// Of the model's places, in the states that were seen.
+    /// The most tokens in one of the model's places, and in all of them together, over the states that were seen.
     std::int64_t max_in_place = 0;
     long double max_per_marking = 0;
 

@@ -1,4 +1,5 @@
-// What a run found. docs/report.md defines each figure. Times are in the model's unit.
+// The results of simulating or solving a net. docs/report.md defines each figure. Times are in the model's unit.
+// A new member also needs a row in its table in src/results/fields.hpp.
 #pragma once
 
 #include <array>
@@ -14,11 +15,16 @@
 
 namespace pnsim {
 
+/// A figure with the half-width of its confidence interval.
 struct Estimate {
-    double value = std::numeric_limits<double>::quiet_NaN();  ///< NaN where there is none, as for an unstable queue
-    std::optional<double> half_width;                         ///< of the confidence interval, where that can be known
-    bool never_seen = false;      ///< the event, or its opposite, never happened; `half_width` is a one-sided bound
-    std::optional<double> exact;  ///< what theory gives, if the results were checked against it
+    /// It is NaN if the figure has no value, as for an unstable queue.
+    double value = std::numeric_limits<double>::quiet_NaN();
+    /// It is empty if the data are too few for an interval.
+    std::optional<double> half_width;
+    /// The event, or its opposite, never happened, so `half_width` is a one-sided bound.
+    bool never_seen = false;
+    /// The exact value, if the results were checked against the Markov chain.
+    std::optional<double> exact;
 
     [[nodiscard]] bool has_value() const { return !std::isnan(value); }
     /// Whether the exact value lies so far outside the interval that chance hardly explains it.
@@ -27,25 +33,31 @@ struct Estimate {
     }
 };
 
+/// Summarises a set of durations, such as sojourn times or waits.
 struct Durations {
     static constexpr std::array<int, 4> percents{50, 90, 95, 99};
 
+    /// The standard deviation, and a percentile for each of `percents`.
     struct Spread {
         double sd = 0;
         std::array<Estimate, percents.size()> percentiles;
     };
 
     Estimate mean;
-    std::optional<Spread> spread;  ///< where tokens are followed one by one
+    /// It is given only if tokens were followed one by one.
+    std::optional<Spread> spread;
 };
 
+/// The figures of one entrance or exit of a flow.
 struct GateResults {
     std::string transition;
     Estimate rate;
-    std::optional<Estimate> share;  ///< of an exit
+    /// The share of the departing customers who take this exit. An entrance has none.
+    std::optional<Estimate> share;
     Durations sojourn;
 };
 
+/// The queueing figures of a flow, which is a set of places that customers pass through.
 struct FlowResults {
     std::string name;
     bool inferred = false;
@@ -55,7 +67,8 @@ struct FlowResults {
     Estimate population;
     std::vector<double> distribution;  ///< the share of time with 0, 1, 2, ... customers
     Durations sojourn;
-    std::optional<Estimate> queue_length;  ///< these two where it is clear who waits and who is served
+    /// Lq and Wq are given only if it is clear who waits and who is served.
+    std::optional<Estimate> queue_length;
     std::optional<Estimate> waiting_time;
     std::vector<std::string> queues;   ///< the places in which customers only wait
     std::vector<std::string> servers;  ///< the transitions that serve them
@@ -64,12 +77,14 @@ struct FlowResults {
     std::vector<GateResults> exits;
 };
 
+/// The figures of the tokens that one transition takes from a place.
 struct WayOutResults {
     std::string transition;
     Estimate share;
     Durations wait;
 };
 
+/// The figures of one place.
 struct PlaceResults {
     std::string name;
     Estimate tokens;
@@ -77,32 +92,40 @@ struct PlaceResults {
     Estimate inflow;
     std::optional<Durations> wait;
     std::vector<WayOutResults> ways_out;
-    std::optional<Estimate> utilization;  ///< of a pool
+    /// It is given only for a pool of resources.
+    std::optional<Estimate> utilization;
     std::optional<Estimate> final;
 };
 
+/// The figures of one transition.
 struct TransitionResults {
     std::string name;
     bool timed = false;
-    std::uint64_t firings = 0;  ///< of all runs, after the warm-up
+    /// The firings in all runs together, after the warm-up.
+    std::uint64_t firings = 0;
     Estimate throughput;
     Estimate busy;
-    std::optional<Estimate> utilization;  ///< work done over capacity on duty, where that is known
+    /// The work done divided by the capacity on duty, if that capacity is known.
+    std::optional<Estimate> utilization;
     Estimate blocked;
-    std::optional<Estimate> stopped;  ///< the part of `busy` at speed 0, where the speed varies
-    std::optional<Estimate> working;  ///< these two, `stopped` and `blocked` are all the time of a work station
+    /// The part of `busy` that is spent at speed 0. It is given only if the speed varies.
+    std::optional<Estimate> stopped;
+    /// For a work station, `working`, `starved`, `stopped` and `blocked` together make up all of its time.
+    std::optional<Estimate> working;
     std::optional<Estimate> starved;
     std::optional<Estimate> lost;  ///< tokens per unit of time, under when_full=lose
     std::optional<Estimate> count;
-    std::optional<Estimate> shared_utilization;  ///< with that of the transitions that use the same server
+    /// The utilisation of the server by all the transitions that share it.
+    std::optional<Estimate> shared_utilization;
 };
 
+/// The value of a measure that the model defines.
 struct MeasureResults {
     std::string name;
     Estimate value;
 };
 
-/// Only a point of a sweep can be `invalid`: it has no figures, and its one note gives the fault.
+/// How the work ended. Only a point of a sweep can be `invalid`: it has no figures, and its one note gives the fault.
 enum class Outcome : std::uint8_t { steady, imprecise, unstable, finished, horizon, invalid };
 
 /// The figures of each part of a net.
@@ -119,32 +142,38 @@ struct Breakdown {
     [[nodiscard]] const Estimate& measure(std::string_view name) const;
 };
 
-/// The model time after `from`, up to and including `to`. Durations are those that began in it.
+/// The figures for the model time after `from`, up to and including `to`. They count the durations that began in it.
 struct IntervalResults {
     double from = 0;
     double to = 0;
     Breakdown figures;
 };
 
-/// How far each run, or group of runs, pulled a figure. Results with one seed have their runs in common, so the
-/// interval of a difference between them can be taken run by run.
+/// How far each run, or group of runs, deviates from the estimate of a figure. Results with the same seed use common
+/// random numbers, so these give a paired confidence interval for the difference between them.
 struct Residuals {
     std::string figure;
-    std::vector<double> errors;  ///< they add up to zero
-    double slack = 0;            ///< the part of the half-width that they do not explain
-    std::size_t degrees = 0;     ///< of freedom
+    /// The deviations, which add up to zero.
+    std::vector<double> errors;
+    /// The part of the half-width that the deviations do not explain.
+    double slack = 0;
+    /// The degrees of freedom of the interval.
+    std::size_t degrees = 0;
 };
 
-/// Shares of all the durations. Bar i is of those above i widths, up to and including i + 1.
+/// A histogram whose bars are shares of all the durations. Bar i counts those above i widths, up to and including i + 1
+/// widths. `zero` and `beyond` are the shares of those that are zero and those past the last bar.
 struct DurationHistogram {
     std::string name;
-    bool of_a_flow = false;  ///< its sojourns; else the waits in a place
+    /// It shows the sojourn times of a flow if this is set, and else the waits in a place.
+    bool of_a_flow = false;
     double width = 0;
     double zero = 0;
     std::vector<double> bars;
     double beyond = 0;
 };
 
+/// Everything that one simulation or one exact solution found.
 struct Results : Breakdown {
     std::string net;
     std::string time_unit;
@@ -155,20 +184,24 @@ struct Results : Breakdown {
     std::vector<std::string> unstable;
     std::uint64_t firings = 0;
     std::uint64_t runs = 0;
-    std::optional<std::uint64_t>
-        states;  ///< of the Markov chain, if the net was solved; half-widths are then numerical errors
+    /// The size of the Markov chain, if the net was solved. Half-widths are then numerical errors.
+    std::optional<std::uint64_t> states;
     std::uint64_t seed = 0;
     double confidence = 0;
     double precision = 0;
-    double warmup = 0;      ///< dropped from each run
-    double model_time = 0;  ///< measured, in all runs together
+    /// The model time that was dropped from the start of each run.
+    double warmup = 0;
+    /// The model time that was measured, in all runs together.
+    double model_time = 0;
     double machine_seconds = 0;
     std::optional<Estimate> end_time;
-    std::optional<Estimate> lateness;        ///< of a timed firing, under a fixed step
+    /// The mean time by which a fixed step delayed a timed firing.
+    std::optional<Estimate> lateness;
     std::vector<IntervalResults> intervals;  ///< if RunOptions::every was given
     std::vector<std::string> notes;          ///< what was assumed, and what might mislead
     Provenance provenance;
-    std::vector<Residuals> residuals;           ///< in a sweep
+    /// They are kept only for the points of a sweep.
+    std::vector<Residuals> residuals;
     std::vector<DurationHistogram> histograms;  ///< if RunOptions::histograms was set
     /// Why `solve` stopped early, as its note says, but without the advice to raise a limit of the search.
     std::string partial_cause;

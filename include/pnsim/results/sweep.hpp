@@ -1,4 +1,4 @@
-// What a sweep found. docs/sweep.md defines each figure.
+// The results of a sweep over the values of some factors. docs/sweep.md defines each figure.
 #pragma once
 
 #include <cstddef>
@@ -11,14 +11,17 @@
 
 namespace pnsim {
 
+/// Whether a point surely meets the goals, surely misses them, or cannot be told to do either.
 enum class GoalVerdict : std::uint8_t { met, undecided, missed };
 
-/// A figure less the same figure of the baseline.
+/// A figure of a point minus the same figure of its baseline.
 struct Difference {
-    std::string figure;  ///< as its column is headed
+    /// The heading of the figure's column.
+    std::string figure;
     Estimate value;
 };
 
+/// One combination of factor values, and the results for it.
 struct SweepPoint {
     std::vector<std::string> values;  ///< one for each factor
     Results results;
@@ -32,11 +35,12 @@ struct SweepPoint {
 
 /// A least-squares fit, on factors coded from -1 to +1.
 struct Fit {
+    /// The estimate that belongs to one term of the fit.
     struct Coefficient {
         std::string term;  ///< "1", "a" or "a*b"
         Estimate value;
     };
-    /// A product that the plan cannot tell from a term, whose coefficient holds both.
+    /// An interaction that the plan confounds with a term, so that the term's coefficient includes both.
     struct Alias {
         std::string term;
         std::string product;  ///< "b*c", or "-b*c"
@@ -52,12 +56,14 @@ struct Fit {
     std::vector<Alias> aliases;
 };
 
-/// A measure that the sweep is about: one of a goal, of the fit, or named to be shown.
+/// A measure that reports show first, because a goal or the fit uses it or the user asked for it.
 struct Focus {
     std::string measure;
-    std::optional<double> bound;  ///< of a goal, if it is a plain number
+    /// The goal's threshold, if that is a plain number.
+    std::optional<double> bound;
 };
 
+/// Everything that a sweep found.
 struct SweepResults {
     std::vector<std::string> factors;
     std::vector<SweepPoint> points;     ///< those that were finished; the last factor changes fastest
@@ -66,15 +72,17 @@ struct SweepResults {
     bool partial = false;
     std::vector<std::string> notes;
     bool unfinished = false;  ///< it is partial because points remain to be tried
-    std::string plan;         ///< its name; empty for a grid
+    /// The name of the plan. It is empty for a full grid.
+    std::string plan;
     std::vector<std::string> generators;
     /// If each row of a plan was searched, how many of the first factors make a row; else 0.
     std::size_t row_factors = 0;
-    std::size_t rows = 0;  ///< how many there were to search
+    /// The number of rows that were to be searched.
+    std::size_t rows = 0;
     std::vector<Focus> focus;
     Provenance provenance;  ///< that of the first point that could be set up
 
-    /// "a=1, b=2".
+    /// Returns the factor values of a point, as in "a=1, b=2".
     [[nodiscard]] std::string label(const SweepPoint& point) const;
     [[nodiscard]] std::size_t invalid_points() const;
     /// The results of the first point that is not invalid; null if there is none.

@@ -1,3 +1,4 @@
+// What the interactive token game reports.
 #pragma once
 
 #include <cstdint>
@@ -9,16 +10,19 @@ namespace pnsim {
 
 /// Where the token game stands after one command.
 struct Turn {
+    /// A firing that has happened or is scheduled.
     struct Event {
         double time = 0;
         std::string transition;
     };
+    /// The reasons why a transition cannot fire. There are none if it can.
     struct Why {
         std::string transition;
         std::vector<std::string> obstacles;
     };
 
-    std::vector<Event> fired;  ///< by the simulator
+    /// The firings that the simulator chose during this command.
+    std::vector<Event> fired;
     std::uint64_t firings = 0;
     std::optional<double> time;  ///< of a timed net
     std::vector<std::string> places;

@@ -1,3 +1,4 @@
+// Draws a chart as SVG: its scales, axes, legend and traces.
 #include "report/page/chart.hpp"
 
 #include <fmt/format.h>
@@ -18,21 +19,21 @@ namespace {
 using Sample = Chart::Sample;
 using Style = Chart::Style;
 
-// Told apart with any common kind of colour blindness (Okabe and Ito, 2008), with a darker yellow.
+// This is the colour-blind-safe palette of Okabe and Ito (2008), with a darker yellow.
 constexpr std::array<const char*, Chart::colours> palette{"#0072b2", "#d55e00", "#009e73", "#cc79a7",
                                                           "#e69f00", "#56b4e9", "#334155", "#8c7a00"};
 constexpr double width = 560;
 constexpr double plot_height = 220;
 constexpr double left = 68;
 constexpr double right = width - 20;
-constexpr double letter = 7;
+constexpr double letter_width = 7;
 constexpr double line_height = 18;
-/// More dots than this are left off a curve, and are otherwise drawn small.
+/// With more samples than this, a curve has no dots and a scatter plot has small ones.
 constexpr std::size_t few_samples = 64;
 
 const char* colour_of(std::size_t index) { return palette.at(index % palette.size()); }
 
-/// At most as wide as so many Latin letters.
+/// Cuts the text to the width of `most` Latin letters, and adds an ellipsis if it was longer.
 std::string shortened(const std::string& text, std::size_t most) {
     std::size_t filled = 0;
     for (std::string_view rest = text; !rest.empty();) {
@@ -44,20 +45,22 @@ std::string shortened(const std::string& text, std::size_t most) {
     return text;
 }
 
+/// The range of values on one axis, and the distance between its ticks.
 struct Axis {
     double low = HUGE_VAL;
     double high = -HUGE_VAL;
     double step = 1;
     bool is_whole = true;
 
-    void take(double value) {
+    void include(double value) {
         if (!std::isfinite(value)) return;
         low = std::min(low, value);
         high = std::max(high, value);
         is_whole = is_whole && value == std::floor(value);
     }
 
-    void settle(double max_steps) {
+    /// Widens an empty range, and chooses a round step that divides the range into at most `max_steps` parts.
+    void choose_step(double max_steps) {
         if (low > high) low = high = 0;
         if (high - low <= 1e-9 * std::abs(high)) {
             const double margin = is_whole ? 1 : std::abs(high) / 10;
@@ -77,9 +80,10 @@ struct Axis {
     [[nodiscard]] double share(double value) const { return std::clamp((value - low) / (high - low), 0.0, 1.0); }
 };
 
-class Drawing {
+/// Turns one chart into SVG elements. Its coordinates are pixels from the top left.
+class ChartDrawing {
 public:
-    explicit Drawing(const Chart& chart) : chart_(chart) {
+    explicit ChartDrawing(const Chart& chart) : chart_(chart) {
         text(12, 22, shortened(without_folders(chart.title), 66), R"(font-size="14" font-weight="600" fill="#0f172a")");
         draw_legend();
         scale();
@@ -121,7 +125,7 @@ private:
         for (const Chart::Trace& trace : chart_.traces) {
             if (trace.name.empty()) continue;
             const std::string name = shortened(without_folders(trace.name), 60);
-            const double room = 38 + letter * static_cast<double>(name.size());
+            const double room = 38 + letter_width * static_cast<double>(name.size());
             if (x + room > width) {
                 x = left;
                 top_ += line_height;
@@ -137,21 +141,21 @@ private:
     void scale() {
         for (const Chart::Trace& trace : chart_.traces) {
             for (const auto& [x, y] : trace.samples) {
-                x_.take(x);
-                y_.take(y.value);
-                if (trace.style == Style::bars) y_.take(0);
-                // One hopeless interval must not flatten the rest.
-                const double reach =
+                x_.include(x);
+                y_.include(y.value);
+                if (trace.style == Style::bars) y_.include(0);
+                // A very wide interval counts only up to the size of its value, or it would flatten the other points.
+                const double extent =
                     std::min(y.half_width.value_or(0), std::abs(y.value) + (y.value == 0 ? HUGE_VAL : 0));
-                y_.take(y.value + reach);
-                y_.take(y.never_seen ? y.value : y.value - reach);
+                y_.include(y.value + extent);
+                y_.include(y.never_seen ? y.value : y.value - extent);
             }
         }
-        for (const Chart::Cross& cross : chart_.unstable) x_.take(cross.x);
-        if (chart_.goal) y_.take(*chart_.goal);
+        for (const Chart::Cross& cross : chart_.unstable) x_.include(cross.x);
+        if (chart_.goal) y_.include(*chart_.goal);
         if (y_.low > 0 && y_.low < y_.high / 2) y_.low = 0;
-        x_.settle(8);
-        y_.settle(6);
+        x_.choose_step(8);
+        y_.choose_step(6);
         y_.low = std::floor(y_.low / y_.step + 1e-9) * y_.step;
         y_.high = std::ceil(y_.high / y_.step - 1e-9) * y_.step;
         const double margin =
@@ -172,7 +176,8 @@ private:
             text(left - 6, y_at(y) + 4, fmt::format("{:.7g}", y), R"(text-anchor="end")");
         }
         const std::vector<double> ticks = x_.ticks();
-        const auto letters = static_cast<std::size_t>((right - left) / letter) / std::max<std::size_t>(1, ticks.size());
+        const auto letters =
+            static_cast<std::size_t>((right - left) / letter_width) / std::max<std::size_t>(1, ticks.size());
         for (const double x : ticks) {
             const bool is_category = !chart_.categories.empty();
             if (is_category && (x < 0 || x >= static_cast<double>(chart_.categories.size()))) continue;
@@ -187,6 +192,7 @@ private:
              R"svg(text-anchor="middle" transform="rotate(-90)")svg");
     }
 
+    /// Shades the confidence intervals, with one polygon for each unbroken stretch of samples.
     void draw_band(std::span<const Sample> samples, const char* colour) {
         std::string steps;
         const auto has_interval = [](const Sample& one) { return one.y.has_value() && one.y.half_width; };
@@ -205,10 +211,10 @@ private:
 
     void draw_line(const Chart::Trace& trace, const char* colour) {
         std::string steps;
-        bool goes_on = false;
+        bool continues_line = false;
         for (const auto& [x, y] : trace.samples) {
-            if (y.has_value()) steps += (goes_on ? "L" : "M") + at(x, y.value);
-            goes_on = y.has_value();
+            if (y.has_value()) steps += (continues_line ? "L" : "M") + at(x, y.value);
+            continues_line = y.has_value();
         }
         path(steps, fmt::format(R"(fill="none" stroke="{}" stroke-linejoin="round" {})", colour,
                                 trace.style == Style::faint ? R"(opacity="0.4")" : R"(stroke-width="1.8")"));
@@ -216,23 +222,23 @@ private:
 
     void draw_dots(const Chart::Trace& trace, const char* colour) {
         const bool few = trace.samples.size() <= few_samples;
-        std::string whiskers;
-        std::string specks;
+        std::string error_bars;
+        std::string small_dots;
         for (const auto& [x, y] : trace.samples) {
             if (!y.has_value()) continue;
             if (trace.style == Style::dots && y.half_width > 0 && y_at(y.value) - y_at(y.value + *y.half_width) > 1) {
-                whiskers += "M" + at(x, y.value - *y.half_width) + "L" + at(x, y.value + *y.half_width);
+                error_bars += "M" + at(x, y.value - *y.half_width) + "L" + at(x, y.value + *y.half_width);
             }
             if (few) {
                 body_ += element(
                     fmt::format(R"(circle cx="{:.1f}" cy="{:.1f}" r="3" fill="{}")", x_at(x), y_at(y.value), colour),
                     element("title", escaped(as_text(y))));
             } else if (trace.style == Style::dots) {
-                specks += "M" + at(x, y.value) + "h0";
+                small_dots += "M" + at(x, y.value) + "h0";
             }
         }
-        path(whiskers, fmt::format(R"(class="band" stroke="{}" opacity="0.6")", colour));
-        path(specks, fmt::format(R"(stroke="{}" stroke-width="3" stroke-linecap="round" opacity="0.5")", colour));
+        path(error_bars, fmt::format(R"(class="band" stroke="{}" opacity="0.6")", colour));
+        path(small_dots, fmt::format(R"(stroke="{}" stroke-width="3" stroke-linecap="round" opacity="0.5")", colour));
     }
 
     void draw_bars(const Chart::Trace& trace, const char* colour) {
@@ -275,6 +281,6 @@ private:
 
 }  // namespace
 
-std::string as_svg(const Chart& chart, const std::string& description) { return Drawing(chart).svg(description); }
+std::string as_svg(const Chart& chart, const std::string& description) { return ChartDrawing(chart).svg(description); }
 
 }  // namespace pnsim::report

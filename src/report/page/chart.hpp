@@ -1,3 +1,4 @@
+// Describes a chart as plain data, and draws it as SVG.
 #pragma once
 
 #include <cstdint>
@@ -9,25 +10,30 @@
 
 namespace pnsim::report {
 
+/// What a chart shows, in the units of its axes.
 struct Chart {
+    /// One data point. An estimate without a value leaves a gap in a line.
     struct Sample {
         double x = 0;
-        Estimate y;  ///< without a value it leaves a gap
+        Estimate y;
     };
+    /// How a trace is drawn.
     enum class Style : std::uint8_t {
-        curve,  ///< dots, a line between them, and a band for the intervals
-        dots,   ///< with a whisker for each interval
-        line,   ///< alone
-        faint,  ///< a thin one
-        bars,   ///< `bar_width` wide, each centred on its x
+        curve,  ///< Dots, a line between them, and a band for the intervals
+        dots,   ///< Dots, each with an error bar
+        line,   ///< A line without dots
+        faint,  ///< A thin, pale line
+        bars,   ///< Bars of `bar_width`, each centred on its x
     };
+    /// One series of data points.
     struct Trace {
-        std::string name;  ///< for the legend; may be empty
+        std::string name;  ///< The legend shows it, unless it is empty.
         Style style = Style::curve;
         std::size_t colour = 0;
         std::vector<Sample> samples;
     };
 
+    /// A mark at the top of the chart, for a point at which the net is unstable.
     struct Cross {
         double x = 0;
         std::size_t colour = 0;
@@ -40,14 +46,16 @@ struct Chart {
     std::string y_title;
     std::vector<Trace> traces;
     std::string remark;
-    std::vector<std::string> categories;  ///< if x counts these from 0
+    /// If there are categories, x is an index into them.
+    std::vector<std::string> categories;
     double bar_width = 0;
-    double warmup = 0;  ///< shaded from x = 0 to here
+    /// The chart is shaded from x = 0 up to this time.
+    double warmup = 0;
     std::optional<double> goal;
-    std::vector<Cross> unstable;  ///< marked at the top
+    std::vector<Cross> unstable;
 };
 
-/// An svg element that stands alone. `description` is not drawn.
+/// Returns a self-contained svg element. `description` becomes its metadata, and is not drawn.
 [[nodiscard]] std::string as_svg(const Chart& chart, const std::string& description = {});
 
 }  // namespace pnsim::report

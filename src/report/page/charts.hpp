@@ -1,4 +1,4 @@
-// Which charts show a result. The first of each list is the one that says most.
+// Chooses the charts that show a result. The most informative chart comes first in each list.
 #pragma once
 
 #include <vector>

@@ -1,4 +1,4 @@
-// The files beside this one, which the build puts into the library.
+// Gives the text of page.css and replay.js, which the build embeds in the library.
 #pragma once
 
 #include <string_view>

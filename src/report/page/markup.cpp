@@ -1,3 +1,4 @@
+// Escapes text and builds elements and tables for HTML and SVG.
 #include "report/page/markup.hpp"
 
 #include <fmt/format.h>
@@ -20,10 +21,10 @@ std::string element(std::string_view tag, std::string_view markup) {
     return fmt::format("<{}>{}</{}>", tag, markup, tag.substr(0, tag.find(' ')));
 }
 
-// A number has two cells, so that a column lines up at the ±.
+// A number takes two HTML cells, so that its column lines up at the ± sign.
 std::string as_html(const Grid& grid) {
     std::vector<bool> filled;
-    for (const std::vector<std::string>& row : grid.rows()) {
+    for (const std::vector<Cell>& row : grid.rows()) {
         filled.resize(std::max(filled.size(), row.size()));
         for (std::size_t c = 0; c < row.size(); ++c) filled[c] = filled[c] || !row[c].empty();
     }
@@ -31,16 +32,16 @@ std::string as_html(const Grid& grid) {
     for (std::size_t c = 0; c < std::min(filled.size(), grid.headings().size()); ++c) {
         if (filled[c]) head += element(c < grid.first_number() ? "th" : "th colspan=2", escaped(grid.headings()[c]));
     }
+    const Cell blank("");
     std::string body;
-    for (const std::vector<std::string>& row : grid.rows()) {
+    for (const std::vector<Cell>& row : grid.rows()) {
         body += "<tr>";
         for (std::size_t c = 0; c < filled.size(); ++c) {
             if (!filled[c]) continue;
-            const std::string_view cell = c < row.size() ? std::string_view(row[c]) : "";
-            const std::size_t split = std::min(cell.size(), cell.find(" ± "));
-            body += c < grid.first_number() ? element("td", escaped(cell))
-                                            : element("td class=n", escaped(cell.substr(0, split))) +
-                                                  element("td class=h", escaped(cell.substr(split)));
+            const Cell& cell = c < row.size() ? row[c] : blank;
+            body += c < grid.first_number()
+                        ? element("td", escaped(cell.text + cell.interval))
+                        : element("td class=n", escaped(cell.text)) + element("td class=h", escaped(cell.interval));
         }
         body += "</tr>\n";
     }

@@ -1,3 +1,4 @@
+// Escapes text and builds elements and tables for HTML and SVG.
 #pragma once
 
 #include <string>
@@ -7,10 +8,10 @@
 
 namespace pnsim::report {
 
-/// A user's words as the content of an HTML or SVG element. They never go into an attribute.
+/// Escapes a user's text for the content of an element. The result is not safe inside an attribute.
 [[nodiscard]] std::string escaped(std::string_view text);
 
-/// The tag may have attributes.
+/// Wraps the markup in an element. `tag` may include attributes, as in "td class=n".
 [[nodiscard]] std::string element(std::string_view tag, std::string_view markup);
 
 [[nodiscard]] std::string as_html(const Grid& grid);

@@ -1,3 +1,4 @@
+// Assembles the self-contained HTML page of a run or a sweep.
 #include "pnsim/report/page.hpp"
 
 #include <fmt/format.h>
@@ -60,7 +61,7 @@ std::string bottleneck_markup(const Results& results) {
     return element("p id=bottleneck", "The bottleneck: " + element("strong", escaped(name)) + escaped(why));
 }
 
-/// Only the names that the steps use are given, because a net may have very many.
+/// Returns the data that replay.js plays. It holds only the names that the steps use, since a net may have very many.
 std::string replay_json(const Replay& replay, const std::string& time_unit) {
     using nlohmann::json;
     json all{{"unit", time_unit}, {"places", json::object()}, {"transitions", json::object()}};
@@ -73,7 +74,7 @@ std::string replay_json(const Replay& replay, const std::string& time_unit) {
         json future = json::array();
         for (const auto& [place, tokens] : step.changes) {
             all["places"][std::to_string(place)] = replay.places[place];
-            changes.push_back({place, std::to_string(tokens)});  // JavaScript's numbers have 53 bits
+            changes.push_back({place, std::to_string(tokens)});  // A JavaScript number has only 53 bits.
         }
         for (const Replay::Event& event : step.future)
             future.push_back({event.time, transition(event.transition), event.clocks});
@@ -113,7 +114,7 @@ std::string details(const Results& results, const Illustrations& shown, const Do
            section("Each part", tables(sections.subspan(document.summary)));
 }
 
-/// Some editors name a net after its file's whole path.
+/// Some editors name a net after the whole path of its file, of which only the last part is shown.
 std::string title_of(const std::string& name, const std::string& otherwise) {
     const bool is_path = name.starts_with('/') || name.find('\\') != std::string::npos || name.find(":/") == 1;
     if (is_path) return name.substr(name.find_last_of("/\\") + 1);
@@ -165,8 +166,9 @@ const SweepPoint* featured_point(const SweepResults& sweep) {
             sweep.points[*point.baseline].results.outcome != Outcome::unstable) {
             return &sweep.points[*point.baseline];
         }
-        const bool is_sound = point.results.outcome != Outcome::unstable && point.results.outcome != Outcome::imprecise;
-        if (is_sound || featured == nullptr) featured = &point;
+        const bool has_settled =
+            point.results.outcome != Outcome::unstable && point.results.outcome != Outcome::imprecise;
+        if (has_settled || featured == nullptr) featured = &point;
     }
     return featured;
 }

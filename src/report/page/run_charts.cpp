@@ -1,3 +1,4 @@
+// Chooses the charts of one run: figures by interval, queue lengths over time, and distributions.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -69,6 +70,7 @@ Chart histogram_chart(const DurationHistogram& histogram, const Results& results
     return chart;
 }
 
+/// Charts the distribution of the number of customers in the flow where it is widest, without its far tails.
 void add_population(const Results& results, std::vector<Chart>& charts) {
     constexpr double share_left_out = 0.001;
     constexpr std::size_t max_bars = 60;

@@ -1,3 +1,4 @@
+// Chooses the charts of a sweep: its figures against its factors, as curves or as scatter plots.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -17,9 +18,10 @@ using Style = Chart::Style;
 
 constexpr std::size_t max_figures = 6;
 constexpr std::size_t max_differences = 2;
-constexpr std::size_t most_factors = 6;
+constexpr std::size_t max_scatter_charts = 6;
 
-/// Where each row lies along one factor: at its number or, if some value is no number, in the order of appearance.
+/// The x coordinate of each row for one factor. It is the factor's value if all the values are numbers, and else the
+/// index of the value in order of appearance.
 struct Abscissa {
     std::size_t factor = 0;
     std::vector<double> x;
@@ -39,17 +41,18 @@ struct Abscissa {
     }
 };
 
-/// Rows that are drawn as one line.
+/// The rows that are drawn as one curve.
 struct Group {
     std::string name;
     std::vector<std::size_t> rows;
 };
 
-class Plotter {
+/// Chooses the x axis and the curves for a sweep, and makes a chart for each figure that varies.
+class SweepPlotter {
 public:
-    explicit Plotter(const SweepResults& sweep) : sweep_(sweep), series_(points_of(sweep, true)) {
+    explicit SweepPlotter(const SweepResults& sweep) : sweep_(sweep), series_(points_of(sweep, true)) {
         for (std::size_t f = 0; f < sweep.factors.size(); ++f) axes_.emplace_back(series_, f);
-        for (std::size_t r = 0; r < series_.rows.size(); ++r) everything_.rows.push_back(r);
+        for (std::size_t r = 0; r < series_.rows.size(); ++r) all_rows_.rows.push_back(r);
     }
 
     std::vector<Chart> charts() {
@@ -63,11 +66,11 @@ public:
             columns.push_back(std::move(column));
         }
         if (sweep_.row_factors > 0) {
-            add_answers();
-            for (const Column& column : columns) add(column, axes_.front(), {everything_}, Style::curve);
+            add_search_results();
+            for (const Column& column : columns) add(column, axes_.front(), {all_rows_}, Style::curve);
             return std::move(charts_);
         }
-        // Along the factor with the most values; of equals, the one that changes fastest.
+        // The x axis is the factor with the most values. A tie goes to the factor that changes fastest.
         const Abscissa& along = *std::max_element(axes_.rbegin(), axes_.rend(),
                                                   [](const auto& a, const auto& b) { return a.levels < b.levels; });
         std::vector<Group> groups = groups_across(along);
@@ -89,24 +92,25 @@ public:
     }
 
 private:
-    /// Without those that stay put, unless that leaves none.
+    /// Drops the columns that are constant within their intervals and not in focus, unless that would drop them all.
     [[nodiscard]] std::vector<Column> varying(std::vector<Column> columns, std::size_t most) const {
-        const auto moves = [&](const Column& column) {
-            double floor = -HUGE_VAL;
-            double ceiling = HUGE_VAL;
+        const auto varies = [&](const Column& column) {
+            double highest_low = -HUGE_VAL;
+            double lowest_high = HUGE_VAL;
             for (const Estimate& one : column.values) {
                 if (!one.has_value()) continue;
-                const double reach = 2 * one.half_width.value_or(0) + 1e-9 * std::abs(one.value);
-                floor = std::max(floor, one.value - reach);
-                ceiling = std::min(ceiling, one.value + reach);
+                const double tolerance = 2 * one.half_width.value_or(0) + 1e-9 * std::abs(one.value);
+                highest_low = std::max(highest_low, one.value - tolerance);
+                lowest_high = std::min(lowest_high, one.value + tolerance);
             }
-            return floor > ceiling || std::ranges::count(sweep_.focus, column.heading, &Focus::measure) > 0;
+            return highest_low > lowest_high || std::ranges::count(sweep_.focus, column.heading, &Focus::measure) > 0;
         };
-        if (std::ranges::any_of(columns, moves)) std::erase_if(columns, std::not_fn(moves));
+        if (std::ranges::any_of(columns, varies)) std::erase_if(columns, std::not_fn(varies));
         columns.resize(std::min(columns.size(), most));
         return columns;
     }
 
+    /// Groups the rows that agree in every factor but `along`.
     [[nodiscard]] std::vector<Group> groups_across(const Abscissa& along) const {
         std::vector<Group> groups;
         std::map<std::string, std::size_t> indices;
@@ -124,14 +128,15 @@ private:
         return groups;
     }
 
-    /// Where the points lie on no lines, the first figures are shown against each factor.
+    /// Plots the first figures against each factor. This serves when too few points share the values of the other
+    /// factors to form curves.
     void add_scatter(const std::vector<Column>& columns) {
         for (const Column& column : columns) {
-            if (charts_.size() >= most_factors) return;
+            if (charts_.size() >= max_scatter_charts) return;
             std::size_t shown = 0;
             for (const Abscissa& axis : axes_) {
-                if (axis.levels == 1 || shown++ >= most_factors) continue;
-                Chart& chart = add(column, axis, {everything_}, Style::dots);
+                if (axis.levels == 1 || shown++ >= max_scatter_charts) continue;
+                Chart& chart = add(column, axis, {all_rows_}, Style::dots);
                 chart.remark += "The other factors vary too.";
                 if (!sweep_.points.front().signs.empty()) add_main_effect(chart);
             }
@@ -150,7 +155,8 @@ private:
         chart.traces.push_back(std::move(means));
     }
 
-    void add_answers() {
+    /// Charts the first value of the searched factor that met the goal, for each row of the plan.
+    void add_search_results() {
         const Abscissa& searched = axes_.back();
         if (!searched.categories.empty()) return;
         Column found{sweep_.factors.back()};
@@ -159,7 +165,7 @@ private:
             found.values.push_back(answers[r]->goal == GoalVerdict::met ? Estimate{searched.x[r], 0.0} : Estimate{});
         }
         const bool is_in_rows = !axes_.front().categories.empty();
-        Chart& chart = add(found, axes_.front(), {everything_}, is_in_rows ? Style::bars : Style::curve);
+        Chart& chart = add(found, axes_.front(), {all_rows_}, is_in_rows ? Style::bars : Style::curve);
         chart.title = "The first " + found.heading + " to meet the goal";
         chart.bar_width = is_in_rows ? 1 : 0;
     }
@@ -191,14 +197,14 @@ private:
     const SweepResults& sweep_;
     Series series_;
     std::vector<Abscissa> axes_;
-    Group everything_;
+    Group all_rows_;
     std::vector<Chart> charts_;
 };
 
 }  // namespace
 
 std::vector<Chart> charts_of(const SweepResults& sweep) {
-    return sweep.points.empty() ? std::vector<Chart>{} : Plotter(sweep).charts();
+    return sweep.points.empty() ? std::vector<Chart>{} : SweepPlotter(sweep).charts();
 }
 
 }  // namespace pnsim::report
