@@ -146,6 +146,8 @@ TEST(Solve, IteratesOnAPeriodicChain) {
     EXPECT_TRUE(is(results.transitions[3].throughput, 12.0 / 19));
     EXPECT_EQ(solve(ring, {.limits = {.threads = 1}}).places[2].tokens.value, results.places[2].tokens.value);
     const Results cut = solve(ring, {.limits = {.most_states = 100}});
+    EXPECT_THAT(cut.partial_cause, testing::EndsWith(" markings."));
+    EXPECT_THAT(cut.notes.front(), testing::StartsWith(cut.partial_cause + " Raise "));
     EXPECT_TRUE(cut.partial);
     EXPECT_FALSE(cut.places[0].tokens.has_value());
 }
@@ -170,6 +172,7 @@ TEST(Check, FlagsAWrongFigureAndSaysWhyThereIsNone) {
     EXPECT_THAT(results.notes.back(), says("DISAGREEMENT", "jobs"));
     EXPECT_EQ(check_against_exact(service_cycle(0.5, 1, "1"), {}, results), 0);
     EXPECT_THAT(results.notes.back(), says("no exact values", "finish"));
+    EXPECT_THAT(results.notes.back(), testing::EndsWith("so the net has no Markov chain."));
 }
 
 /// Every other one has delays with phases.
