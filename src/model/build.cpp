@@ -1,3 +1,5 @@
+// Implements NetBuilder, with which programs build a net in code.
+
 #include "pnsim/model/build.hpp"
 
 #include <utility>

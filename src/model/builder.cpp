@@ -1,3 +1,5 @@
+// Resolves the names in statements, and detects misspelt and look-alike names.
+
 #include "model/builder.hpp"
 
 #include <algorithm>
@@ -34,6 +36,7 @@ Statement statement_of(Kind kind, const SomeNode& node, const std::string& shown
     return statement;
 }
 
+// A name, with the place in the source that introduced it.
 struct Naming {
     std::string_view name;
     const SourcePosition* position = nullptr;
@@ -42,7 +45,7 @@ struct Naming {
 
 Naming naming_of(const Node& node) { return {node.name.empty() ? node.id : node.name, &node.position}; }
 
-/// `naming` gives the Naming of each number below `count`.
+/// Throws Error if two names look the same in print. `naming(i)` must give the Naming of each i below `count`.
 template <class NamingAt>
 void refuse_look_alikes(std::size_t count, const NamingAt& naming) {
     bool all_are_ascii = true;
@@ -81,9 +84,9 @@ std::size_t Builder::place(const Mention& mention, const std::string& module) {
     return found->second;
 }
 
-void Builder::add(const Statement& statement, const std::string& module, bool yields) {
+void Builder::add(const Statement& statement, const std::string& module, bool as_default) {
     const Mention& name = statement.name;
-    if (statement.kind == Kind::place) return add_place(statement, module, yields);
+    if (statement.kind == Kind::place) return add_place(statement, module, as_default);
     if (statement.kind == Kind::transition) return add_transition(statement, module);
     if (statement.kind == Kind::change) return changes_.push_back(statement);
     if (statement.kind == Kind::flow) {
@@ -96,12 +99,14 @@ void Builder::add(const Statement& statement, const std::string& module, bool yi
     (is_measure ? net_.measures : net_.parameters)
         .push_back({name.name, Expression(value.value, value.position,
                                           (is_measure ? "the measure " : "the parameter ") + quote(name.name))});
+    if (const Setting& unit = statement.settings.back(); !is_measure && unit.name == "time_unit")
+        set_time_unit(net_.parameters.back(), unit.value, unit.position);
 }
 
-void Builder::add_place(const Statement& statement, const std::string& module, bool yields) {
+void Builder::add_place(const Statement& statement, const std::string& module, bool as_default) {
     const std::size_t index = place(statement.name, module);
-    if (yields) {
-        for (const Setting& setting : statement.settings) yielding_.emplace_back(index, setting);
+    if (as_default) {
+        for (const Setting& setting : statement.settings) default_settings_.emplace_back(index, setting);
         return;
     }
     Place& declared = net_.places[index];
@@ -134,8 +139,8 @@ void Builder::add_transition(const Statement& statement, const std::string& modu
         Use& use = uses_[net_.arcs.back().place];
         ++use.mentions;
         const bool fills = member.kind == ArcKind::output;
-        use.apart = use.apart || (fills ? use.taker : use.filler).value_or(index) != index;
-        if (auto& first = fills ? use.filler : use.taker; !first) first = index;
+        use.connects_two = use.connects_two || (fills ? use.consumer : use.producer).value_or(index) != index;
+        if (auto& first = fills ? use.producer : use.consumer; !first) first = index;
     }
 }
 
@@ -155,7 +160,7 @@ void Builder::change(const Mention& target, const Setting& setting) {
 }
 
 void Builder::finish() {
-    for (const auto& [index, setting] : yielding_) {
+    for (const auto& [index, setting] : default_settings_) {
         const std::vector<Setting> own = settings_of(net_.places[index]);
         if (std::ranges::find(own, setting.name, &Setting::name) != own.end()) continue;
         set(net_.places[index], setting.name, setting.value, setting.position);
@@ -182,8 +187,8 @@ void Builder::check_look_alikes() const {
 void Builder::check_undeclared() const {
     std::optional<std::size_t> rarest;
     for (std::size_t p = 0; p < uses_.size(); ++p) {
-        // Of two that are each used once, the later is more likely the slip.
-        if (!uses_[p].declared && !uses_[p].apart && (!rarest || uses_[p].mentions <= uses_[*rarest].mentions))
+        // Of two places that are used equally seldom, the later is more likely to be the misspelling.
+        if (!uses_[p].declared && !uses_[p].connects_two && (!rarest || uses_[p].mentions <= uses_[*rarest].mentions))
             rarest = p;
     }
     if (!rarest) return;
@@ -196,7 +201,7 @@ void Builder::check_undeclared() const {
     throw Error(
         stray.position,
         quote(stray.id) + " is not declared, and no other transition " +
-            (uses_[*rarest].filler ? "takes from it" : "fills it"),
+            (uses_[*rarest].producer ? "takes from it" : "fills it"),
         (near ? "Did you mean " + quote(*near) + "? If not, d" : "D") + "eclare it with: place " + printable(stray.id));
 }
 

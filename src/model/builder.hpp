@@ -1,4 +1,4 @@
-// Between a flat net, whose arcs hold indices, and statements, which hold names.
+// Converts between statements, which refer to nodes by name, and a flat net, whose arcs refer to them by index.
 #pragma once
 
 #include <optional>
@@ -10,31 +10,33 @@
 
 namespace pnsim {
 
-/// Adds to a net what statements say whose names are final: no loop, subscript or instance is left in them.
+/// Adds statements to a net. Their names must be final: they may contain no loops, subscripts or instances.
 class Builder {
 public:
     /// `net` may have nodes already, and must outlive the builder.
     explicit Builder(Net& net);
 
-    /// `module` is the instance that the statement came from. With `yields`, a place's settings give way to others.
-    void add(const Statement& statement, const std::string& module = {}, bool yields = false);
+    /// `module` is the instance that the statement came from. With `as_default`, the settings of a place apply only
+    /// where no other statement gives them.
+    void add(const Statement& statement, const std::string& module = {}, bool as_default = false);
 
-    /// Makes the changes, and refuses a place that was never declared unless some transition fills it and another
-    /// empties it: that is what a misspelling looks like. Two names that look the same in print are refused too, unless
-    /// one file declares both.
+    /// Applies the `set` statements and checks the names. An undeclared place is taken for a misspelling, and refused,
+    /// unless one transition fills it and another empties it. Two names that look the same in print are refused too,
+    /// unless one file declares both.
     void finish();
 
 private:
+    /// How a place has been used so far.
     struct Use {
         bool declared = true;
         std::size_t mentions = 0;
-        std::optional<std::size_t> filler;
-        std::optional<std::size_t> taker;
-        bool apart = false;  ///< a filler and a taker are different transitions
+        std::optional<std::size_t> producer;
+        std::optional<std::size_t> consumer;
+        bool connects_two = false;  ///< it has a producer and a consumer that are different transitions
     };
 
     std::size_t place(const Mention& mention, const std::string& module);
-    void add_place(const Statement& statement, const std::string& module, bool yields);
+    void add_place(const Statement& statement, const std::string& module, bool as_default);
     void add_transition(const Statement& statement, const std::string& module);
     void change(const Mention& target, const Setting& setting);
     void check_look_alikes() const;
@@ -44,7 +46,7 @@ private:
     std::unordered_map<std::string, std::size_t> places_;
     std::unordered_map<std::string, std::size_t> transitions_;
     std::vector<Use> uses_;  ///< by place
-    std::vector<std::pair<std::size_t, Setting>> yielding_;
+    std::vector<std::pair<std::size_t, Setting>> default_settings_;
     std::vector<Statement> changes_;
 };
 

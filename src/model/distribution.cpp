@@ -1,3 +1,5 @@
+// Matches a delay against the table of distributions and their named arguments.
+
 #include "model/distribution.hpp"
 
 #include <algorithm>
@@ -9,6 +11,7 @@
 namespace pnsim {
 namespace {
 
+// One way of writing a distribution: its name and the labels of its arguments.
 struct Form {
     std::string_view name;
     Distribution law;
@@ -66,7 +69,7 @@ DistributionCall distribution_of(const Expression& delay) {
     const Term& root = delay.syntax().back();
     if (root.kind != Term::Kind::call) return {Distribution::fixed, {delay.syntax()}};
     const std::vector<Syntax> given = operands_of(delay.syntax());
-    // Elsewhere exp(2) is a distribution; here it would quietly be the fixed delay 7.39.
+    // In other tools exp(2) is a distribution. Here it would silently be the fixed delay 7.39.
     if (root.name == "exp" && given.size() == 1) {
         delay.throw_error(quote(delay.text()) + " could be a distribution or a power of e",
                           "Write exponential(rate=...) or exponential(mean=...), or 1 * exp(...) for a fixed delay");
@@ -75,7 +78,7 @@ DistributionCall distribution_of(const Expression& delay) {
     for (const Form& form : forms) {
         if (form.name != root.name) continue;
         if (auto found = match(form, given)) return *found;
-        // Reading the model puts the file's values in its place.
+        // The loader of data files later replaces this argument by the values in the file.
         if (takes_observations(form.law) && !given.empty() && given.front().back().label == "file")
             return {form.law, {}};
         if (takes_observations(form.law)) usages.push_back(root.name + "(file=\"...\")");

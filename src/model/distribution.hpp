@@ -1,3 +1,5 @@
+// The distributions that a delay may have.
+
 #pragma once
 
 #include <cstdint>
@@ -32,7 +34,7 @@ enum class Distribution : std::uint8_t {
     inverse,
 };
 
-/// A delay, taken apart. The arguments are in the manual's order, and point into the expression.
+/// A delay as a distribution and its arguments. The arguments are in the manual's order, and point into the expression.
 struct DistributionCall {
     Distribution law = Distribution::fixed;
     std::vector<Syntax> arguments;

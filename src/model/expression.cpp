@@ -1,3 +1,5 @@
+// Parses expressions by precedence climbing, and defines which names and units of time they may contain.
+
 #include "pnsim/model/expression.hpp"
 
 #include <algorithm>
@@ -18,17 +20,19 @@ bool starts_name(char c) {
 
 bool continues_name(char c) { return starts_name(c) || is_digit(c) || c == '.'; }
 
+// The precedence levels of operators, from the loosest to the tightest.
 enum class Level : std::uint8_t { disjunction, conjunction, negation, comparison, sum, product, sign, power };
 
 Level above(Level level) { return static_cast<Level>(static_cast<int>(level) + 1); }
 
+// A binary operator: how it is written, its canonical name and its precedence.
 struct Infix {
     std::string_view spelling;
     std::string_view name;
     Level level;
 };
 
-// A spelling stands before those that it begins with.
+// An operator comes before any that is a prefix of it, so that the longest match is found first.
 constexpr std::array<Infix, 15> infixes{{
     {"or", "or", Level::disjunction},
     {"||", "or", Level::disjunction},
@@ -53,7 +57,7 @@ public:
     Parser(std::string_view text, const SourcePosition& position, const std::string& subject, std::vector<Term>& terms)
         : text_(text), rest_(text), position_(position), subject_(subject), terms_(terms) {}
 
-    /// Returns the length of what it read.
+    /// Parses the expression at the start of the text, and returns its length.
     std::size_t parse_start() {
         if (peek() == '\0') throw_error("there is nothing", "Write a number or an expression");
         expression(Level::disjunction);
@@ -108,7 +112,7 @@ private:
         return found;
     }
 
-    /// After the opening quote. A quote inside is doubled.
+    /// Reads a string whose opening quote has been consumed. A quote inside it is written twice.
     std::string text() {
         std::string found;
         while (true) {

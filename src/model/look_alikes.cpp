@@ -11,6 +11,7 @@
 namespace pnsim {
 namespace {
 
+// Letters of one alphabet, and at the same positions the letters of another that look identical.
 struct SharedLetters {
     std::u32string_view own;
     std::u32string_view twins;
@@ -41,7 +42,7 @@ std::string skeleton(std::string_view name) {
     return shapes;
 }
 
-/// Marks stay on Cyrillic letters, where they make other letters of the alphabet, as in и and й.
+/// Folds case and removes accents. Cyrillic letters keep their marks, which make different letters, as in и and й.
 std::string without_case_and_accents(std::string_view name) {
     const std::string letters = case_folded(name);
     std::string plain;

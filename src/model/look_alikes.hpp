@@ -11,6 +11,7 @@
 
 namespace pnsim {
 
+/// How alike two names must be to count as look-alikes.
 enum class Likeness : std::uint8_t {
     /// They differ only in letters that two alphabets share, in width, in raised or lowered digits, in how an accent is
     /// stored, or in characters that do not show.
@@ -19,7 +20,7 @@ enum class Likeness : std::uint8_t {
     but_for_case_and_accents,
 };
 
-/// The numbers of the names that look alike, in pairs with the earlier first. Two names in ASCII are never such a pair.
+/// The indices of the names that look alike, in pairs with the earlier first. Two ASCII names never form a pair.
 [[nodiscard]] std::vector<std::pair<std::uint32_t, std::uint32_t>> look_alikes(const Symbols& names, Likeness likeness);
 
 [[nodiscard]] bool look_alike_in_print(std::string_view one, std::string_view other);

@@ -1,3 +1,5 @@
+// Stores, looks up and validates the moves of a finite-state machine.
+
 #include "pnsim/model/machine.hpp"
 
 #include <algorithm>
@@ -63,7 +65,7 @@ void check(const Machine& machine) {
     const std::size_t states = machine.states.size();
     if (states == 0) throw Error(machine.position, "the machine has no state", "Add one");
     const std::size_t cells = machine.is_listed() ? 0 : states * machine.inputs.size();
-    // One more than "none" is 0.
+    // Adding 1 wraps no_state and no_output round to 0, so that they pass these tests.
     const auto is_state = [&](StateIndex z) { return z + 1 <= states; };
     const auto is_output = [&](OutputIndex y) { return y + 1 <= machine.outputs.size(); };
     const auto is_move = [&](const Move& move) {
@@ -156,7 +158,7 @@ std::uint32_t bit_count(std::string_view text, const SourcePosition& position) {
 std::string suggest_among(std::string_view word, const Symbols& known, std::string_view plural) {
     constexpr std::uint32_t most = 100'000;
     if (known.size() > most) return "Check its spelling";
-    // Any short name is one slip away from any other.
+    // No nearest name is suggested for a short word, since any short name is one typing error away from any other.
     if (word.size() < 3 && known.size() > 0) return "The " + std::string(plural) + " are " + listed(known.all());
     return suggest(word, known.all(), plural);
 }

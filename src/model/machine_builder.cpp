@@ -1,3 +1,5 @@
+// Implements MachineBuilder, which builds a machine from named states and moves.
+
 #include <utility>
 
 #include "model/machines.hpp"

@@ -1,4 +1,4 @@
-// What the readers of machines and the operations on them share.
+// Helper functions that the readers of machines and the algorithms on machines share.
 #pragma once
 
 #include <span>
@@ -9,35 +9,35 @@
 
 namespace pnsim {
 
-/// Takes the usual spellings. Throws Error for any other word.
+/// Parses the name of a kind of machine, in any of its usual spellings. Throws Error for any other word.
 [[nodiscard]] MachineKind machine_kind(std::string_view word, const SourcePosition& position);
 
-/// Throws Error if that many would be past the limit.
+/// Throws Error if a table of that size would exceed Machine::most_cells.
 void check_size(std::size_t states, std::size_t inputs, const SourcePosition& position);
 
-/// Gives the matrices the size for the machine's states and inputs, with no moves. A Moore machine keeps its outputs.
+/// Sizes the matrices for the machine's states and inputs, and clears all moves. A Moore machine keeps its outputs.
 void make_room(Machine& machine);
 
-/// Fills the matrices from a list. The outputs of a Moore machine's moves do not count.
+/// Fills the matrices from a list of moves. For a Moore machine, the outputs in the list are ignored.
 void fill_matrices(Machine& machine, std::span<const Move> moves);
-/// The same, but a machine with cubes keeps the list.
+/// Like `fill_matrices`, except that a machine whose inputs are cubes stores the moves as a list.
 void set_moves(Machine& machine, std::span<const Move> moves);
 
-/// One with the same name, kind and alphabets, and no states.
+/// A machine with the same name, kind and alphabets, but no states.
 [[nodiscard]] Machine blank_like(const Machine& machine);
 
-/// The number of that output, which is added if it is new; no_output for the empty one.
+/// The index of the output, which is added if it is new. The empty name gives no_output.
 OutputIndex add_output(Symbols& outputs, std::string_view name);
 
-/// Whether it has that many places, each 0, 1 or -.
+/// Whether the text has exactly `bits` characters, each 0, 1 or -.
 [[nodiscard]] bool is_cube(std::string_view text, std::size_t bits);
-/// Whether it has that many places, each 0 or 1.
+/// Whether the text has exactly `bits` characters, each 0 or 1.
 [[nodiscard]] bool is_vector(std::string_view text, std::size_t bits);
 
 /// Throws Error unless the text is a number of bits that a machine can have.
 [[nodiscard]] std::uint32_t bit_count(std::string_view text, const SourcePosition& position);
 
-/// The mend for a name that is not among these. `plural` says what they are.
+/// The hint for a name that is not among the `known` ones. `plural` says what they are, such as "states".
 [[nodiscard]] std::string suggest_among(std::string_view word, const Symbols& known, std::string_view plural);
 
 }  // namespace pnsim

@@ -1,3 +1,5 @@
+// Chooses a unique shown name for each node, and indexes the nodes by name and by id.
+
 #include "model/names.hpp"
 
 #include <utility>
@@ -32,7 +34,7 @@ Names::Names(const std::vector<const Node*>& nodes, std::string kind) : kind_(st
             by_id.insert(by_id.end(), {i, first->second});
         }
     }
-    // An id that has to be shown may be another node's name, which then gives way in its turn.
+    // An id that has to be shown may equal the name of another node, which must then be shown by its id too.
     while (!by_id.empty()) {
         const std::uint32_t i = by_id.back();
         by_id.pop_back();

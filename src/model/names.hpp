@@ -1,3 +1,5 @@
+// The look-up of places and transitions by name.
+
 #pragma once
 
 #include <cstdint>
@@ -11,8 +13,8 @@
 
 namespace pnsim {
 
-/// The names by which a net's places, or its transitions, are shown and found. A node is shown by its name where no
-/// other would be shown by the same, else by its id. Either finds it; the one that is shown wins.
+/// The names by which a net's places, or its transitions, are shown and found. A node is shown by its name if that is
+/// unique, and otherwise by its id. It can be found by either, and shown names take precedence.
 class Names {
 public:
     Names() = default;
@@ -21,7 +23,8 @@ public:
 
     [[nodiscard]] const std::vector<std::string>& shown() const { return shown_; }
     [[nodiscard]] std::optional<std::uint32_t> find(std::string_view name) const;
-    /// Throws Error, with the nearest name, if there is none such. `user` is what named it: "the flow 'jobs'".
+    /// Throws Error, with the nearest name as a hint, if there is no such node. `user` says what referred to it, such
+    /// as "the flow 'jobs'".
     [[nodiscard]] std::uint32_t at(std::string_view name, const SourcePosition& position,
                                    const std::string& user) const;
 

@@ -1,3 +1,5 @@
+// Simple queries on a net.
+
 #include "pnsim/model/net.hpp"
 
 #include <algorithm>

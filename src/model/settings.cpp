@@ -1,3 +1,5 @@
+// Reads and writes the settings of places, transitions and nets as text.
+
 #include "pnsim/model/settings.hpp"
 
 #include <algorithm>
@@ -6,15 +8,16 @@
 
 #include "model/distribution.hpp"
 #include "model/names.hpp"
+#include "model/spelling.hpp"
 #include "model/words.hpp"
 
 namespace pnsim {
 namespace {
 
-/// In the order of the enumerators.
+/// The spellings of the values of an enum, in the order of its enumerators.
 using Words = std::initializer_list<std::string_view>;
 
-// The one list of settings, for reading and for writing.
+// These two functions are the only list of settings. Both reading and writing visit them.
 template <class PlaceType, class Visit>
 void visit_place(PlaceType& place, Visit& visit) {
     visit("tokens", place.tokens);
@@ -38,7 +41,7 @@ void visit_transition(TransitionType& transition, Visit& visit) {
     visit("customers", transition.customers, Words{"one_for_one", "merge", "split", "fork", "join"});
 }
 
-/// One `setting=value` on its way to the field of that name.
+/// A visitor that stores one `setting=value` in the field of that name.
 class Assignment {
 public:
     Assignment(const Node& node, std::string_view setting, std::string_view value, const SourcePosition& position)
@@ -87,6 +90,7 @@ private:
     bool is_known_ = false;
 };
 
+// A visitor that lists the settings that differ from their defaults.
 struct Listing {
     std::vector<Setting> settings;
 
@@ -168,6 +172,24 @@ void set_on_node(Net& net, std::string_view node, std::string_view setting, std:
         of_places ? suggest(node, places.shown(), "places") : suggest(node, transitions.shown(), "transitions"));
 }
 
+std::string checked_time_unit(std::string_view text, const SourcePosition& position) {
+    if (!seconds_in(trimmed(text)))
+        throw Error(position, quote(text) + " is not a unit of time", "Use ns, us, ms, s, min, h, d or wk");
+    return std::string(trimmed(text));
+}
+
+void set_parameter(Definition& parameter, Expression value) {
+    if (const std::string& unit = parameter.time_unit; !unit.empty()) {
+        if (mentions_outer_values(value)) {
+            value.throw_error(quote(value.text()) + " may not be in " + unit + ", which is this parameter's own unit",
+                              "Write the value out, or set it in the model that has the modules");
+        }
+        value = Expression(spelt_in(value, unit), value.position(), value.subject());
+    }
+    Expression replaced = std::exchange(parameter.value, std::move(value));
+    if (!parameter.declared) parameter.declared = std::move(replaced);
+}
+
 }  // namespace
 
 bool is_setting_of_places(std::string_view word) {
@@ -214,14 +236,9 @@ void set(Transition& transition, std::string_view setting, std::string_view valu
 void set(Net& net, std::string_view target, std::string_view value, const SourcePosition& position) {
     if (const auto found = std::ranges::find(net.parameters, target, &Definition::name);
         found != net.parameters.end()) {
-        Expression replaced =
-            std::exchange(found->value, Expression(value, position, "the parameter " + quote(target)));
-        if (!found->declared) found->declared = std::move(replaced);
+        set_parameter(*found, Expression(value, position, "the parameter " + quote(target)));
     } else if (target == "time_unit") {
-        if (!seconds_in(trimmed(value))) {
-            throw Error(position, quote(value) + " is not a unit of time", "Use ns, us, ms, s, min, h, d or wk");
-        }
-        net.time_unit = trimmed(value);
+        net.time_unit = checked_time_unit(value, position);
     } else if (!net.statements.empty()) {
         net.statements.push_back({.kind = Statement::Kind::change,
                                   .name = {std::string(target), true, position},
@@ -235,6 +252,12 @@ void set(Net& net, std::string_view target, std::string_view value, const Source
         throw Error(position, "the net has no parameter " + quote(target),
                     known.empty() ? "Change a node with node.setting=value" : suggest(target, known, "parameters"));
     }
+}
+
+void set_time_unit(Definition& parameter, std::string_view unit, const SourcePosition& position) {
+    parameter.time_unit = checked_time_unit(unit, position);
+    Expression& value = parameter.value;
+    value = Expression(spelt_in(value, parameter.time_unit), value.position(), value.subject());
 }
 
 Flow flow_of(std::string_view name, std::string_view places, const SourcePosition& position) {

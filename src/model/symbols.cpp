@@ -1,3 +1,5 @@
+// Implements the table of names as a hash table with linear probing, over one buffer of characters.
+
 #include "pnsim/model/symbols.hpp"
 
 #include <algorithm>
@@ -50,7 +52,7 @@ std::uint32_t Symbols::find(std::string_view name) const {
     return slots_.empty() ? absent : slots_[slot_of(name, hash_of(name))].index;
 }
 
-// A look-up misses the cache at the slot, the bounds and the letters, so each is fetched for a whole batch in turn.
+// A look-up has three cache misses: the slot, the name's bounds and its characters. Each is prefetched for a batch.
 void Symbols::find(std::span<const std::string_view> names, std::span<std::uint32_t> found) const {
     constexpr std::size_t batch = 64;
     std::ranges::fill(found, absent);

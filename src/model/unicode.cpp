@@ -1,3 +1,5 @@
+// Wraps the calls of utf8proc.
+
 #include "model/unicode.hpp"
 
 #include <fmt/format.h>
@@ -18,7 +20,7 @@ const utf8proc_uint8_t* bytes_of(std::string_view text) {
     return reinterpret_cast<const utf8proc_uint8_t*>(text.data());  // NOLINT(*-reinterpret-cast): both are bytes
 }
 
-/// Text that is not UTF-8 stays as it is.
+/// Normalises the text to NFKD, with further options of utf8proc. Text that is not UTF-8 is returned unchanged.
 std::string mapped(std::string_view text, int more_options) {
     const auto options =
         static_cast<utf8proc_option_t>(UTF8PROC_DECOMPOSE | UTF8PROC_COMPAT | UTF8PROC_IGNORE | more_options);

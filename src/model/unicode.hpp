@@ -7,7 +7,7 @@
 
 namespace pnsim {
 
-/// What stands for a byte that is not UTF-8.
+/// The character that stands for a byte that is not valid UTF-8.
 constexpr char32_t replacement_character = 0xfffd;
 
 [[nodiscard]] bool is_ascii(std::string_view text);
@@ -16,7 +16,7 @@ constexpr char32_t replacement_character = 0xfffd;
 char32_t take_character(std::string_view& text);
 void append_character(std::string& text, char32_t character);
 
-/// Whether it could steer a terminal, end a line, or reorder the text around it.
+/// Whether the character could control a terminal, end a line, or reorder the text around it.
 [[nodiscard]] bool is_control(char32_t character);
 
 /// The columns that the text fills on a terminal: two for a Chinese character, and none for a combining accent.
@@ -24,7 +24,7 @@ void append_character(std::string& text, char32_t character);
 
 /// The compatibility decomposition (NFKD) without invisible characters: ｐ₁ becomes p1, and é an e and an accent.
 [[nodiscard]] std::string decomposed(std::string_view text);
-/// The same, with letter case folded in every alphabet.
+/// Like `decomposed`, but also folds letter case in every alphabet.
 [[nodiscard]] std::string case_folded(std::string_view text);
 
 }  // namespace pnsim

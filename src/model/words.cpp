@@ -1,3 +1,5 @@
+// Trims, splits, quotes and lists text, and finds the nearest spelling of a word.
+
 #include "model/words.hpp"
 
 #include <algorithm>
@@ -24,7 +26,7 @@ std::u32string lower_case_characters(std::string_view text) {
     return characters;
 }
 
-/// Edit distance, in which swapping two neighbours is one edit.
+/// The restricted Damerau-Levenshtein distance, in which swapping two neighbouring characters is one edit.
 std::size_t distance(std::u32string_view a, std::u32string_view b) {
     std::vector<std::size_t> older(b.size() + 1);
     std::vector<std::size_t> old(b.size() + 1);

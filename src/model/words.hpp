@@ -18,11 +18,11 @@ namespace pnsim {
     return (static_cast<unsigned char>(byte) & 0xc0U) == 0x80U;
 }
 
-/// At each `mark` that has no backslash before it, into at most so many parts.
+/// Splits the text at each `mark` that has no backslash before it, into at most `most` parts.
 [[nodiscard]] std::vector<std::string_view> split_unescaped(std::string_view text, std::string_view mark,
                                                             std::size_t most = SIZE_MAX);
 
-/// Nothing unless the whole text, but for blanks around it, is one finite number.
+/// Parses the text as one finite number, which may have blanks around it. Returns nothing for any other text.
 [[nodiscard]] std::optional<double> as_number(std::string_view text);
 /// The shortest text that reads back as the same number.
 [[nodiscard]] std::string number_text(double number);
@@ -36,13 +36,13 @@ namespace pnsim {
 /// One cell of a CSV file. One that a spreadsheet would run as a formula gets an apostrophe before it.
 [[nodiscard]] std::string csv_cell(std::string_view text);
 
-/// "a, b and c", cut after a dozen.
+/// Joins the words as "a, b and c". A long list is cut after a dozen.
 [[nodiscard]] std::string listed(const std::vector<std::string>& words, std::string_view last = "and");
 
-/// The known word that this one is most likely a slip for, if any is near.
+/// The known word that `word` is most likely a misspelling of, if any is near enough.
 [[nodiscard]] std::optional<std::string> nearest(std::string_view word, const std::vector<std::string>& known);
 
-/// The mend for an unknown word: the nearest known one, else a list of them. `plural` says what they are.
+/// The hint for an unknown word: the nearest known one, or else a list of them. `plural` says what they are.
 [[nodiscard]] std::string suggest(std::string_view word, const std::vector<std::string>& known,
                                   std::string_view plural);
 

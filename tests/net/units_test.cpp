@@ -1,6 +1,8 @@
 // Times and rates on their way through parameters and modules. The net counts in hours, and its module in minutes.
 #include "pnsim/formats/load.hpp"
+#include "pnsim/formats/save.hpp"
 #include "pnsim/model/settings.hpp"
+#include "pnsim/net/flatten.hpp"
 #include "support/sketch.hpp"
 
 namespace pnsim::test {
@@ -55,6 +57,23 @@ TEST(Units, StayWithAValueThatIsSet) {
         Net net = with_desk("param t = 2 min\nuse d = desk(mean=t)");
         set(net, name, value);
         EXPECT_THAT(minutes_until("d.timed", net), DoubleNear(6, 1e-9)) << name << '=' << value;
+    }
+}
+
+TEST(Units, StayWithAValueThatIsSetInAConvertedFile) {
+    const Net flat = flatten(with_desk("param t = 2 min, n = 3\nuse d = desk(mean=t)"));
+    for (const char* file : {"f.pn", "f.pnml", "f.csv", "f.tsv"}) {
+        Net net = read_net(write_net(flat, format_of(file)).text, file);
+        EXPECT_THAT(minutes_until("d.timed", net), DoubleNear(2, 1e-9)) << file;
+        for (const char* value : {"6 min", "6", "0.1 h", "schedule(times=[0, 1 min], values=[360 s, 1 h])"}) {
+            set(net, "d.mean", value);
+            EXPECT_THAT(minutes_until("d.timed", net), DoubleNear(6, 1e-9)) << file << ": " << value;
+        }
+        set(net, "d.pace", "10 / 1 h");
+        EXPECT_THAT(minutes_until("d.paced", net), DoubleNear(6, 1e-9)) << file;
+        EXPECT_THAT(refusal([&] { set(net, "d.mean", "3 * t"); }), says("may not be in min")) << file;
+        set(net, "d.staff", "n");
+        EXPECT_EQ(firing_times(net).at("d.timed").size(), 3U) << file;
     }
 }
 

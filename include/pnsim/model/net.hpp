@@ -76,6 +76,8 @@ struct Definition {
     Expression value;
     /// The value that `set` first replaced. If that was a time or a rate, a plain number in its place is one too.
     std::optional<Expression> declared;
+    /// The unit that the value is a number of, if it is not the net's. A parameter keeps that of its module.
+    std::string time_unit;
 };
 
 struct Flow {

@@ -24,6 +24,9 @@ void set(Transition& transition, std::string_view setting, std::string_view valu
 /// statements, a target that is not known yet is looked up when the net is flattened.
 void set(Net& net, std::string_view target, std::string_view value, const SourcePosition& position = {});
 
+/// Says that the parameter is a number of that unit, and converts the times in its value. So will `set` from now on.
+void set_time_unit(Definition& parameter, std::string_view unit, const SourcePosition& position = {});
+
 /// `places` is split at commas and blanks; a name may be in quotes.
 [[nodiscard]] Flow flow_of(std::string_view name, std::string_view places, const SourcePosition& position = {});
 

@@ -234,13 +234,18 @@ private:
                 net_.flows.push_back(flow_of(name, places, row.position));
                 continue;
             }
-            if (row.cells.size() != 2)
+            constexpr std::string_view unit_mark = "time_unit=";
+            const bool has_unit = block.kind == "parameter" && row.cells.size() == 3 && row[2].starts_with(unit_mark);
+            if (row.cells.size() != 2 && !has_unit)
                 throw Error(row.position, "a " + block.kind + " needs a name and one value",
                             "Write decimals with a point");
             others_.push_back(
                 {.kind = block.kind == "measure" ? Kind::measure : Kind::parameter,
                  .name = {name, true, row.position},
                  .settings = {{"", with_decimal_points(name_in_cell(row[1]), row.position, style_), row.position}}});
+            if (has_unit)
+                others_.back().settings.push_back(
+                    {"time_unit", std::string(row[2].substr(unit_mark.size())), row.position});
         }
     }
 

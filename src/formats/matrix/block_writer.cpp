@@ -26,7 +26,11 @@ public:
         if (!net_.name.empty()) block("net", {net_.name});
         if (!net_.time_unit.empty()) block("time_unit", {net_.time_unit});
         if (!net_.parameters.empty()) block("parameter", {"value"});
-        for (const Definition& parameter : net_.parameters) row({parameter.name, parameter.value.text()});
+        for (const Definition& parameter : net_.parameters) {
+            std::vector<std::string> cells{parameter.name, parameter.value.text()};
+            if (!parameter.time_unit.empty()) cells.push_back("time_unit=" + parameter.time_unit);
+            row(cells);
+        }
         const std::span<const Statement> places = std::span(statements_).first(net_.places.size());
         const std::span<const Statement> transitions =
             std::span(statements_).subspan(places.size(), net_.transitions.size());

@@ -204,11 +204,18 @@ private:
         return statement;
     }
 
-    static void add_parameter(Body& body, Statement parameter, bool once) {
+    void add_parameter(Body& body, Statement parameter, bool once) {
         if (!once || !parameter.name.literal) return body.statements.push_back(std::move(parameter));
         const std::string& name = parameter.name.name;
         const Setting& value = parameter.settings.front();
-        body.net.parameters.push_back({name, Expression(value.value, value.position, "the parameter " + quote(name))});
+        std::vector<Definition>& all = body.net.parameters;
+        const auto earlier = body.amends ? std::ranges::find(all, name, &Definition::name) : all.end();
+        if (earlier != all.end() && !earlier->time_unit.empty())
+            return set(body.net, name, value.value, value.position);
+        all.push_back({name, Expression(value.value, value.position, "the parameter " + quote(name))});
+        if (!cursor_.accept("time_unit")) return;
+        const Mention unit = cursor_.name("a unit of time");
+        set_time_unit(all.back(), unit.name, unit.position);
     }
 
     void read_places(Body& body) {

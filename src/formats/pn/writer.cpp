@@ -69,7 +69,8 @@ std::string write_text(const Net& net) {
     if (!net.name.empty()) text += "net " + in_quotes(printable(net.name)) + "\n";
     if (!net.time_unit.empty()) text += "time_unit " + net.time_unit + "\n";
     for (const Definition& parameter : net.parameters) {
-        text += "param " + name_text(parameter.name) + " = " + printable(parameter.value.text()) + "\n";
+        text += "param " + name_text(parameter.name) + " = " + printable(parameter.value.text());
+        text += parameter.time_unit.empty() ? "\n" : "  time_unit " + parameter.time_unit + "\n";
     }
     Statement::Kind last = Statement::Kind::parameter;
     for (const Statement& statement : statements_of(net, true)) {

@@ -30,7 +30,9 @@ public:
                 continue;
             }
             const char* content = item.name() == "flow" ? "places" : "value";
-            allow_only(item, {"name", content});
+            std::vector<std::string> attributes{"name", content};
+            if (item.name() == "parameter") attributes.emplace_back("time_unit");
+            allow_only(item, attributes);
             const std::string name(item.required("name"));
             if (item.name() == "flow") {
                 net.flows.push_back(flow_of(name, item.required(content), item.position()));
@@ -39,6 +41,8 @@ public:
                 (item.name() == "measure" ? net.measures : net.parameters)
                     .push_back({name, Expression(item.required(content), item.position(), subject)});
             }
+            if (const auto unit = item.attribute("time_unit"))
+                set_time_unit(net.parameters.back(), *unit, item.position());
         }
     }
 

@@ -192,8 +192,11 @@ private:
         if (labels_.kind) add("set", {{"kind", std::string(name_of(*labels_.kind))}});
         if (labels_.input_bits > 0) add("set", {{"input_bits", std::to_string(labels_.input_bits)}});
         if (!net_.time_unit.empty()) add("set", {{"time_unit", net_.time_unit}});
-        for (const Definition& parameter : net_.parameters)
-            add("parameter", {{"name", parameter.name}, {"value", parameter.value.text()}});
+        for (const Definition& parameter : net_.parameters) {
+            std::vector<Setting> attributes{{"name", parameter.name}, {"value", parameter.value.text()}};
+            if (!parameter.time_unit.empty()) attributes.push_back({"time_unit", parameter.time_unit});
+            add("parameter", attributes);
+        }
         for (const Flow& flow : net_.flows) add("flow", {{"name", flow.name}, {"places", places_text(flow)}});
         for (const Definition& measure : net_.measures)
             add("measure", {{"name", measure.name}, {"value", measure.value.text()}});

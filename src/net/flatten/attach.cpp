@@ -1,3 +1,5 @@
+// Attaches a machine or a net to another net, by adding a statement that makes an instance of it.
+
 #include "pnsim/net/attach.hpp"
 
 #include <utility>

@@ -1,3 +1,5 @@
+// Evaluates constant expressions in the scope of a net's parameters.
+
 #include "pnsim/net/constants.hpp"
 
 #include "net/expression/scope.hpp"
@@ -5,6 +7,7 @@
 
 namespace pnsim {
 
+// The evaluated parameters, with the names of the places that the scope refers to.
 struct Constants::Parameters {
     explicit Parameters(const Net& flat) : places(flat.places), scope(flat, places) {}
 

@@ -1,3 +1,5 @@
+// Computes the dimension of an expression, and infers those of a module's parameters from how they are used.
+
 #include "net/flatten/dimension.hpp"
 
 #include <algorithm>
@@ -21,14 +23,14 @@ bool is_among(std::string_view word, std::initializer_list<std::string_view> wor
     return std::ranges::find(words, word) != words.end();
 }
 
-/// Where each operand of the term at `end` ends, from left to right.
+/// The index of the root of each operand of the term at `end`, from left to right.
 std::vector<std::size_t> operand_ends(Syntax tree, std::size_t end) {
     std::vector<std::size_t> ends(tree[end].operands);
     for (std::size_t i = ends.size(), at = end - 1; i-- > 0; at -= tree[at].size) ends[i] = at;
     return ends;
 }
 
-/// Those operands that have the dimension of the result, as the terms of a sum do.
+/// The operands that have the same dimension as the result, as the terms of a sum do.
 std::vector<std::size_t> summands_of(Syntax tree, std::size_t end) {
     const Term& term = tree[end];
     std::vector<std::size_t> ends = operand_ends(tree, end);
@@ -58,7 +60,7 @@ Dimension dimension_of_name(const std::string& name, const DimensionOfParameter&
     return name == "size" ? of_a_count : Dimension{};
 }
 
-/// Of a term that has operands, whose dimensions are in `known`.
+/// The dimension of a term that has operands. Their dimensions must be in `known`.
 Dimension dimension_of_compound(Syntax tree, std::size_t end, std::span<const Dimension> known) {
     const Term& term = tree[end];
     const Dimension first = known[operand_ends(tree, end).front()];
@@ -75,7 +77,8 @@ Dimension dimension_of_compound(Syntax tree, std::size_t end, std::span<const Di
     return known[std::ranges::max(summands, {}, [&](std::size_t at) { return known[at].basis; })];
 }
 
-/// Works backwards from what each setting must be: a delay is a time, and a number of servers is not.
+/// Infers the dimensions of parameters from what each setting requires: a delay is a time, and a number of servers is
+/// not.
 class PowerInference {
 public:
     PowerInference(const Net& module, const std::function<const Powers&(const Net&)>& inner) {
@@ -87,7 +90,7 @@ public:
         }
     }
 
-    /// In a product, a literal may hide a unit, as the 2 minutes do in `delay n * 2`. So products are trusted last.
+    /// A literal in a product may hide a unit, as when the 2 in `delay n * 2` means minutes. So products are used last.
     Powers run() {
         for (const bool through_products : {false, true}) {
             through_products_ = through_products;
@@ -98,11 +101,12 @@ public:
     }
 
 private:
-    /// Each turn follows the definitions of parameters at least one step further.
+    /// The limit on passes of the fixed-point iteration. Each follows the definitions at least one step further.
     static constexpr int max_turns = 32;
 
+    // An expression of the module, with the power of time that its place requires, if that is known.
     struct Use {
-        Expression whole;  ///< which keeps the tree alive
+        Expression whole;  ///< owns the terms that `tree` points to
         Syntax tree;
         std::optional<double> power;
     };
@@ -174,7 +178,7 @@ private:
         return powers_.size() > known;
     }
 
-    /// From the root down to the parameters.
+    /// Propagates a required power of time from the root of the tree down to the parameters in it.
     void require(Syntax tree, std::optional<double> power) {
         const std::vector<Dimension> known = dimensions(tree);
         std::vector<std::optional<double>> required(tree.size());
@@ -199,7 +203,8 @@ private:
         if (known[left].is_certain()) required[right] = sign * (power - known[left].power);
     }
 
-    /// What is added or compared has one dimension. The times of a schedule and the limit of `within` are times.
+    /// Terms that are added or compared have the same dimension. The times of a schedule and the limit of `within` are
+    /// times.
     static void require_of_summands(Syntax tree, std::size_t at, std::span<const Dimension> known,
                                     std::span<std::optional<double>> required) {
         const std::vector<std::size_t> operands = operand_ends(tree, at);

@@ -12,13 +12,14 @@
 
 namespace pnsim::net {
 
+/// The power of time in a quantity, and how certain that is.
 struct Dimension {
-    /// What the power rests on, from the weakest ground to the strongest.
+    /// The evidence for the power, from the weakest to the strongest.
     enum class Basis : std::uint8_t {
         number,     ///< a literal, which takes the dimension of whatever it is added to
         plain,      ///< a parameter without a unit, which may be a count, a time or a rate
         count,      ///< tokens, or a truth value
-        some_unit,  ///< a unit, and a plain factor that is counted as having none
+        some_unit,  ///< a value with a unit, times a plain parameter that is assumed to have none
         unit,
     };
 
@@ -38,10 +39,10 @@ using DimensionOfParameter = std::function<std::optional<Dimension>(const std::s
 /// The name without its subscripts, since all members of an array have one dimension.
 [[nodiscard]] std::string array_name(std::string_view name);
 
-/// By array name, the powers of time that a module's parameters must have, as far as their use shows it.
+/// The powers of time that a module's parameters must have, as far as their use shows, by array name.
 using Powers = std::unordered_map<std::string, double>;
 
-/// `inner` gives the same for each module that this one uses.
+/// Infers the powers of a module's parameters. `inner` must give those of each module that this one uses.
 [[nodiscard]] Powers powers_in(const Net& module, const std::function<const Powers&(const Net&)>& inner);
 
 }  // namespace pnsim::net

@@ -1,3 +1,5 @@
+// Expands the loops, modules and machines of a model into a flat net of places, transitions and arcs.
+
 #include "pnsim/net/flatten.hpp"
 
 #include <algorithm>
@@ -21,7 +23,7 @@ using net::GivenValue;
 using net::Instance;
 
 constexpr std::size_t deepest_module = 64;
-/// Between the priorities of two atomic instances. Those that people write are far smaller.
+/// The gap between the priorities of two atomic instances. It is far larger than the priorities that users write.
 constexpr double priority_band = 1e7;
 
 bool has_repetition(const Expression& expression) {
@@ -55,10 +57,11 @@ public:
 
     Net finish() {
         builder_.finish();
-        // The builder has applied these changes once more, but it knows nothing of units.
+        // The builder has applied these changes again, without converting units, so restore the converted values.
         for (const auto& [index, value] : changed_parameters_) flat_.parameters[index].value = value;
-        keep_the_last_of_each_name(flat_.flows);
-        keep_the_last_of_each_name(flat_.measures);
+        for (const auto& [index, unit] : own_units_) flat_.parameters[index].time_unit = unit;
+        keep_last_of_each_name(flat_.flows);
+        keep_last_of_each_name(flat_.measures);
         add_guards_of_instances();
         rank_atomic_instances();
         net::rank_machines(flat_, machines_, priority_band * static_cast<double>(atomic_.size() + 1));
@@ -66,10 +69,11 @@ public:
     }
 
 private:
+    // What is computed once for a module and shared by all its instances.
     struct Module {
         Names places;
         std::vector<Statement> flat_part;
-        double min_size = 0;  ///< of an instance, were its loops to make no turn
+        double min_size = 0;  ///< the number of parts in an instance, not counting its loops
     };
 
     /// What an instance inherits from those around it.
@@ -97,7 +101,7 @@ private:
 
     using Arguments = std::map<std::string, GivenValue>;
 
-    /// The value that the parameter gets from outside its declaration, if any.
+    /// The value that an argument or a `set` gives the parameter in place of its declared value, if any.
     std::optional<GivenValue> replacement_for(const std::string& name, Instance& instance, const Arguments& arguments) {
         if (const auto changed = overrides_.find(instance.prefix() + name); changed != overrides_.end())
             return changed->second;
@@ -113,11 +117,15 @@ private:
         const GivenValue given = replacement ? *replacement : instance.given(parameter.value);
         std::optional<Expression> declared = parameter.declared;
         if (replacement && !declared) declared = parameter.value;
-        // Its loops need not make sense any more, now that it is replaced.
+        // The loops of a replaced value are not expanded, because their bounds may no longer be valid.
         if (declared)
             declared = has_repetition(*declared) ? std::nullopt : std::optional(instance.given(*declared).value);
-        const std::string value =
-            expansion_.units.define({name, &net, parameter.name, instance.time_unit()}, given, declared);
+        // A parameter with a unit of its own already has its declared value in that unit.
+        const std::string& unit = parameter.time_unit.empty() ? instance.time_unit() : parameter.time_unit;
+        const std::string value = expansion_.units.define(
+            {name, &net, parameter.name, replacement ? unit : instance.time_unit()}, given, declared);
+        if (seconds_in(unit) != seconds_in(flat_.time_unit) && expansion_.units.power_in(net, parameter.name) != 0.0)
+            own_units_.emplace_back(flat_.parameters.size(), unit);
         builder_.add({.kind = Kind::parameter, .name = {name}, .settings = {{"", value, given.value.position()}}});
         expansion_.scope.define(flat_.parameters.back());
         if (overrides_.contains(name))
@@ -125,7 +133,7 @@ private:
     }
 
     void expand(const Net& net, Instance& instance, const Arguments& arguments, const Context& context) {
-        // A loop in one parameter may run up to another, so those without loops go first.
+        // The bound of a loop in one parameter may be another parameter, so those without loops are defined first.
         for (const bool repeats : {false, true}) {
             for (const Definition& parameter : net.parameters) {
                 if (has_repetition(parameter.value) == repeats) define(parameter, net, instance, arguments);
@@ -138,7 +146,7 @@ private:
                 });
             }
         }
-        // A change to an instance's parameter must be known before its loops run. The outermost and last wins.
+        // A change to an instance's parameter must be known before its loops run. The outermost and last change wins.
         for (std::size_t i = net.statements.size(); i-- > 0;) {
             const Statement* change = &net.statements[i];
             if (change->kind != Kind::change || !change->settings.front().name.empty()) continue;
@@ -149,7 +157,7 @@ private:
                 if (overrides_.try_emplace(name, given).second) expansion_.units.replace(name, given.value);
             });
         }
-        // Flows and measures that were set on the net come last, and so replace those of its statements.
+        // Flows and measures that were set on the net are added last, so that they replace those of its statements.
         const std::vector<Statement>& flat_part = module_of(net).flat_part;
         const auto observers = std::ranges::find_if(flat_part, [](const Statement& s) { return s.kind >= Kind::flow; });
         for (const std::span<const Statement> part :
@@ -176,7 +184,8 @@ private:
         for (Setting setting : statement.settings) {
             const bool is_identity =
                 setting.name == "id" || setting.name == "name" || setting.name == "x" || setting.name == "y";
-            if (is_identity && context.depth > 0) continue;  // it would be the same in every instance
+            // Ids, names and positions are dropped inside modules, since they would be the same in every instance.
+            if (is_identity && context.depth > 0) continue;
             const std::string word =
                 setting.name.empty() && statement.kind == Kind::change && own.find('.') != std::string::npos
                     ? own.substr(own.rfind('.') + 1)
@@ -191,7 +200,7 @@ private:
                 Member& added = flat.members.emplace_back(
                     Member{{instance.place(instance.local(member.place)), true, member.place.position}, member.kind});
                 if (member.weight)
-                    added.weight.emplace(kept_or(*member.weight, instance), member.weight->position(),
+                    added.weight.emplace(translated_value(*member.weight, instance), member.weight->position(),
                                          member.weight->subject());
             });
         }
@@ -199,8 +208,8 @@ private:
         builder_.add(flat, context.instance, statement.kind == Kind::place && instance.ports.contains(own));
     }
 
-    /// A plain integer keeps its 64 bits.
-    static std::string kept_or(const Expression& expression, Instance& instance) {
+    /// The expression in the terms of the flat net. A plain integer is kept as text, so that no double rounds it.
+    static std::string translated_value(const Expression& expression, Instance& instance) {
         return expression.text().find_first_not_of("0123456789") == std::string::npos ? expression.text()
                                                                                       : instance.expression(expression);
     }
@@ -213,10 +222,10 @@ private:
     static std::string translated(const Setting& setting, const std::string& word, const std::string& node,
                                   Instance& instance) {
         const Expression value = value_of(setting, word, node);
-        return word == "delay" ? instance.delay(value) : kept_or(value, instance);
+        return word == "delay" ? instance.delay(value) : translated_value(value, instance);
     }
 
-    /// For the transition that comes next.
+    /// Notes the atomic instance and the guards that apply to the transition that is added next.
     void inherit(const Context& context) {
         if (!context.atomic.empty()) atomic_[context.atomic].push_back(flat_.transitions.size());
         if (!context.guard.empty()) guarded_.emplace_back(flat_.transitions.size(), context.guard);
@@ -258,14 +267,14 @@ private:
                 inner.ports[index ? module_of(module).places.shown()[*index] : binding.name] = {
                     outer.place(outer.local({root.name, root.quoted, binding.position})), binding.position};
             } else {
-                refuse_binding(module, binding.name, binding.position);
+                throw_bad_binding(module, binding.name, binding.position);
             }
         }
         const std::size_t first = flat_.transitions.size();
         expand(module, inner, arguments, context);
         if (statement.machine) machines_[name] = {first, flat_.transitions.size(), !context.guard.empty()};
         for (const auto& [port, binding] : inner.ports) {
-            if (!binding.used) refuse_binding(module, port, binding.position);
+            if (!binding.used) throw_bad_binding(module, port, binding.position);
         }
     }
 
@@ -274,7 +283,7 @@ private:
         return found != lowered_.end() ? found->second : lowered_[&machine] = net::module_for(machine);
     }
 
-    [[noreturn]] void refuse_binding(const Net& module, const std::string& name, const SourcePosition& position) {
+    [[noreturn]] void throw_bad_binding(const Net& module, const std::string& name, const SourcePosition& position) {
         std::vector<std::string> known = module_of(module).places.shown();
         for (const Definition& parameter : module.parameters) known.push_back(parameter.name);
         if (std::ranges::count(known, name) > 0)
@@ -283,7 +292,7 @@ private:
     }
 
     template <class Item>
-    static void keep_the_last_of_each_name(std::vector<Item>& items) {
+    static void keep_last_of_each_name(std::vector<Item>& items) {
         std::unordered_map<std::string_view, const Item*> last;
         for (const Item& item : items) last[item.name] = &item;
         std::vector<Item> kept;
@@ -293,7 +302,7 @@ private:
         items = std::move(kept);
     }
 
-    /// After all changes, so that setting a transition's own guard leaves its instance's in force.
+    /// Runs after all changes, so that setting a transition's own guard does not remove the guard of its instance.
     void add_guards_of_instances() {
         for (const auto& [t, guard] : guarded_) {
             Transition& transition = flat_.transitions[t];
@@ -303,7 +312,8 @@ private:
         }
     }
 
-    /// In the order of their names, so an instance goes before the one around it, whatever the order of the file.
+    /// Gives each atomic instance its own band of priorities. Bands rise in the order of the names, so an inner
+    /// instance fires before the one around it, whatever the order in the file.
     void rank_atomic_instances() {
         double band = 0;
         for (const auto& [name, members] : atomic_) {
@@ -324,6 +334,7 @@ private:
     std::map<std::string, Setting> changes_at_the_top_;
     std::map<std::string, GivenValue> overrides_;
     std::vector<std::pair<std::size_t, Expression>> changed_parameters_;
+    std::vector<std::pair<std::size_t, std::string>> own_units_;  ///< parameters whose unit is not the net's
     std::set<std::string> instances_;
     std::map<const Machine*, Net> lowered_;
     std::map<std::string, net::MachineInstance> machines_;

@@ -1,3 +1,5 @@
+// Rewrites the names, loops and units of time in a module's expressions for the flat net.
+
 #include "net/flatten/instance.hpp"
 
 #include <algorithm>
@@ -88,7 +90,7 @@ std::optional<double> Instance::counter(const std::string& name) const {
     return std::nullopt;
 }
 
-/// Most subscripts are like `i` or `i + 1`, and need not be spelt out and read again.
+/// A fast path for subscripts such as `i` and `i + 1`, which need not be written out and parsed again.
 std::optional<double> Instance::sum_of_counters(Syntax tree) const {
     const Term& root = tree.back();
     if (root.kind == Term::Kind::number) return root.number;
@@ -117,7 +119,8 @@ std::int64_t Instance::whole_number(const Expression& whole, Syntax tree) {
 
 void Instance::count_through(const std::string& variable, const Expression& whole, std::int64_t first,
                              std::int64_t last, const std::function<void()>& body) {
-    // Each turn is paid for in advance, and the first shows what the rest will cost, so a refusal is quick.
+    // All iterations are charged in advance, and the first predicts the cost of the rest, so that a model that is too
+    // large is refused quickly.
     const auto turns = static_cast<double>(std::max<std::int64_t>(0, last - first + 1));
     expansion_.spend(turns, whole.position());
     const double before = expansion_.spent;
@@ -187,7 +190,7 @@ std::string Instance::variable(const Expression& whole, const Term& term) {
     return factor.empty() ? prefix_ + own : "(" + prefix_ + own + factor + ")";
 }
 
-/// A number, or each of a list.
+/// Converts a number, or each item of a list, to the net's unit of time.
 std::string Instance::scaled(const Expression& whole, Syntax tree, Sense sense) {
     if (ratio_ == 1) return spelt(whole, tree);
     if (tree.back().kind == Term::Kind::list)
@@ -198,7 +201,7 @@ std::string Instance::scaled(const Expression& whole, Syntax tree, Sense sense) 
     return (is_compound ? "(" + spelt(whole, tree) + ")" : spelt(whole, tree)) + conversion(sense);
 }
 
-/// Its times are always in the net's unit, whichever parameter it is given to.
+/// The times of a schedule are always converted to the net's unit, whichever parameter the schedule is given to.
 std::string Instance::schedule(const Expression& whole, Syntax call) {
     return spell_call(call, [&](Syntax part) {
         if (part.back().label == "values") return spelt(whole, part);

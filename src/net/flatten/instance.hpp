@@ -1,3 +1,5 @@
+// The naming context in which the statements of one module instance are flattened.
+
 #pragma once
 
 #include <cstdint>
@@ -16,9 +18,9 @@
 
 namespace pnsim::net {
 
-/// A name taken apart: `line[i + 1].queue` has the subscript `i + 1` between `line[` and `].queue`.
+/// A name split at its subscripts. In `line[i + 1].queue`, the subscript `i + 1` lies between `line[` and `].queue`.
 struct Subscripted {
-    /// Throws Error.
+    /// Throws Error if a subscript is malformed.
     explicit Subscripted(const Mention& mention);
 
     std::vector<std::string> texts;  ///< one more than the subscripts
@@ -31,24 +33,25 @@ struct Expansion {
     std::string time_unit;
     ParameterUnits units;
     double spent = 0;
-    /// By line, column, file and name, so that a loop or a module reads each mention once and errors still point at it.
+    /// A cache of parsed names. Its key includes the line, column and file, so that errors point at the right place.
     std::map<std::tuple<int, int, const std::string*, std::string>, Subscripted, std::less<>> mentions;
 
-    /// Both throw Error if that much more would take the model past the limit.
+    /// `spend` adds to the size of the flat net, and `foresee` only checks. Both throw Error beyond the limit.
     void spend(double amount, const SourcePosition& position);
     void foresee(double amount, const SourcePosition& position) const;
 };
 
-/// One use of a module, or the model itself: says its names and expressions as the flat net has them.
+/// One use of a module, or the top-level model. It translates local names and expressions into those of the flat net.
 class Instance {
 public:
+    /// The outer place that a place of the module is bound to.
     struct Port {
         std::string place;
         SourcePosition position;
         bool used = false;
     };
 
-    /// `prefix` is empty or ends in a dot. `places` are the module's own, where it is flat.
+    /// `prefix` is empty or ends in a dot. `places` are the names of the places that the module holds as nodes.
     Instance(Expansion& expansion, std::string prefix, std::string time_unit, const Net& module, const Names& places);
 
     std::unordered_map<std::string, Port> ports;  ///< by the module's name for the place
@@ -56,15 +59,15 @@ public:
     [[nodiscard]] const std::string& prefix() const { return prefix_; }
     [[nodiscard]] const std::string& time_unit() const { return time_unit_; }
 
-    /// With its subscripts worked out, but as the module knows it.
+    /// The name with its subscripts evaluated, but without the prefix of the instance.
     [[nodiscard]] std::string local(const Mention& mention);
     [[nodiscard]] std::string place(const std::string& local);
 
-    /// Times such as `3 min` become numbers of the module's unit.
+    /// Translates an expression. Times such as `3 min` become numbers in the module's unit.
     [[nodiscard]] std::string expression(const Expression& expression);
-    /// For a parameter, which may count time in another unit.
+    /// Translates the value for a parameter. Times keep their units, since the parameter may be in another unit.
     [[nodiscard]] GivenValue given(const Expression& value);
-    /// The same, scaled from the module's unit of time to the net's.
+    /// Translates a delay, and converts it from the module's unit of time to the net's.
     [[nodiscard]] std::string delay(const Expression& delay);
 
     /// Calls `body` for each value of the loops' variables.

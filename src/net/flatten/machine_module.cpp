@@ -1,3 +1,5 @@
+// Translates a finite-state machine into a module, and orders the machines of a net by priority.
+
 #include "net/flatten/machine_module.hpp"
 
 #include <algorithm>
@@ -15,16 +17,18 @@ namespace {
 
 constexpr std::size_t most_cells = 100'000;
 
-/// A change of a place is shown to every transition that tests it, so a latch that all states tested would make a step
-/// cost as much as the table is large. Beyond these sizes the states are grouped, and the groups again, and an input is
-/// passed down through the groups that hold the present state. A step then costs about inputs * log(states).
+/// The engine re-tests every transition that depends on a changed place. If all states tested one latch (the place that
+/// holds the current input), a step would cost as much as the whole table. Above these sizes the states therefore form
+/// a tree of groups, and an input is passed down through the groups that contain the present state. A step then costs
+/// about inputs * log(states).
 constexpr std::uint32_t fan_out = 8;
 constexpr std::size_t max_cells_at_the_top = 64;
 constexpr std::uint32_t min_to_group = 5;
 
-class ModuleMaker {
+// Builds the places, transitions and arcs of one deterministic machine.
+class MachineTranslator {
 public:
-    ModuleMaker(const Machine& machine, const automata::MoveTable& table)
+    MachineTranslator(const Machine& machine, const automata::MoveTable& table)
         : machine_(machine),
           table_(table),
           net_{.name = machine.name, .position = machine.position, .notes = machine.notes} {}
@@ -37,7 +41,7 @@ public:
         due_ = add_place("step.due");
         add_transition("step", {{ArcKind::input, busy}, {ArcKind::output, due_}});
         latches_ = net_.places.size();
-        // Inhibitors, since a token that said "ready" would count towards `waited`.
+        // Readiness is tested with inhibitor arcs, because a "ready" token would count towards `waited`.
         for (std::uint32_t x = 0; x < table_.letters; ++x) {
             const std::string input(machine_.inputs[x]);
             add_transition("take." + input, {{ArcKind::input, inputs + x},
@@ -63,13 +67,14 @@ public:
 private:
     using Arcs = std::vector<std::pair<ArcKind, std::size_t>>;
 
-    /// The states, or groups of those of the level before.
+    /// One level of the tree of groups. The members of level 0 are the states. Each index below is the first of a block
+    /// of consecutive places.
     struct Level {
         std::uint32_t count = 0;
         std::uint32_t states_in_each = 1;
-        std::size_t marks = 0;      ///< the first of a place for each, which has a token if it holds the present state
-        std::size_t entrances = 0;  ///< of groups, the first of a place for each
-        std::size_t latches = 0;    ///< of groups, the first of a place for each and each input
+        std::size_t marks = 0;      ///< for each member, a place that is marked if it contains the present state
+        std::size_t entrances = 0;  ///< for each group, a place that is marked when it is entered
+        std::size_t latches = 0;    ///< for each group, a latch for each input
 
         [[nodiscard]] std::size_t mark_of(std::uint32_t state) const { return marks + state / states_in_each; }
     };
@@ -93,18 +98,20 @@ private:
         levels_.push_back(level);
     }
 
-    /// Where a state or a group finds the input.
+    /// The latch from which a state or a group takes the input.
     [[nodiscard]] std::size_t latch_for(std::size_t level, std::uint32_t member, std::uint32_t input) const {
         if (level + 1 == levels_.size()) return latches_ + input;
         return levels_[level + 1].latches + std::size_t{member / fan_out} * table_.letters + input;
     }
 
-    /// The marks are taken on the way down, and those of the next state are set on the way up.
+    /// Adds the transitions of one group. Its mark is cleared as the input passes down, and the marks of the next state
+    /// are set on the way back up.
     void add_passes(std::size_t l, std::uint32_t group) {
         const Level& level = levels_[l];
         const bool is_top = l + 1 == levels_.size();
         for (std::uint32_t x = 0; x < table_.letters; ++x) {
-            // An input arc would make the marks conserved, and the search for conservation laws long.
+            // A read and a reset arc replace an input arc, which would conserve the marks and slow the search for
+            // semiflows.
             Arcs arcs{{ArcKind::input, latch_for(l, group, x)},
                       {ArcKind::read, level.marks + group},
                       {ArcKind::reset, level.marks + group},
@@ -117,7 +124,7 @@ private:
             {{ArcKind::input, level.entrances + group}, {ArcKind::output, level.marks + group}, ending_for(l, group)});
     }
 
-    /// The arc by which a state or a group that is entered tells the group above, or else ends the step.
+    /// The arc by which a newly entered state or group notifies its parent or, at the top level, ends the step.
     [[nodiscard]] Arcs::value_type ending_for(std::size_t level, std::uint32_t member) const {
         if (level + 1 == levels_.size()) return {ArcKind::input, due_};
         return {ArcKind::output, levels_[level + 1].entrances + member / fan_out};
@@ -144,7 +151,8 @@ private:
         return net_.places.size() - 1;
     }
 
-    /// Returns the first one's index. A name that has two roles gets that of its role before it.
+    /// Adds a place for each name, and returns the index of the first. A name that has two roles is prefixed with
+    /// `role`.
     std::size_t add_places(const Symbols& names, const std::string& role) {
         const std::size_t first = net_.places.size();
         for (const std::string& name : names.all()) {
@@ -174,21 +182,22 @@ private:
     Symbols places_;
     Symbols transitions_;
     std::vector<Level> levels_;
-    std::size_t outputs_ = 0;  ///< the first of their places
+    std::size_t outputs_ = 0;  ///< the index of the first output place
     std::size_t latches_ = 0;
     std::size_t due_ = 0;
 };
 
-struct Effects {
+// How one machine is connected to the others in the flat net.
+struct Connections {
     MachineInstance instance;
-    std::set<std::size_t> readers;  ///< of its outputs
+    std::set<std::size_t> readers;  ///< the machines that read its outputs
     std::size_t feeders = 0;
     std::set<std::size_t> takes;  ///< the transitions that take from its ports
     bool may_block = false;
 };
 
-std::vector<Effects> effects_of(const Net& net, const std::map<std::string, MachineInstance>& machines) {
-    std::vector<Effects> all;
+std::vector<Connections> connections_of(const Net& net, const std::map<std::string, MachineInstance>& machines) {
+    std::vector<Connections> all;
     std::vector<std::size_t> owners(net.transitions.size(), SIZE_MAX);
     for (const auto& [name, instance] : machines) {
         for (std::size_t t = instance.first; t < instance.last; ++t) owners[t] = all.size();
@@ -212,8 +221,8 @@ std::vector<Effects> effects_of(const Net& net, const std::map<std::string, Mach
     return all;
 }
 
-/// Each before those that read its outputs. A loop is entered where the names sort first.
-std::vector<std::size_t> upstream_first(std::vector<Effects>& all) {
+/// Sorts the machines topologically, each before those that read its outputs. A cycle is broken at the first name.
+std::vector<std::size_t> upstream_first(std::vector<Connections>& all) {
     std::vector<std::size_t> order;
     std::vector<bool> placed(all.size());
     const auto place = [&](std::size_t machine) {
@@ -242,24 +251,24 @@ Net module_for(const Machine& given) {
     }
     const automata::MoveTable table = automata::move_table(machine);
     automata::require_deterministic(machine, table);
-    return ModuleMaker(machine, table).make();
+    return MachineTranslator(machine, table).make();
 }
 
-// A machine that outranks all that feeds it takes each input as it comes. Only where inputs can pile up must it ask
-// which is the oldest, and so leave the marking short of the whole state.
+// A machine whose priority is above all that feed it takes each input as it arrives. Only if inputs can queue up does
+// it use `waited` to take the oldest, which makes its state more than the marking.
 void rank_machines(Net& net, const std::map<std::string, MachineInstance>& machines, double lowest) {
     if (machines.empty()) return;
-    std::vector<Effects> all = effects_of(net, machines);
+    std::vector<Connections> all = connections_of(net, machines);
     double band = lowest;
     for (const std::size_t m : upstream_first(all)) {
         const auto& [first, last, is_guarded] = all[m].instance;
-        const bool piles_up =
+        const bool inputs_queue_up =
             all[m].takes.size() > 1 && (net.transitions[first].delay || is_guarded || all[m].may_block);
         const std::string rank = number_text(band += 1000);
         for (std::size_t t = first; t < last; ++t) {
             pnsim::Transition& transition = net.transitions[t];
             if (transition.delay) continue;
-            const bool by_age = piles_up && all[m].takes.contains(t);
+            const bool by_age = inputs_queue_up && all[m].takes.contains(t);
             set(transition, "priority", by_age ? rank + " * (1 + waited)" : rank, transition.position);
         }
     }

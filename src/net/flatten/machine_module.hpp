@@ -1,4 +1,4 @@
-// A machine as ordinary places and transitions.
+// Represents a finite-state machine as ordinary places and transitions.
 #pragma once
 
 #include <cstddef>
@@ -10,13 +10,14 @@
 
 namespace pnsim::net {
 
-/// A place for each state, input and output. A step is three firings: `take.x` latches an input, `step` lets the delay
-/// pass, and the move `z.x` changes the state and puts the output. A large machine has some more
-/// on either side of the move. Throws Error unless the machine is deterministic.
+/// Returns a module with a place for each state, input and output. A step is three firings: `take.x` latches an input,
+/// `step` lets the delay pass, and the move `z.x` changes the state and emits the output. A large machine has more
+/// firings on each side of the move. Throws Error unless the machine is deterministic.
 [[nodiscard]] Net module_for(const Machine& given);
 
+/// Where the transitions of one machine are in the flat net.
 struct MachineInstance {
-    std::size_t first = 0;  ///< its transitions in the flat net
+    std::size_t first = 0;  ///< they have the indices from `first` up to, but not including, `last`
     std::size_t last = 0;
     bool is_guarded = false;
 };

@@ -1,3 +1,5 @@
+// Decides whether a value given to a parameter is a time, a rate or a count, and converts it accordingly.
+
 #include "net/flatten/units.hpp"
 
 #include <algorithm>
@@ -10,29 +12,10 @@
 namespace pnsim::net {
 namespace {
 
-/// For chains of parameters and of modules. A parameter that is defined through more counts as plain.
+/// The depth limit for chains of parameters and of modules. A parameter beyond it is taken to have no unit.
 constexpr int longest_chain = 200;
 
 bool is_same_unit(const std::string& a, const std::string& b) { return seconds_in(a) == seconds_in(b); }
-
-/// With each time such as `3 min` as a number of that unit.
-std::string spelt_in(const Expression& value, const std::string& time_unit) {
-    const auto unit = seconds_in(time_unit);
-    const auto is_time = [](const Term& term) { return term.kind == Term::Kind::duration; };
-    if (!unit || std::ranges::none_of(value.syntax(), is_time)) return value.text();
-    return spell(value.syntax(), [&](Syntax part) {
-        return is_time(part.back()) ? std::optional(number_text(part.back().number / *unit)) : std::nullopt;
-    });
-}
-
-/// Whether it uses a parameter or a wait, which are in the unit of the net that gave the value.
-bool mentions_outer_values(const Expression& value) {
-    return std::ranges::any_of(value.syntax(), [](const Term& term) {
-        if (term.kind != Term::Kind::name) return term.kind == Term::Kind::call && term.name == "waited";
-        const std::string word = lower_case(term.name);
-        return word != "inf" && word != "true" && word != "false" && term.name != "size";
-    });
-}
 
 std::string kind_with_power(double power) {
     if (power == 0) return "a plain number";
@@ -42,7 +25,7 @@ std::string kind_with_power(double power) {
 
 }  // namespace
 
-// A division by 60 is exact where a product with its inverse is not.
+// Dividing by 60 is correctly rounded, where multiplying by its reciprocal may not be.
 std::string conversion_between(const std::string& from, const std::string& to, double power) {
     if (is_same_unit(from, to) || power == 0) return "";
     const double ratio = seconds_in(from).value_or(1) / seconds_in(to).value_or(1);
@@ -75,7 +58,8 @@ bool ParameterUnits::is_same_in_every_unit(const Expression& value) const {
     return last->text() == "0" || lower_case(last->text()) == "inf";
 }
 
-/// How the value was written and how the module uses it must agree, and one of the two must be conclusive.
+/// The power of time of a given value. Its written units and its use in the module must agree, and at least one of them
+/// must be conclusive.
 double ParameterUnits::power_of(const Parameter& parameter, const GivenValue& given) {
     const Expression& value = given.value;
     const Dimension written = dimension_of(value, 0);

@@ -10,7 +10,8 @@
 
 namespace pnsim::net {
 
-/// What turns a quantity with that power of time from one unit into another, such as " * 60". Empty if nothing need.
+/// The text, such as " * 60", that converts a quantity with that power of time between two units. It is empty if no
+/// conversion is needed.
 [[nodiscard]] std::string conversion_between(const std::string& from, const std::string& to, double power);
 
 /// A value for a parameter. It has the flat net's names, and times such as `3 min` as they were written.
@@ -22,6 +23,7 @@ struct GivenValue {
 /// The flat net keeps each parameter in the unit of the module that declares it.
 class ParameterUnits {
 public:
+    /// Identifies a parameter of one instance.
     struct Parameter {
         std::string name;  ///< in the flat net
         const Net* module = nullptr;
@@ -34,14 +36,18 @@ public:
     [[nodiscard]] std::string define(const Parameter& parameter, const GivenValue& given,
                                      std::optional<Expression> declared);
 
-    /// Does nothing unless the parameter is already defined.
+    /// Records a new value for a parameter. It does nothing if the parameter is not yet defined.
     void replace(const std::string& name, const Expression& value);
 
     /// The conversion for a name such as `desk.mean`, by which `module` reads a parameter of an instance inside it.
     [[nodiscard]] std::string conversion_of_inner(const Net& module, const std::string& time_unit,
                                                   const std::string& name);
 
+    /// The power of time that the module's use of the parameter shows, if it shows one.
+    [[nodiscard]] std::optional<double> power_in(const Net& module, const std::string& name);
+
 private:
+    /// What is known of a parameter. Its dimension is computed when it is first needed.
     struct Recorded {
         Expression value;
         std::optional<Expression> declared;
@@ -53,7 +59,6 @@ private:
     [[nodiscard]] Dimension dimension_of(const Expression& value, int depth);
     [[nodiscard]] std::optional<Dimension> dimension_of_parameter(const std::string& name, int depth);
     [[nodiscard]] const Powers& powers_of(const Net& module, int depth = 0);
-    [[nodiscard]] std::optional<double> power_in(const Net& module, const std::string& name);
     [[nodiscard]] const Net* module_of_instance(const Net& module, const std::string& instance);
 
     std::unordered_map<std::string, Recorded> parameters_;
