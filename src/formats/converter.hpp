@@ -1,3 +1,5 @@
+// A wrapper round iconv.
+
 #pragma once
 
 #include <iconv.h>
@@ -10,7 +12,7 @@
 
 namespace pnsim::formats {
 
-/// From one of iconv's encodings to another.
+/// Converts text from one encoding to another.
 class Converter {
 public:
     Converter(const char* to, const char* from) {
@@ -20,7 +22,7 @@ public:
 
     [[nodiscard]] bool is_open() const { return handle_ != nullptr; }
 
-    /// Appends as much of a whole text as is valid, and says whether that was all.
+    /// Converts `bytes`, up to the first invalid sequence, and appends the result. Returns whether all were valid.
     [[nodiscard]] bool append(std::string_view bytes, std::string& text) const {
         char* in = const_cast<char*>(bytes.data());  // NOLINT(*-const-cast): iconv does not write there
         std::array<char, 1U << 16U> block;           // NOLINT(*-member-init): it is only written to

@@ -1,4 +1,4 @@
-// A table of observations or a schedule, as people save one: with titles, headings, units, remarks and totals.
+// Reads a table of observations or a schedule as people save one, with titles, headings, units, remarks and totals.
 #pragma once
 
 #include <cstdint>
@@ -13,15 +13,17 @@
 
 namespace pnsim::formats {
 
-/// What a column holds. Only in the times of a schedule is 8:30 clear without more words.
+/// What a column holds. A cell such as 8:30 is unambiguous only among the times of a schedule.
 enum class Role : std::uint8_t { durations, schedule_times, schedule_values };
 
+/// The value in one cell.
 struct Datum {
     double number = 0;
     /// The length of the unit that the cell itself names, as "90 s" and "8:30" do.
     std::optional<double> unit_seconds;
 };
 
+/// A data file whose header and columns have been identified.
 class DataFile {
 public:
     /// `heading` names the column of values, and may be empty if there is no other. Throws Error.
@@ -33,7 +35,7 @@ public:
     [[nodiscard]] std::vector<Datum> read(Role role, const std::optional<DataUnit>& unit) const;
 
     [[nodiscard]] const SourcePosition& source() const { return source_; }
-    /// What was left out or assumed.
+    /// Notes on what was left out or assumed.
     [[nodiscard]] const std::vector<std::string>& notes() const { return notes_; }
 
 private:

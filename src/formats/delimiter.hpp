@@ -1,4 +1,4 @@
-// The one place that decides what parts the cells of a table.
+// Guesses the delimiter of a table. Every reader of tables uses this.
 #pragma once
 
 #include <cstdint>
@@ -6,7 +6,7 @@
 
 namespace pnsim::formats {
 
-/// How many columns a kind of table can have. In a single one, a comma between digits belongs to the number.
+/// How many columns a kind of table can have. In a single column, a comma between digits is part of the number.
 enum class Columns : std::uint8_t { one_or_more, several };
 
 /// What `delimiter_of` gives for a single column. Decoded text never holds it.

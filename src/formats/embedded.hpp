@@ -1,4 +1,4 @@
-// The files in pnml/modules, which the build puts into the library.
+// The texts of the files in pnml/modules, which the build embeds in the library.
 #pragma once
 
 #include <string_view>

@@ -1,4 +1,4 @@
-// GreatSPN's expressions in our own language. Its arithmetic is typed: a division of integers drops the remainder.
+// Translates GreatSPN's expressions into pnsim's. GreatSPN's arithmetic is typed: integer division drops the remainder.
 #pragma once
 
 #include <cstdint>
@@ -10,6 +10,7 @@
 
 namespace pnsim::formats {
 
+/// Translates the expressions of one GreatSPN net.
 class GreatSpnTranslator {
 public:
     /// What GreatSPN expects of an attribute. Markings, multiplicities, servers and priorities are integers.
@@ -18,7 +19,7 @@ public:
 
     /// The constants and templates that are declared as integers.
     std::set<std::string> integer_names;
-    /// Where a translation may surprise its reader.
+    /// Notes on translations that may surprise the user.
     std::set<std::string> notes;
 
     /// A density becomes a delay. What pnsim cannot compute becomes unknown(...). Throws Error for bad syntax.

@@ -10,6 +10,7 @@
 
 namespace pnsim::formats {
 
+/// A node of the syntax tree of a GreatSPN expression.
 struct GreatSpnTree {  // NOLINT(misc-no-recursion): the parser limits the depth
     enum class Kind : std::uint8_t {
         number,

@@ -1,6 +1,5 @@
-// What a reader does about two names that look the same in print. If a name comes into being by its mere use, one of
-// the two is a slip of the keyboard and the file is refused. If the file declares both, they are two, and a note says
-// so.
+// Handles two names in a file that look the same in print. If a name is created just by being used, one of the two is
+// taken for a typing error and the file is refused. If the file declares both, they stay distinct, with a note.
 #pragma once
 
 #include <string>
@@ -11,12 +10,12 @@
 
 namespace pnsim::formats {
 
-/// Which of a machine's names its form lists apart from the moves.
+/// The names of a machine that its format declares separately from the moves.
 enum class Declared : std::uint8_t { nothing, states, states_and_inputs };
 
 void check_look_alikes(Machine& machine, Declared declared, const SourcePosition& source);
 
-/// The Builder has refused those that are not declared.
+/// Adds a note on declared look-alikes. The Builder has already refused those that are not declared.
 void note_look_alikes(Net& net);
 
 }  // namespace pnsim::formats

@@ -83,7 +83,7 @@ std::optional<std::string> NumberStyle::plain(std::string_view text, const Sourc
     auto with_comma = read_numeral(text, ',');
     if (!with_point || !with_comma || with_point == with_comma) return with_point ? with_point : with_comma;
     if (saw_decimal_point_ != saw_decimal_comma_) return saw_decimal_point_ ? with_point : with_comma;
-    if (text.find(',') != std::string_view::npos || doubts_points_ || saw_decimal_comma_)
+    if (text.find(',') != std::string_view::npos || points_may_group_ || saw_decimal_comma_)
         refuse_as_ambiguous(text, position);
     return with_point;
 }

@@ -24,22 +24,22 @@ struct Quantity {
 };
 [[nodiscard]] Quantity split_quantity(std::string_view text);
 
-/// Learns from some numbers whether a point or a comma marks their decimals, and so reads those that could be either.
+/// Learns from a set of numbers whether the decimal mark is a point or a comma, so that it can read ambiguous ones.
 class NumberStyle {
 public:
-    /// With `doubts_points`, 1.300 may be a whole number unless other numbers show that it is not.
-    explicit NumberStyle(bool doubts_points = false) : doubts_points_(doubts_points) {}
+    /// With `points_may_group`, 1.300 may mean 1300, unless other numbers show that it does not.
+    explicit NumberStyle(bool points_may_group = false) : points_may_group_(points_may_group) {}
 
     void learn_from(std::string_view cell);
     [[nodiscard]] bool saw_decimal_point() const { return saw_decimal_point_; }
     [[nodiscard]] bool saw_decimal_comma() const { return saw_decimal_comma_; }
 
-    /// The number with a decimal point and no other mark; nothing if the text is no number. Throws Error if it could be
-    /// two numbers, as 1,300 can.
+    /// Rewrites the number with a decimal point and no other mark, or returns nothing if the text is not a number.
+    /// Throws Error if it is ambiguous, as 1,300 can be.
     [[nodiscard]] std::optional<std::string> plain(std::string_view text, const SourcePosition& position) const;
 
 private:
-    bool doubts_points_;
+    bool points_may_group_;
     bool saw_decimal_point_ = false;
     bool saw_decimal_comma_ = false;
 };

@@ -1,4 +1,4 @@
-// The readers and writers of each form, other than PNML's walker.
+// The readers and writers of each format of net. The reader of PNML is in pnml/walker.hpp.
 #pragma once
 
 #include <functional>
@@ -14,13 +14,13 @@
 
 namespace pnsim::formats {
 
-/// GreatSPN's own .PNPRO, whose root is <project>.
+/// Reads GreatSPN's own .PNPRO format, whose root is <project>.
 [[nodiscard]] Net read_greatspn_project(const Element& project, const LoadOptions& options);
 
-/// Block CSV or TSV.
+/// Reads a net from blocks of CSV or TSV.
 [[nodiscard]] Net read_blocks(const Sheet& sheet);
 
-/// One or the other.
+/// What a `use` statement refers to. Exactly one of the two members is set.
 struct Module {
     std::shared_ptr<const Net> net;
     std::shared_ptr<const Machine> machine;
@@ -29,6 +29,7 @@ struct Module {
 /// Finds the module that a .pn file names by a path, or by a bare word.
 using ModuleFinder = std::function<Module(const Mention& name)>;
 
+/// A built-in module, with its source text.
 struct LibraryModule {
     std::string_view name;
     std::string_view text;

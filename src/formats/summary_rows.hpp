@@ -1,4 +1,4 @@
-// Totals, averages and other rows that a spreadsheet's author added to the observations.
+// Detects totals, averages and other summary rows that a spreadsheet's author added to the observations.
 #pragma once
 
 #include <span>

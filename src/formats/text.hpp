@@ -1,4 +1,4 @@
-// From a file's bytes to lines of UTF-8.
+// Decodes the bytes of a file into lines of UTF-8.
 #pragma once
 
 #include <filesystem>
@@ -13,10 +13,10 @@ namespace pnsim::formats {
 /// or the XML declaration names, else UTF-8. Throws Error for bytes that are not text in that encoding.
 [[nodiscard]] std::string decode(std::string_view bytes, std::string encoding, const SourcePosition& source);
 
-/// The same of a file's bytes. Every reader opens its files through this.
+/// Reads and decodes a file. Every reader opens its files through this.
 [[nodiscard]] std::string load_text(const std::filesystem::path& file, const LoadOptions& options);
 
-/// Takes the first line off the text, and gives it without its end.
+/// Removes the first line from the text, and returns it without its line ending.
 std::string_view take_line(std::string_view& text);
 
 }  // namespace pnsim::formats

@@ -1,4 +1,4 @@
-// XML elements by their local names, with tinyxml2's pitfalls covered.
+// A wrapper round tinyxml2 that finds elements by their local names, and refuses what tinyxml2 would misread.
 #pragma once
 
 #include <memory>
@@ -20,8 +20,8 @@ namespace pnsim::formats {
 /// Whether the text begins as an HTML page does. Such a page is seldom well-formed XML, so ask before parsing.
 [[nodiscard]] bool is_html(std::string_view text);
 
-/// A handle, valid while its document is. An element remembers whether it was read, so that what no reader
-/// understood can be reported.
+/// A handle to an XML element, valid as long as its document. An element remembers whether it was read, so that what no
+/// reader understood can be reported.
 class Element {
 public:
     Element(tinyxml2::XMLElement* element, const SourcePosition* source) : element_(element), source_(source) {}
@@ -29,11 +29,11 @@ public:
     [[nodiscard]] std::string_view name() const;
     [[nodiscard]] SourcePosition position() const;
     [[nodiscard]] std::optional<std::string_view> attribute(const char* name) const;
-    /// Throws Error if it is missing.
+    /// The value of an attribute. Throws Error if it is missing.
     [[nodiscard]] std::string_view required(const char* name) const;
     /// The point that two attributes give; nothing unless both are finite numbers.
     [[nodiscard]] std::optional<Point> point(const char* x = "x", const char* y = "y") const;
-    /// Without namespace declarations.
+    /// All attributes except namespace declarations.
     [[nodiscard]] std::vector<std::pair<std::string_view, std::string_view>> attributes() const;
     /// Its own text, trimmed.
     [[nodiscard]] std::string text() const;
@@ -73,6 +73,7 @@ private:
     const SourcePosition* source_;
 };
 
+/// A parsed XML document, which owns its elements.
 class XmlDocument {
 public:
     /// Throws Error unless the text is one well-formed element.

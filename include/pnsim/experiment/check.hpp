@@ -1,3 +1,5 @@
+// Validates a simulation against the exact solution of the same net.
+
 #pragma once
 
 #include "pnsim/experiment/run.hpp"

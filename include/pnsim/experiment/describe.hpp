@@ -1,3 +1,5 @@
+// Checks and describes a net without simulating it.
+
 #pragma once
 
 #include "pnsim/model/net.hpp"

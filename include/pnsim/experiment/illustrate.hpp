@@ -1,3 +1,5 @@
+// Collects the data for the charts of an HTML report.
+
 #pragma once
 
 #include "pnsim/experiment/run.hpp"
@@ -5,8 +7,8 @@
 
 namespace pnsim {
 
-/// All that a page shows of `results` but the picture of the net. They came from running the net with these options, or
-/// from solving it. Without RunOptions::histograms, a short simulation gives those. It takes some million firings.
+/// Makes the histograms, timeline and replay for `results`, which must come from running the net with these options or
+/// from solving it. Missing histograms come from a short simulation. This takes a few million firings.
 [[nodiscard]] Illustrations illustrate(const Net& given, const RunOptions& options, const Results& results);
 
 }  // namespace pnsim

@@ -1,4 +1,4 @@
-// Plans that learn much from few points.
+// Designs of experiments for a sweep: factorial plans and Latin hypercubes.
 #pragma once
 
 #include <cstdint>
@@ -15,18 +15,20 @@ struct Domain {
     enum class Kind : std::uint8_t { list, whole_numbers, real_numbers };
 
     std::string name;
-    std::vector<std::string> values;  ///< of a range, its two ends
+    std::vector<std::string> values;  ///< for a range, its two ends
     Kind kind = Kind::list;
 };
 
-/// "10..16" is whole numbers, and "0.1..0.9" or "1.0..2.0" all between. Anything else is a list, as for `factor_of`.
+/// Parses a domain. "10..16" means whole numbers, and "0.1..0.9" or "1.0..2.0" a real interval. Anything else is a
+/// list, as for `factor_of`.
 [[nodiscard]] Domain domain_of(std::string_view name, std::string_view values);
 
-/// Each factor at its first (-) and second (+) value. With `halvings`, a half, a quarter and so on of the
-/// combinations. Throws Error unless each factor has two values, and the points can tell all factors apart.
+/// A two-level factorial plan, with each factor at its first (-) and second (+) value. Each of the `halvings` halves
+/// the number of points. Throws Error unless each factor has two values and no two main effects are aliased.
 [[nodiscard]] SweepPlan factorial_plan(const std::vector<Domain>& factors, unsigned halvings = 0);
 
-/// Each factor's domain is cut into as many equal parts as there are points, and one point lies in the middle of each.
+/// A midpoint Latin hypercube. Each factor's domain is cut into as many equal strata as there are points, and one point
+/// lies in the middle of each.
 [[nodiscard]] SweepPlan latin_hypercube(const std::vector<Domain>& factors, std::size_t points, std::uint64_t seed = 1);
 
 }  // namespace pnsim

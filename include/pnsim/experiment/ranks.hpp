@@ -1,3 +1,5 @@
+// The interface through which an experiment is distributed over several processes.
+
 #pragma once
 
 #include <functional>
@@ -7,8 +9,9 @@
 
 namespace pnsim {
 
-/// Processes that share one `run` or `sweep`; pnsim/mpi/ranks.hpp makes them of MPI's. Each calls that function with
-/// the same net and options, and rank 0 gets the figures that one process would. All must be the same build.
+/// The processes that share one `run` or `sweep`. pnsim/mpi/ranks.hpp implements this with MPI. Each process calls that
+/// function with the same net and options, and rank 0 gets the figures that a single process would. All must be the
+/// same build.
 class Ranks {
 public:
     Ranks() = default;
@@ -25,9 +28,10 @@ public:
     /// How many ranks share this one's machine, and so its memory; at least 1.
     [[nodiscard]] virtual unsigned neighbours() const { return 1; }
 
-    /// Every rank calls it, and gets what each gave. Throws std::runtime_error if one has given up.
+    /// An all-gather: every rank calls it, and gets what each gave. Throws std::runtime_error if one has given up.
     virtual std::vector<std::string> exchange(std::string_view own) = 0;
-    /// For a rank that meets an exception: the others' next `exchange` throws that message, so none waits for ever.
+    /// A rank that meets an exception calls this. The others' next `exchange` throws the message, so none waits for
+    /// ever.
     virtual void give_up(std::string_view message) = 0;
 
     /// On any thread of a rank other than 0: sends the question to rank 0, and waits for its answer.

@@ -1,3 +1,5 @@
+// Estimates the figures of a net by simulation. docs/statistics.md explains the methods.
+
 #pragma once
 
 #include <cstdint>
@@ -14,18 +16,20 @@ namespace pnsim {
 
 class Ranks;
 
+/// How far a run or a sweep has got.
 struct Progress {
     std::string_view stage;  ///< such as "warming up"
     std::uint64_t firings = 0;
-    std::optional<double> share;  ///< of the work that now seems needed
+    std::optional<double> share;  ///< the fraction done of the work that now seems needed
 };
 
+/// Ends a run when the transition has fired that many times.
 struct StopAfter {
     std::string transition;
     std::uint64_t firings = 0;
 };
 
-/// A customer that leaves a flow. The names are valid while it is being told.
+/// A customer that leaves a flow. The names are valid only during the callback.
 struct Departure {
     std::string_view flow;
     std::string_view entrance;  ///< empty for one that may have been there from the start
@@ -35,6 +39,7 @@ struct Departure {
     double sojourn = 0;
 };
 
+/// What to simulate, and how precisely. The defaults estimate the steady state.
 struct RunOptions {
     static constexpr std::uint64_t default_budget = 300'000'000;
 
@@ -49,9 +54,9 @@ struct RunOptions {
     std::optional<Expression> stop_when;
     std::optional<std::uint64_t> firings;
 
-    /// How many finite runs; for the steady state, how many at least.
+    /// The number of finite runs. For the steady state, it is the least number of runs.
     std::optional<std::uint64_t> replications;
-    /// The time to drop from each finite run; for the steady state, how much at least.
+    /// The time discarded from the start of each finite run. For the steady state, it is the least warm-up.
     double warmup = 0;
     double step = 0;  ///< a fixed step of time, or 0 to move from event to event
     /// Also give the figures for each interval of this length. It needs `until`.
@@ -59,17 +64,17 @@ struct RunOptions {
     std::uint64_t seed = 1;
     unsigned threads = 0;  ///< 0: all cores. The figures do not depend on it.
 
-    /// Told of every firing of the first run, in order, on the calling thread.
+    /// Is called for every firing of the first run, in order, on the calling thread.
     std::function<void(double time, const std::string& transition)> trace;
-    /// Likewise of every customer that leaves a flow.
+    /// Is called likewise for every customer that leaves a flow.
     std::function<void(const Departure&)> departure;
     /// Called now and then, on the calling thread.
     std::function<void(const Progress&)> progress;
     /// On request, `run` soon returns what is known so far, marked as partial.
     std::stop_token stop;
 
-    bool histograms = false;  ///< also give those of the main sojourns and waits
-    /// The processes that share the runs. `threads` is then for each, and by default its share of its machine.
+    bool histograms = false;  ///< also make histograms of the main sojourns and waits
+    /// The processes that share the runs. `threads` then applies to each, and defaults to its share of its machine.
     Ranks* ranks = nullptr;
 };
 

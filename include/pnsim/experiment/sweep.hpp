@@ -1,3 +1,5 @@
+// Runs or solves a net at many values of its parameters. docs/sweep.md describes the features.
+
 #pragma once
 
 #include <functional>
@@ -17,23 +19,24 @@ struct Factor {
     std::vector<std::string> values;
 };
 
-/// `values` is "10..16", "0.1..0.9:0.1" or "1, 2, 5". Throws Error if it is none of them.
+/// Parses `values`, such as "10..16", "0.1..0.9:0.1" or "1, 2, 5". Throws Error if it is no range or list.
 [[nodiscard]] Factor factor_of(std::string_view name, std::string_view values);
 
 /// A list, split at the commas that are outside brackets.
 [[nodiscard]] std::vector<std::string> items_of(std::string_view list);
 
+/// The points of a sweep, how each is evaluated, and what is derived from them.
 struct SweepOptions {
     static constexpr std::size_t most_points = 10'000;
     static constexpr std::size_t most_factors = 100;
 
     std::vector<Factor> factors;
-    RunOptions run;  ///< for each point; they all have its seed, and so common random numbers
+    RunOptions run;  ///< for each point; all share its seed, and so common random numbers
     bool exact = false;
-    /// Such as "service_level >= 0.8". With any, the sweep ends at the first point that meets them all. With both a
-    /// plan and factors, each row of the plan has a search of its own.
+    /// Goals such as "service_level >= 0.8". If there are any, the sweep ends at the first point that meets them all.
+    /// With both a plan and factors, each row of the plan has a search of its own.
     std::vector<std::string> goals;
-    std::string fit;  ///< a measure, or empty
+    std::string fit;  ///< the measure to fit a regression to, or empty
     /// A last change to each point's flat net and options, such as loading its data. Any thread may call it.
     std::function<void(Net&, RunOptions&)> prepare;
 
@@ -42,12 +45,13 @@ struct SweepOptions {
     std::vector<Setting> baseline;
     std::vector<std::string> shown;  ///< measures, by name or written out, for charts to begin with
 
-    /// Points that an earlier sweep finished. Throws Error, at `earlier_source`, for one that this would not make.
+    /// Points that an earlier sweep finished, which are not run again. One that does not belong to this sweep causes an
+    /// Error at `earlier_source`.
     std::vector<SweepPoint> earlier;
     SourcePosition earlier_source;
-    /// Told of each new point as it finishes, in any order, on the calling thread of rank 0.
+    /// Is called for each new point as it finishes, in any order, on the calling thread of rank 0.
     std::function<void(const std::vector<std::string>& factors, const SweepPoint&)> finished;
-    /// Likewise given a copy of all points so far, as often as takes a fiftieth of the time at most.
+    /// Is called likewise with a copy of all points so far, but so seldom that it takes at most 2% of the time.
     std::function<void(SweepResults&)> interim;
 };
 
@@ -60,7 +64,7 @@ struct Trial {
     RunOptions options;
 };
 
-/// `point` is one that `sweep(net, options)` found.
+/// The net and options of a point that `sweep(net, options)` returned.
 [[nodiscard]] Trial trial_of(const Net& net, const SweepOptions& options, const SweepPoint& point);
 
 }  // namespace pnsim

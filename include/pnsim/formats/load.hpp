@@ -1,3 +1,5 @@
+// Reads nets from files.
+
 #pragma once
 
 #include <cstdint>
@@ -11,6 +13,7 @@
 
 namespace pnsim {
 
+/// How files are opened and decoded. The defaults suit most files.
 struct LoadOptions {
     static constexpr std::uintmax_t largest_file = std::uintmax_t{1} << 29U;
 
@@ -22,8 +25,8 @@ struct LoadOptions {
     Machine (*read_dot)(const std::string& text, const SourcePosition& source) = nullptr;
     /// Is called with each file before it is opened, be it a model, a module, a plan or data. It may throw.
     std::function<void(const std::filesystem::path&)> before_reading;
-    /// Set this if the net may get another time_unit after loading. Data in a named unit then stay times, and a net
-    /// that has no unit takes theirs.
+    /// Set this if the net may get another time_unit after loading. Data with a named unit then keep it, and a net that
+    /// has no unit takes theirs.
     bool time_unit_may_change = false;
 };
 
@@ -37,17 +40,17 @@ struct MatrixFiles {
 
 // All of these throw Error, with file and line, for what they cannot read or would misread.
 
-/// PNML in any dialect, a GreatSPN project, block CSV or .pn text, with the modules and data files that it names.
+/// Reads PNML in any dialect, a GreatSPN project, block CSV or .pn text, with the modules and data files that it names.
 [[nodiscard]] Net load_net(const std::filesystem::path& file, const LoadOptions& options = {});
-/// `name` stands for the file: in messages, for its extension, and for the folder that other files are found from.
+/// Reads a net from memory. `name` serves as its path: in messages, for the extension, and to find other files.
 [[nodiscard]] Net read_net(std::string_view bytes, const std::string& name = "net", const LoadOptions& options = {});
 [[nodiscard]] Net load_matrices(const MatrixFiles& files, const LoadOptions& options = {});
 
 /// Adds what a .pn file says to a net: settings for its nodes, parameters, flows, measures, and more nodes.
 void apply_file(Net& net, const std::filesystem::path& file, const LoadOptions& options = {});
 
-/// Puts the numbers from each `file="..."` in the net's expressions in its place. Loading does this itself; it is for
-/// settings made afterwards.
+/// Replaces each `file="..."` in the net's expressions by the numbers in that file. Loading already does this, so it is
+/// needed only for settings that are made afterwards.
 void load_data(Net& net, const std::filesystem::path& folder = {}, const LoadOptions& options = {});
 
 /// The paths, as written, of the data files that an expression names.

@@ -1,4 +1,4 @@
-// Machines from and to files. Each function throws Error, with the place in the file, for what it cannot read.
+// Reads and writes finite-state machines. Each reader throws Error, with the position, for what it cannot read.
 #pragma once
 
 #include <cstdint>
@@ -15,7 +15,7 @@
 
 namespace pnsim {
 
-/// A table, KISS2, JFLAP, a state-machine net, or with LoadOptions::read_dot, DOT.
+/// Reads a table, KISS2, JFLAP or a state-machine net, and also DOT if LoadOptions::read_dot is set.
 [[nodiscard]] Machine load_machine(const std::filesystem::path& file, const LoadOptions& options = {});
 /// `name` stands for the file, in messages and for its extension.
 [[nodiscard]] Machine read_machine(std::string_view bytes, const std::string& name = "machine",
@@ -23,15 +23,15 @@ namespace pnsim {
 
 using Model = std::variant<Net, Machine>;
 
-/// Whichever the file holds. PNML holds a machine if it says its kind.
+/// Reads whichever the file holds. A PNML file holds a machine if it states a kind of machine.
 [[nodiscard]] Model load_net_or_machine(const std::filesystem::path& file, const LoadOptions& options = {});
 
 enum class MachineFormat : std::uint8_t { csv, tsv, pnml, dot, kiss2 };
 
-/// By the extension. Throws Error for another.
+/// The format that the file's extension names. Throws Error for an unknown one.
 [[nodiscard]] MachineFormat machine_format_of(const std::filesystem::path& file);
 
-/// Of CSV and TSV.
+/// The layout of a machine in CSV or TSV.
 enum class TableLayout : std::uint8_t {
     automatic,    ///< the first of the others that can hold the machine
     table,        ///< the semicolon table; not for the second kind
@@ -39,16 +39,16 @@ enum class TableLayout : std::uint8_t {
     connections,  ///< states by states; the only one for a nondeterministic machine
 };
 
-/// Reading the text gives an equivalent machine.
+/// Writes the machine as text. Reading that text gives an equivalent machine.
 [[nodiscard]] Written write_machine(const Machine& machine, MachineFormat format,
                                     TableLayout layout = TableLayout::automatic);
 
 using TakeInput = std::function<void(std::string_view input)>;
 
-/// Calls `take` with each input in the text. That is all of it, if the machine has such an input. Else it is split at
-/// blanks, commas and semicolons; and where every input is one character, into those.
+/// Calls `take` with each input in the text. If the whole text is an input of the machine, it is not split. Otherwise
+/// it is split at blanks, commas and semicolons, and into characters if every input is one character.
 void split_word(std::string_view text, const Machine& machine, const TakeInput& take);
-/// The same for each line of a stream of any length.
+/// Applies `split_word` to each line of a stream of any length.
 void read_word(std::istream& stream, const SourcePosition& source, const Machine& machine, const TakeInput& take);
 
 }  // namespace pnsim

@@ -1,3 +1,5 @@
+// Reads the plan of a sweep from a file.
+
 #pragma once
 
 #include <filesystem>
@@ -7,9 +9,9 @@
 
 namespace pnsim {
 
-/// A CSV file with a factor's name above each column, and a point in each row. The net's parameters may be headed in
-/// any case. The columns that `labels` names are kept as they are written. Throws Error, with file and line, for what
-/// it cannot read or would misread.
+/// Reads a CSV file with a factor's name above each column, and a point in each row. Headings match the net's
+/// parameters in any letter case. The columns that `labels` names are kept as they are written. Throws Error, with file
+/// and line, for what it cannot read or would misread.
 [[nodiscard]] SweepPlan load_plan(const std::filesystem::path& file, const Net& net,
                                   const std::vector<std::string>& labels = {}, const LoadOptions& options = {});
 

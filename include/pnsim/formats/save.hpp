@@ -1,3 +1,5 @@
+// Writes nets as text in each of the formats that pnsim reads.
+
 #pragma once
 
 #include <cstdint>
@@ -13,15 +15,17 @@ namespace pnsim {
 
 enum class Format : std::uint8_t { pnml, text, csv, tsv };
 
-/// By the extension: .pnml or .xml, .pn, .csv, .tsv. Throws Error for another.
+/// The format that the extension names: .pnml or .xml, .pn, .csv or .tsv. Throws Error for any other.
 [[nodiscard]] Format format_of(const std::filesystem::path& file);
 
+/// Optional help for the writers.
 struct WriteOptions {
     /// Gives the value of a constant expression. With it, PNML's standard labels show other tools the markings and
     /// weights that depend on parameters.
     std::function<std::optional<double>(const Expression&)> value_of;
 };
 
+/// The text of a file, with notes on what was lost in writing it.
 struct Written {
     std::string text;
     std::vector<std::string> notes;  ///< what the format could not hold

@@ -1,3 +1,5 @@
+// Builds a net in code.
+
 #pragma once
 
 #include <cstddef>
@@ -26,14 +28,14 @@ public:
     NetBuilder& parameter(std::string_view name, std::string_view value);
     NetBuilder& parameter(std::string_view name, double value);
     NetBuilder& place(std::string_view name, Tokens tokens = 0);
-    /// Immediate, unless it is given a delay.
+    /// Adds a transition, which is immediate unless it is given a delay.
     NetBuilder& transition(std::string_view name);
 
-    /// A setting of the last place or transition.
+    /// Changes a setting of the place or transition that was added last.
     NetBuilder& with(std::string_view setting, std::string_view value);
     NetBuilder& with(std::string_view setting, double value);
 
-    /// Arcs of the last transition, to places that are there already. An empty weight is 1.
+    /// These add an arc between the last transition and an existing place. An empty weight means 1.
     NetBuilder& arc(ArcKind kind, std::string_view place, std::string_view weight = {});
     NetBuilder& takes(std::string_view place, Tokens weight = 1);
     NetBuilder& puts(std::string_view place, Tokens weight = 1);
@@ -45,6 +47,7 @@ public:
     [[nodiscard]] Net build() const { return net_; }
 
 private:
+    /// A node that has been added.
     struct Known {
         std::size_t index = 0;
         bool is_place = false;

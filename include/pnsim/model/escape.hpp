@@ -1,3 +1,5 @@
+// Makes untrusted text safe to print.
+
 #pragma once
 
 #include <string>

@@ -1,3 +1,5 @@
+// Expressions as they are written in a model, and their syntax trees.
+
 #pragma once
 
 #include <cstdint>
@@ -27,12 +29,12 @@ struct Term {
     };
 
     Kind kind = Kind::number;
-    bool quoted = false;  ///< brackets in its name are then no subscripts
+    bool quoted = false;  ///< the name was in quotes, so brackets in it are not subscripts
     std::uint32_t operands = 0;
     std::uint32_t size = 1;  ///< terms in the tree that ends here
     double number = 0;
     std::string name;
-    std::string label;  ///< of a named argument
+    std::string label;  ///< the name of the argument, if it has one
 };
 
 /// A whole tree; its root is the last term.
@@ -46,13 +48,13 @@ using Syntax = std::span<const Term>;
 
 /// The length of the name that the text begins with, such as `queue` or `line[i + 1].queue`; 0 if there is none.
 [[nodiscard]] std::size_t name_length(std::string_view text);
-/// Whether any subscript is more than a plain count.
+/// Whether any subscript in the name is an expression other than a plain whole number.
 [[nodiscard]] bool has_subscripts_to_work_out(std::string_view name);
-/// In quotes, with each quote inside doubled.
+/// The text in quotes, with each quote inside it doubled.
 [[nodiscard]] std::string in_quotes(std::string_view text);
 /// A node's name as an expression must spell it: in quotes unless it is one word.
 [[nodiscard]] std::string name_in_expression(std::string_view name);
-/// The nearest word that can be a parameter's name.
+/// Turns any text into a valid name for a parameter, by replacing the characters that are not allowed.
 [[nodiscard]] std::string identifier_from(std::string_view name);
 
 /// An expression as it was written, with its syntax checked. Names are resolved when the net is compiled.
@@ -63,7 +65,7 @@ public:
     /// Throws Error. `subject` says in messages whose expression it is: "the delay of 'finish'".
     explicit Expression(std::string_view text, SourcePosition position = {}, std::string subject = "the expression");
 
-    /// How much of the text is an expression, for a reader that has more after it. Throws Error if none of it is.
+    /// The length of the expression at the start of the text. Throws Error if the text does not start with one.
     [[nodiscard]] static std::size_t length_in(std::string_view text, const SourcePosition& position,
                                                const std::string& subject);
 
@@ -76,6 +78,7 @@ public:
     [[noreturn]] void throw_error(const std::string& cause, const std::string& hint = {}) const;
 
 private:
+    /// The immutable data, which copies of the expression share.
     struct Parsed {
         std::string text;
         std::vector<Term> terms;

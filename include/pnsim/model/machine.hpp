@@ -18,11 +18,12 @@ enum class MachineKind : std::uint8_t { mealy, second_kind, moore };
 /// "mealy", "second-kind" or "moore".
 [[nodiscard]] std::string_view name_of(MachineKind kind);
 
-// Numbers in Machine::states, inputs and outputs. They serve as indices, but one sort cannot pass for another.
+// Indices into Machine::states, inputs and outputs. They are distinct types, so that they cannot be mixed up.
 enum StateIndex : std::uint32_t { no_state = Symbols::absent };
 enum InputIndex : std::uint32_t { no_input = Symbols::absent };
 enum OutputIndex : std::uint32_t { no_output = Symbols::absent };
 
+/// One transition of a machine.
 struct Move {
     StateIndex from = no_state;
     InputIndex input = no_input;
@@ -32,7 +33,7 @@ struct Move {
     auto operator<=>(const Move&) const = default;
 };
 
-/// Make one with MachineBuilder or load_machine, and step it with MachineRun.
+/// A finite-state machine. Make one with MachineBuilder or load_machine, and step it with MachineRun.
 struct Machine {
     /// The limit on states times inputs.
     static constexpr std::size_t most_cells = 100'000'000;
@@ -43,8 +44,8 @@ struct Machine {
     Symbols outputs;
     StateIndex start = no_state;
     std::vector<StateIndex> next;     ///< δ, by `cell`; no_state where there is no move
-    std::vector<OutputIndex> output;  ///< λ, by `cell`, or of a Moore machine by state; no_output is silence
-    std::vector<Move> rivals;         ///< further moves in cells that have one already, sorted
+    std::vector<OutputIndex> output;  ///< λ, by `cell`, or by state for a Moore machine; no_output means none
+    std::vector<Move> rivals;         ///< the other moves of nondeterministic cells, sorted
     /// Unless it is 0, the machine reads vectors of this many bits, and each of `inputs` is a cube such as 1-0.
     std::uint32_t input_bits = 0;
     /// Few states share a cube, so a machine with cubes may list all its moves here, sorted. `next` and `rivals` are
@@ -63,7 +64,7 @@ struct Machine {
     /// Whether its moves are in `rows`.
     [[nodiscard]] bool is_listed() const { return input_bits > 0 && next.empty(); }
 
-    /// The one in the matrices, or the first such row.
+    /// The move from that state on that input. If there are several, it is the first.
     [[nodiscard]] Move move(StateIndex from, InputIndex input) const {
         if (is_listed()) return first_row(from, input);
         const StateIndex to = next[cell(from, input)];
@@ -72,7 +73,7 @@ struct Machine {
         return {from, input, to, output[kind == MachineKind::moore ? std::size_t{to} : cell(to, input)]};
     }
 
-    /// All that leave the state, rivals last. One of a Mealy machine may have an output and no next state.
+    /// All moves from the state, with those of `rivals` last. A Mealy move may have an output and no next state.
     [[nodiscard]] std::vector<Move> moves_from(StateIndex state) const;
 
 private:
@@ -94,17 +95,17 @@ class MachineBuilder {
 public:
     explicit MachineBuilder(MachineKind kind = MachineKind::mealy);
 
-    /// With an output, it must be a Moore machine's.
+    /// Adds a state. Only in a Moore machine may it have an output.
     MachineBuilder& state(std::string_view name, std::string_view output = {});
     MachineBuilder& input(std::string_view name);
     /// `output` is what the step gives; empty for nothing. In a Moore machine, it is or becomes that of `to`.
     MachineBuilder& move(std::string_view from, std::string_view input, std::string_view to,
                          std::string_view output = {});
-    /// The default is the first state.
+    /// Sets the start state. The default is the first state.
     MachineBuilder& start(std::string_view name);
     /// Makes the inputs cubes of that many bits; 0 makes them names.
     MachineBuilder& input_bits(std::uint32_t bits);
-    /// Where the calls that follow were written, for their errors.
+    /// Sets the source position that the errors of the following calls will name.
     MachineBuilder& at(SourcePosition position);
 
     [[nodiscard]] Machine build() const;
@@ -114,7 +115,7 @@ private:
 
     Machine machine_;
     std::vector<Move> moves_;
-    std::vector<int> lines_;  ///< of the moves
+    std::vector<int> lines_;  ///< the source line of each move
     SourcePosition position_;
 };
 

@@ -24,7 +24,7 @@ enum class WhenFull : std::uint8_t { wait, lose };
 enum class Customers : std::uint8_t { one_for_one, merge, split, fork, join };
 enum class ArcKind : std::uint8_t { input, output, inhibitor, read, reset };
 
-/// In a drawing, with y downwards.
+/// A position in a drawing, with y downwards.
 struct Point {
     double x = 0;
     double y = 0;
@@ -32,6 +32,7 @@ struct Point {
     bool operator==(const Point&) const = default;
 };
 
+/// What places and transitions have in common.
 struct Node {
     std::string id;
     std::string name;  ///< shown in place of the id if it is unique
@@ -40,6 +41,7 @@ struct Node {
     std::string module;  ///< the dotted name of the instance that it came from, if any
 };
 
+/// A place, with its initial marking and its settings.
 struct Place : Node {
     std::optional<Expression> tokens;
     std::optional<Expression> capacity;
@@ -47,8 +49,9 @@ struct Place : Node {
     Role role = Role::automatic;  ///< whether its customers wait or are served
 };
 
+/// A transition, with its timing and its rules for conflicts.
 struct Transition : Node {
-    std::optional<Expression> delay;  ///< none: immediate
+    std::optional<Expression> delay;  ///< absent for an immediate transition
     std::optional<Expression> servers;
     std::optional<Expression> speed;
     std::optional<Expression> priority;
@@ -61,6 +64,7 @@ struct Transition : Node {
     Customers customers = Customers::one_for_one;
 };
 
+/// An arc between a place and a transition. An absent weight means 1.
 struct Arc {
     ArcKind kind = ArcKind::input;
     std::size_t place = 0;       ///< index into Net::places
@@ -76,24 +80,25 @@ struct Definition {
     Expression value;
     /// The value that `set` first replaced. If that was a time or a rate, a plain number in its place is one too.
     std::optional<Expression> declared;
-    /// The unit that the value is a number of, if it is not the net's. A parameter keeps that of its module.
+    /// The unit of the value, if it is not the net's. A flattened parameter keeps the unit of its module.
     std::string time_unit;
 };
 
+/// A named set of places whose tokens are customers.
 struct Flow {
     std::string name;
     std::vector<std::string> places;
     SourcePosition position;
 };
 
-/// `name=value`, not yet read.
+/// A `name=value` pair whose value has not been parsed yet.
 struct Setting {
     std::string name;
     std::string value;
     SourcePosition position;
 };
 
-/// `for variable in first..last`
+/// A loop, written `for variable in first..last`.
 struct Loop {
     std::string variable;
     Expression first;
@@ -126,16 +131,17 @@ struct Statement {
     Mention name;
     std::vector<Loop> loops;  ///< outermost first
     std::vector<Member> members;
-    /// Of a node, its settings. Of an instance, what its parameters and ports are bound to. Else the one value.
+    /// For a node, its settings. For an instance, the bindings of its parameters and ports. Otherwise, the one value.
     std::vector<Setting> settings;
 
-    // Of an instance.
+    // The remaining members apply only to an instance.
     std::shared_ptr<const Net> module;
     bool atomic = false;
     std::optional<Expression> guard;
     std::shared_ptr<const Machine> machine;  ///< in place of `module`
 };
 
+/// A Petri net with its parameters, flows and measures. It is flat if no statements or loops are left to expand.
 struct Net {
     std::string name;
     SourcePosition position;
@@ -146,10 +152,10 @@ struct Net {
     std::vector<Flow> flows;
     std::vector<Definition> measures;
     std::string time_unit;
-    /// What loops, arrays and modules keep from being nodes yet. `flatten` turns them into the members above.
+    /// The parts that cannot be nodes yet, because of loops, arrays or modules. `flatten` expands them.
     std::vector<Statement> statements;
 
-    std::string dialect;             ///< whose file it was
+    std::string dialect;             ///< the format or tool that the file came from
     std::vector<std::string> notes;  ///< what the reader assumed or ignored
 };
 

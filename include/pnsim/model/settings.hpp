@@ -1,4 +1,4 @@
-// Changes a net by the words that files and options use. Each function throws Error for a word that it does not know.
+// Changes a net by the names of settings that files and options use. An unknown name causes an Error.
 #pragma once
 
 #include <string>
@@ -12,7 +12,7 @@ namespace pnsim {
 [[nodiscard]] std::vector<std::string> setting_names(bool of_places);
 [[nodiscard]] bool is_setting_of_places(std::string_view word);
 
-/// Those that are not the default, as `set` takes them.
+/// The settings that differ from their defaults, in the form that `set` takes.
 [[nodiscard]] std::vector<Setting> settings_of(const Place& place);
 [[nodiscard]] std::vector<Setting> settings_of(const Transition& transition);
 
@@ -24,7 +24,8 @@ void set(Transition& transition, std::string_view setting, std::string_view valu
 /// statements, a target that is not known yet is looked up when the net is flattened.
 void set(Net& net, std::string_view target, std::string_view value, const SourcePosition& position = {});
 
-/// Says that the parameter is a number of that unit, and converts the times in its value. So will `set` from now on.
+/// Gives the parameter a unit of its own. Times in its value, and in any that `set` gives it later, are converted to
+/// it.
 void set_time_unit(Definition& parameter, std::string_view unit, const SourcePosition& position = {});
 
 /// `places` is split at commas and blanks; a name may be in quotes.

@@ -1,3 +1,5 @@
+// The design of an experiment, as a list of points.
+
 #pragma once
 
 #include <string>
@@ -7,8 +9,9 @@
 
 namespace pnsim {
 
-/// Points to try, one by one, in place of every combination.
+/// An explicit list of the points that a sweep tries, in place of every combination of the factors.
 struct SweepPlan {
+    /// One point of the plan.
     struct Row {
         std::vector<std::string> values;  ///< one for each factor
         SourcePosition position;
@@ -19,7 +22,7 @@ struct SweepPlan {
     std::vector<std::string> factors;
     std::vector<std::string> labels;  ///< those of the factors that only name a row, and change nothing
     std::vector<Row> rows;
-    std::vector<std::string> generators;  ///< of a fraction, such as "e = a*b*c*d"
+    std::vector<std::string> generators;  ///< for a fractional plan, such as "e = a*b*c*d"
     std::vector<std::string> notes;
 };
 

@@ -1,3 +1,5 @@
+// Composes a net with machines and other nets in code.
+
 #pragma once
 
 #include <map>
@@ -8,12 +10,13 @@
 
 namespace pnsim {
 
+/// How an attached part is named and connected.
 struct Attachment {
-    /// Its places or states, and its ports that are not bound, become the places "name.SYMBOL".
+    /// The part's places or states, and its unbound ports, become places called "name.SYMBOL".
     std::string name;
-    /// From its places, or its inputs and outputs, to the names of the net's places.
+    /// Maps the part's places, or its inputs and outputs, to places of the net.
     std::map<std::string, std::string> ports;
-    /// Of a machine's step, as a transition's: "0.5" or "exponential(rate=mu)". Empty: a step takes no time.
+    /// The delay of a machine's step, such as "0.5" or "exponential(rate=mu)". If it is empty, a step takes no time.
     std::string delay;
 };
 

@@ -1,3 +1,5 @@
+// Evaluates constant expressions outside a simulation.
+
 #pragma once
 
 #include <memory>
@@ -6,10 +8,10 @@
 
 namespace pnsim {
 
-/// Works out constant expressions, such as "8 h" or "2 * shift", with a net's parameters and unit of time.
+/// Evaluates constant expressions, such as "8 h" or "2 * shift", with a net's parameters and unit of time.
 class Constants {
 public:
-    /// Both throw Error: for a bad parameter, and for an expression that is not constant.
+    /// Both throw Error: for a bad parameter, and for an expression that is not constant or that reaches `error(...)`.
     explicit Constants(const Net& net);
     [[nodiscard]] double value_of(const Expression& constant) const;
 

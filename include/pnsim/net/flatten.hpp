@@ -1,3 +1,5 @@
+// Expands the loops and modules of a model.
+
 #pragma once
 
 #include <cstddef>
@@ -10,12 +12,12 @@ namespace pnsim {
 /// The most nodes, arcs, instances and repeated terms that loops and modules may stand for.
 constexpr std::size_t largest_expansion = 5'000'000;
 
-/// The net with its loops run and its modules put in, for its present parameters. What comes from an instance gets a
-/// dotted name. Throws Error for a bad model, or one past the limit.
+/// The net with its loops and modules expanded for its present parameters. The parts of an instance get dotted names.
+/// Throws Error for a bad model, or for one larger than `largest_expansion`.
 [[nodiscard]] Net flatten(const Net& net);
 [[nodiscard]] bool is_flat(const Net& net);
 
-/// The net itself if it is flat, else a flattened copy. It must not outlive the net.
+/// Refers to the given net if it is flat, and otherwise holds a flattened copy. It must not outlive the given net.
 class Flat {
 public:
     explicit Flat(const Net& net) : given_(&net) {

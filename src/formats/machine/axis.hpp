@@ -1,4 +1,4 @@
-// The names along the sides of a grid.
+// Reads the names along the sides of a grid.
 #pragma once
 
 #include <cstdint>
@@ -13,7 +13,7 @@ enum class Side : bool { columns, rows };
 
 [[nodiscard]] inline Side other(Side side) { return side == Side::columns ? Side::rows : Side::columns; }
 
-/// The headings of a grid, or its labels.
+/// One side of a grid: either its column headings or its row labels.
 struct Axis {
     const Grid& grid;
     Side side;
@@ -26,7 +26,7 @@ struct Axis {
     [[nodiscard]] SourcePosition position(std::size_t i) const {
         return side == Side::columns ? grid.heading_position(i) : grid.label_position(i);
     }
-    /// The cells that one name heads.
+    /// The number of cells under, or beside, each name.
     [[nodiscard]] std::size_t depth() const { return Axis{grid, other(side)}.size(); }
     [[nodiscard]] std::string_view cell(std::size_t i, std::size_t across) const {
         return side == Side::columns ? grid.cell(across, i) : grid.cell(i, across);
@@ -34,12 +34,12 @@ struct Axis {
     [[nodiscard]] std::string noun() const { return side == Side::columns ? "column" : "row"; }
 };
 
-/// Finds names as they are, or else in other letter case, unless two are then the same.
+/// Looks up names exactly or else ignoring letter case, unless that is ambiguous.
 class Finder {
 public:
     explicit Finder(const Symbols& names) : names_(names) {}
 
-    /// Symbols::absent if there is none such.
+    /// The index of the name, or Symbols::absent.
     std::uint32_t find(std::string_view name);
 
 private:
@@ -48,13 +48,14 @@ private:
     std::vector<std::uint32_t> originals_;
 };
 
-/// Throws Error for one that is empty or repeated.
+/// The names on the axis. Throws Error if one is empty or repeated.
 [[nodiscard]] Symbols names_on(const Axis& axis);
 
-/// For each name on the axis, its number among the known. Throws Error unless each of those is there once.
+/// For each name on the axis, its index in `known`. Throws Error unless each known name occurs exactly once.
 [[nodiscard]] std::vector<std::uint32_t> matched(const Axis& axis, Finder& finder, const Symbols& known,
                                                  const std::string& what);
 
+/// Whether a row may have fewer cells than the header.
 enum class ShortRows : bool { refused, allowed };
 
 /// Throws Error for a cell that has no heading.

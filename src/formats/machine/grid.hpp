@@ -13,12 +13,12 @@
 
 namespace pnsim::formats {
 
-/// What a row may begin with, other than a name.
+/// The keywords that may begin a row.
 enum class Word : std::uint8_t { none, next, output, connections, kind, start, input_bits };
 
 [[nodiscard]] Word word_in(std::string_view cell);
 
-/// What may part a setting from its value inside one cell.
+/// The characters that may separate a setting from its value inside one cell.
 constexpr std::string_view setting_marks = ",;\t:=";
 
 /// Whether the cell says that there is no move, or no output.
@@ -26,10 +26,10 @@ constexpr std::string_view setting_marks = ",;\t:=";
     return cell.empty() || cell == "-" || cell == "–" || cell == "—";
 }
 
-/// Without blanks around it, or the apostrophe that keeps it from being taken for more than a name.
+/// The name in a cell, without the blanks around it or a leading apostrophe that escapes it.
 [[nodiscard]] std::string_view name_in(std::string_view cell);
 
-/// What stands before the slash of next/output.
+/// The part of a "next/output" cell before the slash.
 [[nodiscard]] std::string_view next_state_in(std::string_view cell);
 
 /// Whether one of the row's first moves leads to a state that the header lists, or that a row from here on is for.
@@ -38,13 +38,13 @@ constexpr std::string_view setting_marks = ",;\t:=";
 /// Whether the row begins one column left of the row above, as below an empty corner.
 [[nodiscard]] bool hangs(const Sheet& sheet, std::size_t row);
 
-/// A header, and rows with a label each. Columns are counted from the one after the labels.
+/// A rectangular block of a sheet: a header, and rows that each have a label. Column 0 is the one after the labels.
 struct Grid {
     const Sheet* sheet = nullptr;
     std::size_t margin = 0;  ///< the column of the labels
     std::size_t header = 0;
     std::vector<std::uint32_t> rows;
-    std::vector<std::size_t> skipped;  ///< the sheet's columns that are no part of it, ascending
+    std::vector<std::size_t> skipped;  ///< the sheet's columns that are left out, in ascending order
 
     [[nodiscard]] std::size_t columns() const {
         const std::size_t width = sheet->line(header).width;
@@ -71,16 +71,19 @@ struct Grid {
     }
 };
 
+/// The blocks and settings that were found in the sheet of a machine.
 struct Layout {
+    /// The value of a one-line setting, and where it was written.
     struct Line {
         std::string_view value;
         SourcePosition position;
     };
 
-    std::optional<Grid> next;  ///< also the semicolon table
+    std::optional<Grid> next;  ///< the next states, or the semicolon table, which has the outputs too
     std::optional<Grid> output;
     std::optional<Grid> connections;
-    /// A row with an output for each column of `next`: the semicolon table's first, or a block that is all header.
+    /// A row with an output for each column of `next`. It is the first row of the semicolon table, or a block that has
+    /// only a header.
     std::optional<Grid> own_outputs;
     std::optional<Line> kind, start, input_bits;
     std::vector<std::size_t> titles;  ///< the rows of two cells above the machine
@@ -88,7 +91,7 @@ struct Layout {
     std::vector<std::string> notes;
 };
 
-/// It has `next` or `connections`; else this throws Error, showing the layouts that there are.
+/// Finds the blocks. Throws Error, with the possible layouts as a hint, unless there is `next` or `connections`.
 [[nodiscard]] Layout layout_of(const Sheet& sheet);
 
 }  // namespace pnsim::formats

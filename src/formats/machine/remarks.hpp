@@ -1,4 +1,4 @@
-// Columns and rows that people add to a machine's table for their own words.
+// Handles the columns and rows of remarks that people add to a machine's table.
 #pragma once
 
 #include <string>
@@ -9,14 +9,14 @@
 
 namespace pnsim::formats {
 
-/// "Remarks", "Note:", "Comments (optional)" and the like.
+/// Whether the cell is "Remarks", "Note:", "Comments (optional)" or the like.
 [[nodiscard]] bool is_heading_of_remarks(std::string_view cell);
 
 /// Takes the columns and rows with such a heading out of the grids, with a note, unless they are used as a state or
 /// an input is.
 void drop_remarks(Layout& layout);
 
-/// Under any other heading, remarks that were never filled in look like a state or an input without moves.
+/// Adds a note on states and inputs without moves, since they may be empty remarks under an unrecognised heading.
 void note_empty_lines(const Axis& states, Machine& machine);
 
 }  // namespace pnsim::formats

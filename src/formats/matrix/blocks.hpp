@@ -8,9 +8,10 @@
 
 namespace pnsim::formats {
 
+/// A header and the rows under it.
 struct Block {
     std::string kind;  ///< the corner cell, in lower case
-    Row header;        ///< these begin at the corner's column
+    Row header;        ///< the header and the rows begin at the corner's column
     std::vector<Row> rows;
 };
 

@@ -1,3 +1,5 @@
+// Collects the places or transitions that the blocks of a table name.
+
 #pragma once
 
 #include <string>
@@ -9,8 +11,8 @@
 
 namespace pnsim::formats {
 
-/// The places, or the transitions, that blocks name. A name in other letter case is the same node, unless one block has
-/// both.
+/// The places, or the transitions, found so far. Names that differ only in letter case are the same node, unless one
+/// block has both.
 class Nodes {
 public:
     explicit Nodes(Statement::Kind kind) : kind_(kind) {}
@@ -21,12 +23,12 @@ public:
     /// `siblings` are the exact names in the same block.
     std::size_t find_or_add(const std::string& name, const SourcePosition& position,
                             const std::unordered_set<std::string>& siblings);
-    /// Of the names on one side of a block. Each must be there once.
+    /// The indices of the names on one side of a block. No name may be repeated.
     std::vector<std::size_t> indices(const std::vector<Mention>& names);
 
-    /// Two names that differ only in the form of their letters are two nodes only if one block has both.
+    /// Throws Error for two names that look the same in print, unless one block has both.
     void refuse_look_alikes() const;
-    /// A name that only one block has, where another has one much like it instead, is a slip and not a new node.
+    /// Throws Error for a likely misspelling: a name that only one block has, where another block has a similar one.
     void refuse_slips() const;
 
 private:

@@ -1,3 +1,5 @@
+// The lexer of the .pn language.
+
 #pragma once
 
 #include <optional>
@@ -13,7 +15,7 @@ class Cursor {
 public:
     Cursor(std::string text, SourcePosition source);
 
-    /// Moves to the next statement; false at the end of the text.
+    /// Moves to the next statement. Returns false at the end of the text.
     bool next_statement();
     [[nodiscard]] bool at_end();
     void expect_end();
@@ -26,10 +28,10 @@ public:
     [[nodiscard]] std::string_view next_word();
     /// The bare word after that one, and after any `=` between them.
     [[nodiscard]] std::string_view word_after_next();
-    /// Whether the next word is followed by one of these.
+    /// Whether the next word is followed by one of the `characters`.
     [[nodiscard]] bool word_is_followed_by(std::string_view characters);
 
-    /// A bare name, perhaps with subscripts, or any name in quotes. `what` says in a message what was wanted.
+    /// Reads a bare name, which may have subscripts, or any name in quotes. `what` describes it in an error message.
     Mention name(const std::string& what);
     Setting expression(std::string name, const std::string& subject);
 
@@ -39,10 +41,10 @@ private:
     void skip_blanks();
     [[nodiscard]] std::string_view rest() const { return std::string_view(text_).substr(at_, end_ - at_); }
 
-    std::string text_;  ///< with blanks for its comments
+    std::string text_;  ///< the source, with its comments replaced by blanks
     SourcePosition source_;
     std::size_t at_ = 0;
-    std::size_t end_ = 0;  ///< of the statement
+    std::size_t end_ = 0;  ///< the end of the present statement
     // Lines and columns are counted up to `counted_`.
     std::size_t counted_ = 0;
     int line_ = 1;

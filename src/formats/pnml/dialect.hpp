@@ -1,4 +1,4 @@
-// What the PNML walker asks of each tool's way of writing a net.
+// The interface between the PNML reader and the dialects, which are the extensions that each tool adds to PNML.
 #pragma once
 
 #include <memory>
@@ -14,7 +14,7 @@
 
 namespace pnsim::formats {
 
-/// An arc before its ends are looked up.
+/// An arc as it was read, before the ids of its ends are resolved.
 struct ArcDraft {
     enum class Kind : std::uint8_t { ordinary, inhibitor, read, reset };
 
@@ -25,13 +25,13 @@ struct ArcDraft {
     std::optional<Expression> weight;
     SourcePosition position;
     std::vector<Point> bends;
-    bool is_for_other_tools = false;  ///< it is in the file only for their sake, and no part of the net
+    bool is_for_other_tools = false;  ///< the arc is in the file only for other tools, and is not part of the net
 
     [[nodiscard]] std::string called() const;
 };
 
-/// A file may be in several dialects at once; each sees every element in turn, and takes the children that it
-/// understands. The standard labels come last, for whatever is left, and then our own settings, which override all.
+/// The reader of one dialect. A file may be in several at once. Each dialect sees every element in turn, and takes the
+/// children that it understands. The standard labels come next, and last pnsim's own settings, which override all.
 class Dialect {
 public:
     Dialect() = default;
@@ -41,31 +41,31 @@ public:
     Dialect& operator=(Dialect&&) = delete;
     virtual ~Dialect() = default;
 
-    /// Empty for one that is not worth naming.
+    /// The name to report, or empty if the dialect need not be reported.
     [[nodiscard]] virtual std::string name() const = 0;
-    /// Before any node. A node or arc that it marks as read is left out.
+    /// Is called before any node is read. A node or arc that it marks as read is left out of the net.
     virtual void read_net(const Element& /*element*/, Net& /*net*/) {}
     virtual void read_place(const Element& /*element*/, Place& /*place*/) {}
     virtual void read_transition(const Element& /*element*/, Transition& /*transition*/) {}
     virtual void read_arc(const Element& /*element*/, ArcDraft& /*arc*/) {}
-    /// When the net is whole.
+    /// Is called when the whole net has been read.
     virtual void finish(Net& /*net*/) {}
 };
 
 using Dialects = std::vector<std::unique_ptr<Dialect>>;
 
-/// What a dialect is recognised by.
+/// The features of a document by which its dialects are recognised.
 struct Evidence {
     const XmlDocument& document;
     Element net;
-    std::set<std::string> tools;  ///< of every toolspecific
+    std::set<std::string> tools;  ///< the tool of every <toolspecific>
     std::set<std::string> paths;  ///< "parent/child" and "element@attribute", of every element
 
     Evidence(const XmlDocument& whole, const Element& chosen);
     [[nodiscard]] bool has(const std::string& path) const { return paths.contains(path); }
 };
 
-/// Each gives null unless the net is in its dialect.
+/// Each of these returns null unless the net is in its dialect.
 [[nodiscard]] std::unique_ptr<Dialect> tapaal_dialect(const Evidence& evidence);
 [[nodiscard]] std::unique_ptr<Dialect> pipe_dialect(const Evidence& evidence);
 [[nodiscard]] std::unique_ptr<Dialect> tina_dialect(const Evidence& evidence);
@@ -88,7 +88,7 @@ struct Evidence {
 /// structure, as the labels of a coloured net do.
 [[nodiscard]] std::optional<Element> take_label(const Element& parent, std::string_view name);
 
-/// The element's own text as a number. Throws Error if it is none.
+/// Parses the element's own text as a number. Throws Error if it is not one.
 [[nodiscard]] double number_in(const Element& element);
 
 /// Sets the arc's kind from any of its spellings. Throws Error for an unknown one.

@@ -10,10 +10,12 @@
 
 namespace pnsim::formats {
 
-/// Each set of two or more transitions that need the very same tokens and have no other rival, in the order of the net.
+/// The free-choice conflicts: each set of two or more transitions that need exactly the same tokens and compete with no
+/// other. They are in the order of the net.
 [[nodiscard]] std::vector<std::vector<std::size_t>> free_choices(const Net& net);
 
-/// Adds the nodes that keep the rounds, if the net has confusion that they would settle. Returns whether it did.
+/// Adds nodes that enforce firing in rounds, if the net has confusion that rounds would resolve. Returns whether it
+/// did.
 bool fire_in_rounds(Net& net);
 
 }  // namespace pnsim::formats

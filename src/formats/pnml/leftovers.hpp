@@ -1,3 +1,5 @@
+// Reports the parts of a PNML file that were not understood.
+
 #pragma once
 
 #include <map>
@@ -8,12 +10,12 @@
 
 namespace pnsim::formats {
 
-/// Goes through what no dialect understood, so that no meaning is dropped in silence.
+/// Examines what no dialect has read, so that nothing with a meaning is dropped silently.
 class Leftovers {
 public:
     /// Throws Error for an attribute or unread child of `element` that may change how the net behaves.
     void check(const Element& element);
-    /// Names the rest.
+    /// Adds notes that name the harmless elements that were ignored.
     void add_notes(Net& net) const;
 
 private:

@@ -1,3 +1,5 @@
+// The labels with which PNML describes a finite-state machine.
+
 #pragma once
 
 #include <cstdint>
@@ -11,12 +13,13 @@ namespace pnsim::formats {
 
 /// The settings in PNML that make a state-machine net a machine.
 struct MachineLabels {
+    /// The input and the output written on one place or transition.
     struct Label {
         std::string input;
         std::string output;
     };
 
-    bool are_expected = false;  ///< so they are read even if the net does not say its kind
+    bool are_expected = false;  ///< read the labels even if the net does not state a kind of machine
     std::optional<MachineKind> kind;
     std::uint32_t input_bits = 0;
     std::vector<Label> places;

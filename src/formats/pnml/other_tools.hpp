@@ -9,7 +9,7 @@
 
 namespace pnsim::formats {
 
-/// The whole number that a standard label can show for a marking or a weight; nothing if it varies or is not known.
+/// The whole number that a standard label can show for a marking or a weight, or nothing if it varies or is unknown.
 [[nodiscard]] std::optional<double> standard_count(const Expression& count, const WriteOptions& options);
 
 /// Notes on each part of the net's behaviour that another tool will ignore or read differently.

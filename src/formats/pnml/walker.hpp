@@ -1,3 +1,5 @@
+// The entry point of the PNML reader.
+
 #pragma once
 
 #include "formats/pnml/machine_labels.hpp"
@@ -7,7 +9,7 @@
 
 namespace pnsim::formats {
 
-/// The one walk over a PNML document, whose root is <pnml> or <net>: its pages, nodes, references and arcs.
+/// Reads the pages, nodes, references and arcs of a PNML document, whose root is <pnml> or <net>.
 [[nodiscard]] Net read_pnml(const XmlDocument& document, const LoadOptions& options, MachineLabels& labels);
 
 }  // namespace pnsim::formats
