@@ -3,28 +3,18 @@
 #include <algorithm>
 
 #include "model/words.hpp"
+#include "net/expression/code.hpp"
 #include "statespace/explicit/state_set.hpp"
 #include "statespace/untimed.hpp"
 
 namespace pnsim::markov {
 namespace {
 
+using net::Code;
 using net::Formula;
 using net::Op;
 using net::Transition;
-using Code = std::vector<net::Instruction>;
 
-Code constant(double value) { return {{.value = value}}; }
-Code tokens(PlaceId place) { return {{.op = Op::tokens, .index = place}}; }
-Code code_of(const Formula& formula) {
-    return formula.is_constant() ? constant(formula.constant()) : Code(formula.code().begin(), formula.code().end());
-}
-Code combine(Op op, Code first, const Code& second = {}, const Code& third = {}) {
-    first.insert(first.end(), second.begin(), second.end());
-    first.insert(first.end(), third.begin(), third.end());
-    first.push_back({.op = op});
-    return first;
-}
 Formula formula_of(Code code, const Transition& owner, const std::string& setting) {
     return {std::move(code), Expression(setting, owner.position, quote(owner.name))};
 }
@@ -44,19 +34,38 @@ std::vector<net::Test> tests_of(const Transition& transition, net::Test own) {
     return tests;
 }
 
-Code disabling_of(const Transition& transition) {
-    Code holds = code_of(transition.guard);
-    const auto require = [&](PlaceId place, Op op, Tokens bound) {
-        holds = combine(Op::logical_and, std::move(holds),
-                        combine(op, tokens(place), constant(static_cast<double>(bound))));
-    };
-    for (const auto* tests : {&transition.tests, &transition.room}) {
-        for (const net::Test& test : *tests) {
-            if (test.low > 0) require(test.place, Op::greater_or_equal, test.low);
-            if (test.high < net::unlimited) require(test.place, Op::less_or_equal, test.high);
-        }
+/// The domain of net/semantics/firing_rule.hpp in which a value is a formula over the marking.
+struct FormulaDomain {
+    Code all = number(1);  ///< the conjunction of the conditions so far
+
+    [[nodiscard]] static Code number(Tokens constant) { return net::code::number(static_cast<double>(constant)); }
+    [[nodiscard]] static Code tokens(PlaceId place) { return net::code::tokens(place); }
+    [[nodiscard]] static Code count(const net::Count& weight) {
+        Code sum = number(weight.fixed);
+        for (const Formula& formula : weight.variable) sum = apply(Op::add, std::move(sum), net::code::of(formula));
+        return sum;
     }
-    return combine(Op::logical_not, std::move(holds));
+    [[nodiscard]] static Code threshold(const Formula& formula) { return net::code::of(formula); }
+    [[nodiscard]] static Code apply(Op op, Code a, const Code& b) { return net::code::operation(op, std::move(a), b); }
+    [[nodiscard]] static Code compare(PlaceId place, Op op, Tokens bound) {
+        return apply(op, tokens(place), number(bound));
+    }
+    [[nodiscard]] static Code differs(const Formula& formula, double x) {
+        return apply(Op::unequal, net::code::of(formula), net::code::number(x));
+    }
+    [[nodiscard]] static bool can_evaluate(const Formula& /*formula*/) { return true; }
+    [[nodiscard]] bool has_failed() const { return net::code::is(all, 0); }
+
+    void require(const Code& holds, const auto&... /*obstacle*/) {
+        all = apply(Op::logical_and, std::move(all), holds);
+    }
+};
+
+/// A guard that holds in the markings in which the transition has no concession.
+Formula disabling_of(const CompiledNet& net, const Transition& transition) {
+    FormulaDomain domain;
+    net::require_concession(net, transition, domain);
+    return formula_of(net::code::operation(Op::logical_not, std::move(domain.all)), transition, "guard");
 }
 
 void require_no_restart(const CompiledNet& net, const Transition& own) {
@@ -114,7 +123,7 @@ void expand_phases(CompiledNet& net, TransitionId id) {
                                    .weight = Formula(weight)});
     };
     const net::ArcEffect restart{.place = phase, .reset = true};
-    if (own.memory == Memory::resample) at_once({{phase, 1}}, formula_of(disabling_of(own), own, "guard"), restart, 1);
+    if (own.memory == Memory::resample) at_once({{phase, 1}}, disabling_of(net, own), restart, 1);
     if (erlang) {
         own.delay = exponential(Formula(law.values[1] / law.values[0]));
         Transition advance = own;
@@ -124,13 +133,13 @@ void expand_phases(CompiledNet& net, TransitionId id) {
         net.transitions.push_back(std::move(advance));
         own.tests.push_back({phase, last});
     } else {
-        Code mean = constant(1);
+        Code mean = net::code::number(1);
         for (Tokens branch = 1; branch <= last; ++branch) {
             if (law.weights[branch - 1] == 0) continue;
             at_once(tests_of(own, {phase, 0, 0}), own.guard, {.place = phase, .post = {branch}},
                     law.weights[branch - 1]);
-            const Code chosen = combine(Op::equal, tokens(phase), constant(static_cast<double>(branch)));
-            mean = combine(Op::select, chosen, constant(law.values[branch - 1]), mean);
+            const Code chosen = FormulaDomain::compare(phase, Op::equal, branch);
+            mean = net::code::choice(chosen, net::code::number(law.values[branch - 1]), mean);
         }
         own.delay = exponential(formula_of(mean, own, "delay"));
     }

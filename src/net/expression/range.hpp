@@ -13,6 +13,8 @@ struct Range {
     double low = -infinity;
     double high = infinity;
 
+    [[nodiscard]] static Range point(double value) { return {value, value}; }
+
     [[nodiscard]] bool is_point() const { return low == high; }
     [[nodiscard]] bool is_zero() const { return low == 0 && high == 0; }
     [[nodiscard]] bool is_never_zero() const { return low > 0 || high < 0; }

@@ -3,36 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <stdexcept>
 
 #include "model/words.hpp"
+#include "net/semantics/precedence.hpp"
 #include "net/structure/conservation.hpp"
 
 namespace pnsim::net {
-
-std::vector<const Formula*> throttles_of(const Transition& transition) {
-    if (!transition.is_timed()) return {};
-    std::vector<const Formula*> throttles;
-    // A clock with nothing to run fires at any speed.
-    const Delay& delay = transition.delay;
-    const bool may_be_instant =
-        delay.law == Distribution::fixed && (delay.values[0].is(0) || delay.values[0].inspects_tokens());
-    if (!may_be_instant) throttles.push_back(&transition.speed);
-    for (const Formula& servers : transition.servers.variable) throttles.push_back(&servers);
-    if (transition.delay.law == Distribution::exponential_by_rate) throttles.push_back(transition.delay.values.data());
-    return throttles;
-}
-
-const Formula* length_of(const Transition& transition) {
-    const auto argument = length_argument(transition.delay.law);
-    if (!transition.is_timed() || !argument) return nullptr;
-    // Markings are finite, so only an `inf` or one of these operations can make the value infinite.
-    const Formula& length = transition.delay.values[*argument];
-    const auto is_infinite = [](const Instruction& step) { return step.value == infinity; };
-    const bool may_be_infinite = length.is(infinity) || length.uses(Op::divide) || length.uses(Op::power) ||
-                                 length.uses(Op::log) || length.uses(Op::schedule) ||
-                                 std::ranges::any_of(length.code(), is_infinite);
-    return may_be_infinite ? &length : nullptr;
-}
 
 bool may_be_weightless(const Transition& transition) {
     return !transition.is_timed() && (!transition.weight.is_constant() || transition.weight.is(0));
@@ -51,7 +28,7 @@ bool is_tabular(const CompiledNet& net, const Transition& transition) {
     if (length != nullptr && follows_from_marking(*length)) return false;
     return transition.guard.is_constant() && !transition.guard.is(0) && transition.variable_tests.empty() &&
            !transition.servers.is(0) && has_constant_effect(net, transition) &&
-           std::ranges::all_of(throttles_of(transition), never_stops);
+           std::ranges::all_of(rate_factors_of(transition), never_stops);
 }
 
 std::string transition_label(const CompiledNet& net, TransitionId transition) {
@@ -68,134 +45,89 @@ std::string place_label(const CompiledNet& net, PlaceId place) {
     return name + (first == place ? " (held)" : fmt::format(" (held {})", place - first + 1));
 }
 
-/// Words are made only for a caller who wants them.
-class MarkingRule::Verdict {
+/// The domain of firing_rule.hpp in which a value is an exact number of tokens, and a truth value is 0 or 1.
+class MarkingRule::ExactDomain {
 public:
-    explicit Verdict(std::vector<std::string>* obstacles) : obstacles_(obstacles) {}
+    /// Unless `obstacles` is null, it gets a phrase for each condition that fails.
+    ExactDomain(const MarkingRule& rule, const Transition& transition, std::vector<std::string>* obstacles = nullptr)
+        : rule_(rule), transition_(transition), obstacles_(obstacles) {}
 
-    template <class Words>
-    void require(bool holds, const Words& words) {
-        enabled_ = enabled_ && holds;
-        if (!holds && obstacles_ != nullptr) obstacles_->push_back(words());
+    [[nodiscard]] static Tokens number(Tokens constant) { return constant; }
+    [[nodiscard]] Tokens tokens(PlaceId place) const { return rule_.marking_[place]; }
+    [[nodiscard]] Tokens count(const Count& weight) const { return rule_.count(weight); }
+    [[nodiscard]] Tokens threshold(const Formula& formula) const { return rule_.tokens(formula, true); }
+    [[nodiscard]] Tokens compare(PlaceId place, Op op, Tokens bound) const { return apply(op, tokens(place), bound); }
+    [[nodiscard]] Tokens differs(const Formula& formula, double x) const { return rule_.value(formula) != x ? 1 : 0; }
+    [[nodiscard]] bool can_evaluate(const Formula& formula) const { return rule_.can_evaluate(formula); }
+    [[nodiscard]] bool has_failed() const { return failed_; }
+
+    /// The operations that the firing rule uses, in integers, because a double would round a count above 2^53.
+    [[nodiscard]] static Tokens apply(Op op, Tokens a, Tokens b) {
+        switch (op) {
+            case Op::subtract: return a - b;
+            case Op::min: return std::min(a, b);
+            case Op::less: return static_cast<Tokens>(a < b);
+            case Op::less_or_equal: return static_cast<Tokens>(a <= b);
+            case Op::greater_or_equal: return static_cast<Tokens>(a >= b);
+            case Op::equal: return static_cast<Tokens>(a == b);
+            case Op::logical_or: return static_cast<Tokens>(a != 0 || b != 0);
+            default: throw std::logic_error("the firing rule uses an operation that exact counts lack");
+        }
     }
-    [[nodiscard]] bool is_enabled() const { return enabled_; }
+
+    void require(Tokens holds, Obstacle obstacle, PlaceId place = none, Tokens amount = 0, Tokens room = 0) {
+        if (holds != 0) return;
+        failed_ = true;
+        if (obstacles_ != nullptr) obstacles_->push_back(describe(obstacle, place, amount, room));
+    }
 
 private:
+    [[nodiscard]] std::string describe(Obstacle obstacle, PlaceId place, Tokens amount, Tokens room) const {
+        const auto name = [&] { return quote(place_label(rule_.net_, place)); };
+        const auto has = [&] { return fmt::format("{} has {}, and ", name(), tokens(place)); };
+        switch (obstacle) {
+            case Obstacle::too_few_tokens: return has() + fmt::format("it needs {}", amount);
+            case Obstacle::inhibited:
+                if (place < rule_.net_.shown_places()) return has() + fmt::format("inhibits it from {} on", amount);
+                return fmt::format("its servers are all in use ({})", tokens(place));
+            case Obstacle::guard:
+                return transition_.guard.is_constant() ? "its guard, servers or arcs rule out every marking"
+                                                       : "its guard is false";
+            case Obstacle::threshold_reached: return has() + fmt::format("it needs fewer than {}", amount);
+            case Obstacle::input_weight: return has() + fmt::format("it takes {}", amount);
+            case Obstacle::no_room: return fmt::format("{} has room for {}, and it puts {}", name(), room, amount);
+            case Obstacle::no_servers: return "it has no servers";
+            case Obstacle::zero_rate: return "its servers, speed or rate are 0";
+            case Obstacle::infinite_delay: break;
+        }
+        return "its delay is infinite";
+    }
+
+    const MarkingRule& rule_;
+    const Transition& transition_;
     std::vector<std::string>* obstacles_;
-    bool enabled_ = true;
+    bool failed_ = false;
 };
 
-// Each stage is reached only if those before it pass, because they may be what keeps its formulas meaningful.
 bool MarkingRule::is_allowed(TransitionId id, std::vector<std::string>* obstacles) const {
-    const Transition& transition = net_.transitions[id];
-    Verdict verdict(obstacles);
-    check_tests(transition, verdict);
-    if (verdict.is_enabled()) check_formula_tests(transition, verdict);
-    if (verdict.is_enabled()) check_effects(transition, verdict);
-    return verdict.is_enabled();
+    ExactDomain domain(*this, net_.transitions[id], obstacles);
+    require_concession(net_, net_.transitions[id], domain);
+    return !domain.has_failed();
 }
 
 bool MarkingRule::is_enabled(TransitionId id, std::vector<std::string>* obstacles) const {
-    if (!is_allowed(id, obstacles)) return false;
-    Verdict verdict(obstacles);
-    if (net_.transitions[id].is_timed()) check_clock(net_.transitions[id], verdict);
-    return verdict.is_enabled();
-}
-
-void MarkingRule::check_tests(const Transition& transition, Verdict& verdict) const {
-    for (const Test& test : transition.tests) {
-        const Tokens there = marking_[test.place];
-        verdict.require(there >= test.low, [&] {
-            return fmt::format("{} has {}, and it needs {}", quote(place_label(net_, test.place)), there, test.low);
-        });
-        verdict.require(there <= test.high, [&] {
-            if (test.place >= net_.shown_places()) return fmt::format("its servers are all in use ({})", there);
-            return fmt::format("{} has {}, and inhibits it from {} on", quote(net_.places[test.place].name), there,
-                               test.high + 1);
-        });
-    }
-}
-
-void MarkingRule::check_formula_tests(const Transition& transition, Verdict& verdict) const {
-    verdict.require(!can_evaluate(transition.guard) || value(transition.guard) != 0, [&] {
-        return transition.guard.is_constant() ? "its guard, servers or arcs rule out every marking"
-                                              : "its guard is false";
-    });
-    if (!verdict.is_enabled()) return;
-    for (const VariableTest& test : transition.variable_tests) {
-        if (!can_evaluate(test.threshold)) continue;
-        const Tokens there = marking_[test.place];
-        const Tokens threshold = tokens(test.threshold, true);
-        const bool reads = test.kind == VariableTest::Kind::read;
-        const bool absent = threshold == 0 && test.kind == VariableTest::Kind::inhibitor;
-        verdict.require(absent || reads == (there >= threshold), [&] {
-            return fmt::format("{} has {}, and it needs {}{}", quote(place_label(net_, test.place)), there,
-                               reads ? "" : "fewer than ", threshold);
-        });
-        if (!verdict.is_enabled()) return;
-    }
-}
-
-void MarkingRule::check_effects(const Transition& transition, Verdict& verdict) const {
-    for (const ArcEffect& effect : transition.effects) {
-        const Tokens take = count(effect.pre);
-        verdict.require(marking_[effect.place] >= take, [&] {
-            return fmt::format("{} has {}, and it takes {}", quote(place_label(net_, effect.place)),
-                               marking_[effect.place], take);
-        });
-    }
-    if (!verdict.is_enabled() || transition.when_full == WhenFull::lose) return;
-    for (const ArcEffect& effect : transition.effects) {
-        const Place& place = net_.places[effect.place];
-        if (place.capacity == unlimited) continue;
-        const Tokens room = place.capacity - (effect.reset ? 0 : marking_[effect.place] - count(effect.pre));
-        verdict.require(count(effect.post) <= room, [&] {
-            return fmt::format("{} has room for {}, and it puts {}", quote(place.name), room, count(effect.post));
-        });
-    }
-}
-
-void MarkingRule::check_clock(const Transition& transition, Verdict& verdict) const {
-    verdict.require(!transition.servers.is(0), [] { return "it has no servers"; });
-    for (const Formula* throttle : throttles_of(transition)) {
-        if (!verdict.is_enabled() || !can_evaluate(*throttle)) continue;
-        verdict.require(value(*throttle) != 0, [] { return "its servers, speed or rate are 0"; });
-    }
-    const Formula* length = length_of(transition);
-    if (verdict.is_enabled() && length != nullptr && can_evaluate(*length)) {
-        verdict.require(value(*length) != infinity, [] { return "its delay is infinite"; });
-    }
+    ExactDomain domain(*this, net_.transitions[id], obstacles);
+    require_enabled(net_, net_.transitions[id], domain);
+    return !domain.has_failed();
 }
 
 bool MarkingRule::keep_foremost(std::vector<TransitionId>& enabled) const {
-    Phase first = Phase::timed;
-    for (const TransitionId t : enabled) first = std::min(first, net_.transitions[t].phase);
-    if (first == Phase::timed) return true;
-    std::erase_if(enabled, [&](TransitionId t) { return net_.transitions[t].phase != first; });
-    const auto priority = [&](TransitionId t) { return range(net_.transitions[t].priority); };
-    double highest = -infinity;
-    for (const TransitionId t : enabled) highest = std::max(highest, priority(t).low);
-    bool all_equal = true;
-    std::erase_if(enabled, [&](TransitionId t) {
-        const Range own = priority(t);
-        all_equal = all_equal && (own.high < highest || own.is_point());
-        return own.high < highest;
-    });
-    if (all_equal && enabled.size() > 1) drop_weightless(enabled);
-    return all_equal || enabled.size() == 1;
-}
-
-/// If all weights are 0 each rival is as likely, so then none is dropped.
-void MarkingRule::drop_weightless(std::vector<TransitionId>& rivals) const {
-    const auto weight = [&](TransitionId t) { return range(net_.transitions[t].weight); };
-    if (std::ranges::none_of(rivals, [&](TransitionId t) { return weight(t).low > 0; })) return;
-    std::erase_if(rivals, [&](TransitionId t) { return weight(t).is_zero(); });
+    return remove_preceded(net_, enabled, [this](const Formula& formula) { return range(formula); });
 }
 
 Range MarkingRule::range(const Formula& formula) const {
-    const auto point = [](double number) { return Range{number, number}; };
-    if (can_evaluate(formula)) return point(value(formula));
-    return range_of(net_, formula, [&](PlaceId p) { return point(static_cast<double>(marking_[p])); });
+    if (can_evaluate(formula)) return Range::point(value(formula));
+    return range_of(net_, formula, [&](PlaceId p) { return Range::point(static_cast<double>(marking_[p])); });
 }
 
 std::vector<TransitionId> MarkingRule::firable() const {
@@ -209,18 +141,18 @@ std::vector<TransitionId> MarkingRule::firable() const {
 
 void MarkingRule::fire(TransitionId id, Marking& into) const {
     const Transition& transition = net_.transitions[id];
+    const ExactDomain domain(*this, transition);
     into = marking_;
     for (const ArcEffect& effect : transition.effects) {
         const Place& place = net_.places[effect.place];
-        const Tokens left = effect.reset ? 0 : marking_[effect.place] - count(effect.pre);
-        const Tokens put = count(effect.post);
-        if (place.capacity == unlimited && put > unlimited - left) {
+        const Transfer<Tokens> moved = transfer(net_, effect, domain);
+        if (place.capacity == unlimited && moved.offered > moved.room) {
             throw Error(transition.position,
                         quote(transition.name) + " makes the tokens in " + quote(place.name) + " overflow 64 bits" +
                             circumstances(),
                         "Give the place a capacity");
         }
-        into[effect.place] = left + std::min(put, place.capacity - left);
+        into[effect.place] = moved.left + moved.accepted;
     }
 }
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "net/expression/range.hpp"
-#include "net/semantics/compiled_net.hpp"
+#include "net/semantics/firing_rule.hpp"
 
 namespace pnsim::net {
 
@@ -18,10 +18,6 @@ using Marking = std::vector<Tokens>;
     return !formula.inspects_tokens() && !formula.uses(Op::schedule) && !formula.uses(Op::unknown);
 }
 
-/// The formulas that stop a timed transition for as long as they are zero: its servers, its speed and its rate.
-[[nodiscard]] std::vector<const Formula*> throttles_of(const Transition& transition);
-/// The argument of its delay that stops it by being infinite, such as a mean. Null if none can.
-[[nodiscard]] const Formula* length_of(const Transition& transition);
 /// Whether it takes no time, and may lose to a rival of its own priority by having the weight 0.
 [[nodiscard]] bool may_be_weightless(const Transition& transition);
 /// Whether every firing adds the same to the marking.
@@ -61,14 +57,8 @@ public:
     [[nodiscard]] std::string circumstances() const;
 
 private:
-    class Verdict;
+    class ExactDomain;
 
-    void check_tests(const Transition& transition, Verdict& verdict) const;
-    void check_formula_tests(const Transition& transition, Verdict& verdict) const;
-    void check_effects(const Transition& transition, Verdict& verdict) const;
-    void check_clock(const Transition& transition, Verdict& verdict) const;
-
-    void drop_weightless(std::vector<TransitionId>& rivals) const;
     [[nodiscard]] Range range(const Formula& formula) const;
     [[nodiscard]] bool can_evaluate(const Formula& formula) const;
     [[nodiscard]] Tokens tokens(const Formula& formula, bool may_be_infinite) const;

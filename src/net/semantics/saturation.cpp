@@ -56,6 +56,32 @@ void bisect(Tokens from, std::size_t max_spans, const std::function<bool(Tokens,
     }
 }
 
+/// The domain of firing_rule.hpp in which a value is a power law over the markings of a region.
+struct PowerLawDomain {
+    const RegionRule& rule;
+    TransitionId id;
+    PowerLaw all = exactly(1);  ///< the conjunction of the conditions so far
+
+    [[nodiscard]] static PowerLaw number(Tokens constant) { return exactly(constant); }
+    [[nodiscard]] PowerLaw tokens(PlaceId place) const { return rule.tokens(place); }
+    [[nodiscard]] PowerLaw count(const Count& weight) const { return rule.count(id, weight); }
+    [[nodiscard]] PowerLaw threshold(const Formula& formula) const { return rule.value(id, formula); }
+    [[nodiscard]] static PowerLaw apply(Op op, const PowerLaw& a, const PowerLaw& b) { return net::apply(op, a, b); }
+    [[nodiscard]] PowerLaw compare(PlaceId place, Op op, Tokens bound) const {
+        return apply(op, tokens(place), number(bound));
+    }
+    [[nodiscard]] PowerLaw differs(const Formula& formula, double x) const {
+        return apply(Op::unequal, rule.value(id, formula), PowerLaw::within(Range::point(x)));
+    }
+    [[nodiscard]] static bool can_evaluate(const Formula& /*formula*/) { return true; }
+    [[nodiscard]] bool has_failed() const { return all.range.is_zero(); }
+
+    void require(const PowerLaw& holds, Obstacle obstacle, const auto&... /*details*/) {
+        // A conjunction keeps the cause of its first operand that varies, and reports prefer the guard's cause.
+        all = obstacle == Obstacle::guard ? apply(Op::logical_and, holds, all) : apply(Op::logical_and, all, holds);
+    }
+};
+
 }  // namespace
 
 Region::Region(const CompiledNet& net, std::span<const PlaceId> growing, Tokens least) : grows(net.places.size()) {
@@ -121,25 +147,14 @@ PowerLaw RegionRule::count(TransitionId id, const Count& count) const {
 
 PowerLaw RegionRule::enabling(TransitionId id) const {
     const Transition& transition = net_.transitions[id];
-    PowerLaw all = apply(Op::unequal, value(id, transition.guard), exactly(0));
-    const auto require = [&](const PowerLaw& condition) { all = apply(Op::logical_and, all, condition); };
-    for (const Test& test : transition.tests) {
-        require(apply(Op::greater_or_equal, tokens(test.place), exactly(test.low)));
-        require(apply(Op::less_or_equal, tokens(test.place), exactly(test.high)));
-    }
-    for (const VariableTest& test : transition.variable_tests) {
-        const PowerLaw threshold = value(id, test.threshold);
-        const bool reads = test.kind == VariableTest::Kind::read;
-        const PowerLaw passes = apply(reads ? Op::greater_or_equal : Op::less, tokens(test.place), threshold);
-        const bool is_void_at_zero = test.kind == VariableTest::Kind::inhibitor;
-        require(is_void_at_zero ? apply(Op::logical_or, passes, apply(Op::logical_not, threshold)) : passes);
-    }
+    PowerLawDomain domain{*this, id};
+    require_preconditions(transition, domain);
+    // A full place keeps the tokens out whether the transition waits or loses them, so any capacity leaves a doubt.
     for (const ArcEffect& effect : transition.effects) {
-        require(apply(Op::greater_or_equal, tokens(effect.place), count(id, effect.pre)));
-        if (net_.places[effect.place].capacity == unlimited || !effect.may_add()) continue;
-        require(PowerLaw::within({0, 1}, region_.grows[effect.place] ? effect.place : none));
+        if (!may_exceed_capacity(net_, effect)) continue;
+        domain.require(PowerLaw::within({0, 1}, region_.grows[effect.place] ? effect.place : none), Obstacle::no_room);
     }
-    return all;
+    return domain.all;
 }
 
 PowerLaw RegionRule::rate(TransitionId id) const {

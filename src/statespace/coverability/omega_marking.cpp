@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "net/semantics/precedence.hpp"
 #include "pnsim/results/reachability.hpp"
 
 namespace pnsim::statespace {
@@ -10,17 +11,6 @@ namespace {
 using net::infinity;
 using net::Op;
 using net::truth;
-
-/// A conjunction in which some parts may be unknown.
-struct All {
-    bool some_fail = false;
-    bool all_hold = true;
-
-    void add(Range part) {
-        some_fail = some_fail || part.is_zero();
-        all_hold = all_hold && part.is_never_zero();
-    }
-};
 
 /// Whether neither can keep the other from firing by having weight where the other has none.
 bool weighs_alike(const net::Transition& a, const net::Transition& b) {
@@ -36,6 +26,7 @@ Range OmegaMarking::tokens(PlaceId place) const {
 }
 
 Range OmegaMarking::range(const net::Formula& formula) const {
+    if (formula.is_constant()) return Range::point(formula.constant());
     return range_of(net_, formula, [this](PlaceId place) { return tokens(place); });
 }
 
@@ -45,43 +36,41 @@ Range OmegaMarking::range(const net::Count& count) const {
     return sum;
 }
 
+/// The domain of net/semantics/firing_rule.hpp in which a value is an interval over all the markings of the set.
+struct OmegaMarking::IntervalDomain {
+    const OmegaMarking& set;
+    bool some_fail = false;
+    bool all_hold = true;
+
+    [[nodiscard]] static Range number(Tokens constant) { return Range::point(static_cast<double>(constant)); }
+    [[nodiscard]] Range tokens(PlaceId place) const { return set.tokens(place); }
+    [[nodiscard]] Range count(const net::Count& weight) const { return set.range(weight); }
+    [[nodiscard]] Range threshold(const net::Formula& formula) const { return set.range(formula); }
+    [[nodiscard]] static Range apply(Op op, Range a, Range b) { return net::apply(op, a, b); }
+    /// Only the signs of the integer differences become doubles, so a count above 2^53 is compared exactly.
+    [[nodiscard]] Range compare(PlaceId place, Op op, Tokens bound) const {
+        const Tokens least = set.marking_[place] == omega ? net::unlimited : set.marking_[place];
+        const Tokens most = set.grows(place) ? net::unlimited : least;
+        const auto holds = [&](Tokens there) { return net::apply(op, static_cast<double>(there - bound), 0.0) != 0; };
+        return truth(holds(least) && holds(most), !holds(least) && !holds(most));
+    }
+    [[nodiscard]] Range differs(const net::Formula& formula, double x) const {
+        return apply(Op::unequal, set.range(formula), Range::point(x));
+    }
+    [[nodiscard]] static bool can_evaluate(const net::Formula& formula) { return net::follows_from_marking(formula); }
+    [[nodiscard]] bool has_failed() const { return some_fail; }
+
+    void require(Range holds, const auto&... /*obstacle*/) {
+        some_fail = some_fail || holds.is_zero();
+        all_hold = all_hold && holds.is_never_zero();
+    }
+};
+
 std::optional<bool> OmegaMarking::is_enabled(TransitionId id) const {
-    const net::Transition& transition = net_.transitions[id];
-    All all;
-    for (const net::Test& test : transition.tests) {
-        const Tokens least = marking_[test.place] == omega ? net::unlimited : marking_[test.place];
-        const Tokens most = grows(test.place) ? net::unlimited : least;
-        all.add(truth(least >= test.low && most <= test.high, most < test.low || least > test.high));
-        if (all.some_fail) return false;
-    }
-    all.add(range(transition.guard));
-    for (const net::VariableTest& test : transition.variable_tests) {
-        const Range threshold = range(test.threshold);
-        Range below = apply(Op::less, tokens(test.place), threshold);
-        if (test.kind == net::VariableTest::Kind::inhibitor) {
-            below = apply(Op::logical_or, below, apply(Op::logical_not, threshold));
-        }
-        all.add(test.kind == net::VariableTest::Kind::read ? apply(Op::logical_not, below) : below);
-    }
-    for (const net::ArcEffect& effect : transition.effects) {
-        if (!effect.pre.is_constant()) all.add(apply(Op::greater_or_equal, tokens(effect.place), range(effect.pre)));
-        const Tokens capacity = net_.places[effect.place].capacity;
-        if (capacity == net::unlimited || transition.when_full == WhenFull::lose) continue;
-        const Range left = effect.reset ? Range{0, 0} : apply(Op::subtract, tokens(effect.place), range(effect.pre));
-        all.add(
-            apply(Op::less_or_equal, apply(Op::add, left, range(effect.post)), range(net::Count{.fixed = capacity})));
-    }
-    if (transition.servers.is(0)) return false;
-    for (const net::Formula* throttle : net::throttles_of(transition)) {
-        if (net::follows_from_marking(*throttle)) all.add(range(*throttle));
-    }
-    if (const net::Formula* length = net::length_of(transition);
-        length != nullptr && net::follows_from_marking(*length)) {
-        const Range values = range(*length);
-        all.add(truth(values.high < infinity, values.low == infinity));
-    }
-    if (all.some_fail) return false;
-    return all.all_hold ? std::optional(true) : std::nullopt;
+    IntervalDomain domain{*this};
+    net::require_enabled(net_, net_.transitions[id], domain);
+    if (domain.some_fail) return false;
+    return domain.all_hold ? std::optional(true) : std::nullopt;
 }
 
 bool OmegaMarking::surely_fires(TransitionId id) const {
@@ -91,15 +80,10 @@ bool OmegaMarking::surely_fires(TransitionId id) const {
         if (!range(effect.pre).is_point() || !range(effect.post).is_point()) return false;
         if (grows(effect.place) && (effect.reset || net_.places[effect.place].capacity < net::unlimited)) return false;
     }
-    const double priority = range(transition.priority).low;
-    const bool has_weight = range(transition.weight).low > 0;
+    const auto values = [this](const net::Formula& formula) { return range(formula); };
     for (TransitionId other = 0; other < net_.transitions.size(); ++other) {
-        const net::Transition& rival = net_.transitions[other];
-        if (other == id || rival.is_timed() || rival.phase > transition.phase) continue;
-        const double rival_priority = range(rival.priority).high;
-        const bool may_outweigh = !has_weight && rival_priority == priority && !range(rival.weight).is_zero();
-        const bool may_go_first = rival.phase < transition.phase || rival_priority > priority || may_outweigh;
-        if (may_go_first && is_enabled(other) != false) return false;
+        if (other == id || !net::may_precede(net_.transitions[other], transition, values)) continue;
+        if (is_enabled(other) != false) return false;
     }
     return true;
 }

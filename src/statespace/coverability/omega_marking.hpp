@@ -26,6 +26,8 @@ public:
     [[nodiscard]] Marking after(TransitionId id) const;
 
 private:
+    struct IntervalDomain;
+
     [[nodiscard]] bool grows(PlaceId place) const { return !growing_.empty() && growing_[place]; }
     [[nodiscard]] Range tokens(PlaceId place) const;
     [[nodiscard]] Range range(const net::Formula& formula) const;
