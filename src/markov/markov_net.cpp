@@ -1,3 +1,4 @@
+// Replaces Erlang and hyperexponential delays by exponential phases, and drops counters from the state.
 #include "markov/markov_net.hpp"
 
 #include <algorithm>
@@ -5,6 +6,7 @@
 #include "model/words.hpp"
 #include "net/expression/code.hpp"
 #include "statespace/explicit/state_set.hpp"
+#include "statespace/simulation_hints.hpp"
 #include "statespace/untimed.hpp"
 
 namespace pnsim::markov {
@@ -21,12 +23,12 @@ Formula formula_of(Code code, const Transition& owner, const std::string& settin
 
 [[noreturn]] void throw_error(const Transition& transition, const std::string& cause) {
     throw Error(transition.position, quote(transition.name) + " " + cause + ", so the net has no Markov chain",
-                "Simulate it with pnsim run");
+                statespace::hint_to_simulate);
 }
 
 net::Delay exponential(Formula mean) { return {.law = Distribution::exponential_by_mean, .values = {std::move(mean)}}; }
 
-/// The transition's conditions, for a part that has not its links.
+/// The transition's constant tests and one more, for a phase transition that has none of its arcs.
 std::vector<net::Test> tests_of(const Transition& transition, net::Test own) {
     std::vector<net::Test> tests = transition.tests;
     tests.insert(tests.end(), transition.room.begin(), transition.room.end());
@@ -101,7 +103,7 @@ void require_one_plain_clock(const CompiledNet& net, TransitionId id) {
     }
 }
 
-/// A hidden place holds the stage of an Erlang delay, or the branch of a hyperexponential one.
+/// The method of phases: a hidden place holds the stage of an Erlang delay, or the branch of a hyperexponential one.
 void expand_phases(CompiledNet& net, TransitionId id) {
     Transition own = net.transitions[id];
     const net::DelayValues law = own.delay.constants();
@@ -111,7 +113,7 @@ void expand_phases(CompiledNet& net, TransitionId id) {
     const Tokens last = erlang ? static_cast<Tokens>(law.values[0]) - 1 : std::ssize(law.values);
     const auto phase = static_cast<PlaceId>(net.places.size());
     net.places.push_back({.name = own.name, .position = own.position, .bound = last});
-    const auto at_once = [&](std::vector<net::Test> tests, Formula guard, net::ArcEffect effect, double weight) {
+    const auto add_immediate = [&](std::vector<net::Test> tests, Formula guard, net::ArcEffect effect, double weight) {
         net.transitions.push_back({.name = own.name,
                                    .position = own.position,
                                    .origin = own.origin,
@@ -123,7 +125,7 @@ void expand_phases(CompiledNet& net, TransitionId id) {
                                    .weight = Formula(weight)});
     };
     const net::ArcEffect restart{.place = phase, .reset = true};
-    if (own.memory == Memory::resample) at_once({{phase, 1}}, disabling_of(net, own), restart, 1);
+    if (own.memory == Memory::resample) add_immediate({{phase, 1}}, disabling_of(net, own), restart, 1);
     if (erlang) {
         own.delay = exponential(Formula(law.values[1] / law.values[0]));
         Transition advance = own;
@@ -136,8 +138,8 @@ void expand_phases(CompiledNet& net, TransitionId id) {
         Code mean = net::code::number(1);
         for (Tokens branch = 1; branch <= last; ++branch) {
             if (law.weights[branch - 1] == 0) continue;
-            at_once(tests_of(own, {phase, 0, 0}), own.guard, {.place = phase, .post = {branch}},
-                    law.weights[branch - 1]);
+            add_immediate(tests_of(own, {phase, 0, 0}), own.guard, {.place = phase, .post = {branch}},
+                          law.weights[branch - 1]);
             const Code chosen = FormulaDomain::compare(phase, Op::equal, branch);
             mean = net::code::choice(chosen, net::code::number(law.values[branch - 1]), mean);
         }

@@ -15,7 +15,8 @@ using net::Op;
 using net::PlaceId;
 using net::TransitionId;
 
-/// Every delay is exponential. Places and transitions keep their indices; those for phases come after.
+/// A generalised stochastic Petri net (GSPN), in which every delay is exponential. Places and transitions keep their
+/// indices, and those that stand for the phases of other delays come after them.
 struct MarkovNet {
     CompiledNet net;
     std::vector<bool> dropped;  ///< by place: a counter that is left out of the state
@@ -27,7 +28,7 @@ struct MarkovNet {
     [[nodiscard]] bool stops_in(const Marking& marking) const;
 };
 
-/// Up to a horizon, counters that a measure names stay in the state. Throws Error if the net is not Markovian.
+/// With `has_horizon`, counters that a measure names stay in the state. Throws Error if the net is not Markovian.
 [[nodiscard]] MarkovNet markov_net(const CompiledNet& net, bool has_horizon);
 
 }  // namespace pnsim::markov

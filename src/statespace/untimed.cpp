@@ -1,15 +1,16 @@
+// Finds the features that keep state outside the marking, and explains them in errors.
 #include "statespace/untimed.hpp"
 
 #include <algorithm>
 
 #include "model/words.hpp"
 #include "net/expression/range.hpp"
+#include "statespace/simulation_hints.hpp"
 
 namespace pnsim::statespace {
 namespace {
 
-constexpr const char* so = ", so the marking is not the net's whole state";
-constexpr const char* hint = "Simulate the net with pnsim run, or say it with places";
+constexpr const char* consequence = ", so the marking is not the net's whole state";
 
 void require_no_saved_weight(const net::Transition& start) {
     for (const net::SavedValue& saved : start.saves) {
@@ -17,7 +18,7 @@ void require_no_saved_weight(const net::Transition& start) {
         require_marking_decides(saved.value);
         throw Error(start.position,
                     "the hold " + quote(start.name) +
-                        " can have several pieces of work at once, each with output weights of its own" + so,
+                        " can have several pieces of work at once, each with output weights of its own" + consequence,
                     "Give it one server, or simulate the net with pnsim run");
     }
 }
@@ -43,7 +44,8 @@ void require_marking_decides(const net::Formula& formula) {
                                    {Op::saved, "waited"},
                                    {Op::age, "age"},
                                    {Op::size, "size"}}) {
-        if (formula.uses(op)) formula.throw_error(std::string("it depends on ") + word + so, hint);
+        if (formula.uses(op))
+            formula.throw_error(std::string("it depends on ") + word + consequence, hint_to_simulate_or_remodel);
     }
 }
 
@@ -59,8 +61,8 @@ void refuse_open_order(const net::CompiledNet& net, const net::Marking& marking,
         what = "how long their tokens have waited";
     throw Error(open.position,
                 listed(names) + " can be enabled together" + net::MarkingRule(net, marking).circumstances() +
-                    ", and which goes first depends on " + what + so,
-                hint);
+                    ", and which goes first depends on " + what + consequence,
+                hint_to_simulate_or_remodel);
 }
 
 bool can_outlive_its_delay(const net::Transition& transition) {
@@ -87,7 +89,7 @@ void require_no_leftover_clock(const net::CompiledNet& net, net::TransitionId ti
     if (!is_infinite(after) || !may_have_clock(after)) return;
     throw Error(transition.position,
                 quote(net::transition_label(net, fired)) + " makes the delay of " + quote(transition.name) +
-                    " infinite while an earlier clock may run on" + rule.circumstances() + so,
+                    " infinite while an earlier clock may run on" + rule.circumstances() + consequence,
                 "Stop it with a guard or with speed, or simulate the net with pnsim run");
 }
 
@@ -96,8 +98,9 @@ void require_marking_is_state(const net::CompiledNet& net) {
     for (const net::Transition& transition : net.transitions) {
         for (const net::Route& route : transition.routes) {
             if (route.kind != net::Route::Kind::join) continue;
-            throw Error(transition.position, quote(transition.name) + " waits to join the tokens of one customer" + so,
-                        hint);
+            throw Error(transition.position,
+                        quote(transition.name) + " waits to join the tokens of one customer" + consequence,
+                        hint_to_simulate_or_remodel);
         }
         require_marking_decides(transition.guard);
         for (const net::VariableTest& test : transition.variable_tests) require_marking_decides(test.threshold);
@@ -105,7 +108,7 @@ void require_marking_is_state(const net::CompiledNet& net) {
             for (const net::Formula& weight : effect.pre.variable) require_marking_decides(weight);
             for (const net::Formula& weight : effect.post.variable) require_marking_decides(weight);
         }
-        // The number of servers is a matter of durations, until it is zero.
+        // The number of servers affects only durations, unless it can be zero.
         for (const net::Formula& servers : transition.servers.variable) {
             const auto any = [](net::PlaceId) { return net::Range{0, net::infinity}; };
             if (!range_of(net, servers, any).is_never_zero()) require_marking_decides(servers);

@@ -1,4 +1,4 @@
-// Nets as the analyses of markings need them.
+// Checks that the marking is the whole state of a net, as the analyses of markings assume.
 #pragma once
 
 #include <span>
@@ -7,20 +7,21 @@
 
 namespace pnsim::statespace {
 
-/// A flat net without its delays and priorities, so that a hold fires in one step.
+/// Compiles a flat net without its delays, priorities and weights, so that a hold fires in one step.
 [[nodiscard]] net::CompiledNet compile_plain(const Net& model);
 
-/// Throws Error where something beside the marking decides what can fire, or what it moves. Priorities are left
-/// to the search, since they matter only in a marking in which rivals meet.
+/// Throws Error if something other than the marking decides what can fire, or which tokens it moves. Priorities are
+/// left to the search, since they matter only in markings that enable several transitions.
 void require_marking_is_state(const net::CompiledNet& net);
+/// Throws Error if the formula depends on time or on particular tokens.
 void require_marking_decides(const net::Formula& formula);
-/// Throws the Error for such a marking.
+/// Throws Error for a marking that enables `rivals` but does not settle their priorities.
 [[noreturn]] void refuse_open_order(const net::CompiledNet& net, const net::Marking& marking,
                                     std::span<const net::TransitionId> rivals);
 
-/// Whether the marking can make its delay infinite although a clock that was drawn earlier would run on.
+/// Whether a marking can make the transition's delay infinite while a clock that was drawn earlier runs on.
 [[nodiscard]] bool can_outlive_its_delay(const net::Transition& transition);
-/// Throws Error if the firing does that to such a transition, since the marking does not tell that it can still fire.
+/// Throws Error if firing `fired` does that to `timed`, since the new marking would not show that it can still fire.
 void require_no_leftover_clock(const net::CompiledNet& net, net::TransitionId timed, const net::Marking& before,
                                net::TransitionId fired);
 

@@ -1,3 +1,4 @@
+// Builds and takes apart postfix code, folding constants on the way.
 #include "net/expression/code.hpp"
 
 #include <utility>

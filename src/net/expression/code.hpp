@@ -9,6 +9,7 @@
 
 namespace pnsim::net {
 
+/// A formula under construction, as instructions in postfix order.
 using Code = std::vector<Instruction>;
 
 namespace code {
@@ -22,12 +23,12 @@ namespace code {
 [[nodiscard]] inline bool is(const Code& code, double value) { return is_number(code) && code.front().value == value; }
 [[nodiscard]] bool same(const Code& one, const Code& other);
 
-/// Operations on numbers are worked out at once, and those that change nothing, such as `* 1`, are left out.
+/// These fold constants, and leave out operations that change nothing, such as `* 1`.
 [[nodiscard]] Code operation(Op op, Code left, const Code& right);
 [[nodiscard]] Code operation(Op op, Code operand);
 [[nodiscard]] Code choice(Code condition, const Code& then, const Code& otherwise);
 
-/// The operands of its last operation.
+/// The operands of the last operation.
 [[nodiscard]] std::vector<Code> operands(const Code& code);
 /// The a, b and c of `a and b and c`.
 [[nodiscard]] std::vector<Code> conjuncts(const Code& code);
@@ -35,7 +36,7 @@ namespace code {
 [[nodiscard]] Code substituted(const Code& code,
                                const std::function<std::optional<double>(const Instruction&)>& value_of);
 
-/// Whether it counts the tokens of some place for which `chosen(place)` holds.
+/// Whether the code counts the tokens of some place for which `chosen(place)` holds.
 template <class Chosen>
 [[nodiscard]] bool mentions(std::span<const Instruction> code, const Chosen& chosen) {
     return std::ranges::any_of(code,

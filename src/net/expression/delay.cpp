@@ -1,3 +1,4 @@
+// Compiles delays, and states each distribution's valid arguments and scales of time.
 #include "net/expression/delay.hpp"
 
 #include <algorithm>
@@ -9,9 +10,10 @@
 namespace pnsim::net {
 namespace {
 
-// exp(-46) is 1e-20; a normal draw is as seldom ten deviations out.
-constexpr double rarest_exponential = 46;
-constexpr double rarest_normal = 10;
+// An exponential draw exceeds 46 means with probability 1e-20. A normal draw exceeds 10 standard deviations even less
+// often.
+constexpr double max_exponential_draw = 46;
+constexpr double max_normal_draw = 10;
 
 std::string unless(bool holds, const char* fault) { return holds ? "" : fault; }
 
@@ -112,16 +114,16 @@ double DelayValues::finest_scale() const {
 double DelayValues::longest() const {
     switch (law) {
         case Distribution::exponential_by_rate:
-        case Distribution::exponential_by_mean: return rarest_exponential / rate();
-        case Distribution::hyperexponential: return rarest_exponential * std::ranges::max(values);
-        case Distribution::erlang: return rarest_exponential * values[1];
-        case Distribution::gamma: return 2 * (values[0] + rarest_exponential) * values[1];
-        case Distribution::normal: return values[0] + rarest_normal * values[1];
+        case Distribution::exponential_by_mean: return max_exponential_draw / rate();
+        case Distribution::hyperexponential: return max_exponential_draw * std::ranges::max(values);
+        case Distribution::erlang: return max_exponential_draw * values[1];
+        case Distribution::gamma: return 2 * (values[0] + max_exponential_draw) * values[1];
+        case Distribution::normal: return values[0] + max_normal_draw * values[1];
         case Distribution::lognormal_by_moments:
-            return values[0] * std::exp(rarest_normal * std::sqrt(std::log1p(std::pow(values[1] / values[0], 2))));
-        case Distribution::lognormal_by_logs: return std::exp(values[0] + rarest_normal * values[1]);
-        case Distribution::weibull: return values[1] * std::pow(rarest_exponential, 1 / values[0]);
-        case Distribution::pareto: return values[1] * std::exp(rarest_exponential / values[0]);
+            return values[0] * std::exp(max_normal_draw * std::sqrt(std::log1p(std::pow(values[1] / values[0], 2))));
+        case Distribution::lognormal_by_logs: return std::exp(values[0] + max_normal_draw * values[1]);
+        case Distribution::weibull: return values[1] * std::pow(max_exponential_draw, 1 / values[0]);
+        case Distribution::pareto: return values[1] * std::exp(max_exponential_draw / values[0]);
         case Distribution::trace:
         case Distribution::inverse: return infinity;
         default: return std::ranges::max(values);

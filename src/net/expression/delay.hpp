@@ -20,14 +20,14 @@ struct DelayValues {
 
     /// What is wrong with the numbers; empty if nothing is.
     [[nodiscard]] std::string fault() const;
-    /// Of an exponential delay.
+    /// The rate of an exponential delay.
     [[nodiscard]] double rate() const { return law == Distribution::exponential_by_rate ? values[0] : 1 / values[0]; }
     [[nodiscard]] double function_at(double argument) const {
         return function.evaluate([&](Op, std::uint32_t) { return argument; });
     }
-    /// The finest scale of time in it that is not zero; infinite if there is none.
+    /// The smallest positive scale of time in the distribution, or infinity if there is none.
     [[nodiscard]] double finest_scale() const;
-    /// A length that one draw in 10^20 exceeds at most. It is infinite where that is not known.
+    /// A length that a draw exceeds with a probability of at most 1e-20, or infinity if none is known.
     [[nodiscard]] double longest() const;
     /// Whether some length has a probability above zero, so that two clocks can run out together.
     [[nodiscard]] bool has_atoms() const;
@@ -35,9 +35,10 @@ struct DelayValues {
     [[nodiscard]] bool is_never() const;
 };
 
-/// The index of the argument that makes the delay infinite by being so, if the law has one.
+/// The index of the argument that makes the delay infinite if it is infinite itself. Not every distribution has one.
 [[nodiscard]] std::optional<std::size_t> length_argument(Distribution law);
 
+/// A distribution with formulas for its arguments, which are laid out as in DelayValues.
 struct Delay {
     Distribution law = Distribution::fixed;
     std::vector<Formula> values;
@@ -46,7 +47,7 @@ struct Delay {
 
     [[nodiscard]] bool is_constant() const;
 
-    /// Reuses the storage of `into`.
+    /// Evaluates the arguments into `into`, whose storage is reused.
     template <class Variables>
     void evaluate(DelayValues& into, const Variables& variables) const {
         into.law = law;
@@ -56,11 +57,11 @@ struct Delay {
         for (std::size_t i = 0; i < weights.size(); ++i) into.weights[i] = weights[i].evaluate(variables);
     }
 
-    /// For a delay that is constant.
+    /// The arguments of a delay that is constant.
     [[nodiscard]] DelayValues constants() const;
 };
 
-/// Throws Error if it is constant and its numbers are wrong.
+/// Throws Error if the delay is constant and its arguments are not valid.
 [[nodiscard]] Delay compile_delay(const Expression& delay, Scope& scope);
 
 }  // namespace pnsim::net

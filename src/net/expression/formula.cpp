@@ -1,3 +1,4 @@
+// Constructs and rewrites formulas, and reports errors at their source.
 #include "net/expression/formula.hpp"
 
 #include <algorithm>

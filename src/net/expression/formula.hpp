@@ -1,4 +1,4 @@
-// Expressions with their names resolved, and the one evaluator.
+// Compiled expressions, whose names are resolved, and the stack machine that evaluates them.
 #pragma once
 
 #include <array>
@@ -24,12 +24,13 @@ constexpr std::uint32_t none = std::numeric_limits<std::uint32_t>::max();
 constexpr double infinity = std::numeric_limits<double>::infinity();
 constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
 
+/// The operations of the stack machine. They are ordered by their number of operands, which the code relies on.
 enum class Op : std::uint8_t {
     // no operand
     constant,
     tokens,
     schedule,
-    waited,  ///< in the place with that index, which is `none` until resolve_waited has found it
+    waited,  ///< the wait in the indexed place, which is `none` until resolve_waited has found it
     age,
     size,
     saved,      ///< a value that the start of a hold saved for this piece of work
@@ -37,7 +38,7 @@ enum class Op : std::uint8_t {
     statistic,  ///< mean(...), rate(...) and so on, in a measure
     unknown,    ///< what the file left open; only timing may use it
     shared,     ///< a term that the simulator evaluates once for many formulas
-    // one
+    // one operand
     negate,
     logical_not,
     floor,
@@ -46,7 +47,7 @@ enum class Op : std::uint8_t {
     sqrt,
     exp,
     log,
-    // two
+    // two operands
     add,
     subtract,
     multiply,
@@ -63,10 +64,11 @@ enum class Op : std::uint8_t {
     unequal,
     logical_and,
     logical_or,
-    // three
+    // three operands
     select,
 };
 
+/// One step of postfix code. A variable uses `index`, and a constant uses `value`.
 struct Instruction {
     Op op = Op::constant;
     std::uint32_t index = 0;

@@ -1,3 +1,4 @@
+// The arithmetic of power laws. Where a result has no such form, it falls back to a plain interval.
 #include "net/expression/power_law.hpp"
 
 #include <algorithm>

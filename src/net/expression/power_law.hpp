@@ -11,10 +11,10 @@ struct PowerLaw {
     Range range;              ///< of the value as a whole
     PlaceId cause = none;     ///< a growing place that the value may change with; none if there is no such place
     PlaceId base = none;      ///< none if the power is 0
-    Range base_tokens{1, 1};  ///< above zero
+    Range base_tokens{1, 1};  ///< the tokens in `base`, always above zero
     double power = 0;
     Range factor;
-    bool factor_varies = false;  ///< with the growing places
+    bool factor_varies = false;  ///< the factor may change with the growing places
 
     /// A value of which no more is known than its range, and what it may change with.
     [[nodiscard]] static PowerLaw within(Range range, PlaceId cause = none);

@@ -1,3 +1,4 @@
+// The operations of formulas on intervals.
 #include "net/expression/range.hpp"
 
 #include <algorithm>
@@ -5,7 +6,7 @@
 namespace pnsim::net {
 namespace {
 
-/// For an operation that is monotone in each operand.
+/// An operation that is monotone in each operand has its extremes at the ends of their intervals.
 Range by_corners(Op op, Range a, Range b) {
     Range hull{infinity, -infinity};
     for (const double x : {a.low, a.high}) {

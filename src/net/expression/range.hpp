@@ -9,6 +9,7 @@
 
 namespace pnsim::net {
 
+/// A closed interval that contains a value. By default it contains every number.
 struct Range {
     double low = -infinity;
     double high = infinity;
@@ -20,7 +21,7 @@ struct Range {
     [[nodiscard]] bool is_never_zero() const { return low > 0 || high < 0; }
 };
 
-/// Of a condition.
+/// The range of a truth value: {1, 1} if it is true, {0, 0} if it is false, and {0, 1} if that is not known.
 [[nodiscard]] inline Range truth(bool surely, bool surely_not) { return {surely ? 1.0 : 0.0, surely_not ? 0.0 : 1.0}; }
 [[nodiscard]] Range apply(Op op, Range a);
 [[nodiscard]] Range apply(Op op, Range a, Range b);
@@ -49,7 +50,7 @@ template <class Value, class Leaf>
     return stack.back();
 }
 
-/// It holds every value that the formula can have while each place stays in its range.
+/// An interval that contains every value that the formula can have while each place stays in its range.
 [[nodiscard]] Range range_of(const CompiledNet& net, const Formula& formula,
                              const std::function<Range(PlaceId)>& tokens);
 

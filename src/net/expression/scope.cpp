@@ -1,3 +1,4 @@
+// Compiles the syntax tree of an expression to postfix code.
 #include "net/expression/scope.hpp"
 
 #include <algorithm>
@@ -102,7 +103,8 @@ void emit_call(std::vector<Instruction>& code, const Expression& whole, Syntax t
     for (std::uint32_t i = 0; i < (any_number ? call.operands - 1 : 1); ++i) emit(code, function->op);
 }
 
-/// A NaN that is not folded, so that it stops only the run that comes to it. Formula::throw_error finds the words.
+/// Compiles error("...") as a NaN that is not folded, so that it stops only a run that reaches it. Formula::throw_error
+/// recovers the text from the source.
 void emit_error(std::vector<Instruction>& code, const Expression& whole, Syntax call) {
     if (call.size() != 2 || call.front().kind != Term::Kind::text) whole.throw_error("error takes one text in quotes");
     code.insert(code.end(), {{.value = not_a_number}, {.op = Op::abs}});
@@ -160,7 +162,7 @@ void Scope::define(const Definition& parameter) {
 
 // NOLINTBEGIN(misc-no-recursion): a schedule's arguments are compiled as expressions, and nesting has a limit.
 
-// Depth first with a stack of our own, because a chain of parameters may be as long as the file.
+// The search is depth first with an explicit stack, because a chain of parameters may be as long as the file.
 void Scope::evaluate(std::uint32_t first) {
     using Stage = Parameter::Stage;
     for (std::vector<std::uint32_t> stack{first}; !stack.empty();) {

@@ -27,10 +27,10 @@ struct Schedule {
 /// `unknown("why")`: a value that the file left open.
 struct Unknown {
     std::string why;
-    std::string parameter;  ///< whose value it is, if any's
+    std::string parameter;  ///< the parameter that has this value, if there is one
     SourcePosition position;
 
-    /// `setting` is what to set if it is no parameter.
+    /// Throws an Error that asks the user to set the parameter or, if there is none, `setting`.
     [[noreturn]] void throw_error(const std::string& setting) const;
 };
 
@@ -40,20 +40,21 @@ struct Allowed {
     bool tokens = false;  ///< waited, age and size
     bool unknown = false;
     std::string_view argument;
-    /// Compiles a call such as mean(...), and returns its index. Measures alone have it.
+    /// Compiles a call such as mean(...), and returns the index of its statistic. It is set only for measures.
     std::function<std::uint32_t(Syntax)> statistic;
 };
 
+/// Compiles expressions against the parameters and places of a net, and collects the schedules and unknowns in them.
 class Scope {
 public:
     static constexpr std::size_t longest_formula = 10'000'000;
 
-    /// With the parameters of a flat net, all evaluated. `places` must outlive the scope.
+    /// Defines and evaluates all the parameters of a flat net. `places` must outlive the scope.
     Scope(const Net& model, const Names& places);
-    /// For a net that is still being flattened: any name passes for a place.
+    /// Makes a scope for a net that is still being flattened, in which any name is accepted as a place.
     Scope() = default;
 
-    /// It is evaluated when it is first needed.
+    /// Adds a parameter, which is evaluated when it is first needed.
     void define(const Definition& parameter);
 
     /// `tree` is a part of `whole`, which messages point at.
@@ -70,6 +71,7 @@ public:
     [[nodiscard]] const std::vector<Unknown>& unknowns() const { return unknowns_; }
 
 private:
+    /// A parameter and the progress of its evaluation. Meeting one that is still open reveals a cycle.
     struct Parameter {
         enum class Stage : std::uint8_t { untouched, open, done };
 

@@ -1,11 +1,12 @@
+// Divides a net into subnets between whose places tokens move, and finds those that customers do not influence.
 #include "net/flows/duty.hpp"
 
-#include <boost/pending/disjoint_sets.hpp>
+#include "support/disjoint_sets.hpp"
 
 namespace pnsim::net {
 namespace {
 
-/// A reset is left out: a breakdown that empties a queue is no less a matter of the environment.
+/// Resets are ignored, so that a breakdown that empties a queue still belongs to the environment.
 bool moves_tokens(const ArcEffect& effect) {
     return !effect.pre.is_constant() || !effect.post.is_constant() || effect.change() != 0;
 }
@@ -36,18 +37,18 @@ std::vector<Code> conditions_of(const Transition& transition) {
 }
 
 Environment::Environment(const CompiledNet& net) : net_(net), reacts_(net.places.size()) {
-    boost::disjoint_sets_with_storage<> subnets(net.places.size());
+    DisjointSets subnets(net.places.size());
     std::vector<PlaceId> reacting;
     for (const Transition& transition : net.transitions) {
         PlaceId first = none;
         for (const ArcEffect& effect : transition.effects) {
             if (!moves_tokens(effect) || holds_customers(effect.place)) continue;
             if (first == none) first = effect.place;
-            subnets.union_set(std::size_t{first}, std::size_t{effect.place});
+            subnets.unite(first, effect.place);
         }
         if (first != none && reacts_to_customers(transition)) reacting.push_back(first);
     }
-    for (std::size_t p = 0; p < net.places.size(); ++p) subnet_.push_back(static_cast<PlaceId>(subnets.find_set(p)));
+    for (PlaceId p = 0; p < net.places.size(); ++p) subnet_.push_back(subnets.find(p));
     for (const PlaceId place : reacting) reacts_[subnet_[place]] = true;
 }
 
@@ -90,7 +91,7 @@ std::optional<Code> Environment::duty(const Transition& transition, const std::v
             duty = code::operation(Op::multiply, std::move(duty), indicator(condition));
             continue;
         }
-        // A limit on the work, such as `#busy < agents`, may change with the time and still be no matter of duty.
+        // A limit on the work, such as `#busy < agents`, may change over time without putting the server off duty.
         const Op last = condition.back().op;
         if (last >= Op::less && last <= Op::greater_or_equal) continue;
         const auto is_of_environment = [&](const Instruction& step) {

@@ -10,21 +10,22 @@
 
 namespace pnsim::net {
 
-/// What must hold, apart from room in its outputs, for the transition to be enabled. Each is true if it is not 0.
+/// The conditions of the guard and the tests of a transition, as formulas. Each holds if it is not 0.
 [[nodiscard]] std::vector<Code> conditions_of(const Transition& transition);
 
-/// The places that the customers have no say in are a transition's environment.
+/// Finds each transition's environment: the places that neither the customers nor the transition's own work influence.
 class Environment {
 public:
     explicit Environment(const CompiledNet& net);
 
     /// Outside the flows, a place is known to hold customers only if nothing bounds it.
     [[nodiscard]] bool holds_customers(PlaceId place) const;
-    /// Whether the place is outside the transition's environment.
+    /// Whether the place, or some place in the formula, is outside the transition's environment.
     [[nodiscard]] bool follows_work(PlaceId place, const Transition& transition) const;
     [[nodiscard]] bool follows_work(const Code& formula, const Transition& transition) const;
 
-    /// 1 while the environment lets the transition work, and else 0. Nothing if a condition mixes the two kinds.
+    /// A formula that is 1 while the environment lets the transition work, and 0 otherwise. There is none if a
+    /// condition mixes the environment with other places.
     [[nodiscard]] std::optional<Code> duty(const Transition& transition, const std::vector<Code>& conditions) const;
 
 private:

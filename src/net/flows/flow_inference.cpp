@@ -1,3 +1,5 @@
+// Infers the flow of a net that declares none.
+//
 // Follows the tokens from a net's sources. A place whose tokens are taken together with a customer holds resources,
 // and so cannot be the next place of a customer; that leaves most transitions with one output to choose.
 #include <algorithm>
@@ -14,6 +16,7 @@ bool is_source(const Transition& transition) {
            });
 }
 
+/// Marks each place as holding customers or something else, by propagation from the sources.
 class Inference {
 public:
     explicit Inference(const CompiledNet& net)
@@ -37,15 +40,16 @@ public:
                 return effect.may_add() && roles_[effect.place] == Role::other && !net_.places[effect.place].counter;
             };
             if (outputs.size() > 1 || std::ranges::any_of(transition.effects, meets_a_customer)) return {};
-            if (!outputs.empty()) admit(outputs.front());
+            if (!outputs.empty()) mark_as_customers(outputs.front());
         }
-        // A transition with a choice goes to the back, in case others settle it; after a full turn it must choose.
+        // A transition with several possible outputs goes to the back of the queue, in case others rule some out. Once
+        // the whole queue has been deferred, it must choose.
         for (std::size_t waiting = 0; !pending_.empty();) {
             const Transition& transition = net_.transitions[pending_.front()];
-            const bool must = waiting >= pending_.size();
-            if (follow(transition, must)) {
+            const bool must_choose = waiting >= pending_.size();
+            if (follow(transition, must_choose)) {
                 waiting = 0;
-            } else if (must || ++deferrals_ > net_.transitions.size() * max_deferrals_each) {
+            } else if (must_choose || ++deferrals_ > net_.transitions.size() * max_deferrals_each) {
                 return {};
             } else {
                 pending_.push_back(pending_.front());
@@ -77,7 +81,7 @@ private:
         return places;
     }
 
-    void admit(PlaceId place) {
+    void mark_as_customers(PlaceId place) {
         if (roles_[place] != Role::unknown) return;
         roles_[place] = Role::customers;
         for (const TransitionId t : takers_[place]) {
@@ -90,20 +94,20 @@ private:
         }
     }
 
-    /// Whether it could tell where the transition puts the customers that it takes.
-    bool follow(const Transition& transition, bool must) {
+    /// Marks the place where the transition puts the customers that it takes. Returns false if that is unclear.
+    bool follow(const Transition& transition, bool must_choose) {
         std::vector<PlaceId> next = candidates(transition);
         if (std::ranges::any_of(next, [&](PlaceId p) { return roles_[p] == Role::customers; })) return true;
         const auto is_conserved = [&](PlaceId p) { return net_.places[p].bound < net_.places[p].capacity; };
         const bool counts = feeds_counter(transition);
         if (next.size() > 1 || (next.size() == 1 && counts && is_conserved(next.front()))) {
-            if (!must) return false;
+            if (!must_choose) return false;
             // The customer goes on to a queue or a counter; the conserved token is a server on its way back.
             if (std::ranges::all_of(next, is_conserved) && (!counts || reaches_counter(next))) return false;
             std::erase_if(next, is_conserved);
             if (next.size() > 1) return false;
         }
-        if (!next.empty()) admit(next.front());
+        if (!next.empty()) mark_as_customers(next.front());
         return true;
     }
 
@@ -126,7 +130,7 @@ private:
         return false;
     }
 
-    /// Whether it is a source, an exit from one place, a move one for one, or no part of the flow.
+    /// Whether the transition is a source, an exit from one place, a one-for-one move, or no part of the flow.
     [[nodiscard]] bool is_plain(const Transition& transition) const {
         std::vector<const Count*> taken;
         std::vector<const Count*> put;

@@ -1,3 +1,4 @@
+// Resolves and nests the flows, and derives the routes by which transitions carry customers through them.
 #include "net/flows/flows.hpp"
 
 #include <algorithm>
@@ -11,7 +12,7 @@
 namespace pnsim::net {
 namespace {
 
-constexpr std::size_t deepest_flow = 64;
+constexpr std::size_t max_flow_depth = 64;
 
 Flow resolve(const pnsim::Flow& model, CompiledNet& net) {
     const std::string subject = "the flow " + quote(model.name);
@@ -32,7 +33,8 @@ Flow resolve(const pnsim::Flow& model, CompiledNet& net) {
     return flow;
 }
 
-/// From the largest flow to the least, each must lie wholly in the flow that so far owns its places.
+/// Arranges the flows as a forest. They are taken from the largest to the smallest, and each must lie wholly inside the
+/// flow that so far owns its places.
 void nest(CompiledNet& net) {
     std::vector<FlowId> order(net.flows.size());
     std::iota(order.begin(), order.end(), 0);
@@ -51,16 +53,18 @@ void nest(CompiledNet& net) {
         }
         flow.outermost = flow.parent == none ? id : net.flows[flow.parent].outermost;
         depths[id] = flow.parent == none ? 1 : depths[flow.parent] + 1;
-        if (depths[id] > deepest_flow) throw Error(flow.position, "flows are nested more than 64 deep", "Remove some");
+        if (depths[id] > max_flow_depth)
+            throw Error(flow.position, "flows are nested more than 64 deep", "Remove some");
     }
 }
 
+/// Decides what one transition does with the customers of one flow, and adds that route to the transition.
 class Router {
 public:
     Router(Transition& transition, bool holds, const Flow& flow)
         : transition_(transition), holds_(holds), flow_(flow) {}
 
-    /// `route` comes with all the links that take from the flow or put into it.
+    /// `route` must list all the effects that take from the flow or put into it.
     void add(Route route) {
         const bool crosses = route.from.empty() || route.to.empty();
         if (transition_.customers == Customers::one_for_one && !holds_) drop_tests(route);
@@ -82,7 +86,7 @@ private:
     [[nodiscard]] Route::Kind kind_of(const Route& route, bool crosses) const {
         const Customers said = transition_.customers;
         if (crosses && route.from.empty()) return said == Customers::fork ? Route::Kind::fork : Route::Kind::enter;
-        if (said == Customers::merge || said == Customers::join) return gathering(route);
+        if (said == Customers::merge || said == Customers::join) return merge_or_join(route);
         if (crosses) return Route::Kind::leave;
         if (said == Customers::split) return Route::Kind::split;
         if (said == Customers::fork) return Route::Kind::fork;
@@ -96,7 +100,7 @@ private:
                     "Say what becomes of the customers: set customers to merge, split, fork or join");
     }
 
-    [[nodiscard]] Route::Kind gathering(const Route& route) const {
+    [[nodiscard]] Route::Kind merge_or_join(const Route& route) const {
         if (route.to.size() > 1 || (route.to.size() == 1 && !transition_.effects[route.to.front()].post.is(1))) {
             throw_error("gathers customers but puts several tokens", "Put one token, and split or fork it afterwards");
         }

@@ -9,7 +9,7 @@ namespace pnsim::net {
 /// bounds, and sees a `hold` as one transition. Throws Error where a declared flow's customers cannot be followed.
 void add_flows(const Net& model, const CompileOptions& options, CompiledNet& net);
 
-/// Once the holds are expanded.
+/// Sets the entrances, the exits and `may_lose` of each flow. The holds must have been expanded.
 void find_entrances_and_exits(CompiledNet& net);
 
 /// The places through which the tokens from the net's sources pass; none if that is unclear.

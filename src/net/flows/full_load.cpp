@@ -1,3 +1,4 @@
+// Finds the limit of a rate of work as a queue grows, and proves by interval bisection that it is never exceeded.
 #include "net/flows/full_load.hpp"
 
 #include <set>
@@ -7,9 +8,9 @@
 namespace pnsim::net {
 namespace {
 
-/// More tokens than a queue can be seen to hold.
+/// This stands for an infinite queue, since no run can reach it.
 constexpr double endless_queue = 0x1p60;
-constexpr double work_rounding = 1e-9;
+constexpr double work_tolerance = 1e-9;
 constexpr std::size_t max_environments = 4096;
 constexpr int max_bisections = 2000;
 
@@ -55,7 +56,7 @@ std::optional<std::vector<Code>> in_each_environment(const CompiledNet& net, con
 
 /// Whether the work stays within the limit for every length of the queue from 1 up. A range of lengths over which
 /// that cannot be shown is halved.
-bool never_passes(const CompiledNet& net, const Code& work, PlaceId queue, double limit) {
+bool never_exceeds(const CompiledNet& net, const Code& work, PlaceId queue, double limit) {
     const Formula formula = code::as_formula(work);
     std::vector<Range> open{{1, endless_queue}};
     for (int bisections = 0; !open.empty();) {
@@ -65,7 +66,7 @@ bool never_passes(const CompiledNet& net, const Code& work, PlaceId queue, doubl
             const bool is_queue = leaf.op == Op::tokens && leaf.index == queue;
             return is_queue ? PowerLaw::tokens_of(queue, lengths) : PowerLaw::within(finite_range_of_leaf(net, leaf));
         });
-        if (rate.range.high <= limit * (1 + work_rounding)) continue;
+        if (rate.range.high <= limit * (1 + work_tolerance)) continue;
         if (lengths.is_point() || ++bisections > max_bisections) return false;
         const double middle = std::floor(std::sqrt(lengths.low * lengths.high));
         open.push_back({middle + 1, lengths.high});
@@ -91,8 +92,8 @@ std::optional<Code> work_at_full_load(const CompiledNet& net, const Environment&
         const Code nearer = alone_with(one, endless_queue / 1024);
         if (!code::is_number(limit) || !code::is_number(nearer)) return std::nullopt;
         const double value = limit.front().value;
-        const bool converges = std::abs(nearer.front().value - value) <= work_rounding * value;
-        if (!converges || !never_passes(net, one, queue, value)) return std::nullopt;
+        const bool converges = std::abs(nearer.front().value - value) <= work_tolerance * value;
+        if (!converges || !never_exceeds(net, one, queue, value)) return std::nullopt;
     }
     return alone_with(work, endless_queue);
 }

@@ -1,4 +1,4 @@
-// The capacity of a transition whose pace changes with its own queue, as under processor sharing.
+// The capacity of a transition whose rate of work changes with its own queue, as under processor sharing.
 #pragma once
 
 #include <optional>

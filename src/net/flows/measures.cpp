@@ -1,3 +1,4 @@
+// Reads calls such as mean(...) and wait(...) in measures, and turns them into statistics of the net.
 #include "net/flows/measures.hpp"
 
 #include <algorithm>
@@ -12,6 +13,7 @@ namespace {
 
 using Kind = Statistic::Kind;
 
+/// How one kind of statistic is written in a measure.
 struct Form {
     std::string_view name;
     Kind kind;
@@ -29,7 +31,7 @@ constexpr std::array<Form, 7> forms{{
     {"within", Kind::within, 2, "within(queue, 20) or within(queue, 20, by=serve)"},
 }};
 
-/// What measures look up, gathered once, since there may be one for each place.
+/// Indices of the flows and places that measures name. They are built once, since each place may have a measure.
 struct Subjects {
     explicit Subjects(const CompiledNet& net) : takers(net.places.size()) {
         for (FlowId f = 0; f < net.flows.size(); ++f) flows.emplace(net.flows[f].name, f);
@@ -44,6 +46,7 @@ struct Subjects {
     std::vector<std::vector<TransitionId>> takers;  ///< by place
 };
 
+/// Checks the arguments of one call in a measure, and resolves the names in them.
 class StatisticReader {
 public:
     StatisticReader(const Expression& measure, Scope& scope, const CompiledNet& net, const Subjects& subjects)

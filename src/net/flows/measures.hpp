@@ -1,3 +1,4 @@
+// Compiles the measures that a model declares.
 #pragma once
 
 #include "net/semantics/compiled_net.hpp"

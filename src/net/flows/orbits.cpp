@@ -8,7 +8,7 @@
 namespace pnsim::net {
 namespace {
 
-/// It keeps the search in proportion to the net where many stations lead to one place and many lead from it.
+/// This limit keeps the search linear in the size of the net, even if many stations lead to and from one place.
 constexpr std::size_t max_steps_back = 64;
 
 }  // namespace
@@ -29,13 +29,13 @@ bool ServiceAnalysis::may_be_orbit(PlaceId place, TransitionId server) const {
         if (from == none) return turns_away_on_arrival(feeder, place, next());
         if (seizes_server(net_, feeder)) return false;
         if (feeder.is_timed()) {
-            // They lost patience, and come back to the same queue.
+            // The customers reneged, and come back to the same queue.
             return takers_[from].size() > 1 && next().contains(from) &&
                    std::ranges::count(by_ways_out(from).servers, way_in.transition) == 0;
         }
         if (!routes_by_state_[from]) return false;
         if (next().contains(from)) return true;
-        // They come back straight to where the others were let in.
+        // The customers come back straight to the place that the others were admitted to.
         const auto is_rival = [&](const Step& step) {
             return step.place == from && !net_.transitions[step.transition].is_timed();
         };
@@ -44,7 +44,7 @@ bool ServiceAnalysis::may_be_orbit(PlaceId place, TransitionId server) const {
                    return other != place && std::ranges::any_of(steps_in_[other], is_rival);
                });
     };
-    // They may make further choices, such as whether to give up, between being turned away and coming here.
+    // Customers may make further choices, such as whether to give up, between being turned away and coming here.
     std::vector<Step> ways_in = steps_in_[place];
     for (std::size_t i = 0; i < ways_in.size(); ++i) {
         const Step way_in = ways_in[i];

@@ -1,3 +1,4 @@
+// Recognises pools of servers from the place invariants, and finds where their servers are off duty.
 #include "net/flows/pools.hpp"
 
 #include <map>
@@ -6,10 +7,10 @@
 namespace pnsim::net {
 namespace {
 
-/// Of some places in a conservation law.
+/// The weights of some of the places in a place invariant.
 using LawWeights = std::map<PlaceId, Tokens>;
 
-/// 0 for a place that is not in the law.
+/// The weight of the place in the invariant, which is 0 if it is not a part of it.
 Tokens weight_in(const ConservationLaw& law, PlaceId place) {
     const auto term = std::ranges::lower_bound(law.places, place, {}, &Weighted::index);
     return term != law.places.end() && term->index == place ? term->weight : 0;
@@ -96,7 +97,8 @@ public:
 private:
     [[nodiscard]] const Transition& start_of(TransitionId t) const { return net_.transitions[net_.stations[t].start]; }
 
-    /// A net without a flow may still have customers: in any place beside the pool's own that is more than a flag.
+    /// A net without a flow may still have customers. They are taken to be in any place outside the pool's invariant
+    /// that can hold several tokens and is no counter.
     [[nodiscard]] bool is_of_customers(const Pool& pool, PlaceId place) const {
         const Place& own = net_.places[place];
         if (!net_.flows.empty()) return own.flow != none;

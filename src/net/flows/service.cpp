@@ -1,3 +1,4 @@
+// Tells queues from service stations by the transitions that take customers out of a place.
 #include "net/flows/service.hpp"
 
 #include <algorithm>
@@ -13,7 +14,7 @@ const Count& taken_from(const Transition& transition, PlaceId place) {
     return std::ranges::find(transition.effects, place, &ArcEffect::place)->pre;
 }
 
-/// Whether no count of servers limits its customers: it has no bound, or only its capacity.
+/// Whether no number of servers limits the customers in the place: it is unbounded, or bounded only by its capacity.
 bool is_open_queue(const Place& place) { return place.bound > 1 && place.bound >= place.capacity; }
 
 /// Whether a condition other than its input arc asks how many tokens the place has.
@@ -46,8 +47,7 @@ bool admits(const CompiledNet& net, const Transition& transition, const Place& f
     return false;
 }
 
-/// Whether, in every marking, it leaves no time to a customer who has been there long enough, as max(0, limit - age)
-/// does.
+/// Whether the delay is 0, in every marking, for a customer who has been there long enough, as max(0, limit - age) is.
 bool is_deadline(const CompiledNet& net, const Transition& transition) {
     if (transition.delay.law != Distribution::fixed) return false;
     const Formula& delay = transition.delay.values.front();
@@ -59,7 +59,7 @@ bool is_deadline(const CompiledNet& net, const Transition& transition) {
     return in_the_end.high <= 0;
 }
 
-/// Whether each token in the place has one of its clocks, in every marking.
+/// Whether the transition runs a clock for each token in the place, in every marking.
 bool times_every_token(const CompiledNet& net, const Transition& transition, PlaceId place) {
     const auto wants_one = [&](const Test& test) {
         return test.place == place && test.low == 1 && test.high == unlimited;
@@ -72,7 +72,7 @@ bool times_every_token(const CompiledNet& net, const Transition& transition, Pla
            std::ranges::all_of(transition.effects, &ArcEffect::is_constant);
 }
 
-/// Whether its clocks never stand still.
+/// Whether the transition's clocks never stand still.
 bool keeps_running(const CompiledNet& net, const Transition& transition) {
     const Station& station = net.stations[transition.origin];
     if (station.workload.running != none) return false;
@@ -88,7 +88,8 @@ bool keeps_running(const CompiledNet& net, const Transition& transition) {
     return speed.is_never_zero();
 }
 
-/// Each customer has a patience of its own. Clocks that slow each other down are those of a shared processor.
+/// Whether the delay may be the customers' patience, for which each has an independent clock. Clocks that slow each
+/// other down are processor sharing instead.
 bool may_be_patience(const Transition& timer) { return timer.servers.is(unlimited) && !pace_follows_queue(timer); }
 
 Service unclear(std::vector<TransitionId> servers, std::string why) {
@@ -259,7 +260,8 @@ Service ServiceAnalysis::by_only_server(PlaceId place, TransitionId server) cons
     return {Service::Kind::by_clocks, {server}, taken.fixed};
 }
 
-// Beside a server, a reset, a deadline and, in a queue, a patience with `servers=inf` are only other ways out.
+// Finds the servers among the timed transitions that take from a place. A reset, a deadline and, in a queue, a patience
+// with `servers=inf` count as servers only if there is no other.
 std::vector<TransitionId> ServiceAnalysis::servers_among(std::vector<TransitionId> timed, PlaceId place) const {
     const auto rule_out = [&](const auto& is_no_server) {
         const auto is_out = [&](TransitionId t) { return is_no_server(net_.transitions[t]); };

@@ -9,6 +9,7 @@
 
 namespace pnsim::net {
 
+/// How the customers in one place divide into those who wait and those who are served.
 struct Service {
     enum class Kind : std::uint8_t {
         all_wait,
@@ -20,10 +21,11 @@ struct Service {
     Kind kind = Kind::all_wait;
     std::vector<TransitionId> servers;
     Tokens per_clock = 0;
-    std::string why_unclear;  ///< as sentences, with the mend
+    std::string why_unclear;  ///< whole sentences, which include how to make it clear
 };
 
-/// A place's `role` decides if the model gives one. Otherwise its ways out do, as the table in docs/model.md says.
+/// Classifies the places. A place's `role` decides if the model gives one. Otherwise the transitions that take from it
+/// do, as the table in docs/model.md says.
 class ServiceAnalysis {
 public:
     explicit ServiceAnalysis(const CompiledNet& net);
@@ -45,14 +47,14 @@ private:
     [[nodiscard]] bool is_last_stage(const Transition& server, PlaceId place) const;
     [[nodiscard]] PlaceId place_behind(PlaceId place) const;
 
-    // orbits.cpp
+    // These three are defined in orbits.cpp.
     [[nodiscard]] bool may_be_orbit(PlaceId place, TransitionId server) const;
     [[nodiscard]] std::set<PlaceId> reached_at_once(TransitionId server) const;
     [[nodiscard]] bool turns_away_on_arrival(const Transition& source, PlaceId place,
                                              const std::set<PlaceId>& next) const;
 
     const CompiledNet& net_;
-    // All by place.
+    // The vectors below are indexed by place.
     std::vector<std::vector<TransitionId>> takers_;
     std::vector<std::vector<Step>> steps_in_;
     std::vector<std::vector<Step>> steps_out_;
@@ -61,7 +63,7 @@ private:
     std::vector<bool> fed_by_timer_;     ///< a timed transition that moves no customers adds to it
 };
 
-/// Whether it takes a token from a pool.
+/// Whether the transition takes a token from a pool.
 [[nodiscard]] bool seizes_server(const CompiledNet& net, const Transition& transition);
 
 }  // namespace pnsim::net

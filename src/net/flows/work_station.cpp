@@ -1,3 +1,4 @@
+// Recognises a single machine by its servers, its arcs and its speed.
 #include "net/flows/work_station.hpp"
 
 #include <algorithm>

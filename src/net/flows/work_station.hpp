@@ -1,12 +1,15 @@
+// Recognises the machines of a production line, whose time divides into working, blocked, stopped and starved.
 #pragma once
 
 #include "net/semantics/compiled_net.hpp"
 
 namespace pnsim::net {
 
+/// Whether the transition may have to wait for room in an output place.
 [[nodiscard]] bool can_be_blocked(const CompiledNet& net, const Transition& transition);
 
-/// One machine that can be blocked or stopped, and that otherwise lacks a clock only for want of tokens.
+/// Whether the transition is a single machine that can be blocked or stopped, and is otherwise idle only when it lacks
+/// input tokens.
 [[nodiscard]] bool is_work_station(const CompiledNet& net, TransitionId id);
 
 }  // namespace pnsim::net

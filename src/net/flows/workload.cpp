@@ -1,3 +1,4 @@
+// Derives formulas for the work and the capacity of each timed transition.
 #include "net/flows/workload.hpp"
 
 #include <map>
@@ -13,12 +14,12 @@ Code product(Code left, const Code& right) { return code::operation(Op::multiply
 Code least(Code left, const Code& right) { return code::operation(Op::min, std::move(left), right); }
 
 /// How many times `each` goes into `amount`.
-Code times_over(Code amount, double each) {
+Code whole_quotient(Code amount, double each) {
     if (each == 1) return amount;
     return code::operation(Op::floor, code::operation(Op::divide, std::move(amount), code::number(each)));
 }
 
-std::vector<const ArcEffect*> queues_of_timer(const Transition& timer) {
+std::vector<const ArcEffect*> input_queues(const Transition& timer) {
     std::vector<const ArcEffect*> queues;
     for (const ArcEffect& effect : timer.effects) {
         if (effect.may_remove() && !effect.pre.is(0)) queues.push_back(&effect);
@@ -27,15 +28,16 @@ std::vector<const ArcEffect*> queues_of_timer(const Transition& timer) {
 }
 
 bool mentions_queue(std::span<const Instruction> formula, const Transition& timer) {
-    return std::ranges::any_of(queues_of_timer(timer), [&](const ArcEffect* queue) {
+    return std::ranges::any_of(input_queues(timer), [&](const ArcEffect* queue) {
         return code::mentions(formula, [&](PlaceId place) { return place == queue->place; });
     });
 }
 
-/// An exponential clock follows its rate as any clock follows its speed. Nothing for a rate that is fixed once the
-/// clock has started, or that of a source, which says how much work there is and not how fast it is done.
+/// The rate of an exponential delay that changes with the marking, and so acts as a speed. There is none if the rate is
+/// fixed once the clock has started, or if the transition is a source, whose rate says how much work arrives and not
+/// how fast it is done.
 std::optional<Code> varying_rate(const Transition& timer) {
-    if (!is_exponential(timer.delay.law) || timer.delay.is_constant() || queues_of_timer(timer).empty())
+    if (!is_exponential(timer.delay.law) || timer.delay.is_constant() || input_queues(timer).empty())
         return std::nullopt;
     const Formula& argument = timer.delay.values.front();
     if (argument.inspects_tokens()) return std::nullopt;
@@ -44,12 +46,12 @@ std::optional<Code> varying_rate(const Transition& timer) {
 }
 
 /// How fast each clock works, apart from a constant factor.
-Code pace_of(const Transition& timer) {
+Code clock_speed_of(const Transition& timer) {
     return product(timer.speed.is_constant() ? code::number(1) : code::of(timer.speed),
                    varying_rate(timer).value_or(code::number(1)));
 }
 
-/// The number of its clocks; nothing if the weights of its arcs decide that too.
+/// The number of the transition's clocks, as a formula. There is none if the effect of its arcs is not constant.
 std::optional<Code> clocks_of(const Transition& timer) {
     if (!std::ranges::all_of(timer.effects, &ArcEffect::is_constant)) return std::nullopt;
     Code clocks =
@@ -60,7 +62,7 @@ std::optional<Code> clocks_of(const Transition& timer) {
         if (effect.pre.is(0)) continue;
         has_inputs = true;
         clocks =
-            least(std::move(clocks), times_over(code::tokens(effect.place), static_cast<double>(effect.pre.fixed)));
+            least(std::move(clocks), whole_quotient(code::tokens(effect.place), static_cast<double>(effect.pre.fixed)));
     }
     if (!has_inputs) clocks = least(std::move(clocks), code::number(1));
     rest.tests.insert(rest.tests.end(), timer.room.begin(), timer.room.end());
@@ -71,6 +73,7 @@ std::optional<Code> clocks_of(const Transition& timer) {
     return code::choice(std::move(enabled), clocks, code::number(0));
 }
 
+/// Fills in the Workload of each station, and adds the statistics that those refer to.
 class WorkloadAnalysis {
 public:
     WorkloadAnalysis(const std::vector<Pool>& pools, CompiledNet& net)
@@ -116,25 +119,25 @@ private:
         if (is_ordinary(station)) return {.fixed_capacity = static_cast<double>(station.servers)};
         Workload found;
         const std::optional<Code> rate = varying_rate(timer);
-        Code pace = pace_of(timer);
-        const std::optional<Code> clocks = code::is(pace, 1) ? std::nullopt : clocks_of(timer);
+        Code clock_speed = clock_speed_of(timer);
+        const std::optional<Code> clocks = code::is(clock_speed, 1) ? std::nullopt : clocks_of(timer);
         if (rate && clocks && !environment_.follows_work(*rate, timer) &&
             !range_in_any_run(net_, *rate).is_never_zero()) {
             found.running =
-                mean_of(code::choice(*clocks, code::choice(pace, *clocks, code::number(0)), code::number(0)));
+                mean_of(code::choice(*clocks, code::choice(clock_speed, *clocks, code::number(0)), code::number(0)));
         }
         std::vector<Code> conditions = conditions_of(start);
         const std::optional<Code> shift = environment_.duty(start, conditions);
-        const Code roster = roster_of(station);
+        const Code server_limit = server_limit_of(station);
         found.has_shifts =
-            station.start == station.timer &&
-            ((shift && !code::is_number(*shift)) || (!code::is_number(roster) && !follows_queue(roster, timer)));
+            station.start == station.timer && ((shift && !code::is_number(*shift)) ||
+                                               (!code::is_number(server_limit) && !follows_queue(server_limit, timer)));
         // A speed of 0 or 1 is one more condition, and the stopped clocks tell how much work was done.
-        if (!rate && is_on_or_off(pace)) conditions.push_back(std::exchange(pace, code::number(1)));
+        if (!rate && is_on_or_off(clock_speed)) conditions.push_back(std::exchange(clock_speed, code::number(1)));
         const std::optional<Code> duty = environment_.duty(start, conditions);
         if (!duty || may_stall(net_, timer) || hides_servers_in_delay(timer)) return found;
-        const std::optional<Code> full = full_pace(station, roster, pace);
-        if (!full || (!code::is(pace, 1) && !clocks)) return found;
+        const std::optional<Code> full = full_load_rate(station, server_limit, clock_speed);
+        if (!full || (!code::is(clock_speed, 1) && !clocks)) return found;
 
         Code capacity = product(*full, *duty);
         if (!(range_in_any_run(net_, capacity).high < infinity)) return found;
@@ -143,12 +146,12 @@ private:
         } else {
             found.capacity = mean_of(std::move(capacity));
         }
-        if (clocks && !code::is(pace, 1))
-            found.work = mean_of(code::choice(*clocks, product(*clocks, pace), code::number(0)));
+        if (clocks && !code::is(clock_speed, 1))
+            found.work = mean_of(code::choice(*clocks, product(*clocks, clock_speed), code::number(0)));
         return found;
     }
 
-    /// Whether it has a fixed number of servers, which work at one pace whenever they have tokens. Most have.
+    /// Whether the station has a fixed number of servers, which work at one speed whenever they have tokens. Most do.
     [[nodiscard]] bool is_ordinary(const Station& station) const {
         const Transition& timer = net_.transitions[station.timer];
         const Transition& start = net_.transitions[station.start];
@@ -171,12 +174,13 @@ private:
     }
 
     [[nodiscard]] bool is_declared_station(const Transition& timer) const {
-        return std::ranges::any_of(queues_of_timer(timer), [&](const ArcEffect* queue) {
+        return std::ranges::any_of(input_queues(timer), [&](const ArcEffect* queue) {
             return net_.places[queue->place].role == Role::station;
         });
     }
 
-    /// A delay such as 1 / min(#queue, 3) is drawn once, so its clock says nothing of the pace that it stands for.
+    /// A delay such as 1 / min(#queue, 3) stands for several servers, but it is drawn only once, so its one clock does
+    /// not tell how many are at work.
     [[nodiscard]] bool hides_servers_in_delay(const Transition& timer) const {
         return !is_exponential(timer.delay.law) && timer.servers.is(1) && !is_declared_station(timer) &&
                std::ranges::all_of(timer.effects, &ArcEffect::is_constant) &&
@@ -184,48 +188,49 @@ private:
                                    [&](const Formula& value) { return mentions_queue(value.code(), timer); });
     }
 
-    /// The most clocks that its `servers`, and the tokens that it takes and puts straight back, allow.
-    [[nodiscard]] Code roster_of(const Station& station) const {
+    /// The most clocks that the station's `servers`, and the tokens that it takes and puts straight back, allow.
+    [[nodiscard]] Code server_limit_of(const Station& station) const {
         const Transition& timer = net_.transitions[station.timer];
         const Transition& start = net_.transitions[station.start];
-        Code roster = count_code(station.start == station.timer ? timer.servers.fixed : station.servers);
-        if (!timer.servers.is_constant()) roster = code::of(timer.servers.variable.front());
+        Code server_limit = count_code(station.start == station.timer ? timer.servers.fixed : station.servers);
+        if (!timer.servers.is_constant()) server_limit = code::of(timer.servers.variable.front());
         for (const VariableTest& test : start.variable_tests) {
-            if (test.kind == VariableTest::Kind::servers) roster = code::of(test.threshold);
+            if (test.kind == VariableTest::Kind::servers) server_limit = code::of(test.threshold);
         }
         for (const ArcEffect& effect : timer.effects) {
             const bool only_looks = effect.is_constant() && effect.pre.fixed > 0 && effect.change() == 0;
             if (!only_looks || (varies_[effect.place] && environment_.follows_work(effect.place, timer))) continue;
             Code tokens =
                 varies_[effect.place] ? code::tokens(effect.place) : count_code(net_.places[effect.place].initial);
-            roster = least(std::move(roster), times_over(std::move(tokens), static_cast<double>(effect.pre.fixed)));
+            server_limit = least(std::move(server_limit),
+                                 whole_quotient(std::move(tokens), static_cast<double>(effect.pre.fixed)));
         }
-        return roster;
+        return server_limit;
     }
 
     /// Servers such as min(#queue, 3) are there only while they are needed, so their number is not a capacity.
-    [[nodiscard]] bool follows_queue(const Code& roster, const Transition& timer) const {
-        if (!mentions_queue(roster, timer)) return false;
-        const Code when_empty = code::substituted(roster, [&](const Instruction& step) {
+    [[nodiscard]] bool follows_queue(const Code& server_limit, const Transition& timer) const {
+        if (!mentions_queue(server_limit, timer)) return false;
+        const Code when_empty = code::substituted(server_limit, [&](const Instruction& step) {
             return mentions_queue({&step, 1}, timer) ? std::optional(0.0) : std::nullopt;
         });
         return range_in_any_run(net_, when_empty).high <= 0;
     }
 
     /// The most clocks that the pools, or the conditions on entering its queue, allow while those change.
-    [[nodiscard]] Code admitted(const Station& station) const {
+    [[nodiscard]] Code max_admitted(const Station& station) const {
         Code most = code::number(infinity);
-        for (const ArcEffect* queue : queues_of_timer(net_.transitions[station.start])) {
+        for (const ArcEffect* queue : input_queues(net_.transitions[station.start])) {
             if (!queue->pre.is_constant()) continue;
             const auto taken = static_cast<double>(queue->pre.fixed);
             const auto [first, last] = staffed_.equal_range(queue->place);
             for (auto entry = first; entry != last; ++entry) {
                 const auto& [staffing, servers_per_token] = entry->second;
-                most = least(std::move(most), times_over(staffing->on_duty, servers_per_token * taken));
+                most = least(std::move(most), whole_quotient(staffing->on_duty, servers_per_token * taken));
             }
             if (net_.transitions[station.timer].servers.is(unlimited) && station.start == station.timer &&
                 station.servers == unlimited) {
-                most = least(std::move(most), times_over(admission_limit(queue->place), taken));
+                most = least(std::move(most), whole_quotient(admission_limit(queue->place), taken));
             }
         }
         return most;
@@ -253,30 +258,34 @@ private:
         return limit;
     }
 
-    /// The rate of work with every server busy. Where only the time at work can be told, `pace` becomes 1.
-    [[nodiscard]] std::optional<Code> full_pace(const Station& station, const Code& roster, Code& pace) const {
+    /// The rate of work with every server busy. If only the time at work can be measured, `clock_speed` is set to 1.
+    [[nodiscard]] std::optional<Code> full_load_rate(const Station& station, const Code& server_limit,
+                                                     Code& clock_speed) const {
         const Transition& timer = net_.transitions[station.timer];
-        const Code limit = admitted(station);
-        const bool has_own_servers = code::is_number(roster) && !code::is(roster, infinity);
-        if (has_own_servers && is_declared_station(timer) && mentions_queue(pace, timer)) pace = code::number(1);
-        if (environment_.follows_work(pace, timer) || follows_queue(roster, timer)) {
-            const std::vector<const ArcEffect*> queues = queues_of_timer(timer);
+        const Code limit = max_admitted(station);
+        const bool has_own_servers = code::is_number(server_limit) && !code::is(server_limit, infinity);
+        if (has_own_servers && is_declared_station(timer) && mentions_queue(clock_speed, timer))
+            clock_speed = code::number(1);
+        if (environment_.follows_work(clock_speed, timer) || follows_queue(server_limit, timer)) {
+            const std::vector<const ArcEffect*> queues = input_queues(timer);
             if (queues.size() == 1 && queues.front()->is_constant() && code::is_number(limit)) {
                 const ArcEffect& queue = *queues.front();
                 // As many servers as the queue can ever hold are as good as no limit.
-                const bool one_each = code::is_number(roster) &&
-                                      roster.front().value >= static_cast<double>(net_.places[queue.place].bound) &&
-                                      !code::is(roster, 1);
-                const Code clocks = least(one_each ? code::number(infinity) : roster,
-                                          times_over(code::tokens(queue.place), static_cast<double>(queue.pre.fixed)));
-                if (auto full = work_at_full_load(net_, environment_, timer, product(clocks, pace), queue.place))
+                const bool one_each =
+                    code::is_number(server_limit) &&
+                    server_limit.front().value >= static_cast<double>(net_.places[queue.place].bound) &&
+                    !code::is(server_limit, 1);
+                const Code clocks =
+                    least(one_each ? code::number(infinity) : server_limit,
+                          whole_quotient(code::tokens(queue.place), static_cast<double>(queue.pre.fixed)));
+                if (auto full = work_at_full_load(net_, environment_, timer, product(clocks, clock_speed), queue.place))
                     return full;
             }
-            // Servers whose pace only other queues change are still servers, and work whenever their clocks run.
-            if (!has_own_servers || mentions_queue(pace, timer)) return std::nullopt;
-            pace = code::number(1);
+            // Servers whose speed only other queues change are still servers, and work whenever their clocks run.
+            if (!has_own_servers || mentions_queue(clock_speed, timer)) return std::nullopt;
+            clock_speed = code::number(1);
         }
-        Code servers = roster;
+        Code servers = server_limit;
         if (range_in_any_run(net_, servers).low < 0)
             servers = code::operation(Op::max, std::move(servers), code::number(0));
         // A bound that cannot matter is left out, which keeps a linear formula linear.
@@ -285,10 +294,11 @@ private:
             const Range own = range_in_any_run(net_, servers);
             if (own.high > allowed.low) servers = allowed.high <= own.low ? bound : least(std::move(servers), bound);
         }
-        return product(std::move(servers), pace);
+        return product(std::move(servers), clock_speed);
     }
 
-    /// Those that preempt it by an inhibitor arc, and those with which it divides a processor.
+    /// The transitions that use the station's server: those that preempt it by an inhibitor arc, and those with which
+    /// it shares a processor.
     [[nodiscard]] std::vector<TransitionId> sharers_of(const Station& station) const {
         const Transition& timer = net_.transitions[station.timer];
         std::set<TransitionId> sharers;
@@ -305,9 +315,9 @@ private:
         }
         if (station.workload.work == none) return {sharers.begin(), sharers.end()};
         const auto is_slowed_in_turn = [&](const Transition& other) {
-            return net_.stations[other.origin].workload.work != none && mentions_queue(pace_of(other), timer);
+            return net_.stations[other.origin].workload.work != none && mentions_queue(clock_speed_of(other), timer);
         };
-        for (const Instruction& step : pace_of(timer)) {
+        for (const Instruction& step : clock_speed_of(timer)) {
             if (step.op == Op::tokens) add_server_of(step.index, is_slowed_in_turn);
         }
         return {sharers.begin(), sharers.end()};

@@ -11,7 +11,8 @@ void add_workloads(const std::vector<Pool>& pools, CompiledNet& net);
 
 /// Whether the transition's speed or delay changes with the tokens that it takes.
 [[nodiscard]] bool pace_follows_queue(const Transition& timer);
-/// Whether its delay is a formula that stops a clock by being infinite. Such a clock looks like one at work.
+/// Whether the transition's delay is a formula that may be infinite. Such a clock never ends, but looks like one at
+/// work.
 [[nodiscard]] bool may_stall(const CompiledNet& net, const Transition& timer);
 
 }  // namespace pnsim::net

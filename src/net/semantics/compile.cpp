@@ -1,4 +1,4 @@
-// Lowers a model's nodes and arcs, and runs the later passes in order.
+// Compiles a model's places, transitions and arcs, and then runs the other passes of the compiler in order.
 #include <algorithm>
 #include <charconv>
 #include <sstream>
@@ -17,10 +17,11 @@
 namespace pnsim::net {
 namespace {
 
+/// Whether a count may be written as `inf`.
 enum class Infinite : bool { refused, allowed };
 
 Count compile_count(const Expression& expression, Scope& scope, const Allowed& allowed, Infinite infinite) {
-    // A plain integer is read as one, because a double would round it.
+    // A plain integer is not evaluated as a formula, because a double would round it above 2^53.
     const std::string& text = expression.text();
     Tokens literal = 0;
     const auto [end, fault] = std::from_chars(text.data(), text.data() + text.size(), literal);
@@ -33,7 +34,7 @@ Count compile_count(const Expression& expression, Scope& scope, const Allowed& a
     expression.throw_error("the value is " + why_not_tokens(formula.constant()), "Write a whole number, 0 or more");
 }
 
-Place lower_place(const pnsim::Place& model, const std::string& name, Scope& scope) {
+Place compile_place(const pnsim::Place& model, const std::string& name, Scope& scope) {
     Place place{.name = name, .position = model.position, .order = model.order, .role = model.role};
     if (model.tokens) place.initial = compile_count(*model.tokens, scope, {}, Infinite::refused).fixed;
     if (model.capacity) place.capacity = compile_count(*model.capacity, scope, {}, Infinite::allowed).fixed;
@@ -56,7 +57,7 @@ Formula non_negative(const std::optional<Expression>& expression, Scope& scope, 
     return formula;
 }
 
-Transition lower_transition(const pnsim::Transition& model, const std::string& name, Scope& scope) {
+Transition compile_transition(const pnsim::Transition& model, const std::string& name, Scope& scope) {
     if (model.memory && model.firing == FiringRule::hold) {
         throw Error(model.position, quote(name) + " has both memory and firing=hold, but a hold is never stopped",
                     "Remove memory; a breakdown is speed=#up");
@@ -90,8 +91,8 @@ void add_to(Count& sum, Count more, const Arc& arc) {
     std::ranges::move(more.variable, std::back_inserter(sum.variable));
 }
 
-/// Lowers the arcs between one transition and one place.
-void lower_arcs(std::span<const Arc* const> arcs, Transition& transition, Scope& scope) {
+/// Compiles all the arcs between one transition and one place.
+void compile_arcs(std::span<const Arc* const> arcs, Transition& transition, Scope& scope) {
     const auto id = static_cast<PlaceId>(arcs.front()->place);
     ArcEffect effect{.place = id};
     Test test{.place = id};
@@ -123,7 +124,7 @@ void lower_arcs(std::span<const Arc* const> arcs, Transition& transition, Scope&
     if (touches) transition.effects.push_back(std::move(effect));
 }
 
-void lower_all_arcs(const Net& model, CompiledNet& net, Scope& scope) {
+void compile_all_arcs(const Net& model, CompiledNet& net, Scope& scope) {
     std::vector<const Arc*> arcs;
     arcs.reserve(model.arcs.size());
     for (const Arc& arc : model.arcs) {
@@ -136,11 +137,12 @@ void lower_all_arcs(const Net& model, CompiledNet& net, Scope& scope) {
     std::ranges::stable_sort(arcs, {}, ends);
     for (auto first = arcs.begin(); first != arcs.end();) {
         const auto last = std::find_if(first, arcs.end(), [&](const Arc* arc) { return ends(arc) != ends(*first); });
-        lower_arcs({first, last}, net.transitions[(*first)->transition], scope);
+        compile_arcs({first, last}, net.transitions[(*first)->transition], scope);
         first = last;
     }
 }
 
+/// States the capacities as constant tests where that is possible, for the tables of the simulator and the searches.
 void add_room_tests(CompiledNet& net) {
     for (Transition& transition : net.transitions) {
         if (transition.when_full == WhenFull::lose) continue;
@@ -154,6 +156,7 @@ void add_room_tests(CompiledNet& net) {
     }
 }
 
+/// Sets Place::counter and Place::fed.
 void mark_counters(const Net& model, CompiledNet& net) {
     for (Place& place : net.places) place.counter = place.capacity == unlimited;
     for (const Transition& transition : net.transitions) {
@@ -172,6 +175,7 @@ void mark_counters(const Net& model, CompiledNet& net) {
     }
 }
 
+/// Sets Transition::max_clocks from the servers and the highest possible enabling degree.
 void bound_clocks(CompiledNet& net) {
     for (Transition& transition : net.transitions) {
         Tokens degree = unlimited;
@@ -234,14 +238,14 @@ CompiledNet compile(const Net& given, const CompileOptions& options) {
     Scope scope(model, net.place_names);
     net.places.reserve(model.places.size());
     for (std::size_t p = 0; p < model.places.size(); ++p) {
-        net.places.push_back(lower_place(model.places[p], net.place_names.shown()[p], scope));
+        net.places.push_back(compile_place(model.places[p], net.place_names.shown()[p], scope));
     }
     net.transitions.reserve(model.transitions.size());
     for (TransitionId t = 0; t < model.transitions.size(); ++t) {
-        net.transitions.push_back(lower_transition(model.transitions[t], net.transition_names.shown()[t], scope));
+        net.transitions.push_back(compile_transition(model.transitions[t], net.transition_names.shown()[t], scope));
         net.transitions.back().origin = t;
     }
-    lower_all_arcs(model, net, scope);
+    compile_all_arcs(model, net, scope);
     mark_counters(model, net);
 
     const std::vector<ConservationLaw> laws = conservation_laws(net);

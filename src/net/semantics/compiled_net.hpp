@@ -1,4 +1,4 @@
-// A net lowered for one set of parameter values: what the simulator and the analyses derive their tables from.
+// A net compiled for one set of parameter values. The simulator and the analyses derive their tables from it.
 #pragma once
 
 #include <cstdint>
@@ -17,7 +17,7 @@ namespace pnsim::net {
 
 constexpr Tokens unlimited = std::numeric_limits<Tokens>::max();
 
-/// A number of tokens or servers: a constant, exact in all its 64 bits, plus formulas.
+/// A number of tokens or servers: the sum of a constant, which is exact in all its 64 bits, and some formulas.
 struct Count {
     Tokens fixed = 0;
     std::vector<Formula> variable;
@@ -26,31 +26,33 @@ struct Count {
     [[nodiscard]] bool is(Tokens value) const { return is_constant() && fixed == value; }
 };
 
+/// A place of the model, or a hidden one that compiling adds, with what is known of it before any firing.
 struct Place {
     std::string name;
     SourcePosition position;
     Tokens initial = 0;
     Tokens capacity = unlimited;
-    Tokens bound = unlimited;  ///< proved by its capacity or by conservation
+    Tokens bound = unlimited;  ///< proved by its capacity or by a place invariant
     Tokens pool = 0;           ///< for a pool of idle resources, how many there are in all
-    /// Of a pool that is not always on duty in full: the statistics of how many are at work, and how many on duty.
+    /// For a pool whose servers are not always all on duty, these are the indices of the statistics that count those at
+    /// work and those on duty.
     std::uint32_t in_use = none;
     std::uint32_t on_duty = none;
     Order order = Order::fifo;
     Role role = Role::automatic;
-    FlowId flow = none;  ///< the innermost one
-    bool counter = false;
-    bool fed = false;  ///< some firing can add to it
+    FlowId flow = none;    ///< the innermost flow that contains the place
+    bool counter = false;  ///< it has no capacity, and no transition reads it or takes from it
+    bool fed = false;      ///< some firing can add to it
 };
 
-/// Holds while low <= #place <= high.
+/// A condition with constant bounds, which holds while low <= #place <= high.
 struct Test {
     PlaceId place = 0;
     Tokens low = 0;
     Tokens high = unlimited;
 };
 
-/// A test whose threshold is a formula. Those of input arcs are implied by the links.
+/// A condition on a place whose threshold is a formula. Input arcs need none, because ArcEffect::pre states theirs.
 struct VariableTest {
     enum class Kind : std::uint8_t { read, inhibitor, servers };
     Kind kind = Kind::read;
@@ -58,7 +60,8 @@ struct VariableTest {
     Formula threshold;
 };
 
-/// All that a firing does to one place: it takes, then resets, then puts.
+/// All the arcs by which a transition changes one place. A firing removes `pre` tokens, then empties the place if
+/// `reset` is set, and then adds `post` tokens.
 struct ArcEffect {
     PlaceId place = 0;
     Count pre;
@@ -67,7 +70,7 @@ struct ArcEffect {
 
     [[nodiscard]] bool is_constant() const { return pre.is_constant() && post.is_constant() && !reset; }
     [[nodiscard]] Tokens change() const { return post.fixed - pre.fixed; }
-    /// Tokens that are put straight back stay where they are, and count as neither.
+    /// Tokens that a firing takes and puts straight back count as neither removed nor added.
     [[nodiscard]] bool may_remove() const { return reset || !pre.is_constant() || change() < 0; }
     [[nodiscard]] bool may_add() const { return !post.is_constant() || post.fixed > (reset ? 0 : pre.fixed); }
     /// Whether the place may have fewer tokens in the middle of the firing than both before and after it.
@@ -79,32 +82,33 @@ struct Route {
     enum class Kind : std::uint8_t { enter, leave, move, merge, split, fork, join };
     Kind kind = Kind::move;
     FlowId flow = 0;
-    std::vector<std::uint32_t> from;  ///< indices of links
+    std::vector<std::uint32_t> from;  ///< indices into Transition::effects, as are those in `to`
     std::vector<std::uint32_t> to;
 };
 
 /// A value that the start of a hold works out, and that its later parts read with Op::saved.
 struct SavedValue {
     Formula value;
-    bool is_weight = false;  ///< so it must be a whole number of tokens
+    bool is_weight = false;  ///< it is an arc weight, so it must be a whole number
 };
 
-/// Who goes first at one instant, before priorities are looked at.
+/// The first criterion of precedence: at one instant, a transition of an earlier phase fires first.
 enum class Phase : std::uint8_t { end_of_hold, immediate, timed };
 
+/// A transition of the model, or one of the parts into which a `firing=hold` transition is split.
 struct Transition {
     std::string name;
     SourcePosition position;
     TransitionId origin = 0;  ///< the model's transition that it is, or is a part of
     Phase phase = Phase::immediate;
 
-    // The parts of a hold hand its saved values on with a token of a hidden place.
+    // The parts of a hold pass the saved values from one to the next with a token in a hidden place.
     std::vector<SavedValue> saves;
     PlaceId saved_from = none;
     PlaceId saved_to = none;
 
-    std::vector<Test> tests;  ///< of the constant input, read and inhibitor arcs
-    std::vector<Test> room;   ///< of the capacities, where the link is constant
+    std::vector<Test> tests;  ///< what the constant input, read and inhibitor arcs require
+    std::vector<Test> room;   ///< what the capacities require, where the effect is constant
     std::vector<VariableTest> variable_tests;
     Formula guard{1};
     std::vector<ArcEffect> effects;
@@ -125,7 +129,7 @@ struct Transition {
 
     [[nodiscard]] bool has_saved_values() const { return saved_from != none || saved_to != none; }
 
-    /// `Self` is Transition, with or without const.
+    /// Calls `visit` with each formula of the transition. `Self` is Transition, with or without const.
     template <class Self, class Visit>
     static void for_each_formula_of(Self& self, const Visit& visit) {
         for (auto* formula : {&self.guard, &self.speed, &self.priority, &self.weight}) visit(*formula);
@@ -167,13 +171,13 @@ struct Transition {
     }
 };
 
-/// What the utilisation of a timed transition is made of. The indices are those of statistics. Without a capacity of
-/// either kind, it has no utilisation.
+/// The parts of a timed transition's utilisation, which is the work done divided by the capacity. The indices refer to
+/// CompiledNet::statistics. A transition with neither a fixed nor a varying capacity has no utilisation.
 struct Workload {
     double fixed_capacity = 0;
-    std::uint32_t capacity = none;      ///< where the capacity on duty varies
-    std::uint32_t work = none;          ///< where that is not the number of running clocks
-    std::uint32_t running = none;       ///< the number of running clocks, where a rate of 0 can stop them
+    std::uint32_t capacity = none;      ///< the capacity on duty, if that varies
+    std::uint32_t work = none;          ///< the rate of work, if that is not the number of running clocks
+    std::uint32_t running = none;       ///< the number of running clocks, if a rate of 0 can stop them
     bool has_shifts = false;            ///< a server may go off duty in the middle of a service
     std::vector<TransitionId> sharers;  ///< the model's other transitions that use the same server
 };
@@ -182,19 +186,20 @@ struct Workload {
 struct Station {
     TransitionId timer = 0;        ///< the part whose clocks run
     TransitionId start = 0;        ///< the part that takes its inputs
-    Tokens servers = 1;            ///< that can ever be in use at once; `unlimited` if that varies or has no bound
+    Tokens servers = 1;            ///< the most in use at once; `unlimited` if that varies or has no bound
     bool default_servers = false;  ///< the model did not say how many
     Workload workload;
 };
 
+/// A set of places whose tokens are customers. Two flows are disjoint, or one contains the other.
 struct Flow {
     std::string name;
     SourcePosition position;
     std::vector<PlaceId> places;
-    FlowId parent = none;  ///< the least flow around it
+    FlowId parent = none;  ///< the smallest flow that contains it
     FlowId outermost = 0;
     bool declared = true;
-    bool may_lose = false;  ///< to when_full=lose
+    bool may_lose = false;  ///< a transition with when_full=lose may drop its customers
     std::vector<TransitionId> entrances;
     std::vector<TransitionId> exits;
 };
@@ -203,20 +208,21 @@ struct Flow {
 struct Statistic {
     enum class Kind : std::uint8_t { mean, final, rate, count, wait, percentile, within };
     Kind kind = Kind::mean;
-    Formula state;         ///< of mean and final
-    PlaceId place = none;  ///< of the last three: a place or a flow
+    Formula state;         ///< the argument of mean and final
+    PlaceId place = none;  ///< wait, percentile and within are about either a place or a flow
     FlowId flow = none;
-    TransitionId transition = none;  ///< of the model: the subject of rate and count, or `by=`
+    TransitionId transition = none;  ///< the model's transition that rate, count or `by=` names
     double argument = 0;             ///< the percentage or the limit
 };
 
+/// A figure that the model asks for by name.
 struct Measure {
     std::string name;
-    Formula value;  ///< over Op::statistic
+    Formula value;  ///< its variables are statistics
 };
 
-/// The model's places and transitions keep their indices; what a `hold` needs beyond them comes after. The model's
-/// index goes to the part that ends the hold, because that is when it counts as fired.
+/// The compiled net. The model's places and transitions keep their indices, and the hidden ones of holds come after
+/// them. A hold's own index goes to the part that ends it, because that is when it counts as fired.
 struct CompiledNet {
     std::string name;
     SourcePosition position;
@@ -251,6 +257,7 @@ struct CompiledNet {
     }
 };
 
+/// What a caller can choose about how a net is compiled.
 struct CompileOptions {
     /// A condition on the marking to compile along with the net, such as when to stop.
     std::optional<Expression> condition;
@@ -259,7 +266,7 @@ struct CompileOptions {
     bool open = false;
 };
 
-/// Flattens it first, if need be. Throws Error for a model that has no meaning.
+/// Compiles the net, after flattening it if it has modules. Throws Error for a model that has no meaning.
 [[nodiscard]] CompiledNet compile(const Net& given, const CompileOptions& options = {});
 
 /// Throws Error, naming the `--set` that would settle it, if the file left a delay open.

@@ -1,3 +1,4 @@
+// Writes a net as canonical text and hashes that with SHA-1.
 #include "net/semantics/fingerprint.hpp"
 
 #include <fmt/format.h>
@@ -20,8 +21,8 @@ std::string fingerprint(const Net& net) {
     const auto add_node = [&](const char* kind, const auto& node) {
         add(kind, node.name.empty() ? node.id : node.name);
         for (const Setting& setting : settings_of(node)) {
-            if (setting.name != "tokens" || setting.value != "0")
-                add(setting.name, setting.value);  // matrices spell it out
+            // Some formats write out a marking of 0 and others omit it.
+            if (setting.name != "tokens" || setting.value != "0") add(setting.name, setting.value);
         }
     };
     add("time_unit", net.time_unit);

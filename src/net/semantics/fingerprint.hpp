@@ -1,3 +1,4 @@
+// A hash of a net, by which stored results are matched with their model.
 #pragma once
 
 #include <string>

@@ -1,3 +1,4 @@
+// Splits each `firing=hold` transition into a start, a delay and, where it can be blocked, an end.
 #include "net/semantics/hold.hpp"
 
 #include <algorithm>
@@ -15,13 +16,13 @@ bool changes_while_held(const Formula& weight) {
     return weight.uses(Op::tokens) || weight.uses(Op::schedule) || weight.uses(Op::waited) || weight.uses(Op::age);
 }
 
-/// The tokens of one hold wait in lanes: one for each flow that it takes customers from, so that they are not mixed.
-/// Each lane holds one token for each piece of work.
+/// Splits one hold. While a piece of work is in progress, it has one token in each of the hold's hidden holding places.
+/// There is one such place for each flow that the hold takes customers from, so that the flows are not mixed.
 class HoldExpansion {
 public:
-    HoldExpansion(CompiledNet& net, TransitionId id) : net_(net), id_(id), whole_(std::move(net.transitions[id])) {
-        max_in_use_ = whole_.servers.is_constant() ? whole_.servers.fixed : unlimited;
-        for (const ArcEffect& effect : whole_.effects) {
+    HoldExpansion(CompiledNet& net, TransitionId id) : net_(net), id_(id), original_(std::move(net.transitions[id])) {
+        max_in_use_ = original_.servers.is_constant() ? original_.servers.fixed : unlimited;
+        for (const ArcEffect& effect : original_.effects) {
             const Tokens bound = net.places[effect.place].bound;
             // A capacity bounds what waits in the place, but only conservation bounds what has been taken from it.
             if (effect.pre.fixed > 0 && bound < net.places[effect.place].capacity) {
@@ -31,43 +32,44 @@ public:
     }
 
     void run(const CompileOptions& options) {
-        const bool may_block =
-            whole_.when_full == WhenFull::wait && std::ranges::any_of(whole_.effects, [&](const ArcEffect& effect) {
-                return !effect.post.is(0) && net_.places[effect.place].capacity < unlimited;
-            });
+        const bool may_block = original_.when_full == WhenFull::wait &&
+                               std::ranges::any_of(original_.effects, [&](const ArcEffect& effect) {
+                                   return !effect.post.is(0) && net_.places[effect.place].capacity < unlimited;
+                               });
         Transition start = make_start();
-        if (options.open ? whole_.servers.is(1) : max_in_use_ <= 1) {
+        if (options.open ? original_.servers.is(1) : max_in_use_ <= 1) {
             set_outputs_aside(start);
         } else {
             save_weights(start);
         }
         save_waits(start);
-        add_plain_lane(start);
+        add_place_outside_flows(start);
         Transition delay = part(Phase::timed);
-        delay.delay = whole_.delay;
-        delay.speed = whole_.speed;
-        delay.servers = whole_.servers.is_constant() ? Count{.fixed = unlimited} : Count{.variable = {endless()}};
-        take_from_lanes(delay);
+        delay.delay = original_.delay;
+        delay.speed = original_.speed;
+        delay.servers =
+            original_.servers.is_constant() ? Count{.fixed = unlimited} : Count{.variable = {unlimited_formula()}};
+        take_from_holding(delay);
         if (!may_block) {
-            limit_by_servers(start, lanes_.front());
-            deliver(delay);
+            limit_by_servers(start, holding_.front());
+            add_outputs(delay);
             net_.transitions[id_] = std::move(delay);
         } else {
-            for (std::uint32_t i = 0; i < lanes_.size(); ++i) {
-                lanes_[i] = hidden_place(net_.places[lanes_[i]].flow);
-                const std::uint32_t effect = add_effect(delay, {.place = lanes_[i], .post = {1}});
-                if (const FlowId flow = net_.outermost_flow(lanes_[i]); flow != none) {
+            for (std::uint32_t i = 0; i < holding_.size(); ++i) {
+                holding_[i] = hidden_place(net_.places[holding_[i]].flow);
+                const std::uint32_t effect = add_effect(delay, {.place = holding_[i], .post = {1}});
+                if (const FlowId flow = net_.outermost_flow(holding_[i]); flow != none) {
                     delay.routes.push_back({Route::Kind::move, flow, {i}, {effect}});
                 }
             }
-            if (saves_) delay.saved_to = lanes_.back();
+            if (saves_) delay.saved_to = holding_.back();
             Transition end = part(Phase::end_of_hold);
-            take_from_lanes(end);
+            take_from_holding(end);
             const PlaceId in_use = hidden_place(none);
             add_effect(start, {.place = in_use, .post = {1}});
             add_effect(end, {.place = in_use, .pre = {1}});
             limit_by_servers(start, in_use);
-            deliver(end);
+            add_outputs(end);
             net_.transitions[id_] = std::move(end);
             net_.transitions.push_back(std::move(delay));
         }
@@ -75,20 +77,21 @@ public:
     }
 
 private:
-    /// No limit, but not as a constant: where the servers vary, a report must not divide by a number of them.
-    [[nodiscard]] static Formula endless() { return Formula(infinity); }
+    /// An unlimited number of servers, written as a formula so that a report knows that their real number varies.
+    [[nodiscard]] static Formula unlimited_formula() { return Formula(infinity); }
 
     [[nodiscard]] Transition part(Phase phase) const {
-        return {.name = whole_.name,
-                .position = whole_.position,
+        return {.name = original_.name,
+                .position = original_.position,
                 .origin = id_,
                 .phase = phase,
-                .priority = whole_.priority};
+                .priority = original_.priority};
     }
 
     PlaceId hidden_place(FlowId flow) {
         const auto id = static_cast<PlaceId>(net_.places.size());
-        net_.places.push_back({.name = whole_.name, .position = whole_.position, .bound = max_in_use_, .flow = flow});
+        net_.places.push_back(
+            {.name = original_.name, .position = original_.position, .bound = max_in_use_, .flow = flow});
         for (FlowId around = flow; around != none; around = net_.flows[around].parent) {
             net_.flows[around].places.push_back(id);
         }
@@ -101,34 +104,34 @@ private:
     }
 
     [[nodiscard]] FlowId innermost_around(const Route& route) const {
-        FlowId flow = net_.places[whole_.effects[route.from.front()].place].flow;
-        const auto is_inside = [&](std::uint32_t i) { return net_.holds(flow, whole_.effects[i].place); };
+        FlowId flow = net_.places[original_.effects[route.from.front()].place].flow;
+        const auto is_inside = [&](std::uint32_t i) { return net_.holds(flow, original_.effects[i].place); };
         while (!std::ranges::all_of(route.from, is_inside)) flow = net_.flows[flow].parent;
         return flow;
     }
 
     [[nodiscard]] bool takes_one(const Route& route) const {
-        return route.from.size() == 1 && whole_.effects[route.from.front()].pre.is(1);
+        return route.from.size() == 1 && original_.effects[route.from.front()].pre.is(1);
     }
 
     Transition make_start() {
         Transition start = part(Phase::immediate);
-        start.tests = whole_.tests;
-        start.variable_tests = whole_.variable_tests;
-        start.guard = whole_.guard;
-        start.weight = whole_.weight;
-        std::vector<std::uint32_t> renumbered(whole_.effects.size());
-        for (std::size_t i = 0; i < whole_.effects.size(); ++i) {
-            const ArcEffect& effect = whole_.effects[i];
+        start.tests = original_.tests;
+        start.variable_tests = original_.variable_tests;
+        start.guard = original_.guard;
+        start.weight = original_.weight;
+        std::vector<std::uint32_t> renumbered(original_.effects.size());
+        for (std::size_t i = 0; i < original_.effects.size(); ++i) {
+            const ArcEffect& effect = original_.effects[i];
             if (effect.pre.is(0) && !effect.reset) continue;
             renumbered[i] = add_effect(start, {.place = effect.place, .pre = effect.pre, .reset = effect.reset});
         }
-        for (Route route : whole_.routes) {
+        for (Route route : original_.routes) {
             if (route.from.empty()) continue;
-            lanes_.push_back(hidden_place(innermost_around(route)));
+            holding_.push_back(hidden_place(innermost_around(route)));
             if (route.kind != Route::Kind::join) route.kind = takes_one(route) ? Route::Kind::move : Route::Kind::merge;
             for (std::uint32_t& i : route.from) i = renumbered[i];
-            route.to = {add_effect(start, {.place = lanes_.back(), .post = {1}})};
+            route.to = {add_effect(start, {.place = holding_.back(), .post = {1}})};
             start.routes.push_back(std::move(route));
         }
         return start;
@@ -137,7 +140,7 @@ private:
     /// With one piece of work at a time, a hidden place can keep what an output will get. The marking then remains the
     /// whole state, as the analyses need.
     void set_outputs_aside(Transition& start) {
-        for (ArcEffect& effect : whole_.effects) {
+        for (ArcEffect& effect : original_.effects) {
             if (std::ranges::none_of(effect.post.variable, changes_while_held)) continue;
             const PlaceId aside = hidden_place(none);
             net_.places[aside].bound = max_tokens_from(effect.post.variable);
@@ -167,7 +170,7 @@ private:
 
     /// With several pieces of work, which may overtake each other, each must carry its own weights.
     void save_weights(Transition& start) {
-        for (ArcEffect& effect : whole_.effects) {
+        for (ArcEffect& effect : original_.effects) {
             for (Formula& weight : effect.post.variable) {
                 if (changes_while_held(weight)) weight = Formula(save(start, {weight, true}), *weight.source());
             }
@@ -176,57 +179,58 @@ private:
 
     /// The tokens have left their places by the time that the delay or a later priority asks how long they waited.
     void save_waits(Transition& start) {
-        Transition::for_each_formula_of(whole_, [&](Formula& formula) {
+        Transition::for_each_formula_of(original_, [&](Formula& formula) {
             formula.substitute(Op::waited, [&](PlaceId place) {
                 return save(start, {Formula({{.op = Op::waited, .index = place}}, *formula.source())});
             });
         });
     }
 
-    /// A lane outside every flow, for a hold that has no other or that saves values.
-    void add_plain_lane(Transition& start) {
+    /// Adds a holding place outside every flow, if the hold has no other or if it saves values.
+    void add_place_outside_flows(Transition& start) {
         saves_ = !start.saves.empty();
-        if (!lanes_.empty() && !saves_) return;
-        lanes_.push_back(hidden_place(none));
-        add_effect(start, {.place = lanes_.back(), .post = {1}});
-        if (saves_) start.saved_to = lanes_.back();
+        if (!holding_.empty() && !saves_) return;
+        holding_.push_back(hidden_place(none));
+        add_effect(start, {.place = holding_.back(), .post = {1}});
+        if (saves_) start.saved_to = holding_.back();
     }
 
-    /// The lanes become the transition's first links, in order.
-    void take_from_lanes(Transition& transition) const {
-        for (const PlaceId lane : lanes_) {
-            transition.tests.push_back({.place = lane, .low = 1});
-            add_effect(transition, {.place = lane, .pre = {1}});
+    /// The holding places become the transition's first effects, in order.
+    void take_from_holding(Transition& transition) const {
+        for (const PlaceId held : holding_) {
+            transition.tests.push_back({.place = held, .low = 1});
+            add_effect(transition, {.place = held, .pre = {1}});
         }
-        if (saves_) transition.saved_from = lanes_.back();
+        if (saves_) transition.saved_from = holding_.back();
     }
 
     void limit_by_servers(Transition& start, PlaceId in_use) const {
-        if (!whole_.servers.is_constant()) {
-            start.variable_tests.push_back({VariableTest::Kind::servers, in_use, whole_.servers.variable.front()});
-        } else if (whole_.servers.fixed == 0) {
+        if (!original_.servers.is_constant()) {
+            start.variable_tests.push_back({VariableTest::Kind::servers, in_use, original_.servers.variable.front()});
+        } else if (original_.servers.fixed == 0) {
             start.guard = Formula(0);
-        } else if (whole_.servers.fixed < unlimited) {
-            start.tests.push_back({.place = in_use, .high = whole_.servers.fixed - 1});
+        } else if (original_.servers.fixed < unlimited) {
+            start.tests.push_back({.place = in_use, .high = original_.servers.fixed - 1});
         }
     }
 
-    void deliver(Transition& end) const {
-        end.when_full = whole_.when_full;
-        std::vector<std::uint32_t> renumbered(whole_.effects.size());
-        for (std::size_t i = 0; i < whole_.effects.size(); ++i) {
-            const ArcEffect& effect = whole_.effects[i];
+    /// Gives the hold's output arcs and routes to the part that ends it.
+    void add_outputs(Transition& end) const {
+        end.when_full = original_.when_full;
+        std::vector<std::uint32_t> renumbered(original_.effects.size());
+        for (std::size_t i = 0; i < original_.effects.size(); ++i) {
+            const ArcEffect& effect = original_.effects[i];
             if (!effect.post.is(0)) renumbered[i] = add_effect(end, {.place = effect.place, .post = effect.post});
         }
         for (const PlaceId aside : set_aside_) add_effect(end, {.place = aside, .reset = true});
-        std::uint32_t lane = 0;
-        for (Route route : whole_.routes) {
+        std::uint32_t held = 0;
+        for (Route route : original_.routes) {
             if (route.kind == Route::Kind::merge || route.kind == Route::Kind::join) {
                 route.kind = route.to.empty() ? Route::Kind::leave : Route::Kind::move;
             } else if (route.kind == Route::Kind::move && !takes_one(route)) {
                 route.kind = Route::Kind::split;
             }
-            if (!route.from.empty()) route.from = {lane++};
+            if (!route.from.empty()) route.from = {held++};
             for (std::uint32_t& i : route.to) i = renumbered[i];
             end.routes.push_back(std::move(route));
         }
@@ -234,11 +238,11 @@ private:
 
     CompiledNet& net_;
     TransitionId id_;
-    Transition whole_;
+    Transition original_;
     Tokens max_in_use_ = unlimited;
-    std::vector<PlaceId> lanes_;
+    std::vector<PlaceId> holding_;
     std::vector<PlaceId> set_aside_;
-    bool saves_ = false;  ///< the tokens of the last lane then carry the saved values
+    bool saves_ = false;  ///< the tokens of the last holding place carry saved values
 };
 
 }  // namespace

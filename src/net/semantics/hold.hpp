@@ -1,3 +1,4 @@
+// Expresses `firing=hold` (three-phase firing) with ordinary transitions and hidden places.
 #pragma once
 
 #include "net/semantics/compiled_net.hpp"

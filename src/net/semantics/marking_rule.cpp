@@ -1,3 +1,4 @@
+// Applies the firing rule to one exact marking, and says in words why a transition is disabled.
 #include "net/semantics/marking_rule.hpp"
 
 #include <fmt/format.h>

@@ -1,3 +1,4 @@
+// Finds by interval arithmetic and bisection where the behaviour of a net stops changing as places grow.
 #include "net/semantics/saturation.hpp"
 
 #include <fmt/format.h>
@@ -14,7 +15,7 @@ namespace pnsim::net {
 namespace {
 
 /// Beyond this, a double soon cannot tell n from n + 1, and every formula would seem to stop changing.
-constexpr Tokens farthest_threshold = Tokens{1} << 50U;
+constexpr Tokens max_threshold = Tokens{1} << 50U;
 
 PowerLaw exactly(Tokens number) {
     const double value = number == unlimited ? infinity : static_cast<double>(number);
@@ -24,7 +25,7 @@ PowerLaw exactly(Tokens number) {
 /// The parts of a formula that choose between two cases: its comparisons, minima and maxima.
 std::vector<Formula> choices_in(const Formula& formula) {
     std::vector<Formula> choices;
-    std::vector<const Instruction*> starts;  // of the operands on the stack
+    std::vector<const Instruction*> starts;  // where the code of each operand on the stack begins
     for (const Instruction& step : formula.code()) {
         const auto operands = static_cast<std::size_t>(operand_count(step.op));
         if (operands == 0) starts.push_back(&step);
@@ -36,11 +37,11 @@ std::vector<Formula> choices_in(const Formula& formula) {
     return choices;
 }
 
-/// Halves the spans of levels over which `varies` holds, until each is one step or they are too many, and adds their
-/// ends to `levels`.
+/// Bisects the spans of token counts over which `varies` holds, until each has length 1 or there are `max_spans` of
+/// them, and adds their ends to `levels`.
 void bisect(Tokens from, std::size_t max_spans, const std::function<bool(Tokens, Tokens)>& varies,
             std::set<Tokens>& levels) {
-    std::vector<std::pair<Tokens, Tokens>> spans{{from, std::max(2 * from, 2 * farthest_threshold)}};
+    std::vector<std::pair<Tokens, Tokens>> spans{{from, std::max(2 * from, 2 * max_threshold)}};
     while (!spans.empty()) {
         std::erase_if(spans, [&](const auto& span) { return !varies(span.first, span.second); });
         const bool are_enough = spans.size() >= max_spans;
@@ -228,7 +229,7 @@ std::optional<Tokens> last_threshold(const CompiledNet& net, const Region& regio
         }
         return dependences(net, beyond).empty();
     };
-    if (!is_saturated_from(farthest_threshold)) return std::nullopt;
+    if (!is_saturated_from(max_threshold)) return std::nullopt;
     Tokens too_few = -1;
     Tokens enough = 0;
     while (!is_saturated_from(enough)) too_few = std::exchange(enough, std::max<Tokens>(1, 2 * enough));

@@ -33,22 +33,23 @@ struct Dependence {
 /// "the rate of 'serve' changes with the tokens in 'queue'"
 [[nodiscard]] std::string describe(const CompiledNet& net, const Dependence& dependence);
 
-/// What interval arithmetic tells of a net within a region. It keeps references to both.
+/// The firing rule over all the markings of a region, in interval arithmetic. It keeps references to its arguments.
 class RegionRule {
 public:
     RegionRule(const CompiledNet& net, const Region& region);
 
-    /// Whether the transition's arcs and guard allow it to fire, as a truth value. Capacities count only as a reason
-    /// why they may not.
+    /// Whether the transition's arcs and guard allow it to fire, as a truth value. An output place with a capacity
+    /// makes a true answer uncertain.
     [[nodiscard]] PowerLaw enabling(TransitionId id) const;
-    /// Of an enabled timed transition: its clocks times their speed, and times their rate if it is exponential. Only
-    /// this product matters in the long run, so processor sharing is constant although its clocks multiply.
+    /// The rate of work of an enabled timed transition: its clocks times their speed, and times their rate if it is
+    /// exponential. Only this product matters in the long run, so processor sharing has a constant rate although its
+    /// clocks multiply.
     [[nodiscard]] PowerLaw rate(TransitionId id) const;
     [[nodiscard]] PowerLaw value(TransitionId id, const Formula& formula) const;
     [[nodiscard]] PowerLaw count(TransitionId id, const Count& count) const;
     [[nodiscard]] PowerLaw tokens(PlaceId place) const;
 
-    /// The first thing about it that may change. Nothing is returned only if nothing can.
+    /// The first aspect of the transition's behaviour that may change. An empty result proves that none can.
     [[nodiscard]] std::optional<Dependence> dependence(TransitionId id) const;
 
 private:
@@ -59,7 +60,7 @@ private:
     std::vector<PlaceId> growing_in_flow_;  ///< by outermost flow: one of its growing places, or none
 };
 
-/// One for each transition that may still change. It is empty if the growing places are saturated.
+/// Returns one dependence for each transition that may still change, so none if the growing places are saturated.
 [[nodiscard]] std::vector<Dependence> dependences(const CompiledNet& net, const Region& region);
 
 /// The least n such that nothing changes once each growing place has n tokens, or as many as the region gives it if

@@ -1,3 +1,4 @@
+// Resolves `waited` by finding which of a transition's input places hold its customers.
 #include "net/semantics/waited.hpp"
 
 #include <algorithm>
@@ -14,7 +15,7 @@ class CustomerInputs {
 public:
     explicit CustomerInputs(const CompiledNet& net) : net_(net) {}
 
-    /// Empty if it is unclear.
+    /// The input places that hold customers, or none if that is unclear.
     std::vector<PlaceId> of(const Transition& transition) {
         std::vector<PlaceId> inputs = inputs_where(transition, [](const ArcEffect&) { return true; });
         if (inputs.size() == 1) return inputs;
@@ -41,7 +42,8 @@ private:
         return flow != none && net_.flows[flow].declared;
     }
 
-    /// Where flows meet, one whose tokens only go round may be a pool that was declared a flow to be measured.
+    /// Where inputs come from several flows, one whose tokens are conserved may be a pool of resources that was
+    /// declared as a flow only to be measured.
     [[nodiscard]] bool are_all_customers(std::span<const PlaceId> inputs) const {
         const auto in_first_flow = [&](PlaceId p) { return net_.outermost_flow(p) == net_.outermost_flow(inputs[0]); };
         const auto is_conserved = [&](PlaceId p) { return net_.places[p].bound < net_.places[p].capacity; };
@@ -54,7 +56,7 @@ private:
         return std::ranges::binary_search(*inferred_, place);
     }
 
-    /// An idle token of a pool, or one that is put straight back.
+    /// Whether the arc takes an idle token from a pool, or a token that is put straight back.
     [[nodiscard]] bool is_resource(const ArcEffect& effect) const {
         return net_.places[effect.place].pool > 0 || (effect.is_constant() && effect.change() == 0);
     }
@@ -63,7 +65,7 @@ private:
     std::optional<std::vector<PlaceId>> inferred_;
 };
 
-[[noreturn]] void refuse_unclear_wait(const CompiledNet& net, const Formula& formula, std::span<const PlaceId> inputs) {
+[[noreturn]] void throw_unclear_wait(const CompiledNet& net, const Formula& formula, std::span<const PlaceId> inputs) {
     std::vector<std::string> names;
     for (const PlaceId place : inputs) names.push_back(quote(net.places[place].name));
     formula.throw_error(
@@ -96,7 +98,7 @@ void resolve_waited(CompiledNet& net) {
                         "Give waited one of its input places");
                 }
                 const std::vector<PlaceId> places = named == none ? customer_inputs.of(transition) : std::vector{named};
-                if (places.empty()) refuse_unclear_wait(net, formula, inputs);
+                if (places.empty()) throw_unclear_wait(net, formula, inputs);
                 return longest_wait_in(places);
             });
         });

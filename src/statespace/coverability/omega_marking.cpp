@@ -1,3 +1,4 @@
+// Applies the firing rule to a set of markings, in interval arithmetic.
 #include "statespace/coverability/omega_marking.hpp"
 
 #include <algorithm>
@@ -12,7 +13,7 @@ using net::infinity;
 using net::Op;
 using net::truth;
 
-/// Whether neither can keep the other from firing by having weight where the other has none.
+/// Whether neither transition can precede the other by having a positive weight while the other has the weight 0.
 bool weighs_alike(const net::Transition& a, const net::Transition& b) {
     return (!net::may_be_weightless(a) && !net::may_be_weightless(b)) || (a.weight.is(0) && b.weight.is(0));
 }
@@ -89,10 +90,10 @@ bool OmegaMarking::surely_fires(TransitionId id) const {
 }
 
 Marking OmegaMarking::after(TransitionId id) const {
-    Marking plenty = marking_;
-    std::ranges::replace(plenty, omega, net::unlimited / 2);
+    Marking finite = marking_;
+    std::ranges::replace(finite, omega, net::unlimited / 2);
     Marking next;
-    net::MarkingRule(net_, plenty).fire(id, next);
+    net::MarkingRule(net_, finite).fire(id, next);
     Marking limit = marking_;
     for (const net::ArcEffect& effect : net_.transitions[id].effects) {
         if (effect.reset || limit[effect.place] != omega) limit[effect.place] = next[effect.place];
@@ -115,11 +116,11 @@ std::vector<bool> growth(const Marking& earlier, const Marking& later) {
 bool is_monotone(const CompiledNet& net) {
     return std::ranges::all_of(net.transitions, [&](const net::Transition& transition) {
         const net::Transition& first = net.transitions.front();
-        const bool goes_alike = transition.phase == first.phase &&
-                                (transition.is_timed() || transition.priority.is(first.priority.constant()));
-        const auto is_ceiling = [](const net::Test& test) { return test.high < net::unlimited; };
-        return goes_alike && weighs_alike(transition, first) && net::is_tabular(net, transition) &&
-               transition.room.empty() && std::ranges::none_of(transition.tests, is_ceiling);
+        const bool has_equal_precedence = transition.phase == first.phase &&
+                                          (transition.is_timed() || transition.priority.is(first.priority.constant()));
+        const auto has_upper_bound = [](const net::Test& test) { return test.high < net::unlimited; };
+        return has_equal_precedence && weighs_alike(transition, first) && net::is_tabular(net, transition) &&
+               transition.room.empty() && std::ranges::none_of(transition.tests, has_upper_bound);
     });
 }
 

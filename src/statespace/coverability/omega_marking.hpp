@@ -1,4 +1,4 @@
-// What is true of every marking in a set, such as all those that a pump passes through.
+// Applies the firing rule to an infinite set of markings at once, as the coverability graph needs.
 #pragma once
 
 #include <optional>
@@ -11,18 +11,18 @@ namespace pnsim::statespace {
 
 using net::Range;
 
-/// The markings that differ from one only by more tokens in the places that grow. A place at omega has more than any
-/// threshold. An answer is given only where it is the same for them all.
+/// The set of markings that differ from a given one only by more tokens in the growing places. A place at omega has
+/// more tokens than any threshold. An answer is given only if it is the same for the whole set.
 class OmegaMarking {
 public:
-    /// `growing` is empty, or says it for each place.
+    /// `growing` has a flag for each place, or is empty if none grows.
     OmegaMarking(const CompiledNet& net, const Marking& marking, const std::vector<bool>& growing)
         : net_(net), marking_(marking), growing_(growing) {}
 
     [[nodiscard]] std::optional<bool> is_enabled(TransitionId id) const;
-    /// Whether it can fire next in them all, and does the same to each.
+    /// Whether the transition can fire next in every marking of the set, with the same effect in each.
     [[nodiscard]] bool surely_fires(TransitionId id) const;
-    /// For one that surely fires.
+    /// The marking after a transition for which `surely_fires` holds.
     [[nodiscard]] Marking after(TransitionId id) const;
 
 private:
@@ -38,7 +38,8 @@ private:
     const std::vector<bool>& growing_;
 };
 
-/// The places in which `later` has more, if it has some more and nowhere less. Those at omega in `later` do not count.
+/// Flags the places in which `later` has more tokens, if it strictly covers `earlier`; otherwise the result is empty.
+/// Places at omega in `later` are ignored.
 [[nodiscard]] std::vector<bool> growth(const Marking& earlier, const Marking& later);
 
 /// Whether more tokens never stop a firing, nor change what it does.

@@ -1,3 +1,4 @@
+// Searches for pumps, and builds the coverability graph by Karp and Miller's algorithm.
 #include "statespace/coverability/unbounded.hpp"
 
 #include <algorithm>
@@ -21,14 +22,15 @@ Pump pump_at(const Explorer& explorer, StateId start, std::span<const Transition
     return pump;
 }
 
+/// Searches paths for a marking that strictly covers an earlier one, within a budget of steps.
 class PumpSearch {
 public:
     PumpSearch(const Explorer& explorer, std::uint64_t effort)
         : explorer_(explorer), net_(explorer.net()), effort_(static_cast<std::int64_t>(effort)) {}
 
-    [[nodiscard]] bool is_spent() const { return effort_ <= 0; }
+    [[nodiscard]] bool is_exhausted() const { return effort_ <= 0; }
 
-    /// Short loops first, and among those the earliest.
+    /// Tries the shortest loops first, and among those the earliest.
     std::optional<Pump> along_path_to(StateId state) {
         const auto size = static_cast<std::int64_t>(net_.places.size() + 1);
         path_ = explorer_.path_to(state, static_cast<std::size_t>(std::max<std::int64_t>(8, effort_ / size / 4)));
@@ -36,11 +38,11 @@ public:
         for (std::size_t i = 0; i < path_.size(); ++i) explorer_.read(path_[i], markings_[i]);
         effort_ -= std::ssize(path_) * size + static_cast<std::int64_t>(explorer_.states() / 32);
         firings_.clear();
-        // A long loop would be out of reach of that order, so those that end at the last state get a share too.
+        // That order might never reach a long loop, so half of the budget is kept for loops that end at the last state.
         const std::int64_t half = effort_ / 2;
-        for (std::size_t length = 1; length < path_.size() && !is_spent(); ++length) {
+        for (std::size_t length = 1; length < path_.size() && !is_exhausted(); ++length) {
             const std::size_t last = path_.size() - 1 - length;
-            for (std::size_t from = effort_ > half ? 0 : last; from <= last && !is_spent(); ++from) {
+            for (std::size_t from = effort_ > half ? 0 : last; from <= last && !is_exhausted(); ++from) {
                 effort_ -= 1 + size / 4;
                 if (auto pump = between(from, from + length)) return pump;
             }
@@ -68,7 +70,8 @@ private:
     std::vector<TransitionId> firings_;
 };
 
-/// A single firing that only adds. Among the many moves of a wide net, samples of paths may all miss it.
+/// Looks near the initial marking for a pump of one firing that only adds tokens. In a net with many transitions, the
+/// sampled paths may all miss it.
 std::optional<Pump> source_near_start(const Explorer& explorer, std::uint64_t effort) {
     constexpr StateId near = 16;
     const CompiledNet& net = explorer.net();
@@ -91,6 +94,7 @@ std::optional<Pump> source_near_start(const Explorer& explorer, std::uint64_t ef
     return std::nullopt;
 }
 
+/// Builds a coverability graph, within a limit on nodes and on steps.
 class KarpMiller {
 public:
     KarpMiller(const CompiledNet& net, bool prune) : net_(net), monotone_(is_monotone(net)), prune_(prune) {
@@ -112,11 +116,11 @@ public:
     }
 
 private:
-    /// Returns false if the room or the effort runs out among its successors.
+    /// Adds the successors of a node. Returns false if a limit is reached before they are all added.
     bool expand(std::uint32_t node, std::size_t max_nodes) {
         const Marking marking = graph_.nodes[node].marking;
-        const std::vector<bool> still;
-        const OmegaMarking omega_marking(net_, marking, still);
+        const std::vector<bool> none_growing;
+        const OmegaMarking omega_marking(net_, marking, none_growing);
         bool all_known = true;
         for (TransitionId t = 0; t < net_.transitions.size(); ++t) {
             if (graph_.nodes.size() > max_nodes || effort_ <= 0) return false;
@@ -134,12 +138,13 @@ private:
         return true;
     }
 
+    /// Sets to omega the places in which the node strictly covers one of its ancestors.
     void accelerate(Coverability::Node& next) {
         const auto is_omega_alike = [](Tokens a, Tokens b) { return (a == omega) == (b == omega); };
         for (std::uint32_t above = next.parent; above != none; above = graph_.nodes[above].parent) {
             const Marking& earlier = graph_.nodes[above].marking;
             effort_ -= 2 + std::ssize(earlier) / 16;
-            // The proof below is for single firings, so it cannot reach over an earlier pump.
+            // The proof in `repeats` follows single firings, so it cannot span an earlier acceleration.
             if (!monotone_ && !std::ranges::equal(earlier, next.marking, is_omega_alike)) return;
             const std::vector<bool> growing = growth(earlier, next.marking);
             if (growing.empty() || (!monotone_ && !repeats(above, next, growing))) continue;
@@ -149,6 +154,8 @@ private:
         }
     }
 
+    /// Whether the firings from the ancestor `from` to `last` can be repeated however many tokens the growing places
+    /// get.
     bool repeats(std::uint32_t from, const Coverability::Node& last, const std::vector<bool>& growing) {
         for (const Coverability::Node* node = &last;; node = &graph_.nodes[node->parent]) {
             effort_ -= 20 + std::ssize(net_.transitions);
@@ -157,7 +164,7 @@ private:
         }
     }
 
-    /// Omega is the largest number without a sign.
+    /// The counts are compared as unsigned numbers, among which omega is the largest.
     bool covers(const Marking& larger, const Marking& smaller) {
         const auto at_least = [](Tokens a, Tokens b) { return static_cast<Word>(a) >= static_cast<Word>(b); };
         const auto first_less = std::ranges::mismatch(larger, smaller, at_least).in1;
@@ -197,13 +204,13 @@ private:
 
 }  // namespace
 
-// By Dickson's lemma every long enough path has a marking that covers an earlier one, so samples do.
+// By Dickson's lemma every long enough path has a marking that covers an earlier one, so a sample of paths suffices.
 std::optional<Pump> find_pump(const Explorer& explorer, std::uint64_t effort) {
     constexpr std::size_t samples = 64;
     PumpSearch search(explorer, effort);
     const std::size_t half = (explorer.states() + 1) / 2;
-    for (std::size_t i = 0; i < std::min(samples, half) && !search.is_spent(); ++i) {
-        const std::size_t back = half <= samples ? i : (i * 39 % samples) * half / samples;  // spread from the start
+    for (std::size_t i = 0; i < std::min(samples, half) && !search.is_exhausted(); ++i) {
+        const std::size_t back = half <= samples ? i : (i * 39 % samples) * half / samples;  // 39 scatters the samples
         if (auto pump = search.along_path_to(static_cast<StateId>(explorer.states() - 1 - back))) return pump;
     }
     return source_near_start(explorer, effort);

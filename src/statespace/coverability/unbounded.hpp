@@ -1,4 +1,4 @@
-// Nets with endlessly many markings: the proof that they have, and a finite picture of them.
+// Unbounded nets: a firing sequence that proves them so (a pump), and their coverability graph.
 #pragma once
 
 #include <cstdint>
@@ -10,14 +10,15 @@
 
 namespace pnsim::statespace {
 
-/// Looks along the shortest paths to some of the newest states, for about `effort` steps. A pump that it returns is
-/// proved to repeat for ever.
+/// Looks for a self-covering firing sequence on the shortest paths to some of the newest states, for about `effort`
+/// steps. A pump that it returns is proved to repeat for ever.
 [[nodiscard]] std::optional<Pump> find_pump(const Explorer& explorer, std::uint64_t effort);
 
+/// A shortest firing sequence from the initial marking to the state.
 [[nodiscard]] Trace trace_to(const Explorer& explorer, StateId state);
 
-/// Karp and Miller's graph. Each node is a limit of reachable markings, in any net: omega is put only where the
-/// firings that led to it are proved to repeat.
+/// The Karp-Miller coverability graph. Even in a net that is not monotone, each node is a limit of reachable markings,
+/// because a place becomes omega only if the firings that increased it are proved to repeat.
 struct Coverability {
     struct Node {
         Marking marking;
@@ -27,11 +28,12 @@ struct Coverability {
     };
     std::vector<Node> nodes;
     std::vector<StateGraph::Edge> edges;
-    bool covers_all = false;   ///< every reachable marking is at most some node
-    bool matches_all = false;  ///< and equals one but for its omegas
+    bool covers_all = false;   ///< some node covers each reachable marking
+    bool matches_all = false;  ///< each reachable marking also equals some node outside its omegas
 };
 
-/// With `prune`, a node that another covers is not followed. That is for monotone nets, whose graphs can be vast.
+/// Builds the graph. With `prune`, a node that another covers is not expanded, which is meant for monotone nets, whose
+/// graphs can be vast.
 [[nodiscard]] Coverability cover(const CompiledNet& net, bool prune, std::size_t max_nodes,
                                  const std::stop_token& stop);
 
