@@ -1,4 +1,4 @@
-// What the program does to the marking itself, and why it may not.
+// Lets a program put tokens into a Simulation and fire its transitions, and explains why a transition cannot fire.
 #include <algorithm>
 
 #include "model/words.hpp"
@@ -20,7 +20,7 @@ const char* why_it_goes_first(const net::MarkingRule& rule, const net::Transitio
 
 }  // namespace
 
-/// The engine knows what the marking does not say, such as whether a join has found its customer.
+/// Asks the engine, because the marking alone does not say whether a join has found its customer, for example.
 std::vector<TransitionId> Simulation::Game::moves() const {
     std::vector<TransitionId> moves;
     for (TransitionId t = 0; t < net().transitions.size(); ++t) {

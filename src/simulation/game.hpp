@@ -1,4 +1,4 @@
-// What a Simulation holds. simulation.cpp advances it and looks at it; by_hand.cpp puts and fires for the program.
+// The private state of a Simulation, which simulation.cpp and by_hand.cpp share.
 #pragma once
 
 #include <memory>
@@ -10,6 +10,7 @@
 
 namespace pnsim {
 
+/// An engine, together with the events that the embedding program has scheduled.
 struct Simulation::Game {
     std::unique_ptr<simulation::Engine> engine;
     simulation::UserEventQueue user_events;
@@ -21,13 +22,13 @@ struct Simulation::Game {
     [[nodiscard]] const simulation::TransitionState& state(net::TransitionId part) const {
         return engine->state().transitions[tables().slots[part]];
     }
-    /// With the hidden places of holds.
+    /// Returns the marking, including the hidden places of holds.
     [[nodiscard]] std::vector<Tokens> marking() const;
     [[nodiscard]] std::vector<net::TransitionId> moves() const;
-    /// `none` if no part of the transition can fire.
+    /// Returns `none` if no part of the transition can fire.
     [[nodiscard]] net::TransitionId part_that_can_fire(TransitionIndex transition) const;
 
-    /// Until the time, or that many firings in all. Returns false if a callback stopped it.
+    /// Advances to the time `until`, or to that many firings in all. Returns false if a callback stopped it.
     bool advance(simulation::Ticks until, std::uint64_t firings, const Callbacks& callbacks);
 };
 

@@ -1,3 +1,4 @@
+// Advances a Simulation, calls the program's callbacks, and answers its queries.
 #include "pnsim/simulation/simulation.hpp"
 
 #include <algorithm>
@@ -17,8 +18,8 @@ using simulation::forever;
 using simulation::StopReason;
 using simulation::Ticks;
 
-void tell_marking(const simulation::SimulationState& run_state, const net::Transition& fired,
-                  const Callbacks& callbacks) {
+void report_marking(const simulation::SimulationState& run_state, const net::Transition& fired,
+                    const Callbacks& callbacks) {
     for (const net::ArcEffect& effect : fired.effects) {
         if (effect.place >= run_state.tables->net->shown_places() || (effect.is_constant() && effect.change() == 0))
             continue;
@@ -46,15 +47,15 @@ bool Simulation::Game::advance(Ticks until, std::uint64_t firings, const Callbac
     stopping = false;
 
     const simulation::SimulationState& run_state = engine->state();
-    const simulation::Listener tell = [&](const net::Transition& part, bool counts, double time) {
-        if (callbacks.on_marking) tell_marking(run_state, part, callbacks);
+    const simulation::Listener listener = [&](const net::Transition& part, bool counts, double time) {
+        if (callbacks.on_marking) report_marking(run_state, part, callbacks);
         if (counts && callbacks.on_firing) callbacks.on_firing({time, TransitionIndex{part.origin}});
     };
     const bool listens = callbacks.on_firing || callbacks.on_marking;
     while (!stopping) {
         const Ticks event = user_events.next_time();
         const StopReason stop_reason = engine->advance(
-            {.until = std::min(until, event), .firings = firings, .listener = listens ? &tell : nullptr}, nullptr);
+            {.until = std::min(until, event), .firings = firings, .listener = listens ? &listener : nullptr}, nullptr);
         if (stop_reason == StopReason::interrupted) continue;
         if (stop_reason == StopReason::firings || event > until || event == forever) break;
         if (!callbacks.on_event)
@@ -85,15 +86,15 @@ Simulation::~Simulation() = default;
 
 std::optional<Firing> Simulation::step(const Callbacks& callbacks) {
     std::optional<Firing> made;
-    Callbacks noting{.on_marking = callbacks.on_marking, .on_event = callbacks.on_event};
-    noting.on_firing = [&](const Firing& firing) {
+    Callbacks recording{.on_marking = callbacks.on_marking, .on_event = callbacks.on_event};
+    recording.on_firing = [&](const Firing& firing) {
         made = firing;
         if (callbacks.on_firing) callbacks.on_firing(firing);
     };
-    // Those that a callback makes by hand are not the one.
+    // A firing that a callback makes by hand does not count as the step.
     for (bool goes_on = true; goes_on && !made;) {
         const std::uint64_t before = firings();
-        goes_on = game_->advance(forever, before + 1, noting) && firings() > before;
+        goes_on = game_->advance(forever, before + 1, recording) && firings() > before;
     }
     return made;
 }
@@ -111,7 +112,7 @@ void Simulation::run_until(double time, const Callbacks& callbacks) {
 void Simulation::run_paced(double time, double seconds_per_unit, const Callbacks& callbacks,
                            const std::stop_token& token) {
     using Seconds = std::chrono::duration<double>;
-    constexpr Seconds longest_nap{3600};  // so that no far time overflows the clock's type
+    constexpr Seconds longest_sleep{3600};  // This keeps a far time from overflowing the type of the wall clock.
     if (!(seconds_per_unit > 0) || std::isinf(seconds_per_unit)) throw Error({}, "the pace is not a positive number");
     const Ticks until = ticks_of(game_->tables(), time);
     const auto began = std::chrono::steady_clock::now();
@@ -124,7 +125,7 @@ void Simulation::run_paced(double time, double seconds_per_unit, const Callbacks
         if (next >= forever) return;
         const Seconds due((game_->tables().timebase.time(next) - from) * seconds_per_unit);
         if (const Seconds left = due - (std::chrono::steady_clock::now() - began); left.count() > 0) {
-            alarm.wait_for(lock, token, std::min(left, longest_nap), [] { return false; });
+            alarm.wait_for(lock, token, std::min(left, longest_sleep), [] { return false; });
         } else if (!game_->advance(next, simulation::countless, callbacks) || next == until) {
             return;
         }

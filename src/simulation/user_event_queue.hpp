@@ -1,3 +1,4 @@
+// The events that an embedding program schedules in a Simulation.
 #pragma once
 
 #include <map>
@@ -10,10 +11,10 @@
 
 namespace pnsim::simulation {
 
-/// The program's own events, in the order in which they happen.
+/// A priority queue of events, ordered by time, then by priority, and then by when they were added.
 class UserEventQueue {
 public:
-    /// `forever` if there is none.
+    /// Returns `forever` if the queue is empty.
     [[nodiscard]] Ticks next_time() const { return events_.empty() ? forever : std::get<0>(events_.begin()->first); }
 
     EventId add(Ticks time, Event event) {
@@ -29,7 +30,7 @@ public:
         return found && events_.erase(found.mapped()) > 0;
     }
 
-    /// It must not be empty.
+    /// Removes and returns the first event. The queue must not be empty.
     Event pop() {
         Event event = std::move(events_.extract(events_.begin()).mapped());
         keys_.erase(event.id);

@@ -16,7 +16,7 @@ using simulation::TableChoices;
 constexpr int customers = 40;
 constexpr unsigned lines = 1000;
 
-/// A run to the net's death.
+/// Runs a net until nothing can fire, and records its durations.
 struct WholeRun final : simulation::DurationSink {
     WholeRun(const std::string& text, const TableChoices& options)
         : tables(std::make_shared<const EngineTables>(

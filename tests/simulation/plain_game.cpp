@@ -1,3 +1,4 @@
+// The rules of the reference simulator.
 #include "simulation/plain_game.hpp"
 
 #include <algorithm>
@@ -86,9 +87,9 @@ std::optional<int> PlainGame::step() {
             clocks_[*t].push_back(held);
             ++starts;
         } else if (const auto due = most_urgent([&](int u) { return std::ranges::any_of(clocks_[u], is_due); })) {
-            const auto spent = std::ranges::find_if(clocks_[*due], is_due);
-            const Clock clock = *spent;
-            clocks_[*due].erase(spent);
+            const auto fired_clock = std::ranges::find_if(clocks_[*due], is_due);
+            const Clock clock = *fired_clock;
+            clocks_[*due].erase(fired_clock);
             if (net_.transitions[*due].holds) {
                 finished_[*due].push_back(clock);
                 continue;
@@ -247,10 +248,10 @@ void PlainGame::refresh(int transition, int surviving) {
     }
     redraw_infinite(transition);
     while (running_clocks(transition) < wanted) {
-        const auto kept =
+        const auto suspended =
             std::ranges::min_element(clocks, {}, [](const Clock& c) { return std::pair(c.running, c.serial); });
-        if (kept != clocks.end() && !kept->running) {
-            std::rotate(kept, kept + 1, clocks.end());
+        if (suspended != clocks.end() && !suspended->running) {
+            std::rotate(suspended, suspended + 1, clocks.end());
             clocks.back().running = true;
             if (clocks.back().claim_lost) claim(transition, clocks.back());
         } else {

@@ -1,3 +1,4 @@
+// A slow reference simulator, with which the tests compare the engine.
 #pragma once
 
 #include <deque>
@@ -22,7 +23,7 @@ public:
     [[nodiscard]] int running_clocks(int transition) const;
     [[nodiscard]] bool ran_away() const { return ran_away_; }
 
-    // In tenths.
+    // Times are in tenths of a unit.
     std::vector<double> token_areas;
     std::vector<double> clock_areas;
     std::vector<std::vector<int>> waits;  ///< by place

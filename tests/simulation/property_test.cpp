@@ -1,4 +1,4 @@
-// Holds the engine, on random nets, to a plain statement of the rules and to its own general path.
+// Compares the engine on random nets with a slow reference simulator, and its fast paths with its general one.
 #include <numeric>
 #include <random>
 
@@ -95,7 +95,7 @@ struct Trace {
     bool operator==(const Trace&) const = default;
 };
 
-/// `piece` firings at a time, each piece on a copy of the engine before it.
+/// Runs `piece` firings at a time, and continues each piece on a copy of the engine.
 Trace trace_of(const std::shared_ptr<const EngineTables>& tables, std::uint64_t piece, std::uint64_t length = 400) {
     Trace trace;
     auto engine = Engine::create(tables, {7, 3});
@@ -114,27 +114,27 @@ Trace trace_of(const std::shared_ptr<const EngineTables>& tables, std::uint64_t 
     return trace;
 }
 
-std::shared_ptr<const EngineTables> plan_of(const Net& net, const simulation::TableChoices& options) {
+std::shared_ptr<const EngineTables> tables_of(const Net& net, const simulation::TableChoices& options) {
     return std::make_shared<const EngineTables>(std::make_shared<const net::CompiledNet>(net::compile(net)), options);
 }
 
 TEST(RandomNets, GiveIdenticalTracesOnEveryPath) {
     int dense = 0;
-    int narrow = 0;
+    int with_64_bit_time = 0;
     for (unsigned seed = 0; seed < 3000; ++seed) {
         SCOPED_TRACE(seed);
         const Sketch sketch = random_net(Family::any, seed).sketch();
         const double step = seed % 7 == 0 ? 0.25 : 0;
-        const Trace general = trace_of(plan_of(sketch, {.step = step, .shortcuts = Shortcuts::off}), 400);
-        for (const Shortcuts shortcuts : {Shortcuts::storage, Shortcuts::narrow, Shortcuts::dense}) {
-            const auto tables = plan_of(sketch, {.step = step, .shortcuts = shortcuts});
+        const Trace general = trace_of(tables_of(sketch, {.step = step, .shortcuts = Shortcuts::off}), 400);
+        for (const Shortcuts shortcuts : {Shortcuts::storage, Shortcuts::time_64_bit, Shortcuts::dense}) {
+            const auto tables = tables_of(sketch, {.step = step, .shortcuts = shortcuts});
             ASSERT_EQ(trace_of(tables, 80), general) << static_cast<int>(shortcuts);
             dense += tables->dense.transitions > 0 ? 1 : 0;
-            narrow += tables->narrow && shortcuts == Shortcuts::narrow ? 1 : 0;
+            with_64_bit_time += tables->uses_64_bit_time && shortcuts == Shortcuts::time_64_bit ? 1 : 0;
         }
     }
     EXPECT_GT(dense, 100);
-    EXPECT_GT(narrow, 500);
+    EXPECT_GT(with_64_bit_time, 500);
 }
 
 TEST(SharedTerms, ChangeNoFiring) {
@@ -147,12 +147,12 @@ TEST(SharedTerms, ChangeNoFiring) {
           pause[i]: q[i] -> q[i]   delay 1 + min(#q[j] for j in 1..n)
         end)",
                              "queues.pn");
-    const auto tables = plan_of(net, {});
+    const auto tables = tables_of(net, {});
     EXPECT_EQ(tables->shared_terms.size(), 5U);  // min, 1 + min, sum, sum < 20 and 9 / sum
-    EXPECT_EQ(trace_of(tables, 80), trace_of(plan_of(net, {.shortcuts = Shortcuts::off}), 400));
+    EXPECT_EQ(trace_of(tables, 80), trace_of(tables_of(net, {.shortcuts = Shortcuts::off}), 400));
 }
 
-// Looking ahead, and tables on pages of their own, begin at this size.
+// Prefetching and huge pages are used only from this size on.
 TEST(LargeNets, GiveIdenticalTracesOnEveryPath) {
     const Net net = read_net(R"(param n = 2100
         for i in 1..n
@@ -162,17 +162,17 @@ TEST(LargeNets, GiveIdenticalTracesOnEveryPath) {
           carry[i]: belt[i] -> q[mod(i, n) + 1]  delay exponential(rate=1), servers 2
         end)",
                              "line.pn");
-    const Trace general = trace_of(plan_of(net, {.shortcuts = Shortcuts::off}), 20'000, 20'000);
+    const Trace general = trace_of(tables_of(net, {.shortcuts = Shortcuts::off}), 20'000, 20'000);
     EXPECT_EQ(general.firings.size(), 20'000U);
-    EXPECT_EQ(trace_of(plan_of(net, {}), 5000, 20'000), general);
+    EXPECT_EQ(trace_of(tables_of(net, {}), 5000, 20'000), general);
 
-    // A copy that is made while waits are about to be handed over must not look back at its original.
+    // A copy that is made while waits are still buffered must not point into its original.
     struct PromptSums final : simulation::DurationSink {
         std::vector<double> sums;
         [[nodiscard]] bool is_prompt() const override { return true; }
         void take(simulation::SeriesId series, std::span<const double> waits) override { sums[series] += waits[0]; }
     };
-    const auto tables = plan_of(net, {});
+    const auto tables = tables_of(net, {});
     const auto waits_in_pieces_of = [&](std::uint64_t piece) {
         PromptSums sink;
         sink.sums.resize(tables->series);
@@ -188,10 +188,10 @@ TEST(LargeNets, GiveIdenticalTracesOnEveryPath) {
 
 TEST(Forecast, NamesNearlyEveryFiringAsFarAheadAsAsked) {
     constexpr std::ptrdiff_t lead = 16;
-    const auto tables = plan_of(read_net("for i in 1..5000: t[i]: -> delay 1", "clocks.pn"), {});
-    simulation::EventList<simulation::NarrowTicks> events(*tables);
-    simulation::Forecast<simulation::NarrowTicks> forecast;
-    auto random = [engine = std::mt19937(1)]() mutable { return static_cast<simulation::NarrowTicks>(engine()); };
+    const auto tables = tables_of(read_net("for i in 1..5000: t[i]: -> delay 1", "clocks.pn"), {});
+    simulation::EventList<simulation::Ticks64> events(*tables);
+    simulation::Forecast<simulation::Ticks64> forecast;
+    auto random = [engine = std::mt19937(1)]() mutable { return static_cast<simulation::Ticks64>(engine()); };
     for (simulation::TransitionSlot slot = 0; slot < tables->transitions; ++slot)
         events.set(slot, events.key(random(), slot));
     std::vector<simulation::TransitionSlot> guesses;
@@ -212,7 +212,7 @@ TEST(RandomNets, FireTheSameWhateverIsObserved) {
     for (unsigned seed = 0; seed < 2000; ++seed) {
         SCOPED_TRACE(seed);
         Sketch sketch = random_net(Family::any, seed).sketch();
-        const Trace unobserved = trace_of(plan_of(sketch, {.observe = false}), 400);
+        const Trace unobserved = trace_of(tables_of(sketch, {.observe = false}), 400);
         sketch.measure("m", "mean(#p0 > 1)");
         for (const char* place : {"p0", "p1", "p2"}) {
             for (Sketch more : {Sketch(sketch).flow(place, place),
@@ -221,7 +221,7 @@ TEST(RandomNets, FireTheSameWhateverIsObserved) {
             }
         }
         observed += static_cast<int>(sketch.net.flows.size());
-        ASSERT_EQ(trace_of(plan_of(sketch, {}), 400).firings, unobserved.firings);
+        ASSERT_EQ(trace_of(tables_of(sketch, {}), 400).firings, unobserved.firings);
     }
     EXPECT_GT(observed, 1000);
 }
@@ -239,10 +239,10 @@ TEST(RandomNets, FireTheSameInAnyOrderOfTheFile) {
         }
         if (std::ranges::count(net.places, Order::random, &Place::order) > 0)
             continue;  // the same only in distribution
-        auto firings = trace_of(plan_of(reversed, {}), 400).firings;
+        auto firings = trace_of(tables_of(reversed, {}), 400).firings;
         for (auto& [time, transition] : firings)
             transition = static_cast<net::TransitionId>(net.transitions.size() - 1 - transition);
-        ASSERT_EQ(firings, trace_of(plan_of(net, {}), 400).firings);
+        ASSERT_EQ(firings, trace_of(tables_of(net, {}), 400).firings);
     }
 }
 

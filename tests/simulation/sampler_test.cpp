@@ -1,3 +1,4 @@
+// Checks the samplers against their distribution functions, and the generator against its definition.
 #include "simulation/random/sampler.hpp"
 
 #include <algorithm>

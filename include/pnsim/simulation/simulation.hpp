@@ -1,3 +1,4 @@
+// Runs a net step by step inside another program.
 #pragma once
 
 #include <any>
@@ -19,16 +20,17 @@ namespace pnsim {
 /// Indices into Net::places and Net::transitions of the flat net.
 enum class PlaceIndex : std::uint32_t {};
 enum class TransitionIndex : std::uint32_t {};
-/// Never used twice by one simulation.
+/// Identifies a scheduled Event. A simulation never uses the same id twice.
 enum class EventId : std::uint64_t {};
 
+/// The seed of a Simulation, and how its time advances.
 struct SimulationOptions {
     std::uint64_t seed = 1;
-    std::uint64_t run = 0;  ///< runs with one seed are independent; pnsim::run numbers its own from 0
-    double step = 0;        ///< a fixed step of time, or 0 to move from event to event
-    bool by_hand = false;   ///< has no effect: every simulation allows `fire`
+    std::uint64_t run = 0;  ///< Runs with one seed are independent. pnsim::run numbers its own from 0.
+    double step = 0;        ///< A fixed step of time, or 0 to move from event to event.
 };
 
+/// Which transition fired, or will fire, and when.
 struct Firing {
     double time = 0;
     TransitionIndex transition{};
@@ -39,9 +41,10 @@ struct Firing {
 /// One of the program's own events. At its instant it comes after all the firings that are due.
 struct Event {
     double time = 0;
-    int priority = 0;  ///< of events at one instant, the highest goes first, and then the first that was scheduled
+    /// Of the events at one instant, the highest priority goes first, and then the first that was scheduled.
+    int priority = 0;
     std::any payload;
-    EventId id{};  ///< given by `schedule`
+    EventId id{};  ///< It is set by Simulation::schedule.
 };
 
 /// What a simulation calls while it advances. It does not keep them.
@@ -51,7 +54,7 @@ struct Event {
 /// the simulation can then go on. It must not assign to the simulation or destroy it; advancing it throws Error.
 struct Callbacks {
     std::function<void(const Firing&)> on_firing;
-    /// Before that, for each place whose tokens the firing moves. The start of a hold is told here too.
+    /// Is called before `on_firing`, for each place whose tokens the firing moves, and also at the start of a hold.
     std::function<void(PlaceIndex place, Tokens tokens)> on_marking;
     /// Without it, an event that falls due throws Error and stays scheduled.
     std::function<void(const Event&)> on_event;
@@ -80,19 +83,19 @@ public:
     Simulation& operator=(Simulation&& other) noexcept;
     ~Simulation();
 
-    /// Goes through the events before the next firing, and makes it; nothing if there never will be one, or a callback
-    /// stops it first.
+    /// Handles the events before the next firing, and makes that firing. Returns nothing if there will never be one, or
+    /// if a callback stops the simulation first.
     std::optional<Firing> step(const Callbacks& callbacks = {});
     /// Makes the next `firings`, or all that there are, and returns how many that was.
     std::uint64_t run_for(std::uint64_t firings, const Callbacks& callbacks = {});
     /// Does all that is due up to and including `time`, and moves the clock there.
     void run_until(double time, const Callbacks& callbacks = {});
-    /// The same, but a unit of model time lasts `seconds_per_unit` on the wall clock. If it falls behind, it catches
-    /// up. Another thread can end it through `token`.
+    /// Does the same, but a unit of model time lasts `seconds_per_unit` on the wall clock. If it falls behind, it
+    /// catches up. Another thread can end it through `token`.
     void run_paced(double time, double seconds_per_unit, const Callbacks& callbacks = {},
                    const std::stop_token& token = {});
 
-    /// With `on_firing` alone.
+    /// These two take a function that serves as Callbacks::on_firing.
     template <std::convertible_to<Listener> OnFiring>
     std::uint64_t run_for(std::uint64_t firings, const OnFiring& listener) {
         return run_for(firings, only(listener));
@@ -102,25 +105,26 @@ public:
         run_until(time, only(listener));
     }
 
-    /// From a callback: the call that is advancing returns after this firing or event.
+    /// When a callback calls this, the call that is advancing returns after the current firing or event.
     void stop();
 
     /// Adds tokens now, as new customers. Throws Error, and changes nothing, if they do not fit the place.
     void put(PlaceIndex place, Tokens count = 1);
     /// Whether it is enabled, and no immediate transition goes before it.
     [[nodiscard]] bool can_fire(TransitionIndex transition) const;
-    /// Fires it now; of a hold, the last part that can. A timed transition has its earliest clock cut short, so one
-    /// with `delay=inf` fires only on this call. Throws Error, and changes nothing, unless it `can_fire`.
+    /// Fires the transition now. Of a hold, it fires the last part that can. A timed transition has its earliest clock
+    /// cut short, so one with `delay=inf` fires only on this call. Throws Error, and changes nothing, unless it
+    /// `can_fire`.
     void fire(TransitionIndex transition);
-    /// By name, or one of the `moves`.
+    /// Fires the transition with that name, or one of the `moves`.
     void fire(std::string_view move);
     /// The transitions that can be next if durations are left out. The hidden parts of a hold are "serve (start)" and
     /// "serve (delay)".
     [[nodiscard]] std::vector<std::string> moves() const;
-    /// A phrase for each thing that keeps the transition from being next; none if it can be.
+    /// Returns a phrase for each thing that keeps the transition from being next, and none if it can be.
     [[nodiscard]] std::vector<std::string> obstacles(TransitionIndex transition) const;
 
-    /// Throws Error for a time that is past or not finite.
+    /// Schedules an event of the program. Throws Error for a time that is past or not finite.
     EventId schedule(Event event);
     /// Returns false if the event has happened, or has been cancelled before.
     bool cancel(EventId event);
@@ -128,7 +132,7 @@ public:
     [[nodiscard]] double now() const;
     /// When something is next due, be it a firing, an event or a schedule's breakpoint; infinity if nothing is.
     [[nodiscard]] double next_time() const;
-    /// For each transition with a clock that will run out, or that can fire at once, when that is. Earliest first.
+    /// The next firing of each transition that can fire at once or has a clock that will run out, earliest first.
     [[nodiscard]] std::vector<Firing> future_events() const;
     [[nodiscard]] Tokens tokens(PlaceIndex place) const;
     [[nodiscard]] std::vector<Tokens> marking() const;
@@ -136,14 +140,14 @@ public:
     [[nodiscard]] std::uint64_t firings() const;
     [[nodiscard]] std::uint64_t firings(TransitionIndex transition) const;
 
-    /// By name or id. Both throw Error if there is none such.
+    /// These two look up a name or an id, and throw Error if the net does not have it.
     [[nodiscard]] PlaceIndex place(std::string_view name) const;
     [[nodiscard]] TransitionIndex transition(std::string_view name) const;
     [[nodiscard]] const std::string& name(PlaceIndex place) const;
     [[nodiscard]] const std::string& name(TransitionIndex transition) const;
 
 private:
-    /// A Listener is not copied, so that it keeps what it notes in itself.
+    /// Wraps a function as Callbacks. A Listener is not copied, so that changes to its own state are not lost.
     template <class OnFiring>
     static Callbacks only(const OnFiring& listener) {
         if constexpr (std::same_as<OnFiring, Listener>) {

@@ -1,3 +1,4 @@
+// Starts, suspends and finds the clocks of a ClockBank, and converts between real and virtual time.
 #include "simulation/clocks/clock_bank.hpp"
 
 #include <utility>
@@ -6,7 +7,7 @@ namespace pnsim::simulation {
 
 void ClockBank::reset() {
     clocks_.clear();
-    running_ = kept_ = {};
+    running_ = suspended_ = {};
     running_count_ = 0;
     queue_.clear();
     members_.clear();
@@ -27,7 +28,7 @@ void ClockBank::run(ClockId id, Ticks virtual_due) {
     Clock& clock = clocks_[id];
     clock.running = true;
     clock.due = virtual_due;
-    running_.insert(id, none, effects());
+    running_.insert(id, none, links());
     ++running_count_;
     if (aggregated_) {
         clock.handle = static_cast<std::uint32_t>(members_.size());
@@ -45,8 +46,8 @@ void ClockBank::restart(ClockId id, Ticks virtual_due) {
 
 void ClockBank::detach(ClockId id) {
     Clock& clock = clocks_[id];
-    if (!std::exchange(clock.running, false)) return kept_.erase(id, effects());
-    running_.erase(id, effects());
+    if (!std::exchange(clock.running, false)) return suspended_.erase(id, links());
+    running_.erase(id, links());
     --running_count_;
     if (aggregated_) {
         members_[clock.handle] = members_.back();
@@ -59,31 +60,31 @@ void ClockBank::detach(ClockId id) {
     }
 }
 
-void ClockBank::keep(ClockId id) {
-    ClockId successor = kept_.first;
+void ClockBank::suspend(ClockId id) {
+    ClockId successor = suspended_.first;
     while (successor != none && clocks_[successor].serial < clocks_[id].serial) successor = clocks_[successor].next;
-    kept_.insert(id, successor, effects());
+    suspended_.insert(id, successor, links());
 }
 
 ClockId ClockBank::next_to_fire(Random& random) const {
     return aggregated_ && members_.size() > 1 ? members_[random.below(members_.size())] : earliest();
 }
 
-Tokens ClockBank::shelter(Ticks virtual_time) {
+Tokens ClockBank::protect_due(Ticks virtual_time) {
     if (queue_.empty() || queue_.due() > virtual_time) return 0;
-    Tokens sheltered = 0;
+    Tokens due_count = 0;
     ClockId first_other = none;
     for (ClockId id = running_.first; id != none;) {
         const ClockId next = clocks_[id].next;
         if (clocks_[id].due > virtual_time) {
             if (first_other == none) first_other = id;
-        } else if (++sheltered; first_other != none) {
-            running_.erase(id, effects());
-            running_.insert(id, first_other, effects());
+        } else if (++due_count; first_other != none) {
+            running_.erase(id, links());
+            running_.insert(id, first_other, links());
         }
         id = next;
     }
-    return sheltered;
+    return due_count;
 }
 
 Ticks ClockBank::virtual_time(Ticks now) const {

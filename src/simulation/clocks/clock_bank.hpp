@@ -1,3 +1,4 @@
+// The clocks of a transition that needs claims, a memory policy or a speed.
 #pragma once
 
 #include <cstdint>
@@ -9,24 +10,28 @@
 
 namespace pnsim::simulation {
 
+/// Says that a clock will take a particular token when it fires.
 struct Claim {
-    std::uint32_t effect = 0;
+    std::uint32_t effect = 0;  ///< An index into TransitionInfo::effects.
     TokenHandle handle = 0;
 };
 
+/// One activity of a transition, which is either running or suspended.
 struct Clock : ListLinks {
-    Ticks due = 0;  ///< in virtual time; of a kept clock, how much is left
+    Ticks due = 0;  ///< When it runs out, in virtual time. For a suspended clock, it is the time that is left.
     Ticks delay = 0;
     std::uint64_t serial = 0;
-    std::uint32_t handle = 0;  ///< in the queue, or among the members if the clocks are pooled
+    /// Its handle in the queue or, if the clocks are aggregated, its index among the members.
+    std::uint32_t handle = 0;
     bool running = false;
-    bool claim_lost = false;  ///< unless clock=token, until it has claimed again
+    bool claim_lost = false;  ///< A claimed token was taken, and the clock has not yet claimed another.
     std::vector<Claim> claims;
-    Token token;  ///< see TransitionInfo::carries
+    Token token;  ///< See TransitionInfo::clocks_hold_tokens.
 };
 
-/// The clocks of one transition that claims. They run in a virtual time of their own, so that a change of speed
-/// touches none of them. Pooled clocks have claims but no times. Real times here count from the start of the run.
+/// All clocks of one transition. They run in a virtual time that advances at the transition's speed, so a change of
+/// speed touches none of them. Aggregated clocks have claims but no times. Real times here count from the start of the
+/// run.
 class ClockBank {
 public:
     explicit ClockBank(bool aggregated) : aggregated_(aggregated) {}
@@ -39,45 +44,47 @@ public:
     Clock& operator[](ClockId id) { return clocks_[id]; }
     [[nodiscard]] bool is_aggregated() const { return aggregated_; }
     [[nodiscard]] Tokens running() const { return running_count_; }
-    /// Each gives `none` if there is no such clock.
+    /// Each of these three returns `none` if there is no such clock.
     [[nodiscard]] ClockId oldest_running() const { return running_.first; }
     [[nodiscard]] ClockId newest_running() const { return running_.last; }
-    [[nodiscard]] ClockId oldest_suspended() const { return kept_.first; }
+    [[nodiscard]] ClockId oldest_suspended() const { return suspended_.first; }
 
-    /// A clock that neither runs nor is kept yet.
+    /// Returns a new clock, which is neither running nor suspended.
     ClockId create();
     void run(ClockId id, Ticks virtual_due);
     /// Makes a running clock the newest, with another time to run out.
     void restart(ClockId id, Ticks virtual_due);
-    /// Takes it from among the running or the kept.
+    /// Takes the clock out of the list of running or of suspended clocks.
     void detach(ClockId id);
-    void keep(ClockId id);
+    /// Suspends a clock that has been detached.
+    void suspend(ClockId id);
     void destroy(ClockId id) { clocks_.give_back(id); }
 
-    /// The clock that fires next; `random` picks among pooled ones.
+    /// Returns the clock that fires next. Among aggregated clocks, `random` picks one.
     [[nodiscard]] ClockId next_to_fire(Random& random) const;
     [[nodiscard]] ClockId earliest() const { return aggregated_ || queue_.empty() ? running_.first : queue_.front(); }
     [[nodiscard]] std::uint32_t count_due() { return queue_.count_due(); }
-    /// Makes those due by then the last to be stopped, and counts them.
-    Tokens shelter(Ticks virtual_time);
+    /// Makes the clocks that are due by then the last to be stopped, and returns their number.
+    Tokens protect_due(Ticks virtual_time);
 
     [[nodiscard]] Ticks virtual_time(Ticks now) const;
+    /// Says that virtual time is `virtual_now` at the real time `now`, and advances at `speed` from there.
     void anchor(Ticks now, Ticks virtual_now, double speed);
     [[nodiscard]] double speed() const { return speed_; }
     /// When the earliest clock runs out; far beyond `forever` if it never does at this speed.
     [[nodiscard]] Ticks real_due() const;
 
-    std::vector<ClockId> claim_lost;  ///< may also hold clocks that no longer are
+    std::vector<ClockId> claim_lost;  ///< The clocks that have lost a claim. Some entries may be stale.
 
 private:
-    auto effects() {
+    auto links() {
         return [this](ClockId id) -> Clock& { return clocks_[id]; };
     }
 
     bool aggregated_;
     Pool<Clock> clocks_;
-    IndexList running_;  ///< both in the order in which they started
-    IndexList kept_;
+    IndexList running_;  ///< Both lists are in the order in which the clocks started.
+    IndexList suspended_;
     Tokens running_count_ = 0;
     std::uint64_t serial_ = 0;
     ClockQueue<Ticks, ClockId> queue_;

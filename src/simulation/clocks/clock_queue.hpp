@@ -1,3 +1,4 @@
+// A priority queue for the many clocks of one transition.
 #pragma once
 
 #include <algorithm>
@@ -11,11 +12,11 @@
 
 namespace pnsim::simulation {
 
-/// The running clocks of one transition: the earliest first, and of equals the one that was started first.
+/// The running clocks of one transition, ordered by due time and then by when they started.
 ///
-/// Those due before `frontier_` are in a heap. When there are many, the rest lie unsorted in the buckets of a timing
-/// wheel, which feeds the heap a few at a time, so that a clock costs the same among ten thousand as among fifty.
-/// Where the wheel fits the times badly it is rebuilt, and at worst all is left to the heap.
+/// Those due before `frontier_` are in a binary heap. When there are many, the rest lie unsorted in the buckets of a
+/// timing wheel, which feeds the heap a few at a time. So a clock costs as much among ten thousand as among fifty. If
+/// the width of the buckets fits the times badly, the wheel is rebuilt, and at worst the heap does all the work.
 template <class Time, class Payload>
 class ClockQueue {
 public:
@@ -25,7 +26,7 @@ public:
     [[nodiscard]] Time due() const { return heap_.front().due; }
     [[nodiscard]] const Payload& front() const { return nodes_[heap_.front().node].payload; }
 
-    /// Which are all, where it has few.
+    /// Prefetches the first clocks, which in a short queue are all of them.
     void fetch_first_clocks() const {
         fetch(heap_.data(), 2);
         fetch(nodes_.data(), 2);
@@ -41,7 +42,7 @@ public:
         }
         nodes_[node] = {due, serial_++, none, true, payload};
         tied_ += static_cast<std::uint32_t>(due == tied_due_);
-        file(node);
+        insert(node);
         if (++live_ > rebuild_above_) [[unlikely]]
             rebuild();
         return node;
@@ -49,21 +50,21 @@ public:
 
     void pop() {
         const Handle node = heap_.front().node;
-        forget(node);
+        mark_dead(node);
         drop_front();
         credit_ += credit_per_clock;
         settle();
     }
 
-    /// The node stays where it is until the queue comes across it.
+    /// Deletes a clock lazily: its node stays where it is until the queue comes across it.
     void cancel(Handle node) {
-        forget(node);
+        mark_dead(node);
         if (++cancelled_ > live_ + max_without_wheel) return rebuild();
         credit_ += credit_per_clock;
         settle();
     }
 
-    /// How many are due when the first is.
+    /// Returns how many clocks are due at the same time as the first.
     [[nodiscard]] std::uint32_t count_due() {
         if (tied_due_ != due()) {
             tied_due_ = due();
@@ -97,6 +98,7 @@ private:
     static constexpr std::int64_t credit_per_clock = 6;
     static constexpr Time beyond_all = Time{1} << (8 * sizeof(Time) - 2);
 
+    /// A clock. `next` chains it into a bucket of the wheel, or into the free list.
     struct Node {
         Time due = 0;
         std::uint32_t serial = 0;
@@ -105,6 +107,7 @@ private:
         Payload payload{};
     };
 
+    /// An element of the heap.
     struct Entry {
         Time due;
         std::uint32_t serial;
@@ -117,7 +120,7 @@ private:
         return a.due < b.due;
     }
 
-    void forget(Handle node) {
+    void mark_dead(Handle node) {
         nodes_[node].live = false;
         tied_ -= static_cast<std::uint32_t>(nodes_[node].due == tied_due_);
         --live_;
@@ -125,23 +128,24 @@ private:
 
     Handle& bucket(Time due) { return wheel_[static_cast<std::size_t>(due >> width_bits_) & (wheel_.size() - 1)]; }
 
-    void file(Handle node) {
+    void insert(Handle node) {
         const Time due = nodes_[node].due;
         if (due < frontier_) {
             heap_.emplace_back();
-            rise(heap_.size() - 1, {due, nodes_[node].serial, node});
+            sift_up(heap_.size() - 1, {due, nodes_[node].serial, node});
         } else {
             nodes_[node].next = std::exchange(bucket(due), node);
         }
     }
 
-    void rise(std::size_t hole, Entry entry) {
+    void sift_up(std::size_t hole, Entry entry) {
         for (; hole > 0 && before(entry, heap_[(hole - 1) / 2]); hole = (hole - 1) / 2)
             heap_[hole] = heap_[(hole - 1) / 2];
         heap_[hole] = entry;
     }
 
-    /// Sinks the hole to a leaf without asking where the last entry belongs: it nearly always belongs there.
+    /// Removes the root as bottom-up heapsort does: the hole sinks to a leaf, where the last entry nearly always
+    /// belongs.
     void drop_front() {
         const Handle node = heap_.front().node;
         nodes_[node].next = std::exchange(free_, node);
@@ -152,7 +156,7 @@ private:
             heap_[hole] = heap_[child];
             hole = child;
         }
-        if (hole != last) rise(hole, heap_[last]);
+        if (hole != last) sift_up(hole, heap_[last]);
         heap_.pop_back();
     }
 
@@ -176,7 +180,7 @@ private:
         frontier_ += Time{1} << width_bits_;
         for (--credit_; node != none; --credit_) {
             const Handle next = nodes_[node].next;
-            file(node);  // those of a later lap go back
+            insert(node);  // Clocks of a later lap go back into the wheel.
             node = next;
         }
         if (heap_.size() > max_without_wheel) credit_ -= 2 * credit_per_clock * std::ssize(heap_);
@@ -186,6 +190,7 @@ private:
 
     [[nodiscard]] std::int64_t max_credit() const { return 2 * credit_per_clock * std::ssize(nodes_) + 64; }
 
+    /// Drops the cancelled clocks and, if many are left, sizes the buckets by the mean gap within the earliest quarter.
     [[gnu::noinline]] void rebuild() {
         std::vector<Time> dues;
         if (live_ > max_without_wheel) {
@@ -209,7 +214,7 @@ private:
         free_ = none;
         for (auto node = static_cast<Handle>(nodes_.size()); node-- > 0;) {
             if (nodes_[node].live) {
-                file(node);
+                insert(node);
             } else {
                 nodes_[node].next = std::exchange(free_, node);
             }
@@ -224,7 +229,7 @@ private:
     std::vector<Handle> wheel_;
     Time frontier_ = beyond_all;
     Time tied_due_ = -1;
-    std::int64_t credit_ = 0;  ///< the wasted looks that the wheel may still take before it is rebuilt
+    std::int64_t credit_ = 0;  ///< How much more work the wheel may waste before it is rebuilt.
     unsigned width_bits_ = 0;
     Handle free_ = none;
     std::uint32_t serial_ = 0;

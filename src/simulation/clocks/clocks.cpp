@@ -1,4 +1,4 @@
-// Starts, stops and keeps the clocks of elaborate transitions, and the claims that they have on tokens.
+// The part of GeneralRules that starts, stops and suspends clocks, and manages their claims on tokens.
 #include <algorithm>
 #include <utility>
 
@@ -37,13 +37,13 @@ void GeneralRules::reset(Run& run, RunSeed seed) {
     saved_values_.clear();
     customer_tracker_.reset();
     schedule_cursors_.reset(tables, run.schedule_values);
-    breakpoint_ = breakpoint_seen_ = -1;
+    breakpoint_ = breakpoint_applied_at_ = -1;
     for (PlaceId p = 0; p < tables.source; ++p) {
         const net::Place& place = tables.net->places[p];
         if (const std::uint32_t token_queue = tables.places[p].token_queue; token_queue != none) {
             token_queues_[token_queue].reset(Random(seed, stream_name(place.name, 0), Purpose::order));
         }
-        bring(run, p, place.initial);
+        create_tokens(run, p, place.initial);
     }
 }
 
@@ -53,21 +53,21 @@ void GeneralRules::rebase(double stamp) {
     customer_tracker_.rebase(stamp);
 }
 
-void GeneralRules::refresh(Run& run, TransitionSlot slot, bool spent) {
+void GeneralRules::refresh(Run& run, TransitionSlot slot, bool just_fired) {
     const TransitionInfo& info = run.tables->transition_info[slot];
     const Timing timing = run.transitions[slot].hot.timing;
     const Demand wanted = demand(run, slot);
     run.blocked[slot].change(wanted.lacks_room ? 1 : 0, run.stamp);
     if (timing == Timing::immediate) return run.ready.set(slot, wanted.clocks > 0);
-    if (timing == Timing::single) return refresh_single(run, slot, wanted.clocks, spent);
-    if (timing == Timing::general) return refresh_general(run, slot, wanted.clocks, spent);
+    if (timing == Timing::single) return refresh_single(run, slot, wanted.clocks, just_fired);
+    if (timing == Timing::general) return refresh_general(run, slot, wanted.clocks, just_fired);
     if (info.claims) set_running(run, slot, wanted.clocks, 0);
-    if (info.varying_rate) return refresh_aggregated(run, slot, wanted.clocks, spent);
-    run.set_clocks(slot, wanted.clocks, spent);
+    if (info.varying_rate) return refresh_aggregated(run, slot, wanted.clocks, just_fired);
+    run.set_clocks(slot, wanted.clocks, just_fired);
 }
 
-void GeneralRules::refresh_single(Run& run, TransitionSlot slot, Tokens wanted, bool spent) {
-    if (!spent && wanted == run.transitions[slot].clocks) {
+void GeneralRules::refresh_single(Run& run, TransitionSlot slot, Tokens wanted, bool just_fired) {
+    if (!just_fired && wanted == run.transitions[slot].clocks) {
         const bool is_infinite = wanted > 0 && run.events.leaf(slot) == Run::Events::never;
         if (!is_infinite || !infinite_delay_has_changed(run, slot)) return;
     }
@@ -75,41 +75,42 @@ void GeneralRules::refresh_single(Run& run, TransitionSlot slot, Tokens wanted, 
     run.events.set(slot, wanted > 0 ? run.key_after(draw(run, slot, none), slot) : Run::Events::never);
 }
 
-void GeneralRules::refresh_aggregated(Run& run, TransitionSlot slot, Tokens wanted, bool spent) {
+void GeneralRules::refresh_aggregated(Run& run, TransitionSlot slot, Tokens wanted, bool just_fired) {
     const TransitionInfo& info = run.tables->transition_info[slot];
     const auto clocks = static_cast<double>(wanted);
-    const double pace = wanted > 0 ? speed(run, info) : 0;
-    const double total = pace > 0 ? clocks * pace * rate(run, info) : 0;
+    const double current_speed = wanted > 0 ? speed(run, info) : 0;
+    const double total = current_speed > 0 ? clocks * current_speed * rate(run, info) : 0;
     Run::count_clocks(run.transitions[slot], wanted, run.stamp);
-    run.frozen[slot].change(pace > 0 ? 0 : clocks, run.stamp);
-    if (std::exchange(total_rates_[slot], total) == total && !spent) return;
+    run.frozen[slot].change(current_speed > 0 ? 0 : clocks, run.stamp);
+    if (std::exchange(total_rates_[slot], total) == total && !just_fired) return;
     if (total == 0) return run.events.set(slot, Run::Events::never);
     const double mean = run.tables->timebase.per_unit() / total;
-    if (mean < min_mean_in_ticks && mean > 0) run.refuse_rate(*info.transition);
+    if (mean < min_mean_in_ticks && mean > 0) run.throw_rate_too_high(*info.transition);
     run.events.set(slot, run.key_after(rounded<Ticks>(mean * unit_exponential(run.streams[slot].delay)), slot));
 }
 
-void GeneralRules::refresh_general(Run& run, TransitionSlot slot, Tokens wanted, bool spent) {
+void GeneralRules::refresh_general(Run& run, TransitionSlot slot, Tokens wanted, bool just_fired) {
     const TransitionInfo& info = run.tables->transition_info[slot];
     ClockBank& bank = bank_of(run, slot);
     const bool same_clocks =
         wanted == bank.running() && wanted == run.transitions[slot].clocks && bank.claim_lost.empty();
     const bool redraws = !info.constant_delay && wanted > 0 && infinite_delay_has_changed(run, slot);
-    if (same_clocks && !spent && !info.paced && !redraws) return;
+    if (same_clocks && !just_fired && !info.has_speed && !redraws) return;
     const Ticks now = run.origin + run.now;
-    if (info.scheduled && now == breakpoint_seen_ && wanted < bank.running()) {
-        wanted = std::max(wanted, spare_at_breakpoint(run, slot));
+    if (info.scheduled && now == breakpoint_applied_at_ && wanted < bank.running()) {
+        wanted = std::max(wanted, clocks_spared_at_breakpoint(run, slot));
     }
     const Ticks virtual_now = bank.virtual_time(now);
     if (redraws) redraw_infinite_delays(run, slot, wanted, virtual_now);
     set_running(run, slot, wanted, virtual_now);
     Run::count_clocks(run.transitions[slot], wanted, run.stamp);
-    if (info.paced) {
-        double pace = wanted > 0 ? speed(run, info) : 0;
-        run.frozen[slot].change(pace > 0 ? 0 : static_cast<double>(wanted), run.stamp);
-        // Such clocks were drawn with the finest scale as their mean; their rate acts as a speed.
-        if (info.varying_rate && pace > 0) pace *= rate(run, info) * run.tables->timebase.finest_scale();
-        if (pace != bank.speed()) bank.anchor(now, virtual_now, pace);
+    if (info.has_speed) {
+        double current_speed = wanted > 0 ? speed(run, info) : 0;
+        run.frozen[slot].change(current_speed > 0 ? 0 : static_cast<double>(wanted), run.stamp);
+        // These clocks were drawn with the finest scale as their mean, so their rate acts as a speed.
+        if (info.varying_rate && current_speed > 0)
+            current_speed *= rate(run, info) * run.tables->timebase.finest_scale();
+        if (current_speed != bank.speed()) bank.anchor(now, virtual_now, current_speed);
     }
     Ticks due = bank.real_due() - run.origin;
     if (run.tables->step == 0) due = std::max(due, run.now);
@@ -117,10 +118,11 @@ void GeneralRules::refresh_general(Run& run, TransitionSlot slot, Tokens wanted,
     if (key != run.events.leaf(slot)) run.events.set(slot, key);
 }
 
-/// How many clocks run out at the breakpoint itself, and would have been left alone but for it.
-Tokens GeneralRules::spare_at_breakpoint(Run& run, TransitionSlot slot) {
+/// Returns how many clocks run out at the breakpoint itself and were enabled before it. It must not stop those.
+Tokens GeneralRules::clocks_spared_at_breakpoint(Run& run, TransitionSlot slot) {
     ClockBank& bank = bank_of(run, slot);
-    const Tokens due = bank.shelter(bank.virtual_time(breakpoint_seen_) - (breakpoint_seen_ - breakpoint_));
+    const Tokens due =
+        bank.protect_due(bank.virtual_time(breakpoint_applied_at_) - (breakpoint_applied_at_ - breakpoint_));
     if (due == 0) return 0;
     std::swap(run.schedule_values, earlier_values_);
     const Tokens wanted_before = demand(run, slot).clocks;
@@ -128,6 +130,7 @@ Tokens GeneralRules::spare_at_breakpoint(Run& run, TransitionSlot slot) {
     return std::min(due, wanted_before);
 }
 
+/// Stops or starts clocks until `wanted` are running.
 void GeneralRules::set_running(Run& run, TransitionSlot slot, Tokens wanted, Ticks virtual_now) {
     const TransitionInfo& info = run.tables->transition_info[slot];
     ClockBank& bank = banks_[info.bank];
@@ -137,7 +140,8 @@ void GeneralRules::set_running(Run& run, TransitionSlot slot, Tokens wanted, Tic
     while (bank.running() < wanted) start(run, slot, virtual_now);
 }
 
-/// Robbed clocks are the first to stop. If one of them goes on, no other has to stop, so it can claim again at once.
+/// Clocks that have lost a claim are the first to stop. If one of them runs on, then no other clock has to stop, so it
+/// can claim again at once.
 void GeneralRules::settle_lost_claims(Run& run, const TransitionInfo& info, Tokens wanted, Ticks virtual_now) {
     ClockBank& bank = banks_[info.bank];
     std::ranges::sort(bank.claim_lost, {}, [&](ClockId id) { return bank[id].serial; });
@@ -159,7 +163,7 @@ void GeneralRules::stop(const TransitionInfo& info, ClockId id, Ticks virtual_no
     const bool is_provisional = !info.constant_delay && bank[id].delay >= forever;
     if (memory == Memory::resample || is_provisional) return discard(info, id);
     bank[id].due = memory == Memory::repeat ? bank[id].delay : std::max<Ticks>(0, bank[id].due - virtual_now);
-    bank.keep(id);
+    bank.suspend(id);
 }
 
 void GeneralRules::start(Run& run, TransitionSlot slot, Ticks virtual_now) {
@@ -174,7 +178,7 @@ void GeneralRules::start(Run& run, TransitionSlot slot, Ticks virtual_now) {
     }
     if (info.claims && (is_new || bank[id].claim_lost)) claim(run, info, id);
     Clock& clock = bank[id];
-    if (info.carries) clock.token = run.places[info.fifo].fifo.pop();
+    if (info.clocks_hold_tokens) clock.token = run.places[info.fifo].fifo.pop();
     if (is_new) clock.due = clock.delay = bank.is_aggregated() ? 0 : draw(run, slot, id);
     bank.run(id, virtual_now + clock.due);
 }
@@ -196,7 +200,7 @@ Ticks GeneralRules::draw_varying(Run& run, TransitionSlot slot, ClockId id) {
     const TransitionInfo& info = run.tables->transition_info[slot];
     const Timebase& timebase = run.tables->timebase;
     const net::Delay& delay = info.transition->delay;
-    const Variables variables{run, info.inspects_tokens ? traits(run, info, id) : Traits{}};
+    const Variables variables{run, info.inspects_tokens ? attributes_of_clock(run, info, id) : TokenAttributes{}};
     if (delay.law == Distribution::fixed) return timebase.ticks(only_argument(info, variables));
     evaluate_delay(delay, variables);
     if (delay_.is_never()) return timebase.ticks(net::infinity);
@@ -204,12 +208,12 @@ Ticks GeneralRules::draw_varying(Run& run, TransitionSlot slot, ClockId id) {
     return rounded<Ticks>(sampler_.draw(run.streams[slot].delay) * timebase.per_unit());
 }
 
-/// Claims what the clock still lacks, as far as there are tokens that its siblings have left.
+/// Claims the tokens that the clock still lacks, as far as the transition's other clocks have left any.
 void GeneralRules::claim(Run& run, const TransitionInfo& info, ClockId id) {
     Clock& clock = banks_[info.bank][id];
     for (std::uint32_t i = 0; i < info.effects.size(); ++i) {
         const EffectInfo& effect = info.effects[i];
-        if (effect.claims == TokenQueue::everyone) continue;
+        if (effect.claims == TokenQueue::all_tokens) continue;
         TokenQueue& token_queue = token_queues_[effect.token_queue];
         Tokens lacking = count(effect.effect->pre, {run});
         if (clock.claim_lost) lacking -= std::ranges::count(clock.claims, i, &Claim::effect);
@@ -223,7 +227,7 @@ void GeneralRules::claim(Run& run, const TransitionInfo& info, ClockId id) {
     clock.claim_lost = false;
 }
 
-/// Of a clock that is detached.
+/// Releases the claims of a detached clock, and destroys it.
 void GeneralRules::discard(const TransitionInfo& info, ClockId id) {
     ClockBank& bank = banks_[info.bank];
     const std::vector<Claim>& claims = bank[id].claims;
@@ -236,7 +240,7 @@ void GeneralRules::discard(const TransitionInfo& info, ClockId id) {
     bank.destroy(id);
 }
 
-/// The token that it claimed is gone.
+/// Tells a clock that a token which it claimed has been taken. Under clock=token, that ends the clock.
 void GeneralRules::lose_claim(const TransitionInfo& owner, ClockId id, PlaceId place, TokenHandle handle) {
     ClockBank& bank = banks_[owner.bank];
     if (owner.transition->clock == ClockRule::token) {

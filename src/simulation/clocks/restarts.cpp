@@ -1,5 +1,6 @@
-// Two reasons to start a clock anew although its transition stays enabled: its delay was infinite and the formula has
-// changed, or it has clock=intermediate and a firing took its tokens away for a moment.
+// The part of GeneralRules that restarts a clock although its transition stays enabled. There are two reasons: the
+// delay was infinite and its formula has changed, or the transition has clock=intermediate and a firing took its tokens
+// away for a moment.
 #include <algorithm>
 
 #include "simulation/engine/general_rules.hpp"
@@ -7,8 +8,8 @@
 namespace pnsim::simulation {
 namespace {
 
-/// The values of the delay's arguments. One that asks about tokens differs from clock to clock, so it is represented
-/// by the places and schedules that it reads.
+/// Lists the values of the delay's arguments. An argument that reads tokens differs from clock to clock, so it is
+/// represented by the places and schedules that it reads.
 void list_arguments(const SimulationState& run_state, const net::Delay& delay, std::vector<double>& values) {
     const auto variable = [&](net::Op op, std::uint32_t index) { return run_state.variable(op, index); };
     const auto add = [&](const net::Formula& formula) {
@@ -58,14 +59,14 @@ void GeneralRules::find_interruptible(const EngineTables& tables) {
     }
 }
 
-/// After the firing. Only the places that it refilled need a look: in any other, the intermediate marking has as many
-/// tokens as the marking before or the marking after.
+/// Applies clock=intermediate after a firing. Only the places that the firing refilled need a look: in any other, the
+/// intermediate marking has as many tokens as the marking before or the marking after.
 void GeneralRules::restart_interrupted(Run& run, TransitionSlot fired) {
     intermediate_.clear();
     std::vector<TransitionSlot> concerned;
     for (const EffectInfo& effect : run.tables->transition_info[fired].effects) {
         const Transfer& transfer = transfers_[effect.index];
-        if (transfer.gone == 0 || transfer.delivered == 0) continue;
+        if (transfer.removed == 0 || transfer.delivered == 0) continue;
         intermediate_.emplace_back(effect.place, run.places[effect.place].tokens - transfer.delivered);
         concerned.insert(concerned.end(), interruptible_[effect.place].begin(), interruptible_[effect.place].end());
     }
@@ -76,15 +77,16 @@ void GeneralRules::restart_interrupted(Run& run, TransitionSlot fired) {
         ClockBank& bank = bank_of(run, slot);
         if (bank.running() == 0) continue;
         const Tokens wanted = demand(run, slot).clocks;
-        if (wanted == 0) continue;  // it is disabled, which stops its clocks anyway
+        if (wanted == 0) continue;  // It is disabled, which stops its clocks anyway.
         const Tokens surviving = degree_in_intermediate_marking(run, *run.tables->transition_info[slot].transition);
         if (surviving >= bank.running()) continue;
         set_running(run, slot, std::min(wanted, surviving), bank.virtual_time(run.origin + run.now));
-        refresh(run, slot, true);
+        refresh(run, slot, true);  // As after a firing, the event list must be updated even if as many clocks run.
     }
 }
 
-/// As far as the refilled places limit it. Weights that vary are read in the marking after the firing.
+/// Returns the enabling degree as far as the refilled places limit it. Weights that vary are read in the marking after
+/// the firing.
 Tokens GeneralRules::degree_in_intermediate_marking(const Run& run, const net::Transition& transition) const {
     Tokens degree = net::unlimited;
     for (const auto& [place, tokens] : intermediate_) {

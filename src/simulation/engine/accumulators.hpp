@@ -1,4 +1,4 @@
-// What a run hands to its observers. All times are in ticks.
+// The raw statistics that a run hands out: durations one by one, and sums for everything else. All times are in ticks.
 #pragma once
 
 #include <algorithm>
@@ -9,18 +9,18 @@
 
 namespace pnsim::simulation {
 
-/// Receives waits and sojourns, a block at a time.
+/// Receives the waits and sojourns of a run, a block at a time.
 class DurationSink {
 public:
     virtual void take(SeriesId series, std::span<const double> durations) = 0;
-    /// A prompt sink gets each duration as it ends, by `take_one`. That is slower, but it shows when the duration
-    /// began.
+    /// A prompt sink gets each duration as it ends, through `take_one`. That is slower, but the sink can then tell when
+    /// the duration began.
     [[nodiscard]] virtual bool is_prompt() const { return false; }
     /// `age` is how long the token has been in its outermost flow.
     virtual void take_one(SeriesId series, double duration, double /*age*/) { take(series, {&duration, 1}); }
     /// Tells a prompt sink of a customer who was lost after some time in the flow, and so has no sojourn.
     virtual void lose(FlowId /*flow*/, double /*age*/) {}
-    /// In a large net, these are called in turn shortly before `take`, so that it need not wait for memory.
+    /// In a large net, Lookahead calls these two in turn shortly before `take`, so that the sink can prefetch its data.
     virtual void fetch_index(SeriesId /*series*/) const {}
     virtual void fetch_data(SeriesId /*series*/) const {}
 
@@ -33,7 +33,7 @@ protected:
     ~DurationSink() = default;
 };
 
-/// Sums over some stretches of one or more runs. An area is a quantity's integral over time.
+/// Sums over some periods of one or more runs. An area is the integral of a quantity over time.
 struct Accumulators {
     struct Place {
         double area = 0;
@@ -42,13 +42,13 @@ struct Accumulators {
     };
     struct Transition {
         double firings = 0;
-        double busy = 0;     ///< the area of its clocks
-        double frozen = 0;   ///< the part of that at speed 0
-        double blocked = 0;  ///< the time for which only a full place disabled it
-        double lost = 0;     ///< tokens
+        double busy = 0;     ///< The area of its number of clocks.
+        double frozen = 0;   ///< The part of `busy` that passed at speed 0.
+        double blocked = 0;  ///< The time for which only a full place disabled it.
+        double lost = 0;     ///< The tokens that it lost to full places.
     };
     struct Flow {
-        std::vector<double> time_with;  ///< by number of customers
+        std::vector<double> time_with;  ///< The time spent with each number of customers.
         double lost = 0;
     };
 
@@ -73,12 +73,12 @@ struct Accumulators {
     }
 
     double time = 0;
-    double lateness = 0;  ///< that a fixed step caused, summed over the firings
+    double lateness = 0;  ///< The delay that a fixed step caused, summed over the firings.
     std::vector<Place> places;
-    std::vector<Transition> transitions;  ///< by TransitionId
+    std::vector<Transition> transitions;  ///< Indexed by TransitionId.
     std::vector<Flow> flows;
-    std::vector<double> removed;  ///< by outlet
-    std::vector<double> offered;  ///< by entrance
+    std::vector<double> removed;  ///< For each outlet, the tokens that left by it.
+    std::vector<double> offered;  ///< For each entrance, the customers who came to it.
     std::vector<double> reward_areas;
 };
 

@@ -1,3 +1,4 @@
+// Groups free choices, and finds the transitions that can tie.
 #include "simulation/engine/choices.hpp"
 
 #include <algorithm>
@@ -9,11 +10,12 @@
 namespace pnsim::simulation {
 namespace {
 
-constexpr std::size_t min_crowd = 8;
+/// A smaller group is left to TieBreaker.
+constexpr std::size_t min_group_size = 8;
 
 bool only_its_tests_decide(const net::Transition& transition) {
     return transition.guard.is(1) && transition.room.empty() && transition.variable_tests.empty() &&
-           !joins(transition) && std::ranges::all_of(transition.effects, &net::ArcEffect::is_constant) &&
+           !is_join(transition) && std::ranges::all_of(transition.effects, &net::ArcEffect::is_constant) &&
            transition.priority.is_constant() && transition.weight.is_constant() && transition.weight.constant() > 0;
 }
 
@@ -21,7 +23,7 @@ bool only_its_tests_decide(const net::Transition& transition) {
 
 void find_choices(EngineTables& tables) {
     using Tests = std::vector<std::tuple<PlaceId, Tokens, Tokens>>;
-    std::map<std::tuple<std::uint32_t, double, Tests>, std::vector<TransitionSlot>> crowds;
+    std::map<std::tuple<std::uint32_t, double, Tests>, std::vector<TransitionSlot>> groups;
     for (TransitionSlot slot = 0; slot < tables.transitions; ++slot) {
         const net::Transition& transition = *tables.transition_info[slot].transition;
         tables.transition_info[slot].leader = slot;
@@ -29,42 +31,42 @@ void find_choices(EngineTables& tables) {
         if (transition.is_timed() || !only_its_tests_decide(transition)) continue;
         Tests tests;
         for (const net::Test& test : transition.tests) tests.emplace_back(test.place, test.low, test.high);
-        crowds[{tables.transition_info[slot].level, transition.priority.constant(), std::move(tests)}].push_back(slot);
+        groups[{tables.transition_info[slot].level, transition.priority.constant(), std::move(tests)}].push_back(slot);
     }
-    for (const auto& [key, members] : crowds) {
-        if (members.size() < min_crowd) continue;
-        net::DelayValues lots{.law = Distribution::discrete};
+    for (const auto& [key, members] : groups) {
+        if (members.size() < min_group_size) continue;
+        net::DelayValues branches{.law = Distribution::discrete};
         TransitionInfo& leader = tables.transition_info[members.front()];
         for (const TransitionSlot member : members) {
-            lots.values.push_back(member);
-            lots.weights.push_back(tables.transition_info[member].weight);
+            branches.values.push_back(member);
+            branches.weights.push_back(tables.transition_info[member].weight);
             tables.transition_info[member].leader = members.front();
             if (member != members.front()) leader.weight += tables.transition_info[member].weight;
         }
-        leader.leads = tables.has_choices = true;
-        leader.sampler.assign(lots);
+        leader.is_leader = tables.has_choices = true;
+        leader.sampler.assign(branches);
     }
 }
 
 void mark_ties(EngineTables& tables) {
     TransitionSlot begin = 0;
-    for (Level& level : tables.levels) {
-        std::vector<TransitionSlot> atomic;
+    for (PriorityLevel& level : tables.levels) {
+        std::vector<TransitionSlot> with_atoms;
         bool simple = !level.varying_priority;
         for (TransitionSlot slot = begin; slot < level.end; ++slot) {
             const TransitionInfo& info = tables.transition_info[slot];
             const net::Transition& transition = *info.transition;
             const bool has_atoms = info.has_atoms();
-            if (!transition.is_timed() || has_atoms) atomic.push_back(slot);
+            if (!transition.is_timed() || has_atoms) with_atoms.push_back(slot);
             tables.hot_data[slot].may_tie =
-                info.leads || !transition.weight.is_constant() || !transition.priority.is_constant();
+                info.is_leader || !transition.weight.is_constant() || !transition.priority.is_constant();
             simple =
                 simple && transition.weight.is_constant() && (max_clocks_in_any_marking(transition) <= 1 || !has_atoms);
-            level.heaviest = std::max(level.heaviest, info.weight);
+            level.max_weight = std::max(level.max_weight, info.weight);
         }
-        if (!simple) level.heaviest = 0;
-        // The first due in rank order is asked, so the last can only be due alone.
-        for (std::size_t i = 0; i + 1 < atomic.size(); ++i) tables.hot_data[atomic[i]].may_tie = true;
+        if (!simple) level.max_weight = 0;
+        // Ties are broken from the lowest slot that is due. If that is the last of the level, it has no rival.
+        for (std::size_t i = 0; i + 1 < with_atoms.size(); ++i) tables.hot_data[with_atoms[i]].may_tie = true;
         begin = level.end;
     }
 }

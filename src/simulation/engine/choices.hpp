@@ -1,17 +1,18 @@
-// What the plan must know of who competes with whom at one instant.
+// Works out in advance which transitions can compete at one instant.
 #pragma once
 
 #include "simulation/engine/engine_tables.hpp"
 
 namespace pnsim::simulation {
 
-/// Finds the crowds of immediate transitions that are always enabled together, such as the branches of a router. The
-/// first of each leads it: only that one watches the places, and when its turn comes it draws the one that fires. So a
-/// choice costs the same among a thousand as among ten. The plan must have its ranks and levels.
+/// Finds the large free choices: groups of immediate transitions that are always enabled together, such as the branches
+/// of a router. The first of each group is its leader. Only the leader watches the places, and when its turn comes it
+/// draws the member that fires by the alias method. So a choice among a thousand costs as much as one among ten. The
+/// tables must already have their slots and levels.
 void find_choices(EngineTables& tables);
 
-/// Marks those that may be due together with a rival. Two clocks with continuous delays meet once in 2^24 firings, and
-/// then their names decide.
+/// Sets HotData::may_tie for the transitions that may be due together with a rival. Two clocks with continuous delays
+/// meet only once in 2^24 firings, and then the order of their names decides.
 void mark_ties(EngineTables& tables);
 
 }  // namespace pnsim::simulation

@@ -1,4 +1,5 @@
-// Evaluates a transition's formulas in the current state, and refuses values that have no meaning.
+// The part of GeneralRules that decides enabling. It evaluates a transition's formulas in the current state, and throws
+// for values that have no meaning.
 #include <algorithm>
 #include <cmath>
 
@@ -10,34 +11,35 @@ namespace {
 
 constexpr const char* formula_hint = "Guard the transition against that marking, or use if(...), min(...) or max(...)";
 
-[[noreturn, gnu::cold, gnu::noinline]] void refuse_value(const SimulationState& run_state, const net::Formula& formula,
-                                                         double value) {
+[[noreturn, gnu::cold, gnu::noinline]] void throw_bad_value(const SimulationState& run_state,
+                                                            const net::Formula& formula, double value) {
     if (std::isnan(value)) run_state.fail(formula, "the value is not a number", formula_hint);
     run_state.fail(formula, value < 0 ? "the value is negative" : "the value is infinite", formula_hint);
 }
 
-[[noreturn, gnu::cold, gnu::noinline]] void refuse_tokens(const SimulationState& run_state, const net::Formula& formula,
-                                                          double value) {
+[[noreturn, gnu::cold, gnu::noinline]] void throw_bad_token_count(const SimulationState& run_state,
+                                                                  const net::Formula& formula, double value) {
     run_state.fail(formula, "the value is " + net::why_not_tokens(value),
                    value > 0x1p53 ? "Bound it with min(...), or end the run sooner" : "Use floor(...) and max(0, ...)");
 }
 
-[[noreturn, gnu::cold, gnu::noinline]] void refuse_sum(const SimulationState& run_state, const net::Formula& formula) {
+[[noreturn, gnu::cold, gnu::noinline]] void throw_weight_overflow(const SimulationState& run_state,
+                                                                  const net::Formula& formula) {
     run_state.fail(formula, "the weights of parallel arcs overflow 64 bits", "Use smaller weights");
 }
 
 double checked(const SimulationState& run_state, const net::Formula& formula, double value, bool may_be_negative) {
     if (std::isnan(value) || (!may_be_negative && (value < 0 || value == net::infinity)))
-        refuse_value(run_state, formula, value);
+        throw_bad_value(run_state, formula, value);
     return value;
 }
 
 Tokens checked_tokens(const SimulationState& run_state, const net::Formula& formula, double value) {
     if (const auto tokens = net::as_tokens(value)) return *tokens;
-    refuse_tokens(run_state, formula, value);
+    throw_bad_token_count(run_state, formula, value);
 }
 
-/// Where no limit is a fine answer.
+/// Does the same as `checked_tokens`, but accepts infinity as no limit.
 Tokens checked_limit(const SimulationState& run_state, const net::Formula& formula, double value) {
     return value == net::infinity ? net::unlimited : checked_tokens(run_state, formula, value);
 }
@@ -48,7 +50,7 @@ Tokens GeneralRules::evaluate_count(const net::Count& count, const Variables& va
     Tokens sum = count.fixed;
     for (const net::Formula& formula : count.variable) {
         if (__builtin_add_overflow(sum, checked_tokens(variables.run, formula, formula.evaluate(variables)), &sum)) {
-            refuse_sum(variables.run, formula);
+            throw_weight_overflow(variables.run, formula);
         }
     }
     return sum;
@@ -66,6 +68,7 @@ bool GeneralRules::passes_formula_tests(const Run& run, const TransitionInfo& in
     });
 }
 
+/// Returns how many clocks the transition should have now: min(servers, enabling degree), or 0 if it is disabled.
 GeneralRules::Demand GeneralRules::demand(Run& run, TransitionSlot slot) {
     const TransitionInfo& info = run.tables->transition_info[slot];
     const net::Transition& transition = *info.transition;
@@ -92,25 +95,26 @@ GeneralRules::Demand GeneralRules::demand(Run& run, TransitionSlot slot) {
     return unmet == 0 ? Demand{.clocks = clocks} : Demand{.lacks_room = true};
 }
 
+/// Whether the outputs of varying weight fit their places.
 bool GeneralRules::has_room(Run& run, const TransitionInfo& info) {
     return std::ranges::all_of(info.effects, [&](const EffectInfo& effect) {
         if (effect.effect->is_constant() || effect.capacity == net::unlimited) return true;
         const Tokens left =
             effect.effect->reset ? 0 : run.places[effect.place].tokens - count(effect.effect->pre, {run});
-        return count(effect.effect->post, {run, traits_of_earliest(run, info)}) <= effect.capacity - left;
+        return count(effect.effect->post, {run, attributes_of_earliest(run, info)}) <= effect.capacity - left;
     });
 }
 
-GeneralRules::Traits GeneralRules::traits_of_earliest(Run& run, const TransitionInfo& info) {
+GeneralRules::TokenAttributes GeneralRules::attributes_of_earliest(Run& run, const TransitionInfo& info) {
     if (!info.inspects_tokens) return {};
-    return traits(run, info, info.claims ? banks_[info.bank].earliest() : none);
+    return attributes_of_clock(run, info, info.claims ? banks_[info.bank].earliest() : none);
 }
 
 double GeneralRules::priority(Run& run, TransitionSlot slot) {
     const TransitionInfo& info = run.tables->transition_info[slot];
     const net::Formula& formula = info.transition->priority;
     if (formula.is_constant()) return formula.constant();
-    return checked(run, formula, formula.evaluate(Variables{run, traits_of_earliest(run, info)}), true);
+    return checked(run, formula, formula.evaluate(Variables{run, attributes_of_earliest(run, info)}), true);
 }
 
 double GeneralRules::weight(const Run& run, TransitionSlot slot) {
@@ -130,7 +134,7 @@ void GeneralRules::evaluate_delay(const net::Delay& delay, const Variables& vari
         variables.run.fail(delay.values[0], fault, formula_hint);
 }
 
-/// Returns the index of the values in their pool.
+/// Evaluates what the start of a hold saves for its later parts, and returns the index of the values in their pool.
 std::uint32_t GeneralRules::save_values(const net::Transition& start, const Variables& variables) {
     const std::uint32_t index = saved_values_.acquire();
     std::vector<double>& values = saved_values_[index];
@@ -142,7 +146,7 @@ std::uint32_t GeneralRules::save_values(const net::Transition& start, const Vari
     return index;
 }
 
-/// Of a fixed or an exponential delay, which are the common ones and need no lists.
+/// Evaluates the argument of a fixed or an exponential delay. For a bad value, `evaluate_delay` throws the error.
 double GeneralRules::only_argument(const TransitionInfo& info, const Variables& variables) {
     const double value = info.argument->evaluate(variables);
     if (!(value >= 0)) evaluate_delay(info.transition->delay, variables);
@@ -157,14 +161,14 @@ double GeneralRules::rate(const Run& run, const TransitionInfo& info) {
 void GeneralRules::pass_breakpoint(Run& run) {
     earlier_values_ = run.schedule_values;
     breakpoint_ = schedule_cursors_.next_breakpoint();
-    breakpoint_seen_ = run.origin + run.now;
+    breakpoint_applied_at_ = run.origin + run.now;
     schedule_cursors_.pass_breakpoint(*run.tables, run.schedule_values);
 }
 
-bool GeneralRules::will_wake(Run& run) {
-    constexpr int max_breakpoints = 1'000'000;  // beyond that, the run goes on and its budget decides
+bool GeneralRules::schedule_will_enable(Run& run) {
+    constexpr int max_breakpoints = 1'000'000;  // Beyond these, the run goes on until its budget ends.
     const EngineTables& tables = *run.tables;
-    const auto wakes = [&](TransitionSlot slot) {
+    const auto can_start = [&](TransitionSlot slot) {
         if (slot >= tables.transitions) return false;
         const Tokens wanted = demand(run, slot).clocks;
         if (wanted == 0 || slot < tables.first_timed) return wanted > 0;
@@ -178,11 +182,11 @@ bool GeneralRules::will_wake(Run& run) {
     };
     ScheduleCursors ahead = schedule_cursors_;
     const std::vector<double> values = run.schedule_values;
-    const Ticks end = ahead.end_of_novelty(tables);
+    const Ticks end = ahead.end_of_first_cycle(tables);
     bool found = false;
     for (int looked = 0; !found && ahead.next_breakpoint() < end; ++looked) {
         ahead.pass_breakpoint(tables, run.schedule_values);
-        found = looked > max_breakpoints || std::ranges::any_of(tables.scheduled, wakes);
+        found = looked > max_breakpoints || std::ranges::any_of(tables.scheduled, can_start);
     }
     run.schedule_values = values;
     return found;

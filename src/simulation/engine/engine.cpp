@@ -1,3 +1,4 @@
+// Chooses the path on which a net runs. All versions of the inner loop are instantiated here.
 #include "simulation/engine/engine.hpp"
 
 #include <utility>
@@ -21,7 +22,7 @@ auto dense_runner(const DenseShape& shape) {
 }  // namespace
 
 std::unique_ptr<Engine> Engine::create(std::shared_ptr<const EngineTables> tables, RunSeed seed) {
-    auto make = tables->narrow ? runner<SparsePath<NarrowTicks>> : runner<SparsePath<Ticks>>;
+    auto make = tables->uses_64_bit_time ? runner<SparsePath<Ticks64>> : runner<SparsePath<Ticks>>;
     if (tables->dense.transitions == 2) make = dense_runner<2>(tables->dense);
     if (tables->dense.transitions == 3) make = dense_runner<3>(tables->dense);
     if (tables->dense.transitions == 4) make = dense_runner<4>(tables->dense);

@@ -1,3 +1,4 @@
+// Builds the engine's tables from a compiled net and from the analysis in needs.hpp.
 #include "simulation/engine/engine_tables.hpp"
 
 #include <algorithm>
@@ -19,13 +20,14 @@ using net::Op;
 using net::Route;
 using net::Transition;
 
-/// In ticks. Rounding then makes the mean wrong by 1 / (24 * 16^2).
+/// The shortest mean, in ticks, that an aggregated clock may have. Rounding then biases it by 1 / (24 * 16^2).
 constexpr double min_aggregated_mean = 16;
 
 std::uint32_t size_of(const auto& items) { return static_cast<std::uint32_t>(items.size()); }
 
 Interval interval_of(const net::Test& test) { return {test.low, static_cast<std::uint64_t>(test.high - test.low)}; }
 
+/// Fills in EngineTables in several passes over the net.
 class TableBuilder {
 public:
     TableBuilder(EngineTables& tables, const TableChoices& options)
@@ -47,7 +49,7 @@ public:
         assign_slots();
         find_choices(tables_);
         add_gates();
-        for (TransitionId t = 0; t < net_.transitions.size(); ++t) add_links(t);
+        for (TransitionId t = 0; t < net_.transitions.size(); ++t) add_effects(t);
         for (TransitionSlot slot = 0; slot < tables_.transitions; ++slot) add_transition(slot);
         mark_ties(tables_);
         if (options_.shortcuts != Shortcuts::off) share_terms(tables_);
@@ -58,8 +60,8 @@ public:
             tables_.places[p].watchers.end = size_of(tables_.watchers);
         }
         for (TransitionSlot slot = 0; slot < tables_.transitions; ++slot) mark_private_inputs(slot);
-        tables_.narrow = options_.shortcuts >= Shortcuts::narrow && fits_narrow_time(tables_);
-        if (tables_.narrow && options_.shortcuts >= Shortcuts::dense) make_dense(tables_, needs_);
+        tables_.uses_64_bit_time = options_.shortcuts >= Shortcuts::time_64_bit && fits_64_bit_time(tables_);
+        if (tables_.uses_64_bit_time && options_.shortcuts >= Shortcuts::dense) make_dense(tables_, needs_);
     }
 
 private:
@@ -77,7 +79,7 @@ private:
         std::vector<const Transition*> order;
         order.reserve(net_.transitions.size());
         for (const Transition& t : net_.transitions) order.push_back(&t);
-        // Shorter names first keeps t9 beside t10, and so a line's stations close in memory.
+        // Sorting shorter names first puts t9 beside t10, which keeps the stations of a line close in memory.
         std::ranges::sort(order, {}, [&](const Transition* t) {
             return std::tuple(level(t), t->name.size(), std::string_view(t->name));
         });
@@ -119,44 +121,44 @@ private:
         }
     }
 
-    void add_links(TransitionId t) {
+    void add_effects(TransitionId t) {
         const TransitionSlot slot = tables_.slots[t];
         TransitionInfo& info = tables_.transition_info[slot];
         for (const ArcEffect& effect : net_.transitions[t].effects) {
             PlaceInfo& place = tables_.places[effect.place];
-            EffectInfo& planned = info.effects.emplace_back(EffectInfo{.effect = &effect,
-                                                                       .change = effect.change(),
-                                                                       .index = size_of(info.effects),
-                                                                       .place = effect.place,
-                                                                       .storage = place.storage,
-                                                                       .joins = needs_.joined[effect.place],
-                                                                       .flow = tables_.followed_flow(effect.place),
-                                                                       .token_queue = place.token_queue,
-                                                                       .capacity = net_.places[effect.place].capacity});
-            planned.crosses =
-                planned.flow != none && needs_.batches[planned.flow] && effect.change() != 0 &&
+            EffectInfo& added = info.effects.emplace_back(EffectInfo{.effect = &effect,
+                                                                     .change = effect.change(),
+                                                                     .index = size_of(info.effects),
+                                                                     .place = effect.place,
+                                                                     .storage = place.storage,
+                                                                     .feeds_join = needs_.joined[effect.place],
+                                                                     .flow = tables_.followed_flow(effect.place),
+                                                                     .token_queue = place.token_queue,
+                                                                     .capacity = net_.places[effect.place].capacity});
+            added.crosses =
+                added.flow != none && needs_.batches[added.flow] && effect.change() != 0 &&
                 std::ranges::any_of(net_.transitions[t].routes, [&](const Route& route) {
                     return route.flow == net_.outermost_flow(effect.place) && route.kind < Route::Kind::move;
                 });
             if (effect.may_remove()) {
-                planned.outlet = size_of(tables_.outlets);
-                if (needs_.observed[effect.place]) planned.wait = tables_.series++;
-                tables_.outlets.push_back({effect.place, net_.transitions[t].origin, t, planned.wait});
+                added.outlet = size_of(tables_.outlets);
+                if (needs_.observed[effect.place]) added.wait = tables_.series++;
+                tables_.outlets.push_back({effect.place, net_.transitions[t].origin, t, added.wait});
             }
             if (effect.pre.is(0)) continue;
             if (effect.pre.is_constant()) info.inputs.push_back({effect.place, effect.pre.fixed});
             if (place.storage == Storage::fifo && effect.may_remove() && info.fifo == none) info.fifo = effect.place;
             if (place.storage == Storage::token_queue && needs_.transitions[t].claims) {
                 place.claimants.push_back(slot);
-                planned.claims = size_of(place.claimants);
+                added.claims = size_of(place.claimants);
             }
         }
     }
 
-    [[nodiscard]] static Taking taking_of(const TransitionInfo& info, const TransitionNeeds& needs) {
-        if (needs.intricate) return Taking::intricate;
-        if (info.has_bank || !info.handed_in.empty()) return Taking::staged;
-        return info.picks ? Taking::picked : Taking::front;
+    [[nodiscard]] static FiringMethod firing_method_of(const TransitionInfo& info, const TransitionNeeds& needs) {
+        if (needs.fires_by_general_rules) return FiringMethod::general_rules;
+        if (info.has_bank || !info.inputs_to_prepare.empty()) return FiringMethod::prepared;
+        return info.picks_token ? FiringMethod::picked : FiringMethod::front;
     }
 
     void add_transition(TransitionSlot slot) {
@@ -178,9 +180,11 @@ private:
         info.inspects_tokens = inspects_tokens(transition);
         info.scheduled = transition.uses(Op::schedule);
         if (info.scheduled) tables_.scheduled.push_back(slot);
-        info.picks = needs.timing == Timing::non_preemptible ||
-                     (needs.timing == Timing::aggregated && !needs.claims && info.servers > 1 && info.fifo != none);
-        info.carries = needs.timing == Timing::general && !needs.claims && info.servers > 1 && info.fifo != none;
+        info.picks_token =
+            needs.timing == Timing::non_preemptible ||
+            (needs.timing == Timing::aggregated && !needs.claims && info.servers > 1 && info.fifo != none);
+        info.clocks_hold_tokens =
+            needs.timing == Timing::general && !needs.claims && info.servers > 1 && info.fifo != none;
         info.has_bank = needs.claims || needs.timing == Timing::general;
         if (info.has_bank) info.bank = banks_++;
         if (needs.timing == Timing::non_preemptible) info.bank = tables_.non_preemptible_count++;
@@ -193,12 +197,12 @@ private:
         hot.timing = needs.timing;
         for (const EffectInfo& effect : info.effects) {
             if (effect.change == 0 || (effect.token_queue == none && !effect.crosses)) continue;
-            (effect.change < 0 ? info.handed_in : info.handed_out).push_back(effect);
+            (effect.change < 0 ? info.inputs_to_prepare : info.outputs_to_finish).push_back(effect);
         }
-        hot.taking = taking_of(info, needs);
-        hot.enqueues = !info.handed_out.empty();
+        hot.firing_method = firing_method_of(info, needs);
+        hot.finishes_outputs = !info.outputs_to_finish.empty();
         hot.has_room_tests = !transition.room.empty();
-        hot.shown = tables_.id_of(slot) == transition.origin ? 1 : 0;
+        hot.counts_as_firing = tables_.id_of(slot) == transition.origin ? 1 : 0;
         if (info.has_formula_tests || info.has_bank || !info.constant_delay) {
             hot.refresh = Refresh::general_rules;
         } else if (hot.has_room_tests || needs.timing > Timing::single || info.servers == 0) {
@@ -206,7 +210,7 @@ private:
         } else {
             hot.refresh = needs.timing == Timing::single ? Refresh::single : Refresh::immediate;
         }
-        if (!needs.intricate) add_changes_and_moves(slot);
+        if (!needs.fires_by_general_rules) add_changes_and_moves(slot);
         if (info.leader == slot) add_watchers(slot);
     }
 
@@ -216,7 +220,7 @@ private:
             throw Error(info.transition->position, quote(info.transition->name) + " joins in two flows at once",
                         "Give each flow a join of its own");
         }
-        info.join_index = tables_.joins++;
+        info.join_index = tables_.join_count++;
         for (const std::uint32_t i : route.from)
             tables_.places[info.transition->effects[i].place].joins.push_back(slot);
     }
@@ -233,7 +237,7 @@ private:
                               "Move the part that depends on the state into speed");
         }
         if (delay.law == Distribution::fixed || is_exponential(delay.law)) info.argument = delay.values.data();
-        info.paced = info.varying_rate || !transition.speed.is(1);
+        info.has_speed = info.varying_rate || !transition.speed.is(1);
         info.constant_delay = delay.is_constant() && !info.varying_rate;
         if (!transition.is_timed() || !info.constant_delay) return;
         info.sampler.assign(delay.constants());
@@ -271,7 +275,7 @@ private:
         hot.moves.end = size_of(tables_.moves);
     }
 
-    /// Between one link's place and nowhere.
+    /// Returns a Move between the effect's place and the source or the sink.
     [[nodiscard]] Move plain_move(const TransitionInfo& info, std::uint32_t index) const {
         const ArcEffect& effect = info.transition->effects[index];
         Move move = tables_.idle_move();
@@ -280,6 +284,7 @@ private:
         return move;
     }
 
+    /// Returns the same Move, but counts the token into or out of the place's flow.
     [[nodiscard]] Move crossing_move(const TransitionInfo& info, std::uint32_t index) const {
         Move move = plain_move(info, index);
         const FlowId flow = info.effects[index].flow;
@@ -288,14 +293,15 @@ private:
         move.flow = flow;
         if (move.to == tables_.sink) {
             move.sojourn = tables_.exits[crossing.exit].series;
-            move.joins = -1;
+            move.population_change = -1;
         } else {
             move.entrance = tables_.entrances[crossing.entrance].series;
-            move.joins = 1;
+            move.population_change = 1;
         }
         return move;
     }
 
+    /// Adds a watcher to the place. Above `threshold` tokens, no change of the place affects that watcher.
     void watch(PlaceId place, const Watcher& watcher, Tokens threshold) {
         std::vector<Watcher>& watchers = watchers_[place];
         tables_.places[place].threshold = std::max(tables_.places[place].threshold, threshold);
@@ -312,6 +318,7 @@ private:
         }
     }
 
+    /// Makes the transition watch every place on which its enabling or its clocks depend.
     void add_watchers(TransitionSlot slot) {
         const TransitionInfo& info = tables_.transition_info[slot];
         const Transition& transition = *info.transition;
@@ -352,7 +359,9 @@ private:
 
     std::uint32_t add_reward(RateReward reward) {
         const TransitionSlot slot = size_of(tables_.hot_data);
-        tables_.hot_data.push_back({.refresh = Refresh::simple, .timing = Timing::reward});
+        HotData& hot = tables_.hot_data.emplace_back();
+        hot.refresh = Refresh::simple;
+        hot.timing = Timing::reward;
         if (reward.watched) watch_formula(slot, *reward.formula);
         if (reward.watched && reward.formula->uses(Op::schedule)) tables_.scheduled.push_back(slot);
         tables_.rewards.push_back(std::move(reward));

@@ -1,4 +1,5 @@
-// The simulator's tables for one net: for each place and transition, the least machinery that gives its meaning.
+// The read-only tables from which the engine runs one net. They choose, for each place and transition, the cheapest
+// representation that still has its meaning. All runs of a net share one copy.
 #pragma once
 
 #include <bit>
@@ -21,13 +22,16 @@ using net::none;
 using net::PlaceId;
 using net::TransitionId;
 
-/// A transition's position when all are sorted by phase, priority and name. Probes come after the transitions.
+/// The index of a transition when all are sorted by phase, priority and name. The rate rewards take the slots after the
+/// transitions, so that they can watch places in the same way.
 using TransitionSlot = std::uint32_t;
 
-/// A stream of durations: the waits in one place before one transition, or the sojourns through one gate.
+/// Identifies a series of observed durations: the waits in one place before one transition, or the sojourns of the
+/// customers who pass one Gate.
 using SeriesId = std::uint32_t;
 constexpr SeriesId no_series = 0;
 
+/// A half-open range of rows in one of the flat tables.
 struct IndexRange {
     std::uint32_t begin = 0;
     std::uint32_t end = 0;
@@ -38,42 +42,46 @@ struct IndexRange {
     }
 };
 
+/// How the tokens of a place are represented.
 enum class Storage : std::uint8_t {
-    count,        ///< nobody asks which token is which
-    fifo,         ///< tokens are time-stamped, and leave from the front
-    token_queue,  ///< tokens can be claimed, and leave from anywhere
+    count,        ///< Only their number is stored, because nothing tells them apart.
+    fifo,         ///< They carry their arrival times, and leave a FifoBuffer from the front.
+    token_queue,  ///< They are in a TokenQueue, where clocks can claim them and any of them can leave.
 };
 
+/// How the clocks of a transition are represented.
 enum class Timing : std::uint8_t {
     immediate,
-    single,           ///< one clock at most, which runs at speed 1 and is thrown away when it stops
-    aggregated,       ///< exponential clocks, which run out as one does at the sum of their rates
-    non_preemptible,  ///< many clocks that nothing can stop, each of which carries its token
-    general,          ///< any clocks, with memory and speed
-    reward,           ///< no transition, but an expression that is watched
+    single,           ///< It has at most one clock, which runs at speed 1 and is discarded when it stops.
+    aggregated,       ///< Its exponential clocks are replaced by one, whose rate is the sum of their rates.
+    non_preemptible,  ///< It has many clocks that nothing can stop, and each of them holds its token.
+    general,          ///< Its clocks are in a ClockBank, which supports every memory policy and any speed.
+    reward,           ///< The slot holds no transition but a RateReward.
 };
 
-/// How a transition's clocks are brought up to date. The first two have a branch of their own in the step.
+/// How a transition's clocks are brought up to date after the marking has changed. The scheduler handles `single` and
+/// `immediate` inline, `simple` by State::refresh_simple, and the rest by GeneralRules::refresh.
 enum class Refresh : std::uint8_t { single, immediate, simple, general_rules };
 
-/// How a firing finds the tokens that it takes. All but the last then go on by its changes and moves.
-enum class Taking : std::uint8_t {
-    front,      ///< they are at the front of their rings
-    picked,     ///< the clock that ran out says which token of the ring it is
-    staged,     ///< GeneralRules ends its clock, brings them there from lineups, and sees their parties off
-    intricate,  ///< changes and moves cannot say what it does
+/// How a firing finds the tokens that it takes. All methods but the last then apply the transition's Changes and Moves.
+enum class FiringMethod : std::uint8_t {
+    front,          ///< The tokens are at the front of their FIFO buffers.
+    picked,         ///< The clock that ran out determines the token, which is first brought to the front.
+    prepared,       ///< GeneralRules::prepare_inputs first ends the clock and puts the tokens into the FIFO buffers.
+    general_rules,  ///< Changes and Moves cannot express the firing, so GeneralRules::fire does all of it.
 };
 
+/// What a firing adds to the number of tokens in one place: a nonzero entry of the incidence matrix.
 struct Change {
     PlaceId place = 0;
     Tokens delta = 0;
-    /// It takes from a place that only its own input arc watches. Whether that runs dry, which no processor can
-    /// predict, then needs no branch.
+    /// The firing takes from a place that only its own input arc watches. No processor can predict whether the place
+    /// runs empty, and this case can be handled without a branch.
     bool private_input = false;
 };
 
-/// One token's way from a ring to a ring. A new token comes from EngineTables::source, and a spent one goes to
-/// EngineTables::sink.
+/// The passage of one token from one FIFO buffer to another, with the series that record its durations. A new token
+/// comes from EngineTables::source, and a consumed one goes to EngineTables::sink.
 struct Move {
     PlaceId from = 0;
     PlaceId to = 0;
@@ -81,10 +89,10 @@ struct Move {
     SeriesId sojourn = no_series;
     SeriesId entrance = no_series;
     FlowId flow = 0;
-    std::int32_t joins = 0;  ///< the change in the flow's population
+    std::int32_t population_change = 0;  ///< It is +1 if a customer enters the flow, and -1 if one leaves.
 };
 
-/// low <= tokens <= low + span, as one unsigned comparison.
+/// Tests low <= tokens <= low + span with one unsigned comparison.
 struct Interval {
     Tokens low = 0;
     std::uint64_t span = net::unlimited;
@@ -92,213 +100,231 @@ struct Interval {
     [[nodiscard]] bool holds(Tokens tokens) const { return static_cast<std::uint64_t>(tokens - low) <= span; }
 };
 
-/// A transition's interest in a place.
+/// An edge of the dependency graph: the transition in `slot` must be refreshed when the place's number of tokens enters
+/// or leaves the interval.
 struct Watcher {
     static constexpr std::uint8_t room_shift = 32;
 
     Interval interval;
     TransitionSlot slot = 0;
-    std::uint8_t shift = 0;  ///< unmet tests are counted in the low half of a word, and lack of room in the high half
-    bool always = false;     ///< every change matters, not only one that crosses the interval's ends
+    std::uint8_t shift = 0;  ///< Selects the half of TransitionState::unmet in which the test is counted.
+    bool always = false;     ///< Every change of the place matters, because a formula or the enabling degree reads it.
 };
 
-/// Holds while sign * (tokens - threshold) is not negative.
+/// An enabling test of DenseScheduler. It holds while its margin, sign * (tokens - threshold), is not negative.
 struct DenseTest {
     PlaceId place = 0;
     Tokens sign = 0;
     Tokens threshold = 0;
 };
 
-/// What every firing reads of its transition.
+/// The facts about a transition that every firing reads. They share a cache line with the transition's state.
 struct HotData {
+    /// Without a declared constructor, g++ 11 wastes the tail padding, and TransitionState outgrows a cache line.
+    HotData() = default;
+
     IndexRange changes;
     IndexRange moves;
     Refresh refresh = Refresh::single;
     Timing timing = Timing::single;
-    Taking taking = Taking::front;
-    bool enqueues = false;  ///< after its moves, GeneralRules must enrol customers or take tokens on into lineups
-    bool may_tie = false;   ///< a rival may be due at the same instant
+    FiringMethod firing_method = FiringMethod::front;
+    bool finishes_outputs = false;  ///< GeneralRules::finish_outputs must be called after its moves.
+    bool may_tie = false;           ///< Another transition may be due at the same instant, so TieBreaker must be asked.
     bool has_room_tests = false;
-    std::uint8_t shown = 1;  ///< 0 for the parts of a hold that do not count as firings
+    std::uint8_t counts_as_firing = 1;  ///< It is 0 for the hidden parts of a hold, and otherwise 1.
 };
 
-/// A link, with what a firing would otherwise look up about its place.
+/// The effect of a transition's arcs on one place, together with the facts about that place that a firing needs.
 struct EffectInfo {
     const net::ArcEffect* effect = nullptr;
-    Tokens change = 0;        ///< if it is constant
-    std::uint32_t index = 0;  ///< among the links
+    Tokens change = 0;        ///< The net change of the place, if the arc weights are constant.
+    std::uint32_t index = 0;  ///< Its position in TransitionInfo::effects.
     PlaceId place = 0;
     Storage storage = Storage::count;
-    bool joins = false;    ///< a join takes from the place
-    bool crosses = false;  ///< its tokens enter or leave a flow with batches
-    FlowId flow = none;    ///< the innermost, if it is followed
+    bool feeds_join = false;  ///< Some join takes from the place.
+    bool crosses = false;     ///< Its tokens enter or leave a flow with batches.
+    FlowId flow = none;       ///< The innermost flow around the place, if that is followed.
     std::uint32_t token_queue = none;
-    std::uint32_t claims = 0;     ///< its list in the lineup, if its clocks claim
-    std::uint32_t outlet = none;  ///< index into EngineTables::outlets
+    std::uint32_t claims = 0;     ///< The transition's list in the place's TokenQueue, if its clocks claim tokens.
+    std::uint32_t outlet = none;  ///< An index into EngineTables::outlets.
     SeriesId wait = no_series;
     Tokens capacity = net::unlimited;
 };
 
-/// A transition's index among a flow's entrances or exits, in EngineTables::entrances and EngineTables::exits.
+/// Says where a transition stands in EngineTables::entrances and EngineTables::exits for one flow.
 struct Crossing {
     FlowId flow = 0;
     std::uint32_t entrance = none;
     std::uint32_t exit = none;
 };
 
+/// A place in the preset of a transition, with the constant weight of its input arc.
 struct Input {
     PlaceId place = 0;
     Tokens weight = 1;
 };
 
-/// The rest of what is known about a transition.
+/// The facts about a transition that do not fit into HotData.
 struct alignas(64) TransitionInfo {
-    // All that Refresh::simple and Taking::picked read, in one cache line.
-    boost::container::small_vector<Input, 1> inputs;  ///< the constant ones
-    Tokens servers = 1;                               ///< the most clocks that it can have
-    Tokens max_aggregated = net::unlimited;  ///< with more, the time between their firings would come near a tick
-    PlaceId fifo = none;                     ///< the first input that it removes stamped tokens from
-    std::uint32_t bank = none;               ///< its clocks, among the carried or else among the banks
+    // The first five members are all that Refresh::simple and FiringMethod::picked read. They fill one cache line.
+    boost::container::small_vector<Input, 1> inputs;  ///< The input arcs whose weights are constant.
+    Tokens servers = 1;                               ///< The most clocks that it can have.
+    Tokens max_aggregated = net::unlimited;           ///< With more clocks, firings would come only a few ticks apart.
+    PlaceId fifo = none;        ///< The first input place with Storage::fifo from which it removes tokens.
+    std::uint32_t bank = none;  ///< The index of its ClockBank or, if it is non-preemptible, of its ClockQueue.
 
     const net::Transition* transition = nullptr;
-    const net::Formula* guard = nullptr;  ///< the transition's, or the same with shared terms
+    const net::Formula* guard = nullptr;  ///< These three formulas may have been rewritten to use shared terms.
     const net::Formula* speed = nullptr;
-    const net::Formula* argument = nullptr;  ///< of a fixed or an exponential delay
-    std::uint64_t stream = 0;
-    std::uint32_t level = 0;
-    TransitionSlot leader = 0;  ///< of its choice, or itself; see choices.hpp
-    double weight = 1;          ///< if it is constant; of a leader, that of the whole choice
-    bool leads = false;         ///< its sampler then draws the rank that fires
-    bool has_bank = false;      ///< its clocks are banked, or they claim
-    bool claims = false;
-    bool varying_rate = false;  ///< exponential, with a rate or speed that is a formula
-    bool paced = false;         ///< that, or its speed is not 1
-    bool picks = false;         ///< it has no claims, so the clock that ran out picks a token of the ring
-    bool carries = false;       ///< likewise, but each of its banked clocks has taken its token out of the ring
-    bool has_guard = false;     ///< that its watchers do not cover
-    bool has_formula_tests = false;
-    bool has_room_formulas = false;  ///< a place with a capacity must take a number of tokens that varies
-    bool constant_delay = false;     ///< its draws are made ahead, in blocks
-    bool inspects_tokens = false;
-    bool scheduled = false;
+    const net::Formula* argument = nullptr;  ///< The only argument of a fixed or an exponential delay.
+    std::uint64_t stream = 0;                ///< The hash of its name, which seeds its random streams.
+    std::uint32_t level = 0;                 ///< An index into EngineTables::levels.
+    TransitionSlot leader = 0;        ///< The slot that stands for it in a free choice, or its own; see choices.hpp.
+    double weight = 1;                ///< Its weight if that is constant. A leader has the total weight of its group.
+    bool is_leader = false;           ///< It leads a group, and its sampler draws the slot that fires.
+    bool has_bank = false;            ///< Its clocks are stored in a ClockBank.
+    bool claims = false;              ///< Each of its clocks claims particular tokens.
+    bool varying_rate = false;        ///< Its delay is exponential, and the marking or a speed changes the rate.
+    bool has_speed = false;           ///< Its rate varies, or its speed is not 1.
+    bool picks_token = false;         ///< It has no claims, so the clock that ran out picks a token of `fifo`.
+    bool clocks_hold_tokens = false;  ///< It has no claims, and each clock in its bank holds a token from `fifo`.
+    bool has_guard = false;           ///< It has a guard that its watchers cannot express.
+    bool has_formula_tests = false;   ///< Its watchers alone do not decide how many clocks it has.
+    bool has_room_formulas = false;   ///< It puts a varying number of tokens into a place with a capacity.
+    /// The distribution of its delay never changes, so delays are drawn ahead in blocks.
+    bool constant_delay = false;
+    bool inspects_tokens = false;  ///< It reads `waited`, `age`, `size` or the saved values of a hold.
+    bool scheduled = false;        ///< One of its formulas reads a schedule.
     const net::Route* join = nullptr;
     std::uint32_t join_index = none;
     Sampler sampler;
     Ticks fixed_delay = 0;
     std::vector<EffectInfo> effects;
-    std::vector<EffectInfo> handed_in;  ///< the inputs and outputs for which a Move does not say all
-    std::vector<EffectInfo> handed_out;
+    /// The inputs and outputs that use a TokenQueue or cross the border of a flow with batches.
+    std::vector<EffectInfo> inputs_to_prepare;
+    std::vector<EffectInfo> outputs_to_finish;
     std::vector<Crossing> crossings;
 
-    /// Whether two of its delays can be equal.
+    /// Whether its delay may take some value with positive probability, so that two clocks can tie.
     [[nodiscard]] bool has_atoms() const { return constant_delay ? sampler.delay().has_atoms() : !varying_rate; }
 };
 
-/// Transitions that compete by weight when they are due together.
-struct Level {
+/// A range of slots with equal phase and priority, which compete by weight when they are due together. If any priority
+/// in a phase is a formula, the whole phase is one level.
+struct PriorityLevel {
     TransitionSlot end = 0;
     bool varying_priority = false;
-    double heaviest = 0;  ///< 0 unless every weight is constant and belongs to one clock
+    /// The bound for rejection sampling. It is 0 unless each weight is constant and counts once.
+    double max_weight = 0;
 };
 
+/// The fixed facts about a place.
 struct PlaceInfo {
     Storage storage = Storage::count;
     IndexRange watchers;
-    Tokens threshold = 0;  ///< no watcher cares about changes at or above this
+    Tokens threshold = 0;  ///< No watcher is affected while the place has at least this many tokens.
     std::uint32_t token_queue = none;
-    std::vector<TransitionSlot> claimants;  ///< list i + 1 of its lineup belongs to claimants[i]
+    std::vector<TransitionSlot> claimants;  ///< List i + 1 of its TokenQueue belongs to claimants[i].
     std::vector<TransitionSlot> joins;
 };
 
-/// A way out of a place.
+/// A place together with one transition that removes tokens from it. Waiting times are recorded for each outlet.
 struct Outlet {
     PlaceId place = 0;
-    TransitionId transition = 0;  ///< of the model
-    TransitionId part = 0;
+    TransitionId transition = 0;  ///< The transition as the model declares it.
+    TransitionId part = 0;        ///< The compiled transition, which for a hold is one of its three parts.
     SeriesId series = no_series;
 };
 
-/// An entrance or an exit of a flow. The only entrance of a flow needs no series of its own.
+/// A transition by which customers enter or leave a flow. If a flow has only one entrance, that needs no series.
 struct Gate {
     FlowId flow = 0;
-    TransitionId transition = 0;  ///< of the model
+    TransitionId transition = 0;  ///< The transition as the model declares it.
     SeriesId series = no_series;
 };
 
-/// An expression whose mean or final value is wanted. One that is not watched is evaluated at each harvest.
+/// An expression of the state whose time average or final value is wanted. A watched reward is evaluated whenever a
+/// place that it reads changes. Any other is evaluated only by SimulationState::collect.
 struct RateReward {
     const net::Formula* formula = nullptr;
     bool watched = false;
     std::optional<LinearForm> linear;
 };
 
-/// The sizes of a net so small that looking at every transition after each firing is faster than branching.
+/// The dimensions of a net that is so small that DenseScheduler can run it.
 struct DenseShape {
-    int transitions = 0;  ///< 0: the net is not that small
+    int transitions = 0;  ///< It is 0 if the net is too large.
     int tests = 0;
     int changes = 0;
 };
 
-/// How much of the machinery may be left out. The firings are the same at every level, which the tests check.
-enum class Shortcuts : std::uint8_t { off, storage, narrow, dense };
+/// Which optimisations the tables may use. Each value includes those before it: cheaper storage for tokens and clocks,
+/// 64-bit time, and DenseScheduler. The firings are the same with all of them, which the tests check.
+enum class Shortcuts : std::uint8_t { off, storage, time_64_bit, dense };
 
+/// The options for building EngineTables.
 struct TableChoices {
-    bool observe = true;  ///< keep what flows and measures need
-    double step = 0;
+    bool observe = true;  ///< Record what flows and measures need.
+    double step = 0;      ///< The fixed step of time, or 0 to move from event to event.
     Shortcuts shortcuts = Shortcuts::dense;
-    bool open = false;  ///< the program may put tokens anywhere, so conservation proves nothing
+    bool open = false;  ///< The program may put tokens anywhere, so bounds from place invariants do not hold.
 };
 
+/// All that the engine knows about a net before a run begins.
 struct EngineTables {
-    /// Most tokens that one place may tell apart.
+    /// The most tokens that a place may hold if they are stored one by one.
     static constexpr Tokens max_tracked = Tokens{1} << 26U;
-    /// Beyond so many transitions, a firing waits for memory.
+    /// With more transitions than this, the data of a firing is seldom in the cache.
     static constexpr TransitionSlot max_in_the_cache = 4096;
-    /// A link that moves more tokens than this makes a firing intricate.
-    static constexpr Tokens max_moves_per_link = 16;
+    /// A transition that moves more stored tokens than this along one arc is fired by GeneralRules.
+    static constexpr Tokens max_moves_per_arc = 16;
 
     EngineTables(std::shared_ptr<const net::CompiledNet> compiled, const TableChoices& options);
 
     std::shared_ptr<const net::CompiledNet> net;
     Timebase timebase;
     Ticks step = 0;
-    Ticks period = 0;     ///< that all schedules share; 0 without schedules, `forever` if they have none
-    bool narrow = false;  ///< no elaborate transition, and 64 bits of time suffice
+    /// The common period of all schedules. It is 0 without schedules, and `forever` if they have none.
+    Ticks period = 0;
+    bool uses_64_bit_time = false;  ///< No transition needs GeneralRules, and every delay fits Ticks64.
     DenseShape dense;
-    bool has_choices = false;
-    bool has_exact_times = false;  ///< a duration can equal a limit, or a formula asks for one
-    bool random = false;           ///< some delay or order is
+    bool has_choices = false;      ///< Some immediate transitions are grouped under a leader.
+    bool has_exact_times = false;  ///< A duration can equal a limit exactly, or a formula reads one.
+    bool random = false;           ///< Some delay or some place's order is random.
 
     TransitionSlot transitions = 0;
-    TransitionSlot first_timed = 0;
-    std::vector<TransitionSlot> slots;      ///< by TransitionId
-    std::vector<HotData> hot_data;          ///< by rank, probes included
-    Table<TransitionInfo> transition_info;  ///< by rank
-    std::vector<Level> levels;
+    TransitionSlot first_timed = 0;         ///< The slots before this one hold the immediate transitions.
+    std::vector<TransitionSlot> slots;      ///< Indexed by TransitionId.
+    std::vector<HotData> hot_data;          ///< Indexed by slot, including those of the rewards.
+    Table<TransitionInfo> transition_info;  ///< Indexed by slot.
+    std::vector<PriorityLevel> levels;
     std::vector<Change> changes;
     std::vector<Move> moves;
     std::vector<DenseTest> dense_tests;
-    /// A row for each rank: what its firing adds to each dense test's margin, then all ones in its own column.
+    /// Each slot has a row: what its firing adds to the margin of each dense test, and then for each transition a mask,
+    /// which is all ones for the one that fired.
     std::vector<Tokens> dense_effects;
-    std::vector<TransitionSlot> scheduled;   ///< the transitions and probes that a breakpoint concerns
-    std::vector<net::Formula> shared_terms;  ///< see shared_terms.hpp
-    std::vector<net::Formula> shortened;     ///< the formulas that use them
+    std::vector<TransitionSlot> scheduled;   ///< The transitions and rewards that read a schedule.
+    std::vector<net::Formula> shared_terms;  ///< See shared_terms.hpp.
+    std::vector<net::Formula> shortened;     ///< The formulas that were rewritten to use the shared terms.
     std::uint32_t non_preemptible_count = 0;
-    std::uint32_t joins = 0;
+    std::uint32_t join_count = 0;
 
     std::vector<PlaceInfo> places;
     Table<Watcher> watchers;
-    PlaceId source = 0;  ///< two places beyond the net's, so that every move has both ends
+    PlaceId source = 0;  ///< The source and the sink are two dummy places, which give every Move both of its ends.
     PlaceId sink = 0;
 
-    std::vector<bool> followed;  ///< by flow
-    std::vector<bool> batches;   ///< by flow: a token may carry several customers, or a customer be in several flows
+    std::vector<bool> followed;  ///< For each flow, whether its customers are tracked.
+    /// For each flow, whether it has batches: a token may stand for several customers, or a customer may have several
+    /// tokens or be in nested flows.
+    std::vector<bool> batches;
     std::vector<Outlet> outlets;
     std::vector<Gate> entrances;
     std::vector<Gate> exits;
-    SeriesId series = 1;
+    SeriesId series = 1;  ///< The number of series, including `no_series`.
     bool tells_entrances_apart = false;
-    bool observes = false;  ///< see TableChoices
+    bool observes = false;  ///< A copy of TableChoices::observe.
     std::vector<RateReward> rewards;
     std::vector<std::uint32_t> reward_of_statistic;
     std::uint32_t condition_reward = none;
@@ -310,7 +336,7 @@ struct EngineTables {
     /// The first point of a fixed step's grid at or after that time; without a step, the time itself.
     [[nodiscard]] Ticks up_to_grid(Ticks time) const { return step > 0 ? (time + step - 1) / step * step : time; }
 
-    /// One that does nothing.
+    /// Returns a Move without any effect, which serves as padding and as a default.
     [[nodiscard]] Move idle_move() const {
         return {.from = source, .to = sink, .flow = static_cast<FlowId>(net->flows.size())};
     }
@@ -321,7 +347,7 @@ struct EngineTables {
         return flow != none && followed[flow] ? flow : none;
     }
 
-    /// The number of bits that a rank takes in a narrow key.
+    /// The number of low bits that hold the slot in a 64-bit key of the EventList.
     [[nodiscard]] static constexpr unsigned slot_bits_for(TransitionSlot count) { return std::bit_width(count); }
     [[nodiscard]] unsigned slot_bits() const { return slot_bits_for(transitions); }
 };

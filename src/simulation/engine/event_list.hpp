@@ -1,4 +1,4 @@
-// The future-event list: for each transition, when it is next due.
+// The future-event list, which holds the time at which each transition is next due.
 #pragma once
 
 #include <algorithm>
@@ -10,16 +10,18 @@
 
 namespace pnsim::simulation {
 
-/// A tournament tree over keys that hold a time above a rank, so that one comparison orders by both. A dense plan
-/// uses the leaves alone, and keeps its immediate transitions there as clocks without delay.
+/// A tournament tree with a leaf for each timed transition. A key has the time in its high bits and the slot in its low
+/// bits, so one comparison orders by both. A dense net uses only the leaves, and has its immediate transitions there
+/// too, as clocks without delay.
 template <class Time>
 class EventList {
 public:
+    /// The key of a transition that is not due at any time.
     static constexpr Time never = ((Time{1} << (8 * sizeof(Time) - 2)) - 1) * 2 + 1;
 
     EventList() = default;
     explicit EventList(const EngineTables& tables)
-        : narrow_bits_(tables.slot_bits()),
+        : slot_bits_(tables.slot_bits()),
           dense_(tables.dense.transitions > 0),
           first_(dense_ ? 0 : tables.first_timed),
           tree_(tables.transitions - first_, never) {}
@@ -41,7 +43,7 @@ public:
         return dense_ ? std::ranges::min(tree_.nodes().subspan(tree_.width())) : top();
     }
 
-    /// The next rank whose key is at most `bound`; `none` if there is none.
+    /// Returns the next slot whose key is at most `bound`, or `none` if there is none.
     [[nodiscard]] TransitionSlot after(TransitionSlot slot, Time bound) const {
         const std::size_t width = tree_.width();
         std::size_t node = width + slot - first_;
@@ -56,20 +58,21 @@ public:
         return slot_of(tree_.node(node));
     }
 
+    /// Makes every time earlier by that much, when the origin moves.
     void shift(Time earlier) {
         for (Time& key : tree_.nodes()) {
             if (key != never) key -= earlier << bits();
         }
     }
 
-    // The rest is not for a dense plan.
+    // The functions below need the inner nodes of the tree, so a dense net must not use them.
 
     [[nodiscard]] Time top() const { return tree_.top(); }
     void set(TransitionSlot slot, Time key) { tree_.set(slot - first_, key); }
-    /// For a key that is earlier than the one it replaces.
+    /// Does the same as `set`, for a key that is earlier than the one it replaces.
     void bring_forward(TransitionSlot slot, Time key) { tree_.bring_forward(slot - first_, key); }
 
-    /// Which of the 2^depth branches at that depth holds the rank.
+    /// Returns which of the 2^depth subtrees at that depth holds the slot.
     [[nodiscard]] std::size_t branch_of(TransitionSlot slot, unsigned depth) const {
         return (slot - first_) >> (static_cast<unsigned>(std::countr_zero(tree_.width())) - depth);
     }
@@ -84,9 +87,9 @@ public:
     }
 
 private:
-    [[nodiscard]] unsigned bits() const { return sizeof(Time) > sizeof(NarrowTicks) ? 32 : narrow_bits_; }
+    [[nodiscard]] unsigned bits() const { return sizeof(Time) > sizeof(Ticks64) ? 32 : slot_bits_; }
 
-    unsigned narrow_bits_ = 0;
+    unsigned slot_bits_ = 0;
     bool dense_ = false;
     TransitionSlot first_ = 0;
     Tournament<Time> tree_;

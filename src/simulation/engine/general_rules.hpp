@@ -1,6 +1,4 @@
-// The rules that the step's tables cannot express: formulas, claims, kept clocks, batches and schedules.
-// enabling.cpp says how many clocks a transition wants, clocks.cpp starts and stops them, taking.cpp finds the tokens,
-// firing.cpp moves those that the tables cannot, and restarts.cpp starts clocks anew although they could run on.
+// The firing rules that the engine's tables cannot express: formulas, claims, memory policies, batches and schedules.
 #pragma once
 
 #include <span>
@@ -15,26 +13,31 @@
 
 namespace pnsim::simulation {
 
-/// Its state belongs to the State that it is given in each call.
+/// The slower but complete part of the engine. It holds the clock banks, token queues and customers of one run, and
+/// each call must be given the State of that run. Its functions are in five files. engine/enabling.cpp says how many
+/// clocks a transition should have, and clocks/clocks.cpp starts and stops them. clocks/restarts.cpp restarts clocks of
+/// transitions that stay enabled. tokens/taking.cpp chooses the tokens that a firing takes, and engine/firing.cpp moves
+/// them.
 class GeneralRules {
 public:
     using Run = State<Ticks>;
 
     explicit GeneralRules(const EngineTables& tables);
 
-    /// After the State's own reset, and before its rebase.
+    /// Call `reset` after that of the State, and `rebase` before that of the State.
     void reset(Run& run, RunSeed seed);
     void rebase(double stamp);
-    /// Gives identities to tokens that no firing has put. The caller has changed the marking.
-    void bring(Run& run, PlaceId place, Tokens count);
+    /// Stores tokens that no firing has put, such as the initial ones. The caller has changed the marking.
+    void create_tokens(Run& run, PlaceId place, Tokens count);
 
-    // What the step calls is flattened: these rules are many small steps, and calls between them doubled their cost.
-    [[gnu::flatten]] void refresh(Run& run, TransitionSlot slot, bool spent);
-    /// Before the changes and moves of a firing with Taking::staged.
-    [[gnu::flatten]] void stage(Run& run, TransitionSlot slot);
-    /// After those of one that `enqueues`.
-    [[gnu::flatten]] void enqueue(Run& run, TransitionSlot slot);
-    /// All of a firing with Taking::intricate.
+    /// Brings the clocks of a transition up to date with the marking. `just_fired` says that one of them has ended.
+    /// This and the next three functions have all their callees inlined, because the calls doubled their cost.
+    [[gnu::flatten]] void refresh(Run& run, TransitionSlot slot, bool just_fired);
+    /// For FiringMethod::prepared: ends the clock, and puts the input tokens where the Moves expect them.
+    [[gnu::flatten]] void prepare_inputs(Run& run, TransitionSlot slot);
+    /// After the Moves: gives the output tokens their customers, and passes them on into token queues.
+    [[gnu::flatten]] void finish_outputs(Run& run, TransitionSlot slot);
+    /// Makes a whole firing, for FiringMethod::general_rules.
     [[gnu::flatten]] void fire(Run& run, TransitionSlot slot);
 
     [[nodiscard]] double priority(Run& run, TransitionSlot slot);
@@ -47,47 +50,50 @@ public:
     }
 
     [[nodiscard]] Ticks next_breakpoint() const { return schedule_cursors_.next_breakpoint(); }
-    /// The caller has moved the time there, and refreshes afterwards.
+    /// Sets the schedules to their next values. The caller has moved the time there, and refreshes the clocks
+    /// afterwards.
     void pass_breakpoint(Run& run);
-    /// Where nothing is pending: whether a schedule will ever start something.
-    [[nodiscard]] bool will_wake(Run& run);
+    /// Whether a later breakpoint will let some transition fire, given that no clock will run out before.
+    [[nodiscard]] bool schedule_will_enable(Run& run);
 
 private:
-    /// What formulas may ask about some tokens. It is valid until other tokens are chosen.
-    struct Traits {
-        const double* waited = nullptr;  ///< by place
+    /// The values of `waited`, `age`, `size` and saved values for some tokens. They are valid until others are chosen.
+    struct TokenAttributes {
+        const double* waited = nullptr;  ///< Indexed by place.
         double age = 0;
         double size = 0;
         const double* saved = nullptr;
     };
 
+    /// Supplies the values of a formula's variables.
     struct Variables {
         const Run& run;
-        Traits traits;
+        TokenAttributes attributes;
 
         double operator()(net::Op op, std::uint32_t index) const {
             if (op < net::Op::waited) return run.variable(op, index);
             if (op == net::Op::shared) return run.shared_term(index);
-            if (op == net::Op::waited) return traits.waited[index];
-            if (op == net::Op::saved) return traits.saved[index];
-            return op == net::Op::age ? traits.age : traits.size;
+            if (op == net::Op::waited) return attributes.waited[index];
+            if (op == net::Op::saved) return attributes.saved[index];
+            return op == net::Op::age ? attributes.age : attributes.size;
         }
     };
 
+    /// How many clocks a transition should have in the current state.
     struct Demand {
         Tokens clocks = 0;
-        bool lacks_room = false;  ///< and nothing else
+        bool lacks_room = false;  ///< Only a full place disables it.
     };
 
-    /// One link's part in a firing.
+    /// What one firing does to one place.
     struct Transfer {
-        Tokens pre = 0;
-        Tokens gone = 0;  ///< those that a reset wipes come after the taken
-        Tokens post = 0;
-        Tokens delivered = 0;  ///< the lost come after these
-        std::size_t first_handle = 0;
-        std::size_t first_fresh = 0;
-        bool routed = false;
+        Tokens pre = 0;                   ///< The number of tokens that the input arcs take.
+        Tokens removed = 0;               ///< Those, followed by the ones that a reset arc removes.
+        Tokens post = 0;                  ///< The number of tokens that the output arcs put.
+        Tokens delivered = 0;             ///< How many of those fit. The rest are lost.
+        std::size_t first_handle = 0;     ///< Where its chosen tokens begin in `handles_`.
+        std::size_t first_new_token = 0;  ///< Where its output tokens begin in `new_tokens_`.
+        bool routed = false;              ///< A route gives customers to its output tokens.
     };
 
     ClockBank& bank_of(const Run& run, TransitionSlot slot) { return banks_[run.tables->transition_info[slot].bank]; }
@@ -95,7 +101,7 @@ private:
         if (effect.token_queue == none) return run.places[effect.place].fifo[static_cast<std::uint32_t>(n)];
         return token_queues_[effect.token_queue][handles_[transfer.first_handle + n]];
     }
-    Token& fresh(const Transfer& transfer, Tokens n) { return fresh_[transfer.first_fresh + n]; }
+    Token& new_token(const Transfer& transfer, Tokens n) { return new_tokens_[transfer.first_new_token + n]; }
 
     // enabling.cpp
     [[nodiscard]] static Tokens count(const net::Count& count, const Variables& variables) {
@@ -110,7 +116,7 @@ private:
     [[nodiscard]] static bool passes_formula_tests(const Run& run, const TransitionInfo& info);
     [[nodiscard]] Demand demand(Run& run, TransitionSlot slot);
     [[nodiscard, gnu::noinline]] bool has_room(Run& run, const TransitionInfo& info);
-    [[nodiscard]] Traits traits_of_earliest(Run& run, const TransitionInfo& info);
+    [[nodiscard]] TokenAttributes attributes_of_earliest(Run& run, const TransitionInfo& info);
     [[nodiscard]] static double speed(const Run& run, const TransitionInfo& info);
     [[nodiscard]] double rate(const Run& run, const TransitionInfo& info);
     [[gnu::noinline]] void evaluate_delay(const net::Delay& delay, const Variables& variables);
@@ -118,10 +124,10 @@ private:
     [[nodiscard]] double only_argument(const TransitionInfo& info, const Variables& variables);
 
     // clocks.cpp
-    void refresh_single(Run& run, TransitionSlot slot, Tokens wanted, bool spent);
-    void refresh_aggregated(Run& run, TransitionSlot slot, Tokens wanted, bool spent);
-    void refresh_general(Run& run, TransitionSlot slot, Tokens wanted, bool spent);
-    [[nodiscard, gnu::noinline]] Tokens spare_at_breakpoint(Run& run, TransitionSlot slot);
+    void refresh_single(Run& run, TransitionSlot slot, Tokens wanted, bool just_fired);
+    void refresh_aggregated(Run& run, TransitionSlot slot, Tokens wanted, bool just_fired);
+    void refresh_general(Run& run, TransitionSlot slot, Tokens wanted, bool just_fired);
+    [[nodiscard, gnu::noinline]] Tokens clocks_spared_at_breakpoint(Run& run, TransitionSlot slot);
     void set_running(Run& run, TransitionSlot slot, Tokens wanted, Ticks virtual_now);
     [[gnu::noinline]] void settle_lost_claims(Run& run, const TransitionInfo& info, Tokens wanted, Ticks virtual_now);
     void stop(const TransitionInfo& info, ClockId id, Ticks virtual_now);
@@ -147,18 +153,20 @@ private:
     // taking.cpp
     void admit(Run& run, PlaceId place, const Token& token);
     void remove(Run& run, TransitionSlot slot, const EffectInfo& effect, TokenHandle handle, ClockId clock);
-    [[nodiscard]] ClockId spend_clock(Run& run, TransitionSlot slot);
+    [[nodiscard]] ClockId end_fired_clock(Run& run, TransitionSlot slot);
     void choose(const TransitionInfo& info, const EffectInfo& effect, ClockId clock, Tokens wanted);
-    void top_up(const TokenQueue& token_queue, std::uint32_t list, std::size_t begin, std::size_t end);
+    void fill_from_list(const TokenQueue& token_queue, std::uint32_t list, std::size_t begin, std::size_t end);
     [[gnu::noinline]] void sort_chosen(std::size_t begin);
     void choose_tokens(Run& run, const TransitionInfo& info, ClockId clock);
     [[nodiscard]] Token& carrier_of_saved_values(Run& run, const TransitionInfo& info);
-    [[gnu::noinline]] void hand_on_saved_values(Run& run, const TransitionInfo& info, const Traits& traits);
-    [[nodiscard]] Traits traits_of_chosen(Run& run, const TransitionInfo& info);
-    [[nodiscard, gnu::flatten, gnu::noinline]] Traits traits(Run& run, const TransitionInfo& info, ClockId clock);
+    [[gnu::noinline]] void pass_on_saved_values(Run& run, const TransitionInfo& info,
+                                                const TokenAttributes& attributes);
+    [[nodiscard]] TokenAttributes attributes_of_chosen(Run& run, const TransitionInfo& info);
+    [[nodiscard, gnu::flatten, gnu::noinline]] TokenAttributes attributes_of_clock(Run& run, const TransitionInfo& info,
+                                                                                   ClockId clock);
 
     // firing.cpp
-    [[nodiscard]] bool count_outputs(Run& run, const TransitionInfo& info, const Traits& traits);
+    [[nodiscard]] bool count_outputs(Run& run, const TransitionInfo& info, const TokenAttributes& attributes);
     void follow(Run& run, const TransitionInfo& info, const net::Route& route);
     void follow_batches(Run& run, const TransitionInfo& info, const net::Route& route);
     void depart(Run& run, const TransitionInfo& info, std::uint32_t index, Tokens first, Tokens end);
@@ -167,26 +175,28 @@ private:
 
     std::vector<TokenQueue> token_queues_;
     std::vector<ClockBank> banks_;
-    std::vector<double> total_rates_;  ///< by rank, where the rate varies
-    /// By rank: the arguments from which an infinite delay was last drawn, or nothing.
+    std::vector<double> total_rates_;  ///< By slot: the total rate of aggregated clocks whose rate varies.
+    /// By slot: the arguments from which an infinite delay was last drawn, or nothing.
     std::vector<std::vector<double>> infinite_delay_arguments_;
     /// By place: the transitions with clock=intermediate that need tokens there. Empty if the net has none.
     std::vector<std::vector<TransitionSlot>> interruptible_;
-    Pool<std::vector<double>> saved_values_;  ///< of the holds under way; a token's tag says which are its own
+    /// The saved values of the holds under way, indexed by the tags of their tokens.
+    Pool<std::vector<double>> saved_values_;
     CustomerTracker customer_tracker_;
     ScheduleCursors schedule_cursors_;
-    std::vector<double> earlier_values_;  ///< of the schedules, before the last breakpoint
-    Ticks breakpoint_ = -1;               ///< the last, and when it took effect
-    Ticks breakpoint_seen_ = -1;
+    std::vector<double> earlier_values_;  ///< The values of the schedules before the last breakpoint.
+    Ticks breakpoint_ = -1;               ///< The time of the last breakpoint.
+    Ticks breakpoint_applied_at_ = -1;    ///< When it took effect, which under a fixed step may be later.
 
-    // Room for one firing or draw.
+    // Scratch space for one firing or one draw.
     std::vector<Transfer> transfers_;
     std::vector<TokenHandle> handles_;
     std::vector<TokenHandle> chosen_;
-    std::vector<Token> fresh_;
+    std::vector<Token> new_tokens_;
     std::vector<CustomerId> batch_;
-    std::vector<double> waited_;                            ///< by place
-    std::vector<std::pair<PlaceId, Tokens>> intermediate_;  ///< what a firing left in the places that it refilled
+    std::vector<double> waited_;  ///< Indexed by place.
+    /// The intermediate marking of the places that a firing refilled.
+    std::vector<std::pair<PlaceId, Tokens>> intermediate_;
     std::vector<double> arguments_;
     net::DelayValues delay_;
     Sampler sampler_;

@@ -1,3 +1,4 @@
+// The static analysis that finds what each place and transition needs.
 #include "simulation/engine/needs.hpp"
 
 #include <algorithm>
@@ -15,9 +16,11 @@ using net::Transition;
 
 bool takes(const ArcEffect& effect) { return !effect.pre.is(0); }
 
-class Analysis {
+/// Starts from the cheapest representation of everything, and upgrades it until a fixed point is reached: a transition
+/// that claims needs token queues, and a token queue may force its other transitions to claim.
+class NeedsAnalysis {
 public:
-    Analysis(const net::CompiledNet& net, const TableChoices& options)
+    NeedsAnalysis(const net::CompiledNet& net, const TableChoices& options)
         : net_(net),
           options_(options),
           users_(net.places.size()),
@@ -45,20 +48,20 @@ public:
             if (needs_.observed[p] || (flow != none && needs_.followed[flow])) tell_tokens_apart(p);
         }
         for (const Transition& transition : net_.transitions) {
-            serve_formulas_and_joins(transition);
+            add_needs_of_formulas_and_joins(transition);
             if (!is_interruptible(transition)) continue;
             for (const PlaceId place : transition.needed_places()) interrupts_[place] = true;
         }
         for (TransitionId t = 0; t < net_.transitions.size(); ++t) {
             const Transition& transition = net_.transitions[t];
             const Timing timing = needs_.transitions[t].timing = timing_of(transition);
-            if (options_.shortcuts == Shortcuts::off || !fifo_serves(transition, timing)) make_claim(t);
+            if (options_.shortcuts == Shortcuts::off || !can_do_without_claims(transition, timing)) require_claims(t);
             if (options_.shortcuts == Shortcuts::off || !has_plain_moves(transition))
-                needs_.transitions[t].intricate = true;
+                needs_.transitions[t].fires_by_general_rules = true;
         }
-        while (!spreading_.empty()) {
-            const PlaceId place = spreading_.back();
-            spreading_.pop_back();
+        while (!worklist_.empty()) {
+            const PlaceId place = worklist_.back();
+            worklist_.pop_back();
             for (const TransitionId t : users_[place]) make_user_of_token_queue(t, place);
         }
         return std::move(needs_);
@@ -79,7 +82,7 @@ private:
         const auto of_guard = options_.shortcuts == Shortcuts::off ? std::nullopt : guard_tests(transition.guard);
         if (of_guard) needs.tests.insert(needs.tests.end(), of_guard->begin(), of_guard->end());
         needs.has_guard = !of_guard;
-        needs.has_formula_tests = needs.has_guard || joins(transition) || !transition.variable_tests.empty() ||
+        needs.has_formula_tests = needs.has_guard || is_join(transition) || !transition.variable_tests.empty() ||
                                   !transition.servers.is_constant() ||
                                   !std::ranges::all_of(transition.effects, &ArcEffect::is_constant);
     }
@@ -94,7 +97,7 @@ private:
             if (flow.parent != none) needs_.batches[flow.outermost] = true;
         }
         for (const Transition& transition : net_.transitions) {
-            const bool is_of_the_model = transition.uses(Op::age) || transition.uses(Op::size) || joins(transition);
+            const bool is_of_the_model = transition.uses(Op::age) || transition.uses(Op::size) || is_join(transition);
             for (const ArcEffect& effect : transition.effects) {
                 const FlowId flow = net_.outermost_flow(effect.place);
                 if (is_of_the_model && flow != none && takes(effect)) in_model_[flow] = true;
@@ -117,10 +120,10 @@ private:
 
     void tell_tokens_apart(PlaceId p) {
         if (needs_.places[p] == Storage::count) needs_.places[p] = Storage::fifo;
-        if (net_.places[p].order != Order::fifo && bound(p) > 1) enqueue(p);
+        if (net_.places[p].order != Order::fifo && bound(p) > 1) use_token_queue(p);
     }
 
-    void serve_formulas_and_joins(const Transition& transition) {
+    void add_needs_of_formulas_and_joins(const Transition& transition) {
         transition.for_each_formula([&](const net::Formula& formula) {
             for (const net::Instruction& step : formula.code()) {
                 if (step.op == Op::waited) tell_tokens_apart(step.index);
@@ -131,7 +134,7 @@ private:
             if (route.kind != Route::Kind::join) continue;
             for (const std::uint32_t i : route.from) {
                 needs_.joined[transition.effects[i].place] = true;
-                enqueue(transition.effects[i].place);
+                use_token_queue(transition.effects[i].place);
             }
         }
     }
@@ -142,25 +145,26 @@ private:
     }
 
     /// Whether a claimed token can be taken while the transition stays enabled.
-    [[nodiscard]] bool robbery_shows(const Transition& transition) const {
+    [[nodiscard]] bool can_lose_claim_while_enabled(const Transition& transition) const {
         return std::ranges::any_of(transition.effects, [&](const ArcEffect& effect) {
             return takes(effect) && is_shared(effect) && !effect.pre.is(bound(effect.place));
         });
     }
 
-    /// Whether a firing that takes tokens and puts them back can restart its clocks, with an effect that shows.
+    /// Whether a firing that takes tokens and puts them back can restart its clocks, so that the run changes.
     [[nodiscard]] bool is_interruptible(const Transition& transition) const {
         if (transition.clock != ClockRule::intermediate || !transition.is_timed() || is_memoryless(transition))
             return false;
         return std::ranges::any_of(transition.needed_places(), [&](PlaceId place) {
             const auto own = std::ranges::find(transition.effects, place, &ArcEffect::place);
-            // Its only clock is spent by its own firing.
+            // Its own firing ends its only clock anyway.
             const bool own_is_harmless =
                 own != transition.effects.end() && own->is_loop() && of(transition).max_clocks <= 1;
             return loops_[place] > (own_is_harmless ? 1U : 0U);
         });
     }
 
+    /// Whether a clock of the transition, once started, always runs to its end.
     [[nodiscard]] bool never_stops(const Transition& transition) const {
         const auto is_input = [&](const net::Test& test) {
             return test.high == net::unlimited && std::ranges::any_of(transition.effects, [&](const ArcEffect& effect) {
@@ -173,7 +177,7 @@ private:
     }
 
     [[nodiscard]] bool is_memoryless(const Transition& transition) const {
-        // A fixed step lets several clocks fall due before any fires, so they cannot be pooled.
+        // A fixed step lets several clocks fall due before any fires, so they cannot be aggregated.
         return is_exponential(transition.delay.law) && transition.memory != Memory::repeat && options_.step == 0 &&
                !delay_inspects_tokens(transition) &&
                !(transition.delay.is_constant() && transition.delay.constants().has_atoms());
@@ -192,27 +196,28 @@ private:
             return Timing::general;
         if (of(transition).max_clocks > 1)
             return constant && never_stops(transition) ? Timing::non_preemptible : Timing::general;
-        return transition.memory != Memory::resample || minds_robbery(transition) ? Timing::general : Timing::single;
+        return transition.memory != Memory::resample || must_notice_lost_claims(transition) ? Timing::general
+                                                                                            : Timing::single;
     }
 
-    /// Whether its only clock must be thrown away when it would otherwise have run on, or been kept.
-    [[nodiscard]] bool minds_robbery(const Transition& transition) const {
+    /// Whether the loss of a claimed token must discard its only clock, which would otherwise run on or be suspended.
+    [[nodiscard]] bool must_notice_lost_claims(const Transition& transition) const {
         if (transition.clock != ClockRule::token) return false;
-        if (transition.memory == Memory::resample) return robbery_shows(transition);
+        if (transition.memory == Memory::resample) return can_lose_claim_while_enabled(transition);
         return std::ranges::any_of(transition.effects,
                                    [&](const ArcEffect& effect) { return takes(effect) && is_shared(effect); });
     }
 
-    /// Whether the tokens that its clocks would claim can be found without claims: those of one clock are the first.
-    [[nodiscard]] bool fifo_serves(const Transition& transition, Timing timing) const {
+    /// Whether the tokens that its clocks would claim can be found without claims. A single clock takes the first ones.
+    [[nodiscard]] bool can_do_without_claims(const Transition& transition, Timing timing) const {
         if (!transition.is_timed()) return true;
-        if (of(transition).max_clocks <= 1) return timing != Timing::general || !minds_robbery(transition);
+        if (of(transition).max_clocks <= 1) return timing != Timing::general || !must_notice_lost_claims(transition);
         if (inspects_tokens(transition) || (timing == Timing::general && !never_stops(transition))) return false;
         int fifos = 0;
         for (const ArcEffect& effect : transition.effects) {
             if (!takes(effect) || needs_.places[effect.place] == Storage::count) continue;
             if (!effect.pre.is(1) || !effect.post.is(0) || takers_[effect.place] > 1 || ++fifos > 1) return false;
-            // Where the model asks about customers, what is observed must not change which of them is picked.
+            // If formulas read the customers, observing a place must not change which of them is picked.
             const FlowId flow = net_.outermost_flow(effect.place);
             if (timing == Timing::aggregated && (!never_stops(transition) || (flow != none && in_model_[flow])))
                 return false;
@@ -220,6 +225,7 @@ private:
         return true;
     }
 
+    /// Whether constant Changes and Moves can express its firing.
     [[nodiscard]] bool has_plain_moves(const Transition& transition) const {
         const auto is_plain = [&](const ArcEffect& effect) {
             const bool loses =
@@ -227,10 +233,10 @@ private:
             if (!effect.is_constant() || (loses && effect.change() > 0)) return false;
             if (effect.is_loop() && interrupts_[effect.place]) return false;
             if (needs_.places[effect.place] == Storage::count || effect.change() == 0) return true;
-            return std::abs(effect.change()) <= EngineTables::max_moves_per_link &&
+            return std::abs(effect.change()) <= EngineTables::max_moves_per_arc &&
                    (effect.pre.is(0) || effect.post.is(0));
         };
-        // A party rides on its token as long as that crosses no inner flow's border.
+        // A Move may carry a batch along only if it crosses no border of an inner flow.
         const auto keeps_batches = [&](const Route& route) {
             const auto flow_of = [&](std::uint32_t i) { return net_.places[transition.effects[i].place].flow; };
             return !needs_.batches[route.flow] || route.kind < Route::Kind::move ||
@@ -240,53 +246,54 @@ private:
                std::ranges::all_of(transition.routes, keeps_batches);
     }
 
-    void enqueue(PlaceId place) {
+    void use_token_queue(PlaceId place) {
         if (needs_.places[place] == Storage::token_queue) return;
         needs_.places[place] = Storage::token_queue;
-        spreading_.push_back(place);
+        worklist_.push_back(place);
     }
 
-    void make_claim(TransitionId t) {
+    void require_claims(TransitionId t) {
         const Transition& transition = net_.transitions[t];
         TransitionNeeds& needs = needs_.transitions[t];
         if (!transition.is_timed() || std::exchange(needs.claims, true)) return;
         needs.timing = is_memoryless(transition) ? Timing::aggregated : Timing::general;
         for (const ArcEffect& effect : transition.effects) {
             if (takes(effect) && (is_shared(effect) || needs_.places[effect.place] != Storage::count))
-                enqueue(effect.place);
+                use_token_queue(effect.place);
         }
     }
 
     void make_user_of_token_queue(TransitionId t, PlaceId place) {
         const Transition& transition = net_.transitions[t];
-        const bool is_input =
-            std::ranges::any_of(transition.effects, [&](const ArcEffect& l) { return l.place == place && takes(l); });
-        if (is_input && (of(transition).max_clocks > 1 || net_.places[place].order != Order::fifo)) make_claim(t);
-        if (!has_plain_moves(transition)) needs_.transitions[t].intricate = true;
+        const bool is_input = std::ranges::any_of(
+            transition.effects, [&](const ArcEffect& effect) { return effect.place == place && takes(effect); });
+        if (is_input && (of(transition).max_clocks > 1 || net_.places[place].order != Order::fifo)) require_claims(t);
+        if (!has_plain_moves(transition)) needs_.transitions[t].fires_by_general_rules = true;
     }
 
     const net::CompiledNet& net_;
     const TableChoices& options_;
-    std::vector<std::vector<TransitionId>> users_;
-    std::vector<std::uint32_t> takers_;  ///< those that put the tokens straight back included
+    std::vector<std::vector<TransitionId>> users_;  ///< By place: the transitions that have an effect on it.
+    /// By place: how many transitions take from it, even if they put the tokens back.
+    std::vector<std::uint32_t> takers_;
     std::vector<std::uint32_t> removers_;
     std::vector<std::uint32_t> loops_;
-    std::vector<bool> interrupts_;  ///< by place: taking its tokens for a moment can restart a clock
-    std::vector<bool> in_model_;    ///< by flow: firings depend on its customers
-    std::vector<PlaceId> spreading_;
+    std::vector<bool> interrupts_;   ///< By place: taking its tokens for a moment can restart a clock.
+    std::vector<bool> in_model_;     ///< By flow: firings depend on its customers.
+    std::vector<PlaceId> worklist_;  ///< The new token queues whose transitions are still to be checked.
     Needs needs_;
 };
 
 }  // namespace
 
-Needs needs_of(const net::CompiledNet& net, const TableChoices& options) { return Analysis(net, options).run(); }
+Needs needs_of(const net::CompiledNet& net, const TableChoices& options) { return NeedsAnalysis(net, options).run(); }
 
 Tokens max_clocks_in_any_marking(const Transition& transition) {
     if (std::ranges::none_of(transition.effects, takes)) return transition.max_clocks;
     return transition.servers.is_constant() ? transition.servers.fixed : net::unlimited;
 }
 
-bool joins(const Transition& transition) {
+bool is_join(const Transition& transition) {
     return std::ranges::count(transition.routes, Route::Kind::join, &Route::kind) > 0;
 }
 

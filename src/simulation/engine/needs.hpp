@@ -1,4 +1,4 @@
-// Decides how little each place and transition can get by with.
+// Finds the cheapest representation of each place and transition that still gives the net its meaning.
 #pragma once
 
 #include <vector>
@@ -7,31 +7,33 @@
 
 namespace pnsim::simulation {
 
+/// The features of the engine that one transition needs.
 struct TransitionNeeds {
     Timing timing = Timing::immediate;
     Tokens max_clocks = 1;
     bool claims = false;
-    bool intricate = false;
-    std::vector<net::Test> tests;    ///< those of its arcs, and of a guard that is no more than tests
-    bool has_guard = false;          ///< any other
-    bool has_formula_tests = false;  ///< more than `tests` decide how many clocks it has
+    bool fires_by_general_rules = false;
+    std::vector<net::Test> tests;    ///< The tests of its arcs, and of a guard that is a conjunction of such tests.
+    bool has_guard = false;          ///< It has a guard of any other form.
+    bool has_formula_tests = false;  ///< More than `tests` decides how many clocks it has.
 };
 
+/// The features of the engine that a net needs.
 struct Needs {
     std::vector<TransitionNeeds> transitions;
     std::vector<Storage> places;
-    std::vector<bool> observed;  ///< by place: its waits are reported
-    std::vector<bool> joined;    ///< by place: a join takes from it
-    std::vector<bool> followed;  ///< by flow
-    std::vector<bool> batches;   ///< by flow
+    std::vector<bool> observed;  ///< By place: its waits are reported.
+    std::vector<bool> joined;    ///< By place: a join takes from it.
+    std::vector<bool> followed;  ///< This and `batches` are as in EngineTables.
+    std::vector<bool> batches;
 };
 
-/// What is observed may change how tokens are stored, but never how a transition draws its delays: that is why
-/// adding a flow or a measure changes no firing.
+/// Analyses the net. What is observed may change how tokens are stored, but never how a transition draws its delays.
+/// That is why adding a flow or a measure changes no firing.
 [[nodiscard]] Needs needs_of(const net::CompiledNet& net, const TableChoices& options);
 
 [[nodiscard]] Tokens max_clocks_in_any_marking(const net::Transition& transition);
-[[nodiscard]] bool joins(const net::Transition& transition);
+[[nodiscard]] bool is_join(const net::Transition& transition);
 [[nodiscard]] bool inspects_tokens(const net::Transition& transition);
 [[nodiscard]] bool delay_inspects_tokens(const net::Transition& transition);
 

@@ -1,3 +1,4 @@
+// The set of enabled immediate transitions.
 #pragma once
 
 #include <bit>
@@ -8,7 +9,7 @@
 
 namespace pnsim::simulation {
 
-/// The enabled immediate transitions: a bit each, under a summary bit for each word.
+/// A two-level bitset of slots. A summary bit for each word lets a search skip the empty words of a large net.
 class ReadySet {
 public:
     ReadySet() = default;
@@ -25,12 +26,12 @@ public:
         assign(summary_[slot / 4096], slot / 64 % 64, word != 0);
     }
 
-    /// It must not be empty.
+    /// Returns the lowest slot. The set must not be empty.
     [[nodiscard]] TransitionSlot first() const {
         return words_[0] != 0 ? static_cast<TransitionSlot>(std::countr_zero(words_[0])) : after(63);
     }
 
-    /// `none` if there is no more.
+    /// Returns the next higher slot in the set, or `none` if there is none.
     [[nodiscard]] TransitionSlot after(TransitionSlot slot) const {
         if (const std::uint64_t rest = words_[slot / 64] >> (slot % 64) >> 1U) return slot + 1 + lowest(rest);
         const TransitionSlot from = slot / 64 + 1;

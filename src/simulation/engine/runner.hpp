@@ -1,4 +1,5 @@
-// Drives the step in stretches, and does between them what is too rare for it: limits, breakpoints and re-basing.
+// The engine's outer loop. It calls `run_steps` repeatedly, and between the calls does what is too rare for the inner
+// loop: it checks the limits, passes the breakpoints of schedules, and moves the origin of time.
 #pragma once
 
 #include <algorithm>
@@ -11,6 +12,7 @@
 
 namespace pnsim::simulation {
 
+/// The implementation of Engine for one path of step.hpp.
 template <class Path>
 class Runner final : public Engine {
 public:
@@ -24,7 +26,7 @@ public:
 
     Runner(const Runner& other)
         : Engine(other), state_(other.state_), general_rules_(other.general_rules_), stall_(other.stall_) {
-        state_.part_from_original();
+        state_.detach_from_original();
     }
     Runner(Runner&&) = delete;
     Runner& operator=(const Runner&) = delete;
@@ -51,15 +53,16 @@ public:
             if (firings_ >= limits.firings) return StopReason::firings;
             if (effort_ >= limits.effort) return StopReason::effort;
             if (limits.until < now()) return StopReason::until;
-            const std::uint64_t most = std::min({longest_stretch, limits.firings - firings_, limits.effort - effort_});
+            const std::uint64_t max_steps =
+                std::min({max_steps_between_checks, limits.firings - firings_, limits.effort - effort_});
             const Ticks horizon = on_grid(limits.until) - state_.origin;
             const Ticks breakpoint = next_breakpoint() - state_.origin;
             const auto limit = static_cast<Time>(std::min({horizon, breakpoint - 1, Ticks{span()}}));
-            const Stretch done = play<Path>(state_, general_rules(), most, limit,
-                                            stop_conditions.is_needed() ? &stop_conditions : nullptr);
+            const StepCounts done = run_steps<Path>(state_, general_rules(), max_steps, limit,
+                                                    stop_conditions.is_needed() ? &stop_conditions : nullptr);
             if (!stop_conditions.is_needed()) count(done);
             stall_.check(state_, now(), done.steps);
-            if (done.steps == most || stop_conditions.stop_reason()) continue;
+            if (done.steps == max_steps || stop_conditions.stop_reason()) continue;
             if (!death_ && is_dead()) death_ = now();
             if (death_ && limits.until >= forever) return StopReason::dead;
             if (!pass_time(limits.until, horizon, breakpoint)) return death_ ? StopReason::dead : StopReason::until;
@@ -74,7 +77,7 @@ public:
         const TransitionSlot slot = state_.tables->slots[transition];
         Step<Path>(state_, general_rules()).fire(scheduler, slot);
         scheduler.write_back();
-        count({1, state_.transitions[slot].hot.shown});
+        count({1, state_.transitions[slot].hot.counts_as_firing});
     }
 
     void put(PlaceId place, Tokens count) override {
@@ -82,9 +85,9 @@ public:
         state_.template change<!Path::dense>({&state_.places[place], count, static_cast<double>(count)}, state_.stamp);
         state_.counted.places[place].added += static_cast<double>(count);
         if constexpr (Path::general) {
-            general_rules_->bring(state_, place, count);
+            general_rules_->create_tokens(state_, place, count);
         } else {
-            state_.bring(place, count);
+            state_.create_tokens(place, count);
         }
         Scheduler(state_, general_rules()).refresh_changed();
     }
@@ -125,9 +128,10 @@ public:
     [[nodiscard]] bool is_random() const override { return state_.tables->random || state_.made_a_choice; }
 
 private:
-    static constexpr std::uint64_t longest_stretch = 1U << 16U;
+    static constexpr std::uint64_t max_steps_between_checks = 1U << 16U;
 
-    /// Serves the limits and the listener that must see every firing, and so keeps the counts up to date for them.
+    /// Checks the limits that need a look after every firing, and calls the listener. It keeps the runner's counts up
+    /// to date, since the listener may read them.
     class StopConditions final : public FiringObserver {
     public:
         StopConditions(Runner& runner, const Limits& limits)
@@ -151,10 +155,10 @@ private:
 
         bool stops_at(TransitionSlot fired) override {
             const net::Transition& part = *tables_.transition_info[fired].transition;
-            const std::uint8_t shown = runner_.state_.transitions[fired].hot.shown;
-            runner_.count({1, shown});
+            const std::uint8_t counts_as_firing = runner_.state_.transitions[fired].hot.counts_as_firing;
+            runner_.count({1, counts_as_firing});
             if (limits_.listener != nullptr)
-                (*limits_.listener)(part, shown != 0, tables_.timebase.time(runner_.now()));
+                (*limits_.listener)(part, counts_as_firing != 0, tables_.timebase.time(runner_.now()));
             return stop_reason().has_value();
         }
 
@@ -165,11 +169,12 @@ private:
         TransitionSlot counted_;
     };
 
-    void count(const Stretch& done) {
+    void count(const StepCounts& done) {
         firings_ += done.firings;
         effort_ += done.steps;
     }
 
+    /// Prepares for a change from outside, which may revive a dead net.
     void begin_change() {
         state_.send_durations_to(nullptr);
         death_.reset();
@@ -179,9 +184,9 @@ private:
 
     GeneralRules* general_rules() { return general_rules_ ? &*general_rules_ : nullptr; }
 
-    /// How far the time may get from the origin. Keys must not overflow, and stamps must stay exact where that can
-    /// show. Elsewhere they may be off by 2^-19 of the shortest mean, which spares a stiff net a re-basing at every
-    /// firing.
+    /// Returns how far the time may get from the origin. Keys must not overflow, and stamps must stay exact if the net
+    /// has exact times. Otherwise they may be off by 2^-19 of the shortest mean delay, which spares a stiff net from
+    /// moving the origin at every firing.
     [[nodiscard]] Time span() const {
         if constexpr (Path::general) return Time{1} << (state_.tables->has_exact_times ? 50U : 58U);
         return Time{1} << std::min(50U, 60U - state_.tables->slot_bits());
@@ -199,11 +204,13 @@ private:
 
     bool is_dead() {
         if (state_.events.earliest() != EventList<Time>::never) return false;
-        if constexpr (Path::general) return next_breakpoint() >= forever || !general_rules_->will_wake(state_);
+        if constexpr (Path::general)
+            return next_breakpoint() >= forever || !general_rules_->schedule_will_enable(state_);
         return true;
     }
 
-    /// Nothing was due within the stretch's limit. Returns whether there is more to do before `until`.
+    /// Moves the time on after `run_steps` found nothing due: to the next breakpoint, the next firing, or `until`.
+    /// Returns whether there is more to do before `until`.
     bool pass_time(Ticks until, Ticks horizon, Ticks breakpoint) {
         const Ticks due = time_of(state_.events.earliest()) - state_.origin;
         if constexpr (Path::general) {

@@ -1,3 +1,4 @@
+// Steps through the breakpoints of schedules.
 #include "simulation/engine/schedule_cursors.hpp"
 
 #include <algorithm>
@@ -28,7 +29,7 @@ void ScheduleCursors::pass_breakpoint(const EngineTables& tables, std::vector<do
     }
 }
 
-Ticks ScheduleCursors::end_of_novelty(const EngineTables& tables) const {
+Ticks ScheduleCursors::end_of_first_cycle(const EngineTables& tables) const {
     Ticks last = next_;
     Ticks period = 1;
     for (const net::Schedule& schedule : tables.net->schedules) {

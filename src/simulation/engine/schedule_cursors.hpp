@@ -1,3 +1,4 @@
+// Follows the piecewise constant schedules of a net through time.
 #pragma once
 
 #include <cstddef>
@@ -7,22 +8,23 @@
 
 namespace pnsim::simulation {
 
-/// Where each schedule stands. Times count from the start of the run.
+/// The position of a run in each schedule. Times count from the start of the run.
 class ScheduleCursors {
 public:
     /// Sets `values` to those at time 0.
     void reset(const EngineTables& tables, std::vector<double>& values);
 
-    /// `forever` after the last.
+    /// Returns `forever` after the last breakpoint.
     [[nodiscard]] Ticks next_breakpoint() const { return next_; }
     /// Sets `values` to those from the next breakpoint on.
     void pass_breakpoint(const EngineTables& tables, std::vector<double>& values);
-    /// By when all values have come round, and will only repeat.
-    [[nodiscard]] Ticks end_of_novelty(const EngineTables& tables) const;
+    /// Returns a time by which every combination of values has occurred, and after which they only repeat.
+    [[nodiscard]] Ticks end_of_first_cycle(const EngineTables& tables) const;
 
 private:
+    /// The position in one schedule.
     struct Cursor {
-        std::size_t index = 0;  ///< of the next breakpoint
+        std::size_t index = 0;  ///< The index of the next breakpoint.
         Ticks period_start = 0;
         Ticks next = 0;
     };

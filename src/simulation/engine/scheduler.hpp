@@ -1,4 +1,4 @@
-// Two ways to keep the future-event list up to date, and to find who fires next.
+// Two ways to keep the future-event list up to date, and to find the transition that fires next.
 #pragma once
 
 #include <algorithm>
@@ -13,11 +13,11 @@
 
 namespace pnsim::simulation {
 
-/// Refreshes only the transitions that a firing concerned, so a firing's cost does not grow with the net.
+/// Refreshes only the transitions that a firing affected, so the cost of a firing does not grow with the net.
 template <class Time>
 class SparseScheduler {
 public:
-    /// `general_rules` is null for narrow time, where no transition needs it.
+    /// `general_rules` is null with 64-bit time, where no transition needs it.
     SparseScheduler(State<Time>& state, GeneralRules* general_rules)
         : state_(state),
           general_rules_(general_rules),
@@ -30,18 +30,18 @@ public:
         for (TransitionSlot slot = 0; slot < state_.transitions.size(); ++slot) refresh(slot, false);
     }
 
-    /// After a breakpoint.
+    /// Refreshes the slots that read a schedule, after a breakpoint.
     void refresh_scheduled() {
         for (const TransitionSlot slot : state_.tables->scheduled) refresh(slot, false);
     }
 
-    /// After a change of the marking that no firing made.
+    /// Refreshes the slots that a change of the marking from outside has affected.
     void refresh_changed() {
         state_.forget_shared_terms();
         for (std::size_t i = std::exchange(state_.dirty_count, 0); i-- > 0;) refresh(state_.dirty[i], false);
     }
 
-    /// Finds who fires next, and moves the time there. Returns false if that would be after `last_key`.
+    /// Finds the next transition to fire, and moves the time there. Returns false if its key is beyond `last_key`.
     bool next(Time last_key, TransitionSlot& slot) {
         if (!state_.ready.empty()) {
             slot = state_.ready.first();
@@ -80,25 +80,25 @@ public:
     void write_back() {}
 
 private:
-    static constexpr bool general = State<Time>::wide;
+    static constexpr bool general = State<Time>::has_128_bit_time;
 
-    void refresh(TransitionSlot slot, bool spent) {
+    void refresh(TransitionSlot slot, bool just_fired) {
         TransitionState& transition = state_.transitions[slot];
         const bool enabled = transition.unmet == 0;
         if (transition.hot.refresh == Refresh::single) {
-            if (!spent && enabled == (transition.clocks != 0)) return;
+            if (!just_fired && enabled == (transition.clocks != 0)) return;
             State<Time>::count_clocks(transition, enabled ? 1 : 0, state_.stamp);
             const Time key = state_.key_after(state_.draw(slot, enabled), slot);
-            if (!spent && enabled) return state_.events.bring_forward(slot, key);
+            if (!just_fired && enabled) return state_.events.bring_forward(slot, key);
             state_.events.set(slot, select(enabled, key, EventList<Time>::never));
         } else if (transition.hot.refresh == Refresh::immediate) {
             state_.ready.set(slot, enabled);
         } else if (!general || transition.hot.refresh == Refresh::simple) {
-            state_.refresh_simple(slot, spent);
+            state_.refresh_simple(slot, just_fired);
         } else if constexpr (general) {
-            // One that still lacks its tokens has nothing to change, whatever its formulas say.
+            // A transition that still lacks its tokens has nothing to change, whatever its formulas say.
             const bool lacks_tokens = static_cast<std::uint32_t>(transition.unmet) != 0;
-            if (!(lacks_tokens && transition.lacked_tokens)) general_rules_->refresh(state_, slot, spent);
+            if (!(lacks_tokens && transition.lacked_tokens)) general_rules_->refresh(state_, slot, just_fired);
             transition.lacked_tokens = lacks_tokens;
         }
     }
@@ -110,13 +110,13 @@ private:
     Lookahead<Time> lookahead_;
 };
 
-/// For a plan with a dense shape. It looks at every transition at each firing, with no branch, and keeps in registers
-/// all that lies between one firing and the choice of the next: in so small a net, the time goes into mispredicted
-/// branches and into waiting for what was just stored.
+/// The scheduler for a net with a DenseShape. In so small a net, the time goes into mispredicted branches and into
+/// waiting for values that were just stored. So it tests every transition at each firing without a branch, and holds in
+/// registers all that is needed to choose the next firing.
 template <TransitionSlot Transitions, TransitionSlot Tests>
 class DenseScheduler {
 public:
-    using Time = NarrowTicks;
+    using Time = Ticks64;
 
     DenseScheduler(State<Time>& state, GeneralRules* /*none*/)
         : state_(state),
@@ -163,7 +163,8 @@ public:
         return true;
     }
 
-    /// It needs no marking, so it can go first, and the processor moves the tokens while it waits for the next rank.
+    /// Updates the clocks from the margins alone. As that needs no marking, it can come first, and the processor moves
+    /// the tokens while it waits for the next slot.
     void before_firing(TransitionSlot fired) {
         const Tokens* effects = effects_ + std::size_t{fired} * (all_tests + Transitions);
 #pragma GCC unroll 8
@@ -176,7 +177,7 @@ public:
 
     void after_firing(TransitionSlot /*fired*/) {}
 
-    /// Makes the state whole again.
+    /// Copies what is held in registers back into the State.
     void write_back() {
         store_keys();
 #pragma GCC unroll 4
@@ -205,6 +206,7 @@ private:
     static_assert(Tests == 1 || Tests == 2);
 
     static Word sign_of(Word word) { return static_cast<Word>(static_cast<Time>(word) >> 63); }
+    /// Returns all ones if the transition has no clock, and otherwise 0.
     [[nodiscard]] Word if_stopped(TransitionSlot slot) const { return sign_of(keys_[slot]); }
 
     void store_keys() {
@@ -220,8 +222,8 @@ private:
             const Word if_disabled = sign_of(margins_[slot * Tests] | margins_[(slot + 1) * Tests - 1]);
             auto& draws = draws_[slot];
             const Word unless_starting = ~if_stopped(slot) | if_disabled;
-            const auto fresh = static_cast<Word>((now_ + *draws.next) << bits) + slot;
-            keys_[slot] = (keys_[slot] | if_disabled) & (fresh | unless_starting);
+            const auto new_key = static_cast<Word>((now_ + *draws.next) << bits) + slot;
+            keys_[slot] = (keys_[slot] | if_disabled) & (new_key | unless_starting);
             draws.next += unless_starting + 1;
             if (draws.next == draws.end) [[unlikely]] {
                 state_.refill(slot);
@@ -232,9 +234,9 @@ private:
 
     State<Time>& state_;
     const Tokens* effects_;
-    std::array<Word, all_tests> margins_{};  ///< by how much each test holds; negative if it does not
+    std::array<Word, all_tests> margins_{};  ///< By how much each test holds. It is negative if it fails.
     std::array<Word, Transitions> keys_{};
-    std::array<Word, Transitions> idle_{};  ///< since `began_`
+    std::array<Word, Transitions> idle_{};  ///< Each transition's time without a clock since `began_`.
     std::array<State<Time>::Draws, Transitions> draws_{};
     Time began_;
     Time now_;

@@ -1,3 +1,4 @@
+// Sets up, resets and reads out a SimulationState, and handles the rare cases of a firing.
 #include "simulation/engine/simulation_state.hpp"
 
 #include <bit>
@@ -11,12 +12,12 @@ namespace {
 
 std::uint32_t block_for(const EngineTables& tables) { return block_size(tables.series, 256); }
 
+/// Each `drain` hands over what has been accumulated so far, and starts again from zero.
 double drain(TimeWeighted& average, double stamp) {
     average.set(average.level, stamp);
     return std::exchange(average.area, 0);
 }
 
-/// Returns the integral so far, and starts it anew.
 double drain(double& area, Tokens level, double stamp) {
     const double offset = static_cast<double>(level) * stamp;
     return std::max(0.0, std::exchange(area, -offset) + offset);
@@ -49,19 +50,19 @@ SimulationState::SimulationState(std::shared_ptr<const EngineTables> shared_tabl
         places[p].threshold = tables->places[p].threshold;
         places[p].watchers = tables->places[p].watchers;
         if (tables->places[p].storage == Storage::token_queue)
-            places[p].fifo.reserve(EngineTables::max_moves_per_link, buffer_pool_);
+            places[p].fifo.reserve(EngineTables::max_moves_per_arc, buffer_pool_);
     }
     places[tables->source].fifo.reserve(1, buffer_pool_);
     places[tables->sink].fifo.reserve(1, buffer_pool_);
-    wire();
+    resolve_pointers();
 }
 
-void SimulationState::part_from_original() {
+void SimulationState::detach_from_original() {
     for (PlaceState& place : places) place.fifo.take_own_slots(buffer_pool_);
-    wire();
+    resolve_pointers();
 }
 
-void SimulationState::wire_blocks() {
+void SimulationState::resolve_blocks() {
     const std::uint32_t size = block_for(*tables);
     for (SeriesId series = 0; series < blocks_.size(); ++series) {
         blocks_[series] = {&durations_[std::size_t{series} * size], blocks_[series].count,
@@ -73,25 +74,26 @@ void SimulationState::wire_blocks() {
 void SimulationState::send_durations_to(DurationSink* next) {
     sink = next;
     if (next == nullptr || next->is_prompt() == prompt_) return;
-    for (Block& block : blocks_) hand_over(block, stamp);
+    for (DurationBlock& block : blocks_) flush(block, stamp);
     prompt_ = !prompt_;
-    wire_blocks();
+    resolve_blocks();
 }
 
-void SimulationState::wire() {
-    wire_blocks();
+void SimulationState::resolve_pointers() {
+    resolve_blocks();
     changes.clear();
     changes.reserve(tables->changes.size());
     for (const Change& change : tables->changes) {
-        std::int64_t* own_unmet =
+        std::int64_t* private_unmet =
             change.private_input ? &transitions[watchers_of(places[change.place])[0].slot].unmet : nullptr;
-        changes.push_back({&places[change.place], change.delta, static_cast<double>(change.delta), own_unmet});
+        changes.push_back({&places[change.place], change.delta, static_cast<double>(change.delta), private_unmet});
     }
     moves.clear();
     moves.reserve(tables->moves.size());
     for (const Move& move : tables->moves) {
         moves.push_back({&places[move.from].fifo, &places[move.to].fifo, &blocks_[move.wait], &blocks_[move.sojourn],
-                         &populations[move.flow], move.joins > 0 ? 1.0 : 0.0, move.joins, move.entrance});
+                         &populations[move.flow], move.population_change > 0 ? 1.0 : 0.0, move.population_change,
+                         move.entrance});
     }
 }
 
@@ -105,15 +107,15 @@ void SimulationState::reset() {
         transitions[slot] = {.hot = tables->hot_data[slot]};
     for (TransitionSlot slot = 0; slot < tables->transitions; ++slot) {
         if (tables->transition_info[slot].leader != slot)
-            transitions[slot].unmet = 1;  // for good: its leader stands for it
+            transitions[slot].unmet = 1;  // It is never enabled, since its leader stands for it.
     }
     for (auto* averages : {&rewards, &blocked, &frozen}) std::ranges::fill(*averages, TimeWeighted{});
     std::ranges::fill(collected_firings_, 0);
-    counted.clear();  // a run may have gone on after its last harvest
-    for (Block& block : blocks_) block.count = 0;
+    counted.clear();  // The previous run may have gone on after its last `collect`.
+    for (DurationBlock& block : blocks_) block.count = 0;
     for (Population& population : populations) {
         population.time_with.assign(1, 0);
-        population.customers = population.most = 0;
+        population.customers = population.max_customers = 0;
         population.since = 0;
     }
     for (PlaceId p = 0; p < net.places.size(); ++p) {
@@ -127,11 +129,11 @@ void SimulationState::reset() {
             if (!watcher.interval.holds(place.tokens))
                 transitions[watcher.slot].unmet += std::int64_t{1} << watcher.shift;
         }
-        if (tables->narrow) bring(p, place.tokens);
+        if (tables->uses_64_bit_time) create_tokens(p, place.tokens);
     }
 }
 
-void SimulationState::bring(PlaceId place, Tokens count) {
+void SimulationState::create_tokens(PlaceId place, Tokens count) {
     if (tables->places[place].storage != Storage::fifo) return;
     for (Tokens i = 0; i < count; ++i) places[place].fifo.push() = {stamp, stamp};
     if (const FlowId flow = tables->followed_flow(place); flow != none)
@@ -146,7 +148,8 @@ void SimulationState::reach_new_max(PlaceState& place, Tokens tokens) {
              "Give the place a capacity, or end the run sooner");
     }
     place.max = tokens;
-    if (tokens <= place.fifo.capacity()) return;  // so as not to wait for the plan, which is seldom in the cache
+    // This spares a look at the tables, which are seldom in the cache.
+    if (tokens <= place.fifo.capacity()) return;
     if (tables->places[id].storage == Storage::count) return;
     check_tracked(id, tokens);
     if (tables->places[id].storage == Storage::fifo) place.fifo.reserve(tokens, buffer_pool_);
@@ -161,18 +164,18 @@ void SimulationState::check_tracked(PlaceId place, Tokens tokens) const {
                         "Give it a capacity, end the run sooner, or declare flows that leave it out");
 }
 
-void SimulationState::refuse_rate(const net::Transition& transition) const {
+void SimulationState::throw_rate_too_high(const net::Transition& transition) const {
     fail(transition.position,
          "the rate of " + quote(transition.name) + " has grown too high for the net's tick of time",
          "Bound the rate or the servers, or make the transition immediate in such markings");
 }
 
-void SimulationState::fit(Population& population) {
-    population.most = population.customers;
-    population.time_with.resize(population.most + 1);
+void SimulationState::grow_histogram(Population& population) {
+    population.max_customers = population.customers;
+    population.time_with.resize(population.max_customers + 1);
 }
 
-void SimulationState::hand_over(Block& block, double born) const {
+void SimulationState::flush(DurationBlock& block, double born) const {
     const std::uint32_t count = std::exchange(block.count, 0);
     if (sink == nullptr || count == 0) return;
     if (prompt_) return sink->take_one(series_of(block), *block.durations, stamp - born);
@@ -222,22 +225,22 @@ void SimulationState::collect(Accumulators& into) {
     for (FlowId f = 0; f < into.flows.size(); ++f) {
         change_population(populations[f], 0, stamp);
         drain(populations[f].time_with, into.flows[f].time_with);
-        fit(populations[f]);
+        grow_histogram(populations[f]);
         into.flows[f].lost += std::exchange(counted.flows[f].lost, 0);
     }
     drain(counted.removed, into.removed);
     drain(counted.offered, into.offered);
-    for (Block& block : blocks_) hand_over(block, stamp);
+    for (DurationBlock& block : blocks_) flush(block, stamp);
 }
 
-/// Before the places are harvested.
+/// Returns the reward's integral. A linear reward reads the areas of places, so call this before they are drained.
 double SimulationState::collect_reward(std::uint32_t reward) {
-    const RateReward& planned = tables->rewards[reward];
-    if (planned.watched) return drain(rewards[reward], stamp);
+    const RateReward& info = tables->rewards[reward];
+    if (info.watched) return drain(rewards[reward], stamp);
     refresh_reward(tables->transitions + reward);
-    if (!planned.linear) return 0;
-    double area = planned.linear->constant * (stamp - collected_at_);
-    for (const auto& [place, coefficient] : planned.linear->terms) {
+    if (!info.linear) return 0;
+    double area = info.linear->constant * (stamp - collected_at_);
+    for (const auto& [place, coefficient] : info.linear->terms) {
         area += coefficient * (places[place].area + static_cast<double>(places[place].tokens) * stamp);
     }
     return area;
@@ -254,7 +257,7 @@ void SimulationState::collect_transition(TransitionSlot slot, Accumulators& into
     accumulators.blocked += drain(blocked[slot], stamp);
     accumulators.frozen += drain(frozen[slot], stamp);
     accumulators.lost += std::exchange(counted.transitions[id].lost, 0);
-    if (state.hot.taking == Taking::intricate || firings == 0) return;
+    if (state.hot.firing_method == FiringMethod::general_rules || firings == 0) return;
     for (std::size_t i = 0; i < info.effects.size(); ++i) {
         const net::ArcEffect& effect = info.transition->effects[i];
         const double change = firings * static_cast<double>(effect.change());
@@ -262,7 +265,7 @@ void SimulationState::collect_transition(TransitionSlot slot, Accumulators& into
         if (change > 0) into.places[effect.place].added += change;
     }
     for (const Move& move : state.hot.moves.of(tables->moves)) {
-        if (move.joins > 0)
+        if (move.population_change > 0)
             into.offered[std::ranges::find(info.crossings, move.flow, &Crossing::flow)->entrance] += firings;
     }
 }

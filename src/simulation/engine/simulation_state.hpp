@@ -1,4 +1,5 @@
-// The part of a run's state that does not depend on how time is represented: tokens, and the meters that they drive.
+// The part of a run's state that does not depend on the type of time: the marking, the tokens, and the statistics that
+// they drive.
 #pragma once
 
 #include <algorithm>
@@ -15,31 +16,35 @@
 
 namespace pnsim::simulation {
 
-/// An area is kept as the integral so far minus level * stamp, so a change of level costs one multiplication and
-/// nothing is done for what does not change.
+/// The changing state of a place.
+///
+/// `area` holds the integral of the tokens over time, minus tokens * stamp. So a change of the marking costs one
+/// multiplication, and a place that does not change costs nothing.
 struct alignas(64) PlaceState {
     Tokens tokens = 0;
     Tokens max = 0;
     Tokens threshold = 0;
     double area = 0;
-    IndexRange watchers;  ///< in the plan's
+    IndexRange watchers;  ///< A range of EngineTables::watchers.
     FifoBuffer fifo;
 };
 
+/// The changing state of a transition.
 struct alignas(64) TransitionState {
     [[no_unique_address]] HotData hot;
-    bool lacked_tokens = false;  ///< when an elaborate transition was last refreshed
-    std::int64_t unmet = 0;      ///< see Watcher::shift
+    bool lacked_tokens = false;  ///< It lacked tokens when GeneralRules last refreshed it.
+    /// Counts the tests that fail: those for tokens in the low 32 bits, and those for room in the high 32 bits.
+    std::int64_t unmet = 0;
     Tokens clocks = 0;
-    double busy = 0;
+    double busy = 0;  ///< The integral of `clocks`, stored in the same way as PlaceState::area.
     std::uint64_t firings = 0;
-    std::uint32_t next_draw = 0;
+    std::uint32_t next_draw = 0;  ///< The range of its delays that have been drawn ahead and not yet used.
     std::uint32_t end_of_draws = 0;
 };
 
 static_assert(sizeof(PlaceState) == 64 && sizeof(TransitionState) == 64, "one cache line each");
 
-/// The integral of a quantity that changes seldom.
+/// The integral over time of a piecewise constant quantity.
 struct TimeWeighted {
     double level = 0;
     double since = 0;
@@ -52,91 +57,101 @@ struct TimeWeighted {
         since = stamp;
     }
 
-    /// For a level that nearly always stays as it is.
+    /// Does the same as `set`, but is quicker for a level that seldom changes.
     void change(double next, double stamp) {
         if (next != level) set(next, stamp);
     }
 };
 
+/// The number of customers in a flow, and for how long the flow has had each number.
 struct Population {
     std::vector<double> time_with{0.0};
     std::uint64_t customers = 0;
-    std::uint64_t most = 0;  ///< that `time_with` has room for
+    std::uint64_t max_customers = 0;  ///< The largest index of `time_with`.
     double since = 0;
 };
 
-/// The durations of one series that wait to be handed over.
-struct alignas(16) Block {
+/// A buffer for the durations of one series. It is flushed to the DurationSink when it is full.
+struct alignas(16) DurationBlock {
     double* durations = nullptr;
     std::uint32_t count = 0;
-    std::uint16_t step = 0;  ///< 0 for `no_series`, which so needs no branch
+    std::uint16_t step = 0;  ///< It is 0 for `no_series`, whose durations are thus dropped without a branch.
     std::uint16_t size = 0;
 
     double& append() { return durations[std::exchange(count, count + step)]; }
 };
 
-/// A Change and a Move with their indices looked up, which halves the instructions of a firing.
-struct alignas(32) WiredChange {
+/// A Change whose indices are resolved to pointers into one run. With ResolvedMove, it halves the instructions of a
+/// firing.
+struct alignas(32) ResolvedChange {
     PlaceState* place = nullptr;
     Tokens delta = 0;
-    double amount = 0;                  ///< the same, ready to be multiplied by a time
-    std::int64_t* own_unmet = nullptr;  ///< see Change::private_input
+    double amount = 0;                      ///< `delta` as a double, ready to be multiplied by a time.
+    std::int64_t* private_unmet = nullptr;  ///< The counter of the only watcher, if Change::private_input is set.
 };
 
-struct alignas(64) WiredMove {
+/// A Move whose indices are resolved to pointers into one run.
+struct alignas(64) ResolvedMove {
     FifoBuffer* from = nullptr;
     FifoBuffer* to = nullptr;
-    Block* wait = nullptr;
-    Block* sojourn = nullptr;
+    DurationBlock* wait = nullptr;
+    DurationBlock* sojourn = nullptr;
     Population* population = nullptr;
-    double is_new = 0;  ///< 1 or 0
-    std::int64_t joins = 0;
+    double is_new = 0;  ///< It is 1 for a new customer, and otherwise 0.
+    std::int64_t population_change = 0;
     SeriesId entrance = no_series;
 };
 
-/// How many numbers each of so many `owners` should keep in a block. Long blocks spread the cost of filling or emptying
-/// them; short ones keep a net in the cache, unless it is too large for that anyway.
+/// Returns the size of the block of numbers for each of `owners` transitions or series. Long blocks spread the cost of
+/// filling or flushing them. Short ones keep a net in the cache, unless it is too large for that anyway.
 [[nodiscard]] inline std::uint32_t block_size(std::uint32_t owners, std::uint32_t largest) {
     if (owners > EngineTables::max_in_the_cache) return largest / 2;
     return std::bit_floor(std::clamp<std::uint32_t>(256 * largest / (owners + 1), largest / 32, largest));
 }
 
-/// A place has more tokens than EngineTables::max_tracked.
+/// The error that a place has more tokens than EngineTables::max_tracked.
 class TooManyTokens : public Error {
 public:
     using Error::Error;
 };
 
+/// The marking of one run, its tokens, and its statistics since the last `collect`.
+///
+/// A stamp is a time stamp: the number of ticks since `origin`, as a double. The origin is moved forward now and then
+/// by `rebase`, so that stamps stay precise however long the run is.
 class SimulationState {
 public:
     explicit SimulationState(std::shared_ptr<const EngineTables> shared_tables);
 
     std::shared_ptr<const EngineTables> tables;
-    double stamp = 0;  ///< now
-    Ticks origin = 0;  ///< the time of stamp 0
+    double stamp = 0;  ///< The current time.
+    Ticks origin = 0;  ///< The time of stamp 0, counted from the start of the run.
     Table<PlaceState> places;
-    Table<TransitionState> transitions;  ///< by rank
+    Table<TransitionState> transitions;  ///< Indexed by slot.
     std::vector<double> schedule_values;
     std::vector<TimeWeighted> rewards;
-    std::vector<TimeWeighted> blocked;  ///< by rank
-    std::vector<TimeWeighted> frozen;
+    std::vector<TimeWeighted> blocked;  ///< By slot: 1 while only a full place disables the transition.
+    std::vector<TimeWeighted> frozen;   ///< By slot: the number of its clocks that stand still at speed 0.
     std::vector<Population> populations;
-    Accumulators counted;          ///< what intricate firings moved; that of the others follows from their number
-    DurationSink* sink = nullptr;  ///< set only while the run advances
+    /// Holds the counts that do not follow from the numbers of firings, such as the tokens that GeneralRules moved.
+    Accumulators counted;
+    DurationSink* sink = nullptr;  ///< It is valid only while the run advances.
 
-    Table<WiredChange> changes;  ///< as the plan's
-    Table<WiredMove> moves;
+    Table<ResolvedChange> changes;  ///< These two have the same rows as those of EngineTables.
+    Table<ResolvedMove> moves;
 
-    std::vector<TransitionSlot> dirty;  ///< the first `dirty_count` must be refreshed; some may stand there twice
+    /// The first `dirty_count` slots must be refreshed. A slot may occur twice.
+    std::vector<TransitionSlot> dirty;
     std::size_t dirty_count = 0;
 
     [[nodiscard]] std::span<const Watcher> watchers_of(const PlaceState& place) const {
         return {watchers_ + place.watchers.begin, watchers_ + place.watchers.end};
     }
 
-    /// Changes the marking and, if `Tell`, notes the transitions that this may concern.
-    template <bool Tell>
-    void change(const WiredChange& change, double now) {
+    /// Changes the marking of one place. With `NotifyWatchers`, it also updates the counts of unmet tests and adds the
+    /// affected transitions to `dirty`.
+    template <bool NotifyWatchers>
+    void change(const ResolvedChange& change, double now) {
         PlaceState& place = *change.place;
         const Tokens before = place.tokens;
         const auto sum = static_cast<std::uint64_t>(before) + static_cast<std::uint64_t>(change.delta);
@@ -145,9 +160,9 @@ public:
             reach_new_max(place, after);
         place.tokens = after;
         place.area -= change.amount * now;
-        if constexpr (!Tell) return;
-        if (change.own_unmet != nullptr) {
-            *change.own_unmet += static_cast<std::int64_t>(after < place.threshold);
+        if constexpr (!NotifyWatchers) return;
+        if (change.private_unmet != nullptr) {
+            *change.private_unmet += static_cast<std::int64_t>(after < place.threshold);
             return;
         }
         if (std::min(before, after) >= place.threshold) return;
@@ -161,22 +176,22 @@ public:
         dirty_count = count;
     }
 
-    /// Durations go to that sink from now on, or nowhere if it is null.
+    /// Sends durations to that sink from now on, or drops them if it is null.
     void send_durations_to(DurationSink* next);
 
-    /// Once the duration is written where Block::append said. `born` is that of its token.
-    void hand_over_if_full(Block& block, double born) const {
+    /// Call this after writing the duration that DurationBlock::append made room for. `born` is that of its token.
+    void flush_if_full(DurationBlock& block, double born) const {
         if (block.count == block.size) [[unlikely]]
-            hand_over(block, born);
+            flush(block, born);
     }
 
-    [[nodiscard]] SeriesId series_of(const Block& block) const {
+    [[nodiscard]] SeriesId series_of(const DurationBlock& block) const {
         return static_cast<SeriesId>(&block - blocks_.data());
     }
 
     void record(SeriesId series, double duration, double born) {
         blocks_[series].append() = duration;
-        hand_over_if_full(blocks_[series], born);
+        flush_if_full(blocks_[series], born);
     }
 
     void record_loss(FlowId flow, double born) {
@@ -188,17 +203,17 @@ public:
         const std::uint64_t before = population.customers;
         const double lasted = now - std::exchange(population.since, now);
         population.customers = before + static_cast<std::uint64_t>(change);
-        if (population.customers > population.most) [[unlikely]]
-            fit(population);
+        if (population.customers > population.max_customers) [[unlikely]]
+            grow_histogram(population);
         population.time_with[before] += lasted;
     }
 
-    /// The value of #place or of a schedule.
+    /// Returns the number of tokens in a place, or the value of a schedule.
     [[nodiscard]] double variable(net::Op op, std::uint32_t index) const {
         return op == net::Op::tokens ? static_cast<double>(places[index].tokens) : schedule_values[index];
     }
 
-    /// Whoever changes the marking calls this before a guard, a speed or a rate is evaluated.
+    /// Invalidates the cached terms. Call it after changing the marking, before evaluating a guard, a speed or a rate.
     void forget_shared_terms() { ++marking_serial_; }
     [[nodiscard]] double shared_term(std::uint32_t index) const {
         const KnownTerm& known = known_terms_[index];
@@ -210,34 +225,35 @@ public:
     /// Throws Error for a fault that only running shows, with the time and the marking.
     [[noreturn]] void fail(const SourcePosition& position, const std::string& cause, const std::string& hint) const;
     [[noreturn]] void fail(const net::Formula& formula, const std::string& cause, const std::string& hint) const;
-    [[noreturn, gnu::cold]] void refuse_rate(const net::Transition& transition) const;
-    /// Throws unless a place may tell that many tokens apart.
+    [[noreturn, gnu::cold]] void throw_rate_too_high(const net::Transition& transition) const;
+    /// Throws TooManyTokens if the place cannot store that many tokens one by one.
     void check_tracked(PlaceId place, Tokens tokens) const;
 
     /// A copy points into its original until it calls this.
-    void part_from_original();
-    /// The initial marking, with every meter at zero.
+    void detach_from_original();
+    /// Restores the initial marking, and sets all statistics to zero.
     void reset();
-    /// Of a narrow plan; see GeneralRules::bring.
-    void bring(PlaceId place, Tokens count);
-    /// Moves the origin to now.
+    /// Does for a net with 64-bit time what GeneralRules::create_tokens does for any other.
+    void create_tokens(PlaceId place, Tokens count);
+    /// Subtracts the current stamp from all stored stamps, so that it becomes 0.
     void rebase();
-    /// Adds the meters to `into`, sets them to zero, and hands over the durations that are waiting.
+    /// Adds the statistics to `into`, sets them to zero, and flushes the buffered durations.
     void collect(Accumulators& into);
 
 private:
+    /// The cached value of a shared term, and the marking for which it holds.
     struct KnownTerm {
         double value = 0;
         std::uint64_t marking_serial = 0;
     };
 
-    void wire();
+    void resolve_pointers();
     [[nodiscard]] double evaluate(const net::Formula& formula) const;
     [[nodiscard, gnu::noinline]] double evaluate_shared_term(std::uint32_t index) const;
     [[gnu::cold]] void reach_new_max(PlaceState& place, Tokens tokens);
-    [[gnu::cold]] static void fit(Population& population);
-    void wire_blocks();
-    void hand_over(Block& block, double born) const;
+    [[gnu::cold]] static void grow_histogram(Population& population);
+    void resolve_blocks();
+    void flush(DurationBlock& block, double born) const;
     [[nodiscard]] double collect_reward(std::uint32_t reward);
     void collect_transition(TransitionSlot slot, Accumulators& into);
     [[nodiscard]] std::string circumstances() const;
@@ -245,8 +261,8 @@ private:
     const Watcher* watchers_;
     BufferPool buffer_pool_;
     Table<double> durations_;
-    Table<Block> blocks_;  ///< by series
-    bool prompt_ = false;  ///< the blocks are full with one duration
+    Table<DurationBlock> blocks_;  ///< Indexed by series.
+    bool prompt_ = false;          ///< The sink wants each duration at once, so every block has size 1.
     std::vector<std::uint64_t> collected_firings_;
     double collected_at_ = 0;
     mutable std::vector<KnownTerm> known_terms_;

@@ -1,3 +1,4 @@
+// Decides whether many firings at one instant will ever end, and reports the loop if not.
 #include "simulation/engine/stall.hpp"
 
 #include <algorithm>
@@ -8,11 +9,13 @@
 namespace pnsim::simulation {
 namespace {
 
-constexpr std::uint64_t suspicious = 1U << 20U;
-constexpr std::uint64_t patience = 1U << 22U;
-/// For a place that an expression reads, so that there is no telling where its growth ends.
-constexpr std::uint64_t patience_with_formulas = 1U << 25U;
-/// A place that changes by less than one token in this many steps is only wandering.
+/// After this many steps at one instant, the marking and the counts of firings are noted.
+constexpr std::uint64_t steps_before_snapshot = 1U << 20U;
+/// Each time that this many more have passed, the state is compared with what was noted.
+constexpr std::uint64_t steps_between_verdicts = 1U << 22U;
+/// The limit while a place grows that a formula reads, since it is then unknown where the growth ends.
+constexpr std::uint64_t max_steps_with_formulas = 1U << 25U;
+/// A place that changes by less than one token in this many steps has no trend.
 constexpr std::uint64_t steps_per_token = 1024;
 
 }  // namespace
@@ -20,13 +23,13 @@ constexpr std::uint64_t steps_per_token = 1024;
 void StallCheck::stalled(const SimulationState& run_state, std::uint64_t steps) {
     const std::uint64_t before = steps_;
     steps_ += steps;
-    if (before < suspicious && steps_ >= suspicious) {
+    if (before < steps_before_snapshot && steps_ >= steps_before_snapshot) {
         marking_.clear();
         firings_.clear();
         for (const PlaceState& place : run_state.places) marking_.push_back(place.tokens);
         for (const TransitionState& transition : run_state.transitions) firings_.push_back(transition.firings);
     }
-    if (before / patience == steps_ / patience || is_heading_for_an_end(run_state)) return;
+    if (before / steps_between_verdicts == steps_ / steps_between_verdicts || is_heading_for_an_end(run_state)) return;
 
     const EngineTables& tables = *run_state.tables;
     std::set<TransitionId> loop;
@@ -50,7 +53,7 @@ bool StallCheck::is_heading_for_an_end(const SimulationState& run_state) const {
         const PlaceState& place = run_state.places[p];
         if (marking_[p] - place.tokens >= min_change) return true;
         if (place.tokens - marking_[p] < min_change) continue;
-        if (place.threshold == net::unlimited ? steps_ < patience_with_formulas : place.tokens < place.threshold)
+        if (place.threshold == net::unlimited ? steps_ < max_steps_with_formulas : place.tokens < place.threshold)
             return true;
     }
     return false;

@@ -1,4 +1,4 @@
-// A board with clocks: all that a run of a net without elaborate transitions changes.
+// Adds the clocks to SimulationState. Together they are the whole state of a run, unless the net needs GeneralRules.
 #pragma once
 
 #include <algorithm>
@@ -15,28 +15,31 @@
 
 namespace pnsim::simulation {
 
-/// `condition ? a : b` without a branch, which a compiler would otherwise choose for what is often a coin toss.
+/// Returns `condition ? a : b` without a branch, for conditions that the processor cannot predict.
 template <class Integer>
 [[nodiscard]] Integer select(bool condition, Integer a, Integer b) {
     return b ^ ((a ^ b) & -static_cast<Integer>(condition));
 }
 
+/// The random streams of one transition.
 struct Streams {
     Random delay;
-    Random choice;  ///< between it and the rivals that come after it
-    Random clock;   ///< which of its pooled clocks ran out
+    Random choice;  ///< Breaks ties between the transition and those in later slots.
+    Random clock;   ///< Picks which of its aggregated clocks ran out.
 };
 
+/// One of the transitions among which a tie is broken.
 struct Rival {
     TransitionSlot slot = 0;
-    double sum_of_weights = 0;  ///< up to and including its own
+    double sum_of_weights = 0;  ///< The sum includes its own weight and those before it.
 };
 
+/// The state of a run with its future-event list, random streams and pre-drawn delays. `Time` is Ticks64 or Ticks.
 template <class Time>
 class State : public SimulationState {
 public:
     using Events = EventList<Time>;
-    static constexpr bool wide = sizeof(Time) > sizeof(NarrowTicks);
+    static constexpr bool has_128_bit_time = sizeof(Time) > sizeof(Ticks64);
 
     explicit State(std::shared_ptr<const EngineTables> shared_tables)
         : SimulationState(std::move(shared_tables)),
@@ -48,17 +51,17 @@ public:
           block_(block_size(tables->transitions, largest_block)),
           draws_(std::size_t{tables->transitions} * block_) {}
 
-    Time now = 0;  ///< since the origin
+    Time now = 0;  ///< The time since the origin.
     Events events;
     ReadySet ready;
-    Table<Streams> streams;  ///< by rank
+    Table<Streams> streams;  ///< Indexed by slot.
     Table<ClockQueue<Time, Token>> non_preemptible;
-    std::vector<Rival> rivals;  ///< room for breaking a tie
+    std::vector<Rival> rivals;  ///< Scratch space for TieBreaker.
     bool made_a_choice = false;
     Forecast<Time> forecast;
     Pipeline pipeline;
 
-    /// Leaves every clock stopped.
+    /// Restores the initial marking with every clock stopped, and seeds the random streams.
     void reset(RunSeed run) {
         SimulationState::reset();
         now = 0;
@@ -80,7 +83,7 @@ public:
         stamp = to_double(time);
     }
 
-    /// Moves both now and the origin to `time`. If that is too far for a Time, no clock is running.
+    /// Moves both the current time and the origin to `time`. If that does not fit a Time, no clock may be running.
     void rebase(Ticks time) {
         stamp = to_double(time);
         for (auto& queue : non_preemptible)
@@ -91,7 +94,7 @@ public:
         now = 0;
     }
 
-    /// The next delay that was drawn ahead; it is used up only if `consume`.
+    /// Returns the next delay that was drawn ahead. It is used up only if `consume` is true.
     Time draw(TransitionSlot slot, bool consume = true) {
         TransitionState& transition = transitions[slot];
         const Time delay = draws_[transition.next_draw];
@@ -105,7 +108,7 @@ public:
         return draws_.data() + transition.next_draw;
     }
 
-    /// Blocks start short and double, so that a short run draws little that it does not use.
+    /// Draws the next block of delays. Blocks start short and double, so that a short run wastes few draws.
     [[gnu::noinline]] void refill(TransitionSlot slot) {
         TransitionState& transition = transitions[slot];
         const TransitionInfo& info = tables->transition_info[slot];
@@ -123,7 +126,7 @@ public:
         for (std::uint32_t i = 0; i < count; ++i) draws[i] = rounded<Time>(delays[i] * per_unit);
     }
 
-    /// A transition's unused draws, for a caller that keeps its own place in them for a while.
+    /// The unused delays of a transition. DenseScheduler steps through them itself, and then calls `put_back`.
     struct Draws {
         const Time* next = nullptr;
         const Time* end = nullptr;
@@ -136,18 +139,19 @@ public:
     }
 
     [[nodiscard]] Time key_after(Time delay, TransitionSlot slot) const {
-        if constexpr (wide) {
+        if constexpr (has_128_bit_time) {
             if (delay >= forever) return Events::never;
         }
         return events.key(now + delay, slot);
     }
 
+    /// Sets the number of the transition's clocks at the stamp `at`, and updates their integral.
     static void count_clocks(TransitionState& transition, Tokens clocks, double at) {
         transition.busy += static_cast<double>(transition.clocks - clocks) * at;
         transition.clocks = clocks;
     }
 
-    /// How many clocks the constant input arcs and the servers allow.
+    /// Returns the enabling degree by the constant input arcs, limited by the number of servers.
     [[nodiscard]] Tokens degree(const TransitionInfo& info) const {
         Tokens degree = info.servers;
         for (const Input& input : info.inputs) {
@@ -159,33 +163,33 @@ public:
         return degree;
     }
 
-    /// For every timing but `general`, where the delay is constant.
-    void set_clocks(TransitionSlot slot, Tokens wanted, bool spent) {
+    /// Starts or stops clocks until there are `wanted`. The delay must be constant, and the timing not `general`.
+    void set_clocks(TransitionSlot slot, Tokens wanted, bool just_fired) {
         TransitionState& transition = transitions[slot];
         if (transition.hot.timing == Timing::immediate) return ready.set(slot, wanted > 0);
-        if (transition.hot.timing == Timing::non_preemptible) return start_non_preemptible(slot, wanted, spent);
-        if (!spent && wanted == transition.clocks) return;
+        if (transition.hot.timing == Timing::non_preemptible) return start_non_preemptible(slot, wanted, just_fired);
+        if (!just_fired && wanted == transition.clocks) return;
         // Exponential clocks have no memory, so when their number changes one draw at the new rate replaces the old.
         count_clocks(transition, wanted, stamp);
         Time delay = draw(slot, wanted > 0);
         if (transition.hot.timing == Timing::aggregated) delay = share_of(delay, std::max<Tokens>(wanted, 1));
         if (wanted > tables->transition_info[slot].max_aggregated) [[unlikely]]
-            refuse_rate(*tables->transition_info[slot].transition);
+            throw_rate_too_high(*tables->transition_info[slot].transition);
         events.set(slot, select(wanted > 0, key_after(delay, slot), Events::never));
     }
 
-    /// For Refresh::simple.
-    void refresh_simple(TransitionSlot slot, bool spent) {
+    /// Brings a slot with Refresh::simple up to date.
+    void refresh_simple(TransitionSlot slot, bool just_fired) {
         const TransitionState& transition = transitions[slot];
         if (transition.hot.timing == Timing::reward) return refresh_reward(slot);
         if (transition.hot.has_room_tests) {
             const bool lacks_room_only = transition.unmet != 0 && static_cast<std::uint32_t>(transition.unmet) == 0;
             blocked[slot].set(lacks_room_only ? 1 : 0, stamp);
         }
-        set_clocks(slot, select<Tokens>(transition.unmet == 0, degree(tables->transition_info[slot]), 0), spent);
+        set_clocks(slot, select<Tokens>(transition.unmet == 0, degree(tables->transition_info[slot]), 0), just_fired);
     }
 
-    /// Brings the token of the clock that ran out to the front of its ring.
+    /// Brings the token of the clock that ran out to the front of its FIFO buffer.
     void pick_token(TransitionSlot slot) {
         const TransitionInfo& info = tables->transition_info[slot];
         TransitionState& transition = transitions[slot];
@@ -203,18 +207,19 @@ public:
 private:
     static constexpr std::uint32_t largest_block = 128;
 
+    /// Divides a delay by the number of clocks: the minimum of n exponential delays has n times the rate.
     static Time share_of(Time delay, Tokens clocks) {
-        if constexpr (wide) {
+        if constexpr (has_128_bit_time) {
             if (delay >= Time{1} << 62U) [[unlikely]]
                 return delay >= farthest ? delay : delay / clocks;
         }
-        return (static_cast<NarrowTicks>(delay) + clocks / 2) / clocks;
+        return (static_cast<Ticks64>(delay) + clocks / 2) / clocks;
     }
 
-    void start_non_preemptible(TransitionSlot slot, Tokens wanted, bool spent) {
+    void start_non_preemptible(TransitionSlot slot, Tokens wanted, bool just_fired) {
         const TransitionInfo& info = tables->transition_info[slot];
         TransitionState& transition = transitions[slot];
-        if (!spent && wanted == transition.clocks) return;
+        if (!just_fired && wanted == transition.clocks) return;
         if (wanted > EngineTables::max_tracked) [[unlikely]]
             check_tracked(info.inputs.front().place, wanted);
         auto& queue = non_preemptible[info.bank];
@@ -222,7 +227,8 @@ private:
             queue.push(now + draw(slot), info.fifo == none ? Token{} : places[info.fifo].fifo.pop());
         }
         count_clocks(transition, wanted, stamp);
-        const bool pending = !queue.empty() && (!wide || queue.due() < static_cast<Time>(forever - 2 * farthest));
+        const bool pending =
+            !queue.empty() && (!has_128_bit_time || queue.due() < static_cast<Time>(forever - 2 * farthest));
         events.set(slot, pending ? events.key(queue.due(), slot) : Events::never);
     }
 

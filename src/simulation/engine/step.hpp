@@ -1,4 +1,5 @@
-// The token game's one step, of which the compiler makes a version for each Path.
+// One firing, and the engine's inner loop. They are templates over a path, which fixes the type of time, the scheduler
+// and the widths of the tables, so that each kind of net gets code with only the features that it uses.
 #pragma once
 
 #include <cstdint>
@@ -10,21 +11,22 @@
 
 namespace pnsim::simulation {
 
-/// With Ticks, any net; with NarrowTicks, one with EngineTables::narrow.
+/// The path for nets of any size. With Ticks it runs every net, and with Ticks64 those that
+/// EngineTables::uses_64_bit_time allows.
 template <class TimeType>
 struct SparsePath {
     using Time = TimeType;
     using Scheduler = SparseScheduler<Time>;
-    static constexpr bool general = State<Time>::wide;
+    static constexpr bool general = State<Time>::has_128_bit_time;
     static constexpr bool dense = false;
     static constexpr std::size_t changes = std::dynamic_extent;
     static constexpr std::size_t moves = std::dynamic_extent;
 };
 
-/// A net with exactly that EngineTables::dense shape.
+/// The path for a tiny net with exactly this DenseShape.
 template <TransitionSlot Transitions, TransitionSlot Tests, std::size_t Changes>
 struct DensePath {
-    using Time = NarrowTicks;
+    using Time = Ticks64;
     using Scheduler = DenseScheduler<Transitions, Tests>;
     static constexpr bool general = false;
     static constexpr bool dense = true;
@@ -32,7 +34,7 @@ struct DensePath {
     static constexpr std::size_t moves = 1;
 };
 
-/// Looks at each firing, and may end the stretch with it.
+/// Is called after each firing, and may end the inner loop there.
 class FiringObserver {
 public:
     virtual bool stops_at(TransitionSlot fired) = 0;
@@ -46,12 +48,13 @@ protected:
     ~FiringObserver() = default;
 };
 
-struct Stretch {
+/// How much one call of `run_steps` did.
+struct StepCounts {
     std::uint64_t steps = 0;
-    std::uint64_t firings = 0;  ///< the steps but for the hidden parts of holds
+    std::uint64_t firings = 0;  ///< The steps without the hidden parts of holds.
 };
 
-/// A transition's rows of a table. Where all have the same number, finding them needs no look-up.
+/// Returns a transition's rows of a table. If all transitions have `Width` rows, the range need not be read.
 template <std::size_t Width, class Row>
 std::span<const Row, Width> rows(const Row* table, const IndexRange& range, TransitionSlot slot) {
     if constexpr (Width == std::dynamic_extent) {
@@ -61,12 +64,13 @@ std::span<const Row, Width> rows(const Row* table, const IndexRange& range, Tran
     }
 }
 
-/// The test for `joins` only skips what would do nothing, so the dense paths leave it out.
+/// Moves one token, and records its wait and, if it leaves a flow, its sojourn. The test of `population_change` only
+/// skips work that would have no effect, so the dense paths leave it out.
 template <class Path>
-void carry_out(SimulationState& run_state, const WiredMove& move, double now, bool tells_entrances_apart) {
-    // A load that may follow a store to the same place waits until the addresses of all earlier stores are known. So
-    // every cursor is read before anything is written where a cursor points, which makes a small net a third faster.
-    const bool crosses = Path::dense || move.joins != 0;
+void apply_move(SimulationState& run_state, const ResolvedMove& move, double now, bool tells_entrances_apart) {
+    // A load that may follow a store to the same address waits until the addresses of all earlier stores are known. So
+    // all indices of buffers are read before anything is written through them, which makes a small net a third faster.
+    const bool crosses = Path::dense || move.population_change != 0;
     const Token& taken = move.from->pop();
     if constexpr (!Path::dense) move.from->rewind_if_empty();
     Token& put = move.to->push();
@@ -75,18 +79,19 @@ void carry_out(SimulationState& run_state, const WiredMove& move, double now, bo
     const double since = taken.since;
     const double born = taken.born;
     const std::uint32_t tag = taken.tag;
-    if (crosses) SimulationState::change_population(*move.population, move.joins, now);
+    if (crosses) SimulationState::change_population(*move.population, move.population_change, now);
     put.since = now;
     put.born = born + move.is_new * now;
     put.tag = tag + move.entrance;
     wait = now - since;
-    run_state.hand_over_if_full(*move.wait, born);
+    run_state.flush_if_full(*move.wait, born);
     if (!crosses) return;
     *sojourn = now - born;
-    run_state.hand_over_if_full(*move.sojourn, born);
-    if (tells_entrances_apart) run_state.record(select(move.joins < 0, tag, no_series), now - born, born);
+    run_state.flush_if_full(*move.sojourn, born);
+    if (tells_entrances_apart) run_state.record(select(move.population_change < 0, tag, no_series), now - born, born);
 }
 
+/// Fires one transition: it changes the marking, moves the tokens, and has the scheduler update the clocks.
 template <class Path>
 class Step {
 public:
@@ -97,67 +102,68 @@ public:
           changes_(state.changes.data()),
           moves_(state.moves.empty() ? nullptr : state.moves.data()),
           tells_entrances_apart_(state.tables->tells_entrances_apart),
-          carries_(state.tables->non_preemptible_count > 0) {}
+          has_non_preemptible_(state.tables->non_preemptible_count > 0) {}
 
     /// Returns 1, or 0 for a hidden part of a hold.
     std::uint8_t fire(typename Path::Scheduler& scheduler, TransitionSlot slot) const {
         TransitionState& transition = transitions_[slot];
         const HotData& hot = transition.hot;
-        const std::uint8_t shown = hot.shown;
-        // The choice of the next firing waits for the clocks but not for the moves, so those go last, unless a clock
-        // that starts must carry or claim a token that has just moved.
-        const bool clocks_last = Path::general || (!Path::dense && carries_);
+        const std::uint8_t counts_as_firing = hot.counts_as_firing;
+        // The choice of the next firing depends on the clocks but not on the moves. So the moves go last, unless a
+        // clock that starts must hold or claim a token that has just moved.
+        const bool clocks_last = Path::general || (!Path::dense && has_non_preemptible_);
         scheduler.before_firing(slot);
         ++transition.firings;
-        if (Path::general && hot.taking == Taking::intricate) {
+        if (Path::general && hot.firing_method == FiringMethod::general_rules) {
             if constexpr (Path::general) general_rules_->fire(state_, slot);
         } else {
-            if (!Path::dense && hot.taking == Taking::picked) state_.pick_token(slot);
+            if (!Path::dense && hot.firing_method == FiringMethod::picked) state_.pick_token(slot);
             if constexpr (Path::general) {
-                if (hot.taking == Taking::staged) general_rules_->stage(state_, slot);
+                if (hot.firing_method == FiringMethod::prepared) general_rules_->prepare_inputs(state_, slot);
             }
             const double now = state_.stamp;
-            for (const WiredChange& change : rows<Path::changes>(changes_, hot.changes, slot)) {
+            for (const ResolvedChange& change : rows<Path::changes>(changes_, hot.changes, slot)) {
                 state_.template change<!Path::dense>(change, now);
             }
             if (!clocks_last) scheduler.after_firing(slot);
             if (!Path::dense || moves_ != nullptr) {
-                for (const WiredMove& move : rows<Path::moves>(moves_, hot.moves, slot)) {
-                    carry_out<Path>(state_, move, now, tells_entrances_apart_);
+                for (const ResolvedMove& move : rows<Path::moves>(moves_, hot.moves, slot)) {
+                    apply_move<Path>(state_, move, now, tells_entrances_apart_);
                 }
             }
             if constexpr (Path::general) {
-                if (hot.enqueues) general_rules_->enqueue(state_, slot);
+                if (hot.finishes_outputs) general_rules_->finish_outputs(state_, slot);
             }
         }
         if (clocks_last) scheduler.after_firing(slot);
-        return shown;
+        return counts_as_firing;
     }
 
 private:
     State<typename Path::Time>& state_;
     GeneralRules* general_rules_;
     TransitionState* transitions_;
-    const WiredChange* changes_;
-    const WiredMove* moves_;
+    const ResolvedChange* changes_;
+    const ResolvedMove* moves_;
     bool tells_entrances_apart_;
-    bool carries_;
+    bool has_non_preemptible_;
 };
 
-/// Fires until `most` steps are made, the witness says so, or nothing is due by `limit`.
+/// Fires until `max_steps` steps are made, the observer stops it, or nothing is due by `limit`.
 template <class Path, class Time>
-[[gnu::flatten, gnu::noinline]] Stretch play(State<Time>& state, GeneralRules* general_rules, std::uint64_t most,
-                                             Time limit, FiringObserver* observer) {
+[[gnu::flatten, gnu::noinline]] StepCounts run_steps(State<Time>& state, GeneralRules* general_rules,
+                                                     std::uint64_t max_steps, Time limit, FiringObserver* observer) {
     typename Path::Scheduler scheduler(state, general_rules);
     const Step<Path> step(state, general_rules);
     const Time last_key = state.events.last_key(limit);
-    Stretch done;
-    for (TransitionSlot slot = 0; done.steps < most && scheduler.next(last_key, slot);) {
+    StepCounts done;
+    for (TransitionSlot slot = 0; done.steps < max_steps && scheduler.next(last_key, slot);) {
         ++done.steps;
         done.firings += step.fire(scheduler, slot);
         if (observer != nullptr) [[unlikely]] {
             scheduler.write_back();
-            if (observer->stops_at(slot)) return done;  // it may have changed the state behind the agenda
+            // The observer may have changed the state, so do not write back.
+            if (observer->stops_at(slot)) return done;
         }
     }
     scheduler.write_back();

@@ -1,4 +1,4 @@
-// Chooses among transitions that are due at one instant: by priority, then at random by weight.
+// Chooses among the transitions that are due at one instant: by priority, and then at random by weight.
 #pragma once
 
 #include "simulation/engine/general_rules.hpp"
@@ -6,24 +6,26 @@
 
 namespace pnsim::simulation {
 
-/// The choice depends only on who is due, not on how the list holds them, so every path makes the same.
+/// Breaks one tie. The result depends only on which transitions are due and not on how they are stored, so every path
+/// makes the same choice.
 template <class Time>
 class TieBreaker {
 public:
     TieBreaker(State<Time>& state, GeneralRules* general_rules)
         : state_(state), tables_(*state.tables), general_rules_(general_rules) {}
 
-    /// `first` has the lowest rank of those that are due.
+    /// Chooses an immediate transition. `first` is the lowest slot in the ready set.
     [[gnu::noinline]] TransitionSlot among_ready(TransitionSlot first) {
         const ReadySet& ready = state_.ready;
         const TransitionSlot chosen = choose(
             first, [&](TransitionSlot slot) { return ready.after(slot); },
             [&](TransitionSlot slot) { return ready.contains(slot); });
-        if (!tables_.transition_info[chosen].leads) return chosen;
+        if (!tables_.transition_info[chosen].is_leader) return chosen;
         state_.made_a_choice = true;
         return static_cast<TransitionSlot>(tables_.transition_info[chosen].sampler.draw(state_.streams[chosen].choice));
     }
 
+    /// Chooses among the transitions in the event list that are due together with `first`, the lowest slot of them.
     [[gnu::noinline]] TransitionSlot among_due(TransitionSlot first) {
         const auto& events = state_.events;
         const Time bound = events.last_key(events.due_of(events.leaf(first)));
@@ -33,33 +35,33 @@ public:
     }
 
 private:
-    static constexpr TransitionSlot few = 8;
+    static constexpr TransitionSlot first_attempts = 8;
 
     template <class After, class IsDue>
     TransitionSlot choose(TransitionSlot first, const After& after, const IsDue& is_due) {
-        const Level& level = tables_.levels[tables_.transition_info[first].level];
+        const PriorityLevel& level = tables_.levels[tables_.transition_info[first].level];
         if (after(first) >= level.end) {
-            std::ignore = priority(first) + weight(first);  // a bad formula is a fault even without a rival
+            std::ignore = priority(first) + weight(first);  // A bad formula is a fault even without a rival.
             return first;
         }
         state_.made_a_choice = true;
         Random& random = state_.streams[first].choice;
-        // Among very many, guessing finds one sooner than listing them all does. The two take turns, with growing
-        // patience, so that the cost is that of the better.
+        // If very many are due, rejection sampling finds one sooner than listing them all does. The two methods take
+        // turns, with twice the attempts each time, so the cost is of the order of the better one.
         TransitionSlot listed = first;
-        for (TransitionSlot patience = few; level.heaviest > 0; patience *= 2) {
-            for (TransitionSlot i = 0; i < patience && listed < level.end; ++i) listed = after(listed);
+        for (TransitionSlot attempts = first_attempts; level.max_weight > 0; attempts *= 2) {
+            for (TransitionSlot i = 0; i < attempts && listed < level.end; ++i) listed = after(listed);
             if (listed >= level.end) break;
-            for (TransitionSlot i = 0; i < 4 * patience; ++i) {
+            for (TransitionSlot i = 0; i < 4 * attempts; ++i) {
                 const TransitionSlot guess = first + static_cast<TransitionSlot>(random.below(level.end - first));
-                if (is_due(guess) && random.uniform() * level.heaviest < weight(guess)) return guess;
+                if (is_due(guess) && random.uniform() * level.max_weight < weight(guess)) return guess;
             }
         }
         return from_all(first, level, after, random);
     }
 
     template <class After>
-    TransitionSlot from_all(TransitionSlot first, const Level& level, const After& after, Random& random) {
+    TransitionSlot from_all(TransitionSlot first, const PriorityLevel& level, const After& after, Random& random) {
         auto& rivals = state_.rivals;
         rivals.clear();
         double highest = -net::infinity;
@@ -73,19 +75,19 @@ private:
             rivals.push_back({slot, sum});
         }
         if (rivals.back().sum_of_weights == 0) return rivals[random.below(rivals.size())].slot;
-        const double mark = random.uniform() * rivals.back().sum_of_weights;
+        const double target = random.uniform() * rivals.back().sum_of_weights;
         std::size_t passed = 0;
-        for (std::size_t i = 0; i + 1 < rivals.size(); ++i) passed += rivals[i].sum_of_weights <= mark ? 1 : 0;
+        for (std::size_t i = 0; i + 1 < rivals.size(); ++i) passed += rivals[i].sum_of_weights <= target ? 1 : 0;
         return rivals[passed].slot;
     }
 
     double priority(TransitionSlot slot) {
-        if constexpr (State<Time>::wide) return general_rules_->priority(state_, slot);
+        if constexpr (State<Time>::has_128_bit_time) return general_rules_->priority(state_, slot);
         return 0;
     }
 
     double weight(TransitionSlot slot) {
-        if constexpr (State<Time>::wide) {
+        if constexpr (State<Time>::has_128_bit_time) {
             if (!tables_.transition_info[slot].transition->weight.is_constant())
                 return GeneralRules::weight(state_, slot);
         }
@@ -96,7 +98,7 @@ private:
         const Timing timing = state_.transitions[slot].hot.timing;
         if (timing == Timing::non_preemptible)
             return state_.non_preemptible[tables_.transition_info[slot].bank].count_due();
-        if constexpr (State<Time>::wide) {
+        if constexpr (State<Time>::has_128_bit_time) {
             if (timing == Timing::general) return general_rules_->clocks_due(state_, slot);
         }
         return 1;

@@ -1,3 +1,4 @@
+// Chooses the length of a net's tick, and converts between ticks and model time.
 #include "simulation/engine/timebase.hpp"
 
 #include <algorithm>
@@ -9,16 +10,18 @@
 namespace pnsim::simulation {
 namespace {
 
-// Ticks in a mean delay. Rounding to the nearest has no bias to first order, so 2^24 is ample; a delay that varies gets
-// a reserve, because its shortest mean is only an estimate. The time between the firings of a crowd of clocks, at its
-// largest, can do with less. Finer ticks are not free: the whole state is re-based every 2^50 of them.
+// These constants give the number of ticks in a mean delay. Rounding to the nearest tick has no bias to first order, so
+// 2^24 is ample. A delay that varies gets a reserve, because its shortest mean is only an estimate. The time between
+// the firings of many parallel clocks is estimated for their largest number, so it can do with less. Finer ticks have a
+// cost, because the origin of time must be moved every 2^50 of them.
 constexpr double min_resolution = 0x1p24;
 constexpr double reserve_for_varying_rates = 0x1p8;
-constexpr double discount_for_crowds = 0x1p4;
+constexpr double discount_for_many_clocks = 0x1p4;
 constexpr double max_resolution = 0x1p44;
-// Divisible by 1 to 10, so that speeds such as 1 / #cpu leave the times in a small example exact.
+// This is divisible by 1 to 10, so that speeds such as 1 / #cpu leave the times in a small example exact.
 constexpr int factor_for_speeds = 2520;
 
+/// A rational number in lowest terms.
 struct Fraction {
     Ticks numerator = 0;
     Ticks denominator = 1;
@@ -43,7 +46,8 @@ std::optional<Fraction> as_fraction(double value) {
         return Fraction{static_cast<Ticks>(whole) / common, denominator / common};
     };
     long double rest = value;
-    for (Ticks earlier = 0, denominator = 1; denominator <= largest_simple_denominator;) {  // its continued fraction
+    // Try the convergents of its continued fraction.
+    for (Ticks earlier = 0, denominator = 1; denominator <= largest_simple_denominator;) {
         if (auto found = fitting(denominator)) return found;
         rest = 1 / (rest - std::floor(rest));
         if (!(rest < largest_simple_denominator)) break;
@@ -55,7 +59,8 @@ std::optional<Fraction> as_fraction(double value) {
     return std::nullopt;
 }
 
-/// Tries a delay that depends on the state in a few states: the initial one, and with 1 and with many everywhere.
+/// Estimates the shortest mean of a delay. One that depends on the state is tried in three markings: the initial one,
+/// one with a token in every place, and one with many.
 double estimate_scale(const net::CompiledNet& net, const net::Transition& transition, double tokens_in_all) {
     double scale = net::infinity;
     net::DelayValues values{.function = transition.delay.function};
@@ -77,7 +82,7 @@ double estimate_scale(const net::CompiledNet& net, const net::Transition& transi
     return scale;
 }
 
-/// The numbers that times are sums of.
+/// Collects the constants of a delay that may become parts of exact times.
 void collect_constants(const net::Delay& delay, std::set<double>& constants) {
     if (delay.law != Distribution::fixed && delay.law != Distribution::discrete && !takes_observations(delay.law))
         return;
@@ -107,7 +112,7 @@ Timebase::Timebase(const net::CompiledNet& net, double step) : finest_scale_(net
     }
     tokens_in_all += static_cast<double>(largest_batch);
     std::set<double> constants{step};
-    double wanted = 0;  // ticks in a unit of time
+    double wanted = 0;  // The number of ticks wanted in a unit of time.
     const auto resolve = [&](double scale, double resolution) {
         finest_scale_ = std::min(finest_scale_, scale);
         wanted = std::max(wanted, resolution / scale);
@@ -121,8 +126,8 @@ Timebase::Timebase(const net::CompiledNet& net, double step) : finest_scale_(net
         const double resolution = min_resolution * (is_estimate ? reserve_for_varying_rates : 1);
         resolve(scale, resolution);
         if (is_exponential(transition.delay.law)) {
-            const double crowd = std::clamp(static_cast<double>(transition.max_clocks), 1.0, tokens_in_all);
-            resolve(scale / crowd, resolution / discount_for_crowds);
+            const double clocks = std::clamp(static_cast<double>(transition.max_clocks), 1.0, tokens_in_all);
+            resolve(scale / clocks, resolution / discount_for_many_clocks);
         }
         collect_constants(transition.delay, constants);
         unknown_scale = unknown_scale || (is_estimate && scale == net::infinity);

@@ -1,4 +1,4 @@
-// Model time as whole ticks, so that delays which are equal in decimal arithmetic meet exactly.
+// Represents model time as whole ticks, so that delays which are equal in decimal arithmetic tie exactly.
 #pragma once
 
 #include <cstdint>
@@ -7,34 +7,35 @@
 
 namespace pnsim::simulation {
 
-/// Ticks for nets whose delays are known to span a moderate range, and for all others.
-using NarrowTicks = std::int64_t;
+/// A number of ticks. 64 bits serve the nets whose delays are known to span a moderate range, and 128 all others.
+using Ticks64 = std::int64_t;
 using Ticks = __int128_t;
 
 /// An infinite delay, or the time of what never happens.
 constexpr Ticks forever = Ticks{1} << 94U;
-/// Finite delays are cut to this, some 10^19 times the shortest mean. It is an error to wait one out.
+/// Finite delays are cut to this length, some 10^19 times the shortest mean. It is an error to wait for so long.
 constexpr Ticks farthest = Ticks{1} << 92U;
 
 /// Most values fit 64 bits, for which the conversion is one instruction and not a library call.
 [[nodiscard]] inline double to_double(Ticks ticks) {
-    const auto narrow = static_cast<NarrowTicks>(ticks);
-    return narrow == ticks ? static_cast<double>(narrow) : static_cast<double>(ticks);
+    const auto truncated = static_cast<Ticks64>(ticks);
+    return truncated == ticks ? static_cast<double>(truncated) : static_cast<double>(ticks);
 }
-[[nodiscard]] inline double to_double(NarrowTicks ticks) { return static_cast<double>(ticks); }
+[[nodiscard]] inline double to_double(Ticks64 ticks) { return static_cast<double>(ticks); }
 
-/// The nearest whole number to `ticks`, which is not negative.
+/// Rounds a number of ticks, which must not be negative, to the nearest whole one.
 template <class Time>
 [[nodiscard]] Time rounded(double ticks) {
-    if constexpr (sizeof(Time) > sizeof(NarrowTicks)) {
+    if constexpr (sizeof(Time) > sizeof(Ticks64)) {
         if (!(ticks < 0x1p52)) [[unlikely]] {
             if (ticks == net::infinity) return forever;
             return ticks < static_cast<double>(farthest) ? static_cast<Ticks>(ticks) : farthest;
         }
     }
-    return static_cast<NarrowTicks>(ticks + 0.5);  // NOLINT(bugprone-incorrect-roundings): exact below 2^52
+    return static_cast<Ticks64>(ticks + 0.5);  // NOLINT(bugprone-incorrect-roundings): exact below 2^52
 }
 
+/// The length of a net's tick.
 class Timebase {
 public:
     Timebase() = default;
@@ -44,10 +45,11 @@ public:
     [[nodiscard]] double per_unit() const { return per_unit_; }
     /// The shortest mean delay that the net seems to have, in its own unit.
     [[nodiscard]] double finest_scale() const { return finest_scale_; }
-    /// Exact for the net's own constants, else the nearest.
+    /// Converts a time to ticks: exactly for the net's own constants, and otherwise to the nearest.
     [[nodiscard]] Ticks ticks(double time) const {
         const double ticks = time * per_unit_;
-        return ticks < 0x1p48 ? rounded<NarrowTicks>(ticks) : many_ticks(time);  // a double is then exact to a tick
+        // Below 2^48, a double is exact to a tick.
+        return ticks < 0x1p48 ? rounded<Ticks64>(ticks) : many_ticks(time);
     }
     [[nodiscard]] double time(Ticks ticks) const {
         return ticks < Ticks{1} << 53U ? to_double(ticks) / per_unit_ : long_time(ticks);
@@ -62,6 +64,7 @@ private:
     double finest_scale_ = 1;
 };
 
+/// Returns `forever` if the result would be larger.
 [[nodiscard]] Ticks least_common_multiple(Ticks a, Ticks b);
 
 }  // namespace pnsim::simulation

@@ -1,3 +1,4 @@
+// The tournament tree, which is the priority queue behind the future-event list.
 #pragma once
 
 #include <algorithm>
@@ -24,14 +25,14 @@ public:
     [[nodiscard]] Key leaf(std::size_t index) const { return keys_[width_ + index]; }
     [[nodiscard]] std::span<Key> nodes() { return keys_; }
     [[nodiscard]] std::span<const Key> nodes() const { return keys_; }
-    /// After they are changed, the nodes above are stale until `replay`.
+    /// After the leaves are changed, the nodes above them are stale until `replay` is called.
     [[nodiscard]] std::span<Key> leaves() { return nodes().subspan(width_); }
 
     void replay() {
         for (std::size_t node = width_; --node > 0;) keys_[node] = std::min(keys_[2 * node], keys_[2 * node + 1]);
     }
 
-    /// It always climbs to the root, which costs less than a branch that cannot be predicted.
+    /// Replaces a leaf's key. It always climbs to the root, which costs less than a branch that cannot be predicted.
     void set(std::size_t leaf, Key key) {
         Key* keys = keys_.data();
         std::size_t node = width() + leaf;
@@ -44,13 +45,13 @@ public:
         }
     }
 
-    /// For a key that is less than the one it replaces. No level waits for the one below.
+    /// Replaces a leaf's key by a lesser one. The levels do not depend on each other, so the processor overlaps them.
     void bring_forward(std::size_t leaf, Key key) {
         Key* keys = keys_.data();
         for (std::size_t node = width() + leaf; node > 0; node /= 2) keys[node] = std::min(keys[node], key);
     }
 
-    /// The same, for a key that seldom wins more than a few levels of a tree that has many.
+    /// Does the same, but stops early. It suits a deep tree in which a key seldom wins more than a few levels.
     void bring_forward_a_little(std::size_t leaf, Key key) {
         constexpr int sure_levels = 5;
         Key* keys = keys_.data();

@@ -1,3 +1,4 @@
+// Checks the conditions of the faster paths, and builds the tables of the dense one.
 #include "simulation/fast/fast_paths.hpp"
 
 #include <algorithm>
@@ -20,7 +21,7 @@ std::vector<DenseTest> dense_tests(const TransitionNeeds& needs) {
 
 }  // namespace
 
-bool fits_narrow_time(const EngineTables& tables) {
+bool fits_64_bit_time(const EngineTables& tables) {
     if (tables.step > 0 || !tables.net->schedules.empty()) return false;
     if (std::ranges::count(tables.places, Storage::token_queue, &PlaceInfo::storage) > 0 ||
         std::ranges::count(tables.batches, true) > 0)
@@ -30,7 +31,7 @@ bool fits_narrow_time(const EngineTables& tables) {
         const TransitionInfo& info = tables.transition_info[slot];
         const net::Transition& transition = *info.transition;
         const HotData& hot = tables.hot_data[slot];
-        if (hot.refresh == Refresh::general_rules || hot.taking > Taking::picked) return false;
+        if (hot.refresh == Refresh::general_rules || hot.firing_method > FiringMethod::picked) return false;
         if (!transition.priority.is_constant() || !transition.weight.is_constant()) return false;
         if (transition.is_timed() && !(info.sampler.delay().longest() * tables.timebase.per_unit() < range)) {
             return false;

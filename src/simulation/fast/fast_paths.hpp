@@ -1,4 +1,4 @@
-// Whether a finished plan can take one of the step's faster versions.
+// Decides whether a net can run on one of the faster paths of step.hpp.
 #pragma once
 
 #include "simulation/engine/engine_tables.hpp"
@@ -6,7 +6,8 @@
 
 namespace pnsim::simulation {
 
-[[nodiscard]] bool fits_narrow_time(const EngineTables& tables);
+/// Whether the net needs nothing of GeneralRules, and its longest delay fits a 64-bit key.
+[[nodiscard]] bool fits_64_bit_time(const EngineTables& tables);
 
 /// If the net is small enough, pads every transition's tables to one size with entries that do nothing.
 void make_dense(EngineTables& tables, const Needs& needs);

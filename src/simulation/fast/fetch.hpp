@@ -1,3 +1,4 @@
+// Software prefetching.
 #pragma once
 
 #include <bit>
@@ -6,7 +7,7 @@
 
 namespace pnsim::simulation {
 
-/// Asks the processor to bring so many items into the cache. They need not exist.
+/// Asks the processor to bring `count` items into the cache. The address need not be valid.
 template <class Item>
 void fetch(const Item* items, std::size_t count = 1) {
     constexpr std::size_t line = 64;
@@ -15,9 +16,9 @@ void fetch(const Item* items, std::size_t count = 1) {
         __builtin_prefetch(std::bit_cast<const void*>(std::bit_cast<std::uintptr_t>(items) + offset));
     };
     for (std::size_t offset = 0; offset < bytes; offset += line) fetch_at(offset);
-    // They may reach into one more line.
+    // The items may reach into one more cache line.
     if (bytes > alignof(Item)) fetch_at(bytes - 1);
-    asm volatile("");  // else g++ drops a loop of these as having no effect
+    asm volatile("");  // Without this, g++ drops a loop of prefetches as having no effect.
 }
 
 }  // namespace pnsim::simulation

@@ -1,3 +1,4 @@
+// Predicts the coming firings of a large net, so that Lookahead can prefetch their data.
 #pragma once
 
 #include <algorithm>
@@ -9,11 +10,11 @@
 
 namespace pnsim::simulation {
 
-/// Guesses who will fire a fixed number of timed firings from now, and is nearly always right.
+/// Guesses which transition will fire a fixed number of timed firings from now, and is nearly always right.
 ///
-/// It keeps a rough copy of the top of the event list, whose leaves are the winners of 2^depth branches, and takes them
-/// out ahead of time. A branch comes back when it has fired. What that overlooks, such as a clock that was stopped, is
-/// put right by copying anew now and then.
+/// It has a coarse copy of the top of the event list, whose leaves are the winners of 2^depth subtrees, and removes
+/// these ahead of time. A subtree is entered again when it has fired. What this overlooks, such as a clock that was
+/// stopped, is put right by copying the event list again now and then.
 template <class Time>
 class Forecast {
 public:
@@ -39,7 +40,8 @@ private:
 
     static_assert(branches <= EngineTables::max_in_the_cache);
 
-    /// The bits of a float order as it does, and so coarse a time is enough for the next few thousand firings.
+    /// Packs a subtree's time and index into 32 bits. The bits of a positive float order as its value does, and so
+    /// coarse a time is enough for the next few thousand firings.
     [[nodiscard]] std::uint32_t rough_key(const EventList<Time>& events, std::size_t branch) const {
         const auto wait = static_cast<float>(to_double(events.due_of(events.winner(branch, depth)) - copied_at_));
         return (std::bit_cast<std::uint32_t>(wait) << 1U & ~(branches - 1)) | static_cast<std::uint32_t>(branch);

@@ -1,3 +1,4 @@
+// Recognises the guards that are conjunctions of comparisons between a place and a constant.
 #include "simulation/fast/guard_tests.hpp"
 
 #include <algorithm>
@@ -10,7 +11,7 @@ namespace {
 using net::Instruction;
 using net::Op;
 
-/// Of the next three instructions, if they compare a place with a constant.
+/// Returns the test that the next three instructions make, if they compare a place with a constant.
 std::optional<net::Test> comparison(std::span<const Instruction> code) {
     if (code.size() < 3 || code[2].op < Op::less || code[2].op > Op::equal) return std::nullopt;
     const bool mirrored = code[0].op == Op::constant;

@@ -1,3 +1,4 @@
+// Evaluates a formula symbolically, to find out whether it is linear in the marking.
 #include "simulation/fast/linear_form.hpp"
 
 #include <cmath>
@@ -7,13 +8,14 @@ namespace {
 
 using net::Op;
 
-/// Returns whether it stays finite.
+/// Multiplies the form by `factor`, and returns whether that factor is finite.
 bool scale(LinearForm& form, double factor) {
     form.constant *= factor;
     for (auto& [place, coefficient] : form.terms) coefficient *= factor;
     return std::isfinite(factor);
 }
 
+/// Applies an arithmetic operator, and leaves the result in `left`. Returns false if the result is not linear.
 bool combine(Op op, LinearForm& left, LinearForm right) {
     if (op == Op::divide) return right.terms.empty() && scale(left, 1 / right.constant);
     if (op == Op::subtract) scale(right, -1);

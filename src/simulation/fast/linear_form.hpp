@@ -1,3 +1,4 @@
+// Rate rewards that are linear in the marking.
 #pragma once
 
 #include <optional>
@@ -8,13 +9,13 @@
 
 namespace pnsim::simulation {
 
-/// A constant plus multiples of markings. Its integral follows from the places' own, so nothing has to watch it.
+/// A constant plus a weighted sum of places. Its integral follows from those of the places, so it needs no watchers.
 struct LinearForm {
     double constant = 0;
     std::vector<std::pair<net::PlaceId, double>> terms;
 };
 
-/// Nothing if the formula is not of that form.
+/// Returns nothing if the formula is not linear.
 [[nodiscard]] std::optional<LinearForm> linear_form(const net::Formula& formula);
 
 }  // namespace pnsim::simulation

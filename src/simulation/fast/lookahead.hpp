@@ -1,3 +1,4 @@
+// Hides the latency of memory in nets that do not fit the cache.
 #pragma once
 
 #include <algorithm>
@@ -8,26 +9,27 @@
 
 namespace pnsim::simulation {
 
-/// Fetches into the cache what the coming firings of a large net will touch. It changes no firing.
+/// Prefetches what the coming firings of a large net will touch. It changes no firing.
 ///
-/// A firing is a chain of dependent loads: the transition, its changes and moves, their places, their tokens and
-/// watchers, and the transitions that watch. Each transition that is forecast goes down a pipeline that fetches one
-/// link of its chain at each stage, so no stage waits for the one before. The immediate transitions that it may enable
-/// then go down lanes of their own. An even trickle matters: the processor drops fetches that come in a burst.
+/// A firing is a chain of dependent loads: the transition, its changes and moves, their places, the tokens and watchers
+/// of those, and the transitions that watch. Each transition that Forecast predicts goes down a software pipeline,
+/// which fetches one step of that chain in each stage, so no stage waits for the one before. The immediate transitions
+/// that it may enable then go down lanes of their own. The prefetches must be spread evenly, because the processor
+/// drops those that come in a burst.
 template <class Time>
 class Lookahead {
 public:
     explicit Lookahead(State<Time>& state)
         : state_(state),
           timed_(state.tables->transitions - state.tables->first_timed),
-          has_followers_(state.tables->first_timed > 0),
-          carries_(!state.non_preemptible.empty()) {}
+          has_immediate_(state.tables->first_timed > 0),
+          has_non_preemptible_(!state.non_preemptible.empty()) {}
 
     [[nodiscard]] bool is_needed() const { return timed_ > max_in_the_first_cache; }
 
-    /// After a timed firing.
+    /// Call it after each timed firing.
     void after(TransitionSlot fired) {
-        timed_ > EngineTables::max_in_the_cache ? advance_pipeline(fired) : glance(fired);
+        timed_ > EngineTables::max_in_the_cache ? advance_pipeline(fired) : fetch_likely_next(fired);
     }
 
 private:
@@ -37,8 +39,9 @@ private:
     static constexpr unsigned stages = 5;
     static constexpr unsigned turns_per_stage = 3;
 
-    /// From the second cache a line comes within one firing, so the winners of the branches nearest the root will do.
-    void glance(TransitionSlot fired) const {
+    /// Serves a net that fits the second-level cache. A line arrives from there within one firing, so it is enough to
+    /// prefetch for the winners of the subtrees nearest the root.
+    void fetch_likely_next(TransitionSlot fired) const {
         const auto contender = [&](unsigned depth) -> const TransitionState& {
             const Time key = state_.events.winner(state_.events.branch_of(fired, depth), depth);
             return state_.transitions[key == EventList<Time>::never ? fired : state_.events.slot_of(key)];
@@ -47,10 +50,10 @@ private:
         const HotData& soon = contender(2).hot;
         fetch(state_.changes.data() + soon.changes.begin);
         fetch(state_.moves.data() + soon.moves.begin);
-        for (const WiredChange& change : contender(1).hot.changes.of(state_.changes)) fetch(change.place);
+        for (const ResolvedChange& change : contender(1).hot.changes.of(state_.changes)) fetch(change.place);
     }
 
-    /// The fetches go first, so that their page walks overlap with the forecast.
+    /// Moves every lane on by one turn. The prefetches go first, so that their page walks overlap with the forecast.
     [[gnu::noinline, gnu::flatten]] void advance_pipeline(TransitionSlot fired) {
         Pipeline& pipeline = state_.pipeline;
         const unsigned turn = pipeline.turn++;
@@ -61,18 +64,18 @@ private:
         fetch(&state_.transitions[newest]);
         for (unsigned level = 0; level < 5; ++level) fetch(state_.events.node_above(newest, level));
         advance_lane<true>([&](unsigned stage) -> Visit& { return at(0, stage); });
-        for (std::size_t i = 0; has_followers_ && i < Visit::max_told; ++i) {
+        for (std::size_t i = 0; has_immediate_ && i < Visit::max_notified; ++i) {
             const Visit& done = at(0, stages);
-            const TransitionSlot told = i < done.count ? done.told[i] : none;
-            at(i + 1, 0) = {.slot = told < state_.tables->first_timed ? told : none};
+            const TransitionSlot notified = i < done.count ? done.notified[i] : none;
+            at(i + 1, 0) = {.slot = notified < state_.tables->first_timed ? notified : none};
             advance_lane<false>([&](unsigned stage) -> Visit& { return at(i + 1, stage); });
         }
-        const unsigned lead = ((has_followers_ ? 2 : 1) * stages + (carries_ ? 3 : 1)) * turns_per_stage;
+        const unsigned lead = ((has_immediate_ ? 2 : 1) * stages + (has_non_preemptible_ ? 3 : 1)) * turns_per_stage;
         pipeline.lanes[0][pipeline.turn % Pipeline::length] = {
             state_.forecast.after(fired, state_.events, state_.now, lead)};
     }
 
-    /// The slowest fetches go first. Only the timed lane is never idle.
+    /// Does every stage of one lane, with the slowest prefetches first. Only the timed lane is never idle.
     template <bool Timed, class At>
     void advance_lane(const At& at) const {
         const auto stage = [&](unsigned number, const auto& work) {
@@ -85,21 +88,21 @@ private:
         stage(1, [&](Visit& /*visit*/, const TransitionState& transition) { fetch_rows(transition); });
         stage(2, [&](Visit& visit, const TransitionState& transition) { fetch_places(visit.slot, transition); });
         stage(4, [&](Visit& visit, const TransitionState& transition) {
-            for (std::uint32_t& told : std::span(visit.told).first(visit.count)) {
+            for (std::uint32_t& notified : std::span(visit.notified).first(visit.count)) {
                 const auto& watchers = state_.tables->watchers;
-                const bool is_own = watchers[told].slot == visit.slot && told + 1 < watchers.size();
-                told = watchers[told + (is_own ? 1 : 0)].slot;
-                fetch(&state_.transitions[told]);
+                const bool is_own = watchers[notified].slot == visit.slot && notified + 1 < watchers.size();
+                notified = watchers[notified + (is_own ? 1 : 0)].slot;
+                fetch(&state_.transitions[notified]);
             }
             if (has_last_draw(transition))
                 fetch(state_.tables->transition_info[visit.slot].sampler.delay().values.data());
         });
         stage(5, [&](Visit& visit, const TransitionState& /*transition*/) {
             if (visit.filling != no_series && state_.sink != nullptr) state_.sink->fetch_data(visit.filling);
-            for (const TransitionSlot told : std::span(visit.told).first(visit.count))
-                fetch_clock(told, state_.transitions[told]);
+            for (const TransitionSlot notified : std::span(visit.notified).first(visit.count))
+                fetch_clock(notified, state_.transitions[notified]);
         });
-        if (!carries_) return;
+        if (!has_non_preemptible_) return;
         stage(6, [&](Visit& visit, const TransitionState& /*transition*/) {
             for_queues(visit, [](const auto& queue) { fetch(&queue); });
         });
@@ -108,7 +111,7 @@ private:
         });
     }
 
-    /// Those of carried clocks that the firing will change.
+    /// Calls `work` for each queue of non-preemptible clocks that the firing will change.
     template <class Work>
     void for_queues(const Visit& visit, const Work& work) const {
         const auto look_at = [&](TransitionSlot slot) {
@@ -116,19 +119,19 @@ private:
                 work(state_.non_preemptible[state_.tables->transition_info[slot].bank]);
         };
         look_at(visit.slot);
-        std::ranges::for_each(std::span(visit.told).first(visit.count), look_at);
+        std::ranges::for_each(std::span(visit.notified).first(visit.count), look_at);
     }
 
     void fetch_rows(const TransitionState& transition) const {
-        for (const WiredChange& change : transition.hot.changes.of(state_.changes)) fetch(&change);
-        for (const WiredMove& move : transition.hot.moves.of(state_.moves)) fetch(&move);
+        for (const ResolvedChange& change : transition.hot.changes.of(state_.changes)) fetch(&change);
+        for (const ResolvedMove& move : transition.hot.moves.of(state_.moves)) fetch(&move);
     }
 
     void fetch_places(TransitionSlot slot, const TransitionState& transition) const {
-        for (const WiredChange& change : transition.hot.changes.of(state_.changes)) fetch(change.place);
-        for (const WiredMove& move : transition.hot.moves.of(state_.moves)) fetch(move.wait);
+        for (const ResolvedChange& change : transition.hot.changes.of(state_.changes)) fetch(change.place);
+        for (const ResolvedMove& move : transition.hot.moves.of(state_.moves)) fetch(move.wait);
         fetch_clock(slot, transition);
-        if (transition.hot.taking == Taking::picked) fetch(&state_.streams[slot].clock);
+        if (transition.hot.firing_method == FiringMethod::picked) fetch(&state_.streams[slot].clock);
         if (transition.hot.may_tie) {
             fetch(&state_.streams[slot].choice);
             fetch(&state_.tables->transition_info[slot].level);
@@ -140,7 +143,7 @@ private:
     }
 
     void fetch_tokens(Visit& visit, const TransitionState& transition) const {
-        for (const WiredMove& move : transition.hot.moves.of(state_.moves)) {
+        for (const ResolvedMove& move : transition.hot.moves.of(state_.moves)) {
             fetch(move.from->front());
             fetch(move.to->end());
             fetch(move.wait->durations + move.wait->count);
@@ -151,18 +154,18 @@ private:
         }
     }
 
-    /// The first two of each place whose change will be told. The present marking says which only for a timed
-    /// transition.
+    /// Prefetches the first two watchers of each place that will notify them. Only for a timed transition does the
+    /// present marking say which places those are.
     template <bool Timed>
     void fetch_watchers(Visit& visit, const TransitionState& transition) const {
-        for (const WiredChange& change : transition.hot.changes.of(state_.changes)) {
-            if (change.own_unmet != nullptr || visit.count == Visit::max_told) continue;
+        for (const ResolvedChange& change : transition.hot.changes.of(state_.changes)) {
+            if (change.private_unmet != nullptr || visit.count == Visit::max_notified) continue;
             const PlaceState& place = *change.place;
             const Tokens least = Timed ? place.tokens + std::min<Tokens>(change.delta, 0) : 0;
-            // With no branch: one that is not wanted gives way to the plan's first, which then stays in the cache.
+            // To avoid a branch, an unwanted watcher is replaced by the first of the table, which stays in the cache.
             const std::uint32_t watcher = select(least < place.threshold, place.watchers.begin, 0U);
             fetch(state_.tables->watchers.data() + watcher, 2);
-            if (place.threshold > 0) visit.told[visit.count++] = watcher;
+            if (place.threshold > 0) visit.notified[visit.count++] = watcher;
         }
     }
 
@@ -180,8 +183,8 @@ private:
 
     State<Time>& state_;
     TransitionSlot timed_;
-    bool has_followers_;
-    bool carries_;
+    bool has_immediate_;
+    bool has_non_preemptible_;
 };
 
 }  // namespace pnsim::simulation

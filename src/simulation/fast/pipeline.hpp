@@ -1,3 +1,4 @@
+// The state of Lookahead, which must outlast each call of the inner loop.
 #pragma once
 
 #include <array>
@@ -8,27 +9,29 @@
 
 namespace pnsim::simulation {
 
-/// The transitions whose data Lookahead is fetching, by the turn at which they came in.
+/// The transitions whose data Lookahead is prefetching, in circular buffers indexed by the turn at which they came in.
 struct Pipeline {
+    /// One predicted firing on its way through the stages.
     struct Visit {
-        static constexpr std::uint32_t max_told = 2;
+        static constexpr std::uint32_t max_notified = 2;
 
         TransitionSlot slot = none;
         std::uint32_t count = 0;
-        /// First the watchers that its firing will tell, then their ranks.
-        std::array<std::uint32_t, max_told> told{};
-        SeriesId filling = no_series;  ///< its firing will fill that block
+        /// The indices of the watchers that the firing will notify. A later stage replaces them by their slots.
+        std::array<std::uint32_t, max_notified> notified{};
+        SeriesId filling = no_series;  ///< The series whose block the firing will fill.
     };
 
     static constexpr unsigned length = 32;
 
     explicit Pipeline(const EngineTables& tables) {
         if (tables.transitions <= EngineTables::max_in_the_cache) return;
-        lanes.resize(1 + Visit::max_told);
+        lanes.resize(1 + Visit::max_notified);
         lanes[0].fill({.slot = tables.first_timed});
     }
 
-    std::vector<std::array<Visit, length>> lanes;  ///< for timed transitions, then for those that they tell
+    /// The first is for timed transitions, and the others for the immediate ones that those notify.
+    std::vector<std::array<Visit, length>> lanes;
     unsigned turn = 0;
 };
 

@@ -1,3 +1,4 @@
+// Finds the common subexpressions of formulas by hash consing.
 #include "simulation/fast/shared_terms.hpp"
 
 #include <array>
@@ -8,12 +9,13 @@
 namespace pnsim::simulation {
 namespace {
 
-/// In instructions. A shorter term is evaluated about as quickly as it is looked up.
+/// The fewest instructions in a shared term. A shorter term is evaluated about as quickly as it is looked up.
 constexpr std::uint32_t min_shared_length = 15;
 
 /// Numbers terms so that equal ones get equal numbers.
 class TermTable {
 public:
+    /// A subexpression, and its index among the shared terms once it has one.
     struct Term {
         std::uint32_t length = 1;
         bool of_marking = true;
@@ -21,7 +23,7 @@ public:
         std::uint32_t shared = net::none;
     };
 
-    /// For each instruction, the number of the term that ends there.
+    /// Adds a formula, and returns for each instruction the number of the term that ends there.
     std::vector<std::uint32_t> add(std::span<const net::Instruction> code) {
         std::vector<std::uint32_t> numbers;
         for (const net::Instruction& step : code) {
@@ -43,7 +45,7 @@ public:
     Term& operator[](std::uint32_t number) { return terms_[number]; }
 
 private:
-    using Key = std::array<std::uint64_t, 4>;  ///< the operation, then its operands or what its leaf holds
+    using Key = std::array<std::uint64_t, 4>;  ///< The operation, and then its operands or the contents of a leaf.
 
     std::unordered_map<Key, std::uint32_t, boost::hash<Key>> numbers_;
     std::vector<Term> terms_;
@@ -63,7 +65,7 @@ void share_terms(EngineTables& tables) {
     std::vector<net::Formula>& shared = tables.shared_terms;
     tables.shortened.reserve(numbered.size());
     for (const auto& [formula, numbers] : numbered) {
-        // From the end, so that a term is met before its parts.
+        // Going backwards meets each term before its parts.
         std::vector<net::Instruction> code;
         for (std::size_t end = numbers.size(); end > 0;) {
             TermTable::Term& term = table[numbers[end - 1]];

@@ -1,3 +1,4 @@
+// The streams of random numbers.
 #pragma once
 
 #include <array>
@@ -8,17 +9,18 @@
 
 namespace pnsim::simulation {
 
-/// Which run of which experiment.
+/// Identifies the random numbers of one run: the experiment's seed, and the number of the run.
 struct RunSeed {
     std::uint64_t seed = 0;
     std::uint64_t run = 0;
 };
 
+/// What a stream is used for. Each purpose has its own stream, so that draws for one do not shift those for another.
 enum class Purpose : std::uint8_t { delay, choice, clock, order };
 
-/// A stream's identity within a run. It comes from a name, so the order of a file changes no draw.
+/// Hashes a name to identify a stream within a run. Using names means that the order of a file changes no draw.
 [[nodiscard]] constexpr std::uint64_t stream_name(std::string_view name, std::uint8_t part) {
-    std::uint64_t hash = 0xcbf29ce484222325U + part;  // FNV-1a
+    std::uint64_t hash = 0xcbf29ce484222325U + part;  // This is the FNV-1a hash.
     for (const char c : name) hash = (hash ^ static_cast<unsigned char>(c)) * 0x100000001b3U;
     return hash;
 }
@@ -51,15 +53,15 @@ public:
         return result;
     }
 
-    /// Strictly between 0 and 1.
+    /// Returns a uniform number strictly between 0 and 1.
     double uniform() { return (static_cast<double>(static_cast<std::int64_t>((*this)() >> 12U)) + 0.5) * 0x1p-52; }
 
-    /// From 0 to count - 1, with a bias below count / 2^64.
+    /// Returns a whole number from 0 to count - 1, with a bias below count / 2^64.
     std::uint64_t below(std::uint64_t count) {
         return static_cast<std::uint64_t>(__uint128_t{(*this)()} * count >> 64U);
     }
 
-    std::uint64_t replayed = 0;  ///< where a stream stands that replays a trace instead
+    std::uint64_t replayed = 0;  ///< How many values of a trace this stream has replayed.
 
 private:
     static constexpr std::uint64_t golden_gamma = 0x9e3779b97f4a7c15U;

@@ -1,3 +1,4 @@
+// The method by which each distribution is sampled.
 #include "simulation/random/sampler.hpp"
 
 #include <algorithm>
@@ -14,7 +15,8 @@ double exponential(Random& random) { return boost::random::exponential_distribut
 
 double normal(Random& random) { return boost::random::normal_distribution<double>()(random); }
 
-/// Marsaglia and Tsang's method, which is three times as fast as Boost's.
+/// Draws from a gamma distribution with scale 1 by Marsaglia and Tsang's method, which is three times as fast as
+/// Boost's.
 double gamma(double shape, Random& random) {
     const double d = (shape < 1 ? shape + 1 : shape) - 1.0 / 3;
     const double c = 1 / std::sqrt(9 * d);
@@ -49,9 +51,9 @@ double unit_exponential(Random& random) { return exponential(random); }
 void Sampler::assign(const net::DelayValues& delay) {
     delay_ = delay;
     columns_.clear();
-    ceiling_ = 0;
+    density_bound_ = 0;
     if (takes_lists(delay_.law)) build_alias_table();
-    if (delay_.law == Distribution::density) find_ceiling();
+    if (delay_.law == Distribution::density) find_density_bound();
 }
 
 void Sampler::build_alias_table() {
@@ -89,16 +91,17 @@ double Sampler::density_at(double x) const {
     return height;
 }
 
-void Sampler::find_ceiling() {
+/// Finds the bound for rejection sampling: the largest density on a fine grid, plus a margin.
+void Sampler::find_density_bound() {
     constexpr int points = 1 << 14;
     constexpr double margin = 1.1;
     for (int i = 0; i <= points; ++i) {
         const double x = std::lerp(delay_.values[0], delay_.values[1], static_cast<double>(i) / points);
         // At the ends, x * log(x) and its like are NaN although they have a limit.
         if ((i == 0 || i == points) && std::isnan(delay_.function_at(x))) continue;
-        ceiling_ = std::max(ceiling_, margin * density_at(x));
+        density_bound_ = std::max(density_bound_, margin * density_at(x));
     }
-    if (ceiling_ == 0)
+    if (density_bound_ == 0)
         delay_.function.throw_error("the density is zero from min to max", "Narrow them to where it is not");
 }
 
@@ -106,12 +109,12 @@ double Sampler::by_rejection(Random& random) const {
     while (true) {
         const double x = std::lerp(delay_.values[0], delay_.values[1], random.uniform());
         const double height = density_at(x);
-        if (height > ceiling_) {
+        if (height > density_bound_) {
             delay_.function.throw_error(
                 "the density has a peak near x = " + std::to_string(x) + " too narrow to sample",
                 "Narrow min and max, or use histogram(...) or inverse(f=...)");
         }
-        if (random.uniform() * ceiling_ < height) return x;
+        if (random.uniform() * density_bound_ < height) return x;
     }
 }
 
@@ -128,7 +131,7 @@ double Sampler::by_inversion(Random& random) const {
 [[gnu::flatten]] void Sampler::fill(std::span<double> delays, Random& random) const {
     const std::vector<double>& v = delay_.values;
     const auto each = [&](auto draw) {
-        Random local = random;  // lets the state stay in registers
+        Random local = random;  // A local copy lets the generator's state stay in registers.
         for (double& delay : delays) delay = draw(local);
         random = local;
     };

@@ -1,3 +1,4 @@
+// Draws random delays from their distributions.
 #pragma once
 
 #include <cstdint>
@@ -9,15 +10,17 @@
 
 namespace pnsim::simulation {
 
+/// Draws from the exponential distribution with mean 1.
 [[nodiscard]] double unit_exponential(Random& random);
 
-/// Draws delays, in the model's unit of time. The draws do not depend on how many are asked for at once.
+/// Draws delays from one distribution, in the model's unit of time. The draws do not depend on how many are asked for
+/// at once.
 class Sampler {
 public:
     Sampler() = default;
     explicit Sampler(const net::DelayValues& delay) { assign(delay); }
 
-    /// The numbers must have no fault. Throws Error for a density that cannot be sampled.
+    /// Sets the distribution, whose parameters must be valid. Throws Error for a density that cannot be sampled.
     void assign(const net::DelayValues& delay);
 
     /// Throws Error where the user's own density or quantile function misbehaves.
@@ -27,14 +30,14 @@ public:
     [[nodiscard]] const net::DelayValues& delay() const { return delay_; }
 
 private:
-    /// One column of Walker's alias table.
+    /// One column of the table of Walker's alias method.
     struct Column {
-        double keep = 1;
+        double keep = 1;  ///< The probability of this column's own index, and not its alias.
         std::uint32_t alias = 0;
     };
 
     void build_alias_table();
-    void find_ceiling();
+    void find_density_bound();
     [[nodiscard]] std::size_t choose(Random& random) const;
     [[nodiscard]] double density_at(double x) const;
     [[nodiscard]] double by_rejection(Random& random) const;
@@ -42,7 +45,7 @@ private:
 
     net::DelayValues delay_;
     std::vector<Column> columns_;
-    double ceiling_ = 0;  ///< of a density
+    double density_bound_ = 0;  ///< An upper bound of the user's density.
 };
 
 }  // namespace pnsim::simulation

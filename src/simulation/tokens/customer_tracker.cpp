@@ -1,3 +1,4 @@
+// Counts customers through flows, and matches their tokens for joins.
 #include "simulation/tokens/customer_tracker.hpp"
 
 #include <algorithm>
@@ -7,18 +8,19 @@
 namespace pnsim::simulation {
 namespace {
 
-[[noreturn, gnu::cold, gnu::noinline]] void refuse_crossing(const SimulationState& run_state, const TransitionInfo& by,
-                                                            FlowId flow) {
+[[noreturn, gnu::cold, gnu::noinline]] void throw_undeclared_crossing(const SimulationState& run_state,
+                                                                      const TransitionInfo& by, FlowId flow) {
     run_state.fail(by.transition->position,
                    quote(by.transition->name) + " makes or drops customers of " +
                        quote(run_state.tables->net->flows[flow].name) + " although it is no entrance or exit",
                    "Let it put a token for the customers that it takes");
 }
 
+/// Returns the index of the entrance or exit by which the transition crosses the border of the flow.
 std::uint32_t gate(const SimulationState& run_state, const TransitionInfo& by, FlowId flow,
                    std::uint32_t Crossing::*side) {
     const auto crossing = std::ranges::find(by.crossings, flow, &Crossing::flow);
-    if (crossing == by.crossings.end() || (*crossing).*side == none) refuse_crossing(run_state, by, flow);
+    if (crossing == by.crossings.end() || (*crossing).*side == none) throw_undeclared_crossing(run_state, by, flow);
     return (*crossing).*side;
 }
 
@@ -56,7 +58,7 @@ void CustomerTracker::rebase(double stamp) {
 Token CustomerTracker::arrive(SimulationState& run_state, FlowId flow, const TransitionInfo* by) {
     if (!run_state.tables->batches[flow]) return {run_state.stamp, run_state.stamp, count_in(run_state, flow, by)};
     const CustomerId customer = create();
-    return seat(run_state, {&customer, 1}, flow, by);
+    return make_token(run_state, {&customer, 1}, flow, by);
 }
 
 CustomerId CustomerTracker::create() {
@@ -65,8 +67,8 @@ CustomerId CustomerTracker::create() {
     return customer;
 }
 
-Token CustomerTracker::seat(SimulationState& run_state, std::span<const CustomerId> batch, FlowId flow,
-                            const TransitionInfo* by) {
+Token CustomerTracker::make_token(SimulationState& run_state, std::span<const CustomerId> batch, FlowId flow,
+                                  const TransitionInfo* by) {
     const net::CompiledNet& net = *run_state.tables->net;
     Token token{run_state.stamp, run_state.stamp, batch.size() == 1 ? batch.front() : first_batch + batches_.acquire()};
     if (batch.size() != 1) batches_[token.tag - first_batch].assign(batch.begin(), batch.end());
@@ -103,30 +105,32 @@ void CustomerTracker::leave(SimulationState& run_state, const Token& token, Flow
     if (token.tag >= first_batch) batches_.give_back(token.tag - first_batch);
 }
 
-void CustomerTracker::put_in_order(std::vector<CustomerId>& customers) const {
+void CustomerTracker::sort_unique(std::vector<CustomerId>& customers) const {
     std::ranges::sort(customers, {}, [&](CustomerId customer) { return customers_[customer].serial; });
     customers.erase(std::unique(customers.begin(), customers.end()), customers.end());
 }
 
-// A batch is known to a join by its oldest customer.
-void CustomerTracker::spot(const EngineTables& tables, const Token& token, PlaceId place, TokenHandle handle) {
+// A join knows a batch by its oldest customer.
+void CustomerTracker::register_at_joins(const EngineTables& tables, const Token& token, PlaceId place,
+                                        TokenHandle handle) {
     if (batch(token).empty()) return;
     const CustomerId customer = batch(token).front();
-    customers_[customer].spots.push_back({place, handle});
+    customers_[customer].locations.push_back({place, handle});
     for (const TransitionSlot join : tables.places[place].joins) {
         if (is_complete(customer, tables.transition_info[join]))
             matches_[tables.transition_info[join].join_index].push_back(customer);
     }
 }
 
-void CustomerTracker::unspot(const Token& token, PlaceId place, TokenHandle handle) {
-    if (!batch(token).empty()) std::erase(customers_[batch(token).front()].spots, Spot{place, handle});
+void CustomerTracker::unregister_at_joins(const Token& token, PlaceId place, TokenHandle handle) {
+    if (!batch(token).empty()) std::erase(customers_[batch(token).front()].locations, TokenLocation{place, handle});
 }
 
 bool CustomerTracker::is_complete(CustomerId customer, const TransitionInfo& join) const {
     return std::ranges::all_of(join.join->from, [&](std::uint32_t i) {
         const net::ArcEffect& effect = join.transition->effects[i];
-        return std::ranges::count(customers_[customer].spots, effect.place, &Spot::place) >= effect.pre.fixed;
+        return std::ranges::count(customers_[customer].locations, effect.place, &TokenLocation::place) >=
+               effect.pre.fixed;
     });
 }
 
@@ -138,8 +142,8 @@ CustomerId CustomerTracker::match(const TransitionInfo& join) {
 
 void CustomerTracker::append_handles(CustomerId customer, PlaceId place, Tokens count,
                                      std::vector<TokenHandle>& handles) const {
-    for (const Spot& spot : customers_[customer].spots) {
-        if (spot.place == place && count-- > 0) handles.push_back(spot.handle);
+    for (const TokenLocation& location : customers_[customer].locations) {
+        if (location.place == place && count-- > 0) handles.push_back(location.handle);
     }
 }
 

@@ -1,3 +1,4 @@
+// Tokens with their times, and the circular buffer that stores them for a FIFO place.
 #pragma once
 
 #include <algorithm>
@@ -11,12 +12,14 @@
 
 namespace pnsim::simulation {
 
-/// Times here are stamps: ticks since the last re-basing, as doubles. They are exact up to 2^53, and a token that is
-/// older than that loses only digits that do not matter.
+/// A token that is stored individually. Its times are stamps (see SimulationState). They are exact up to 2^53 ticks,
+/// and a token that is older than that loses only digits that do not matter.
 struct Token {
-    double since = 0;       ///< in its place
-    double born = 0;        ///< in its outermost flow
-    std::uint32_t tag = 0;  ///< the series of its entrance or, in a flow with batches, its party
+    double since = 0;  ///< When it entered its place.
+    double born = 0;   ///< When its customer entered the outermost flow.
+    /// The series of its entrance. In a flow with batches, it names its customers instead, and inside a hold its saved
+    /// values.
+    std::uint32_t tag = 0;
 
     void rebase(double stamp) {
         since -= stamp;
@@ -29,7 +32,7 @@ struct Token {
     }
 };
 
-/// Where the rings of one run keep their tokens, close together. A copy starts empty.
+/// The memory from which the FIFO buffers of one run are allocated, close together. A copy starts empty.
 class BufferPool {
 public:
     BufferPool() : pool_({.max_blocks_per_chunk = 1U << 16U, .largest_required_pool_block = 2048}, huge_pages()) {}
@@ -45,13 +48,13 @@ private:
     std::pmr::unsynchronized_pool_resource pool_;
 };
 
-/// The tokens of a place, first in first. Its owner keeps it large enough, so that pushing needs no test. It leaves
-/// its slots to a pool, so that a place's state is one cache line.
+/// A circular buffer of the tokens in a place, oldest first. Its owner keeps it large enough, so pushing needs no test.
+/// Its memory belongs to a BufferPool, so that the state of a place fits one cache line.
 class FifoBuffer {
 public:
-    /// Valid until the next push.
+    /// Removes the first token. The reference is valid until the next push.
     const Token& pop() { return slots_[head_++ & mask_]; }
-    /// The new last token, to be filled in.
+    /// Appends a token, which the caller must fill in.
     Token& push() { return slots_[tail_++ & mask_]; }
     void push_front(const Token& token) { slots_[--head_ & mask_] = token; }
     Token& operator[](std::uint32_t index) { return slots_[(head_ + index) & mask_]; }
@@ -69,7 +72,7 @@ public:
         head_ += count;
     }
 
-    /// Starting over whenever it is empty keeps a ring in its first few cache lines.
+    /// Starting from the beginning whenever it is empty keeps a buffer within its first few cache lines.
     void rewind_if_empty() {
         const std::uint32_t keep = head_ == tail_ ? 0 : ~0U;
         head_ &= keep;
@@ -83,7 +86,7 @@ public:
         if (old.slots_ != nullptr) pool.allocator().deallocate(old.slots_, old.capacity());
     }
 
-    /// A copy shares its slots with the original until it calls this.
+    /// A copy shares its memory with the original until it calls this.
     void take_own_slots(BufferPool& pool) {
         if (slots_ != nullptr) move_to(pool, mask_ + 1);
     }

@@ -1,3 +1,4 @@
+// A linked list and an object pool that use indices instead of pointers, so that a copy of a run is valid as it is.
 #pragma once
 
 #include <cstdint>
@@ -7,40 +8,41 @@
 
 namespace pnsim::simulation {
 
+/// The neighbours of an element in an IndexList.
 struct ListLinks {
     std::uint32_t previous = none;
     std::uint32_t next = none;
 };
 
-/// A doubly linked list of indices, so that a copy of its owner is valid. `effects(i)` gives element i's ListLinks.
+/// An intrusive doubly linked list of indices. The function `links(i)` must return the ListLinks of element i.
 struct IndexList {
     std::uint32_t first = none;
     std::uint32_t last = none;
 
     /// Puts `element` before `successor`, or last if that is `none`.
     template <class Links>
-    void insert(std::uint32_t element, std::uint32_t successor, const Links& effects) {
-        std::uint32_t& before = successor == none ? last : effects(successor).previous;
-        effects(element).previous = before;
-        effects(element).next = successor;
-        (before == none ? first : effects(before).next) = element;
+    void insert(std::uint32_t element, std::uint32_t successor, const Links& links) {
+        std::uint32_t& before = successor == none ? last : links(successor).previous;
+        links(element).previous = before;
+        links(element).next = successor;
+        (before == none ? first : links(before).next) = element;
         before = element;
     }
 
     template <class Links>
-    void erase(std::uint32_t element, const Links& effects) {
-        const std::uint32_t previous = effects(element).previous;
-        const std::uint32_t next = effects(element).next;
-        (previous == none ? first : effects(previous).next) = next;
-        (next == none ? last : effects(next).previous) = previous;
+    void erase(std::uint32_t element, const Links& links) {
+        const std::uint32_t previous = links(element).previous;
+        const std::uint32_t next = links(element).next;
+        (previous == none ? first : links(previous).next) = next;
+        (next == none ? last : links(next).previous) = previous;
     }
 };
 
-/// Elements that are found by index and used again when given back, with whatever storage they own.
+/// An object pool. An element that is given back is used again, together with whatever memory it owns.
 template <class T>
 class Pool {
 public:
-    /// The element is as its last user left it.
+    /// Returns the index of a free element, which is as its last user left it.
     std::uint32_t acquire() {
         if (free_.empty()) {
             elements_.emplace_back();
@@ -60,7 +62,7 @@ public:
 
     T& operator[](std::uint32_t index) { return elements_[index]; }
     const T& operator[](std::uint32_t index) const { return elements_[index]; }
-    /// In use or not.
+    /// Returns every element, whether it is in use or not.
     [[nodiscard]] std::vector<T>& all() { return elements_; }
 
 private:
