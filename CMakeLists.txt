@@ -24,8 +24,10 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(PkgConfig ${if_top_level})
 find_package(Threads REQUIRED)
-find_package(tinyxml2 REQUIRED)
 find_library(CSV_LIBRARY csv REQUIRED)
+# Ubuntu 22.04 has no CMake package for tinyxml2.
+find_path(TINYXML2_INCLUDE_DIR tinyxml2.h REQUIRED)
+find_library(TINYXML2_LIBRARY tinyxml2 REQUIRED)
 find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)
 if(PKG_CONFIG_FOUND)
   pkg_check_modules(GRAPHVIZ ${if_top_level} IMPORTED_TARGET libgvc libcgraph)
@@ -63,10 +65,11 @@ add_library(pnsim::pnsim ALIAS pnsim)
 set_source_files_properties(src/results/provenance.cpp PROPERTIES COMPILE_DEFINITIONS PNSIM_VERSION="${PROJECT_VERSION}")
 pnsim_configure(pnsim)
 target_include_directories(pnsim PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>" PRIVATE src)
+target_include_directories(pnsim SYSTEM PRIVATE ${TINYXML2_INCLUDE_DIR})
 target_link_libraries(pnsim
   PUBLIC Threads::Threads
-  PRIVATE fmt::fmt tinyxml2::tinyxml2 $<INSTALL_INTERFACE:csv> $<INSTALL_INTERFACE:utf8proc>
-    "$<BUILD_INTERFACE:${CSV_LIBRARY};${UTF8PROC_LIBRARY};Boost::headers;nlohmann_json::nlohmann_json>")
+  PRIVATE fmt::fmt $<INSTALL_INTERFACE:csv> $<INSTALL_INTERFACE:tinyxml2> $<INSTALL_INTERFACE:utf8proc>
+    "$<BUILD_INTERFACE:${CSV_LIBRARY};${TINYXML2_LIBRARY};${UTF8PROC_LIBRARY};Boost::headers;nlohmann_json::nlohmann_json>")
 
 # Apart, so that a program that draws nothing need not link Graphviz.
 if(GRAPHVIZ_FOUND)
@@ -93,10 +96,15 @@ if(PROJECT_IS_TOP_LEVEL)
 endif()
 
 if(PNSIM_BUILD_TESTS)
-  foreach(example controller events queue)
-    add_executable(example_${example} tools/examples/${example}.cpp)
+  file(GLOB example_sources CONFIGURE_DEPENDS tools/examples/*.cpp)
+  foreach(source IN LISTS example_sources)
+    cmake_path(GET source STEM example)
+    add_executable(example_${example} "${source}")
     pnsim_configure(example_${example})
-    target_link_libraries(example_${example} PRIVATE pnsim)
+    # The examples spend their time in the library, so optimising them would only lengthen the build.
+    target_compile_options(example_${example} PRIVATE -O0)
+    target_link_libraries(example_${example} PRIVATE pnsim Boost::headers)
+    list(APPEND example_targets example_${example})
   endforeach()
 
   add_executable(pnsim_benchmark tools/benchmark/simulate.cpp)

@@ -2,7 +2,6 @@
 include(CMakeFindDependencyMacro)
 find_dependency(fmt)
 find_dependency(Threads)
-find_dependency(tinyxml2)
 include("${CMAKE_CURRENT_LIST_DIR}/pnsim-targets.cmake")
 
 foreach(pnsim_component IN LISTS pnsim_FIND_COMPONENTS)

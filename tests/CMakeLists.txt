@@ -7,11 +7,12 @@ pnsim_configure(pnsim_tests)
 # The time goes into the library, and optimising the tests themselves would double the build.
 target_compile_options(pnsim_tests PRIVATE -O1)
 target_include_directories(pnsim_tests PRIVATE . ${PROJECT_SOURCE_DIR}/src)
+target_include_directories(pnsim_tests SYSTEM PRIVATE ${TINYXML2_INCLUDE_DIR})
 target_compile_definitions(pnsim_tests PRIVATE
   PNSIM_SOURCE_DIR="${PROJECT_SOURCE_DIR}" PNSIM_PROGRAM="$<TARGET_FILE:pnsim_program>")
 target_link_libraries(pnsim_tests PRIVATE
-  pnsim pnsim_graphviz Boost::headers tinyxml2::tinyxml2 nlohmann_json::nlohmann_json GTest::gmock GTest::gtest_main)
-add_dependencies(pnsim_tests pnsim_program example_controller example_events example_queue)
+  pnsim pnsim_graphviz Boost::headers ${TINYXML2_LIBRARY} nlohmann_json::nlohmann_json GTest::gmock GTest::gtest_main)
+add_dependencies(pnsim_tests pnsim_program ${example_targets})
 
 if(TARGET pnsim_mpi)
   set_source_files_properties(mpi/ranks_test.cpp PROPERTIES COMPILE_DEFINITIONS PNSIM_MPIEXEC="${MPIEXEC_EXECUTABLE}")

@@ -1,4 +1,4 @@
-// What drawing and reading share of Graphviz.
+// Wrappers of Graphviz's C interface, for drawing and for reading, which also hide the changes made in Graphviz 13.
 #pragma once
 
 #include <cgraph.h>
@@ -12,20 +12,36 @@
 
 namespace pnsim::graphviz {
 
-/// Graphviz is not thread-safe, so every call of it is made under this.
+/// Graphviz is not thread-safe, so every call to it is made while holding this mutex.
 inline std::mutex& turn() {
     static std::mutex mutex;
     return mutex;
 }
 
-/// cgraph's strings are not const, but it only reads them.
+/// cgraph takes strings as non-const pointers, although it only reads them.
 inline char* text(const std::string& string) { return const_cast<char*>(string.c_str()); }  // NOLINT(*-const-cast)
 
-using Graph = std::unique_ptr<Agraph_t, decltype(&agclose)>;
+using Graph = std::unique_ptr<Agraph_t, int (*)(Agraph_t*)>;
 
-/// Empty if there was none.
+/// Releases a string from `agstrdup_html`. Since Graphviz 13, `agstrfree` must be told that the string is HTML.
+template <class Char>
+void free_html_string(Agraph_t* graph, Char* html) {
+    if constexpr (requires { agstrfree(graph, html, true); }) {
+        agstrfree(graph, html, true);
+    } else {
+        agstrfree(graph, html);
+    }
+}
+
+/// Sets the line number of the parser. Graphviz 13 has no such call, and starts every read at line 1.
+template <class Int>
+void set_parser_line([[maybe_unused]] Int line) {
+    if constexpr (requires { agreadline(line); }) agreadline(line);
+}
+
+/// Graphviz's last error message, or an empty string if there was none.
 inline std::string last_error() {
-    const std::unique_ptr<char, decltype(&std::free)> reason(aglasterr(), std::free);
+    const std::unique_ptr<char, void (*)(void*)> reason(aglasterr(), std::free);
     return reason ? printable(trimmed(reason.get())) : "";
 }
 

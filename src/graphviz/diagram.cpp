@@ -77,6 +77,12 @@ Attributes turned(Attributes attributes) {
     return attributes;
 }
 
+/// Zero, in the type in which `gvRenderData` returns a length: unsigned before Graphviz 13, and size_t since.
+template <class Length>
+Length zero_length_for(int (* /*render*/)(GVC_t*, graph_t*, const char*, char**, Length*)) {
+    return 0;
+}
+
 struct Built {
     Graph graph;
     std::vector<Agraph_t*> boxes;
@@ -111,7 +117,7 @@ Built build(const Diagram& diagram, bool turns_edges) {
     if (!diagram.caption.empty()) {
         char* const markup = agstrdup_html(graph.get(), text(legend_markup(diagram)));
         agsafeset(graph.get(), text("label"), markup, text(""));
-        agstrfree(graph.get(), markup);
+        free_html_string(graph.get(), markup);
     }
     return {std::move(graph), std::move(boxes), std::move(nodes), std::move(edges)};
 }
@@ -187,7 +193,7 @@ std::string render(const Diagram& diagram, PictureFormat format) {
     if (gvLayout(engine, graph.get(), diagram.is_placed ? "nop2" : "dot") != 0) fail("lay the picture out");
     const char* const bitmap_or_page = format == PictureFormat::png ? "png" : "pdf";
     char* data = nullptr;
-    unsigned size = 0;
+    auto size = zero_length_for(gvRenderData);
     const int status =
         gvRenderData(engine, graph.get(), format == PictureFormat::svg ? "svg" : bitmap_or_page, &data, &size);
     std::string bytes = status == 0 ? std::string(data, size) : "";

@@ -102,7 +102,7 @@ private:
 Graph only_graph(const std::string& dot, LineTracker& lines, const SourcePosition& source) {
     agseterr(AGMAX);
     agreseterrors();
-    agreadline(1);
+    set_parser_line(1);
     Graph first = lines.read();
     bool has_second = false;
     while (first && lines.read()) has_second = true;

@@ -1,7 +1,7 @@
+// Implements the Ranks interface with MPI.
 #include "pnsim/mpi/ranks.hpp"
 
 #include <mpi.h>
-#include <sched.h>
 
 #include <algorithm>
 #include <chrono>
@@ -10,15 +10,17 @@
 #include <stdexcept>
 #include <thread>
 
+#include "support/system.hpp"
+
 namespace pnsim {
 namespace {
 
-/// MPI's own waits spin, which takes a core from threads and ranks that have work.
+/// Polls with short sleeps, because MPI's own waits spin and take a core from threads and ranks that have work.
 template <class Done>
 void wait_until(const Done& done) {
-    constexpr int eager_looks = 200;
-    for (int looks = 0; !done(); looks = std::min(looks + 1, eager_looks)) {
-        looks < eager_looks ? std::this_thread::yield() : std::this_thread::sleep_for(std::chrono::microseconds(50));
+    constexpr int max_spins = 200;
+    for (int spins = 0; !done(); spins = std::min(spins + 1, max_spins)) {
+        spins < max_spins ? std::this_thread::yield() : std::this_thread::sleep_for(std::chrono::microseconds(50));
     }
 }
 
@@ -27,6 +29,7 @@ int count_of(std::size_t bytes) {
     return static_cast<int>(bytes);
 }
 
+/// Ranks on a private copy of MPI_COMM_WORLD. It starts and ends MPI unless the embedding program has started it.
 class MpiRanks final : public Ranks {
 public:
     MpiRanks() {
@@ -58,12 +61,7 @@ public:
     [[nodiscard]] unsigned neighbours() const override { return static_cast<unsigned>(neighbours_); }
 
     [[nodiscard]] unsigned cores() const override {
-        unsigned share = std::thread::hardware_concurrency() / neighbours();
-        // mpirun may have bound the rank to fewer.
-        if (cpu_set_t allowed{}; sched_getaffinity(0, sizeof allowed, &allowed) == 0) {
-            share = std::min(share, static_cast<unsigned>(CPU_COUNT(&allowed)));
-        }
-        return std::max(1U, share);
+        return std::max(1U, std::min(machine_cores() / neighbours(), allowed_cores()));
     }
 
     std::vector<std::string> exchange(std::string_view own) override {
@@ -85,7 +83,7 @@ public:
     }
 
     std::string ask(std::string_view question) override {
-        const std::scoped_lock lock(turn_);
+        const std::scoped_lock lock(ask_mutex_);
         send(question, 0);
         MPI_Status status{};
         wait_until([&] { return is_waiting(status); });
@@ -100,7 +98,7 @@ public:
     }
 
 private:
-    // The last byte of each rank's part in an exchange.
+    // Each rank ends its part of an exchange with one of these bytes, so that the others learn when it has failed.
     static constexpr char goes_on = '+';
     static constexpr char gives_up = '-';
 
@@ -155,7 +153,7 @@ private:
     int neighbours_ = 1;
     bool ends_mpi_ = false;
     bool broken_ = false;
-    std::mutex turn_;
+    std::mutex ask_mutex_;
 };
 
 }  // namespace

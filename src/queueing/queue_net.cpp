@@ -1,5 +1,6 @@
 // Writes a queue as a net, with its numbers as parameters.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "model/words.hpp"
 #include "queueing/kendall.hpp"

@@ -1,5 +1,6 @@
 // Written as text, because weights may have more digits than a JSON library's numbers hold.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <array>
 #include <nlohmann/json.hpp>

@@ -1,3 +1,4 @@
+// Binary serialisation for messages between MPI ranks.
 #pragma once
 
 #include <cstddef>
@@ -11,9 +12,9 @@
 
 namespace pnsim {
 
-/// Carries values between processes of one build, as their bytes. The same call packs them or, in a parcel that was
-/// made from bytes, unpacks them. A type that holds pointers lists its parts in a function `serialize(Archive&,
-/// Type&)`.
+/// Serialises values for another process of the same build. The same call packs them or, if the archive was made from
+/// bytes, unpacks them. A type that is not trivially copyable lists its members in a function
+/// `serialize(Archive&, Type&)`.
 class Archive {
 public:
     Archive() = default;

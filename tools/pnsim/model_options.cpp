@@ -1,6 +1,4 @@
 // Loads the model that a command line names, and changes it as the options say.
-#include <malloc.h>
-
 #include <algorithm>
 #include <utility>
 
@@ -9,6 +7,7 @@
 #include "pnsim/graphviz/machine.hpp"
 #include "pnsim/model/settings.hpp"
 #include "pnsim/net/flatten.hpp"
+#include "pnsim/support/heap.hpp"
 
 namespace pnsim::cli {
 
@@ -50,10 +49,7 @@ namespace {
 
 /// The bare matrices, if they stand in for the model's file.
 std::optional<MatrixFiles> prepare_to_load(const Arguments& arguments) {
-#ifdef __GLIBC__
-    // A large model frees millions of small blocks, and merging them later takes a sixth of the time.
-    mallopt(M_MXFAST, 0);
-#endif
+    tune_heap_for_large_models();
     const auto given = [&](const char* option) { return arguments.text(option).value_or(""); };
     const MatrixFiles matrices{given("--pre"),  given("--post"),    given("--incidence"), given("--inhibitor"),
                                given("--read"), given("--marking"), given("--delay")};

@@ -1,7 +1,5 @@
 #include "pnsim/experiment/sweep.hpp"
 
-#include <malloc.h>
-
 #include <algorithm>
 #include <bit>
 
@@ -11,6 +9,7 @@
 #include "overwriting.hpp"
 #include "pnsim/experiment/plans.hpp"
 #include "pnsim/formats/plan.hpp"
+#include "pnsim/support/heap.hpp"
 #include "results_file.hpp"
 #include "run_options.hpp"
 #include "terminal.hpp"
@@ -127,16 +126,8 @@ void write_page(const Net& net, const SweepOptions& options, const SweepResults&
     write_output(arguments, "--html", [&] { return as_html(found, shown, page_options(arguments)); });
 }
 
-/// Otherwise each point hands its memory back to the system, and the next takes a tenth longer to get it again.
-void keep_freed_memory() {
-#ifdef __GLIBC__
-    mallopt(M_TOP_PAD, 16 << 20);
-    mallopt(M_MMAP_THRESHOLD, 32 << 20);  // as high as it would have risen by itself
-#endif
-}
-
 Exit sweep(const Arguments& arguments, const Launch& launch) {
-    keep_freed_memory();
+    tune_heap_for_sweeps();
     check_combination(arguments);
     const Net net = load_unexpanded_model(arguments);
     SweepOptions options = options_from(arguments, net, launch);

@@ -1,3 +1,4 @@
+// A master-worker scheme: rank 0 keeps the queue of jobs, and the threads of all ranks ask it for the next one.
 #include "experiment/parallel/dispatch.hpp"
 
 #include <algorithm>
@@ -13,13 +14,13 @@
 namespace pnsim::experiment {
 namespace {
 
-/// What a worker tells the desk.
+/// What a worker sends to the job queue after each point.
 struct Report {
     std::size_t index = 0;
     std::optional<SweepPoint> point;
     std::optional<std::string> fault;
     bool wants_a_job = false;
-    bool is_last = false;  ///< of its rank
+    bool is_last = false;  ///< the sender's rank has finished all its work
 };
 
 void serialize(Archive& archive, Report& report) {
@@ -27,17 +28,17 @@ void serialize(Archive& archive, Report& report) {
     archive(index, point, fault, wants_a_job, is_last);
 }
 
-/// Takes a report, and gives the next job if one is wanted and left.
-using Counter = std::function<std::optional<Job>(Report)>;
+/// Sends a report to the job queue, and returns the next job if the report asks for one and one is left.
+using Submit = std::function<std::optional<Job>(Report)>;
 
-/// On rank 0. Workers on any thread call `serve`.
+/// Hands out jobs and collects their results. It lives on rank 0, and workers on any thread call `serve`.
 class JobQueue {
 public:
     JobQueue(const std::vector<Job>& jobs, unsigned ranks, bool is_prompt)
         : jobs_(jobs), working_ranks_(ranks), is_prompt_(is_prompt) {}
 
     std::optional<Job> serve(Report report) {
-        std::unique_lock lock(guard_);
+        std::unique_lock lock(mutex_);
         if (report.point) arrived_.emplace_back(report.index, std::move(*report.point));
         if (report.fault && report.index < failed_) {
             failed_ = report.index;
@@ -47,19 +48,20 @@ public:
         std::optional<Job> job;
         if (report.wants_a_job && next_ < jobs_.size() && !fault_) job = jobs_[next_++];
         lock.unlock();
-        if (is_prompt_ || report.is_last) news_.notify_one();
+        if (is_prompt_ || report.is_last) report_arrived_.notify_one();
         return job;
     }
 
-    /// Passes on what arrives until every rank is done.
-    void attend(Ranks* ranks, const Receiver& receiver, std::stop_source& stop) {
-        const std::chrono::microseconds patience(ranks != nullptr ? 200 : 100'000);
+    /// Answers the other ranks, and passes finished points to the receiver, until every rank is done.
+    void collect(Ranks* ranks, const Receiver& receiver, std::stop_source& stop) {
+        const std::chrono::microseconds poll_interval(ranks != nullptr ? 200 : 100'000);
         for (bool done = false; !done;) {
             while (ranks != nullptr &&
                    ranks->answer([&](std::string_view question) { return reply(question, stop); })) {
             }
-            std::unique_lock lock(guard_);
-            news_.wait_for(lock, patience, [&] { return (is_prompt_ && !arrived_.empty()) || working_ranks_ == 0; });
+            std::unique_lock lock(mutex_);
+            report_arrived_.wait_for(lock, poll_interval,
+                                     [&] { return (is_prompt_ && !arrived_.empty()) || working_ranks_ == 0; });
             auto arrived = std::exchange(arrived_, {});
             done = working_ranks_ == 0;
             lock.unlock();
@@ -86,18 +88,18 @@ private:
     }
 
     const std::vector<Job>& jobs_;
-    std::mutex guard_;
-    std::condition_variable news_;
+    std::mutex mutex_;
+    std::condition_variable report_arrived_;
     std::size_t next_ = 0;
     unsigned working_ranks_;
-    bool is_prompt_;  ///< someone waits for each point; else they are passed on in batches
+    bool is_prompt_;  ///< whether each point is passed on at once, and not in batches
     std::vector<std::pair<std::size_t, SweepPoint>> arrived_;
     std::size_t failed_ = SIZE_MAX;
     std::exception_ptr fault_;
 };
 
-void work(Evaluator& evaluator, const Means& means, const Counter& counter) {
-    for (std::optional<Job> job = counter({.wants_a_job = true}); job;) {
+void work(Evaluator& evaluator, const Means& means, const Submit& submit) {
+    for (std::optional<Job> job = submit({.wants_a_job = true}); job;) {
         Report report{.index = job->begin++};
         try {
             if (!means.stop.stop_requested()) report.point = evaluator.evaluate(report.index, means);
@@ -108,27 +110,23 @@ void work(Evaluator& evaluator, const Means& means, const Counter& counter) {
         }
         const bool goes_on = report.point && report.point->goal != GoalVerdict::met && job->begin < job->end;
         report.wants_a_job = !goes_on && report.point;
-        const std::optional<Job> next = counter(std::move(report));
+        const std::optional<Job> next = submit(std::move(report));
         if (!goes_on) job = next;
     }
     means.spare->give();
 }
 
-/// Each point has a thread to itself, which wastes nothing on waiting, until there are more threads than points left.
+/// Gives each point one thread, so that none waits for another. Threads with no point left are lent to the rest.
 void work_on_all_threads(Evaluator& evaluator, const SweepOptions& options, std::size_t jobs,
-                         const std::stop_token& stop, const Counter& counter) {
+                         const std::stop_token& stop, const Submit& submit) {
     const unsigned threads = threads_for(options.run);
     const auto workers = static_cast<unsigned>(std::clamp<std::size_t>(jobs, 1, threads));
     SpareThreads spare;
     spare.give(threads - workers);
     const Means means{
         .threads = options.exact ? threads / workers : 1, .rivals = workers, .spare = &spare, .stop = stop};
-    {
-        std::vector<std::jthread> others;
-        while (others.size() + 1 < workers) others.emplace_back([&] { work(evaluator, means, counter); });
-        work(evaluator, means, counter);
-    }
-    counter({.is_last = true});
+    ThreadPool(workers).for_each(workers, [&](std::size_t) { work(evaluator, means, submit); });
+    submit({.is_last = true});
 }
 
 /// With few points, all ranks share the runs of each.
@@ -168,11 +166,12 @@ void dispatch(std::vector<Job> jobs, Evaluator& evaluator, const SweepOptions& o
     std::stop_source stop;
     const std::stop_callback forward(options.run.stop, [&] { stop.request_stop(); });
     JobQueue queue(jobs, size, options.finished != nullptr);
+    // The calling thread must stay free to answer other ranks and to call the receiver.
     const std::jthread workers([&] {
         work_on_all_threads(evaluator, options, share, stop.get_token(),
                             [&](Report report) { return queue.serve(std::move(report)); });
     });
-    queue.attend(size > 1 ? ranks : nullptr, receiver, stop);
+    queue.collect(size > 1 ? ranks : nullptr, receiver, stop);
 }
 
 }  // namespace pnsim::experiment

@@ -8,20 +8,20 @@
 
 namespace pnsim::experiment {
 
-/// Points to take in turn, until one meets the goals.
+/// A range of points, which are evaluated in order until one meets the goals.
 struct Job {
     std::size_t begin = 0;
     std::size_t end = 0;
 };
 
-/// Both are called on the calling thread of rank 0.
+/// The callbacks that receive finished points. Both are called on the calling thread of rank 0.
 struct Receiver {
     std::function<void(std::size_t, SweepPoint)> take;
-    std::function<void()> tick;  ///< several times a second
+    std::function<void()> tick;  ///< called several times a second
 };
 
-/// Does rank 0's jobs, unless it is asked to stop. If points fail, it lets those that have begun finish, and throws the
-/// error of the first.
+/// Evaluates the jobs that rank 0 was given, until it is asked to stop. If a point fails, those that have begun finish,
+/// and the error of the lowest failed point is thrown.
 void dispatch(std::vector<Job> jobs, Evaluator& evaluator, const SweepOptions& options, const Receiver& receiver);
 
 }  // namespace pnsim::experiment

@@ -1,24 +1,25 @@
+// Task i goes to rank i modulo the number of ranks, and the ranks exchange all results after each round.
 #include "experiment/parallel/workers.hpp"
 
 #include <algorithm>
 #include <exception>
-#include <mutex>
 #include <vector>
 
 #include "pnsim/experiment/ranks.hpp"
+#include "support/system.hpp"
 
 namespace pnsim::experiment {
 namespace {
 
 using simulation::StopReason;
 
-constexpr std::uint64_t effort_between_looks = 1U << 18U;
+constexpr std::uint64_t effort_between_stop_checks = 1U << 18U;
 constexpr std::chrono::milliseconds between_reports{100};
 
-/// An exception on its way to other ranks.
+/// An exception in a form that can be sent to other ranks.
 struct Fault {
     std::size_t task = SIZE_MAX;
-    bool too_many_tokens = false;  ///< `run` mends that itself
+    bool too_many_tokens = false;  ///< `run` recovers from TooManyTokens, so that type must survive the transfer
     std::string cause;
 };
 
@@ -33,16 +34,9 @@ Fault fault_of(std::size_t task, const std::exception_ptr& exception) {
 
 }  // namespace
 
-bool SpareThreads::borrow() {
-    unsigned count = count_;
-    while (count > 0 && !count_.compare_exchange_weak(count, count - 1)) {
-    }
-    return count > 0;
-}
-
 unsigned threads_for(const RunOptions& options) {
     if (options.threads > 0) return options.threads;
-    return options.ranks != nullptr ? options.ranks->cores() : std::max(1U, std::thread::hardware_concurrency());
+    return options.ranks != nullptr ? options.ranks->cores() : machine_cores();
 }
 
 std::string cause_of(const std::exception& error) {
@@ -61,47 +55,20 @@ void require_agreement(Ranks& ranks, const Provenance& provenance) {
 }
 
 Workers::Workers(const RunOptions& options, SpareThreads* spare)
-    : options_(options), spare_(spare), threads_(threads_for(options)) {}
+    : options_(options), pool_(threads_for(options), spare) {}
 
 void Workers::for_each(std::size_t count, const Task& task, const Serializer& serializer) {
     const Ranks* ranks = options_.ranks;
-    Failure failure = ranks != nullptr ? work(ranks->rank(), ranks->size(), count, task) : work(0, 1, count, task);
-    if (ranks != nullptr) share(count, serializer, failure);
+    const std::size_t first = ranks != nullptr ? ranks->rank() : 0;
+    const std::size_t stride = ranks != nullptr ? ranks->size() : 1;
+    const std::size_t own_count = (count + stride - 1 - first) / stride;
+    ThreadPool::Failure failure = pool_.try_each(own_count, [&](std::size_t i) { task(first + i * stride); });
+    if (failure.exception) failure.task = first + failure.task * stride;
+    if (ranks != nullptr) exchange_results(count, serializer, failure);
     if (failure.exception) std::rethrow_exception(failure.exception);
 }
 
-Workers::Failure Workers::work(std::size_t first, std::size_t stride, std::size_t count, const Task& task) const {
-    std::atomic<std::size_t> next = first;
-    std::mutex guard;
-    Failure failure;
-    const auto do_next = [&] {
-        const std::size_t i = next.fetch_add(stride);
-        try {
-            if (i < count) task(i);
-        } catch (...) {
-            next = count;  // all lower ones have begun already
-            const std::scoped_lock lock(guard);
-            if (i < failure.task) failure = {i, std::current_exception()};
-        }
-        return i < count;
-    };
-    const auto help = [&](SpareThreads* lender) {
-        while (do_next()) {
-        }
-        if (lender != nullptr) lender->give();
-    };
-    {
-        std::vector<std::jthread> helpers;
-        const auto has_work_for_one_more = [&] { return helpers.size() + 1 < count / stride && next + stride < count; };
-        while (helpers.size() + 1 < threads_ && has_work_for_one_more()) helpers.emplace_back(help, nullptr);
-        do {
-            while (spare_ != nullptr && has_work_for_one_more() && spare_->borrow()) helpers.emplace_back(help, spare_);
-        } while (do_next());
-    }
-    return failure;
-}
-
-void Workers::share(std::size_t count, const Serializer& serializer, Failure& failure) {
+void Workers::exchange_results(std::size_t count, const Serializer& serializer, ThreadPool::Failure& failure) {
     Ranks& ranks = *options_.ranks;
     Fault fault;
     const auto serialize_all = [&](Archive& archive, std::size_t rank, bool stops) {
@@ -129,9 +96,9 @@ StopReason Workers::advance(simulation::Engine& engine, const simulation::Limits
     simulation::Limits piece = limits;
     while (true) {
         const std::uint64_t before = engine.effort();
-        piece.effort = is_asked_to_stop() ? before : std::min(limits.effort, before + effort_between_looks);
+        piece.effort = is_asked_to_stop() ? before : std::min(limits.effort, before + effort_between_stop_checks);
         const StopReason stop_reason = engine.advance(piece, sink);
-        if (options_.progress) note(engine.effort() - before);
+        if (options_.progress) report_progress(engine.effort() - before);
         if (stop_reason != StopReason::effort || engine.effort() >= limits.effort || is_asked_to_stop())
             return stop_reason;
     }
@@ -142,7 +109,7 @@ void Workers::begin_stage(std::string_view stage, double more) {
     expected_ = more > 0 ? static_cast<double>(effort_) + more : 0;
 }
 
-void Workers::note(std::uint64_t effort) {
+void Workers::report_progress(std::uint64_t effort) {
     const std::uint64_t before = effort_.fetch_add(effort, std::memory_order_relaxed);
     const std::uint64_t total = before + effort;
     if (before / 1024 == total / 1024 || std::this_thread::get_id() != caller_) return;

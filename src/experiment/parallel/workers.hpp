@@ -1,3 +1,4 @@
+// Runs the tasks of one experiment on this process's threads and, under MPI, on all ranks.
 #pragma once
 
 #include <atomic>
@@ -11,29 +12,20 @@
 #include "pnsim/experiment/run.hpp"
 #include "simulation/engine/engine.hpp"
 #include "support/archive.hpp"
+#include "support/thread_pool.hpp"
 
 namespace pnsim::experiment {
 
-/// Threads that a sweep has no point left for. The points that are still running borrow them.
-class SpareThreads {
-public:
-    [[nodiscard]] bool borrow();
-    void give(unsigned count = 1) { count_ += count; }
-
-private:
-    std::atomic<unsigned> count_ = 0;
-};
-
-/// RunOptions::threads, with its default worked out.
+/// RunOptions::threads or, if that is 0, the number of cores that this process should use.
 [[nodiscard]] unsigned threads_for(const RunOptions& options);
 
-/// Spreads rounds of work over threads and ranks, reports progress, and heeds a request to stop.
+/// Spreads rounds of work over threads and ranks, reports progress, and checks for a request to stop.
 ///
-/// Every rank makes the same decisions from the same records. Only the runs are divided between them.
+/// Every MPI rank makes the same decisions from the same data. Only the runs are divided between them.
 class Workers {
 public:
-    using Task = std::function<void(std::size_t)>;
-    /// Packs what that task found, or unpacks it on another rank.
+    using Task = ThreadPool::Task;
+    /// Packs the result of the task with the given index, or unpacks it on another rank.
     using Serializer = std::function<void(std::size_t, Archive&)>;
 
     explicit Workers(const RunOptions& options, SpareThreads* spare = nullptr);
@@ -46,26 +38,19 @@ public:
     simulation::StopReason advance(simulation::Engine& engine, const simulation::Limits& limits,
                                    simulation::DurationSink* sink);
 
-    /// For a task to heed.
+    /// A task checks this to end early.
     [[nodiscard]] bool is_asked_to_stop() const { return options_.stop.stop_requested(); }
-    /// Between rounds. It is the same on every rank.
+    /// Whether any rank was asked to stop. It is called between rounds, and is the same on every rank.
     [[nodiscard]] bool is_interrupted() const { return options_.ranks != nullptr ? interrupted_ : is_asked_to_stop(); }
-    /// Between rounds. `more` is the effort that now seems to remain, or 0 if that is not known.
+    /// Names the stage for progress reports, between rounds. `more` is the estimated remaining effort, or 0 if unknown.
     void begin_stage(std::string_view stage, double more);
 
 private:
-    struct Failure {
-        std::size_t task = SIZE_MAX;
-        std::exception_ptr exception;
-    };
-
-    [[nodiscard]] Failure work(std::size_t first, std::size_t stride, std::size_t count, const Task& task) const;
-    void share(std::size_t count, const Serializer& serializer, Failure& failure);
-    void note(std::uint64_t effort);
+    void exchange_results(std::size_t count, const Serializer& serializer, ThreadPool::Failure& failure);
+    void report_progress(std::uint64_t effort);
 
     const RunOptions& options_;
-    SpareThreads* spare_;
-    std::size_t threads_;
+    ThreadPool pool_;
     bool interrupted_ = false;
     std::thread::id caller_ = std::this_thread::get_id();
     std::atomic<std::uint64_t> effort_ = 0;
@@ -77,7 +62,7 @@ private:
 /// The message of an error, without the full stop that Error adds.
 [[nodiscard]] std::string cause_of(const std::exception& error);
 
-/// Throws Error on every rank unless all have the same.
+/// Throws Error on every rank unless all have the same model, options and version.
 void require_agreement(Ranks& ranks, const Provenance& provenance);
 
 }  // namespace pnsim::experiment

@@ -1,4 +1,5 @@
-// Memory for the tables of a large net. On pages of 4 KiB, each of a firing's cache misses would also miss the TLB.
+// Puts the engine's containers on huge pages. On pages of 4 KiB, each cache miss in a large net would also miss the
+// TLB.
 #pragma once
 
 #include <cstddef>
@@ -7,10 +8,10 @@
 
 namespace pnsim::simulation {
 
-/// Has no state. It takes small blocks from the heap, and asks the system to put large ones on huge pages.
+/// A stateless memory resource that takes small blocks from the heap and puts large ones on huge pages.
 [[nodiscard]] std::pmr::memory_resource* huge_pages();
 
-/// Unlike a polymorphic allocator, it stays with a container's copy.
+/// An allocator that uses `huge_pages()`. A polymorphic allocator would be lost when its container is copied.
 template <class Item>
 struct OnHugePages {
     using value_type = Item;
@@ -29,7 +30,7 @@ struct OnHugePages {
     friend bool operator==(OnHugePages, OnHugePages) = default;
 };
 
-/// One that firings reach at random.
+/// A vector that firings access at random.
 template <class Item>
 using Table = std::vector<Item, OnHugePages<Item>>;
 
