@@ -3,6 +3,7 @@ project(pnsim VERSION 0.2.0 DESCRIPTION "Timed Petri nets and automata, with que
 
 option(PNSIM_BUILD_TESTS "Build the tests" OFF)
 option(PNSIM_MPI "Build pnsim::mpi and the module behind --mpi, if MPI is installed" ON)
+option(PNSIM_SANITIZE "Build with ASan, UBSan and the assertions of libstdc++" OFF)
 option(PNSIM_UNITY "Compile each folder as one unit: quicker from nothing, slower after a change" ON)
 option(PNSIM_WARNINGS_AS_ERRORS "Treat compiler warnings as errors" OFF)
 
@@ -49,6 +50,12 @@ function(pnsim_configure target)
   # So that the libraries can go into a shared one, at no cost to inlining.
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
   target_compile_options(${target} PRIVATE -fno-semantic-interposition)
+  if(PNSIM_SANITIZE)
+    # The tests spend their time in the library. Everything else gets the level that compiles fastest.
+    target_compile_options(${target} PRIVATE $<IF:$<STREQUAL:${target},pnsim>,-O1,-Og>
+      -fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
+    target_link_options(${target} PUBLIC -fsanitize=address,undefined)
+  endif()
   pnsim_unite(${target})
 endfunction()
 

@@ -5,7 +5,7 @@ list(FILTER test_sources EXCLUDE REGEX "/package/[^/]*$")
 add_executable(pnsim_tests ${test_sources})
 pnsim_configure(pnsim_tests)
 # The time goes into the library, and optimising the tests themselves would double the build.
-target_compile_options(pnsim_tests PRIVATE -O1)
+target_compile_options(pnsim_tests PRIVATE $<$<CONFIG:Release>:-O1>)
 target_include_directories(pnsim_tests PRIVATE . ${PROJECT_SOURCE_DIR}/src)
 target_include_directories(pnsim_tests SYSTEM PRIVATE ${TINYXML2_INCLUDE_DIR})
 target_compile_definitions(pnsim_tests PRIVATE
