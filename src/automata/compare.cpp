@@ -1,5 +1,6 @@
-// Hopcroft and Karp's method (1971), breadth first. A pair is skipped only if pairs that are no deeper imply it, so
-// the first difference is a shortest.
+// Decides whether two machines are equivalent, by the algorithm of Hopcroft and Karp (1971). The search is breadth
+// first, and a pair of states is skipped only if pairs that are no deeper imply it, so the first difference that it
+// finds has a shortest word.
 #include <algorithm>
 #include <utility>
 
@@ -15,8 +16,8 @@ namespace {
 using automata::Effect;
 using automata::MoveTable;
 
-/// A machine, and its columns for the letters that the two have between them.
-struct Side {
+/// One of the two machines. `columns` maps each letter of their joint alphabet to a column of its move table.
+struct Operand {
     const Machine& machine;
     MoveTable table;
     std::vector<std::uint32_t> columns;
@@ -26,12 +27,13 @@ struct Side {
     }
 };
 
-std::vector<std::uint32_t> shortest_difference(const Side& a, const Side& b) {
+/// Returns a shortest word on which the machines differ, which is empty if they are equivalent.
+std::vector<std::uint32_t> shortest_difference(const Operand& a, const Operand& b) {
     struct Pair {
         std::uint32_t first, second, parent, letter;
     };
     constexpr std::size_t ahead = 8;
-    // The second's outputs as the first numbers them, after silence.
+    // This maps each output of the second machine, plus one, to its number in the first. Entry 0 is for no output.
     std::vector<std::uint32_t> outputs{no_output};
     for (std::uint32_t y = 0; y < b.table.outputs.size(); ++y)
         outputs.push_back(std::min(a.table.outputs.find(b.table.outputs[y]), no_output - 1));
@@ -59,20 +61,22 @@ std::vector<std::uint32_t> shortest_difference(const Side& a, const Side& b) {
     return {};
 }
 
-std::vector<Comparison::Step> replay(const Side& side, const std::vector<std::uint32_t>& word) {
+std::vector<Comparison::Step> replay(const Operand& operand, const std::vector<std::uint32_t>& word) {
     std::vector<Comparison::Step> steps;
-    Effect effect{side.machine.start};
+    Effect effect{operand.machine.start};
     for (std::size_t i = 0; i < word.size(); ++i) {
-        effect = side.effect(effect.next, word[i]);
-        if ((i + 1) % side.table.depth != 0) continue;
+        effect = operand.effect(effect.next, word[i]);
+        if ((i + 1) % operand.table.depth != 0) continue;
         Comparison::Step& step = steps.emplace_back();
         if (effect.next != no_state)
-            step = {std::string(side.machine.states[effect.next]), std::string(side.table.outputs[effect.output])};
+            step = {std::string(operand.machine.states[effect.next]),
+                    std::string(operand.table.outputs[effect.output])};
     }
     return steps;
 }
 
-/// One without cubes can be set beside one with them if its inputs are vectors.
+/// Returns the machine's move table for inputs of that many bits. A machine without cubes can be compared with one that
+/// has them if all its inputs are bit vectors.
 MoveTable table_of(const Machine& machine, std::uint32_t bits) {
     MoveTable table = automata::move_table(machine);
     automata::require_deterministic(machine, table);
@@ -87,14 +91,14 @@ MoveTable table_of(const Machine& machine, std::uint32_t bits) {
     return automata::decision_diagram(machine, bits);
 }
 
-void add_notes(const Side& a, const Side& b, const Symbols& letters, Comparison& found) {
-    for (const Side* side : {&a, &b}) {
+void add_notes(const Operand& a, const Operand& b, const Symbols& letters, Comparison& found) {
+    for (const Operand* operand : {&a, &b}) {
         std::vector<std::string> missing;
         for (std::uint32_t letter = 0; letter < letters.size(); ++letter) {
-            if (side->columns[letter] == Symbols::absent) missing.emplace_back(letters[letter]);
+            if (operand->columns[letter] == Symbols::absent) missing.emplace_back(letters[letter]);
         }
         if (missing.empty()) continue;
-        found.notes.push_back(std::string(side == &a ? "The first" : "The second") + " machine has no input " +
+        found.notes.push_back(std::string(operand == &a ? "The first" : "The second") + " machine has no input " +
                               listed(missing, "or") + ", which counts as having no move for it.");
     }
     if (automata::has_open_outputs(a.machine) || automata::has_open_outputs(b.machine))
@@ -111,16 +115,16 @@ void add_notes(const Side& a, const Side& b, const Symbols& letters, Comparison&
 
 Comparison compare(const Machine& first, const Machine& second) {
     const std::uint32_t bits = std::max(first.input_bits, second.input_bits);
-    Side a{first, table_of(first, bits)};
-    Side b{second, table_of(second, bits)};
+    Operand a{first, table_of(first, bits)};
+    Operand b{second, table_of(second, bits)};
     Symbols letters;
-    for (const Side* side : {&a, &b}) {
-        for (std::uint32_t x = 0; x < side->table.letters; ++x)
-            letters.add(bits > 0 ? std::string_view("01").substr(x, 1) : side->machine.inputs[x]);
+    for (const Operand* operand : {&a, &b}) {
+        for (std::uint32_t x = 0; x < operand->table.letters; ++x)
+            letters.add(bits > 0 ? std::string_view("01").substr(x, 1) : operand->machine.inputs[x]);
     }
-    for (Side* side : {&a, &b}) {
+    for (Operand* operand : {&a, &b}) {
         for (std::uint32_t letter = 0; letter < letters.size(); ++letter)
-            side->columns.push_back(bits > 0 ? letter : side->machine.inputs.find(letters[letter]));
+            operand->columns.push_back(bits > 0 ? letter : operand->machine.inputs.find(letters[letter]));
     }
     const std::vector<std::uint32_t> word = shortest_difference(a, b);
     Comparison found{.first = replay(a, word), .second = replay(b, word)};

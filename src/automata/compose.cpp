@@ -1,3 +1,4 @@
+// Composes two machines in series, in parallel or with feedback, by the product construction.
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -14,13 +15,14 @@ namespace {
 
 using automata::Effect;
 
+/// One of the two machines, with its cubes expanded into single inputs.
 struct Part {
     explicit Part(const Machine& given) : machine(expand_cubes(given)), table(automata::move_table(machine)) {
         automata::require_deterministic(machine, table);
     }
 
     [[nodiscard]] bool is_moore() const { return machine.kind == MachineKind::moore; }
-    /// With no input it stays where it is, and gives nothing.
+    /// Without an input the machine stays in its state and gives no output.
     [[nodiscard]] Effect step(StateIndex state, std::uint32_t input) const {
         return input == no_input ? Effect{state} : table.row(state)[input];
     }
@@ -29,40 +31,42 @@ struct Part {
     automata::MoveTable table;
 };
 
+/// Builds the product machine. Its states are the pairs of states that can be reached from the two start states.
 class Product {
 public:
     Product(const Machine& first, const Machine& second, Wiring wiring) : a_(first), b_(second), wiring_(wiring) {
-        whole_.position = first.position;
-        whole_.outputs = wiring == Wiring::parallel ? Symbols{} : (wiring == Wiring::series ? b_ : a_).machine.outputs;
+        product_.position = first.position;
+        product_.outputs =
+            wiring == Wiring::parallel ? Symbols{} : (wiring == Wiring::series ? b_ : a_).machine.outputs;
         if (wiring == Wiring::feedback) {
             split_inputs();
         } else {
-            whole_.inputs = a_.machine.inputs;
+            product_.inputs = a_.machine.inputs;
         }
         if (wiring == Wiring::parallel) {
-            for (std::uint32_t x = 0; x < b_.machine.inputs.size(); ++x) whole_.inputs.add(b_.machine.inputs[x]);
+            for (std::uint32_t x = 0; x < b_.machine.inputs.size(); ++x) product_.inputs.add(b_.machine.inputs[x]);
         }
-        const Symbols& read = wiring == Wiring::parallel ? whole_.inputs : a_.machine.outputs;
+        const Symbols& read = wiring == Wiring::parallel ? product_.inputs : a_.machine.outputs;
         for (std::uint32_t i = 0; i < read.size(); ++i) second_inputs_.push_back(b_.machine.inputs.find(read[i]));
     }
 
     Machine build() {
-        whole_.start = state_of({a_.machine.start, b_.machine.start});
+        product_.start = state_of({a_.machine.start, b_.machine.start});
         for (std::size_t z = 0; z < pairs_.size(); ++z) {  // NOLINT(*-loop-convert): it grows
-            for (std::uint32_t x = 0; x < whole_.inputs.size(); ++x) {
+            for (std::uint32_t x = 0; x < product_.inputs.size(); ++x) {
                 const Step step = step_from(pairs_[z], x);
                 const bool is_defined = step.to.first != no_state && step.to.second != no_state;
-                whole_.next.push_back(is_defined ? state_of(step.to) : no_state);
-                whole_.output.push_back(is_defined ? step.output : no_output);
+                product_.next.push_back(is_defined ? state_of(step.to) : no_state);
+                product_.output.push_back(is_defined ? step.output : no_output);
             }
         }
-        whole_.states.reserve(pairs_.size());
+        product_.states.reserve(pairs_.size());
         for (const auto& [one, other] : pairs_)
-            whole_.states.add_distinct(joined(a_.machine.states[one], b_.machine.states[other]));
-        if (std::ranges::count(whole_.next, no_state) > 0)
-            whole_.notes.emplace_back("The result has no move where one of its parts has none.");
+            product_.states.add_distinct(joined(a_.machine.states[one], b_.machine.states[other]));
+        if (std::ranges::count(product_.next, no_state) > 0)
+            product_.notes.emplace_back("The result has no move where one of its parts has none.");
         prefer_moore();
-        return std::move(whole_);
+        return std::move(product_);
     }
 
 private:
@@ -76,11 +80,11 @@ private:
         const auto key = std::bit_cast<std::array<char, 8>>(std::array{pair.first, pair.second});
         const StateIndex state{known_.add({key.data(), key.size()})};
         if (state < pairs_.size()) return state;
-        constexpr std::size_t most_states = 10'000'000;
-        if (pairs_.size() == most_states)
-            throw Error(whole_.position, "the result has more than 10 million states", "Minimise the parts first");
+        constexpr std::size_t max_states = 10'000'000;
+        if (pairs_.size() == max_states)
+            throw Error(product_.position, "the result has more than 10 million states", "Minimise the parts first");
         pairs_.push_back(pair);
-        check_size(pairs_.size(), whole_.inputs.size(), whole_.position);
+        check_size(pairs_.size(), product_.inputs.size(), product_.position);
         return state;
     }
 
@@ -90,13 +94,13 @@ private:
 
     OutputIndex output_of(OutputIndex one, OutputIndex other) {
         if (one == no_output && other == no_output) return no_output;
-        const auto [found, fresh] = paired_outputs_.try_emplace({one, other}, OutputIndex{whole_.outputs.size()});
-        if (fresh) whole_.outputs.add_distinct(joined(a_.machine.outputs[one], b_.machine.outputs[other]));
+        const auto [found, fresh] = paired_outputs_.try_emplace({one, other}, OutputIndex{product_.outputs.size()});
+        if (fresh) product_.outputs.add_distinct(joined(a_.machine.outputs[one], b_.machine.outputs[other]));
         return found->second;
     }
 
-    /// The second's step on an output of the first.
-    [[nodiscard]] Effect pass_on(StateIndex state, OutputIndex output) const {
+    /// Returns the step that the second machine makes when it reads an output of the first.
+    [[nodiscard]] Effect feed_second(StateIndex state, OutputIndex output) const {
         if (output == no_output) return {state};
         if (second_inputs_[output] != no_input) return b_.step(state, second_inputs_[output]);
         const std::string_view name = a_.machine.outputs[output];
@@ -109,21 +113,21 @@ private:
         const Effect one = a_.step(from.first, x < a_.machine.inputs.size() ? x : Symbols::absent);
         if (one.next == no_state) return {};
         if (wiring_ == Wiring::series) {
-            const Effect other = pass_on(from.second, one.output);
+            const Effect other = feed_second(from.second, one.output);
             return {{one.next, other.next}, other.output};
         }
         const Effect other = b_.step(from.second, second_inputs_[x]);
         return {{one.next, other.next}, output_of(one.output, other.output)};
     }
 
-    /// A Moore machine's output is there before the step, and so breaks the loop.
+    /// A Moore machine's output is known before the step, which breaks the cycle of the feedback loop.
     [[nodiscard]] Step step_with_feedback(Pair from, std::uint32_t x) const {
         const Effect early = b_.is_moore() ? Effect{from.second, b_.machine.output[from.second]}
-                                           : pass_on(from.second, a_.machine.output[from.first]);
+                                           : feed_second(from.second, a_.machine.output[from.first]);
         if (early.next == no_state) return {};
         const auto input = first_inputs_.find({x, early.output});
         if (input == first_inputs_.end()) {
-            const std::string wanted = joined(whole_.inputs[x], b_.machine.outputs[early.output]);
+            const std::string wanted = joined(product_.inputs[x], b_.machine.outputs[early.output]);
             throw Error(a_.machine.position,
                         "the second machine feeds back " + quote(b_.machine.outputs[early.output]) + " in the state " +
                             quote(b_.machine.states[from.second]) + ", and this one has no input " + quote(wanted),
@@ -131,11 +135,11 @@ private:
         }
         const Effect one = a_.step(from.first, input->second);
         if (one.next == no_state) return {};
-        return {{one.next, b_.is_moore() ? pass_on(from.second, one.output).next : early.next}, one.output};
+        return {{one.next, b_.is_moore() ? feed_second(from.second, one.output).next : early.next}, one.output};
     }
 
-    /// The part of an input that comes from outside, and the output of the second machine that it ends in.
-    [[nodiscard]] std::pair<std::string_view, OutputIndex> halves_of(std::string_view name) const {
+    /// Splits an input of the first machine into the part that comes from outside and the output that is fed back.
+    [[nodiscard]] std::pair<std::string_view, OutputIndex> split_input(std::string_view name) const {
         const Symbols& fed = b_.machine.outputs;
         if (const OutputIndex all{fed.find(name)}; all != no_output) return {"tick", all};
         if (name.ends_with("+-") && fed.find("-") == Symbols::absent)
@@ -158,8 +162,8 @@ private:
                         "Make the second a Moore machine, whose output is then a step late");
         }
         for (std::uint32_t x = 0; x < a_.machine.inputs.size(); ++x) {
-            const auto [outer, fed] = halves_of(a_.machine.inputs[x]);
-            const auto [found, fresh] = first_inputs_.try_emplace({whole_.inputs.add(outer), fed}, x);
+            const auto [outer, fed] = split_input(a_.machine.inputs[x]);
+            const auto [found, fresh] = first_inputs_.try_emplace({product_.inputs.add(outer), fed}, x);
             if (fresh) continue;
             throw Error(a_.machine.position,
                         "the inputs " + quote(a_.machine.inputs[found->second]) + " and " +
@@ -168,7 +172,7 @@ private:
         }
     }
 
-    /// Where the outputs are those of Moore machines that make every step, they belong to the states.
+    /// Makes the product a Moore machine if its outputs come from Moore machines and so depend only on its state.
     void prefer_moore() {
         if ((wiring_ != Wiring::series && !a_.is_moore()) || (wiring_ != Wiring::feedback && !b_.is_moore())) return;
         std::vector<OutputIndex> own;
@@ -179,17 +183,17 @@ private:
                 own.push_back(wiring_ == Wiring::series ? b_.machine.output[other] : a_.machine.output[one]);
             }
         }
-        for (std::size_t cell = 0; cell < whole_.next.size(); ++cell) {
-            if (whole_.next[cell] != no_state && own[whole_.next[cell]] != whole_.output[cell]) return;
+        for (std::size_t cell = 0; cell < product_.next.size(); ++cell) {
+            if (product_.next[cell] != no_state && own[product_.next[cell]] != product_.output[cell]) return;
         }
-        whole_.kind = MachineKind::moore;
-        whole_.output = std::move(own);
+        product_.kind = MachineKind::moore;
+        product_.output = std::move(own);
     }
 
     Part a_;
     Part b_;
     Wiring wiring_;
-    Machine whole_;
+    Machine product_;
     std::vector<std::uint32_t> second_inputs_;  ///< by the first's output, or in parallel by the input
     std::map<std::pair<std::uint32_t, OutputIndex>, std::uint32_t> first_inputs_;  ///< by the halves, in feedback
     std::vector<Pair> pairs_;

@@ -1,3 +1,5 @@
+// Converts between Mealy and Moore machines, and expands cubes (bit patterns with "don't care" bits) into single
+// inputs.
 #include <algorithm>
 #include <utility>
 
@@ -12,15 +14,16 @@ namespace {
 using automata::Effect;
 using automata::MoveTable;
 
+/// Whether a bit that makes no difference is written as "don't care", or gives two inputs.
 enum class Paths : bool { as_cubes, as_vectors };
 
-/// A move for each path through the diagram, so that no two overlap.
+/// Returns the machine with one move for each path through its decision diagram, so that no two moves overlap.
 Machine from_paths(const Machine& machine, const MoveTable& diagram, Paths paths) {
     constexpr std::size_t max_paths = 10'000'000;
-    Machine apart = machine;
-    apart.inputs = {};
-    apart.outputs = diagram.outputs;
-    if (paths == Paths::as_vectors) apart.input_bits = 0;
+    Machine disjoint = machine;
+    disjoint.inputs = {};
+    disjoint.outputs = diagram.outputs;
+    if (paths == Paths::as_vectors) disjoint.input_bits = 0;
     std::vector<Move> moves;
     std::size_t count = 0;
     for (std::uint32_t z = 0; z < machine.states.size(); ++z) {
@@ -29,25 +32,26 @@ Machine from_paths(const Machine& machine, const MoveTable& diagram, Paths paths
             open.pop_back();
             if (bits.size() < diagram.depth) {
                 const std::span<const Effect> row = diagram.row(effect.next);
-                const bool is_idle = paths == Paths::as_cubes && row[0] == row[1];
-                if (!is_idle) open.emplace_back(row[1], bits + '1');
-                open.emplace_back(row[0], bits + (is_idle ? '-' : '0'));
+                const bool is_dont_care = paths == Paths::as_cubes && row[0] == row[1];
+                if (!is_dont_care) open.emplace_back(row[1], bits + '1');
+                open.emplace_back(row[0], bits + (is_dont_care ? '-' : '0'));
                 continue;
             }
             if (++count > max_paths)
                 throw Error(machine.position, "the cubes come apart into more than 10 million", "Use fewer bits");
-            if (effect.next == automata::clash) automata::refuse_move(machine, StateIndex{z}, bits, effect.next);
-            if (paths == Paths::as_vectors) apart.inputs.add(bits);
+            if (effect.next == automata::clash) automata::throw_bad_move(machine, StateIndex{z}, bits, effect.next);
+            if (paths == Paths::as_vectors) disjoint.inputs.add(bits);
             if (effect.next != no_state)
-                moves.push_back({StateIndex{z}, InputIndex{apart.inputs.add(bits)}, effect.next, effect.output});
+                moves.push_back({StateIndex{z}, InputIndex{disjoint.inputs.add(bits)}, effect.next, effect.output});
         }
     }
-    set_moves(apart, moves);
-    return apart;
+    set_moves(disjoint, moves);
+    return disjoint;
 }
 
 std::uint64_t key_of(StateIndex state, OutputIndex output) { return std::uint64_t{state} << 32U | output; }
 
+/// The standard construction of a Moore machine: one state for each pair of a state and an output that enters it.
 Machine split_by_output(const Machine& machine) {
     const std::vector<bool> reachable = automata::reachable_states(machine);
     std::vector<Move> moves;
@@ -74,7 +78,7 @@ Machine split_by_output(const Machine& machine) {
 
     Machine moore = blank_like(machine);
     moore.kind = MachineKind::moore;
-    // Any pair of the start would do. The silent one, if there is one, sorts last.
+    // Any pair of the start state could be the start. The pair without an output is preferred, and it sorts last.
     const std::uint32_t last = firsts[machine.start + 1] - 1;
     moore.start = StateIndex{pairs[last] == key_of(machine.start, no_output) ? last : firsts[machine.start]};
     moore.states.reserve(pairs.size());

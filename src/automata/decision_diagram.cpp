@@ -1,4 +1,5 @@
-// Cubes to a decision diagram, a level at a time. A node is what is left of the rows that the bits so far allow.
+// Turns a machine whose inputs are cubes into an ordered decision diagram, one input bit at a time. Each node stands
+// for the rows of the machine that match the bits read so far.
 #include <algorithm>
 #include <map>
 #include <utility>
@@ -9,20 +10,21 @@
 namespace pnsim::automata {
 namespace {
 
-/// The most rows, summed over all nodes.
-constexpr std::size_t most_work = 30'000'000;
+/// The limit on the number of rows, summed over all nodes.
+constexpr std::size_t max_diagram_entries = 30'000'000;
 
-/// What is left of a row. Rows that differ only in bits already read become one, which keeps an "or" of n bits from
-/// making 2^n nodes.
-struct Remnant {
+/// A row of the machine without the bits that have been read: its cofactor. Rows that differ only in those bits become
+/// equal, which keeps an "or" of n bits from making 2^n nodes.
+struct Cofactor {
     std::uint32_t suffix = 0;
     Effect effect;
 
-    auto operator<=>(const Remnant&) const = default;
+    auto operator<=>(const Cofactor&) const = default;
 };
 
-using Remnants = std::vector<Remnant>;
+using Cofactors = std::vector<Cofactor>;
 
+/// Builds the diagram level by level, and shares the nodes that have the same cofactors.
 class DiagramBuilder {
 public:
     DiagramBuilder(const Machine& machine, std::uint32_t bits)
@@ -32,7 +34,7 @@ public:
     }
 
     MoveTable build() {
-        std::vector<Remnants> level(machine_.states.size());
+        std::vector<Cofactors> level(machine_.states.size());
         for (std::uint32_t z = 0; z < level.size(); ++z) {
             for (const Move& move : machine_.moves_from(StateIndex{z}))
                 level[z].push_back({move.input, {move.to, move.output}});
@@ -42,8 +44,8 @@ public:
     }
 
 private:
-    std::vector<Remnants> descend(const std::vector<Remnants>& level, std::uint32_t bit) {
-        // A suffix is known by the first cube that ends in it.
+    std::vector<Cofactors> descend(const std::vector<Cofactors>& level, std::uint32_t bit) {
+        // Each suffix is identified by the first cube that ends in it.
         Symbols suffixes;
         std::vector<std::uint32_t> firsts;
         std::vector<std::uint32_t> rest_of;
@@ -52,12 +54,12 @@ private:
             if (suffix == firsts.size()) firsts.push_back(x);
             rest_of.push_back(firsts[suffix]);
         }
-        std::map<Remnants, std::uint32_t> known;
-        for (const Remnants& node : level) {
+        std::map<Cofactors, std::uint32_t> known;
+        for (const Cofactors& node : level) {
             spend(node.size() + 4);
             for (const char other : {'1', '0'}) {
-                Remnants child;
-                for (const Remnant& row : node) {
+                Cofactors child;
+                for (const Cofactor& row : node) {
                     if (cubes_[row.suffix][bit] != other) child.push_back({rest_of[row.suffix], row.effect});
                 }
                 std::ranges::sort(child);
@@ -71,7 +73,7 @@ private:
                 table_.effects.push_back({StateIndex{found->second}});
             }
         }
-        std::vector<Remnants> below(known.size());
+        std::vector<Cofactors> below(known.size());
         while (!known.empty()) {
             auto node = known.extract(known.begin());
             below[below.size() - (table_.nodes - node.mapped())] = std::move(node.key());
@@ -81,17 +83,18 @@ private:
 
     void spend(std::size_t work) {
         work_ += work;
-        if (work_ <= most_work) return;
+        if (work_ <= max_diagram_entries) return;
         throw Error(machine_.position, "the cubes make a decision diagram of more than 30 million entries",
                     "Put bits that are tested together side by side");
     }
 
-    /// Rows agree unless they name two states, or one has a 0 in its output where another has a 1.
-    Effect joint_effect(const Remnants& rows) {
+    /// Returns the effect of all the rows that match one vector. They conflict if they name two next states, or if one
+    /// has a 0 in its output where another has a 1.
+    Effect joint_effect(const Cofactors& rows) {
         if (rows.empty()) return {};
         StateIndex next = no_state;
         std::string output(table_.outputs[rows.front().effect.output]);
-        for (const Remnant& row : rows) {
+        for (const Cofactor& row : rows) {
             if (row.effect.next != no_state && next != no_state && next != row.effect.next) return {clash};
             next = std::min(next, row.effect.next);
             const std::string_view own = table_.outputs[row.effect.output];
@@ -116,7 +119,7 @@ private:
 
 MoveTable decision_diagram(const Machine& machine, std::uint32_t bits) { return DiagramBuilder(machine, bits).build(); }
 
-// An inner node comes after those that lead to it.
+// One backward pass is enough, because an inner node is numbered after the nodes that lead to it.
 std::vector<bool> leads_to(const MoveTable& diagram, std::uint32_t states, StateIndex mark) {
     std::vector<bool> leads(diagram.nodes);
     for (std::uint32_t node = diagram.nodes; node-- > 0;) {

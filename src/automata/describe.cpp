@@ -1,3 +1,4 @@
+// Describes a machine: its missing moves, its conflicting moves and its unreachable states.
 #include <algorithm>
 
 #include "automata/move_table.hpp"
@@ -6,7 +7,7 @@
 namespace pnsim {
 namespace {
 
-/// Lists the cells that hold `mark`, and counts them.
+/// Counts the cells whose next state is `mark`, and lists the first few.
 std::uint64_t find_cells(const Machine& machine, const automata::MoveTable& table, StateIndex mark,
                          std::vector<MachineDescription::Cell>& cells) {
     std::uint64_t count = 0;
@@ -34,7 +35,7 @@ MachineDescription describe(const Machine& machine) {
     found.gap_count = find_cells(machine, table, no_state, found.gaps);
     found.conflict_count = find_cells(machine, table, automata::clash, found.conflicts);
 
-    std::vector<char> used(std::size_t{machine.outputs.size()} + 1);  // the first is for silence
+    std::vector<char> used(std::size_t{machine.outputs.size()} + 1);  // entry 0 stands for no output
     for (const OutputIndex output : machine.output) used[output + 1] = 1;
     for (const Move& move : machine.is_listed() ? machine.rows : machine.rivals) used[move.output + 1] = 1;
     found.outputs = static_cast<std::uint32_t>(std::count(used.begin() + 1, used.end(), 1));

@@ -1,3 +1,4 @@
+// Runs a machine input by input, on its move table.
 #include "pnsim/automata/machine_run.hpp"
 
 #include <utility>
@@ -8,6 +9,7 @@
 
 namespace pnsim {
 
+/// The constant data that all copies of a run share.
 struct MachineRun::Shared {
     automata::MoveTable table;
     Machine machine;
@@ -30,7 +32,7 @@ std::string_view MachineRun::step(std::string_view input) {
     }
     automata::Effect effect{state_};
     for (const char bit : input) effect = shared_->table.row(effect.next)[bit == '1' ? 1 : 0];
-    if (effect.next >= states_) automata::refuse_move(machine(), state_, input, effect.next);
+    if (effect.next >= states_) automata::throw_bad_move(machine(), state_, input, effect.next);
     state_ = effect.next;
     return name(effect.output);
 }
@@ -51,7 +53,7 @@ std::string_view MachineRun::name(OutputIndex output) const { return shared_->ta
 
 void MachineRun::throw_error(InputIndex input) const {
     if (input < inputs_)
-        automata::refuse_move(machine(), state_, machine().inputs[input], shared_->table.row(state_)[input].next);
+        automata::throw_bad_move(machine(), state_, machine().inputs[input], shared_->table.row(state_)[input].next);
     throw Error(machine().position, "the machine has no input of number " + std::to_string(input),
                 machine().input_bits > 0 ? "Step it by vectors of bits, or expand its cubes" : "Look it up by name");
 }

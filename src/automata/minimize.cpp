@@ -1,3 +1,4 @@
+// Minimises a machine: finds its classes of equivalent states by partition refinement, and builds the quotient.
 #include <algorithm>
 #include <map>
 #include <utility>
@@ -15,7 +16,7 @@ using automata::MoveTable;
 constexpr std::uint32_t outside = Partition::unreachable;
 constexpr std::size_t max_in_steps = 10'000'000;
 
-/// The reachable states, and after them their inner nodes.
+/// Returns the reachable states, and after them the inner nodes of the decision diagram that they lead to.
 std::vector<std::uint32_t> reachable_nodes(const Machine& machine, const MoveTable& table) {
     std::vector<std::uint32_t> nodes = automata::states_by_distance(machine);
     if (table.depth == 1) return nodes;
@@ -33,7 +34,8 @@ std::vector<std::uint32_t> reachable_nodes(const Machine& machine, const MoveTab
     return nodes;
 }
 
-/// What the empty word tells apart: the states of a Moore machine, and states from inner nodes.
+/// Returns the partition that refinement starts from. It separates states from inner nodes, and the states of a Moore
+/// machine by their outputs.
 Partition first_partition(const Machine& machine, const MoveTable& table, std::span<const std::uint32_t> nodes) {
     std::vector<std::uint32_t> marks(table.nodes, outside);
     for (const std::uint32_t node : nodes) {
@@ -48,6 +50,7 @@ Partition of_states(const Machine& machine, const Partition& of_nodes) {
     return automata::renumbered(std::span(of_nodes.class_of).first(machine.states.size()), of_nodes.classes);
 }
 
+/// Returns the successive partitions of Moore's algorithm, up to the first that repeats the one before it.
 std::vector<Partition> steps_of(const Machine& machine, const MoveTable& table, Partition partition) {
     std::vector<Partition> steps;
     if (machine.kind == MachineKind::moore) steps.push_back(of_states(machine, partition));
@@ -65,7 +68,7 @@ std::vector<Partition> steps_of(const Machine& machine, const MoveTable& table, 
     return steps;
 }
 
-/// The first member of each class, with its moves led to the classes.
+/// Returns the quotient machine. The first member of each class stands for it.
 Machine quotient(const Machine& machine, const Partition& partition) {
     const auto merged = [&](StateIndex z) { return z == no_state ? z : StateIndex{partition.class_of[z]}; };
     const bool is_moore = machine.kind == MachineKind::moore;
@@ -96,8 +99,9 @@ Machine quotient(const Machine& machine, const Partition& partition) {
     return small;
 }
 
-/// A state of the second kind holds one output for each input that enters it. So a class needs as many states as the
-/// most outputs that any one input enters it with, and no more, since a move may go to whichever has its output.
+/// Minimises a machine of the second kind, in which a state holds one output for each input that enters it. A class
+/// needs as many states as the most outputs that any one input enters it with. It needs no more, since a move may go to
+/// whichever member has its output.
 Machine least_of_second_kind(const Machine& machine, const Partition& partition) {
     const std::uint32_t states = machine.states.size();
     std::vector<std::vector<std::uint32_t>> members(partition.classes);
@@ -107,7 +111,7 @@ Machine least_of_second_kind(const Machine& machine, const Partition& partition)
         members[partition.class_of[z]].push_back(z);
         for (const Move& move : machine.moves_from(StateIndex{z})) entered[machine.cell(move.to, move.input)] = true;
     }
-    // First every state that stays is a class of its own, and the moves are led to those.
+    // Each state that is kept becomes a class of its own, and the moves are redirected to those states.
     Machine rewired = machine;
     std::vector<std::uint32_t> stand_in(machine.next.size());
     std::vector<std::uint32_t> kept(states, outside);

@@ -1,3 +1,4 @@
+// Builds a machine's move table, and checks that the machine has a start and is deterministic.
 #include "automata/move_table.hpp"
 
 #include <algorithm>
@@ -38,7 +39,7 @@ std::string missing_move(const Machine& machine, StateIndex state, std::string_v
     return "the machine has no move" + for_cell(machine, state, input);
 }
 
-void refuse_move(const Machine& machine, StateIndex state, std::string_view input, StateIndex mark) {
+void throw_bad_move(const Machine& machine, StateIndex state, std::string_view input, StateIndex mark) {
     if (mark == no_state) throw Error(machine.position, missing_move(machine, state, input), "Add one");
     throw Error(machine.position,
                 "the machine is not deterministic: it has several moves" + for_cell(machine, state, input), "Keep one");
@@ -78,13 +79,13 @@ void require_deterministic(const Machine& machine, const MoveTable& table) {
     const std::vector<bool> reachable = reachable_states(machine);
     if (machine.input_bits == 0) {
         for (const Move& rival : machine.rivals) {
-            if (reachable[rival.from]) refuse_move(machine, rival.from, machine.inputs[rival.input], clash);
+            if (reachable[rival.from]) throw_bad_move(machine, rival.from, machine.inputs[rival.input], clash);
         }
         return;
     }
     const std::vector<bool> leads = leads_to(table, machine.states.size(), clash);
     for (std::uint32_t z = 0; z < machine.states.size(); ++z) {
-        if (reachable[z] && leads[z]) refuse_move(machine, StateIndex{z}, vector_to(table, leads, z, clash), clash);
+        if (reachable[z] && leads[z]) throw_bad_move(machine, StateIndex{z}, vector_to(table, leads, z, clash), clash);
     }
 }
 

@@ -1,4 +1,4 @@
-// The one form that machines of every kind are run, compared and refined in.
+// The move table: the one form in which machines of every kind are run, compared and minimised.
 #pragma once
 
 #include <cstdint>
@@ -10,7 +10,7 @@
 
 namespace pnsim::automata {
 
-/// In place of the next state, where there are several moves.
+/// Stands for the next state in a cell that has several conflicting moves.
 constexpr StateIndex clash{no_state - 1};
 
 /// A row of effects for each node, with a column for each letter.
@@ -32,24 +32,24 @@ struct MoveTable {
 };
 
 [[nodiscard]] MoveTable move_table(const Machine& machine);
-/// As if each input were a cube of that many bits.
+/// Returns the decision diagram of a machine, reading each of its inputs as a cube of that many bits.
 [[nodiscard]] MoveTable decision_diagram(const Machine& machine, std::uint32_t bits);
 
 /// For each node of a decision diagram, whether some vector leads from it to `mark` in one step of the machine.
 [[nodiscard]] std::vector<bool> leads_to(const MoveTable& diagram, std::uint32_t states, StateIndex mark);
-/// Such a vector, from a state that has one.
+/// Returns a vector that leads from the state to `mark`. `leads` comes from `leads_to`, and must hold for the state.
 [[nodiscard]] std::string vector_to(const MoveTable& diagram, const std::vector<bool>& leads, std::uint32_t state,
                                     StateIndex mark);
 
 void require_start(const Machine& machine);
-/// The cause, for a message.
+/// Returns the words that say that the machine has no move for the input in that state.
 [[nodiscard]] std::string missing_move(const Machine& machine, StateIndex state, std::string_view input);
 /// Throws the Error for a cell that holds no_state or clash.
-[[noreturn]] void refuse_move(const Machine& machine, StateIndex state, std::string_view input, StateIndex mark);
+[[noreturn]] void throw_bad_move(const Machine& machine, StateIndex state, std::string_view input, StateIndex mark);
 
-/// The states that any moves lead to from the start, breadth first.
+/// Returns the states that can be reached from the start, in breadth-first order.
 [[nodiscard]] std::vector<std::uint32_t> states_by_distance(const Machine& machine);
-/// For each state, whether it is one of those.
+/// For each state, whether it can be reached from the start.
 [[nodiscard]] std::vector<bool> reachable_states(const Machine& machine);
 /// Throws Error if there is no start, or if a reachable state has several moves for an input.
 void require_deterministic(const Machine& machine, const MoveTable& table);

@@ -1,3 +1,4 @@
+// Partition refinement, by rounds of Moore's algorithm and by Hopcroft's algorithm.
 #include "automata/refinement.hpp"
 
 #include <algorithm>
@@ -11,12 +12,13 @@ namespace {
 
 constexpr std::uint32_t outside = Partition::unreachable;
 
-/// Numbers signatures of one width in the order in which they come.
+/// A hash table that numbers signatures, which are rows of integers of one width, in the order in which they first
+/// come.
 class Signatures {
 public:
     explicit Signatures(std::size_t width) : width_(width), slots_(1024) {}
 
-    /// Also starts to fetch its slot.
+    /// Returns the signature's hash, and prefetches its slot.
     [[nodiscard]] std::uint32_t hash(const std::uint32_t* signature) const {
         std::uint64_t mixed = 0;
         for (std::size_t i = 0; i < width_; ++i) mixed = (std::rotl(mixed, 29) ^ signature[i]) * 0x9e3779b97f4a7c15U;
@@ -62,7 +64,8 @@ private:
     std::uint32_t count_ = 0;
 };
 
-/// A node's signature is its class and a mark for each effect. They are made in batches, so that misses overlap.
+/// Splits the classes by the nodes' signatures. A signature is the node's class and what `mark` gives for each of its
+/// moves. Signatures are made in batches, so that their cache misses overlap.
 template <class Mark>
 Partition split(const MoveTable& table, const Partition& partition, const Mark& mark) {
     constexpr std::uint32_t batch = 64;
@@ -210,8 +213,9 @@ Partition split_by_successors(const MoveTable& table, const Partition& partition
                  [&](Effect effect) { return effect.next < table.nodes ? partition.class_of[effect.next] : outside; });
 }
 
-// A round streams through memory, and a few settle most machines. They go on while they double the classes, which
-// they can only log n times; Hopcroft's method takes over where they crawl.
+// A round of Moore's algorithm reads memory in order, and a few rounds settle most machines. They go on while they
+// double the number of classes, which can happen only log n times. After four slower rounds, Hopcroft's algorithm takes
+// over.
 Partition coarsest_stable(const MoveTable& table, Partition partition, std::span<const std::uint32_t> order) {
     for (int slow_rounds = 0; slow_rounds < 4;) {
         const std::uint32_t before = partition.classes;

@@ -12,17 +12,19 @@ namespace pnsim::automata {
 
 // In all of these, the nodes of the class Partition::unreachable stay there, and no other node leads to them.
 
-/// Parts the members of each class by their outputs, and by which moves they have.
+/// Splits each class by the outputs of its members, and by which moves they have.
 [[nodiscard]] Partition split_by_outputs(const MoveTable& table, const Partition& partition);
 
-/// Parts them by the classes that their moves lead to: one round of Moore's method.
+/// Splits each class by the classes that its members' moves lead to. This is one round of Moore's algorithm.
 [[nodiscard]] Partition split_by_successors(const MoveTable& table, const Partition& partition);
 
-/// What those rounds end in, in O(k n log n). `order` has the other nodes; the nearer neighbours are in it, the faster.
+/// Returns the partition that those rounds end in, in O(k n log n) time for k letters and n nodes. `order` lists the
+/// reachable nodes. The closer together it has the neighbours, the better the cache is used.
 [[nodiscard]] Partition coarsest_stable(const MoveTable& table, Partition partition,
                                         std::span<const std::uint32_t> order);
 
-/// With the classes numbered in the order of their first members. No number may be `bound` or more.
+/// Returns the partition with its classes numbered in the order of their first members. The given numbers must be below
+/// `bound`.
 [[nodiscard]] Partition renumbered(std::span<const std::uint32_t> class_of, std::size_t bound);
 
 }  // namespace pnsim::automata

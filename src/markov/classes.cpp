@@ -1,5 +1,6 @@
-// Searches backward from each state that no earlier search has met. The last start lies in a closed class, and so does
-// each earlier one that leads to none of the classes after it. An irreducible chain thus costs a single search.
+// Finds the closed classes of a chain by backward searches, one from each state that no earlier search has reached. The
+// last start lies in a closed class, and so does each earlier start that leads to none of the classes found after it.
+// An irreducible chain thus costs a single search. It is a hot spot, and docs/design.md compares it with Boost.Graph.
 #include "markov/classes.hpp"
 
 #include <algorithm>
@@ -13,33 +14,36 @@ namespace {
 
 using Marks = std::vector<bool>;
 
+/// Marks the truncation boundary: the states from which the chain can neither end nor get back to half its top level.
 Marks boundary_of(const Ctmc& chain) {
     Marks marked(chain.size());
     if (chain.levels.empty()) return marked;
     for (statespace::StateId state = 0; state < chain.size(); ++state) {
-        if (is_end(chain.kinds[state]) || chain.levels[state] <= chain.most / 2)
+        if (is_end(chain.kinds[state]) || chain.levels[state] <= chain.max_level / 2)
             mark_backward(chain.matrix, state, marked);
     }
     marked.flip();
     return marked;
 }
 
-void add_class(const Ctmc& chain, statespace::StateId root, Classes& classes) {
+/// Collects the closed class of `root`. Throws Error if it is a timeless trap, with only vanishing states and no way
+/// out.
+void add_class(const Ctmc& chain, statespace::StateId root, StateClasses& classes) {
     const auto id = static_cast<std::uint32_t>(classes.closed.size());
     std::vector<statespace::StateId>& members = classes.closed.emplace_back(1, root);
     classes.of[root] = id;
     bool leaks = false;
     for (std::size_t next = 0; next < members.size(); ++next) {
         for (const statespace::StateId target : chain.explorer.targets(members[next])) {
-            leaks = leaks || classes.of[target] == Classes::boundary;
-            if (classes.of[target] != Classes::transient) continue;
+            leaks = leaks || classes.of[target] == StateClasses::boundary;
+            if (classes.of[target] != StateClasses::transient) continue;
             classes.of[target] = id;
             members.push_back(target);
         }
     }
     std::ranges::sort(members);
     if (!leaks && std::ranges::none_of(members, [&](statespace::StateId state) { return chain.takes_time(state); })) {
-        refuse_timeless(chain, members);
+        throw_timeless_trap(chain, members);
     }
 }
 
@@ -75,7 +79,7 @@ std::vector<statespace::StateId> roots_of_closed_classes(const RateMatrix& matri
     return roots;
 }
 
-void refuse_timeless(const Ctmc& chain, std::span<const statespace::StateId> states) {
+void throw_timeless_trap(const Ctmc& chain, std::span<const statespace::StateId> states) {
     std::set<TransitionId> loop;
     statespace::Successors scratch;
     for (const statespace::StateId state : states) {
@@ -88,9 +92,9 @@ void refuse_timeless(const Ctmc& chain, std::span<const statespace::StateId> sta
                 "Give a transition of the loop a delay, or the loop a way out");
 }
 
-Classes classes_of(const Ctmc& chain) {
+StateClasses classes_of(const Ctmc& chain) {
     const Marks boundary = boundary_of(chain);
-    Classes classes{.of = std::vector(chain.size(), Classes::transient)};
+    StateClasses classes{.of = std::vector(chain.size(), StateClasses::transient)};
     const std::vector<statespace::StateId> roots = roots_of_closed_classes(chain.matrix, boundary);
     if (roots == std::vector<statespace::StateId>{0} && std::ranges::count(boundary, true) == 0 &&
         std::ranges::count(chain.kinds, StateKind::vanishing) < chain.size()) {
@@ -100,7 +104,7 @@ Classes classes_of(const Ctmc& chain) {
         return classes;
     }
     for (statespace::StateId state = 0; state < chain.size(); ++state) {
-        if (boundary[state]) classes.of[state] = Classes::boundary;
+        if (boundary[state]) classes.of[state] = StateClasses::boundary;
     }
     for (const statespace::StateId root : roots) add_class(chain, root, classes);
     return classes;

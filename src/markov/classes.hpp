@@ -1,4 +1,4 @@
-// The sets of states that a chain never leaves.
+// The closed classes of a chain: the sets of states that it never leaves, which are its recurrent classes.
 #pragma once
 
 #include <vector>
@@ -7,9 +7,10 @@
 
 namespace pnsim::markov {
 
-/// A truncation makes false dead ends near its edge. So the states that cannot get back below half its level are set
-/// apart as the fringe, and a class counts as closed if it leaks only to there.
-struct Classes {
+/// Divides the states into closed classes, transient states and the truncation boundary. Truncation makes false dead
+/// ends near the top level. So the states that cannot get back to half that level are set apart as the boundary, and a
+/// class counts as closed if it can be left only for the boundary.
+struct StateClasses {
     static constexpr std::uint32_t transient = none;
     static constexpr std::uint32_t boundary = none - 1;
 
@@ -17,17 +18,18 @@ struct Classes {
     std::vector<std::vector<statespace::StateId>> closed;  ///< each in rising order
 };
 
-/// Needs the explorer's edges. Throws Error if immediate transitions can trap the net for ever.
-[[nodiscard]] Classes classes_of(const Ctmc& chain);
+/// Classifies the states, for which the explorer must still have its edges. Throws Error if immediate transitions can
+/// fire for ever.
+[[nodiscard]] StateClasses classes_of(const Ctmc& chain);
 
 /// Marks the unmarked states that lead to `start`, and returns how many they are.
 std::size_t mark_backward(const RateMatrix& matrix, statespace::StateId start, std::vector<bool>& marked);
-/// One state of each closed class of the chain without the `excluded` states. It is state 0 if the chain is
-/// irreducible.
+/// Returns one state of each closed class of the chain without the `excluded` states. For an irreducible chain that is
+/// state 0.
 [[nodiscard]] std::vector<statespace::StateId> roots_of_closed_classes(const RateMatrix& matrix,
                                                                        const std::vector<bool>& excluded);
 
-/// Throws the Error for endless firing among these vanishing states.
-[[noreturn]] void refuse_timeless(const Ctmc& chain, std::span<const statespace::StateId> states);
+/// Throws the Error for a timeless trap: vanishing states among which the net can fire for ever.
+[[noreturn]] void throw_timeless_trap(const Ctmc& chain, std::span<const statespace::StateId> states);
 
 }  // namespace pnsim::markov

@@ -1,3 +1,4 @@
+// Explores the markings of a GSPN, and fills in the rate matrix of its chain.
 #include "markov/ctmc.hpp"
 
 #include <fmt/format.h>
@@ -17,27 +18,30 @@ namespace {
 constexpr std::uint64_t bytes_per_edge = 20;
 constexpr std::uint64_t bytes_per_state = 110;
 
-statespace::SearchEnd halt_above(const MarkovNet& markov, Tokens most) {
+/// Returns the test for the markings in which nothing may fire: those that meet the stop condition or exceed the level.
+statespace::SearchEnd absorbing_markings(const MarkovNet& markov, Tokens max_level) {
     if (markov.open.empty() && !markov.net.condition) return {};
-    return [&markov, most](const Marking& marking) { return markov.stops_in(marking) || markov.level(marking) > most; };
+    return [&markov, max_level](const Marking& marking) {
+        return markov.stops_in(marking) || markov.level(marking) > max_level;
+    };
 }
 
-/// Returns how much of the memory limit is left.
-std::uint64_t explore(statespace::Explorer& explorer, const SearchLimits& limits, std::size_t most_if_endless) {
+/// Runs the search to its end, or throws CutShort at a limit. Returns how much of the memory limit is left.
+std::uint64_t explore(statespace::Explorer& explorer, const SearchLimits& limits, std::size_t max_states_if_unbounded) {
     const std::uint64_t most_bytes = limits.most_bytes ? *limits.most_bytes : default_memory_limit();
     const auto bytes = [&] { return explorer.edges() * bytes_per_edge + explorer.states() * bytes_per_state; };
     Cutoff cutoff = Cutoff::none;
     while (cutoff == Cutoff::none && !explorer.is_complete()) {
         cutoff = explorer.run(explorer.states() + (1U << 16U));
         if (bytes() > most_bytes) cutoff = Cutoff::memory;
-        if (explorer.states() < most_if_endless) continue;
+        if (explorer.states() < max_states_if_unbounded) continue;
         if (statespace::find_pump(explorer, explorer.states())) {
             throw CutShort(fmt::format(
                 "The net is unbounded, and has over {} markings even with few tokens. Give its places capacities, or "
                 "simulate it with pnsim run.",
-                most_if_endless));
+                max_states_if_unbounded));
         }
-        most_if_endless = SIZE_MAX;
+        max_states_if_unbounded = SIZE_MAX;
     }
     check_stop(limits.stop);
     if (cutoff != Cutoff::none) {
@@ -104,12 +108,12 @@ void Firings::visit(statespace::StateId state) {
     for (double& weight : rates_) weight /= sum;
 }
 
-Ctmc::Ctmc(const MarkovNet& source, Tokens max_tokens, const SearchLimits& limits, std::size_t most_if_endless)
+Ctmc::Ctmc(const MarkovNet& source, Tokens max_tokens, const SearchLimits& limits, std::size_t max_states_if_unbounded)
     : markov(source),
-      most(max_tokens),
+      max_level(max_tokens),
       net(source.net),
-      explorer(net, statespace::Keep::targets, limits, halt_above(source, most)),
-      spare_bytes(explore(explorer, limits, most_if_endless)) {
+      explorer(net, statespace::Keep::targets, limits, absorbing_markings(source, max_level)),
+      spare_bytes(explore(explorer, limits, max_states_if_unbounded)) {
     const auto states = static_cast<statespace::StateId>(explorer.states());
     // Entry s + 1 starts at the beginning of state s, and filling moves it to the end.
     matrix.first.assign(states + std::size_t{2}, 0);
@@ -139,7 +143,7 @@ Ctmc::Ctmc(const MarkovNet& source, Tokens max_tokens, const SearchLimits& limit
         } else if (markov.stops_in(firings.marking())) {
             kinds[state] = StateKind::stopped;
         } else {
-            kinds[state] = markov.level(firings.marking()) > most ? StateKind::beyond : StateKind::dead;
+            kinds[state] = markov.level(firings.marking()) > max_level ? StateKind::beyond : StateKind::dead;
         }
     }
     if (std::ranges::find(kinds, StateKind::beyond) == kinds.end()) return;

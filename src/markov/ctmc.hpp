@@ -1,4 +1,4 @@
-// The Markov chain of a net, from the explorer's graph.
+// The continuous-time Markov chain (CTMC) of a generalised stochastic Petri net (GSPN).
 #pragma once
 
 #include <span>
@@ -10,9 +10,10 @@
 
 namespace pnsim::markov {
 
-/// Of an enabled exponential transition, with all its clocks. Throws Error unless it is positive and finite.
+/// Returns the rate of an enabled exponential transition, summed over its busy servers. Throws Error unless it is
+/// positive and finite.
 [[nodiscard]] double rate_of(const CompiledNet& net, TransitionId id, const Marking& marking);
-/// The same or, of an immediate transition that can fire, its weight.
+/// Returns the rate of a timed transition, or the weight of an immediate one that can fire.
 [[nodiscard]] double rate_or_weight_of(const CompiledNet& net, TransitionId id, const Marking& marking);
 
 /// The firings of one state at a time, with their rates or, if they are immediate, their probabilities.
@@ -39,24 +40,28 @@ private:
     std::vector<double> rates_;
 };
 
+/// Time passes in a tangible state, and none in a vanishing one, where immediate transitions fire. The other kinds are
+/// absorbing: the net is dead, its stop condition holds, or the state lies beyond the truncation level.
 enum class StateKind : std::uint8_t { tangible, vanishing, dead, stopped, beyond };
 
 [[nodiscard]] inline bool is_end(StateKind kind) { return kind == StateKind::dead || kind == StateKind::stopped; }
 
-/// A vanishing marking stays in it, as a state whose rates are its probabilities and whose time is not counted. Its
-/// weight in a solution is then how often it is visited, which gives the immediate transitions their throughputs.
+/// The chain of a net, truncated where the places without a bound together hold more than `max_level` tokens. Vanishing
+/// markings are not eliminated: each stays as a state whose rates are its branching probabilities and whose time is not
+/// counted. Its weight in a solution is then how often it is visited, which gives the throughputs of the immediate
+/// transitions.
 struct Ctmc {
-    /// Explores the net up to that level. Throws CutShort at a limit, and at `most_if_endless` states if the net is
-    /// then proved to be unbounded.
+    /// Explores the net up to the level `max_tokens`. Throws CutShort at a limit, and at `max_states_if_unbounded`
+    /// states if the net is then proved to be unbounded.
     Ctmc(const MarkovNet& source, Tokens max_tokens, const SearchLimits& limits,
-         std::size_t most_if_endless = SIZE_MAX);
+         std::size_t max_states_if_unbounded = SIZE_MAX);
 
     [[nodiscard]] statespace::StateId size() const { return matrix.size(); }
     [[nodiscard]] bool takes_time(statespace::StateId state) const { return kinds[state] != StateKind::vanishing; }
     [[nodiscard]] Marking marking(statespace::StateId state) const;
 
     const MarkovNet& markov;
-    Tokens most;
+    Tokens max_level;
     const CompiledNet& net;
     statespace::Explorer explorer;
     std::uint64_t spare_bytes;  ///< what the memory limit leaves for a reduction

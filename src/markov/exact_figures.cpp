@@ -1,5 +1,5 @@
-// Gives a chain's totals as the measurements from which a report is derived. The chain knows how many tokens there
-// are, not which is which, so durations come from Little's law.
+// Presents a chain's expected rewards as the measurements from which a report is derived. The chain knows how many
+// tokens there are but not which is which, so durations come from Little's law.
 #include "markov/exact_figures.hpp"
 
 #include <algorithm>
@@ -33,7 +33,7 @@ struct Outflow {
         origins.push_back(origin);
         all += amount;
     }
-    // How the mean divides among several ways is not known.
+    // The mean stay is known only over all ways out together, not for each.
     [[nodiscard]] Durations stays(std::span<const Way> chosen) const {
         return {estimate(chosen.size() == ways.size() ? stay : unknown)};
     }
@@ -51,13 +51,14 @@ struct Passage {
     bool all_leave = false;  ///< by the exits, as Little's law needs
 };
 
+/// Answers the questions of metrics::derive from the rewards. What the chain cannot tell is not a number.
 class ExactMeasurements final : public metrics::Measurements {
 public:
-    ExactMeasurements(const CompiledNet& net, const std::vector<bool>& dropped, const Rewards& totals,
+    ExactMeasurements(const CompiledNet& net, const std::vector<bool>& dropped, const Rewards& rewards,
                       const Results& results)
         : net_(net),
           dropped_(dropped),
-          totals_(totals),
+          rewards_(rewards),
           finite_(results.finite),
           follows_past_the_end_(results.finite && results.outcome != Outcome::finished),
           added_(net.places.size()),
@@ -69,13 +70,13 @@ public:
             }
             for (std::size_t i = 0; i < net.transitions[t].effects.size(); ++i) {
                 const net::ArcEffect& effect = net.transitions[t].effects[i];
-                const Rewards::ArcEffect& moves = totals.transitions[t].effects[i];
+                const Rewards::ArcEffect& moves = rewards.transitions[t].effects[i];
                 added_[effect.place] += moves.added;
                 if (effect.may_remove()) outflows_[effect.place].add(net.transitions[t].origin, moves.removed);
             }
         }
         for (PlaceId p = 0; p < net.places.size(); ++p) {
-            if (!keeps_tokens(p)) outflows_[p].stay = little(totals.places[p], outflows_[p].all);
+            if (!keeps_tokens(p)) outflows_[p].stay = little(rewards.places[p], outflows_[p].all);
         }
         for (FlowId f = 0; f < net.flows.size(); ++f)
             passages_.push_back(passage(f, !regroups[net.flows[f].outermost]));
@@ -92,7 +93,7 @@ public:
         return estimate(amount(integral) / amount(other));
     }
 
-    [[nodiscard]] Estimate rate(const Sum& count) const override { return estimate(amount(count) / totals_.time); }
+    [[nodiscard]] Estimate rate(const Sum& count) const override { return estimate(amount(count) / rewards_.time); }
 
     [[nodiscard]] std::vector<Estimate> shares(std::span<const Sum> parts, const Sum& whole) const override {
         const ValueWithError all = follows_past_the_end_ && leaves_some_undecided(whole) ? unknown : amount(whole);
@@ -110,19 +111,19 @@ public:
 
     [[nodiscard]] Estimate mean_tokens(PlaceId place) const override { return rate(Sum(Total::tokens, place)); }
 
-    [[nodiscard]] std::int64_t max_tokens(PlaceId place) const override { return totals_.most[place]; }
+    [[nodiscard]] std::int64_t max_tokens(PlaceId place) const override { return rewards_.max_tokens[place]; }
 
     [[nodiscard]] Durations waits(PlaceId place, std::span<const Way> ways_out) const override {
         return outflows_[place].stays(ways_out);
     }
 
     [[nodiscard]] Estimate population(FlowId flow) const override {
-        return estimate(passages_[flow].inside.area / totals_.time);
+        return estimate(passages_[flow].inside.area / rewards_.time);
     }
 
     [[nodiscard]] std::vector<double> distribution(FlowId flow) const override {
         std::vector<double> shares;
-        for (const double time : totals_.time_with[flow]) shares.push_back(time / totals_.time.value);
+        for (const double time : rewards_.time_with[flow]) shares.push_back(time / rewards_.time.value);
         while (!shares.empty() && shares.back() < 1e-30) shares.pop_back();
         return shares;
     }
@@ -145,7 +146,7 @@ public:
         return estimate(value_of(net_.measures[index].value));
     }
 
-    [[nodiscard]] Estimate end_time() const override { return estimate(totals_.life); }
+    [[nodiscard]] Estimate end_time() const override { return estimate(rewards_.life); }
 
     [[nodiscard]] Estimate final_tokens(PlaceId place) const override { return estimate(tokens_at_end(place)); }
 
@@ -154,19 +155,19 @@ public:
     }
 
     [[nodiscard]] Estimate firings_per_run(TransitionId transition) const override {
-        return estimate(totals_.transitions[transition].firings);
+        return estimate(rewards_.transitions[transition].firings);
     }
 
 private:
     [[nodiscard]] ValueWithError total(const Sum::Term& term) const {
         switch (term.total) {
-            case Total::time: return totals_.time;
-            case Total::tokens: return dropped_[term.index] ? unknown : totals_.places[term.index].area;
-            case Total::clocks: return totals_.transitions[term.index].busy;
-            case Total::stopped: return totals_.transitions[term.index].stopped;
-            case Total::blocked: return totals_.transitions[term.index].blocked;
-            case Total::statistic: return totals_.statistics[term.index].area;
-            case Total::firings: return totals_.transitions[term.index].firings;
+            case Total::time: return rewards_.time;
+            case Total::tokens: return dropped_[term.index] ? unknown : rewards_.places[term.index].area;
+            case Total::clocks: return rewards_.transitions[term.index].busy;
+            case Total::stopped: return rewards_.transitions[term.index].stopped;
+            case Total::blocked: return rewards_.transitions[term.index].blocked;
+            case Total::statistic: return rewards_.statistics[term.index].area;
+            case Total::firings: return rewards_.transitions[term.index].firings;
             case Total::added: return added_[term.index];
             case Total::removed: return outflows_[term.index].ways[term.way];
             case Total::offered: return passages_[term.index].offered[term.way];
@@ -174,7 +175,7 @@ private:
             case Total::lost: break;
         }
         ValueWithError lost;
-        for (const Rewards::ArcEffect& effect : totals_.transitions[term.index].effects) lost += effect.lost;
+        for (const Rewards::ArcEffect& effect : rewards_.transitions[term.index].effects) lost += effect.lost;
         return lost;
     }
 
@@ -192,27 +193,29 @@ private:
         const bool is_followed =
             kind == Total::removed &&
             (net_.places[index].flow != none || std::ranges::count(net_.statistics, index, &net::Statistic::place) > 0);
-        return is_followed && !has_emptied(totals_.places[index], amount(count));
+        return is_followed && !has_emptied(rewards_.places[index], amount(count));
     }
 
     /// Whether all who came in the time of the totals, and no others, left in it.
     [[nodiscard]] bool has_emptied(const Rewards::Level& level, const ValueWithError& left) const {
-        return !totals_.is_a_part && level.at_end.value <= 1e-12 * left.value;
+        return !rewards_.is_a_part && level.at_end.value <= 1e-12 * left.value;
     }
 
-    /// The law counts the time of those who never left too, so it serves a finite run only if none stays.
+    /// Returns the mean stay by Little's law. The area includes the time of those who never left, so in a finite run
+    /// the law holds only if nobody stays.
     [[nodiscard]] ValueWithError little(const Rewards::Level& level, const ValueWithError& left) const {
         return has_emptied(level, left) ? level.area / left : unknown;
     }
 
-    /// Whether some of its tokens may never leave in the steady state, which would mislead the law likewise.
+    /// Whether some tokens may stay in the place for ever in the steady state, so that Little's law does not apply.
     [[nodiscard]] bool keeps_tokens(PlaceId place) const {
-        if (finite_ || totals_.places[place].area.value == 0) return false;
-        const bool buried = net_.places[place].order == Order::lifo && totals_.least[place] > 0;
-        return buried || totals_.has_several_classes || outflows_[place].all.value == 0;
+        if (finite_ || rewards_.places[place].area.value == 0) return false;
+        const bool buried = net_.places[place].order == Order::lifo && rewards_.min_tokens[place] > 0;
+        return buried || rewards_.has_several_classes || outflows_[place].all.value == 0;
     }
 
-    /// A transition may carry customers on within the flow, and empty a place of the others.
+    /// Whether the transition moves some customers from one place of the flow to another, beside those that it takes
+    /// out.
     [[nodiscard]] bool carries_within(FlowId flow, const net::Transition& transition) const {
         const auto inside = [&](std::uint32_t effect) { return net_.holds(flow, transition.effects[effect].place); };
         return std::ranges::any_of(transition.routes, [&](const net::Route& route) {
@@ -221,7 +224,7 @@ private:
     }
 
     [[nodiscard]] ValueWithError tokens_at_end(PlaceId place) const {
-        ValueWithError tokens = totals_.places[place].at_end;
+        ValueWithError tokens = rewards_.places[place].at_end;
         if (dropped_[place]) tokens += added_[place];
         return finite_ ? tokens : unknown;
     }
@@ -231,9 +234,9 @@ private:
         Rewards::ArcEffect sum;
         for (std::size_t i = 0; i < net_.transitions[t].effects.size(); ++i) {
             if (!net_.holds(flow, net_.transitions[t].effects[i].place)) continue;
-            sum.removed += totals_.transitions[t].effects[i].removed;
-            sum.added += totals_.transitions[t].effects[i].added;
-            sum.lost += totals_.transitions[t].effects[i].lost;
+            sum.removed += rewards_.transitions[t].effects[i].removed;
+            sum.added += rewards_.transitions[t].effects[i].added;
+            sum.lost += rewards_.transitions[t].effects[i].lost;
         }
         return sum;
     }
@@ -275,10 +278,10 @@ private:
         };
         if (std::ranges::any_of(code, is_dropped)) return unknown;
         switch (asked.kind) {
-            case Kind::mean: return totals_.statistics[index].area / totals_.time;
-            case Kind::final: return finite_ ? totals_.statistics[index].at_end : unknown;
-            case Kind::rate: return totals_.transitions[asked.transition].firings / totals_.time;
-            case Kind::count: return finite_ ? totals_.transitions[asked.transition].firings : unknown;
+            case Kind::mean: return rewards_.statistics[index].area / rewards_.time;
+            case Kind::final: return finite_ ? rewards_.statistics[index].at_end : unknown;
+            case Kind::rate: return rewards_.transitions[asked.transition].firings / rewards_.time;
+            case Kind::count: return finite_ ? rewards_.transitions[asked.transition].firings : unknown;
             case Kind::wait:
                 return (asked.flow == none ? outflows_[asked.place] : passages_[asked.flow].exits)
                     .stay_until(asked.transition);
@@ -304,9 +307,10 @@ private:
 
     const CompiledNet& net_;
     const std::vector<bool>& dropped_;
-    const Rewards& totals_;
+    const Rewards& rewards_;
     bool finite_;
-    bool follows_past_the_end_;          ///< a simulation would, so its shares are of all who came
+    /// Whether a simulation would follow the customers past the horizon, so that its shares are of all who arrived.
+    bool follows_past_the_end_;
     std::vector<ValueWithError> added_;  ///< by place, as is the next
     std::vector<Outflow> outflows_;
     std::vector<Passage> passages_;  ///< by flow
@@ -314,8 +318,9 @@ private:
 
 }  // namespace
 
-void report_totals(const CompiledNet& net, const std::vector<bool>& dropped, const Rewards& totals, Results& results) {
-    metrics::derive(net, ExactMeasurements(net, dropped, totals, results), results);
+void report_rewards(const CompiledNet& net, const std::vector<bool>& dropped, const Rewards& rewards,
+                    Results& results) {
+    metrics::derive(net, ExactMeasurements(net, dropped, rewards, results), results);
 }
 
 }  // namespace pnsim::markov

@@ -1,3 +1,4 @@
+// Turns the expected rewards of a chain into the figures of a report.
 #pragma once
 
 #include "markov/rewards.hpp"
@@ -5,8 +6,8 @@
 
 namespace pnsim::markov {
 
-/// Fills in the flows, places, transitions and measures, as `results.finite` says. Totals that are not numbers give a
-/// report of names alone.
-void report_totals(const CompiledNet& net, const std::vector<bool>& dropped, const Rewards& totals, Results& results);
+/// Fills in the flows, places, transitions and measures, for a finite run or the steady state as `results.finite` says.
+/// If the rewards are not numbers, the report has only names.
+void report_rewards(const CompiledNet& net, const std::vector<bool>& dropped, const Rewards& rewards, Results& results);
 
 }  // namespace pnsim::markov

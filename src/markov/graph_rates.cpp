@@ -1,4 +1,4 @@
-// Puts a chain's numbers on a picture of the reachability graph.
+// Labels a drawing of the reachability graph with the chain's rates and long-run probabilities.
 #include <algorithm>
 #include <map>
 

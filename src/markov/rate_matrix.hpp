@@ -11,7 +11,8 @@
 
 namespace pnsim::markov {
 
-/// By target, since a balance equation sums what flows in. It has no loops from a state to itself.
+/// The generator matrix without its diagonal, stored as compressed sparse columns, since a balance equation sums what
+/// flows into a state. It has no edges from a state to itself.
 struct RateMatrix {
     std::vector<std::size_t> first{0};  ///< of each state's incoming edges, and their end
     std::vector<statespace::StateId> sources;
@@ -40,7 +41,7 @@ struct RateMatrix {
     }
 };
 
-/// What rounding may do to a figure that was reached without subtraction, as a share of it.
+/// A bound on the relative rounding error of a figure that was computed without subtraction.
 constexpr double rounding_error = 1e-13;
 
 /// A limit ended the work. The message is a note for the report.

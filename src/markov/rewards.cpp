@@ -1,3 +1,4 @@
+// Sums the rewards of a chain's states, each weighted by the time that is spent there.
 #include "markov/rewards.hpp"
 
 #include <algorithm>
@@ -10,23 +11,23 @@ namespace {
 /// A flow with more tokens than this gets no distribution.
 constexpr Tokens longest_distribution = 10'000'000;
 
-/// Sums each state's share. What follows from a transition's firings alone is left to the end.
-class Tally {
+/// Adds up the rewards state by state. Those that follow from a transition's number of firings are derived at the end.
+class RewardSum {
 public:
-    Tally(const CompiledNet& net, Ctmc& chain) : net_(net), chain_(chain), running_(net) {
+    RewardSum(const CompiledNet& net, Ctmc& chain) : net_(net), chain_(chain), with_running_clocks_(net) {
         for (TransitionId t = 0; t < net.transitions.size(); ++t) {
             const net::Transition& own = net.transitions[t];
             const bool steady = is_exponential(own.delay.law) && own.delay.is_constant() && own.speed.is_constant();
-            paces_.push_back(own.is_timed() && steady ? own.speed.constant() * own.delay.constants().rate() : 0);
-            if (own.is_timed() && paces_[t] == 0) watched_.push_back(t);
-            plain_.push_back(own.when_full == WhenFull::wait &&
-                             std::ranges::all_of(own.effects, &net::ArcEffect::is_constant));
+            clock_rates_.push_back(own.is_timed() && steady ? own.speed.constant() * own.delay.constants().rate() : 0);
+            if (own.is_timed() && clock_rates_[t] == 0) varying_rates_.push_back(t);
+            has_constant_effect_.push_back(own.when_full == WhenFull::wait &&
+                                           std::ranges::all_of(own.effects, &net::ArcEffect::is_constant));
             if (can_be_blocked(net, own)) blockable_.push_back(t);
-            running_.transitions[t].speed = net::Formula(1);
-            running_.transitions[t].delay = {.values = {net::Formula(1)}};
+            with_running_clocks_.transitions[t].speed = net::Formula(1);
+            with_running_clocks_.transitions[t].delay = {.values = {net::Formula(1)}};
         }
-        roomy_ = running_;
-        for (net::Place& place : roomy_.places) place.capacity = net::unlimited;
+        without_capacities_ = with_running_clocks_;
+        for (net::Place& place : without_capacities_.places) place.capacity = net::unlimited;
     }
 
     Rewards sum(const Weights& weights) {
@@ -45,11 +46,12 @@ public:
         Rewards all(net_);
         for (const Rewards& part : parts) merge(part, all);
         for (TransitionId t = 0; t < net_.transitions.size(); ++t) {
-            Rewards::Transition& totals = all.transitions[t];
-            if (paces_[t] > 0) totals.busy = totals.firings * (1 / paces_[t]);
-            for (std::size_t i = 0; plain_[t] && i < totals.effects.size(); ++i) {
+            Rewards::Transition& rewards = all.transitions[t];
+            if (clock_rates_[t] > 0) rewards.busy = rewards.firings * (1 / clock_rates_[t]);
+            for (std::size_t i = 0; has_constant_effect_[t] && i < rewards.effects.size(); ++i) {
                 const auto change = static_cast<double>(net_.transitions[t].effects[i].change());
-                (change < 0 ? totals.effects[i].removed : totals.effects[i].added) = totals.firings * std::abs(change);
+                (change < 0 ? rewards.effects[i].removed : rewards.effects[i].added) =
+                    rewards.firings * std::abs(change);
             }
         }
         return all;
@@ -58,9 +60,9 @@ public:
 private:
     static void merge(const Rewards& part, Rewards& all) {
         all.pair_with(part, [](ValueWithError& sum, const ValueWithError& more) { sum += more; });
-        for (std::size_t p = 0; p < all.most.size(); ++p) {
-            all.most[p] = std::max(all.most[p], part.most[p]);
-            all.least[p] = std::min(all.least[p], part.least[p]);
+        for (std::size_t p = 0; p < all.max_tokens.size(); ++p) {
+            all.max_tokens[p] = std::max(all.max_tokens[p], part.max_tokens[p]);
+            all.min_tokens[p] = std::min(all.min_tokens[p], part.min_tokens[p]);
         }
         for (std::size_t f = 0; f < all.time_with.size(); ++f) {
             std::vector<double>& sums = all.time_with[f];
@@ -69,7 +71,7 @@ private:
         }
     }
 
-    void add_state(statespace::StateId state, const Weights& weights, Firings& firings, Rewards& totals) const {
+    void add_state(statespace::StateId state, const Weights& weights, Firings& firings, Rewards& rewards) const {
         const double weight = weights.time[state];
         const double at_end = weights.at_end.empty() ? 0 : weights.at_end[state];
         if (weight == 0 && at_end == 0) return;
@@ -78,52 +80,52 @@ private:
         for (std::size_t i = 0; i < firings.transitions().size(); ++i) {
             const TransitionId t = firings.transitions()[i];
             if (t >= net_.transitions.size()) continue;  // a change of phase
-            totals.transitions[t].firings.value += weight * firings.rates()[i];
-            if (!plain_[t]) add_moves(t, marking, weight * firings.rates()[i], totals);
+            rewards.transitions[t].firings.value += weight * firings.rates()[i];
+            if (!has_constant_effect_[t]) add_moves(t, marking, weight * firings.rates()[i], rewards);
         }
         const double time = chain_.takes_time(state) ? weight : 0;
         for (PlaceId p = 0; p < net_.places.size(); ++p) {
-            totals.most[p] = std::max(totals.most[p], marking[p]);
-            totals.least[p] = std::min(totals.least[p], marking[p]);
-            totals.places[p].area.value += time * static_cast<double>(marking[p]);
-            totals.places[p].at_end.value += at_end * static_cast<double>(marking[p]);
+            rewards.max_tokens[p] = std::max(rewards.max_tokens[p], marking[p]);
+            rewards.min_tokens[p] = std::min(rewards.min_tokens[p], marking[p]);
+            rewards.places[p].area.value += time * static_cast<double>(marking[p]);
+            rewards.places[p].at_end.value += at_end * static_cast<double>(marking[p]);
         }
         if (!chain_.takes_time(state)) return;
-        totals.time.value += time;
-        if (chain_.kinds[state] != StateKind::dead) totals.life.value += time;
-        add_observations(marking, time, at_end, totals);
+        rewards.time.value += time;
+        if (chain_.kinds[state] != StateKind::dead) rewards.life.value += time;
+        add_observations(marking, time, at_end, rewards);
     }
 
-    void add_observations(const Marking& marking, double time, double at_end, Rewards& totals) const {
+    void add_observations(const Marking& marking, double time, double at_end, Rewards& rewards) const {
         const net::MarkingRule rule(net_, marking);
         for (std::size_t i = 0; i < net_.statistics.size(); ++i) {
             const double value = net_.statistics[i].state.evaluate(
                 [&](net::Op, std::uint32_t place) { return static_cast<double>(marking[place]); });
-            if (time > 0) totals.statistics[i].area.value += time * value;
-            if (at_end > 0) totals.statistics[i].at_end.value += at_end * value;
+            if (time > 0) rewards.statistics[i].area.value += time * value;
+            if (at_end > 0) rewards.statistics[i].at_end.value += at_end * value;
         }
         if (time == 0) return;
         for (std::size_t f = 0; f < net_.flows.size(); ++f) {
             Tokens inside = 0;
             for (const PlaceId place : net_.flows[f].places) inside += std::min(marking[place], longest_distribution);
             if (inside >= longest_distribution) continue;
-            if (inside >= std::ssize(totals.time_with[f])) totals.time_with[f].resize(inside + 1);
-            totals.time_with[f][inside] += time;
+            if (inside >= std::ssize(rewards.time_with[f])) rewards.time_with[f].resize(inside + 1);
+            rewards.time_with[f][inside] += time;
         }
-        const net::MarkingRule running(running_, marking);
-        for (const TransitionId t : watched_) {
+        const net::MarkingRule running(with_running_clocks_, marking);
+        for (const TransitionId t : varying_rates_) {
             if (!running.is_enabled(t)) continue;
             const double busy = time * static_cast<double>(rule.clocks(t));
-            totals.transitions[t].busy.value += busy;
-            if (rule.value(net_.transitions[t].speed) == 0) totals.transitions[t].stopped.value += busy;
+            rewards.transitions[t].busy.value += busy;
+            if (rule.value(net_.transitions[t].speed) == 0) rewards.transitions[t].stopped.value += busy;
         }
         for (const TransitionId t : blockable_) {
-            const bool blocked = !running.is_enabled(t) && net::MarkingRule(roomy_, marking).is_enabled(t);
-            if (blocked) totals.transitions[t].blocked.value += time;
+            const bool blocked = !running.is_enabled(t) && net::MarkingRule(without_capacities_, marking).is_enabled(t);
+            if (blocked) rewards.transitions[t].blocked.value += time;
         }
     }
 
-    void add_moves(TransitionId t, const Marking& marking, double firings, Rewards& totals) const {
+    void add_moves(TransitionId t, const Marking& marking, double firings, Rewards& rewards) const {
         const net::MarkingRule rule(net_, marking);
         for (std::size_t i = 0; i < net_.transitions[t].effects.size(); ++i) {
             const net::ArcEffect& effect = net_.transitions[t].effects[i];
@@ -131,7 +133,7 @@ private:
             const Tokens offered = rule.count(effect.post);
             const Tokens put = std::min(offered, net_.places[effect.place].capacity - (marking[effect.place] - taken));
             const Tokens stay = std::min(taken, put);
-            Rewards::ArcEffect& moves = totals.transitions[t].effects[i];
+            Rewards::ArcEffect& moves = rewards.transitions[t].effects[i];
             moves.removed.value += firings * static_cast<double>(taken - stay);
             moves.added.value += firings * static_cast<double>(put - stay);
             moves.lost.value += firings * static_cast<double>(offered - put);
@@ -140,11 +142,15 @@ private:
 
     const CompiledNet& net_;
     Ctmc& chain_;
-    CompiledNet running_;        ///< in which a clock that stands still counts as enabled
-    CompiledNet roomy_;          ///< and no place is ever full
-    std::vector<double> paces_;  ///< by transition: the rate of one clock, or 0 if it varies
-    std::vector<bool> plain_;    ///< every firing moves the same tokens
-    std::vector<TransitionId> watched_;
+    /// The net with all speeds and delays set to 1, so that a transition whose clock stands still counts as enabled.
+    CompiledNet with_running_clocks_;
+    /// The same net without capacities, which shows whether only a full place blocks a transition.
+    CompiledNet without_capacities_;
+    std::vector<double> clock_rates_;  ///< by transition: the rate of one clock, or 0 if it varies
+    /// For each transition, whether all its firings move the same numbers of tokens.
+    std::vector<bool> has_constant_effect_;
+    /// The timed transitions without a constant clock rate, whose busy time must be summed state by state.
+    std::vector<TransitionId> varying_rates_;
     std::vector<TransitionId> blockable_;
 };
 
@@ -154,17 +160,17 @@ Rewards::Rewards(const CompiledNet& net)
     : places(net.places.size()),
       statistics(net.statistics.size()),
       time_with(net.flows.size()),
-      most(net.places.size()),
-      least(net.places.size(), net::unlimited) {
+      max_tokens(net.places.size()),
+      min_tokens(net.places.size(), net::unlimited) {
     for (const net::Transition& own : net.transitions)
         transitions.push_back({.effects = std::vector<ArcEffect>(own.effects.size())});
 }
 
-double Rewards::widen_by(const Rewards& rougher, double left) {
+double Rewards::widen_by(const Rewards& rougher, double remaining_share) {
     double greatest = 0;
     pair_with(rougher, [&](ValueWithError& mine, const ValueWithError& theirs) {
         double distance = std::abs(mine.value - theirs.value);
-        if (distance < 0.01 * std::abs(mine.value)) distance *= left;
+        if (distance < 0.01 * std::abs(mine.value)) distance *= remaining_share;
         if (distance > 2 * (mine.error + theirs.error)) greatest = std::max(greatest, distance / std::abs(mine.value));
         mine.error += distance;
     });
@@ -174,7 +180,7 @@ double Rewards::widen_by(const Rewards& rougher, double left) {
 void Rewards::come_after(const Rewards& earlier, const CompiledNet& net, const std::vector<bool>& dropped) {
     is_a_part = true;
     for (PlaceId p = 0; p < places.size(); ++p) {
-        most[p] = std::max(most[p], earlier.most[p]);
+        max_tokens[p] = std::max(max_tokens[p], earlier.max_tokens[p]);
         if (dropped[p]) places[p].at_end = earlier.places[p].at_end;
     }
     for (TransitionId t = 0; t < transitions.size(); ++t) {
@@ -185,15 +191,15 @@ void Rewards::come_after(const Rewards& earlier, const CompiledNet& net, const s
     }
 }
 
-Rewards totals_of(const CompiledNet& net, Ctmc& chain, const SojournTimes& sojourn_times) {
-    Tally tally(net, chain);
-    Rewards totals = tally.sum(sojourn_times.best);
-    totals.has_several_classes = !sojourn_times.finite && sojourn_times.closed_classes > 1;
-    if (sojourn_times.rough) totals.widen_by(tally.sum(*sojourn_times.rough));
-    totals.pair_with(totals, [&](ValueWithError& amount, const ValueWithError&) {
+Rewards rewards_of(const CompiledNet& net, Ctmc& chain, const SojournTimes& sojourn_times) {
+    RewardSum summation(net, chain);
+    Rewards rewards = summation.sum(sojourn_times.best);
+    rewards.has_several_classes = !sojourn_times.finite && sojourn_times.closed_classes > 1;
+    if (sojourn_times.rough) rewards.widen_by(summation.sum(*sojourn_times.rough));
+    rewards.pair_with(rewards, [&](ValueWithError& amount, const ValueWithError&) {
         amount.error += sojourn_times.error * std::abs(amount.value);
     });
-    return totals;
+    return rewards;
 }
 
 }  // namespace pnsim::markov

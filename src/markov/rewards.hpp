@@ -1,4 +1,4 @@
-// The sums over a chain's states from which the figures of a report follow.
+// The expected rewards of a chain: the sums over its states from which the figures of a report follow.
 #pragma once
 
 #include <cmath>
@@ -28,14 +28,18 @@ struct ValueWithError {
     }
 };
 
-/// Means over one run or, in the steady state, over one unit of time. The indices are those of the compiled net.
+/// Expected values over one run or, in the steady state, over one unit of time. The indices are those of the compiled
+/// net.
 struct Rewards {
+    /// The integral of a quantity over time, and its value at the end.
     struct Level {
         ValueWithError area, at_end;
     };
+    /// The tokens that a transition removed from one place, added to it, and lost because it was full.
     struct ArcEffect {
         ValueWithError removed, added, lost;
     };
+    /// A transition's firings, the time of its servers (in all, and at speed 0), and the time that it was blocked.
     struct Transition {
         ValueWithError firings, busy, stopped, blocked;
         std::vector<ArcEffect> effects;
@@ -43,7 +47,7 @@ struct Rewards {
 
     explicit Rewards(const CompiledNet& net);
 
-    /// Calls `visit(mine, theirs)` for each amount.
+    /// Calls `visit(mine, theirs)` for each reward and its counterpart in `other`.
     template <class Visit>
     void pair_with(const Rewards& other, const Visit& visit) {
         visit(time, other.time);
@@ -68,10 +72,10 @@ struct Rewards {
             }
         }
     }
-    /// Adds the distance from a less accurate solution to the errors; of a short distance, only the share `left`.
-    /// Returns the greatest relative addition.
-    double widen_by(const Rewards& rougher, double left = 1);
-    /// Makes these the totals of the interval after `earlier`. `dropped` marks the counters that were left out of the
+    /// Adds to each error the distance from a less accurate solution. If that is under 1% of the value, only
+    /// `remaining_share` of it is added. Returns the greatest relative addition that the earlier errors do not explain.
+    double widen_by(const Rewards& rougher, double remaining_share = 1);
+    /// Makes these the rewards of the interval after `earlier`. `dropped` marks the counters that were left out of the
     /// chain, whose tokens so far carry over.
     void come_after(const Rewards& earlier, const CompiledNet& net, const std::vector<bool>& dropped);
 
@@ -81,13 +85,13 @@ struct Rewards {
     std::vector<Level> statistics;
     std::vector<Transition> transitions;
     std::vector<std::vector<double>> time_with;  ///< by flow, and by its tokens
-    Marking most;
-    Marking least;
+    Marking max_tokens;
+    Marking min_tokens;
     bool is_a_part = false;            ///< of a run, which began earlier
     bool has_several_classes = false;  ///< it mixes the steady states of several closed classes
 };
 
-/// `net` is the one that the chain's was rewritten from.
-[[nodiscard]] Rewards totals_of(const CompiledNet& net, Ctmc& chain, const SojournTimes& sojourn_times);
+/// Computes the rewards. `net` is the original net, before its delays were expanded into exponential phases.
+[[nodiscard]] Rewards rewards_of(const CompiledNet& net, Ctmc& chain, const SojournTimes& sojourn_times);
 
 }  // namespace pnsim::markov

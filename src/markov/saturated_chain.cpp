@@ -1,3 +1,4 @@
+// Builds the chain of a net with some places held at a fixed level, and computes the drift of those places.
 #include "markov/saturated_chain.hpp"
 
 #include <algorithm>
@@ -55,7 +56,7 @@ SaturatedChain::SaturatedChain(const MarkovNet& markov, std::span<const PlaceId>
     matrix_ = matrix_of(all);
 }
 
-/// The members are in rising order, and no move leaves them.
+/// Returns the rate matrix of some states, which must be sorted and have no move to any other state.
 RateMatrix SaturatedChain::matrix_of(std::span<const statespace::StateId> members) const {
     std::vector<std::vector<std::pair<statespace::StateId, double>>> into(members.size());
     for (statespace::StateId source = 0; source < members.size(); ++source) {

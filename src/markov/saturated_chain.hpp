@@ -21,6 +21,7 @@ struct Drift {
     [[nodiscard]] bool is_zero() const { return std::abs(mean) <= error && error <= 2 * rounding_error * turnover; }
 };
 
+/// A chain in which each held place is put back to its level after every firing, while the change is recorded.
 class SaturatedChain {
 public:
     /// A set of states that the chain never leaves.

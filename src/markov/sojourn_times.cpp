@@ -1,3 +1,5 @@
+// Computes the expected time in each state: from the stationary distributions of the closed classes, or up to a
+// horizon.
 #include "markov/sojourn_times.hpp"
 
 #include <algorithm>
@@ -15,28 +17,29 @@ using Vector = std::vector<double>;
 constexpr double rare_escape = 1e-4;
 constexpr double min_restart_rate = 1e-300;
 
-/// The transient states are made irreducible by starting again from the first state whenever they are left. The time
-/// in each between two starts is then the mean time before absorption.
+/// Solves the long run. The transient states are made irreducible by a restart from the first state whenever they are
+/// left. The time in each between two restarts is then its mean time before absorption.
 ///
-/// A firing that would cross the edge of a truncation leaves the state as it is. Starting again there instead would be
-/// a short cut out of a mode near the edge, which the net itself may hardly ever leave.
-class LongRun {
+/// A firing that would cross the truncation boundary leaves the state as it is. A restart there instead would be
+/// a short cut out of a region near the boundary, which the net itself may hardly ever leave.
+class LongRunSolver {
 public:
-    LongRun(Ctmc& chain, Classes classes, const std::stop_token& stop)
+    LongRunSolver(Ctmc& chain, StateClasses classes, const std::stop_token& stop)
         : chain_(chain), matrix_(chain.matrix), classes_(std::move(classes)), stop_(stop) {}
 
     SojournTimes solve() {
         found_.closed_classes = classes_.closed.size();
         found_.finite = std::ranges::all_of(classes_.closed, [&](const auto& c) { return is_end(chain_.kinds[c[0]]); });
-        if (classes_.closed.front().size() < chain_.size()) find_leaks();
-        if (classes_.of[0] == Classes::transient) {
+        if (classes_.closed.front().size() < chain_.size()) find_exit_rates();
+        if (classes_.of[0] == StateClasses::transient) {
             for (statespace::StateId state = 0; state < chain_.size(); ++state) {
-                if (classes_.of[state] == Classes::transient) transient_.push_back(state);
+                if (classes_.of[state] == StateClasses::transient) transient_.push_back(state);
             }
             solve_transient_states();
         }
         if (!found_.finite) {
-            for (const auto& members : classes_.closed) within_.push_back(stationary_distribution_of(members, {}));
+            for (const auto& members : classes_.closed)
+                within_classes_.push_back(stationary_distribution_of(members, {}));
         }
         if (has_rough_) found_.rough = weights(true);
         found_.best = weights(false);
@@ -44,34 +47,36 @@ public:
     }
 
 private:
-    void find_leaks() {
+    void find_exit_rates() {
         absorptions_.resize(chain_.size());
         crossings_.resize(chain_.size());
         local_.resize(chain_.size());
         for (statespace::StateId state = 0; state < chain_.size(); ++state) {
-            Vector& leaks = classes_.of[state] == Classes::boundary ? crossings_ : absorptions_;
+            Vector& leaks = classes_.of[state] == StateClasses::boundary ? crossings_ : absorptions_;
             matrix_.for_each_into(state, [&](statespace::StateId source, double rate) {
                 if (classes_.of[source] != classes_.of[state]) leaks[source] += rate;
             });
         }
     }
 
-    /// While the edge is often crossed, a run that is kept from crossing may take too long for a number to express. So
-    /// it is first counted as lost.
+    /// If the boundary is crossed often, a run that is kept from crossing it may take longer than a double can express.
+    /// So such runs are first counted as lost, and are held back only if they turn out to be rare.
     void solve_transient_states() {
         Vector exits = absorptions_;
         std::ranges::transform(exits, crossings_, exits.begin(), std::plus{});
-        before_ = stationary_distribution_of(transient_, exits);
+        before_absorption_ = stationary_distribution_of(transient_, exits);
         if (exits == absorptions_) return;
         double escapes = 0;
-        for (std::size_t i = 0; i < transient_.size(); ++i) escapes += before_.shares[i] * crossings_[transient_[i]];
-        if (escapes > rare_escape * before_.shares.back()) return;
+        for (std::size_t i = 0; i < transient_.size(); ++i)
+            escapes += before_absorption_.shares[i] * crossings_[transient_[i]];
+        if (escapes > rare_escape * before_absorption_.shares.back()) return;
         StationaryDistribution held_back = stationary_distribution_of(transient_, absorptions_);
-        lingers_at_edge_ = !(held_back.shares.back() > min_restart_rate);
-        if (!lingers_at_edge_) before_ = std::move(held_back);
+        trapped_at_boundary_ = !(held_back.shares.back() > min_restart_rate);
+        if (!trapped_at_boundary_) before_absorption_ = std::move(held_back);
     }
 
-    /// `exits` has, by state, the rate of starting again. Unless it is empty, the share of that follows the members'.
+    /// Solves the chain restricted to `members`. Unless `exits` is empty, it gives each state's rate of restarting, and
+    /// the result has one more entry at its end, for the restart state.
     StationaryDistribution stationary_distribution_of(const std::vector<statespace::StateId>& members,
                                                       const Vector& exits) {
         const bool leaks = !exits.empty();
@@ -117,36 +122,39 @@ private:
 
     Weights weights(bool rough) {
         Weights weights{.time = Vector(chain_.size())};
-        Vector chances(classes_.closed.size());
+        Vector absorption_probabilities(classes_.closed.size());
         double escapes = 0;
         if (transient_.empty()) {
-            chances[classes_.of[0]] = 1;
+            absorption_probabilities[classes_.of[0]] = 1;
         } else {
-            const Vector& shares = shares_of(before_, rough);
+            const Vector& shares = shares_of(before_absorption_, rough);
             if (!(shares.back() > min_restart_rate))
                 throw CutShort("The net takes too long to settle for a number to express it.");
             for (std::size_t i = 0; i < transient_.size(); ++i) weights.time[transient_[i]] = shares[i] / shares.back();
             for (statespace::StateId state = 0; state < chain_.size(); ++state) {
                 const std::uint32_t id = classes_.of[state];
-                if (id == Classes::transient) continue;
-                (id == Classes::boundary ? escapes : chances[id]) += matrix_.flow_into(state, weights.time);
+                if (id == StateClasses::transient) continue;
+                (id == StateClasses::boundary ? escapes : absorption_probabilities[id]) +=
+                    matrix_.flow_into(state, weights.time);
             }
         }
-        found_.edge_mass = lingers_at_edge_ ? 1 : std::min(1.0, escapes);
+        found_.boundary_mass = trapped_at_boundary_ ? 1 : std::min(1.0, escapes);
         found_.ends = 0;
         const Vector on_the_way = escapes > rare_escape ? weights.time : Vector();
         if (found_.finite) weights.at_end.resize(chain_.size());
         if (!found_.finite) std::ranges::fill(weights.time, 0);
-        for (std::size_t id = 0; id < chances.size(); ++id) {
+        for (std::size_t id = 0; id < absorption_probabilities.size(); ++id) {
             const std::vector<statespace::StateId>& members = classes_.closed[id];
-            if (is_end(chain_.kinds[members[0]])) found_.ends += chances[id];
-            if (found_.finite) weights.at_end[members[0]] = chances[id];
-            if (!found_.finite) spread(members, shares_of(within_[id], rough), chances[id], weights.time);
+            if (is_end(chain_.kinds[members[0]])) found_.ends += absorption_probabilities[id];
+            if (found_.finite) weights.at_end[members[0]] = absorption_probabilities[id];
+            if (!found_.finite)
+                spread(members, shares_of(within_classes_[id], rough), absorption_probabilities[id], weights.time);
         }
-        if (!chain_.levels.empty()) survey_edge(on_the_way.empty() ? weights.time : on_the_way);
+        if (!chain_.levels.empty()) measure_boundary_mass(on_the_way.empty() ? weights.time : on_the_way);
         return weights;
     }
 
+    /// Shares out the probability of ending in a closed class among its members, by their stationary distribution.
     void spread(const std::vector<statespace::StateId>& members, const Vector& shares, double chance, Vector& time) {
         long double total = 0;
         long double moves = 0;
@@ -156,43 +164,45 @@ private:
             moves += shares[i] * matrix_.out[members[i]];
             if (!crossings_.empty()) crossings += shares[i] * crossings_[members[i]];
         }
-        if (crossings > 0) found_.edge_mass += chance * static_cast<double>(crossings / moves);
+        if (crossings > 0) found_.boundary_mass += chance * static_cast<double>(crossings / moves);
         if (total == 0) found_.timeless = members;
         const double scale = total > 0 ? chance / static_cast<double>(total) : chance;
         for (std::size_t i = 0; i < members.size(); ++i) time[members[i]] = shares[i] * scale;
     }
 
-    void survey_edge(const Vector& time) {
+    /// Raises the boundary mass to the share of time that is spent in the top quarter of the levels.
+    void measure_boundary_mass(const Vector& time) {
         double near = 0;
         double all = 0;
         for (statespace::StateId state = 0; state < chain_.size(); ++state) {
             if (chain_.takes_time(state)) all += time[state];
-            if (chain_.takes_time(state) && chain_.levels[state] > chain_.most - chain_.most / 4) near += time[state];
+            if (chain_.takes_time(state) && chain_.levels[state] > chain_.max_level - chain_.max_level / 4)
+                near += time[state];
         }
-        if (all > 0) found_.edge_mass = std::max(found_.edge_mass, near / all);
+        if (all > 0) found_.boundary_mass = std::max(found_.boundary_mass, near / all);
     }
 
     Ctmc& chain_;
     const RateMatrix& matrix_;
-    Classes classes_;
+    StateClasses classes_;
     const std::stop_token& stop_;
     Vector absorptions_;  ///< by state: the rate into closed classes other than its own
-    Vector crossings_;    ///< by state: the rate into the fringe
+    Vector crossings_;    ///< by state: the rate into the truncation boundary
     std::vector<statespace::StateId> local_;
     std::vector<statespace::StateId> transient_;
-    StationaryDistribution before_;
-    std::vector<StationaryDistribution> within_;
+    StationaryDistribution before_absorption_;
+    std::vector<StationaryDistribution> within_classes_;
     bool has_rough_ = false;
-    bool lingers_at_edge_ = false;
+    bool trapped_at_boundary_ = false;
     SojournTimes found_;
 };
 
 }  // namespace
 
 SojournTimes sojourn_times_of(Ctmc& chain, std::optional<double> horizon, const std::stop_token& stop) {
-    Classes classes = classes_of(chain);
+    StateClasses classes = classes_of(chain);
     chain.explorer.drop_edges();
-    if (!horizon) return LongRun(chain, std::move(classes), stop).solve();
+    if (!horizon) return LongRunSolver(chain, std::move(classes), stop).solve();
     SojournTimes found;
     for_each_span(chain, std::array{Spans{*horizon}}, stop, [&](SojournTimes whole) { found = std::move(whole); });
     return found;

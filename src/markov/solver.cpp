@@ -19,17 +19,18 @@ namespace pnsim::markov {
 namespace {
 
 constexpr double settled_change = 1e-10;
-/// For a large chain, whose next truncation would take many seconds.
+/// A large chain is accepted at this relative change, because its next truncation would take many seconds.
 constexpr double tolerable_change = 1e-6;
 /// Past this many markings a truncation grows by a quarter, and no longer doubles.
 constexpr std::size_t many_states = 30'000;
 /// From this size on, a tolerable change is enough.
 constexpr std::size_t large_chain = 100'000;
-/// A truncation is not grown past this size, or past the next if it is a line, which is quick to solve.
+/// A truncation is not grown past this size. A chain with few states on each level is quick to solve, and may grow to
+/// the second size.
 constexpr std::size_t max_open_states = 1'000'000;
-constexpr std::size_t max_states_in_line = 4'000'000;
+constexpr std::size_t max_narrow_states = 4'000'000;
 
-/// The last is shorter if they do not fit.
+/// Divides the time up to `end` into intervals of that length. The last is shorter if they do not fit evenly.
 std::vector<Spans> intervals_up_to(double end, double length) {
     const auto count = static_cast<std::size_t>(std::ceil(end * (1 - 1e-12) / length));
     if (count == 0) return {};
@@ -39,6 +40,7 @@ std::vector<Spans> intervals_up_to(double end, double length) {
     return {{length, count - 1}, {last}};
 }
 
+/// One call of `solve`. It raises the truncation level, and estimates the error from how much the rewards change.
 class Solver {
 public:
     Solver(const CompiledNet& net, const SolveOptions& options, const ChainObserver& observer)
@@ -48,51 +50,51 @@ public:
         results_.finite = options_.until || options_.stop_when;
         results_.states = 0;
         try {
-            grow();
+            raise_level_until_settled();
         } catch (const CutShort& limit) {
             results_.partial = true;
             results_.partial_cause = limit.cause();
             results_.outcome = Outcome::imprecise;
             results_.notes.emplace_back(limit.what());
-            if (doubt_) results_.notes.push_back(doubt_->cause);
-            if (!is_roughly_right() || (!options_.until && !drifts_back_)) totals_.reset();
+            if (risk_) results_.notes.push_back(risk_->cause);
+            if (!is_roughly_right() || (!options_.until && !drifts_back_)) rewards_.reset();
         }
-        if (totals_) explain();
-        if (!totals_) {
-            totals_.emplace(net_);
-            totals_->most = unwidened_ ? unwidened_->most : net_.initial_marking();
-            totals_->pair_with(*totals_,
-                               [](ValueWithError& amount, const ValueWithError&) { amount.value = net::not_a_number; });
+        if (rewards_) add_notes();
+        if (!rewards_) {
+            rewards_.emplace(net_);
+            rewards_->max_tokens = unwidened_ ? unwidened_->max_tokens : net_.initial_marking();
+            rewards_->pair_with(
+                *rewards_, [](ValueWithError& amount, const ValueWithError&) { amount.value = net::not_a_number; });
         }
-        report_totals(net_, markov_.dropped, *totals_, results_);
+        report_rewards(net_, markov_.dropped, *rewards_, results_);
         if (options_.every && !results_.partial && results_.outcome != Outcome::unstable) add_intervals();
         return std::move(results_);
     }
 
 private:
-    void grow() {
+    void raise_level_until_settled() {
         SearchLimits limits = options_.limits;
-        for (Tokens most = 2 * markov_.level(markov_.net.initial_marking()) + 8;;) {
+        for (Tokens max_level = 2 * markov_.level(markov_.net.initial_marking()) + 8;;) {
             // A first truncation has none to be compared with, so it is of no use if it is also the last.
             const bool is_first_of_several = !unwidened_ && !markov_.open.empty() && !net_.condition;
-            Ctmc chain(markov_, most, limits, is_first_of_several ? max_open_states : SIZE_MAX);
+            Ctmc chain(markov_, max_level, limits, is_first_of_several ? max_open_states : SIZE_MAX);
             const SojournTimes sojourn_times = sojourn_times_of(chain, options_.until, limits.stop);
-            const double earlier_mass = edge_mass_;
-            take(chain, sojourn_times);
+            const double earlier_mass = boundary_mass_;
+            record_solution(chain, sojourn_times);
             const double enough = chain.size() < large_chain ? settled_change : tolerable_change;
-            const bool settled = edge_mass_ < 1e-5 && change_ <= enough;
-            const bool may_look_further = hides_events_ && edge_mass_ > 1e-200 && chain.size() < many_states;
+            const bool settled = boundary_mass_ < 1e-5 && change_ <= enough;
+            const bool may_look_further = hides_events_ && boundary_mass_ > 1e-200 && chain.size() < many_states;
             if (observer_) observer_(chain, sojourn_times);
             if (chain.levels.empty()) return conclude(sojourn_times);
-            // Even in an unstable net, the edge's share changes by a few levels' worth.
-            const double slack = std::min(0.05, 20 / static_cast<double>(most));
-            const bool persists = edge_mass_ > 1e-4 && edge_mass_ > (1 - slack) * earlier_mass;
-            const bool is_line = chain.size() / 16 < most;
-            const bool may_pay = is_line && edge_mass_ < earlier_mass / 4 && !doubt_;
-            const bool is_last =
-                chain.size() >= (may_pay ? max_states_in_line : max_open_states) || most > net::unlimited / 8;
+            // Even in an unstable net the boundary mass falls a little as the level rises, so some slack is allowed.
+            const double slack = std::min(0.05, 20 / static_cast<double>(max_level));
+            const bool persists = boundary_mass_ > 1e-4 && boundary_mass_ > (1 - slack) * earlier_mass;
+            const bool is_narrow = chain.size() / 16 < max_level;
+            const bool converges_quickly = is_narrow && boundary_mass_ < earlier_mass / 4 && !risk_;
+            const bool is_last = chain.size() >= (converges_quickly ? max_narrow_states : max_open_states) ||
+                                 max_level > net::unlimited / 8;
             if (!options_.until && !drifts_back_ && (persists || is_last || is_roughly_right())) {
-                look_beyond_the_edge(chain, sojourn_times, is_last);
+                check_stability(chain, sojourn_times, is_last);
                 if (results_.outcome == Outcome::unstable) return;
             }
             if (settled && !may_look_further && (options_.until || drifts_back_)) return conclude(sojourn_times);
@@ -100,75 +102,79 @@ private:
                 throw CutShort(fmt::format(
                     "{} with {} tokens allowed in {}. Give those places capacities, or simulate the net with pnsim "
                     "run.",
-                    doubt_ ? "The long run was still unknown" : "The figures had not settled", most, open_names()));
+                    risk_ ? "The long run was still unknown" : "The figures had not settled", max_level, open_names()));
             }
-            most += chain.size() < many_states || is_line ? most : most / 4;
+            max_level += chain.size() < many_states || is_narrow ? max_level : max_level / 4;
             if (limits.most_states == UINT64_MAX) limits.most_states = 8 * max_open_states;
         }
     }
 
-    void take(Ctmc& chain, const SojournTimes& sojourn_times) {
-        Rewards totals = totals_of(net_, chain, sojourn_times);
-        const std::optional<Rewards> earlier = std::exchange(unwidened_, totals);
-        earlier_level_ = std::exchange(level_, chain.most);
+    /// Computes the rewards of a truncation, and estimates their error from the change since the truncation before it.
+    void record_solution(Ctmc& chain, const SojournTimes& sojourn_times) {
+        Rewards rewards = rewards_of(net_, chain, sojourn_times);
+        const std::optional<Rewards> earlier = std::exchange(unwidened_, rewards);
+        earlier_level_ = std::exchange(level_, chain.max_level);
         is_truncated_ = !chain.levels.empty();
         change_ = net::infinity;
         if (earlier && is_truncated_ && results_.finite == sojourn_times.finite) {
-            // The error of truncation falls as the edge's probability does, but for a power of the level.
-            const double fall = edge_mass_ > 0 && edge_mass_ < 0.01 ? sojourn_times.edge_mass / edge_mass_ : 1;
+            // The truncation error falls in proportion to the boundary mass, apart from a power of the level.
+            const double fall =
+                boundary_mass_ > 0 && boundary_mass_ < 0.01 ? sojourn_times.boundary_mass / boundary_mass_ : 1;
             error_left_ = std::min(1.0, 30 * fall);
-            change_ = totals.widen_by(*earlier, error_left_);
+            change_ = rewards.widen_by(*earlier, error_left_);
         }
-        edge_mass_ = sojourn_times.edge_mass;
-        if (is_truncated_) allow_for_hidden_events(totals);
-        totals_ = std::move(totals);
+        boundary_mass_ = sojourn_times.boundary_mass;
+        if (is_truncated_) allow_for_hidden_events(rewards);
+        rewards_ = std::move(rewards);
         results_.finite = sojourn_times.finite;
         results_.states = std::ranges::count_if(
             chain.kinds, [](StateKind kind) { return kind != StateKind::vanishing && kind != StateKind::beyond; });
     }
 
-    /// What happens only beyond the edge, as in mean(#queue > 100), is 0 in every truncation so far.
-    void allow_for_hidden_events(Rewards& totals) {
+    /// An event that happens only beyond the boundary, as in mean(#queue > 100), is 0 in every truncation so far. So
+    /// each reward that is 0 gets the boundary mass as its error.
+    void allow_for_hidden_events(Rewards& rewards) {
         hides_events_ = false;
         const auto allow = [&](ValueWithError& amount, double scale) {
             if (amount.value != 0) return;
-            amount.error += edge_mass_ * scale;
+            amount.error += boundary_mass_ * scale;
             hides_events_ = true;
         };
         for (std::size_t i = 0; i < net_.statistics.size(); ++i) {
             const net::Statistic::Kind kind = net_.statistics[i].kind;
-            if (kind == net::Statistic::Kind::mean) allow(totals.statistics[i].area, totals.time.value);
-            if (kind == net::Statistic::Kind::final) allow(totals.statistics[i].at_end, 1);
+            if (kind == net::Statistic::Kind::mean) allow(rewards.statistics[i].area, rewards.time.value);
+            if (kind == net::Statistic::Kind::final) allow(rewards.statistics[i].at_end, 1);
         }
         double firings = 0;
-        for (const Rewards::Transition& transition : totals.transitions) firings += transition.firings.value;
-        for (Rewards::Transition& transition : totals.transitions) allow(transition.firings, firings);
+        for (const Rewards::Transition& transition : rewards.transitions) firings += transition.firings.value;
+        for (Rewards::Transition& transition : rewards.transitions) allow(transition.firings, firings);
     }
 
-    [[nodiscard]] bool is_roughly_right() const { return change_ < 0.1 && edge_mass_ < 1e-3; }
+    [[nodiscard]] bool is_roughly_right() const { return change_ < 0.1 && boundary_mass_ < 1e-3; }
 
-    /// However improbable the edge is, the long run may lie beyond it. So the figures count only once the net is shown
-    /// to drift back from there.
-    void look_beyond_the_edge(Ctmc& chain, const SojournTimes& sojourn_times, bool is_last) {
+    /// However improbable the boundary is, the long run may lie beyond it. So the figures count only once the net is
+    /// shown to drift back from there.
+    void check_stability(Ctmc& chain, const SojournTimes& sojourn_times, bool is_last) {
         const Stability stability(chain, sojourn_times, options_.limits.stop);
         if (is_roughly_right() || is_last) {
-            doubt_ = stability.doubt();
-            drifts_back_ = !doubt_;
+            risk_ = stability.truncation_risk();
+            drifts_back_ = !risk_;
             if (drifts_back_ && is_roughly_right()) return;
         }
         const std::optional<Instability> instability = stability.instability();
         if (!instability) return;
-        if (!sojourn_times.timeless.empty()) refuse_timeless(chain, sojourn_times.timeless);
+        if (!sojourn_times.timeless.empty()) throw_timeless_trap(chain, sojourn_times.timeless);
         results_.outcome = Outcome::unstable;
         for (const PlaceId place : instability->places) results_.unstable.push_back(net_.places[place].name);
         results_.notes.push_back(instability->grounds);
-        totals_.reset();
+        rewards_.reset();
     }
 
-    /// Whether a chain that could clear up the doubt would be too large, even if it grew only as its level does.
+    /// Whether a chain that could rule out the risk would be too large, even if it grew only in proportion to its
+    /// level.
     [[nodiscard]] bool is_out_of_reach(const Ctmc& chain) const {
-        if (!doubt_) return false;
-        const double growth = static_cast<double>(doubt_->level) / static_cast<double>(chain.most);
+        if (!risk_) return false;
+        const double growth = static_cast<double>(risk_->level) / static_cast<double>(chain.max_level);
         return growth * chain.size() > 2 * max_open_states;
     }
 
@@ -194,12 +200,12 @@ private:
         }
     }
 
-    [[nodiscard]] std::vector<Rewards> totals_by_interval(Tokens level) const {
+    [[nodiscard]] std::vector<Rewards> rewards_by_interval(Tokens level) const {
         Ctmc chain(markov_, level, options_.limits);
         chain.explorer.drop_edges();
         std::vector<Rewards> parts;
         const auto add = [&](const SojournTimes& span) {
-            Rewards part = totals_of(net_, chain, span);
+            Rewards part = rewards_of(net_, chain, span);
             if (!parts.empty()) part.come_after(parts.back(), net_, markov_.dropped);
             parts.push_back(std::move(part));
         };
@@ -207,18 +213,18 @@ private:
         return parts;
     }
 
-    /// The truncation that served the whole time serves each part of it, and the one before gauges its error again.
+    /// Solves each interval at the last truncation level, and estimates its error from the level before that.
     void add_intervals() {
         try {
-            std::vector<Rewards> parts = totals_by_interval(level_);
-            const auto rougher = is_truncated_ ? totals_by_interval(earlier_level_) : std::vector<Rewards>{};
+            std::vector<Rewards> parts = rewards_by_interval(level_);
+            const auto rougher = is_truncated_ ? rewards_by_interval(earlier_level_) : std::vector<Rewards>{};
             for (std::size_t i = 0; i < parts.size(); ++i) {
                 if (is_truncated_) {
                     parts[i].widen_by(rougher[i], error_left_);
                     allow_for_hidden_events(parts[i]);
                 }
                 Results part{.finite = true};
-                report_totals(net_, markov_.dropped, parts[i], part);
+                report_rewards(net_, markov_.dropped, parts[i], part);
                 const auto start_of = [&](std::size_t n) { return static_cast<double>(n) * *options_.every; };
                 results_.intervals.push_back({start_of(i), i + 1 < parts.size() ? start_of(i + 1) : *options_.until,
                                               std::move(static_cast<Breakdown&>(part))});
@@ -229,7 +235,7 @@ private:
         }
     }
 
-    void explain() {
+    void add_notes() {
         std::vector<std::string> counters;
         for (PlaceId p = 0; p < net_.shown_places(); ++p) {
             if (markov_.dropped[p]) counters.push_back(quote(net_.places[p].name));
@@ -242,7 +248,7 @@ private:
             results_.notes.push_back(
                 fmt::format("The chain was cut off at {} tokens in {}, which also limits 'max'. The probability near "
                             "that edge is {:.2g}.",
-                            level_, open_names(), edge_mass_));
+                            level_, open_names(), boundary_mass_));
         }
         if (std::ranges::any_of(net_.statistics,
                                 [](const net::Statistic& s) { return s.kind > net::Statistic::Kind::wait; })) {
@@ -263,17 +269,17 @@ private:
     const ChainObserver& observer_;
     MarkovNet markov_;
     Results results_;
-    std::optional<Rewards> totals_;
+    std::optional<Rewards> rewards_;
     std::optional<Rewards> unwidened_;  ///< the same without the error of truncation
     double change_ = net::infinity;     ///< relative, since the truncation before
     double error_left_ = 1;             ///< as a share of that change
-    double edge_mass_ = net::infinity;
+    double boundary_mass_ = net::infinity;
     Tokens level_ = 0;  ///< of the last chain, and of the one before it
     Tokens earlier_level_ = 0;
     bool is_truncated_ = false;
     bool hides_events_ = false;
-    bool drifts_back_ = false;  ///< from everywhere beyond the edge
-    std::optional<Doubt> doubt_;
+    bool drifts_back_ = false;  ///< from everywhere beyond the boundary
+    std::optional<TruncationRisk> risk_;
 };
 
 }  // namespace

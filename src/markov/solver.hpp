@@ -1,3 +1,4 @@
+// The exact solution of a compiled net, for callers that also want to see its chain.
 #pragma once
 
 #include <functional>
@@ -7,7 +8,7 @@
 
 namespace pnsim::markov {
 
-/// Sees each truncation's solution. The last is the one that the results come from.
+/// Is called with the solution of each truncation. The last call has the one that the results come from.
 using ChainObserver = std::function<void(const Ctmc&, const SojournTimes&)>;
 
 [[nodiscard]] Results solve_compiled(const CompiledNet& net, const SolveOptions& options,

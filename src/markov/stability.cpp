@@ -1,5 +1,6 @@
-// Places whose tokens no longer change any rate move as a random walk that the rest of the net modulates. Such a walk
-// comes back exactly if its mean drift is downward, under the stationary distribution of the rest.
+// Decides stability by the mean drift condition. Places whose tokens no longer change any rate move as a random walk
+// that the rest of the net modulates. Such a walk is positive recurrent exactly if its mean drift is downward, under
+// the stationary distribution of the rest.
 #include "markov/stability.hpp"
 
 #include <fmt/format.h>
@@ -37,7 +38,7 @@ Stability::Stability(Ctmc& chain, const SojournTimes& sojourn_times, const std::
       stop_(stop),
       net_(chain.net),
       max_states_(100'000 + chain.size() / 4),
-      most_(net_.places.size()) {
+      max_tokens_(net_.places.size()) {
     if (net_.condition) net_.transitions.push_back({.name = "--stop-when", .guard = *net_.condition});
     find_growing_places();
     find_limits();
@@ -45,24 +46,25 @@ Stability::Stability(Ctmc& chain, const SojournTimes& sojourn_times, const std::
 }
 
 void Stability::find_growing_places() {
-    Marking most_at_half(most_.size());
+    Marking most_at_half(max_tokens_.size());
     for (statespace::StateId state = 0; state < chain_.size(); ++state) {
         for (const PlaceId place : chain_.markov.open) {
             const Tokens tokens = chain_.explorer.tokens(state, place);
-            most_[place] = std::max(most_[place], tokens);
-            if (chain_.levels[state] <= chain_.most / 2) most_at_half[place] = std::max(most_at_half[place], tokens);
+            max_tokens_[place] = std::max(max_tokens_[place], tokens);
+            if (chain_.levels[state] <= chain_.max_level / 2)
+                most_at_half[place] = std::max(most_at_half[place], tokens);
         }
     }
     // Places that fill only together, as under joining the shortest queue, each get a share of the level.
-    const Tokens share = chain_.most / std::ssize(chain_.markov.open);
-    for (PlaceId p = 0; p < most_.size(); ++p) {
-        (most_[p] > std::min(most_at_half[p], share) ? growing_ : others_).push_back(p);
+    const Tokens share = chain_.max_level / std::ssize(chain_.markov.open);
+    for (PlaceId p = 0; p < max_tokens_.size(); ++p) {
+        (max_tokens_[p] > std::min(most_at_half[p], share) ? growing_ : others_).push_back(p);
     }
 }
 
 void Stability::find_limits() {
-    // A place that did not grow gets room to show that it would beyond the edge.
-    for (const Tokens most : most_) usual_.push_back(2 * std::min(most, chain_.most) + 4);
+    // A place that did not grow gets room to show that it would grow beyond the boundary.
+    for (const Tokens most : max_tokens_) usual_limits_.push_back(2 * std::min(most, chain_.max_level) + 4);
     if (growing_.size() < 2) return;
     for (const PlaceId place : growing_) {
         std::map<Tokens, double, std::greater<>> time_with;
@@ -74,7 +76,7 @@ void Stability::find_limits() {
         }
         double above = 0;
         for (const auto& [tokens, time] : time_with) {
-            usual_[place] = std::min(tokens, chain_.most) + 4;
+            usual_limits_[place] = std::min(tokens, chain_.max_level) + 4;
             above += time;
             if (above > seldom_exceeded * all) break;
         }
@@ -93,7 +95,7 @@ void Stability::find_directions() {
         }
         Places full = growing_;
         std::erase_if(full, [&](PlaceId p) {
-            return marking[p] <= std::min(most_[p], chain_.most) / (2 * std::ssize(growing_));
+            return marking[p] <= std::min(max_tokens_[p], chain_.max_level) / (2 * std::ssize(growing_));
         });
         if (full.empty()) continue;
         Marking& best = fullest.try_emplace({full, phase}, marking).first->second;
@@ -102,7 +104,7 @@ void Stability::find_directions() {
     for (auto& [key, seed] : fullest) directions_[key.first].push_back(std::move(seed));
 }
 
-/// A hash, so that a chain's phases take little memory.
+/// Returns the phase, which is the marking of the places that do not grow. It is hashed to save memory.
 std::uint64_t Stability::phase_of(const Marking& marking) const {
     std::uint64_t hash = 0;
     for (const PlaceId place : others_) {
@@ -112,9 +114,10 @@ std::uint64_t Stability::phase_of(const Marking& marking) const {
     return hash;
 }
 
-/// The growing places that are not held get their usual tokens, or fewer if the chain would be too large.
+/// Returns a token limit for each place. The growing places that are not held get their usual tokens, or fewer if the
+/// saturated chain would be too large.
 Marking Stability::limits_beside(const Places& held) const {
-    Marking limits = usual_;
+    Marking limits = usual_limits_;
     Places free = growing_;
     std::erase_if(free, [&](PlaceId place) { return contains(held, place); });
     while (!free.empty()) {
@@ -133,25 +136,25 @@ std::string Stability::names_of(const Places& places) const {
     return listed(names);
 }
 
-std::optional<Doubt> Stability::examine_levels(const Places& held, std::span<const Marking> seeds, Tokens from,
-                                               const Objection& objection) const {
+std::optional<TruncationRisk> Stability::examine_levels(const Places& held, std::span<const Marking> seeds, Tokens from,
+                                                        const DriftCheck& check) const {
     const Marking limits = limits_beside(held);
     std::size_t states = 1;
-    const auto examine = [&](Tokens level) -> std::optional<Doubt> {
+    const auto examine = [&](Tokens level) -> std::optional<TruncationRisk> {
         check_stop(stop_);
         try {
             const SaturatedChain rest(chain_.markov, held, level, seeds, limits, max_states_);
             states = rest.size();
-            const std::string fault =
-                objection(rest, rest.solve(chain_.spare_bytes, chain_.explorer.pool(), stop_), level);
+            const std::string fault = check(rest, rest.solve(chain_.spare_bytes, chain_.explorer.pool(), stop_), level);
             if (fault.empty()) return std::nullopt;
-            return Doubt{level, fmt::format("With {} tokens in {}, {}.", level, names_of(held), fault)};
+            return TruncationRisk{level, fmt::format("With {} tokens in {}, {}.", level, names_of(held), fault)};
         } catch (const Error&) {
             // A formula such as 1000 - #q has no meaning beyond a level, and keeps the net from getting there.
             return std::nullopt;
         } catch (const CutShort&) {
             check_stop(stop_);
-            return Doubt{from, fmt::format("The drift of {} beyond the edge could not be found.", names_of(held))};
+            return TruncationRisk{from,
+                                  fmt::format("The drift of {} beyond the edge could not be found.", names_of(held))};
         }
     };
     if (auto found = examine(from)) return found;
@@ -162,15 +165,15 @@ std::optional<Doubt> Stability::examine_levels(const Places& held, std::span<con
     return std::nullopt;
 }
 
-std::string Stability::objection_to_return(const Places& held, const SaturatedChain& rest,
-                                           const std::vector<ClosedClass>& classes, Tokens level) const {
+std::string Stability::why_no_return(const Places& held, const SaturatedChain& rest,
+                                     const std::vector<ClosedClass>& classes, Tokens level) const {
     for (const ClosedClass& closed : classes) {
         if (std::ranges::any_of(closed.drifts, &Drift::is_down)) continue;
         if (closed.is_end) {
             if (sojourn_times_.finite || sojourn_times_.ends > 0) continue;
             return "the run can end";
         }
-        // A net with several fates may leave any number of tokens lying in one of them.
+        // A net with several closed classes may leave any number of tokens lying in one of them.
         const bool is_still = std::ranges::all_of(closed.drifts, [](const Drift& d) { return d.turnover == 0; });
         if (is_still && !sojourn_times_.finite && sojourn_times_.closed_classes > 1) continue;
         if (!is_still && level > level_of_rounding && std::ranges::none_of(closed.drifts, &Drift::is_up)) {
@@ -188,13 +191,15 @@ std::string Stability::objection_to_return(const Places& held, const SaturatedCh
     return "";
 }
 
-std::optional<Doubt> Stability::doubt() const {
-    if (directions_.empty()) return Doubt{chain_.most, "The chain is too short to show which places grow."};
+std::optional<TruncationRisk> Stability::truncation_risk() const {
+    if (directions_.empty())
+        return TruncationRisk{chain_.max_level, "The chain is too short to show which places grow."};
     for (const auto& direction : directions_) {
         const Places& held = direction.first;
-        const Tokens from = std::max<Tokens>(1, std::min(fewest_in(held, most_), chain_.most) / std::ssize(held));
+        const Tokens from =
+            std::max<Tokens>(1, std::min(fewest_in(held, max_tokens_), chain_.max_level) / std::ssize(held));
         auto found = examine_levels(held, direction.second, from, [&](const auto& rest, const auto& classes, Tokens n) {
-            return objection_to_return(held, rest, classes, n);
+            return why_no_return(held, rest, classes, n);
         });
         if (!found) continue;
         const auto changes = net::dependences(net_, net::Region(net_, held, from));
@@ -206,7 +211,8 @@ std::optional<Doubt> Stability::doubt() const {
     return std::nullopt;
 }
 
-/// Whatever the other places hold. Only timed transitions may then take tokens from the place.
+/// Whether the place's drift is never downward from the threshold on, whatever the other places hold. That can be shown
+/// only if no immediate transition takes tokens from it.
 bool Stability::never_drifts_down(PlaceId place, Tokens threshold) const {
     const net::Region region(net_, {&place, 1}, threshold);
     const net::RegionRule rule(net_, region);
@@ -241,10 +247,10 @@ const Stability::ClosedClass* Stability::escaping_class(const Places& held, Toke
     return found == classes.end() ? nullptr : &*found;
 }
 
-/// The limits on the other open places hide nothing if each of those drifts down beyond its limit.
+/// Whether each other place that overflows its limit drifts down beyond it, so that the limits hide nothing.
 bool Stability::others_drift_back(const Places& held, Tokens threshold, const SaturatedChain& rest,
                                   const ClosedClass& closed, const Marking& limits) const {
-    const auto objection = [](const SaturatedChain&, const std::vector<ClosedClass>& classes, Tokens level) {
+    const auto check = [](const SaturatedChain&, const std::vector<ClosedClass>& classes, Tokens level) {
         const auto returns = [&](const ClosedClass& c) {
             return c.drifts.back().is_down() || (level > level_of_rounding && !c.drifts.back().is_up());
         };
@@ -256,8 +262,7 @@ bool Stability::others_drift_back(const Places& held, Tokens threshold, const Sa
         both.push_back(place);
         const statespace::StateId fullest =
             std::ranges::max(closed.members, {}, [&](statespace::StateId s) { return rest.marking(s)[place]; });
-        return examine_levels(both, {&rest.marking(fullest), 1}, std::max(threshold, limits[place]), objection)
-            .has_value();
+        return examine_levels(both, {&rest.marking(fullest), 1}, std::max(threshold, limits[place]), check).has_value();
     });
 }
 

@@ -1,3 +1,4 @@
+// The GTH algorithm on a sparse matrix, with the states eliminated in Markowitz order.
 #include "markov/state_reduction.hpp"
 
 #include <algorithm>
@@ -8,9 +9,9 @@
 namespace pnsim::markov {
 namespace {
 
-/// With the slack of growing vectors.
+/// The memory of one new edge, including the spare capacity of growing vectors.
 constexpr std::uint64_t bytes_per_reduced_edge = 40;
-/// A reduction that fills in this much is hopeless.
+/// A reduction whose fill-in takes this much memory is given up.
 constexpr std::uint64_t max_reduced_bytes = 2'000'000'000;
 
 }  // namespace
@@ -46,24 +47,24 @@ statespace::StateId StateReduction::add_entry(statespace::StateId target) {
     return entry;
 }
 
-bool StateReduction::remove(const std::vector<bool>& chosen, Allowance allowed, const std::stop_token& stop) {
-    using Offer = std::pair<std::uint64_t, statespace::StateId>;
-    std::priority_queue<Offer, std::vector<Offer>, std::greater<>> offers;
-    std::vector<std::uint64_t> offered(chosen.size(), UINT64_MAX);
-    // A cost that has risen is put right when its turn comes, which spares the queue most changes.
-    const auto offer = [&](statespace::StateId state) {
-        if (state >= chosen.size() || !chosen[state] || cost_of(state) >= offered[state]) return;
-        offered[state] = cost_of(state);
-        offers.emplace(offered[state], state);
+bool StateReduction::remove(const std::vector<bool>& chosen, ReductionBudget allowed, const std::stop_token& stop) {
+    using Candidate = std::pair<std::uint64_t, statespace::StateId>;
+    std::priority_queue<Candidate, std::vector<Candidate>, std::greater<>> candidates;
+    std::vector<std::uint64_t> queued_cost(chosen.size(), UINT64_MAX);
+    // A cost that has risen is corrected only when its state comes to the front, which saves most queue updates.
+    const auto enqueue = [&](statespace::StateId state) {
+        if (state >= chosen.size() || !chosen[state] || cost_of(state) >= queued_cost[state]) return;
+        queued_cost[state] = cost_of(state);
+        candidates.emplace(queued_cost[state], state);
     };
-    for (statespace::StateId state = 0; state < chosen.size(); ++state) offer(state);
-    while (!offers.empty()) {
-        const auto [cost, state] = offers.top();
-        offers.pop();
-        if (removed_[state] || cost != offered[state]) continue;
-        offered[state] = UINT64_MAX;
+    for (statespace::StateId state = 0; state < chosen.size(); ++state) enqueue(state);
+    while (!candidates.empty()) {
+        const auto [cost, state] = candidates.top();
+        candidates.pop();
+        if (removed_[state] || cost != queued_cost[state]) continue;
+        queued_cost[state] = UINT64_MAX;
         if (cost < cost_of(state)) {
-            offer(state);
+            enqueue(state);
             continue;
         }
         double total = 0;
@@ -72,14 +73,14 @@ bool StateReduction::remove(const std::vector<bool>& chosen, Allowance allowed, 
         const bool fits = added_ * bytes_per_reduced_edge <= std::min(allowed.bytes, max_reduced_bytes);
         if (static_cast<double>(work_) > allowed.work || !fits) return false;
         check_stop(stop);
-        take_out(state, total);
-        for (const Edge& edge : std::exchange(out_[state], {})) offer(edge.state);
-        for (std::size_t i = steps_.back().first_inflow; i < inflows_.size(); ++i) offer(inflows_[i].state);
+        eliminate(state, total);
+        for (const Edge& edge : std::exchange(out_[state], {})) enqueue(edge.state);
+        for (std::size_t i = steps_.back().first_inflow; i < inflows_.size(); ++i) enqueue(inflows_[i].state);
     }
     return true;
 }
 
-void StateReduction::take_out(statespace::StateId state, double total) {
+void StateReduction::eliminate(statespace::StateId state, double total) {
     std::vector<Edge>& onward = out_[state];
     for (std::uint32_t i = 0; i < onward.size(); ++i) {
         onward[i].rate /= total;
@@ -122,27 +123,28 @@ double StateReduction::bypass(statespace::StateId source, statespace::StateId st
 }
 
 void StateReduction::restore(std::vector<long double>& weights) const {
-    // Weights may rise by any factor along a queue. Each is kept with the number of rescalings before it was found.
+    // Along a queue the weights may rise by any factor, so they are scaled down whenever one gets too great. Each
+    // weight is stored with the number of rescalings that came before it.
     constexpr int rescaling = 8000;
     const long double too_great = std::ldexp(1.0L, rescaling);
-    std::vector<int> eras(weights.size());
-    int era = 0;
-    const auto now = [&](statespace::StateId state) {
-        const int age = std::min(era - eras[state], 5);
+    std::vector<int> rescalings_before(weights.size());
+    int rescalings = 0;
+    const auto rescaled = [&](statespace::StateId state) {
+        const int age = std::min(rescalings - rescalings_before[state], 5);
         return age == 0 ? weights[state] : std::ldexp(weights[state], -rescaling * age);
     };
     std::size_t end = inflows_.size();
     for (auto step = steps_.rbegin(); step != steps_.rend(); end = step->first_inflow, ++step) {
         long double inflow = 0;
-        for (std::size_t i = step->first_inflow; i < end; ++i) inflow += now(inflows_[i].state) * inflows_[i].rate;
+        for (std::size_t i = step->first_inflow; i < end; ++i) inflow += rescaled(inflows_[i].state) * inflows_[i].rate;
         weights[step->state] = inflow / step->total;
-        eras[step->state] = era;
-        if (weights[step->state] > too_great) ++era;
+        rescalings_before[step->state] = rescalings;
+        if (weights[step->state] > too_great) ++rescalings;
     }
-    for (statespace::StateId state = 0; state < weights.size(); ++state) weights[state] = now(state);
+    for (statespace::StateId state = 0; state < weights.size(); ++state) weights[state] = rescaled(state);
 }
 
-std::optional<std::vector<double>> stationary_by_reduction(const RateMatrix& matrix, Allowance allowed,
+std::optional<std::vector<double>> stationary_by_reduction(const RateMatrix& matrix, ReductionBudget allowed,
                                                            const std::stop_token& stop) {
     StateReduction reduction(matrix);
     if (!reduction.remove(std::vector<bool>(matrix.size(), true), allowed, stop)) return std::nullopt;

@@ -1,4 +1,4 @@
-// Takes states out of a chain one by one, passing their rates on to the rest.
+// State reduction: eliminates the states of a chain one by one, and passes their rates on to the rest.
 #pragma once
 
 #include <optional>
@@ -8,16 +8,17 @@
 
 namespace pnsim::markov {
 
-/// Where a reduction gives up.
-struct Allowance {
+/// The work and the memory at which a reduction gives up.
+struct ReductionBudget {
     double work = 0;
     std::uint64_t bytes = 0;
 };
 
-/// The method of Grassmann, Taksar and Heyman. It never subtracts, so the least probability is as accurate as the
-/// greatest, however stiff the chain. The state that adds the fewest edges goes next.
+/// The algorithm of Grassmann, Taksar and Heyman (GTH). It never subtracts, so the least probability is as accurate as
+/// the greatest, however stiff the chain. The state that can add the fewest edges is eliminated next.
 class StateReduction {
 public:
+    /// A rate to or from another state.
     struct Edge {
         statespace::StateId state = 0;
         double rate = 0;
@@ -28,18 +29,19 @@ public:
     /// Adds a state that nothing leads to, with rate 1 into `target`.
     statespace::StateId add_entry(statespace::StateId target);
     /// Removes each chosen state that has a way out. Returns false if that takes more than is allowed.
-    bool remove(const std::vector<bool>& chosen, Allowance allowed, const std::stop_token& stop);
+    bool remove(const std::vector<bool>& chosen, ReductionBudget allowed, const std::stop_token& stop);
 
     [[nodiscard]] bool is_removed(statespace::StateId state) const { return removed_[state]; }
     [[nodiscard]] const std::vector<Edge>& edges_from(statespace::StateId state) const { return out_[state]; }
-    /// Given the weights of the states that are left, fills in the others. A long queue's span more than a double does.
+    /// Back substitution: computes the weights of the removed states from those of the states that are left. They are
+    /// long doubles, because the weights of a long queue span more than the range of a double.
     void restore(std::vector<long double>& weights) const;
 
 private:
     [[nodiscard]] std::uint64_t cost_of(statespace::StateId state) const {
         return out_[state].size() * in_degree_[state];
     }
-    void take_out(statespace::StateId state, double total);
+    void eliminate(statespace::StateId state, double total);
     double bypass(statespace::StateId source, statespace::StateId state);
 
     std::vector<std::vector<Edge>> out_;
@@ -49,6 +51,7 @@ private:
     std::vector<std::uint32_t> position_;      ///< among the edges of the state being removed
     std::vector<statespace::StateId> met_by_;  ///< for each of those edges, the last source that had its target already
 
+    /// The elimination of one state, with its total rate out, as back substitution needs it.
     struct Step {
         statespace::StateId state = 0;
         double total = 0;
@@ -61,7 +64,8 @@ private:
 };
 
 /// The stationary distribution of an irreducible chain; nothing if it takes more than is allowed, or overflows.
-[[nodiscard]] std::optional<std::vector<double>> stationary_by_reduction(const RateMatrix& matrix, Allowance allowed,
+[[nodiscard]] std::optional<std::vector<double>> stationary_by_reduction(const RateMatrix& matrix,
+                                                                         ReductionBudget allowed,
                                                                          const std::stop_token& stop);
 
 }  // namespace pnsim::markov

@@ -1,5 +1,6 @@
-// With G for a Gauss-Seidel sweep, the distribution solves (I - G) x = 0. BiCGSTAB does that in a fraction of the
-// sweeps that G alone needs, and does not mind a periodic chain, on which G may cycle for ever.
+// Computes a stationary distribution. If G is one Gauss-Seidel sweep, the distribution solves (I - G) x = 0. BiCGSTAB
+// solves that in a fraction of the sweeps that G alone needs, and it also converges for a periodic chain, on which G
+// may cycle for ever.
 #include "markov/stationary.hpp"
 
 #include <algorithm>
@@ -19,9 +20,10 @@ constexpr double rough_residual = 3e-12;
 constexpr double fine_residual = 3e-14;
 constexpr double least_mode = 1e-10;
 
-class Iteration {
+/// BiCGSTAB with Gauss-Seidel as its preconditioner. The vectors have the names that the textbooks give them.
+class IterativeSolver {
 public:
-    Iteration(const RateMatrix& matrix, ThreadPool& pool, const std::stop_token& stop)
+    IterativeSolver(const RateMatrix& matrix, ThreadPool& pool, const std::stop_token& stop)
         : matrix_(matrix),
           pool_(pool),
           stop_(stop),
@@ -36,10 +38,11 @@ public:
         if (!converge(rough_residual)) return found;
         found.rough = x_;
         converge(fine_residual);
-        // The residual says little of the least probabilities. Sweeps, which only add, bring those into line.
+        // The residual says little about the least probabilities. Plain sweeps never subtract, so they make those
+        // accurate.
         const auto affordable = static_cast<int>(std::min(2e3, 1e8 / static_cast<double>(matrix_.edges()) - 4));
         for (int i = 0; i < affordable && relax() > 1e-12; ++i) continue;
-        const double residual = measure();
+        const double residual = update_residual();
         // A rare move hides an imbalance between the parts that it joins, in proportion to its rarity.
         if (residual <= rough_residual && !has_separate_modes()) {
             found.error = rounding_error + std::max(residual, 1e-16) / rarest_move();
@@ -69,7 +72,7 @@ private:
         pool_.for_each(blocks_, [&](std::size_t block) { task(block, start(block), start(block + 1)); });
     }
 
-    /// to = G from. A block sees the old values of the others.
+    /// Computes to = G from. Each block of states sees the old values of the other blocks.
     void sweep(const Vector& from, Vector& to) {
         check_stop(stop_);
         --sweeps_left_;
@@ -86,7 +89,7 @@ private:
     }
 
     /// Makes x a distribution, sets r = G x - x, and returns the size of that.
-    double measure() {
+    double update_residual() {
         const double signed_total = sum([&](statespace::StateId i, Sums& s) { s[0] += x_[i]; })[0];
         const double total =
             sum([&](statespace::StateId i, Sums& s) { s[0] += x_[i] = std::max(0.0, x_[i] / signed_total); })[0];
@@ -108,21 +111,21 @@ private:
     bool converge(double goal) {
         double best = net::infinity;
         for (int setbacks = 0; sweeps_left_ > 0 && setbacks < 8;) {
-            double residual = measure();
+            double residual = update_residual();
             if (residual <= goal) return true;
             if (!(residual < best / 2)) {
                 for (int i = 0; i < (10 << setbacks) && sweeps_left_ > 0; ++i) relax();
                 ++setbacks;
-                residual = measure();
+                residual = update_residual();
             }
             best = std::min(best, residual);
-            descend(goal / 2);
+            run_bicgstab(goal / 2);
         }
         return false;
     }
 
     /// BiCGSTAB from x and its residual r, until it meets the goal, breaks down or stalls.
-    void descend(double goal) {
+    void run_bicgstab(double goal) {
         shadow_ = r_;
         p_ = r_;
         v_.resize(size_);
@@ -197,7 +200,7 @@ private:
 
 StationaryDistribution stationary_by_iteration(const RateMatrix& matrix, ThreadPool& pool,
                                                const std::stop_token& stop) {
-    return Iteration(matrix, pool, stop).run();
+    return IterativeSolver(matrix, pool, stop).run();
 }
 
 StationaryDistribution stationary(const RateMatrix& matrix, std::uint64_t spare_bytes, ThreadPool& pool,

@@ -1,3 +1,4 @@
+// Eliminates the vanishing states of a chain, and solves the rest over successive spans of time.
 #include "markov/time_spans.hpp"
 
 #include <algorithm>
@@ -10,7 +11,7 @@
 namespace pnsim::markov {
 namespace {
 
-/// The chain of the states that take time, with the same numbers.
+/// The chain with its vanishing states eliminated. The tangible states keep their numbers.
 class TangibleChain {
 public:
     TangibleChain(const Ctmc& chain, const std::stop_token& stop) : chain_(chain), start_(chain.size()) {
@@ -45,7 +46,7 @@ private:
     void gather(const StateReduction& reduction) {
         std::vector<std::vector<StateReduction::Edge>> into(chain_.size());
         for (statespace::StateId state = 0; state < chain_.size(); ++state) {
-            if (!chain_.takes_time(state) && !reduction.is_removed(state)) refuse_timeless(chain_, {&state, 1});
+            if (!chain_.takes_time(state) && !reduction.is_removed(state)) throw_timeless_trap(chain_, {&state, 1});
             for (const auto& edge : reduction.edges_from(state)) into[edge.state].push_back({state, edge.rate});
         }
         reduced_.out.resize(chain_.size());
@@ -64,7 +65,7 @@ private:
 void note_ends(const Ctmc& chain, SojournTimes& span) {
     for (statespace::StateId state = 0; state < chain.size(); ++state) {
         if (is_end(chain.kinds[state])) span.ends += span.best.at_end[state];
-        if (chain.kinds[state] == StateKind::beyond) span.edge_mass += span.best.at_end[state];
+        if (chain.kinds[state] == StateKind::beyond) span.boundary_mass += span.best.at_end[state];
         // A dead net is watched to the horizon, but a run that met its condition is over.
         if (chain.kinds[state] == StateKind::stopped) span.best.time[state] = 0;
     }
@@ -80,10 +81,10 @@ void for_each_span(Ctmc& chain, std::span<const Spans> all, const std::stop_toke
     double error = 0;
     for (const Spans& spans : all) {
         const double error_before = error;
-        follow_in_time(tangible.matrix(), now, spans, chain.explorer.pool(), stop, [&](const Transient& course) {
-            now = course.at_end;
-            error = error_before + course.error;
-            SojournTimes span{.best = {course.time, now}, .error = error, .finite = true};
+        solve_transient(tangible.matrix(), now, spans, chain.explorer.pool(), stop, [&](const Transient& solution) {
+            now = solution.at_end;
+            error = error_before + solution.error;
+            SojournTimes span{.best = {solution.time, now}, .error = error, .finite = true};
             tangible.add_visits(span.best.time, std::exchange(is_first, false));
             note_ends(chain, span);
             visit(std::move(span));

@@ -9,7 +9,8 @@
 
 namespace pnsim::markov {
 
-/// In one pass. The firings that lead out of a vanishing start belong to the first span.
+/// Calls `visit` with the solution of each span, in order. If the initial marking is vanishing, the firings that lead
+/// out of it belong to the first span.
 void for_each_span(Ctmc& chain, std::span<const Spans> all, const std::stop_token& stop,
                    const std::function<void(SojournTimes)>& visit);
 

@@ -1,3 +1,4 @@
+// Uniformisation, either step by step or, for a small chain with a long horizon, by repeated squaring.
 #include "markov/transient.hpp"
 
 #include <fmt/format.h>
@@ -11,7 +12,7 @@ namespace {
 
 using Vector = std::vector<double>;
 
-constexpr double most_work = 1e11;
+constexpr double max_transient_work = 1e11;
 constexpr double max_dense_states = 3000;
 
 void normalise(Vector& shares) {
@@ -19,7 +20,8 @@ void normalise(Vector& shares) {
     for (double& share : shares) share /= sum;
 }
 
-/// The Poisson probabilities that are not negligible, worked outward from the mode so that none underflows.
+/// The Poisson probabilities that are not negligible, computed outward from the mode so that none underflows. Entry i
+/// of `exactly` is the probability of `first + i` events, and entry i of `more` is that of more events.
 struct Poisson {
     explicit Poisson(double mean) : first(static_cast<std::size_t>(mean)) {
         constexpr double negligible = 1e-60;
@@ -42,9 +44,10 @@ struct Poisson {
     Vector more;
 };
 
-Transient step_by_step(const RateMatrix& matrix, Vector now, double horizon, double pace, ThreadPool& pool,
-                       const std::stop_token& stop) {
-    const Poisson steps(pace * horizon);
+/// Sums the steps of the uniformised chain, each weighted by its Poisson probability.
+Transient uniformise(const RateMatrix& matrix, Vector now, double horizon, double uniformisation_rate, ThreadPool& pool,
+                     const std::stop_token& stop) {
+    const Poisson steps(uniformisation_rate * horizon);
     const std::size_t count = steps.first + steps.exactly.size();
     Transient found{Vector(now.size()), Vector(now.size()), rounding_error + 4e-16 * static_cast<double>(count)};
     Vector next(now.size());
@@ -54,14 +57,15 @@ Transient step_by_step(const RateMatrix& matrix, Vector now, double horizon, dou
         for (auto i = static_cast<statespace::StateId>(begin); i < end; ++i) {
             found.at_end[i] += ends * now[i];
             found.time[i] += stays * now[i];
-            const double share = ((pace - matrix.out[i]) * now[i] + matrix.flow_into(i, now)) / pace;
+            const double share =
+                ((uniformisation_rate - matrix.out[i]) * now[i] + matrix.flow_into(i, now)) / uniformisation_rate;
             next[i] = share < 1e-200 ? 0 : share;  // subnormal numbers are slow
         }
     };
     for (std::size_t k = 0; k < count; ++k) {
         check_stop(stop);
         ends = k < steps.first ? 0 : steps.exactly[k - steps.first];
-        stays = (k < steps.first ? 1 : steps.more[k - steps.first]) / pace;
+        stays = (k < steps.first ? 1 : steps.more[k - steps.first]) / uniformisation_rate;
         pool.for_pieces(now.size(), step);
         now.swap(next);
     }
@@ -79,15 +83,16 @@ Vector times(const Vector& row, const std::vector<Vector>& square) {
 
 /// Solves a short span from every state and doubles it, so that the work grows only with the logarithm of the horizon.
 /// `moves` becomes the probabilities of going from each state to each in that time.
-Transient by_doubling(const RateMatrix& matrix, const Vector& start, double horizon, double pace, ThreadPool& pool,
-                      const std::stop_token& stop, std::vector<Vector>& moves) {
-    const int doublings = std::max(0, std::ilogb(pace * horizon)) + 1;
+Transient uniformise_by_squaring(const RateMatrix& matrix, const Vector& start, double horizon,
+                                 double uniformisation_rate, ThreadPool& pool, const std::stop_token& stop,
+                                 std::vector<Vector>& moves) {
+    const int doublings = std::max(0, std::ilogb(uniformisation_rate * horizon)) + 1;
     const double span = std::ldexp(horizon, -doublings);
-    Transient found = step_by_step(matrix, start, span, pace, pool, stop);
+    Transient found = uniformise(matrix, start, span, uniformisation_rate, pool, stop);
     for (std::size_t i = 0; i < start.size(); ++i) {
         Vector unit(start.size());
         unit[i] = 1;
-        moves.push_back(step_by_step(matrix, std::move(unit), span, pace, pool, stop).at_end);
+        moves.push_back(uniformise(matrix, std::move(unit), span, uniformisation_rate, pool, stop).at_end);
     }
     for (int round = 0; round < doublings; ++round) {
         check_stop(stop);
@@ -103,30 +108,31 @@ Transient by_doubling(const RateMatrix& matrix, const Vector& start, double hori
 
 }  // namespace
 
-void follow_in_time(const RateMatrix& matrix, Vector start, Spans spans, ThreadPool& pool, const std::stop_token& stop,
-                    const std::function<void(const Transient&)>& visit) {
+void solve_transient(const RateMatrix& matrix, Vector start, Spans spans, ThreadPool& pool, const std::stop_token& stop,
+                     const std::function<void(const Transient&)>& visit) {
     const double fastest = std::ranges::max(matrix.out);
-    const double pace = fastest > 0 ? 1.02 * fastest : 1;
-    const double steps = pace * spans.length * static_cast<double>(spans.count);
+    const double uniformisation_rate = fastest > 0 ? 1.02 * fastest : 1;
+    const double steps = uniformisation_rate * spans.length * static_cast<double>(spans.count);
     const double size = matrix.size();
     const double stepping = steps * (static_cast<double>(matrix.edges()) + 4 * size + 20);
     const double doubling =
         steps > 1e3 && size <= max_dense_states ? std::log2(steps) * size * size * size / 4 : net::infinity;
-    if (!(std::min(stepping, doubling) <= most_work)) {
+    if (!(std::min(stepping, doubling) <= max_transient_work)) {
         throw CutShort(
             fmt::format("Reaching that time would take {:.2g} steps over {} states. Give a shorter --until, or none "
                         "for the steady state.",
                         steps, matrix.size()));
     }
     std::vector<Vector> moves;
-    Transient span = doubling < stepping ? by_doubling(matrix, start, spans.length, pace, pool, stop, moves)
-                                         : step_by_step(matrix, std::move(start), spans.length, pace, pool, stop);
+    Transient span = doubling < stepping
+                         ? uniformise_by_squaring(matrix, start, spans.length, uniformisation_rate, pool, stop, moves)
+                         : uniformise(matrix, std::move(start), spans.length, uniformisation_rate, pool, stop);
     const double error_of_one = span.error;
     visit(span);
     for (std::size_t i = 1; i < spans.count; ++i) {
         check_stop(stop);
         // Each moment of a span lies one span after a moment of the one before, so the times move on as the end does.
-        span = moves.empty() ? step_by_step(matrix, std::move(span.at_end), spans.length, pace, pool, stop)
+        span = moves.empty() ? uniformise(matrix, std::move(span.at_end), spans.length, uniformisation_rate, pool, stop)
                              : Transient{times(span.time, moves), times(span.at_end, moves)};
         span.error = error_of_one * static_cast<double>(i + 1);
         visit(span);

@@ -1,4 +1,4 @@
-// A chain through time, by uniformisation.
+// The transient solution of a chain, by uniformisation.
 #pragma once
 
 #include <functional>
@@ -8,6 +8,7 @@
 
 namespace pnsim::markov {
 
+/// The solution over one span of time.
 struct Transient {
     std::vector<double> time;    ///< the mean time spent in each state
     std::vector<double> at_end;  ///< the probability of each state
@@ -20,8 +21,9 @@ struct Spans {
     std::size_t count = 1;
 };
 
-/// Visits each span in turn. Throws CutShort if it would take too long.
-void follow_in_time(const RateMatrix& matrix, std::vector<double> start, Spans spans, ThreadPool& pool,
-                    const std::stop_token& stop, const std::function<void(const Transient&)>& visit);
+/// Solves the chain from the distribution `start`, and calls `visit` for each span in turn. Throws CutShort if that
+/// would take too long.
+void solve_transient(const RateMatrix& matrix, std::vector<double> start, Spans spans, ThreadPool& pool,
+                     const std::stop_token& stop, const std::function<void(const Transient&)>& visit);
 
 }  // namespace pnsim::markov

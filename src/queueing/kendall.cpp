@@ -1,3 +1,4 @@
+// Reads Kendall's notation, and checks that the queue's numbers fit it.
 #include "queueing/kendall.hpp"
 
 #include <algorithm>

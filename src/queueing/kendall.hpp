@@ -10,16 +10,18 @@
 
 namespace pnsim::queueing {
 
+/// The fields of Kendall's notation A/S/c/K/N, with the rates and times of each class of customers.
 struct Kendall {
     static constexpr std::int64_t endless = std::numeric_limits<std::int64_t>::max();
 
+    /// The arrival rate of one priority class, and the mean and standard deviation of its service time.
     struct Class {
         double rate = 0;
         double mean = 0;
         double sd = 0;
     };
 
-    /// Throws Error.
+    /// Throws Error if the notation is bad, or a number is missing or out of range.
     explicit Kendall(const Queue& queue);
 
     char service = 'M';

@@ -1,3 +1,4 @@
+// Chooses the closed form that fits a queue.
 #include "pnsim/analysis/queue.hpp"
 
 #include <algorithm>
@@ -10,18 +11,18 @@ namespace pnsim {
 
 QueueFigures solve_queue(const Queue& queue) {
     using queueing::Kendall;
-    const Kendall shape(queue);
+    const Kendall kendall(queue);
     QueueFigures figures{.notation = printable(queue.notation)};
-    for (const Kendall::Class& one : shape.classes) figures.load += one.rate * one.mean;
-    const std::int64_t max_inside = std::min(shape.room, shape.population);
+    for (const Kendall::Class& one : kendall.classes) figures.load += one.rate * one.mean;
+    const std::int64_t max_inside = std::min(kendall.room, kendall.population);
     const bool has_limit = queue.max_wait || queue.max_sojourn;
-    const bool is_simple = shape.servers == 1 && max_inside == Kendall::endless && !queue.patience_mean;
-    if (has_limit && is_simple && shape.service == 'M') {
-        solve_fixed_limit(queue, shape, figures);
-    } else if (!has_limit && shape.classes.size() == 1 && (shape.service == 'M' || max_inside <= shape.servers)) {
-        solve_birth_and_death(queue, shape, figures);
+    const bool is_simple = kendall.servers == 1 && max_inside == Kendall::endless && !queue.patience_mean;
+    if (has_limit && is_simple && kendall.service == 'M') {
+        solve_fixed_limit(queue, kendall, figures);
+    } else if (!has_limit && kendall.classes.size() == 1 && (kendall.service == 'M' || max_inside <= kendall.servers)) {
+        solve_birth_and_death(queue, kendall, figures);
     } else if (!has_limit && is_simple) {
-        solve_single_server(queue, shape, figures);
+        solve_single_server(queue, kendall, figures);
     } else {
         throw Error({},
                     "there is no exact formula for " + quote(queue.notation) + (has_limit ? " with a fixed limit" : ""),

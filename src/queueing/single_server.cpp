@@ -11,14 +11,15 @@ namespace {
 
 using Real = long double;
 
-/// Of a mean below 1, so the terms fall fast.
+/// Returns the first Poisson probabilities. The mean is below 1, so forty terms are enough.
 std::vector<Real> poisson(Real mean) {
     std::vector<Real> terms{std::exp(-mean)};
     for (int k = 1; k < 40; ++k) terms.push_back(terms.back() * mean / k);
     return terms;
 }
 
-/// Of M/D/1, by balancing the crossings of each level at departures, which needs no subtraction.
+/// Returns the distribution of the number in an M/D/1 queue. It balances the crossings of each level at departures,
+/// which needs no subtraction.
 std::vector<double> constant_service_distribution(Real load) {
     const std::vector<Real> arrivals = poisson(load);
     std::vector<Real> more(arrivals.size());
@@ -32,7 +33,8 @@ std::vector<double> constant_service_distribution(Real load) {
     return shares;
 }
 
-/// Franx's formula, in which every term is positive. The limit is in service times.
+/// Returns the probability that the wait in M/D/1 is within the limit, which is given in service times. It uses Franx's
+/// formula, in which every term is positive.
 std::optional<double> constant_service_within(const std::vector<double>& shares, Real load, Real limit) {
     const Real services = std::floor(limit) + 1;
     if (services >= longest_list && shares.size() == longest_list) return std::nullopt;
@@ -59,23 +61,23 @@ std::pair<Real, Real> integrals(Real rate, Real end, Real shift) {
 
 }  // namespace
 
-// Cobham's formulas; for one class they are Pollaczek and Khinchine's.
-void solve_single_server(const Queue& queue, const Kendall& shape, QueueFigures& figures) {
+// These are Cobham's formulas for priority classes. For one class they reduce to the Pollaczek-Khinchine formula.
+void solve_single_server(const Queue& queue, const Kendall& kendall, QueueFigures& figures) {
     constexpr Real full = 1 - 1e-15L;
     figures.stable = figures.load < full;
-    const auto residue = [](const Kendall::Class& c) {
+    const auto residual_work = [](const Kendall::Class& c) {
         return c.rate * (Real{c.mean} * c.mean + Real{c.sd} * c.sd) / 2;
     };
     Real all_work = 0;
-    for (const Kendall::Class& one : shape.classes) all_work += residue(one);
+    for (const Kendall::Class& one : kendall.classes) all_work += residual_work(one);
     Real work = 0;
     Real load = 0;
     Real rate = 0;
     Real waiting = 0;
-    for (const Kendall::Class& one : shape.classes) {
+    for (const Kendall::Class& one : kendall.classes) {
         const Real own = Real{one.rate} * one.mean;
         const Real above = std::exchange(load, load + own);
-        work += residue(one);
+        work += residual_work(one);
         QueueMeans& means = figures.classes.emplace_back();
         if (load >= full || (!figures.stable && !queue.preemptive)) continue;
         Real wait = (queue.preemptive ? work : all_work) / ((1 - above) * (1 - load));
@@ -85,22 +87,23 @@ void solve_single_server(const Queue& queue, const Kendall& shape, QueueFigures&
         rate += one.rate;
         waiting += one.rate * wait;
     }
-    if (shape.classes.size() == 1) figures.classes.clear();
+    if (kendall.classes.size() == 1) figures.classes.clear();
     if (!figures.stable) return;
     figures.all = {.utilization = figures.load, .throughput = static_cast<double>(rate), .p_loss = 0};
     if (!queue.preemptive) figures.all.p_wait = figures.load;
     apply_little(figures.all, rate, waiting, load);
-    if (shape.classes.size() > 1 || shape.classes[0].sd > 0) return;
+    if (kendall.classes.size() > 1 || kendall.classes[0].sd > 0) return;
     figures.distribution = constant_service_distribution(load);
     if (queue.within)
-        figures.all.within = constant_service_within(figures.distribution, load, *queue.within / shape.classes[0].mean);
+        figures.all.within =
+            constant_service_within(figures.distribution, load, *queue.within / kendall.classes[0].mean);
 }
 
 // Below the limit, the work that an arrival finds has the density p0 lambda e^((lambda - mu) x). Under a limit on the
 // wait it falls as e^(-mu x) beyond; under one on the sojourn it never passes it.
-void solve_fixed_limit(const Queue& queue, const Kendall& shape, QueueFigures& figures) {
-    const Real lambda = shape.classes[0].rate;
-    const Real mu = 1.0L / shape.classes[0].mean;
+void solve_fixed_limit(const Queue& queue, const Kendall& kendall, QueueFigures& figures) {
+    const Real lambda = kendall.classes[0].rate;
+    const Real mu = 1.0L / kendall.classes[0].mean;
     const Real limit = queue.max_wait ? *queue.max_wait : *queue.max_sojourn;
     const Real shift = std::min(0.0L, (mu - lambda) * limit);
     const auto [mass, moment] = integrals(mu - lambda, limit, shift);

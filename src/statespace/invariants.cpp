@@ -1,3 +1,4 @@
+// Implements `invariants`: the P-semiflows, the T-semiflows and a basis of the P-flows of the incidence matrix.
 #include "pnsim/analysis/invariants.hpp"
 
 #include <boost/multiprecision/cpp_int.hpp>
@@ -13,6 +14,7 @@ namespace {
 using Exact = boost::multiprecision::number<boost::multiprecision::cpp_int_backend<>, boost::multiprecision::et_off>;
 using Rows = std::vector<std::optional<net::Sparse<Tokens>>>;
 
+/// Returns the incidence matrix by transitions. A transition whose effect is not constant has no row.
 Rows changes_by_transition(const net::CompiledNet& net) {
     Rows rows;
     for (const net::Transition& transition : net.transitions) {
@@ -25,7 +27,8 @@ Rows changes_by_transition(const net::CompiledNet& net) {
     return rows;
 }
 
-/// `places` gives the totals, if the rows are places. Nothing if the weights overflow a Number.
+/// Computes one family of invariants in the integer type Number, or nothing if a weight overflows it. If the rows are
+/// places, `places` gives their initial tokens, from which each invariant gets its total.
 template <class Number>
 std::optional<Invariants::Family> family_in(const Rows& rows, std::size_t columns, net::Semiflows wanted,
                                             const InvariantOptions& options, const std::vector<net::Place>* places) {
@@ -57,7 +60,7 @@ std::optional<Invariants::Family> family_in(const Rows& rows, std::size_t column
     return family;
 }
 
-/// Machine words are quicker and smaller, and nearly always enough.
+/// Tries 64-bit integers first, which are quicker and nearly always enough, and then integers of any size.
 Invariants::Family family_of(const Rows& rows, std::size_t columns, net::Semiflows wanted,
                              const InvariantOptions& options, const std::vector<net::Place>* places) {
     auto family = family_in<Tokens>(rows, columns, wanted, options, places);

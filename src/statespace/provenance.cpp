@@ -1,3 +1,4 @@
+// Writes the options of an exact solution as the text that is stored with its results.
 #include "statespace/provenance.hpp"
 
 #include "net/semantics/fingerprint.hpp"

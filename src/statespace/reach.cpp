@@ -1,4 +1,6 @@
-// Runs the search, with pauses to look for a pump, and gathers the answers.
+// Implements `reach`: explores the markings, pauses now and then to look for a proof that the net is unbounded, and
+// gathers the verdicts. That proof is a Pump: a firing sequence that can be repeated for ever and adds tokens each
+// time.
 #include "pnsim/analysis/reach.hpp"
 
 #include <algorithm>
@@ -14,15 +16,16 @@ namespace {
 
 using namespace statespace;
 
-/// An endless search goes on to these many states, for the witnesses that lie near the start.
+/// The search of an unbounded net still goes on to this many states, to find the witnesses near the initial marking.
 constexpr std::size_t states_for_verdicts = 20'000;
 constexpr std::size_t states_for_questions = 2'000'000;
 constexpr std::size_t max_nodes_unpruned = 5'000;
 constexpr std::size_t max_nodes_pruned = 200'000;
 
-class Search {
+/// One call of `reach`, from the compiled net to its results.
+class ReachAnalysis {
 public:
-    Search(const Net& model, const ReachOptions& options)
+    ReachAnalysis(const Net& model, const ReachOptions& options)
         : options_(options),
           net_(checked(options.plain ? compile_plain(model) : net::compile(model))),
           find_(query(model, options.find, true)),
@@ -50,7 +53,7 @@ public:
         if (options_.states_to_draw > 0) {
             const bool has_path =
                 (found.find && found.find->answer.witness) || (found.assertion && found.assertion->answer.witness);
-            found.graph = found.pump && !has_path ? std::move(picture_)
+            found.graph = found.pump && !has_path ? std::move(coverability_drawing_)
                                                   : graph_near_start(explorer_, found, options_.states_to_draw);
         }
         if (found.pump && !std::ranges::all_of(found.bounds, &std::optional<Tokens>::has_value)) {
@@ -82,6 +85,7 @@ private:
         return std::ranges::all_of(net_.places, [](const net::Place& place) { return place.bound < net::unlimited; });
     }
 
+    /// Doubles the number of states until the search is complete, meets a limit or proves the net unbounded.
     Cutoff explore() {
         constexpr std::uint64_t min_effort = 300'000;
         const bool may_grow = !is_proved_bounded();
@@ -97,27 +101,28 @@ private:
         build_cover();
         if (cutoff == Cutoff::none && !options_.count_only) cutoff = advance(states_for_verdicts);
         const bool has_limit = options_.limits.most_states != SearchLimits{}.most_states;
-        while (cutoff == Cutoff::none && (is_open(find_) || is_open(assertion_)) &&
+        while (cutoff == Cutoff::none && (is_undecided(find_) || is_undecided(assertion_)) &&
                (has_limit || explorer_.states() < states_for_questions)) {
             cutoff = advance(explorer_.states() + explorer_.states() / 4 + 1);
         }
         return cutoff == Cutoff::interrupted ? cutoff : Cutoff::unbounded;
     }
 
-    /// A deadlock settles all that the edges were kept for.
+    /// The edges are kept to decide liveness and reversibility. A deadlock decides both, so it frees them.
     Cutoff advance(std::size_t pause_at) {
         const Cutoff cutoff = explorer_.run(pause_at);
         if (explorer_.first_deadlock()) explorer_.drop_edges();
         return cutoff;
     }
 
+    /// Builds the Karp-Miller coverability graph. If that is too large and the net is monotone, it builds a pruned one.
     void build_cover() {
         const std::stop_token& stop = options_.limits.stop;
         Coverability& whole = record_.cover = cover(net_, false, max_nodes_unpruned, stop);
-        picture_ = graph_of(net_, whole, options_.states_to_draw);
+        coverability_drawing_ = graph_of(net_, whole, options_.states_to_draw);
         if (whole.covers_all || !is_monotone(net_)) return;
         Coverability pruned = cover(net_, true, max_nodes_pruned, stop);
-        // Unfinished, each knows of omegas and firings that the other may not.
+        // When both graphs are unfinished, each may have omegas and firings that the other lacks.
         if (!pruned.covers_all) {
             pruned.nodes.insert(pruned.nodes.end(), whole.nodes.begin(), whole.nodes.end());
             pruned.edges.insert(pruned.edges.end(), whole.edges.begin(), whole.edges.end());
@@ -125,8 +130,8 @@ private:
         whole = std::move(pruned);
     }
 
-    bool is_open(std::optional<Query>& query) {
-        return query && !query->look(explorer_) && !query->is_ruled_out(net_, record_.cover);
+    bool is_undecided(std::optional<Query>& query) {
+        return query && !query->search(explorer_) && !query->is_ruled_out(net_, record_.cover);
     }
 
     const ReachOptions& options_;
@@ -135,11 +140,13 @@ private:
     std::optional<Query> assertion_;
     Explorer explorer_;
     SearchRecord record_{explorer_};
-    StateGraph picture_;
+    StateGraph coverability_drawing_;
 };
 
 }  // namespace
 
-Reachability reach(const Net& net, const ReachOptions& options) { return Search(Flat(net).net(), options).run(); }
+Reachability reach(const Net& net, const ReachOptions& options) {
+    return ReachAnalysis(Flat(net).net(), options).run();
+}
 
 }  // namespace pnsim

@@ -18,6 +18,8 @@ TEST(ExamplePrograms, PrintWhatCanBeWorkedOutByHand) {
     EXPECT_THAT(output_of("queue"), says("simulated 1.4", "exact     1.44444"));  // M/M/3: 13 / 9
     EXPECT_THAT(output_of("controller"), testing::StartsWith("3.1 pump on\n6.8 pump off\n12.1 pump on\n"));
     EXPECT_EQ(output_of("events"), "5 clear in time\n17 call a clerk for 2 pallets\n");
+    EXPECT_EQ(output_of("graphs"),
+              "strong components of the net: 1\nstrong components of its 4 markings: 2\ndeadlock after 2 firings\n");
 }
 
 TEST(NetBuilder, NamesWhatIsWrong) {

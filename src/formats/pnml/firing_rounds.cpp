@@ -1,6 +1,7 @@
 #include "formats/pnml/firing_rounds.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>

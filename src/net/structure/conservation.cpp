@@ -1,3 +1,4 @@
+// Builds the incidence matrix of a net, and finds the P-semiflows that bound its places.
 #include "net/structure/conservation.hpp"
 
 #include <algorithm>
@@ -24,9 +25,9 @@ std::vector<std::optional<Sparse<Tokens>>> changes_by_place(const CompiledNet& n
 
 std::vector<ConservationLaw> conservation_laws(const CompiledNet& net) {
     constexpr std::int64_t work_per_effect = 100;
-    std::int64_t allowance = 500'000;
-    for (const Transition& transition : net.transitions) allowance += work_per_effect * std::ssize(transition.effects);
-    Elimination<Tokens> elimination(Semiflows::some_positive, net.places.size(), net.transitions.size(), allowance);
+    std::int64_t budget = 500'000;
+    for (const Transition& transition : net.transitions) budget += work_per_effect * std::ssize(transition.effects);
+    Elimination<Tokens> elimination(Semiflows::some_positive, net.places.size(), net.transitions.size(), budget);
     auto rows = changes_by_place(net);
     for (PlaceId p = 0; p < rows.size(); ++p) {
         if (rows[p]) elimination.add_row(p, std::move(*rows[p]));

@@ -1,4 +1,4 @@
-// Weighted sums of tokens that no firing changes, and what follows from them.
+// Conservation laws, or P-semiflows: weighted sums of tokens that no firing changes.
 #pragma once
 
 #include <optional>
@@ -11,20 +11,22 @@ namespace pnsim::net {
 
 using Weighted = Entry<Tokens>;
 
+/// A P-semiflow, and the value that its weighted sum has in every reachable marking.
 struct ConservationLaw {
     std::vector<Weighted> places;  ///< in rising order, with weights above zero
     Tokens total = 0;
 };
 
-/// Whether the link always changes its place by the same number: no formula, no reset, and no tokens lost when it is
-/// full.
+/// Whether every firing changes the place by the same number: the arcs have no formula and no reset, and no tokens are
+/// lost when the place is full.
 [[nodiscard]] bool is_plain_sum(const CompiledNet& net, const Transition& transition, const ArcEffect& effect);
-/// The rows of the incidence matrix. A place with a link that is not a plain sum has none.
+/// Returns the rows of the incidence matrix. A place that some firing changes by a varying number has no row.
 [[nodiscard]] std::vector<std::optional<Sparse<Tokens>>> changes_by_place(const CompiledNet& net);
 
 /// Every law returned is true, but the search gives up after work in proportion to the net, so some may be missing.
 [[nodiscard]] std::vector<ConservationLaw> conservation_laws(const CompiledNet& net);
 
+/// Lowers the bound of each place to what the laws allow.
 void apply_bounds(const std::vector<ConservationLaw>& laws, CompiledNet& net);
 
 }  // namespace pnsim::net

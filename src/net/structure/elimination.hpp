@@ -1,4 +1,4 @@
-// Finds the weightings of a sparse matrix's rows that make every column sum to zero.
+// Finds the flows and semiflows of a sparse matrix: the weights for its rows that make every column sum to zero.
 #pragma once
 
 #include <algorithm>
@@ -20,6 +20,7 @@
 
 namespace pnsim::net {
 
+/// One entry of a sparse vector.
 template <class Number>
 struct Entry {
     std::uint32_t index = 0;
@@ -28,32 +29,33 @@ struct Entry {
     bool operator==(const Entry&) const = default;
 };
 
-/// In rising order of index, without zeros.
+/// A sparse vector, sorted by index and without zeros.
 template <class Number>
 using Sparse = std::vector<Entry<Number>>;
 
+/// Which solutions an elimination looks for.
 enum class Semiflows : std::uint8_t {
     some_positive,     ///< no negative weights; quick, but some may be sums of others
     minimal_positive,  ///< no negative weights, and none whose rows include another's
     basis,             ///< any signs; every weighting is one combination of these
 };
 
-/// Farkas's elimination, or Gauss's for a basis. The column that adds the least work goes first, which merges short
-/// rows before long ones and keeps a line of n stations at n log n. Number is Tokens, or an integer of any size.
+/// The Farkas algorithm for semiflows, or Gaussian elimination for a basis of the flows. The column that adds the least
+/// work goes first, which merges short rows before long ones and keeps a line of n stations at n log n. Number is
+/// Tokens, or an integer type of any size.
 template <class Number>
 class Elimination {
 public:
     using Vector = Sparse<Number>;
 
-    /// `allowance` is in entries written or read. Without it, or on overflow, weightings go missing, but those found
-    /// stay true.
-    Elimination(Semiflows wanted, std::size_t rows, std::size_t columns, std::int64_t allowance,
-                std::stop_token stop = {})
+    /// `budget` limits the entries that are written or read. If it runs out, or a weight overflows, some solutions are
+    /// missing, but those that are found are true.
+    Elimination(Semiflows wanted, std::size_t rows, std::size_t columns, std::int64_t budget, std::stop_token stop = {})
         : wanted_(wanted),
           rows_of_(columns),
           supports_(wanted == Semiflows::minimal_positive ? rows : 0),
           sides_(columns),
-          allowance_(allowance),
+          budget_(budget),
           stop_(std::move(stop)) {}
 
     void add_row(std::uint32_t index, Vector entries) { add({{{index, 1}}, std::move(entries)}); }
@@ -66,7 +68,7 @@ public:
             if (cost(column) > queued_cost) {
                 queue_.emplace(cost(column), column);
             } else {
-                absorb_followers(column);
+                merge_tied_rows(column);
                 eliminate(column);
             }
         }
@@ -81,12 +83,14 @@ public:
     [[nodiscard]] bool has_overflowed() const { return overflowed_; }
 
 private:
+    /// A linear combination of the matrix's rows.
     struct Row {
         Vector weights;  ///< empty once it is eliminated
         Vector sums;     ///< of the columns that are left
 
         [[nodiscard]] std::int64_t size() const { return std::ssize(weights) + std::ssize(sums); }
     };
+    /// The number and total size of the rows whose entry in one column has one sign.
     struct Side {
         std::int64_t rows = 0;
         std::int64_t size = 0;
@@ -150,7 +154,7 @@ private:
         count(std::exchange(rows_[index], {}), -1);
     }
 
-    /// Where the rows have weights. It lasts until the next call.
+    /// Returns the support of the rows: the indices at which they have weights. It is valid until the next call.
     SetTrie::Set support_of(std::span<const std::size_t> rows) {
         support_.clear();
         for (const std::size_t row : rows) {
@@ -159,36 +163,38 @@ private:
         return support_;
     }
 
-    bool afford(std::int64_t work) {
-        const bool can = work <= allowance_ && !stop_.stop_requested();
-        if (can) allowance_ -= work;
+    /// Takes the work from the budget. Returns false, and marks the result incomplete, if too little is left.
+    bool try_spend(std::int64_t work) {
+        const bool can = work <= budget_ && !stop_.stop_requested();
+        if (can) budget_ -= work;
         complete_ = complete_ && can;
         return can;
     }
 
-    /// The rows that are alone with the hub in some column, and so must have that whole multiple of its weight.
-    [[nodiscard]] std::map<std::size_t, Number> followers_of(std::size_t hub) const {
-        std::map<std::size_t, Number> followers;
+    /// Finds each row that shares some column with the row `hub` alone. To cancel that column, its weight must be a
+    /// fixed multiple of the hub's. Returns those rows for which the multiple is whole, with that multiple.
+    [[nodiscard]] std::map<std::size_t, Number> rows_tied_to(std::size_t hub) const {
+        std::map<std::size_t, Number> tied;
         for (const auto& [column, weight] : rows_[hub].sums) {
             if (sides_[column].first.rows + sides_[column].second.rows != 2) continue;
             const std::size_t other = *std::ranges::find_if(
                 rows_of_[column], [&](std::size_t row) { return row != hub && !rows_[row].sums.empty(); });
             const Number& theirs = entry_in(rows_[other], column);
             const bool can_cancel = wanted_ == Semiflows::basis || (weight > 0) != (theirs > 0);
-            if (can_cancel && weight % theirs == 0) followers.emplace(other, -weight / theirs);
+            if (can_cancel && weight % theirs == 0) tied.emplace(other, -weight / theirs);
         }
-        return followers;
+        return tied;
     }
 
-    /// A pool that n stations share would be copied for each of them. So a long row takes in all its followers at once,
-    /// and they are added in pairs.
-    void absorb_followers(std::uint32_t column) {
+    /// The long row of a pool that n stations share would be copied once for each station. To avoid that, all the rows
+    /// that are tied to it are added to it at once, in a balanced tree of sums.
+    void merge_tied_rows(std::uint32_t column) {
         constexpr std::size_t long_row = 16;
         if (sides_[column].first.rows + sides_[column].second.rows != 2) return;
         const std::size_t hub =
             std::ranges::max(rows_of_[column], {}, [&](std::size_t row) { return rows_[row].sums.size(); });
-        if (rows_[hub].sums.size() < long_row || !afford(rows_[hub].size())) return;
-        std::map<std::size_t, Number> multiples = followers_of(hub);
+        if (rows_[hub].sums.size() < long_row || !try_spend(rows_[hub].size())) return;
+        std::map<std::size_t, Number> multiples = rows_tied_to(hub);
         if (multiples.empty()) return;
         multiples.emplace(hub, 1);
         std::vector<std::size_t> summed;
@@ -200,7 +206,7 @@ private:
         for (std::size_t first = 0; first + 1 < parts.size(); first += 2) {
             const Row a = std::move(parts[first]);
             const Row b = std::move(parts[first + 1]);
-            const bool is_lost = a.weights.empty() || b.weights.empty() || !afford(a.size() + b.size());
+            const bool is_lost = a.weights.empty() || b.weights.empty() || !try_spend(a.size() + b.size());
             parts.push_back(is_lost ? Row{} : combine(1, a, 1, b).value_or(Row{}));
         }
         const bool is_kept = !parts.back().weights.empty() &&
@@ -224,26 +230,27 @@ private:
             gains.erase(pivot);
         }
         std::vector<Row> made;
-        // Most sums are not minimal and are never made, so that search pays as it goes.
-        if (wanted_ == Semiflows::minimal_positive || afford(cost(column))) made = cancel(gains, losses);
+        // Most sums are not minimal and are never made, so the search for minimal semiflows is charged sum by sum.
+        if (wanted_ == Semiflows::minimal_positive || try_spend(cost(column))) made = cancel(gains, losses);
         for (const Involved* side : {&gains, &losses}) {
             for (const auto& row : *side) remove(row.second);
         }
         for (Row& row : made) add(std::move(row));
     }
 
+    /// Combines each row of `gains` with each row of `losses`, so that the column's entry becomes zero.
     std::vector<Row> cancel(const Involved& gains, const Involved& losses) {
         std::vector<Row> made;
         for (const auto& [gain, a] : gains) {
             for (const auto& [loss, b] : losses) {
                 if (wanted_ == Semiflows::minimal_positive) {
-                    if (!complete_ || !afford(1 + supports_.take_work())) return made;
+                    if (!complete_ || !try_spend(1 + supports_.take_work())) return made;
                     if (!is_minimal(std::array{a, b})) continue;
                 }
                 // Rows that are kept take memory, which is dearer than the time to look at them.
                 constexpr std::int64_t price_of_keeping = 60;
                 const std::int64_t size = rows_[a].size() + rows_[b].size();
-                if (wanted_ != Semiflows::some_positive && !afford(price_of_keeping * size)) return made;
+                if (wanted_ != Semiflows::some_positive && !try_spend(price_of_keeping * size)) return made;
                 const Number common = boost::integer::gcd(gain, loss);
                 if (auto row = combine(-loss / common, rows_[a], gain / common, rows_[b]))
                     made.push_back(reduced(std::move(*row)));
@@ -252,7 +259,7 @@ private:
         return made;
     }
 
-    /// In lowest terms, and with the first weight above zero.
+    /// Returns the row in lowest terms, with its first weight positive.
     static Row reduced(Row row) {
         Number common = 0;
         for (auto entry = row.weights.begin(); entry != row.weights.end() && common != 1; ++entry) {
@@ -266,7 +273,8 @@ private:
         return row;
     }
 
-    /// The sum of some rows is minimal unless another has weights only where they have. That needs all the others.
+    /// The sum of some rows has minimal support unless the support of another row lies within it. The test is right
+    /// only while no row is missing.
     bool is_minimal(std::span<const std::size_t> summed) {
         return !supports_.has_more_inside(support_of(summed), summed.size());
     }
@@ -278,7 +286,7 @@ private:
     std::vector<std::uint32_t> support_;
     std::vector<std::pair<Side, Side>> sides_;
     std::priority_queue<Candidate, std::vector<Candidate>, std::greater<>> queue_;
-    std::int64_t allowance_;
+    std::int64_t budget_;
     std::stop_token stop_;
     bool complete_ = true;
     bool overflowed_ = false;

@@ -1,13 +1,14 @@
+// The set trie's nodes, which are linked as first child and next sibling and are reused after a removal.
 #include "net/structure/set_trie.hpp"
 
 #include <utility>
 
 namespace pnsim::net {
 
-std::uint32_t& SetTrie::effect_on(std::uint32_t parent, std::uint32_t member) {
-    std::uint32_t* effect = &nodes_[parent].first_child;
-    for (; *effect != none && nodes_[*effect].member != member; effect = &nodes_[*effect].next_sibling) ++work_;
-    return *effect;
+std::uint32_t& SetTrie::link_to_child(std::uint32_t parent, std::uint32_t member) {
+    std::uint32_t* link = &nodes_[parent].first_child;
+    for (; *link != none && nodes_[*link].member != member; link = &nodes_[*link].next_sibling) ++work_;
+    return *link;
 }
 
 void SetTrie::add(Set set) {
@@ -17,25 +18,25 @@ void SetTrie::add(Set set) {
             spare_.push_back(static_cast<std::uint32_t>(nodes_.size()));
             nodes_.emplace_back();
         }
-        std::uint32_t& effect = effect_on(at, member);
-        if (effect == none) {
-            effect = spare_.back();
+        std::uint32_t& link = link_to_child(at, member);
+        if (link == none) {
+            link = spare_.back();
             spare_.pop_back();
-            nodes_[effect] = {.member = member};
+            nodes_[link] = {.member = member};
         }
-        at = effect;
+        at = link;
     }
     ++nodes_[at].ending_here;
 }
 
 void SetTrie::remove(Set set) {
     stack_.assign(1, set.front());
-    for (const std::uint32_t member : set.subspan(1)) stack_.push_back(effect_on(stack_.back(), member));
+    for (const std::uint32_t member : set.subspan(1)) stack_.push_back(link_to_child(stack_.back(), member));
     --nodes_[stack_.back()].ending_here;
     for (std::size_t depth = stack_.size() - 1; depth > 0; --depth) {
         const Node& node = nodes_[stack_[depth]];
         if (node.ending_here > 0 || node.first_child != none) break;
-        effect_on(stack_[depth - 1], node.member) = node.next_sibling;
+        link_to_child(stack_[depth - 1], node.member) = node.next_sibling;
         spare_.push_back(stack_[depth]);
     }
 }

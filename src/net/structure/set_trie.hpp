@@ -1,4 +1,4 @@
-// Sets of indices, for the question how many of them lie inside a given set.
+// A set trie, which counts how many stored sets are subsets of a given set.
 #pragma once
 
 #include <cstddef>
@@ -10,8 +10,8 @@
 
 namespace pnsim::net {
 
-/// A set is the path of its members, in rising order, so a search leaves a whole branch at the first member that the
-/// given set lacks. No set is empty.
+/// Stores each set as the path of its members in rising order, so that a search can skip a whole branch at the first
+/// member that the given set lacks. No stored set may be empty.
 class SetTrie {
 public:
     using Set = std::span<const std::uint32_t>;
@@ -20,11 +20,11 @@ public:
     explicit SetTrie(std::size_t size) : nodes_(size), marks_(size) {}
 
     void add(Set set);
-    /// One that was added.
+    /// Removes a set, which must have been added.
     void remove(Set set);
-    /// Whether over `most` of the sets lie inside `members`, which may come in any order and repeat.
+    /// Whether more than `most` stored sets are subsets of `members`, which may come in any order and repeat.
     [[nodiscard]] bool has_more_inside(Set members, std::size_t most);
-    /// The nodes that were looked at since the last call.
+    /// Returns the number of nodes that were visited since the last call.
     [[nodiscard]] std::int64_t take_work();
 
 private:
@@ -35,8 +35,8 @@ private:
         std::uint32_t next_sibling = none;
     };
 
-    /// Where the child for that member is linked, or would be.
-    std::uint32_t& effect_on(std::uint32_t parent, std::uint32_t member);
+    /// Returns the link that points to the child for that member, or the empty link at which it would be added.
+    std::uint32_t& link_to_child(std::uint32_t parent, std::uint32_t member);
 
     std::vector<Node> nodes_;  ///< the first are the roots, by member
     std::vector<std::uint32_t> spare_;

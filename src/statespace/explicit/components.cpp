@@ -1,5 +1,5 @@
-// Tarjan's search in Pearce's form, which has one number a state. Boost.Graph's needs its own copy of the edges, and 70
-// bytes a state on graphs as deep as these.
+// Tarjan's algorithm for strongly connected components, in Pearce's form, which keeps one number for each state. It is
+// a hot spot: docs/design.md compares it with Boost.Graph's.
 #include "statespace/explicit/components.hpp"
 
 #include <algorithm>
@@ -7,14 +7,16 @@
 namespace pnsim::statespace {
 
 void for_each_closed_class(const Explorer& explorer, const std::function<void(std::span<const StateId>)>& visit) {
+    /// One level of the depth-first search. The stack is explicit, because a path can be millions of states long.
     struct Frame {
         StateId state;
         std::uint32_t next_edge : 30;
         std::uint32_t is_root : 1;
-        std::uint32_t leaks : 1;  ///< an edge leaves the component from here or below
+        /// Whether an edge leaves the component from this state or from one below it in the search tree.
+        std::uint32_t has_exit : 1;
     };
     constexpr StateId done = none;
-    PagedArray<StateId> low(explorer.states());  // 0 until it is seen
+    PagedArray<StateId> low(explorer.states());  // Tarjan's low link, which is 0 until the state is seen
     std::fill(low.data() + explorer.expanded(), low.data() + explorer.states(), done);
     PagedArray<Frame> frames(explorer.states());
     PagedArray<StateId> open(explorer.states());
@@ -33,7 +35,7 @@ void for_each_closed_class(const Explorer& explorer, const std::function<void(st
         std::size_t edge = frame.next_edge;
         for (; edge < targets.size() && low[targets[edge]] != 0; ++edge) {
             const StateId reached = low[targets[edge]];
-            if (reached == done) frame.leaks = 1;
+            if (reached == done) frame.has_exit = 1;
             if (reached >= low[frame.state]) continue;
             low[frame.state] = reached;
             frame.is_root = 0;
@@ -45,12 +47,12 @@ void for_each_closed_class(const Explorer& explorer, const std::function<void(st
         }
         --depth;
         if (frame.is_root == 0) {
-            if (frame.leaks != 0) frames[depth - 1].leaks = 1;
+            if (frame.has_exit != 0) frames[depth - 1].has_exit = 1;
             continue;
         }
         const std::size_t first = low[frame.state] - 1;
         const std::span<const StateId> members(open.data() + first, opened - first);
-        if (frame.leaks == 0) visit(members);
+        if (frame.has_exit == 0) visit(members);
         for (const StateId member : members) low[member] = done;
         opened = first;
     }

@@ -1,3 +1,4 @@
+// Finds the terminal strongly connected components of a reachability graph.
 #pragma once
 
 #include <functional>
@@ -7,8 +8,8 @@
 
 namespace pnsim::statespace {
 
-/// Visits each strongly connected set of expanded states that no edge leaves: once there, the net stays. It needs the
-/// edges' targets.
+/// Visits each closed class: a strongly connected set of expanded states that no edge leaves. The explorer must have
+/// kept the targets of its edges.
 void for_each_closed_class(const Explorer& explorer, const std::function<void(std::span<const StateId>)>& visit);
 
 }  // namespace pnsim::statespace

@@ -1,6 +1,6 @@
-// The search goes in rounds. The threads expand a slice of the queue each, and look the successors up in a table that
-// nobody writes to; then one thread adds those that were missing, in order. A round's size does not depend on the
-// threads, so neither does the point at which a limit is met.
+// The breadth-first search runs in rounds. In each, the threads expand one slice of the queue each, and look the
+// successors up in the state set, which nobody writes to meanwhile. Then one thread adds the new states, in order. The
+// size of a round does not depend on the number of threads, so neither does the point at which a limit is met.
 #include "statespace/explicit/explorer.hpp"
 
 #include <algorithm>
@@ -15,22 +15,25 @@ namespace {
 
 constexpr std::size_t slices_in_a_round = 24;
 constexpr std::size_t longest_slice = 1024;
-/// Enough look-ups at a time for the first one's memory to have come when the last has been asked for.
+/// States are looked up this many at a time, so that the first prefetch has arrived when the last has been issued.
 constexpr std::size_t batch = 192;
-/// Marks a target that is an index into the slice's missing keys.
+/// This bit marks a target that is not yet a state, but an index into the slice's misses.
 constexpr StateId missing = StateId{1} << 31U;
 
 }  // namespace
 
+/// A run of consecutive states of the queue, and all that one thread finds when it expands them.
 struct alignas(64) Explorer::Slice {
     std::size_t begin = 0;
     std::size_t end = 0;
     Successors successors;
-    std::vector<std::uint32_t> edge_ends;  ///< for each state, the slice's edges up to and with its own
+    /// For each state, the number of the slice's edges up to and including its own.
+    std::vector<std::uint32_t> edge_ends;
     std::size_t edges = 0;
     std::vector<StateId> targets;
     std::vector<std::uint8_t> fired;
 
+    /// A successor that was not in the state set when the round began.
     struct Miss {
         Word hash = 0;
         std::uint32_t source = 0;  ///< counted from the slice's first state; until the slice is done, the edge
@@ -38,7 +41,7 @@ struct alignas(64) Explorer::Slice {
     };
     std::vector<Miss> misses;
     std::vector<Word> missing_keys;
-    /// By hash, the latest miss. It spares the serial part most repeats, and may be stale.
+    /// The latest miss with each hash. It spares the serial step most duplicates, and an entry may be stale.
     std::array<std::uint32_t, 8192> recent{};
 
     std::vector<Word> hashes;
@@ -175,7 +178,7 @@ void Explorer::look_up(Slice& slice) const {
     slice.edges += count;
 }
 
-/// Returns false if the limit on states stopped it.
+/// Adds the slice's new states to the state set. Returns false if the limit on states stopped it.
 template <std::size_t Words>
 bool Explorer::commit(Slice& slice) {
     constexpr std::size_t ahead = 24;
@@ -217,7 +220,7 @@ void Explorer::commit_edges(const Slice& slice, std::size_t sources) {
     expanded_ += sources;
 }
 
-// Edges are kept for something that walks them, so there must be room for its stacks too.
+// Edges are kept only so that a depth-first search can walk them, so its stacks must fit into memory too.
 bool Explorer::fits(std::size_t bytes, std::size_t states, std::uint64_t edges) const {
     constexpr std::size_t per_state_with_edges = 24;
     bytes += states / 4;
@@ -225,13 +228,14 @@ bool Explorer::fits(std::size_t bytes, std::size_t states, std::uint64_t edges) 
     return bytes <= *limits_.most_bytes;
 }
 
-// In a vast net, those of the next marking alone can take gigabytes, and a slice holds each in two growing vectors.
+// In a very large net the successors of one marking can take gigabytes, and a slice holds each in two growing vectors.
 bool Explorer::has_room_for_successors() const {
     const std::size_t successors = generator_.max_firings(key(static_cast<StateId>(expanded_)));
     const std::size_t most = states() + successors;
     return fits(states_.bytes_for(most) + 4 * successors * states_.words() * sizeof(Word), most, edges_ + successors);
 }
 
+/// Repacks all states with wider fields, because a successor did not fit. The round is then repeated.
 Cutoff Explorer::widen(std::span<const Slice> slices) {
     Marking needed(net_.places.size());
     for (const Slice& slice : slices) {

@@ -12,11 +12,11 @@
 
 namespace pnsim::statespace {
 
-/// What is kept of the edges.
+/// What the explorer stores of each edge, beyond counting it.
 enum class Keep : std::uint8_t { nothing, targets };
 
-/// States are numbered from 0, the initial marking, in the order in which a plain queue would find them, whatever the
-/// threads. Those below `expanded()` have had their successors found; a state's edges rise by transition.
+/// Builds the reachability graph. States are numbered in breadth-first order from 0, the initial marking, whatever the
+/// number of threads. Those below `expanded()` have their successors. A state's edges are sorted by transition.
 ///
 ///     Explorer explorer(net, Keep::targets, limits);
 ///     if (explorer.run() == Cutoff::none) for (StateId target : explorer.targets(0)) ...
@@ -30,12 +30,12 @@ public:
     Explorer& operator=(Explorer&&) = delete;
     ~Explorer();
 
-    /// Goes on until all states are expanded, a limit is met, or there are at least `pause_at` states. After a pause
-    /// it returns Cutoff::none although it is not complete, and can be called again.
+    /// Searches until all states are expanded, a limit is met, or there are at least `pause_at` states. After a pause
+    /// it returns Cutoff::none although the graph is not complete, and it can be called again.
     Cutoff run(std::size_t pause_at = SIZE_MAX);
     /// Frees the edges, and keeps no more.
     void drop_edges();
-    /// Frees what only the search needs. It cannot go on after that.
+    /// Frees the hash table. The states can still be read afterwards, but the search cannot go on.
     void seal() { states_.seal(); }
 
     [[nodiscard]] const CompiledNet& net() const { return net_; }
@@ -52,15 +52,16 @@ public:
     [[nodiscard]] Tokens tokens(StateId state, PlaceId place) const { return packing().tokens(key(state), place); }
 
     [[nodiscard]] bool has_edges() const { return keep_ != Keep::nothing; }
-    /// Where the edges of an expanded state lead.
+    /// Returns the successors of an expanded state, one for each edge.
     [[nodiscard]] std::span<const StateId> targets(StateId state) const {
         return {targets_.data() + first_edge_[state], targets_.data() + first_edge_[state + 1]};
     }
-    /// The transitions of those edges, found again, for any state and whatever is kept.
+    /// Returns the transitions that can fire in a state, in the order of its edges. They are computed anew, not stored.
     std::span<const TransitionId> firable(StateId state, Successors& scratch) const;
 
-    /// The last `most` states of a shortest path from the initial one, which is the first of them if it is reached.
+    /// Returns a shortest path from the initial state to `state`, or only its last `most` states if it is longer.
     [[nodiscard]] std::vector<StateId> path_to(StateId state, std::size_t most = SIZE_MAX) const;
+    /// Returns a firing sequence that leads through the states of a path.
     [[nodiscard]] std::vector<TransitionId> firings_along(std::span<const StateId> path) const;
 
     [[nodiscard]] const Packing& packing() const { return generator_.packing(); }
@@ -95,7 +96,8 @@ private:
     std::uint64_t edges_ = 0;
     std::uint64_t deadlocks_ = 0;
     std::optional<StateId> first_deadlock_;
-    /// Parents rise with their children, so bit `child + parent` says it all, in two bits a state.
+    /// The breadth-first tree, in two bits for each state. A later state never has an earlier parent, so setting bit
+    /// `child + parent` for each child keeps the order: the position of the nth set bit, less n, is the parent of n.
     PagedArray<Word> parents_;
     PagedArray<std::uint64_t> first_edge_;
     PagedArray<StateId> targets_;

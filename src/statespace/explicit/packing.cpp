@@ -1,3 +1,4 @@
+// Chooses the bit fields of a packed marking, and converts between markings and keys.
 #include "statespace/explicit/packing.hpp"
 
 #include <algorithm>
@@ -13,7 +14,8 @@ constexpr std::uint32_t usable_bits = 63;
 
 std::uint32_t width_for(Tokens tokens) { return static_cast<std::uint32_t>(std::bit_width(static_cast<Word>(tokens))); }
 
-/// Each test may cost a table with an entry for each value of a chunk.
+/// Returns the most bits in a chunk. Each test may need a table with an entry for each value of a chunk, so large nets
+/// get narrow chunks.
 std::uint32_t chunk_width_for(const CompiledNet& net) {
     std::size_t tests = net.places.size();
     for (const net::Transition& transition : net.transitions) tests += transition.tests.size();
@@ -22,13 +24,15 @@ std::uint32_t chunk_width_for(const CompiledNet& net) {
 
 }  // namespace
 
-Packing::Packing(const CompiledNet& net) : net_(&net), chunk_width_(chunk_width_for(net)), homes_(net.places.size()) {
+Packing::Packing(const CompiledNet& net)
+    : net_(&net), chunk_width_(chunk_width_for(net)), locations_(net.places.size()) {
     add_choices();
     add_counts();
     lay_out();
 }
 
-// Greedily: the law with the most places that have no field yet goes first.
+// Places that share one token by a P-invariant get one field, which says which of them has it. The invariants are
+// chosen greedily: the one with the most places that have no field yet goes first.
 void Packing::add_choices() {
     const std::vector<net::ConservationLaw> laws = net::conservation_laws(*net_);
     std::priority_queue<std::pair<std::size_t, std::size_t>> queue;
@@ -37,14 +41,14 @@ void Packing::add_choices() {
     }
     const std::size_t max_choices = std::size_t{1} << chunk_width_;
     while (!queue.empty()) {
-        const auto [promised, law] = queue.top();
+        const auto [queued_size, law] = queue.top();
         queue.pop();
         std::vector<PlaceId> free;
         for (const net::Weighted& term : laws[law].places) {
-            if (term.weight == 1 && homes_[term.index].field == none) free.push_back(term.index);
+            if (term.weight == 1 && locations_[term.index].field == none) free.push_back(term.index);
         }
         if (free.size() < 2) continue;
-        if (free.size() < promised) {
+        if (free.size() < queued_size) {
             queue.emplace(free.size(), law);
             continue;
         }
@@ -53,8 +57,8 @@ void Packing::add_choices() {
             Field field;
             if (!is_whole) field.choices.push_back(none);
             for (; next < free.size() && field.choices.size() < max_choices; ++next) {
-                homes_[free[next]] = {.field = static_cast<std::uint32_t>(fields_.size()),
-                                      .unit = field.choices.size()};
+                locations_[free[next]] = {.field = static_cast<std::uint32_t>(fields_.size()),
+                                          .unit = field.choices.size()};
                 field.choices.push_back(free[next]);
             }
             field.bits.width = width_for(std::ssize(field.choices) - 1);
@@ -63,33 +67,34 @@ void Packing::add_choices() {
     }
 }
 
-// A proved bound may be far too high, so it is used only where it costs no second word.
+// Every other place gets a field that counts its tokens. A structural bound may be far too high, so fields are sized by
+// the bounds only if the key then still fits into one word.
 void Packing::add_counts() {
-    Marking least(homes_.size(), 1);
+    Marking least(locations_.size(), 1);
     for (const net::Transition& transition : net_->transitions) {
         for (const net::ArcEffect& effect : transition.effects)
             least[effect.place] = std::max(least[effect.place], effect.change());
     }
-    std::size_t generous = 0;
-    for (const Field& field : fields_) generous += field.bits.width;
-    for (PlaceId p = 0; p < homes_.size(); ++p) {
+    std::size_t bits_by_bounds = 0;
+    for (const Field& field : fields_) bits_by_bounds += field.bits.width;
+    for (PlaceId p = 0; p < locations_.size(); ++p) {
         least[p] = std::max(least[p], net_->places[p].initial);
-        if (homes_[p].field == none) generous += width_for(std::max(least[p], net_->places[p].bound));
+        if (locations_[p].field == none) bits_by_bounds += width_for(std::max(least[p], net_->places[p].bound));
     }
-    for (PlaceId p = 0; p < homes_.size(); ++p) {
-        if (homes_[p].field != none) continue;
-        homes_[p].field = static_cast<std::uint32_t>(fields_.size());
-        const Tokens room = generous <= usable_bits ? std::max(least[p], net_->places[p].bound) : least[p];
+    for (PlaceId p = 0; p < locations_.size(); ++p) {
+        if (locations_[p].field != none) continue;
+        locations_[p].field = static_cast<std::uint32_t>(fields_.size());
+        const Tokens room = bits_by_bounds <= usable_bits ? std::max(least[p], net_->places[p].bound) : least[p];
         fields_.push_back({.bits = {.width = width_for(room)}, .place = p});
     }
 }
 
-// Each widening repacks every state. So a field gets more than it needs, and when that keeps happening, so do the
-// others.
+// Each widening repacks every state, so a field that overflows gets more bits than it needs. If widenings keep coming,
+// the other fields get a bit more too.
 Packing Packing::widened(const Marking& needed) const {
-    constexpr unsigned patience = 12;
+    constexpr unsigned widenings_until_all_grow = 12;
     Packing wider = *this;
-    const bool all = ++wider.widenings_ % patience == 0;
+    const bool all = ++wider.widenings_ % widenings_until_all_grow == 0;
     std::uint32_t widest = 0;
     for (const Field& field : fields_) {
         if (field.place == none || width_for(needed[field.place]) <= field.bits.width) continue;
@@ -123,22 +128,22 @@ void Packing::lay_out() {
         chunks_.back().end_field = f + 1;
         chunk_of_field.push_back(static_cast<std::uint32_t>(chunks_.size() - 1));
     }
-    for (Home& home : homes_) home.chunk = chunk_of_field[home.field];
+    for (Location& location : locations_) location.chunk = chunk_of_field[location.field];
     words_ = next.word + 1;
 }
 
 Tokens Packing::tokens_in_chunk(PlaceId place, Word value) const {
-    const Home& home = homes_[place];
-    const Field& field = fields_[home.field];
-    const Word own = (value >> (field.bits.shift - chunks_[home.chunk].bits.shift)) & field.bits.most();
-    return static_cast<Tokens>(field.place == none ? static_cast<Word>(own == home.unit) : own);
+    const Location& location = locations_[place];
+    const Field& field = fields_[location.field];
+    const Word own = (value >> (field.bits.shift - chunks_[location.chunk].bits.shift)) & field.bits.most();
+    return static_cast<Tokens>(field.place == none ? static_cast<Word>(own == location.unit) : own);
 }
 
 bool Packing::pack(const Marking& marking, Word* key) const {
     std::fill_n(key, words_, 0);
-    for (PlaceId p = 0; p < homes_.size(); ++p) {
-        const Bits& bits = fields_[homes_[p].field].bits;
-        const Word value = static_cast<Word>(marking[p]) * homes_[p].unit;
+    for (PlaceId p = 0; p < locations_.size(); ++p) {
+        const Bits& bits = fields_[locations_[p].field].bits;
+        const Word value = static_cast<Word>(marking[p]) * locations_[p].unit;
         if (value > bits.most()) return false;
         key[bits.word] += value << bits.shift;
     }
@@ -146,7 +151,7 @@ bool Packing::pack(const Marking& marking, Word* key) const {
 }
 
 void Packing::unpack(const Word* key, Marking& marking) const {
-    marking.assign(homes_.size(), 0);
+    marking.assign(locations_.size(), 0);
     for (const Field& field : fields_) {
         const Word value = field.bits.in(key);
         if (field.place != none) {

@@ -1,4 +1,4 @@
-// Markings as a few machine words.
+// Packs a marking into a few machine words, which are called its key.
 #pragma once
 
 #include <cstdint>
@@ -25,17 +25,18 @@ struct Bits {
     [[nodiscard]] Word in(const Word* key) const { return (key[word] >> shift) & most(); }
 };
 
-/// A field holds the tokens of one place or, for places that a conservation law allows one token between them, which
-/// of them has it. Either way the key is linear in the marking, so a firing adds a constant to it. The top bit of each
-/// word stays free, to catch a carry.
+/// The layout of a key as bit fields. A field holds either the tokens of one place or, for places that share one token
+/// by a P-invariant, which of them has it. In both cases the key is linear in the marking, so a firing adds a constant
+/// to it. The top bit of each word stays free to catch a carry.
 class Packing {
 public:
+    /// The bits of one place, or of several that share one token.
     struct Field {
         Bits bits;
         PlaceId place = none;
         std::vector<PlaceId> choices;  ///< by value, if `place` is none; a choice of none marks nothing
     };
-    /// Neighbouring fields, few enough bits for a table to be indexed by them, or else one wide field.
+    /// Neighbouring fields with so few bits together that their value can index a table, or else one wide field.
     struct Chunk {
         Bits bits;
         std::uint32_t first_field = 0;
@@ -44,18 +45,18 @@ public:
     };
 
     explicit Packing(const CompiledNet& net);
-    /// One with room for that many tokens in each place.
+    /// Returns a packing with room for that many tokens in each place.
     [[nodiscard]] Packing widened(const Marking& needed) const;
 
     [[nodiscard]] std::size_t words() const { return words_; }
     [[nodiscard]] const std::vector<Field>& fields() const { return fields_; }
     [[nodiscard]] const std::vector<Chunk>& chunks() const { return chunks_; }
-    [[nodiscard]] std::uint32_t field_of(PlaceId place) const { return homes_[place].field; }
-    [[nodiscard]] std::uint32_t chunk_of(PlaceId place) const { return homes_[place].chunk; }
+    [[nodiscard]] std::uint32_t field_of(PlaceId place) const { return locations_[place].field; }
+    [[nodiscard]] std::uint32_t chunk_of(PlaceId place) const { return locations_[place].chunk; }
     /// What one token in the place adds to its field.
-    [[nodiscard]] Word unit_of(PlaceId place) const { return homes_[place].unit; }
+    [[nodiscard]] Word unit_of(PlaceId place) const { return locations_[place].unit; }
 
-    /// Where the place's chunk has that value.
+    /// Returns the tokens of a place, given the value of its chunk.
     [[nodiscard]] Tokens tokens_in_chunk(PlaceId place, Word value) const;
     [[nodiscard]] Tokens tokens(const Word* key, PlaceId place) const {
         return tokens_in_chunk(place, chunks_[chunk_of(place)].bits.in(key));
@@ -65,7 +66,8 @@ public:
     void unpack(const Word* key, Marking& marking) const;
 
 private:
-    struct Home {
+    /// Where a place is stored in the key.
+    struct Location {
         std::uint32_t field = none;
         std::uint32_t chunk = 0;
         Word unit = 1;
@@ -79,7 +81,7 @@ private:
     std::uint32_t chunk_width_;
     std::vector<Field> fields_;
     std::vector<Chunk> chunks_;
-    std::vector<Home> homes_;
+    std::vector<Location> locations_;
     std::size_t words_ = 1;
     unsigned widenings_ = 0;
 };

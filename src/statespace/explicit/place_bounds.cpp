@@ -1,4 +1,5 @@
-// No marking is unpacked: a chunk's value is ticked off, and its tokens come from a table.
+// Scans all states for the most tokens in each place. For speed it unpacks no marking: it notes which values each chunk
+// of the key takes, and reads the tokens for those values from tables.
 #include "statespace/explicit/place_bounds.hpp"
 
 #include <algorithm>
@@ -7,9 +8,10 @@
 namespace pnsim::statespace {
 namespace {
 
-class Counter {
+/// Gathers the bounds. Several threads may call `count` at once, each for its own range of states.
+class BoundsScan {
 public:
-    explicit Counter(const Explorer& explorer)
+    explicit BoundsScan(const Explorer& explorer)
         : explorer_(explorer), packing_(explorer.packing()), shown_(explorer.net().shown_places()) {
         std::vector<std::size_t> table_of_chunk;
         for (const Packing::Chunk& chunk : packing_.chunks()) {
@@ -53,7 +55,7 @@ public:
             max_in_all = std::max(max_in_all, total);
             if (other == none && total != initial_total_) other = state;
         }
-        const std::scoped_lock lock(guard_);
+        const std::scoped_lock lock(mutex_);
         for (std::size_t i = 0; i < seen.size(); ++i) seen_[i] |= seen[i];
         for (std::size_t i = 0; i < wide_.size(); ++i) raise(wide_[i].second, most[i]);
         place_bounds_.max_in_all = std::max(place_bounds_.max_in_all, static_cast<long double>(max_in_all));
@@ -83,7 +85,7 @@ private:
     std::vector<std::size_t> tables_;  ///< of each place's chunk
     std::vector<std::uint32_t> totals_;
     __int128_t initial_total_ = 0;
-    std::mutex guard_;
+    std::mutex mutex_;
     std::vector<std::uint16_t> seen_;
     PlaceBounds place_bounds_;
 };
@@ -91,10 +93,9 @@ private:
 }  // namespace
 
 PlaceBounds find_place_bounds(Explorer& explorer) {
-    Counter counter(explorer);
-    explorer.pool().for_pieces(explorer.states(),
-                               [&](std::size_t begin, std::size_t end) { counter.count(begin, end); });
-    return counter.done();
+    BoundsScan scan(explorer);
+    explorer.pool().for_pieces(explorer.states(), [&](std::size_t begin, std::size_t end) { scan.count(begin, end); });
+    return scan.done();
 }
 
 }  // namespace pnsim::statespace

@@ -1,3 +1,4 @@
+// The greatest numbers of tokens in the markings that a search has found.
 #pragma once
 
 #include <optional>
@@ -10,7 +11,8 @@ namespace pnsim::statespace {
 struct PlaceBounds {
     Marking most;
     long double max_in_all = 0;
-    std::optional<StateId> first_other_total;  ///< than the initial marking's
+    /// The first state whose total of tokens differs from that of the initial marking.
+    std::optional<StateId> first_other_total;
 };
 
 [[nodiscard]] PlaceBounds find_place_bounds(Explorer& explorer);

@@ -1,3 +1,4 @@
+// Copies a small part of a reachability or coverability graph into a StateGraph, for drawing.
 #include "statespace/explicit/state_graph.hpp"
 
 #include <algorithm>
@@ -13,7 +14,8 @@ bool takes_no_time(const CompiledNet& net, TransitionId fired) {
     return !net.transitions[fired].is_timed() && std::ranges::any_of(net.transitions, &net::Transition::is_timed);
 }
 
-std::pair<const Trace*, std::string> chief_witness(const Reachability& found) {
+/// Returns the witness that the drawing should highlight, and its caption.
+std::pair<const Trace*, std::string> witness_to_draw(const Reachability& found) {
     if (found.assertion && found.assertion->answer.witness) {
         return {&*found.assertion->answer.witness, "shortest path that breaks " + found.assertion->text};
     }
@@ -28,7 +30,7 @@ std::pair<const Trace*, std::string> chief_witness(const Reachability& found) {
 }  // namespace
 
 // The edges are found again from the markings, so that a picture of a few states costs no memory for the others.
-StateGraph graph_near_start(const Explorer& explorer, const Reachability& found, std::size_t most) {
+StateGraph graph_near_start(const Explorer& explorer, const Reachability& found, std::size_t max_states) {
     const CompiledNet& net = explorer.net();
     StateGraph graph;
     std::map<Marking, std::uint32_t> numbers;
@@ -38,12 +40,13 @@ StateGraph graph_near_start(const Explorer& explorer, const Reachability& found,
         return entry->second;
     };
     Marking marking;
-    for (StateId state = 0; state < std::min(most, explorer.states()); ++state) {
+    for (StateId state = 0; state < std::min(max_states, explorer.states()); ++state) {
         explorer.read(state, marking);
         add(marking);
     }
     std::set<std::pair<std::uint32_t, TransitionId>> path;
-    if (const auto [witness, words] = chief_witness(found); witness != nullptr && witness->firings.size() <= most) {
+    if (const auto [witness, words] = witness_to_draw(found);
+        witness != nullptr && witness->firings.size() <= max_states) {
         graph.path = words;
         std::uint32_t at = 0;
         graph.states[at].on_path = true;
@@ -70,9 +73,9 @@ StateGraph graph_near_start(const Explorer& explorer, const Reachability& found,
     return graph;
 }
 
-StateGraph graph_of(const CompiledNet& net, const Coverability& cover, std::size_t most) {
+StateGraph graph_of(const CompiledNet& net, const Coverability& cover, std::size_t max_states) {
     StateGraph graph{.coverability = true};
-    for (std::size_t i = 0; i < std::min(most, cover.nodes.size()); ++i) {
+    for (std::size_t i = 0; i < std::min(max_states, cover.nodes.size()); ++i) {
         const Coverability::Node& node = cover.nodes[i];
         bool stuck = true;
         for (TransitionId t = 0; stuck && t < net.transitions.size(); ++t) {
@@ -81,11 +84,11 @@ StateGraph graph_of(const CompiledNet& net, const Coverability& cover, std::size
         graph.states.push_back({.marking = node.marking, .deadlock = stuck, .has_more = !node.expanded && !stuck});
     }
     for (const StateGraph::Edge& edge : cover.edges) {
-        if (edge.from >= most) continue;
+        if (edge.from >= max_states) continue;
         StateGraph::State& state = graph.states[edge.from];
         state.vanishing = takes_no_time(net, edge.transition);
-        state.has_more = state.has_more || edge.to >= most;
-        if (edge.to < most) graph.edges.push_back(edge);
+        state.has_more = state.has_more || edge.to >= max_states;
+        if (edge.to < max_states) graph.edges.push_back(edge);
     }
     return graph;
 }

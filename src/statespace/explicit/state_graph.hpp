@@ -7,9 +7,11 @@
 
 namespace pnsim::statespace {
 
-/// The `most` states nearest the start, and those of the witness that matters most if it has no more than that again.
-[[nodiscard]] StateGraph graph_near_start(const Explorer& explorer, const Reachability& found, std::size_t most);
+/// Returns the `max_states` states nearest the initial marking. It adds the path of the most important witness, if that
+/// has no more than `max_states` firings.
+[[nodiscard]] StateGraph graph_near_start(const Explorer& explorer, const Reachability& found, std::size_t max_states);
 
-[[nodiscard]] StateGraph graph_of(const CompiledNet& net, const Coverability& cover, std::size_t most);
+/// Returns the first `max_states` nodes of a coverability graph.
+[[nodiscard]] StateGraph graph_of(const CompiledNet& net, const Coverability& cover, std::size_t max_states);
 
 }  // namespace pnsim::statespace

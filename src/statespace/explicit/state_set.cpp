@@ -1,3 +1,4 @@
+// Grows the state set's hash table, and repacks its keys when their fields are widened.
 #include "statespace/explicit/state_set.hpp"
 
 #include <array>
@@ -6,12 +7,14 @@
 namespace pnsim::statespace {
 namespace {
 
+/// Says where some bits of the old key go in the new one.
 struct BitMove {
     Bits from;
     Bits to;
 };
 
-/// Both have the same fields, at other widths. Neighbours that stay neighbours move together.
+/// Returns the moves that turn a key of one packing into a key of the other, which has the same fields at other widths.
+/// Fields that stay neighbours move together.
 std::vector<BitMove> moves_between(const Packing& narrow, const Packing& wide) {
     const auto follows = [](const Bits& next, const Bits& before, std::uint32_t width) {
         return next.word == before.word && next.shift == before.shift + width;
@@ -61,8 +64,8 @@ void StateSet::repack(const Packing& from, const Packing& to, ThreadPool& pool) 
     rebuild(mask_ + std::size_t{1}, pool);
 }
 
-// From the keys, so that the old table is gone before the new one comes. The threads decide which slot a state gets,
-// but not its number.
+// The table is rebuilt from the keys, so that the old one can be freed first. The timing of the threads may decide
+// which slot a state gets, but never its number.
 void StateSet::rebuild(std::size_t slots, ThreadPool& pool) {
     slots_ = {};
     slots_.grow_to(slots);

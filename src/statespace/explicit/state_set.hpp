@@ -1,4 +1,4 @@
-// Keys, numbered in the order in which they were added.
+// The set of visited states: packed markings, numbered in the order in which they were added.
 #pragma once
 
 #include <cstdint>
@@ -11,8 +11,9 @@ namespace pnsim::statespace {
 
 using StateId = std::uint32_t;
 
-/// The keys lie in one array, which is also the search's queue. The hash table has four bytes a slot: a state's
-/// number plus one, and as much of its hash as fits above that. `Words` is the length of a key, or 0 for any.
+/// A hash set with open addressing and linear probing. The keys lie in one array, which is also the queue of the
+/// breadth-first search. A slot has four bytes: a state's number plus one, and as many bits of its hash as fit above
+/// that. The template parameter `Words` is the length of a key, or 0 if that is known only at run time.
 class StateSet {
 public:
     static constexpr std::size_t most_states = 2'000'000'000;
@@ -49,7 +50,7 @@ public:
 
     void prefetch(Word hash) const { __builtin_prefetch(slots_.data() + (hash & mask_)); }
 
-    /// The first state whose slot fits the hash, or none. It is nearly always the one sought.
+    /// Returns the first state whose slot matches the hash, or none, without comparing keys. It is nearly always right.
     [[nodiscard]] StateId guess(Word hash) const {
         return (slots_[probe(hash, [](StateId) { return true; })] & mask_) - 1;
     }
@@ -59,12 +60,13 @@ public:
         return (slots_[slot_of<Words>(sought, hash)] & mask_) - 1;
     }
 
-    /// The key's number, which is size() - 1 if it is new, or none if there are `most` already. Needs `reserve`.
+    /// Returns the key's number, which is size() - 1 if it is new. Returns none for a new key if the set has `limit`
+    /// keys already. The caller must have made room with `reserve`.
     template <std::size_t Words>
-    StateId add(const Word* added, Word hash, std::size_t most) {
+    StateId add(const Word* added, Word hash, std::size_t limit) {
         std::uint32_t& slot = slots_[slot_of<Words>(added, hash)];
         if (slot != 0) return (slot & mask_) - 1;
-        if (size_ >= most) return none;
+        if (size_ >= limit) return none;
         std::copy_n(added, words<Words>(), keys_.data() + size_ * words<Words>());
         slot = tag_of(hash) | static_cast<std::uint32_t>(++size_);
         return static_cast<StateId>(size_ - 1);

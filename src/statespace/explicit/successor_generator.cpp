@@ -1,3 +1,4 @@
+// Derives the successor generator's tables from the net, and applies the general firing rule where they do not suffice.
 #include "statespace/explicit/successor_generator.hpp"
 
 #include <map>
@@ -28,7 +29,7 @@ SuccessorGenerator::SuccessorGenerator(const CompiledNet& net, Packing packing, 
         if (can_outlive_its_delay(transition)) outliving_.push_back(t);
         add_effects(t);
     }
-    sifts_ = unpacks_ || has_precedence_;
+    needs_filter_ = unpacks_ || has_precedence_;
     for (TransitionId t = 0; t < transitions_; t += 64) {
         add_block(t, static_cast<TransitionId>(std::min<std::size_t>(t + 64, transitions_)));
     }
@@ -39,7 +40,7 @@ void SuccessorGenerator::add_block(TransitionId first, TransitionId end) {
     const auto add_test = [&](TransitionId t, const net::Test& test) {
         const Packing::Chunk& chunk = packing_.chunks()[packing_.chunk_of(test.place)];
         if (chunk.wide) {
-            sifts_ = true;
+            needs_filter_ = true;
             return wide_tests_[t].push_back(test);
         }
         const auto [entry, is_new] = table_of_chunk.emplace(packing_.chunk_of(test.place), tables_.size());
@@ -71,8 +72,9 @@ void SuccessorGenerator::add_effects(TransitionId t) {
         packed.word = field.bits.word;
         const Word amount = (static_cast<Word>(std::abs(effect.change())) * packing_.unit_of(effect.place))
                             << field.bits.shift;
-        (effect.change() < 0 ? packed.less : packed.more) += amount;
-        if (effect.change() > 0 && field.place != none) packed.fences |= (field.bits.most() + 1) << field.bits.shift;
+        (effect.change() < 0 ? packed.subtracted : packed.added) += amount;
+        if (effect.change() > 0 && field.place != none)
+            packed.carry_bits |= (field.bits.most() + 1) << field.bits.shift;
     }
     for (const auto& entry : by_word) effects_.push_back(entry.second);
     first_effect_.push_back(effects_.size());

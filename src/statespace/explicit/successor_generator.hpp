@@ -26,8 +26,9 @@ struct Successors {
     Marking after;
 };
 
-/// A chunk's value indexes a table of the transitions that it allows, 64 to a word, so finding the enabled ones costs
-/// no branch and does not grow with the arcs. What the tables cannot say is left to net::MarkingRule.
+/// Finds the successors of a packed marking. The value of each chunk of the key indexes a table of bit masks, which say
+/// which of 64 transitions that value allows. The enabled transitions are the AND of those masks, so the cost does not
+/// grow with the arcs. Whatever the tables cannot express is left to net::MarkingRule.
 class SuccessorGenerator {
 public:
     SuccessorGenerator(const CompiledNet& net, Packing packing, SearchEnd search_end);
@@ -43,7 +44,7 @@ public:
         if (out.size + transitions_ > out.transitions.size()) out.transitions.resize(2 * out.size + transitions_);
         TransitionId* const first = out.transitions.data() + out.size;
         TransitionId* last = list_allowed<Words>(key, first);
-        if (sifts_) last = filter_enabled(key, first, last, out);
+        if (needs_filter_) last = filter_enabled(key, first, last, out);
         const std::size_t size = out.size + static_cast<std::size_t>(last - first);
         if (size * words > out.keys.size()) out.keys.resize(2 * size * words);
         Word* next = out.keys.data() + out.size * words;
@@ -54,7 +55,7 @@ public:
         out.size = size;
     }
 
-    /// At most so many firings start from the marking.
+    /// Returns an upper bound on the number of transitions that can fire in the marking.
     [[nodiscard]] std::size_t max_firings(const Word* key) const {
         std::vector<TransitionId> list(transitions_);
         return static_cast<std::size_t>(list_allowed<0>(key, list.data()) - list.data());
@@ -64,21 +65,23 @@ public:
     static constexpr std::size_t max_dense_words = 2;
 
 private:
+    /// One chunk of the key, and where its table of masks begins.
     struct Column {
         Word most = 0;
         std::uint32_t word = 0;
         std::uint32_t shift = 0;
         std::size_t table = 0;
     };
-    /// Of 64 transitions.
+    /// Up to 64 transitions that share their masks, and the end of their columns.
     struct Block {
         Word all = 0;
         std::size_t end_column = 0;
     };
+    /// What a firing subtracts from one word of the key, and what it adds.
     struct Effect {
-        Word less = 0;
-        Word more = 0;
-        Word fences = 0;  ///< the bit above each field that grows
+        Word subtracted = 0;
+        Word added = 0;
+        Word carry_bits = 0;  ///< the bit above each field that grows
         std::size_t word = 0;
     };
 
@@ -99,7 +102,7 @@ private:
         return list;
     }
 
-    /// Returns the carries out of fields.
+    /// Writes the key after a firing. Returns the carries out of fields, which are 0 unless a field overflowed.
     template <std::size_t Words>
     Word add(const Word* key, TransitionId t, Word* next) const {
         if constexpr (Words == 0) std::copy_n(key, packing_.words(), next);
@@ -109,9 +112,9 @@ private:
         for (std::size_t i = 0; i < count; ++i) {
             const Effect& effect = effects[i];
             const std::size_t word = Words > 0 ? i : effect.word;
-            const Word left = key[word] - effect.less;
-            const Word sum = left + effect.more;
-            carries |= (left ^ effect.more ^ sum) & effect.fences;
+            const Word left = key[word] - effect.subtracted;
+            const Word sum = left + effect.added;
+            carries |= (left ^ effect.added ^ sum) & effect.carry_bits;
             next[word] = sum;
         }
         return carries;
@@ -138,7 +141,7 @@ private:
     bool has_varying_effects_ = false;
     bool unpacks_ = false;  ///< `filter_enabled` needs the marking
     bool has_precedence_ = false;
-    bool sifts_ = false;
+    bool needs_filter_ = false;
 };
 
 }  // namespace pnsim::statespace

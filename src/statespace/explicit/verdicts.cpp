@@ -9,8 +9,9 @@
 namespace pnsim::statespace {
 namespace {
 
-/// For a property that one state can refute.
-Verdict unless(const Explorer& explorer, std::optional<StateId> counterexample, bool proved) {
+/// Returns the verdict on a property that one state can refute. It is false if there is a counterexample, true if it is
+/// proved, and otherwise unknown.
+Verdict verdict_from(const Explorer& explorer, std::optional<StateId> counterexample, bool proved) {
     if (counterexample) return {false, trace_to(explorer, *counterexample)};
     return {proved ? std::optional(true) : std::nullopt};
 }
@@ -22,23 +23,24 @@ Verdict negated(Verdict verdict) {
 
 Verdict safety(const SearchRecord& record) {
     const Explorer& explorer = record.explorer;
-    std::vector<PlaceId> crowded;
+    std::vector<PlaceId> unsafe;
     bool proved = true;
     for (PlaceId p = 0; p < record.place_bounds.most.size(); ++p) {
-        if (record.place_bounds.most[p] > 1) crowded.push_back(p);
+        if (record.place_bounds.most[p] > 1) unsafe.push_back(p);
         proved = proved && explorer.net().places[p].bound <= 1;
     }
-    for (StateId state = 0; !crowded.empty(); ++state) {
-        if (std::ranges::any_of(crowded, [&](PlaceId p) { return explorer.tokens(state, p) > 1; })) {
-            return unless(explorer, state, false);
+    for (StateId state = 0; !unsafe.empty(); ++state) {
+        if (std::ranges::any_of(unsafe, [&](PlaceId p) { return explorer.tokens(state, p) > 1; })) {
+            return verdict_from(explorer, state, false);
         }
     }
     if (record.pump && record.pump->grow.front() < record.place_bounds.most.size()) return {false};
-    return unless(explorer, std::nullopt, proved || explorer.is_complete());
+    return verdict_from(explorer, std::nullopt, proved || explorer.is_complete());
 }
 
-/// Whether something is enabled in any marking at all, or in each node even if its omegas stand for no token.
-bool never_stops(const SearchRecord& record) {
+/// Whether the net is proved free of deadlocks. It is if some transition is enabled in every marking at all, or if each
+/// node of the coverability graph enables one even when its omegas stand for no tokens.
+bool is_deadlock_free(const SearchRecord& record) {
     const CompiledNet& net = record.explorer.net();
     const auto has_a_move = [&](const Marking& marking, const std::vector<bool>& growing) {
         const OmegaMarking omega_marking(net, marking, growing);
@@ -54,7 +56,7 @@ bool never_stops(const SearchRecord& record) {
            });
 }
 
-void judge_dead_transitions(const SearchRecord& record, Reachability::Verdicts& verdicts) {
+void decide_dead_transitions(const SearchRecord& record, Reachability::Verdicts& verdicts) {
     std::vector<bool> fired = record.explorer.fired();
     for (const StateGraph::Edge& edge : record.cover.edges) fired[edge.transition] = true;
     const CompiledNet& net = record.explorer.net();
@@ -71,8 +73,9 @@ void judge_dead_transitions(const SearchRecord& record, Reachability::Verdicts& 
     verdicts.dead_transitions = std::move(unseen);
 }
 
-/// A net ends up in a closed class. It is live if each has every transition, and reversible if the start is in one.
-void judge_closed_classes(const Explorer& explorer, Reachability::Verdicts& verdicts) {
+/// Decides liveness and reversibility from the closed classes, which are the terminal strongly connected components.
+/// The net is live if every transition fires in each of them, and reversible if the initial marking lies in one.
+void decide_liveness_and_reversibility(const Explorer& explorer, Reachability::Verdicts& verdicts) {
     const std::size_t transitions = explorer.net().stations.size();
     std::optional<StateId> no_return;
     std::optional<StateId> loses;
@@ -102,11 +105,11 @@ void judge_closed_classes(const Explorer& explorer, Reachability::Verdicts& verd
         loses = 0;
         verdicts.lost_transition = verdicts.dead_transitions->front();
     }
-    verdicts.live = unless(explorer, loses, explorer.is_complete());
-    verdicts.reversible = unless(explorer, no_return, explorer.is_complete());
+    verdicts.live = verdict_from(explorer, loses, explorer.is_complete());
+    verdicts.reversible = verdict_from(explorer, no_return, explorer.is_complete());
 }
 
-/// The first state with more in a place that nothing takes from.
+/// Returns a state that refutes reversibility because it has gained tokens in a place that nothing takes from.
 std::optional<StateId> first_lasting_gain(const SearchRecord& record) {
     const CompiledNet& net = record.explorer.net();
     std::vector<bool> drained(net.places.size());
@@ -148,16 +151,16 @@ Reachability::Verdicts verdicts_from(const SearchRecord& record) {
     const Explorer& explorer = record.explorer;
     Reachability::Verdicts verdicts{
         .safe = safety(record),
-        .conservative = unless(explorer, record.place_bounds.first_other_total, explorer.is_complete()),
-        .deadlock =
-            negated(unless(explorer, explorer.first_deadlock(), explorer.is_complete() || never_stops(record)))};
-    judge_dead_transitions(record, verdicts);
-    judge_closed_classes(explorer, verdicts);
-    if (!verdicts.reversible.holds) verdicts.reversible = unless(explorer, first_lasting_gain(record), false);
+        .conservative = verdict_from(explorer, record.place_bounds.first_other_total, explorer.is_complete()),
+        .deadlock = negated(
+            verdict_from(explorer, explorer.first_deadlock(), explorer.is_complete() || is_deadlock_free(record)))};
+    decide_dead_transitions(record, verdicts);
+    decide_liveness_and_reversibility(explorer, verdicts);
+    if (!verdicts.reversible.holds) verdicts.reversible = verdict_from(explorer, first_lasting_gain(record), false);
     return verdicts;
 }
 
-bool Query::look(const Explorer& explorer) {
+bool Query::search(const Explorer& explorer) {
     for (; next_ < explorer.states(); ++next_) {
         const double value = condition_.evaluate(
             [&](net::Op, PlaceId place) { return static_cast<double>(explorer.tokens(next_, place)); });
@@ -186,9 +189,10 @@ bool Query::is_ruled_out(const CompiledNet& net, const Coverability& cover) cons
 
 Verdict Query::verdict(const SearchRecord& record) {
     const Explorer& explorer = record.explorer;
-    const Verdict never = look(explorer) ? unless(explorer, next_, false)
-                                         : unless(explorer, std::nullopt,
-                                                  explorer.is_complete() || is_ruled_out(explorer.net(), record.cover));
+    const Verdict never = search(explorer)
+                              ? verdict_from(explorer, next_, false)
+                              : verdict_from(explorer, std::nullopt,
+                                             explorer.is_complete() || is_ruled_out(explorer.net(), record.cover));
     return sought_ ? negated(never) : never;
 }
 

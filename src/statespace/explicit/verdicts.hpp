@@ -1,3 +1,4 @@
+// Decides the behavioural properties of a net, such as safety, deadlock and liveness, from a search of its markings.
 #pragma once
 
 #include <optional>
@@ -16,16 +17,19 @@ struct SearchRecord {
     Coverability cover;  ///< empty unless there is a pump
 };
 
+/// Returns for each place its bound, omega if it is unbounded, or nothing if that is not known.
 [[nodiscard]] std::vector<std::optional<Tokens>> bounds_from(const SearchRecord& record);
 [[nodiscard]] Reachability::Verdicts verdicts_from(const SearchRecord& record);
 
-/// Whether some reachable marking gives the condition that truth. It remembers how far it has looked.
+/// Asks whether the condition has the truth value `sought` in some reachable marking. It remembers which states it has
+/// examined, so it can be asked again as the search goes on.
 class Query {
 public:
     Query(net::Formula condition, bool sought) : condition_(std::move(condition)), sought_(sought) {}
 
-    /// Returns whether it is found.
-    bool look(const Explorer& explorer);
+    /// Examines the states that are new since the last call. Returns whether such a marking has been found.
+    bool search(const Explorer& explorer);
+    /// Whether the structural bounds or the coverability graph prove that there is no such marking.
     [[nodiscard]] bool is_ruled_out(const CompiledNet& net, const Coverability& cover) const;
     [[nodiscard]] Verdict verdict(const SearchRecord& record);
 
