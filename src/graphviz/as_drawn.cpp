@@ -1,4 +1,4 @@
-// A drawing that a file gives: straight arcs through its bends, and the words wherever there is room.
+// Lays a net out as its file draws it: arcs run straight between their bends, and labels go where there is room.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -13,6 +13,7 @@ namespace {
 
 constexpr double gap_to_words = 3;
 
+/// An axis-aligned rectangle that a node or a label covers.
 struct Patch {
     Point centre;
     Point size;
@@ -22,7 +23,7 @@ struct Patch {
                2 * std::abs(centre.y - other.centre.y) < size.y + other.size.y;
     }
 
-    /// It is, unless an axis or the line itself keeps the two apart.
+    /// The separating axis test: the line crosses the patch unless an axis or the line itself separates them.
     [[nodiscard]] bool is_crossed_by(const std::pair<Point, Point>& line) const {
         const auto [a, b] = line;
         const Point run{b.x - a.x, b.y - a.y};
@@ -32,7 +33,7 @@ struct Patch {
     }
 };
 
-/// Below, above, right, left and the corners, which is the order of preference.
+/// The candidate positions for a node's label, in order of preference: below, above, right, left and the corners.
 std::vector<Patch> spots_around(Point centre, const Outline& outline) {
     const Point off{(outline.size.x + outline.words.x) / 2 + gap_to_words,
                     (outline.size.y + outline.words.y) / 2 + gap_to_words};
@@ -44,7 +45,7 @@ std::vector<Patch> spots_around(Point centre, const Outline& outline) {
     return spots;
 }
 
-/// On either side, at its middle or nearer an end.
+/// The candidate positions for an arc's label: on either side, at the middle or nearer an end.
 std::vector<Patch> spots_along(Point from, Point to, Point size) {
     const Point normal = towards({}, {from.y - to.y, to.x - from.x}, from.x <= to.x ? 1 : -1);
     const double off = (std::abs(normal.x) * size.x + std::abs(normal.y) * size.y) / 2 + 1;
@@ -56,14 +57,14 @@ std::vector<Patch> spots_along(Point from, Point to, Point size) {
     return spots;
 }
 
-/// Finds room for one text after another.
+/// Places labels greedily, one after another.
 class Room {
 public:
     std::vector<Patch> taken;
     std::vector<std::pair<Point, Point>> lines;
     int clashes = 0;
 
-    /// The centre of the first spot that has the least in it.
+    /// Occupies the first of the least obstructed spots, and returns its centre.
     Point take_best(const std::vector<Patch>& spots) {
         constexpr int cost_of_covering = 3;  // words on words are harder to read than words on a line
         Patch all{spots.front().centre, {}};
@@ -86,7 +87,8 @@ public:
     }
 };
 
-/// Without those inside a node, since some tools list the ends too; and from the source, since some do not.
+/// Orders an arc's bends from its source, which some tools do not. It drops those inside a node, because some tools
+/// list the ends too.
 std::vector<Point> bends_between(Point from, Point to, std::vector<Point> bends) {
     constexpr double nearest = 32;
     constexpr double farthest = 200'000;
@@ -127,7 +129,7 @@ std::vector<std::vector<Point>> paths_of(const Diagram& diagram, const Drawing& 
     return paths;
 }
 
-/// As Graphviz wants it: each straight piece has its ends for control points.
+/// Writes a polyline as the spline that Graphviz needs: each straight piece has its ends as control points.
 std::string curve_along(std::vector<Point> path, const Outline& from, const Outline& to, bool has_head) {
     const Point before = path[path.size() - 2];
     const Point tip = to.rim(path.back(), before);
@@ -139,9 +141,10 @@ std::string curve_along(std::vector<Point> path, const Outline& from, const Outl
     return curve;
 }
 
-/// Returns how much the words still clash.
+/// Places the nodes, arcs and labels, and returns a measure of how much the labels still overlap.
 int place(Diagram& diagram, std::span<const Outline> outlines, const Drawing& drawing) {
-    // Each text is tried against all else, so in a large drawing Graphviz places them.
+    // Each label is tested against everything else, which takes too long in a large drawing. There Graphviz places
+    // them.
     constexpr std::size_t max_tries = 200'000'000;
     const std::vector<std::vector<Point>> paths = paths_of(diagram, drawing);
     Room room;

@@ -1,3 +1,4 @@
+// Spreads nodes that share a position along the direction in which tokens flow through them.
 #include "graphviz/coincident_nodes.hpp"
 
 #include <algorithm>

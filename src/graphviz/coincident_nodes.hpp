@@ -1,3 +1,4 @@
+// Repairs drawings in which several nodes have the same position.
 #pragma once
 
 #include <cstddef>

@@ -1,5 +1,5 @@
-// Graphviz orders the nodes and makes room for their words. Its own edges would aim at the centres through those
-// words, so they only suggest the lanes.
+// Lays a net out in columns. Graphviz orders the nodes and makes room for their labels. Its own edges would run through
+// those labels, so they only suggest the lanes for ours.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -22,6 +22,7 @@ struct Span {
     auto operator<=>(const Span&) const = default;
 };
 
+/// A column of nodes, with the vertical spans that are already occupied.
 struct Column {
     Span across;
     std::vector<Span> taken;  ///< ascending
@@ -39,7 +40,7 @@ struct Column {
     }
 };
 
-/// Where the curve comes nearest to that x.
+/// The height of the curve where it comes nearest to `x`.
 double height_at(const std::vector<Point>& curve, double x) {
     constexpr int samples = 16;
     Point best{HUGE_VAL, 0};
@@ -57,7 +58,8 @@ double height_at(const std::vector<Point>& curve, double x) {
     return best.y;
 }
 
-/// Each node is a box with room for its words both below and above, so that the shapes of a chain stand in line.
+/// The diagram that Graphviz lays out. Each node is a box with room for its label both below and above, so that the
+/// shapes of a chain stand in line.
 Diagram skeleton_of(Diagram diagram, std::span<const Outline> outlines) {
     diagram.caption.clear();
     diagram.node_defaults["shape"] = "box";
@@ -81,6 +83,7 @@ Diagram skeleton_of(Diagram diagram, std::span<const Outline> outlines) {
     return diagram;
 }
 
+/// Takes the nodes' positions from Graphviz, and routes the edges through free lanes.
 class Router {
 public:
     Router(Diagram& diagram, std::span<const Outline> outlines)
@@ -175,7 +178,8 @@ private:
         return height_at(placed_.edges[edge].curve, (across.low + across.high) / 2);
     }
 
-    /// A height for each column that the edge passes: one for all, where there is one, and best that of an end.
+    /// Chooses a height for each column that the edge passes. It prefers one height for all, and best of all that of an
+    /// end.
     [[nodiscard]] std::vector<double> lanes(std::size_t edge, const std::vector<std::ptrdiff_t>& passed) const {
         constexpr double near_enough = 60;
         const double room = clearance + label_size(edge).value_or(Point{}).y;

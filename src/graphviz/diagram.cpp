@@ -1,3 +1,4 @@
+// Builds a Graphviz graph from a Diagram, and has Graphviz lay it out and render it.
 #include "graphviz/diagram.hpp"
 
 #include <fmt/format.h>
@@ -25,7 +26,8 @@ PictureFormat picture_format(const std::filesystem::path& file) {
 namespace graphviz {
 namespace {
 
-/// Graphviz reads escapes and entities in any label, and tags in a legend. It refuses very long ones.
+/// Escapes a label, because Graphviz reads escapes and entities in any label, and tags in a legend. It also cuts very
+/// long labels, which Graphviz refuses.
 std::string escaped(std::string_view text, bool in_markup) {
     constexpr std::size_t longest = 2000;
     std::string safe;
@@ -113,7 +115,7 @@ Built build(const Diagram& diagram, bool turns_edges) {
             agedge(graph.get(), nodes[turn ? edge.to : edge.from], nodes[turn ? edge.from : edge.to], nullptr, 1));
         set(edges.back(), turn ? turned(edge.attributes) : edge.attributes);
     }
-    // Last, because a label that is spelt the same would become markup too.
+    // The legend is added last, because a later label with the same text would become markup too.
     if (!diagram.caption.empty()) {
         char* const markup = agstrdup_html(graph.get(), text(legend_markup(diagram)));
         agsafeset(graph.get(), text("label"), markup, text(""));

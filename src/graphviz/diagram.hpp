@@ -13,6 +13,7 @@ namespace pnsim::graphviz {
 /// The values of `label` and `xlabel` are plain text with line breaks, and are the only place for a user's words.
 using Attributes = std::map<std::string, std::string>;
 
+/// The nodes, edges, nested boxes and legend of a picture, each with its Graphviz attributes.
 struct Diagram {
     static constexpr std::size_t outside = SIZE_MAX;
 
@@ -48,7 +49,7 @@ struct Diagram {
     bool is_placed = false;  ///< every node has a `pos`
 };
 
-/// With the fonts and colours that all pictures share.
+/// An empty diagram with the fonts and colours that all pictures share.
 [[nodiscard]] Diagram blank_diagram();
 
 /// Where Graphviz would draw each part of a diagram, in points and with y upwards.
@@ -68,10 +69,10 @@ struct Placement {
 
 [[nodiscard]] Placement lay_out(const Diagram& diagram);
 
-/// Where it is not placed, it is drawn in layers by the distance from the nodes that come first.
+/// Returns the picture's bytes. A diagram without positions is drawn in layers, by the distance from its first nodes.
 [[nodiscard]] std::string render(const Diagram& diagram, PictureFormat format);
 
-/// The phrases with commas between them, in lines of about that many letters.
+/// Joins the phrases with commas, in lines of about `width` characters.
 [[nodiscard]] std::string wrapped(const std::vector<std::string>& phrases, std::size_t width);
 
 }  // namespace pnsim::graphviz

@@ -1,3 +1,4 @@
+// Parses DOT with Graphviz's own parser, and recovers the line numbers that it does not keep.
 #include "graphviz/dot_file.hpp"
 
 #include <algorithm>
@@ -47,7 +48,8 @@ bool close_what_is_open(const std::string& dot) {
     throw Error(source.at_line(line), "Graphviz cannot read this as DOT: " + message.substr(0, 200), "Mend it there");
 }
 
-/// cgraph keeps no lines. But it reads one at a time, and asks for an id whenever it meets a node or makes an edge.
+/// Finds the line of each node and edge. cgraph keeps no line numbers, but it reads one line at a time, and asks for an
+/// id whenever it meets a node or makes an edge.
 class LineTracker {
 public:
     explicit LineTracker(const std::string& dot)
@@ -75,7 +77,7 @@ public:
     std::vector<int> of_edges;
 
 private:
-    /// It is used under `turn` alone.
+    /// The tracker of the read in progress. It is used only while the mutex of Graphviz is held.
     static LineTracker*& reading() {
         static LineTracker* tracker = nullptr;  // NOLINT(*-non-const-global-variables)
         return tracker;

@@ -1,3 +1,4 @@
+// Draws a Petri net, optionally with the load of each node.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -38,7 +39,8 @@ std::pair<std::size_t, std::size_t> ends_of(const Net& net, const Arc& arc) {
     return arc.kind == ArcKind::output ? std::pair(transition, arc.place) : std::pair(arc.place, transition);
 }
 
-/// In the order in which tokens would first come to them: from the sources, else from the marked places.
+/// Lists the nodes in the order in which tokens would first reach them, from the sources or else from the marked
+/// places.
 std::vector<std::size_t> in_flow_order(const Net& net, const net::CompiledNet& compiled) {
     const std::size_t count = net.places.size() + net.transitions.size();
     std::vector<BreadthFirstSearch::Edge> edges;
@@ -104,7 +106,7 @@ std::string tokens_text(Tokens tokens) {
     return tokens < std::ssize(dots) ? dots.at(tokens) : std::to_string(tokens);
 }
 
-/// Broken at blanks, and between a long distribution's name and its arguments.
+/// The text of a setting, with line breaks at blanks and between a long distribution's name and its arguments.
 std::string setting_text(const std::string& lead, const Expression& setting) {
     constexpr std::size_t widest_call = 18;
     constexpr std::size_t widest = 24;
@@ -179,8 +181,8 @@ private:
         return {(point.x - origin.x) * scale_, (origin.y - point.y) * scale_};
     }
 
-    /// Without the name of the module, which its box shows. A node that shares its name with another is known by its id
-    /// in the tables, so it has both.
+    /// A node's name without that of its module, which the module's box shows. If another node has the same name, the
+    /// id is added, because the tables use that.
     static std::string own_name(const std::string& shown, const Node& node) {
         const auto inside_module = [&](const std::string& name) {
             const std::string& module = node.module;
@@ -290,7 +292,7 @@ private:
     graphviz::Drawing drawing_;
 };
 
-/// With loads, it shows the nodes that come around the bottleneck; else the first.
+/// Draws part of a net: the nodes around the bottleneck if there are loads, or else the first nodes.
 Picture draw_part(const Net& net, PictureFormat format, const LoadMarks* loads) {
     constexpr std::size_t max_placed = 3000;
     constexpr std::size_t max_in_layers = 1000;

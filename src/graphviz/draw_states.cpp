@@ -1,3 +1,4 @@
+// Draws a reachability graph.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -29,7 +30,7 @@ std::string label_of(const Reachability& found, const StateGraph::State& state) 
     return graphviz::wrapped(marked, std::max<std::size_t>(14, static_cast<std::size_t>(2.5 * std::sqrt(letters))));
 }
 
-/// The first `nearest` states, and those of the marked path.
+/// A picture of the first `nearest` states and of those on the marked path.
 class StatePicture {
 public:
     StatePicture(const Reachability& found, std::size_t nearest) : found_(found), graph_(found.graph) {

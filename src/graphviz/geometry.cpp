@@ -1,3 +1,4 @@
+// Plane geometry for laying out pictures, and estimates of the size of text.
 #include "graphviz/geometry.hpp"
 
 #include <fmt/format.h>

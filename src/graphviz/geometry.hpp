@@ -14,25 +14,26 @@ constexpr double points_per_inch = 72;
 /// How far before its tip a line must end, to leave room for its head.
 constexpr double head_length = 8;
 
+/// The shape and size of a node, and the size of its label.
 struct Outline {
     Point size;
     bool is_round = false;
     Point words;  ///< the size of the text beside it
 
-    /// Where the line from its centre to `aim` leaves it.
+    /// The point at which the line from the node's centre to `aim` leaves its shape.
     [[nodiscard]] Point rim(Point centre, Point aim) const;
 };
 
 [[nodiscard]] double distance(Point a, Point b);
-/// The point at that length along the way.
+/// The point at distance `length` from `from`, in the direction of `to`.
 [[nodiscard]] Point towards(Point from, Point to, double length);
 
-/// No less than common fonts need at 11 points.
+/// An upper bound on the size of the text in common fonts at 11 points.
 [[nodiscard]] Point size_of_text(std::string_view text);
 
 [[nodiscard]] bool has_head(const Diagram::Edge& edge);
 
-/// As the value of an attribute.
+/// Writes a point as the value of a Graphviz attribute.
 [[nodiscard]] std::string text_of(Point point);
 [[nodiscard]] std::string in_inches(double points);
 

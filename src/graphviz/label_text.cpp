@@ -1,3 +1,4 @@
+// Decodes the escapes, entities and HTML tags of DOT labels.
 #include "graphviz/label_text.hpp"
 
 #include <charconv>

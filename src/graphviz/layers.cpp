@@ -1,3 +1,4 @@
+// Estimates the cost of Graphviz's layered layout from the number of layers that the edges cross.
 #include "graphviz/layers.hpp"
 
 #include <algorithm>

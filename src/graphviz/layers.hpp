@@ -9,7 +9,7 @@ namespace pnsim::graphviz {
 
 /// An edge is cut into a piece for each layer that it crosses, and the layout's time grows steeply with the pieces.
 [[nodiscard]] bool is_quick_to_lay_out(const Diagram& diagram);
-/// Trades beauty for time, if the diagram is large.
+/// Sets the layout's attributes so that a large diagram is laid out faster, but less well.
 void choose_effort(Diagram& diagram);
 
 }  // namespace pnsim::graphviz

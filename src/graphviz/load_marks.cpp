@@ -1,3 +1,4 @@
+// Turns the figures of a run into a colour and a line of text for each node.
 #include "graphviz/load_marks.hpp"
 
 #include <fmt/format.h>

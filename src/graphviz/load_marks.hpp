@@ -1,3 +1,4 @@
+// The marks that show the load of each node in a picture.
 #pragma once
 
 #include <optional>

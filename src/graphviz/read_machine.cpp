@@ -1,4 +1,4 @@
-// What the labels of a DOT graph say about a machine.
+// Reads an automaton from the labels of a DOT graph.
 #include <algorithm>
 #include <optional>
 #include <utility>
@@ -22,7 +22,7 @@ struct Pair {
     std::string output;
 };
 
-/// Those that are not empty. People give a line to each of several moves along one edge.
+/// The lines of a label that are not empty. People write one line for each of several moves along an edge.
 std::vector<std::string_view> lines_of(std::string_view label) {
     std::vector<std::string_view> lines = split_unescaped(label, "\n");
     std::erase_if(lines, [](std::string_view line) { return trimmed(line).empty(); });
@@ -33,7 +33,7 @@ bool has_slash_in_each_line(const DotFile::Edge& edge) {
     return std::ranges::all_of(lines_of(edge.label), [](std::string_view line) { return line.find('/') != npos; });
 }
 
-/// Empty unless the label has the form of a Mealy machine's.
+/// The pairs of input and output in a label. It is empty unless the label has the form of a Mealy machine's.
 std::vector<Pair> pairs_in(const DotFile::Edge& edge) {
     std::vector<Pair> pairs;
     const std::string_view label = edge.label;

@@ -1,4 +1,4 @@
-// The values of options, from their text.
+// Parses the values of options: counts, fractions, times and assignments.
 #include <charconv>
 #include <cmath>
 #include <system_error>

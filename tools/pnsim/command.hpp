@@ -15,8 +15,10 @@
 
 namespace pnsim::cli {
 
+/// The program's exit status.
 enum class Exit : int { answer = 0, check_failed = 1, bad_input = 2, partial = 3 };
 
+/// An option as --help, the man page and completion describe it.
 struct Option {
     std::string name;
     std::string value;  ///< what the help calls its value; empty for a flag
@@ -24,7 +26,8 @@ struct Option {
     bool repeats = false;
 };
 
-/// The options that were given, as text. CLI11's own numbers accept -1 for a count and nan for a fraction.
+/// The options and operands that were given, as text. They are parsed here, because CLI11's own parsers accept -1 for a
+/// count and nan for a fraction.
 class Arguments {
 public:
     std::vector<std::string> operands;
@@ -35,14 +38,15 @@ public:
     [[nodiscard]] bool has(const std::string& option) const { return !all(option).empty(); }
     [[nodiscard]] const std::vector<std::string>& all(const std::string& option) const;
     [[nodiscard]] std::optional<std::string> text(const std::string& option) const;
-    /// 1000 and 1e3 both.
+    /// Accepts both 1000 and 1e3.
     [[nodiscard]] std::optional<std::uint64_t> count(const std::string& option) const;
-    /// 0.95 and 95% both.
+    /// Accepts both 0.95 and 95%.
     [[nodiscard]] std::optional<double> fraction(const std::string& option) const;
     /// A constant expression over the net's parameters, which may have a unit.
     [[nodiscard]] std::optional<double> time(const std::string& option, const Net& net) const;
 };
 
+/// A subcommand: its help, its options and the function that carries it out.
 struct Command {
     std::string name;
     std::string help;
@@ -63,17 +67,17 @@ struct Command {
 [[nodiscard]] Exit run(const Net& net, const Arguments& arguments);
 [[nodiscard]] Exit info(const Net& net, const Arguments& arguments);
 
-/// Those that every command on a model has, after its own.
+/// Returns `own`, followed by the options that every command on a model has.
 [[nodiscard]] std::vector<Option> with_model_options(std::vector<Option> own);
-/// Adds those that `search_limits` reads.
+/// Returns `own`, followed by the options that `search_limits` reads.
 [[nodiscard]] std::vector<Option> with_search_limits(std::vector<Option> own);
 [[nodiscard]] SearchLimits search_limits(const Arguments& arguments);
-/// The model that the operand names, changed as the options say, and flat.
+/// Loads the model that the operand names, applies the options' changes, and flattens it.
 [[nodiscard]] Net load_model(const Arguments& arguments);
-/// The same with its loops and modules as written, and without its data files.
+/// The same as `load_model`, but it leaves loops and modules as written, and reads no data files.
 [[nodiscard]] Net load_unexpanded_model(const Arguments& arguments);
 [[nodiscard]] LoadOptions load_options(const Arguments& arguments);
-/// Gives the model to the one that takes its sort: a net as `load_model` gives it, or a machine.
+/// Loads the model, and calls the function for a net or the one for a machine. A net is as `load_model` returns it.
 [[nodiscard]] Exit with_model(const Arguments& arguments, const std::function<Exit(Net)>& of_net,
                               const std::function<Exit(Machine)>& of_machine);
 
@@ -82,12 +86,12 @@ struct Command {
                                                                    const std::string& example);
 [[nodiscard]] std::uint64_t parse_count(const std::string& option, const std::string& text);
 
-/// The text must be whole characters; control characters are escaped. Throws Error if standard output does not take it
-/// all.
+/// Writes to standard output with control characters escaped. The text must not end inside a UTF-8 character. Throws
+/// Error if the write fails.
 void print(const std::string& text);
 void print_notes(const std::vector<std::string>& notes);
 
-/// The answer on standard output, as the options ask, and its notes on standard error.
+/// Prints the answer on standard output in the form that the options ask for, and its notes on standard error.
 template <class Answer>
 void print_answer(const Answer& answer, const Arguments& arguments) {
     const TableOptions table = arguments.has("--all") ? TableOptions{.most_rows = SIZE_MAX} : TableOptions{};

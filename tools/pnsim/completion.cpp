@@ -1,3 +1,4 @@
+// Finds the commands and options that match a partly typed word.
 #include "completion.hpp"
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+// Shell completion, which the scripts in tools/completion ask the program for.
 #pragma once
 
 #include <string>
@@ -7,8 +8,8 @@
 
 namespace pnsim::cli {
 
-/// For the scripts in tools/completion: the commands or options that begin like the last of the `words`, a line for
-/// each, with a tab and its help. The first command stands in where the words name none.
+/// Lists the commands or options that begin with the last of `words`. Each line has a name, a tab and its help. If the
+/// words name no command, the first command is assumed.
 [[nodiscard]] std::string completions(const std::vector<Command>& commands, std::vector<std::string> words);
 
 }  // namespace pnsim::cli

@@ -1,3 +1,4 @@
+// `pnsim convert`: writes a model in another format.
 #include "machine_commands.hpp"
 #include "output_file.hpp"
 #include "pnsim/experiment/describe.hpp"

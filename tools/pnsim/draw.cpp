@@ -1,3 +1,4 @@
+// `pnsim draw`: makes a picture of a model.
 #include "pnsim/graphviz/draw.hpp"
 
 #include "machine_commands.hpp"

@@ -1,3 +1,4 @@
+// The subcommands of `pnsim fsm`, which work on automata.
 #include <utility>
 
 #include "machine_commands.hpp"
@@ -34,7 +35,7 @@ std::pair<Machine, Machine> both_machines(const Arguments& arguments) {
     return {std::move(first), load_machine(arguments.operands[1], load_options(arguments))};
 }
 
-/// `notes` are those of the machines that it was made from.
+/// Saves and prints a command's resulting machine. `notes` come from the machines that it was made from.
 Exit give(const Machine& result, const Notes& notes, const Arguments& arguments, MachineJsonOptions origin = {}) {
     const Notes all = save(result, notes + result.notes, arguments);
     origin.moves = !arguments.has("-o");

@@ -1,3 +1,4 @@
+// `pnsim fsm run`: feeds a word to an automaton, and prints its steps.
 #include <cerrno>
 #include <cstdio>
 #include <fstream>
@@ -16,10 +17,10 @@ namespace {
 
 constexpr std::size_t block = 1U << 20U;
 
-/// Text that is held back until the whole word has proved good. What outgrows a block waits in a temporary file.
+/// Buffers output until the whole input word has proved valid. Text beyond one block waits in a temporary file.
 class Spool {
 public:
-    /// To append to.
+    /// The buffer to which the caller appends.
     std::string& text() {
         if (text_.size() < block) return text_;
         if (!file_) file_.reset(std::tmpfile());
@@ -70,7 +71,7 @@ void for_each_input(const Arguments& arguments, const Machine& machine, const Ta
     read_word(file, source, machine, take);
 }
 
-/// A run, and each form in which its steps are wanted.
+/// Runs a machine, and records its steps in each form that the options ask for.
 class Recorder {
 public:
     explicit Recorder(const Arguments& arguments)

@@ -1,3 +1,4 @@
+// `pnsim info`: describes a model without running it.
 #include "machine_commands.hpp"
 #include "pnsim/experiment/describe.hpp"
 

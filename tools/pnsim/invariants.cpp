@@ -1,3 +1,4 @@
+// `pnsim invariants`: prints a net's place and transition invariants.
 #include "pnsim/analysis/invariants.hpp"
 
 #include "marking_commands.hpp"

@@ -1,3 +1,4 @@
+// Loads the MPI module at run time, so that other commands start without MPI's libraries.
 #include "launch.hpp"
 
 #include <dlfcn.h>
@@ -10,7 +11,8 @@
 namespace pnsim::cli {
 namespace {
 
-/// The module stays loaded, because MPI leaves handlers behind. Its own plug-ins need its symbols.
+/// The module is never unloaded, because MPI leaves handlers behind. Its symbols are global, because MPI's plug-ins
+/// need them.
 std::unique_ptr<Ranks> load_mpi() {
     void* const module = dlopen("libpnsim-mpi.so", RTLD_NOW | RTLD_GLOBAL);
     void* const start = module != nullptr ? dlsym(module, "pnsim_start_mpi") : nullptr;
@@ -28,7 +30,7 @@ Exit launched(const Arguments& arguments, const std::function<Exit(const Launch&
     if (!arguments.has("--mpi")) return command({interruption.token()});
     const std::unique_ptr<Ranks> ranks = load_mpi();
     const Launch launch{interruption.token(), ranks.get()};
-    // The other ranks always succeed, lest mpirun end rank 0 before it has spoken.
+    // The other ranks always exit with success, or mpirun could kill rank 0 before it has printed its answer.
     try {
         const Exit exit = command(launch);
         ranks->exchange({});

@@ -1,3 +1,4 @@
+// Sets up Ctrl-C and MPI around a long command.
 #pragma once
 
 #include <functional>
@@ -8,16 +9,16 @@
 
 namespace pnsim::cli {
 
-/// What a long command works under: Ctrl-C and, with --mpi, the other processes.
+/// The context of a long command: the stop token of Ctrl-C and, with --mpi, the other processes.
 struct Launch {
     std::stop_token stop;
     Ranks* ranks = nullptr;
 
-    /// Only one process prints and writes files.
+    /// Whether this is the one process that prints and writes files.
     [[nodiscard]] bool speaks() const { return ranks == nullptr || ranks->rank() == 0; }
 };
 
-/// An error on any rank ends them all, and rank 0 alone reports it.
+/// Runs the command in that context. An error on any rank ends them all, and only rank 0 reports it.
 [[nodiscard]] Exit launched(const Arguments& arguments, const std::function<Exit(const Launch&)>& command);
 
 }  // namespace pnsim::cli

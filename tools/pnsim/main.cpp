@@ -33,7 +33,7 @@ Exit run_or_explore(const Net& net, const Arguments& arguments) {
     return exit;
 }
 
-/// `pnsim MODEL`, with no command.
+/// Handles `pnsim MODEL` with no command: it runs or explores a net, and describes a machine.
 Exit do_the_natural_thing(const Arguments& arguments) {
     return with_model(
         arguments, [&](const Net& net) { return run_or_explore(net, arguments); },
@@ -46,7 +46,8 @@ void declare(CLI::App& app, const Command& command, Arguments& arguments) {
         ->expected(1)
         ->allow_extra_args(false)
         ->type_name("");
-    // As the values of an option, CLI11 would take [a,b] for two; and its own refusal lists the words backwards.
+    // Operands are taken as extras. As an option's values, CLI11 would split [a,b] in two, and its error message would
+    // list the words backwards.
     app.allow_extras();
     for (const Option& option : command.options) {
         std::vector<std::string>& values = arguments.options[option.name];
@@ -90,7 +91,7 @@ std::string line_of_help(const Command& command, std::size_t width) {
     return "  pnsim " + usage + std::string(width - std::min(width - 1, usage.size()), ' ') + command.help + "\n";
 }
 
-/// `words` are those after "fsm".
+/// Finds the subcommand that the words after "fsm" name.
 Command machine_command_for(std::vector<std::string>& words) {
     std::string help = "Runs, converts, minimises, compares and joins Mealy and Moore machines.\n\n";
     const auto first = first_word(words);
@@ -106,7 +107,7 @@ Command machine_command_for(std::vector<std::string>& words) {
     return {.name = "fsm", .help = help, .example = "pnsim fsm run pnml/hysteresis.csv high normal low"};
 }
 
-/// `run` is the first.
+/// The commands on nets. `run` comes first, because it is the default.
 std::vector<Command> net_commands() {
     return {run_command(),     solve_command(), sweep_command(),      queue_command(), info_command(),
             convert_command(), reach_command(), invariants_command(), draw_command(),  play_command()};

@@ -1,3 +1,4 @@
+// Writes the man page from the table of commands.
 #pragma once
 
 #include <string>

@@ -1,3 +1,4 @@
+// Heuristics that tell a list of numbers from numbers with decimal commas.
 #include "number_lists.hpp"
 
 #include <algorithm>
@@ -30,12 +31,12 @@ bool could_join_digits(std::string_view list, std::size_t comma) {
     return !follows_a_point && (!precedes_a_point || (end - comma == 4 && comma - start <= 3));
 }
 
-/// 0,05 and 1,000 have an item that nobody would write so in a list.
+/// Nobody writes a list item with a leading zero, so 0,05 and 1,000 are probably single numbers.
 bool has_a_leading_zero(std::string_view item) {
     return item.size() > 1 && item.front() == '0' && digits.find(item[1]) != std::string_view::npos;
 }
 
-/// 0,1,0,2 repeats a value, and 0,5..2,5 runs up and down.
+/// Whether the values are implausible as a list: 0,1,0,2 repeats a value, and 0,5..2,5 runs up and down.
 bool is_odd_as_a_list(std::string_view values, const std::vector<std::string>& items) {
     if (std::ranges::any_of(items, has_a_leading_zero)) return true;
     const auto is_a_stray_step = [](const std::string& item) {

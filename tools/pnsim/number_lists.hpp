@@ -1,4 +1,4 @@
-// Commas part the items of a list on the command line, but many people also write 1,5 for one and a half.
+// Detects decimal commas. Commas separate the items of a list, but many people also write 1,5 for one and a half.
 #pragma once
 
 #include <string>

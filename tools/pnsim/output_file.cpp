@@ -1,3 +1,4 @@
+// Writes a file under a temporary name, and renames it when it is complete.
 #include "output_file.hpp"
 
 #include <unistd.h>
@@ -32,7 +33,8 @@ void refuse_to_write(const fs::path& path) {
 OutputFile::OutputFile(const fs::path& path) : path_(path) {
     std::error_code absent;
     is_terminal_ = fs::is_character_file(path, absent);
-    // To open /dev/stdout anew would put this output and the answer on top of each other, if it leads to a file.
+    // If standard output is a file, opening /dev/stdout again would make this output and the answer overwrite each
+    // other.
     if (is_standard_output(path)) {
         stream_ = &std::cout;
         return;

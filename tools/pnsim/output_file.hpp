@@ -1,3 +1,4 @@
+// Output files that are replaced atomically.
 #pragma once
 
 #include <filesystem>
@@ -6,14 +7,14 @@
 
 namespace pnsim::cli {
 
-/// Whether it is a pipe or a device, which cannot be written twice or read back.
+/// Whether the path is a pipe or a device, which cannot be written twice or read back.
 [[nodiscard]] bool is_stream(const std::filesystem::path& path);
 [[nodiscard]] bool is_standard_output(const std::filesystem::path& path);
 /// Throws an Error with the cause that errno holds.
 [[noreturn]] void refuse_to_write(const std::filesystem::path& path);
 
-/// A file that appears whole or not at all: it is written beside its place, and renamed. A pipe or a device is
-/// written as it is, except that a terminal gets no control characters.
+/// A file that appears whole or not at all: it is written under a temporary name, and then renamed. A pipe or a device
+/// is written directly, except that a terminal gets no control characters.
 class OutputFile {
 public:
     /// Throws Error if it cannot be written.

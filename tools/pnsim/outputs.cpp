@@ -1,3 +1,4 @@
+// Checks and writes the output files that a command's options name.
 #include "outputs.hpp"
 
 #include <filesystem>
@@ -40,7 +41,7 @@ void write_output(const Arguments& arguments, const std::string& option, const s
 Illustrations illustrations_of(const Net& net, const RunOptions& options, const Results& results,
                                const Arguments& arguments) {
     Illustrations shown;
-    // The figures are made, and a fault in a picture must not take them along.
+    // The figures are already computed, and must not be lost because a picture fails.
     try {
         if (arguments.has("--html")) shown.net = draw_load(net, results);
         Illustrations watched = illustrate(net, options, results);

@@ -12,21 +12,21 @@ namespace pnsim::cli {
 
 [[nodiscard]] std::vector<Option> with_page_options(std::vector<Option> own);
 
-/// Throws Error if an output cannot be written. That is better known before the work than after it.
+/// Throws Error if an output cannot be written, so that the user learns of it before the work starts.
 void check_outputs(const Arguments& arguments);
 
 /// Writes the file that the option names, if it is given.
 void write_output(const Arguments& arguments, const std::string& option, const std::function<std::string()>& text);
 
-/// With the picture of the net if --html asks for it.
+/// Makes the illustrations for a page. They include the picture of the net if --html is given.
 [[nodiscard]] Illustrations illustrations_of(const Net& net, const RunOptions& options, const Results& results,
                                              const Arguments& arguments);
 [[nodiscard]] PageOptions page_options(const Arguments& arguments);
 
-/// --html and --plot.
+/// Writes the files of --html and --plot.
 void write_pages(const Net& net, const RunOptions& options, const Results& results, const Arguments& arguments);
 
-/// For Provenance::changes.
+/// Describes the options that changed the model, for Provenance::changes.
 [[nodiscard]] std::string changes_in(const Arguments& arguments);
 
 }  // namespace pnsim::cli

@@ -1,3 +1,4 @@
+// Compares the paths of a command's inputs and outputs.
 #include "overwriting.hpp"
 
 #include <algorithm>
@@ -34,7 +35,7 @@ fs::path real_path(fs::path path) {
     return unknown ? path : real;
 }
 
-/// A terminal or /dev/null holds nothing that could be lost.
+/// A terminal or /dev/null never counts as the same file, because it holds nothing that could be lost.
 bool is_same_file(const fs::path& one, const fs::path& other) {
     std::error_code unknown;
     if (fs::is_character_file(one, unknown)) return false;

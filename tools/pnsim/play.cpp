@@ -1,4 +1,4 @@
-// The token game, one command a line, from a terminal or a script.
+// `pnsim play`: the token game, with one command on each line, from a terminal or a script.
 #include <fmt/format.h>
 #include <unistd.h>
 
@@ -40,7 +40,7 @@ public:
           start_(net, {.seed = arguments.count("--seed").value_or(SimulationOptions{}.seed)}),
           game_(start_) {}
 
-    /// Throws Error, and leaves the game as it was.
+    /// Carries out one command. If it throws Error, the game is left as it was.
     void obey(std::string_view line) {
         const std::size_t blank = std::min(line.find_first_of(" \t"), line.size());
         const std::string_view verb = line.substr(0, blank);
@@ -87,7 +87,7 @@ private:
     static constexpr double infinity = HUGE_VAL;
     static constexpr std::uint64_t most_listed = 100;
 
-    /// Each keeps a copy of the whole game, which takes some 400 bytes a node.
+    /// The undo history is limited, because each entry copies the whole game, at about 400 bytes a node.
     [[nodiscard]] std::size_t max_undos() const {
         return std::clamp<std::size_t>(1'000'000 / (net_.places.size() + net_.transitions.size() + 1), 1, 1000);
     }
@@ -98,7 +98,8 @@ private:
         throw Error({}, "the time is in the past, or is not finite", "Use undo to go back");
     }
 
-    /// Ctrl-C ends it. Waiting for that takes a thread, which a short step goes without.
+    /// Advances the game until it is done or Ctrl-C is pressed. A short step does not start the thread that waits for
+    /// Ctrl-C.
     void step(Simulation& game, std::uint64_t firings, double until) {
         std::optional<Interruption> interruption;
         std::stop_token stop;

@@ -1,3 +1,4 @@
+// Prints answers and notes with control characters escaped.
 #include <fmt/format.h>
 
 #include <cerrno>

@@ -1,3 +1,4 @@
+// `pnsim queue`: a queue that is given in Kendall's notation.
 #include "pnsim/analysis/queue.hpp"
 #include "command.hpp"
 #include "number_lists.hpp"
@@ -10,7 +11,7 @@
 namespace pnsim::cli {
 namespace {
 
-/// Constant expressions, split by the commas that are outside brackets.
+/// Evaluates an option's list of constant expressions, which commas outside brackets separate.
 std::vector<double> numbers(const Arguments& arguments, const std::string& option, const Constants& constants) {
     std::vector<double> values;
     if (!arguments.has(option)) return values;
@@ -19,7 +20,7 @@ std::vector<double> numbers(const Arguments& arguments, const std::string& optio
     return values;
 }
 
-/// 1,5 is two classes only if another option shows that there are classes.
+/// Refuses 1,5 as ambiguous, unless another option shows that there are several classes of customers.
 void refuse_decimal_commas(const Arguments& arguments) {
     if (arguments.has("--preemptive")) return;
     std::optional<std::string> doubtful;

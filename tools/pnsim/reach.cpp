@@ -1,3 +1,4 @@
+// `pnsim reach`: explores a net's reachability graph.
 #include "pnsim/analysis/reach.hpp"
 
 #include "marking_commands.hpp"

@@ -1,3 +1,4 @@
+// Reads, locks and appends to a sweep's file of finished points.
 #include "results_file.hpp"
 
 #include <fcntl.h>

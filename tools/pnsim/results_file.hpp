@@ -1,3 +1,4 @@
+// The file from which a sweep can be resumed.
 #pragma once
 
 #include <filesystem>
@@ -8,10 +9,10 @@
 
 namespace pnsim::cli {
 
-/// Where a sweep keeps each point as it finishes, for --resume. One that stays without points is removed again.
+/// The file in which a sweep stores each point as it finishes, for --resume. It is removed again if it gets no points.
 class ResultsFile {
 public:
-    /// Throws Error if it is in use, if it is no such file, or if it has points and the sweep does not `resume`.
+    /// Throws Error if the file is in use, is not a results file, or has points although the sweep does not `resume`.
     ResultsFile(std::filesystem::path path, bool resume);
     ResultsFile(const ResultsFile&) = delete;
     ResultsFile(ResultsFile&&) = delete;
@@ -19,11 +20,11 @@ public:
     ResultsFile& operator=(ResultsFile&&) = delete;
     ~ResultsFile();
 
-    /// The points that it had.
+    /// The points that the file held when it was opened.
     [[nodiscard]] std::vector<SweepPoint> take_earlier() { return std::move(earlier_); }
-    /// When it returns, the point outlives the process.
+    /// Once this returns, the point is in the file even if the process is killed.
     void append(const std::vector<std::string>& factors, const SweepPoint& point);
-    /// For one that has served its purpose.
+    /// Marks the file for removal, when the sweep no longer needs it.
     void discard() { is_kept_ = false; }
 
     [[nodiscard]] const std::filesystem::path& path() const { return path_; }

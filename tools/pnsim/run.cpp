@@ -1,3 +1,4 @@
+// `pnsim run`: simulates a net, and reports its figures.
 #include "pnsim/experiment/run.hpp"
 
 #include <fmt/compile.h>

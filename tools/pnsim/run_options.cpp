@@ -1,3 +1,4 @@
+// Declares the options of a simulation, and turns them into RunOptions.
 #include "run_options.hpp"
 
 #include <algorithm>

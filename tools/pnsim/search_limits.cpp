@@ -9,7 +9,7 @@
 namespace pnsim::cli {
 namespace {
 
-/// "500M", "1.5 GB", "2GiB" or a number of bytes.
+/// Parses "500M", "1.5 GB", "2GiB" or a number of bytes.
 std::uint64_t parse_size(const std::string& option, const std::string& text) {
     double number = 0;
     const auto [end, fault] = std::from_chars(text.data(), text.data() + text.size(), number);

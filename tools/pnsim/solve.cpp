@@ -1,3 +1,4 @@
+// `pnsim solve`: computes a net's exact figures from its Markov chain.
 #include "pnsim/analysis/solve.hpp"
 
 #include "outputs.hpp"

@@ -1,3 +1,4 @@
+// `pnsim sweep`: runs or solves a net for many values of its parameters.
 #include "pnsim/experiment/sweep.hpp"
 
 #include <algorithm>
@@ -78,7 +79,8 @@ SweepOptions options_from(const Arguments& arguments, const Net& net, const Laun
     return options;
 }
 
-/// A data file that an option or a plan names is read only when its point comes up, and by then outputs are written.
+/// Checks beforehand that no output overwrites a data file of a point, because such a file is read only when its point
+/// is reached.
 void protect_data_files(const Arguments& arguments, const SweepOptions& options) {
     const auto protect = [&](const std::string& value, const SourcePosition& position) {
         if (value.find("file") == std::string::npos || value.find('"') == std::string::npos) return;
@@ -100,7 +102,7 @@ void protect_data_files(const Arguments& arguments, const SweepOptions& options)
     }
 }
 
-/// The file of --results, or else one beside the first output, which goes when the sweep is done.
+/// The file that --results names, or else a file beside the first output, which is removed when the sweep is done.
 std::optional<std::string> results_path(const Arguments& arguments) {
     if (arguments.has("--results")) return arguments.text("--results");
     if (const auto output = resumable_output(arguments)) {

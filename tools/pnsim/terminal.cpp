@@ -1,3 +1,4 @@
+// Waits for signals on a thread, and draws the progress bar.
 #include "terminal.hpp"
 
 #include <fmt/format.h>
@@ -12,7 +13,7 @@
 namespace pnsim::cli {
 namespace {
 
-/// Signals this close together are one, since `timeout` signals the process and then its whole group.
+/// Signals this close together count as one, because `timeout` signals the process and then its whole group.
 constexpr std::chrono::milliseconds same_press{300};
 
 }  // namespace

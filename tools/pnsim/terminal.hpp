@@ -32,7 +32,7 @@ private:
     std::jthread listener_;
 };
 
-/// On standard error. It stays hidden for the first half second, in which most runs end.
+/// A progress bar on standard error. It stays hidden for the first half second, in which most runs end.
 class ProgressBar {
 public:
     ProgressBar() = default;
@@ -45,7 +45,7 @@ public:
     [[nodiscard]] static bool has_a_terminal();
     void show(const Progress& progress);
     void show_states(std::uint64_t states);
-    /// A line that stays.
+    /// Prints a permanent line above the bar.
     void show_above(const std::string& line);
     void clear();
 
