@@ -1,4 +1,5 @@
-// Written as text, because weights may have more digits than a JSON library's numbers hold.
+// Writes reachability, invariants and the token game as JSON. It builds the text directly, because the weights of an
+// invariant may have more digits than a JSON library's numbers hold.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -25,6 +26,7 @@ std::string member(const std::string& key, const std::string& value) { return li
 std::string object(const Texts& members) { return fmt::format("{{{}}}", fmt::join(members, ",")); }
 std::string array(const Texts& items) { return fmt::format("[{}]", fmt::join(items, ",")); }
 
+/// Returns an array of the names at these indices.
 std::string named(const std::vector<std::uint32_t>& indices, const Texts& names) {
     Texts items;
     for (const std::uint32_t index : indices) items.push_back(literal(names[index]));
@@ -46,7 +48,7 @@ std::string events_of(const std::vector<Turn::Event>& events) {
     return array(items);
 }
 
-/// The answer, and under `prefix` the firings and the marking of its witness.
+/// Adds the answer under `key`, and the firings and the marking of its witness under keys that start with `prefix`.
 void add_verdict(Texts& members, const Reachability& found, const std::string& key, const std::string& prefix,
                  const Verdict& verdict) {
     members.insert(

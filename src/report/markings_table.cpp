@@ -1,3 +1,4 @@
+// Sets reachability, invariants and the token game as text.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -21,7 +22,7 @@ std::string more_of(std::size_t all, const TableOptions& options) {
     return all > options.most_rows ? fmt::format("  and {} more; --all shows them.\n", all - options.most_rows) : "";
 }
 
-/// With the middle left out if they are many.
+/// Joins the items with commas, and leaves out the middle ones if there are too many.
 std::string joined(Texts items, const TableOptions& options) {
     if (items.size() > options.most_rows) {
         const std::string gap = fmt::format("({} more; --all shows them)", items.size() - options.most_rows);
@@ -31,7 +32,7 @@ std::string joined(Texts items, const TableOptions& options) {
     return fmt::format("{}", fmt::join(items, ", "));
 }
 
-/// A line for each event, under one title.
+/// Adds a row for each event, with the title in the first of them.
 void add_events(report::Grid& grid, const std::string& title, const std::vector<Turn::Event>& events, bool is_timed,
                 const TableOptions& options) {
     for (std::size_t i = 0; i < std::min(events.size(), options.most_rows); ++i) {
@@ -47,6 +48,7 @@ std::string marking_text(const Texts& places, const std::vector<std::int64_t>& m
     return marked.empty() ? "no tokens" : joined(marked, options);
 }
 
+/// Builds the text of a reachability report: the size of the state space, the verdicts and the bounds.
 class ReachTable {
 public:
     ReachTable(const Reachability& found, const TableOptions& options) : found_(found), options_(options) {}
@@ -83,6 +85,8 @@ private:
         return trace.firings.empty() ? "at the start" : "after " + names(trace.firings, found_.transitions);
     }
 
+    /// Adds the answer to a question. The remark is `if_shown` if there is a witness, which then follows, and else
+    /// `otherwise`.
     void add(const std::string& question, const Verdict& verdict, const std::string& if_shown,
              const std::string& otherwise = "") {
         const char* const answer = verdict.holds.value_or(false) ? "yes" : "no";
@@ -119,6 +123,7 @@ private:
         add_unless_deadlock("Reversible", verdicts.reversible, "there is no way back to the start");
     }
 
+    /// Adds a verdict, but refers to the deadlock instead of repeating its witness.
     void add_unless_deadlock(const std::string& question, const Verdict& verdict, const std::string& if_shown) {
         if (verdict.witness && verdict.witness == found_.verdicts->deadlock.witness) {
             return add(question, {verdict.holds}, "", "because of the deadlock");
@@ -162,6 +167,7 @@ std::string section(const std::string& title, const Invariants::Family& family, 
     return text + more_of(family.members.size(), options);
 }
 
+/// Says which nodes are in none of the invariants, or gives `if_all` if every node is in one.
 std::string coverage(const Invariants::Family& family, const Texts& names, const std::string& if_all) {
     std::vector<bool> covered(names.size());
     for (const Invariant& invariant : family.members) {
