@@ -82,6 +82,8 @@ TEST(Verdicts, ASecondModeBeyondAThresholdLeavesNoInterval) {
     const std::string arrivals = "arrive: -> q delay exponential(rate=0.5), when_full lose\nflow jobs = q\n";
     for (const char* service :
          {"place q capacity 400\nserve: q -> delay exponential(rate=if(#q > 40, 0.4, 1))",
+          "serve: q -> delay exponential(rate=if(waited > 60, 0.4, 1))",
+          "serve: q -> delay if(#q > 999, error(\"full\"), if(#q > 40, 3, 1))",
           "serve: q -> delay 1, speed if(#q > 3000, 0.4, 1)", "serve: q -> delay exponential(rate=1 / (1 + #q / 500))",
           "fast: q, !60 q -> delay exponential(rate=1)\nslow: q, ?60 q -> delay 3"}) {
         const Results results = run_text(arrivals + service, {.precision = 0.05});

@@ -29,6 +29,7 @@ void serialize(Archive& archive, Excursion& excursion) {
     archive(happened, returned, died, effort, firings, size, ticks_away, time_between, record, trend, steps, taken);
 }
 
+/// One copy of a run, from the forcing of the event to its return.
 class ExcursionMaker::Trial {
 public:
     Trial(const ExcursionMaker& maker, const RareEvent& event, std::size_t index, std::uint64_t max_effort)
@@ -49,10 +50,10 @@ public:
     Excursion run() {
         try {
             found_.happened = event_.is_level() ? push() : force_firing();
-            if (found_.happened) follow();
+            if (found_.happened && is_at_target_) follow();
         } catch (const Error&) {
-            // The model stops itself there, as error(...) does, so no run of it goes on from such a marking.
-            found_.happened = false;
+            // The model stops itself there, as error(...) does. That counts only if the copy got there by itself.
+            found_.died = true;
         }
         found_.effort = copy_->effort() - first_effort_ + net_.places.size() + net_.transitions.size();
         found_.firings = copy_->firings() - first_firings_;
@@ -132,6 +133,9 @@ private:
     /// Goes as far towards the target as the net allows. Returns whether that is beyond what is common.
     bool push() {
         const Tokens distance = std::abs(event_.target - event_.usual);
+        // A target beyond the effort allowed counts as one from which the copy did not return.
+        is_at_target_ = static_cast<std::uint64_t>(distance) <= last_effort_ - first_effort_;
+        if (!is_at_target_) return true;
         Forcer forcer = pusher();
         std::uint64_t steps_left = patience();
         for (Tokens deepest = depth(); deepest < distance && steps_left > 0; --steps_left) {
@@ -250,6 +254,7 @@ private:
     std::uint64_t first_firings_;
     std::uint64_t last_effort_;
     Excursion found_;
+    bool is_at_target_ = true;
     Tokens last_depth_ = 0;
     Ticks last_change_ = 0;
 };
@@ -278,7 +283,16 @@ ExcursionMaker::ExcursionMaker(const Experiment& experiment, const LongRuns& run
 }
 
 Excursion ExcursionMaker::make(const RareEvent& event, std::size_t index, std::uint64_t max_effort) const {
-    return Trial(*this, event, index, max_effort).run();
+    Excursion found = Trial(*this, event, index, max_effort).run();
+    const Tokens common_steps = std::abs(event.common - event.usual);
+    if (found.happened || !found.died || found.steps_taken <= common_steps + 1) return found;
+    // The push met a fault of the model. A second mode may still lie before it, so another copy goes half as far.
+    RareEvent nearer = event;
+    nearer.target = event.usual + (event.target > event.usual ? 1 : -1) * (common_steps + found.steps_taken) / 2;
+    Excursion second = Trial(*this, nearer, index, max_effort).run();
+    second.effort += found.effort;
+    second.firings += found.firings;
+    return second;
 }
 
 }  // namespace pnsim::experiment

@@ -9,12 +9,13 @@
 
 namespace pnsim::experiment {
 
+/// What happened in one copy of a run, from the forced event until the copy was back.
 struct Excursion {
     explicit Excursion(const simulation::EngineTables& tables) : record(tables) {}
 
     bool happened = false;  ///< the event could be forced
     bool returned = false;
-    bool died = false;
+    bool died = false;  ///< or stopped with a fault of the model
     std::uint64_t effort = 0;
     std::uint64_t firings = 0;
     /// The ticks that it spent away from the usual markings, weighted by how far away it was, as a share of the mean.

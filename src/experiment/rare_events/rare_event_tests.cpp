@@ -275,7 +275,7 @@ void RareEventTests::update(Ticks slice, bool is_last) {
     const double time = runs_.total_time();
     if (time <= time_at_update_ || (!is_last && time < 2 * time_at_update_)) return;
     time_at_update_ = time;
-    std::vector<RareEvent> events = list_rare_events(runs_, neighbours_);
+    std::vector<RareEvent> events = list_rare_events(runs_, neighbours_, experiment_.tables->timebase.per_unit());
     auto earlier = std::exchange(results_, {});
     excursions_.clear();
     if (events.empty()) return;
@@ -344,7 +344,7 @@ std::vector<std::string> RareEventTests::notes(bool is_precise) const {
 
 std::optional<TransitionId> RareEventTests::untried_branch(Ticks slice) {
     std::optional<Round> round;
-    for (const RareEvent& event : list_rare_events(runs_, neighbours_)) {
+    for (const RareEvent& event : list_rare_events(runs_, neighbours_, experiment_.tables->timebase.per_unit())) {
         if (!event.required || event.kind != RareEvent::Kind::firing) continue;
         if (neighbours_.net.transitions[event.transition].is_timed()) continue;
         if (!round) round.emplace(*this, slice, 1, 0);

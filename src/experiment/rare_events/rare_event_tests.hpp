@@ -11,6 +11,7 @@
 
 namespace pnsim::experiment {
 
+/// Keeps the results of the tests while the runs of one window grow longer.
 class RareEventTests {
 public:
     RareEventTests(const Experiment& experiment, LongRuns& runs)

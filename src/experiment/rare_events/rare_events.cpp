@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <map>
 #include <optional>
@@ -45,17 +46,25 @@ double scale_of_constants(const net::Transition& transition) {
     return scale;
 }
 
+/// Goes through the transitions and the places of a net, and sorts what is rare by how suspect it is.
 class Lister {
 public:
-    Lister(const LongRuns& runs, const Neighbours& neighbours)
+    Lister(const LongRuns& runs, const Neighbours& neighbours, double ticks_per_unit)
         : runs_(runs),
+          measured_time_(runs.total_time() / ticks_per_unit),
           neighbours_(neighbours),
           net_(neighbours.net),
           region_(net_, {}, 0),
           rule_(net_, region_),
           readers_(net_.places.size()),
-          testers_(net_.places.size()) {
-        for (TransitionId t = 0; t < net_.transitions.size(); ++t) note_dependences(t);
+          testers_(net_.places.size()),
+          wait_scales_(net_.places.size()),
+          conflicts_(net_.places.size()) {
+        for (TransitionId t = 0; t < net_.transitions.size(); ++t) {
+            note_dependences(t);
+            note_waits(t);
+            note_conflicts(t);
+        }
     }
 
     std::vector<RareEvent> list() {
@@ -81,6 +90,65 @@ private:
         net::Test test;
     };
 
+    /// Of the transitions of one phase that take from one place. A wide choice has too many pairs of rivals to list.
+    struct Conflict {
+        std::size_t members = 0;
+        std::size_t firing = 0;  ///< those that fired in the measured time
+        std::size_t silent = 0;  ///< those that fired only before it
+    };
+
+    [[nodiscard]] Conflict& conflict_at(PlaceId place, TransitionId t) {
+        return conflicts_[place][static_cast<std::size_t>(net_.transitions[t].phase)];
+    }
+    [[nodiscard]] Conflict as_member(TransitionId t) const {
+        const bool fires = firings(t) > 0;
+        return {1, fires ? 1U : 0U, !fires && runs_.firings_since_start(t) > 0 ? 1U : 0U};
+    }
+
+    void note_conflicts(TransitionId t) {
+        const Conflict own = as_member(t);
+        for (const net::ArcEffect& effect : net_.transitions[t].effects) {
+            if (!effect.may_remove()) continue;
+            Conflict& all = conflict_at(effect.place, t);
+            all = {all.members + 1, all.firing + own.firing, all.silent + own.silent};
+        }
+    }
+
+    /// Counts the rivals of the transition, once for each place that they share with it.
+    [[nodiscard]] Conflict rivals_of(TransitionId t) {
+        Conflict rivals;
+        for (const net::Test& test : net_.transitions[t].tests) {
+            if (test.low == 0) continue;
+            const Conflict& all = conflict_at(test.place, t);
+            const bool takes = std::ranges::binary_search(neighbours_.consumers[test.place], t);
+            const Conflict own = takes ? as_member(t) : Conflict{};
+            rivals = {rivals.members + all.members - own.members, rivals.firing + all.firing - own.firing,
+                      rivals.silent + all.silent - own.silent};
+        }
+        return rivals;
+    }
+
+    /// A delay that depends on how long its tokens have waited depends on the length of their queue too.
+    void note_waits(TransitionId t) {
+        const net::Transition& transition = net_.transitions[t];
+        if (std::ranges::none_of(transition.delay.values, &net::Formula::inspects_tokens)) return;
+        const double scale = scale_of_constants(transition);
+        for (const net::ArcEffect& effect : net_.transitions[net_.stations[transition.origin].start].effects) {
+            if (!effect.may_remove()) continue;
+            wait_scales_[effect.place] = std::max(wait_scales_[effect.place], scale);
+            const net::FlowId flow = net_.outermost_flow(effect.place);
+            if (flow == net::none || !transition.uses(net::Op::age)) continue;
+            age_scales_[flow] = std::max(age_scales_[flow], scale);
+        }
+    }
+
+    /// About how many tokens the place must hold for its waits to reach the constants of the delays that ask for them.
+    [[nodiscard]] double scale_of_waits(PlaceId place) const {
+        const auto age = age_scales_.find(net_.outermost_flow(place));
+        const double time = std::max(wait_scales_[place], age == age_scales_.end() ? 0 : age->second);
+        return time > 0 ? 4 * time * runs_.tokens_added(place) / measured_time_ : 0;
+    }
+
     void note_dependences(TransitionId t) {
         const net::Transition& transition = net_.transitions[t];
         const auto note_reader = [&](PlaceId place) {
@@ -98,44 +166,42 @@ private:
     [[nodiscard]] double firings(TransitionId t) const { return runs_.total(t, &TransitionAccumulators::firings); }
 
     [[nodiscard]] bool was_ever_marked(PlaceId place) const {
-        return net_.places[place].initial > 0 || std::ranges::any_of(neighbours_.producers[place], [&](auto t) {
-                   return runs_.firings_since_start(t) > 0;
-               });
+        const auto has_fired = [&](TransitionId t) { return runs_.firings_since_start(t) > 0; };
+        return net_.places[place].initial > 0 || std::ranges::any_of(neighbours_.producers[place], has_fired);
     }
 
     void add_firing(TransitionId t) {
         if (firings(t) >= seen_often) return;
         const net::Transition& transition = net_.transitions[t];
-        const std::vector<TransitionId> rivals = neighbours_.rivals_of(t);
-        // Without a rival, an immediate transition only follows from other events.
-        if (!transition.is_timed() && rivals.empty()) return;
-        const bool had_chances = transition.is_timed()
-                                     ? runs_.total(t, &TransitionAccumulators::busy) > 0
-                                     : std::ranges::any_of(rivals, [&](auto rival) { return firings(rival) > 0; });
+        const Conflict rivals = rivals_of(t);
+        const bool had_chances =
+            transition.is_timed() ? runs_.total(t, &TransitionAccumulators::busy) > 0 : rivals.firing > 0;
         if (had_chances) return required_.push_back({.transition = t, .required = true});
-        if (rivals.empty()) return;
+        // Without a rival, it only follows from other events.
+        if (rivals.members == 0) return;
         // The choice comes either at the start, or only after another rare event.
         suspect_.push_back({.transition = t});
         const bool had_tokens = std::ranges::all_of(
             transition.tests, [&](const net::Test& test) { return test.low == 0 || was_ever_marked(test.place); });
-        const auto has_fallen_silent = [&](auto other) {
-            return firings(other) == 0 && runs_.firings_since_start(other) > 0;
-        };
-        if (had_tokens && runs_.firings_since_start(t) < often_at_the_start &&
-            std::ranges::any_of(rivals, has_fallen_silent)) {
+        if (had_tokens && rivals.silent > 0 && runs_.firings_since_start(t) < often_at_the_start) {
             required_.push_back({.kind = RareEvent::Kind::first_choice, .transition = t, .required = true});
         }
+    }
+
+    /// Whether anything about the transition may change while the place's tokens stay in that range.
+    bool varies_within(TransitionId t, PlaceId place, net::Range tokens) {
+        const net::Range whole = std::exchange(region_.tokens[place], tokens);
+        region_.grows[place] = true;
+        const bool varies = rule_.dependence(t).has_value();
+        region_.grows[place] = false;
+        region_.tokens[place] = whole;
+        return varies;
     }
 
     /// The least number of tokens, from `least` on, beyond which the place no longer changes what the transition does.
     std::optional<Tokens> last_threshold(TransitionId t, PlaceId place, Tokens least) {
         const auto is_saturated_from = [&](Tokens level) {
-            const net::Range whole = std::exchange(region_.tokens[place], {static_cast<double>(level), net::infinity});
-            region_.grows[place] = true;
-            const bool saturated = !rule_.dependence(t);
-            region_.grows[place] = false;
-            region_.tokens[place] = whole;
-            return saturated;
+            return !varies_within(t, place, {static_cast<double>(level), net::infinity});
         };
         if (is_saturated_from(least)) return least;
         if (!is_saturated_from(farthest_level)) return std::nullopt;
@@ -177,14 +243,18 @@ private:
                 add_threshold(t, level);
             }
         }
-        double smooth_scale = 0;
+        double smooth_scale = scale_of_waits(place);
         for (const TransitionId t : readers_[place]) {
-            if (const auto level = last_threshold(t, place, event.common)) {
-                add_threshold(t, *level);
-            } else {
-                smooth_scale = std::max(smooth_scale, scale_of_constants(net_.transitions[t]));
-                if (readers_[place].size() > many_rare_firings) break;
-            }
+            const std::optional<Tokens> level = last_threshold(t, place, event.common);
+            if (level) add_threshold(t, *level);
+            // A last threshold that is not tested may hide earlier ones.
+            const bool is_covered =
+                level &&
+                (*level <= std::max(threshold, event.common + 1) ||
+                 !varies_within(t, place, {static_cast<double>(event.common), static_cast<double>(*level - 1)}));
+            if (is_covered) continue;
+            smooth_scale = std::max(smooth_scale, scale_of_constants(net_.transitions[t]));
+            if (readers_[place].size() > many_rare_firings) break;
         }
         // A second mode may lie anywhere beyond the threshold, so the copies start well past it.
         constexpr Tokens margin = 256;
@@ -240,12 +310,16 @@ private:
     }
 
     const LongRuns& runs_;
+    double measured_time_;  ///< of all runs, in the unit of the model
     const Neighbours& neighbours_;
     const net::CompiledNet& net_;
     net::Region region_;
     net::RegionRule rule_;
     std::vector<std::vector<TransitionId>> readers_;  ///< by place: the transitions whose formulas depend on it
     std::vector<std::vector<Tester>> testers_;        ///< by place
+    std::vector<double> wait_scales_;                 ///< by place: the greatest constant that its waits may meet
+    std::map<net::FlowId, double> age_scales_;        ///< the same for the ages in an outermost flow
+    std::vector<std::array<Conflict, 3>> conflicts_;  ///< by place and phase
     std::vector<RareEvent> required_;
     std::vector<RareEvent> suspect_;
     std::vector<RareEvent> others_;
@@ -267,8 +341,8 @@ std::string RareEvent::description(const net::CompiledNet& net) const {
                        names.front());
 }
 
-std::vector<RareEvent> list_rare_events(const LongRuns& runs, const Neighbours& neighbours) {
-    return Lister(runs, neighbours).list();
+std::vector<RareEvent> list_rare_events(const LongRuns& runs, const Neighbours& neighbours, double ticks_per_unit) {
+    return Lister(runs, neighbours, ticks_per_unit).list();
 }
 
 std::vector<TransitionId> eroding_transitions(const net::CompiledNet& net, const LongRuns& runs) {

@@ -13,6 +13,7 @@ namespace pnsim::experiment {
 /// With this many occurrences in all runs together, an event's effect shows in the scatter of the runs.
 constexpr double seen_often = 64;
 
+/// A firing, or a number of tokens in some places, that the runs have seldom or never seen.
 struct RareEvent {
     enum class Kind : std::uint8_t {
         firing,        ///< of a slow clock or an unlikely branch
@@ -36,7 +37,8 @@ struct RareEvent {
 };
 
 /// The required ones come first, and then the others from the most suspect to the least.
-[[nodiscard]] std::vector<RareEvent> list_rare_events(const LongRuns& runs, const Neighbours& neighbours);
+[[nodiscard]] std::vector<RareEvent> list_rare_events(const LongRuns& runs, const Neighbours& neighbours,
+                                                      double ticks_per_unit);
 
 /// The seldom-fired transitions that use up, or keep adding to, a sum of tokens that all the common
 /// firings conserve, and that nothing undoes. Each such firing changes the net for good, and there may be many.
