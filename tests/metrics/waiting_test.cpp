@@ -36,20 +36,22 @@ TEST(Waiting, InAnOrbitIsUnclearUntilTheModelSaysSo) {
     const std::string tries =
         arrive + pool + "seize: try, idle -> busy priority 2\nfail: try -> orbit\nflow f = try, orbit, busy\n";
     const std::string retry = "retry: orbit -> try delay exponential(rate=2), servers inf";
-    for (const std::string& text : std::vector<std::string>{
-             tries + retry,
-             arrive + pool +
-                 "seize: try, idle -> busy priority 2\nfail: try -> refused\nagain: refused -> orbit\n"
-                 "flow f = try, refused, orbit, busy\n" +
-                 retry,
-             tries + "retry: orbit, idle -> busy delay exponential(rate=2 * #orbit)",
-             arrive +
-                 "finish: busy -> delay exponential(rate=1)\nseize: try, !busy -> busy\nfail: try, ?busy -> "
-                 "orbit\nflow f = try, orbit, busy\n" +
-                 retry,
-             pool + "lucky: idle -> busy delay exponential(rate=0.5)\nunlucky: !idle -> orbit delay "
-                    "exponential(rate=0.5)\n"
-                    "retry: orbit, idle -> busy delay exponential(rate=2 * #orbit)\nflow f = orbit, busy"}) {
+    const std::vector<std::string> texts{
+        tries + retry,
+        arrive + pool +
+            "seize: try, idle -> busy priority 2\nfail: try -> refused\nagain: refused -> orbit\n"
+            "flow f = try, refused, orbit, busy\n" +
+            retry,
+        tries + "retry: orbit, idle -> busy delay exponential(rate=2 * #orbit)",
+        arrive +
+            "finish: busy -> delay exponential(rate=1)\nseize: try, !busy -> busy\nfail: try, ?busy -> "
+            "orbit\nflow f = try, orbit, busy\n" +
+            retry,
+        pool +
+            "lucky: idle -> busy delay exponential(rate=0.5)\nunlucky: !idle -> orbit delay "
+            "exponential(rate=0.5)\n"
+            "retry: orbit, idle -> busy delay exponential(rate=2 * #orbit)\nflow f = orbit, busy"};
+    for (const std::string& text : texts) {
         SCOPED_TRACE(text);
         Net net = net_of_text(text);
         expect_no_queue_length(net, "try again");

@@ -34,7 +34,9 @@ Support support_of(const simulation::Engine& run, TransitionId id) {
     if (!is_bounded && delay.law != Distribution::pareto && delay.law != Distribution::inverse) return {};
     const double remaining = simulation::to_double(run.due(id) - run.now());
     if (!delay.is_constant() || !transition.speed.is_constant()) {
-        return {std::max(remaining, 1.0), is_bounded ? remaining : net::infinity};
+        Support support{.shortest = std::max(remaining, 1.0)};
+        if (is_bounded) support.longest = remaining;
+        return support;
     }
     const net::DelayValues& numbers = tables.transition_info[tables.slots[id]].sampler.delay();
     const double ticks = tables.timebase.per_unit() / transition.speed.constant();
