@@ -73,8 +73,9 @@ std::vector<statespace::StateId> roots_of_closed_classes(const RateMatrix& matri
     if (starts.size() == 1) return starts;
     marked = excluded;
     std::vector<statespace::StateId> roots;
-    for (auto start = starts.rbegin(); start != starts.rend(); ++start) {
-        if (mark_backward(matrix, *start, marked) > 0) roots.push_back(*start);
+    std::ranges::reverse(starts);
+    for (const statespace::StateId start : starts) {
+        if (mark_backward(matrix, start, marked) > 0) roots.push_back(start);
     }
     return roots;
 }

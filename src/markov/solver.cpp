@@ -81,9 +81,6 @@ private:
             const SojournTimes sojourn_times = sojourn_times_of(chain, options_.until, limits.stop);
             const double earlier_mass = boundary_mass_;
             record_solution(chain, sojourn_times);
-            const double enough = chain.size() < large_chain ? settled_change : tolerable_change;
-            const bool settled = boundary_mass_ < 1e-5 && change_ <= enough;
-            const bool may_look_further = hides_events_ && boundary_mass_ > 1e-200 && chain.size() < many_states;
             if (observer_) observer_(chain, sojourn_times);
             if (chain.levels.empty()) return conclude(sojourn_times);
             // Even in an unstable net the boundary mass falls a little as the level rises, so some slack is allowed.
@@ -97,7 +94,7 @@ private:
                 check_stability(chain, sojourn_times, is_last);
                 if (results_.outcome == Outcome::unstable) return;
             }
-            if (settled && !may_look_further && (options_.until || drifts_back_)) return conclude(sojourn_times);
+            if (has_settled(chain) && (options_.until || drifts_back_)) return conclude(sojourn_times);
             if (is_last || is_out_of_reach(chain)) {
                 throw CutShort(fmt::format(
                     "{} with {} tokens allowed in {}. Give those places capacities, or simulate the net with pnsim "
@@ -148,6 +145,13 @@ private:
         double firings = 0;
         for (const Rewards::Transition& transition : rewards.transitions) firings += transition.firings.value;
         for (Rewards::Transition& transition : rewards.transitions) allow(transition.firings, firings);
+    }
+
+    /// Whether the rewards have stopped changing, and a higher level is not worth trying for the hidden events.
+    [[nodiscard]] bool has_settled(const Ctmc& chain) const {
+        const double enough = chain.size() < large_chain ? settled_change : tolerable_change;
+        const bool may_look_further = hides_events_ && boundary_mass_ > 1e-200 && chain.size() < many_states;
+        return boundary_mass_ < 1e-5 && change_ <= enough && !may_look_further;
     }
 
     [[nodiscard]] bool is_roughly_right() const { return change_ < 0.1 && boundary_mass_ < 1e-3; }
