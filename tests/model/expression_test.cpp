@@ -68,6 +68,13 @@ TEST(Expression, ConvertsUnitsOfTime) {
     EXPECT_EQ(value_of("min(3 min, 4)", net), 3);
 }
 
+TEST(Expression, RaisesAnErrorInAConstantOnlyWhereItIsReached) {
+    EXPECT_EQ(value_of(R"(if(2 > 1, 7, error("too few")))"), 7);
+    EXPECT_THAT(fault_in(R"(if(1 > 2, 7, error("too few")))"), says("too few"));
+    const Net net = Sketch().parameter("n", "3").parameter("checked", R"(if(n > 0, n, error("too few")))");
+    EXPECT_EQ(value_of("2 * checked", net), 6);
+}
+
 TEST(Parameters, MayBeDeclaredInAnyOrderButNotInACircle) {
     EXPECT_EQ(value_of("a", Sketch().parameter("a", "b + c").parameter("b", "2 * c").parameter("c", "3")), 9);
     EXPECT_THAT(fault_in("1", Sketch().parameter("a", "b").parameter("b", "a")), says("in terms of itself"));

@@ -125,6 +125,17 @@ void emit_operator(std::vector<Instruction>& code, const Term& term) {
     emit(code, found->op);
 }
 
+bool must_be_constant(const Allowed& allowed) {
+    return !allowed.state && !allowed.tokens && !allowed.unknown && allowed.argument.empty() && !allowed.statistic;
+}
+
+/// The value of a formula that has no variables, and that only error(...) has kept from being folded.
+double folded_value(const Formula& formula) {
+    const double value = formula.evaluate([](Op, std::uint32_t) { return not_a_number; });
+    if (std::isnan(value)) formula.throw_error("the value is not a number");
+    return value;
+}
+
 void check_allowed(const Expression& whole, const Formula& formula, const Allowed& allowed) {
     if (!allowed.state && (formula.uses(Op::tokens) || formula.uses(Op::schedule))) {
         if (allowed.statistic) {
@@ -233,6 +244,7 @@ Formula Scope::compile(const Expression& whole, Syntax tree, const Allowed& allo
         unknowns_[std::ranges::find(formula.code(), Op::unknown, &Instruction::op)->index].throw_error("NODE.SETTING");
     }
     check_allowed(whole, formula, allowed);
+    if (!formula.is_constant() && must_be_constant(allowed)) return Formula({{.value = folded_value(formula)}}, whole);
     if (formula.is_constant() && std::isnan(formula.constant()))
         whole.throw_error(quote(whole.text()) + " is not a number");
     return formula;
