@@ -131,24 +131,30 @@ ServiceAnalysis::ServiceAnalysis(const CompiledNet& net)
         for (const Instruction& step : transition.guard.code()) {
             if (step.op == Op::tokens) is_read_[step.index] = true;
         }
-        for (const Route& route : transition.routes) {
-            if (route.to.size() != 1 || route.from.size() > 1) continue;
-            const PlaceId from = route.from.empty() ? none : transition.effects[route.from.front()].place;
-            const PlaceId to = transition.effects[route.to.front()].place;
-            steps_in_[to].push_back({t, from});
-            if (from != none && !transition.is_timed()) steps_out_[from].push_back({t, to});
-        }
+        add_steps_of(t);
     }
-    for (PlaceId p = 0; p < net.places.size(); ++p) {
-        const std::vector<Step>& steps = steps_out_[p];
-        const auto leads_elsewhere = [&](const Step& step) { return step.place != steps.front().place; };
-        const auto asks_state = [&](const Step& step) {
-            const Transition& choice = net.transitions[step.transition];
-            return choice.tests.size() > 1 || !choice.room.empty() || !choice.variable_tests.empty() ||
-                   !choice.guard.is_constant() || !choice.weight.is_constant();
-        };
-        routes_by_state_[p] = std::ranges::any_of(steps, leads_elsewhere) && std::ranges::any_of(steps, asks_state);
+    for (PlaceId p = 0; p < net.places.size(); ++p) routes_by_state_[p] = choose_by_state(steps_out_[p]);
+}
+
+void ServiceAnalysis::add_steps_of(TransitionId t) {
+    const Transition& transition = net_.transitions[t];
+    for (const Route& route : transition.routes) {
+        if (route.to.size() != 1 || route.from.size() > 1) continue;
+        const PlaceId from = route.from.empty() ? none : transition.effects[route.from.front()].place;
+        const PlaceId to = transition.effects[route.to.front()].place;
+        steps_in_[to].push_back({t, from});
+        if (from != none && !transition.is_timed()) steps_out_[from].push_back({t, to});
     }
+}
+
+bool ServiceAnalysis::choose_by_state(const std::vector<Step>& steps) const {
+    const auto leads_elsewhere = [&](const Step& step) { return step.place != steps.front().place; };
+    const auto asks_state = [&](const Step& step) {
+        const Transition& choice = net_.transitions[step.transition];
+        return choice.tests.size() > 1 || !choice.room.empty() || !choice.variable_tests.empty() ||
+               !choice.guard.is_constant() || !choice.weight.is_constant();
+    };
+    return std::ranges::any_of(steps, leads_elsewhere) && std::ranges::any_of(steps, asks_state);
 }
 
 Service ServiceAnalysis::in(PlaceId place) const {

@@ -41,6 +41,9 @@ private:
         PlaceId place = none;
     };
 
+    void add_steps_of(TransitionId t);
+    [[nodiscard]] bool choose_by_state(const std::vector<Step>& steps) const;
+
     [[nodiscard]] Service by_ways_out(PlaceId place) const;
     [[nodiscard]] Service by_only_server(PlaceId place, TransitionId server) const;
     [[nodiscard]] std::vector<TransitionId> servers_among(std::vector<TransitionId> timed, PlaceId place) const;
