@@ -9,6 +9,8 @@
 namespace pnsim::markov {
 namespace {
 
+using net::none;
+
 /// The memory of one new edge, including the spare capacity of growing vectors.
 constexpr std::uint64_t bytes_per_reduced_edge = 40;
 /// A reduction whose fill-in takes this much memory is given up.

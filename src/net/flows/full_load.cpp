@@ -2,6 +2,7 @@
 #include "net/flows/full_load.hpp"
 
 #include <set>
+#include <utility>
 
 #include "net/expression/power_law.hpp"
 
