@@ -131,6 +131,27 @@ TEST(Verdicts, AChoiceAtTheStartIsWeighedByItsChance) {
     EXPECT_EQ(run_text(with("1e9"), {.precision = 0.05}).outcome, Outcome::steady);
 }
 
+TEST(Verdicts, AFateThatNoSingleBranchDecidesIsFoundToo) {
+    // A walk from 4 that steps up three times as often as down reaches 0 before 9 with this probability.
+    const double ruin = (std::pow(3, 5) - 1) / (std::pow(3, 9) - 1);
+    const std::string walk =
+        "place c = 4, won, up, play = 1\nrise: ?play -> c delay exponential(rate=3)\n"
+        "fall: c, ?play -> delay exponential(rate=1)\nwin: play, 9 c -> won\nlose: play, !c -> up\n";
+    const std::string queue = "arrive: -> q delay 1\nserve: q -> delay if(#up > 0, 0.9, 0.1)\nflow jobs = q";
+    EXPECT_LE(wrong_claims(walk + queue, 0.1 + 0.8 * ruin, population), 1);
+    const std::string never_leaves = "place up = 1\npass: up -> delay discrete(values=[1, inf], weights=[98, 2])\n";
+    EXPECT_LE(wrong_claims(never_leaves + queue, 0.1 + 0.8 * 0.02, population), 1);
+}
+
+TEST(Verdicts, ACrashThatTwoCommonFaultsCauseIsAllowedFor) {
+    // A second unit fails during a repair with a probability of 1e-3, so a crash comes after 5e6 on average.
+    const std::string pair =
+        "place units = 2, up = 1\nfail: units -> down delay exponential(mean=1e4), servers inf\n"
+        "repair: down -> units delay 10\ncrash: 2 down, up -> dead\nrebuild: dead -> up, 2 units delay 1e6\n"
+        "work: ?up -> delay exponential(rate=1)";
+    EXPECT_LE(wrong_claims(pair, 5.0 / 6, availability), 1);
+}
+
 TEST(Verdicts, GrowthThatWillEndIsNotUnstable) {
     for (const char* service :
          {"serve: q -> delay exponential(rate=1e-4 * #q)", "serve: q -> delay 1, servers ceil(#q / 1e5)",

@@ -18,7 +18,7 @@ struct SourcePosition {
     [[nodiscard]] std::string text() const;
 };
 
-/// The one exception that the library throws for bad input. `what()` reads "file:line: cause. Mend."
+/// The one exception that the library throws for bad input. `what()` reads "file:line: cause. Hint."
 class Error : public std::runtime_error {
 public:
     Error(SourcePosition position, const std::string& cause, const std::string& hint = {});

@@ -148,7 +148,9 @@ private:
             steps_left = patience();
             found_.steps_taken = std::max<Tokens>(now, 0);
             if (found_.steps_taken <= Tokens{1} << 16U) {
-                found_.steps.resize(found_.steps_taken, {.remaining_time = forced ? forced->remaining_time : 0});
+                const ForcedFiring step = forced.value_or(ForcedFiring{});
+                found_.steps.resize(found_.steps_taken,
+                                    {.remaining_time = step.remaining_time, .time_to_undo = step.time_to_undo});
             }
         }
         return found_.steps_taken > std::abs(event_.common - event_.usual);

@@ -32,6 +32,7 @@ struct Excursion {
         double natural_crossings = 0;  ///< outwards, on the way back
         double ticks_before = 0;       ///< spent on the way back at the level from which this step is taken
         double remaining_time = 0;     ///< of the clock that was cut short to take it
+        double time_to_undo = 0;       ///< that the copy had left at the level before it
     };
     std::vector<Step> steps;
     Tokens steps_taken = 0;

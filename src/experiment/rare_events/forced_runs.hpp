@@ -19,7 +19,7 @@ public:
     ForcedRuns(const Experiment& experiment, const RunDesign& design, const Subsystems& subsystems,
                std::span<const Ticks> period_ends, TimeWindows* intervals);
 
-    /// Forces the rare firings that are new in these findings, and adds what follows them to the evidence and to the
+    /// Forces the rare firings that are new in these observations, and adds what follows them to their data and
     /// intervals. `cost` is the mean effort of a run.
     void examine(Observations& observations, double cost);
     /// Of the transitions that were forced, quoted.

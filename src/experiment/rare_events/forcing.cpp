@@ -135,6 +135,11 @@ std::optional<ForcedFiring> Forcer::step(simulation::Engine& run) {
         return found.has_value();
     });
     if (!found) return std::nullopt;
+    found->time_to_undo = net::infinity;
+    for (const TransitionId t : std::span(opponents_).first(std::min(opponents_.size(), max_searched))) {
+        if (run.due(t) >= simulation::forever) continue;
+        found->time_to_undo = std::min(found->time_to_undo, simulation::to_double(run.due(t) - run.now()));
+    }
     // The goals take turns, so that a push on a sum of places spreads over all of them.
     if (const auto goal = std::ranges::find(goals_, found->transition); goal != goals_.end()) {
         std::rotate(goals_.begin(), goal + 1, goals_.end());

@@ -31,6 +31,7 @@ struct ForcedFiring {
     TransitionId transition = 0;
     double probability = 1;     ///< with which an immediate transition would have been chosen among its rivals
     double remaining_time = 0;  ///< that a timed transition's clock still had to run, in ticks
+    double time_to_undo = 0;    ///< until the first of the opponents was due; infinite if none was
 };
 
 /// Forces only what could have happened by chance, so the markings that it reaches are reachable in the timed net.

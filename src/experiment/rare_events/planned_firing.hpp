@@ -12,7 +12,7 @@ struct PlannedFiring {
     std::uint64_t effort = 0;  ///< that the run has made by then
     simulation::Ticks time = 0;
 
-    /// Crew::advance, which makes the firing on its way.
+    /// Does what Workers::advance does, and makes the firing on its way.
     simulation::StopReason advance(Workers& workers, simulation::Engine& engine, const simulation::Limits& limits,
                                    simulation::DurationSink* sink) {
         if (transition != net::none && time <= limits.until && effort < limits.effort) {

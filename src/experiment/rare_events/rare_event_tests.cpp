@@ -213,7 +213,8 @@ private:
             for (std::size_t n = 0; n < trial.steps.size(); ++n) {
                 totals[n] = {totals[n].natural_crossings + trial.steps[n].natural_crossings,
                              totals[n].ticks_before + trial.steps[n].ticks_before,
-                             totals[n].remaining_time + trial.steps[n].remaining_time};
+                             totals[n].remaining_time + trial.steps[n].remaining_time,
+                             totals[n].time_to_undo + trial.steps[n].time_to_undo};
                 ++copies[n];
             }
         }
@@ -227,7 +228,9 @@ private:
             if (n > 0) {
                 // Where no copy took the step, the clock that was cut short for it says how near they came.
                 const double mean_remaining = totals[n].remaining_time / copies[n];
-                const double near_misses = mean_remaining > 0 ? 4 * totals[n].ticks_before / mean_remaining : 1;
+                // A way back that skips the level, as a crash does, says nothing of how long the net stays at it.
+                const double exposure = totals[n].ticks_before > 0 ? totals[n].ticks_before : totals[n].time_to_undo;
+                const double near_misses = mean_remaining > 0 && exposure > 0 ? 4 * exposure / mean_remaining : 1;
                 const double outwards = totals[n].natural_crossings + std::min(1.0, near_misses);
                 rate = std::min(rate, rates.back() * outwards / (totals[n - 1].natural_crossings + copies[n]));
             }

@@ -68,6 +68,7 @@ struct RunDesign {
     std::optional<std::uint64_t> runs;
     std::uint64_t budget = 0;
     std::vector<statistics::Excursions> excursions;  ///< the rare events that the intervals must allow for
+    double min_runs = 0;  ///< to make, if the budget allows, before the precision is looked at
 };
 
 /// The design that the options ask for. Throws Error for a limit that is not valid for the net.

@@ -124,7 +124,8 @@ private:
             if (experiment_.options.budget) wanted = std::min(wanted, affordable);
         } else {
             const double fewest =
-                std::clamp(min_effort / cost, cost > min_effort ? min_runs : first_runs, min_cheap_runs);
+                std::max(design_.min_runs,
+                         std::clamp(min_effort / cost, cost > min_effort ? min_runs : first_runs, min_cheap_runs));
             const double excess = imprecision / experiment_.options.precision;
             // Until the minimum number of runs is made, the interval is too noisy to predict the number needed.
             wanted = made < std::floor(fewest) || excess <= 1 ? fewest

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "experiment/rare_events/rare_event_tests.hpp"
+#include "experiment/rare_events/start_ups.hpp"
 #include "experiment/run/experiment.hpp"
 #include "experiment/run/long_runs.hpp"
 #include "model/words.hpp"
@@ -170,12 +171,12 @@ private:
                 !rare_events_.excursions().empty()) {
                 rare_events_.update(slice_, false);
                 too_wide = width_over_target();
+                if (!unseen_fates_) unseen_fates_ = seen.disagree ? 0 : share_of_unseen_fates(experiment_, runs_);
+                if (unseen_fates_ > 0) return add_runs();
             }
             if (too_wide <= 1 && !seen.drifts) return conclude(Outcome::steady);
             if (!whole || seen.drifts) return conclude(Outcome::imprecise);
-            const bool is_open =
-                rare_events_.has(Excursions::Kind::lasting) || rare_events_.has(Excursions::Kind::unknown);
-            if (!is_open && (seen.disagree || rare_events_.has(Excursions::Kind::fate))) return add_runs();
+            if (has_several_fates(seen)) return add_runs();
 
             if (warmup_detector.slices() == 2 * slices_per_window) {
                 warmup_detector.merge_pairs();
@@ -190,19 +191,33 @@ private:
         }
     }
 
+    /// Runs that disagree have not reached their fates while a slow clock or a rare event may still move them.
+    [[nodiscard]] bool has_several_fates(const WarmupDetector::Verdict& seen) const {
+        if (rare_events_.has(Excursions::Kind::lasting) || rare_events_.has(Excursions::Kind::unknown)) return false;
+        if (rare_events_.has(Excursions::Kind::fate)) return true;
+        return seen.disagree && !runs_.slow_transition() && (runs_.something_fell_silent() || runs_.deaths() > 0);
+    }
+
     /// If runs settle in different recurrent classes, only more runs can estimate the probability of each. This makes
     /// more runs, as long as those that disagreed.
     Verdict add_runs() {
+        // A fate that the runs missed should be met about 16 times, and leaves no intervals if it is not met 4 times.
+        const double runs_per_unseen_fate = unseen_fates_ > 0 ? 1 / *unseen_fates_ : 0;
         const RunDesign design{
             .limits = {.until = runs_.warmup() + runs_.measured()},
             .warmup = runs_.warmup(),
             .steady = true,
             .budget = std::max(experiment_.budget() / 4, static_cast<std::uint64_t>(runs_.effort_left())),
-            .excursions = rare_events_.excursions()};
+            .excursions = rare_events_.excursions(),
+            .min_runs = 16 * runs_per_unseen_fate};
         conclude(Outcome::imprecise);
         if (auto many = replicate(experiment_, design); many && many->runs > observations.runs) {
             many->firings += observations.firings;
             observations = std::move(*many);
+        }
+        if (static_cast<double>(observations.runs) < 4 * runs_per_unseen_fate) {
+            observations.outcome = Outcome::imprecise;
+            observations.dataset.excursions.emplace_back();
         }
         observations.notes.emplace_back(
             "The runs settle in different places, so the figures are averages over what may happen, and a single "
@@ -270,6 +285,7 @@ private:
     LongRuns runs_;
     statistics::InstabilityDetector instability_;
     RareEventTests rare_events_;
+    std::optional<double> unseen_fates_;  ///< their share of all runs, once that has been looked into
     bool may_die_;
     bool made_pilot_run_ = false;
     Ticks slice_ = 0;
