@@ -6,9 +6,9 @@
 
 #include "automata/move_table.hpp"
 #include "model/machines.hpp"
-#include "model/words.hpp"
 #include "pnsim/automata/operations.hpp"
 #include "support/disjoint_sets.hpp"
+#include "support/words.hpp"
 
 namespace pnsim {
 namespace {

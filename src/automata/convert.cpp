@@ -5,8 +5,8 @@
 
 #include "automata/move_table.hpp"
 #include "model/machines.hpp"
-#include "model/words.hpp"
 #include "pnsim/automata/operations.hpp"
+#include "support/words.hpp"
 
 namespace pnsim {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "automata/move_table.hpp"
 #include "model/machines.hpp"
-#include "model/words.hpp"
+#include "support/words.hpp"
 
 namespace pnsim {
 

@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "model/machines.hpp"
-#include "model/words.hpp"
+#include "support/words.hpp"
 
 namespace pnsim::automata {
 namespace {

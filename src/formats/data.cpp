@@ -6,8 +6,8 @@
 
 #include "formats/data_file.hpp"
 #include "model/spelling.hpp"
-#include "model/words.hpp"
 #include "pnsim/formats/load.hpp"
+#include "support/words.hpp"
 
 namespace pnsim {
 namespace {

@@ -6,8 +6,8 @@
 
 #include "formats/summary_rows.hpp"
 #include "formats/text.hpp"
-#include "model/unicode.hpp"
-#include "model/words.hpp"
+#include "support/unicode.hpp"
+#include "support/words.hpp"
 
 namespace pnsim::formats {
 namespace {

@@ -5,9 +5,9 @@
 #include <map>
 
 #include "formats/numerals.hpp"
-#include "model/unicode.hpp"
-#include "model/words.hpp"
 #include "pnsim/model/expression.hpp"
+#include "support/unicode.hpp"
+#include "support/words.hpp"
 
 namespace pnsim::formats {
 namespace {

@@ -8,8 +8,8 @@
 #include "formats/data_units.hpp"
 #include "formats/numerals.hpp"
 #include "formats/text.hpp"
-#include "model/unicode.hpp"
-#include "model/words.hpp"
+#include "support/unicode.hpp"
+#include "support/words.hpp"
 
 namespace pnsim::formats {
 namespace {

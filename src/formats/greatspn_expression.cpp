@@ -10,8 +10,8 @@
 #include <optional>
 
 #include "formats/greatspn_syntax.hpp"
-#include "model/words.hpp"
 #include "pnsim/model/expression.hpp"
+#include "support/words.hpp"
 
 namespace pnsim::formats {
 namespace {

@@ -7,7 +7,7 @@
 #include "formats/greatspn_expression.hpp"
 #include "formats/readers.hpp"
 #include "model/builder.hpp"
-#include "model/words.hpp"
+#include "support/words.hpp"
 
 namespace pnsim::formats {
 namespace {

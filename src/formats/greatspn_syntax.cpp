@@ -4,8 +4,8 @@
 #include <array>
 #include <charconv>
 
-#include "model/words.hpp"
 #include "pnsim/model/expression.hpp"
+#include "support/words.hpp"
 
 namespace pnsim::formats {
 namespace {

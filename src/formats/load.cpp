@@ -11,8 +11,8 @@
 #include "formats/readers.hpp"
 #include "formats/text.hpp"
 #include "formats/xml.hpp"
-#include "model/words.hpp"
 #include "pnsim/formats/machine.hpp"
+#include "support/words.hpp"
 
 namespace pnsim {
 namespace {

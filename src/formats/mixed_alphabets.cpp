@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "model/look_alikes.hpp"
-#include "model/words.hpp"
+#include "support/look_alikes.hpp"
+#include "support/words.hpp"
 
 namespace pnsim::formats {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "model/words.hpp"
+#include "support/words.hpp"
 
 namespace pnsim::formats {
 namespace {

@@ -6,7 +6,7 @@
 #include "formats/summary_rows.hpp"
 #include "formats/table.hpp"
 #include "formats/text.hpp"
-#include "model/words.hpp"
+#include "support/words.hpp"
 
 namespace pnsim {
 namespace {

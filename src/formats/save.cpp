@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "formats/readers.hpp"
-#include "model/words.hpp"
+#include "support/words.hpp"
 
 namespace pnsim {
 

@@ -9,8 +9,8 @@
 #include <string>
 
 #include "formats/numerals.hpp"
-#include "model/unicode.hpp"
-#include "model/words.hpp"
+#include "support/unicode.hpp"
+#include "support/words.hpp"
 
 namespace pnsim::formats {
 namespace {

@@ -6,7 +6,7 @@
 #include <memory>
 #include <utility>
 
-#include "model/words.hpp"
+#include "support/words.hpp"
 
 namespace pnsim::formats {
 namespace {

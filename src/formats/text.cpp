@@ -6,8 +6,8 @@
 #include <system_error>
 
 #include "formats/converter.hpp"
-#include "model/words.hpp"
 #include "pnsim/formats/load.hpp"
+#include "support/words.hpp"
 
 namespace pnsim::formats {
 namespace {

@@ -6,7 +6,7 @@
 #include <array>
 #include <charconv>
 
-#include "model/words.hpp"
+#include "support/words.hpp"
 
 namespace pnsim::formats {
 namespace {

@@ -8,7 +8,7 @@
 #include <mutex>
 #include <string>
 
-#include "model/words.hpp"
+#include "support/words.hpp"
 
 namespace pnsim::graphviz {
 

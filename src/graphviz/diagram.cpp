@@ -9,7 +9,7 @@
 #include <span>
 
 #include "graphviz/cgraph.hpp"
-#include "model/words.hpp"
+#include "support/words.hpp"
 
 namespace pnsim {
 

@@ -5,11 +5,11 @@
 
 #include "automata/move_table.hpp"
 #include "graphviz/layers.hpp"
-#include "model/words.hpp"
 #include "pnsim/formats/machine.hpp"
 #include "pnsim/graphviz/machine.hpp"
 #include "report/grid.hpp"
 #include "report/machine_words.hpp"
+#include "support/words.hpp"
 
 namespace pnsim {
 namespace {

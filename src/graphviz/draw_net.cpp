@@ -11,10 +11,10 @@
 #include "graphviz/layers.hpp"
 #include "graphviz/load_marks.hpp"
 #include "model/distribution.hpp"
-#include "model/words.hpp"
 #include "net/semantics/compiled_net.hpp"
 #include "pnsim/net/flatten.hpp"
 #include "support/graph_search.hpp"
+#include "support/words.hpp"
 
 namespace pnsim {
 namespace {

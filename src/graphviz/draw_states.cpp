@@ -5,9 +5,9 @@
 #include <cmath>
 
 #include "graphviz/layers.hpp"
-#include "model/words.hpp"
 #include "pnsim/report/markings.hpp"
 #include "report/grid.hpp"
+#include "support/words.hpp"
 
 namespace pnsim {
 namespace {

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "model/words.hpp"
+#include "support/words.hpp"
 
 namespace pnsim::graphviz {
 namespace {

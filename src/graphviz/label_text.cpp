@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "model/words.hpp"
+#include "support/words.hpp"
 
 namespace pnsim::graphviz {
 namespace {

@@ -6,8 +6,8 @@
 #include "graphviz/dot_file.hpp"
 #include "graphviz/label_text.hpp"
 #include "model/machines.hpp"
-#include "model/words.hpp"
 #include "pnsim/graphviz/machine.hpp"
+#include "support/words.hpp"
 
 namespace pnsim {
 namespace {

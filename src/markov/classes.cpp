@@ -7,7 +7,7 @@
 #include <numeric>
 #include <set>
 
-#include "model/words.hpp"
+#include "support/words.hpp"
 
 namespace pnsim::markov {
 namespace {

@@ -7,9 +7,9 @@
 #include <cmath>
 #include <numeric>
 
-#include "model/words.hpp"
 #include "statespace/coverability/unbounded.hpp"
 #include "support/memory_limit.hpp"
+#include "support/words.hpp"
 
 namespace pnsim::markov {
 namespace {

@@ -3,11 +3,11 @@
 
 #include <algorithm>
 
-#include "model/words.hpp"
 #include "net/expression/code.hpp"
 #include "statespace/explicit/state_set.hpp"
 #include "statespace/simulation_hints.hpp"
 #include "statespace/untimed.hpp"
+#include "support/words.hpp"
 
 namespace pnsim::markov {
 namespace {

@@ -11,9 +11,9 @@
 #include "markov/exact_figures.hpp"
 #include "markov/stability.hpp"
 #include "markov/time_spans.hpp"
-#include "model/words.hpp"
 #include "pnsim/net/flatten.hpp"
 #include "statespace/provenance.hpp"
+#include "support/words.hpp"
 
 namespace pnsim::markov {
 namespace {

@@ -8,8 +8,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "model/words.hpp"
 #include "net/semantics/saturation.hpp"
+#include "support/words.hpp"
 
 namespace pnsim::markov {
 namespace {

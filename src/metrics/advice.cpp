@@ -8,10 +8,10 @@
 #include <numbers>
 #include <unordered_set>
 
-#include "model/words.hpp"
 #include "net/flows/full_load.hpp"
 #include "net/flows/workload.hpp"
 #include "net/semantics/marking_rule.hpp"
+#include "support/words.hpp"
 
 namespace pnsim::metrics {
 namespace {

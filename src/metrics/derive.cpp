@@ -7,9 +7,9 @@
 #include <set>
 
 #include "metrics/advice.hpp"
-#include "model/words.hpp"
 #include "net/flows/service.hpp"
 #include "net/flows/work_station.hpp"
+#include "support/words.hpp"
 
 namespace pnsim::metrics {
 namespace {

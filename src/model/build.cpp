@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "model/names.hpp"
-#include "model/words.hpp"
 #include "pnsim/model/settings.hpp"
+#include "support/words.hpp"
 
 namespace pnsim {
 

@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <utility>
 
-#include "model/look_alikes.hpp"
 #include "model/names.hpp"
-#include "model/unicode.hpp"
-#include "model/words.hpp"
 #include "pnsim/model/settings.hpp"
+#include "support/look_alikes.hpp"
+#include "support/unicode.hpp"
+#include "support/words.hpp"
 
 namespace pnsim {
 namespace {

@@ -6,7 +6,7 @@
 #include <array>
 #include <optional>
 
-#include "model/words.hpp"
+#include "support/words.hpp"
 
 namespace pnsim {
 namespace {

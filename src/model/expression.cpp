@@ -7,7 +7,7 @@
 #include <charconv>
 #include <utility>
 
-#include "model/words.hpp"
+#include "support/words.hpp"
 
 namespace pnsim {
 namespace {
@@ -294,12 +294,6 @@ std::size_t name_length(std::string_view text) {
         if (open == 0) length = at + 1;
     }
     return length;
-}
-
-std::string in_quotes(std::string_view text) {
-    std::string quoted = "\"";
-    for (const char c : text) quoted.append(c == '"' ? 2 : 1, c);
-    return quoted + '"';
 }
 
 bool has_subscripts_to_work_out(std::string_view name) {

@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "model/machines.hpp"
-#include "model/words.hpp"
+#include "support/words.hpp"
 
 namespace pnsim {
 namespace {

@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "model/machines.hpp"
-#include "model/words.hpp"
+#include "support/words.hpp"
 
 namespace pnsim {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <utility>
 
-#include "model/words.hpp"
+#include "support/words.hpp"
 
 namespace pnsim {
 namespace {

@@ -9,7 +9,7 @@
 #include "model/distribution.hpp"
 #include "model/names.hpp"
 #include "model/spelling.hpp"
-#include "model/words.hpp"
+#include "support/words.hpp"
 
 namespace pnsim {
 namespace {

@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "model/words.hpp"
+#include "support/words.hpp"
 
 namespace pnsim {
 namespace {

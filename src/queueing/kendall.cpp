@@ -5,8 +5,8 @@
 #include <cmath>
 #include <sstream>
 
-#include "model/words.hpp"
 #include "pnsim/model/error.hpp"
+#include "support/words.hpp"
 
 namespace pnsim::queueing {
 namespace {

@@ -3,9 +3,9 @@
 
 #include <algorithm>
 
-#include "model/words.hpp"
 #include "pnsim/model/error.hpp"
 #include "queueing/formulas.hpp"
+#include "support/words.hpp"
 
 namespace pnsim {
 

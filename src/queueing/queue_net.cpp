@@ -2,8 +2,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "model/words.hpp"
 #include "queueing/kendall.hpp"
+#include "support/words.hpp"
 
 namespace pnsim {
 namespace {

@@ -1,9 +1,9 @@
 // Sets the description of a net as text.
 #include <fmt/format.h>
 
-#include "model/words.hpp"
 #include "pnsim/report/report.hpp"
 #include "report/grid.hpp"
+#include "support/words.hpp"
 
 namespace pnsim {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <fmt/format.h>
 
-#include "model/words.hpp"
+#include "support/words.hpp"
 
 namespace pnsim::report {
 

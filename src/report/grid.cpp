@@ -7,8 +7,8 @@
 #include <iterator>
 #include <utility>
 
-#include "model/unicode.hpp"
-#include "model/words.hpp"
+#include "support/unicode.hpp"
+#include "support/words.hpp"
 
 namespace pnsim::report {
 

@@ -3,11 +3,11 @@
 #include <map>
 #include <utility>
 
-#include "model/words.hpp"
 #include "pnsim/report/stored.hpp"
 #include "report/json_object.hpp"
 #include "report/series.hpp"
 #include "results/fields.hpp"
+#include "support/words.hpp"
 
 namespace pnsim {
 namespace {

@@ -3,11 +3,11 @@
 
 #include <algorithm>
 
-#include "model/unicode.hpp"
-#include "model/words.hpp"
 #include "pnsim/report/machine.hpp"
 #include "report/grid.hpp"
 #include "report/machine_words.hpp"
+#include "support/unicode.hpp"
+#include "support/words.hpp"
 
 namespace pnsim {
 

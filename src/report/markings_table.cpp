@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <array>
 
-#include "model/words.hpp"
 #include "pnsim/model/expression.hpp"
 #include "pnsim/report/markings.hpp"
 #include "report/grid.hpp"
+#include "support/words.hpp"
 
 namespace pnsim {
 namespace {

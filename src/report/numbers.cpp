@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "model/words.hpp"
 #include "pnsim/report/report.hpp"
 #include "report/grid.hpp"
+#include "support/words.hpp"
 
 namespace pnsim {
 namespace {

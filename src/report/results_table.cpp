@@ -5,12 +5,12 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "model/words.hpp"
 #include "pnsim/report/report.hpp"
 #include "pnsim/results/illustrations.hpp"
 #include "report/grid.hpp"
 #include "report/series.hpp"
 #include "results/greatest.hpp"
+#include "support/words.hpp"
 
 namespace pnsim {
 namespace {

@@ -9,7 +9,7 @@
 #include <tuple>
 #include <unordered_map>
 
-#include "model/words.hpp"
+#include "support/words.hpp"
 
 namespace pnsim {
 namespace report {

@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
-#include "model/words.hpp"
 #include "report/series.hpp"
+#include "support/words.hpp"
 
 namespace pnsim {
 namespace {

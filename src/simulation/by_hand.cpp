@@ -1,9 +1,9 @@
 // Lets a program put tokens into a Simulation and fire its transitions, and explains why a transition cannot fire.
 #include <algorithm>
 
-#include "model/words.hpp"
 #include "net/semantics/marking_rule.hpp"
 #include "simulation/game.hpp"
+#include "support/words.hpp"
 
 namespace pnsim {
 

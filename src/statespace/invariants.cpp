@@ -3,10 +3,10 @@
 
 #include <boost/multiprecision/cpp_int.hpp>
 
-#include "model/words.hpp"
 #include "net/structure/conservation.hpp"
 #include "pnsim/net/flatten.hpp"
 #include "statespace/untimed.hpp"
+#include "support/words.hpp"
 
 namespace pnsim {
 namespace {

@@ -3,9 +3,9 @@
 
 #include <algorithm>
 
-#include "model/words.hpp"
 #include "net/expression/range.hpp"
 #include "statespace/simulation_hints.hpp"
+#include "support/words.hpp"
 
 namespace pnsim::statespace {
 namespace {

@@ -1,6 +1,6 @@
 #include "formats/fault_in.hpp"
 #include "pnsim/formats/machine.hpp"
-#include "pnsim/model/escape.hpp"
+#include "pnsim/support/escape.hpp"
 #include "support/shell.hpp"
 
 namespace pnsim::test {

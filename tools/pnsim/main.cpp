@@ -12,7 +12,7 @@
 #include "man_page.hpp"
 #include "marking_commands.hpp"
 #include "overwriting.hpp"
-#include "pnsim/model/escape.hpp"
+#include "pnsim/support/escape.hpp"
 
 namespace pnsim::cli {
 namespace {

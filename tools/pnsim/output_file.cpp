@@ -9,7 +9,7 @@
 #include <system_error>
 
 #include "pnsim/model/error.hpp"
-#include "pnsim/model/escape.hpp"
+#include "pnsim/support/escape.hpp"
 
 namespace pnsim::cli {
 

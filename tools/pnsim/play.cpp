@@ -10,9 +10,9 @@
 #include <utility>
 
 #include "marking_commands.hpp"
-#include "pnsim/model/escape.hpp"
 #include "pnsim/net/constants.hpp"
 #include "pnsim/simulation/simulation.hpp"
+#include "pnsim/support/escape.hpp"
 #include "terminal.hpp"
 
 namespace pnsim::cli {

@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "command.hpp"
-#include "pnsim/model/escape.hpp"
+#include "pnsim/support/escape.hpp"
 
 namespace pnsim::cli {
 

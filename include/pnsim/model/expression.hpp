@@ -10,7 +10,8 @@
 #include <string_view>
 #include <vector>
 
-#include "pnsim/model/error.hpp"
+#include "pnsim/support/error.hpp"
+#include "pnsim/support/escape.hpp"
 
 namespace pnsim {
 
@@ -50,8 +51,6 @@ using Syntax = std::span<const Term>;
 [[nodiscard]] std::size_t name_length(std::string_view text);
 /// Whether any subscript in the name is an expression other than a plain whole number.
 [[nodiscard]] bool has_subscripts_to_work_out(std::string_view name);
-/// The text in quotes, with each quote inside it doubled.
-[[nodiscard]] std::string in_quotes(std::string_view text);
 /// A node's name as an expression must spell it: in quotes unless it is one word.
 [[nodiscard]] std::string name_in_expression(std::string_view name);
 /// Turns any text into a valid name for a parameter, by replacing the characters that are not allowed.

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "experiment/run/single_run.hpp"
-#include "model/words.hpp"
+#include "support/words.hpp"
 
 namespace pnsim::experiment {
 namespace {

@@ -9,10 +9,10 @@
 #include <optional>
 #include <utility>
 
-#include "model/words.hpp"
 #include "net/semantics/marking_rule.hpp"
 #include "net/semantics/saturation.hpp"
 #include "net/structure/conservation.hpp"
+#include "support/words.hpp"
 
 namespace pnsim::experiment {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "experiment/run/advice.hpp"
 
-#include "model/words.hpp"
+#include "support/words.hpp"
 
 namespace pnsim::experiment {
 namespace {

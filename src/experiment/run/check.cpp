@@ -6,10 +6,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "model/words.hpp"
 #include "pnsim/analysis/solve.hpp"
 #include "results/fields.hpp"
 #include "statespace/simulation_hints.hpp"
+#include "support/words.hpp"
 
 namespace pnsim {
 namespace {

@@ -10,7 +10,7 @@
 #include "experiment/run/experiment.hpp"
 #include "experiment/run/single_run.hpp"
 #include "experiment/run/time_windows.hpp"
-#include "model/words.hpp"
+#include "support/words.hpp"
 
 namespace pnsim::experiment {
 namespace {

@@ -9,8 +9,8 @@
 #include "experiment/rare_events/start_ups.hpp"
 #include "experiment/run/experiment.hpp"
 #include "experiment/run/long_runs.hpp"
-#include "model/words.hpp"
 #include "statistics/instability_detector.hpp"
+#include "support/words.hpp"
 
 namespace pnsim::experiment {
 namespace {

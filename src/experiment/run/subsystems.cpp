@@ -7,8 +7,8 @@
 #include <algorithm>
 
 #include "experiment/run/cohorts.hpp"
-#include "model/words.hpp"
 #include "net/flows/service.hpp"
+#include "support/words.hpp"
 
 namespace pnsim::experiment {
 namespace {

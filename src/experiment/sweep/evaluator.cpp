@@ -6,13 +6,13 @@
 #include <mutex>
 
 #include "experiment/run/run_flat.hpp"
-#include "model/words.hpp"
 #include "pnsim/experiment/ranks.hpp"
 #include "pnsim/model/settings.hpp"
 #include "pnsim/net/flatten.hpp"
 #include "results/option_text.hpp"
 #include "statespace/provenance.hpp"
 #include "support/memory_limit.hpp"
+#include "support/words.hpp"
 
 namespace pnsim::experiment {
 namespace {

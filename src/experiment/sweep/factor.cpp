@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "model/words.hpp"
 #include "pnsim/experiment/sweep.hpp"
+#include "support/words.hpp"
 
 namespace pnsim {
 namespace {

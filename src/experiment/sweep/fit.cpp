@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "model/words.hpp"
 #include "results/key_figures.hpp"
 #include "statistics/combination.hpp"
 #include "statistics/student.hpp"
 #include "statistics/sums.hpp"
+#include "support/words.hpp"
 
 namespace pnsim::experiment {
 namespace {

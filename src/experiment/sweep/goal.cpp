@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "model/words.hpp"
 #include "pnsim/model/settings.hpp"
 #include "pnsim/net/constants.hpp"
+#include "support/words.hpp"
 
 namespace pnsim::experiment {
 namespace {

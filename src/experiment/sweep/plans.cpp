@@ -13,7 +13,7 @@
 #include <numeric>
 
 #include "experiment/sweep/points.hpp"
-#include "model/words.hpp"
+#include "support/words.hpp"
 
 namespace pnsim {
 namespace {

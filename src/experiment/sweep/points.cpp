@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <map>
 
-#include "model/words.hpp"
+#include "support/words.hpp"
 
 namespace pnsim::experiment {
 namespace {

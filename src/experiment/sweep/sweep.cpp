@@ -10,8 +10,8 @@
 #include "experiment/parallel/dispatch.hpp"
 #include "experiment/sweep/differences.hpp"
 #include "experiment/sweep/fit.hpp"
-#include "model/words.hpp"
 #include "pnsim/experiment/ranks.hpp"
+#include "support/words.hpp"
 
 namespace pnsim {
 namespace {

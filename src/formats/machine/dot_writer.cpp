@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "formats/machine/forms.hpp"
-#include "model/words.hpp"
+#include "support/words.hpp"
 
 namespace pnsim::formats {
 namespace {

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "formats/readers.hpp"
-#include "model/words.hpp"
+#include "support/words.hpp"
 
 namespace pnsim::formats {
 namespace {

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "formats/machine/forms.hpp"
-#include "model/words.hpp"
+#include "support/words.hpp"
 
 namespace pnsim::formats {
 namespace {

@@ -7,7 +7,7 @@
 #include "formats/machine/forms.hpp"
 #include "formats/text.hpp"
 #include "model/machines.hpp"
-#include "model/words.hpp"
+#include "support/words.hpp"
 
 namespace pnsim::formats {
 namespace {

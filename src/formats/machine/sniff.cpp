@@ -5,7 +5,7 @@
 #include "formats/machine/grid.hpp"
 #include "formats/readers.hpp"
 #include "formats/text.hpp"
-#include "model/words.hpp"
+#include "support/words.hpp"
 
 namespace pnsim::formats {
 namespace {

@@ -5,7 +5,7 @@
 #include "formats/readers.hpp"
 #include "model/machines.hpp"
 #include "model/names.hpp"
-#include "model/words.hpp"
+#include "support/words.hpp"
 
 namespace pnsim::formats {
 namespace {

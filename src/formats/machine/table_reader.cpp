@@ -5,9 +5,9 @@
 #include "formats/machine/axis.hpp"
 #include "formats/machine/forms.hpp"
 #include "formats/machine/remarks.hpp"
-#include "model/look_alikes.hpp"
 #include "model/machines.hpp"
-#include "model/words.hpp"
+#include "support/look_alikes.hpp"
+#include "support/words.hpp"
 
 namespace pnsim::formats {
 namespace {

@@ -3,8 +3,8 @@
 #include <istream>
 
 #include "formats/text.hpp"
-#include "model/words.hpp"
 #include "pnsim/formats/machine.hpp"
+#include "support/words.hpp"
 
 namespace pnsim {
 namespace {

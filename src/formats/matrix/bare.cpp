@@ -3,9 +3,9 @@
 
 #include "formats/table.hpp"
 #include "formats/text.hpp"
-#include "model/words.hpp"
 #include "pnsim/formats/load.hpp"
 #include "pnsim/model/settings.hpp"
+#include "support/words.hpp"
 
 namespace pnsim {
 namespace {

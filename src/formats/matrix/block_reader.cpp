@@ -9,8 +9,8 @@
 #include "formats/matrix/nodes.hpp"
 #include "formats/readers.hpp"
 #include "model/builder.hpp"
-#include "model/words.hpp"
 #include "pnsim/model/settings.hpp"
+#include "support/words.hpp"
 
 namespace pnsim::formats {
 namespace {

@@ -5,8 +5,8 @@
 #include "formats/readers.hpp"
 #include "formats/table.hpp"
 #include "model/builder.hpp"
-#include "model/words.hpp"
 #include "pnsim/model/settings.hpp"
+#include "support/words.hpp"
 
 namespace pnsim::formats {
 namespace {

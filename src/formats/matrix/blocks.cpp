@@ -4,8 +4,8 @@
 #include <array>
 
 #include "formats/readers.hpp"
-#include "model/words.hpp"
 #include "pnsim/model/settings.hpp"
+#include "support/words.hpp"
 
 namespace pnsim::formats {
 namespace {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <set>
 
-#include "model/look_alikes.hpp"
-#include "model/unicode.hpp"
-#include "model/words.hpp"
+#include "support/look_alikes.hpp"
+#include "support/unicode.hpp"
+#include "support/words.hpp"
 
 namespace pnsim::formats {
 namespace {

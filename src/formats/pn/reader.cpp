@@ -7,8 +7,8 @@
 #include "formats/pn/cursor.hpp"
 #include "formats/readers.hpp"
 #include "model/builder.hpp"
-#include "model/words.hpp"
 #include "pnsim/model/settings.hpp"
+#include "support/words.hpp"
 
 namespace pnsim::formats {
 namespace {

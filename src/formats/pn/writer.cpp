@@ -4,7 +4,7 @@
 
 #include "formats/readers.hpp"
 #include "model/builder.hpp"
-#include "model/words.hpp"
+#include "support/words.hpp"
 
 namespace pnsim::formats {
 namespace {

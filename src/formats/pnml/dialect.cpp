@@ -4,7 +4,7 @@
 #include <array>
 #include <tuple>
 
-#include "model/words.hpp"
+#include "support/words.hpp"
 
 namespace pnsim::formats {
 

@@ -6,8 +6,8 @@
 #include <set>
 
 #include "model/names.hpp"
-#include "model/words.hpp"
 #include "pnsim/model/settings.hpp"
+#include "support/words.hpp"
 
 namespace pnsim::formats {
 namespace {

@@ -3,8 +3,8 @@
 
 #include "formats/pnml/dialect.hpp"
 #include "model/machines.hpp"
-#include "model/words.hpp"
 #include "pnsim/model/settings.hpp"
+#include "support/words.hpp"
 
 namespace pnsim::formats {
 namespace {

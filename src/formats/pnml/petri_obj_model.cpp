@@ -6,8 +6,8 @@
 
 #include "formats/pnml/dialect.hpp"
 #include "formats/pnml/firing_rounds.hpp"
-#include "model/words.hpp"
 #include "pnsim/model/settings.hpp"
+#include "support/words.hpp"
 
 namespace pnsim::formats {
 namespace {

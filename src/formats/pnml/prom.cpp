@@ -4,8 +4,8 @@
 
 #include "formats/pnml/dialect.hpp"
 #include "model/names.hpp"
-#include "model/words.hpp"
 #include "pnsim/model/settings.hpp"
+#include "support/words.hpp"
 
 namespace pnsim::formats {
 namespace {

@@ -1,7 +1,7 @@
 // The labels of ISO/IEC 15909-2 place/transition nets, and the arc types that editors add to them.
 #include "formats/pnml/dialect.hpp"
-#include "model/words.hpp"
 #include "pnsim/model/settings.hpp"
+#include "support/words.hpp"
 
 namespace pnsim::formats {
 namespace {

@@ -1,7 +1,7 @@
 // Tina's time Petri nets. An interval permits firing times, and says nothing of how likely each is.
 #include "formats/pnml/dialect.hpp"
-#include "model/words.hpp"
 #include "pnsim/model/settings.hpp"
+#include "support/words.hpp"
 
 namespace pnsim::formats {
 namespace {

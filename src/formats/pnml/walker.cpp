@@ -7,7 +7,7 @@
 
 #include "formats/pnml/dialect.hpp"
 #include "formats/pnml/leftovers.hpp"
-#include "model/words.hpp"
+#include "support/words.hpp"
 
 namespace pnsim::formats {
 namespace {

@@ -6,8 +6,8 @@
 #include <set>
 
 #include "formats/pnml/dialect.hpp"
-#include "model/words.hpp"
 #include "pnsim/model/settings.hpp"
+#include "support/words.hpp"
 
 namespace pnsim::formats {
 namespace {

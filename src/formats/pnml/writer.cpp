@@ -6,8 +6,8 @@
 
 #include "formats/pnml/other_tools.hpp"
 #include "formats/readers.hpp"
-#include "model/words.hpp"
 #include "pnsim/model/settings.hpp"
+#include "support/words.hpp"
 
 namespace pnsim::formats {
 namespace {

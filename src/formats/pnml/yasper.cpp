@@ -3,7 +3,7 @@
 #include <array>
 
 #include "formats/pnml/dialect.hpp"
-#include "model/words.hpp"
+#include "support/words.hpp"
 
 namespace pnsim::formats {
 namespace {

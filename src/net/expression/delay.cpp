@@ -5,7 +5,7 @@
 #include <functional>
 #include <numeric>
 
-#include "model/words.hpp"
+#include "support/words.hpp"
 
 namespace pnsim::net {
 namespace {

@@ -5,7 +5,7 @@
 #include <iterator>
 #include <utility>
 
-#include "model/words.hpp"
+#include "support/words.hpp"
 
 namespace pnsim::net {
 

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "model/distribution.hpp"
-#include "model/words.hpp"
+#include "support/words.hpp"
 
 namespace pnsim::net {
 namespace {

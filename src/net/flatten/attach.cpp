@@ -4,8 +4,8 @@
 
 #include <utility>
 
-#include "model/words.hpp"
 #include "pnsim/model/settings.hpp"
+#include "support/words.hpp"
 
 namespace pnsim {
 namespace {

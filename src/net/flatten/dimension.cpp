@@ -9,7 +9,7 @@
 
 #include "model/builder.hpp"
 #include "model/distribution.hpp"
-#include "model/words.hpp"
+#include "support/words.hpp"
 
 namespace pnsim::net {
 namespace {

@@ -10,10 +10,10 @@
 
 #include "model/builder.hpp"
 #include "model/spelling.hpp"
-#include "model/words.hpp"
 #include "net/flatten/instance.hpp"
 #include "net/flatten/machine_module.hpp"
 #include "pnsim/model/settings.hpp"
+#include "support/words.hpp"
 
 namespace pnsim {
 namespace {

@@ -9,8 +9,8 @@
 
 #include "model/distribution.hpp"
 #include "model/spelling.hpp"
-#include "model/words.hpp"
 #include "pnsim/net/flatten.hpp"
+#include "support/words.hpp"
 
 namespace pnsim::net {
 namespace {

@@ -8,9 +8,9 @@
 #include <utility>
 
 #include "automata/move_table.hpp"
-#include "model/words.hpp"
 #include "pnsim/automata/operations.hpp"
 #include "pnsim/model/settings.hpp"
+#include "support/words.hpp"
 
 namespace pnsim::net {
 namespace {

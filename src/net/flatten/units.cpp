@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "model/spelling.hpp"
-#include "model/words.hpp"
+#include "support/words.hpp"
 
 namespace pnsim::net {
 namespace {

@@ -7,7 +7,7 @@
 #include <unordered_set>
 #include <utility>
 
-#include "model/words.hpp"
+#include "support/words.hpp"
 
 namespace pnsim::net {
 namespace {

@@ -6,7 +6,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "model/words.hpp"
+#include "support/words.hpp"
 
 namespace pnsim::net {
 namespace {

@@ -3,9 +3,9 @@
 
 #include <algorithm>
 
-#include "model/words.hpp"
 #include "net/flows/full_load.hpp"
 #include "net/flows/workload.hpp"
+#include "support/words.hpp"
 
 namespace pnsim::net {
 namespace {

@@ -4,7 +4,6 @@
 #include <sstream>
 #include <utility>
 
-#include "model/words.hpp"
 #include "net/flows/flows.hpp"
 #include "net/flows/measures.hpp"
 #include "net/flows/workload.hpp"
@@ -13,6 +12,7 @@
 #include "net/semantics/waited.hpp"
 #include "net/structure/conservation.hpp"
 #include "pnsim/net/flatten.hpp"
+#include "support/words.hpp"
 
 namespace pnsim::net {
 namespace {

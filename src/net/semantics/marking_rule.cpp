@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "model/words.hpp"
 #include "net/semantics/precedence.hpp"
 #include "net/structure/conservation.hpp"
+#include "support/words.hpp"
 
 namespace pnsim::net {
 

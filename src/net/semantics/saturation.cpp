@@ -8,8 +8,8 @@
 #include <set>
 #include <utility>
 
-#include "model/words.hpp"
 #include "net/semantics/marking_rule.hpp"
+#include "support/words.hpp"
 
 namespace pnsim::net {
 namespace {

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <optional>
 
-#include "model/words.hpp"
 #include "net/flows/flows.hpp"
+#include "support/words.hpp"
 
 namespace pnsim::net {
 namespace {

@@ -8,10 +8,10 @@
 #include <cmath>
 #include <span>
 
-#include "model/unicode.hpp"
 #include "pnsim/report/report.hpp"
 #include "report/page/markup.hpp"
 #include "results/round_number.hpp"
+#include "support/unicode.hpp"
 
 namespace pnsim::report {
 namespace {

@@ -6,8 +6,8 @@
 
 #include <algorithm>
 
-#include "model/words.hpp"
 #include "pnsim/results/provenance.hpp"
+#include "support/words.hpp"
 
 namespace pnsim::report {
 

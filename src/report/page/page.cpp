@@ -6,11 +6,11 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "model/words.hpp"
 #include "report/document.hpp"
 #include "report/page/charts.hpp"
 #include "report/page/embedded.hpp"
 #include "report/page/markup.hpp"
+#include "support/words.hpp"
 
 namespace pnsim {
 namespace {

@@ -6,9 +6,9 @@
 #include <map>
 #include <numeric>
 
-#include "model/words.hpp"
 #include "report/page/charts.hpp"
 #include "report/series.hpp"
+#include "support/words.hpp"
 
 namespace pnsim::report {
 namespace {

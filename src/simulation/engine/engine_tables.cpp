@@ -6,11 +6,11 @@
 #include <tuple>
 #include <utility>
 
-#include "model/words.hpp"
 #include "simulation/engine/choices.hpp"
 #include "simulation/engine/needs.hpp"
 #include "simulation/fast/fast_paths.hpp"
 #include "simulation/fast/shared_terms.hpp"
+#include "support/words.hpp"
 
 namespace pnsim::simulation {
 namespace {

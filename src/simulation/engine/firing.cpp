@@ -2,8 +2,8 @@
 // customers on by the routes of the flows.
 #include <algorithm>
 
-#include "model/words.hpp"
 #include "simulation/engine/general_rules.hpp"
+#include "support/words.hpp"
 
 namespace pnsim::simulation {
 namespace {

@@ -5,7 +5,7 @@
 #include <sstream>
 #include <utility>
 
-#include "model/words.hpp"
+#include "support/words.hpp"
 
 namespace pnsim::simulation {
 namespace {

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <set>
 
-#include "model/words.hpp"
+#include "support/words.hpp"
 
 namespace pnsim::simulation {
 namespace {

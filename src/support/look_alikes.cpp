@@ -1,12 +1,12 @@
 // Names are compared by their skeletons, in which each Cyrillic or Greek letter that has the shape of a Latin one is
 // replaced by that. Letters that are merely similar, such as ρ and p or α and a, stay apart: formulas use both.
-#include "model/look_alikes.hpp"
+#include "support/look_alikes.hpp"
 
 #include <algorithm>
 #include <array>
 
-#include "model/unicode.hpp"
-#include "model/words.hpp"
+#include "support/unicode.hpp"
+#include "support/words.hpp"
 
 namespace pnsim {
 namespace {

@@ -1,6 +1,6 @@
 // Implements the table of names as a hash table with linear probing, over one buffer of characters.
 
-#include "pnsim/model/symbols.hpp"
+#include "pnsim/support/symbols.hpp"
 
 #include <algorithm>
 #include <array>
@@ -8,7 +8,7 @@
 #include <functional>
 #include <utility>
 
-#include "pnsim/model/error.hpp"
+#include "pnsim/support/error.hpp"
 
 namespace pnsim {
 namespace {

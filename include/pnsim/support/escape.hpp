@@ -12,4 +12,7 @@ namespace pnsim {
 /// byte that is not UTF-8 becomes \ufffd.
 [[nodiscard]] std::string escape_controls(std::string_view text);
 
+/// The text in quotes, with each quote inside it doubled.
+[[nodiscard]] std::string in_quotes(std::string_view text);
+
 }  // namespace pnsim

@@ -1,6 +1,6 @@
 // Wraps the calls of utf8proc.
 
-#include "model/unicode.hpp"
+#include "support/unicode.hpp"
 
 #include <fmt/format.h>
 #include <utf8proc.h>
@@ -10,8 +10,8 @@
 #include <cstdlib>
 #include <memory>
 
-#include "model/words.hpp"
-#include "pnsim/model/escape.hpp"
+#include "pnsim/support/escape.hpp"
+#include "support/words.hpp"
 
 namespace pnsim {
 namespace {

@@ -1,4 +1,4 @@
-#include "pnsim/model/error.hpp"
+#include "pnsim/support/error.hpp"
 
 #include <utility>
 

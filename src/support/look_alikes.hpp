@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "pnsim/model/symbols.hpp"
+#include "pnsim/support/symbols.hpp"
 
 namespace pnsim {
 

@@ -1,6 +1,6 @@
 // Trims, splits, quotes and lists text, and finds the nearest spelling of a word.
 
-#include "model/words.hpp"
+#include "support/words.hpp"
 
 #include <algorithm>
 #include <array>
@@ -9,9 +9,9 @@
 #include <numeric>
 #include <utility>
 
-#include "model/look_alikes.hpp"
-#include "model/unicode.hpp"
-#include "pnsim/model/expression.hpp"
+#include "pnsim/support/escape.hpp"
+#include "support/look_alikes.hpp"
+#include "support/unicode.hpp"
 
 namespace pnsim {
 namespace {
@@ -107,6 +107,12 @@ std::string quote(std::string_view text) {
     std::size_t end = longest_quote;
     while (end > 0 && is_inside_character(text[end])) --end;
     return "'" + printable(text.substr(0, end)) + "...'";
+}
+
+std::string in_quotes(std::string_view text) {
+    std::string quoted = "\"";
+    for (const char c : text) quoted.append(c == '"' ? 2 : 1, c);
+    return quoted + '"';
 }
 
 std::string csv_cell(std::string_view text) {
