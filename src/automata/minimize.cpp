@@ -57,7 +57,7 @@ std::vector<Partition> steps_of(const Machine& machine, const MoveTable& table, 
     for (bool first = true; steps.size() < 2 || steps.back().classes > steps[steps.size() - 2].classes; first = false) {
         if (steps.size() * table.nodes > max_in_steps) {
             throw Error(machine.position, "the successive partitions hold more than 10 million states in all",
-                        "Minimise it without --steps");
+                        "Minimise it without `MinimizeOptions::steps`");
         }
         for (std::uint32_t letter = 0; letter < table.depth; ++letter) {
             partition = automata::split_by_successors(table, partition);

@@ -32,7 +32,8 @@ MoveTable move_table(const Machine& machine) {
 
 void require_start(const Machine& machine) {
     if (machine.start != no_state) return;
-    throw Error(machine.position, "the machine has no start state", "Mark an initial state, or name one with --start");
+    throw Error(machine.position, "the machine has no start state",
+                "Mark an initial state, or name one with `Machine::start`");
 }
 
 std::string missing_move(const Machine& machine, StateIndex state, std::string_view input) {

@@ -36,7 +36,7 @@ public:
 
     [[nodiscard]] const SourcePosition& source() const { return source_; }
     /// Notes on what was left out or assumed.
-    [[nodiscard]] const std::vector<std::string>& notes() const { return notes_; }
+    [[nodiscard]] const Notes& notes() const { return notes_; }
 
 private:
     [[nodiscard]] std::size_t column_of(Role role) const { return role == Role::schedule_times ? times_ : values_; }
@@ -55,7 +55,7 @@ private:
     std::vector<Row> rows_;
     std::size_t times_ = 0;
     std::size_t values_ = 0;
-    std::vector<std::string> notes_;
+    Notes notes_;
 };
 
 }  // namespace pnsim::formats

@@ -170,7 +170,7 @@ Net read_greatspn_project(const Element& project, const LoadOptions& options) {
     Net net = ProjectReader(pages[static_cast<std::size_t>(chosen - names.begin())]).take();
     if (pages.size() > 1 && options.net.empty()) {
         net.notes.push_back("The project holds the nets " + listed(names) +
-                            ". The first was read; --net chooses another.");
+                            ". The first was read; `LoadOptions::net` chooses another.");
     }
     return net;
 }

@@ -39,7 +39,7 @@ enum class Wanted : std::uint8_t { net, machine, either };
         {"tpn-editor", "ORIS"}, {"Snoopy", "Snoopy"}, {"document", "PNEditor or Petriflow"}, {"net", "TimeNET"}};
     if (const auto tool = tools.find(name); tool != tools.end()) {
         root.throw_error("this is " + tool->second + "'s own format, which pnsim does not read",
-                         "Export the net as PNML or type it as .pn, and add its timing with --set or --with");
+                         "Export the net as PNML or type it as .pn, and add its timing with `set()` or `apply_file()`");
     }
     root.throw_error("the root element is " + quote(name) + ", not 'pnml'", "Export the net as PNML");
 }
@@ -125,7 +125,7 @@ private:
         if (auto* machine = std::get_if<Machine>(&model)) {
             if (wanted == Wanted::net) {
                 throw Error(source, "this is a machine, not a net",
-                            "See pnsim fsm --help, or put it in a net with: use NAME = \"FILE\"(...)");
+                            "See `load_machine()`, or put it in a net with: use NAME = \"FILE\"(...)");
             }
             machine->position = source;
             check(*machine);

@@ -16,7 +16,7 @@ std::optional<std::string> first_look_alike(const Symbols& names, const std::str
     return noun + " " + quote(second) + " differs from " + quote(first) + " " + how_it_differs(second, first);
 }
 
-void note_first(const Symbols& names, const std::string& noun, std::vector<std::string>& notes) {
+void note_first(const Symbols& names, const std::string& noun, auto& notes) {
     if (const auto found = first_look_alike(names, noun)) notes.push_back("The " + *found + ". They count as two.");
 }
 

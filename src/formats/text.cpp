@@ -62,7 +62,7 @@ std::string decode(std::string_view bytes, std::string encoding, const SourcePos
     const Converter converter("UTF-8", encoding.c_str());
     if (!converter.is_open()) {
         throw Error(source, "the encoding " + quote(encoding) + " is unknown",
-                    "Name one that `iconv -l` lists with --encoding");
+                    "Name one that `iconv -l` lists with `LoadOptions::encoding`");
     }
     std::string text;
     text.reserve(bytes.size());
@@ -70,11 +70,12 @@ std::string decode(std::string_view bytes, std::string encoding, const SourcePos
     if (text.starts_with(utf8_mark)) text.erase(0, utf8_mark.size());
     unify_line_ends(text);
     if (const auto end = std::ranges::find(text, '\0'); !valid || end != text.end()) {
-        throw Error(source.at_line(1 + static_cast<int>(std::count(text.begin(), end, '\n'))),
-                    "these bytes are not " + printable(encoding) + " text",
-                    "Save the file as UTF-8, or name its encoding with --encoding. That depends on the language: "
-                    "windows-1251 for Cyrillic, windows-1250 for Central Europe, windows-1252 for Western Europe, "
-                    "windows-1253 for Greek, gb18030 for Chinese or cp932 for Japanese; `iconv -l` lists them all");
+        throw Error(
+            source.at_line(1 + static_cast<int>(std::count(text.begin(), end, '\n'))),
+            "these bytes are not " + printable(encoding) + " text",
+            "Save the file as UTF-8, or name its encoding with `LoadOptions::encoding`. That depends on the language: "
+            "windows-1251 for Cyrillic, windows-1250 for Central Europe, windows-1252 for Western Europe, "
+            "windows-1253 for Greek, gb18030 for Chinese or cp932 for Japanese; `iconv -l` lists them all");
     }
     return text;
 }

@@ -110,7 +110,7 @@ public:
             builder.at(source_.at_line(edge.line));
             for (const Pair& pair : pairs) builder.move(names_[edge.from], pair.input, names_[edge.to], pair.output);
         }
-        std::vector<std::string> notes;
+        Notes notes;
         if (const auto start = find_start(notes)) builder.start(names_[*start]);
         Machine machine = builder.at(source_).build();
         if (machine.states.size() != std::ranges::count(is_marker_, false))
@@ -141,7 +141,7 @@ private:
                     R"(Label each edge "input/output", or each node "state|output")");
     }
 
-    std::optional<std::size_t> find_start(std::vector<std::string>& notes) const {
+    std::optional<std::size_t> find_start(Notes& notes) const {
         for (const DotFile::Edge& start : starts_) {
             if (start.to == starts_.front().to) continue;
             throw Error(source_.at_line(start.line), "more than one state is marked as the start",
@@ -154,9 +154,10 @@ private:
         const std::size_t start =
             reds > 0 ? std::ranges::find_if(file_.nodes, is_red) - file_.nodes.begin() : file_.edges.front().from;
         if (reds != 1) {
-            notes.push_back("No one start is marked, so it is taken to be " + quote(names_[start]) +
-                            (reds > 0 ? ", the first red node" : ", which the first edge leaves") +
-                            "; --start names another.");
+            notes.emplace_back("No one start is marked, so it is taken to be " + quote(names_[start]) +
+                                   (reds > 0 ? ", the first red node" : ", which the first edge leaves") +
+                                   "; `Machine::start` names another.",
+                               "", DiagnosticCode::assumed_start, names_[start]);
         }
         return start;
     }

@@ -188,7 +188,7 @@ private:
                 fmt::format("the probability that it ever holds, or the net dies, is {:.6g}, so the "
                             "mean time to the end is infinite",
                             sojourn_times.ends),
-                "Add --until, or change the condition");
+                "Add `SolveOptions::until`, or change the condition");
         }
         if (sojourn_times.finite) {
             results_.outcome = options_.until && sojourn_times.ends < 1 - 1e-12 ? Outcome::horizon : Outcome::finished;
@@ -291,7 +291,7 @@ private:
 Results solve_compiled(const CompiledNet& net, const SolveOptions& options, const ChainObserver& observer) {
     if (std::ranges::none_of(net.transitions, &net::Transition::is_timed)) {
         throw Error(net.position, "the net has no delays, so it has no Markov chain",
-                    "Add some, as in --set 'TRANSITION.delay=exponential(rate=1)', or explore it with pnsim reach");
+                    "Add some, as in `set()` 'TRANSITION.delay=exponential(rate=1)', or explore it with pnsim reach");
     }
     return Solver(net, options, observer).solve();
 }
@@ -303,13 +303,14 @@ namespace pnsim {
 Results solve(const Net& net, const SolveOptions& options) {
     const auto began = std::chrono::steady_clock::now();
     if (options.until && !(*options.until >= 0 && std::isfinite(*options.until))) {
-        throw Error(SourcePosition::in("--until"), "it must be finite and not negative", "Give a model time");
+        throw Error(SourcePosition::in("`SolveOptions::until`"), "it must be finite and not negative",
+                    "Give a model time");
     }
     constexpr int max_intervals = 1000;
     if (options.every && !(options.until && *options.every > 0 && *options.until / *options.every <= max_intervals)) {
-        throw Error(SourcePosition::in("--every"),
-                    fmt::format("it must divide --until into at most {} intervals", max_intervals),
-                    "Give --until, and an interval that is long enough");
+        throw Error(SourcePosition::in("`SolveOptions::every`"),
+                    fmt::format("it must divide `SolveOptions::until` into at most {} intervals", max_intervals),
+                    "Give `SolveOptions::until`, and an interval that is long enough");
     }
     const Flat flat(net);
     const net::CompiledNet compiled = net::compile(flat.net(), {.condition = options.stop_when});

@@ -118,10 +118,10 @@ void solve_transient(const RateMatrix& matrix, Vector start, Spans spans, Thread
     const double doubling =
         steps > 1e3 && size <= max_dense_states ? std::log2(steps) * size * size * size / 4 : net::infinity;
     if (!(std::min(stepping, doubling) <= max_transient_work)) {
-        throw CutShort(
-            fmt::format("Reaching that time would take {:.2g} steps over {} states. Give a shorter --until, or none "
-                        "for the steady state.",
-                        steps, matrix.size()));
+        throw CutShort(fmt::format(
+            "Reaching that time would take {:.2g} steps over {} states. Give a shorter `SolveOptions::until`, or none "
+            "for the steady state.",
+            steps, matrix.size()));
     }
     std::vector<Vector> moves;
     Transient span = doubling < stepping

@@ -25,7 +25,8 @@ void wait_until(const Done& done) {
 }
 
 int count_of(std::size_t bytes) {
-    if (bytes > INT_MAX) throw std::runtime_error("the ranks have over 2 GB to exchange. Leave out --mpi.");
+    if (bytes > INT_MAX)
+        throw std::runtime_error("the ranks have over 2 GB to exchange. Leave out `RunOptions::ranks`.");
     return static_cast<int>(bytes);
 }
 

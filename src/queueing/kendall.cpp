@@ -34,8 +34,8 @@ double for_class(const std::vector<double>& values, std::size_t index, std::size
                  bool may_be_zero) {
     require(!values.empty(), "", std::string("the queue needs ") + option,
             std::string("Add it, as in ") + option + " 0.5");
-    require(values.size() == 1 || values.size() == classes, option, "it has not as many values as --arrival-rate",
-            "Give one value, or one for each class");
+    require(values.size() == 1 || values.size() == classes, option,
+            "it has not as many values as `Queue::arrival_rates`", "Give one value, or one for each class");
     const double value = values[std::min(index, values.size() - 1)];
     check_number(value, option, may_be_zero);
     return value;
@@ -44,16 +44,16 @@ double for_class(const std::vector<double>& values, std::size_t index, std::size
 void check_patience(const Queue& queue, const std::string& suffix) {
     const int limits = (queue.patience_mean ? 1 : 0) + (queue.max_wait ? 1 : 0) + (queue.max_sojourn ? 1 : 0);
     require(limits <= 1, "", "there is more than one kind of patience",
-            "Give one of --patience-mean, --max-wait and --max-sojourn");
-    require(suffix != "+m" || queue.patience_mean, "", "+M needs --patience-mean", "Add it");
-    require(suffix != "+d" || queue.max_wait || queue.max_sojourn, "", "+D needs --max-wait or --max-sojourn",
-            "Add one");
-    require(suffix == "+m" || !queue.patience_mean, "--patience-mean", "the queue has no +M",
+            "Give one of `Queue::patience_mean`, `Queue::max_wait` and `Queue::max_sojourn`");
+    require(suffix != "+m" || queue.patience_mean, "", "+M needs `Queue::patience_mean`", "Add it");
+    require(suffix != "+d" || queue.max_wait || queue.max_sojourn, "",
+            "+D needs `Queue::max_wait` or `Queue::max_sojourn`", "Add one");
+    require(suffix == "+m" || !queue.patience_mean, "`Queue::patience_mean`", "the queue has no +M",
             "Write it as in M/M/12+M");
-    if (queue.patience_mean) check_number(*queue.patience_mean, "--patience-mean", false);
-    if (queue.max_wait) check_number(*queue.max_wait, "--max-wait", true);
-    if (queue.max_sojourn) check_number(*queue.max_sojourn, "--max-sojourn", false);
-    if (queue.within) check_number(*queue.within, "--within", true);
+    if (queue.patience_mean) check_number(*queue.patience_mean, "`Queue::patience_mean`", false);
+    if (queue.max_wait) check_number(*queue.max_wait, "`Queue::max_wait`", true);
+    if (queue.max_sojourn) check_number(*queue.max_sojourn, "`Queue::max_sojourn`", false);
+    if (queue.within) check_number(*queue.within, "`Queue::within`", true);
 }
 
 }  // namespace
@@ -80,23 +80,23 @@ Kendall::Kendall(const Queue& queue) {
     require(room >= servers, "", "the room is less than the servers",
             "K counts those in service too: M/M/3/3 has no queue");
     check_patience(queue, suffix);
-    require(service == 'G' || queue.service_sds.empty(), "--service-sd", "M and D fix the spread of the service time",
-            "Write G, as in M/G/1");
+    require(service == 'G' || queue.service_sds.empty(), "`Queue::service_sds`",
+            "M and D fix the spread of the service time", "Write G, as in M/G/1");
 
     const std::size_t count = std::max<std::size_t>(1, queue.arrival_rates.size());
     for (std::size_t i = 0; i < count; ++i) {
-        Class one{for_class(queue.arrival_rates, i, count, "--arrival-rate", false),
-                  for_class(queue.service_means, i, count, "--service-mean", false)};
+        Class one{for_class(queue.arrival_rates, i, count, "`Queue::arrival_rates`", false),
+                  for_class(queue.service_means, i, count, "`Queue::service_means`", false)};
         if (service == 'M') one.sd = one.mean;
-        if (service == 'G') one.sd = for_class(queue.service_sds, i, count, "--service-sd", true);
+        if (service == 'G') one.sd = for_class(queue.service_sds, i, count, "`Queue::service_sds`", true);
         classes.push_back(one);
     }
     const bool plain = servers == 1 && room == endless && population == endless && !queue.patience_mean &&
                        !queue.max_wait && !queue.max_sojourn;
-    require(count == 1 || plain, "--arrival-rate", "priority classes are for M/M/1, M/D/1 and M/G/1 alone",
+    require(count == 1 || plain, "`Queue::arrival_rates`", "priority classes are for M/M/1, M/D/1 and M/G/1 alone",
             "Give one rate");
-    require(count > 1 || !queue.preemptive, "--preemptive", "there is only one class",
-            "List their rates, as in --arrival-rate 0.2,0.5");
+    require(count > 1 || !queue.preemptive, "`Queue::preemptive`", "there is only one class",
+            "List their rates, as in `Queue::arrival_rates` 0.2,0.5");
 }
 
 }  // namespace pnsim::queueing

@@ -26,11 +26,11 @@ QueueFigures solve_queue(const Queue& queue) {
     } else {
         throw Error({},
                     "there is no exact formula for " + quote(queue.notation) + (has_limit ? " with a fixed limit" : ""),
-                    "Write it as a net with -o queue.pn, and simulate that with pnsim run");
+                    "Write it as a net with `queue_as_text(queue)`, and simulate that with pnsim run");
     }
     if (queue.within && !figures.all.within && figures.stable) {
-        figures.notes.emplace_back(
-            "There is no formula for --within in this queue. Write it as a net with -o, and run that.");
+        figures.notes.emplace_back("There is no formula for `Queue::within` in this queue",
+                                   "Write it as a net with `queue_as_text()`, and run that");
     }
     return figures;
 }

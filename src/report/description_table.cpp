@@ -18,7 +18,8 @@ std::string section(const char* title, const std::vector<Item>& items, const Tab
     for (std::size_t i = 0; i < std::min(items.size(), options.most_rows); ++i) grid.add(to_row(items[i]));
     std::string text = fmt::format("\n{}\n{}", title, grid.text());
     if (items.size() > options.most_rows)
-        text += fmt::format("  and {} more; --all shows them.\n", items.size() - options.most_rows);
+        text += options.spelling(
+            fmt::format("  and {} more; `TableOptions::most_rows` shows them.\n", items.size() - options.most_rows));
     return text;
 }
 

@@ -34,7 +34,7 @@ struct Document {
 [[nodiscard]] Document document_of(const Results& results, const TableOptions& options);
 [[nodiscard]] Document document_of(const SweepResults& sweep, const TableOptions& options);
 
-/// Returns a line such as "pnsim 1.0.0, model 0123456789abcdef, --seed 1".
+/// Returns one line with the version, the hash of the model and the options.
 [[nodiscard]] std::string line_of(const Provenance& provenance);
 
 }  // namespace pnsim::report

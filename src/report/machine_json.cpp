@@ -55,7 +55,7 @@ std::string as_json_name(std::string_view name) {
     return nlohmann::json(name).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
-std::string as_json(const Machine& machine, const MachineDescription& found, const std::vector<std::string>& notes,
+std::string as_json(const Machine& machine, const MachineDescription& found, const Notes& notes,
                     const MachineJsonOptions& options) {
     const std::size_t states = machine.states.size();
     const double inputs =

@@ -35,9 +35,11 @@ using Row = std::vector<std::string>;
 
 constexpr std::size_t no_number_columns = SIZE_MAX;
 
-std::string omitted_line(std::size_t all, std::size_t listed_here, const std::string& noun) {
+std::string omitted_line(std::size_t all, std::size_t listed_here, const std::string& noun,
+                         const TableOptions& options) {
     if (all <= listed_here) return {};
-    return fmt::format("  and {}; --all shows them.\n", counted(all - listed_here, "more " + noun));
+    return options.spelling(
+        fmt::format("  and {}; `TableOptions::most_rows` shows them.\n", counted(all - listed_here, "more " + noun)));
 }
 
 std::string names_of(const Machine& machine, std::span<const std::uint32_t> states, std::size_t most) {
@@ -56,9 +58,9 @@ std::string cell_text(const Machine& machine, const Move& move) {
 /// Returns a table with a row for each state and a column for each input. `text(state, input)` gives a cell, and
 /// `lead(state)` gives the column between the state and its cells.
 template <class Lead, class Text>
-std::string matrix(const Machine& machine, Row headings, std::span<const std::uint32_t> states, std::size_t max_inputs,
-                   const Lead& lead, const Text& text) {
-    const auto inputs = static_cast<std::uint32_t>(std::min<std::size_t>(machine.inputs.size(), max_inputs));
+std::string matrix(const Machine& machine, Row headings, std::span<const std::uint32_t> states,
+                   const TableOptions& options, const Lead& lead, const Text& text) {
+    const auto inputs = static_cast<std::uint32_t>(std::min<std::size_t>(machine.inputs.size(), options.most_rows));
     for (std::uint32_t x = 0; x < inputs; ++x) headings.push_back(printable(machine.inputs[x]));
     report::Grid grid(headings, no_number_columns);
     for (const std::uint32_t z : states) {
@@ -66,7 +68,7 @@ std::string matrix(const Machine& machine, Row headings, std::span<const std::ui
         for (std::uint32_t x = 0; x < inputs; ++x) row.push_back(text(StateIndex{z}, InputIndex{x}));
         grid.add(std::move(row));
     }
-    return grid.text() + omitted_line(machine.inputs.size(), inputs, "input");
+    return grid.text() + omitted_line(machine.inputs.size(), inputs, "input", options);
 }
 
 std::string list_of_moves(const Machine& machine, const TableOptions& options) {
@@ -79,7 +81,7 @@ std::string list_of_moves(const Machine& machine, const TableOptions& options) {
                       shown(machine.outputs[move.output])});
         }
     }
-    return grid.text() + omitted_line(count, options.most_rows, "move");
+    return grid.text() + omitted_line(count, options.most_rows, "move", options);
 }
 
 /// Returns the moves as a matrix if that fits a terminal, and else as a list.
@@ -102,9 +104,9 @@ std::string moves_of(const Machine& machine, const TableOptions& options) {
                    (machine.kind == MachineKind::mealy ? cell_text(machine, *rival) : shown(machine.states[rival->to]));
         return all;
     };
-    const std::string table = matrix(machine, {"state", "output"}, states, SIZE_MAX, own, text);
+    const std::string table = matrix(machine, {"state", "output"}, states, {.most_rows = SIZE_MAX}, own, text);
     if (table.find('\n') > widest) return list_of_moves(machine, options);
-    return table + omitted_line(machine.states.size(), states.size(), "state") +
+    return table + omitted_line(machine.states.size(), states.size(), "state", options) +
            (machine.kind == MachineKind::second_kind
                 ? "A step gives the output in the row of the state that it enters.\n"
                 : "");
@@ -150,7 +152,7 @@ std::string refinement_step_text(const Machine& machine, const Equivalence& foun
         text += " {" + names_of(machine, class_members, options.most_rows) + "}";
         states.insert(states.end(), class_members.begin(), class_members.end());
     }
-    text += "\n" + omitted_line(partition.classes, members.size(), "group");
+    text += "\n" + omitted_line(partition.classes, members.size(), "group", options);
     if (machine.input_bits > 0 || states.size() > options.most_rows || members.size() < partition.classes)
         return text + "\n";
     const auto own = [&](std::uint32_t z) { return name(partition.class_of[z]); };
@@ -158,7 +160,7 @@ std::string refinement_step_text(const Machine& machine, const Equivalence& foun
         const StateIndex next = machine.next[machine.cell(z, x)];
         return next == no_state ? "-" : own(next);
     };
-    return text + matrix(machine, {"state", "class"}, states, options.most_rows, own, target) + "\n";
+    return text + matrix(machine, {"state", "class"}, states, options, own, target) + "\n";
 }
 
 std::size_t widest_of(const Symbols& names) {
@@ -223,15 +225,16 @@ std::string as_table(const Machine& machine, const Equivalence& found, const Tab
     for (const auto& class_members : members_of(merged, options.most_rows))
         text += "  " + printable(machine.states[class_members.front()]) + " = {" +
                 names_of(machine, class_members, options.most_rows) + "}\n";
-    return text + omitted_line(merged.classes, options.most_rows, "group") + "\n";
+    return text + omitted_line(merged.classes, options.most_rows, "group", options) + "\n";
 }
 
 std::string as_table(const Comparison& found, const TableOptions& options) {
     if (found.are_equivalent()) return "The machines are equivalent: every word gives the same outputs.\n";
     const std::size_t length = found.word.size();
     const std::size_t first = length - std::min(length, options.most_rows);
-    std::string text = fmt::format("The machines differ. A shortest word that shows it has {}{}\n",
-                                   counted(length, "input"), first > 0 ? "; --all shows the first ones." : ":");
+    std::string text =
+        fmt::format("The machines differ. A shortest word that shows it has {}{}\n", counted(length, "input"),
+                    options.spelling(first > 0 ? "; `TableOptions::most_rows` shows the first ones." : ":"));
     const auto side = [](const Comparison::Step& step) {
         return step.state ? Row{*step.state, shown(step.output)} : Row{"(no move)", ""};
     };

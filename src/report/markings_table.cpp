@@ -19,13 +19,16 @@ using Texts = std::vector<std::string>;
 std::string heading(const std::string& name) { return name.empty() ? "" : printable(name) + ": "; }
 
 std::string more_of(std::size_t all, const TableOptions& options) {
-    return all > options.most_rows ? fmt::format("  and {} more; --all shows them.\n", all - options.most_rows) : "";
+    if (all <= options.most_rows) return {};
+    return options.spelling(
+        fmt::format("  and {} more; `TableOptions::most_rows` shows them.\n", all - options.most_rows));
 }
 
 /// Joins the items with commas, and leaves out the middle ones if there are too many.
 std::string joined(Texts items, const TableOptions& options) {
     if (items.size() > options.most_rows) {
-        const std::string gap = fmt::format("({} more; --all shows them)", items.size() - options.most_rows);
+        const std::string gap = options.spelling(
+            fmt::format("({} more; `TableOptions::most_rows` shows them)", items.size() - options.most_rows));
         const auto half = static_cast<std::ptrdiff_t>(options.most_rows / 2);
         items.insert(items.erase(items.begin() + half, items.end() - half), gap);
     }
@@ -64,7 +67,7 @@ public:
 
 private:
     [[nodiscard]] std::string summary() const {
-        constexpr std::array stops{"", "--max-states", "the limit on memory", "Ctrl-C"};
+        constexpr std::array stops{"", "`SearchLimits::most_states`", "the limit on memory", "Ctrl-C"};
         const std::string size = counted(found_.states, "state") + " and " + counted(found_.edges, "edge");
         if (found_.cutoff == Cutoff::unbounded)
             return heading(found_.name) + size + " were seen, and there are endlessly many.\n";
@@ -72,7 +75,7 @@ private:
                                                counted(found_.max_in_place, "token"), found_.max_per_marking);
         if (found_.is_complete()) return heading(found_.name) + size + ".\nAt most " + tokens;
         return fmt::format("{}PARTIAL, stopped by {} after {}.\nSo far, at most {}", heading(found_.name),
-                           stops.at(static_cast<std::size_t>(found_.cutoff)), size, tokens);
+                           options_.spelling(stops.at(static_cast<std::size_t>(found_.cutoff))), size, tokens);
     }
 
     [[nodiscard]] std::string names(const std::vector<std::uint32_t>& indices, const Texts& all) const {

@@ -34,13 +34,14 @@ constexpr std::array<QueueRow, 9> rows{{
 std::string cell(const std::optional<double>& value) { return value ? fmt::format("{:.10g}", *value) : "-"; }
 
 /// Lists the probabilities of the numbers of customers around the most likely one.
-std::string distribution_table(const std::vector<double>& shares, std::size_t most_rows) {
-    const std::size_t shown = std::min(shares.size(), most_rows == SIZE_MAX ? most_rows : most_rows / 4);
+std::string distribution_table(const std::vector<double>& shares, const TableOptions& options) {
+    const std::size_t shown = std::min(shares.size(), options.most_rows == SIZE_MAX ? SIZE_MAX : options.most_rows / 4);
     const auto mode = static_cast<std::size_t>(std::ranges::max_element(shares) - shares.begin());
     const std::size_t first = std::min(mode - std::min(mode, shown / 2), shares.size() - shown);
     report::Grid grid({"Number inside", "share of time"}, 2);
     for (std::size_t n = first; n < first + shown; ++n) grid.add({std::to_string(n), cell(shares[n])});
-    return "\n" + grid.text() + (shown < shares.size() ? "  --all shows the other numbers.\n" : "");
+    return "\n" + grid.text() +
+           options.spelling(shown < shares.size() ? "  `TableOptions::most_rows` shows the other numbers.\n" : "");
 }
 
 nlohmann::ordered_json json_of(const QueueMeans& means) {
@@ -70,7 +71,7 @@ std::string as_table(const QueueFigures& figures, const TableOptions& options) {
         if (std::ranges::count(cells, "-") + 2 < std::ssize(cells)) grid.add(std::move(cells));
     }
     if (!grid.empty()) text += "\n" + grid.text();
-    return figures.distribution.empty() ? text : text + distribution_table(figures.distribution, options.most_rows);
+    return figures.distribution.empty() ? text : text + distribution_table(figures.distribution, options);
 }
 
 std::string as_json(const QueueFigures& figures) {

@@ -246,9 +246,9 @@ private:
     template <class Item>
     void remark_on_omitted(const Selection<Item>& selection, const char* which, const std::string& noun) {
         if (selection.others == 0 || selection.shown.empty()) return;
-        document_.sections.back().remarks.push_back(
-            fmt::format("These are the {} of {}; the others have {}, and --all shows them.", which,
-                        counted(selection.shown.size() + selection.others, noun), selection.range));
+        document_.sections.back().remarks.push_back(options_.spelling(
+            fmt::format("These are the {} of {}; the others have {}, and `TableOptions::most_rows` shows them.", which,
+                        counted(selection.shown.size() + selection.others, noun), selection.range)));
     }
 
     void add_places() {

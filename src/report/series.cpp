@@ -72,7 +72,9 @@ void add_table(Document& document, std::string title, const Series& series, std:
         grid.add_cells(std::move(cells));
     }
     std::vector<std::string> remarks;
-    if (shown < columns.size()) remarks.emplace_back("--all, --json and --csv show more figures.");
+    if (shown < columns.size())
+        remarks.emplace_back(
+            options.spelling("`TableOptions::most_rows`, `as_json()` and `as_csv()` show more figures."));
     document.add(std::move(title), std::move(grid), std::move(remarks));
 }
 

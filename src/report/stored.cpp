@@ -46,6 +46,8 @@ void read_value(const StoredJson& json, Durations& durations) {
     durations.spread = spread;
 }
 
+void read_value(const StoredJson& json, Note& note) { note = json.get<std::string>(); }
+
 void read_value(const StoredJson& json, MeasureResults& measure) { read_value(json, measure.value); }
 
 /// Finds the enumerator, from the first up to `last`, whose name the JSON string holds.

@@ -94,8 +94,9 @@ Document report::document_of(const SweepResults& sweep, const TableOptions& opti
     const Series series = points_of(sweep, options.most_rows != SIZE_MAX);
     series.add_figures(document, options);
     if (series.rows.size() < sweep.points.size()) {
-        document.sections.back().remarks.push_back(fmt::format(
-            "Each search ended there; --all shows the {} that were tried.", counted(sweep.points.size(), "point")));
+        document.sections.back().remarks.push_back(options.spelling(
+            fmt::format("Each search ended there; `TableOptions::most_rows` shows the {} that were tried.",
+                        counted(sweep.points.size(), "point"))));
     }
     series.add_differences(document, baseline_title(sweep), sweep.factors.size(), options);
     if (sweep.fit) add_fit(*sweep.fit, document);

@@ -9,12 +9,17 @@
 
 namespace pnsim {
 
-/// Collects options as they would be written on the command line.
+/// Collects options as keys, each after two hyphens, and their values. This is a stored format: a sweep resumes only
+/// from points with the same text, so no key may ever change, whatever a program calls the option.
 class OptionText {
 public:
+    OptionText& key(std::string_view option) {
+        text.append(text.empty() ? "--" : " --").append(option);
+        return *this;
+    }
     template <class Number>
     OptionText& number(std::string_view option, Number value) {
-        text += fmt::format("{}{} {}", text.empty() ? "" : " ", option, value);
+        key(option).text += fmt::format(" {}", value);
         return *this;
     }
     template <class Number>

@@ -21,4 +21,12 @@ void serialize(Archive& archive, Result& result) {
 
 void serialize(Archive& archive, SweepPoint& point) { serialize<SweepPoint>(archive, point); }
 
+void serialize(Archive& archive, Diagnostic& diagnostic) {
+    auto& [position, cause, hint, code, subject, context] = diagnostic;
+    std::optional<std::string> source;
+    if (position.source) source = *position.source;
+    archive(source, position.line, position.column, cause, hint, code, subject, context);
+    position.source = source ? SourcePosition::in(*source).source : nullptr;
+}
+
 }  // namespace pnsim

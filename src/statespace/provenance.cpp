@@ -9,9 +9,9 @@ namespace pnsim::statespace {
 
 Provenance provenance_of(const Net& given, const SolveOptions& options) {
     OptionText all;
-    all.number("--until", options.until).number("--every", options.every);
-    if (options.stop_when) all.words("--stop-when", options.stop_when->text());
-    if (options.limits.most_states != UINT64_MAX) all.number("--max-states", options.limits.most_states);
+    all.number("until", options.until).number("every", options.every);
+    if (options.stop_when) all.words("stop-when", options.stop_when->text());
+    if (options.limits.most_states != UINT64_MAX) all.number("max-states", options.limits.most_states);
     return {std::string(version()), net::fingerprint(Flat(given).net()), all.text};
 }
 

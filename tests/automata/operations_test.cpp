@@ -76,7 +76,8 @@ TEST(Machines, ALongChainStaysAndALongCycleFolds) {
     EXPECT_EQ(minimize(chain.build()).machine.states.size(), length);
     EXPECT_EQ(minimize(cycle.build()).machine.states.size(), 10'000U);
     EXPECT_EQ(compare(chain.build(), cycle.build()).word.size(), 10'000U);
-    EXPECT_THAT(refusal([&] { std::ignore = minimize(chain.build(), {.steps = true}); }), says("without --steps"));
+    EXPECT_THAT(refusal([&] { std::ignore = minimize(chain.build(), {.steps = true}); }),
+                says("without `MinimizeOptions::steps`"));
 }
 
 TEST(Machines, WideCubesAreNotExpanded) {

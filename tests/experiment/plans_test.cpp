@@ -143,7 +143,8 @@ TEST(PlanFile, NamesTheLineAndTheCauseOfAFault) {
     EXPECT_THAT(read_plan("x,c\n"), says("no points"));
     EXPECT_THAT(read_plan("time,c\n1,2\n", {"tim"}), says("'time'"));
     const SweepPlan plan{.factors = {"hour"}, .rows = {{{"8"}, SourcePosition::in("plan.csv", 2)}}};
-    EXPECT_THAT(refusal([&] { (void)sweep(queue_net(), {.plan = plan}); }), says("plan.csv:2", "--label 'hour'"));
+    EXPECT_THAT(refusal([&] { (void)sweep(queue_net(), {.plan = plan}); }),
+                says("plan.csv:2", "`SweepPlan::labels` 'hour'"));
 }
 
 }  // namespace

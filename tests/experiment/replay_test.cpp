@@ -71,7 +71,8 @@ TEST(Intervals, AreSolvedToo) {
         EXPECT_NEAR(figures.transition("serve").throughput.value, mean, 1e-8);
         EXPECT_NEAR(figures.place("done").final.value().value, 10 * (to + std::expm1(-to)), 1e-8);
     }
-    EXPECT_THAT(refusal([&] { (void)solve(net, {.every = 1}); }), says("--every", "--until"));
+    EXPECT_THAT(refusal([&] { (void)solve(net, {.every = 1}); }),
+                says("`SolveOptions::every`", "`SolveOptions::until`"));
 }
 
 TEST(Intervals, AddUpToTheWholeOnRandomNets) {
@@ -136,9 +137,9 @@ TEST(Intervals, AllowForATurnThatNoRunTook) {
 }
 
 TEST(Intervals, NeedARunOfKnownLengthAndALimitedNumber) {
-    EXPECT_THAT(refusal(backlog(), {.every = 1}), says("--every", "--until"));
-    EXPECT_THAT(refusal(backlog(), {.until = 1e9, .every = 1}), says("--every", "longer"));
-    EXPECT_THAT(refusal(backlog(), {.until = 1, .every = 0}), says("--every", "above 0"));
+    EXPECT_THAT(refusal(backlog(), {.every = 1}), says("`RunOptions::every`", "`RunOptions::until`"));
+    EXPECT_THAT(refusal(backlog(), {.until = 1e9, .every = 1}), says("`RunOptions::every`", "longer"));
+    EXPECT_THAT(refusal(backlog(), {.until = 1, .every = 0}), says("`RunOptions::every`", "above 0"));
 }
 
 std::vector<std::string> customers_of(const Net& net, double until) {

@@ -68,7 +68,7 @@ TEST(Run, NamesABudgetThatSettlesALongLine) {
         "come: -> q[1] delay exponential(rate=0.5)\nplace q[201]\nfor i in 1..200: place q[i] = 1\n"
         "for i in 1..200: s[i]: q[i] -> q[i + 1] delay exponential(rate=1)",
         "f.pn");
-    EXPECT_THAT(run(line, {.budget = 5'000'000}).notes, Contains(says("as a whole", "--budget 1e+08")));
+    EXPECT_THAT(run(line, {.budget = 5'000'000}).notes, Contains(says("as a whole", "`RunOptions::budget` 1e+08")));
     EXPECT_TRUE(estimates(run(line, {.precision = 0.02, .budget = 100'000'000}).flow("customers").sojourn.mean, 400));
 }
 
@@ -161,12 +161,12 @@ TEST(Run, PointsOutWhatWouldMislead) {
 
 TEST(Run, RefusesOptionsWithoutMeaning) {
     const Sketch net = service_cycle(0.5);
-    EXPECT_THAT(refusal(net, {.precision = std::nan("")}), says("--precision"));
-    EXPECT_THAT(refusal(net, {.confidence = 95}), says("--confidence", "0.95"));
-    EXPECT_THAT(refusal(net, {.until = 5, .warmup = 5}), says("--warmup"));
+    EXPECT_THAT(refusal(net, {.precision = std::nan("")}), says("`RunOptions::precision`"));
+    EXPECT_THAT(refusal(net, {.confidence = 95}), says("`RunOptions::confidence`", "0.95"));
+    EXPECT_THAT(refusal(net, {.until = 5, .warmup = 5}), says("`RunOptions::warmup`"));
     EXPECT_THAT(refusal(net, {.stop_after = StopAfter{"arive", 1}}), says("'arrive'?"));
     EXPECT_THAT(refusal(service_cycle(0.5, 1, "schedule(times=[0, 9], values=[1, 2])"), {.budget = 100'000}),
-                says("no period", "--until"));
+                says("no period", "`RunOptions::until`"));
 }
 
 }  // namespace

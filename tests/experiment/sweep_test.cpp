@@ -18,7 +18,7 @@ TEST(Factor, IsARangeOrAList) {
     EXPECT_THAT(factor_of("x", "3..1, 7").values, ElementsAre("3", "2", "1", "7"));
     EXPECT_THAT(factor_of("x", "1,uniform(min=0, max=2)").values, ElementsAre("1", "uniform(min=0, max=2)"));
     for (const char* bad : {"", "1,,2", "0.1..0.9", "1..x", "1...3", "1..2:0", "1..1e9"}) {
-        EXPECT_THAT(refusal([&] { (void)factor_of("x", bad); }), says("--vary")) << bad;
+        EXPECT_THAT(refusal([&] { (void)factor_of("x", bad); }), says("`SweepOptions::factors`")) << bad;
     }
 }
 
@@ -141,7 +141,7 @@ TEST(Sweep, GivesARankOnlyItsShareOfTheMemory) {
 TEST(Sweep, NamesThePointAndTheCauseOfAFault) {
     const auto fault = [](const SweepOptions& options) { return refusal([&] { (void)sweep(queue_net(), options); }); };
     EXPECT_THAT(fault({.factors = {factor_of("lambda", "-1,-2")}}), says("with lambda=-1", "f.pn:3"));
-    EXPECT_THAT(fault({.factors = {factor_of("lamda", "1")}}), says("--vary", "'lambda'"));
+    EXPECT_THAT(fault({.factors = {factor_of("lamda", "1")}}), says("`SweepOptions::factors`", "'lambda'"));
     EXPECT_THAT(fault({.factors = {factor_of("a", "1..200"), factor_of("b", "1..200")}}), says("10000 points"));
     EXPECT_THAT(fault({.factors = {factor_of("c", "1")}, .goals = {"wait(q) = 1"}}), says("one comparison"));
 }

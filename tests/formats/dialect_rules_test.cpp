@@ -137,7 +137,7 @@ TEST(Tapaal, SkipsComponentsThatAreSwitchedOff) {
     const std::string file = "<pnml><shared-place name='s' initialMarking='2'/>" + draft + model + "</pnml>";
     EXPECT_EQ(describe(read_net(file)).initial_tokens, 2);
     EXPECT_EQ(describe(read_net(file, "f", {.net = "draft"})).initial_tokens, 7);
-    EXPECT_THAT(fault_in(tag("pnml", draft)), says("switched off", "--net"));
+    EXPECT_THAT(fault_in(tag("pnml", draft)), says("switched off", "`LoadOptions::net`"));
     EXPECT_THAT(fault_in(tag("pnml", model + model)), says("second TAPAAL component"));
 }
 

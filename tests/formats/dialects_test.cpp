@@ -53,7 +53,7 @@ TEST(Tina, HasUniformIntervalsAndAsksAboutEndlessOnes) {
     Net net = read_net(
         pnml(one_step(interval("<cn>2</cn><cn>2</cn>")) + place("q", 1) + transition("open") + arc("q", "open")));
     EXPECT_EQ(describe(net).timed_transitions, 2);
-    EXPECT_THAT(refusal(net), says("--set 'open.delay=", "no end"));
+    EXPECT_THAT(refusal(net), says("`set()` 'open.delay=", "no end"));
     set(net, "open.delay", "3");
     EXPECT_EQ(end_time(net).value, 3);
 }
@@ -83,7 +83,7 @@ TEST(Prom, MeansWhatPm4pyDoesNotByTheSameNumbers) {
     EXPECT_TRUE(estimates(end_time(read_net(pnml(proms_mark + one_step(stochastic("HISTOGRAM", "1;1;7"))))), 3));
 
     Net unclear = read_net(pnml(exponential));
-    EXPECT_THAT(refusal(unclear), says("--set 'pm4py="));
+    EXPECT_THAT(refusal(unclear), says("`set()` 'pm4py="));
     set(unclear, "pm4py", "1");
     EXPECT_TRUE(estimates(end_time(unclear), 0.25));
 }
@@ -96,7 +96,7 @@ TEST(Prom, HasPrioritiesAndRefusesAPolicyThatMatters) {
     };
     EXPECT_EQ(run(rivals("race (enabling memory)", "IMMEDIATE", "")).transition("t").firings, 0);
     EXPECT_TRUE(estimates(end_time(rivals("race (resampling)", "EXPONENTIAL", "2")), 1));
-    EXPECT_THAT(refusal(rivals("global preselection", "NORMAL", "5;1")), says("global preselection", "--set 'race="));
+    EXPECT_THAT(refusal(rivals("global preselection", "NORMAL", "5;1")), says("global preselection", "`set()` 'race="));
 }
 
 TEST(Woped, ChoosesABranchAndThenServes) {
@@ -158,7 +158,7 @@ TEST(GreatSpn, HasRatesAndInfiniteServersByDefault) {
     EXPECT_TRUE(estimates(end_time(with("type='GEN' delay='Erlang[2, 3]'")), 3));
     EXPECT_TRUE(estimates(end_time(with("type='GEN' delay='TruncatedExp[1, 1]'")), 2 * (1 - std::exp(-1))));
     EXPECT_EQ(end_time(with("type='GEN' delay='I[1.5]'")).value, 3);
-    EXPECT_THAT(refusal(with("type='GEN' delay='I[1] + I[2]'")), says("I[1] + I[2]", "--set 't.delay="));
+    EXPECT_THAT(refusal(with("type='GEN' delay='I[1] + I[2]'")), says("I[1] + I[2]", "`set()` 't.delay="));
 }
 
 TEST(GreatSpn, HasPrioritiesInhibitorsAndTemplates) {
@@ -167,7 +167,7 @@ TEST(GreatSpn, HasPrioritiesInhibitorsAndTemplates) {
                 "<transition name='u' type='IMM' priority='2'/>",
                 "<arc kind='INPUT' tail='p' head='u'/><arc kind='OUTPUT' tail='u' head='q'/><arc kind='INHIBITOR' "
                 "tail='q' head='u' mult='2'/>"));
-    EXPECT_THAT(refusal(net), says("--set 'K="));
+    EXPECT_THAT(refusal(net), says("`set()` 'K="));
     set(net, "K", "5");
     EXPECT_EQ(run(net).transition("t").firings, 3);
     EXPECT_THAT(fault_in(project("<place name='p' domain='C'/>")), says("f:2", "coloured"));

@@ -89,7 +89,7 @@ TEST(GreatSpnExpression, HasConditions) {
 TEST(GreatSpnExpression, LeavesOpenWhatItCannotComputeAndRefusesBadSyntax) {
     for (const std::string rate : {"Sin[#P]", "FromList[\"rates.txt\", 1]"}) {
         const Net net = read_net(project_with("<transition name='t' type='EXP' delay='" + rate + "'/>"));
-        EXPECT_THAT(refusal(net), says("--set 't.delay=", "does not compute"));
+        EXPECT_THAT(refusal(net), says("`set()` 't.delay=", "does not compute"));
     }
     EXPECT_THAT(fault_in(constant_of_type("REAL", "Max[1, 2")), says("f:2", "the end", "']'"));
     EXPECT_THAT(fault_in(constant_of_type("REAL", std::string(100'000, '('))), says("f:2", "too deep"));

@@ -45,7 +45,7 @@ TEST(Blocks, NameWhatIsAmbiguousOrWrong) {
     EXPECT_THAT(fault_in_table("pre,t\np,1\n\nplace,tokns\np,1\n"), says("f.csv:4", "'tokens'?"));
     EXPECT_THAT(fault_in_table("pre,t\np,1\nincidence,t\np,1\n"), says("f.csv:3", "twice"));
     EXPECT_THAT(fault_in_table("pre,t\n\"p,1\nq,1\n"), says("f.csv:2", "quote"));
-    EXPECT_THAT(fault_in_table("1,0\n0,1\n"), says("--pre"));
+    EXPECT_THAT(fault_in_table("1,0\n0,1\n"), says("`MatrixFiles::pre`"));
 }
 
 TEST(Blocks, ANameInAnotherFormOfItsLettersIsNoNewNode) {

@@ -56,7 +56,7 @@ TEST(Pnml, ReadsTheEncodingThatTheFileNames) {
     const std::string latin = pnml("<place id='caf\xe9'/>");
     EXPECT_EQ(id_in("<?xml version='1.0' encoding='ISO-8859-1'?>" + latin), "café");
     EXPECT_EQ(read_net(latin, "f", {.encoding = "windows-1252"}).places.at(0).id, "café");
-    EXPECT_THAT(fault_in(latin), says("f:2", "not UTF-8", "--encoding"));
+    EXPECT_THAT(fault_in(latin), says("f:2", "not UTF-8", "`LoadOptions::encoding`"));
     EXPECT_EQ(id_in("\xef\xbb\xbf" + pnml("<place id='café'/>")), "café");
     std::string wide = "\xff\xfe";
     for (const char c : latin) wide += {c, '\0'};

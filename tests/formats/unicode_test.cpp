@@ -37,7 +37,7 @@ TEST(LookAlikes, LeaveHonestNamesAlone) {
 
 TEST(Encodings, KeepTheLastLetterAndAssumeNoRegion) {
     EXPECT_EQ(read_net("t: ->\nplace ka", "f", {.encoding = "windows-1258"}).places.at(0).id, "ka");
-    EXPECT_THAT(fault_in("place \xef\xf0\n"), says("--encoding", "windows-1251", "gb18030"));
+    EXPECT_THAT(fault_in("place \xef\xf0\n"), says("`LoadOptions::encoding`", "windows-1251", "gb18030"));
 }
 
 TEST(Terminal, GetsNoControlCharacters) {

@@ -86,16 +86,20 @@ struct Command {
                                                                    const std::string& example);
 [[nodiscard]] std::uint64_t parse_count(const std::string& option, const std::string& text);
 
+/// Puts the flags into a message or notes of the library. Whatever the program shows of those must pass through it.
+extern const OptionSpelling with_flags;
+[[nodiscard]] TableOptions table_options(const Arguments& arguments);
+
 /// Writes to standard output with control characters escaped. The text must not end inside a UTF-8 character. Throws
 /// Error if the write fails.
 void print(const std::string& text);
-void print_notes(const std::vector<std::string>& notes);
+void print_notes(const Notes& notes);
 
 /// Prints the answer on standard output in the form that the options ask for, and its notes on standard error.
 template <class Answer>
-void print_answer(const Answer& answer, const Arguments& arguments) {
-    const TableOptions table = arguments.has("--all") ? TableOptions{.most_rows = SIZE_MAX} : TableOptions{};
-    print(arguments.has("--json") ? as_json(answer) : as_table(answer, table));
+void print_answer(Answer& answer, const Arguments& arguments) {
+    answer.notes = with_flags(std::move(answer.notes));
+    print(arguments.has("--json") ? as_json(answer) : as_table(answer, table_options(arguments)));
     print_notes(answer.notes);
 }
 

@@ -31,14 +31,15 @@ Exit convert_net(const Net& net, const Arguments& arguments) {
         description.notes.emplace_back(
             "Loops and modules are written out for the present parameters, which no longer change their size.");
     }
+    description.notes = with_flags(std::move(description.notes));
     if (arguments.has("--json")) print(as_json(description));
     print_notes(description.notes);
     return Exit::answer;
 }
 
 Exit convert_machine(const Machine& machine, const Arguments& arguments) {
-    const std::vector<std::string> notes = save(machine, machine.notes, arguments);
-    if (arguments.has("--json")) print(as_json(machine, describe(machine), notes));
+    const Notes notes = save(machine, machine.notes, arguments);
+    if (arguments.has("--json")) print(as_json(machine, describe(machine), with_flags(notes)));
     print_notes(notes);
     return Exit::answer;
 }

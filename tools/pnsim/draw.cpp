@@ -15,7 +15,8 @@ Exit draw_model(const Arguments& arguments) {
     const PictureFormat format = picture_format(*path);
     const auto save_picture = [&](const auto& model) {
         OutputFile file(*path);
-        const Picture picture = draw(model, format);
+        Picture picture = draw(model, format);
+        picture.notes = with_flags(std::move(picture.notes));
         file.write(picture.bytes);
         file.commit();
         if (arguments.has("--json")) print(as_json(picture));

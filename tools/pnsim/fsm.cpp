@@ -7,15 +7,9 @@
 namespace pnsim::cli {
 namespace {
 
-using Notes = std::vector<std::string>;
-
 Notes operator+(Notes first, const Notes& second) {
     first.insert(first.end(), second.begin(), second.end());
     return first;
-}
-
-TableOptions table_options(const Arguments& arguments) {
-    return arguments.has("--all") ? TableOptions{.most_rows = SIZE_MAX} : TableOptions{};
 }
 
 TableLayout layout_of(const Arguments& arguments, MachineFormat format) {
@@ -40,7 +34,7 @@ Exit give(const Machine& result, const Notes& notes, const Arguments& arguments,
     const Notes all = save(result, notes + result.notes, arguments);
     origin.moves = !arguments.has("-o");
     if (arguments.has("--json")) {
-        print(as_json(result, describe(result), all, origin));
+        print(as_json(result, describe(result), with_flags(all), origin));
     } else {
         const TableOptions table = table_options(arguments);
         if (origin.original != nullptr) print(as_table(*origin.original, *origin.equivalence, table));
@@ -115,13 +109,13 @@ Machine started(Machine machine, const Arguments& arguments) {
     if (machine.start == no_state)
         throw Error(SourcePosition::in("--start"), "the machine has no state '" + *name + "'",
                     "pnsim info lists the states");
-    std::erase_if(machine.notes, [](const std::string& note) { return note.find("--start") != std::string::npos; });
+    std::erase_if(machine.notes, [](const Note& note) { return note.code() == DiagnosticCode::assumed_start; });
     return machine;
 }
 
 Exit info(const Machine& machine, const Arguments& arguments) {
     const MachineDescription found = describe(machine);
-    print(arguments.has("--json") ? as_json(machine, found, machine.notes)
+    print(arguments.has("--json") ? as_json(machine, found, with_flags(machine.notes))
                                   : as_table(machine, found, table_options(arguments)));
     print_notes(machine.notes);
     return Exit::answer;

@@ -5,7 +5,8 @@
 namespace pnsim::cli {
 
 Exit info(const Net& net, const Arguments& arguments) {
-    print_answer(describe(net), arguments);
+    Description description = describe(net);
+    print_answer(description, arguments);
     return Exit::answer;
 }
 

@@ -36,7 +36,7 @@ Exit launched(const Arguments& arguments, const std::function<Exit(const Launch&
         ranks->exchange({});
         return launch.speaks() ? exit : Exit::answer;
     } catch (const std::exception& error) {
-        ranks->give_up("on rank " + std::to_string(ranks->rank()) + ": " + error.what());
+        ranks->give_up("on rank " + std::to_string(ranks->rank()) + ": " + with_flags(error.what()));
         if (launch.speaks()) throw;
         return Exit::answer;
     }

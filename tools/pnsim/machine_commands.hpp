@@ -24,7 +24,6 @@ namespace pnsim::cli {
 
 [[nodiscard]] Exit info(const Machine& machine, const Arguments& arguments);
 /// Writes the file that -o names, if any. Returns `notes`, followed by any notes about that file.
-[[nodiscard]] std::vector<std::string> save(const Machine& machine, std::vector<std::string> notes,
-                                            const Arguments& arguments);
+[[nodiscard]] Notes save(const Machine& machine, Notes notes, const Arguments& arguments);
 
 }  // namespace pnsim::cli

@@ -190,6 +190,6 @@ int main(int argc, char** argv) {
         pnsim::cli::throw_error("out of memory. Set a limit, or give the growing places a capacity.");
         return static_cast<int>(pnsim::cli::Exit::partial);
     } catch (const std::exception& error) {
-        return pnsim::cli::throw_error(pnsim::escape_controls(error.what()).c_str());
+        return pnsim::cli::throw_error(pnsim::escape_controls(pnsim::cli::with_flags(error.what())).c_str());
     }
 }

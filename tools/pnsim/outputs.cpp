@@ -56,6 +56,7 @@ Illustrations illustrations_of(const Net& net, const RunOptions& options, const 
 
 PageOptions page_options(const Arguments& arguments) {
     PageOptions options;
+    options.tables.spelling = with_flags;
     if (!arguments.model().empty()) options.title = fs::path(arguments.model()).stem().string();
     if (arguments.has("--all")) options.tables.most_rows = SIZE_MAX;
     return options;

@@ -156,7 +156,7 @@ Exit play(const Arguments& arguments) {
             player.obey(line);
         } catch (const Error& error) {
             if (!is_typed) throw Error(SourcePosition::in(path.value_or("standard input"), number), error.what());
-            std::cerr << escape_controls(error.what()) << '\n';
+            std::cerr << escape_controls(with_flags(error.what())) << '\n';
         }
     }
     return Exit::answer;

@@ -19,10 +19,16 @@ void print(const std::string& text) {
     }
 }
 
-void print_notes(const std::vector<std::string>& notes) {
+TableOptions table_options(const Arguments& arguments) {
+    TableOptions options{.spelling = with_flags};
+    if (arguments.has("--all")) options.most_rows = SIZE_MAX;
+    return options;
+}
+
+void print_notes(const Notes& notes) {
     constexpr std::size_t width = 100;
     for (const std::string& note : notes) {
-        std::istringstream words(escape_controls(note));
+        std::istringstream words(escape_controls(with_flags(note)));
         std::string line = "note:";
         for (std::string word; words >> word; line += " " + word) {
             if (line.size() + word.size() >= width) fmt::print(stderr, "{}\n", std::exchange(line, "     "));

@@ -133,6 +133,7 @@ Exit sweep(const Arguments& arguments, const Launch& launch) {
     check_combination(arguments);
     const Net net = load_unexpanded_model(arguments);
     SweepOptions options = options_from(arguments, net, launch);
+    options.spelling = with_flags;
     protect_data_files(arguments, options);
     if (!launch.speaks()) {
         std::ignore = pnsim::sweep(net, options);

@@ -53,6 +53,9 @@ struct SweepOptions {
     std::function<void(const std::vector<std::string>& factors, const SweepPoint&)> finished;
     /// Is called likewise with a copy of all points so far, but so seldom that it takes at most 2% of the time.
     std::function<void(SweepResults&)> interim;
+    /// Is applied to the notes of each new point, so that they are stored, and compared with earlier ones, in that
+    /// form.
+    OptionSpelling spelling;
 };
 
 /// Runs or solves the net at each point. Ranks other than 0 get no points. Throws Error for a bad model or bad options.

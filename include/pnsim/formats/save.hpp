@@ -28,7 +28,7 @@ struct WriteOptions {
 /// The text of a file, with notes on what was lost in writing it.
 struct Written {
     std::string text;
-    std::vector<std::string> notes;  ///< what the format could not hold
+    Notes notes;  ///< what the format could not hold
 };
 
 /// The net must be flat. Reading the text gives a net with the same firings.

@@ -54,8 +54,8 @@ struct Machine {
 
     std::string name;
     SourcePosition position;
-    std::string dialect;             ///< the form of its file
-    std::vector<std::string> notes;  ///< what its reader, or the operation that made it, assumed or ignored
+    std::string dialect;  ///< the form of its file
+    Notes notes;          ///< what its reader, or the operation that made it, assumed or ignored
 
     [[nodiscard]] std::size_t cell(std::uint32_t state, std::uint32_t input) const {
         return std::size_t{state} * inputs.size() + input;

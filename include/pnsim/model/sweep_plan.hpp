@@ -23,7 +23,7 @@ struct SweepPlan {
     std::vector<std::string> labels;  ///< those of the factors that only name a row, and change nothing
     std::vector<Row> rows;
     std::vector<std::string> generators;  ///< for a fractional plan, such as "e = a*b*c*d"
-    std::vector<std::string> notes;
+    Notes notes;
 };
 
 }  // namespace pnsim

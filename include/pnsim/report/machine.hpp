@@ -30,8 +30,8 @@ struct MachineJsonOptions {
     const Equivalence* equivalence = nullptr;
 };
 
-[[nodiscard]] std::string as_json(const Machine& machine, const MachineDescription& found,
-                                  const std::vector<std::string>& notes, const MachineJsonOptions& options = {});
+[[nodiscard]] std::string as_json(const Machine& machine, const MachineDescription& found, const Notes& notes,
+                                  const MachineJsonOptions& options = {});
 [[nodiscard]] std::string as_json(const Comparison& found);
 /// Returns the name as a JSON string, or null if it is empty.
 [[nodiscard]] std::string as_json_name(std::string_view name);

@@ -16,6 +16,7 @@ struct TableOptions {
     /// A longer table shows only this many rows. Tables of results keep the fullest places and the busiest transitions,
     /// and other tables keep their first rows.
     std::size_t most_rows = 40;
+    OptionSpelling spelling;  ///< for the options that a table or a page names, as in "and 5 more; ... shows them"
 };
 
 /// The notes are left to the caller: a program prints them apart from the results.

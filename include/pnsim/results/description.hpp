@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "pnsim/support/diagnostic.hpp"
+
 namespace pnsim {
 
 /// A net as it was understood, for its author to check.
@@ -39,7 +41,7 @@ struct Description {
     std::vector<Definition> parameters;
     std::vector<Definition> measures;
     std::vector<Flow> flows;
-    std::vector<std::string> notes;
+    Notes notes;
 };
 
 }  // namespace pnsim

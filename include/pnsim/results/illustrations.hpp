@@ -9,6 +9,7 @@
 
 #include "pnsim/results/picture.hpp"
 #include "pnsim/results/results.hpp"
+#include "pnsim/support/diagnostic.hpp"
 
 namespace pnsim {
 
@@ -61,7 +62,7 @@ struct Illustrations {
     Timeline timeline;
     Replay replay;
     Picture net;  ///< from `draw_load`
-    std::vector<std::string> notes;
+    Notes notes;
 };
 
 /// The place or transition that delays the customers most.

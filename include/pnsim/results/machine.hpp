@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "pnsim/support/diagnostic.hpp"
+
 namespace pnsim {
 
 /// The structural properties of a machine: its unreachable states, missing moves and conflicting moves.
@@ -60,7 +62,7 @@ struct Comparison {
     /// A shortest input word whose last step tells the machines apart. It is empty if they are equivalent.
     std::vector<std::string> word;
     std::vector<Step> first, second;  ///< one for each input of the word
-    std::vector<std::string> notes;
+    Notes notes;
 
     [[nodiscard]] bool are_equivalent() const { return word.empty(); }
 };

@@ -4,12 +4,14 @@
 #include <string>
 #include <vector>
 
+#include "pnsim/support/diagnostic.hpp"
+
 namespace pnsim {
 
 /// The content of an image file, with notes on what the drawing leaves out.
 struct Picture {
     std::string bytes;
-    std::vector<std::string> notes;
+    Notes notes;
 };
 
 }  // namespace pnsim

@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "pnsim/support/diagnostic.hpp"
+
 namespace pnsim {
 
 /// The mean figures of a queue, or of one class of its customers. A figure is absent if it does not apply, if it has no
@@ -29,7 +31,7 @@ struct QueueFigures {
     QueueMeans all;
     std::vector<QueueMeans> classes;   ///< if there are several, highest priority first
     std::vector<double> distribution;  ///< the share of time with 0, 1, 2, ... customers, where it is known
-    std::vector<std::string> notes;
+    Notes notes;
 };
 
 }  // namespace pnsim

@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "pnsim/support/diagnostic.hpp"
+
 namespace pnsim {
 
 /// Why a search ended early.
@@ -104,7 +106,7 @@ struct Reachability {
     std::optional<Question> find;
     std::optional<Question> assertion;
     StateGraph graph;
-    std::vector<std::string> notes;
+    Notes notes;
 
     [[nodiscard]] bool is_complete() const { return cutoff == Cutoff::none; }
 };

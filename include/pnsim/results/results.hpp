@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "pnsim/results/provenance.hpp"
+#include "pnsim/support/diagnostic.hpp"
 
 namespace pnsim {
 
@@ -198,7 +199,7 @@ struct Results : Breakdown {
     /// The mean time by which a fixed step delayed a timed firing.
     std::optional<Estimate> lateness;
     std::vector<IntervalResults> intervals;  ///< if RunOptions::every was given
-    std::vector<std::string> notes;          ///< what was assumed, and what might mislead
+    Notes notes;                             ///< what was assumed, and what might mislead
     Provenance provenance;
     /// They are kept only for the points of a sweep.
     std::vector<Residuals> residuals;

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "pnsim/results/results.hpp"
+#include "pnsim/support/diagnostic.hpp"
 
 namespace pnsim {
 
@@ -70,7 +71,7 @@ struct SweepResults {
     std::optional<std::size_t> chosen;  ///< the first point that surely meets the goals
     std::optional<Fit> fit;
     bool partial = false;
-    std::vector<std::string> notes;
+    Notes notes;
     bool unfinished = false;  ///< it is partial because points remain to be tried
     /// The name of the plan. It is empty for a full grid.
     std::string plan;

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "pnsim/support/diagnostic.hpp"
+
 namespace pnsim {
 
 /// Where the token game stands after one command.
@@ -30,7 +32,7 @@ struct Turn {
     std::vector<std::string> moves;
     std::vector<Event> future;
     std::optional<Why> why;
-    std::vector<std::string> notes;
+    Notes notes;
 };
 
 }  // namespace pnsim

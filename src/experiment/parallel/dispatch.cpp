@@ -18,7 +18,7 @@ namespace {
 struct Report {
     std::size_t index = 0;
     std::optional<SweepPoint> point;
-    std::optional<std::string> fault;
+    std::optional<Diagnostic> fault;
     bool wants_a_job = false;
     bool is_last = false;  ///< the sender's rank has finished all its work
 };
@@ -42,7 +42,7 @@ public:
         if (report.point) arrived_.emplace_back(report.index, std::move(*report.point));
         if (report.fault && report.index < failed_) {
             failed_ = report.index;
-            fault_ = std::make_exception_ptr(Error({}, *report.fault));
+            fault_ = std::make_exception_ptr(Error(*report.fault));
         }
         if (report.is_last) --working_ranks_;
         std::optional<Job> job;
@@ -104,9 +104,10 @@ void work(Evaluator& evaluator, const Means& means, const Submit& submit) {
         try {
             if (!means.stop.stop_requested()) report.point = evaluator.evaluate(report.index, means);
         } catch (const std::bad_alloc&) {
-            report.fault = "out of memory. Set a limit, or give the growing places a capacity";
+            report.fault =
+                Diagnostic{.cause = "out of memory", .hint = "Set a limit, or give the growing places a capacity"};
         } catch (const std::exception& error) {
-            report.fault = cause_of(error);
+            report.fault = diagnostic_of(error);
         }
         const bool goes_on = report.point && report.point->goal != GoalVerdict::met && job->begin < job->end;
         report.wants_a_job = !goes_on && report.point;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "pnsim/experiment/ranks.hpp"
+#include "results/serialize.hpp"
 #include "support/system.hpp"
 
 namespace pnsim::experiment {
@@ -19,15 +20,14 @@ constexpr std::chrono::milliseconds between_reports{100};
 /// An exception in a form that can be sent to other ranks.
 struct Fault {
     std::size_t task = SIZE_MAX;
-    bool too_many_tokens = false;  ///< `run` recovers from TooManyTokens, so that type must survive the transfer
-    std::string cause;
+    Diagnostic diagnostic;
 };
 
 Fault fault_of(std::size_t task, const std::exception_ptr& exception) {
     try {
         if (exception) std::rethrow_exception(exception);
     } catch (const std::exception& error) {
-        return {task, dynamic_cast<const simulation::TooManyTokens*>(&error) != nullptr, cause_of(error)};
+        return {task, diagnostic_of(error)};
     }
     return {};
 }
@@ -39,17 +39,16 @@ unsigned threads_for(const RunOptions& options) {
     return options.ranks != nullptr ? options.ranks->cores() : machine_cores();
 }
 
-std::string cause_of(const std::exception& error) {
-    std::string message = error.what();
-    if (message.ends_with('.')) message.pop_back();
-    return message;
+Diagnostic diagnostic_of(const std::exception& error) {
+    const auto* const own = dynamic_cast<const Error*>(&error);
+    return own != nullptr ? own->diagnostic() : Diagnostic{.cause = error.what()};
 }
 
 void require_agreement(Ranks& ranks, const Provenance& provenance) {
     const std::vector<std::string> all = ranks.exchange(provenance.version + provenance.model + provenance.options);
     const auto odd = std::ranges::find_if(all, [&](const std::string& one) { return one != all.front(); });
     if (odd == all.end()) return;
-    throw Error(SourcePosition::in("--mpi"),
+    throw Error(SourcePosition::in("`RunOptions::ranks`"),
                 "rank " + std::to_string(odd - all.begin()) + " has another model, options or version than rank 0",
                 "Give every machine the same files and the same pnsim");
 }
@@ -72,7 +71,7 @@ void Workers::exchange_results(std::size_t count, const Serializer& serializer, 
     Ranks& ranks = *options_.ranks;
     Fault fault;
     const auto serialize_all = [&](Archive& archive, std::size_t rank, bool stops) {
-        archive(stops, fault.task, fault.too_many_tokens, fault.cause);
+        archive(stops, fault.task, fault.diagnostic);
         interrupted_ = interrupted_ || stops;
         for (std::size_t i = rank; i < count && fault.task == SIZE_MAX; i += ranks.size()) serializer(i, archive);
     };
@@ -84,10 +83,7 @@ void Workers::exchange_results(std::size_t count, const Serializer& serializer, 
         if (rank == ranks.rank()) continue;
         Archive archive(all[rank]);
         serialize_all(archive, rank, false);
-        if (fault.task >= failure.task) continue;
-        failure = {fault.task, fault.too_many_tokens
-                                   ? std::make_exception_ptr(simulation::TooManyTokens({}, fault.cause))
-                                   : std::make_exception_ptr(Error({}, fault.cause))};
+        if (fault.task < failure.task) failure = {fault.task, std::make_exception_ptr(Error(fault.diagnostic))};
     }
 }
 

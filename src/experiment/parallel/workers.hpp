@@ -59,8 +59,8 @@ private:
     std::chrono::steady_clock::time_point reported_;
 };
 
-/// The message of an error, without the full stop that Error adds.
-[[nodiscard]] std::string cause_of(const std::exception& error);
+/// The parts of an Error, or the message of any other exception as a cause.
+[[nodiscard]] Diagnostic diagnostic_of(const std::exception& error);
 
 /// Throws Error on every rank unless all have the same model, options and version.
 void require_agreement(Ranks& ranks, const Provenance& provenance);

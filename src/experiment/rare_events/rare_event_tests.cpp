@@ -317,9 +317,9 @@ bool RareEventTests::has(Excursions::Kind kind) const {
     return std::ranges::count(excursions_, kind, &Excursions::kind) > 0;
 }
 
-std::vector<std::string> RareEventTests::notes(bool is_precise) const {
+Notes RareEventTests::notes(bool is_precise) const {
     constexpr std::size_t max_notes = 3;
-    std::vector<std::string> notes;
+    Notes notes;
     for (const auto& [key, result] : results_) {
         const auto is = [&](Excursions::Kind kind) {
             return std::ranges::count(result.excursions, kind, &Excursions::kind) > 0;

@@ -27,7 +27,7 @@ public:
     [[nodiscard]] const std::vector<statistics::Excursions>& excursions() const { return excursions_; }
     [[nodiscard]] bool has(statistics::Excursions::Kind kind) const;
     /// Each names an event that takes away intervals, or that keeps the figures from being precise.
-    [[nodiscard]] std::vector<std::string> notes(bool is_precise) const;
+    [[nodiscard]] Notes notes(bool is_precise) const;
 
     /// An unlikely branch that the runs could take as they now stand, but have seldom taken.
     [[nodiscard]] std::optional<TransitionId> untried_branch(Ticks slice);

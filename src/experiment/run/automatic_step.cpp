@@ -23,7 +23,7 @@ double automatic_step(const Net& given, std::uint64_t seed) {
         end = last[t] = firing.time;
     });
     if (end <= 0) {
-        throw Error(SourcePosition::in("--step"), "no time passes in this net, so no step follows from it",
+        throw Error(SourcePosition::in("`RunOptions::step`"), "no time passes in this net, so no step follows from it",
                     "Give a length of model time");
     }
     const double tenth = end / *std::ranges::max_element(events) / 10;

@@ -89,12 +89,14 @@ std::string why_incomparable(const Results& found, const Results& exact) {
 }  // namespace
 
 std::size_t check_against_exact(const Net& net, const RunOptions& options, Results& results) {
-    const auto give_up = [&](const std::string& why) {
-        results.notes.push_back("There are no exact values to check against. " + why);
+    const auto give_up = [&](const Note& why) {
+        results.notes.emplace_back(why.diagnostic().after("There are no exact values to check against. "));
         return std::size_t{0};
     };
     if (options.stop_after || options.firings || options.step > 0 || (options.warmup > 0 && results.finite)) {
-        return give_up("The Markov chain knows nothing of --stop-after, --firings, --step or a finite run's --warmup.");
+        return give_up(
+            "The Markov chain knows nothing of `RunOptions::stop_after`, `RunOptions::firings`, `RunOptions::step` or "
+            "a finite run's `RunOptions::warmup`.");
     }
     const std::uint64_t places = std::max<std::size_t>(1, results.places.size());
     if (places * results.transitions.size() > max_transitions_times_places) return give_up("The net is too large.");
@@ -106,7 +108,10 @@ std::size_t check_against_exact(const Net& net, const RunOptions& options, Resul
                              .threads = options.threads,
                              .stop = options.stop}});
     } catch (const Error& error) {
-        return give_up(statespace::advises_simulation(error) ? error.without_hint() : error.what());
+        Diagnostic why = error.diagnostic();
+        // The advice to simulate is of no use to someone who has just done so.
+        if (statespace::advises_simulation(error)) why.hint.clear();
+        return give_up(Note(std::move(why)));
     }
     if (const std::string why = why_incomparable(results, exact); !why.empty()) return give_up(why);
     const ExactComparison comparison(results, exact);

@@ -24,13 +24,14 @@ RunDesign design_of(const Experiment& experiment) {
     if (options.until) {
         design.limits.until = timebase.ticks(*options.until);
         if (design.limits.until >= simulation::farthest) {
-            throw Error(SourcePosition::in("--until"), "it is over 10^18 times the net's shortest delay", "Give less");
+            throw Error(SourcePosition::in("`RunOptions::until`"), "it is over 10^18 times the net's shortest delay",
+                        "Give less");
         }
     }
     if (options.firings) design.limits.firings = *options.firings;
     if (options.stop_after) {
-        design.limits.counted = experiment.tables->net->transition_names.at(options.stop_after->transition,
-                                                                            SourcePosition::in("--stop-after"), "it");
+        design.limits.counted = experiment.tables->net->transition_names.at(
+            options.stop_after->transition, SourcePosition::in("`RunOptions::stop_after`"), "it");
         design.limits.count = options.stop_after->firings;
     }
     design.limits.on_condition = options.stop_when.has_value();

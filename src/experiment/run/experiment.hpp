@@ -47,7 +47,7 @@ struct Observations {
     std::uint64_t runs = 0;
     Ticks warmup = 0;
     std::vector<net::PlaceId> unstable;
-    std::vector<std::string> notes;
+    Notes notes;
     std::vector<IntervalResults> intervals;
 
     [[nodiscard]] statistics::Figures figures(const simulation::EngineTables& tables) const {

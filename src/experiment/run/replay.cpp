@@ -83,7 +83,7 @@ void follow_first_run(const Experiment& experiment, const Observations& observat
     const std::uint64_t firings = observations.firings_of_first_run;
     const RunOptions& options = experiment.options;
     if (options.departure && experiment.tables->exits.empty()) {
-        throw Error(SourcePosition::in("--customers"), "the net has no flow that customers can leave",
+        throw Error(SourcePosition::in("`RunOptions::departure`"), "the net has no flow that customers can leave",
                     "Declare a flow: the places whose tokens are customers");
     }
     const auto engine = Engine::create(experiment.tables, {options.seed, 0});

@@ -250,9 +250,10 @@ private:
         };
         if (sum.cut_short > 0 && !observations_.partial) {
             observations_.partial = true;
-            observations_.notes.push_back(some(sum.cut_short) +
-                                          " had not ended when the budget was spent, so nothing is known "
-                                          "of how runs end. Raise --budget, or end them with --until.");
+            observations_.notes.push_back(
+                some(sum.cut_short) +
+                " had not ended when the budget was spent, so nothing is known "
+                "of how runs end. Raise `RunOptions::budget`, or end them with `RunOptions::until`.");
         }
         if (sum.died > 0 &&
             (sum.died < sum.runs || design_.limits.on_condition || design_.limits.counted != net::none)) {

@@ -25,22 +25,25 @@ void check(const RunOptions& options) {
         if (!holds) throw Error(SourcePosition::in(option), cause, hint);
     };
     const auto is_time = [](double time) { return time >= 0 && std::isfinite(time); };
-    require(options.precision > 0 && options.precision < 1, "--precision", "it must lie between 0 and 1",
+    require(options.precision > 0 && options.precision < 1, "`RunOptions::precision`", "it must lie between 0 and 1",
             "For 1%, write 0.01");
-    require(options.confidence >= 0.5 && options.confidence < 1, "--confidence", "it must be from 0.5 to below 1",
-            "For 95%, write 0.95");
-    require(options.budget.value_or(1) > 0, "--budget", "it must be at least 1",
+    require(options.confidence >= 0.5 && options.confidence < 1, "`RunOptions::confidence`",
+            "it must be from 0.5 to below 1", "For 95%, write 0.95");
+    require(options.budget.value_or(1) > 0, "`RunOptions::budget`", "it must be at least 1",
             "Give a number of firings, such as 1e9");
-    require(options.replications.value_or(1) > 0, "--replications", "it must be at least 1", "Give a number of runs");
-    require(is_time(options.until.value_or(0)), "--until", "it must be finite and not negative", "Give a model time");
-    require(is_time(options.warmup), "--warmup", "it must be finite and not negative", "Give a model time");
-    require(is_time(options.step), "--step", "it must be finite and not negative", "Give a length of model time");
-    require(is_time(options.every.value_or(1)) && options.every != 0.0, "--every", "it must be finite and above 0",
+    require(options.replications.value_or(1) > 0, "`RunOptions::replications`", "it must be at least 1",
+            "Give a number of runs");
+    require(is_time(options.until.value_or(0)), "`RunOptions::until`", "it must be finite and not negative",
+            "Give a model time");
+    require(is_time(options.warmup), "`RunOptions::warmup`", "it must be finite and not negative", "Give a model time");
+    require(is_time(options.step), "`RunOptions::step`", "it must be finite and not negative",
             "Give a length of model time");
-    require(!options.every || options.until, "--every", "it divides a run of known length",
-            "Give that length with --until");
-    require(options.warmup == 0 || options.warmup < options.until.value_or(net::infinity), "--warmup",
-            "it leaves nothing of the run to measure", "Make it shorter than --until");
+    require(is_time(options.every.value_or(1)) && options.every != 0.0, "`RunOptions::every`",
+            "it must be finite and above 0", "Give a length of model time");
+    require(!options.every || options.until, "`RunOptions::every`", "it divides a run of known length",
+            "Give that length with `RunOptions::until`");
+    require(options.warmup == 0 || options.warmup < options.until.value_or(net::infinity), "`RunOptions::warmup`",
+            "it leaves nothing of the run to measure", "Make it shorter than `RunOptions::until`");
 }
 
 Observations simulate(const Experiment& experiment) {
@@ -88,16 +91,16 @@ Results run_compiled(const Net& net, const RunOptions& options, const RunContext
 
 Provenance experiment::provenance_of(const Net& flat, const RunOptions& options) {
     OptionText all;
-    all.number("--precision", options.precision).number("--confidence", options.confidence);
-    all.number("--budget", options.budget).number("--until", options.until).number("--every", options.every);
+    all.number("precision", options.precision).number("confidence", options.confidence);
+    all.number("budget", options.budget).number("until", options.until).number("every", options.every);
     if (const auto& limit = options.stop_after) {
-        all.words("--stop-after", limit->transition + "=" + std::to_string(limit->firings));
+        all.words("stop-after", limit->transition + "=" + std::to_string(limit->firings));
     }
-    if (options.stop_when) all.words("--stop-when", options.stop_when->text());
-    all.number("--firings", options.firings).number("--replications", options.replications);
-    if (options.warmup != 0) all.number("--warmup", options.warmup);
-    if (options.step != 0) all.number("--step", options.step);
-    return {std::string(version()), net::fingerprint(flat), all.number("--seed", options.seed).text};
+    if (options.stop_when) all.words("stop-when", options.stop_when->text());
+    all.number("firings", options.firings).number("replications", options.replications);
+    if (options.warmup != 0) all.number("warmup", options.warmup);
+    if (options.step != 0) all.number("step", options.step);
+    return {std::string(version()), net::fingerprint(flat), all.number("seed", options.seed).text};
 }
 
 Results experiment::run_flat(const Net& net, const RunOptions& options, const RunContext& context) {
@@ -106,9 +109,9 @@ Results experiment::run_flat(const Net& net, const RunOptions& options, const Ru
     Results results;
     try {
         results = run_compiled(net, options, context, true);
-    } catch (const simulation::TooManyTokens&) {
+    } catch (const Error& error) {
         // A flow that the user did not ask for must not be why the run fails.
-        if (!net.flows.empty()) throw;
+        if (error.code() != DiagnosticCode::too_many_tokens || !net.flows.empty()) throw;
         results = run_compiled(net, options, context, false);
         results.notes.emplace_back("The net holds too many tokens at once to follow them as customers.");
     }

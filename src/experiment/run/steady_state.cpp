@@ -54,7 +54,7 @@ public:
         if (experiment_.tables->period >= forever) {
             if (may_die_ && runs_.pilot_run(forever)) return Verdict::dies;
             throw Error(net_.position, "a schedule has no period, so the net has no steady state",
-                        "Give the schedule a period, or end the run with --until");
+                        "Give the schedule a period, or end the run with `RunOptions::until`");
         }
         if (probed == 0 ||
             !runs_.advance(std::max(probed, experiment_.tables->timebase.ticks(experiment_.options.warmup)), 1)) {
@@ -232,7 +232,7 @@ private:
         for (std::size_t p = 0; p < std::min(trends.places.size(), last_trends_.places.size()); ++p) {
             trends.places[p] = std::max(trends.places[p], last_trends_.places[p]);
         }
-        std::vector<std::string> notes = caveats(trends, outcome);
+        Notes notes = caveats(trends, outcome);
         for (const net::PlaceId place : unstable_) trends.places[place] = Trend::growing;
         observations = runs_.observations();
         observations.outcome = outcome;
@@ -243,8 +243,8 @@ private:
         return Verdict::found;
     }
 
-    [[nodiscard]] std::vector<std::string> caveats(const statistics::Trends& trends, Outcome outcome) const {
-        std::vector<std::string> notes = rare_events_.notes(outcome == Outcome::steady);
+    [[nodiscard]] Notes caveats(const statistics::Trends& trends, Outcome outcome) const {
+        Notes notes = rare_events_.notes(outcome == Outcome::steady);
         if (std::string note = unsettled(trends); !note.empty()) notes.push_back(std::move(note));
         if (runs_.deaths() > 0) {
             notes.push_back("In " + std::to_string(runs_.deaths()) + " of " + std::to_string(runs_.snapshots().size()) +
@@ -267,7 +267,7 @@ private:
         if (!names.empty()) {
             return listed(names) +
                    " had not settled when the runs ended, so the figures there have no interval and may be far off. A "
-                   "queue at a load of 100% never settles; near it, raise --budget.";
+                   "queue at a load of 100% never settles; near it, raise `RunOptions::budget`.";
         }
         for (net::FlowId f = 0; unstable_.empty() && f < trends.flows.size(); ++f) {
             if (trends.flows[f] == Trend::drifting) names.push_back(quote(net_.flows[f].name));
@@ -276,7 +276,7 @@ private:
         return fmt::format(
             "Each place seems settled, but the flow {} as a whole changes too slowly for runs of this length to show "
             "that, so its figures have no interval. A long line takes far longer than its sojourn to settle; try "
-            "--budget {:.2g}.",
+            "`RunOptions::budget` {:.2g}.",
             listed(names), 20 * static_cast<double>(experiment_.budget()));
     }
 

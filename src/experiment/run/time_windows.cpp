@@ -24,7 +24,7 @@ TimeWindows::TimeWindows(const Experiment& experiment, const RunDesign& design, 
     const std::size_t nodes = experiment.tables->transitions + experiment.tables->net->places.size();
     const std::size_t most = std::max<std::size_t>(2, max_cells / (nodes + 1));
     if (length <= 0 || (design.limits.until - design.warmup - 1) / length >= most) {
-        throw Error(SourcePosition::in("--every"),
+        throw Error(SourcePosition::in("`RunOptions::every`"),
                     "it makes more than " + std::to_string(most) + " intervals, the most for a net of this size",
                     "Give a longer interval, or a shorter run");
     }

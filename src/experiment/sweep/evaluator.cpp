@@ -22,8 +22,9 @@ constexpr int max_refinements = 4;
 
 SolveOptions solve_options(const RunOptions& run) {
     if (run.stop_after || run.firings || run.step > 0 || run.warmup > 0) {
-        throw Error(SourcePosition::in("--exact"),
-                    "a Markov chain knows nothing of --stop-after, --firings, --step or --warmup",
+        throw Error(SourcePosition::in("`SweepOptions::exact`"),
+                    "a Markov chain knows nothing of `RunOptions::stop_after`, `RunOptions::firings`, "
+                    "`RunOptions::step` or `RunOptions::warmup`",
                     "Leave them out, or simulate");
     }
     return {run.until, run.stop_when};
@@ -38,15 +39,15 @@ GoalVerdict verdict_on(const std::vector<Goal>& goals, const Results& results) {
 
 }  // namespace
 
-std::string Evaluator::fault_at(std::size_t point, const Error& error) const {
+Diagnostic Evaluator::fault_at(std::size_t point, const Error& error) const {
     const std::string label = SweepResults{points_.factors()}.label({points_.values(point)});
-    return "with " + printable(label) + ": " + error.what();
+    return error.diagnostic().after("with " + printable(label) + ": ");
 }
 
-SweepPoint Evaluator::invalid(std::size_t point, const std::string& fault, Provenance provenance) const {
+SweepPoint Evaluator::invalid(std::size_t point, const Diagnostic& fault, Provenance provenance) const {
     SweepPoint found{.values = points_.values(point)};
     found.results.outcome = Outcome::invalid;
-    found.results.notes = {fault};
+    found.results.notes = {Note(fault)};
     found.results.provenance = std::move(provenance);
     if (!options_.goals.empty()) found.goal = GoalVerdict::undecided;
     return found;
@@ -57,14 +58,17 @@ Net Evaluator::net_at(std::size_t point) const {
     const std::vector<std::string> values = points_.values(point);
     for (std::size_t f = 0; f < values.size(); ++f) {
         const std::string& name = points_.factors()[f];
-        const SourcePosition position =
-            f < options_.plan.factors.size() ? points_.row(point)->position : SourcePosition::in("--vary");
+        const SourcePosition position = f < options_.plan.factors.size()
+                                            ? points_.row(point)->position
+                                            : SourcePosition::in("`SweepOptions::factors`");
         try {
             if (!points_.is_label(f)) set(net, name, values[f], position);
         } catch (const Error& error) {
             const bool is_known = std::ranges::count(net.parameters, name, &Definition::name) > 0;
             if (position.line == 0 || is_known || name.find('.') != std::string::npos) throw;
-            throw Error({}, error.what() + (" If that column only names the rows, give --label " + quote(name)));
+            Diagnostic fault = error.diagnostic();
+            fault.add_hint("If that column only names the rows, give `SweepPlan::labels` " + quote(name));
+            throw Error(std::move(fault));
         }
     }
     return is_flat(net) ? net : flatten(net);
@@ -78,26 +82,27 @@ Evaluator::Setup Evaluator::set_up(std::size_t point) const try {
     run.departure = nullptr;
     run.progress = nullptr;
     run.ranks = nullptr;
-    for (const std::string& measure : options_.shown) require_measure(net, measure, SourcePosition::in("--show"));
-    if (!options_.fit.empty()) require_measure(net, options_.fit, SourcePosition::in("--fit"));
+    for (const std::string& measure : options_.shown)
+        require_measure(net, measure, SourcePosition::in("`SweepOptions::shown`"));
+    if (!options_.fit.empty()) require_measure(net, options_.fit, SourcePosition::in("`SweepOptions::fit`"));
     for (const std::string& goal : options_.goals) setup.goals.emplace_back(goal, net);
     setup.provenance = options_.exact ? statespace::provenance_of(net, solve_options(run)) : provenance_of(net, run);
     OptionText all{setup.provenance.options};
-    if (options_.exact) all.text += all.text.empty() ? "--exact" : " --exact";
-    for (const std::string& goal : options_.goals) all.words("--first", goal);
+    if (options_.exact) all.key("exact");
+    for (const std::string& goal : options_.goals) all.words("first", goal);
     setup.provenance.options = all.text;
     return setup;
 } catch (const Error& error) {
-    throw Error({}, fault_at(point, error));
+    throw Error(fault_at(point, error));
 }
 
 std::optional<SweepPoint> Evaluator::evaluate(std::size_t point, const Means& means) {
     std::optional<Setup> setup;
-    std::string fault;
+    Diagnostic fault;
     try {
         setup = set_up(point);
     } catch (const Error& error) {
-        fault = error.what();
+        fault = error.diagnostic();
     }
     // Ranks that share the runs of a point must all skip it, or none.
     if (means.ranks != nullptr) require_agreement(*means.ranks, setup ? setup->provenance : Provenance{});

@@ -43,8 +43,8 @@ private:
     [[nodiscard]] Net net_at(std::size_t point) const;
     [[nodiscard]] Results solved(const Trial& trial, const Means& means);
     [[nodiscard]] std::optional<SweepPoint> measured(std::size_t point, Setup& setup, const Means& means);
-    [[nodiscard]] std::string fault_at(std::size_t point, const Error& error) const;
-    [[nodiscard]] SweepPoint invalid(std::size_t point, const std::string& fault, Provenance provenance) const;
+    [[nodiscard]] Diagnostic fault_at(std::size_t point, const Error& error) const;
+    [[nodiscard]] SweepPoint invalid(std::size_t point, const Diagnostic& fault, Provenance provenance) const;
 
     const Net& net_;
     const SweepOptions& options_;

@@ -12,7 +12,8 @@ namespace pnsim {
 namespace {
 
 [[noreturn]] void throw_error(std::string_view values, const std::string& cause) {
-    throw Error(SourcePosition::in("--vary"), quote(values) + " " + cause, "Write 10..16, 0.1..0.9:0.1 or 1,2,5");
+    throw Error(SourcePosition::in("`SweepOptions::factors`"), quote(values) + " " + cause,
+                "Write 10..16, 0.1..0.9:0.1 or 1,2,5");
 }
 
 void append_range(std::string_view range, std::vector<std::string>& values) {

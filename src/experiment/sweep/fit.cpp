@@ -28,7 +28,7 @@ Column coded(const std::string& name, const std::vector<std::string>& values) {
     Column levels;
     for (const std::string& text : values) {
         if (word != values.end() && text != values.front() && text != *second) {
-            throw Error(SourcePosition::in("--fit"),
+            throw Error(SourcePosition::in("`SweepOptions::fit`"),
                         "the value " + quote(*word) + " of " + quote(name) + " is not a plain number",
                         "Vary a parameter by numbers, or give just two values");
         }
@@ -76,7 +76,7 @@ Regression::Regression(const Points& points) {
         const std::string& name = points.factors()[f];
         Column levels = points.is_label(f) ? Column{} : coded(name, by_factor[f]);
         if (levels.empty() || add(name, std::move(levels))) continue;
-        throw Error(SourcePosition::in("--fit"),
+        throw Error(SourcePosition::in("`SweepOptions::fit`"),
                     "these points cannot tell " + quote(name) + " from the factors before it",
                     "Add points at which it alone changes");
     }

@@ -29,7 +29,7 @@ void require_measure(Net& net, const std::string& figure, const SourcePosition& 
 }
 
 Goal::Goal(std::string_view text, Net& net) {
-    const SourcePosition position = SourcePosition::in("--first");
+    const SourcePosition position = SourcePosition::in("`SweepOptions::goals`");
     std::vector<std::size_t> signs;
     int open = 0;
     for (std::size_t i = 0; i < text.size(); ++i) {

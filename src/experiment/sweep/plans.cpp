@@ -56,10 +56,11 @@ SweepPlan blank_plan(const std::vector<Domain>& factors) {
 std::size_t basic_factors(const std::vector<Domain>& factors, unsigned halvings) {
     for (const Domain& factor : factors) {
         if (factor.values.size() == 2) continue;
-        throw Error(SourcePosition::in("--vary"), quote(factor.name) + " needs two values in a factorial plan",
-                    "Give the low and the high one, as in 1,4 or 1..4. For a fixed value use --set");
+        throw Error(SourcePosition::in("`SweepOptions::factors`"),
+                    quote(factor.name) + " needs two values in a factorial plan",
+                    "Give the low and the high one, as in 1,4 or 1..4. For a fixed value use `set()`");
     }
-    const SourcePosition position = SourcePosition::in("--factorial");
+    const SourcePosition position = SourcePosition::in("`factorial_plan()`");
     const std::size_t fewest = std::bit_width(factors.size());
     if (halvings + fewest > factors.size()) {
         throw Error(position,
@@ -164,7 +165,8 @@ SweepPlan factorial_plan(const std::vector<Domain>& factors, unsigned halvings) 
         plan.generators.push_back(factors[f].name + " = " + product);
     }
     for (Word highs = 0; highs < Word{1} << basic; ++highs) {
-        SweepPlan::Row& row = plan.rows.emplace_back(SweepPlan::Row{.position = SourcePosition::in("--vary")});
+        SweepPlan::Row& row =
+            plan.rows.emplace_back(SweepPlan::Row{.position = SourcePosition::in("`SweepOptions::factors`")});
         for (std::size_t f = 0; f < factors.size(); ++f) {
             const bool high = std::popcount(columns[f] & ~highs) % 2 == 0;
             row.values.push_back(factors[f].values[high ? 1 : 0]);
@@ -177,13 +179,14 @@ SweepPlan factorial_plan(const std::vector<Domain>& factors, unsigned halvings) 
 SweepPlan latin_hypercube(const std::vector<Domain>& factors, std::size_t points, std::uint64_t seed) {
     SweepPlan plan = blank_plan(factors);
     if (points == 0 || points > SweepOptions::most_points) {
-        throw Error(SourcePosition::in("--latin"), fmt::format("it must be from 1 to {}", SweepOptions::most_points),
-                    "Give the number of points");
+        throw Error(SourcePosition::in("`latin_hypercube()`"),
+                    fmt::format("it must be from 1 to {}", SweepOptions::most_points), "Give the number of points");
     }
     plan.name = "Latin hypercube";
     const Columns columns = pairing(factors.size(), points, seed);
     for (std::size_t p = 0; p < points; ++p) {
-        SweepPlan::Row& row = plan.rows.emplace_back(SweepPlan::Row{.position = SourcePosition::in("--vary")});
+        SweepPlan::Row& row =
+            plan.rows.emplace_back(SweepPlan::Row{.position = SourcePosition::in("`SweepOptions::factors`")});
         for (std::size_t f = 0; f < factors.size(); ++f)
             row.values.push_back(value_at(factors[f], columns[f][p], points));
     }

@@ -19,14 +19,14 @@ std::string canonical(std::string_view value) {
 }  // namespace
 
 void require_factors(std::size_t count) {
-    if (count == 0) throw Error({}, "nothing is varied", "Name something, as in --vary agents=10..16");
+    if (count == 0) throw Error({}, "nothing is varied", "Name something, as in `SweepOptions::factors` agents=10..16");
     if (count <= SweepOptions::most_factors) return;
     throw Error({}, "more than " + std::to_string(SweepOptions::most_factors) + " factors are varied", "Vary fewer");
 }
 
 Points::Points(const SweepOptions& options)
     : options_(options), factors_(options.plan.factors), rows_(std::max<std::size_t>(1, options.plan.rows.size())) {
-    const SourcePosition position = SourcePosition::in("--vary");
+    const SourcePosition position = SourcePosition::in("`SweepOptions::factors`");
     const auto require_few = [&] {
         if (size() <= SweepOptions::most_points) return;
         throw Error(options.factors.empty() ? options.plan.rows.back().position : position,

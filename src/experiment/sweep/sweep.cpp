@@ -25,10 +25,10 @@ void note_invalid_points(SweepResults& found) {
     std::size_t count = 0;
     for (const SweepPoint& point : found.points) {
         if (point.is_invalid() && ++count <= max_notes_of_a_kind)
-            found.notes.push_back("The model is invalid " + point.results.notes.front());
+            found.notes.emplace_back(point.results.notes.front().diagnostic().after("The model is invalid "));
     }
     if (count > max_notes_of_a_kind)
-        found.notes.push_back("--json has the faults of the " + std::to_string(count - max_notes_of_a_kind) +
+        found.notes.push_back("`as_json()` has the faults of the " + std::to_string(count - max_notes_of_a_kind) +
                               " other invalid points.");
 }
 
@@ -50,15 +50,15 @@ void gather_notes(SweepResults& found) {
     const std::size_t valid_points = found.points.size() - found.invalid_points();
     const std::size_t different = counts.size();
     for (const SweepPoint& point : found.points) {
-        for (const std::string& note : point.results.notes) {
+        for (const Note& note : point.results.notes) {
             const auto entry = different - counts.size() < most ? counts.find(note) : counts.end();
             if (entry == counts.end()) continue;
-            found.notes.push_back(
-                entry->second == valid_points ? note : "First with " + printable(found.label(point)) + ": " + note);
+            const std::string where = "First with " + printable(found.label(point)) + ": ";
+            found.notes.push_back(entry->second == valid_points ? note : Note(note.diagnostic().after(where)));
             counts.erase(entry);
         }
     }
-    if (!counts.empty()) found.notes.emplace_back("--json has each point's other notes.");
+    if (!counts.empty()) found.notes.emplace_back("`as_json()` has each point's other notes.");
 }
 
 // The state of one sweep while it runs.
@@ -67,8 +67,8 @@ public:
     Sweeper(const Net& net, const SweepOptions& options)
         : options_(options), points_(options), evaluator_(net, options, points_), slots_(points_.size()) {
         if (!options.fit.empty() && !options.goals.empty()) {
-            throw Error(SourcePosition::in("--fit"), "it needs every point, but --first stops early",
-                        "Give one of them");
+            throw Error(SourcePosition::in("`SweepOptions::fit`"),
+                        "it needs every point, but `SweepOptions::goals` stops early", "Give one of them");
         }
         if (!options.fit.empty()) regression_.emplace(points_);
         const experiment::Evaluator::Setup first = first_setup();
@@ -96,6 +96,7 @@ public:
             firings_ += point.results.firings;
             const bool ends_its_search = point.goal == GoalVerdict::met;
             left_ -= ends_its_search ? points_.stretch() - index % points_.stretch() : 1;
+            point.results.notes = options_.spelling(std::move(point.results.notes));
             slots_[index] = std::move(point);
             announce(index);
         };
@@ -107,7 +108,8 @@ public:
         const bool is_complete = jobs().empty();
         SweepResults found = assembled(std::move(slots_), is_complete);
         // A fault at every point lies in the model or the options, and not in the values.
-        if (is_complete && found.first_valid() == nullptr) throw Error({}, found.points.front().results.notes.front());
+        if (is_complete && found.first_valid() == nullptr)
+            throw Error(found.points.front().results.notes.front().diagnostic());
         if (found.first_valid() == nullptr) found.points.clear();
         note_invalid_points(found);
         gather_notes(found);

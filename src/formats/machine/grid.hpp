@@ -88,7 +88,7 @@ struct Layout {
     std::optional<Line> kind, start, input_bits;
     std::vector<std::size_t> titles;  ///< the rows of two cells above the machine
     bool has_corner_words = false;
-    std::vector<std::string> notes;
+    Notes notes;
 };
 
 /// Finds the blocks. Throws Error, with the possible layouts as a hint, unless there is `next` or `connections`.

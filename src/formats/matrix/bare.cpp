@@ -74,8 +74,9 @@ void drop_sizes(std::vector<Matrix>& matrices, std::optional<std::size_t> places
     for (Matrix& matrix : matrices) {
         std::vector<Row>& rows = matrix.rows;
         if (may_begin_with_a_row_or_its_size(rows) && !places) {
-            throw Error(rows.front().position, "the first numbers could be the size of the matrix, or a part of it",
-                        "If they are its size, put # before them. If not, give the initial tokens with --marking");
+            throw Error(
+                rows.front().position, "the first numbers could be the size of the matrix, or a part of it",
+                "If they are its size, put # before them. If not, give the initial tokens with `MatrixFiles::marking`");
         }
         if (!may_begin_with_a_row_or_its_size(rows) || places != rows.size())
             rows.erase(rows.begin(), rows.begin() + static_cast<std::ptrdiff_t>(rows_of_size(rows)));
@@ -150,7 +151,9 @@ void add_vector(std::vector<SomeNode>& nodes, const std::vector<Setting>& values
 
 Net load_matrices(const MatrixFiles& files, const LoadOptions& options) {
     if (files.pre.empty() != files.post.empty() || files.pre.empty() == files.incidence.empty()) {
-        throw Error({}, "bare matrices need --pre and --post together, or --incidence alone");
+        throw Error({},
+                    "bare matrices need `MatrixFiles::pre` and `MatrixFiles::post` together, or "
+                    "`MatrixFiles::incidence` alone");
     }
     std::vector<Matrix> matrices;
     const auto read = [&](const std::filesystem::path& file, ArcKind kind, bool is_signed = false) {

@@ -57,10 +57,10 @@ std::vector<Block> blocks_of(const Sheet& sheet) {
         }
     }
     if (blocks.empty()) {
-        throw Error(
-            sheet.source().at_line(1), "no row begins with pre, post, incidence, place or transition",
-            "Put such a word in each block's corner cell; bare numbers are read with --pre and --post, or --incidence. "
-            "For a machine, pnsim fsm info shows the layouts");
+        throw Error(sheet.source().at_line(1), "no row begins with pre, post, incidence, place or transition",
+                    "Put such a word in each block's corner cell; bare numbers are read with `MatrixFiles::pre` and "
+                    "`MatrixFiles::post`, or `MatrixFiles::incidence`. "
+                    "For a machine, pnsim fsm info shows the layouts");
     }
     return blocks;
 }

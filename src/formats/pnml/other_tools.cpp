@@ -51,7 +51,7 @@ std::optional<double> standard_count(const Expression& count, const WriteOptions
 }
 
 std::vector<std::string> losses_in_other_tools(const Net& net, const WriteOptions& options) {
-    std::vector<std::string> notes;
+    Notes notes;
     if (const std::vector<std::string> settings = nonstandard_settings(net, options); !settings.empty())
         notes.push_back("Other tools ignore pnsim's settings, so there the net has no " + listed(settings, "or") + ".");
 

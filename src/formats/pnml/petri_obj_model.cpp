@@ -106,7 +106,7 @@ private:
         for (const Element& item : block.children()) {
             if (item.was_read() || item.name() == "coordinates") continue;
             item.throw_error("PetriObjModel's " + quote(item.name()) + " is not understood",
-                             "Remove it, and say the same with --set");
+                             "Remove it, and say the same with `set()`");
         }
     }
 

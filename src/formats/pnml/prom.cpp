@@ -90,7 +90,7 @@ public:
         if (resampled_)
             net.notes.emplace_back("Distributions given by samples are drawn from those samples, without smoothing.");
         if (std::ranges::none_of(net.places, [](const Place& place) { return place.tokens.has_value(); })) {
-            net.notes.emplace_back("The file gives no initial marking. Add one with --set PLACE.tokens=1.");
+            net.notes.push_back(Note("The file gives no initial marking", "Add one with `set()` PLACE.tokens=1"));
         }
         require_a_race(net);
     }

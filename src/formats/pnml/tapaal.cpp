@@ -13,7 +13,7 @@ namespace {
 [[noreturn]] void refuse_timed(const Element& where, const std::string& feature) {
     where.throw_error(
         "this is a timed-arc net: it has " + feature + ", and pnsim times transitions, not the ages of tokens",
-        "Analyse it in TAPAAL, or export it as an untimed PNML and add delays with --set");
+        "Analyse it in TAPAAL, or export it as an untimed PNML and add delays with `set()`");
 }
 
 std::string without_blanks(std::string_view text) {

@@ -219,14 +219,15 @@ Net read_pnml(const XmlDocument& document, const LoadOptions& options, MachineLa
         const auto inactive =
             std::ranges::find(nets, "false", [](const Element& net) { return net.attribute("active"); });
         if (options.net.empty() && inactive != nets.end())
-            inactive->throw_error("this component is switched off, and no other has a node", "Name it with --net");
+            inactive->throw_error("this component is switched off, and no other has a node",
+                                  "Name it with `LoadOptions::net`");
         if (options.net.empty()) nets.front().throw_error("the net is empty", "Add places and transitions");
         document.root().throw_error("the file has no net " + quote(options.net), suggest(options.net, ids, "nets"));
     }
     Net net = Walker(Evidence(document, *chosen), labels).finish();
     if (nets.size() > 1 && options.net.empty()) {
         net.notes.push_back("The file holds the nets " + listed(ids) + ". " + quote(net.name) +
-                            " was read; --net chooses another.");
+                            " was read; `LoadOptions::net` chooses another.");
     }
     return net;
 }

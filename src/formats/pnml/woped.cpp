@@ -90,7 +90,7 @@ public:
         if (net.time_unit.empty()) net.time_unit = "min";
         net.parameters.push_back({"stages", Expression("1", position_)});
         net.notes.emplace_back(
-            "WoPeD's service times are taken as the means of exponential delays; --set stages=inf makes them "
+            "WoPeD's service times are taken as the means of exponential delays; `set()` stages=inf makes them "
             "constant.");
         if (has_resources_)
             net.notes.emplace_back(

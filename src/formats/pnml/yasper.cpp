@@ -22,7 +22,7 @@ public:
                 if (std::ranges::count(harmless, item.name()) > 0) continue;
                 item.throw_error(
                     "Yasper's " + quote(item.name()) + " changes how the net behaves, and pnsim does not read it",
-                    "Remove it, and give the transitions delays with --set or --with");
+                    "Remove it, and give the transitions delays with `set()` or `apply_file()`");
             }
         });
     }

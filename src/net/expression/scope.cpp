@@ -155,7 +155,7 @@ void check_allowed(const Expression& whole, const Formula& formula, const Allowe
 void Unknown::throw_error(const std::string& setting) const {
     const std::string target = printable(parameter.empty() ? setting : parameter);
     throw Error(position, quote(target) + " has no value: " + printable(why),
-                "Give it one with --set '" + target + "=...'");
+                "Give it one with `set()` '" + target + "=...'");
 }
 
 Scope::Scope(const Net& model, const Names& places) : time_unit_(model.time_unit), places_(&places) {

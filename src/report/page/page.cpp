@@ -121,8 +121,8 @@ std::string title_of(const std::string& name, const std::string& otherwise) {
     return name.empty() ? otherwise : name;
 }
 
-std::string page(const std::string& title, const Document& document, const std::string& body,
-                 std::vector<std::string> notes, const Illustrations& shown) {
+std::string page(const std::string& title, const Document& document, const std::string& body, Notes notes,
+                 const Illustrations& shown, const OptionSpelling& spelling) {
     notes.insert(notes.end(), shown.notes.begin(), shown.notes.end());
     const std::string head =
         R"(<meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">)"
@@ -131,11 +131,12 @@ std::string page(const std::string& title, const Document& document, const std::
         element("title", escaped(title)) + element("style", report::page_style());
     return "<!DOCTYPE html>\n" +
            element("html lang=en",
-                   element("head", head) + element("body", element("h1", escaped(title)) +
-                                                               element("p class=headline", escaped(document.headline)) +
-                                                               body + section("Notes", paragraphs(notes)) +
-                                                               element("footer", paragraphs(document.footer)) +
-                                                               element("script", report::page_script()))) +
+                   element("head", head) +
+                       element("body", element("h1", escaped(title)) +
+                                           element("p class=headline", escaped(document.headline)) + body +
+                                           section("Notes", paragraphs(spelling(std::move(notes)))) +
+                                           element("footer", paragraphs(document.footer)) +
+                                           element("script", report::page_script()))) +
            "\n";
 }
 
@@ -148,8 +149,8 @@ std::string first_chart(std::vector<Chart> charts, const Provenance& provenance)
 
 std::string as_html(const Results& results, const Illustrations& shown, const PageOptions& options) {
     const Document document = report::document_of(results, options.tables);
-    return page(title_of(results.net, options.title), document, details(results, shown, document), results.notes,
-                shown);
+    return page(title_of(results.net, options.title), document, details(results, shown, document), results.notes, shown,
+                options.tables.spelling);
 }
 
 const SweepPoint* featured_point(const SweepResults& sweep) {
@@ -182,8 +183,8 @@ std::string as_html(const SweepResults& sweep, const Illustrations& shown, const
         body += section("In detail: " + sweep.label(*point),
                         element("p", escaped(own.headline)) + details(point->results, shown, own));
     }
-    return page(title_of(point != nullptr ? point->results.net : "", options.title), document, body, sweep.notes,
-                shown);
+    return page(title_of(point != nullptr ? point->results.net : "", options.title), document, body, sweep.notes, shown,
+                options.tables.spelling);
 }
 
 std::string as_svg(const Results& results, const Illustrations& shown) {

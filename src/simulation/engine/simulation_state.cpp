@@ -158,10 +158,11 @@ void SimulationState::reach_new_max(PlaceState& place, Tokens tokens) {
 void SimulationState::check_tracked(PlaceId place, Tokens tokens) const {
     if (tokens <= EngineTables::max_tracked) return;
     const net::Place& full = tables->net->places[place];
-    throw TooManyTokens(full.position,
-                        quote(full.name) + " would hold " + std::to_string(tokens) + " tokens, but at most " +
-                            std::to_string(EngineTables::max_tracked) + " can be followed one by one" + circumstances(),
-                        "Give it a capacity, end the run sooner, or declare flows that leave it out");
+    throw Error(full.position,
+                quote(full.name) + " would hold " + std::to_string(tokens) + " tokens, but at most " +
+                    std::to_string(EngineTables::max_tracked) + " can be followed one by one" + circumstances(),
+                "Give it a capacity, end the run sooner, or declare flows that leave it out",
+                DiagnosticCode::too_many_tokens, full.name);
 }
 
 void SimulationState::throw_rate_too_high(const net::Transition& transition) const {

@@ -109,12 +109,6 @@ struct alignas(64) ResolvedMove {
     return std::bit_floor(std::clamp<std::uint32_t>(256 * largest / (owners + 1), largest / 32, largest));
 }
 
-/// The error that a place has more tokens than EngineTables::max_tracked.
-class TooManyTokens : public Error {
-public:
-    using Error::Error;
-};
-
 /// The marking of one run, its tokens, and its statistics since the last `collect`.
 ///
 /// A stamp is a time stamp: the number of ticks since `origin`, as a double. The origin is moved forward now and then
@@ -226,7 +220,7 @@ public:
     [[noreturn]] void fail(const SourcePosition& position, const std::string& cause, const std::string& hint) const;
     [[noreturn]] void fail(const net::Formula& formula, const std::string& cause, const std::string& hint) const;
     [[noreturn, gnu::cold]] void throw_rate_too_high(const net::Transition& transition) const;
-    /// Throws TooManyTokens if the place cannot store that many tokens one by one.
+    /// Throws an Error with the code too_many_tokens if the place cannot store that many tokens one by one.
     void check_tracked(PlaceId place, Tokens tokens) const;
 
     /// A copy points into its original until it calls this.

@@ -43,7 +43,7 @@ void StallCheck::stalled(const SimulationState& run_state, std::uint64_t steps) 
     const bool untimed = tables.first_timed == tables.transitions;
     run_state.fail(loop.empty() ? tables.net->position : tables.net->transitions[*loop.begin()].position,
                    listed(names) + (names.size() == 1 ? " fires" : " fire") + " without end while no time passes",
-                   untimed ? "The net has no delays; add some, as with --set 'NAME.delay=exponential(rate=1)'"
+                   untimed ? "The net has no delays; add some, as with `set()` 'NAME.delay=exponential(rate=1)'"
                            : "Give a transition of the loop a delay, or a way to become disabled");
 }
 
