@@ -5,8 +5,9 @@
 #include <utility>
 
 #include "formats/data_file.hpp"
-#include "model/spelling.hpp"
+#include "model/syntax.hpp"
 #include "pnsim/formats/load.hpp"
+#include "pnsim/model/settings.hpp"
 #include "support/words.hpp"
 
 namespace pnsim {
@@ -22,7 +23,7 @@ struct DataCall {
     std::string file;
     std::string column;
     std::string unit;
-    std::string other_arguments;  ///< each after a comma
+    Terms other_arguments;
 };
 
 std::optional<DataCall> data_call_in(Syntax call) {
@@ -37,8 +38,7 @@ std::optional<DataCall> data_call_in(Syntax call) {
         if (const auto text = texts.find(root.label); text != texts.end() && root.kind == Term::Kind::text) {
             *text->second = root.name;
         } else {
-            found.other_arguments += ", " + (root.label.empty() ? "" : root.label + "=") +
-                                     spell(argument, [](Syntax) { return std::nullopt; });
+            append(found.other_arguments, rewritten(argument), root.label);
         }
     }
     return found.file.empty() ? std::nullopt : std::optional(found);
@@ -58,10 +58,10 @@ void for_each_use_of_data(Net& net, const Visit& visit) {
         for (Setting& setting : statement.settings) {
             if (setting.name == "id" || setting.name == "name" || setting.value.find('"') == std::string::npos)
                 continue;
-            Expression value(setting.value, setting.position);
+            Expression value = expression_of(setting);
             if (!names_a_file(value)) continue;
             visit(value);
-            setting.value = value.text();
+            setting = setting_of(setting.name, value);
         }
     }
 }
@@ -75,11 +75,11 @@ public:
     bool load(Net& net, const std::filesystem::path& folder, const std::string& time_unit) {
         bool has_data = false;
         for_each_use_of_data(net, [&](Expression& expression) {
-            const std::string text = spell(expression.syntax(), [&](Syntax part) -> std::optional<std::string> {
+            Terms loaded = rewritten(expression.syntax(), [&](Syntax part) {
                 const auto call = data_call_in(part);
                 return call ? std::optional(with_numbers(*call, folder, time_unit, expression)) : std::nullopt;
             });
-            expression = Expression(text, expression.position(), expression.subject());
+            expression = Expression(std::move(loaded), expression.position(), expression.subject());
             has_data = true;
         });
         for (Statement& statement : net.statements) {
@@ -103,8 +103,8 @@ private:
         return loaded = load(*copy, folder, unit) ? std::move(copy) : module;
     }
 
-    std::string with_numbers(const DataCall& call, const std::filesystem::path& folder, const std::string& time_unit,
-                             const Expression& whole) {
+    Terms with_numbers(const DataCall& call, const std::filesystem::path& folder, const std::string& time_unit,
+                       const Expression& whole) {
         const bool is_schedule = call.function == "schedule";
         const DataFile file(folder / call.file, call.column, is_schedule, options_);
         for (const std::string& note : file.notes()) add_note(note);
@@ -119,10 +119,12 @@ private:
                 whole.throw_error(quote(call.unit) + " is not a unit of time",
                                   "Use ms, s, min, h, d, mm:ss, hh:mm or none");
         }
-        std::string text = call.function + "(";
+        Terms arguments;
         if (is_schedule)
-            text += "times=" + list(file, Role::schedule_times, file.unit_of(Role::schedule_times), time_unit) + ", ";
-        return text + "values=" + list(file, role, unit, time_unit) + call.other_arguments + ")";
+            append(arguments, list(file, Role::schedule_times, file.unit_of(Role::schedule_times), time_unit), "times");
+        append(arguments, list(file, role, unit, time_unit), "values");
+        append(arguments, call.other_arguments);
+        return compound({.kind = Term::Kind::call, .name = call.function}, std::move(arguments));
     }
 
     /// A schedule's values go into formulas that may convert them already, as `calls / 1 h` does. So they are never
@@ -137,15 +139,13 @@ private:
                 : R"(Add their unit after the file, as in unit="min", or unit="none" if the model converts them)");
     }
 
-    std::string list(const DataFile& file, Role role, const std::optional<DataUnit>& unit,
-                     const std::string& time_unit) {
-        std::string text;
+    Terms list(const DataFile& file, Role role, const std::optional<DataUnit>& unit, const std::string& time_unit) {
+        Terms items;
         for (const auto& [number, own_unit] : file.read(role, unit)) {
             const std::optional<double> seconds = own_unit || !unit ? own_unit : scale_of(*unit, file, time_unit);
-            text += text.empty() ? "" : ", ";
-            text += seconds ? number_text(number * *seconds) + " s" : number_text(number);
+            append(items, seconds ? literal(number * *seconds, Term::Kind::duration) : literal(number));
         }
-        return "[" + text + "]";
+        return compound({.kind = Term::Kind::list}, std::move(items));
     }
 
     /// The seconds in the unit of a column, or nothing if its numbers are in the net's unit already.

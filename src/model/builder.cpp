@@ -94,11 +94,10 @@ void Builder::add(const Statement& statement, const std::string& module, bool as
         for (const Member& member : statement.members) flow.places.push_back(member.place.name);
         return;
     }
-    const Setting& value = statement.settings.front();
     const bool is_measure = statement.kind == Kind::measure;
+    const std::string subject = (is_measure ? "the measure " : "the parameter ") + quote(name.name);
     (is_measure ? net_.measures : net_.parameters)
-        .push_back({name.name, Expression(value.value, value.position,
-                                          (is_measure ? "the measure " : "the parameter ") + quote(name.name))});
+        .push_back({name.name, expression_of(statement.settings.front(), subject)});
     if (const Setting& unit = statement.settings.back(); !is_measure && unit.name == "time_unit")
         set_time_unit(net_.parameters.back(), unit.value, unit.position);
 }
@@ -120,7 +119,7 @@ void Builder::add_place(const Statement& statement, const std::string& module, b
                     "Remove one");
     }
     if (!std::exchange(uses_[index].declared, true)) declared.position = statement.name.position;
-    for (const Setting& setting : statement.settings) set(declared, setting.name, setting.value, setting.position);
+    for (const Setting& setting : statement.settings) set(declared, setting);
 }
 
 void Builder::add_transition(const Statement& statement, const std::string& module) {
@@ -132,8 +131,7 @@ void Builder::add_transition(const Statement& statement, const std::string& modu
                     "Rename one; in a loop, give it a subscript");
     }
     net_.transitions.push_back({{.id = statement.name.name, .position = statement.name.position, .module = module}});
-    for (const Setting& setting : statement.settings)
-        set(net_.transitions.back(), setting.name, setting.value, setting.position);
+    for (const Setting& setting : statement.settings) set(net_.transitions.back(), setting);
     for (const Member& member : statement.members) {
         net_.arcs.push_back({member.kind, place(member.place, module), index, member.weight, member.place.position});
         Use& use = uses_[net_.arcs.back().place];
@@ -144,26 +142,25 @@ void Builder::add_transition(const Statement& statement, const std::string& modu
     }
 }
 
-void Builder::change(const Mention& target, const Setting& setting) {
+void Builder::change(const Mention& target, Setting setting) {
     const std::size_t dot = setting.name.empty() ? target.name.rfind('.') : target.name.size();
     const std::string node = target.name.substr(0, dot);
-    const std::string word = setting.name.empty() ? target.name.substr(dot + 1) : setting.name;
+    if (setting.name.empty()) setting.name = target.name.substr(dot + 1);
     if (dot != std::string::npos) {
-        if (const auto found = places_.find(node); found != places_.end() && is_setting_of_places(word)) {
-            return set(net_.places[found->second], word, setting.value, setting.position);
-        }
-        if (const auto found = transitions_.find(node); found != transitions_.end()) {
-            return set(net_.transitions[found->second], word, setting.value, setting.position);
-        }
+        if (const auto found = places_.find(node); found != places_.end() && is_setting_of_places(setting.name))
+            return set(net_.places[found->second], setting);
+        if (const auto found = transitions_.find(node); found != transitions_.end())
+            return set(net_.transitions[found->second], setting);
+        setting.name.insert(0, node + ".");
     }
-    set(net_, dot == std::string::npos ? node : node + "." + word, setting.value, setting.position);
+    set(net_, setting);
 }
 
 void Builder::finish() {
     for (const auto& [index, setting] : default_settings_) {
         const std::vector<Setting> own = settings_of(net_.places[index]);
         if (std::ranges::find(own, setting.name, &Setting::name) != own.end()) continue;
-        set(net_.places[index], setting.name, setting.value, setting.position);
+        set(net_.places[index], setting);
     }
     check_look_alikes();
     check_undeclared();
@@ -226,10 +223,9 @@ std::vector<Statement> statements_of(const Net& net, bool identities) {
         for (const std::string& place : flow.places) statement.members.push_back({{place, true, flow.position}});
     }
     for (const Definition& measure : net.measures) {
-        const SourcePosition& position = measure.value.position();
         statements.push_back({.kind = Kind::measure,
-                              .name = {measure.name, true, position},
-                              .settings = {{"", measure.value.text(), position}}});
+                              .name = {measure.name, true, measure.value.position()},
+                              .settings = {setting_of("", measure.value)}});
     }
     return statements;
 }

@@ -38,7 +38,7 @@ private:
     std::size_t place(const Mention& mention, const std::string& module);
     void add_place(const Statement& statement, const std::string& module, bool as_default);
     void add_transition(const Statement& statement, const std::string& module);
-    void change(const Mention& target, const Setting& setting);
+    void change(const Mention& target, Setting setting);
     void check_look_alikes() const;
     void check_undeclared() const;
 
@@ -49,6 +49,19 @@ private:
     std::vector<std::pair<std::size_t, Setting>> default_settings_;
     std::vector<Statement> changes_;
 };
+
+/// Removes each item that has the name of a later one, if that later one has the index `first` or above.
+template <class Item>
+void replace_earlier(std::vector<Item>& items, std::size_t first = 0) {
+    std::unordered_map<std::string, std::size_t> lasts;
+    for (std::size_t i = first; i < items.size(); ++i) lasts[items[i].name] = i;
+    std::vector<Item> kept;
+    for (std::size_t i = 0; i < items.size(); ++i) {
+        if (const auto last = lasts.find(items[i].name); last == lasts.end() || last->second == i)
+            kept.push_back(std::move(items[i]));
+    }
+    items = std::move(kept);
+}
 
 /// The places, transitions, flows and measures of a flat net, under the names by which they are shown. With
 /// `identities`, the nodes' other ids or names and their positions are among the settings.

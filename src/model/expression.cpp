@@ -7,6 +7,7 @@
 #include <charconv>
 #include <utility>
 
+#include "model/syntax.hpp"
 #include "support/words.hpp"
 
 namespace pnsim {
@@ -324,6 +325,17 @@ Expression::Expression(std::string_view text, SourcePosition position, std::stri
         std::make_shared<Parsed>(Parsed{std::string(trimmed(text)), {}, std::move(position), std::move(subject)});
     parsed_ = parsed;
     Parser(parsed->text, parsed->position, parsed->subject, parsed->terms).parse_all();
+}
+
+Expression::Expression(std::vector<Term> tree, SourcePosition position, std::string subject)
+    : parsed_(std::make_shared<Parsed>(Parsed{spell(tree), std::move(tree), std::move(position), std::move(subject)})) {
+}
+
+Expression Expression::with_subject(std::string subject) const {
+    Expression renamed = *this;
+    if (subject != parsed_->subject)
+        renamed.parsed_ = std::make_shared<Parsed>(Parsed{text(), parsed_->terms, position(), std::move(subject)});
+    return renamed;
 }
 
 std::size_t Expression::length_in(std::string_view text, const SourcePosition& position, const std::string& subject) {

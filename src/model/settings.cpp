@@ -8,7 +8,7 @@
 
 #include "model/distribution.hpp"
 #include "model/names.hpp"
-#include "model/spelling.hpp"
+#include "model/syntax.hpp"
 #include "support/words.hpp"
 
 namespace pnsim {
@@ -41,24 +41,25 @@ void visit_transition(TransitionType& transition, Visit& visit) {
     visit("customers", transition.customers, Words{"one_for_one", "merge", "split", "fork", "join"});
 }
 
-/// A visitor that stores one `setting=value` in the field of that name.
-class Assignment {
-public:
-    Assignment(const Node& node, std::string_view setting, std::string_view value, const SourcePosition& position)
-        : node_(node), setting_(setting), value_(trimmed(value)), position_(position) {}
+/// A visitor that stores one setting in the field of that name.
+struct Assignment {
+    const Node& node;
+    const Setting& setting;
+    bool is_known = false;
 
     void operator()(std::string_view name, std::optional<Expression>& field) {
         if (!names(name)) return;
-        field = value_ == "none" ? std::nullopt : std::optional(Expression(value_, position_, subject()));
+        field = trimmed(setting.value) == "none" ? std::nullopt : std::optional(expression_of(setting, subject()));
     }
 
     template <class Enum>
     void operator()(std::string_view name, Enum& field, Words words) {
         if (!names(name)) return;
-        const auto* found = std::ranges::find(words, lower_case(value_));
+        const std::string_view value = trimmed(setting.value);
+        const auto* found = std::ranges::find(words, lower_case(value));
         if (found == words.end()) {
-            throw Error(position_, subject() + " cannot be " + quote(value_),
-                        suggest(value_, {words.begin(), words.end()}, "choices"));
+            throw Error(setting.position, subject() + " cannot be " + quote(value),
+                        suggest(value, {words.begin(), words.end()}, "choices"));
         }
         field = static_cast<Enum>(found - words.begin());
     }
@@ -68,26 +69,19 @@ public:
     }
 
     void check_known(const std::string& kind) const {
-        if (is_known_) return;
-        const bool timing = setting_ == "rate" || setting_ == "mean";
-        throw Error(position_, "the " + kind + " " + called(node_) + " has no setting " + quote(setting_),
-                    timing ? "Give a transition delay=\"exponential(" + std::string(setting_) + "=...)\""
-                           : suggest(setting_, setting_names(kind == "place"), "settings of a " + kind));
+        if (is_known) return;
+        const bool timing = setting.name == "rate" || setting.name == "mean";
+        throw Error(setting.position, "the " + kind + " " + called(node) + " has no setting " + quote(setting.name),
+                    timing ? "Give a transition delay=\"exponential(" + setting.name + "=...)\""
+                           : suggest(setting.name, setting_names(kind == "place"), "settings of a " + kind));
     }
 
-private:
     bool names(std::string_view name) {
-        is_known_ = is_known_ || setting_ == name;
-        return setting_ == name;
+        is_known = is_known || setting.name == name;
+        return setting.name == name;
     }
 
-    [[nodiscard]] std::string subject() const { return "the " + std::string(setting_) + " of " + called(node_); }
-
-    const Node& node_;
-    std::string_view setting_;
-    std::string_view value_;
-    const SourcePosition& position_;
-    bool is_known_ = false;
+    [[nodiscard]] std::string subject() const { return "the " + setting.name + " of " + called(node); }
 };
 
 // A visitor that lists the settings that differ from their defaults.
@@ -95,7 +89,7 @@ struct Listing {
     std::vector<Setting> settings;
 
     void operator()(std::string_view name, const std::optional<Expression>& field) {
-        if (field) settings.push_back({std::string(name), field->text(), field->position()});
+        if (field) settings.push_back(setting_of(std::string(name), *field));
     }
 
     template <class Enum>
@@ -138,37 +132,36 @@ std::vector<std::string> split_names(std::string_view text) {
     return names;
 }
 
-bool set_identity(Node& node, std::string_view setting, std::string_view value, const SourcePosition& position) {
-    if (setting == "id" || setting == "name") {
-        if (setting == "id" && node.name.empty()) node.name = node.id;
-        (setting == "id" ? node.id : node.name) = value;
+bool set_identity(Node& node, const Setting& setting) {
+    const std::string& name = setting.name;
+    if (name == "id" || name == "name") {
+        if (name == "id" && node.name.empty()) node.name = node.id;
+        (name == "id" ? node.id : node.name) = setting.value;
         return true;
     }
-    if (setting != "x" && setting != "y") return false;
-    const auto number = as_number(value);
-    if (!number) throw Error(position, "the " + std::string(setting) + " of " + called(node) + " is not a number");
+    if (name != "x" && name != "y") return false;
+    const auto number = as_number(setting.value);
+    if (!number) throw Error(setting.position, "the " + name + " of " + called(node) + " is not a number");
     if (!node.layout) node.layout.emplace();
-    (setting == "x" ? node.layout->x : node.layout->y) = *number;
+    (name == "x" ? node.layout->x : node.layout->y) = *number;
     return true;
 }
 
-void set_on_node(Net& net, std::string_view node, std::string_view setting, std::string_view value,
-                 const SourcePosition& position) {
-    const bool of_places = is_setting_of_places(setting);
+void set_on_node(Net& net, std::string_view node, const Setting& setting) {
+    const bool of_places = is_setting_of_places(setting.name);
     if (node == "*") {
-        for (std::size_t p = 0; of_places && p < net.places.size(); ++p) set(net.places[p], setting, value, position);
-        for (std::size_t t = 0; !of_places && t < net.transitions.size(); ++t)
-            set(net.transitions[t], setting, value, position);
+        for (std::size_t p = 0; of_places && p < net.places.size(); ++p) set(net.places[p], setting);
+        for (std::size_t t = 0; !of_places && t < net.transitions.size(); ++t) set(net.transitions[t], setting);
         return;
     }
     const Names places(net.places);
     const Names transitions(net.transitions);
     const auto place = places.find(node);
     const auto transition = transitions.find(node);
-    if (place && (of_places || !transition)) return set(net.places[*place], setting, value, position);
-    if (transition) return set(net.transitions[*transition], setting, value, position);
+    if (place && (of_places || !transition)) return set(net.places[*place], setting);
+    if (transition) return set(net.transitions[*transition], setting);
     throw Error(
-        position, "the net has no node " + quote(node),
+        setting.position, "the net has no node " + quote(node),
         of_places ? suggest(node, places.shown(), "places") : suggest(node, transitions.shown(), "transitions"));
 }
 
@@ -184,7 +177,7 @@ void set_parameter(Definition& parameter, Expression value) {
             value.throw_error(quote(value.text()) + " may not be in " + unit + ", which is this parameter's own unit",
                               "Write the value out, or set it in the model that has the modules");
         }
-        value = Expression(spelt_in(value, unit), value.position(), value.subject());
+        value = in_time_unit(value, unit);
     }
     Expression replaced = std::exchange(parameter.value, std::move(value));
     if (!parameter.declared) parameter.declared = std::move(replaced);
@@ -218,33 +211,55 @@ std::vector<Setting> settings_of(const Transition& transition) {
     return listing.settings;
 }
 
+Setting setting_of(std::string name, const Expression& value) {
+    return {std::move(name), value.text(), value.position(), value};
+}
+
+Expression expression_of(const Setting& setting, std::string subject) {
+    if (setting.parsed && setting.parsed->text() == setting.value)
+        return setting.parsed->with_subject(std::move(subject));
+    return Expression(setting.value, setting.position, std::move(subject));
+}
+
 void set(Place& place, std::string_view setting, std::string_view value, const SourcePosition& position) {
-    if (set_identity(place, setting, value, position)) return;
-    Assignment assignment(place, setting, value, position);
+    set(place, Setting{std::string(setting), std::string(value), position});
+}
+
+void set(Transition& transition, std::string_view setting, std::string_view value, const SourcePosition& position) {
+    set(transition, Setting{std::string(setting), std::string(value), position});
+}
+
+void set(Net& net, std::string_view target, std::string_view value, const SourcePosition& position) {
+    set(net, Setting{std::string(target), std::string(value), position});
+}
+
+void set(Place& place, const Setting& setting) {
+    if (set_identity(place, setting)) return;
+    Assignment assignment{place, setting};
     visit_place(place, assignment);
     assignment.check_known("place");
 }
 
-void set(Transition& transition, std::string_view setting, std::string_view value, const SourcePosition& position) {
-    if (set_identity(transition, setting, value, position)) return;
-    Assignment assignment(transition, setting, value, position);
+void set(Transition& transition, const Setting& setting) {
+    if (set_identity(transition, setting)) return;
+    Assignment assignment{transition, setting};
     visit_transition(transition, assignment);
     assignment.check_known("transition");
-    if (setting == "delay" && transition.delay) std::ignore = distribution_of(*transition.delay);
+    if (setting.name == "delay" && transition.delay) std::ignore = distribution_of(*transition.delay);
 }
 
-void set(Net& net, std::string_view target, std::string_view value, const SourcePosition& position) {
+void set(Net& net, const Setting& setting) {
+    const auto& [target, value, position, parsed] = setting;
     if (const auto found = std::ranges::find(net.parameters, target, &Definition::name);
         found != net.parameters.end()) {
-        set_parameter(*found, Expression(value, position, "the parameter " + quote(target)));
+        set_parameter(*found, expression_of(setting, "the parameter " + quote(target)));
     } else if (target == "time_unit") {
         net.time_unit = checked_time_unit(value, position);
     } else if (!net.statements.empty()) {
-        net.statements.push_back({.kind = Statement::Kind::change,
-                                  .name = {std::string(target), true, position},
-                                  .settings = {{"", std::string(value), position}}});
-    } else if (const std::size_t dot = target.rfind('.'); dot != std::string_view::npos) {
-        set_on_node(net, target.substr(0, dot), target.substr(dot + 1), value, position);
+        net.statements.push_back(
+            {.kind = Statement::Kind::change, .name = {target, true, position}, .settings = {{"", value, position}}});
+    } else if (const std::size_t dot = target.rfind('.'); dot != std::string::npos) {
+        set_on_node(net, target.substr(0, dot), {target.substr(dot + 1), value, position, parsed});
     } else {
         std::vector<std::string> known;
         known.reserve(net.parameters.size());
@@ -256,8 +271,7 @@ void set(Net& net, std::string_view target, std::string_view value, const Source
 
 void set_time_unit(Definition& parameter, std::string_view unit, const SourcePosition& position) {
     parameter.time_unit = checked_time_unit(unit, position);
-    Expression& value = parameter.value;
-    value = Expression(spelt_in(value, parameter.time_unit), value.position(), value.subject());
+    parameter.value = in_time_unit(parameter.value, parameter.time_unit);
 }
 
 Flow flow_of(std::string_view name, std::string_view places, const SourcePosition& position) {

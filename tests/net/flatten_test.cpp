@@ -33,5 +33,18 @@ TEST(Flatten, ComesFirstInTheAnalysesOfMarkings) {
     EXPECT_EQ(invariants(net).place_semiflows.members.at(0).terms.size(), 2U);
 }
 
+// Were the converted text to be pasted together, the sum would become a part of the comparison.
+TEST(Flatten, ConvertsAnArgumentAsAWhole) {
+    const Net net = flatten(read_net(
+        "time_unit s\nmodule m\ntime_unit min\nplace p\nt: p -> delay lognormal(mu=#p > 0, sigma=1)\nend\nuse a = m",
+        "net.pn"));
+    EXPECT_EQ(net.transitions.at(0).delay.value().text(), "lognormal(mu=(#a.p > 0) + log(60), sigma=1)");
+}
+
+TEST(Flatten, RefusesAParameterThatNoExpressionCouldName) {
+    const Net net = read_net("module m\nparam n = 1\nplace p = n\nend\nuse \"a-b\" = m", "net.pn");
+    EXPECT_THAT(refusal([&] { std::ignore = flatten(net); }), says("net.pn:3", "'a-b.n'", "one word"));
+}
+
 }  // namespace
 }  // namespace pnsim::test

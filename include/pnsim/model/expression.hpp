@@ -30,11 +30,12 @@ struct Term {
     };
 
     Kind kind = Kind::number;
-    bool quoted = false;  ///< the name was in quotes, so brackets in it are not subscripts
+    bool quoted = false;        ///< the name was in quotes, so brackets in it are not subscripts
+    std::uint8_t brackets = 0;  ///< pairs that are printed around this tree even if precedence needs none
     std::uint32_t operands = 0;
     std::uint32_t size = 1;  ///< terms in the tree that ends here
     double number = 0;
-    std::string name;
+    std::string name;   ///< for a number, empty or the digits with which it is printed
     std::string label;  ///< the name of the argument, if it has one
 };
 
@@ -63,6 +64,11 @@ public:
 
     /// Throws Error. `subject` says in messages whose expression it is: "the delay of 'finish'".
     explicit Expression(std::string_view text, SourcePosition position = {}, std::string subject = "the expression");
+    /// Takes one whole tree, and prints it to get the text.
+    Expression(std::vector<Term> tree, SourcePosition position, std::string subject);
+
+    /// The same expression, which messages call by another name.
+    [[nodiscard]] Expression with_subject(std::string subject) const;
 
     /// The length of the expression at the start of the text. Throws Error if the text does not start with one.
     [[nodiscard]] static std::size_t length_in(std::string_view text, const SourcePosition& position,

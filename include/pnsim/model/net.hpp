@@ -91,11 +91,12 @@ struct Flow {
     SourcePosition position;
 };
 
-/// A `name=value` pair whose value has not been parsed yet.
+/// A `name=value` pair. The value is an expression or a word, depending on the name.
 struct Setting {
     std::string name;
     std::string value;
     SourcePosition position;
+    std::optional<Expression> parsed;  ///< saves parsing the value; it is ignored unless it has the same text
 };
 
 /// A loop, written `for variable in first..last`.

@@ -16,13 +16,21 @@ namespace pnsim {
 [[nodiscard]] std::vector<Setting> settings_of(const Place& place);
 [[nodiscard]] std::vector<Setting> settings_of(const Transition& transition);
 
+[[nodiscard]] Setting setting_of(std::string name, const Expression& value);
+/// The setting's value as an expression. Throws Error, which calls it `subject`, if it is not one.
+[[nodiscard]] Expression expression_of(const Setting& setting, std::string subject = "the expression");
+
 /// Beyond the settings in the manual, these take `id`, `name`, `x` and `y`.
 void set(Place& place, std::string_view setting, std::string_view value, const SourcePosition& position = {});
 void set(Transition& transition, std::string_view setting, std::string_view value, const SourcePosition& position = {});
+void set(Place& place, const Setting& setting);
+void set(Transition& transition, const Setting& setting);
 
 /// `target` is a parameter, "node.setting", "*.setting" for every node that has it, or "time_unit". In a net with
 /// statements, a target that is not known yet is looked up when the net is flattened.
 void set(Net& net, std::string_view target, std::string_view value, const SourcePosition& position = {});
+/// The setting's name is the target.
+void set(Net& net, const Setting& setting);
 
 /// Gives the parameter a unit of its own. Times in its value, and in any that `set` gives it later, are converted to
 /// it.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "pnsim/model/settings.hpp"
 #include "support/words.hpp"
 
 namespace pnsim::formats {
@@ -124,9 +125,9 @@ Mention Cursor::name(const std::string& what) {
 Setting Cursor::expression(std::string name, const std::string& subject) {
     const SourcePosition start = position();
     const std::size_t length = Expression::length_in(rest(), start, subject);
-    Setting found{std::move(name), std::string(trimmed(rest().substr(0, length))), start};
+    const Expression found(rest().substr(0, length), start, subject);
     at_ += length;
-    return found;
+    return setting_of(std::move(name), found);
 }
 
 void Cursor::fail(const std::string& expected, const std::string& hint) {

@@ -1,7 +1,6 @@
 // The .pn text form. docs/text.md has its grammar.
 #include <algorithm>
 #include <map>
-#include <unordered_map>
 #include <utility>
 
 #include "formats/pn/cursor.hpp"
@@ -39,19 +38,6 @@ bool is_final(const Statement& statement) {
     const auto is_plain = [](const Member& member) { return member.loops.empty() && member.place.literal; };
     return statement.kind != Kind::instance && statement.loops.empty() && statement.name.literal &&
            std::ranges::all_of(statement.members, is_plain);
-}
-
-/// Those from `first` on take the place of any earlier ones of their names.
-template <class Item>
-void replace_earlier(std::vector<Item>& items, std::size_t first) {
-    std::unordered_map<std::string, std::size_t> lasts;
-    for (std::size_t i = first; i < items.size(); ++i) lasts[items[i].name] = i;
-    std::vector<Item> kept;
-    for (std::size_t i = 0; i < items.size(); ++i) {
-        if (const auto last = lasts.find(items[i].name); last == lasts.end() || last->second == i)
-            kept.push_back(std::move(items[i]));
-    }
-    items = std::move(kept);
 }
 
 class TextReader {
@@ -125,8 +111,7 @@ private:
     }
 
     Expression expression(const std::string& subject) {
-        const Setting text = cursor_.expression("", subject);
-        return Expression(text.value, text.position, subject);
+        return expression_of(cursor_.expression("", subject), subject);
     }
 
     Loop loop() {
@@ -212,7 +197,7 @@ private:
         const auto earlier = body.amends ? std::ranges::find(all, name, &Definition::name) : all.end();
         if (earlier != all.end() && !earlier->time_unit.empty())
             return set(body.net, name, value.value, value.position);
-        all.push_back({name, Expression(value.value, value.position, "the parameter " + quote(name))});
+        all.push_back({name, expression_of(value, "the parameter " + quote(name))});
         if (!cursor_.accept("time_unit")) return;
         const Mention unit = cursor_.name("a unit of time");
         set_time_unit(all.back(), unit.name, unit.position);

@@ -9,7 +9,7 @@
 
 #include "model/builder.hpp"
 #include "model/distribution.hpp"
-#include "support/words.hpp"
+#include "pnsim/model/settings.hpp"
 
 namespace pnsim::net {
 namespace {
@@ -18,10 +18,6 @@ using Basis = Dimension::Basis;
 
 constexpr Dimension of_a_time{Basis::unit, 1};
 constexpr Dimension of_a_count{Basis::count, 0};
-
-bool is_among(std::string_view word, std::initializer_list<std::string_view> words) {
-    return std::ranges::find(words, word) != words.end();
-}
 
 /// The index of the root of each operand of the term at `end`, from left to right.
 std::vector<std::size_t> operand_ends(Syntax tree, std::size_t end) {
@@ -111,8 +107,6 @@ private:
         std::optional<double> power;
     };
 
-    static Expression parsed(const Setting& setting) { return Expression(setting.value, setting.position); }
-
     void add_parameter(const std::string& name, const Expression& value) {
         definitions_.emplace_back(array_name(name), value);
         names_.insert(definitions_.back().first);
@@ -130,11 +124,11 @@ private:
         }
         for (const Setting& setting : statement.settings) {
             if (setting.value == "none") continue;
-            if (statement.kind == Kind::parameter) add_parameter(statement.name.name, parsed(setting));
-            if (setting.name == "delay") add_delay(parsed(setting));
-            if (is_among(setting.name, {"tokens", "capacity", "servers"})) add_use(parsed(setting), 0);
+            if (statement.kind == Kind::parameter) add_parameter(statement.name.name, expression_of(setting));
+            if (setting.name == "delay") add_delay(expression_of(setting));
+            if (is_among(setting.name, {"tokens", "capacity", "servers"})) add_use(expression_of(setting), 0);
             if (statement.kind == Kind::measure || is_among(setting.name, {"guard", "speed", "priority", "weight"}))
-                add_use(parsed(setting), std::nullopt);
+                add_use(expression_of(setting), std::nullopt);
         }
     }
 
@@ -153,7 +147,7 @@ private:
     void add_arguments(const Statement& instance, const Powers& wanted) {
         for (const Setting& argument : instance.settings) {
             if (const auto found = wanted.find(argument.name); found != wanted.end())
-                add_use(parsed(argument), found->second);
+                add_use(expression_of(argument), found->second);
         }
     }
 

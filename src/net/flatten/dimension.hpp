@@ -1,6 +1,7 @@
 // Dimensional analysis with time as the only dimension: which expressions are times, which rates and which neither.
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <optional>
 #include <string>
@@ -11,6 +12,10 @@
 #include "pnsim/model/net.hpp"
 
 namespace pnsim::net {
+
+[[nodiscard]] inline bool is_among(std::string_view word, std::initializer_list<std::string_view> words) {
+    return std::ranges::find(words, word) != words.end();
+}
 
 /// The power of time in a quantity, and how certain that is.
 struct Dimension {

@@ -5,11 +5,10 @@
 #include <algorithm>
 #include <map>
 #include <set>
-#include <unordered_map>
 #include <utility>
 
 #include "model/builder.hpp"
-#include "model/spelling.hpp"
+#include "model/syntax.hpp"
 #include "net/flatten/instance.hpp"
 #include "net/flatten/machine_module.hpp"
 #include "pnsim/model/settings.hpp"
@@ -21,6 +20,7 @@ namespace {
 using Kind = Statement::Kind;
 using net::GivenValue;
 using net::Instance;
+using net::is_among;
 
 constexpr std::size_t deepest_module = 64;
 /// The gap between the priorities of two atomic instances. It is far larger than the priorities that users write.
@@ -30,12 +30,6 @@ bool has_repetition(const Expression& expression) {
     return std::ranges::any_of(expression.syntax(), [](const Term& term) {
         return term.kind == Term::Kind::loop || (!term.quoted && has_subscripts_to_work_out(term.name));
     });
-}
-
-bool is_expression(const std::string& setting) {
-    static const std::set<std::string> names{"",      "tokens",   "capacity", "delay", "servers",
-                                             "speed", "priority", "weight",   "guard"};
-    return names.contains(setting);
 }
 
 // NOLINTBEGIN(misc-no-recursion): modules nest at most `deepest_module` deep.
@@ -60,8 +54,8 @@ public:
         // The builder has applied these changes again, without converting units, so restore the converted values.
         for (const auto& [index, value] : changed_parameters_) flat_.parameters[index].value = value;
         for (const auto& [index, unit] : own_units_) flat_.parameters[index].time_unit = unit;
-        keep_last_of_each_name(flat_.flows);
-        keep_last_of_each_name(flat_.measures);
+        replace_earlier(flat_.flows);
+        replace_earlier(flat_.measures);
         add_guards_of_instances();
         rank_atomic_instances();
         net::rank_machines(flat_, machines_, priority_band * static_cast<double>(atomic_.size() + 1));
@@ -79,8 +73,8 @@ private:
     /// What an instance inherits from those around it.
     struct Context {
         std::string instance;  ///< its dotted name
-        std::string guard;
-        std::string atomic;  ///< the innermost atomic instance
+        Terms guard;           ///< empty if there is none
+        std::string atomic;    ///< the innermost atomic instance
         std::size_t depth = 0;
     };
 
@@ -122,11 +116,11 @@ private:
             declared = has_repetition(*declared) ? std::nullopt : std::optional(instance.given(*declared).value);
         // A parameter with a unit of its own already has its declared value in that unit.
         const std::string& unit = parameter.time_unit.empty() ? instance.time_unit() : parameter.time_unit;
-        const std::string value = expansion_.units.define(
+        const Expression value = expansion_.units.define(
             {name, &net, parameter.name, replacement ? unit : instance.time_unit()}, given, declared);
         if (seconds_in(unit) != seconds_in(flat_.time_unit) && expansion_.units.power_in(net, parameter.name) != 0.0)
             own_units_.emplace_back(flat_.parameters.size(), unit);
-        builder_.add({.kind = Kind::parameter, .name = {name}, .settings = {{"", value, given.value.position()}}});
+        builder_.add({.kind = Kind::parameter, .name = {name}, .settings = {setting_of("", value)}});
         expansion_.scope.define(flat_.parameters.back());
         if (overrides_.contains(name))
             changed_parameters_.emplace_back(flat_.parameters.size() - 1, flat_.parameters.back().value);
@@ -140,7 +134,7 @@ private:
             }
             for (const Statement& statement : net.statements) {
                 if (statement.kind != Kind::parameter || repeats) continue;
-                const Expression value(statement.settings.front().value, statement.settings.front().position);
+                const Expression value = expression_of(statement.settings.front());
                 instance.repeat(statement.loops, [&] {
                     define({instance.local(statement.name), value}, net, instance, arguments);
                 });
@@ -182,16 +176,19 @@ private:
                        .name = {statement.kind == Kind::place ? instance.place(own) : instance.prefix() + own, true,
                                 statement.name.position}};
         for (Setting setting : statement.settings) {
-            const bool is_identity =
-                setting.name == "id" || setting.name == "name" || setting.name == "x" || setting.name == "y";
             // Ids, names and positions are dropped inside modules, since they would be the same in every instance.
-            if (is_identity && context.depth > 0) continue;
+            if (context.depth > 0 && is_among(setting.name, {"id", "name", "x", "y"})) continue;
             const std::string word =
                 setting.name.empty() && statement.kind == Kind::change && own.find('.') != std::string::npos
                     ? own.substr(own.rfind('.') + 1)
                     : setting.name;
-            if (is_expression(word) && setting.value != "none")
-                setting.value = translated(setting, word, own, instance);
+            const bool is_expression =
+                is_among(word, {"", "tokens", "capacity", "delay", "servers", "speed", "priority", "weight", "guard"});
+            if (is_expression && setting.value != "none") {
+                const Expression value = value_of(setting, word, own);
+                setting =
+                    setting_of(setting.name, word == "delay" ? instance.delay(value) : translated(value, instance));
+            }
             flat.settings.push_back(std::move(setting));
         }
         for (const Member& member : statement.members) {
@@ -199,30 +196,25 @@ private:
                 expansion_.spend(1, member.place.position);
                 Member& added = flat.members.emplace_back(
                     Member{{instance.place(instance.local(member.place)), true, member.place.position}, member.kind});
-                if (member.weight)
-                    added.weight.emplace(translated_value(*member.weight, instance), member.weight->position(),
-                                         member.weight->subject());
+                if (member.weight) added.weight = translated(*member.weight, instance);
             });
         }
         if (statement.kind == Kind::transition) inherit(context);
         builder_.add(flat, context.instance, statement.kind == Kind::place && instance.ports.contains(own));
     }
 
-    /// The expression in the terms of the flat net. A plain integer is kept as text, so that no double rounds it.
-    static std::string translated_value(const Expression& expression, Instance& instance) {
-        return expression.text().find_first_not_of("0123456789") == std::string::npos ? expression.text()
-                                                                                      : instance.expression(expression);
+    /// The expression in the terms of the flat net. A plain integer keeps its digits, so that no double rounds it.
+    static Expression translated(const Expression& value, Instance& instance) {
+        return value.text().find_first_not_of("0123456789") == std::string::npos ? value : instance.expression(value);
     }
 
     static Expression value_of(const Setting& setting, const std::string& word, const std::string& node) {
-        return Expression(setting.value, setting.position,
-                          "the " + (word.empty() ? "value" : word) + " of " + quote(node));
+        return expression_of(setting, "the " + (word.empty() ? "value" : word) + " of " + quote(node));
     }
 
-    static std::string translated(const Setting& setting, const std::string& word, const std::string& node,
-                                  Instance& instance) {
-        const Expression value = value_of(setting, word, node);
-        return word == "delay" ? instance.delay(value) : translated_value(value, instance);
+    static Terms both(Terms guards, const Expression& guard) {
+        return guards.empty() ? bracketed(terms_of(guard))
+                              : binary(std::move(guards), "and", bracketed(terms_of(guard)));
     }
 
     /// Notes the atomic instance and the guards that apply to the transition that is added next.
@@ -248,20 +240,19 @@ private:
         expansion_.foresee(module_of(module).min_size, position);
         context.instance = name;
         if (statement.atomic) context.atomic = name;
-        if (statement.guard)
-            context.guard += (context.guard.empty() ? "(" : " and (") + outer.expression(*statement.guard) + ")";
+        if (statement.guard) context.guard = both(std::move(context.guard), outer.expression(*statement.guard));
         Instance inner(expansion_, name + ".", module.time_unit.empty() ? outer.time_unit() : module.time_unit, module,
                        module_of(module).places);
         Arguments arguments;
         for (const Setting& binding : statement.settings) {
-            const Expression value(binding.value, binding.position, "the argument " + quote(binding.name));
+            const Expression value = expression_of(binding, "the argument " + quote(binding.name));
             const Term& root = value.syntax().back();
             if (std::ranges::count(module.parameters, binding.name, &Definition::name) > 0) {
                 arguments.insert_or_assign(binding.name, outer.given(value));
             } else if (statement.machine && binding.name == "delay" && !module_of(module).places.find("delay")) {
                 builder_.add({.kind = Kind::change,
                               .name = {name + ".step", true, position},
-                              .settings = {{"delay", outer.delay(value), binding.position}}});
+                              .settings = {setting_of("delay", outer.delay(value))}});
             } else if (root.kind == Term::Kind::name || root.kind == Term::Kind::text) {
                 const auto index = module_of(module).places.find(binding.name);
                 inner.ports[index ? module_of(module).places.shown()[*index] : binding.name] = {
@@ -291,24 +282,13 @@ private:
         throw Error(position, "the module has no parameter or place " + quote(name), suggest(name, known, "names"));
     }
 
-    template <class Item>
-    static void keep_last_of_each_name(std::vector<Item>& items) {
-        std::unordered_map<std::string_view, const Item*> last;
-        for (const Item& item : items) last[item.name] = &item;
-        std::vector<Item> kept;
-        for (const Item& item : items) {
-            if (last[item.name] == &item) kept.push_back(item);
-        }
-        items = std::move(kept);
-    }
-
     /// Runs after all changes, so that setting a transition's own guard does not remove the guard of its instance.
     void add_guards_of_instances() {
         for (const auto& [t, guard] : guarded_) {
             Transition& transition = flat_.transitions[t];
-            const std::optional<Expression> own = transition.guard;
-            set(transition, "guard", own ? guard + " and (" + own->text() + ")" : guard,
-                own ? own->position() : transition.position);
+            const std::optional<Expression>& own = transition.guard;
+            const Expression all(own ? both(guard, *own) : guard, own ? own->position() : transition.position, "");
+            set(transition, setting_of("guard", all));
         }
     }
 
@@ -339,7 +319,7 @@ private:
     std::map<const Machine*, Net> lowered_;
     std::map<std::string, net::MachineInstance> machines_;
     std::map<std::string, std::vector<std::size_t>> atomic_;
-    std::vector<std::pair<std::size_t, std::string>> guarded_;
+    std::vector<std::pair<std::size_t, Terms>> guarded_;
 };
 // NOLINTEND(misc-no-recursion)
 

@@ -3,24 +3,21 @@
 #include "net/flatten/instance.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <utility>
 
 #include "model/distribution.hpp"
-#include "model/spelling.hpp"
 #include "pnsim/net/flatten.hpp"
 #include "support/words.hpp"
 
 namespace pnsim::net {
 namespace {
 
-template <class... Words>
-bool is_one_of(std::string_view word, const Words&... words) {
-    return ((word == words) || ...);
+/// A term that names a node, in quotes if the name needs them.
+Terms mention_of(std::string name, Term::Kind if_plain, Term::Kind if_quoted) {
+    const bool quoted = name_in_expression(name) != name;
+    return {{.kind = quoted ? if_quoted : if_plain, .quoted = quoted, .name = std::move(name)}};
 }
-
-std::string as_operand(double number) { return number < 0 ? "(" + number_text(number) + ")" : number_text(number); }
 
 }  // namespace
 
@@ -90,12 +87,13 @@ std::optional<double> Instance::counter(const std::string& name) const {
     return std::nullopt;
 }
 
-/// A fast path for subscripts such as `i` and `i + 1`, which need not be written out and parsed again.
+/// A fast path for subscripts such as `i` and `i + 1`, which need not be compiled.
 std::optional<double> Instance::sum_of_counters(Syntax tree) const {
     const Term& root = tree.back();
     if (root.kind == Term::Kind::number) return root.number;
     if (root.kind == Term::Kind::name) return counter(root.name);
-    if (tree.size() != 3 || root.kind != Term::Kind::operation || root.operands != 2 || !is_one_of(root.name, "+", "-"))
+    if (tree.size() != 3 || root.kind != Term::Kind::operation || root.operands != 2 ||
+        !is_among(root.name, {"+", "-"}))
         return std::nullopt;
     const auto left = sum_of_counters(tree.first(1));
     const auto right = sum_of_counters(tree.subspan(1, 1));
@@ -106,7 +104,7 @@ std::optional<double> Instance::sum_of_counters(Syntax tree) const {
 std::int64_t Instance::whole_number(const Expression& whole, Syntax tree) {
     const auto by_scope = [&] {
         const bool kept_durations = std::exchange(keeps_durations_, false);
-        const Expression flat(spelt(whole, tree), whole.position(), whole.subject());
+        const Expression flat(translated(whole, tree), whole.position(), whole.subject());
         keeps_durations_ = kept_durations;
         return expansion_.scope.constant(flat, flat.syntax());
     };
@@ -140,115 +138,123 @@ void Instance::repeat(std::span<const Loop> loops, const std::function<void()>& 
                   whole_number(loop.last, loop.last.syntax()), [&] { repeat(loops.subspan(1), body); });
 }
 
-std::string Instance::expression(const Expression& expression) { return spelt(expression, expression.syntax()); }
+Expression Instance::expression(const Expression& value) {
+    return {translated(value, value.syntax()), value.position(), value.subject()};
+}
 
 GivenValue Instance::given(const Expression& value) {
     keeps_durations_ = true;
-    const std::string text = expression(value);
+    GivenValue flat{expression(value), time_unit_};
     keeps_durations_ = false;
-    return {Expression(text, value.position(), value.subject()), time_unit_};
+    return flat;
 }
 
-std::string Instance::spelt(const Expression& whole, Syntax tree) {
+Terms Instance::translated(const Expression& whole, Syntax tree) {
     expansion_.spend(static_cast<double>(tree.size()) / 16, whole.position());
-    return spell(tree, [&](Syntax part) { return respell(whole, part); });
+    return rewritten(tree, [&](Syntax part) { return replacement(whole, part); });
 }
 
-std::optional<std::string> Instance::respell(const Expression& whole, Syntax tree) {
+std::optional<Terms> Instance::replacement(const Expression& whole, Syntax tree) {
     const Term& term = tree.back();
     if (term.kind == Term::Kind::name) return variable(whole, term);
     if (term.kind == Term::Kind::call) return call(whole, tree);
-    if (term.kind == Term::Kind::marking) {
-        return "#" + name_in_expression(place(local({term.name, term.quoted, whole.position()})));
-    }
+    if (term.kind == Term::Kind::marking)
+        return mention_of(place(local({term.name, term.quoted, whole.position()})), term.kind, term.kind);
     if (term.kind == Term::Kind::duration && !keeps_durations_) {
         const auto unit = seconds_in(time_unit_);
-        return unit ? std::optional(number_text(term.number / *unit)) : std::nullopt;
+        return unit ? std::optional(literal(term.number / *unit)) : std::nullopt;
     }
     if (term.kind != Term::Kind::loop) return std::nullopt;
     const std::vector<Syntax> parts = operands_of(tree);
-    std::string items;
+    Terms items;
     count_through(term.name, whole, whole_number(whole, parts[1]), whole_number(whole, parts[2]),
-                  [&] { items += (items.empty() ? "" : ", ") + spelt(whole, parts[0]); });
+                  [&] { append(items, translated(whole, parts[0])); });
     if (items.empty())
         whole.throw_error("the loop over " + quote(term.name) + " is empty", "Let its end be at least its start");
     return items;
 }
 
-std::string Instance::variable(const Expression& whole, const Term& term) {
-    if (const auto value = counter(term.name)) return as_operand(*value);
-    const bool is_time = is_one_of(term.name, "waited", "age") || (in_density_ && term.name == "x");
-    if (is_time || is_one_of(lower_case(term.name), "inf", "true", "false", "size", "x", "u")) {
+Terms Instance::variable(const Expression& whole, const Term& term) {
+    if (const auto value = counter(term.name)) return *value < 0 ? bracketed(literal(*value)) : literal(*value);
+    Terms flat{{.kind = Term::Kind::name, .name = term.name}};
+    const bool is_time = is_among(term.name, {"waited", "age"}) || (in_density_ && term.name == "x");
+    if (is_time || is_among(lower_case(term.name), {"inf", "true", "false", "size", "x", "u"})) {
         const bool is_parameter = std::ranges::count(module_.parameters, term.name, &Definition::name) > 0;
-        if (!is_parameter || (in_density_ && term.name == "x")) {
-            return is_time && ratio_ != 1 ? "(" + term.name + conversion(Sense::inverse) + ")" : term.name;
-        }
+        if (!is_parameter || (in_density_ && term.name == "x"))
+            return is_time && ratio_ != 1 ? bracketed(in_nets_unit(flat, Sense::inverse)) : flat;
     }
     const std::string own = local({term.name, false, whole.position()});
-    const bool is_inner = own.find('.') != std::string::npos;
-    const std::string factor = is_inner ? expansion_.units.conversion_of_inner(module_, time_unit_, own) : "";
-    return factor.empty() ? prefix_ + own : "(" + prefix_ + own + factor + ")";
+    const std::string& name = flat.back().name = prefix_ + own;
+    // Unlike a place, a parameter cannot be named in quotes, so the flat net could not be written to a file.
+    if (const std::string stem = array_name(name); stem != identifier_from(stem))
+        whole.throw_error(quote(name) + " cannot be the name of a parameter", "Give the instance a name of one word");
+    if (own.find('.') == std::string::npos) return flat;
+    return expansion_.units.converted_from_inner(std::move(flat), module_, time_unit_, own);
 }
 
 /// Converts a number, or each item of a list, to the net's unit of time.
-std::string Instance::scaled(const Expression& whole, Syntax tree, Sense sense) {
-    if (ratio_ == 1) return spelt(whole, tree);
+Terms Instance::scaled(const Expression& whole, Syntax tree, Sense sense) {
+    if (ratio_ == 1) return translated(whole, tree);
     if (tree.back().kind == Term::Kind::list)
-        return spell_call(tree, [&](Syntax item) { return scaled(whole, item, sense); });
+        return with_arguments(tree, [&](Syntax item) { return scaled(whole, item, sense); });
     if (tree.back().kind == Term::Kind::loop)
         whole.throw_error("a loop of times is in another unit than the net's", "Write them out");
     const bool is_compound = tree.back().kind == Term::Kind::operation;
-    return (is_compound ? "(" + spelt(whole, tree) + ")" : spelt(whole, tree)) + conversion(sense);
+    return in_nets_unit(is_compound ? bracketed(translated(whole, tree)) : translated(whole, tree), sense);
 }
 
 /// The times of a schedule are always converted to the net's unit, whichever parameter the schedule is given to.
-std::string Instance::schedule(const Expression& whole, Syntax call) {
-    return spell_call(call, [&](Syntax part) {
-        if (part.back().label == "values") return spelt(whole, part);
+Terms Instance::schedule(const Expression& whole, Syntax call) {
+    return with_arguments(call, [&](Syntax part) {
+        if (part.back().label == "values") return translated(whole, part);
         const bool kept_durations = std::exchange(keeps_durations_, false);
-        std::string times = scaled(whole, part);
+        Terms times = scaled(whole, part);
         keeps_durations_ = kept_durations;
         return times;
     });
 }
 
-std::optional<std::string> Instance::call(const Expression& whole, Syntax tree) {
+std::optional<Terms> Instance::call(const Expression& whole, Syntax tree) {
     const std::string& name = tree.back().name;
     if (name == "schedule") return schedule(whole, tree);
-    if (!is_one_of(name, "rate", "count", "wait", "waited", "percentile", "within")) return std::nullopt;
+    if (!is_among(name, {"rate", "count", "wait", "waited", "percentile", "within"})) return std::nullopt;
     bool first = true;
-    std::string text = spell_call(tree, [&](Syntax part) {
+    Terms flat = with_arguments(tree, [&](Syntax part) {
         const Term& term = part.back();
         const bool is_subject = std::exchange(first, false);
-        if ((!is_subject && term.label != "by") || (term.kind != Term::Kind::name && term.kind != Term::Kind::text)) {
-            return name == "within" ? scaled(whole, part) : spelt(whole, part);
-        }
-        if (!is_subject && term.name == "any" && !term.quoted) return term.name;
+        if ((!is_subject && term.label != "by") || (term.kind != Term::Kind::name && term.kind != Term::Kind::text))
+            return name == "within" ? scaled(whole, part) : translated(whole, part);
+        if (!is_subject && term.name == "any" && !term.quoted) return rewritten(part);
         const std::string own = local({term.name, term.quoted, whole.position()});
-        return name_in_expression(is_subject && !is_one_of(name, "rate", "count") ? place(own) : prefix_ + own);
+        const bool is_place = is_subject && !is_among(name, {"rate", "count"});
+        return mention_of(is_place ? place(own) : prefix_ + own, Term::Kind::name, Term::Kind::text);
     });
-    if (ratio_ == 1 || is_one_of(name, "count", "within")) return text;
-    return "(" + text + conversion(name == "rate" ? Sense::direct : Sense::inverse) + ")";
+    if (ratio_ == 1 || is_among(name, {"count", "within"})) return flat;
+    return bracketed(in_nets_unit(std::move(flat), name == "rate" ? Sense::direct : Sense::inverse));
 }
 // NOLINTEND(misc-no-recursion)
 
-std::string Instance::conversion(Sense sense) const {
-    return conversion_between(time_unit_, expansion_.time_unit, sense == Sense::direct ? 1 : -1);
+Terms Instance::in_nets_unit(Terms value, Sense sense) const {
+    return converted(std::move(value), time_unit_, expansion_.time_unit, sense == Sense::direct ? 1 : -1);
 }
 
-std::string Instance::delay(const Expression& delay) {
+Expression Instance::delay(const Expression& delay) {
     const Distribution law = distribution_of(delay).law;
-    if (law == Distribution::fixed) return scaled(delay, delay.syntax());
-    return spell_call(delay.syntax(), [&](Syntax argument) {
+    const auto flat_argument = [&](Syntax argument) {
         const std::string& label = argument.back().label;
         if (label == "rate") return scaled(delay, argument, Sense::inverse);
-        if (label == "mu" && ratio_ != 1) return spelt(delay, argument) + " + log(" + number_text(ratio_) + ")";
+        if (label == "mu" && ratio_ != 1) {
+            return binary(translated(delay, argument), "+",
+                          compound({.kind = Term::Kind::call, .name = "log"}, literal(ratio_)));
+        }
         in_density_ = law == Distribution::density && label == "f";
-        const bool is_time = !in_density_ && !is_one_of(label, "k", "shape", "mu", "sigma", "weights");
-        std::string text = is_time ? scaled(delay, argument) : spelt(delay, argument);
+        const bool is_time = !in_density_ && !is_among(label, {"k", "shape", "mu", "sigma", "weights"});
+        Terms flat = is_time ? scaled(delay, argument) : translated(delay, argument);
         in_density_ = false;
-        return text;
-    });
+        return flat;
+    };
+    return {law == Distribution::fixed ? scaled(delay, delay.syntax()) : with_arguments(delay.syntax(), flat_argument),
+            delay.position(), delay.subject()};
 }
 
 }  // namespace pnsim::net

@@ -64,11 +64,11 @@ public:
     [[nodiscard]] std::string place(const std::string& local);
 
     /// Translates an expression. Times such as `3 min` become numbers in the module's unit.
-    [[nodiscard]] std::string expression(const Expression& expression);
+    [[nodiscard]] Expression expression(const Expression& value);
     /// Translates the value for a parameter. Times keep their units, since the parameter may be in another unit.
     [[nodiscard]] GivenValue given(const Expression& value);
     /// Translates a delay, and converts it from the module's unit of time to the net's.
-    [[nodiscard]] std::string delay(const Expression& delay);
+    [[nodiscard]] Expression delay(const Expression& delay);
 
     /// Calls `body` for each value of the loops' variables.
     void repeat(std::span<const Loop> loops, const std::function<void()>& body);
@@ -77,13 +77,13 @@ private:
     /// Whether a quantity converts as a time does, or as a rate.
     enum class Sense : bool { direct, inverse };
 
-    [[nodiscard]] std::string spelt(const Expression& whole, Syntax tree);
-    [[nodiscard]] std::optional<std::string> respell(const Expression& whole, Syntax tree);
-    [[nodiscard]] std::string variable(const Expression& whole, const Term& term);
-    [[nodiscard]] std::optional<std::string> call(const Expression& whole, Syntax tree);
-    [[nodiscard]] std::string schedule(const Expression& whole, Syntax call);
-    [[nodiscard]] std::string scaled(const Expression& whole, Syntax tree, Sense sense = Sense::direct);
-    [[nodiscard]] std::string conversion(Sense sense) const;
+    [[nodiscard]] Terms translated(const Expression& whole, Syntax tree);
+    [[nodiscard]] std::optional<Terms> replacement(const Expression& whole, Syntax tree);
+    [[nodiscard]] Terms variable(const Expression& whole, const Term& term);
+    [[nodiscard]] std::optional<Terms> call(const Expression& whole, Syntax tree);
+    [[nodiscard]] Terms schedule(const Expression& whole, Syntax call);
+    [[nodiscard]] Terms scaled(const Expression& whole, Syntax tree, Sense sense = Sense::direct);
+    [[nodiscard]] Terms in_nets_unit(Terms value, Sense sense) const;
     [[nodiscard]] std::optional<double> counter(const std::string& name) const;
     [[nodiscard]] std::optional<double> sum_of_counters(Syntax tree) const;
     [[nodiscard]] std::int64_t whole_number(const Expression& whole, Syntax tree);

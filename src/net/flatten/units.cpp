@@ -6,7 +6,6 @@
 #include <cmath>
 #include <utility>
 
-#include "model/spelling.hpp"
 #include "support/words.hpp"
 
 namespace pnsim::net {
@@ -26,11 +25,11 @@ std::string kind_with_power(double power) {
 }  // namespace
 
 // Dividing by 60 is correctly rounded, where multiplying by its reciprocal may not be.
-std::string conversion_between(const std::string& from, const std::string& to, double power) {
-    if (is_same_unit(from, to) || power == 0) return "";
+Terms converted(Terms value, const std::string& from, const std::string& to, double power) {
+    if (is_same_unit(from, to) || power == 0) return value;
     const double ratio = seconds_in(from).value_or(1) / seconds_in(to).value_or(1);
     const double factor = std::pow(std::round(std::max(ratio, 1 / ratio)), std::abs(power));
-    return ((ratio > 1) == (power > 0) ? " * " : " / ") + number_text(factor);
+    return binary(std::move(value), (ratio > 1) == (power > 0) ? "*" : "/", literal(factor));
 }
 
 void ParameterUnits::replace(const std::string& name, const Expression& value) {
@@ -38,16 +37,18 @@ void ParameterUnits::replace(const std::string& name, const Expression& value) {
     if (found != parameters_.end()) found->second = {value, found->second.declared.value_or(found->second.value)};
 }
 
-std::string ParameterUnits::define(const Parameter& parameter, const GivenValue& given,
-                                   std::optional<Expression> declared) {
+Expression ParameterUnits::define(const Parameter& parameter, const GivenValue& given,
+                                  std::optional<Expression> declared) {
     parameters_.insert_or_assign(parameter.name, Recorded{given.value, std::move(declared)});
     // A plain number that is written for a parameter is in that parameter's unit.
     if (is_same_unit(given.time_unit, parameter.time_unit) || !mentions_outer_values(given.value))
-        return spelt_in(given.value, parameter.time_unit);
+        return in_time_unit(given.value, parameter.time_unit);
     const double power = power_of(parameter, given);
-    if (power != 0) parameters_.at(parameter.name).dimension = {Dimension::Basis::unit, power};
-    const std::string text = spelt_in(given.value, given.time_unit);
-    return power == 0 ? text : "(" + text + ")" + conversion_between(given.time_unit, parameter.time_unit, power);
+    Expression value = in_time_unit(given.value, given.time_unit);
+    if (power == 0) return value;
+    parameters_.at(parameter.name).dimension = {Dimension::Basis::unit, power};
+    return {converted(bracketed(terms_of(value)), given.time_unit, parameter.time_unit, power), value.position(),
+            value.subject()};
 }
 
 /// Zero and infinity need no unit.
@@ -138,8 +139,8 @@ const Net* ParameterUnits::module_of_instance(const Net& module, const std::stri
     return found == instances.end() ? nullptr : found->second;
 }
 
-std::string ParameterUnits::conversion_of_inner(const Net& module, const std::string& time_unit,
-                                                const std::string& name) {
+Terms ParameterUnits::converted_from_inner(Terms value, const Net& module, const std::string& time_unit,
+                                           const std::string& name) {
     const Net* owner = &module;
     std::string owners_unit = time_unit;
     std::string rest = array_name(name);
@@ -150,8 +151,8 @@ std::string ParameterUnits::conversion_of_inner(const Net& module, const std::st
         if (!owner->time_unit.empty()) owners_unit = owner->time_unit;
         rest.erase(0, dot + 1);
     }
-    if (is_same_unit(owners_unit, time_unit)) return "";
-    return conversion_between(owners_unit, time_unit, power_in(*owner, rest).value_or(0));
+    const double power = is_same_unit(owners_unit, time_unit) ? 0 : power_in(*owner, rest).value_or(0);
+    return power == 0 ? value : bracketed(converted(std::move(value), owners_unit, time_unit, power));
 }
 
 }  // namespace pnsim::net

@@ -6,13 +6,13 @@
 #include <string>
 #include <unordered_map>
 
+#include "model/syntax.hpp"
 #include "net/flatten/dimension.hpp"
 
 namespace pnsim::net {
 
-/// The text, such as " * 60", that converts a quantity with that power of time between two units. It is empty if no
-/// conversion is needed.
-[[nodiscard]] std::string conversion_between(const std::string& from, const std::string& to, double power);
+/// Converts a quantity with that power of time between two units, as in `value * 60`, if that changes it.
+[[nodiscard]] Terms converted(Terms value, const std::string& from, const std::string& to, double power);
 
 /// A value for a parameter. It has the flat net's names, and times such as `3 min` as they were written.
 struct GivenValue {
@@ -33,15 +33,16 @@ public:
 
     /// Returns the value as a number of the parameter's own unit. `declared` is the one that it replaces, if any.
     /// Throws Error if the units differ and it is unclear how the value converts.
-    [[nodiscard]] std::string define(const Parameter& parameter, const GivenValue& given,
-                                     std::optional<Expression> declared);
+    [[nodiscard]] Expression define(const Parameter& parameter, const GivenValue& given,
+                                    std::optional<Expression> declared);
 
     /// Records a new value for a parameter. It does nothing if the parameter is not yet defined.
     void replace(const std::string& name, const Expression& value);
 
-    /// The conversion for a name such as `desk.mean`, by which `module` reads a parameter of an instance inside it.
-    [[nodiscard]] std::string conversion_of_inner(const Net& module, const std::string& time_unit,
-                                                  const std::string& name);
+    /// Converts the `value` of a name such as `desk.mean`, by which `module` reads a parameter of an instance inside
+    /// it.
+    [[nodiscard]] Terms converted_from_inner(Terms value, const Net& module, const std::string& time_unit,
+                                             const std::string& name);
 
     /// The power of time that the module's use of the parameter shows, if it shows one.
     [[nodiscard]] std::optional<double> power_in(const Net& module, const std::string& name);

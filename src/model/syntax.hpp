@@ -1,0 +1,57 @@
+// Builds, rewrites and prints syntax trees.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "pnsim/model/expression.hpp"
+#include "pnsim/model/net.hpp"
+
+namespace pnsim {
+
+/// One syntax tree, or several in a row, as the arguments of a call are.
+using Terms = std::vector<Term>;
+
+/// A negative number becomes a negation, as it does when it is parsed.
+[[nodiscard]] Terms literal(double number, Term::Kind kind = Term::Kind::number);
+/// The tree that has each of the trees in `operands` under `root`.
+[[nodiscard]] Terms compound(Term root, Terms operands);
+[[nodiscard]] Terms binary(Terms left, std::string_view operation, Terms right);
+[[nodiscard]] Terms bracketed(Terms tree);
+/// Adds `more` at the end of `trees`, with `label` on the first tree that is added.
+void append(Terms& trees, Terms more, const std::string& label = {});
+/// A copy of the expression's tree, in which a plain integer keeps its digits.
+[[nodiscard]] Terms terms_of(const Expression& expression);
+
+/// A callback that is offered each subtree, from the root down. If it returns trees, they replace the whole subtree
+/// except for its label. Only an argument of a call or an item of a list may be replaced by more than one.
+using Rewrite = std::function<std::optional<Terms>(Syntax)>;
+
+/// A copy of the tree with parts replaced. The root loses its label, and the rest that is copied its extra brackets.
+[[nodiscard]] Terms rewritten(Syntax tree, const Rewrite& rewrite = {});
+/// A copy of a call or a list, with what `argument` makes of each operand.
+[[nodiscard]] Terms with_arguments(Syntax call, const std::function<Terms(Syntax)>& argument);
+
+[[nodiscard]] std::string spell(Syntax tree);
+
+/// The value with each time, such as `3 min`, as a number of `time_unit`. The times at which a schedule changes are
+/// left as they are, because those are always in the unit of the net.
+[[nodiscard]] Expression in_time_unit(const Expression& value, const std::string& time_unit);
+
+/// Whether `value` uses a parameter or a wait. Those are in the unit of the net that gave the value.
+[[nodiscard]] bool mentions_outer_values(const Expression& value);
+
+/// Visits every expression of the nodes, arcs, parameters and measures.
+template <class SomeNet, class Visit>
+void for_each_expression(SomeNet& net, const Visit& visit) {
+    const auto each = [&](auto&... expressions) { ((expressions ? visit(*expressions) : void()), ...); };
+    for (auto& place : net.places) each(place.tokens, place.capacity);
+    for (auto& t : net.transitions) each(t.delay, t.servers, t.speed, t.priority, t.weight, t.guard);
+    for (auto& arc : net.arcs) each(arc.weight);
+    for (auto& parameter : net.parameters) visit(parameter.value);
+    for (auto& measure : net.measures) visit(measure.value);
+}
+
+}  // namespace pnsim
