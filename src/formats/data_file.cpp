@@ -16,7 +16,7 @@ constexpr double seconds_per_minute = 60;
 constexpr double seconds_per_hour = 3600;
 
 struct ClockTime {
-    double first_parts = 0;  ///< 3:30 is 3.5 of its first part, be that hours or minutes
+    double first_parts = 0;  ///< The time in units of its first part: 3:30 is 3.5, whether hours or minutes.
     bool has_three_parts = false;
 };
 
@@ -34,13 +34,13 @@ std::optional<ClockTime> clock_time_in(std::string_view cell) {
     return time;
 }
 
-/// A number or a clock time, with or without a unit.
+/// Whether the cell is a number or a clock time, with or without a unit.
 bool is_datum(std::string_view cell) {
     const auto [numeral, unit] = split_quantity(cell);
     return (is_numeral(numeral) || clock_time_in(numeral)) && (unit.empty() || unit_in_cell(unit));
 }
 
-/// What stands for a missing or faulty observation is no heading, so it is reported and not skipped.
+/// Whether the cell is a datum, or marks a missing or faulty one. Such a mark is an error, and never a heading.
 bool is_datum_or_gap(std::string_view cell) {
     constexpr std::array<std::string_view, 7> gaps{"n/a", "#n/a", "na", "nan", "inf", "null", "?"};
     const std::string folded = case_folded(cell);
@@ -115,7 +115,7 @@ double rough_value(const Row& row, std::size_t column, const NumberStyle& style)
     }
 }
 
-/// The length of the first part of a clock time.
+/// Returns the seconds in the unit of the first part of a clock time, which is an hour or a minute.
 double clock_unit(const ClockTime& time, Role role, std::optional<double> named, const Row& row,
                   std::string_view cell) {
     if (time.has_three_parts) return seconds_per_hour;
@@ -196,7 +196,8 @@ void DataFile::choose_columns(const std::string& heading, bool is_schedule) {
     values_ = named ? *named : columns.front();
 }
 
-/// The first of the candidates, unless only another has clock times or a heading such as "time", and rises.
+/// Returns the first candidate column whose values rise and that has clock times or a heading such as "time". If there
+/// is none, it returns the first of all.
 std::size_t DataFile::column_of_times(const std::vector<std::size_t>& candidates) const {
     const auto looks_like_times = [&](std::size_t c) {
         return heads_times(header_[c]) || clock_time_in(rows_.front()[c]);

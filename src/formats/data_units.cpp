@@ -12,7 +12,7 @@
 namespace pnsim::formats {
 namespace {
 
-/// The word is in folded case.
+/// Returns the unit of time that a case-folded word names, if any.
 std::optional<DataUnit> unit_called(std::string_view word) {
     static const std::map<std::string_view, std::string_view> other_names{
         {"secs", "s"},      {"sek", "s"},     {"sekunden", "s"},  {"secondes", "s"},  {"segundos", "s"},
@@ -32,7 +32,8 @@ std::optional<DataUnit> unit_called(std::string_view word) {
     return DataUnit{std::string(word), seconds};
 }
 
-/// "calls per hour", "1/h" or "calls/30 min". The last has no fixed length here, so it is never taken for another unit.
+/// Recognises a rate such as "calls per hour", "1/h" or "calls/30 min". A multiple such as the last is given no length,
+/// so it is never taken for another unit.
 std::optional<DataUnit> rate_called(std::string_view words) {
     for (const std::string_view mark : {"/", "per ", "per_"}) {
         const std::size_t at = words.rfind(mark);
@@ -44,12 +45,13 @@ std::optional<DataUnit> rate_called(std::string_view words) {
     return std::nullopt;
 }
 
-/// Where the brackets open with which the text ends.
+/// If the text ends in brackets, returns the index at which they open, and otherwise npos.
 std::size_t last_brackets(std::string_view text) {
     return text.ends_with(')') || text.ends_with(']') ? text.find_last_of("([") : std::string_view::npos;
 }
 
-/// "hour" and "second" also name other things, and one letter may stand for anything.
+/// Whether the last word of a heading must be a unit. "hour" and "second" also name other things, and one letter may
+/// stand for anything.
 bool is_surely_a_unit(std::string_view word, std::string_view before) {
     if (before.ends_with(',') || before.ends_with('/') || before == "in" || before.ends_with(" in")) return true;
     if (before.size() > 2 && is_digit(before.back())) return false;
@@ -58,7 +60,7 @@ bool is_surely_a_unit(std::string_view word, std::string_view before) {
            word != "month" && word != "year";
 }
 
-/// "gapMs" as "gap_Ms".
+/// Separates the words of camel case, so that "gapMs" becomes "gap_Ms".
 std::string with_words_apart(std::string_view heading) {
     std::string words;
     for (const char c : heading) {
@@ -97,7 +99,7 @@ Heading split_heading(std::string_view heading) {
     if (is_surely_a_unit(last_word, trimmed(words.substr(0, start)))) {
         if (const auto unit = unit_called(last_word)) return split_at(start, unit);
     }
-    // As in "minutes waited".
+    // The unit may also come first, as in "minutes waited".
     const std::string_view first_word = words.substr(0, words.find_first_of(" _"));
     const bool is_plural = first_word.size() > 3 && first_word.ends_with('s');
     return split_at(0, is_plural ? unit_called(first_word) : std::nullopt);

@@ -1,12 +1,12 @@
-// Names and remarks may hold any of the three delimiters, but hardly on every line. So the lines vote.
-#include "formats/delimiter.hpp"
-
+// Guesses the delimiter of a table by a majority vote of its lines. Names and remarks may hold any of the three
+// delimiters, but hardly on every line.
 #include <algorithm>
 #include <string>
 #include <vector>
 
 #include "formats/data_units.hpp"
 #include "formats/numerals.hpp"
+#include "formats/table.hpp"
 #include "formats/text.hpp"
 #include "support/unicode.hpp"
 #include "support/words.hpp"
@@ -17,7 +17,7 @@ namespace {
 constexpr std::size_t max_voting_lines = 200;
 constexpr std::size_t max_voting_letters = 1U << 14U;
 
-/// The beginnings of the first lines that hold more than delimiters. What stands in quotes is reduced to one quote.
+/// Returns the beginnings of the first lines that hold more than delimiters. Quoted text is reduced to one quote mark.
 std::vector<std::string> voting_lines(std::string_view text) {
     std::vector<std::string> lines;
     bool quoted = false;

@@ -9,7 +9,6 @@
 #include <map>
 #include <optional>
 
-#include "formats/greatspn_syntax.hpp"
 #include "pnsim/model/expression.hpp"
 #include "support/words.hpp"
 

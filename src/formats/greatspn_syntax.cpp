@@ -1,16 +1,16 @@
-#include "formats/greatspn_syntax.hpp"
-
+// Parses GreatSPN's expressions by recursive descent.
 #include <algorithm>
 #include <array>
 #include <charconv>
 
+#include "formats/greatspn_expression.hpp"
 #include "pnsim/model/expression.hpp"
 #include "support/words.hpp"
 
 namespace pnsim::formats {
 namespace {
 
-// NOLINTBEGIN(misc-no-recursion): recursive descent, to a depth of `deepest` at most.
+// NOLINTBEGIN(misc-no-recursion): recursive descent, to a depth of `max_depth` at most.
 class GreatSpnParser {
 public:
     GreatSpnParser(std::string_view text, SourcePosition position)
@@ -36,8 +36,8 @@ private:
     };
     using Operator = std::pair<std::string_view, Precedence>;
 
-    static constexpr int deepest = 60;
-    /// A spelling stands before those that it begins with.
+    static constexpr int max_depth = 60;
+    /// An operator is listed before its own prefixes, so that the longest one matches.
     static constexpr std::array<Operator, 14> operators{{
         {"<->", Precedence::equivalence},
         {"->", Precedence::implication},
@@ -92,7 +92,7 @@ private:
 
     GreatSpnTree chain(Precedence precedence) {
         if (precedence == Precedence::operand) {
-            if (++depth_ > deepest)
+            if (++depth_ > max_depth)
                 throw Error(position_, "this expression is nested too deep", "Name parts of it as constants");
             GreatSpnTree tree = operand();
             --depth_;
@@ -141,7 +141,7 @@ private:
         return tree;
     }
 
-    /// What follows `when`: a condition, its value, and either another `when` or `ever` and the value otherwise.
+    /// Parses what follows `when`: a condition, its value, and either another `when` or `ever` and the value otherwise.
     GreatSpnTree cases() {
         GreatSpnTree tree = around(Kind::call, "If", Precedence::equivalence);
         expect(":");

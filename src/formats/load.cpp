@@ -1,17 +1,19 @@
 // Tells which form a file is in, and finds the modules that it names.
 #include "pnsim/formats/load.hpp"
 
+#include <array>
 #include <map>
+#include <optional>
 #include <set>
 #include <utility>
 
+#include "formats/embedded.hpp"
 #include "formats/machine/forms.hpp"
-#include "formats/mixed_alphabets.hpp"
-#include "formats/pnml/walker.hpp"
 #include "formats/readers.hpp"
 #include "formats/text.hpp"
 #include "formats/xml.hpp"
 #include "pnsim/formats/machine.hpp"
+#include "support/look_alikes.hpp"
 #include "support/words.hpp"
 
 namespace pnsim {
@@ -20,9 +22,10 @@ namespace {
 namespace fs = std::filesystem;
 using formats::Element;
 
-constexpr std::size_t deepest_file = 64;
+constexpr std::size_t max_file_depth = 64;
 
-/// It decides where a file could be either: a state-machine net, or a table that is too broken to tell.
+/// The kind of model that the caller expects. It decides how a file is read that could be of either kind, such as a
+/// state-machine net or a broken table.
 enum class Wanted : std::uint8_t { net, machine, either };
 
 [[noreturn]] void refuse_foreign(const Element& root) {
@@ -44,8 +47,39 @@ enum class Wanted : std::uint8_t { net, machine, either };
     root.throw_error("the root element is " + quote(name) + ", not 'pnml'", "Export the net as PNML");
 }
 
-Machine checked(Machine machine, formats::Declared declared, const SourcePosition& source) {
-    formats::check_look_alikes(machine, declared, source);
+/// The names of a machine that its format declares separately from the moves.
+enum class Declared : std::uint8_t { nothing, states, states_and_inputs };
+
+std::optional<std::string> first_look_alike(const Symbols& names, const std::string& noun) {
+    const auto pairs = look_alikes(names, Likeness::in_print);
+    if (pairs.empty()) return std::nullopt;
+    const std::string_view first = names[pairs.front().first];
+    const std::string_view second = names[pairs.front().second];
+    return noun + " " + quote(second) + " differs from " + quote(first) + " " + how_it_differs(second, first);
+}
+
+void note_look_alike(const Symbols& names, const std::string& noun, auto& notes) {
+    if (const auto found = first_look_alike(names, noun)) notes.push_back("The " + *found + ". They count as two.");
+}
+
+template <class SomeNode>
+Symbols names_of_nodes(const std::vector<SomeNode>& nodes) {
+    Symbols names;
+    for (const Node& node : nodes) names.add(node.name.empty() ? node.id : node.name);
+    return names;
+}
+
+/// Handles two names that look the same in print. If a name is created just by being used, one of the two is taken for
+/// a typing error and the file is refused. If the file declares both, they stay distinct, with a note.
+Machine checked(Machine machine, Declared declared, const SourcePosition& source) {
+    const auto check_names = [&](const Symbols& names, const std::string& noun, bool are_declared) {
+        if (are_declared) return note_look_alike(names, noun, machine.notes);
+        if (const auto found = first_look_alike(names, noun))
+            throw Error(source, "the " + *found, "Type both alike; if they are two, rename one");
+    };
+    check_names(machine.states, "state", declared >= Declared::states);
+    check_names(machine.inputs, "input", declared == Declared::states_and_inputs);
+    check_names(machine.outputs, "output", declared == Declared::states_and_inputs);
     return machine;
 }
 
@@ -57,45 +91,44 @@ Model read_xml(const std::string& text, const SourcePosition& source, const Load
     }
     const formats::XmlDocument document(text, source);
     const Element root = document.root();
-    if (root.name() == "structure") return checked(formats::read_jflap(root), formats::Declared::states, source);
+    if (root.name() == "structure") return checked(formats::read_jflap(root), Declared::states, source);
     if (root.name() == "project") return formats::read_greatspn_project(root, options);
     if (root.name() != "pnml" && (root.name() != "net" || root.attribute("netclass"))) refuse_foreign(root);
     formats::MachineLabels labels{.are_expected = wanted == Wanted::machine};
     Net net = formats::read_pnml(document, options, labels);
     if (wanted == Wanted::machine || (labels.kind && wanted == Wanted::either))
-        return checked(formats::machine_of(net, labels),
-                       labels.kind ? formats::Declared::states_and_inputs : formats::Declared::states, source);
+        return checked(formats::machine_of(net, labels), labels.kind ? Declared::states_and_inputs : Declared::states,
+                       source);
     return net;
 }
 
 Model read_table(std::string text, const SourcePosition& source, Wanted wanted) {
     const formats::Sheet sheet(text, formats::Columns::several, source);
-    std::string().swap(text);  // it is as large as the model
+    std::string().swap(text);  // This frees the text, which is as large as the model.
     const std::string corner = sheet.size() == 0 ? "" : lower_case(sheet.cell(0, 0));
     const bool begins_with_arcs = corner == "pre" || corner == "post" || corner == "incidence";
     if ((wanted == Wanted::machine && !begins_with_arcs) || formats::looks_like_machine(sheet))
-        return checked(formats::read_machine_table(sheet), formats::Declared::states_and_inputs, source);
+        return checked(formats::read_machine_table(sheet), Declared::states_and_inputs, source);
     return formats::read_blocks(sheet);
 }
 
-/// A slip in a name makes one state more than the file's `.s` line counts.
+/// A misspelt name would add a state, so the names count as declared if the file's `.s` line has the right number.
 Machine read_kiss2_text(const std::string& text, const SourcePosition& source) {
     Machine machine = formats::read_kiss2(text, source);
     const bool is_counted = text.find("\n.s " + std::to_string(machine.states.size()) + "\n") != std::string::npos;
-    return checked(std::move(machine), is_counted ? formats::Declared::states_and_inputs : formats::Declared::nothing,
-                   source);
+    return checked(std::move(machine), is_counted ? Declared::states_and_inputs : Declared::nothing, source);
 }
 
 Machine read_dot_text(const std::string& text, const SourcePosition& source, const LoadOptions& options) {
-    // pnsim writes each name as the machine had it, so no name in its own DOT is a slip.
-    const auto declared = text.starts_with("digraph machine {\nkind=") ? formats::Declared::states_and_inputs
-                                                                       : formats::Declared::nothing;
+    // pnsim writes each name as the machine had it, so no name in its own DOT is misspelt.
+    const auto declared =
+        text.starts_with("digraph machine {\nkind=") ? Declared::states_and_inputs : Declared::nothing;
     if (options.read_dot != nullptr) return checked(options.read_dot(text, source), declared, source);
     throw Error(source, "this is DOT, which Graphviz must read",
                 "Link pnsim::graphviz, and set LoadOptions::read_dot to pnsim::read_dot");
 }
 
-// NOLINTBEGIN(misc-no-recursion): files nest at most `deepest_file` deep, and none twice.
+// NOLINTBEGIN(misc-no-recursion): files nest at most `max_file_depth` deep, and none twice.
 class Loader {
 public:
     explicit Loader(const LoadOptions& options) : options_(options) {}
@@ -135,8 +168,10 @@ private:
         if (net.places.empty() && net.transitions.empty() && net.statements.empty()) {
             throw Error(source, "the net is empty", "Add places and transitions");
         }
-        if (wanted == Wanted::machine) return checked(formats::machine_of(net, {}), formats::Declared::states, source);
-        formats::note_look_alikes(net);
+        if (wanted == Wanted::machine) return checked(formats::machine_of(net, {}), Declared::states, source);
+        // The Builder has already refused the look-alikes that are not declared.
+        note_look_alike(names_of_nodes(net.places), "place", net.notes);
+        note_look_alike(names_of_nodes(net.transitions), "transition", net.notes);
         // A module's data wait for the net that uses it, whose unit of time it may inherit.
         if (open_.empty()) load_data(net, file.parent_path(), options_);
         return model;
@@ -168,7 +203,7 @@ private:
         std::error_code unknown;
         const fs::path key = fs::weakly_canonical(file, unknown);
         if (open_.contains(key) && !name.literal) return from_library(name);
-        if (open_.contains(key) || open_.size() > deepest_file) {
+        if (open_.contains(key) || open_.size() > max_file_depth) {
             throw Error(name.position,
                         "the module " + quote(name.name) +
                             (open_.contains(key) ? " uses itself" : " is nested more than 64 deep"),
@@ -186,14 +221,19 @@ private:
     }
 
     formats::Module from_library(const Mention& name) {
+        // Any .pn file can use these modules by name. docs/text.md lists their ports and parameters.
+        const std::array library{std::pair("station", formats::station_module()),
+                                 std::pair("impatient_queue", formats::impatient_queue_module()),
+                                 std::pair("batcher", formats::batcher_module()),
+                                 std::pair("breakdown", formats::breakdown_module()),
+                                 std::pair("shift", formats::shift_module())};
         std::vector<std::string> known;
-        for (const formats::LibraryModule& module : formats::module_library()) {
-            known.emplace_back(module.name);
-            if (module.name != name.name) continue;
+        for (const auto& [title, text] : library) {
+            if (known.emplace_back(title) != name.name) continue;
             auto& net = modules_["library:" + name.name].net;
             if (!net)
-                net = std::make_shared<const Net>(
-                    std::get<Net>(read(module.text, "library:" + name.name + ".pn", Wanted::net)));
+                net =
+                    std::make_shared<const Net>(std::get<Net>(read(text, "library:" + name.name + ".pn", Wanted::net)));
             return {net};
         }
         throw Error(

@@ -9,7 +9,7 @@ namespace pnsim::formats {
 namespace {
 
 constexpr std::string_view decimal_digits = "0123456789";
-/// A blank, one that does not break, a narrow one, a thin one, and two apostrophes.
+/// The marks between thousands are a comma, a point, four kinds of blank and two kinds of apostrophe.
 constexpr std::array<std::string_view, 8> group_marks{",", ".", " ", "\u00a0", "\u202f", "\u2009", "'", "\u2019"};
 
 std::string_view take_digits(std::string_view& text) {

@@ -41,7 +41,7 @@ std::size_t header_of(const std::vector<Row>& rows, const std::vector<std::strin
     return first > 0 && first == data ? first - 1 : first;
 }
 
-/// Those that have a heading.
+/// Adds the headings to the plan's factors, and returns the indices of the columns that have one.
 std::vector<std::size_t> read_header(const Row& header, const std::vector<std::string>& known, SweepPlan& plan) {
     if (has_a_number(header)) {
         throw Error(header.position, "this row has numbers where the factors' names belong",

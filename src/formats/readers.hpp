@@ -1,18 +1,38 @@
-// The readers and writers of each format of net. The reader of PNML is in pnml/walker.hpp.
+// The readers and writers of each format of net.
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <memory>
-#include <span>
+#include <optional>
 #include <string>
+#include <vector>
 
-#include "formats/pnml/machine_labels.hpp"
 #include "formats/table.hpp"
 #include "formats/xml.hpp"
 #include "pnsim/formats/load.hpp"
 #include "pnsim/formats/save.hpp"
+#include "pnsim/model/machine.hpp"
 
 namespace pnsim::formats {
+
+/// The settings in PNML that make a state-machine net a machine.
+struct MachineLabels {
+    /// The input and the output written on one place or transition.
+    struct Label {
+        std::string input;
+        std::string output;
+    };
+
+    bool are_expected = false;  ///< read the labels even if the net does not state a kind of machine
+    std::optional<MachineKind> kind;
+    std::uint32_t input_bits = 0;
+    std::vector<Label> places;
+    std::vector<Label> transitions;
+};
+
+/// Reads the pages, nodes, references and arcs of a PNML document, whose root is <pnml> or <net>.
+[[nodiscard]] Net read_pnml(const XmlDocument& document, const LoadOptions& options, MachineLabels& labels);
 
 /// Reads GreatSPN's own .PNPRO format, whose root is <project>.
 [[nodiscard]] Net read_greatspn_project(const Element& project, const LoadOptions& options);
@@ -28,14 +48,6 @@ struct Module {
 
 /// Finds the module that a .pn file names by a path, or by a bare word.
 using ModuleFinder = std::function<Module(const Mention& name)>;
-
-/// A built-in module, with its source text.
-struct LibraryModule {
-    std::string_view name;
-    std::string_view text;
-};
-
-[[nodiscard]] std::span<const LibraryModule> module_library();
 
 /// Adds what .pn text says to `net`.
 void read_text(const std::string& text, const SourcePosition& source, const ModuleFinder& find_module, Net& net);

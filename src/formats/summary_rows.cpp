@@ -1,5 +1,6 @@
-// Two kinds of evidence are weighed: the row's label, and whether its number is the sum or the mean of those above it.
-// Neither is enough alone, since a clerk may be called Max, and 3 follows 1 and 2 by chance.
+// Finds the summary rows of a table from two kinds of evidence: the row's label, and whether its number is the sum or
+// the mean of those above it. Neither is enough alone, since a clerk may be called Max, and 3 follows 1 and 2 by
+// chance.
 #include "formats/summary_rows.hpp"
 
 #include <algorithm>
@@ -154,7 +155,7 @@ private:
         throw_error(r, label.empty() ? "is the mean of those above it" : "is labelled " + quote(label));
     }
 
-    /// A last row that has no known label, but is the sum of all others.
+    /// Whether the last row, which has no known label, is the sum of all the others.
     [[nodiscard]] bool is_bare_total(std::size_t r) const {
         if (all_.count < 2 || all_.sum == 0 || !all_.sum_is(values_[r], 1e-9)) return false;
         const Row& last = rows_[r];

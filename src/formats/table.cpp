@@ -11,7 +11,7 @@
 namespace pnsim::formats {
 namespace {
 
-/// Spreadsheets and word processors put in blanks that do not break.
+/// Trims a cell, also of the no-break spaces that spreadsheets and word processors put in.
 std::string_view without_blanks(std::string_view cell) {
     for (constexpr std::string_view hard_blank = "\xc2\xa0"; true;) {
         cell = trimmed(cell);
@@ -30,7 +30,8 @@ std::ptrdiff_t open_brackets(std::string_view text) {
            std::ranges::count_if(text, [](char c) { return c == ')' || c == ']'; });
 }
 
-/// A bracket that never closes, or that ends its cell, is part of a name.
+/// Joins the cells that were split at a comma inside brackets. A bracket that never closes, or that ends its cell, is
+/// part of a name.
 void rejoin(std::vector<std::string>& cells) {
     std::vector<std::string> joined;
     std::size_t start = 0;
@@ -55,7 +56,7 @@ Sheet::Sheet(std::string_view text, Columns columns, SourcePosition source)
     const std::unique_ptr<csv_parser, void (*)(csv_parser*)> owner(&parser, csv_free);
     csv_set_delim(&parser, static_cast<unsigned char>(delimiter_));
     if (delimiter_ == '\t') csv_set_space_func(&parser, [](unsigned char c) { return static_cast<int>(c == ' '); });
-    csv_set_blk_size(&parser, std::max<std::size_t>(4096, text.size() / 16));  // it grows by this much, not by doubling
+    csv_set_blk_size(&parser, std::max<std::size_t>(4096, text.size() / 16));  // libcsv grows by this much each time.
     letters_.reserve(text.size());
     bounds_.reserve(text.size() / 4);
     const auto on_cell = [](void* letters, std::size_t size, void* self) {

@@ -7,11 +7,19 @@
 #include <string_view>
 #include <vector>
 
-#include "formats/delimiter.hpp"
 #include "formats/numerals.hpp"
 #include "pnsim/model/error.hpp"
 
 namespace pnsim::formats {
+
+/// How many columns a kind of table can have. In a single column, a comma between digits is part of the number.
+enum class Columns : std::uint8_t { one_or_more, several };
+
+/// What `delimiter_of` gives for a single column. Decoded text never holds it.
+constexpr char no_delimiter = '\0';
+
+/// Guesses the delimiter of a table, which is a semicolon, a tab, a comma or `no_delimiter`.
+[[nodiscard]] char delimiter_of(std::string_view text, Columns columns);
 
 /// The non-empty rows of a table, with all their cells in one buffer. A comma inside brackets, as in uniform(min=1,
 /// max=2), does not split a cell.

@@ -1,12 +1,14 @@
 #include "formats/text.hpp"
 
+#include <iconv.h>
+
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <fstream>
+#include <memory>
 #include <system_error>
 
-#include "formats/converter.hpp"
-#include "pnsim/formats/load.hpp"
 #include "support/words.hpp"
 
 namespace pnsim::formats {
@@ -14,6 +16,26 @@ namespace {
 
 constexpr std::string_view utf8_mark = "\xef\xbb\xbf";
 
+/// Converts `bytes`, up to the first invalid sequence, and appends the result. Returns whether all were valid.
+bool append_converted(iconv_t converter, std::string_view bytes, std::string& text) {
+    char* in = const_cast<char*>(bytes.data());  // NOLINT(*-const-cast): iconv does not write there
+    std::array<char, 1U << 16U> block;           // NOLINT(*-member-init): it is only written to
+    bool valid = true;
+    for (std::size_t left = bytes.size(); left > 0 && valid;) {
+        char* out = block.data();
+        std::size_t room = block.size();
+        valid = iconv(converter, &in, &left, &out, &room) != static_cast<std::size_t>(-1) || errno == E2BIG;
+        text.append(block.data(), out);
+    }
+    // Some encodings, such as windows-1258, hold a letter back to see whether an accent follows it.
+    char* out = block.data();
+    std::size_t room = block.size();
+    iconv(converter, nullptr, nullptr, &out, &room);
+    text.append(block.data(), out);
+    return valid;
+}
+
+/// The encoding that a byte-order mark or an XML declaration names, or else UTF-8.
 std::string named_encoding(std::string_view bytes) {
     if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff")) return "UTF-16";
     const std::string_view start = trimmed(bytes.substr(0, 256));
@@ -59,14 +81,16 @@ std::string read_file(const std::filesystem::path& file) {
 
 std::string decode(std::string_view bytes, std::string encoding, const SourcePosition& source) {
     if (encoding.empty()) encoding = named_encoding(bytes);
-    const Converter converter("UTF-8", encoding.c_str());
-    if (!converter.is_open()) {
+    iconv_t converter = iconv_open("UTF-8", encoding.c_str());
+    // NOLINTNEXTLINE(*-reinterpret-cast, *-int-to-ptr): this is how iconv reports a failure
+    if (converter == reinterpret_cast<iconv_t>(-1)) {
         throw Error(source, "the encoding " + quote(encoding) + " is unknown",
                     "Name one that `iconv -l` lists with `LoadOptions::encoding`");
     }
+    const std::unique_ptr<void, int (*)(iconv_t)> owner(converter, iconv_close);
     std::string text;
     text.reserve(bytes.size());
-    const bool valid = converter.append(bytes, text);
+    const bool valid = append_converted(converter, bytes, text);
     if (text.starts_with(utf8_mark)) text.erase(0, utf8_mark.size());
     unify_line_ends(text);
     if (const auto end = std::ranges::find(text, '\0'); !valid || end != text.end()) {

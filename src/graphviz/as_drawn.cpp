@@ -2,7 +2,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <map>
 
@@ -58,7 +57,7 @@ std::vector<Patch> spots_along(Point from, Point to, Point size) {
 }
 
 /// Places labels greedily, one after another.
-class Room {
+class LabelPlacer {
 public:
     std::vector<Patch> taken;
     std::vector<std::pair<Point, Point>> lines;
@@ -147,29 +146,29 @@ int place(Diagram& diagram, std::span<const Outline> outlines, const Drawing& dr
     // them.
     constexpr std::size_t max_tries = 200'000'000;
     const std::vector<std::vector<Point>> paths = paths_of(diagram, drawing);
-    Room room;
+    LabelPlacer placer;
     std::vector<std::size_t> weighted;
     for (std::size_t e = 0; e < paths.size(); ++e) {
         Diagram::Edge& edge = diagram.edges[e];
         edge.attributes["pos"] = curve_along(paths[e], outlines[edge.from], outlines[edge.to], has_head(edge));
-        for (std::size_t i = 1; i < paths[e].size(); ++i) room.lines.emplace_back(paths[e][i - 1], paths[e][i]);
+        for (std::size_t i = 1; i < paths[e].size(); ++i) placer.lines.emplace_back(paths[e][i - 1], paths[e][i]);
         if (edge.attributes.contains("xlabel")) weighted.push_back(e);
     }
     for (std::size_t n = 0; n < outlines.size(); ++n) {
         diagram.nodes[n].attributes["pos"] = text_of(drawing.centres[n]);
-        room.taken.push_back({drawing.centres[n], outlines[n].size});
+        placer.taken.push_back({drawing.centres[n], outlines[n].size});
     }
     const std::size_t texts = outlines.size() + weighted.size();
-    if (texts * (texts + room.lines.size()) > max_tries) return 0;
+    if (texts * (texts + placer.lines.size()) > max_tries) return 0;
     for (std::size_t n = 0; n < outlines.size(); ++n)
-        diagram.nodes[n].attributes["xlp"] = text_of(room.take_best(spots_around(drawing.centres[n], outlines[n])));
+        diagram.nodes[n].attributes["xlp"] = text_of(placer.take_best(spots_around(drawing.centres[n], outlines[n])));
     for (const std::size_t e : weighted) {
         Attributes& attributes = diagram.edges[e].attributes;
         const std::size_t middle = paths[e].size() / 2;
         attributes["xlp"] = text_of(
-            room.take_best(spots_along(paths[e][middle - 1], paths[e][middle], size_of_text(attributes["xlabel"]))));
+            placer.take_best(spots_along(paths[e][middle - 1], paths[e][middle], size_of_text(attributes["xlabel"]))));
     }
-    return room.clashes;
+    return placer.clashes;
 }
 
 }  // namespace

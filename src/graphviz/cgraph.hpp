@@ -13,7 +13,7 @@
 namespace pnsim::graphviz {
 
 /// Graphviz is not thread-safe, so every call to it is made while holding this mutex.
-inline std::mutex& turn() {
+inline std::mutex& graphviz_mutex() {
     static std::mutex mutex;
     return mutex;
 }

@@ -7,8 +7,8 @@
 #include <map>
 #include <optional>
 
+#include "graphviz/diagram.hpp"
 #include "graphviz/geometry.hpp"
-#include "graphviz/layers.hpp"
 
 namespace pnsim::graphviz {
 namespace {

@@ -166,7 +166,7 @@ Diagram blank_diagram() {
 
 // NOLINTBEGIN(*-cstyle-cast): Graphviz's accessors are macros.
 Placement lay_out(const Diagram& diagram) {
-    const std::scoped_lock lock(turn());
+    const std::scoped_lock lock(graphviz_mutex());
     GVC_t* const engine = context();
     const Built built = build(diagram, true);
     if (gvLayout(engine, built.graph.get(), "dot") != 0) fail("lay the picture out");
@@ -186,7 +186,7 @@ Placement lay_out(const Diagram& diagram) {
 // NOLINTEND(*-cstyle-cast)
 
 std::string render(const Diagram& diagram, PictureFormat format) {
-    const std::scoped_lock lock(turn());
+    const std::scoped_lock lock(graphviz_mutex());
     GVC_t* const engine = context();
     const Graph graph = build(diagram, !diagram.is_placed && format != PictureFormat::dot).graph;
     if (format == PictureFormat::dot) return as_dot(graph.get());

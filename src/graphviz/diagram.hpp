@@ -72,6 +72,12 @@ struct Placement {
 /// Returns the picture's bytes. A diagram without positions is drawn in layers, by the distance from its first nodes.
 [[nodiscard]] std::string render(const Diagram& diagram, PictureFormat format);
 
+/// Whether the diagram can be drawn in layers without a long wait. An edge is cut into a piece for each layer that it
+/// crosses, and the layout's time grows steeply with the pieces.
+[[nodiscard]] bool is_quick_to_lay_out(const Diagram& diagram);
+/// Sets the layout's attributes so that a large diagram is laid out faster, but less well.
+void choose_effort(Diagram& diagram);
+
 /// Joins the phrases with commas, in lines of about `width` characters.
 [[nodiscard]] std::string wrapped(const std::vector<std::string>& phrases, std::size_t width);
 

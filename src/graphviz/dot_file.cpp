@@ -123,7 +123,7 @@ Graph only_graph(const std::string& dot, LineTracker& lines, const SourcePositio
 }  // namespace
 
 DotFile parse_dot(const std::string& dot, const SourcePosition& source) {
-    const std::scoped_lock lock(turn());
+    const std::scoped_lock lock(graphviz_mutex());
     LineTracker lines(dot);
     const Graph owner = only_graph(dot, lines, source);
     Agraph_t* const graph = owner.get();

@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "automata/move_table.hpp"
-#include "graphviz/layers.hpp"
+#include "graphviz/diagram.hpp"
 #include "pnsim/formats/machine.hpp"
 #include "pnsim/graphviz/machine.hpp"
 #include "report/grid.hpp"
@@ -21,22 +21,16 @@ constexpr std::size_t most_states = 300;
 
 /// The states nearest the start, breadth first, and then those that cannot be reached.
 struct Selection {
-    std::vector<StateIndex> states;
+    std::vector<std::uint32_t> states;
     std::size_t reachable = 0;
 
     explicit Selection(const Machine& machine) {
-        std::vector<bool> seen(machine.states.size());
-        const auto add = [&](StateIndex state) {
-            if (seen[state] || states.size() == most_states) return;
-            seen[state] = true;
-            states.push_back(state);
-        };
-        if (machine.start != no_state) {
-            for (const std::uint32_t z : automata::states_by_distance(machine)) add(StateIndex{z});
+        if (machine.start != no_state) states = automata::states_by_distance(machine);
+        states.resize(std::min(states.size(), most_states));
+        reachable = machine.start == no_state ? most_states : states.size();
+        for (std::uint32_t z = 0; z < machine.states.size() && states.size() < most_states; ++z) {
+            if (std::ranges::count(states, z) == 0) states.push_back(z);
         }
-        reachable = states.size();
-        for (std::uint32_t z = 0; z < seen.size(); ++z) add(StateIndex{z});
-        if (machine.start == no_state) reachable = states.size();
     }
 };
 
@@ -62,9 +56,9 @@ Diagram diagram_of(const Machine& machine, const Selection& selection, std::size
         diagram.edges.push_back({0, 1});
     }
     std::map<StateIndex, std::size_t> nodes;
-    for (std::size_t i = 0; i < count; ++i) nodes.emplace(selection.states[i], diagram.nodes.size() + i);
+    for (std::size_t i = 0; i < count; ++i) nodes.emplace(StateIndex{selection.states[i]}, diagram.nodes.size() + i);
     for (std::size_t i = 0; i < count; ++i) {
-        const StateIndex state = selection.states[i];
+        const StateIndex state{selection.states[i]};
         Attributes look{{"label", printable(machine.states[state])}};
         if (machine.kind == MachineKind::moore)
             look["label"] += "\n/ " + report::shown(machine.outputs[machine.output[state]]);

@@ -3,12 +3,11 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <utility>
 
 #include "graphviz/coincident_nodes.hpp"
+#include "graphviz/diagram.hpp"
 #include "graphviz/geometry.hpp"
-#include "graphviz/layers.hpp"
 #include "graphviz/load_marks.hpp"
 #include "model/distribution.hpp"
 #include "net/semantics/compiled_net.hpp"

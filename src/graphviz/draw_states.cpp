@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "graphviz/layers.hpp"
+#include "graphviz/diagram.hpp"
 #include "pnsim/report/markings.hpp"
 #include "report/grid.hpp"
 #include "support/words.hpp"

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 
+#include "support/unicode.hpp"
 #include "support/words.hpp"
 
 namespace pnsim::graphviz {
@@ -55,14 +56,6 @@ std::optional<std::uint32_t> code_of_entity(std::string_view name) {
     const bool is_whole = std::from_chars(digits.data(), end, code, base).ptr == end;
     const bool is_character = code > 0 && code <= 0x10ffff && (code < 0xd800 || code > 0xdfff);
     return is_whole && is_character ? std::optional(code) : std::nullopt;
-}
-
-void append_utf8(std::string& text, std::uint32_t code) {
-    if (code < 0x80) return text.push_back(static_cast<char>(code));
-    unsigned following = 1;
-    if (code >= 0x800) following = code < 0x10000 ? 2 : 3;
-    text += static_cast<char>((0xff80U >> following) | (code >> (6 * following)));
-    while (following-- > 0) text += static_cast<char>(0x80U | ((code >> (6 * following)) & 0x3fU));
 }
 
 /// In markup only <br> and the end of a table's cell break a line.
@@ -122,7 +115,7 @@ std::string shown_text(std::string_view part) {
         const auto code =
             length == std::string_view::npos ? std::nullopt : code_of_entity(part.substr(at + 1, length - 1));
         if (code) {
-            append_utf8(text, *code);
+            append_character(text, *code);
             at += length;
         } else if (part[at] != '\\') {
             text += part[at] == '\n' ? ' ' : part[at];

@@ -1,8 +1,8 @@
 // Estimates the cost of Graphviz's layered layout from the number of layers that the edges cross.
-#include "graphviz/layers.hpp"
-
 #include <algorithm>
 #include <utility>
+
+#include "graphviz/diagram.hpp"
 
 namespace pnsim::graphviz {
 namespace {

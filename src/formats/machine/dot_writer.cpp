@@ -26,7 +26,6 @@ std::string for_dot(std::string_view name, std::string_view separators = {}) {
 }
 
 bool is_identifier(std::string_view name) {
-    const auto is_digit = [](char c) { return c >= '0' && c <= '9'; };
     const auto is_letter = [](char c) { return c == '_' || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); };
     const std::string word = lower_case(name);
     for (const char* reserved : {"node", "edge", "graph", "digraph", "subgraph", "strict"}) {

@@ -1,12 +1,9 @@
 // The reader and the writer of each form of machine. DOT is read in graphviz/.
 #pragma once
 
-#include <string>
 #include <string_view>
 
-#include "formats/pnml/machine_labels.hpp"
-#include "formats/table.hpp"
-#include "formats/xml.hpp"
+#include "formats/readers.hpp"
 #include "pnsim/formats/machine.hpp"
 
 namespace pnsim::formats {

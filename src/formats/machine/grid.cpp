@@ -65,7 +65,8 @@ private:
         return false;
     }
 
-    /// It may be typed into one cell, as "start: z2", or with another delimiter than the table's.
+    /// Returns the setting in the row, if it has one. A setting may be typed into one cell, as "start: z2", or with
+    /// another delimiter than the table's.
     [[nodiscard]] std::optional<std::pair<Word, std::string_view>> setting_in(std::size_t row) const {
         const std::string_view first = sheet_.cell(row, sheet_.indent(row));
         const std::size_t mark = first.find_first_of(setting_marks);
@@ -77,10 +78,10 @@ private:
         return std::pair(word, name_in(value));
     }
 
-    /// Whether it is the row of states of a table without a word in its corner.
+    /// Whether the row is the header of a table that has no keyword in its corner.
     [[nodiscard]] bool begins_table(std::size_t row) const {
         const std::size_t margin = sheet_.indent(row + 1);
-        // Then it is a title, or a Moore machine's outputs.
+        // If the labels begin only two rows below, this row is a title or a Moore machine's outputs.
         if (row + 2 < sheet_.size() && sheet_.indent(row + 2) < margin && cells_in(row + 2) > 1) return false;
         if (sheet_.indent(row) == margin)
             return !has_blocks_ && word_of(row) == Word::none && follows_states(sheet_, row + 1, row);

@@ -1,5 +1,4 @@
 // JFLAP's .jff, in the layout of versions 4 to 7 and in that of version 8.
-#include <algorithm>
 #include <map>
 #include <utility>
 
@@ -74,7 +73,7 @@ private:
         return std::nullopt;
     }
 
-    /// Two states may have one name.
+    /// JFLAP lets two states have one name, so the names are made distinct.
     void declare(const Element& state, const std::string& id, const std::string& name) {
         const std::string_view distinct = shown_[shown_.add_distinct(name.empty() ? "q" + id : name)];
         if (!names_.emplace(id, distinct).second)

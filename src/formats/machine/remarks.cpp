@@ -8,7 +8,7 @@
 namespace pnsim::formats {
 namespace {
 
-/// A table with more such headings on a side has them for names.
+/// If one side of a table has more headings like "Remarks" than this, they are names of states or inputs.
 constexpr std::size_t max_remarks = 8;
 
 Symbols lower_names(const Grid& grid, std::initializer_list<Side> sides) {
@@ -22,7 +22,7 @@ Symbols lower_names(const Grid& grid, std::initializer_list<Side> sides) {
 
 bool is_among(const Symbols& names, std::string_view name) { return names.find(lower_case(name)) != Symbols::absent; }
 
-/// Whether a cell under another heading leads to it.
+/// Whether a cell under another heading names this line as its next state.
 bool is_entered(const Axis& axis, std::size_t line) {
     const std::string name = lower_case(axis.name(line));
     for (std::size_t i = 0; i < axis.size(); ++i) {

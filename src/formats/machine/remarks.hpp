@@ -1,9 +1,7 @@
 // Handles the columns and rows of remarks that people add to a machine's table.
 #pragma once
 
-#include <string>
 #include <string_view>
-#include <vector>
 
 #include "formats/machine/axis.hpp"
 

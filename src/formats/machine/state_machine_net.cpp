@@ -3,7 +3,6 @@
 
 #include "formats/machine/forms.hpp"
 #include "formats/readers.hpp"
-#include "model/machines.hpp"
 #include "model/names.hpp"
 #include "support/words.hpp"
 

@@ -1,5 +1,6 @@
 // A machine from the blocks of a sheet. docs/automata.md shows the layouts.
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "formats/machine/axis.hpp"
@@ -30,7 +31,7 @@ public:
         machine_.position = sheet.source();
         drop_remarks(layout_);
         machine_.notes = layout_.notes;
-        if (layout_.kind) said_ = machine_kind(layout_.kind->value, layout_.kind->position);
+        if (layout_.kind) stated_kind_ = machine_kind(layout_.kind->value, layout_.kind->position);
         if (layout_.input_bits)
             machine_.input_bits = bit_count(layout_.input_bits->value, layout_.input_bits->position);
     }
@@ -46,6 +47,8 @@ public:
     }
 
 private:
+    static constexpr std::size_t batch = 256;
+
     /// Outputs, and the inputs of a connections block, are in no header that a cell could be checked against.
     void note_look_alikes(const Symbols& names, const std::string& plural) {
         auto pairs = look_alikes(names, Likeness::but_for_case_and_accents);
@@ -57,7 +60,7 @@ private:
                                  " differ only in the form of their letters, but count as two.");
     }
 
-    /// One that names a state or a kind is a setting that is misspelt.
+    /// Refuses a title whose second cell names a state or a kind of machine, since it is then a misspelt setting.
     void check_title(std::size_t row) {
         const std::size_t column = sheet_.indent(row);
         const std::string_view value = sheet_.cell(row, column + 1);
@@ -139,7 +142,7 @@ private:
     }
 
     void choose_kind(bool states_have_outputs, const Grid& grid) {
-        machine_.kind = said_.value_or(states_have_outputs ? MachineKind::moore : MachineKind::mealy);
+        machine_.kind = stated_kind_.value_or(states_have_outputs ? MachineKind::moore : MachineKind::mealy);
         if ((machine_.kind == MachineKind::moore) == states_have_outputs) return;
         throw Error(layout_.kind ? layout_.kind->position : grid.corner(),
                     "a " + std::string(name_of(machine_.kind)) + " machine has an output for each state" +
@@ -148,10 +151,7 @@ private:
     }
 
     void read_moves(const Grid& grid, std::size_t r, bool joint) {
-        constexpr std::size_t batch = 256;
         const std::size_t columns = grid.columns();
-        names_.resize(batch);
-        found_.resize(batch);
         for (std::size_t first = 0; first < columns; first += batch) {
             const std::size_t count = std::min(batch, columns - first);
             const auto cell_of = [&](std::size_t i) {
@@ -215,7 +215,7 @@ private:
     bool is_list_of_states(const Grid& grid) {
         const Axis across{grid, other(side_in(grid))};
         if (across.size() > 1 || (across.size() == 0 && across.side == Side::rows)) return false;
-        if (said_) return said_ == MachineKind::moore;
+        if (stated_kind_) return stated_kind_ == MachineKind::moore;
         return across.size() == 0 || inputs_.find(across.name(0)) == absent;
     }
 
@@ -303,12 +303,13 @@ private:
     const Sheet& sheet_;
     Layout layout_;
     Machine machine_;
-    std::optional<MachineKind> said_;
+    std::optional<MachineKind> stated_kind_;
     Side side_ = Side::columns;  ///< of the states
     Finder states_{machine_.states};
     Finder inputs_{machine_.inputs};
-    std::vector<std::string_view> names_;
-    std::vector<std::uint32_t> found_;
+    /// The next states in a row are looked up in batches, so that their cache misses overlap.
+    std::array<std::string_view, batch> names_;
+    std::array<std::uint32_t, batch> found_{};
 };
 
 }  // namespace

@@ -3,7 +3,6 @@
 
 #include "formats/machine/forms.hpp"
 #include "formats/machine/remarks.hpp"
-#include "formats/readers.hpp"
 #include "model/machines.hpp"
 #include "support/words.hpp"
 
@@ -17,7 +16,7 @@ bool any_holds(const Symbols& names, std::string_view letters) {
     return false;
 }
 
-/// With an apostrophe before a name that a spreadsheet would run, or that the reader would take for its own.
+/// Appends a name. It gets an apostrophe if a spreadsheet would run it, or the reader would take it for a keyword.
 void append_name(std::string& text, std::string_view name) {
     if (name.empty()) return text.push_back('-');
     const auto first = static_cast<unsigned char>(name.front());

@@ -31,7 +31,7 @@ public:
         while (!text.empty()) text.remove_prefix(take_first(text));
     }
 
-    /// Of a line that goes on, takes what more text cannot change, and returns how much that is.
+    /// Splits the start of an unfinished line, as far as more text cannot change it. Returns the number of bytes used.
     [[nodiscard]] std::size_t split_start(std::string_view text) const {
         std::size_t taken = 0;
         while (text.size() - taken > longest_ + reserve) taken += take_first(text.substr(taken));
@@ -39,7 +39,7 @@ public:
     }
 
 private:
-    /// More than any vector of bits.
+    /// This many bytes are kept back, which is more than any vector of bits has.
     static constexpr std::size_t reserve = 2048;
 
     [[nodiscard]] bool is_input(std::string_view text) const { return inputs_.find(text) != Symbols::absent; }

@@ -131,7 +131,7 @@ std::vector<Setting> read_vector(const std::filesystem::path& file, const std::s
     return values;
 }
 
-/// A 0 leaves the default.
+/// Gives each node its value from the vector. A value of 0 leaves the default.
 template <class SomeNode>
 void add_vector(std::vector<SomeNode>& nodes, const std::vector<Setting>& values) {
     if (values.empty()) return;

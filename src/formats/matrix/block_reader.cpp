@@ -1,11 +1,11 @@
 // A net from the blocks of a CSV or TSV file. docs/matrices.md describes them.
 #include <algorithm>
+#include <array>
 #include <map>
 #include <set>
 #include <unordered_map>
 #include <unordered_set>
 
-#include "formats/matrix/blocks.hpp"
 #include "formats/matrix/nodes.hpp"
 #include "formats/readers.hpp"
 #include "model/builder.hpp"
@@ -16,6 +16,64 @@ namespace pnsim::formats {
 namespace {
 
 using Kind = Statement::Kind;
+
+/// A header and the rows under it.
+struct Block {
+    std::string kind;  ///< the corner cell, in lower case
+    Row header;        ///< the header and the rows begin at the corner's column
+    std::vector<Row> rows;
+};
+
+constexpr std::array<std::string_view, 14> corners{"pre",   "post",    "incidence",  "inhibitor", "read",
+                                                   "reset", "place",   "transition", "arc",       "parameter",
+                                                   "flow",  "measure", "time_unit",  "net"};
+
+/// A node may be called `read` or `place`. Its row holds values where a header holds names.
+bool is_header(const Row& row, std::size_t corner, const Block* current) {
+    if (!is_word_of_blocks(row[corner]) || row.cells.size() == corner + 1) return false;
+    if (current == nullptr) return true;
+    const std::string kind = lower_case(row[corner]);
+    const std::span<const std::string> rest = std::span(row.cells).subspan(corner + 1);
+    const auto is_value = [](std::string_view cell) {
+        return !cell.empty() && cell.find_first_not_of("+-0123456789.,") == std::string_view::npos;
+    };
+    if (kind == "place" || kind == "transition") return row.after_a_gap || !std::ranges::any_of(rest, is_value);
+    const bool of_settings =
+        current->kind == "transition" || current->kind == "parameter" || current->kind == "measure";
+    return row.after_a_gap || std::ranges::none_of(rest, [&](std::string_view cell) {
+               return is_value(cell) || (of_settings && cell.find('(') != std::string_view::npos);
+           });
+}
+
+/// A cell that is a name, without the apostrophe that keeps a spreadsheet from running it.
+std::string name_in_cell(std::string_view cell) { return std::string(cell.substr(cell.starts_with('\'') ? 1 : 0)); }
+
+/// Cuts the table into blocks. Rows above the first block are a title. Throws Error if there is no block.
+std::vector<Block> blocks_of(const Sheet& sheet) {
+    std::vector<Block> blocks;
+    std::size_t margin = 0;
+    for (Row& row : rows_of(sheet)) {
+        const auto first =
+            static_cast<std::size_t>(std::ranges::find_if_not(row.cells, &std::string::empty) - row.cells.begin());
+        const bool starts = (row.after_a_gap || blocks.empty() || first <= margin) &&
+                            is_header(row, first, blocks.empty() ? nullptr : &blocks.back());
+        if (starts) margin = first;
+        if (!starts && blocks.empty()) continue;
+        row.cells.erase(row.cells.begin(), row.cells.begin() + static_cast<std::ptrdiff_t>(std::min(first, margin)));
+        if (starts) {
+            blocks.push_back({lower_case(row[0]), std::move(row)});
+        } else {
+            blocks.back().rows.push_back(std::move(row));
+        }
+    }
+    if (blocks.empty()) {
+        throw Error(sheet.source().at_line(1), "no row begins with pre, post, incidence, place or transition",
+                    "Put such a word in each block's corner cell; bare numbers are read with `MatrixFiles::pre` and "
+                    "`MatrixFiles::post`, or `MatrixFiles::incidence`. "
+                    "For a machine, pnsim fsm info shows the layouts");
+    }
+    return blocks;
+}
 
 std::optional<ArcKind> arc_kind(std::string_view word) {
     static const std::map<std::string_view, ArcKind> kinds{{"pre", ArcKind::input},   {"incidence", ArcKind::output},
@@ -44,7 +102,7 @@ public:
             }
         }
         if (std::ranges::any_of(kinds, [](const std::string& kind) { return arc_kind(kind).has_value(); }))
-            note_said_nodes();
+            note_declared_nodes();
         for (const Block& block : blocks_) {
             if (arc_kind(block.kind)) {
                 read_matrix(block);
@@ -58,7 +116,7 @@ public:
         }
         for (const Nodes* nodes : {&places_, &transitions_}) {
             nodes->refuse_look_alikes();
-            if (!kinds.contains("arc")) nodes->refuse_slips();
+            if (!kinds.contains("arc")) nodes->refuse_misspellings();
         }
         Builder builder(net_);
         for (const auto* statements : {&places_.all, &transitions_.all, &others_}) {
@@ -69,11 +127,12 @@ public:
     }
 
 private:
-    void note_said_nodes() {
+    void note_declared_nodes() {
         for (const Block& block : blocks_) {
             if (block.kind != "place" && block.kind != "transition") continue;
             for (const Row& row : block.rows)
-                (block.kind == "place" ? said_places_ : said_transitions_).insert(lower_case(name_in_cell(row[0])));
+                (block.kind == "place" ? declared_places_ : declared_transitions_)
+                    .insert(lower_case(name_in_cell(row[0])));
         }
     }
 
@@ -119,13 +178,14 @@ private:
 
     [[nodiscard]] bool has_places_as_columns(const Block& block, const std::vector<Mention>& rows,
                                              const std::vector<Mention>& columns) const {
-        const auto among = [](const std::vector<Mention>& names, const std::unordered_set<std::string>& said,
+        const auto among = [](const std::vector<Mention>& names, const std::unordered_set<std::string>& declared,
                               const Nodes& known) {
             return std::ranges::count_if(
-                names, [&](const Mention& m) { return said.contains(lower_case(m.name)) || known.knows(m.name); });
+                names, [&](const Mention& m) { return declared.contains(lower_case(m.name)) || known.knows(m.name); });
         };
-        const auto usual = among(rows, said_places_, places_) + among(columns, said_transitions_, transitions_);
-        const auto turned = among(columns, said_places_, places_) + among(rows, said_transitions_, transitions_);
+        const auto usual = among(rows, declared_places_, places_) + among(columns, declared_transitions_, transitions_);
+        const auto turned =
+            among(columns, declared_places_, places_) + among(rows, declared_transitions_, transitions_);
         if (usual == turned && usual > 0 && usual < std::ssize(rows) + std::ssize(columns)) {
             throw Error(block.header.position, "it is unclear whether this block's rows are places or transitions",
                         "Check the names against the other blocks");
@@ -254,12 +314,16 @@ private:
     Net net_;
     Nodes places_{Kind::place};
     Nodes transitions_{Kind::transition};
-    std::unordered_set<std::string> said_places_;  ///< in lower case, from the place and transition blocks
-    std::unordered_set<std::string> said_transitions_;
+    std::unordered_set<std::string> declared_places_;  ///< in lower case, from the place and transition blocks
+    std::unordered_set<std::string> declared_transitions_;
     std::vector<Statement> others_;
 };
 
 }  // namespace
+
+bool is_word_of_blocks(std::string_view word) {
+    return word.size() < 11 && std::ranges::count(corners, lower_case(word)) > 0;
+}
 
 Net read_blocks(const Sheet& sheet) { return BlockReader(sheet).read(); }
 

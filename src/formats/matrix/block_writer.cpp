@@ -88,7 +88,7 @@ private:
         }
     }
 
-    /// False if the net is too large for them, or has two arcs for one cell.
+    /// Returns false, and writes nothing, if the net is too large for matrices or has two arcs for one cell.
     bool write_matrices(std::span<const Statement> places, std::span<const Statement> transitions) {
         if (places.size() * transitions.size() > largest_matrix) return false;
         std::map<ArcKind, std::map<std::pair<std::size_t, std::size_t>, std::string>> matrices;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "formats/numerals.hpp"
 #include "support/look_alikes.hpp"
 #include "support/unicode.hpp"
 #include "support/words.hpp"
@@ -11,7 +12,7 @@ namespace pnsim::formats {
 namespace {
 
 std::string without_digits(std::string name) {
-    std::erase_if(name, [](char c) { return c >= '0' && c <= '9'; });
+    std::erase_if(name, is_digit);
     return name;
 }
 
@@ -64,7 +65,7 @@ void Nodes::refuse_look_alikes() const {
     }
 }
 
-void Nodes::refuse_slips() const {
+void Nodes::refuse_misspellings() const {
     std::vector<int> blocks_with(all.size());
     for (const auto& list : lists_) {
         for (const std::size_t index : list) ++blocks_with[index];
@@ -73,12 +74,12 @@ void Nodes::refuse_slips() const {
     int looks = 0;
     for (auto list = lists_.rbegin(); list != lists_.rend(); ++list) {
         for (const std::size_t index : *list) {
-            if (blocks_with[index] == 1 && lists_.size() > 1 && ++looks <= max_looks) refuse_slip(index, *list);
+            if (blocks_with[index] == 1 && lists_.size() > 1 && ++looks <= max_looks) refuse_misspelling(index, *list);
         }
     }
 }
 
-void Nodes::refuse_slip(std::size_t index, const std::vector<std::size_t>& list) const {
+void Nodes::refuse_misspelling(std::size_t index, const std::vector<std::size_t>& list) const {
     const Mention& lone = all[index].name;
     const std::set<std::size_t> here(list.begin(), list.end());
     std::vector<std::string> absent;

@@ -29,10 +29,10 @@ public:
     /// Throws Error for two names that look the same in print, unless one block has both.
     void refuse_look_alikes() const;
     /// Throws Error for a likely misspelling: a name that only one block has, where another block has a similar one.
-    void refuse_slips() const;
+    void refuse_misspellings() const;
 
 private:
-    void refuse_slip(std::size_t index, const std::vector<std::size_t>& list) const;
+    void refuse_misspelling(std::size_t index, const std::vector<std::size_t>& list) const;
 
     Statement::Kind kind_;
     std::unordered_map<std::string, std::size_t> by_name_;

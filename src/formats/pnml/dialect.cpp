@@ -1,7 +1,6 @@
 #include "formats/pnml/dialect.hpp"
 
-#include <algorithm>
-#include <array>
+#include <map>
 #include <tuple>
 
 #include "support/words.hpp"
@@ -64,29 +63,25 @@ double number_in(const Element& element) {
 }
 
 void set_kind(ArcDraft& arc, std::string_view spelling, const Element& where) {
-    using Kind = ArcDraft::Kind;
-    using Spelling = std::pair<std::string_view, Kind>;
-    static constexpr std::array<Spelling, 13> spellings{{
-        {"", Kind::ordinary},
-        {"normal", Kind::ordinary},
-        {"regular", Kind::ordinary},
-        {"ordinary", Kind::ordinary},
-        {"input", Kind::ordinary},
-        {"output", Kind::ordinary},
-        {"inhibitor", Kind::inhibitor},
-        {"timed", Kind::ordinary},
-        {"tapninhibitor", Kind::inhibitor},
-        {"inhibition", Kind::inhibitor},
-        {"read", Kind::read},
-        {"test", Kind::read},
-        {"reset", Kind::reset},
-    }};
-    const auto* found = std::ranges::find(spellings, lower_case(trimmed(spelling)), &Spelling::first);
+    static const std::map<std::string, ArcKind> spellings{{"", ArcKind::input},
+                                                          {"normal", ArcKind::input},
+                                                          {"regular", ArcKind::input},
+                                                          {"ordinary", ArcKind::input},
+                                                          {"input", ArcKind::input},
+                                                          {"output", ArcKind::input},
+                                                          {"timed", ArcKind::input},
+                                                          {"inhibitor", ArcKind::inhibitor},
+                                                          {"tapninhibitor", ArcKind::inhibitor},
+                                                          {"inhibition", ArcKind::inhibitor},
+                                                          {"read", ArcKind::read},
+                                                          {"test", ArcKind::read},
+                                                          {"reset", ArcKind::reset}};
+    const auto found = spellings.find(lower_case(trimmed(spelling)));
     if (found == spellings.end()) {
         where.throw_error(arc.called() + " has the unknown type " + quote(spelling),
                           suggest(spelling, {"normal", "inhibitor", "read", "reset"}, "types"));
     }
-    if (found->second != Kind::ordinary) arc.kind = found->second;
+    if (found->second != ArcKind::input) arc.kind = found->second;
 }
 
 }  // namespace pnsim::formats

@@ -8,26 +8,25 @@
 #include <string_view>
 #include <vector>
 
-#include "formats/pnml/machine_labels.hpp"
-#include "formats/xml.hpp"
-#include "pnsim/model/net.hpp"
+#include "formats/readers.hpp"
 
 namespace pnsim::formats {
 
 /// An arc as it was read, before the ids of its ends are resolved.
 struct ArcDraft {
-    enum class Kind : std::uint8_t { ordinary, inhibitor, read, reset };
-
     std::string id;
     std::string source;
     std::string target;
-    Kind kind = Kind::ordinary;
+    ArcKind kind = ArcKind::input;  ///< an ordinary arc counts as an input until its ends are known
     std::optional<Expression> weight;
     SourcePosition position;
     std::vector<Point> bends;
     bool is_for_other_tools = false;  ///< the arc is in the file only for other tools, and is not part of the net
 
     [[nodiscard]] std::string called() const;
+    void set_weight(std::string_view text, const Element& from) {
+        weight.emplace(text, from.position(), "the weight of " + called());
+    }
 };
 
 /// The reader of one dialect. A file may be in several at once. Each dialect sees every element in turn, and takes the
@@ -51,8 +50,6 @@ public:
     /// Is called when the whole net has been read.
     virtual void finish(Net& /*net*/) {}
 };
-
-using Dialects = std::vector<std::unique_ptr<Dialect>>;
 
 /// The features of a document by which its dialects are recognised.
 struct Evidence {

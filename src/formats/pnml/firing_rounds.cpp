@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <map>
-#include <tuple>
 #include <utility>
 
 #include "model/names.hpp"
@@ -21,9 +20,7 @@ struct Need {
     ArcKind kind = ArcKind::input;
     std::string weight;
 
-    [[nodiscard]] auto key() const { return std::tie(place, kind, weight); }
-    bool operator==(const Need& other) const { return key() == other.key(); }
-    bool operator<(const Need& other) const { return key() < other.key(); }
+    auto operator<=>(const Need&) const = default;
 };
 
 struct Conflicts {
@@ -79,22 +76,16 @@ struct RoundPlan {
             }
         }
         for (const Arc& arc : net.arcs) {
-            if (arc.kind == ArcKind::output && search.has_reached(count + arc.place))
-                add_filler(net.transitions[arc.transition], arc.transition);
+            if (arc.kind != ArcKind::output || !search.has_reached(count + arc.place)) continue;
+            const std::optional<Expression>& delay = net.transitions[arc.transition].delay;
+            if (!delay) ends_in_turn[arc.transition] = true;
+            if (delay && delay->syntax().back().kind != Term::Kind::call) has_ties = true;
         }
         // A rival that could start out of turn would win whatever its priority.
         for (std::size_t t = 0; t < starts_in_turn.size(); ++t) {
             const auto is_in_turn = [&](const Need& need) { return is_needed_in_turn[need.place]; };
             if (std::ranges::any_of(conflicts.needs[t], is_in_turn)) starts_in_turn[t] = true;
         }
-    }
-
-    void add_filler(const Transition& filler, std::size_t t) {
-        if (filler.delay) {
-            has_ties = has_ties || filler.delay->syntax().back().kind != Term::Kind::call;
-            return;
-        }
-        ends_in_turn[t] = true;
     }
 };
 

@@ -1,4 +1,4 @@
-// <toolspecific tool="pnsim" version="1">
+// Reads pnsim's own settings, which stand in <toolspecific tool="pnsim" version="1">.
 #include <algorithm>
 
 #include "formats/pnml/dialect.hpp"
@@ -55,11 +55,9 @@ public:
     void read_arc(const Element& element, ArcDraft& arc) override {
         for (const Element& item : items(element, {"set"})) {
             allow_only(item, {"weight", "type"});
-            if (const auto weight = item.attribute("weight")) {
-                arc.weight.emplace(*weight, item.position(), "the weight of " + arc.called());
-            }
+            if (const auto weight = item.attribute("weight")) arc.set_weight(*weight, item);
             if (const auto type = item.attribute("type")) {
-                arc.kind = ArcDraft::Kind::ordinary;
+                arc.kind = ArcKind::input;
                 arc.is_for_other_tools = type == "none";
                 if (!arc.is_for_other_tools) set_kind(arc, *type, item);
             }

@@ -51,10 +51,10 @@ public:
     void read_arc(const Element& element, ArcDraft& arc) override {
         for (const Element& block : element.take_tool("PetriObjModel")) {
             if (const auto flag = block.take("informational"); flag && flag->text() != "false")
-                arc.kind = ArcDraft::Kind::read;
+                arc.kind = ArcKind::read;
             if (const auto open = block.take("multiplicityParameter")) {
                 element.take("inscription");
-                arc.weight.emplace(parameter(*open), open->position(), "the weight of " + arc.called());
+                arc.set_weight(parameter(*open), *open);
             }
             check_read(block);
         }

@@ -1,7 +1,6 @@
 // PIPE 2, 4 and 5, and Storm, which writes the same shape: generalised stochastic Petri nets.
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <map>
 #include <set>
 
@@ -23,7 +22,7 @@ bool is_true(const std::optional<Element>& label) {
 
 bool is_zero(std::string_view number) { return number.find_first_not_of("0.") == std::string_view::npos; }
 
-/// At the commas outside brackets.
+/// Splits the text at the commas outside brackets.
 std::vector<std::string> split(std::string_view text) {
     std::vector<std::string> parts(1);
     int depth = 0;
@@ -106,7 +105,7 @@ public:
             if (const auto point = step.name() == "arcpath" ? step.point() : std::nullopt) arc.bends.push_back(*point);
         }
         if (element.child("arcpath") && arc.bends.size() >= 2)
-            arc.bends = {arc.bends.begin() + 1, arc.bends.end() - 1};  // its ends
+            arc.bends = {arc.bends.begin() + 1, arc.bends.end() - 1};  // The first and last points are the arc's ends.
         const auto type = element.take("type");
         if (type) set_kind(arc, type->label(), *type);
         const auto label = element.take("inscription");
@@ -115,9 +114,8 @@ public:
         if (!label || label->label().empty() || (type && type->label() == "inhibitor")) return;
         const std::string weight = count(*label);
         const bool is_whole = weight.find_first_not_of("0123456789") == std::string::npos;
-        arc.weight.emplace(is_whole ? weight : "floor(" + weight + ")", label->position(),
-                           "the weight of " + arc.called());
-        if (arc.kind == ArcDraft::Kind::ordinary && shown_.contains(arc.source) && (!is_whole || is_zero(weight)))
+        arc.set_weight(is_whole ? weight : "floor(" + weight + ")", *label);
+        if (arc.kind == ArcKind::input && shown_.contains(arc.source) && (!is_whole || is_zero(weight)))
             uneven_inputs_.emplace(arc.target, Input{arc.source, weight});
     }
 
@@ -168,7 +166,7 @@ private:
                                                         definition.position(), "the rate " + quote(name))});
     }
 
-    /// "3", "Default,3" or "Red,1,Blue,0".
+    /// Reads a count of tokens, which is written as "3", "Default,3" or "Red,1,Blue,0".
     std::string count(const Element& label) {
         const std::vector<std::string> parts = split(label.label());
         if (parts.size() == 1) return translate(parts.front(), label);

@@ -3,7 +3,6 @@
 #include <map>
 
 #include "formats/pnml/dialect.hpp"
-#include "model/names.hpp"
 #include "pnsim/model/settings.hpp"
 #include "support/words.hpp"
 

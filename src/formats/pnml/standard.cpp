@@ -1,12 +1,11 @@
 // The labels of ISO/IEC 15909-2 place/transition nets, and the arc types that editors add to them.
 #include "formats/pnml/dialect.hpp"
 #include "pnsim/model/settings.hpp"
-#include "support/words.hpp"
 
 namespace pnsim::formats {
 namespace {
 
-/// Nothing if the label is absent, empty, or was read by a dialect.
+/// Takes a label. Returns nothing if it is absent, empty, or was read by a dialect.
 std::optional<Element> unread_label(const Element& parent, std::string_view name) {
     if (const auto found = parent.child(name); !found || found->was_read()) return std::nullopt;
     const auto label = take_label(parent, name);
@@ -23,9 +22,7 @@ public:
     }
 
     void read_arc(const Element& element, ArcDraft& arc) override {
-        if (const auto label = unread_label(element, "inscription")) {
-            arc.weight.emplace(label->label(), label->position(), "the weight of " + arc.called());
-        }
+        if (const auto label = unread_label(element, "inscription")) arc.set_weight(label->label(), *label);
         for (const std::string_view name : {"type", "arctype"}) {
             if (const auto label = unread_label(element, name)) set_kind(arc, label->label(), *label);
         }

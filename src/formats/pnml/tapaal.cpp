@@ -1,6 +1,5 @@
 // TAPAAL's own files, as far as they are untimed. Their data are attributes; read as standard PNML, they would lose
 // every token.
-#include <algorithm>
 #include <map>
 
 #include "formats/pnml/dialect.hpp"
@@ -65,8 +64,7 @@ public:
         const std::string inscription = without_blanks(element.attribute("inscription").value_or("1"));
         const bool is_interval = inscription.starts_with('[') || inscription.starts_with('(');
         if (is_interval && inscription != "[0,inf)") refuse_timed(element, "the age interval " + quote(inscription));
-        arc.weight.emplace(element.attribute("weight").value_or(is_interval ? "1" : inscription.c_str()),
-                           element.position(), "the weight of " + arc.called());
+        arc.set_weight(element.attribute("weight").value_or(is_interval ? "1" : inscription.c_str()), element);
     }
 
     void finish(Net& net) override {

@@ -1,12 +1,13 @@
-#include "formats/pnml/walker.hpp"
-
+// Walks through a PNML document, offers each element to the dialects, and resolves the ids that the arcs name.
 #include <algorithm>
+#include <array>
 #include <deque>
+#include <map>
 #include <unordered_map>
 #include <utility>
 
 #include "formats/pnml/dialect.hpp"
-#include "formats/pnml/leftovers.hpp"
+#include "formats/readers.hpp"
 #include "support/words.hpp"
 
 namespace pnsim::formats {
@@ -32,6 +33,72 @@ void refuse_colours(const Evidence& evidence) {
     if (coloured) {
         net.throw_error("this is a coloured (high-level) net, and pnsim's tokens have no colour",
                         "Unfold it to a place/transition net in its own tool, and open that");
+    }
+}
+
+constexpr std::array<std::string_view, 9> pictures_and_labels{
+    "graphics", "name", "label", "labels", "arcpath", "breakPoint", "exported", "description", "finalmarkings"};
+
+/// Tools whose blocks hold only layout, or only restate the net.
+constexpr std::array<std::string_view, 4> harmless_tools{"nupn", "ProM", "org.pnml.tools.epnk.diagraminfo", "JARP"};
+
+constexpr std::array<std::string_view, 25> words_of_meaning{
+    "time",  "delay", "duration",   "rate",    "distrib", "interval",    "prior",     "prob",    "weight",
+    "guard", "capac", "server",     "marking", "token",   "inscription", "multiplic", "inhibit", "invariant",
+    "set",   "place", "transition", "arc",     "type",    "condition",   "variable"};
+
+bool has_meaning(std::string_view name) {
+    const std::string lower = lower_case(name);
+    if (lower.find("offset") != std::string::npos) return false;
+    // The short words are common inside others, so they count only at the start.
+    return std::ranges::any_of(words_of_meaning, [&](std::string_view word) {
+        const std::size_t at = lower.find(word);
+        return at == 0 || (at != std::string::npos && (word.size() > 4 || word == "time"));
+    });
+}
+
+/// Returns the first name inside the element that suggests an effect on behaviour, or an empty string.
+std::string meaning_in(const Element& element) {
+    std::string found;
+    std::ignore = element.contains([&](const Element& inner) {
+        if (has_meaning(inner.name())) found = inner.name();
+        for (const auto& [name, value] : inner.attributes()) {
+            const bool is_key = name == "key" || name == "name";
+            if (found.empty() && has_meaning(is_key ? value : name)) found = is_key ? value : name;
+        }
+        return !found.empty();
+    });
+    return found;
+}
+
+constexpr const char* hint_for_unread =
+    R"(Remove it, and say the same with <toolspecific tool="pnsim" version="1"><set .../></toolspecific>)";
+
+/// Examines what no dialect has read, so that nothing with a meaning is dropped silently. Throws Error for an attribute
+/// or unread child that may change how the net behaves. The harmless children go into `ignored`, each with its first
+/// line.
+void check_unread(const Element& element, std::map<std::string, int>& ignored) {
+    for (const Element& child : element.children()) {
+        if (child.was_read() || std::ranges::count(pictures_and_labels, child.name()) > 0) continue;
+        const std::string_view tool = child.name() == "toolspecific" ? child.attribute("tool").value_or("") : "";
+        if (std::ranges::count(harmless_tools, tool) > 0) continue;
+        if (lower_case(tool) == "pnsim")
+            child.throw_error("pnsim's settings are not read here",
+                              "Write tool=\"pnsim\", in a net, place, transition or arc");
+        if (const std::string word = meaning_in(child); !word.empty()) {
+            child.throw_error(quote(word) + (tool.empty() ? "" : " of the tool " + quote(tool)) +
+                                  " may change how the net behaves, and pnsim does not understand it",
+                              hint_for_unread);
+        }
+        ignored.try_emplace(tool.empty() ? "<" + std::string(child.name()) + ">" : "the data of " + quote(tool),
+                            child.position().line);
+    }
+    const bool typed = element.name() == "arc" || element.name() == "net";
+    for (const auto& [name, value] : element.attributes()) {
+        if ((typed && name == "type") || !has_meaning(name) || element.was_read()) continue;
+        element.throw_error("the attribute " + quote(name) + " of this <" + printable(element.name()) +
+                                "> may change how the net behaves, and pnsim does not understand it",
+                            hint_for_unread);
     }
 }
 
@@ -66,7 +133,9 @@ public:
             if (!dialect->name().empty()) net_.dialect += (net_.dialect.empty() ? "" : " + ") + dialect->name();
         }
         if (net_.dialect.empty()) net_.dialect = "standard PNML";
-        leftovers_.add_notes(net_);
+        std::vector<std::string> items;
+        for (const auto& [what, line] : ignored_) items.push_back(what + " (line " + std::to_string(line) + ")");
+        if (!items.empty()) net_.notes.push_back("Ignored: " + listed(items) + ".");
         return std::move(net_);
     }
 
@@ -93,7 +162,7 @@ private:
                 read_node(child, net_.transitions, &Dialect::read_transition);
             } else if (name == "referencePlace" || name == "referenceTransition") {
                 declare(child, {name == "referencePlace", 0, id_in(child, "ref"), child.position()});
-                leftovers_.check(child);
+                check_unread(child, ignored_);
             } else if (name == "arc" || name == "inputArc" || name == "outputArc" || name == "inhibitorArc") {
                 read_arc(child);
             } else {
@@ -101,7 +170,7 @@ private:
             }
             child.mark_read();
         }
-        leftovers_.check(page);
+        check_unread(page, ignored_);
     }
 
     void declare(const Element& element, const Entry& entry) {
@@ -122,7 +191,7 @@ private:
         node.position = element.position();
         if (const std::vector<Point> points = points_of(element); !points.empty()) node.layout = points.front();
         for (const auto& dialect : dialects_) ((*dialect).*read)(element, node);
-        leftovers_.check(element);
+        check_unread(element, ignored_);
     }
 
     void read_arc(const Element& element) {
@@ -131,9 +200,9 @@ private:
                                                     .target = id_in(element, "target"),
                                                     .position = element.position(),
                                                     .bends = points_of(element)});
-        if (element.name() == "inhibitorArc") arc.kind = ArcDraft::Kind::inhibitor;
+        if (element.name() == "inhibitorArc") arc.kind = ArcKind::inhibitor;
         for (const auto& dialect : dialects_) dialect->read_arc(element, arc);
-        leftovers_.check(element);
+        check_unread(element, ignored_);
     }
 
     Entry& find(const std::string& id, const SourcePosition& position, const std::string& user) {
@@ -177,9 +246,8 @@ private:
                         std::string("Put a ") + (source.is_place ? "transition" : "place") + " between them");
         }
         // The other kinds can only test or empty the place, so it does not matter which way they were drawn.
-        constexpr std::array kinds{ArcKind::input, ArcKind::inhibitor, ArcKind::read, ArcKind::reset};
-        const bool is_output = draft.kind == ArcDraft::Kind::ordinary && target.is_place;
-        net_.arcs.push_back({.kind = is_output ? ArcKind::output : kinds.at(static_cast<std::size_t>(draft.kind)),
+        const bool is_output = draft.kind == ArcKind::input && target.is_place;
+        net_.arcs.push_back({.kind = is_output ? ArcKind::output : draft.kind,
                              .place = (source.is_place ? source : target).index,
                              .transition = (source.is_place ? target : source).index,
                              .weight = std::move(draft.weight),
@@ -187,8 +255,8 @@ private:
                              .bends = std::move(draft.bends)});
     }
 
-    Dialects dialects_;
-    Leftovers leftovers_;
+    std::vector<std::unique_ptr<Dialect>> dialects_;
+    std::map<std::string, int> ignored_;
     Net net_;
     std::unordered_map<std::string, Entry> nodes_;
     std::deque<ArcDraft> arcs_;

@@ -1,5 +1,4 @@
 // WoPeD's workflow nets: mean service times on transitions, branch probabilities on arcs, and subprocesses as pages.
-#include <algorithm>
 #include <array>
 #include <deque>
 #include <map>
