@@ -2,7 +2,6 @@
 // first, and a pair of states is skipped only if pairs that are no deeper imply it, so the first difference that it
 // finds has a shortest word.
 #include <algorithm>
-#include <utility>
 
 #include "automata/move_table.hpp"
 #include "model/machines.hpp"

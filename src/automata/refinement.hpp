@@ -3,7 +3,6 @@
 
 #include <cstdint>
 #include <span>
-#include <vector>
 
 #include "automata/move_table.hpp"
 #include "pnsim/results/machine.hpp"

@@ -5,7 +5,7 @@
 #include <numeric>
 
 #include "pnsim/model/error.hpp"
-#include "queueing/formulas.hpp"
+#include "queueing/kendall.hpp"
 
 namespace pnsim::queueing {
 namespace {

@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "pnsim/model/error.hpp"
-#include "queueing/formulas.hpp"
+#include "queueing/kendall.hpp"
 #include "support/words.hpp"
 
 namespace pnsim {

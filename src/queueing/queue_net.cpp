@@ -10,62 +10,68 @@ namespace {
 
 using queueing::Kendall;
 
-/// The parameters of one class, whose names end in `tag`.
-std::string parameters_of(const Kendall& shape, const Kendall::Class& one, const std::string& tag) {
-    const std::string text = fmt::format("param arrival_rate{0} = {1}, service_mean{0} = {2}", tag, one.rate, one.mean);
-    return text + (shape.service == 'G' && one.sd > 0 ? fmt::format(", service_sd{} = {}\n", tag, one.sd) : "\n");
+/// Returns the line that declares the parameters of one class of customers. Their names end in `suffix`.
+std::string parameters_of(const Kendall& kendall, const Kendall::Class& one, const std::string& suffix) {
+    const std::string text =
+        fmt::format("param arrival_rate{0} = {1}, service_mean{0} = {2}", suffix, one.rate, one.mean);
+    return text + (kendall.service == 'G' && one.sd > 0 ? fmt::format(", service_sd{} = {}\n", suffix, one.sd) : "\n");
 }
 
-std::string service_of(const Kendall& shape, const Kendall::Class& one, const std::string& tag) {
-    if (shape.service == 'M') return fmt::format("exponential(mean=service_mean{})", tag);
-    if (one.sd == 0) return "service_mean" + tag;
+/// Returns the delay of the service. A general service time becomes a gamma distribution with the same two moments.
+std::string service_of(const Kendall& kendall, const Kendall::Class& one, const std::string& suffix) {
+    if (kendall.service == 'M') return fmt::format("exponential(mean=service_mean{})", suffix);
+    if (one.sd == 0) return "service_mean" + suffix;
     return fmt::format("gamma(shape=(service_mean{0} / service_sd{0})^2, scale=service_sd{0}^2 / service_mean{0})",
-                       tag);
+                       suffix);
 }
 
-std::string with_classes(const Queue& queue, const Kendall& shape) {
+/// Writes a single server with priority classes, of which the first has the highest priority.
+std::string with_classes(const Queue& queue, const Kendall& kendall) {
     std::string text = queue.preemptive ? "" : "place idle = 1\n";
-    std::string higher;
-    for (std::size_t i = 0; i < shape.classes.size(); ++i) {
-        const std::string tag = std::to_string(i + 1);
-        const std::string service = service_of(shape, shape.classes[i], tag);
-        text += parameters_of(shape, shape.classes[i], tag);
-        text += fmt::format("arrive{0}: -> queue{0} delay exponential(rate=arrival_rate{0})\n", tag);
+    std::string higher;  // These inhibitor arcs come from the queues of the higher classes.
+    for (std::size_t i = 0; i < kendall.classes.size(); ++i) {
+        const std::string suffix = std::to_string(i + 1);
+        const std::string service = service_of(kendall, kendall.classes[i], suffix);
+        text += parameters_of(kendall, kendall.classes[i], suffix);
+        text += fmt::format("arrive{0}: -> queue{0} delay exponential(rate=arrival_rate{0})\n", suffix);
         if (queue.preemptive) {
-            text += fmt::format("serve{0}: queue{0}{1} -> delay {2}, memory resume\nflow class{0} = queue{0}\n", tag,
+            text += fmt::format("serve{0}: queue{0}{1} -> delay {2}, memory resume\nflow class{0} = queue{0}\n", suffix,
                                 higher, service);
-            higher += ", !queue" + tag;
+            higher += ", !queue" + suffix;
         } else {
-            text += fmt::format("start{0}: queue{0}, idle -> busy{0} priority {1}\n", tag, shape.classes.size() - i);
             text +=
-                fmt::format("serve{0}: busy{0} -> idle delay {1}\nflow class{0} = queue{0}, busy{0}\n", tag, service);
+                fmt::format("start{0}: queue{0}, idle -> busy{0} priority {1}\n", suffix, kendall.classes.size() - i);
+            text += fmt::format("serve{0}: busy{0} -> idle delay {1}\nflow class{0} = queue{0}, busy{0}\n", suffix,
+                                service);
         }
         if (queue.within && !queue.preemptive)
-            text += fmt::format("measure in_time{0} = within(queue{0}, {1})\n", tag, *queue.within);
+            text += fmt::format("measure in_time{0} = within(queue{0}, {1})\n", suffix, *queue.within);
     }
     return text;
 }
 
-std::string with_one_class(const Queue& queue, const Kendall& shape) {
-    const bool has_pool = shape.servers < Kendall::endless;
-    const bool has_room = shape.room < Kendall::endless;
-    const bool is_closed = shape.population < Kendall::endless;
+/// Writes a queue with one class of customers, which may have a limited room, a finite population and impatience.
+std::string with_one_class(const Queue& queue, const Kendall& kendall) {
+    const bool has_pool = kendall.servers < Kendall::endless;
+    const bool has_room = kendall.room < Kendall::endless;
+    const bool is_closed = kendall.population < Kendall::endless;
     const std::string outside = is_closed ? "outside" : "";
     const std::string freed = has_pool ? (is_closed ? "idle, outside" : "idle") : outside;
-    std::string text = parameters_of(shape, shape.classes[0], "");
-    if (has_pool) text += fmt::format("param c = {}\nplace idle = c\n", shape.servers);
-    if (is_closed) text += fmt::format("param N = {}\nplace outside = N\n", shape.population);
+    std::string text = parameters_of(kendall, kendall.classes[0], "");
+    if (has_pool) text += fmt::format("param c = {}\nplace idle = c\n", kendall.servers);
+    if (is_closed) text += fmt::format("param N = {}\nplace outside = N\n", kendall.population);
     text += fmt::format("arrive: {} -> {} delay exponential(rate=arrival_rate){}\n", outside,
                         has_room ? "door" : "queue", is_closed ? ", servers inf" : "");
     std::vector<std::string> losses;
     if (has_room) {
         text += fmt::format(
             "param K = {}\nadmit: door -> queue guard #queue + #busy < K, priority 2\nturn_away: door -> {}\n",
-            shape.room, outside);
+            kendall.room, outside);
         losses.emplace_back("rate(turn_away)");
     }
     text += fmt::format("start: queue{} -> busy\n", has_pool ? ", idle" : "");
-    text += fmt::format("serve: busy -> {} delay {}, servers inf\n", freed, service_of(shape, shape.classes[0], ""));
+    text +=
+        fmt::format("serve: busy -> {} delay {}, servers inf\n", freed, service_of(kendall, kendall.classes[0], ""));
     if (const auto patience =
             queue.patience_mean ? queue.patience_mean : (queue.max_wait ? queue.max_wait : queue.max_sojourn)) {
         text += fmt::format("param patience = {}\ngive_up: queue -> {} delay {}, servers inf\n", *patience, outside,
@@ -85,9 +91,9 @@ std::string with_one_class(const Queue& queue, const Kendall& shape) {
 }  // namespace
 
 std::string queue_as_text(const Queue& queue) {
-    const Kendall shape(queue);
+    const Kendall kendall(queue);
     return "net \"" + printable(queue.notation) + "\"\n" +
-           (shape.classes.size() > 1 ? with_classes(queue, shape) : with_one_class(queue, shape));
+           (kendall.classes.size() > 1 ? with_classes(queue, kendall) : with_one_class(queue, kendall));
 }
 
 }  // namespace pnsim

@@ -4,7 +4,7 @@
 #include <numeric>
 #include <utility>
 
-#include "queueing/formulas.hpp"
+#include "queueing/kendall.hpp"
 
 namespace pnsim::queueing {
 namespace {

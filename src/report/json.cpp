@@ -1,7 +1,6 @@
 // Writes results, sweeps and descriptions of nets as JSON. The keys of a result come from results/fields.hpp.
 #include <limits>
 #include <map>
-#include <utility>
 
 #include "pnsim/report/stored.hpp"
 #include "report/json_object.hpp"
@@ -12,13 +11,8 @@
 namespace pnsim {
 namespace {
 
+using report::json_if;
 using report::JsonObject;
-
-/// Returns `make()` if `applies`, or else an empty optional, which is written as null.
-template <class Make>
-auto json_if(bool applies, const Make& make) {
-    return applies ? std::optional(make()) : std::nullopt;
-}
 
 std::optional<std::string> text_or_null(const std::string& text) {
     return json_if(!text.empty(), [&] { return text; });

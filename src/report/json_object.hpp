@@ -9,6 +9,11 @@
 
 namespace pnsim::report {
 
+/// Text that is JSON already, such as an integer with more digits than a machine word holds.
+struct RawJson {
+    std::string text;
+};
+
 /// A JSON object under construction. Members appear in the order in which they are added, and their keys must differ.
 class JsonObject {
 public:
@@ -38,6 +43,7 @@ private:
     /// A name given as an option may be any bytes; those that are not UTF-8 are replaced.
     void write(std::string_view text);
     void write(const JsonObject& object);
+    void write(const RawJson& json) { text_ += json.text; }
 
     template <std::integral Whole>
     void write(Whole value) {
@@ -68,5 +74,11 @@ private:
 
     std::string text_ = "{";  ///< without the closing brace
 };
+
+/// Returns `make()` if `applies`, or else an empty optional, which is written as null.
+template <class Make>
+auto json_if(bool applies, const Make& make) {
+    return applies ? std::optional(make()) : std::nullopt;
+}
 
 }  // namespace pnsim::report

@@ -16,7 +16,7 @@ constexpr double min_mean = 0.01;
 constexpr double band_in_deviations = 6;
 /// The interquartile range of a normal distribution, in standard deviations.
 constexpr double normal_quartile_range = 1.35;
-/// A copy that stays away is looked at ever more seldom, but overshoots its return by no more than this part.
+/// A copy that stays away is checked ever less often, but this many times for each doubling of its time away.
 constexpr int stretches_per_doubling = 16;
 constexpr double min_forcing_steps = 256;
 constexpr double max_forcing_steps = 4096;
@@ -61,13 +61,14 @@ public:
     }
 
 private:
-    /// One firing that chance chooses. Returns false if there can be no more.
-    bool wait() {
+    /// Lets the copy make one firing by itself. Returns false if there can be no more.
+    bool fire_naturally() {
         const std::uint64_t effort = copy_->effort();
         return copy_->advance({.effort = effort + 1}, nullptr) == simulation::StopReason::effort &&
                copy_->effort() > effort;
     }
 
+    /// The number of firings without progress after which forcing is given up.
     [[nodiscard]] std::uint64_t patience() const {
         const double per_slice = runs_.effort_per_tick() * to_double(maker_.slice_) / to_double(Ticks(runs_.count()));
         return static_cast<std::uint64_t>(std::clamp(per_slice, min_forcing_steps, max_forcing_steps));
@@ -78,7 +79,7 @@ private:
                       true);
         for (std::uint64_t steps = patience(); steps > 0; --steps) {
             const std::optional<ForcedFiring> forced = forcer.step(*copy_);
-            if (!forced && !wait()) return false;
+            if (!forced && !fire_naturally()) return false;
             if (!forced) continue;
             // A chain of rare events is no more frequent than its rarest link.
             found_.time_between = std::max(found_.time_between, time_between(*forced));
@@ -123,14 +124,14 @@ private:
             lowering.insert(lowering.end(), neighbours.consumers[place].begin(), neighbours.consumers[place].end());
         }
         if (event_.kind == RareEvent::Kind::fall) std::swap(raising, lowering);
-        // One that does both, as a move between two of the places does, is not in the way.
+        // A transition that both raises and lowers the sum, as a move between two of the places does, is no opponent.
         std::erase_if(lowering, [&](TransitionId t) { return std::ranges::count(raising, t) > 0; });
-        // Each copy begins with another of them.
+        // Each copy tries a different raising transition first.
         std::ranges::rotate(raising, raising.begin() + static_cast<std::ptrdiff_t>(index_ % raising.size()));
         return {maker_.neighbours_, std::move(raising), std::move(lowering), false};
     }
 
-    /// Goes as far towards the target as the net allows. Returns whether that is beyond what is common.
+    /// Forces the tokens as far towards the target as the net allows. Returns whether they passed the common level.
     bool push() {
         const Tokens distance = std::abs(event_.target - event_.usual);
         // A target beyond the effort allowed counts as one from which the copy did not return.
@@ -141,7 +142,7 @@ private:
         for (Tokens deepest = depth(); deepest < distance && steps_left > 0; --steps_left) {
             if (copy_->effort() >= last_effort_) return true;  // it does not return either, so the event stays open
             const std::optional<ForcedFiring> forced = forcer.step(*copy_);
-            if (!forced && !wait()) break;
+            if (!forced && !fire_naturally()) break;
             const Tokens now = std::min(depth(), distance);
             if (now <= deepest) continue;
             deepest = now;
@@ -184,7 +185,7 @@ private:
         return means;
     }
 
-    /// How far the mean is from the usual, as a share of that; 0 if it is within the band.
+    /// Returns the relative distance of the mean from its usual value, or 0 if it is within the band.
     [[nodiscard]] double deviation(PlaceId place, double mean) const {
         if (net_.places[place].counter) return 0;
         const Band& band = maker_.bands_[place];
@@ -196,7 +197,7 @@ private:
         return distance > band.radius ? distance / std::max(band.median, min_mean) : 0;
     }
 
-    /// Compares the two halves of a stretch as long as each run's. A fate that has settled shows no trend.
+    /// Runs the copy for as long as each run was measured, and compares the two halves. A settled copy shows no trend.
     void follow_fate() {
         const Ticks half = experiment_.staggered(runs_.measured() / 2, 0);
         const auto first = advance(half);
@@ -210,7 +211,8 @@ private:
         found_.trend = std::move(*second);
     }
 
-    // In a large net some place is always outside its band by chance, but hardly the same place twice in a row.
+    // Runs the copy until its places are back within their bands. In a large net some place is always outside its band
+    // by chance, but hardly the same place twice in a row.
     void follow() {
         const bool at_the_start = event_.kind == RareEvent::Kind::first_choice;
         if (at_the_start)

@@ -15,24 +15,24 @@ struct Excursion {
 
     bool happened = false;  ///< the event could be forced
     bool returned = false;
-    bool died = false;  ///< or stopped with a fault of the model
+    bool died = false;  ///< the copy reached a dead marking, or a fault of the model
     std::uint64_t effort = 0;
     std::uint64_t firings = 0;
-    /// The ticks that it spent away from the usual markings, weighted by how far away it was, as a share of the mean.
+    /// The ticks that the copy spent away from the usual markings, weighted by its relative distance from them.
     double size = 0;
     double ticks_away = 0;
-    /// Of a firing: a sample of the ticks between two such events or, for a first choice, one over its probability.
+    /// For a rare firing, this is a sample of the ticks between two of them. For a first choice it is 1 / probability.
     double time_between = 0;
     statistics::ReplicationData record;
-    /// Of a first choice: by place, the mean tokens in the second half of the record less those in the first.
+    /// For a first choice, this is the change in each place's mean tokens between the two halves of the record.
     std::vector<double> trend;
 
-    /// Of a rise or a fall: one for each step from the usual level to the target.
+    /// A rise or a fall has one step for each token between the usual level and the target.
     struct Step {
-        double natural_crossings = 0;  ///< outwards, on the way back
-        double ticks_before = 0;       ///< spent on the way back at the level from which this step is taken
-        double remaining_time = 0;     ///< of the clock that was cut short to take it
-        double time_to_undo = 0;       ///< that the copy had left at the level before it
+        double natural_crossings = 0;  ///< how often the returning copy took this step outwards by itself
+        double ticks_before = 0;       ///< the time that the returning copy spent at the level before this step
+        double remaining_time = 0;     ///< the time left on the clock that was cut short to force this step
+        double time_to_undo = 0;       ///< the time until a firing that would have undone the step before
     };
     std::vector<Step> steps;
     Tokens steps_taken = 0;
@@ -46,13 +46,13 @@ public:
     /// `slice` is the length of time over which the usual mean of each place is compared with a copy's.
     ExcursionMaker(const Experiment& experiment, const LongRuns& runs, const Neighbours& neighbours, Ticks slice);
 
-    /// From run `index`, with at most that much effort. The run must be on this rank.
+    /// Makes an excursion from run `index`, with at most that much effort. The run must be on this rank.
     [[nodiscard]] Excursion make(const RareEvent& event, std::size_t index, std::uint64_t max_effort) const;
 
 private:
     class Trial;
 
-    /// Where the mean tokens of a place over one slice nearly always lie.
+    /// The range in which a place's mean tokens over one slice nearly always lie.
     struct Band {
         double median = 0;
         double radius = 0;

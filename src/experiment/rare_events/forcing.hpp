@@ -16,9 +16,9 @@ using net::TransitionId;
 struct Neighbours {
     explicit Neighbours(const net::CompiledNet& compiled);
 
-    /// The other transitions of its kind, immediate or timed, that take tokens from one of its input places.
+    /// The transitions that are in conflict with `id` for an input place, and are immediate or timed as it is.
     [[nodiscard]] std::vector<TransitionId> rivals_of(TransitionId id) const;
-    /// The transitions whose firing may disable it.
+    /// The transitions whose firing may disable `id`.
     [[nodiscard]] std::vector<TransitionId> disablers_of(TransitionId id) const;
 
     const net::CompiledNet& net;
@@ -29,16 +29,17 @@ struct Neighbours {
 /// A firing that was forced, and how unlikely it was.
 struct ForcedFiring {
     TransitionId transition = 0;
-    double probability = 1;     ///< with which an immediate transition would have been chosen among its rivals
-    double remaining_time = 0;  ///< that a timed transition's clock still had to run, in ticks
-    double time_to_undo = 0;    ///< until the first of the opponents was due; infinite if none was
+    double probability = 1;     ///< the chance that an immediate transition had among its rivals
+    double remaining_time = 0;  ///< the ticks that a timed transition's clock still had to run
+    double time_to_undo = 0;    ///< the ticks until the first of the opponents was due; infinite if none was
 };
 
 /// Forces only what could have happened by chance, so the markings that it reaches are reachable in the timed net.
 class Forcer {
 public:
-    /// It tries to fire one of the `goals` before any of the `opponents` undoes the progress. If `goal_is_a_clock`, a
-    /// goal's clock is cut short even where nothing races with it, since it would then run out in the end.
+    /// The forcer tries to fire one of the `goals` before any of the `opponents` undoes the progress. If
+    /// `goal_is_a_clock`, a goal's clock is cut short even where nothing races with it, since it would then run out in
+    /// the end.
     Forcer(const Neighbours& neighbours, std::vector<TransitionId> goals, std::vector<TransitionId> opponents,
            bool goal_is_a_clock);
 

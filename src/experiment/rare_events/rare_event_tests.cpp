@@ -1,3 +1,4 @@
+// Tests each rare event by forcing it in copies of the runs, and weighs what follows by how often it should happen.
 #include "experiment/rare_events/rare_event_tests.hpp"
 
 #include <algorithm>
@@ -11,7 +12,7 @@ namespace {
 
 using statistics::Excursions;
 
-/// A few trials show whether an event matters at all, and more how much.
+/// A few screening trials show whether an event matters at all. More trials then measure how much.
 constexpr std::size_t screening_trials = 4;
 constexpr std::size_t screening_trials_among_many = 2;
 constexpr std::size_t many_events = 16;
@@ -28,9 +29,7 @@ constexpr double max_share_away = 0.25;
 constexpr double bracket_ratio = 16;
 
 double mean_of(const std::vector<Excursion>& trials, double Excursion::*field) {
-    double total = 0;
-    for (const Excursion& trial : trials) total += trial.*field;
-    return total / static_cast<double>(trials.size());
+    return sum_over(trials, field) / static_cast<double>(trials.size());
 }
 
 bool all_returned(const std::vector<Excursion>& trials) { return std::ranges::all_of(trials, &Excursion::returned); }
@@ -99,12 +98,12 @@ public:
         return result;
     }
 
-    /// Trials `begin` to `end` of the event, without those in which it could not be forced.
+    /// Makes the trials from `begin` to `end` of the event, and drops those in which it could not be forced.
     std::vector<Excursion> make(const RareEvent& event, std::size_t begin, std::size_t end, double max_effort = 0) {
         const std::vector<std::size_t> order = runs_to_copy(event);
         end = std::min(end, order.size());
         if (begin >= end) return {};
-        // Half is kept for the events that come after, in case the copies never return.
+        // Half of the allowance is kept for the events that come after, in case the copies never return.
         if (max_effort == 0) max_effort = std::max(0.0, allowance_ - spent_) / 2 / static_cast<double>(end - begin);
         std::vector<std::optional<Excursion>> by_run(order.size());
         for (std::size_t i = begin; i < end; ++i) by_run[order[i]].emplace(*experiment_.tables);
@@ -127,7 +126,7 @@ public:
     }
 
 private:
-    /// Those in which a transition had its chances come first.
+    /// Orders the runs from which copies are made. Those in which a rare firing was possible come first.
     [[nodiscard]] std::vector<std::size_t> runs_to_copy(const RareEvent& event) const {
         std::vector<std::size_t> order(runs_.count());
         for (std::size_t run = 0; run < order.size(); ++run) order[run] = run;
@@ -145,11 +144,11 @@ private:
         for (Excursion& trial : make(event, screening_, measuring_trials)) trials.push_back(std::move(trial));
     }
 
-    /// The share by which such excursions may move a mean, if they come at that rate.
-    [[nodiscard]] double harm(const std::vector<Excursion>& trials, double rate) const {
+    /// Returns the relative bias that such excursions could cause in a mean, if they came at that rate.
+    [[nodiscard]] double bias(const std::vector<Excursion>& trials, double rate) const {
         return std::min(rate, max_unseen / runs_.total_time()) * mean_of(trials, &Excursion::size);
     }
-    [[nodiscard]] bool is_negligible(double harm) const { return harm < experiment_.options.precision / 100; }
+    [[nodiscard]] bool is_negligible(double bias) const { return bias < experiment_.options.precision / 100; }
 
     void leave_open(std::vector<Excursion> trials, Result& result) const {
         // A copy that was only cut short is no evidence against an event that the net did not point out.
@@ -164,11 +163,11 @@ private:
 
     /// Adds the excursions to the result unless they are too small or too rare to matter.
     void weigh(const RareEvent& event, std::vector<Excursion> trials, double rate, Result& result) {
-        if (all_returned(trials) && is_negligible(harm(trials, rate))) return;
+        if (all_returned(trials) && is_negligible(bias(trials, rate))) return;
         if (all_returned(trials)) add_trials(event, trials);
         if (!all_returned(trials)) return leave_open(std::move(trials), result);
         if (!event.is_level()) rate = 1 / mean_of(trials, &Excursion::time_between);
-        result.harm += harm(trials, rate);
+        result.bias += bias(trials, rate);
         const double frequency = std::min(rate, seen_often / runs_.total_time());
         if (frequency * mean_of(trials, &Excursion::ticks_away) > max_share_away && !event.is_level()) {
             result.excursions.emplace_back();
@@ -196,13 +195,13 @@ private:
             return leave_open(std::move(trials), result);
         }
         const double probability = std::min(1.0, 1 / mean_of(trials, &Excursion::time_between));
-        result.harm = std::min(probability, max_unseen / static_cast<double>(runs_.count()));
+        result.bias = std::min(probability, max_unseen / static_cast<double>(runs_.count()));
         result.excursions.push_back(gathered(Excursions::Kind::fate, probability, std::move(trials)));
     }
 
-    /// How often each step from the usual level is taken, per tick and at most. On the way back from far out, a copy
-    /// goes out over step n so many times for each time that it is beyond step n - 1, and the long run has that ratio
-    /// too.
+    /// Returns an upper bound on the rate, per tick, of each step outwards from the usual level. As in multilevel
+    /// splitting, each rate is the one before times a ratio: how often a returning copy crosses step n outwards, for
+    /// each time that it is beyond step n - 1.
     [[nodiscard]] std::vector<double> rates_of_steps(const RareEvent& event,
                                                      const std::vector<Excursion>& trials) const {
         std::vector<Excursion::Step> totals;
@@ -240,16 +239,16 @@ private:
         return rates;
     }
 
-    // Farther levels do more harm but are rarer, so each bracket is tested at its far end, and weighed by
+    // Farther levels cause more bias but are rarer, so each bracket is tested at its far end, and weighed by
     // the geometric mean of the rates at its two ends.
     void test_levels(std::vector<Excursion> farthest, Result& result) {
         const RareEvent& event = result.event;
         if (!all_returned(farthest)) return leave_open(std::move(farthest), result);
-        if (is_negligible(harm(farthest, net::infinity))) return;
+        if (is_negligible(bias(farthest, net::infinity))) return;
         const std::vector<double> rates = rates_of_steps(event, farthest);
         const double often = seen_often / runs_.total_time();
         auto near = static_cast<std::size_t>(std::abs(event.common - event.usual));
-        while (near < rates.size() && !is_negligible(harm(farthest, rates[near]))) {
+        while (near < rates.size() && !is_negligible(bias(farthest, rates[near]))) {
             std::size_t far = near + 1;
             while (far < rates.size() && rates[far] * bracket_ratio > std::min(rates[near], often)) ++far;
             const double rate = std::sqrt(rates[near] * rates[far - 1]);
@@ -333,7 +332,7 @@ Notes RareEventTests::notes(bool is_precise) const {
             notes.push_back(event +
                             ". When that was forced, the net did not come back to its usual markings, so the long run "
                             "may be far from these figures. Those that it changed have no interval.");
-        } else if (!is_precise && result.harm > experiment_.options.precision / 2) {
+        } else if (!is_precise && result.bias > experiment_.options.precision / 2) {
             notes.push_back(event + ". The intervals are widened by what followed when that was forced.");
         }
     }

@@ -20,23 +20,23 @@ public:
     /// Lists the events that are still rare, and tests those that have no result yet. It spends about as much effort as
     /// the runs have, at most, and does nothing unless they have doubled since the last call or `is_last`.
     void update(Ticks slice, bool is_last);
-    /// For when the runs drop what they have measured.
+    /// Forgets all results. It is called when the runs discard what they have measured.
     void clear();
 
-    /// What the intervals must allow for.
+    /// The excursions that the confidence intervals must allow for.
     [[nodiscard]] const std::vector<statistics::Excursions>& excursions() const { return excursions_; }
     [[nodiscard]] bool has(statistics::Excursions::Kind kind) const;
-    /// Each names an event that takes away intervals, or that keeps the figures from being precise.
+    /// Each note names an event that takes away intervals, or that keeps the figures from being precise.
     [[nodiscard]] Notes notes(bool is_precise) const;
 
-    /// An unlikely branch that the runs could take as they now stand, but have seldom taken.
+    /// Returns an unlikely branch that the runs could take as they now stand, but have seldom taken.
     [[nodiscard]] std::optional<TransitionId> untried_branch(Ticks slice);
 
 private:
     struct Result {
         RareEvent event;
         std::vector<statistics::Excursions> excursions;  ///< none if the event is harmless or impossible
-        double harm = 0;                                 ///< the share by which it may move a mean, roughly
+        double bias = 0;                                 ///< the share by which it may move a mean, roughly
         bool is_final = true;                            ///< more effort would not change it
     };
     class Round;

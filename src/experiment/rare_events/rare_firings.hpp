@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "experiment/rare_events/forcing.hpp"
-#include "experiment/rare_events/planned_firing.hpp"
+#include "experiment/run/cohorts.hpp"
 #include "experiment/run/experiment.hpp"
 
 namespace pnsim::experiment {

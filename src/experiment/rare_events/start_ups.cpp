@@ -1,8 +1,9 @@
-#include "experiment/rare_events/start_ups.hpp"
-
+// Checks with many short runs whether the start-up can end otherwise than it did in the few long ones.
 #include <algorithm>
 #include <set>
 #include <vector>
+
+#include "experiment/rare_events/rare_events.hpp"
 
 namespace pnsim::experiment {
 namespace {

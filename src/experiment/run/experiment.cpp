@@ -2,7 +2,6 @@
 
 #include "experiment/run/experiment.hpp"
 
-#include <algorithm>
 #include <cmath>
 #include <numbers>
 

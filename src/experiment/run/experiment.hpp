@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -14,6 +15,14 @@
 namespace pnsim::experiment {
 
 using simulation::Ticks;
+
+/// Adds up, in order, what `part` gives for each item. `part` is a function or a pointer to a member.
+template <class Items, class Part>
+[[nodiscard]] auto sum_over(const Items& items, const Part& part) {
+    std::remove_cvref_t<decltype(std::invoke(part, *items.begin()))> sum = 0;
+    for (const auto& item : items) sum += std::invoke(part, item);
+    return sum;
+}
 
 /// All that one call of `run` works with: the engine's tables, the options and the workers.
 struct Experiment {
@@ -78,5 +87,21 @@ struct RunDesign {
 
 /// Simulates a net whose runs have no limit: in its steady state or, if it reaches a dead marking, to that end.
 [[nodiscard]] Observations run_without_limit(const Experiment& experiment);
+
+/// Repeats the first run, and reports it to RunOptions::trace and RunOptions::departure. A run is determined by its
+/// seed, so the runs behind the report pay nothing for tracing.
+void follow_first_run(const Experiment& experiment, const Observations& observations);
+
+/// What the caller of `run_flat` provides besides the options.
+struct RunContext {
+    Workers& workers;        ///< must have been made from the same options
+    bool residuals = false;  ///< fill in Results::residuals
+    std::span<const statistics::PrecisionTarget> precision_targets;
+};
+
+// These are the two parts of `run`, which a sweep calls separately for each point.
+[[nodiscard]] Provenance provenance_of(const Net& flat, const RunOptions& options);
+/// Simulates a net that is already flat. The provenance of the results is left empty.
+[[nodiscard]] Results run_flat(const Net& net, const RunOptions& options, const RunContext& context);
 
 }  // namespace pnsim::experiment

@@ -54,11 +54,7 @@ void LongRuns::charge(std::uint64_t effort, std::uint64_t firings) {
 
 std::uint64_t LongRuns::effort() const { return own_effort() + charged_effort_; }
 
-std::uint64_t LongRuns::own_effort() const {
-    std::uint64_t effort = 0;
-    for (const RunSnapshot& run : snapshots_) effort += run.effort;
-    return effort;
-}
+std::uint64_t LongRuns::own_effort() const { return sum_over(snapshots_, &RunSnapshot::effort); }
 
 double LongRuns::effort_left() const {
     return std::max(0.0, static_cast<double>(experiment_.budget()) - static_cast<double>(effort()));
@@ -73,9 +69,7 @@ std::size_t LongRuns::deaths() const {
 }
 
 Ticks LongRuns::mean_time() const {
-    Ticks sum = 0;
-    for (const RunSnapshot& run : snapshots_) sum += run.now;
-    return sum / static_cast<Ticks>(engines_.size());
+    return sum_over(snapshots_, &RunSnapshot::now) / static_cast<Ticks>(engines_.size());
 }
 
 Ticks LongRuns::probe(bool until_a_death) {
@@ -146,28 +140,20 @@ void LongRuns::discard() {
 }
 
 double LongRuns::total(net::TransitionId transition, double TransitionTotals::*meter) const {
-    double sum = 0;
-    for (const statistics::ReplicationData& record : records_)
-        sum += record.accumulators.transitions[transition].*meter;
-    return sum;
+    return sum_over(records_, [&](const auto& record) { return record.accumulators.transitions[transition].*meter; });
 }
 
 double LongRuns::total_time() const {
-    double sum = 0;
-    for (const statistics::ReplicationData& record : records_) sum += record.accumulators.time;
-    return sum;
+    return sum_over(records_, [](const auto& record) { return record.accumulators.time; });
 }
 
 double LongRuns::mean_tokens(net::PlaceId place) const {
-    double area = 0;
-    for (const statistics::ReplicationData& record : records_) area += record.accumulators.places[place].area;
-    return area / total_time();
+    return sum_over(records_, [&](const auto& record) { return record.accumulators.places[place].area; }) /
+           total_time();
 }
 
 double LongRuns::tokens_added(net::PlaceId place) const {
-    double added = 0;
-    for (const statistics::ReplicationData& record : records_) added += record.accumulators.places[place].added;
-    return added;
+    return sum_over(records_, [&](const auto& record) { return record.accumulators.places[place].added; });
 }
 
 LongRuns::Maxima LongRuns::maxima(net::PlaceId place) const {
@@ -180,9 +166,8 @@ LongRuns::Maxima LongRuns::maxima(net::PlaceId place) const {
 }
 
 double LongRuns::firings_since_start(net::TransitionId transition) const {
-    double sum = 0;
-    for (const RunSnapshot& run : snapshots_) sum += static_cast<double>(run.transitions[transition].firings);
-    return sum;
+    return static_cast<double>(
+        sum_over(snapshots_, [&](const auto& run) { return run.transitions[transition].firings; }));
 }
 
 // A time-out that is always cancelled never fires, however long the run. A clock is sure to fire if it is memoryless,
@@ -218,7 +203,7 @@ std::optional<LongRuns::SlowTransition> LongRuns::slow_transition() const {
     return slowest;
 }
 
-std::optional<net::TransitionId> LongRuns::clock_seldom_round() const {
+std::optional<net::TransitionId> LongRuns::seldom_fired_clock() const {
     const auto runs = static_cast<double>(engines_.size());
     for (net::TransitionId t = 0; t < tables_.transitions; ++t) {
         const double firings = total(t, &TransitionTotals::firings);
@@ -247,15 +232,13 @@ statistics::Estimator::Basis LongRuns::basis() const {
 }
 
 Observations LongRuns::observations() {
-    Observations found{.records = std::move(records_),
-                       .dataset = {.basis = basis()},
-                       .partial = experiment_.workers.is_interrupted(),
-                       .firings = charged_firings_,
-                       .firings_of_first_run = snapshots_.front().firings,
-                       .runs = engines_.size(),
-                       .warmup = warmup_};
-    for (const RunSnapshot& run : snapshots_) found.firings += run.firings;
-    return found;
+    return {.records = std::move(records_),
+            .dataset = {.basis = basis()},
+            .partial = experiment_.workers.is_interrupted(),
+            .firings = charged_firings_ + sum_over(snapshots_, &RunSnapshot::firings),
+            .firings_of_first_run = snapshots_.front().firings,
+            .runs = engines_.size(),
+            .warmup = warmup_};
 }
 
 }  // namespace pnsim::experiment

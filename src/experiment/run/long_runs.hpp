@@ -71,7 +71,7 @@ public:
     /// The slow transition with the longest median time until it fires, if there is one.
     [[nodiscard]] std::optional<SlowTransition> slow_transition() const;
     /// A timed transition that has fired only a few times in each run, or not yet, but will go on firing.
-    [[nodiscard]] std::optional<net::TransitionId> clock_seldom_round() const;
+    [[nodiscard]] std::optional<net::TransitionId> seldom_fired_clock() const;
     /// Whether some transition fired in the warm-up and never after, as one does that makes a choice once and for all.
     [[nodiscard]] bool something_fell_silent() const;
 

@@ -1,12 +1,11 @@
 // Repeats the first run with callbacks, to trace its firings and its customers.
 
-#include "experiment/run/replay.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <utility>
 
 #include "experiment/run/cohorts.hpp"
+#include "experiment/run/experiment.hpp"
 
 namespace pnsim::experiment {
 namespace {

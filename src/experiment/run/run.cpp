@@ -6,12 +6,11 @@
 #include <cmath>
 #include <utility>
 
-#include "experiment/run/advice.hpp"
-#include "experiment/run/replay.hpp"
-#include "experiment/run/run_flat.hpp"
+#include "experiment/run/experiment.hpp"
 #include "net/semantics/fingerprint.hpp"
 #include "pnsim/net/flatten.hpp"
 #include "results/option_text.hpp"
+#include "support/words.hpp"
 
 namespace pnsim {
 namespace {
@@ -54,6 +53,18 @@ Observations simulate(const Experiment& experiment) {
     return replicate(experiment, design_of(experiment)).value();
 }
 
+/// Warns when a heavy-tailed delay has widened the intervals. The notes that `solve` gives too are in metrics/advice.
+void note_heavy_tail(const net::CompiledNet& net, const statistics::Figures& figures, Results& results) {
+    const auto [culprit, share] = figures.heaviest_tail();
+    if (share < results.precision / 2 || results.runs < 2) return;
+    results.notes.push_back(
+        "The delay of " + quote(net.transitions[culprit].name) +
+        " has a heavy tail: draws too rare to occur in these runs " +
+        (share > 1 ? "outweigh those that did. The means that they bear on may be far higher, or infinite, and have no "
+                     "interval."
+                   : "add to the mean queues and waits. The intervals are widened for that, and narrow only slowly."));
+}
+
 Results run_compiled(const Net& net, const RunOptions& options, const RunContext& context, bool infer_flow) {
     const auto compiled = std::make_shared<const net::CompiledNet>(net::compile(net, {options.stop_when, infer_flow}));
     const simulation::TableChoices choices{.step = options.step};
@@ -83,7 +94,7 @@ Results run_compiled(const Net& net, const RunOptions& options, const RunContext
     if (context.residuals) results.residuals = figures.residuals();
     if (options.histograms) results.histograms = figures.histograms(results);
     results.notes.insert(results.notes.end(), compiled->notes.begin(), compiled->notes.end());
-    experiment::advise(*compiled, figures, results);
+    note_heavy_tail(*compiled, figures, results);
     return results;
 }
 

@@ -4,7 +4,6 @@
 
 #include <cstdint>
 
-#include "experiment/rare_events/planned_firing.hpp"
 #include "experiment/run/cohorts.hpp"
 
 namespace pnsim::experiment {

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "experiment/rare_events/rare_event_tests.hpp"
-#include "experiment/rare_events/start_ups.hpp"
+#include "experiment/rare_events/rare_events.hpp"
 #include "experiment/run/experiment.hpp"
 #include "experiment/run/long_runs.hpp"
 #include "statistics/instability_detector.hpp"
@@ -117,7 +117,7 @@ private:
         why_growth_may_end_.clear();
         if (verdict.may_still_change) why_growth_may_end_ = net::describe(net_, *verdict.may_still_change);
         if (verdict.unstable.empty()) return;
-        std::optional<net::TransitionId> untried = runs_.clock_seldom_round();
+        std::optional<net::TransitionId> untried = runs_.seldom_fired_clock();
         if (!untried) untried = rare_events_.untried_branch(slice_);
         if (untried) {
             why_growth_may_end_ = quote(net_.transitions[*untried].name) + " has fired too seldom to show what it does";

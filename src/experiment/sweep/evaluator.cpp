@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <mutex>
 
-#include "experiment/run/run_flat.hpp"
+#include "experiment/run/experiment.hpp"
 #include "pnsim/experiment/ranks.hpp"
 #include "pnsim/model/settings.hpp"
 #include "pnsim/net/flatten.hpp"

@@ -5,12 +5,14 @@
 #include <chrono>
 #include <map>
 #include <set>
+#include <unordered_map>
 #include <utility>
 
 #include "experiment/parallel/dispatch.hpp"
-#include "experiment/sweep/differences.hpp"
 #include "experiment/sweep/fit.hpp"
 #include "pnsim/experiment/ranks.hpp"
+#include "results/key_figures.hpp"
+#include "statistics/combination.hpp"
 #include "support/words.hpp"
 
 namespace pnsim {
@@ -59,6 +61,30 @@ void gather_notes(SweepResults& found) {
         }
     }
     if (!counts.empty()) found.notes.emplace_back("`as_json()` has each point's other notes.");
+}
+
+/// The difference, with its confidence interval, in each key figure that both results have. The points use common
+/// random numbers, so their runs are paired samples.
+std::vector<Difference> differences(const Results& point, const Results& baseline) {
+    std::unordered_map<std::string, const Estimate*> twins;
+    for (const KeyFigure& figure : key_figures(baseline)) twins[figure.id()] = figure.value;
+    std::vector<Difference> all;
+    for (const KeyFigure& figure : key_figures(point)) {
+        const auto twin = twins.find(figure.id());
+        if (twin == twins.end()) continue;
+        const Estimate& own = *figure.value;
+        Estimate difference{own.value - twin->second->value};
+        if (difference.has_value() && own.half_width && twin->second->half_width) {
+            statistics::Combination pair(point, twin->first, own);
+            pair.add({baseline, twin->first, *twin->second}, -1);
+            difference = pair.estimate(point.confidence);
+            // If no run told the two points apart, a rare run still might.
+            if (pair.degrees() > 0 && std::abs(pair.value()) <= 1e-12 * std::abs(own.value))
+                difference = {0, own.half_width};
+        }
+        all.push_back({figure.heading(), difference});
+    }
+    return all;
 }
 
 // The state of one sweep while it runs.
@@ -236,7 +262,7 @@ private:
             SweepPoint& point = found.points[*positions[p]];
             point.baseline = positions[*baselines_[p]];
             if (!point.baseline || point.baseline == positions[p]) continue;
-            point.differences = experiment::differences(point.results, found.points[*point.baseline].results);
+            point.differences = differences(point.results, found.points[*point.baseline].results);
         }
         return found;
     }

@@ -6,7 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "pnsim/results/results.hpp"
+#include "pnsim/results/illustrations.hpp"
+#include "pnsim/results/sweep.hpp"
 
 namespace pnsim::report {
 
@@ -57,5 +58,9 @@ struct Chart {
 
 /// Returns a self-contained svg element. `description` becomes its metadata, and is not drawn.
 [[nodiscard]] std::string as_svg(const Chart& chart, const std::string& description = {});
+
+// These two choose the charts that show a result. The most informative chart comes first in each list.
+[[nodiscard]] std::vector<Chart> charts_of(const Results& results, const Illustrations& shown);
+[[nodiscard]] std::vector<Chart> charts_of(const SweepResults& sweep);
 
 }  // namespace pnsim::report

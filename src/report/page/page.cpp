@@ -1,13 +1,11 @@
 // Assembles the self-contained HTML page of a run or a sweep.
 #include "pnsim/report/page.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "report/document.hpp"
-#include "report/page/charts.hpp"
+#include "report/page/chart.hpp"
 #include "report/page/embedded.hpp"
 #include "report/page/markup.hpp"
 #include "support/words.hpp"
@@ -56,9 +54,7 @@ std::string bottleneck_markup(const Results& results) {
               ".";
     }
     if (!found->rivals.empty()) why += " These figures do not tell it from " + listed(found->rivals, "or") + ".";
-    const std::string& name =
-        found->place ? results.places[*found->place].name : results.transitions[*found->transition].name;
-    return element("p id=bottleneck", "The bottleneck: " + element("strong", escaped(name)) + escaped(why));
+    return element("p id=bottleneck", "The bottleneck: " + element("strong", escaped(found->name)) + escaped(why));
 }
 
 /// Returns the data that replay.js plays. It holds only the names that the steps use, since a net may have very many.

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "report/page/charts.hpp"
+#include "report/page/chart.hpp"
 #include "report/series.hpp"
 
 namespace pnsim::report {

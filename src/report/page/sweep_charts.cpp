@@ -6,7 +6,7 @@
 #include <map>
 #include <numeric>
 
-#include "report/page/charts.hpp"
+#include "report/page/chart.hpp"
 #include "report/series.hpp"
 #include "support/words.hpp"
 
