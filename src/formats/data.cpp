@@ -71,7 +71,8 @@ class DataLoader {
 public:
     DataLoader(Net& top, const LoadOptions& options) : top_(top), options_(options) {}
 
-    /// Whether the net, or a module of it, named any file. `time_unit` is its own, or else the one that it inherits.
+    /// Loads the data, and returns whether the net or one of its modules named any file. `time_unit` is the net's own
+    /// unit, or else the one that it inherits.
     bool load(Net& net, const std::filesystem::path& folder, const std::string& time_unit) {
         bool has_data = false;
         for_each_use_of_data(net, [&](Expression& expression) {
@@ -156,7 +157,7 @@ private:
                         "the numbers are in " + quote(unit.text) + ", which pnsim cannot convert to a time",
                         R"(Name their unit after the file, as in unit="min"; unit="none" takes them as they stand)");
         }
-        if (time_unit.empty()) imply(unit, file);
+        if (time_unit.empty()) require_one_unit(unit, file);
         if (!is_known) return std::nullopt;
         if (!options_.time_unit_may_change)
             return time_unit.empty() || unit.seconds == seconds_in(time_unit) ? std::nullopt : unit.seconds;
@@ -166,8 +167,8 @@ private:
         return unit.seconds;
     }
 
-    /// A net without a time_unit has that of its data, so all its data must have the same.
-    void imply(const DataUnit& unit, const DataFile& file) {
+    /// A net without a time_unit takes the unit of its data, so all its data must have the same unit.
+    void require_one_unit(const DataUnit& unit, const DataFile& file) {
         if (!implied_) implied_ = {unit, file.source()};
         const auto& [earlier, source] = *implied_;
         if (earlier.seconds == unit.seconds) return;

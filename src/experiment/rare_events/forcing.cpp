@@ -22,7 +22,8 @@ struct Support {
     double longest = net::infinity;
 };
 
-/// For a transition that has a clock. Where the arguments vary, that clock is all that is known of them.
+/// Returns the support of the delay of a transition that has a running clock. If the delay's arguments vary, that clock
+/// is all that is known of them.
 Support support_of(const simulation::Engine& run, TransitionId id) {
     const simulation::EngineTables& tables = *run.state().tables;
     const net::Transition& transition = tables.net->transitions[id];
@@ -175,7 +176,8 @@ std::optional<ForcedFiring> Forcer::as_immediate(const simulation::Engine& run, 
     return ForcedFiring{.transition = id, .probability = total_weight > 0 ? own_weight / total_weight : 1};
 }
 
-// A time-out of 60 can beat an exponential service, but never a service that takes 10 at most.
+// Whether the transition's clock could run out before those of the opponents. A time-out of 60 can beat an exponential
+// service, but never a service that takes 10 at most.
 bool Forcer::can_run_out_first(const simulation::Engine& run, TransitionId id) const {
     const double shortest = support_of(run, id).shortest;
     const bool is_goal = goal_is_a_clock_ && id == goals_.front();
