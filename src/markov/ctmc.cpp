@@ -53,9 +53,9 @@ std::uint64_t explore(statespace::Explorer& explorer, const SearchLimits& limits
     return most_bytes - std::min<std::uint64_t>(most_bytes, bytes());
 }
 
-}  // namespace
-
-double rate_of(const CompiledNet& net, TransitionId id, const Marking& marking) {
+/// Returns the rate of an enabled exponential transition, summed over its busy servers. Throws Error unless it is
+/// positive and finite.
+double rate_of(const CoreNet& net, TransitionId id, const Marking& marking) {
     const net::MarkingRule rule(net, marking);
     const net::Transition& transition = net.transitions[id];
     const double given = rule.value(transition.delay.values[0]);
@@ -67,6 +67,8 @@ double rate_of(const CompiledNet& net, TransitionId id, const Marking& marking) 
                             quote(transition.name), each, rule.value(transition.speed)),
                 "Keep both finite and not negative");
 }
+
+}  // namespace
 
 Firings::Firings(const statespace::Explorer& explorer) : explorer_(explorer) {
     for (const net::Transition& t : explorer.net().transitions) {
@@ -85,7 +87,7 @@ const Marking& Firings::marking() {
     return marking_;
 }
 
-double rate_or_weight_of(const CompiledNet& net, TransitionId id, const Marking& marking) {
+double rate_or_weight_of(const CoreNet& net, TransitionId id, const Marking& marking) {
     const net::Transition& transition = net.transitions[id];
     if (transition.is_timed()) return rate_of(net, id, marking);
     const double weight = net::MarkingRule(net, marking).value(transition.weight);

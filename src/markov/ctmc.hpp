@@ -10,11 +10,9 @@
 
 namespace pnsim::markov {
 
-/// Returns the rate of an enabled exponential transition, summed over its busy servers. Throws Error unless it is
-/// positive and finite.
-[[nodiscard]] double rate_of(const CompiledNet& net, TransitionId id, const Marking& marking);
-/// Returns the rate of a timed transition, or the weight of an immediate one that can fire.
-[[nodiscard]] double rate_or_weight_of(const CompiledNet& net, TransitionId id, const Marking& marking);
+/// Returns the rate of an exponential transition that can fire, or the weight of an immediate one. Throws Error for a
+/// value that has no meaning.
+[[nodiscard]] double rate_or_weight_of(const CoreNet& net, TransitionId id, const Marking& marking);
 
 /// The firings of one state at a time, with their rates or, if they are immediate, their probabilities.
 class Firings {

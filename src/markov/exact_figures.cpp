@@ -63,11 +63,7 @@ public:
           follows_past_the_end_(results.finite && results.outcome != Outcome::finished),
           added_(net.places.size()),
           outflows_(net.places.size()) {
-        std::vector<bool> regroups(net.flows.size());
         for (TransitionId t = 0; t < net.transitions.size(); ++t) {
-            for (const net::Route& route : net.transitions[t].routes) {
-                if (route.kind > net::Route::Kind::move) regroups[route.flow] = true;
-            }
             for (std::size_t i = 0; i < net.transitions[t].effects.size(); ++i) {
                 const net::ArcEffect& effect = net.transitions[t].effects[i];
                 const Rewards::ArcEffect& moves = rewards.transitions[t].effects[i];
@@ -79,7 +75,7 @@ public:
             if (!keeps_tokens(p)) outflows_[p].stay = little(rewards.places[p], outflows_[p].all);
         }
         for (FlowId f = 0; f < net.flows.size(); ++f)
-            passages_.push_back(passage(f, !regroups[net.flows[f].outermost]));
+            passages_.push_back(passage(f, net.flows[net.flows[f].outermost].regrouped_by == none));
     }
 
     [[nodiscard]] bool is_finite() const override { return finite_; }
@@ -192,7 +188,7 @@ private:
         if (kind == Total::departed) return !has_emptied(passages_[index].inside, amount(count));
         const bool is_followed =
             kind == Total::removed &&
-            (net_.places[index].flow != none || std::ranges::count(net_.statistics, index, &net::Statistic::place) > 0);
+            (net_.flow_of(index) != none || std::ranges::count(net_.statistics, index, &net::Statistic::place) > 0);
         return is_followed && !has_emptied(rewards_.places[index], amount(count));
     }
 
@@ -218,7 +214,7 @@ private:
     /// out.
     [[nodiscard]] bool carries_within(FlowId flow, const net::Transition& transition) const {
         const auto inside = [&](std::uint32_t effect) { return net_.holds(flow, transition.effects[effect].place); };
-        return std::ranges::any_of(transition.routes, [&](const net::Route& route) {
+        return std::ranges::any_of(net_.routes_of(transition), [&](const net::Route& route) {
             return std::ranges::any_of(route.from, inside) && std::ranges::any_of(route.to, inside);
         });
     }

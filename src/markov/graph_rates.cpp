@@ -11,15 +11,13 @@ using namespace markov;
 
 bool is_one_marking(const StateGraph::State& state) { return std::ranges::count(state.marking, omega) == 0; }
 
-std::optional<double> rate_from(const CompiledNet& net, const Marking& marking, TransitionId id) {
+std::optional<double> rate_from(const CoreNet& net, const Marking& marking, TransitionId id) {
     const net::Transition& transition = net.transitions[id];
-    if (transition.is_timed())
-        return is_exponential(transition.delay.law) ? std::optional(rate_of(net, id, marking)) : std::nullopt;
-    const net::MarkingRule rule(net, marking);
-    const std::vector<TransitionId> rivals = rule.firable();
+    if (transition.is_timed() && !is_exponential(transition.delay.law)) return std::nullopt;
+    if (transition.is_timed()) return rate_or_weight_of(net, id, marking);
     double weights = 0;
-    for (const TransitionId t : rivals) weights += rule.value(net.transitions[t].weight);
-    return weights > 0 ? rule.value(transition.weight) / weights : 1 / static_cast<double>(rivals.size());
+    for (const TransitionId t : net::MarkingRule(net, marking).firable()) weights += rate_or_weight_of(net, t, marking);
+    return rate_or_weight_of(net, id, marking) / weights;
 }
 
 }  // namespace

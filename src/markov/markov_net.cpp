@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "net/expression/code.hpp"
+#include "net/semantics/formula_rule.hpp"
 #include "statespace/explicit/state_set.hpp"
 #include "statespace/simulation_hints.hpp"
 #include "statespace/untimed.hpp"
@@ -36,45 +36,17 @@ std::vector<net::Test> tests_of(const Transition& transition, net::Test own) {
     return tests;
 }
 
-/// The domain of net/semantics/firing_rule.hpp in which a value is a formula over the marking.
-struct FormulaDomain {
-    Code all = number(1);  ///< the conjunction of the conditions so far
-
-    [[nodiscard]] static Code number(Tokens constant) { return net::code::number(static_cast<double>(constant)); }
-    [[nodiscard]] static Code tokens(PlaceId place) { return net::code::tokens(place); }
-    [[nodiscard]] static Code count(const net::Count& weight) {
-        Code sum = number(weight.fixed);
-        for (const Formula& formula : weight.variable) sum = apply(Op::add, std::move(sum), net::code::of(formula));
-        return sum;
-    }
-    [[nodiscard]] static Code threshold(const Formula& formula) { return net::code::of(formula); }
-    [[nodiscard]] static Code apply(Op op, Code a, const Code& b) { return net::code::operation(op, std::move(a), b); }
-    [[nodiscard]] static Code compare(PlaceId place, Op op, Tokens bound) {
-        return apply(op, tokens(place), number(bound));
-    }
-    [[nodiscard]] static Code differs(const Formula& formula, double x) {
-        return apply(Op::unequal, net::code::of(formula), net::code::number(x));
-    }
-    [[nodiscard]] static bool can_evaluate(const Formula& /*formula*/) { return true; }
-    [[nodiscard]] bool has_failed() const { return net::code::is(all, 0); }
-
-    void require(const Code& holds, const auto&... /*obstacle*/) {
-        all = apply(Op::logical_and, std::move(all), holds);
-    }
-};
-
 /// A guard that holds in the markings in which the transition has no concession.
-Formula disabling_of(const CompiledNet& net, const Transition& transition) {
-    FormulaDomain domain;
-    net::require_concession(net, transition, domain);
-    return formula_of(net::code::operation(Op::logical_not, std::move(domain.all)), transition, "guard");
+Formula disabling_of(const CoreNet& net, const Transition& transition) {
+    return formula_of(net::code::operation(Op::logical_not, net::concession_formula(net, transition)), transition,
+                      "guard");
 }
 
-void require_no_restart(const CompiledNet& net, const Transition& own) {
+void require_no_restart(const CoreNet& net, const Transition& own) {
     for (const PlaceId place : own.needed_places()) {
         for (const Transition& rival : net.transitions) {
-            const auto effect = std::ranges::find(rival.effects, place, &net::ArcEffect::place);
-            if (&rival == &own || effect == rival.effects.end() || !effect->is_loop()) continue;
+            const net::ArcEffect* effect = rival.effect_on(place);
+            if (&rival == &own || effect == nullptr || !effect->is_loop()) continue;
             throw_error(own,
                         "has a delay that is not exponential, and " + quote(rival.name) + " may restart its clock");
         }
@@ -82,21 +54,21 @@ void require_no_restart(const CompiledNet& net, const Transition& own) {
 }
 
 /// One number can stand for the clock's progress only if there is one clock, and the marking tells when it is dropped.
-void require_one_plain_clock(const CompiledNet& net, TransitionId id) {
+void require_one_plain_clock(const CoreNet& net, TransitionId id) {
     const Transition& own = net.transitions[id];
     const std::string has = "has a delay that is not exponential, ";
     if (own.max_clocks > 1) throw_error(own, has + "and more than one server");
     if (!own.delay.is_constant() || !own.servers.is_constant() || !own.variable_tests.empty() ||
-        !std::ranges::all_of(own.effects, &net::ArcEffect::is_constant)) {
+        !own.has_constant_arcs()) {
         throw_error(own, has + "and arguments, servers or arcs that vary with the marking");
     }
     if (own.clock == ClockRule::intermediate && own.memory != Memory::resume) require_no_restart(net, own);
     for (const net::ArcEffect& input : own.effects) {
-        if (input.pre.is(0) || own.clock != ClockRule::token) continue;
+        if (!input.takes() || own.clock != ClockRule::token) continue;
         const bool disabled_by_loss = net.places[input.place].bound <= input.pre.fixed && own.memory != Memory::resume;
         for (const Transition& rival : net.transitions) {
-            const auto effect = std::ranges::find(rival.effects, input.place, &net::ArcEffect::place);
-            if (&rival == &own || effect == rival.effects.end() || !effect->may_remove()) continue;
+            const net::ArcEffect* effect = rival.effect_on(input.place);
+            if (&rival == &own || effect == nullptr || !effect->may_remove()) continue;
             if (disabled_by_loss && !effect->may_add()) continue;
             throw_error(own, has + "and " + quote(rival.name) + " may take the token that it serves");
         }
@@ -104,7 +76,7 @@ void require_one_plain_clock(const CompiledNet& net, TransitionId id) {
 }
 
 /// The method of phases: a hidden place holds the stage of an Erlang delay, or the branch of a hyperexponential one.
-void expand_phases(CompiledNet& net, TransitionId id) {
+void expand_phases(CoreNet& net, TransitionId id) {
     Transition own = net.transitions[id];
     const net::DelayValues law = own.delay.constants();
     const bool erlang = law.law == Distribution::erlang;
@@ -140,7 +112,8 @@ void expand_phases(CompiledNet& net, TransitionId id) {
             if (law.weights[branch - 1] == 0) continue;
             add_immediate(tests_of(own, {phase, 0, 0}), own.guard, {.place = phase, .post = {branch}},
                           law.weights[branch - 1]);
-            const Code chosen = FormulaDomain::compare(phase, Op::equal, branch);
+            const Code chosen = net::code::operation(Op::equal, net::code::tokens(phase),
+                                                     net::code::number(static_cast<double>(branch)));
             mean = net::code::choice(chosen, net::code::number(law.values[branch - 1]), mean);
         }
         own.delay = exponential(formula_of(mean, own, "delay"));
@@ -149,7 +122,7 @@ void expand_phases(CompiledNet& net, TransitionId id) {
     net.transitions[id] = std::move(own);
 }
 
-void make_exponential(const CompiledNet& original, CompiledNet& net, TransitionId id) {
+void make_exponential(const CoreNet& original, CoreNet& net, TransitionId id) {
     Transition& own = net.transitions[id];
     const Distribution law = own.delay.law;
     if (own.delay.is_constant() && own.delay.constants().is_never()) {
@@ -211,9 +184,10 @@ MarkovNet markov_net(const CompiledNet& net, bool has_horizon) {
         if (has_horizon) keep_those_in(statistic.state);
     }
     for (Transition& transition : markov.net.transitions) {
-        transition.routes.clear();
         std::erase_if(transition.effects, [&](const net::ArcEffect& effect) { return markov.dropped[effect.place]; });
     }
+    markov.net.place_uses.resize(markov.net.places.size());
+    markov.net.routes.assign(markov.net.transitions.size(), {});
     for (PlaceId p = 0; p < net.places.size(); ++p) {
         const bool fed = net.places[p].fed || p >= net.shown_places();
         if (net.places[p].bound == net::unlimited && fed && !markov.dropped[p]) markov.open.push_back(p);

@@ -3,11 +3,13 @@
 
 #include <vector>
 
+#include "net/semantics/compiled_net.hpp"
 #include "statespace/explicit/packing.hpp"
 
 namespace pnsim::markov {
 
 using net::CompiledNet;
+using net::CoreNet;
 using net::infinity;
 using net::Marking;
 using net::none;

@@ -3,8 +3,6 @@
 
 #include <algorithm>
 
-#include "net/flows/work_station.hpp"
-
 namespace pnsim::markov {
 namespace {
 
@@ -20,8 +18,7 @@ public:
             const bool steady = is_exponential(own.delay.law) && own.delay.is_constant() && own.speed.is_constant();
             clock_rates_.push_back(own.is_timed() && steady ? own.speed.constant() * own.delay.constants().rate() : 0);
             if (own.is_timed() && clock_rates_[t] == 0) varying_rates_.push_back(t);
-            has_constant_effect_.push_back(own.when_full == WhenFull::wait &&
-                                           std::ranges::all_of(own.effects, &net::ArcEffect::is_constant));
+            has_constant_effect_.push_back(own.when_full == WhenFull::wait && own.has_constant_arcs());
             if (can_be_blocked(net, own)) blockable_.push_back(t);
             with_running_clocks_.transitions[t].speed = net::Formula(1);
             with_running_clocks_.transitions[t].delay = {.values = {net::Formula(1)}};
@@ -129,9 +126,8 @@ private:
         const net::MarkingRule rule(net_, marking);
         for (std::size_t i = 0; i < net_.transitions[t].effects.size(); ++i) {
             const net::ArcEffect& effect = net_.transitions[t].effects[i];
-            const Tokens taken = effect.reset ? marking[effect.place] : rule.count(effect.pre);
-            const Tokens offered = rule.count(effect.post);
-            const Tokens put = std::min(offered, net_.places[effect.place].capacity - (marking[effect.place] - taken));
+            const auto [left, offered, room, put] = rule.transfer(t, effect);
+            const Tokens taken = marking[effect.place] - left;
             const Tokens stay = std::min(taken, put);
             Rewards::ArcEffect& moves = rewards.transitions[t].effects[i];
             moves.removed.value += firings * static_cast<double>(taken - stay);
@@ -143,9 +139,9 @@ private:
     const CompiledNet& net_;
     Ctmc& chain_;
     /// The net with all speeds and delays set to 1, so that a transition whose clock stands still counts as enabled.
-    CompiledNet with_running_clocks_;
+    CoreNet with_running_clocks_;
     /// The same net without capacities, which shows whether only a full place blocks a transition.
-    CompiledNet without_capacities_;
+    CoreNet without_capacities_;
     std::vector<double> clock_rates_;  ///< by transition: the rate of one clock, or 0 if it varies
     /// For each transition, whether all its firings move the same numbers of tokens.
     std::vector<bool> has_constant_effect_;

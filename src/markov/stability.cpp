@@ -219,8 +219,8 @@ bool Stability::never_drifts_down(PlaceId place, Tokens threshold) const {
     double least = 0;
     for (TransitionId t = 0; t < net_.transitions.size(); ++t) {
         const net::Transition& transition = net_.transitions[t];
-        const auto effect = std::ranges::find(transition.effects, place, &net::ArcEffect::place);
-        if (effect == transition.effects.end()) continue;
+        const net::ArcEffect* effect = transition.effect_on(place);
+        if (effect == nullptr) continue;
         if (effect->reset || (effect->may_remove() && !transition.is_timed())) return false;
         if (!transition.is_timed()) continue;
         const net::PowerLaw change = apply(net::Op::subtract, rule.count(t, effect->post), rule.count(t, effect->pre));

@@ -53,9 +53,9 @@ void note_single_servers(const net::CompiledNet& net, Results& results) {
         bool may_be_unintended = false;
         for (const net::ArcEffect& effect : transition.effects) {
             const PlaceResults& place = results.places[effect.place];
-            may_be_unintended =
-                may_be_unintended || ((effect.may_add() || effect.may_remove()) && net.places[effect.place].pool > 1);
-            if (effect.pre.is(0)) continue;
+            may_be_unintended = may_be_unintended ||
+                                ((effect.may_add() || effect.may_remove()) && net.place_uses[effect.place].pool > 1);
+            if (!effect.takes()) continue;
             takes_tokens = true;
             may_be_unintended = may_be_unintended || (effect.may_remove() && place.ways_out.size() > 1);
             could_serve_several = could_serve_several && effect.pre.is_constant() && place.max / effect.pre.fixed > 1;

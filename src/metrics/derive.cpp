@@ -35,16 +35,14 @@ public:
         : net_(net),
           measured_(measured),
           service_(net),
-          regrouping_transition_(net.flows.size(), net::none),
           losses_inside_(net.flows.size()),
           used_by_customers_(net.places.size()) {
         for (TransitionId t = 0; t < net.transitions.size(); ++t) {
             for (const net::ArcEffect& effect : net.transitions[t].effects) {
                 const bool changes = effect.may_add() || effect.may_remove();
-                if (changes && !net.transitions[t].routes.empty()) used_by_customers_[effect.place] = true;
+                if (changes && !net.routes[t].empty()) used_by_customers_[effect.place] = true;
             }
-            for (const net::Route& route : net.transitions[t].routes) {
-                if (route.kind > net::Route::Kind::move) regrouping_transition_[route.flow] = t;
+            for (const net::Route& route : net.routes[t]) {
                 if (route.kind == net::Route::Kind::move) record_losses_inside(t, route);
             }
         }
@@ -98,11 +96,12 @@ public:
                            .tokens = measured_.mean_tokens(id),
                            .max = measured_.max_tokens(id),
                            .inflow = model.fed ? measured_.rate(Sum(Total::added, id)) : exactly(0)};
-        if (model.on_duty != net::none) {
+        const net::PlaceUse& use = net_.place_uses[id];
+        if (use.on_duty != net::none) {
             found.utilization =
-                measured_.ratio(Sum(Total::statistic, model.in_use), Sum(Total::statistic, model.on_duty), {});
-        } else if (model.pool > 0 && (net_.flows.empty() || used_by_customers_[id])) {
-            const Sum all = Sum(Total::time) * static_cast<double>(model.pool);
+                measured_.ratio(Sum(Total::statistic, use.in_use), Sum(Total::statistic, use.on_duty), {});
+        } else if (use.pool > 0 && (net_.flows.empty() || used_by_customers_[id])) {
+            const Sum all = Sum(Total::time) * static_cast<double>(use.pool);
             found.utilization = measured_.ratio(all - Sum(Total::tokens, id), all, {});
         }
         if (measured_.is_finite()) found.final = measured_.final_tokens(id);
@@ -159,7 +158,7 @@ private:
         const net::Transition& transition = net_.transitions[id];
         if (transition.when_full != WhenFull::lose) return;
         const PlaceId from = transition.effects[move.from.front()].place;
-        for (FlowId f = net_.places[transition.effects[move.to.front()].place].flow; f != net::none;
+        for (FlowId f = net_.flow_of(transition.effects[move.to.front()].place); f != net::none;
              f = net_.flows[f].parent) {
             if (net_.holds(f, from)) losses_inside_[f] += Sum(Total::lost, id);
         }
@@ -218,7 +217,7 @@ private:
             for (const TransitionId t : service.servers) {
                 if (listed_servers.insert(t).second) flow.servers.push_back(net_.transitions[t].name);
             }
-            has_service = has_service || service.kind != Kind::all_wait || net_.places[place].role == Role::queue;
+            has_service = has_service || service.kind != Kind::all_wait || net_.place_uses[place].role == Role::queue;
             may_wait = may_wait || (service.kind != Kind::all_served && service.kind != Kind::blocked);
             if (service.kind == Kind::unclear && reason.empty()) reason = service.why_unclear;
             if (service.kind == Kind::by_clocks) {
@@ -232,7 +231,7 @@ private:
                 flow.queues.push_back(net_.places[place].name);
         }
         const std::string neither = "no Lq or Wq. ";
-        if (const TransitionId t = regrouping_transition_[net_.flows[id].outermost]; t != net::none) {
+        if (const TransitionId t = net_.flows[net_.flows[id].outermost].regrouped_by; t != net::none) {
             return neither + quote(net_.transitions[t].name) +
                    " gathers or divides its customers, so a token is not always one customer.";
         }
@@ -256,8 +255,6 @@ private:
     const net::CompiledNet& net_;
     const Measurements& measured_;
     net::ServiceAnalysis service_;
-    /// For each outermost flow, a transition that merges, splits, forks or joins its customers, or net::none.
-    std::vector<TransitionId> regrouping_transition_;
     /// For each flow, the customers that are lost on the way from one of its places to another.
     std::vector<Sum> losses_inside_;
     /// Whether a transition that moves customers changes each place. A pool that no customer uses, such as the `up`

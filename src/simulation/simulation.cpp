@@ -21,8 +21,7 @@ using simulation::Ticks;
 void report_marking(const simulation::SimulationState& run_state, const net::Transition& fired,
                     const Callbacks& callbacks) {
     for (const net::ArcEffect& effect : fired.effects) {
-        if (effect.place >= run_state.tables->net->shown_places() || (effect.is_constant() && effect.change() == 0))
-            continue;
+        if (effect.place >= run_state.tables->net->shown_places() || effect.only_reads()) continue;
         callbacks.on_marking(PlaceIndex{effect.place}, run_state.places[effect.place].tokens);
     }
 }

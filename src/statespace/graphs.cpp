@@ -2,6 +2,7 @@
 #include "pnsim/analysis/graphs.hpp"
 
 #include "net/expression/scope.hpp"
+#include "net/semantics/compiled_net.hpp"
 #include "pnsim/net/flatten.hpp"
 #include "statespace/explicit/explorer.hpp"
 #include "statespace/untimed.hpp"
@@ -46,7 +47,7 @@ double bytes_of_graph(const Reachability& counted) {
 EdgeList<NetVertex, NetEdge, NetSize> net_edge_list(const Net& net) {
     const Flat flat(net);
     const Net& model = flat.net();
-    const net::CompiledNet compiled = statespace::compile_plain(model);
+    const net::CoreNet compiled = statespace::compile_plain(model);
     EdgeList<NetVertex, NetEdge, NetSize> graph{.data = {model.places.size(), model.transitions.size()}};
     for (std::size_t p = 0; p < model.places.size(); ++p)
         graph.vertices.push_back({compiled.place_names.shown()[p], true, compiled.places[p].initial});
@@ -69,7 +70,7 @@ EdgeList<MarkingVertex, FiringEdge, NodeNames> reachability_edge_list(const Net&
     const std::uint64_t max_bytes = options.limits.most_bytes.value_or(default_memory_limit());
     if (bytes_of_graph(counted) > static_cast<double>(max_bytes)) require_whole_graph(net, Cutoff::memory);
 
-    const net::CompiledNet compiled = options.plain ? statespace::compile_plain(flat.net()) : net::compile(flat.net());
+    const net::CoreNet compiled = options.plain ? statespace::compile_plain(flat.net()) : net::compile_core(flat.net());
     statespace::Explorer explorer(compiled, statespace::Keep::targets, options.limits);
     require_whole_graph(net, explorer.run());
     EdgeList<MarkingVertex, FiringEdge, NodeNames> graph{

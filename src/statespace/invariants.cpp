@@ -15,7 +15,7 @@ using Exact = boost::multiprecision::number<boost::multiprecision::cpp_int_backe
 using Rows = std::vector<std::optional<net::Sparse<Tokens>>>;
 
 /// Returns the incidence matrix by transitions. A transition whose effect is not constant has no row.
-Rows changes_by_transition(const net::CompiledNet& net) {
+Rows changes_by_transition(const net::CoreNet& net) {
     Rows rows;
     for (const net::Transition& transition : net.transitions) {
         auto& row = rows.emplace_back(std::in_place);
@@ -83,7 +83,7 @@ void note_left_out(const Rows& rows, const std::vector<std::string>& names, cons
 Invariants invariants(const Net& net, const InvariantOptions& options) {
     using net::Semiflows;
     const Flat flat(net);
-    const net::CompiledNet plain = statespace::compile_plain(flat.net());
+    const net::CoreNet plain = statespace::compile_plain(flat.net());
     const Rows places = changes_by_place(plain);
     const Rows transitions = changes_by_transition(plain);
     Invariants found{

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "net/semantics/compiled_net.hpp"
 #include "pnsim/net/flatten.hpp"
 #include "statespace/coverability/omega_marking.hpp"
 #include "statespace/explicit/state_graph.hpp"
@@ -27,7 +28,7 @@ class ReachAnalysis {
 public:
     ReachAnalysis(const Net& model, const ReachOptions& options)
         : options_(options),
-          net_(checked(options.plain ? compile_plain(model) : net::compile(model))),
+          net_(checked(options.plain ? compile_plain(model) : net::compile_core(model))),
           find_(query(model, options.find, true)),
           assertion_(query(model, options.assertion, false)),
           explorer_(net_, options.count_only ? Keep::nothing : Keep::targets, options.limits) {}
@@ -68,7 +69,7 @@ public:
     }
 
 private:
-    static CompiledNet checked(CompiledNet net) {
+    static CoreNet checked(CoreNet net) {
         require_marking_is_state(net);
         return net;
     }
@@ -135,7 +136,7 @@ private:
     }
 
     const ReachOptions& options_;
-    CompiledNet net_;
+    CoreNet net_;
     std::optional<Query> find_;
     std::optional<Query> assertion_;
     Explorer explorer_;

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "net/expression/range.hpp"
+#include "net/semantics/compiled_net.hpp"
 #include "statespace/simulation_hints.hpp"
 #include "support/words.hpp"
 
@@ -25,7 +26,7 @@ void require_no_saved_weight(const net::Transition& start) {
 
 }  // namespace
 
-net::CompiledNet compile_plain(const Net& model) {
+net::CoreNet compile_plain(const Net& model) {
     Net plain = model;
     plain.measures.clear();
     for (Transition& transition : plain.transitions) {
@@ -34,7 +35,7 @@ net::CompiledNet compile_plain(const Net& model) {
         transition.weight.reset();
         transition.firing = FiringRule::race;
     }
-    return net::compile(plain, {.infer_flow = false});
+    return net::compile_core(plain, {.infer_flow = false});
 }
 
 void require_marking_decides(const net::Formula& formula) {
@@ -49,7 +50,7 @@ void require_marking_decides(const net::Formula& formula) {
     }
 }
 
-void refuse_open_order(const net::CompiledNet& net, const net::Marking& marking,
+void refuse_open_order(const net::CoreNet& net, const net::Marking& marking,
                        std::span<const net::TransitionId> rivals) {
     std::vector<std::string> names;
     for (const net::TransitionId t : rivals) names.push_back(quote(net::transition_label(net, t)));
@@ -71,7 +72,7 @@ bool can_outlive_its_delay(const net::Transition& transition) {
            net::follows_from_marking(*length);
 }
 
-void require_no_leftover_clock(const net::CompiledNet& net, net::TransitionId timed, const net::Marking& before,
+void require_no_leftover_clock(const net::CoreNet& net, net::TransitionId timed, const net::Marking& before,
                                net::TransitionId fired) {
     const net::Transition& transition = net.transitions[timed];
     if (fired == timed && transition.max_clocks <= 1) return;
@@ -93,11 +94,10 @@ void require_no_leftover_clock(const net::CompiledNet& net, net::TransitionId ti
                 "Stop it with a guard or with speed, or simulate the net with pnsim run");
 }
 
-void require_marking_is_state(const net::CompiledNet& net) {
+void require_marking_is_state(const net::CoreNet& net) {
     std::ranges::for_each(net.transitions, require_no_saved_weight);
     for (const net::Transition& transition : net.transitions) {
-        for (const net::Route& route : transition.routes) {
-            if (route.kind != net::Route::Kind::join) continue;
+        if (transition.is_join()) {
             throw Error(transition.position,
                         quote(transition.name) + " waits to join the tokens of one customer" + consequence,
                         hint_to_simulate_or_remodel);

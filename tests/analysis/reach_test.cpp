@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "net/semantics/compiled_net.hpp"
 #include "pnsim/analysis/invariants.hpp"
 #include "pnsim/report/markings.hpp"
 #include "statespace/explicit/explorer.hpp"

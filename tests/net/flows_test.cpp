@@ -81,7 +81,7 @@ TEST(Conservation, BoundsPlacesAndFindsPools) {
                          .transition("start", "queue idle*2", "busy")
                          .transition("finish", "busy", "idle*2", exponential(1, {{"servers", "inf"}})));
     const auto place = [&](const char* name) { return net.places.at(net.place_names.find(name).value()); };
-    EXPECT_EQ(place("idle").pool, 7);
+    EXPECT_EQ(net.place_uses.at(net.place_names.find("idle").value()).pool, 7);
     EXPECT_EQ(place("busy").bound, 3);
     EXPECT_EQ(place("queue").bound, net::unlimited);
     EXPECT_EQ(net.stations.back().servers, 3);
@@ -112,7 +112,7 @@ TEST(Conservation, FindsAPoolThatManyStationsShare) {
             net.transitions.emplace_back().id = std::to_string(from) + " to " + std::to_string(to);
         }
     }
-    EXPECT_EQ(net::compile(net).places.front().pool, 5);
+    EXPECT_EQ(net::compile(net).place_uses.front().pool, 5);
 }
 
 }  // namespace

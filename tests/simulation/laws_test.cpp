@@ -67,7 +67,7 @@ void check_places(const WholeRun& run) {
         }
         const auto change = static_cast<double>(run.engine->state().places[p].tokens - net.places[p].initial);
         ASSERT_EQ(run.accumulators.places[p].added - removed, change);
-        if (net.places[p].flow == net::none) continue;
+        if (net.flow_of(p) == net::none) continue;
         const auto [count, sum] = run.total(run.tables->outlets, &simulation::Outlet::place, p);
         ASSERT_EQ(run.engine->state().places[p].tokens, 0);
         ASSERT_EQ(count, removed);

@@ -346,7 +346,7 @@ std::vector<RareEvent> list_rare_events(const LongRuns& runs, const Neighbours& 
 }
 
 std::vector<TransitionId> eroding_transitions(const net::CompiledNet& net, const LongRuns& runs) {
-    net::CompiledNet common{.places = net.places};
+    net::CoreNet common{.places = net.places};
     std::vector<TransitionId> rare;
     for (TransitionId t = 0; t < net.transitions.size(); ++t) {
         if (runs.total(t, &TransitionAccumulators::firings) < seen_often) {

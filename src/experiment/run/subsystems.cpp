@@ -87,7 +87,7 @@ void Subsystems::find_queues(const std::vector<std::uint32_t>& of_place) {
     using Kind = net::Service::Kind;
     const net::ServiceAnalysis services(net);
     for (net::PlaceId p = 0; p < net.places.size(); ++p) {
-        const net::FlowId flow = net.places[p].flow;
+        const net::FlowId flow = net.flow_of(p);
         const bool is_hidden = p >= net.shown_places();
         if (flow == none || (!is_hidden && of_place[p] == none)) continue;
         const net::Service service = services.in(p);
@@ -135,7 +135,7 @@ std::vector<std::string> Subsystems::notes(std::span<const ReplicationData> reco
         std::vector<std::string> counts;
         for (std::uint32_t i = 0; i < all_.size(); ++i) {
             const Subsystem& one = all_[i];
-            const net::FlowId around = one.flow == none ? net.places[one.place].flow : none;
+            const net::FlowId around = one.flow == none ? net.flow_of(one.place) : none;
             const double count = count_in(i);
             // The count of its flow already covers the place.
             if (count == 0 || (around != none && count_in(of_flow_[around]) > 0)) continue;

@@ -59,7 +59,7 @@ Range select(Range condition, Range then, Range otherwise) {
     return {std::min(then.low, otherwise.low), std::max(then.high, otherwise.high)};
 }
 
-Range range_of_leaf(const CompiledNet& net, const Instruction& leaf) {
+Range range_of_leaf(const CoreNet& net, const Instruction& leaf) {
     switch (leaf.op) {
         case Op::constant: return {leaf.value, leaf.value};
         case Op::schedule: {
@@ -75,7 +75,7 @@ Range range_of_leaf(const CompiledNet& net, const Instruction& leaf) {
     }
 }
 
-Range range_of(const CompiledNet& net, const Formula& formula, const std::function<Range(PlaceId)>& tokens) {
+Range range_of(const CoreNet& net, const Formula& formula, const std::function<Range(PlaceId)>& tokens) {
     return interpret<Range>(formula, [&](const Instruction& leaf) {
         return leaf.op == Op::tokens ? tokens(leaf.index) : range_of_leaf(net, leaf);
     });

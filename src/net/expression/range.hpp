@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "net/semantics/compiled_net.hpp"
+#include "net/semantics/core_net.hpp"
 
 namespace pnsim::net {
 
@@ -28,7 +28,7 @@ struct Range {
 [[nodiscard]] Range select(Range condition, Range then, Range otherwise);
 
 /// The values that an instruction without operands can have, whatever the marking.
-[[nodiscard]] Range range_of_leaf(const CompiledNet& net, const Instruction& leaf);
+[[nodiscard]] Range range_of_leaf(const CoreNet& net, const Instruction& leaf);
 
 /// Evaluates a formula in an arithmetic of sets of numbers, for which `apply` and `select` are overloaded. `leaf`
 /// gives the value of an instruction without operands.
@@ -51,7 +51,6 @@ template <class Value, class Leaf>
 }
 
 /// An interval that contains every value that the formula can have while each place stays in its range.
-[[nodiscard]] Range range_of(const CompiledNet& net, const Formula& formula,
-                             const std::function<Range(PlaceId)>& tokens);
+[[nodiscard]] Range range_of(const CoreNet& net, const Formula& formula, const std::function<Range(PlaceId)>& tokens);
 
 }  // namespace pnsim::net

@@ -13,29 +13,6 @@ bool moves_tokens(const ArcEffect& effect) {
 
 }  // namespace
 
-std::vector<Code> conditions_of(const Transition& transition) {
-    std::vector<Code> all;
-    if (!transition.guard.is(1)) all = code::conjuncts(code::of(transition.guard));
-    const auto compare = [&](PlaceId place, Op op, const Code& threshold) {
-        return code::operation(op, code::tokens(place), threshold);
-    };
-    for (const Test& test : transition.tests) {
-        if (test.low > 0)
-            all.push_back(compare(test.place, Op::greater_or_equal, code::number(static_cast<double>(test.low))));
-        if (test.high < unlimited)
-            all.push_back(compare(test.place, Op::less, code::number(static_cast<double>(test.high + 1))));
-    }
-    for (const VariableTest& test : transition.variable_tests) {
-        Code threshold = code::of(test.threshold);
-        // An inhibitor arc of weight 0 is absent.
-        if (test.kind == VariableTest::Kind::inhibitor)
-            threshold = code::choice(threshold, threshold, code::number(infinity));
-        all.push_back(
-            compare(test.place, test.kind == VariableTest::Kind::read ? Op::greater_or_equal : Op::less, threshold));
-    }
-    return all;
-}
-
 Environment::Environment(const CompiledNet& net) : net_(net), reacts_(net.places.size()) {
     DisjointSets subnets(net.places.size());
     std::vector<PlaceId> reacting;
@@ -54,7 +31,7 @@ Environment::Environment(const CompiledNet& net) : net_(net), reacts_(net.places
 
 bool Environment::holds_customers(PlaceId place) const {
     const Place& own = net_.places[place];
-    return own.flow != none || (own.bound == unlimited && !own.counter && place < net_.shown_places());
+    return net_.flow_of(place) != none || (own.bound == unlimited && !own.counter && place < net_.shown_places());
 }
 
 // A server that rests because the queue is empty is idle, not off duty. One that fails only while it has work, which

@@ -5,13 +5,10 @@
 #include <optional>
 #include <vector>
 
-#include "net/expression/code.hpp"
 #include "net/semantics/compiled_net.hpp"
+#include "net/semantics/formula_rule.hpp"
 
 namespace pnsim::net {
-
-/// The conditions of the guard and the tests of a transition, as formulas. Each holds if it is not 0.
-[[nodiscard]] std::vector<Code> conditions_of(const Transition& transition);
 
 /// Finds each transition's environment: the places that neither the customers nor the transition's own work influence.
 class Environment {

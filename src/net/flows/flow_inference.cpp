@@ -16,16 +16,13 @@ bool is_source(const Transition& transition) {
            });
 }
 
+bool takes_away(const ArcEffect& effect) { return effect.may_remove() && effect.takes(); }
+
 /// Marks each place as holding customers or something else, by propagation from the sources.
 class Inference {
 public:
-    explicit Inference(const CompiledNet& net)
-        : net_(net), roles_(net.places.size(), Role::unknown), takers_(net.places.size()) {
-        for (TransitionId t = 0; t < net.transitions.size(); ++t) {
-            for (const ArcEffect& effect : net.transitions[t].effects) {
-                if (effect.may_remove() && !effect.pre.is(0)) takers_[effect.place].push_back(t);
-            }
-        }
+    explicit Inference(const CoreNet& net)
+        : net_(net), roles_(net.places.size(), Role::unknown), takers_(net.transitions_by_place(takes_away)) {
         for (PlaceId p = 0; p < roles_.size(); ++p) {
             if (net.places[p].counter) roles_[p] = Role::other;
         }
@@ -87,9 +84,7 @@ private:
         for (const TransitionId t : takers_[place]) {
             pending_.push_back(t);
             for (const ArcEffect& effect : net_.transitions[t].effects) {
-                if (effect.may_remove() && !effect.pre.is(0) && roles_[effect.place] == Role::unknown) {
-                    roles_[effect.place] = Role::other;
-                }
+                if (takes_away(effect) && roles_[effect.place] == Role::unknown) roles_[effect.place] = Role::other;
             }
         }
     }
@@ -138,9 +133,9 @@ private:
         for (const ArcEffect& effect : transition.effects) {
             if (roles_[effect.place] != Role::customers) continue;
             if (transition.customers != Customers::one_for_one) return false;
-            if (!effect.pre.is(0)) taken.push_back(&effect.pre);
+            if (effect.takes()) taken.push_back(&effect.pre);
             if (!effect.post.is(0)) put.push_back(&effect.post);
-            if (effect.is_constant() && effect.change() == 0) ++looked_at;
+            if (effect.only_reads()) ++looked_at;
         }
         if (taken.size() > 1 || put.size() > 1) return false;
         if (put.empty() || looked_at > 0) return true;
@@ -148,7 +143,7 @@ private:
         return taken.front()->is_constant() && put.front()->is(taken.front()->fixed);
     }
 
-    const CompiledNet& net_;
+    const CoreNet& net_;
     std::vector<Role> roles_;
     std::vector<std::vector<TransitionId>> takers_;
     std::deque<TransitionId> pending_;
@@ -157,6 +152,6 @@ private:
 
 }  // namespace
 
-std::vector<PlaceId> infer_flow(const CompiledNet& net) { return Inference(net).run(); }
+std::vector<PlaceId> infer_flow(const CoreNet& net) { return Inference(net).run(); }
 
 }  // namespace pnsim::net

@@ -42,9 +42,9 @@ void nest(CompiledNet& net) {
     std::vector<std::size_t> depths(net.flows.size());
     for (const FlowId id : order) {
         Flow& flow = net.flows[id];
-        flow.parent = net.places[flow.places.front()].flow;
+        flow.parent = net.flow_of(flow.places.front());
         for (const PlaceId place : flow.places) {
-            const FlowId owner = std::exchange(net.places[place].flow, id);
+            const FlowId owner = std::exchange(net.place_uses[place].flow, id);
             if (owner == flow.parent) continue;
             const bool owner_is_inner = flow.parent == none || (owner != none && depths[owner] > depths[flow.parent]);
             const Flow& other = net.flows[owner_is_inner ? owner : flow.parent];
@@ -58,27 +58,26 @@ void nest(CompiledNet& net) {
     }
 }
 
-/// Decides what one transition does with the customers of one flow, and adds that route to the transition.
+/// Decides what one transition does with the customers of one flow.
 class Router {
 public:
-    Router(Transition& transition, bool holds, const Flow& flow)
+    Router(const Transition& transition, bool holds, const Flow& flow)
         : transition_(transition), holds_(holds), flow_(flow) {}
 
-    /// `route` must list all the effects that take from the flow or put into it.
-    void add(Route route) {
+    /// `route` must list all the effects that take from the flow or put into it. It is added to `routes` unless it
+    /// moves nobody.
+    void add(Route route, std::vector<Route>& routes) const {
         const bool crosses = route.from.empty() || route.to.empty();
         if (transition_.customers == Customers::one_for_one && !holds_) drop_tests(route);
         if (route.from.empty() && route.to.empty()) return;
         route.kind = kind_of(route, crosses);
-        transition_.routes.push_back(std::move(route));
+        routes.push_back(std::move(route));
     }
 
 private:
     /// A token that is taken and put straight back is only looked at.
     void drop_tests(Route& route) const {
-        const auto is_test = [&](std::uint32_t i) {
-            return transition_.effects[i].is_constant() && transition_.effects[i].change() == 0;
-        };
+        const auto is_test = [&](std::uint32_t i) { return transition_.effects[i].only_reads(); };
         std::erase_if(route.from, is_test);
         std::erase_if(route.to, is_test);
     }
@@ -120,36 +119,37 @@ private:
                     hint);
     }
 
-    Transition& transition_;
+    const Transition& transition_;
     bool holds_;
     const Flow& flow_;
 };
 
 void add_routes(const Net& model, CompiledNet& net) {
-    for (Transition& transition : net.transitions) {
+    for (const Transition& transition : net.transitions) {
         std::map<FlowId, Route> routes;
         for (std::uint32_t i = 0; i < transition.effects.size(); ++i) {
             const ArcEffect& effect = transition.effects[i];
             const FlowId flow = net.outermost_flow(effect.place);
             if (flow == none) continue;
             routes[flow].flow = flow;
-            if (!effect.pre.is(0)) routes[flow].from.push_back(i);
+            if (effect.takes()) routes[flow].from.push_back(i);
             if (!effect.post.is(0)) routes[flow].to.push_back(i);
         }
         const bool holds = transition.is_timed() && model.transitions[transition.origin].firing == FiringRule::hold;
-        for (auto& [flow, route] : routes) Router(transition, holds, net.flows[flow]).add(std::move(route));
+        for (auto& [flow, route] : routes)
+            Router(transition, holds, net.flows[flow]).add(std::move(route), net.routes[transition.origin]);
     }
 }
 
 void check_exits_after_forks(const CompiledNet& net) {
     std::vector<bool> forks(net.flows.size());
     for (const Transition& transition : net.transitions) {
-        for (const Route& route : transition.routes) {
+        for (const Route& route : net.routes_of(transition)) {
             if (route.kind == Route::Kind::fork) forks[route.flow] = true;
         }
     }
     for (const Transition& transition : net.transitions) {
-        for (const Route& route : transition.routes) {
+        for (const Route& route : net.routes_of(transition)) {
             if (route.kind != Route::Kind::leave || route.from.size() < 2 || !forks[route.flow]) continue;
             throw Error(transition.position, quote(transition.name) + " takes from several places of a flow that forks",
                         "Set customers=join to wait for one customer's tokens, or customers=merge to take any");
@@ -159,18 +159,13 @@ void check_exits_after_forks(const CompiledNet& net) {
 
 void check_needs_of_flows(const CompiledNet& net) {
     for (const Transition& transition : net.transitions) {
-        const auto takes_customers = [&](const ArcEffect& effect) {
-            return !effect.pre.is(0) && net.places[effect.place].flow != none;
-        };
-        const bool needs =
-            transition.uses(Op::age) || transition.uses(Op::size) || transition.customers == Customers::join;
-        if (needs && std::ranges::none_of(transition.effects, takes_customers)) {
+        const bool needs = transition.uses(Op::age) || transition.uses(Op::size) || transition.is_join();
+        if (needs && !takes_customers(net, transition)) {
             throw Error(transition.position,
                         quote(transition.name) + " uses age, size or join, but takes no tokens from a declared flow",
                         "Declare a flow that holds its input places");
         }
-        if (transition.uses(Op::waited) &&
-            std::ranges::all_of(transition.effects, [](const ArcEffect& effect) { return effect.pre.is(0); })) {
+        if (transition.uses(Op::waited) && !transition.takes_tokens()) {
             throw Error(transition.position, quote(transition.name) + " uses waited, but takes no tokens",
                         "Give it an input arc");
         }
@@ -187,6 +182,12 @@ void add_inferred_flow(const Net& model, CompiledNet& net) {
 }
 
 }  // namespace
+
+bool takes_customers(const CompiledNet& net, const Transition& transition) {
+    return std::ranges::any_of(transition.effects, [&](const ArcEffect& effect) {
+        return effect.takes() && net.flow_of(effect.place) != none;
+    });
+}
 
 void add_flows(const Net& model, const CompileOptions& options, CompiledNet& net) {
     std::unordered_set<std::string_view> names;
@@ -213,7 +214,7 @@ void find_entrances_and_exits(CompiledNet& net) {
         // copies of a fork keep the customer inside as long as one of them is.
         const auto cross = [&](const auto& side, const auto& other, bool one_is_enough, auto list) {
             for (const std::uint32_t i : side) {
-                for (FlowId f = net.places[transition.effects[i].place].flow; f != none; f = net.flows[f].parent) {
+                for (FlowId f = net.flow_of(transition.effects[i].place); f != none; f = net.flows[f].parent) {
                     const auto inside = std::ranges::count_if(
                         other, [&](std::uint32_t j) { return net.holds(f, transition.effects[j].place); });
                     if (inside > 0 && (one_is_enough || inside == std::ssize(other))) break;
@@ -221,14 +222,16 @@ void find_entrances_and_exits(CompiledNet& net) {
                 }
             }
         };
-        for (const Route& route : transition.routes) {
+        for (const Route& route : net.routes[t]) {
+            if (route.kind > Route::Kind::move) net.flows[route.flow].regrouped_by = t;
             cross(route.to, route.from, route.kind == Route::Kind::join, &Flow::entrances);
             cross(route.from, route.to, route.kind == Route::Kind::fork, &Flow::exits);
         }
         for (std::uint32_t i = 0; i < transition.effects.size(); ++i) {
-            const Place& place = net.places[transition.effects[i].place];
-            const bool loses = transition.when_full == WhenFull::lose && place.capacity < unlimited;
-            for (FlowId f = place.flow; loses && f != none; f = net.flows[f].parent) net.flows[f].may_lose = true;
+            const PlaceId place = transition.effects[i].place;
+            const bool loses = transition.when_full == WhenFull::lose && net.places[place].capacity < unlimited;
+            for (FlowId f = net.flow_of(place); loses && f != none; f = net.flows[f].parent)
+                net.flows[f].may_lose = true;
             if (transition.effects[i].reset) cross(std::array{i}, std::vector<std::uint32_t>{}, false, &Flow::exits);
         }
     }

@@ -33,13 +33,8 @@ constexpr std::array<Form, 7> forms{{
 
 /// Indices of the flows and places that measures name. They are built once, since each place may have a measure.
 struct Subjects {
-    explicit Subjects(const CompiledNet& net) : takers(net.places.size()) {
+    explicit Subjects(const CompiledNet& net) : takers(net.transitions_by_place(&ArcEffect::may_remove)) {
         for (FlowId f = 0; f < net.flows.size(); ++f) flows.emplace(net.flows[f].name, f);
-        for (TransitionId t = 0; t < net.transitions.size(); ++t) {
-            for (const ArcEffect& effect : net.transitions[t].effects) {
-                if (effect.may_remove()) takers[effect.place].push_back(t);
-            }
-        }
     }
 
     std::unordered_map<std::string_view, FlowId> flows;

@@ -62,7 +62,7 @@ bool ServiceAnalysis::may_be_orbit(PlaceId place, TransitionId server) const {
 std::set<PlaceId> ServiceAnalysis::reached_at_once(TransitionId server) const {
     const Transition& end = net_.transitions[net_.transitions[server].origin];
     std::vector<PlaceId> open;
-    for (const Route& route : end.routes) {
+    for (const Route& route : net_.routes_of(end)) {
         for (const std::uint32_t i : route.to) open.push_back(end.effects[i].place);
     }
     std::set<PlaceId> places(open.begin(), open.end());
@@ -80,9 +80,8 @@ std::set<PlaceId> ServiceAnalysis::reached_at_once(TransitionId server) const {
 bool ServiceAnalysis::turns_away_on_arrival(const Transition& source, PlaceId place,
                                             const std::set<PlaceId>& next) const {
     const auto is_state_of_servers = [&](PlaceId other) {
-        const auto effect = std::ranges::find(source.effects, other, &ArcEffect::place);
-        const bool takes_from_it = effect != source.effects.end() && effect->may_remove();
-        return other != place && !takes_from_it && (next.contains(other) || net_.places[other].pool > 0);
+        return other != place && !source.may_remove_from(other) &&
+               (next.contains(other) || net_.place_uses[other].pool > 0);
     };
     const auto asks = [&](const Code& condition) { return code::mentions(condition, is_state_of_servers); };
     const auto has_own_source = [&](PlaceId other) {

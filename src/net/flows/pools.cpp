@@ -4,6 +4,8 @@
 #include <map>
 #include <set>
 
+#include "net/flows/flows.hpp"
+
 namespace pnsim::net {
 namespace {
 
@@ -21,16 +23,13 @@ std::vector<bool> places_lent_to_customers(const Net& model, const CompiledNet& 
     std::vector<bool> taken(net.places.size());
     std::vector<bool> lent(net.places.size());
     for (const Transition& transition : net.transitions) {
-        const auto takes_customers = [&](const ArcEffect& effect) {
-            return !effect.pre.is(0) && net.places[effect.place].flow != none;
-        };
-        if (std::ranges::none_of(transition.effects, takes_customers)) continue;
+        if (!takes_customers(net, transition)) continue;
         const bool holds = transition.is_timed() && model.transitions[transition.origin].firing == FiringRule::hold;
-        const bool starts = !transition.is_timed() && std::ranges::any_of(transition.routes, [](const Route& route) {
-            return !route.to.empty();
-        });
+        const bool starts =
+            !transition.is_timed() &&
+            std::ranges::any_of(net.routes_of(transition), [](const Route& route) { return !route.to.empty(); });
         for (const ArcEffect& effect : transition.effects) {
-            if (holds ? !effect.pre.is(0) : starts && effect.may_remove()) taken[effect.place] = true;
+            if (holds ? effect.takes() : starts && effect.may_remove()) taken[effect.place] = true;
             if (holds ? !effect.post.is(0) : effect.may_add()) lent[effect.place] = true;
         }
     }
@@ -68,7 +67,7 @@ public:
         for (const auto& [place, weight] : pool.law->places) {
             if (place != pool.place && !working.contains(place) && !resting.contains(place)) away[place] = weight;
         }
-        const auto has_customers = [&](const auto& term) { return net_.places[term.first].flow != none; };
+        const auto has_customers = [&](const auto& term) { return net_.flow_of(term.first) != none; };
         std::erase_if(away, has_customers);
         std::erase_if(resting, [&](const auto& term) { return has_customers(term) || away.contains(term.first); });
         if (net_.flows.empty()) std::erase_if(resting, [&](const auto& term) { return working.contains(term.first); });
@@ -101,7 +100,7 @@ private:
     /// that can hold several tokens and is no counter.
     [[nodiscard]] bool is_of_customers(const Pool& pool, PlaceId place) const {
         const Place& own = net_.places[place];
-        if (!net_.flows.empty()) return own.flow != none;
+        if (!net_.flows.empty()) return net_.flow_of(place) != none;
         return place < net_.shown_places() && own.bound > 1 && !own.counter && weight_in(*pool.law, place) == 0;
     }
 
@@ -170,7 +169,7 @@ std::vector<Pool> mark_pools(const Net& model, const std::vector<ConservationLaw
     for (const ConservationLaw& law : laws) {
         const auto only = [&](const auto& fits) {
             const auto is_one = [&](const Weighted& term) {
-                return net.places[term.index].flow == none && fits(term.index);
+                return net.flow_of(term.index) == none && fits(term.index);
             };
             const bool is_alone = std::ranges::count_if(law.places, is_one) == 1;
             return is_alone ? std::ranges::find_if(law.places, is_one)->index : none;
@@ -180,9 +179,9 @@ std::vector<Pool> mark_pools(const Net& model, const std::vector<ConservationLaw
         PlaceId id = only([&](PlaceId place) { return lent[place]; });
         if (id == none) id = only([&](PlaceId place) { return net.places[place].initial > 0; });
         if (id == none || !net.places[id].fed) continue;
-        Place& place = net.places[id];
-        const bool is_new = std::exchange(place.pool, place.bound) == 0;
-        if (is_new && place.pool > 0) pools.push_back({id, &law});
+        const Tokens servers = net.places[id].bound;
+        const bool is_new = std::exchange(net.place_uses[id].pool, servers) == 0;
+        if (is_new && servers > 0) pools.push_back({id, &law});
     }
     return pools;
 }

@@ -14,7 +14,7 @@ struct Pool {
     const ConservationLaw* law = nullptr;  ///< the place invariant that counts its servers, idle or not
 };
 
-/// Finds the pools and sets their Place::pool. It needs the flows, and comes before holds are expanded.
+/// Finds the pools and sets their PlaceUse::pool. It needs the flows, and comes before holds are expanded.
 [[nodiscard]] std::vector<Pool> mark_pools(const Net& model, const std::vector<ConservationLaw>& laws,
                                            CompiledNet& net);
 

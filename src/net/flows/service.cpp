@@ -10,9 +10,7 @@
 namespace pnsim::net {
 namespace {
 
-const Count& taken_from(const Transition& transition, PlaceId place) {
-    return std::ranges::find(transition.effects, place, &ArcEffect::place)->pre;
-}
+const Count& taken_from(const Transition& transition, PlaceId place) { return transition.effect_on(place)->pre; }
 
 /// Whether no number of servers limits the customers in the place: it is unbounded, or bounded only by its capacity.
 bool is_open_queue(const Place& place) { return place.bound > 1 && place.bound >= place.capacity; }
@@ -21,8 +19,8 @@ bool is_open_queue(const Place& place) { return place.bound > 1 && place.bound >
 bool looks_at(const Transition& transition, PlaceId place) {
     const auto is_it = [&](PlaceId other) { return other == place; };
     const auto is_more_than_input = [&](const Test& test) {
-        const auto effect = std::ranges::find(transition.effects, place, &ArcEffect::place);
-        const Tokens taken = effect == transition.effects.end() ? 0 : effect->pre.fixed;
+        const ArcEffect* effect = transition.effect_on(place);
+        const Tokens taken = effect == nullptr ? 0 : effect->pre.fixed;
         return test.place == place && (test.high < unlimited || test.low > taken);
     };
     return code::mentions(transition.guard.code(), is_it) ||
@@ -30,14 +28,14 @@ bool looks_at(const Transition& transition, PlaceId place) {
            std::ranges::count(transition.variable_tests, place, &VariableTest::place) > 0;
 }
 
-bool moves_customers_on(const Transition& transition) {
-    return std::ranges::any_of(transition.routes, [](const Route& route) { return !route.to.empty(); });
+bool moves_customers_on(const CompiledNet& net, const Transition& transition) {
+    return std::ranges::any_of(net.routes_of(transition), [](const Route& route) { return !route.to.empty(); });
 }
 
 /// Whether the immediate transition lets customers in to be served: it takes a server from a pool or a hold, or leads
 /// to where fewer fit.
 bool admits(const CompiledNet& net, const Transition& transition, const Place& from) {
-    for (const Route& route : transition.routes) {
+    for (const Route& route : net.routes_of(transition)) {
         for (const std::uint32_t i : route.to) {
             const PlaceId to = transition.effects[i].place;
             if (to >= net.shown_places() || net.places[to].bound < from.bound) return true;
@@ -69,7 +67,7 @@ bool times_every_token(const CompiledNet& net, const Transition& transition, Pla
         servers.is_constant() ? servers.fixed >= net.places[place].bound : servers.variable.front().is(infinity);
     return taken_from(transition, place).is(1) && has_enough && transition.guard.is(1) && transition.room.empty() &&
            transition.variable_tests.empty() && std::ranges::all_of(transition.tests, wants_one) &&
-           std::ranges::all_of(transition.effects, &ArcEffect::is_constant);
+           transition.has_constant_arcs();
 }
 
 /// Whether the transition's clocks never stand still.
@@ -104,13 +102,13 @@ std::string how_to_declare(const Place& place) {
 
 bool seizes_server(const CompiledNet& net, const Transition& transition) {
     return std::ranges::any_of(transition.effects, [&](const ArcEffect& effect) {
-        return effect.may_remove() && net.places[effect.place].pool > 0;
+        return effect.may_remove() && net.place_uses[effect.place].pool > 0;
     });
 }
 
 ServiceAnalysis::ServiceAnalysis(const CompiledNet& net)
     : net_(net),
-      takers_(net.places.size()),
+      takers_(net.transitions_by_place(&ArcEffect::may_remove)),
       steps_in_(net.places.size()),
       steps_out_(net.places.size()),
       routes_by_state_(net.places.size()),
@@ -119,14 +117,10 @@ ServiceAnalysis::ServiceAnalysis(const CompiledNet& net)
     for (TransitionId t = 0; t < net.transitions.size(); ++t) {
         const Transition& transition = net.transitions[t];
         for (const ArcEffect& effect : transition.effects) {
-            if (effect.may_remove()) takers_[effect.place].push_back(t);
-            if (effect.may_add() && transition.is_timed() && transition.routes.empty())
-                fed_by_timer_[effect.place] = true;
+            if (effect.may_add() && transition.is_timed() && net.routes[t].empty()) fed_by_timer_[effect.place] = true;
         }
         for (const Test& test : transition.tests) {
-            const auto effect = std::ranges::find(transition.effects, test.place, &ArcEffect::place);
-            if (test.low > 0 && (effect == transition.effects.end() || !effect->may_remove()))
-                is_read_[test.place] = true;
+            if (test.low > 0 && !transition.may_remove_from(test.place)) is_read_[test.place] = true;
         }
         for (const Instruction& step : transition.guard.code()) {
             if (step.op == Op::tokens) is_read_[step.index] = true;
@@ -138,7 +132,7 @@ ServiceAnalysis::ServiceAnalysis(const CompiledNet& net)
 
 void ServiceAnalysis::add_steps_of(TransitionId t) {
     const Transition& transition = net_.transitions[t];
-    for (const Route& route : transition.routes) {
+    for (const Route& route : net_.routes[t]) {
         if (route.to.size() != 1 || route.from.size() > 1) continue;
         const PlaceId from = route.from.empty() ? none : transition.effects[route.from.front()].place;
         const PlaceId to = transition.effects[route.to.front()].place;
@@ -161,13 +155,13 @@ Service ServiceAnalysis::in(PlaceId place) const {
     const auto ends_hold = [&](TransitionId t) { return net_.transitions[t].phase == Phase::end_of_hold; };
     if (std::ranges::any_of(takers_[place], ends_hold)) return {Service::Kind::blocked};
     const PlaceId named = place_behind(place);
-    const Place& model = net_.places[named];
-    if (model.role == Role::queue) return {};
-    if (model.role == Role::service || model.role == Role::station) {
+    const Role role = net_.place_uses[named].role;
+    if (role == Role::queue) return {};
+    if (role == Role::service || role == Role::station) {
         std::vector<TransitionId> timed = takers_[place];
         std::erase_if(timed, [&](TransitionId t) { return !net_.transitions[t].is_timed(); });
         const std::vector<TransitionId> servers = servers_among(std::move(timed), place);
-        if (model.role == Role::service) return {Service::Kind::all_served, servers};
+        if (role == Role::service) return {Service::Kind::all_served, servers};
         if (servers.size() == 1 && taken_from(net_.transitions[servers.front()], place).is_constant()) {
             return {Service::Kind::by_clocks, servers, taken_from(net_.transitions[servers.front()], place).fixed};
         }
@@ -176,7 +170,8 @@ Service ServiceAnalysis::in(PlaceId place) const {
     Service service = by_ways_out(place);
     const auto orbit = std::ranges::find_if(service.servers, [&](TransitionId t) { return may_be_orbit(named, t); });
     if (orbit == service.servers.end()) return service;
-    return unclear({}, "Those in " + quote(model.name) + " may be waiting to try again, rather than being served by " +
+    return unclear({}, "Those in " + quote(net_.places[named].name) +
+                           " may be waiting to try again, rather than being served by " +
                            quote(net_.transitions[*orbit].name) +
                            ". If they wait, give the place role=queue; if not, role=station.");
 }
@@ -201,7 +196,7 @@ Service ServiceAnalysis::by_ways_out(PlaceId place) const {
         if (taker.is_timed()) {
             timed.push_back(t);
         } else if (!taken_from(taker, place).is(0)) {
-            (moves_customers_on(taker) ? movers : exits).push_back(&taker);
+            (moves_customers_on(net_, taker) ? movers : exits).push_back(&taker);
         }
     }
     if (timed.empty()) return {};
@@ -275,7 +270,7 @@ std::vector<TransitionId> ServiceAnalysis::servers_among(std::vector<TransitionI
     };
     rule_out([&](const Transition& t) { return taken_from(t, place).is(0); });
     rule_out([&](const Transition& t) { return is_deadline(net_, t); });
-    if (is_open_queue(net_.places[place]) || net_.places[place].role == Role::station) {
+    if (is_open_queue(net_.places[place]) || net_.place_uses[place].role == Role::station) {
         rule_out(may_be_patience);
     }
     return timed;
@@ -284,7 +279,7 @@ std::vector<TransitionId> ServiceAnalysis::servers_among(std::vector<TransitionI
 // Earlier stages may work on a customer who stays in the place, and hand the server a token when they are done.
 bool ServiceAnalysis::is_last_stage(const Transition& server, PlaceId place) const {
     return is_read_[place] && std::ranges::any_of(server.effects, [&](const ArcEffect& effect) {
-               return effect.may_remove() && net_.places[effect.place].flow == none && fed_by_timer_[effect.place];
+               return effect.may_remove() && net_.flow_of(effect.place) == none && fed_by_timer_[effect.place];
            });
 }
 

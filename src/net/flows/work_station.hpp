@@ -2,11 +2,9 @@
 #pragma once
 
 #include "net/semantics/compiled_net.hpp"
+#include "net/semantics/firing_rule.hpp"
 
 namespace pnsim::net {
-
-/// Whether the transition may have to wait for room in an output place.
-[[nodiscard]] bool can_be_blocked(const CompiledNet& net, const Transition& transition);
 
 /// Whether the transition is a single machine that can be blocked or stopped, and is otherwise idle only when it lacks
 /// input tokens.

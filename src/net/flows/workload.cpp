@@ -9,20 +9,13 @@
 namespace pnsim::net {
 namespace {
 
-Code count_code(Tokens count) { return code::number(count == unlimited ? infinity : static_cast<double>(count)); }
 Code product(Code left, const Code& right) { return code::operation(Op::multiply, std::move(left), right); }
 Code least(Code left, const Code& right) { return code::operation(Op::min, std::move(left), right); }
-
-/// How many times `each` goes into `amount`.
-Code whole_quotient(Code amount, double each) {
-    if (each == 1) return amount;
-    return code::operation(Op::floor, code::operation(Op::divide, std::move(amount), code::number(each)));
-}
 
 std::vector<const ArcEffect*> input_queues(const Transition& timer) {
     std::vector<const ArcEffect*> queues;
     for (const ArcEffect& effect : timer.effects) {
-        if (effect.may_remove() && !effect.pre.is(0)) queues.push_back(&effect);
+        if (effect.may_remove() && effect.takes()) queues.push_back(&effect);
     }
     return queues;
 }
@@ -51,28 +44,6 @@ Code clock_speed_of(const Transition& timer) {
                    varying_rate(timer).value_or(code::number(1)));
 }
 
-/// The number of the transition's clocks, as a formula. There is none if the effect of its arcs is not constant.
-std::optional<Code> clocks_of(const Transition& timer) {
-    if (!std::ranges::all_of(timer.effects, &ArcEffect::is_constant)) return std::nullopt;
-    Code clocks =
-        timer.servers.is_constant() ? count_code(timer.servers.fixed) : code::of(timer.servers.variable.front());
-    Transition rest{.tests = timer.tests, .variable_tests = timer.variable_tests, .guard = timer.guard};
-    bool has_inputs = false;
-    for (const ArcEffect& effect : timer.effects) {
-        if (effect.pre.is(0)) continue;
-        has_inputs = true;
-        clocks =
-            least(std::move(clocks), whole_quotient(code::tokens(effect.place), static_cast<double>(effect.pre.fixed)));
-    }
-    if (!has_inputs) clocks = least(std::move(clocks), code::number(1));
-    rest.tests.insert(rest.tests.end(), timer.room.begin(), timer.room.end());
-    Code enabled = code::number(1);
-    for (const Code& condition : conditions_of(rest)) {
-        enabled = code::is(enabled, 1) ? condition : code::operation(Op::logical_and, std::move(enabled), condition);
-    }
-    return code::choice(std::move(enabled), clocks, code::number(0));
-}
-
 /// Fills in the Workload of each station, and adds the statistics that those refer to.
 class WorkloadAnalysis {
 public:
@@ -80,26 +51,23 @@ public:
         : net_(net),
           environment_(net),
           staffing_(staffing_of(pools, net, environment_)),
-          adders_(net.places.size()),
-          timers_(net.places.size()),
+          adders_(net.transitions_by_place(&ArcEffect::may_add)),
+          timers_(net.transitions_by_place(&ArcEffect::may_remove)),
           varies_(net.places.size()) {
         for (const Staffing& staffing : staffing_) {
             for (const auto& [place, servers] : staffing.servers_per_token)
                 staffed_.emplace(place, std::pair(&staffing, servers));
         }
-        for (TransitionId t = 0; t < net.transitions.size(); ++t) {
-            for (const ArcEffect& effect : net.transitions[t].effects) {
-                if (effect.may_add()) adders_[effect.place].push_back(t);
-                if (effect.may_remove() && net.transitions[t].is_timed()) timers_[effect.place].push_back(t);
-                if (effect.may_add() || effect.may_remove()) varies_[effect.place] = true;
-            }
+        for (PlaceId p = 0; p < net.places.size(); ++p) {
+            varies_[p] = !adders_[p].empty() || !timers_[p].empty();
+            std::erase_if(timers_[p], [&](TransitionId t) { return !net.transitions[t].is_timed(); });
         }
     }
 
     void run() {
         for (const Staffing& staffing : staffing_) {
-            net_.places[staffing.pool].in_use = mean_of(staffing.at_work);
-            net_.places[staffing.pool].on_duty = mean_of(staffing.on_duty);
+            net_.place_uses[staffing.pool].in_use = mean_of(staffing.at_work);
+            net_.place_uses[staffing.pool].on_duty = mean_of(staffing.on_duty);
         }
         for (Station& station : net_.stations) {
             if (net_.transitions[station.timer].is_timed()) station.workload = workload_of(station);
@@ -120,7 +88,7 @@ private:
         Workload found;
         const std::optional<Code> rate = varying_rate(timer);
         Code clock_speed = clock_speed_of(timer);
-        const std::optional<Code> clocks = code::is(clock_speed, 1) ? std::nullopt : clocks_of(timer);
+        const std::optional<Code> clocks = code::is(clock_speed, 1) ? std::nullopt : clocks_formula(timer);
         if (rate && clocks && !environment_.follows_work(*rate, timer) &&
             !range_in_any_run(net_, *rate).is_never_zero()) {
             found.running =
@@ -156,9 +124,7 @@ private:
         const Transition& timer = net_.transitions[station.timer];
         const Transition& start = net_.transitions[station.start];
         const auto asks_for_work = [&](const Test& test) {
-            return !staffed_.contains(test.place) && std::ranges::any_of(start.effects, [&](const ArcEffect& effect) {
-                return effect.place == test.place && effect.may_remove();
-            });
+            return !staffed_.contains(test.place) && start.may_remove_from(test.place);
         };
         return station.servers < unlimited && timer.speed.is_constant() && timer.delay.is_constant() &&
                start.guard.is(1) && start.variable_tests.empty() && std::ranges::all_of(start.tests, asks_for_work);
@@ -175,7 +141,7 @@ private:
 
     [[nodiscard]] bool is_declared_station(const Transition& timer) const {
         return std::ranges::any_of(input_queues(timer), [&](const ArcEffect* queue) {
-            return net_.places[queue->place].role == Role::station;
+            return net_.place_uses[queue->place].role == Role::station;
         });
     }
 
@@ -183,9 +149,9 @@ private:
     /// not tell how many are at work.
     [[nodiscard]] bool hides_servers_in_delay(const Transition& timer) const {
         return !is_exponential(timer.delay.law) && timer.servers.is(1) && !is_declared_station(timer) &&
-               std::ranges::all_of(timer.effects, &ArcEffect::is_constant) &&
-               std::ranges::any_of(timer.delay.values,
-                                   [&](const Formula& value) { return mentions_queue(value.code(), timer); });
+               timer.has_constant_arcs() && std::ranges::any_of(timer.delay.values, [&](const Formula& value) {
+                   return mentions_queue(value.code(), timer);
+               });
     }
 
     /// The most clocks that the station's `servers`, and the tokens that it takes and puts straight back, allow.
@@ -198,7 +164,7 @@ private:
             if (test.kind == VariableTest::Kind::servers) server_limit = code::of(test.threshold);
         }
         for (const ArcEffect& effect : timer.effects) {
-            const bool only_looks = effect.is_constant() && effect.pre.fixed > 0 && effect.change() == 0;
+            const bool only_looks = effect.only_reads() && effect.takes();
             if (!only_looks || (varies_[effect.place] && environment_.follows_work(effect.place, timer))) continue;
             Code tokens =
                 varies_[effect.place] ? code::tokens(effect.place) : count_code(net_.places[effect.place].initial);
@@ -249,7 +215,7 @@ private:
             };
             const auto found = std::ranges::find_if(conditions, bounds_place);
             const std::optional<Code> duty = environment_.duty(adder, conditions);
-            const bool adds_one = std::ranges::find(adder.effects, place, &ArcEffect::place)->post.is(1);
+            const bool adds_one = adder.effect_on(place)->post.is(1);
             if (found == conditions.end() || !duty || !adds_one) return code::number(infinity);
             const Code own = product(code::operation(Op::ceil, code::operands(*found)[1]), *duty);
             if (t != adders_[place].front() && !code::same(own, limit)) return code::number(infinity);
@@ -303,7 +269,7 @@ private:
         const Transition& timer = net_.transitions[station.timer];
         std::set<TransitionId> sharers;
         const auto add_server_of = [&](PlaceId place, const auto& shares) {
-            const bool is_own = std::ranges::count(timer.effects, place, &ArcEffect::place) > 0;
+            const bool is_own = timer.effect_on(place) != nullptr;
             if (is_own || timers_[place].size() != 1 || !environment_.holds_customers(place)) return;
             const Transition& other = net_.transitions[timers_[place].front()];
             if (net_.stations[other.origin].workload.fixed_capacity > 0 && shares(other)) sharers.insert(other.origin);

@@ -8,6 +8,7 @@
 #include "net/flows/measures.hpp"
 #include "net/flows/workload.hpp"
 #include "net/semantics/compiled_net.hpp"
+#include "net/semantics/firing_rule.hpp"
 #include "net/semantics/hold.hpp"
 #include "net/semantics/waited.hpp"
 #include "net/structure/conservation.hpp"
@@ -35,7 +36,7 @@ Count compile_count(const Expression& expression, Scope& scope, const Allowed& a
 }
 
 Place compile_place(const pnsim::Place& model, const std::string& name, Scope& scope) {
-    Place place{.name = name, .position = model.position, .order = model.order, .role = model.role};
+    Place place{.name = name, .position = model.position, .order = model.order};
     if (model.tokens) place.initial = compile_count(*model.tokens, scope, {}, Infinite::refused).fixed;
     if (model.capacity) place.capacity = compile_count(*model.capacity, scope, {}, Infinite::allowed).fixed;
     if (place.initial > place.capacity) {
@@ -120,11 +121,11 @@ void compile_arcs(std::span<const Arc* const> arcs, Transition& transition, Scop
     } else if (test.low > 0 || test.high < unlimited) {
         transition.tests.push_back(test);
     }
-    const bool touches = !effect.pre.is(0) || !effect.post.is(0) || effect.reset;
+    const bool touches = effect.takes() || !effect.post.is(0) || effect.reset;
     if (touches) transition.effects.push_back(std::move(effect));
 }
 
-void compile_all_arcs(const Net& model, CompiledNet& net, Scope& scope) {
+void compile_all_arcs(const Net& model, CoreNet& net, Scope& scope) {
     std::vector<const Arc*> arcs;
     arcs.reserve(model.arcs.size());
     for (const Arc& arc : model.arcs) {
@@ -143,7 +144,7 @@ void compile_all_arcs(const Net& model, CompiledNet& net, Scope& scope) {
 }
 
 /// States the capacities as constant tests where that is possible, for the tables of the simulator and the searches.
-void add_room_tests(CompiledNet& net) {
+void add_room_tests(CoreNet& net) {
     for (Transition& transition : net.transitions) {
         if (transition.when_full == WhenFull::lose) continue;
         for (const ArcEffect& effect : transition.effects) {
@@ -157,14 +158,14 @@ void add_room_tests(CompiledNet& net) {
 }
 
 /// Sets Place::counter and Place::fed.
-void mark_counters(const Net& model, CompiledNet& net) {
+void mark_counters(const Net& model, CoreNet& net) {
     for (Place& place : net.places) place.counter = place.capacity == unlimited;
     for (const Transition& transition : net.transitions) {
         const bool holds = model.transitions[transition.origin].firing == FiringRule::hold;
         for (const Test& test : transition.tests) net.places[test.place].counter = false;
         for (const VariableTest& test : transition.variable_tests) net.places[test.place].counter = false;
         for (const ArcEffect& effect : transition.effects) {
-            if (!effect.pre.is(0) || effect.reset) net.places[effect.place].counter = false;
+            if (effect.takes() || effect.reset) net.places[effect.place].counter = false;
             if (effect.may_add() || (!effect.post.is(0) && holds)) net.places[effect.place].fed = true;
         }
         transition.for_each_formula([&](const Formula& formula) {
@@ -176,17 +177,13 @@ void mark_counters(const Net& model, CompiledNet& net) {
 }
 
 /// Sets Transition::max_clocks from the servers and the highest possible enabling degree.
-void bound_clocks(CompiledNet& net) {
+void bound_clocks(CoreNet& net) {
     for (Transition& transition : net.transitions) {
-        Tokens degree = unlimited;
-        bool has_inputs = false;
-        for (const ArcEffect& effect : transition.effects) {
-            has_inputs = has_inputs || !effect.pre.is(0);
-            const Tokens bound = net.places[effect.place].bound;
-            if (effect.pre.fixed > 0 && bound < unlimited) degree = std::min(degree, bound / effect.pre.fixed);
-        }
         const Tokens servers = transition.servers.is_constant() ? transition.servers.fixed : unlimited;
-        transition.max_clocks = std::min(servers, has_inputs ? degree : 1);
+        transition.max_clocks = clocks_by_degree<CountArithmetic>(transition, servers, [&](const ArcEffect& effect) {
+            const Tokens bound = net.places[effect.place].bound;
+            return effect.pre.fixed > 0 && bound < unlimited ? bound / effect.pre.fixed : unlimited;
+        });
     }
 }
 
@@ -216,7 +213,7 @@ std::string why_not_tokens(double value) {
     return text.str() + (value > 0x1p53 ? "overflows the 2^53 that an expression can count" : "is not a whole number");
 }
 
-void require_known_timing(const CompiledNet& net) {
+void require_known_timing(const CoreNet& net) {
     if (net.unknowns.empty()) return;
     for (const Transition& transition : net.transitions) {
         transition.for_each_formula([&](const Formula& formula) {
@@ -229,16 +226,17 @@ void require_known_timing(const CompiledNet& net) {
 CompiledNet compile(const Net& given, const CompileOptions& options) {
     const Flat flat(given);
     const Net& model = flat.net();
-    CompiledNet net{.name = model.name,
-                    .position = model.position,
-                    .time_unit = model.time_unit,
-                    .place_names = Names(model.places),
-                    .transition_names = Names(model.transitions),
-                    .notes = model.notes};
+    CompiledNet net{{.name = model.name,
+                     .position = model.position,
+                     .time_unit = model.time_unit,
+                     .place_names = Names(model.places),
+                     .transition_names = Names(model.transitions),
+                     .notes = model.notes}};
     Scope scope(model, net.place_names);
     net.places.reserve(model.places.size());
     for (std::size_t p = 0; p < model.places.size(); ++p) {
         net.places.push_back(compile_place(model.places[p], net.place_names.shown()[p], scope));
+        net.place_uses.push_back({.role = model.places[p].role});
     }
     net.transitions.reserve(model.transitions.size());
     for (TransitionId t = 0; t < model.transitions.size(); ++t) {
@@ -250,6 +248,7 @@ CompiledNet compile(const Net& given, const CompileOptions& options) {
 
     const std::vector<ConservationLaw> laws = conservation_laws(net);
     apply_bounds(laws, net);
+    net.routes.resize(net.transitions.size());
     add_flows(model, options, net);
     const std::vector<Pool> pools = mark_pools(model, laws, net);
     resolve_waited(net);
@@ -265,6 +264,10 @@ CompiledNet compile(const Net& given, const CompileOptions& options) {
     net.unknowns = scope.unknowns();
     add_workloads(pools, net);
     return net;
+}
+
+CoreNet compile_core(const Net& given, const CompileOptions& options) {
+    return static_cast<CoreNet&&>(compile(given, options));
 }
 
 }  // namespace pnsim::net

@@ -1,80 +1,19 @@
-// A net compiled for one set of parameter values. The simulator and the analyses derive their tables from it.
+// A compiled model: its core net, and beside that its flows, pools, stations and measures.
 #pragma once
 
-#include <cstdint>
-#include <limits>
-#include <optional>
-#include <string>
-#include <vector>
-
-#include "model/names.hpp"
-#include "net/expression/delay.hpp"
-#include "net/expression/formula.hpp"
-#include "net/expression/scope.hpp"
-#include "pnsim/model/net.hpp"
+#include "net/semantics/core_net.hpp"
 
 namespace pnsim::net {
 
-constexpr Tokens unlimited = std::numeric_limits<Tokens>::max();
-
-/// A number of tokens or servers: the sum of a constant, which is exact in all its 64 bits, and some formulas.
-struct Count {
-    Tokens fixed = 0;
-    std::vector<Formula> variable;
-
-    [[nodiscard]] bool is_constant() const { return variable.empty(); }
-    [[nodiscard]] bool is(Tokens value) const { return is_constant() && fixed == value; }
-};
-
-/// A place of the model, or a hidden one that compiling adds, with what is known of it before any firing.
-struct Place {
-    std::string name;
-    SourcePosition position;
-    Tokens initial = 0;
-    Tokens capacity = unlimited;
-    Tokens bound = unlimited;  ///< proved by its capacity or by a place invariant
-    Tokens pool = 0;           ///< for a pool of idle resources, how many there are in all
+/// What a place is used for: the customers or the servers that its tokens stand for.
+struct PlaceUse {
+    FlowId flow = none;  ///< the innermost flow that contains the place
+    Role role = Role::automatic;
+    Tokens pool = 0;  ///< for a pool of idle resources, how many there are in all
     /// For a pool whose servers are not always all on duty, these are the indices of the statistics that count those at
     /// work and those on duty.
     std::uint32_t in_use = none;
     std::uint32_t on_duty = none;
-    Order order = Order::fifo;
-    Role role = Role::automatic;
-    FlowId flow = none;    ///< the innermost flow that contains the place
-    bool counter = false;  ///< it has no capacity, and no transition reads it or takes from it
-    bool fed = false;      ///< some firing can add to it
-};
-
-/// A condition with constant bounds, which holds while low <= #place <= high.
-struct Test {
-    PlaceId place = 0;
-    Tokens low = 0;
-    Tokens high = unlimited;
-};
-
-/// A condition on a place whose threshold is a formula. Input arcs need none, because ArcEffect::pre states theirs.
-struct VariableTest {
-    enum class Kind : std::uint8_t { read, inhibitor, servers };
-    Kind kind = Kind::read;
-    PlaceId place = 0;
-    Formula threshold;
-};
-
-/// All the arcs by which a transition changes one place. A firing removes `pre` tokens, then empties the place if
-/// `reset` is set, and then adds `post` tokens.
-struct ArcEffect {
-    PlaceId place = 0;
-    Count pre;
-    Count post;
-    bool reset = false;
-
-    [[nodiscard]] bool is_constant() const { return pre.is_constant() && post.is_constant() && !reset; }
-    [[nodiscard]] Tokens change() const { return post.fixed - pre.fixed; }
-    /// Tokens that a firing takes and puts straight back count as neither removed nor added.
-    [[nodiscard]] bool may_remove() const { return reset || !pre.is_constant() || change() < 0; }
-    [[nodiscard]] bool may_add() const { return !post.is_constant() || post.fixed > (reset ? 0 : pre.fixed); }
-    /// Whether the place may have fewer tokens in the middle of the firing than both before and after it.
-    [[nodiscard]] bool is_loop() const { return (reset || !pre.is(0)) && !post.is(0); }
 };
 
 /// How a firing carries the customers of one outermost flow.
@@ -84,91 +23,6 @@ struct Route {
     FlowId flow = 0;
     std::vector<std::uint32_t> from;  ///< indices into Transition::effects, as are those in `to`
     std::vector<std::uint32_t> to;
-};
-
-/// A value that the start of a hold works out, and that its later parts read with Op::saved.
-struct SavedValue {
-    Formula value;
-    bool is_weight = false;  ///< it is an arc weight, so it must be a whole number
-};
-
-/// The first criterion of precedence: at one instant, a transition of an earlier phase fires first.
-enum class Phase : std::uint8_t { end_of_hold, immediate, timed };
-
-/// A transition of the model, or one of the parts into which a `firing=hold` transition is split.
-struct Transition {
-    std::string name;
-    SourcePosition position;
-    TransitionId origin = 0;  ///< the model's transition that it is, or is a part of
-    Phase phase = Phase::immediate;
-
-    // The parts of a hold pass the saved values from one to the next with a token in a hidden place.
-    std::vector<SavedValue> saves;
-    PlaceId saved_from = none;
-    PlaceId saved_to = none;
-
-    std::vector<Test> tests;  ///< what the constant input, read and inhibitor arcs require
-    std::vector<Test> room;   ///< what the capacities require, where the effect is constant
-    std::vector<VariableTest> variable_tests;
-    Formula guard{1};
-    std::vector<ArcEffect> effects;
-    std::vector<Route> routes;
-
-    Delay delay;
-    Count servers{.fixed = 1};
-    Tokens max_clocks = 1;  ///< proved by the servers and the bounds of the input places
-    Formula speed{1};
-    Formula priority{1};
-    Formula weight{1};
-    Memory memory = Memory::resample;
-    ClockRule clock = ClockRule::token;
-    WhenFull when_full = WhenFull::wait;
-    Customers customers = Customers::one_for_one;
-
-    [[nodiscard]] bool is_timed() const { return phase == Phase::timed; }
-
-    [[nodiscard]] bool has_saved_values() const { return saved_from != none || saved_to != none; }
-
-    /// Calls `visit` with each formula of the transition. `Self` is Transition, with or without const.
-    template <class Self, class Visit>
-    static void for_each_formula_of(Self& self, const Visit& visit) {
-        for (auto* formula : {&self.guard, &self.speed, &self.priority, &self.weight}) visit(*formula);
-        for (auto* formulas : {&self.delay.values, &self.delay.weights, &self.servers.variable}) {
-            for (auto& formula : *formulas) visit(formula);
-        }
-        for (auto& test : self.variable_tests) visit(test.threshold);
-        for (auto& effect : self.effects) {
-            for (auto& formula : effect.pre.variable) visit(formula);
-            for (auto& formula : effect.post.variable) visit(formula);
-        }
-        for (auto& saved : self.saves) visit(saved.value);
-    }
-
-    template <class Visit>
-    void for_each_formula(const Visit& visit) const {
-        for_each_formula_of(*this, visit);
-    }
-
-    /// The places in which its arcs need tokens. A place may be listed twice.
-    [[nodiscard]] std::vector<PlaceId> needed_places() const {
-        std::vector<PlaceId> places;
-        for (const Test& test : tests) {
-            if (test.low > 0) places.push_back(test.place);
-        }
-        for (const VariableTest& test : variable_tests) {
-            if (test.kind == VariableTest::Kind::read) places.push_back(test.place);
-        }
-        for (const ArcEffect& effect : effects) {
-            if (!effect.pre.is_constant()) places.push_back(effect.place);
-        }
-        return places;
-    }
-
-    [[nodiscard]] bool uses(Op op) const {
-        bool found = false;
-        for_each_formula([&](const Formula& formula) { found = found || formula.uses(op); });
-        return found;
-    }
 };
 
 /// The parts of a timed transition's utilisation, which is the work done divided by the capacity. The indices refer to
@@ -200,6 +54,9 @@ struct Flow {
     FlowId outermost = 0;
     bool declared = true;
     bool may_lose = false;  ///< a transition with when_full=lose may drop its customers
+    /// In an outermost flow, a transition that merges, splits, forks or joins customers, so that a token is not always
+    /// one.
+    TransitionId regrouped_by = none;
     std::vector<TransitionId> entrances;
     std::vector<TransitionId> exits;
 };
@@ -221,39 +78,28 @@ struct Measure {
     Formula value;  ///< its variables are statistics
 };
 
-/// The compiled net. The model's places and transitions keep their indices, and the hidden ones of holds come after
-/// them. A hold's own index goes to the part that ends it, because that is when it counts as fired.
-struct CompiledNet {
-    std::string name;
-    SourcePosition position;
-    std::string time_unit;
-    Names place_names;
-    Names transition_names;
-    std::vector<Place> places;
-    std::vector<Transition> transitions;
-    std::vector<Station> stations;  ///< one for each transition of the model
-    std::vector<Schedule> schedules;
-    std::vector<Unknown> unknowns;
+/// A core net with what a report needs to know of it. None of this changes a firing, except that the flows give `age`,
+/// `size` and joins their customers.
+struct CompiledNet : CoreNet {
+    std::vector<PlaceUse> place_uses;        ///< by place
+    std::vector<std::vector<Route>> routes;  ///< by transition
+    std::vector<Station> stations;           ///< one for each transition of the model
     std::vector<Flow> flows;
     std::vector<Statistic> statistics;
     std::vector<Measure> measures;
-    std::optional<Formula> condition;
-    std::vector<std::string> notes;
 
-    [[nodiscard]] std::size_t shown_places() const { return place_names.shown().size(); }
-    [[nodiscard]] std::vector<Tokens> initial_marking() const {
-        std::vector<Tokens> marking;
-        marking.reserve(places.size());
-        for (const Place& place : places) marking.push_back(place.initial);
-        return marking;
+    /// `transition` must be an element of `transitions`, and not a copy.
+    [[nodiscard]] const std::vector<Route>& routes_of(const Transition& transition) const {
+        return routes[static_cast<std::size_t>(&transition - transitions.data())];
     }
+    [[nodiscard]] FlowId flow_of(PlaceId place) const { return place_uses[place].flow; }
     [[nodiscard]] bool holds(FlowId flow, PlaceId place) const {
-        FlowId around = places[place].flow;
+        FlowId around = flow_of(place);
         while (around != none && around != flow) around = flows[around].parent;
         return around == flow;
     }
     [[nodiscard]] FlowId outermost_flow(PlaceId place) const {
-        return places[place].flow == none ? none : flows[places[place].flow].outermost;
+        return flow_of(place) == none ? none : flows[flow_of(place)].outermost;
     }
 };
 
@@ -268,22 +114,7 @@ struct CompileOptions {
 
 /// Compiles the net, after flattening it if it has modules. Throws Error for a model that has no meaning.
 [[nodiscard]] CompiledNet compile(const Net& given, const CompileOptions& options = {});
-
-/// Throws Error, naming the `--set` that would settle it, if the file left a delay open.
-void require_known_timing(const CompiledNet& net);
-
-/// The whole number that a formula's value stands for, allowing for the rounding in 0.1 * 30; nothing if it is
-/// negative, fractional, or too large for a double to be exact.
-[[nodiscard]] inline std::optional<Tokens> as_tokens(double value) {
-    if (!(value > -0.5 && value <= 0x1p53)) return std::nullopt;
-    const auto whole = static_cast<Tokens>(value);
-    const double fraction = value - static_cast<double>(whole);
-    if (std::abs(fraction) <= 1e-9) return whole;
-    if (fraction >= 1 - 1e-9) return whole + 1;
-    return std::nullopt;
-}
-
-/// Why as_tokens refused the value: "1.5, which is not a whole number".
-[[nodiscard]] std::string why_not_tokens(double value);
+/// Does the same, but keeps only the core net.
+[[nodiscard]] CoreNet compile_core(const Net& given, const CompileOptions& options = {});
 
 }  // namespace pnsim::net

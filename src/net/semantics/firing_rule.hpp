@@ -2,7 +2,7 @@
 // is added here. Which of several enabled transitions goes first is stated in precedence.hpp.
 //
 // The rule is written for any `Domain`, which chooses what a value is: an exact count (marking_rule.cpp), an interval
-// (omega_marking.cpp), a power law (saturation.cpp) or a formula (markov_net.cpp). A truth value is a value too.
+// (omega_marking.cpp), a power law (saturation.cpp) or a formula (formula_rule.cpp). A truth value is a value too.
 //
 //   number(n), tokens(place)     a constant, and the tokens in a place
 //   count(c), threshold(f)       the weight of an input or output arc, and of a read or inhibitor arc
@@ -14,9 +14,12 @@
 //   has_failed()                 whether some condition so far is certainly false
 #pragma once
 
+#include <algorithm>
+#include <optional>
+#include <stdexcept>
 #include <vector>
 
-#include "net/semantics/compiled_net.hpp"
+#include "net/semantics/core_net.hpp"
 
 namespace pnsim::net {
 
@@ -31,6 +34,24 @@ enum class Obstacle : std::uint8_t {
     no_servers,         ///< no details
     zero_rate,          ///< no details
     infinite_delay,     ///< no details
+};
+
+/// The arithmetic of the domains in which a value is an exact number of tokens, and a truth value is 0 or 1. It works
+/// in integers, because a double would round a count above 2^53.
+struct CountArithmetic {
+    [[nodiscard]] static Tokens number(Tokens constant) { return constant; }
+    [[nodiscard]] static Tokens apply(Op op, Tokens a, Tokens b) {
+        switch (op) {
+            case Op::subtract: return a - b;
+            case Op::min: return std::min(a, b);
+            case Op::less: return static_cast<Tokens>(a < b);
+            case Op::less_or_equal: return static_cast<Tokens>(a <= b);
+            case Op::greater_or_equal: return static_cast<Tokens>(a >= b);
+            case Op::equal: return static_cast<Tokens>(a == b);
+            case Op::logical_or: return static_cast<Tokens>(a != 0 || b != 0);
+            default: throw std::logic_error("the firing rule uses an operation that exact counts lack");
+        }
+    }
 };
 
 /// The formulas that stop a timed transition for as long as they are zero: its speed, its servers and its rate.
@@ -49,7 +70,7 @@ struct Transfer {
 
 /// The effect of an enabled transition on one place. All weights are evaluated in the marking before the firing.
 template <class Domain>
-[[nodiscard]] auto transfer(const CompiledNet& net, const ArcEffect& effect, const Domain& domain) {
+[[nodiscard]] auto transfer(const CoreNet& net, const ArcEffect& effect, const Domain& domain) {
     auto left = effect.reset ? domain.number(0)
                              : domain.apply(Op::subtract, domain.tokens(effect.place), domain.count(effect.pre));
     auto offered = domain.count(effect.post);
@@ -85,7 +106,7 @@ void require_preconditions(const Transition& transition, Domain& domain) {
                            test.place, test.low);
         }
         if (test.high < unlimited) {
-            domain.require(domain.compare(test.place, Op::less_or_equal, test.high), Obstacle::inhibited, test.place,
+            domain.require(domain.compare(test.place, Op::less, test.high + 1), Obstacle::inhibited, test.place,
                            test.high + 1);
         }
     }
@@ -104,13 +125,19 @@ void require_preconditions(const Transition& transition, Domain& domain) {
 }
 
 /// Whether the capacity of the place can limit what the firing puts there.
-[[nodiscard]] inline bool may_exceed_capacity(const CompiledNet& net, const ArcEffect& effect) {
+[[nodiscard]] inline bool may_exceed_capacity(const CoreNet& net, const ArcEffect& effect) {
     return net.places[effect.place].capacity < unlimited && effect.may_add();
+}
+
+/// Whether the transition may have to wait for room in an output place.
+[[nodiscard]] inline bool can_be_blocked(const CoreNet& net, const Transition& transition) {
+    const auto may_exceed = [&](const ArcEffect& effect) { return may_exceed_capacity(net, effect); };
+    return transition.when_full == WhenFull::wait && std::ranges::any_of(transition.effects, may_exceed);
 }
 
 /// Requires room in the output places, unless the transition loses the tokens that do not fit.
 template <class Domain>
-void require_room(const CompiledNet& net, const Transition& transition, Domain& domain) {
+void require_room(const CoreNet& net, const Transition& transition, Domain& domain) {
     if (domain.has_failed() || transition.when_full == WhenFull::lose) return;
     for (const ArcEffect& effect : transition.effects) {
         if (!may_exceed_capacity(net, effect)) continue;
@@ -135,16 +162,32 @@ void require_running_clock(const Transition& transition, Domain& domain) {
 
 /// Requires that the guard, the arcs and the capacities allow a firing. The transition then "has concession".
 template <class Domain>
-void require_concession(const CompiledNet& net, const Transition& transition, Domain& domain) {
+void require_concession(const CoreNet& net, const Transition& transition, Domain& domain) {
     require_preconditions(transition, domain);
     require_room(net, transition, domain);
 }
 
 /// Requires all that a transition needs in order to fire, apart from precedence over others.
 template <class Domain>
-void require_enabled(const CompiledNet& net, const Transition& transition, Domain& domain) {
+void require_enabled(const CoreNet& net, const Transition& transition, Domain& domain) {
     require_concession(net, transition, domain);
     require_running_clock(transition, domain);
+}
+
+/// The number of clocks of an enabled transition: its enabling degree, limited by its servers. `degree_in(effect)` says
+/// how many times the input arcs' weight goes into the tokens of that place, and gives nothing if the weight is 0. A
+/// transition that takes no tokens has the degree 1.
+template <class Domain, class Value, class DegreeIn>
+[[nodiscard]] Value clocks_by_degree(const Transition& transition, Value servers, const DegreeIn& degree_in) {
+    Value clocks = std::move(servers);
+    bool takes_tokens = false;
+    for (const ArcEffect& effect : transition.effects) {
+        if (!effect.takes()) continue;
+        const std::optional<Value> degree = degree_in(effect);
+        if (degree) clocks = Domain::apply(Op::min, std::move(clocks), *degree);
+        takes_tokens = takes_tokens || degree.has_value();
+    }
+    return takes_tokens ? clocks : Domain::apply(Op::min, std::move(clocks), Domain::number(1));
 }
 
 }  // namespace pnsim::net

@@ -20,7 +20,8 @@ bool changes_while_held(const Formula& weight) {
 /// There is one such place for each flow that the hold takes customers from, so that the flows are not mixed.
 class HoldExpansion {
 public:
-    HoldExpansion(CompiledNet& net, TransitionId id) : net_(net), id_(id), original_(std::move(net.transitions[id])) {
+    HoldExpansion(CompiledNet& net, TransitionId id)
+        : net_(net), id_(id), original_(std::move(net.transitions[id])), routes_(std::exchange(net.routes[id], {})) {
         max_in_use_ = original_.servers.is_constant() ? original_.servers.fixed : unlimited;
         for (const ArcEffect& effect : original_.effects) {
             const Tokens bound = net.places[effect.place].bound;
@@ -55,11 +56,12 @@ public:
             add_outputs(delay);
             net_.transitions[id_] = std::move(delay);
         } else {
+            std::vector<Route> delay_routes;
             for (std::uint32_t i = 0; i < holding_.size(); ++i) {
-                holding_[i] = hidden_place(net_.places[holding_[i]].flow);
+                holding_[i] = hidden_place(net_.flow_of(holding_[i]));
                 const std::uint32_t effect = add_effect(delay, {.place = holding_[i], .post = {1}});
                 if (const FlowId flow = net_.outermost_flow(holding_[i]); flow != none) {
-                    delay.routes.push_back({Route::Kind::move, flow, {i}, {effect}});
+                    delay_routes.push_back({Route::Kind::move, flow, {i}, {effect}});
                 }
             }
             if (saves_) delay.saved_to = holding_.back();
@@ -72,8 +74,10 @@ public:
             add_outputs(end);
             net_.transitions[id_] = std::move(end);
             net_.transitions.push_back(std::move(delay));
+            net_.routes.push_back(std::move(delay_routes));
         }
         net_.transitions.push_back(std::move(start));
+        net_.routes.push_back(std::move(start_routes_));
     }
 
 private:
@@ -90,8 +94,8 @@ private:
 
     PlaceId hidden_place(FlowId flow) {
         const auto id = static_cast<PlaceId>(net_.places.size());
-        net_.places.push_back(
-            {.name = original_.name, .position = original_.position, .bound = max_in_use_, .flow = flow});
+        net_.places.push_back({.name = original_.name, .position = original_.position, .bound = max_in_use_});
+        net_.place_uses.push_back({.flow = flow});
         for (FlowId around = flow; around != none; around = net_.flows[around].parent) {
             net_.flows[around].places.push_back(id);
         }
@@ -104,7 +108,7 @@ private:
     }
 
     [[nodiscard]] FlowId innermost_around(const Route& route) const {
-        FlowId flow = net_.places[original_.effects[route.from.front()].place].flow;
+        FlowId flow = net_.flow_of(original_.effects[route.from.front()].place);
         const auto is_inside = [&](std::uint32_t i) { return net_.holds(flow, original_.effects[i].place); };
         while (!std::ranges::all_of(route.from, is_inside)) flow = net_.flows[flow].parent;
         return flow;
@@ -120,19 +124,20 @@ private:
         start.variable_tests = original_.variable_tests;
         start.guard = original_.guard;
         start.weight = original_.weight;
+        start.customers = original_.customers;
         std::vector<std::uint32_t> renumbered(original_.effects.size());
         for (std::size_t i = 0; i < original_.effects.size(); ++i) {
             const ArcEffect& effect = original_.effects[i];
-            if (effect.pre.is(0) && !effect.reset) continue;
+            if (!effect.takes() && !effect.reset) continue;
             renumbered[i] = add_effect(start, {.place = effect.place, .pre = effect.pre, .reset = effect.reset});
         }
-        for (Route route : original_.routes) {
+        for (Route route : routes_) {
             if (route.from.empty()) continue;
             holding_.push_back(hidden_place(innermost_around(route)));
             if (route.kind != Route::Kind::join) route.kind = takes_one(route) ? Route::Kind::move : Route::Kind::merge;
             for (std::uint32_t& i : route.from) i = renumbered[i];
             route.to = {add_effect(start, {.place = holding_.back(), .post = {1}})};
-            start.routes.push_back(std::move(route));
+            start_routes_.push_back(std::move(route));
         }
         return start;
     }
@@ -215,7 +220,7 @@ private:
     }
 
     /// Gives the hold's output arcs and routes to the part that ends it.
-    void add_outputs(Transition& end) const {
+    void add_outputs(Transition& end) {
         end.when_full = original_.when_full;
         std::vector<std::uint32_t> renumbered(original_.effects.size());
         for (std::size_t i = 0; i < original_.effects.size(); ++i) {
@@ -224,7 +229,7 @@ private:
         }
         for (const PlaceId aside : set_aside_) add_effect(end, {.place = aside, .reset = true});
         std::uint32_t held = 0;
-        for (Route route : original_.routes) {
+        for (Route route : routes_) {
             if (route.kind == Route::Kind::merge || route.kind == Route::Kind::join) {
                 route.kind = route.to.empty() ? Route::Kind::leave : Route::Kind::move;
             } else if (route.kind == Route::Kind::move && !takes_one(route)) {
@@ -232,13 +237,15 @@ private:
             }
             if (!route.from.empty()) route.from = {held++};
             for (std::uint32_t& i : route.to) i = renumbered[i];
-            end.routes.push_back(std::move(route));
+            net_.routes[id_].push_back(std::move(route));
         }
     }
 
     CompiledNet& net_;
     TransitionId id_;
     Transition original_;
+    std::vector<Route> routes_;  ///< of the original
+    std::vector<Route> start_routes_;
     Tokens max_in_use_ = unlimited;
     std::vector<PlaceId> holding_;
     std::vector<PlaceId> set_aside_;

@@ -4,7 +4,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <stdexcept>
 
 #include "net/semantics/precedence.hpp"
 #include "net/structure/conservation.hpp"
@@ -16,12 +15,12 @@ bool may_be_weightless(const Transition& transition) {
     return !transition.is_timed() && (!transition.weight.is_constant() || transition.weight.is(0));
 }
 
-bool has_constant_effect(const CompiledNet& net, const Transition& transition) {
+bool has_constant_effect(const CoreNet& net, const Transition& transition) {
     return std::ranges::all_of(transition.effects,
                                [&](const ArcEffect& effect) { return is_plain_sum(net, transition, effect); });
 }
 
-bool is_tabular(const CompiledNet& net, const Transition& transition) {
+bool is_tabular(const CoreNet& net, const Transition& transition) {
     const auto never_stops = [](const Formula* formula) {
         return !follows_from_marking(*formula) || (formula->is_constant() && !formula->is(0));
     };
@@ -32,13 +31,13 @@ bool is_tabular(const CompiledNet& net, const Transition& transition) {
            std::ranges::all_of(rate_factors_of(transition), never_stops);
 }
 
-std::string transition_label(const CompiledNet& net, TransitionId transition) {
+std::string transition_label(const CoreNet& net, TransitionId transition) {
     const Transition& part = net.transitions[transition];
     if (part.origin == transition) return part.name;
     return part.name + (part.is_timed() ? " (delay)" : " (start)");
 }
 
-std::string place_label(const CompiledNet& net, PlaceId place) {
+std::string place_label(const CoreNet& net, PlaceId place) {
     const std::string& name = net.places[place].name;
     if (place < net.shown_places()) return name;
     PlaceId first = place;
@@ -46,14 +45,13 @@ std::string place_label(const CompiledNet& net, PlaceId place) {
     return name + (first == place ? " (held)" : fmt::format(" (held {})", place - first + 1));
 }
 
-/// The domain of firing_rule.hpp in which a value is an exact number of tokens, and a truth value is 0 or 1.
-class MarkingRule::ExactDomain {
+/// The domain of firing_rule.hpp in which a value is an exact number of tokens.
+class MarkingRule::ExactDomain : public CountArithmetic {
 public:
     /// Unless `obstacles` is null, it gets a phrase for each condition that fails.
     ExactDomain(const MarkingRule& rule, const Transition& transition, std::vector<std::string>* obstacles = nullptr)
         : rule_(rule), transition_(transition), obstacles_(obstacles) {}
 
-    [[nodiscard]] static Tokens number(Tokens constant) { return constant; }
     [[nodiscard]] Tokens tokens(PlaceId place) const { return rule_.marking_[place]; }
     [[nodiscard]] Tokens count(const Count& weight) const { return rule_.count(weight); }
     [[nodiscard]] Tokens threshold(const Formula& formula) const { return rule_.tokens(formula, true); }
@@ -61,20 +59,6 @@ public:
     [[nodiscard]] Tokens differs(const Formula& formula, double x) const { return rule_.value(formula) != x ? 1 : 0; }
     [[nodiscard]] bool can_evaluate(const Formula& formula) const { return rule_.can_evaluate(formula); }
     [[nodiscard]] bool has_failed() const { return failed_; }
-
-    /// The operations that the firing rule uses, in integers, because a double would round a count above 2^53.
-    [[nodiscard]] static Tokens apply(Op op, Tokens a, Tokens b) {
-        switch (op) {
-            case Op::subtract: return a - b;
-            case Op::min: return std::min(a, b);
-            case Op::less: return static_cast<Tokens>(a < b);
-            case Op::less_or_equal: return static_cast<Tokens>(a <= b);
-            case Op::greater_or_equal: return static_cast<Tokens>(a >= b);
-            case Op::equal: return static_cast<Tokens>(a == b);
-            case Op::logical_or: return static_cast<Tokens>(a != 0 || b != 0);
-            default: throw std::logic_error("the firing rule uses an operation that exact counts lack");
-        }
-    }
 
     void require(Tokens holds, Obstacle obstacle, PlaceId place = none, Tokens amount = 0, Tokens room = 0) {
         if (holds != 0) return;
@@ -140,13 +124,16 @@ std::vector<TransitionId> MarkingRule::firable() const {
     return enabled;
 }
 
+Transfer<Tokens> MarkingRule::transfer(TransitionId id, const ArcEffect& effect) const {
+    return net::transfer(net_, effect, ExactDomain(*this, net_.transitions[id]));
+}
+
 void MarkingRule::fire(TransitionId id, Marking& into) const {
     const Transition& transition = net_.transitions[id];
-    const ExactDomain domain(*this, transition);
     into = marking_;
     for (const ArcEffect& effect : transition.effects) {
         const Place& place = net_.places[effect.place];
-        const Transfer<Tokens> moved = transfer(net_, effect, domain);
+        const Transfer<Tokens> moved = transfer(id, effect);
         if (place.capacity == unlimited && moved.offered > moved.room) {
             throw Error(transition.position,
                         quote(transition.name) + " makes the tokens in " + quote(place.name) + " overflow 64 bits" +
@@ -191,13 +178,12 @@ Tokens MarkingRule::count(const Count& count) const {
 
 Tokens MarkingRule::clocks(TransitionId id) const {
     const Transition& transition = net_.transitions[id];
-    std::optional<Tokens> degree;
-    for (const ArcEffect& effect : transition.effects) {
-        if (const Tokens take = count(effect.pre); take > 0)
-            degree = std::min(degree.value_or(unlimited), marking_[effect.place] / take);
-    }
     const Count& servers = transition.servers;
-    return std::min(degree.value_or(1), servers.is_constant() ? servers.fixed : tokens(servers.variable.front(), true));
+    const Tokens limit = servers.is_constant() ? servers.fixed : tokens(servers.variable.front(), true);
+    return clocks_by_degree<ExactDomain>(transition, limit, [&](const ArcEffect& effect) {
+        const Tokens weight = count(effect.pre);
+        return weight > 0 ? std::optional(marking_[effect.place] / weight) : std::nullopt;
+    });
 }
 
 std::string MarkingRule::circumstances() const {

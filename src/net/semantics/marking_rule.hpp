@@ -21,21 +21,21 @@ using Marking = std::vector<Tokens>;
 /// Whether the transition takes no time and may have the weight 0, so that a rival of equal priority precedes it.
 [[nodiscard]] bool may_be_weightless(const Transition& transition);
 /// Whether every firing adds the same to the marking.
-[[nodiscard]] bool has_constant_effect(const CompiledNet& net, const Transition& transition);
+[[nodiscard]] bool has_constant_effect(const CoreNet& net, const Transition& transition);
 /// Whether tables can stand for the transition: its effect is constant, and its constant tests alone decide when it is
 /// enabled.
-[[nodiscard]] bool is_tabular(const CompiledNet& net, const Transition& transition);
+[[nodiscard]] bool is_tabular(const CoreNet& net, const Transition& transition);
 
 /// The hidden parts and places of a hold have names of their own: "serve (start)", "serve (held)".
-[[nodiscard]] std::string transition_label(const CompiledNet& net, TransitionId transition);
-[[nodiscard]] std::string place_label(const CompiledNet& net, PlaceId place);
+[[nodiscard]] std::string transition_label(const CoreNet& net, TransitionId transition);
+[[nodiscard]] std::string place_label(const CoreNet& net, PlaceId place);
 
 /// The firing rule in one marking. A condition whose formula asks about particular tokens, or was left open by the
 /// file, is taken to hold. A formula whose value has no meaning throws Error. It keeps references to its arguments.
 class MarkingRule {
 public:
     /// `schedules` holds the present value of each schedule. If it is empty, conditions on schedules are taken to hold.
-    MarkingRule(const CompiledNet& net, const Marking& marking, std::span<const double> schedules = {})
+    MarkingRule(const CoreNet& net, const Marking& marking, std::span<const double> schedules = {})
         : net_(net), marking_(marking), schedules_(schedules) {}
 
     /// If the transition is disabled, `obstacles` gets a phrase for each reason.
@@ -47,6 +47,8 @@ public:
     bool keep_foremost(std::vector<TransitionId>& enabled) const;
     /// The transitions that can fire next, in rising order.
     [[nodiscard]] std::vector<TransitionId> firable() const;
+    /// What the firing of an enabled transition does to the place of one of its effects.
+    [[nodiscard]] Transfer<Tokens> transfer(TransitionId id, const ArcEffect& effect) const;
     /// Writes the marking after the firing of an enabled transition into `into`.
     void fire(TransitionId id, Marking& into) const;
 
@@ -64,7 +66,7 @@ private:
     [[nodiscard]] bool can_evaluate(const Formula& formula) const;
     [[nodiscard]] Tokens tokens(const Formula& formula, bool may_be_infinite) const;
 
-    const CompiledNet& net_;
+    const CoreNet& net_;
     const Marking& marking_;
     std::span<const double> schedules_;
 };

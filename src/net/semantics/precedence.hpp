@@ -58,7 +58,7 @@ bool keep_highest(std::vector<TransitionId>& enabled, const Score& score) {
 /// Removes the enabled transitions that another certainly precedes. Returns false if several remain whose priorities
 /// are not known well enough to order them.
 template <class RangeOf>
-bool remove_preceded(const CompiledNet& net, std::vector<TransitionId>& enabled, const RangeOf& range) {
+bool remove_preceded(const CoreNet& net, std::vector<TransitionId>& enabled, const RangeOf& range) {
     for (const Criterion criterion : precedence_criteria) {
         // The weight of a transition without rivals is not evaluated, so it need not have a value.
         if (criterion == Criterion::has_weight && enabled.size() == 1) break;

@@ -120,7 +120,7 @@ PlaceId RegionRule::cause_of_waiting(TransitionId id, const Instruction& leaf) c
     for (const TransitionId part : {id, net_.stations[net_.transitions[id].origin].start}) {
         for (const ArcEffect& effect : net_.transitions[part].effects) {
             const FlowId flow = net_.outermost_flow(effect.place);
-            if (!effect.pre.is(0) && flow != none && growing_in_flow_[flow] != none) return growing_in_flow_[flow];
+            if (effect.takes() && flow != none && growing_in_flow_[flow] != none) return growing_in_flow_[flow];
         }
     }
     return none;
@@ -160,22 +160,18 @@ PowerLaw RegionRule::enabling(TransitionId id) const {
 
 PowerLaw RegionRule::rate(TransitionId id) const {
     const Transition& transition = net_.transitions[id];
-    PowerLaw clocks = count(id, transition.servers);
+    const PowerLaw servers = count(id, transition.servers);
     bool surely_takes = false;
-    for (const ArcEffect& effect : transition.effects) {
-        if (effect.pre.is(0)) continue;
+    PowerLaw clocks = clocks_by_degree<PowerLawDomain>(transition, servers, [&](const ArcEffect& effect) {
+        const PowerLaw weight = count(id, effect.pre);
+        surely_takes = surely_takes || weight.range.low > 0;
         PowerLaw degree = tokens(effect.place);
-        if (!effect.pre.is(1)) degree = apply(Op::floor, apply(Op::divide, degree, count(id, effect.pre)));
-        // An enabled transition has a degree of 1 or more.
-        clocks = apply(Op::min, clocks, apply(Op::max, degree, exactly(1)));
-        surely_takes = surely_takes || count(id, effect.pre).range.low > 0;
-    }
-    if (!surely_takes) {
-        const bool may_take =
-            std::ranges::any_of(transition.effects, [](const ArcEffect& effect) { return !effect.pre.is(0); });
-        const PowerLaw takes = PowerLaw::within({0, may_take ? 1.0 : 0.0});
-        clocks = select(takes, clocks, apply(Op::min, count(id, transition.servers), exactly(1)));
-    }
+        if (!effect.pre.is(1)) degree = apply(Op::floor, apply(Op::divide, degree, weight));
+        return apply(Op::max, degree, exactly(1));  // An enabled transition has a degree of 1 or more.
+    });
+    // In some markings of the region, all the weights may be 0.
+    if (!surely_takes && transition.takes_tokens())
+        clocks = select(PowerLaw::within({0, 1}), clocks, apply(Op::min, servers, exactly(1)));
     const PowerLaw work = apply(Op::multiply, clocks, value(id, transition.speed));
     if (!is_exponential(transition.delay.law)) return work;
     const Op op = transition.delay.law == Distribution::exponential_by_rate ? Op::multiply : Op::divide;

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "net/expression/power_law.hpp"
+#include "net/semantics/compiled_net.hpp"
 
 namespace pnsim::net {
 

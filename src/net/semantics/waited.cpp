@@ -31,14 +31,14 @@ public:
     static std::vector<PlaceId> inputs_where(const Transition& transition, const Condition& holds) {
         std::vector<PlaceId> places;
         for (const ArcEffect& effect : transition.effects) {
-            if (!effect.pre.is(0) && holds(effect)) places.push_back(effect.place);
+            if (effect.takes() && holds(effect)) places.push_back(effect.place);
         }
         return places;
     }
 
 private:
     [[nodiscard]] bool is_in_declared_flow(PlaceId place) const {
-        const FlowId flow = net_.places[place].flow;
+        const FlowId flow = net_.flow_of(place);
         return flow != none && net_.flows[flow].declared;
     }
 
@@ -58,7 +58,7 @@ private:
 
     /// Whether the arc takes an idle token from a pool, or a token that is put straight back.
     [[nodiscard]] bool is_resource(const ArcEffect& effect) const {
-        return net_.places[effect.place].pool > 0 || (effect.is_constant() && effect.change() == 0);
+        return net_.place_uses[effect.place].pool > 0 || effect.only_reads();
     }
 
     const CompiledNet& net_;

@@ -6,12 +6,12 @@
 
 namespace pnsim::net {
 
-bool is_plain_sum(const CompiledNet& net, const Transition& transition, const ArcEffect& effect) {
+bool is_plain_sum(const CoreNet& net, const Transition& transition, const ArcEffect& effect) {
     const bool loses = transition.when_full == WhenFull::lose && net.places[effect.place].capacity < unlimited;
     return effect.is_constant() && !loses;
 }
 
-std::vector<std::optional<Sparse<Tokens>>> changes_by_place(const CompiledNet& net) {
+std::vector<std::optional<Sparse<Tokens>>> changes_by_place(const CoreNet& net) {
     std::vector<std::optional<Sparse<Tokens>>> rows(net.places.size(), Sparse<Tokens>{});
     for (TransitionId t = 0; t < net.transitions.size(); ++t) {
         for (const ArcEffect& effect : net.transitions[t].effects) {
@@ -23,7 +23,7 @@ std::vector<std::optional<Sparse<Tokens>>> changes_by_place(const CompiledNet& n
     return rows;
 }
 
-std::vector<ConservationLaw> conservation_laws(const CompiledNet& net) {
+std::vector<ConservationLaw> conservation_laws(const CoreNet& net) {
     constexpr std::int64_t work_per_effect = 100;
     std::int64_t budget = 500'000;
     for (const Transition& transition : net.transitions) budget += work_per_effect * std::ssize(transition.effects);
@@ -43,7 +43,7 @@ std::vector<ConservationLaw> conservation_laws(const CompiledNet& net) {
     return laws;
 }
 
-void apply_bounds(const std::vector<ConservationLaw>& laws, CompiledNet& net) {
+void apply_bounds(const std::vector<ConservationLaw>& laws, CoreNet& net) {
     for (const ConservationLaw& law : laws) {
         for (const Weighted& term : law.places) {
             Tokens& bound = net.places[term.index].bound;

@@ -15,7 +15,7 @@
 #include <utility>
 #include <vector>
 
-#include "net/semantics/compiled_net.hpp"
+#include "net/semantics/core_net.hpp"
 #include "net/structure/set_trie.hpp"
 
 namespace pnsim::net {

@@ -46,6 +46,19 @@ Tokens checked_limit(const SimulationState& run_state, const net::Formula& formu
 
 }  // namespace
 
+/// The domain of net/semantics/firing_rule.hpp in which a value is a number of tokens in the current state of a run.
+struct GeneralRules::RunDomain : net::CountArithmetic {
+    const Variables& variables;
+    bool holds = true;
+
+    [[nodiscard]] Tokens tokens(PlaceId place) const { return variables.run.places[place].tokens; }
+    [[nodiscard]] Tokens count(const net::Count& weight) const { return GeneralRules::count(weight, variables); }
+    [[nodiscard]] Tokens threshold(const net::Formula& formula) const {
+        return checked_limit(variables.run, formula, formula.evaluate(variables));
+    }
+    void require(Tokens truth, const auto&... /*obstacle*/) { holds = holds && truth != 0; }
+};
+
 Tokens GeneralRules::evaluate_count(const net::Count& count, const Variables& variables) {
     Tokens sum = count.fixed;
     for (const net::Formula& formula : count.variable) {
@@ -61,10 +74,9 @@ bool GeneralRules::passes_formula_tests(const Run& run, const TransitionInfo& in
     const Variables variables{run};
     if (info.has_guard && checked(run, *info.guard, info.guard->evaluate(variables), true) == 0) return false;
     return std::ranges::all_of(transition.variable_tests, [&](const net::VariableTest& test) {
-        const Tokens tokens = run.places[test.place].tokens;
-        const Tokens threshold = checked_limit(run, test.threshold, test.threshold.evaluate(variables));
-        if (test.kind == net::VariableTest::Kind::read) return tokens >= threshold;
-        return tokens < threshold || (threshold == 0 && test.kind == net::VariableTest::Kind::inhibitor);
+        RunDomain domain{{}, variables};
+        net::require_threshold(test, domain);
+        return domain.holds;
     });
 }
 
@@ -99,9 +111,9 @@ GeneralRules::Demand GeneralRules::demand(Run& run, TransitionSlot slot) {
 bool GeneralRules::has_room(Run& run, const TransitionInfo& info) {
     return std::ranges::all_of(info.effects, [&](const EffectInfo& effect) {
         if (effect.effect->is_constant() || effect.capacity == net::unlimited) return true;
-        const Tokens left =
-            effect.effect->reset ? 0 : run.places[effect.place].tokens - count(effect.effect->pre, {run});
-        return count(effect.effect->post, {run, attributes_of_earliest(run, info)}) <= effect.capacity - left;
+        const Variables variables{run, attributes_of_earliest(run, info)};
+        const auto moved = net::transfer(*run.tables->net, *effect.effect, RunDomain{{}, variables});
+        return moved.offered <= moved.room;
     });
 }
 

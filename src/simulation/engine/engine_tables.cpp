@@ -137,7 +137,7 @@ private:
                                                                      .capacity = net_.places[effect.place].capacity});
             added.crosses =
                 added.flow != none && needs_.batches[added.flow] && effect.change() != 0 &&
-                std::ranges::any_of(net_.transitions[t].routes, [&](const Route& route) {
+                std::ranges::any_of(net_.routes[t], [&](const Route& route) {
                     return route.flow == net_.outermost_flow(effect.place) && route.kind < Route::Kind::move;
                 });
             if (effect.may_remove()) {
@@ -145,7 +145,7 @@ private:
                 if (needs_.observed[effect.place]) added.wait = tables_.series++;
                 tables_.outlets.push_back({effect.place, net_.transitions[t].origin, t, added.wait});
             }
-            if (effect.pre.is(0)) continue;
+            if (!effect.takes()) continue;
             if (effect.pre.is_constant()) info.inputs.push_back({effect.place, effect.pre.fixed});
             if (place.storage == Storage::fifo && effect.may_remove() && info.fifo == none) info.fifo = effect.place;
             if (place.storage == Storage::token_queue && needs_.transitions[t].claims) {
@@ -168,6 +168,7 @@ private:
         const TransitionNeeds& needs = needs_of_slot(slot);
         info.stream = stream_name(transition.name, static_cast<std::uint8_t>(transition.phase));
         info.servers = needs.max_clocks;
+        info.routes = net_.routes_of(transition);
         info.guard = &transition.guard;
         info.speed = &transition.speed;
         info.claims = needs.claims;
@@ -188,7 +189,7 @@ private:
         info.has_bank = needs.claims || needs.timing == Timing::general;
         if (info.has_bank) info.bank = banks_++;
         if (needs.timing == Timing::non_preemptible) info.bank = tables_.non_preemptible_count++;
-        for (const Route& route : transition.routes) {
+        for (const Route& route : info.routes) {
             if (route.kind == Route::Kind::join) add_join(slot, route);
         }
         add_delay(info, needs.timing);
@@ -255,7 +256,7 @@ private:
         hot.changes.begin = size_of(tables_.changes);
         hot.moves.begin = size_of(tables_.moves);
         std::vector<bool> moved(effects.size());
-        for (const Route& route : info.transition->routes) {
+        for (const Route& route : info.routes) {
             if (route.kind != Route::Kind::move || !needs_.followed[route.flow]) continue;
             const ArcEffect& from = effects[route.from.front()];
             Move move = plain_move(info, route.from.front());
@@ -331,7 +332,7 @@ private:
         if (tables_.hot_data[slot].refresh == Refresh::general_rules) {
             const bool counts_tokens = info.servers > 1 || info.claims || info.join != nullptr;
             for (const ArcEffect& effect : transition.effects) {
-                if (!effect.is_constant() || (!effect.pre.is(0) && (counts_tokens || info.has_room_formulas)))
+                if (!effect.is_constant() || (effect.takes() && (counts_tokens || info.has_room_formulas)))
                     watch(effect.place, always, net::unlimited);
             }
             for (const net::VariableTest& test : transition.variable_tests) watch(test.place, always, net::unlimited);

@@ -200,6 +200,7 @@ struct alignas(64) TransitionInfo {
     Sampler sampler;
     Ticks fixed_delay = 0;
     std::vector<EffectInfo> effects;
+    std::span<const net::Route> routes;
     /// The inputs and outputs that use a TokenQueue or cross the border of a flow with batches.
     std::vector<EffectInfo> inputs_to_prepare;
     std::vector<EffectInfo> outputs_to_finish;
@@ -343,7 +344,7 @@ struct EngineTables {
 
     /// The innermost flow around a place, if it is followed.
     [[nodiscard]] FlowId followed_flow(PlaceId place) const {
-        const FlowId flow = net->places[place].flow;
+        const FlowId flow = net->flow_of(place);
         return flow != none && followed[flow] ? flow : none;
     }
 

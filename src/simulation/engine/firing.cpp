@@ -42,7 +42,7 @@ void GeneralRules::fire(Run& run, TransitionSlot slot) {
     const TokenAttributes taken = info.inspects_tokens ? attributes_of_chosen(run, info) : TokenAttributes{};
     const bool loses_customers = count_outputs(run, info, taken);
     if (info.inspects_tokens && info.transition->has_saved_values()) pass_on_saved_values(run, info, taken);
-    for (const Route& route : info.transition->routes) {
+    for (const Route& route : info.routes) {
         if (run.tables->followed[route.flow]) follow(run, info, route);
     }
     if (loses_customers) depart_reset_and_lost(run, info);

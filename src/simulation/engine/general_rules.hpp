@@ -104,6 +104,7 @@ private:
     Token& new_token(const Transfer& transfer, Tokens n) { return new_tokens_[transfer.first_new_token + n]; }
 
     // enabling.cpp
+    struct RunDomain;
     [[nodiscard]] static Tokens count(const net::Count& count, const Variables& variables) {
         if (count.is_constant()) return count.fixed;
         const std::span<const net::Instruction> code = count.variable.front().code();

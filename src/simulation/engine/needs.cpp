@@ -14,8 +14,6 @@ using net::Op;
 using net::Route;
 using net::Transition;
 
-bool takes(const ArcEffect& effect) { return !effect.pre.is(0); }
-
 /// Starts from the cheapest representation of everything, and upgrades it until a fixed point is reached: a transition
 /// that claims needs token queues, and a token queue may force its other transitions to claim.
 class NeedsAnalysis {
@@ -34,7 +32,7 @@ public:
             find_tests(net.transitions[t], needs_.transitions[t]);
             for (const ArcEffect& effect : net.transitions[t].effects) {
                 users_[effect.place].push_back(t);
-                if (takes(effect)) ++takers_[effect.place];
+                if (effect.takes()) ++takers_[effect.place];
                 if (effect.may_remove()) ++removers_[effect.place];
                 if (effect.is_loop()) ++loops_[effect.place];
             }
@@ -44,7 +42,7 @@ public:
     Needs run() {
         find_what_is_followed();
         for (PlaceId p = 0; p < net_.places.size(); ++p) {
-            const FlowId flow = net_.places[p].flow;
+            const FlowId flow = net_.flow_of(p);
             if (needs_.observed[p] || (flow != none && needs_.followed[flow])) tell_tokens_apart(p);
         }
         for (const Transition& transition : net_.transitions) {
@@ -82,9 +80,8 @@ private:
         const auto of_guard = options_.shortcuts == Shortcuts::off ? std::nullopt : guard_tests(transition.guard);
         if (of_guard) needs.tests.insert(needs.tests.end(), of_guard->begin(), of_guard->end());
         needs.has_guard = !of_guard;
-        needs.has_formula_tests = needs.has_guard || is_join(transition) || !transition.variable_tests.empty() ||
-                                  !transition.servers.is_constant() ||
-                                  !std::ranges::all_of(transition.effects, &ArcEffect::is_constant);
+        needs.has_formula_tests = needs.has_guard || transition.is_join() || !transition.variable_tests.empty() ||
+                                  !transition.servers.is_constant() || !transition.has_constant_arcs();
     }
 
     void find_what_is_followed() {
@@ -94,16 +91,13 @@ private:
         in_model_.resize(net_.flows.size());
         needs_.batches.resize(net_.flows.size());
         for (const net::Flow& flow : net_.flows) {
-            if (flow.parent != none) needs_.batches[flow.outermost] = true;
+            if (flow.parent != none || flow.regrouped_by != none) needs_.batches[flow.outermost] = true;
         }
         for (const Transition& transition : net_.transitions) {
-            const bool is_of_the_model = transition.uses(Op::age) || transition.uses(Op::size) || is_join(transition);
+            const bool is_of_the_model = transition.uses(Op::age) || transition.uses(Op::size) || transition.is_join();
             for (const ArcEffect& effect : transition.effects) {
                 const FlowId flow = net_.outermost_flow(effect.place);
-                if (is_of_the_model && flow != none && takes(effect)) in_model_[flow] = true;
-            }
-            for (const Route& route : transition.routes) {
-                if (route.kind > Route::Kind::move) needs_.batches[route.flow] = true;
+                if (is_of_the_model && flow != none && effect.takes()) in_model_[flow] = true;
             }
         }
         for (FlowId f = 0; f < net_.flows.size(); ++f) {
@@ -112,7 +106,7 @@ private:
             needs_.batches[f] = needs_.batches[outermost] && needs_.followed[f];
         }
         if (!options_.observe) return;
-        for (PlaceId p = 0; p < net_.shown_places(); ++p) needs_.observed[p] = net_.places[p].flow != none;
+        for (PlaceId p = 0; p < net_.shown_places(); ++p) needs_.observed[p] = net_.flow_of(p) != none;
         for (const net::Statistic& statistic : net_.statistics) {
             if (statistic.place != none) needs_.observed[statistic.place] = true;
         }
@@ -130,7 +124,7 @@ private:
             }
         });
         if (transition.saved_from != none) tell_tokens_apart(transition.saved_from);
-        for (const Route& route : transition.routes) {
+        for (const Route& route : net_.routes_of(transition)) {
             if (route.kind != Route::Kind::join) continue;
             for (const std::uint32_t i : route.from) {
                 needs_.joined[transition.effects[i].place] = true;
@@ -147,7 +141,7 @@ private:
     /// Whether a claimed token can be taken while the transition stays enabled.
     [[nodiscard]] bool can_lose_claim_while_enabled(const Transition& transition) const {
         return std::ranges::any_of(transition.effects, [&](const ArcEffect& effect) {
-            return takes(effect) && is_shared(effect) && !effect.pre.is(bound(effect.place));
+            return effect.takes() && is_shared(effect) && !effect.pre.is(bound(effect.place));
         });
     }
 
@@ -156,10 +150,9 @@ private:
         if (transition.clock != ClockRule::intermediate || !transition.is_timed() || is_memoryless(transition))
             return false;
         return std::ranges::any_of(transition.needed_places(), [&](PlaceId place) {
-            const auto own = std::ranges::find(transition.effects, place, &ArcEffect::place);
+            const ArcEffect* own = transition.effect_on(place);
             // Its own firing ends its only clock anyway.
-            const bool own_is_harmless =
-                own != transition.effects.end() && own->is_loop() && of(transition).max_clocks <= 1;
+            const bool own_is_harmless = own != nullptr && own->is_loop() && of(transition).max_clocks <= 1;
             return loops_[place] > (own_is_harmless ? 1U : 0U);
         });
     }
@@ -167,9 +160,8 @@ private:
     /// Whether a clock of the transition, once started, always runs to its end.
     [[nodiscard]] bool never_stops(const Transition& transition) const {
         const auto is_input = [&](const net::Test& test) {
-            return test.high == net::unlimited && std::ranges::any_of(transition.effects, [&](const ArcEffect& effect) {
-                       return effect.place == test.place && effect.pre.is(test.low) && !is_shared(effect);
-                   });
+            const ArcEffect* effect = transition.effect_on(test.place);
+            return test.high == net::unlimited && effect != nullptr && effect->pre.is(test.low) && !is_shared(*effect);
         };
         const TransitionNeeds& needs = of(transition);
         return !needs.has_formula_tests && transition.room.empty() && std::ranges::all_of(needs.tests, is_input) &&
@@ -205,7 +197,7 @@ private:
         if (transition.clock != ClockRule::token) return false;
         if (transition.memory == Memory::resample) return can_lose_claim_while_enabled(transition);
         return std::ranges::any_of(transition.effects,
-                                   [&](const ArcEffect& effect) { return takes(effect) && is_shared(effect); });
+                                   [&](const ArcEffect& effect) { return effect.takes() && is_shared(effect); });
     }
 
     /// Whether the tokens that its clocks would claim can be found without claims. A single clock takes the first ones.
@@ -215,7 +207,7 @@ private:
         if (inspects_tokens(transition) || (timing == Timing::general && !never_stops(transition))) return false;
         int fifos = 0;
         for (const ArcEffect& effect : transition.effects) {
-            if (!takes(effect) || needs_.places[effect.place] == Storage::count) continue;
+            if (!effect.takes() || needs_.places[effect.place] == Storage::count) continue;
             if (!effect.pre.is(1) || !effect.post.is(0) || takers_[effect.place] > 1 || ++fifos > 1) return false;
             // If formulas read the customers, observing a place must not change which of them is picked.
             const FlowId flow = net_.outermost_flow(effect.place);
@@ -234,16 +226,16 @@ private:
             if (effect.is_loop() && interrupts_[effect.place]) return false;
             if (needs_.places[effect.place] == Storage::count || effect.change() == 0) return true;
             return std::abs(effect.change()) <= EngineTables::max_moves_per_arc &&
-                   (effect.pre.is(0) || effect.post.is(0));
+                   (!effect.takes() || effect.post.is(0));
         };
         // A Move may carry a batch along only if it crosses no border of an inner flow.
         const auto keeps_batches = [&](const Route& route) {
-            const auto flow_of = [&](std::uint32_t i) { return net_.places[transition.effects[i].place].flow; };
+            const auto flow_of = [&](std::uint32_t i) { return net_.flow_of(transition.effects[i].place); };
             return !needs_.batches[route.flow] || route.kind < Route::Kind::move ||
                    (route.kind == Route::Kind::move && flow_of(route.from.front()) == flow_of(route.to.front()));
         };
         return !transition.has_saved_values() && std::ranges::all_of(transition.effects, is_plain) &&
-               std::ranges::all_of(transition.routes, keeps_batches);
+               std::ranges::all_of(net_.routes_of(transition), keeps_batches);
     }
 
     void use_token_queue(PlaceId place) {
@@ -258,16 +250,16 @@ private:
         if (!transition.is_timed() || std::exchange(needs.claims, true)) return;
         needs.timing = is_memoryless(transition) ? Timing::aggregated : Timing::general;
         for (const ArcEffect& effect : transition.effects) {
-            if (takes(effect) && (is_shared(effect) || needs_.places[effect.place] != Storage::count))
+            if (effect.takes() && (is_shared(effect) || needs_.places[effect.place] != Storage::count))
                 use_token_queue(effect.place);
         }
     }
 
     void make_user_of_token_queue(TransitionId t, PlaceId place) {
         const Transition& transition = net_.transitions[t];
-        const bool is_input = std::ranges::any_of(
-            transition.effects, [&](const ArcEffect& effect) { return effect.place == place && takes(effect); });
-        if (is_input && (of(transition).max_clocks > 1 || net_.places[place].order != Order::fifo)) require_claims(t);
+        if (transition.effect_on(place)->takes() &&
+            (of(transition).max_clocks > 1 || net_.places[place].order != Order::fifo))
+            require_claims(t);
         if (!has_plain_moves(transition)) needs_.transitions[t].fires_by_general_rules = true;
     }
 
@@ -289,12 +281,8 @@ private:
 Needs needs_of(const net::CompiledNet& net, const TableChoices& options) { return NeedsAnalysis(net, options).run(); }
 
 Tokens max_clocks_in_any_marking(const Transition& transition) {
-    if (std::ranges::none_of(transition.effects, takes)) return transition.max_clocks;
+    if (!transition.takes_tokens()) return transition.max_clocks;
     return transition.servers.is_constant() ? transition.servers.fixed : net::unlimited;
-}
-
-bool is_join(const Transition& transition) {
-    return std::ranges::count(transition.routes, Route::Kind::join, &Route::kind) > 0;
 }
 
 bool inspects_tokens(const Transition& transition) {

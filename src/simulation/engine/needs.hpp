@@ -33,7 +33,6 @@ struct Needs {
 [[nodiscard]] Needs needs_of(const net::CompiledNet& net, const TableChoices& options);
 
 [[nodiscard]] Tokens max_clocks_in_any_marking(const net::Transition& transition);
-[[nodiscard]] bool is_join(const net::Transition& transition);
 [[nodiscard]] bool inspects_tokens(const net::Transition& transition);
 [[nodiscard]] bool delay_inspects_tokens(const net::Transition& transition);
 

@@ -113,7 +113,7 @@ std::vector<bool> growth(const Marking& earlier, const Marking& later) {
     return growing;
 }
 
-bool is_monotone(const CompiledNet& net) {
+bool is_monotone(const CoreNet& net) {
     return std::ranges::all_of(net.transitions, [&](const net::Transition& transition) {
         const net::Transition& first = net.transitions.front();
         const bool has_equal_precedence = transition.phase == first.phase &&

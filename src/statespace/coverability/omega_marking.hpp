@@ -16,7 +16,7 @@ using net::Range;
 class OmegaMarking {
 public:
     /// `growing` has a flag for each place, or is empty if none grows.
-    OmegaMarking(const CompiledNet& net, const Marking& marking, const std::vector<bool>& growing)
+    OmegaMarking(const CoreNet& net, const Marking& marking, const std::vector<bool>& growing)
         : net_(net), marking_(marking), growing_(growing) {}
 
     [[nodiscard]] std::optional<bool> is_enabled(TransitionId id) const;
@@ -33,7 +33,7 @@ private:
     [[nodiscard]] Range range(const net::Formula& formula) const;
     [[nodiscard]] Range range(const net::Count& count) const;
 
-    const CompiledNet& net_;
+    const CoreNet& net_;
     const Marking& marking_;
     const std::vector<bool>& growing_;
 };
@@ -43,6 +43,6 @@ private:
 [[nodiscard]] std::vector<bool> growth(const Marking& earlier, const Marking& later);
 
 /// Whether more tokens never stop a firing, nor change what it does.
-[[nodiscard]] bool is_monotone(const CompiledNet& net);
+[[nodiscard]] bool is_monotone(const CoreNet& net);
 
 }  // namespace pnsim::statespace

@@ -63,7 +63,7 @@ private:
     }
 
     const Explorer& explorer_;
-    const CompiledNet& net_;
+    const CoreNet& net_;
     std::int64_t effort_;
     std::vector<StateId> path_;
     std::vector<Marking> markings_;
@@ -74,8 +74,7 @@ private:
 /// sampled paths may all miss it.
 std::optional<Pump> source_near_start(const Explorer& explorer, std::uint64_t effort) {
     constexpr StateId near = 16;
-    const CompiledNet& net = explorer.net();
-    const auto takes = [](const net::ArcEffect& effect) { return effect.may_remove(); };
+    const CoreNet& net = explorer.net();
     Successors scratch;
     Marking before;
     Marking after;
@@ -83,7 +82,7 @@ std::optional<Pump> source_near_start(const Explorer& explorer, std::uint64_t ef
     for (StateId state = 0; state < std::min<std::size_t>(near, explorer.expanded()); ++state) {
         explorer.read(state, before);
         for (const TransitionId t : explorer.firable(state, scratch)) {
-            if (std::ranges::any_of(net.transitions[t].effects, takes)) continue;
+            if (std::ranges::any_of(net.transitions[t].effects, &net::ArcEffect::may_remove)) continue;
             if (std::exchange(spent, spent + net.places.size() + net.transitions.size()) > effort) return std::nullopt;
             net::MarkingRule(net, before).fire(t, after);
             const std::vector<bool> growing = growth(before, after);
@@ -97,7 +96,7 @@ std::optional<Pump> source_near_start(const Explorer& explorer, std::uint64_t ef
 /// Builds a coverability graph, within a limit on nodes and on steps.
 class KarpMiller {
 public:
-    KarpMiller(const CompiledNet& net, bool prune) : net_(net), monotone_(is_monotone(net)), prune_(prune) {
+    KarpMiller(const CoreNet& net, bool prune) : net_(net), monotone_(is_monotone(net)), prune_(prune) {
         add({.marking = net.initial_marking()});
     }
 
@@ -191,7 +190,7 @@ private:
         return id;
     }
 
-    const CompiledNet& net_;
+    const CoreNet& net_;
     bool monotone_;
     bool prune_;
     std::int64_t effort_ = 300'000'000;  // about a second
@@ -222,7 +221,7 @@ Trace trace_to(const Explorer& explorer, StateId state) {
     return trace;
 }
 
-Coverability cover(const CompiledNet& net, bool prune, std::size_t max_nodes, const std::stop_token& stop) {
+Coverability cover(const CoreNet& net, bool prune, std::size_t max_nodes, const std::stop_token& stop) {
     return KarpMiller(net, prune).run(max_nodes, stop);
 }
 

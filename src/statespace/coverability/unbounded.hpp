@@ -34,7 +34,6 @@ struct Coverability {
 
 /// Builds the graph. With `prune`, a node that another covers is not expanded, which is meant for monotone nets, whose
 /// graphs can be vast.
-[[nodiscard]] Coverability cover(const CompiledNet& net, bool prune, std::size_t max_nodes,
-                                 const std::stop_token& stop);
+[[nodiscard]] Coverability cover(const CoreNet& net, bool prune, std::size_t max_nodes, const std::stop_token& stop);
 
 }  // namespace pnsim::statespace

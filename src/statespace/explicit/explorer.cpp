@@ -48,7 +48,7 @@ struct alignas(64) Explorer::Slice {
     std::vector<StateId> guesses;
 };
 
-Explorer::Explorer(const CompiledNet& net, Keep keep, SearchLimits limits, SearchEnd search_end)
+Explorer::Explorer(const CoreNet& net, Keep keep, SearchLimits limits, SearchEnd search_end)
     : net_(net),
       keep_(keep),
       limits_(std::move(limits)),

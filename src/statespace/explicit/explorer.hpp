@@ -23,7 +23,7 @@ enum class Keep : std::uint8_t { nothing, targets };
 class Explorer {
 public:
     /// The net must outlive it, and have passed `require_marking_is_state`.
-    Explorer(const CompiledNet& net, Keep keep, SearchLimits limits, SearchEnd search_end = {});
+    Explorer(const CoreNet& net, Keep keep, SearchLimits limits, SearchEnd search_end = {});
     Explorer(const Explorer&) = delete;
     Explorer(Explorer&&) = delete;
     Explorer& operator=(const Explorer&) = delete;
@@ -38,7 +38,7 @@ public:
     /// Frees the hash table. The states can still be read afterwards, but the search cannot go on.
     void seal() { states_.seal(); }
 
-    [[nodiscard]] const CompiledNet& net() const { return net_; }
+    [[nodiscard]] const CoreNet& net() const { return net_; }
     [[nodiscard]] bool is_complete() const { return expanded_ == states(); }
     [[nodiscard]] std::size_t states() const { return states_.size(); }
     [[nodiscard]] std::size_t expanded() const { return expanded_; }
@@ -84,7 +84,7 @@ private:
     [[nodiscard]] bool fits(std::size_t bytes, std::size_t states, std::uint64_t edges) const;
     Cutoff widen(std::span<const Slice> slices);
 
-    const CompiledNet& net_;
+    const CoreNet& net_;
     Keep keep_;
     SearchLimits limits_;
     ThreadPool pool_;

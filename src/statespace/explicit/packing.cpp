@@ -16,7 +16,7 @@ std::uint32_t width_for(Tokens tokens) { return static_cast<std::uint32_t>(std::
 
 /// Returns the most bits in a chunk. Each test may need a table with an entry for each value of a chunk, so large nets
 /// get narrow chunks.
-std::uint32_t chunk_width_for(const CompiledNet& net) {
+std::uint32_t chunk_width_for(const CoreNet& net) {
     std::size_t tests = net.places.size();
     for (const net::Transition& transition : net.transitions) tests += transition.tests.size();
     return tests < 20'000 ? 9 : 4;
@@ -24,8 +24,7 @@ std::uint32_t chunk_width_for(const CompiledNet& net) {
 
 }  // namespace
 
-Packing::Packing(const CompiledNet& net)
-    : net_(&net), chunk_width_(chunk_width_for(net)), locations_(net.places.size()) {
+Packing::Packing(const CoreNet& net) : net_(&net), chunk_width_(chunk_width_for(net)), locations_(net.places.size()) {
     add_choices();
     add_counts();
     lay_out();

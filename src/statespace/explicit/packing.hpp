@@ -8,7 +8,7 @@
 
 namespace pnsim::statespace {
 
-using net::CompiledNet;
+using net::CoreNet;
 using net::Marking;
 using net::none;
 using net::PlaceId;
@@ -44,7 +44,7 @@ public:
         bool wide = false;
     };
 
-    explicit Packing(const CompiledNet& net);
+    explicit Packing(const CoreNet& net);
     /// Returns a packing with room for that many tokens in each place.
     [[nodiscard]] Packing widened(const Marking& needed) const;
 
@@ -77,7 +77,7 @@ private:
     void add_counts();
     void lay_out();
 
-    const CompiledNet* net_;
+    const CoreNet* net_;
     std::uint32_t chunk_width_;
     std::vector<Field> fields_;
     std::vector<Chunk> chunks_;

@@ -10,7 +10,7 @@
 namespace pnsim::statespace {
 namespace {
 
-bool takes_no_time(const CompiledNet& net, TransitionId fired) {
+bool takes_no_time(const CoreNet& net, TransitionId fired) {
     return !net.transitions[fired].is_timed() && std::ranges::any_of(net.transitions, &net::Transition::is_timed);
 }
 
@@ -31,7 +31,7 @@ std::pair<const Trace*, std::string> witness_to_draw(const Reachability& found) 
 
 // The edges are found again from the markings, so that a picture of a few states costs no memory for the others.
 StateGraph graph_near_start(const Explorer& explorer, const Reachability& found, std::size_t max_states) {
-    const CompiledNet& net = explorer.net();
+    const CoreNet& net = explorer.net();
     StateGraph graph;
     std::map<Marking, std::uint32_t> numbers;
     const auto add = [&](const Marking& marking) {
@@ -73,7 +73,7 @@ StateGraph graph_near_start(const Explorer& explorer, const Reachability& found,
     return graph;
 }
 
-StateGraph graph_of(const CompiledNet& net, const Coverability& cover, std::size_t max_states) {
+StateGraph graph_of(const CoreNet& net, const Coverability& cover, std::size_t max_states) {
     StateGraph graph{.coverability = true};
     for (std::size_t i = 0; i < std::min(max_states, cover.nodes.size()); ++i) {
         const Coverability::Node& node = cover.nodes[i];

@@ -12,6 +12,6 @@ namespace pnsim::statespace {
 [[nodiscard]] StateGraph graph_near_start(const Explorer& explorer, const Reachability& found, std::size_t max_states);
 
 /// Returns the first `max_states` nodes of a coverability graph.
-[[nodiscard]] StateGraph graph_of(const CompiledNet& net, const Coverability& cover, std::size_t max_states);
+[[nodiscard]] StateGraph graph_of(const CoreNet& net, const Coverability& cover, std::size_t max_states);
 
 }  // namespace pnsim::statespace

@@ -8,7 +8,7 @@
 
 namespace pnsim::statespace {
 
-SuccessorGenerator::SuccessorGenerator(const CompiledNet& net, Packing packing, SearchEnd search_end)
+SuccessorGenerator::SuccessorGenerator(const CoreNet& net, Packing packing, SearchEnd search_end)
     : net_(&net),
       packing_(std::move(packing)),
       search_end_(std::move(search_end)),

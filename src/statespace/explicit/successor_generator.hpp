@@ -31,7 +31,7 @@ struct Successors {
 /// grow with the arcs. Whatever the tables cannot express is left to net::MarkingRule.
 class SuccessorGenerator {
 public:
-    SuccessorGenerator(const CompiledNet& net, Packing packing, SearchEnd search_end);
+    SuccessorGenerator(const CoreNet& net, Packing packing, SearchEnd search_end);
 
     [[nodiscard]] const Packing& packing() const { return packing_; }
     [[nodiscard]] const SearchEnd& search_end() const { return search_end_; }
@@ -125,7 +125,7 @@ private:
     TransitionId* filter_enabled(const Word* key, TransitionId* first, const TransitionId* last, Successors& out) const;
     void fire_by_rule(const Word* key, std::size_t end, bool all, Successors& out) const;
 
-    const CompiledNet* net_;
+    const CoreNet* net_;
     Packing packing_;
     SearchEnd search_end_;
     std::size_t transitions_;

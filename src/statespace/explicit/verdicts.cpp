@@ -41,7 +41,7 @@ Verdict safety(const SearchRecord& record) {
 /// Whether the net is proved free of deadlocks. It is if some transition is enabled in every marking at all, or if each
 /// node of the coverability graph enables one even when its omegas stand for no tokens.
 bool is_deadlock_free(const SearchRecord& record) {
-    const CompiledNet& net = record.explorer.net();
+    const CoreNet& net = record.explorer.net();
     const auto has_a_move = [&](const Marking& marking, const std::vector<bool>& growing) {
         const OmegaMarking omega_marking(net, marking, growing);
         for (TransitionId t = 0; t < net.transitions.size(); ++t) {
@@ -59,9 +59,9 @@ bool is_deadlock_free(const SearchRecord& record) {
 void decide_dead_transitions(const SearchRecord& record, Reachability::Verdicts& verdicts) {
     std::vector<bool> fired = record.explorer.fired();
     for (const StateGraph::Edge& edge : record.cover.edges) fired[edge.transition] = true;
-    const CompiledNet& net = record.explorer.net();
+    const CoreNet& net = record.explorer.net();
     std::vector<std::uint32_t> unseen;
-    for (TransitionId t = 0; t < net.stations.size(); ++t) {
+    for (TransitionId t = 0; t < net.shown_transitions(); ++t) {
         const auto enables = [&](const Coverability::Node& node) {
             return *OmegaMarking(net, node.marking, {}).is_enabled(t);
         };
@@ -76,7 +76,7 @@ void decide_dead_transitions(const SearchRecord& record, Reachability::Verdicts&
 /// Decides liveness and reversibility from the closed classes, which are the terminal strongly connected components.
 /// The net is live if every transition fires in each of them, and reversible if the initial marking lies in one.
 void decide_liveness_and_reversibility(const Explorer& explorer, Reachability::Verdicts& verdicts) {
-    const std::size_t transitions = explorer.net().stations.size();
+    const std::size_t transitions = explorer.net().shown_transitions();
     std::optional<StateId> no_return;
     std::optional<StateId> loses;
     Successors scratch;
@@ -111,14 +111,10 @@ void decide_liveness_and_reversibility(const Explorer& explorer, Reachability::V
 
 /// Returns a state that refutes reversibility because it has gained tokens in a place that nothing takes from.
 std::optional<StateId> first_lasting_gain(const SearchRecord& record) {
-    const CompiledNet& net = record.explorer.net();
-    std::vector<bool> drained(net.places.size());
-    for (const net::Transition& transition : net.transitions) {
-        for (const net::ArcEffect& effect : transition.effects)
-            drained[effect.place] = drained[effect.place] || effect.may_remove();
-    }
+    const CoreNet& net = record.explorer.net();
+    const auto takers = net.transitions_by_place(&net::ArcEffect::may_remove);
     for (PlaceId p = 0; p < record.place_bounds.most.size(); ++p) {
-        if (drained[p] || record.place_bounds.most[p] == net.places[p].initial) continue;
+        if (!takers[p].empty() || record.place_bounds.most[p] == net.places[p].initial) continue;
         StateId state = 0;
         while (record.explorer.tokens(state, p) == net.places[p].initial) ++state;
         return state;
@@ -174,7 +170,7 @@ bool Query::search(const Explorer& explorer) {
     return false;
 }
 
-bool Query::is_ruled_out(const CompiledNet& net, const Coverability& cover) const {
+bool Query::is_ruled_out(const CoreNet& net, const Coverability& cover) const {
     const auto rules_out = [&](const Coverability::Node* node) {
         const Range values = range_of(net, condition_, [&](PlaceId place) {
             const bool is_finite = node != nullptr && node->marking[place] != omega;

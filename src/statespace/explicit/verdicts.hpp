@@ -30,7 +30,7 @@ public:
     /// Examines the states that are new since the last call. Returns whether such a marking has been found.
     bool search(const Explorer& explorer);
     /// Whether the structural bounds or the coverability graph prove that there is no such marking.
-    [[nodiscard]] bool is_ruled_out(const CompiledNet& net, const Coverability& cover) const;
+    [[nodiscard]] bool is_ruled_out(const CoreNet& net, const Coverability& cover) const;
     [[nodiscard]] Verdict verdict(const SearchRecord& record);
 
 private:
