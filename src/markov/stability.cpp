@@ -55,10 +55,11 @@ void Stability::find_growing_places() {
                 most_at_half[place] = std::max(most_at_half[place], tokens);
         }
     }
-    // Places that fill only together, as under joining the shortest queue, each get a share of the level.
-    const Tokens share = chain_.max_level / std::ssize(chain_.markov.open);
+    // Places that fill only together, as under joining the shortest queue, each get about an equal share of the
+    // level. One of them may keep that share while the others drain, so half of the share counts as growth.
+    const Tokens half_share = chain_.max_level / (2 * std::ssize(chain_.markov.open));
     for (PlaceId p = 0; p < max_tokens_.size(); ++p) {
-        (max_tokens_[p] > std::min(most_at_half[p], share) ? growing_ : others_).push_back(p);
+        (max_tokens_[p] > std::min(most_at_half[p], half_share) ? growing_ : others_).push_back(p);
     }
 }
 
