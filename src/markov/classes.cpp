@@ -18,7 +18,7 @@ using Marks = std::vector<bool>;
 Marks boundary_of(const Ctmc& chain) {
     Marks marked(chain.size());
     if (chain.levels.empty()) return marked;
-    for (statespace::StateId state = 0; state < chain.size(); ++state) {
+    for (StateId state = 0; state < chain.size(); ++state) {
         if (is_end(chain.kinds[state]) || chain.levels[state] <= chain.max_level / 2)
             mark_backward(chain.matrix, state, marked);
     }
@@ -28,13 +28,13 @@ Marks boundary_of(const Ctmc& chain) {
 
 /// Collects the closed class of `root`. Throws Error if it is a timeless trap, with only vanishing states and no way
 /// out.
-void add_class(const Ctmc& chain, statespace::StateId root, StateClasses& classes) {
+void add_class(const Ctmc& chain, StateId root, StateClasses& classes) {
     const auto id = static_cast<std::uint32_t>(classes.closed.size());
-    std::vector<statespace::StateId>& members = classes.closed.emplace_back(1, root);
+    std::vector<StateId>& members = classes.closed.emplace_back(1, root);
     classes.of[root] = id;
     bool leaks = false;
     for (std::size_t next = 0; next < members.size(); ++next) {
-        for (const statespace::StateId target : chain.explorer.targets(members[next])) {
+        for (const StateId target : chain.explorer.targets(members[next])) {
             leaks = leaks || classes.of[target] == StateClasses::boundary;
             if (classes.of[target] != StateClasses::transient) continue;
             classes.of[target] = id;
@@ -42,20 +42,20 @@ void add_class(const Ctmc& chain, statespace::StateId root, StateClasses& classe
         }
     }
     std::ranges::sort(members);
-    if (!leaks && std::ranges::none_of(members, [&](statespace::StateId state) { return chain.takes_time(state); })) {
+    if (!leaks && std::ranges::none_of(members, [&](StateId state) { return chain.takes_time(state); })) {
         throw_timeless_trap(chain, members);
     }
 }
 
 }  // namespace
 
-std::size_t mark_backward(const RateMatrix& matrix, statespace::StateId start, Marks& marked) {
+std::size_t mark_backward(const RateMatrix& matrix, StateId start, Marks& marked) {
     if (marked[start]) return 0;
     marked[start] = true;
-    std::vector<statespace::StateId> found{start};
+    std::vector<StateId> found{start};
     for (std::size_t next = 0; next < found.size(); ++next) {
         if (next + 8 < found.size()) __builtin_prefetch(matrix.sources.data() + matrix.first[found[next + 8]]);
-        matrix.for_each_into(found[next], [&](statespace::StateId source, double) {
+        matrix.for_each_into(found[next], [&](StateId source, double) {
             if (marked[source]) return;
             marked[source] = true;
             found.push_back(source);
@@ -64,26 +64,26 @@ std::size_t mark_backward(const RateMatrix& matrix, statespace::StateId start, M
     return found.size();
 }
 
-std::vector<statespace::StateId> roots_of_closed_classes(const RateMatrix& matrix, const Marks& excluded) {
+std::vector<StateId> roots_of_closed_classes(const RateMatrix& matrix, const Marks& excluded) {
     Marks marked = excluded;
-    std::vector<statespace::StateId> starts;
-    for (statespace::StateId state = 0; state < matrix.size(); ++state) {
+    std::vector<StateId> starts;
+    for (StateId state = 0; state < matrix.size(); ++state) {
         if (mark_backward(matrix, state, marked) > 0) starts.push_back(state);
     }
     if (starts.size() == 1) return starts;
     marked = excluded;
-    std::vector<statespace::StateId> roots;
+    std::vector<StateId> roots;
     std::ranges::reverse(starts);
-    for (const statespace::StateId start : starts) {
+    for (const StateId start : starts) {
         if (mark_backward(matrix, start, marked) > 0) roots.push_back(start);
     }
     return roots;
 }
 
-void throw_timeless_trap(const Ctmc& chain, std::span<const statespace::StateId> states) {
+void throw_timeless_trap(const Ctmc& chain, std::span<const StateId> states) {
     std::set<TransitionId> loop;
     statespace::Successors scratch;
-    for (const statespace::StateId state : states) {
+    for (const StateId state : states) {
         for (const TransitionId t : chain.explorer.firable(state, scratch)) loop.insert(t);
     }
     std::vector<std::string> names;
@@ -96,18 +96,18 @@ void throw_timeless_trap(const Ctmc& chain, std::span<const statespace::StateId>
 StateClasses classes_of(const Ctmc& chain) {
     const Marks boundary = boundary_of(chain);
     StateClasses classes{.of = std::vector(chain.size(), StateClasses::transient)};
-    const std::vector<statespace::StateId> roots = roots_of_closed_classes(chain.matrix, boundary);
-    if (roots == std::vector<statespace::StateId>{0} && std::ranges::count(boundary, true) == 0 &&
+    const std::vector<StateId> roots = roots_of_closed_classes(chain.matrix, boundary);
+    if (roots == std::vector<StateId>{0} && std::ranges::count(boundary, true) == 0 &&
         std::ranges::count(chain.kinds, StateKind::vanishing) < chain.size()) {
         std::ranges::fill(classes.of, 0);
-        std::vector<statespace::StateId>& all = classes.closed.emplace_back(chain.size());
+        std::vector<StateId>& all = classes.closed.emplace_back(chain.size());
         std::iota(all.begin(), all.end(), 0);
         return classes;
     }
-    for (statespace::StateId state = 0; state < chain.size(); ++state) {
+    for (StateId state = 0; state < chain.size(); ++state) {
         if (boundary[state]) classes.of[state] = StateClasses::boundary;
     }
-    for (const statespace::StateId root : roots) add_class(chain, root, classes);
+    for (const StateId root : roots) add_class(chain, root, classes);
     return classes;
 }
 

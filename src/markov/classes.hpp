@@ -14,8 +14,8 @@ struct StateClasses {
     static constexpr std::uint32_t transient = none;
     static constexpr std::uint32_t boundary = none - 1;
 
-    std::vector<std::uint32_t> of;                         ///< by state: its closed class, or one of the two above
-    std::vector<std::vector<statespace::StateId>> closed;  ///< each in rising order
+    std::vector<std::uint32_t> of;             ///< by state: its closed class, or one of the two above
+    std::vector<std::vector<StateId>> closed;  ///< each in rising order
 };
 
 /// Classifies the states, for which the explorer must still have its edges. Throws Error if immediate transitions can
@@ -23,13 +23,12 @@ struct StateClasses {
 [[nodiscard]] StateClasses classes_of(const Ctmc& chain);
 
 /// Marks the unmarked states that lead to `start`, and returns how many they are.
-std::size_t mark_backward(const RateMatrix& matrix, statespace::StateId start, std::vector<bool>& marked);
+std::size_t mark_backward(const RateMatrix& matrix, StateId start, std::vector<bool>& marked);
 /// Returns one state of each closed class of the chain without the `excluded` states. For an irreducible chain that is
 /// state 0.
-[[nodiscard]] std::vector<statespace::StateId> roots_of_closed_classes(const RateMatrix& matrix,
-                                                                       const std::vector<bool>& excluded);
+[[nodiscard]] std::vector<StateId> roots_of_closed_classes(const RateMatrix& matrix, const std::vector<bool>& excluded);
 
 /// Throws the Error for a timeless trap: vanishing states among which the net can fire for ever.
-[[noreturn]] void throw_timeless_trap(const Ctmc& chain, std::span<const statespace::StateId> states);
+[[noreturn]] void throw_timeless_trap(const Ctmc& chain, std::span<const StateId> states);
 
 }  // namespace pnsim::markov

@@ -98,7 +98,7 @@ double rate_or_weight_of(const CoreNet& net, TransitionId id, const Marking& mar
     return weight > 0 ? weight : 1;  // it can fire at weight 0 only if its rivals have that too
 }
 
-void Firings::visit(statespace::StateId state) {
+void Firings::visit(StateId state) {
     state_ = state;
     transitions_ = explorer_.firable(state, scratch_);
     rates_.resize(transitions_.size());
@@ -116,12 +116,11 @@ Ctmc::Ctmc(const MarkovNet& source, Tokens max_tokens, const SearchLimits& limit
       net(source.net),
       explorer(net, statespace::Keep::targets, limits, absorbing_markings(source, max_level)),
       spare_bytes(explore(explorer, limits, max_states_if_unbounded)) {
-    const auto states = static_cast<statespace::StateId>(explorer.states());
+    const auto states = static_cast<StateId>(explorer.states());
     // Entry s + 1 starts at the beginning of state s, and filling moves it to the end.
     matrix.first.assign(states + std::size_t{2}, 0);
-    for (statespace::StateId state = 0; state < states; ++state) {
-        for (const statespace::StateId target : explorer.targets(state))
-            matrix.first[target + 2] += target != state ? 1 : 0;
+    for (StateId state = 0; state < states; ++state) {
+        for (const StateId target : explorer.targets(state)) matrix.first[target + 2] += target != state ? 1 : 0;
     }
     std::partial_sum(matrix.first.begin(), matrix.first.end(), matrix.first.begin());
     const std::size_t edges = matrix.first.back();
@@ -131,9 +130,9 @@ Ctmc::Ctmc(const MarkovNet& source, Tokens max_tokens, const SearchLimits& limit
     matrix.out.resize(states);
     kinds.resize(states);
     Firings firings(explorer);
-    for (statespace::StateId state = 0; state < states; ++state) {
+    for (StateId state = 0; state < states; ++state) {
         firings.visit(state);
-        const std::span<const statespace::StateId> targets = explorer.targets(state);
+        const std::span<const StateId> targets = explorer.targets(state);
         for (std::size_t i = 0; i < targets.size(); ++i) {
             if (targets[i] == state) continue;
             const std::size_t edge = matrix.first[targets[i] + 1]++;
@@ -149,10 +148,10 @@ Ctmc::Ctmc(const MarkovNet& source, Tokens max_tokens, const SearchLimits& limit
         }
     }
     if (std::ranges::find(kinds, StateKind::beyond) == kinds.end()) return;
-    for (statespace::StateId state = 0; state < states; ++state) levels.push_back(markov.level(marking(state)));
+    for (StateId state = 0; state < states; ++state) levels.push_back(markov.level(marking(state)));
 }
 
-Marking Ctmc::marking(statespace::StateId state) const {
+Marking Ctmc::marking(StateId state) const {
     Marking found;
     explorer.read(state, found);
     return found;

@@ -19,7 +19,7 @@ class Firings {
 public:
     explicit Firings(const statespace::Explorer& explorer);
 
-    void visit(statespace::StateId state);
+    void visit(StateId state);
     [[nodiscard]] std::span<const TransitionId> transitions() const { return transitions_; }
     [[nodiscard]] std::span<const double> rates() const { return rates_; }
     [[nodiscard]] bool are_immediate() const {
@@ -30,8 +30,8 @@ public:
 private:
     const statespace::Explorer& explorer_;
     std::vector<double> constants_;  ///< by transition; 0 where the rate or weight varies
-    statespace::StateId state_ = none;
-    statespace::StateId read_ = none;
+    StateId state_ = none;
+    StateId read_ = none;
     statespace::Successors scratch_;
     Marking marking_;
     std::span<const TransitionId> transitions_;
@@ -54,9 +54,9 @@ struct Ctmc {
     Ctmc(const MarkovNet& source, Tokens max_tokens, const SearchLimits& limits,
          std::size_t max_states_if_unbounded = SIZE_MAX);
 
-    [[nodiscard]] statespace::StateId size() const { return matrix.size(); }
-    [[nodiscard]] bool takes_time(statespace::StateId state) const { return kinds[state] != StateKind::vanishing; }
-    [[nodiscard]] Marking marking(statespace::StateId state) const;
+    [[nodiscard]] StateId size() const { return matrix.size(); }
+    [[nodiscard]] bool takes_time(StateId state) const { return kinds[state] != StateKind::vanishing; }
+    [[nodiscard]] Marking marking(StateId state) const;
 
     const MarkovNet& markov;
     Tokens max_level;

@@ -31,7 +31,7 @@ void add_rates(const Net& net, const SearchLimits& limits, Reachability& found) 
         solve_compiled(compiled, {.limits = limits}, [&](const Ctmc& chain, const SojournTimes& solved) {
             has_counters = std::ranges::count(chain.markov.dropped, true) > 0;
             for (auto& entry : shares) entry.second = 0;
-            for (statespace::StateId state = 0; state < chain.size(); ++state) {
+            for (StateId state = 0; state < chain.size(); ++state) {
                 Marking marking = chain.marking(state);
                 marking.resize(compiled.places.size());  // without the phases
                 const auto drawn = shares.find(marking);

@@ -5,25 +5,40 @@
 #include <stdexcept>
 #include <stop_token>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "statespace/explicit/state_set.hpp"
 
 namespace pnsim::markov {
 
+using statespace::StateId;
+
 /// The generator matrix without its diagonal, stored as compressed sparse columns, since a balance equation sums what
 /// flows into a state. It has no edges from a state to itself.
 struct RateMatrix {
     std::vector<std::size_t> first{0};  ///< of each state's incoming edges, and their end
-    std::vector<statespace::StateId> sources;
+    std::vector<StateId> sources;
     std::vector<double> rates;
     std::vector<double> out;  ///< the rate at which each state is left
 
-    [[nodiscard]] statespace::StateId size() const { return static_cast<statespace::StateId>(first.size() - 1); }
+    [[nodiscard]] StateId size() const { return static_cast<StateId>(first.size() - 1); }
     [[nodiscard]] std::size_t edges() const { return sources.size(); }
 
+    /// For each state, the sources of its incoming edges with their rates.
+    using Incoming = std::vector<std::vector<std::pair<StateId, double>>>;
+
+    [[nodiscard]] static RateMatrix from(const Incoming& into) {
+        RateMatrix matrix{.out = std::vector<double>(into.size())};
+        for (const auto& edges : into) {
+            for (const auto& [source, rate] : edges) matrix.add(source, rate);
+            matrix.end_state();
+        }
+        return matrix;
+    }
+
     /// Adds an edge into the state that `end_state` will complete.
-    void add(statespace::StateId source, double rate) {
+    void add(StateId source, double rate) {
         sources.push_back(source);
         rates.push_back(rate);
         out[source] += rate;
@@ -31,12 +46,12 @@ struct RateMatrix {
     void end_state() { first.push_back(sources.size()); }
 
     template <class Visit>
-    void for_each_into(statespace::StateId state, const Visit& visit) const {
+    void for_each_into(StateId state, const Visit& visit) const {
         for (std::size_t e = first[state]; e < first[state + 1]; ++e) visit(sources[e], rates[e]);
     }
-    [[nodiscard]] double flow_into(statespace::StateId state, const std::vector<double>& weights) const {
+    [[nodiscard]] double flow_into(StateId state, const std::vector<double>& weights) const {
         double flow = 0;
-        for_each_into(state, [&](statespace::StateId source, double rate) { flow += weights[source] * rate; });
+        for_each_into(state, [&](StateId source, double rate) { flow += weights[source] * rate; });
         return flow;
     }
 };

@@ -34,7 +34,7 @@ public:
         chain_.explorer.pool().for_each(parts.size(), [&](std::size_t i) {
             Firings firings(chain_.explorer);
             Rewards part(net_);
-            for (auto state = static_cast<statespace::StateId>(i * piece);
+            for (auto state = static_cast<StateId>(i * piece);
                  state < std::min<std::size_t>(chain_.size(), (i + 1) * piece); ++state) {
                 add_state(state, weights, firings, part);
             }
@@ -68,7 +68,7 @@ private:
         }
     }
 
-    void add_state(statespace::StateId state, const Weights& weights, Firings& firings, Rewards& rewards) const {
+    void add_state(StateId state, const Weights& weights, Firings& firings, Rewards& rewards) const {
         const double weight = weights.time[state];
         const double at_end = weights.at_end.empty() ? 0 : weights.at_end[state];
         if (weight == 0 && at_end == 0) return;

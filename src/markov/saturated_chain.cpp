@@ -15,7 +15,7 @@ namespace pnsim::markov {
 SaturatedChain::SaturatedChain(const MarkovNet& markov, std::span<const PlaceId> held, Tokens level,
                                std::span<const Marking> seeds, const Marking& limits, std::size_t most_states)
     : held_count_(held.size()), overflows_(limits.size()) {
-    std::map<Marking, statespace::StateId> numbers;
+    std::map<Marking, StateId> numbers;
     const auto move_to = [&](Marking marking, double rate) {
         Move move{.rate = rate};
         for (const PlaceId place : held) move.changes.push_back(std::exchange(marking[place], level) - level);
@@ -34,7 +34,7 @@ SaturatedChain::SaturatedChain(const MarkovNet& markov, std::span<const PlaceId>
         Move entry = move_to(seed, 0);
         starts_.push_back({entry.target, std::move(entry.changes)});
     }
-    for (statespace::StateId state = 0; state < size(); ++state) {
+    for (StateId state = 0; state < size(); ++state) {
         if (size() > most_states) throw CutShort("The rest of the net has too many markings to find the drift.");
         const Marking from = markings_[state];
         const net::MarkingRule rule(markov.net, from);
@@ -51,40 +51,34 @@ SaturatedChain::SaturatedChain(const MarkovNet& markov, std::span<const PlaceId>
         for (Move& move : moves) move.rate /= takes_time_.back() ? 1 : total;
         moves_.push_back(std::move(moves));
     }
-    std::vector<statespace::StateId> all(size());
+    std::vector<StateId> all(size());
     std::iota(all.begin(), all.end(), 0);
     matrix_ = matrix_of(all);
 }
 
 /// Returns the rate matrix of some states, which must be sorted and have no move to any other state.
-RateMatrix SaturatedChain::matrix_of(std::span<const statespace::StateId> members) const {
-    std::vector<std::vector<std::pair<statespace::StateId, double>>> into(members.size());
-    for (statespace::StateId source = 0; source < members.size(); ++source) {
+RateMatrix SaturatedChain::matrix_of(std::span<const StateId> members) const {
+    RateMatrix::Incoming into(members.size());
+    for (StateId source = 0; source < members.size(); ++source) {
         for (const Move& move : moves_[members[source]]) {
-            const auto target =
-                static_cast<statespace::StateId>(std::ranges::lower_bound(members, move.target) - members.begin());
+            const auto target = static_cast<StateId>(std::ranges::lower_bound(members, move.target) - members.begin());
             if (target != source) into[target].emplace_back(source, move.rate);
         }
     }
-    RateMatrix matrix{.out = std::vector<double>(members.size())};
-    for (const auto& edges : into) {
-        for (const auto& [source, rate] : edges) matrix.add(source, rate);
-        matrix.end_state();
-    }
-    return matrix;
+    return RateMatrix::from(into);
 }
 
 /// Returns the members of each closed class, in rising order.
-std::vector<std::vector<statespace::StateId>> SaturatedChain::closed_classes() const {
+std::vector<std::vector<StateId>> SaturatedChain::closed_classes() const {
     std::vector<BreadthFirstSearch::Edge> edges;
-    for (statespace::StateId state = 0; state < size(); ++state) {
+    for (StateId state = 0; state < size(); ++state) {
         for (const Move& move : moves_[state]) edges.emplace_back(state, move.target);
     }
     BreadthFirstSearch search(size(), edges);
-    std::vector<std::vector<statespace::StateId>> classes;
-    for (const statespace::StateId root : roots_of_closed_classes(matrix_, std::vector<bool>(size()))) {
-        std::vector<statespace::StateId>& members = classes.emplace_back();
-        for (const std::size_t state : search.from({root})) members.push_back(static_cast<statespace::StateId>(state));
+    std::vector<std::vector<StateId>> classes;
+    for (const StateId root : roots_of_closed_classes(matrix_, std::vector<bool>(size()))) {
+        std::vector<StateId>& members = classes.emplace_back();
+        for (const std::size_t state : search.from({root})) members.push_back(static_cast<StateId>(state));
         std::ranges::sort(members);
     }
     return classes;
@@ -93,7 +87,7 @@ std::vector<std::vector<statespace::StateId>> SaturatedChain::closed_classes() c
 std::vector<SaturatedChain::ClosedClass> SaturatedChain::solve(std::uint64_t spare_bytes, ThreadPool& pool,
                                                                const std::stop_token& stop) const {
     std::vector<ClosedClass> classes;
-    for (const std::vector<statespace::StateId>& members : closed_classes()) {
+    for (const std::vector<StateId>& members : closed_classes()) {
         ClosedClass closed{members, std::vector<Drift>(held_count_), moves_[members.front()].empty()};
         const StationaryDistribution solved = closed.members.size() == 1
                                                   ? StationaryDistribution{.shares = {1}}
@@ -129,19 +123,19 @@ std::vector<SaturatedChain::ClosedClass> SaturatedChain::solve(std::uint64_t spa
 bool SaturatedChain::has_gaining_cycle(std::span<const Start> starts, const std::vector<bool>& allowed,
                                        std::size_t i) const {
     std::vector<Tokens> surplus(size(), -1);
-    std::vector<statespace::StateId> parent(size(), none);
-    std::deque<statespace::StateId> pending;
+    std::vector<StateId> parent(size(), none);
+    std::deque<StateId> pending;
     for (const Start& start : starts) {
         if (start.surplus[i] <= surplus[start.state]) continue;
         surplus[start.state] = start.surplus[i];
         pending.push_back(start.state);
     }
-    const auto descends_from = [&](statespace::StateId state, statespace::StateId ancestor) {
+    const auto descends_from = [&](StateId state, StateId ancestor) {
         while (state != none && state != ancestor) state = parent[state];
         return state == ancestor;
     };
     for (; !pending.empty(); pending.pop_front()) {
-        const statespace::StateId state = pending.front();
+        const StateId state = pending.front();
         for (const Move& move : moves_[state]) {
             const Tokens reached = surplus[state] + move.changes[i];
             if (!allowed[move.target] || reached <= surplus[move.target]) continue;

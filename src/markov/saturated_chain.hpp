@@ -26,7 +26,7 @@ class SaturatedChain {
 public:
     /// A set of states that the chain never leaves.
     struct ClosedClass {
-        std::vector<statespace::StateId> members;
+        std::vector<StateId> members;
         std::vector<Drift> drifts;  ///< by held place
         bool is_end = false;        ///< the net is dead or has met its condition
         double loss = 0;            ///< the share of firings that lose tokens at a limit
@@ -37,9 +37,9 @@ public:
     SaturatedChain(const MarkovNet& markov, std::span<const PlaceId> held, Tokens level, std::span<const Marking> seeds,
                    const Marking& limits, std::size_t most_states);
 
-    [[nodiscard]] statespace::StateId size() const { return static_cast<statespace::StateId>(markings_.size()); }
-    [[nodiscard]] const Marking& marking(statespace::StateId state) const { return markings_[state]; }
-    [[nodiscard]] bool takes_time(statespace::StateId state) const { return takes_time_[state]; }
+    [[nodiscard]] StateId size() const { return static_cast<StateId>(markings_.size()); }
+    [[nodiscard]] const Marking& marking(StateId state) const { return markings_[state]; }
+    [[nodiscard]] bool takes_time(StateId state) const { return takes_time_[state]; }
     /// Whether the place ever loses tokens at its limit.
     [[nodiscard]] bool overflows(PlaceId place) const { return overflows_[place]; }
 
@@ -54,18 +54,18 @@ public:
 
 private:
     struct Move {
-        statespace::StateId target = 0;
+        StateId target = 0;
         double rate = 0;
         bool loses = false;
         std::vector<Tokens> changes;  ///< by held place
     };
     struct Start {
-        statespace::StateId state = 0;
+        StateId state = 0;
         std::vector<Tokens> surplus;  ///< by held place: what the seed had beyond the level
     };
 
-    [[nodiscard]] RateMatrix matrix_of(std::span<const statespace::StateId> members) const;
-    [[nodiscard]] std::vector<std::vector<statespace::StateId>> closed_classes() const;
+    [[nodiscard]] RateMatrix matrix_of(std::span<const StateId> members) const;
+    [[nodiscard]] std::vector<std::vector<StateId>> closed_classes() const;
     [[nodiscard]] bool has_gaining_cycle(std::span<const Start> starts, const std::vector<bool>& allowed,
                                          std::size_t i) const;
 

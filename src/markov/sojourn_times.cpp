@@ -32,7 +32,7 @@ public:
         found_.finite = std::ranges::all_of(classes_.closed, [&](const auto& c) { return is_end(chain_.kinds[c[0]]); });
         if (classes_.closed.front().size() < chain_.size()) find_exit_rates();
         if (classes_.of[0] == StateClasses::transient) {
-            for (statespace::StateId state = 0; state < chain_.size(); ++state) {
+            for (StateId state = 0; state < chain_.size(); ++state) {
                 if (classes_.of[state] == StateClasses::transient) transient_.push_back(state);
             }
             solve_transient_states();
@@ -51,9 +51,9 @@ private:
         absorptions_.resize(chain_.size());
         crossings_.resize(chain_.size());
         local_.resize(chain_.size());
-        for (statespace::StateId state = 0; state < chain_.size(); ++state) {
+        for (StateId state = 0; state < chain_.size(); ++state) {
             Vector& leaks = classes_.of[state] == StateClasses::boundary ? crossings_ : absorptions_;
-            matrix_.for_each_into(state, [&](statespace::StateId source, double rate) {
+            matrix_.for_each_into(state, [&](StateId source, double rate) {
                 if (classes_.of[source] != classes_.of[state]) leaks[source] += rate;
             });
         }
@@ -77,8 +77,7 @@ private:
 
     /// Solves the chain restricted to `members`. Unless `exits` is empty, it gives each state's rate of restarting, and
     /// the result has one more entry at its end, for the restart state.
-    StationaryDistribution stationary_distribution_of(const std::vector<statespace::StateId>& members,
-                                                      const Vector& exits) {
+    StationaryDistribution stationary_distribution_of(const std::vector<StateId>& members, const Vector& exits) {
         const bool leaks = !exits.empty();
         if (members.size() == 1 && !leaks) return {.shares = {1}};
         RateMatrix part;
@@ -90,26 +89,26 @@ private:
         return solved;
     }
 
-    RateMatrix restricted(const std::vector<statespace::StateId>& members, const Vector& exits) {
+    RateMatrix restricted(const std::vector<StateId>& members, const Vector& exits) {
         const bool leaks = !exits.empty();
-        const auto restart = static_cast<statespace::StateId>(members.size());
+        const auto restart = static_cast<StateId>(members.size());
         RateMatrix part{.out = Vector(members.size() + (leaks ? 1 : 0))};
         std::size_t max_edges = members.size() + 1;
-        for (statespace::StateId i = 0; i < restart; ++i) {
+        for (StateId i = 0; i < restart; ++i) {
             local_[members[i]] = i;
             max_edges += matrix_.first[members[i] + 1] - matrix_.first[members[i]];
         }
         part.sources.reserve(max_edges);
         part.rates.reserve(max_edges);
         if (leaks) part.add(restart, 1);
-        for (const statespace::StateId state : members) {
-            matrix_.for_each_into(state, [&](statespace::StateId source, double rate) {
+        for (const StateId state : members) {
+            matrix_.for_each_into(state, [&](StateId source, double rate) {
                 if (classes_.of[source] == classes_.of[state]) part.add(local_[source], rate);
             });
             part.end_state();
         }
         if (!leaks) return part;
-        for (statespace::StateId i = 0; i < restart; ++i) {
+        for (StateId i = 0; i < restart; ++i) {
             if (exits[members[i]] > 0) part.add(i, exits[members[i]]);
         }
         part.end_state();
@@ -131,7 +130,7 @@ private:
             if (!(shares.back() > min_restart_rate))
                 throw CutShort("The net takes too long to settle for a number to express it.");
             for (std::size_t i = 0; i < transient_.size(); ++i) weights.time[transient_[i]] = shares[i] / shares.back();
-            for (statespace::StateId state = 0; state < chain_.size(); ++state) {
+            for (StateId state = 0; state < chain_.size(); ++state) {
                 const std::uint32_t id = classes_.of[state];
                 if (id == StateClasses::transient) continue;
                 (id == StateClasses::boundary ? escapes : absorption_probabilities[id]) +=
@@ -144,7 +143,7 @@ private:
         if (found_.finite) weights.at_end.resize(chain_.size());
         if (!found_.finite) std::ranges::fill(weights.time, 0);
         for (std::size_t id = 0; id < absorption_probabilities.size(); ++id) {
-            const std::vector<statespace::StateId>& members = classes_.closed[id];
+            const std::vector<StateId>& members = classes_.closed[id];
             if (is_end(chain_.kinds[members[0]])) found_.ends += absorption_probabilities[id];
             if (found_.finite) weights.at_end[members[0]] = absorption_probabilities[id];
             if (!found_.finite)
@@ -155,7 +154,7 @@ private:
     }
 
     /// Shares out the probability of ending in a closed class among its members, by their stationary distribution.
-    void spread(const std::vector<statespace::StateId>& members, const Vector& shares, double chance, Vector& time) {
+    void spread(const std::vector<StateId>& members, const Vector& shares, double chance, Vector& time) {
         long double total = 0;
         long double moves = 0;
         long double crossings = 0;
@@ -174,7 +173,7 @@ private:
     void measure_boundary_mass(const Vector& time) {
         double near = 0;
         double all = 0;
-        for (statespace::StateId state = 0; state < chain_.size(); ++state) {
+        for (StateId state = 0; state < chain_.size(); ++state) {
             if (chain_.takes_time(state)) all += time[state];
             if (chain_.takes_time(state) && chain_.levels[state] > chain_.max_level - chain_.max_level / 4)
                 near += time[state];
@@ -188,8 +187,8 @@ private:
     const std::stop_token& stop_;
     Vector absorptions_;  ///< by state: the rate into closed classes other than its own
     Vector crossings_;    ///< by state: the rate into the truncation boundary
-    std::vector<statespace::StateId> local_;
-    std::vector<statespace::StateId> transient_;
+    std::vector<StateId> local_;
+    std::vector<StateId> transient_;
     StationaryDistribution before_absorption_;
     std::vector<StationaryDistribution> within_classes_;
     bool has_rough_ = false;

@@ -27,7 +27,7 @@ struct SojournTimes {
 
     double boundary_mass = 0;  ///< the probability near the truncation or past it
     /// A class of vanishing states whose only way out is across the truncation boundary.
-    std::vector<statespace::StateId> timeless;
+    std::vector<StateId> timeless;
 };
 
 /// Solves the chain up to the horizon or, without one, for the long run. It frees the explorer's edges.

@@ -99,7 +99,8 @@ private:
                 throw CutShort(fmt::format(
                     "{} with {} tokens allowed in {}. Give those places capacities, or simulate the net with pnsim "
                     "run.",
-                    risk_ ? "The long run was still unknown" : "The figures had not settled", max_level, open_names()));
+                    risk_ ? "The long run was still unknown" : "The figures had not settled", max_level,
+                    listed_places(net_, markov_.open)));
             }
             max_level += chain.size() < many_states || is_narrow ? max_level : max_level / 4;
             if (limits.most_states == UINT64_MAX) limits.most_states = 8 * max_open_states;
@@ -252,7 +253,7 @@ private:
             results_.notes.push_back(
                 fmt::format("The chain was cut off at {} tokens in {}, which also limits 'max'. The probability near "
                             "that edge is {:.2g}.",
-                            level_, open_names(), boundary_mass_));
+                            level_, listed_places(net_, markov_.open), boundary_mass_));
         }
         if (std::ranges::any_of(net_.statistics,
                                 [](const net::Statistic& s) { return s.kind > net::Statistic::Kind::wait; })) {
@@ -260,12 +261,6 @@ private:
                 "The chain does not follow single tokens, so percentile(...) and within(...) have no value. pnsim run "
                 "gives them.");
         }
-    }
-
-    [[nodiscard]] std::string open_names() const {
-        std::vector<std::string> names;
-        for (const PlaceId place : markov_.open) names.push_back(quote(net::place_label(net_, place)));
-        return listed(names);
     }
 
     const CompiledNet& net_;

@@ -47,7 +47,7 @@ Stability::Stability(Ctmc& chain, const SojournTimes& sojourn_times, const std::
 
 void Stability::find_growing_places() {
     Marking most_at_half(max_tokens_.size());
-    for (statespace::StateId state = 0; state < chain_.size(); ++state) {
+    for (StateId state = 0; state < chain_.size(); ++state) {
         for (const PlaceId place : chain_.markov.open) {
             const Tokens tokens = chain_.explorer.tokens(state, place);
             max_tokens_[place] = std::max(max_tokens_[place], tokens);
@@ -70,7 +70,7 @@ void Stability::find_limits() {
     for (const PlaceId place : growing_) {
         std::map<Tokens, double, std::greater<>> time_with;
         double all = 0;
-        for (statespace::StateId state = 0; state < chain_.size(); ++state) {
+        for (StateId state = 0; state < chain_.size(); ++state) {
             if (!chain_.takes_time(state)) continue;
             time_with[chain_.explorer.tokens(state, place)] += sojourn_times_.best.time[state];
             all += sojourn_times_.best.time[state];
@@ -87,7 +87,7 @@ void Stability::find_limits() {
 void Stability::find_directions() {
     std::map<std::pair<Places, std::uint64_t>, Marking> fullest;
     Marking marking;
-    for (statespace::StateId state = 0; state < chain_.size(); ++state) {
+    for (StateId state = 0; state < chain_.size(); ++state) {
         chain_.explorer.read(state, marking);
         const std::uint64_t phase = phase_of(marking);
         if (chain_.kinds[state] != StateKind::beyond) {
@@ -131,12 +131,6 @@ Marking Stability::limits_beside(const Places& held) const {
     return limits;
 }
 
-std::string Stability::names_of(const Places& places) const {
-    std::vector<std::string> names;
-    for (const PlaceId place : places) names.push_back(quote(net::place_label(net_, place)));
-    return listed(names);
-}
-
 std::optional<TruncationRisk> Stability::examine_levels(const Places& held, std::span<const Marking> seeds, Tokens from,
                                                         const DriftCheck& check) const {
     const Marking limits = limits_beside(held);
@@ -148,14 +142,15 @@ std::optional<TruncationRisk> Stability::examine_levels(const Places& held, std:
             states = rest.size();
             const std::string fault = check(rest, rest.solve(chain_.spare_bytes, chain_.explorer.pool(), stop_), level);
             if (fault.empty()) return std::nullopt;
-            return TruncationRisk{level, fmt::format("With {} tokens in {}, {}.", level, names_of(held), fault)};
+            return TruncationRisk{level,
+                                  fmt::format("With {} tokens in {}, {}.", level, listed_places(net_, held), fault)};
         } catch (const Error&) {
             // A formula such as 1000 - #q has no meaning beyond a level, and keeps the net from getting there.
             return std::nullopt;
         } catch (const CutShort&) {
             check_stop(stop_);
-            return TruncationRisk{from,
-                                  fmt::format("The drift of {} beyond the edge could not be found.", names_of(held))};
+            return TruncationRisk{
+                from, fmt::format("The drift of {} beyond the edge could not be found.", listed_places(net_, held))};
         }
     };
     if (auto found = examine(from)) return found;
@@ -184,7 +179,7 @@ std::string Stability::why_no_return(const Places& held, const SaturatedChain& r
         }
         return "tokens do not leave there faster than they come";
     }
-    for (statespace::StateId state = 0; state < rest.size(); ++state) {
+    for (StateId state = 0; state < rest.size(); ++state) {
         if (rest.takes_time(state) && !phases_.contains(phase_of(rest.marking(state)))) {
             return "the other places reach a marking that they do not reach with fewer";
         }
@@ -261,8 +256,7 @@ bool Stability::others_drift_back(const Places& held, Tokens threshold, const Sa
         if (!rest.overflows(place)) return false;
         Places both = held;
         both.push_back(place);
-        const statespace::StateId fullest =
-            std::ranges::max(closed.members, {}, [&](statespace::StateId s) { return rest.marking(s)[place]; });
+        const StateId fullest = std::ranges::max(closed.members, {}, [&](StateId s) { return rest.marking(s)[place]; });
         return examine_levels(both, {&rest.marking(fullest), 1}, std::max(threshold, limits[place]), check).has_value();
     });
 }
@@ -291,8 +285,8 @@ std::optional<Instability> Stability::instability_of(const Places& held, std::ve
             const Drift& first = closed->drifts.front();
             return Instability{held, fmt::format("Nothing changes from {} token{} in {} on, and there {} gains {:.6g} "
                                                  "per unit of time on average, so it has no steady state.",
-                                                 level, level == 1 ? "" : "s", names_of(held), names_of({held.front()}),
-                                                 first.is_up() ? first.mean : 0)};
+                                                 level, level == 1 ? "" : "s", listed_places(net_, held),
+                                                 listed_places(net_, {held.front()}), first.is_up() ? first.mean : 0)};
         }
         if (closed->loss > 0.7 * std::exchange(earlier_loss, closed->loss)) return std::nullopt;
         for (const PlaceId place : chain_.markov.open) limits[place] *= rest.overflows(place) ? 2 : 1;

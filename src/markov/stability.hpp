@@ -50,7 +50,6 @@ private:
     void find_directions();
     [[nodiscard]] std::uint64_t phase_of(const Marking& marking) const;
     [[nodiscard]] Marking limits_beside(const Places& held) const;
-    [[nodiscard]] std::string names_of(const Places& places) const;
 
     [[nodiscard]] std::optional<TruncationRisk> examine_levels(const Places& held, std::span<const Marking> seeds,
                                                                Tokens from, const DriftCheck& check) const;

@@ -24,8 +24,8 @@ StateReduction::StateReduction(const RateMatrix& matrix)
       in_degree_(matrix.size()),
       removed_(matrix.size()),
       position_(matrix.size(), none) {
-    for (statespace::StateId state = 0; state < matrix.size(); ++state) {
-        matrix.for_each_into(state, [&](statespace::StateId source, double rate) {
+    for (StateId state = 0; state < matrix.size(); ++state) {
+        matrix.for_each_into(state, [&](StateId source, double rate) {
             std::vector<Edge>& row = out_[source];
             if (row.empty() || row.back().state != state) {
                 row.push_back({state, 0});
@@ -37,8 +37,8 @@ StateReduction::StateReduction(const RateMatrix& matrix)
     }
 }
 
-statespace::StateId StateReduction::add_entry(statespace::StateId target) {
-    const auto entry = static_cast<statespace::StateId>(out_.size());
+StateId StateReduction::add_entry(StateId target) {
+    const auto entry = static_cast<StateId>(out_.size());
     out_.push_back({{target, 1}});
     in_.emplace_back();
     in_degree_.push_back(0);
@@ -50,16 +50,16 @@ statespace::StateId StateReduction::add_entry(statespace::StateId target) {
 }
 
 bool StateReduction::remove(const std::vector<bool>& chosen, ReductionBudget allowed, const std::stop_token& stop) {
-    using Candidate = std::pair<std::uint64_t, statespace::StateId>;
+    using Candidate = std::pair<std::uint64_t, StateId>;
     std::priority_queue<Candidate, std::vector<Candidate>, std::greater<>> candidates;
     std::vector<std::uint64_t> queued_cost(chosen.size(), UINT64_MAX);
     // A cost that has risen is corrected only when its state comes to the front, which saves most queue updates.
-    const auto enqueue = [&](statespace::StateId state) {
+    const auto enqueue = [&](StateId state) {
         if (state >= chosen.size() || !chosen[state] || cost_of(state) >= queued_cost[state]) return;
         queued_cost[state] = cost_of(state);
         candidates.emplace(queued_cost[state], state);
     };
-    for (statespace::StateId state = 0; state < chosen.size(); ++state) enqueue(state);
+    for (StateId state = 0; state < chosen.size(); ++state) enqueue(state);
     while (!candidates.empty()) {
         const auto [cost, state] = candidates.top();
         candidates.pop();
@@ -82,7 +82,7 @@ bool StateReduction::remove(const std::vector<bool>& chosen, ReductionBudget all
     return true;
 }
 
-void StateReduction::eliminate(statespace::StateId state, double total) {
+void StateReduction::eliminate(StateId state, double total) {
     std::vector<Edge>& onward = out_[state];
     for (std::uint32_t i = 0; i < onward.size(); ++i) {
         onward[i].rate /= total;
@@ -91,7 +91,7 @@ void StateReduction::eliminate(statespace::StateId state, double total) {
     }
     met_by_.assign(onward.size(), none);
     steps_.push_back({state, total, inflows_.size()});
-    for (const statespace::StateId source : std::exchange(in_[state], {})) {
+    for (const StateId source : std::exchange(in_[state], {})) {
         if (!removed_[source]) inflows_.push_back({source, bypass(source, state)});
     }
     for (const Edge& edge : onward) position_[edge.state] = none;
@@ -99,7 +99,7 @@ void StateReduction::eliminate(statespace::StateId state, double total) {
 }
 
 /// Replaces the edge from `source` to `state` by edges to where that leads, and returns its rate.
-double StateReduction::bypass(statespace::StateId source, statespace::StateId state) {
+double StateReduction::bypass(StateId source, StateId state) {
     std::vector<Edge>& row = out_[source];
     const std::vector<Edge>& onward = out_[state];
     const auto direct = std::ranges::find(row, state, &Edge::state);
@@ -113,7 +113,7 @@ double StateReduction::bypass(statespace::StateId source, statespace::StateId st
         met_by_[i] = source;
     }
     for (std::size_t i = 0; i < onward.size(); ++i) {
-        const statespace::StateId target = onward[i].state;
+        const StateId target = onward[i].state;
         if (met_by_[i] == source || target == source) continue;
         row.push_back({target, rate * onward[i].rate});
         in_[target].push_back(source);
@@ -131,7 +131,7 @@ void StateReduction::restore(std::vector<long double>& weights) const {
     const long double too_great = std::ldexp(1.0L, rescaling);
     std::vector<int> rescalings_before(weights.size());
     int rescalings = 0;
-    const auto rescaled = [&](statespace::StateId state) {
+    const auto rescaled = [&](StateId state) {
         const int age = std::min(rescalings - rescalings_before[state], 5);
         return age == 0 ? weights[state] : std::ldexp(weights[state], -rescaling * age);
     };
@@ -143,7 +143,7 @@ void StateReduction::restore(std::vector<long double>& weights) const {
         rescalings_before[step->state] = rescalings;
         if (weights[step->state] > too_great) ++rescalings;
     }
-    for (statespace::StateId state = 0; state < weights.size(); ++state) weights[state] = rescaled(state);
+    for (StateId state = 0; state < weights.size(); ++state) weights[state] = rescaled(state);
 }
 
 std::optional<std::vector<double>> stationary_by_reduction(const RateMatrix& matrix, ReductionBudget allowed,
@@ -151,8 +151,7 @@ std::optional<std::vector<double>> stationary_by_reduction(const RateMatrix& mat
     StateReduction reduction(matrix);
     if (!reduction.remove(std::vector<bool>(matrix.size(), true), allowed, stop)) return std::nullopt;
     std::vector<long double> weights(matrix.size());
-    for (statespace::StateId state = 0; state < matrix.size(); ++state)
-        weights[state] = reduction.is_removed(state) ? 0 : 1;
+    for (StateId state = 0; state < matrix.size(); ++state) weights[state] = reduction.is_removed(state) ? 0 : 1;
     if (std::ranges::count(weights, 1) != 1) return std::nullopt;  // underflow has cut the chain in two
     reduction.restore(weights);
     const long double sum = std::accumulate(weights.begin(), weights.end(), 0.0L);

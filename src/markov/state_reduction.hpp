@@ -20,40 +20,38 @@ class StateReduction {
 public:
     /// A rate to or from another state.
     struct Edge {
-        statespace::StateId state = 0;
+        StateId state = 0;
         double rate = 0;
     };
 
     explicit StateReduction(const RateMatrix& matrix);
 
     /// Adds a state that nothing leads to, with rate 1 into `target`.
-    statespace::StateId add_entry(statespace::StateId target);
+    StateId add_entry(StateId target);
     /// Removes each chosen state that has a way out. Returns false if that takes more than is allowed.
     bool remove(const std::vector<bool>& chosen, ReductionBudget allowed, const std::stop_token& stop);
 
-    [[nodiscard]] bool is_removed(statespace::StateId state) const { return removed_[state]; }
-    [[nodiscard]] const std::vector<Edge>& edges_from(statespace::StateId state) const { return out_[state]; }
+    [[nodiscard]] bool is_removed(StateId state) const { return removed_[state]; }
+    [[nodiscard]] const std::vector<Edge>& edges_from(StateId state) const { return out_[state]; }
     /// Back substitution: computes the weights of the removed states from those of the states that are left. They are
     /// long doubles, because the weights of a long queue span more than the range of a double.
     void restore(std::vector<long double>& weights) const;
 
 private:
-    [[nodiscard]] std::uint64_t cost_of(statespace::StateId state) const {
-        return out_[state].size() * in_degree_[state];
-    }
-    void eliminate(statespace::StateId state, double total);
-    double bypass(statespace::StateId source, statespace::StateId state);
+    [[nodiscard]] std::uint64_t cost_of(StateId state) const { return out_[state].size() * in_degree_[state]; }
+    void eliminate(StateId state, double total);
+    double bypass(StateId source, StateId state);
 
     std::vector<std::vector<Edge>> out_;
-    std::vector<std::vector<statespace::StateId>> in_;  ///< removed states linger here
+    std::vector<std::vector<StateId>> in_;  ///< removed states linger here
     std::vector<std::uint32_t> in_degree_;
     std::vector<bool> removed_;
-    std::vector<std::uint32_t> position_;      ///< among the edges of the state being removed
-    std::vector<statespace::StateId> met_by_;  ///< for each of those edges, the last source that had its target already
+    std::vector<std::uint32_t> position_;  ///< among the edges of the state being removed
+    std::vector<StateId> met_by_;          ///< for each of those edges, the last source that had its target already
 
     /// The elimination of one state, with its total rate out, as back substitution needs it.
     struct Step {
-        statespace::StateId state = 0;
+        StateId state = 0;
         double total = 0;
         std::size_t first_inflow = 0;
     };

@@ -56,9 +56,9 @@ private:
     template <class Term>
     Sums sum(const Term& term) {
         std::vector<Sums> parts(blocks_);
-        for_blocks([&](std::size_t block, statespace::StateId begin, statespace::StateId end) {
+        for_blocks([&](std::size_t block, StateId begin, StateId end) {
             Sums sums{};
-            for (statespace::StateId i = begin; i < end; ++i) term(i, sums);
+            for (StateId i = begin; i < end; ++i) term(i, sums);
             parts[block] = sums;
         });
         Sums total{};
@@ -68,7 +68,7 @@ private:
 
     template <class Task>
     void for_blocks(const Task& task) {
-        const auto start = [&](std::size_t block) { return static_cast<statespace::StateId>(size_ * block / blocks_); };
+        const auto start = [&](std::size_t block) { return static_cast<StateId>(size_ * block / blocks_); };
         pool_.for_each(blocks_, [&](std::size_t block) { task(block, start(block), start(block + 1)); });
     }
 
@@ -76,11 +76,11 @@ private:
     void sweep(const Vector& from, Vector& to) {
         check_stop(stop_);
         --sweeps_left_;
-        for_blocks([&](std::size_t, statespace::StateId begin, statespace::StateId end) {
+        for_blocks([&](std::size_t, StateId begin, StateId end) {
             const std::array<const double*, 2> values{from.data(), to.data()};
-            for (statespace::StateId i = begin; i < end; ++i) {
+            for (StateId i = begin; i < end; ++i) {
                 double flow = 0;
-                matrix_.for_each_into(i, [&](statespace::StateId source, double rate) {
+                matrix_.for_each_into(i, [&](StateId source, double rate) {
                     flow += values[static_cast<std::size_t>(source - begin < i - begin)][source] * rate;
                 });
                 to[i] = flow / matrix_.out[i];
@@ -90,18 +90,17 @@ private:
 
     /// Makes x a distribution, sets r = G x - x, and returns the size of that.
     double update_residual() {
-        const double signed_total = sum([&](statespace::StateId i, Sums& s) { s[0] += x_[i]; })[0];
-        const double total =
-            sum([&](statespace::StateId i, Sums& s) { s[0] += x_[i] = std::max(0.0, x_[i] / signed_total); })[0];
+        const double signed_total = sum([&](StateId i, Sums& s) { s[0] += x_[i]; })[0];
+        const double total = sum([&](StateId i, Sums& s) { s[0] += x_[i] = std::max(0.0, x_[i] / signed_total); })[0];
         if (!(total > 0.5 && total < net::infinity)) std::ranges::fill(x_, 1.0 / static_cast<double>(size_));
         sweep(x_, r_);
-        return sum([&](statespace::StateId i, Sums& s) { s[0] += std::abs(r_[i] -= x_[i]); })[0];
+        return sum([&](StateId i, Sums& s) { s[0] += std::abs(r_[i] -= x_[i]); })[0];
     }
 
     /// One damped sweep. Returns the root of the summed squares of the relative changes.
     double relax() {
         sweep(x_, r_);
-        return std::sqrt(sum([&](statespace::StateId i, Sums& s) {
+        return std::sqrt(sum([&](StateId i, Sums& s) {
             const double change = r_[i] > 1e-30 ? 1 - x_[i] / r_[i] : 0;
             s[0] += change * change;
             x_[i] = 0.1 * x_[i] + 0.9 * r_[i];
@@ -130,22 +129,22 @@ private:
         p_ = r_;
         v_.resize(size_);
         t_.resize(size_);
-        double rho = sum([&](statespace::StateId i, Sums& s) { s[0] += r_[i] * r_[i]; })[0];
+        double rho = sum([&](StateId i, Sums& s) { s[0] += r_[i] * r_[i]; })[0];
         double best = net::infinity;
         for (int stalled = 0; sweeps_left_ > 0 && stalled < 300; ++stalled) {
             sweep(p_, v_);
             const double alpha =
-                rho / sum([&](statespace::StateId i, Sums& s) { s[0] += shadow_[i] * (v_[i] = p_[i] - v_[i]); })[0];
+                rho / sum([&](StateId i, Sums& s) { s[0] += shadow_[i] * (v_[i] = p_[i] - v_[i]); })[0];
             if (!std::isfinite(alpha)) return;
-            sum([&](statespace::StateId i, Sums&) { r_[i] -= alpha * v_[i]; });
+            sum([&](StateId i, Sums&) { r_[i] -= alpha * v_[i]; });
             sweep(r_, t_);
-            const Sums products = sum([&](statespace::StateId i, Sums& s) {
+            const Sums products = sum([&](StateId i, Sums& s) {
                 t_[i] = r_[i] - t_[i];
                 s[0] += t_[i] * r_[i];
                 s[1] += t_[i] * t_[i];
             });
             const double omega = products[1] > 0 ? products[0] / products[1] : 0;
-            const Sums after = sum([&](statespace::StateId i, Sums& s) {
+            const Sums after = sum([&](StateId i, Sums& s) {
                 x_[i] += alpha * p_[i] + omega * r_[i];
                 r_[i] -= omega * t_[i];
                 s[0] += shadow_[i] * r_[i];
@@ -158,7 +157,7 @@ private:
             if (residual < best) stalled = 0;
             best = std::min(best, residual);
             rho = after[0];
-            sum([&](statespace::StateId i, Sums&) { p_[i] = r_[i] + beta * (p_[i] - omega * v_[i]); });
+            sum([&](StateId i, Sums&) { p_[i] = r_[i] + beta * (p_[i] - omega * v_[i]); });
         }
     }
 
@@ -176,14 +175,14 @@ private:
     [[nodiscard]] bool has_separate_modes() const {
         DisjointSets parts(size_);
         // The residual is of probabilities, so a flow counts by the probability that it brings to its target.
-        for (statespace::StateId state = 0; state < size_; ++state) {
+        for (StateId state = 0; state < size_; ++state) {
             const double noticed = fine_residual * matrix_.out[state];
-            matrix_.for_each_into(state, [&](statespace::StateId source, double rate) {
+            matrix_.for_each_into(state, [&](StateId source, double rate) {
                 if (x_[source] * rate >= noticed) parts.unite(source, state);
             });
         }
         Vector shares(size_);
-        for (statespace::StateId state = 0; state < size_; ++state) shares[parts.find(state)] += x_[state];
+        for (StateId state = 0; state < size_; ++state) shares[parts.find(state)] += x_[state];
         return std::ranges::count_if(shares, [](double share) { return share > least_mode; }) > 1;
     }
 

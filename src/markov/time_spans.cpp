@@ -16,13 +16,13 @@ class TangibleChain {
 public:
     TangibleChain(const Ctmc& chain, const std::stop_token& stop) : chain_(chain), start_(chain.size()) {
         std::vector<bool> vanishing(chain.size());
-        for (statespace::StateId state = 0; state < chain.size(); ++state) vanishing[state] = !chain.takes_time(state);
+        for (StateId state = 0; state < chain.size(); ++state) vanishing[state] = !chain.takes_time(state);
         if (std::ranges::count(vanishing, true) == 0) {
             start_[0] = 1;
             return;
         }
         StateReduction& reduction = reduction_.emplace(chain.matrix);
-        const statespace::StateId entry = reduction.add_entry(0);
+        const StateId entry = reduction.add_entry(0);
         if (!reduction.remove(vanishing, {1e10, chain.spare_bytes}, stop))
             throw CutShort("The vanishing markings are too many to remove.");
         for (const auto& edge : reduction.edges_from(entry)) start_[edge.state] = edge.rate;
@@ -38,22 +38,17 @@ public:
         std::vector<long double> weights(time.begin(), time.end());
         weights.push_back(from_start ? 1 : 0);
         reduction_->restore(weights);
-        for (statespace::StateId state = 0; state < chain_.size(); ++state)
-            time[state] = static_cast<double>(weights[state]);
+        for (StateId state = 0; state < chain_.size(); ++state) time[state] = static_cast<double>(weights[state]);
     }
 
 private:
     void gather(const StateReduction& reduction) {
-        std::vector<std::vector<StateReduction::Edge>> into(chain_.size());
-        for (statespace::StateId state = 0; state < chain_.size(); ++state) {
+        RateMatrix::Incoming into(chain_.size());
+        for (StateId state = 0; state < chain_.size(); ++state) {
             if (!chain_.takes_time(state) && !reduction.is_removed(state)) throw_timeless_trap(chain_, {&state, 1});
-            for (const auto& edge : reduction.edges_from(state)) into[edge.state].push_back({state, edge.rate});
+            for (const auto& edge : reduction.edges_from(state)) into[edge.state].emplace_back(state, edge.rate);
         }
-        reduced_.out.resize(chain_.size());
-        for (const auto& edges : into) {
-            for (const auto& edge : edges) reduced_.add(edge.state, edge.rate);
-            reduced_.end_state();
-        }
+        reduced_ = RateMatrix::from(into);
     }
 
     const Ctmc& chain_;
@@ -63,7 +58,7 @@ private:
 };
 
 void note_ends(const Ctmc& chain, SojournTimes& span) {
-    for (statespace::StateId state = 0; state < chain.size(); ++state) {
+    for (StateId state = 0; state < chain.size(); ++state) {
         if (is_end(chain.kinds[state])) span.ends += span.best.at_end[state];
         if (chain.kinds[state] == StateKind::beyond) span.boundary_mass += span.best.at_end[state];
         // A dead net is watched to the horizon, but a run that met its condition is over.

@@ -54,7 +54,7 @@ Transient uniformise(const RateMatrix& matrix, Vector now, double horizon, doubl
     double ends = 0;
     double stays = 0;
     const std::function<void(std::size_t, std::size_t)> step = [&](std::size_t begin, std::size_t end) {
-        for (auto i = static_cast<statespace::StateId>(begin); i < end; ++i) {
+        for (auto i = static_cast<StateId>(begin); i < end; ++i) {
             found.at_end[i] += ends * now[i];
             found.time[i] += stays * now[i];
             const double share =

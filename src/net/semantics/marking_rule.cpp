@@ -45,6 +45,13 @@ std::string place_label(const CoreNet& net, PlaceId place) {
     return name + (first == place ? " (held)" : fmt::format(" (held {})", place - first + 1));
 }
 
+std::string listed_places(const CoreNet& net, const std::vector<PlaceId>& places) {
+    std::vector<std::string> names;
+    names.reserve(places.size());
+    for (const PlaceId place : places) names.push_back(quote(place_label(net, place)));
+    return listed(names);
+}
+
 /// The domain of firing_rule.hpp in which a value is an exact number of tokens.
 class MarkingRule::ExactDomain : public CountArithmetic {
 public:

@@ -29,6 +29,8 @@ using Marking = std::vector<Tokens>;
 /// The hidden parts and places of a hold have names of their own: "serve (start)", "serve (held)".
 [[nodiscard]] std::string transition_label(const CoreNet& net, TransitionId transition);
 [[nodiscard]] std::string place_label(const CoreNet& net, PlaceId place);
+/// "'a' and 'b'", for a message.
+[[nodiscard]] std::string listed_places(const CoreNet& net, const std::vector<PlaceId>& places);
 
 /// The firing rule in one marking. A condition whose formula asks about particular tokens, or was left open by the
 /// file, is taken to hold. A formula whose value has no meaning throws Error. It keeps references to its arguments.

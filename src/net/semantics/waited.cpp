@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "net/flows/flows.hpp"
+#include "net/semantics/marking_rule.hpp"
 #include "support/words.hpp"
 
 namespace pnsim::net {
@@ -65,11 +66,10 @@ private:
     std::optional<std::vector<PlaceId>> inferred_;
 };
 
-[[noreturn]] void throw_unclear_wait(const CompiledNet& net, const Formula& formula, std::span<const PlaceId> inputs) {
-    std::vector<std::string> names;
-    for (const PlaceId place : inputs) names.push_back(quote(net.places[place].name));
+[[noreturn]] void throw_unclear_wait(const CompiledNet& net, const Formula& formula,
+                                     const std::vector<PlaceId>& inputs) {
     formula.throw_error(
-        "it is unclear whose wait is meant among " + listed(names),
+        "it is unclear whose wait is meant among " + listed_places(net, inputs),
         "Name the place, as in waited(" + printable(name_in_expression(net.places[inputs[0]].name)) + ")");
 }
 
