@@ -10,7 +10,7 @@ namespace pnsim {
 struct Provenance {
     std::string version;
     std::string model;  ///< a hash of the net with its parameters and data, but not of its name or layout
-    /// The options that affect the figures, including the seed, as the command line spells them.
+    /// The options that affect the figures, including the seed, in a fixed form that stored sweeps rely on.
     std::string options;
     std::string changes;  ///< how the net was changed or varied after loading; for the caller to fill in
 };
