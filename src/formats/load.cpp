@@ -58,7 +58,7 @@ std::optional<std::string> first_look_alike(const Symbols& names, const std::str
     return noun + " " + quote(second) + " differs from " + quote(first) + " " + how_it_differs(second, first);
 }
 
-void note_look_alike(const Symbols& names, const std::string& noun, auto& notes) {
+void note_look_alike(const Symbols& names, const std::string& noun, Notes& notes) {
     if (const auto found = first_look_alike(names, noun)) notes.push_back("The " + *found + ". They count as two.");
 }
 

@@ -45,9 +45,10 @@ std::uint64_t explore(statespace::Explorer& explorer, const SearchLimits& limits
     }
     check_stop(limits.stop);
     if (cutoff != Cutoff::none) {
-        throw CutShort(fmt::format("The search met its limit at {} markings.", explorer.states()),
-                       fmt::format("Raise {}, or simulate the net with pnsim run.",
-                                   cutoff == Cutoff::memory ? "--max-memory" : "--max-states"));
+        throw CutShort(
+            fmt::format("The search met its limit at {} markings.", explorer.states()),
+            fmt::format("Raise {}, or simulate the net with pnsim run",
+                        cutoff == Cutoff::memory ? "`SearchLimits::most_bytes`" : "`SearchLimits::most_states`"));
     }
     explorer.seal();
     return most_bytes - std::min<std::uint64_t>(most_bytes, bytes());

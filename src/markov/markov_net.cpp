@@ -5,7 +5,6 @@
 
 #include "net/semantics/formula_rule.hpp"
 #include "statespace/explicit/state_set.hpp"
-#include "statespace/simulation_hints.hpp"
 #include "statespace/untimed.hpp"
 #include "support/words.hpp"
 
@@ -23,7 +22,7 @@ Formula formula_of(Code code, const Transition& owner, const std::string& settin
 
 [[noreturn]] void throw_error(const Transition& transition, const std::string& cause) {
     throw Error(transition.position, quote(transition.name) + " " + cause + ", so the net has no Markov chain",
-                statespace::hint_to_simulate);
+                "Simulate it with pnsim run", DiagnosticCode::needs_simulation, transition.name);
 }
 
 net::Delay exponential(Formula mean) { return {.law = Distribution::exponential_by_mean, .values = {std::move(mean)}}; }

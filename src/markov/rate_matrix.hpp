@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "pnsim/support/diagnostic.hpp"
 #include "statespace/explicit/state_set.hpp"
 
 namespace pnsim::markov {
@@ -59,17 +60,16 @@ struct RateMatrix {
 /// A bound on the relative rounding error of a figure that was computed without subtraction.
 constexpr double rounding_error = 1e-13;
 
-/// A limit ended the work. The message is a note for the report.
+/// A limit ended the work. The note is for the report.
 class CutShort : public std::runtime_error {
 public:
     explicit CutShort(const std::string& cause, const std::string& hint = {})
-        : std::runtime_error(hint.empty() ? cause : cause + " " + hint), cause_(cause) {}
+        : std::runtime_error(cause), note_(cause, hint, DiagnosticCode::limit_reached) {}
 
-    /// The message without the hint.
-    [[nodiscard]] const std::string& cause() const { return cause_; }
+    [[nodiscard]] const Note& note() const { return note_; }
 
 private:
-    std::string cause_;
+    Note note_;
 };
 
 inline void check_stop(const std::stop_token& stop) {

@@ -53,9 +53,9 @@ public:
             raise_level_until_settled();
         } catch (const CutShort& limit) {
             results_.partial = true;
-            results_.partial_cause = limit.cause();
+            results_.partial_cause = limit.note().diagnostic().cause;
             results_.outcome = Outcome::imprecise;
-            results_.notes.emplace_back(limit.what());
+            results_.notes.push_back(limit.note());
             if (risk_) results_.notes.push_back(risk_->cause);
             if (!is_roughly_right() || (!options_.until && !drifts_back_)) rewards_.reset();
         }
@@ -236,7 +236,7 @@ private:
             }
         } catch (const CutShort& limit) {
             results_.partial = true;
-            results_.notes.emplace_back(limit.what());
+            results_.notes.push_back(limit.note());
         }
     }
 

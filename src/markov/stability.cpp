@@ -39,7 +39,7 @@ Stability::Stability(Ctmc& chain, const SojournTimes& sojourn_times, const std::
       net_(chain.net),
       max_states_(100'000 + chain.size() / 4),
       max_tokens_(net_.places.size()) {
-    if (net_.condition) net_.transitions.push_back({.name = "--stop-when", .guard = *net_.condition});
+    if (net_.condition) net_.transitions.push_back({.name = "`SolveOptions::stop_when`", .guard = *net_.condition});
     find_growing_places();
     find_limits();
     find_directions();

@@ -20,10 +20,11 @@ void note_flows(const net::CompiledNet& net, Results& results) {
     if (net.flows.empty()) {
         results.notes.emplace_back(
             "No flow of customers is declared, and the net does not single one out. For arrival rates, sojourn times "
-            "and percentiles, name the places that customers pass through: --flow jobs=queue,busy.");
+            "and percentiles, name the places that customers pass through: `set_flow()` jobs=queue,busy.");
     } else if (!net.flows.front().declared) {
-        results.notes.push_back("The tokens in " + listed(results.flows.front().places) +
-                                " were taken to be the customers. To choose others, use --flow NAME=PLACE,PLACE.");
+        results.notes.emplace_back(
+            "The tokens in " + listed(results.flows.front().places) + " were taken to be the customers",
+            "To choose others, use `set_flow()` NAME=PLACE,PLACE");
     }
 }
 
@@ -121,7 +122,7 @@ void note_dead_start(const net::CompiledNet& net, Results& results) {
     }
     std::string note = "No transition is enabled in the initial marking, so nothing ever happens.";
     if (std::ranges::all_of(marking, [](Tokens tokens) { return tokens == 0; })) {
-        note += " No place has a token; give some, as with --set NAME.tokens=1.";
+        note += " No place has a token; give some, as with `set()` NAME.tokens=1.";
     } else if (std::vector<std::string> obstacles;
                !net.stations.empty() && !rule.is_enabled(net.stations.front().start, &obstacles)) {
         note += " In the way of " + quote(net.transitions.front().name) + ": " + listed(obstacles) + ".";
@@ -135,7 +136,7 @@ void note_measures(const net::CompiledNet& net, Results& results) {
     });
     if (needs_finite_runs && !results.finite) {
         results.notes.emplace_back(
-            "final(...) and count(...) have no value in a steady state; end the runs with --until.");
+            "final(...) and count(...) have no value in a steady state; end the runs with `RunOptions::until`.");
     }
 }
 

@@ -49,7 +49,7 @@ public:
     }
 
     /// If the flow gets no Lq or no Wq, a note with the reason is added to `missing_notes`.
-    [[nodiscard]] FlowResults flow(FlowId id, std::vector<std::string>& missing_notes) const {
+    [[nodiscard]] FlowResults flow(FlowId id, Notes& missing_notes) const {
         const net::Flow& model = net_.flows[id];
         const std::vector<Way> entrances = all_ways(model.entrances.size());
         const std::vector<Way> exits = all_ways(model.exits.size());
@@ -267,7 +267,7 @@ private:
 void derive(const net::CompiledNet& net, const Measurements& measured, Results& results) {
     const Derivation derivation(net, measured);
     if (measured.is_finite()) results.end_time = measured.end_time();
-    std::vector<std::string> missing_notes;
+    Notes missing_notes;
     for (FlowId f = 0; f < net.flows.size(); ++f) results.flows.push_back(derivation.flow(f, missing_notes));
     results.places.reserve(net.shown_places());
     for (PlaceId p = 0; p < net.shown_places(); ++p) results.places.push_back(derivation.place(p));

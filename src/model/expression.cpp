@@ -343,8 +343,8 @@ std::size_t Expression::length_in(std::string_view text, const SourcePosition& p
     return Parser(text, position, subject, terms).parse_start();
 }
 
-void Expression::throw_error(const std::string& cause, const std::string& hint) const {
-    throw Error(position(), "in " + subject() + ", " + cause, hint);
+void Expression::throw_error(const std::string& cause, const std::string& hint, DiagnosticCode code) const {
+    throw Error(position(), "in " + subject() + ", " + cause, hint, code);
 }
 
 }  // namespace pnsim

@@ -67,8 +67,7 @@ Invariants::Family family_of(const Rows& rows, std::size_t columns, net::Semiflo
     return family ? std::move(*family) : family_in<Exact>(rows, columns, wanted, options, places).value();
 }
 
-void note_left_out(const Rows& rows, const std::vector<std::string>& names, const std::string& kind,
-                   std::vector<std::string>& notes) {
+void note_left_out(const Rows& rows, const std::vector<std::string>& names, const std::string& kind, Notes& notes) {
     std::vector<std::string> left_out;
     for (std::size_t i = 0; i < rows.size(); ++i) {
         if (!rows[i]) left_out.push_back(quote(names[i]));

@@ -5,11 +5,12 @@
 
 #include "net/expression/range.hpp"
 #include "net/semantics/compiled_net.hpp"
-#include "statespace/simulation_hints.hpp"
 #include "support/words.hpp"
 
 namespace pnsim::statespace {
 namespace {
+
+constexpr const char* hint_to_simulate_or_remodel = "Simulate the net with pnsim run, or say it with places";
 
 constexpr const char* consequence = ", so the marking is not the net's whole state";
 
@@ -46,7 +47,8 @@ void require_marking_decides(const net::Formula& formula) {
                                    {Op::age, "age"},
                                    {Op::size, "size"}}) {
         if (formula.uses(op))
-            formula.throw_error(std::string("it depends on ") + word + consequence, hint_to_simulate_or_remodel);
+            formula.throw_error(std::string("it depends on ") + word + consequence, hint_to_simulate_or_remodel,
+                                DiagnosticCode::needs_simulation);
     }
 }
 
@@ -63,7 +65,7 @@ void refuse_open_order(const net::CoreNet& net, const net::Marking& marking,
     throw Error(open.position,
                 listed(names) + " can be enabled together" + net::MarkingRule(net, marking).circumstances() +
                     ", and which goes first depends on " + what + consequence,
-                hint_to_simulate_or_remodel);
+                hint_to_simulate_or_remodel, DiagnosticCode::needs_simulation);
 }
 
 bool can_outlive_its_delay(const net::Transition& transition) {
@@ -100,7 +102,7 @@ void require_marking_is_state(const net::CoreNet& net) {
         if (transition.is_join()) {
             throw Error(transition.position,
                         quote(transition.name) + " waits to join the tokens of one customer" + consequence,
-                        hint_to_simulate_or_remodel);
+                        hint_to_simulate_or_remodel, DiagnosticCode::needs_simulation);
         }
         require_marking_decides(transition.guard);
         for (const net::VariableTest& test : transition.variable_tests) require_marking_decides(test.threshold);

@@ -42,9 +42,8 @@ TEST(Diagnostics, OfABadOptionNameTheMemberToSet) {
 
 TEST(Diagnostics, KeepTheirPartsThroughASweep) {
     const Net net = read_net("param d = 1\narrive: -> q delay 2\nserve: q -> delay d\n", "f.pn");
-    const Diagnostic found = diagnostic_from([&] {
-        std::ignore = sweep(net, {.factors = {factor_of("d", "1")}, .exact = true});
-    });
+    const Diagnostic found =
+        diagnostic_from([&] { std::ignore = sweep(net, {.factors = {factor_of("d", "1")}, .exact = true}); });
     EXPECT_EQ(found.code, DiagnosticCode::needs_simulation);
     EXPECT_EQ(found.subject, "arrive");
     EXPECT_EQ(found.position.text(), "f.pn:2");

@@ -80,7 +80,8 @@ public:
     [[nodiscard]] const std::string& subject() const { return parsed_->subject; }
 
     /// Throws an Error that points at this expression.
-    [[noreturn]] void throw_error(const std::string& cause, const std::string& hint = {}) const;
+    [[noreturn]] void throw_error(const std::string& cause, const std::string& hint = {},
+                                  DiagnosticCode code = {}) const;
 
 private:
     /// The immutable data, which copies of the expression share.

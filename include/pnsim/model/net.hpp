@@ -156,8 +156,8 @@ struct Net {
     /// The parts that cannot be nodes yet, because of loops, arrays or modules. `flatten` expands them.
     std::vector<Statement> statements;
 
-    std::string dialect;             ///< the format or tool that the file came from
-    std::vector<std::string> notes;  ///< what the reader assumed or ignored
+    std::string dialect;  ///< the format or tool that the file came from
+    Notes notes;          ///< what the reader assumed or ignored
 };
 
 /// Whether any transition of a flat net has a delay.

@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "pnsim/support/diagnostic.hpp"
+
 namespace pnsim {
 
 /// A weighted sum of places or of transitions. Weights and totals are exact and of any size, so they are kept as
@@ -35,7 +37,7 @@ struct Invariants {
     Family place_semiflows;       ///< all of minimal support
     Family transition_semiflows;  ///< all of minimal support
     Family place_flows;           ///< a basis, signs allowed
-    std::vector<std::string> notes;
+    Notes notes;
 
     [[nodiscard]] bool is_complete() const {
         return place_semiflows.complete && transition_semiflows.complete && place_flows.complete;

@@ -8,7 +8,6 @@
 
 #include "pnsim/analysis/solve.hpp"
 #include "results/fields.hpp"
-#include "statespace/simulation_hints.hpp"
 #include "support/words.hpp"
 
 namespace pnsim {
@@ -110,7 +109,7 @@ std::size_t check_against_exact(const Net& net, const RunOptions& options, Resul
     } catch (const Error& error) {
         Diagnostic why = error.diagnostic();
         // The advice to simulate is of no use to someone who has just done so.
-        if (statespace::advises_simulation(error)) why.hint.clear();
+        if (why.code == DiagnosticCode::needs_simulation) why.hint.clear();
         return give_up(Note(std::move(why)));
     }
     if (const std::string why = why_incomparable(results, exact); !why.empty()) return give_up(why);

@@ -126,7 +126,7 @@ void Subsystems::shorten_following(std::span<const ReplicationData> records, Tic
     }
 }
 
-std::vector<std::string> Subsystems::notes(std::span<const ReplicationData> records) const {
+Notes Subsystems::notes(std::span<const ReplicationData> records) const {
     const net::CompiledNet& net = *tables_.net;
     const auto counts_of = [&](double Unfinished::*kind) {
         const auto count_in = [&](std::uint32_t index) {
@@ -158,9 +158,10 @@ std::vector<std::string> Subsystems::notes(std::span<const ReplicationData> reco
             listed(counts), Cohorts::following_multiple, Cohorts::min_following));
     }
     if (const auto counts = counts_of(&Unfinished::cut_off); !counts.empty()) {
-        found.push_back("The end of the runs cut off " + listed(counts) +
-                        ". The times there are of those who had left, and so tend to be too short. Under --until "
-                        "alone, everyone who came is followed to the end.");
+        found.push_back(
+            "The end of the runs cut off " + listed(counts) +
+            ". The times there are of those who had left, and so tend to be too short. Under `RunOptions::until` "
+            "alone, everyone who came is followed to the end.");
     }
     return found;
 }

@@ -47,7 +47,7 @@ public:
     /// percentiles and `within` need, or for `least` if that is longer.
     void shorten_following(std::span<const statistics::ReplicationData> records, simulation::Ticks least);
     /// Notes for the report on how many durations were censored or cut off, and where.
-    [[nodiscard]] std::vector<std::string> notes(std::span<const statistics::ReplicationData> records) const;
+    [[nodiscard]] Notes notes(std::span<const statistics::ReplicationData> records) const;
 
 private:
     void find_queues(const std::vector<std::uint32_t>& of_place);

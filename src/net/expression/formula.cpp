@@ -36,16 +36,19 @@ void Formula::substitute(Op op, const std::function<std::vector<Instruction>(std
     *this = Formula(std::move(code), *source_);
 }
 
-void Formula::throw_error(const std::string& cause, const std::string& hint) const {
-    if (!source_) throw Error({}, cause, hint);
-    constexpr std::string_view of_nan = "the value is not a number";
-    const Syntax terms = source_->syntax();
+void Formula::throw_error(const std::string& cause, const std::string& hint, DiagnosticCode code) const {
+    if (!source_) throw Error({}, cause, hint, code);
+    source_->throw_error(cause, hint, code);
+}
+
+void Formula::throw_not_a_number(const std::string& circumstances, const std::string& hint) const {
+    const Syntax terms = source_ ? source_->syntax() : Syntax{};
     const auto is_error = [](const Term& term) { return term.kind == Term::Kind::call && term.name == "error"; };
-    if (cause.starts_with(of_nan) && std::ranges::count_if(terms, is_error) == 1) {
+    if (std::ranges::count_if(terms, is_error) == 1) {
         const Term& why = *std::prev(std::ranges::find_if(terms, is_error));
-        throw Error(source_->position(), printable(why.name) + cause.substr(of_nan.size()));
+        throw Error(source_->position(), printable(why.name) + circumstances);
     }
-    source_->throw_error(cause, hint);
+    throw_error("the value is not a number" + circumstances, hint);
 }
 
 }  // namespace pnsim::net

@@ -134,7 +134,10 @@ public:
     /// Replaces each instruction with that operation, which has no operand, by the code that `replacement` gives.
     void substitute(Op op, const std::function<std::vector<Instruction>(std::uint32_t index)>& replacement);
     /// Throws an Error that points at the expression that it was compiled from.
-    [[noreturn]] void throw_error(const std::string& cause, const std::string& hint = {}) const;
+    [[noreturn]] void throw_error(const std::string& cause, const std::string& hint = {},
+                                  DiagnosticCode code = {}) const;
+    /// The same for a value of NaN. If that can only come from one error("..."), its text is the cause.
+    [[noreturn]] void throw_not_a_number(const std::string& circumstances = {}, const std::string& hint = {}) const;
 
     /// `variable(op, index)` gives the value of an instruction that has no operand and is not a constant.
     template <class Variables>

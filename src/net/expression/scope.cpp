@@ -103,8 +103,8 @@ void emit_call(std::vector<Instruction>& code, const Expression& whole, Syntax t
     for (std::uint32_t i = 0; i < (any_number ? call.operands - 1 : 1); ++i) emit(code, function->op);
 }
 
-/// Compiles error("...") as a NaN that is not folded, so that it stops only a run that reaches it. Formula::throw_error
-/// recovers the text from the source.
+/// Compiles error("...") as a NaN that is not folded, so that it stops only a run that reaches it.
+/// Formula::throw_not_a_number recovers the text from the source.
 void emit_error(std::vector<Instruction>& code, const Expression& whole, Syntax call) {
     if (call.size() != 2 || call.front().kind != Term::Kind::text) whole.throw_error("error takes one text in quotes");
     code.insert(code.end(), {{.value = not_a_number}, {.op = Op::abs}});
@@ -132,7 +132,7 @@ bool must_be_constant(const Allowed& allowed) {
 /// The value of a formula that has no variables, and that only error(...) has kept from being folded.
 double folded_value(const Formula& formula) {
     const double value = formula.evaluate([](Op, std::uint32_t) { return not_a_number; });
-    if (std::isnan(value)) formula.throw_error("the value is not a number");
+    if (std::isnan(value)) formula.throw_not_a_number();
     return value;
 }
 

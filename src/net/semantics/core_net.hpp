@@ -188,7 +188,7 @@ struct CoreNet {
     std::vector<Schedule> schedules;
     std::vector<Unknown> unknowns;
     std::optional<Formula> condition;
-    std::vector<std::string> notes;
+    Notes notes;
 
     [[nodiscard]] std::size_t shown_places() const { return place_names.shown().size(); }
     [[nodiscard]] std::size_t shown_transitions() const { return transition_names.shown().size(); }
@@ -212,7 +212,7 @@ struct CoreNet {
     }
 };
 
-/// Throws Error, naming the `--set` that would settle it, if the file left a delay open.
+/// Throws Error, naming the setting that would settle it, if the file left a delay open.
 void require_known_timing(const CoreNet& net);
 
 /// The whole number that a formula's value stands for, allowing for the rounding in 0.1 * 30; nothing if it is

@@ -160,8 +160,7 @@ double MarkingRule::value(const Formula& formula) const {
     const double found = formula.evaluate([&](Op op, std::uint32_t index) {
         return op == Op::tokens ? static_cast<double>(marking_[index]) : schedules_[index];
     });
-    if (std::isnan(found))
-        formula.throw_error("the value is not a number" + circumstances(), "Use if(...) for that marking");
+    if (std::isnan(found)) formula.throw_not_a_number(circumstances(), "Use if(...) for that marking");
     return found;
 }
 

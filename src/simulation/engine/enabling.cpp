@@ -13,7 +13,7 @@ constexpr const char* formula_hint = "Guard the transition against that marking,
 
 [[noreturn, gnu::cold, gnu::noinline]] void throw_bad_value(const SimulationState& run_state,
                                                             const net::Formula& formula, double value) {
-    if (std::isnan(value)) run_state.fail(formula, "the value is not a number", formula_hint);
+    if (std::isnan(value)) formula.throw_not_a_number(run_state.circumstances(), formula_hint);
     run_state.fail(formula, value < 0 ? "the value is negative" : "the value is infinite", formula_hint);
 }
 

@@ -219,6 +219,8 @@ public:
     /// Throws Error for a fault that only running shows, with the time and the marking.
     [[noreturn]] void fail(const SourcePosition& position, const std::string& cause, const std::string& hint) const;
     [[noreturn]] void fail(const net::Formula& formula, const std::string& cause, const std::string& hint) const;
+    /// The time and the marking, as words to end a cause with.
+    [[nodiscard]] std::string circumstances() const;
     [[noreturn, gnu::cold]] void throw_rate_too_high(const net::Transition& transition) const;
     /// Throws an Error with the code too_many_tokens if the place cannot store that many tokens one by one.
     void check_tracked(PlaceId place, Tokens tokens) const;
@@ -250,7 +252,6 @@ private:
     void flush(DurationBlock& block, double born) const;
     [[nodiscard]] double collect_reward(std::uint32_t reward);
     void collect_transition(TransitionSlot slot, Accumulators& into);
-    [[nodiscard]] std::string circumstances() const;
 
     const Watcher* watchers_;
     BufferPool buffer_pool_;
