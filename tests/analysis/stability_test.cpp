@@ -37,6 +37,14 @@ TEST(Stability, IsDecidedBeyondTheLastThreshold) {
     expect_mean(queue_with("0.5", "if(#q > 1e9, 0.9, 1)"), "q", 1);
 }
 
+// The second queue fills only with the first, but stays full while the first drains.
+TEST(Stability, IsFoundAtOnceForQueuesWithJockeying) {
+    const Results results = solved(queue_with("0.5", "2") + timed("other: r ->", "2") + "move: q -> r guard #q > #r + 1");
+    EXPECT_EQ(results.outcome, Outcome::steady);
+    EXPECT_LT(results.states, 1000);
+    EXPECT_NEAR(results.transition("out").throughput.value + results.transition("other").throughput.value, 0.5, 1e-9);
+}
+
 TEST(Stability, IsLeftOpenWithItsCauseWhereNoChainReaches) {
     for (const char* service :
          {"if(#q > 1e9, 0.1, 1)", "1 / (1 + #q / 1e9)", "if(#q > 1e8 and #q < 1.01e8, 0.1, #q)"}) {
