@@ -39,7 +39,8 @@ TEST(Stability, IsDecidedBeyondTheLastThreshold) {
 
 // The second queue fills only with the first, but stays full while the first drains.
 TEST(Stability, IsFoundAtOnceForQueuesWithJockeying) {
-    const Results results = solved(queue_with("0.5", "2") + timed("other: r ->", "2") + "move: q -> r guard #q > #r + 1");
+    const Results results =
+        solved(queue_with("0.5", "2") + timed("other: r ->", "2") + "move: q -> r guard #q > #r + 1");
     EXPECT_EQ(results.outcome, Outcome::steady);
     EXPECT_LT(results.states, 1000);
     EXPECT_NEAR(results.transition("out").throughput.value + results.transition("other").throughput.value, 0.5, 1e-9);
