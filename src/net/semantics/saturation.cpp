@@ -60,7 +60,7 @@ void bisect(Tokens from, std::size_t max_spans, const std::function<bool(Tokens,
 /// The domain of firing_rule.hpp in which a value is a power law over the markings of a region.
 struct PowerLawDomain {
     const RegionRule& rule;
-    TransitionId id;
+    TransitionId id = 0;
     PowerLaw all = exactly(1);  ///< the conjunction of the conditions so far
 
     [[nodiscard]] static PowerLaw number(Tokens constant) { return exactly(constant); }
