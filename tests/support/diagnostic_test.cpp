@@ -46,8 +46,8 @@ TEST(Diagnostics, KeepTheirPartsThroughASweep) {
         diagnostic_from([&] { std::ignore = sweep(net, {.factors = {factor_of("d", "1")}, .exact = true}); });
     EXPECT_EQ(found.code, DiagnosticCode::needs_simulation);
     EXPECT_EQ(found.subject, "arrive");
-    EXPECT_EQ(found.position.text(), "f.pn:2");
-    EXPECT_THAT(found.text(), testing::StartsWith("with d=1: f.pn:2: "));
+    EXPECT_EQ(found.position.text(), "f.pn:2:1");
+    EXPECT_THAT(found.text(), testing::StartsWith("with d=1: f.pn:2:1: "));
 }
 
 TEST(Diagnostics, OfALimitAreANoteWithACode) {
