@@ -171,6 +171,27 @@ TEST(Simulation, ACopyIsASnapshot) {
     EXPECT_EQ(game.now(), 100);
 }
 
+TEST(Rules, ABreakpointStopsAClockWhoseNewWeightsCannotBeServed) {
+    const auto times = [](const std::string& inputs, const std::string& outputs) {
+        return firing_times(Sketch()
+                                .parameter("load", "schedule(times=[0, 2], values=[1, 3])")
+                                .place("in", 2)
+                                .place("out", {{"capacity", "2"}})
+                                .transition("move", inputs, outputs, {{"delay", "2"}}))["move"];
+    };
+    EXPECT_THAT(times("in*load", "out"), IsEmpty());
+    EXPECT_THAT(times("in", "out*load"), IsEmpty());
+}
+
+TEST(Rules, ANetLivesOnIfADelayIsDrawnInOnePartOfAScheduleAndRunsInAnother) {
+    const Sketch net = Sketch()
+                           .parameter("on", "schedule(times=[0, 5, 7], values=[0, 1, 0], period=10)")
+                           .place("job", 1)
+                           .transition("work", "job", "", {{"delay", "if(on, 1, inf)"}, {"speed", "1 - on"}});
+    Simulation game(net);
+    EXPECT_EQ(game.step().value_or(Firing{}).time, 8);
+}
+
 TEST(Simulation, IsTheFirstRunOfAnExperiment) {
     const Sketch net = service_cycle(0.7);
     std::map<std::string, std::vector<double>> traced;

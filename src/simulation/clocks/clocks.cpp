@@ -118,7 +118,8 @@ void GeneralRules::refresh_general(Run& run, TransitionSlot slot, Tokens wanted,
     if (key != run.events.leaf(slot)) run.events.set(slot, key);
 }
 
-/// Returns how many clocks run out at the breakpoint itself and were enabled before it. It must not stop those.
+/// Returns how many clocks run out at the breakpoint itself and were enabled before it. It must not stop those,
+/// unless the new weights of their arcs ask for tokens or room that are not there.
 Tokens GeneralRules::clocks_spared_at_breakpoint(Run& run, TransitionSlot slot) {
     ClockBank& bank = bank_of(run, slot);
     const Tokens due =
@@ -127,7 +128,13 @@ Tokens GeneralRules::clocks_spared_at_breakpoint(Run& run, TransitionSlot slot) 
     std::swap(run.schedule_values, earlier_values_);
     const Tokens wanted_before = demand(run, slot).clocks;
     std::swap(run.schedule_values, earlier_values_);
-    return std::min(due, wanted_before);
+    const TransitionInfo& info = run.tables->transition_info[slot];
+    Tokens spared = std::min(due, wanted_before);
+    for (const net::ArcEffect& effect : info.transition->effects) {
+        const Tokens weight = count(effect.pre, {run});
+        if (weight > 0) spared = std::min(spared, run.places[effect.place].tokens / weight);
+    }
+    return spared > 0 && info.has_room_formulas && !has_room(run, info) ? 0 : spared;
 }
 
 /// Stops or starts clocks until `wanted` are running.

@@ -2,6 +2,7 @@
 // for values that have no meaning.
 #include <algorithm>
 #include <cmath>
+#include <unordered_map>
 
 #include "net/semantics/marking_rule.hpp"
 #include "simulation/engine/general_rules.hpp"
@@ -180,25 +181,40 @@ void GeneralRules::pass_breakpoint(Run& run) {
 bool GeneralRules::schedule_will_enable(Run& run) {
     constexpr int max_breakpoints = 1'000'000;  // Beyond these, the run goes on until its budget ends.
     const EngineTables& tables = *run.tables;
+    // A clock may draw a finite delay while its speed is 0, and run when its formula has become infinite.
+    std::unordered_map<TransitionSlot, bool> has_finite_clock;
+    for (const TransitionSlot slot : tables.scheduled) {
+        if (slot >= tables.transitions || run.transitions[slot].hot.timing != Timing::general) continue;
+        if (tables.transition_info[slot].varying_rate) continue;
+        ClockBank& bank = bank_of(run, slot);
+        has_finite_clock[slot] =
+            bank.oldest_suspended() != none || (bank.running() > 0 && bank[bank.earliest()].delay < forever);
+    }
     const auto can_start = [&](TransitionSlot slot) {
         if (slot >= tables.transitions) return false;
         const Tokens wanted = demand(run, slot).clocks;
-        if (wanted == 0 || slot < tables.first_timed) return wanted > 0;
+        if (slot < tables.first_timed) return wanted > 0;
         const TransitionInfo& info = tables.transition_info[slot];
         if (info.constant_delay && info.sampler.delay().is_never()) return false;
-        if (const net::Formula* length = net::length_of(*info.transition);
-            length != nullptr && !length->inspects_tokens() && length->evaluate(Variables{run}) == net::infinity) {
-            return false;
+        const net::Formula* length = net::length_of(*info.transition);
+        bool is_finite = wanted > 0 && (length == nullptr || length->inspects_tokens() ||
+                                        length->evaluate(Variables{run}) != net::infinity);
+        if (const auto kept = has_finite_clock.find(slot); kept != has_finite_clock.end()) {
+            const bool survives = wanted > 0 || info.transition->memory != Memory::resample;
+            is_finite = kept->second = is_finite || (kept->second && survives);
         }
-        return speed(run, info) > 0 && (!info.varying_rate || rate(run, info) > 0);
+        return wanted > 0 && is_finite && speed(run, info) > 0 && (!info.varying_rate || rate(run, info) > 0);
     };
     ScheduleCursors ahead = schedule_cursors_;
     const std::vector<double> values = run.schedule_values;
-    const Ticks end = ahead.end_of_first_cycle(tables);
     bool found = false;
-    for (int looked = 0; !found && ahead.next_breakpoint() < end; ++looked) {
-        ahead.pass_breakpoint(tables, run.schedule_values);
-        found = looked > max_breakpoints || std::ranges::any_of(tables.scheduled, can_start);
+    // A delay that is drawn late in one cycle may run only early in the next.
+    for (int cycle = 0; cycle < 2 && !found && ahead.next_breakpoint() < forever; ++cycle) {
+        const Ticks end = ahead.end_of_first_cycle(tables);
+        for (int looked = 0; !found && ahead.next_breakpoint() < end; ++looked) {
+            ahead.pass_breakpoint(tables, run.schedule_values);
+            found = looked > max_breakpoints || std::ranges::any_of(tables.scheduled, can_start);
+        }
     }
     run.schedule_values = values;
     return found;

@@ -46,7 +46,7 @@ void count_out(SimulationState& run_state, FlowId flow, double born, SeriesId en
 void CustomerTracker::reset() {
     customers_.clear();
     batches_.clear();
-    for (std::deque<CustomerId>& matches : matches_) matches.clear();
+    for (auto& matches : matches_) matches.clear();
 }
 
 void CustomerTracker::rebase(double stamp) {
@@ -115,10 +115,12 @@ void CustomerTracker::register_at_joins(const EngineTables& tables, const Token&
                                         TokenHandle handle) {
     if (batch(token).empty()) return;
     const CustomerId customer = batch(token).front();
+    // A customer who comes round again must not find its old entry at the front.
+    for (const TransitionSlot join : tables.places[place].joins) match(tables.transition_info[join]);
     customers_[customer].locations.push_back({place, handle});
     for (const TransitionSlot join : tables.places[place].joins) {
         if (is_complete(customer, tables.transition_info[join]))
-            matches_[tables.transition_info[join].join_index].push_back(customer);
+            matches_[tables.transition_info[join].join_index].emplace_back(customer, customers_[customer].serial);
     }
 }
 
@@ -135,9 +137,11 @@ bool CustomerTracker::is_complete(CustomerId customer, const TransitionInfo& joi
 }
 
 CustomerId CustomerTracker::match(const TransitionInfo& join) {
-    std::deque<CustomerId>& matches = matches_[join.join_index];
-    while (!matches.empty() && !is_complete(matches.front(), join)) matches.pop_front();
-    return matches.empty() ? none : matches.front();
+    for (auto& matches = matches_[join.join_index]; !matches.empty(); matches.pop_front()) {
+        const auto [customer, serial] = matches.front();
+        if (customers_[customer].serial == serial && is_complete(customer, join)) return customer;
+    }
+    return none;
 }
 
 void CustomerTracker::append_handles(CustomerId customer, PlaceId place, Tokens count,

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <deque>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "simulation/engine/simulation_state.hpp"
@@ -87,8 +88,9 @@ private:
 
     Pool<Customer> customers_;
     Pool<std::vector<CustomerId>> batches_;
-    /// By join: the customers who were complete. Each is checked again when it comes to the front.
-    std::vector<std::deque<CustomerId>> matches_;
+    /// By join: the customers who were complete. Each is checked again when it comes to the front. Its serial tells it
+    /// from a later customer who has been given the same id.
+    std::vector<std::deque<std::pair<CustomerId, std::uint64_t>>> matches_;
     std::uint64_t serial_ = 0;
 };
 
