@@ -5,68 +5,99 @@
 #include <optional>
 #include <vector>
 
+#include "simulation/plain_customers.hpp"
 #include "support/plain_rules.hpp"
 
 namespace pnsim::test {
 
 /// The token game of a deterministic PlainNet, as the manual states it and as slowly as need be: every token and every
-/// clock is an object, everything is looked at after every firing, and time moves a tenth at a time.
+/// clock is an object, everything is looked at after every firing, and all arithmetic is on whole numbers.
 class PlainGame {
 public:
     explicit PlainGame(PlainNet net);
 
-    /// The next firing that the trace shows; nothing if the net is dead, or goes on starting holds for ever.
+    /// The next firing that the trace shows. There is none if the net is dead or the game gave up.
     std::optional<int> step();
 
-    [[nodiscard]] int tenths() const { return now_; }
-    [[nodiscard]] Marking marking() const;
+    [[nodiscard]] static double in_units(PlainTime time) { return static_cast<double>(time) / (10 * tenth); }
+    [[nodiscard]] double time() const { return in_units(now_); }
+    [[nodiscard]] const Marking& marking() const { return variables_.tokens; }
     [[nodiscard]] int running_clocks(int transition) const;
-    [[nodiscard]] bool ran_away() const { return ran_away_; }
+    /// Whether the net went on without a firing that shows, or came to where the manual leaves the next one open.
+    [[nodiscard]] bool gave_up() const { return gave_up_; }
+    /// Whether a clock has run at a speed that is no power of 2, so that the engine has had to round a time.
+    [[nodiscard]] bool is_rounded() const { return is_rounded_; }
 
-    // Times are in tenths of a unit.
     std::vector<double> token_areas;
     std::vector<double> clock_areas;
-    std::vector<std::vector<int>> waits;  ///< by place
+    double customer_area = 0;
+    std::vector<std::vector<double>> waits;  ///< by place
+    PlainCustomers customers;
 
 private:
+    /// A tenth of a unit of time, which can be halved six times and divided by 3 three times.
+    static constexpr PlainTime tenth = PlainTime{64} * 27;
+
     struct Token {
         int id = 0;
-        int since = 0;
+        PlainTime since = 0;
+        Batch batch;
+    };
+    /// What a firing knows of the tokens that it takes, as they were before it took them.
+    struct Intake {
+        Variables variables;
+        PlainTime waited = 0;
+        PlainTime age = 0;
+        std::vector<Batch> batches;  ///< one for each token from the flow
     };
     struct Clock {
         int serial = 0;
-        int delay = 0;
-        int left = 0;
-        int waited = 0;  ///< of a hold, when it started
+        PlainTime started = 0;  ///< last
+        PlainTime work = 0;     ///< the delay times `full_speed`
+        PlainTime left = 0;     ///< of the work
         bool running = true;
         bool claim_lost = false;
         std::vector<int> claims;
-        Marking started_in;  ///< of a hold, whose output weights are read there
+        Intake held;  ///< by a hold
     };
 
+    [[nodiscard]] std::optional<PlainTime> next_breakpoint() const;
+    [[nodiscard]] std::optional<Batch> next_to_join(int transition) const;
+    [[nodiscard]] bool can_go_at_once(int transition) const;
     template <class Can>
     [[nodiscard]] std::optional<int> most_urgent(const Can& can) const;
-    [[nodiscard]] std::vector<Token> in_order(int place) const;
-    [[nodiscard]] std::vector<Token> unclaimed(int transition, int place) const;
+    [[nodiscard]] std::vector<const Token*> in_order(int place) const;
+    [[nodiscard]] std::vector<const Token*> unclaimed(int transition, int place) const;
     [[nodiscard]] std::vector<Token> chosen(int transition, const PlainArc& arc, const Clock& clock) const;
-    [[nodiscard]] int waited(int transition, const Clock& clock) const;
-    [[nodiscard]] int delay_of(int transition, const Clock& clock) const;
+    [[nodiscard]] Intake intake_of(int transition, const Clock& clock) const;
+    [[nodiscard]] PlainTime work_of(int transition, const Clock& clock) const;
+    [[nodiscard]] bool ends_at_breakpoint(const Clock& clock) const;
+    [[nodiscard]] int spared_clocks(int transition) const;
+    void count_tokens();
     void claim(int transition, Clock& clock);
     void fire(int transition, const Clock& clock, bool takes, bool puts);
+    void put(int transition, const Intake& intake, const Marking& after);
+    void record_departures(int exit);
     void remove(int place, const Token& token);
     /// `surviving` has for each transition the most clocks that may run on.
     void refresh(const std::vector<int>& surviving);
     void refresh(int transition, int surviving);
     void redraw_infinite(int transition);
-    bool pass_a_tenth();
+    bool pass_time();
 
     PlainNet net_;
     std::vector<std::deque<Token>> places_;    ///< oldest first
     std::vector<std::vector<Clock>> clocks_;   ///< in the order in which they were last started
     std::vector<std::deque<Clock>> finished_;  ///< holds that wait to end, oldest first
-    int now_ = 0;
+    PlainTime now_ = 0;
+    Variables variables_;
+    struct {
+        PlainTime time = -1;
+        int value_before = 0;
+    } last_breakpoint_;
     int serial_ = 0;
-    bool ran_away_ = false;
+    bool gave_up_ = false;
+    bool is_rounded_ = false;
 };
 
 }  // namespace pnsim::test

@@ -1,8 +1,10 @@
 // Compares the engine on random nets with a slow reference simulator, and its fast paths with its general one.
+#include <map>
 #include <numeric>
 #include <random>
 
 #include "pnsim/formats/load.hpp"
+#include "pnsim/formats/save.hpp"
 #include "pnsim/simulation/simulation.hpp"
 #include "simulation/engine/engine.hpp"
 #include "simulation/fast/forecast.hpp"
@@ -18,74 +20,146 @@ using simulation::Shortcuts;
 
 constexpr int firings_each = 120;
 
-/// How many firings the plain game makes before it dies or runs away.
+/// How many firings the plain game makes before it dies or gives up.
 int length_of(const PlainNet& net) {
     PlainGame plain(net);
     int firings = 0;
     while (firings < firings_each && plain.step()) ++firings;
-    return plain.ran_away() ? 0 : firings;
+    return firings;
+}
+
+/// The first `basic` seeds give nets without a schedule, fractional speeds or customers.
+PlainNet net_of(Family family, unsigned seed, unsigned basic) {
+    return seed < basic ? random_net(family, seed) : random_extended_net(family, seed);
+}
+
+std::string text_of(const PlainNet& net) { return write_net(net.sketch(), format_of("net.pn")).text; }
+
+/// The engine's tick is below 10^-7 of a delay, and its errors add up over a run.
+double tolerance_of(const PlainGame& plain) { return plain.is_rounded() ? 1e-5 : 1e-9; }
+
+/// Counts the firings that had each feature, so that a change to the generator cannot leave one out unnoticed.
+struct Coverage {
+    void add(const PlainNet& net, const PlainTransition& fired) {
+        ++firings["any"];
+        ++firings["customers " + std::to_string(static_cast<int>(fired.customers))];
+        if (fired.quarters != 4) ++firings["speed"];
+        if (fired.shared_by != nobody) ++firings["shared speed"];
+        if (fired.less_age) ++firings["age"];
+        if (fired.slowed_by == the_size) ++firings["size"];
+        if (fired.staffed_by == the_schedule) ++firings["scheduled servers"];
+        if (fired.guard_place == the_schedule && net.schedule.period > 0) ++firings["periodic guard"];
+    }
+
+    std::map<std::string, int> firings;
+};
+
+void expect_the_same_firings(const PlainNet& net, Coverage& coverage) {
+    PlainGame plain(net);
+    Simulation game(net.sketch());
+    for (int i = 0; i < firings_each; ++i) {
+        const std::optional<int> expected = plain.step();
+        if (plain.gave_up()) return;
+        const std::optional<Firing> firing = game.step();
+        ASSERT_EQ(firing ? static_cast<int>(firing->transition) : nobody, expected.value_or(nobody))
+            << "firing " << i << " at " << plain.time();
+        if (!expected) return;
+        ASSERT_NEAR(firing->time, plain.time(), plain.is_rounded() ? tolerance_of(plain) : 0) << i;
+        ASSERT_THAT(game.marking(), testing::ElementsAreArray(plain.marking())) << i << " at " << plain.time();
+        for (int t = 0; t < std::ssize(net.transitions); ++t) {
+            ASSERT_EQ(game.running_clocks(TransitionIndex(t)), plain.running_clocks(t))
+                << i << " t" << t << " at " << plain.time();
+        }
+        coverage.add(net, net.transitions[*expected]);
+    }
 }
 
 TEST(RandomNets, FireAsThePlainRulesSay) {
-    int firings = 0;
-    for (unsigned seed = 0; seed < 3000; ++seed) {
-        const PlainNet net = random_net(Family::deterministic, seed);
-        const int length = length_of(net);
-        if (length == 0) continue;
+    Coverage coverage;
+    for (unsigned seed = 0; seed < 5000; ++seed) {
         SCOPED_TRACE(seed);
-        PlainGame plain(net);
-        Simulation game(net.sketch());
-        for (int i = 0; i < length; ++i, ++firings) {
-            const int expected = plain.step().value();
-            const Firing firing = game.step().value_or(Firing{-1});
-            ASSERT_EQ(std::pair(firing.time, static_cast<int>(firing.transition)),
-                      std::pair(plain.tenths() / 10.0, expected))
-                << i;
-            ASSERT_THAT(game.marking(), testing::ElementsAreArray(plain.marking())) << i;
-            for (int t = 0; t < std::ssize(net.transitions); ++t) {
-                ASSERT_EQ(game.running_clocks(TransitionIndex(t)), plain.running_clocks(t)) << i << " t" << t;
-            }
-        }
-        if (length < firings_each) {
-            ASSERT_EQ(game.step(), std::nullopt);
-        }
+        const PlainNet net = net_of(Family::deterministic, seed, 3000);
+        EXPECT_NO_THROW(expect_the_same_firings(net, coverage));
+        ASSERT_FALSE(HasFailure()) << text_of(net);
     }
-    EXPECT_GT(firings, 150'000);
+    EXPECT_GT(coverage.firings["any"], 300'000);
+    EXPECT_THAT(coverage.firings,
+                testing::AllOf(testing::SizeIs(12), testing::Each(testing::Pair(testing::_, testing::Gt(500)))));
 }
 
-TEST(RandomNets, HaveTheMeansAndWaitsThatThePlainRulesGive) {
-    int waits_checked = 0;
-    for (unsigned seed = 0; seed < 2000; ++seed) {
-        const PlainNet net = random_net(Family::deterministic, seed);
-        if (length_of(net) < firings_each) continue;
-        PlainGame plain(net);
-        for (int i = 0; i < firings_each; ++i) plain.step();
-        if (plain.tenths() == 0) continue;
-        SCOPED_TRACE(seed);
-        Sketch sketch = net.sketch();
-        for (std::size_t p = 0; p < net.places.size(); ++p) {
-            if (!plain.waits[p].empty()) sketch.measure("w" + std::to_string(p), "wait(p" + std::to_string(p) + ")");
-        }
-        const Results results = run(sketch, {.firings = firings_each, .replications = 1, .threads = 1});
-        for (std::size_t p = 0; p < net.places.size(); ++p) {
-            ASSERT_NEAR(results.places[p].tokens.value, plain.token_areas[p] / plain.tenths(), 1e-9) << p;
-            const std::vector<int>& waits = plain.waits[p];
-            if (waits.empty()) continue;
-            const Durations& found = results.places[p].wait.value();
-            const double mean =
-                std::accumulate(waits.begin(), waits.end(), 0.0) / static_cast<double>(waits.size()) / 10;
-            ASSERT_NEAR(found.mean.value, mean, 1e-9) << p;
-            std::vector<int> sorted = waits;
-            std::ranges::sort(sorted);
-            const Estimate& p90 = percentile(found, 90);
-            ASSERT_NEAR(p90.value, sorted[(sorted.size() * 9 + 9) / 10 - 1] / 10.0, p90.half_width.value() + 1e-9) << p;
-            ++waits_checked;
-        }
-        for (std::size_t t = 0; t < net.transitions.size(); ++t) {
-            ASSERT_NEAR(results.transitions[t].busy.value, plain.clock_areas[t] / plain.tenths(), 1e-9) << t;
-        }
+/// The exit, the time of leaving and the time of arrival. Those who leave in one firing have no order.
+using Departures = std::vector<std::tuple<std::string, double, double>>;
+
+void expect_the_same_departures(Departures found, const PlainGame& plain) {
+    Departures expected;
+    for (const PlainDeparture& departure : plain.customers.departures) {
+        expected.emplace_back("t" + std::to_string(departure.exit), PlainGame::in_units(departure.left),
+                              PlainGame::in_units(departure.customer.arrived));
     }
-    EXPECT_GT(waits_checked, 1000);
+    std::ranges::sort(found);
+    std::ranges::sort(expected);
+    ASSERT_EQ(found.size(), expected.size());
+    for (std::size_t i = 0; i < found.size(); ++i) {
+        const auto& [exit, left, arrived] = expected[i];
+        ASSERT_THAT(found[i], testing::FieldsAre(exit, testing::DoubleNear(left, tolerance_of(plain)),
+                                                 testing::DoubleNear(arrived, tolerance_of(plain))));
+    }
+}
+
+void expect_the_same_waits(const Durations& found, std::vector<double> waits, double tolerance) {
+    const double mean = std::accumulate(waits.begin(), waits.end(), 0.0) / static_cast<double>(waits.size());
+    EXPECT_NEAR(found.mean.value, mean, tolerance);
+    std::ranges::sort(waits);
+    const Estimate& p90 = percentile(found, 90);
+    EXPECT_NEAR(p90.value, waits[(waits.size() * 9 + 9) / 10 - 1], p90.half_width.value() + tolerance);
+}
+
+/// The plain game has made that many firings of the net.
+void expect_the_same_figures(const PlainNet& net, const PlainGame& plain, int firings) {
+    Sketch sketch = net.sketch();
+    const bool has_flow = !sketch.net.flows.empty();
+    for (std::size_t p = 0; p < net.places.size(); ++p) {
+        if (!plain.waits[p].empty()) sketch.measure("w" + std::to_string(p), "wait(p" + std::to_string(p) + ")");
+    }
+    Departures departures;
+    RunOptions options{.firings = firings, .replications = 1, .threads = 1};
+    if (has_flow) options.departure = [&](const Departure& d) { departures.emplace_back(d.exit, d.left, d.arrived); };
+    const Results results = run(sketch, options);
+    const double tolerance = tolerance_of(plain);
+    for (std::size_t p = 0; p < net.places.size(); ++p) {
+        SCOPED_TRACE("p" + std::to_string(p));
+        ASSERT_NEAR(results.places[p].tokens.value, plain.token_areas[p] / plain.time(), tolerance);
+        if (!plain.waits[p].empty()) expect_the_same_waits(results.places[p].wait.value(), plain.waits[p], tolerance);
+    }
+    for (std::size_t t = 0; t < net.transitions.size(); ++t) {
+        ASSERT_NEAR(results.transitions[t].busy.value, plain.clock_areas[t] / plain.time(), tolerance) << t;
+    }
+    if (!has_flow) return;
+    expect_the_same_departures(departures, plain);
+    EXPECT_NEAR(results.flow("jobs").population.value, plain.customer_area / plain.time(), tolerance);
+    std::vector<double> sojourns;
+    for (const PlainDeparture& departure : plain.customers.departures)
+        sojourns.push_back(PlainGame::in_units(departure.left - departure.customer.arrived));
+    if (!sojourns.empty()) expect_the_same_waits(results.flow("jobs").sojourn, sojourns, tolerance);
+}
+
+TEST(RandomNets, HaveTheMeansWaitsAndDeparturesThatThePlainRulesGive) {
+    std::size_t waits = 0;
+    std::size_t departures = 0;
+    for (unsigned seed = 0; seed < 3500; ++seed) {
+        const PlainNet net = net_of(Family::deterministic, seed, 2000);
+        const int length = length_of(net);
+        PlainGame plain(net);
+        for (int i = 0; i < length; ++i) plain.step();
+        if (length < 20 || plain.time() == 0) continue;
+        SCOPED_TRACE(seed);
+        EXPECT_NO_THROW(expect_the_same_figures(net, plain, length));
+        ASSERT_FALSE(HasFailure()) << text_of(net);
+        for (const auto& of_place : plain.waits) waits += of_place.size();
+        departures += plain.customers.departures.size();
+    }
+    EXPECT_GT(waits, 50'000U);
+    EXPECT_GT(departures, 3000U);
 }
 
 struct Trace {
@@ -121,9 +195,9 @@ std::shared_ptr<const EngineTables> tables_of(const Net& net, const simulation::
 TEST(RandomNets, GiveIdenticalTracesOnEveryPath) {
     int dense = 0;
     int with_64_bit_time = 0;
-    for (unsigned seed = 0; seed < 3000; ++seed) {
+    for (unsigned seed = 0; seed < 3600; ++seed) {
         SCOPED_TRACE(seed);
-        const Sketch sketch = random_net(Family::any, seed).sketch();
+        const Sketch sketch = net_of(Family::any, seed, 3000).sketch();
         const double step = seed % 7 == 0 ? 0.25 : 0;
         const Trace general = trace_of(tables_of(sketch, {.step = step, .shortcuts = Shortcuts::off}), 400);
         for (const Shortcuts shortcuts : {Shortcuts::storage, Shortcuts::time_64_bit, Shortcuts::dense}) {
