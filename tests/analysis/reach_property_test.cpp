@@ -197,18 +197,27 @@ TEST(ReachProperty, WitnessesReplayAndPumpsRepeat) {
 }
 
 TEST(ReachProperty, TheBoundsOfAnUnboundedNetHold) {
+    int pumps = 0;
+    int finite_bounds = 0;
+    int infinite_bounds = 0;
     for (unsigned seed = 0; seed < 400 && !HasFailure(); ++seed) {
         const PlainNet net = racing_net(seed);
         const Reachability found = reach(net.sketch(), {.limits = {.most_states = 40}});
         if (!found.pump) continue;
+        ++pumps;
         const PlainGraph graph(net, 1000);
+        EXPECT_FALSE(graph.is_complete()) << seed;
         for (std::size_t p = 0; p < net.places.size(); ++p) {
             int most = 0;
             for (const Marking& marking : graph.markings) most = std::max(most, marking[p]);
             if (!found.bounds[p]) continue;
             EXPECT_TRUE(found.bounds[p] == omega ? most > 3 : most == found.bounds[p]) << seed << " p" << p;
+            ++(found.bounds[p] == omega ? infinite_bounds : finite_bounds);
         }
     }
+    EXPECT_GT(pumps, 50);
+    EXPECT_GT(finite_bounds, 50);
+    EXPECT_GT(infinite_bounds, 50);
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "pnsim/analysis/solve.hpp"
 
 #include <cmath>
+#include <nlohmann/json.hpp>
 
 #include "pnsim/experiment/check.hpp"
 #include "pnsim/formats/load.hpp"
@@ -186,24 +187,63 @@ Sketch random_markov_net(unsigned seed) {
     return net.sketch();
 }
 
-// Hundreds of nets with dozens of figures each meet a few chance disagreements, but none that a second seed repeats.
+/// How the intervals of a simulation lie to the exact values. It reads both JSON reports, and so meets every figure.
+struct Agreement {
+    // NOLINTNEXTLINE(misc-no-recursion): a report is a few levels deep
+    void add(const nlohmann::json& found, const nlohmann::json& exact, const std::string& path = "") {
+        if (!found.is_object() || !exact.is_object()) return;
+        if (!found.contains("half_width")) {
+            for (const auto& [key, part] : found.items()) {
+                if (exact.contains(key)) add(part, exact.at(key), std::string(path).append("/").append(key));
+            }
+        } else if (found.at("half_width").is_number() && exact.at("half_width").is_number()) {
+            const double value = exact.at("value");
+            const double half_width = found.at("half_width");
+            const double rounding = exact.at("half_width").get<double>() + 1e-6 * std::abs(value);
+            const double error = std::abs(found.at("value").get<double>() - value) - rounding;
+            if (error > 2 * half_width) far_off.push_back(path);
+            if (error <= 0 || found.contains("never_seen")) return;
+            ++intervals;
+            covering += error <= half_width ? 1 : 0;
+        }
+    }
+
+    int intervals = 0;  ///< of the figures that vary from run to run
+    int covering = 0;
+    std::vector<std::string> far_off;  ///< the figures that are over two half-widths from the exact value
+};
+
+// The intervals must hold about as often as they claim. Hundreds of nets with dozens of figures each also meet a few
+// that are far off by chance, but none that a second seed repeats.
 TEST(RandomMarkovNets, AreSolvedAsTheyAreSimulated) {
+    Agreement all;
     int compared = 0;
+    int repeated = 0;
     for (unsigned seed = 0; seed < 1200; ++seed) {
         const Sketch net = random_markov_net(seed);
         RunOptions options{.budget = 200'000, .threads = 1};
         if (seed % 3 > 0) options = {.until = 4, .replications = 1000, .threads = 1};
         if (seed % 3 == 2) options.stop_when = condition("#p0 == 1");
-        if (refusal([&] { std::ignore = solve(net); }) != "no error") continue;
-        Results results = run(net, options);
-        if (check_against_exact(net, options, results) > 0) {
-            options.seed = 2;
-            results = run(net, options);
-            EXPECT_EQ(check_against_exact(net, options, results), 0) << "seed " << seed << ": " << as_table(results);
-        }
-        compared += results.places[0].tokens.exact ? 1 : 0;
+        Results exact;
+        const auto solve_it = [&] { exact = solve(net, {options.until, options.stop_when, {.threads = 1}}); };
+        if (refusal(solve_it) != "no error" || exact.partial) continue;
+        const Results found = run(net, options);
+        if (found.finite != exact.finite) continue;
+        ++compared;
+        const auto solved = nlohmann::json::parse(as_json(exact));
+        all.far_off.clear();
+        all.add(nlohmann::json::parse(as_json(found)), solved);
+        if (all.far_off.empty()) continue;
+        ++repeated;
+        options.seed = 2;
+        Agreement second;
+        second.add(nlohmann::json::parse(as_json(run(net, options))), solved);
+        EXPECT_THAT(second.far_off, testing::IsEmpty()) << "seed " << seed;
     }
     EXPECT_GT(compared, 600);
+    EXPECT_LT(repeated, compared / 50);
+    ASSERT_GT(all.intervals, 5000);
+    EXPECT_NEAR(static_cast<double>(all.covering) / all.intervals, 0.95, 0.025);
 }
 
 }  // namespace
