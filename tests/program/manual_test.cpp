@@ -11,8 +11,7 @@ std::vector<std::string> pages_with_commands() {
     for (const auto& entry : std::filesystem::directory_iterator(PNSIM_SOURCE_DIR "/docs")) {
         const std::string name = entry.path().filename();
         const bool has_a_test_of_its_own = name == "cluster.md" || name == "first-models.md" || name == "staffing.md";
-        if (!has_a_test_of_its_own && commands_in(entry.path()).find("pnsim ") != std::string::npos)
-            pages.push_back("docs/" + name);
+        if (!has_a_test_of_its_own && !examples_in(entry.path()).empty()) pages.push_back("docs/" + name);
     }
     std::ranges::sort(pages);
     return pages;
@@ -20,15 +19,31 @@ std::vector<std::string> pages_with_commands() {
 
 class ManualPage : public testing::TestWithParam<std::string> {};
 
-TEST_P(ManualPage, ShowsOnlyCommandsThatSucceed) {
-    const Reply reply = Shell().run(commands_in(GetParam()));
+TEST_P(ManualPage, ShowsOnlyCommandsThatSucceedAndPrintWhatItShows) {
+    const Reply reply = run_page(Shell(), GetParam());
     EXPECT_EQ(reply.status, 0) << reply.err;
 }
 
 INSTANTIATE_TEST_SUITE_P(Manual, ManualPage, testing::ValuesIn(pages_with_commands()));
 
+TEST(Manual, HasItsShownOutputsFound) {
+    const auto shown_in = [](const char* page) {
+        return std::ranges::count_if(examples_in(page), [](const Example& example) { return !example.shown.empty(); });
+    };
+    EXPECT_GE(shown_in("README.md"), 1);
+    EXPECT_GE(shown_in("docs/automata.md"), 3);
+    EXPECT_GE(shown_in("docs/staffing.md"), 1);
+}
+
+TEST(Manual, MayLeaveOutLinesOnlyWhereItSaysSo) {
+    for (const char* shown : {"a 1\nb\nc", "  a   1\n...", "...\nb\n...", "a 1\n...\nb\nc\n..."})
+        EXPECT_TRUE(is_shown_as("a  1\n\nb\nc\n", shown)) << shown;
+    for (const char* shown : {"a 2\nb\nc", "a 1\nc", "a 1\nb", "b\nc", "a\n...", "...\nc\n...\nb"})
+        EXPECT_FALSE(is_shown_as("a  1\n\nb\nc\n", shown)) << shown;
+}
+
 TEST(Manual, FirstModelsGiveTheFiguresThatItStates) {
-    const Reply reply = Shell().run(commands_in("docs/first-models.md"));
+    const Reply reply = run_page(Shell(), "docs/first-models.md");
     EXPECT_EQ(reply.status, 0) << reply.err;
     EXPECT_THAT(reply.out, says("[0.7333", "are equivalent", "Work station", "0.00012596", "64000"));
 }

@@ -38,7 +38,7 @@ double service_level(double rate, int agents) {
 
 TEST(Manual, StaffsACallCentreAsTheoryDoes) {
     const Shell shell;
-    const Reply reply = shell.run(commands_in("docs/staffing.md"));
+    const Reply reply = run_page(shell, "docs/staffing.md");
     ASSERT_EQ(reply.status, 0) << reply.err;
 
     std::istringstream staff(shell.read("staff.csv"));

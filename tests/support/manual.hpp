@@ -1,24 +1,30 @@
+// Runs the commands of a page of the manual, and compares what they print with what the page shows.
+//
+// The commands are the `sh` blocks, and the lines of unlabelled blocks that begin with "pnsim ". Such a line is
+// followed by its output, if any is shown. The output of an `sh` block is an unlabelled block right below it.
+// A line "..." stands for any lines. Empty lines and the widths of columns do not count.
 #pragma once
 
 #include <filesystem>
-#include <fstream>
 #include <string>
+#include <vector>
+
+#include "support/shell.hpp"
 
 namespace pnsim::test {
 
-/// A page's commands as one script: its `sh` blocks, and the lines of other blocks that call the program.
-inline std::string commands_in(const std::filesystem::path& page) {
-    std::ifstream text(PNSIM_SOURCE_DIR / page);
-    std::string script = "set -e\n";
-    std::string fence;
-    for (std::string line; std::getline(text, line);) {
-        if (line.starts_with("```")) {
-            fence = fence.empty() ? line : "";
-        } else if (fence == "```sh" ? !line.starts_with("tools/setup") : fence == "```" && line.starts_with("pnsim ")) {
-            script += line + "\n";
-        }
-    }
-    return script;
-}
+/// Commands, and the output that the page shows for them, which is empty if it shows none.
+struct Example {
+    std::string commands;
+    std::string shown;
+};
+
+/// The path is from the top of the source tree.
+[[nodiscard]] std::vector<Example> examples_in(const std::filesystem::path& page);
+
+[[nodiscard]] bool is_shown_as(const std::string& printed, const std::string& shown);
+
+/// Runs the examples as one script, after `prelude`, and fails the test for each output that is not as shown.
+[[nodiscard]] Reply run_page(const Shell& shell, const std::filesystem::path& page, const std::string& prelude = "");
 
 }  // namespace pnsim::test
