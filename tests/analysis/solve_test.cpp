@@ -162,7 +162,8 @@ TEST(Solve, RefusesWhatHasNoAnswer) {
     EXPECT_THAT(why(service_cycle(0.5, 1, "erlang(k=1e30, mean=1)")), says("finish", "phases"));
     EXPECT_THAT(why(text("place a = 1\nt: a -> b delay exponential(rate=1)\nping: b -> c\npong: c -> b")),
                 says("ping", "pong", "no time"));
-    EXPECT_THAT(why(service_cycle(0.5), {.stop_when = condition("#busy > 1")}), says("infinite", "--until"));
+    EXPECT_THAT(why(service_cycle(0.5), {.stop_when = condition("#busy > 1")}),
+                says("infinite", "`SolveOptions::until`"));
 }
 
 TEST(Check, FlagsAWrongFigureAndSaysWhyThereIsNone) {
