@@ -21,37 +21,6 @@ bool starts_name(char c) {
 
 bool continues_name(char c) { return starts_name(c) || is_digit(c) || c == '.'; }
 
-// The precedence levels of operators, from the loosest to the tightest.
-enum class Level : std::uint8_t { disjunction, conjunction, negation, comparison, sum, product, sign, power };
-
-Level above(Level level) { return static_cast<Level>(static_cast<int>(level) + 1); }
-
-// A binary operator: how it is written, its canonical name and its precedence.
-struct Infix {
-    std::string_view spelling;
-    std::string_view name;
-    Level level;
-};
-
-// An operator comes before any that is a prefix of it, so that the longest match is found first.
-constexpr std::array<Infix, 15> infixes{{
-    {"or", "or", Level::disjunction},
-    {"||", "or", Level::disjunction},
-    {"and", "and", Level::conjunction},
-    {"&&", "and", Level::conjunction},
-    {"==", "==", Level::comparison},
-    {"!=", "!=", Level::comparison},
-    {"<=", "<=", Level::comparison},
-    {">=", ">=", Level::comparison},
-    {"<", "<", Level::comparison},
-    {">", ">", Level::comparison},
-    {"+", "+", Level::sum},
-    {"-", "-", Level::sum},
-    {"*", "*", Level::product},
-    {"/", "/", Level::product},
-    {"^", "^", Level::power},
-}};
-
 // NOLINTBEGIN(misc-no-recursion): precedence climbing, as deep as Expression::deepest_nesting at most.
 class Parser {
 public:
@@ -113,18 +82,10 @@ private:
         return found;
     }
 
-    /// Reads a string whose opening quote has been consumed. A quote inside it is written twice.
     std::string text() {
-        std::string found;
-        while (true) {
-            const std::size_t end = rest_.find('"');
-            if (end == std::string_view::npos) throw_error(quote(text_) + " lacks a closing quote");
-            found += rest_.substr(0, end);
-            rest_.remove_prefix(end + 1);
-            if (!rest_.starts_with('"')) return found;
-            found += '"';
-            rest_.remove_prefix(1);
-        }
+        std::optional<std::string> found = read_to_closing_quote(rest_);
+        if (!found) throw_error(quote(text_) + " lacks a closing quote");
+        return std::move(*found);
     }
 
     void emit(Term::Kind kind, std::string_view name, std::size_t first, std::uint32_t operands = 0) {
@@ -295,6 +256,18 @@ std::size_t name_length(std::string_view text) {
         if (open == 0) length = at + 1;
     }
     return length;
+}
+
+std::optional<std::string> read_to_closing_quote(std::string_view& rest) {
+    std::string found;
+    for (std::size_t end = rest.find('"'); end != std::string_view::npos; end = rest.find('"')) {
+        found += rest.substr(0, end);
+        rest.remove_prefix(end + 1);
+        if (!rest.starts_with('"')) return found;
+        found += '"';
+        rest.remove_prefix(1);
+    }
+    return std::nullopt;
 }
 
 bool has_subscripts_to_work_out(std::string_view name) {

@@ -3,7 +3,6 @@
 #include "model/syntax.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <iterator>
 #include <utility>
@@ -14,24 +13,14 @@
 namespace pnsim {
 namespace {
 
-constexpr int atom = 9;
-
 // The text of a subtree, with the precedence of its outermost operator.
 struct Piece {
     std::string text;
-    int precedence = atom;
+    Level precedence = Level::atom;
     std::string_view label;
 };
 
-int precedence_of(const Term& operation) {
-    if (operation.operands == 1) return operation.name == "not" ? 2 : 6;
-    using Binding = std::pair<std::string_view, int>;
-    constexpr std::array<Binding, 7> levels{{{"or", 0}, {"and", 1}, {"+", 4}, {"-", 4}, {"*", 5}, {"/", 5}, {"^", 7}}};
-    const auto* found = std::ranges::find(levels, operation.name, &Binding::first);
-    return found == levels.end() ? 3 : found->second;
-}
-
-std::string bracketed_below(int precedence, Piece&& piece) {
+std::string bracketed_below(Level precedence, Piece&& piece) {
     return piece.precedence >= precedence ? std::move(piece.text) : "(" + piece.text + ")";
 }
 
@@ -58,12 +47,15 @@ Piece piece_of(const Term& term, std::span<Piece> operands) {
         case Term::Kind::operation: break;
         default: return {name()};
     }
-    const int own = precedence_of(term);
-    if (operands.size() == 1)
-        return {(own == 2 ? "not " : "-") + bracketed_below(own + 1, std::move(operands[0])), own};
+    if (operands.size() == 1) {
+        const Level own = term.name == "not" ? Level::negation : Level::sign;
+        return {(own == Level::negation ? "not " : "-") + bracketed_below(above(own), std::move(operands[0])), own};
+    }
+    const Level own = std::ranges::find(infixes, term.name, &Infix::name)->level;
+    const bool groups_to_the_left = own != Level::comparison && own != Level::power;
     // Appending to the left operand keeps a long sum linear.
-    std::string text = bracketed_below(own == 3 || own == 7 ? own + 1 : own, std::move(operands[0]));
-    text += " " + term.name + " " + bracketed_below(own + 1, std::move(operands[1]));
+    std::string text = bracketed_below(groups_to_the_left ? own : above(own), std::move(operands[0]));
+    text += " " + term.name + " " + bracketed_below(above(own), std::move(operands[1]));
     return {std::move(text), own};
 }
 

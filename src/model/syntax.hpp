@@ -1,6 +1,7 @@
 // Builds, rewrites and prints syntax trees.
 #pragma once
 
+#include <array>
 #include <functional>
 #include <optional>
 #include <string>
@@ -10,6 +11,40 @@
 #include "pnsim/model/net.hpp"
 
 namespace pnsim {
+
+/// The precedence levels of operators, from the loosest to the tightest. An atom has no operator outside brackets.
+enum class Level : std::uint8_t { disjunction, conjunction, negation, comparison, sum, product, sign, power, atom };
+
+[[nodiscard]] constexpr Level above(Level level) { return static_cast<Level>(static_cast<int>(level) + 1); }
+
+/// A binary operator: how it is written, its canonical name and its precedence.
+struct Infix {
+    std::string_view spelling;
+    std::string_view name;
+    Level level;
+};
+
+/// An operator comes before any that is a prefix of it, so that the longest match is found first.
+inline constexpr std::array<Infix, 15> infixes{{
+    {"or", "or", Level::disjunction},
+    {"||", "or", Level::disjunction},
+    {"and", "and", Level::conjunction},
+    {"&&", "and", Level::conjunction},
+    {"==", "==", Level::comparison},
+    {"!=", "!=", Level::comparison},
+    {"<=", "<=", Level::comparison},
+    {">=", ">=", Level::comparison},
+    {"<", "<", Level::comparison},
+    {">", ">", Level::comparison},
+    {"+", "+", Level::sum},
+    {"-", "-", Level::sum},
+    {"*", "*", Level::product},
+    {"/", "/", Level::product},
+    {"^", "^", Level::power},
+}};
+
+/// Consumes a text whose opening quote has been read. A quote inside it is doubled. Returns nothing if it never closes.
+[[nodiscard]] std::optional<std::string> read_to_closing_quote(std::string_view& rest);
 
 /// One syntax tree, or several in a row, as the arguments of a call are.
 using Terms = std::vector<Term>;

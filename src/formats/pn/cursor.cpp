@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "model/syntax.hpp"
 #include "pnsim/model/settings.hpp"
 #include "support/words.hpp"
 
@@ -101,18 +102,13 @@ void Cursor::expect(std::string_view word, const std::string& hint) {
 
 Mention Cursor::name(const std::string& what) {
     const SourcePosition start = position();
-    if (sees("\"")) {
-        std::string found;
-        do {  // a quote inside is doubled
-            const std::size_t closing = rest().find('"', 1);
-            if (closing == std::string_view::npos)
-                throw Error(start, "this quote is never closed", "Close it on the same line");
-            found += std::string(rest().substr(1, closing - 1)) + '"';
-            at_ += closing + 1;
-        } while (rest().starts_with('"'));
-        found.pop_back();
-        if (found.empty()) throw Error(start, "this name is empty", "Write " + what);
-        return {found, true, start};
+    if (accept("\"")) {
+        std::string_view after = rest();
+        const std::optional<std::string> found = read_to_closing_quote(after);
+        if (!found) throw Error(start, "this quote is never closed", "Close it on the same line");
+        if (found->empty()) throw Error(start, "this name is empty", "Write " + what);
+        at_ = end_ - after.size();
+        return {*found, true, start};
     }
     const std::string found(next_word());
     if (found.empty() || (found.front() >= '0' && found.front() <= '9') || found.front() == '.') {

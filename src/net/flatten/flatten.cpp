@@ -241,21 +241,21 @@ private:
         context.instance = name;
         if (statement.atomic) context.atomic = name;
         if (statement.guard) context.guard = both(std::move(context.guard), outer.expression(*statement.guard));
-        Instance inner(expansion_, name + ".", module.time_unit.empty() ? outer.time_unit() : module.time_unit, module,
-                       module_of(module).places);
+        const Names& places = module_of(module).places;
+        Instance inner(expansion_, name + ".", module.time_unit.empty() ? outer.time_unit() : module.time_unit, module, places);
         Arguments arguments;
         for (const Setting& binding : statement.settings) {
             const Expression value = expression_of(binding, "the argument " + quote(binding.name));
             const Term& root = value.syntax().back();
             if (std::ranges::count(module.parameters, binding.name, &Definition::name) > 0) {
                 arguments.insert_or_assign(binding.name, outer.given(value));
-            } else if (statement.machine && binding.name == "delay" && !module_of(module).places.find("delay")) {
+            } else if (statement.machine && binding.name == "delay" && !places.find("delay")) {
                 builder_.add({.kind = Kind::change,
                               .name = {name + ".step", true, position},
                               .settings = {setting_of("delay", outer.delay(value))}});
             } else if (root.kind == Term::Kind::name || root.kind == Term::Kind::text) {
-                const auto index = module_of(module).places.find(binding.name);
-                inner.ports[index ? module_of(module).places.shown()[*index] : binding.name] = {
+                const auto index = places.find(binding.name);
+                inner.ports[index ? places.shown()[*index] : binding.name] = {
                     outer.place(outer.local({root.name, root.quoted, binding.position})), binding.position};
             } else {
                 throw_bad_binding(module, binding.name, binding.position);
