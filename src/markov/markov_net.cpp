@@ -92,6 +92,7 @@ void expand_phases(CoreNet& net, TransitionId id) {
                                    .tests = std::move(tests),
                                    .guard = std::move(guard),
                                    .effects = {std::move(effect)},
+                                   .priority_class = UINT32_MAX,
                                    .priority = Formula(net::infinity),
                                    .weight = Formula(weight)});
     };

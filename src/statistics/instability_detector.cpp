@@ -22,6 +22,7 @@ constexpr Tokens min_level_alone = 100'000;
 bool is_first_come_first_served(const net::CompiledNet& net) {
     return std::ranges::all_of(net.transitions, [](const net::Transition& transition) {
         const net::Formula& priority = transition.priority;
+        if (transition.priority_class > 0) return false;
         return priority.is(1) || (priority.code().size() == 1 && priority.inspects_tokens());
     });
 }

@@ -41,6 +41,7 @@ bool can_meet(const net::Transition& one, const net::Transition& other) {
             }
         }
     }
+    if (one.priority_class != other.priority_class) return false;
     return !one.priority.is_constant() || !other.priority.is_constant() || one.priority.is(other.priority.constant());
 }
 

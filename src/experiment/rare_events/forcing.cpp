@@ -190,7 +190,8 @@ bool Forcer::can_run_out_first(const simulation::Engine& run, TransitionId id) c
         if (t == id || !other.is_timed() || run.due(t) >= simulation::forever) return false;
         races = true;
         const bool may_win_tie = is_goal && run.due(t) == run.due(id) && !own.weight.is(0) &&
-                                 own.priority.constant() >= other.priority.constant();
+                                 std::pair(own.priority_class, own.priority.constant()) >=
+                                     std::pair(other.priority_class, other.priority.constant());
         must_lose = support_of(run, t).longest <= shortest && !may_win_tie && !(is_goal && run.due(id) < run.due(t));
         return must_lose;
     });

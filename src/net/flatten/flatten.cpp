@@ -9,6 +9,7 @@
 
 #include "model/builder.hpp"
 #include "model/syntax.hpp"
+#include "net/expression/priority.hpp"
 #include "net/flatten/instance.hpp"
 #include "net/flatten/machine_module.hpp"
 #include "pnsim/model/settings.hpp"
@@ -23,8 +24,6 @@ using net::Instance;
 using net::is_among;
 
 constexpr std::size_t deepest_module = 64;
-/// The gap between the priorities of two atomic instances. It is far larger than the priorities that users write.
-constexpr double priority_band = 1e7;
 
 bool has_repetition(const Expression& expression) {
     return std::ranges::any_of(expression.syntax(), [](const Term& term) {
@@ -58,7 +57,7 @@ public:
         replace_earlier(flat_.measures);
         add_guards_of_instances();
         rank_atomic_instances();
-        net::rank_machines(flat_, machines_, priority_band * static_cast<double>(atomic_.size() + 1));
+        net::rank_machines(flat_, machines_, atomic_.size() + 1);
         return std::move(flat_);
     }
 
@@ -242,7 +241,8 @@ private:
         if (statement.atomic) context.atomic = name;
         if (statement.guard) context.guard = both(std::move(context.guard), outer.expression(*statement.guard));
         const Names& places = module_of(module).places;
-        Instance inner(expansion_, name + ".", module.time_unit.empty() ? outer.time_unit() : module.time_unit, module, places);
+        Instance inner(expansion_, name + ".", module.time_unit.empty() ? outer.time_unit() : module.time_unit, module,
+                       places);
         Arguments arguments;
         for (const Setting& binding : statement.settings) {
             const Expression value = expression_of(binding, "the argument " + quote(binding.name));
@@ -292,18 +292,22 @@ private:
         }
     }
 
-    /// Gives each atomic instance its own band of priorities. Bands rise in the order of the names, so an inner
-    /// instance fires before the one around it, whatever the order in the file.
+    /// Puts the rank of each atomic instance in front of its priorities. Ranks rise in the order of the names, so an
+    /// inner instance fires before the one around it, whatever the order in the file.
     void rank_atomic_instances() {
-        double band = 0;
+        if (atomic_.empty() && machines_.empty()) return;
+        std::vector<std::size_t> ranks(flat_.transitions.size());
+        std::size_t rank = 0;
         for (const auto& [name, members] : atomic_) {
-            band += priority_band;
+            ++rank;
             for (const std::size_t t : members) {
-                Transition& transition = flat_.transitions[t];
-                if (transition.delay && transition.firing != FiringRule::hold) continue;
-                const std::string own = transition.priority ? "(" + transition.priority->text() + ")" : "1";
-                set(transition, "priority", number_text(band) + " + " + own, transition.position);
+                if (!flat_.transitions[t].delay || flat_.transitions[t].firing == FiringRule::hold) ranks[t] = rank;
             }
+        }
+        // Any other tuple gets a 0 in front, which keeps it below all these ranks.
+        for (std::size_t t = 0; t < ranks.size(); ++t) {
+            if (ranks[t] > 0 || net::has_priority_tuple(flat_.transitions[t]))
+                net::prefix_priority(flat_.transitions[t], ranks[t]);
         }
     }
 

@@ -8,9 +8,9 @@
 #include <utility>
 
 #include "automata/move_table.hpp"
+#include "net/expression/priority.hpp"
 #include "pnsim/automata/operations.hpp"
 #include "pnsim/model/settings.hpp"
-#include "support/words.hpp"
 
 namespace pnsim::net {
 namespace {
@@ -256,20 +256,22 @@ Net module_for(const Machine& given) {
 
 // A machine whose priority is above all that feed it takes each input as it arrives. Only if inputs can queue up does
 // it use `waited` to take the oldest, which makes its state more than the marking.
-void rank_machines(Net& net, const std::map<std::string, MachineInstance>& machines, double lowest) {
+void rank_machines(Net& net, const std::map<std::string, MachineInstance>& machines, std::size_t first_criterion) {
     if (machines.empty()) return;
     std::vector<Connections> all = connections_of(net, machines);
-    double band = lowest;
+    std::size_t rank = 0;
     for (const std::size_t m : upstream_first(all)) {
         const auto& [first, last, is_guarded] = all[m].instance;
         const bool inputs_queue_up =
             all[m].takes.size() > 1 && (net.transitions[first].delay || is_guarded || all[m].may_block);
-        const std::string rank = number_text(band += 1000);
+        ++rank;
         for (std::size_t t = first; t < last; ++t) {
             pnsim::Transition& transition = net.transitions[t];
             if (transition.delay) continue;
             const bool by_age = inputs_queue_up && all[m].takes.contains(t);
-            set(transition, "priority", by_age ? rank + " * (1 + waited)" : rank, transition.position);
+            set(transition, "priority", by_age ? "waited" : "none");
+            prefix_priority(transition, rank);
+            prefix_priority(transition, first_criterion);
         }
     }
 }

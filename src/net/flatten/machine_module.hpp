@@ -22,8 +22,8 @@ struct MachineInstance {
     bool is_guarded = false;
 };
 
-/// Gives the machines' immediate transitions priorities, from `lowest` up, that make each read its inputs in the order
-/// in which they came.
-void rank_machines(Net& net, const std::map<std::string, MachineInstance>& machines, double lowest);
+/// Gives the machines' immediate transitions priorities that make each read its inputs in the order in which they came.
+/// These are tuples of `first_criterion`, the machine's rank, and `waited` or 1.
+void rank_machines(Net& net, const std::map<std::string, MachineInstance>& machines, std::size_t first_criterion);
 
 }  // namespace pnsim::net

@@ -4,6 +4,7 @@
 #include <sstream>
 #include <utility>
 
+#include "net/expression/priority.hpp"
 #include "net/flows/flows.hpp"
 #include "net/flows/measures.hpp"
 #include "net/flows/workload.hpp"
@@ -72,7 +73,9 @@ Transition compile_transition(const pnsim::Transition& model, const std::string&
                           .customers = model.customers};
     if (model.delay) transition.delay = compile_delay(*model.delay, scope);
     if (model.guard) transition.guard = scope.compile(*model.guard, {.state = true});
-    if (model.priority) transition.priority = scope.compile(*model.priority, {.state = true, .tokens = true});
+    if (model.priority)
+        transition.priority =
+            scope.compile(*model.priority, last_criterion(*model.priority), {.state = true, .tokens = true});
     transition.weight = non_negative(model.weight, scope, false);
     // Servers and speed are about clocks, so they are checked but mean nothing without a delay.
     Count servers{.fixed = 1};
@@ -239,9 +242,11 @@ CompiledNet compile(const Net& given, const CompileOptions& options) {
         net.place_uses.push_back({.role = model.places[p].role});
     }
     net.transitions.reserve(model.transitions.size());
+    const std::vector<std::uint32_t> classes = priority_classes(model);
     for (TransitionId t = 0; t < model.transitions.size(); ++t) {
         net.transitions.push_back(compile_transition(model.transitions[t], net.transition_names.shown()[t], scope));
         net.transitions.back().origin = t;
+        net.transitions.back().priority_class = classes[t];
     }
     compile_all_arcs(model, net, scope);
     mark_counters(model, net);

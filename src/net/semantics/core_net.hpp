@@ -107,6 +107,7 @@ struct Transition {
     Count servers{.fixed = 1};
     Tokens max_clocks = 1;  ///< proved by the servers and the bounds of the input places
     Formula speed{1};
+    std::uint32_t priority_class = 0;  ///< the higher goes first; `priority` decides only within a class
     Formula priority{1};
     Formula weight{1};
     Memory memory = Memory::resample;
@@ -115,6 +116,11 @@ struct Transition {
     Customers customers = Customers::one_for_one;
 
     [[nodiscard]] bool is_timed() const { return phase == Phase::timed; }
+    /// Whether both priorities are constant, and equal in class and in value.
+    [[nodiscard]] bool has_priority_of(const Transition& other) const {
+        return priority_class == other.priority_class && other.priority.is_constant() &&
+               priority.is(other.priority.constant());
+    }
     /// Whether it waits for the tokens of one customer, so that the marking alone does not say when it is enabled.
     [[nodiscard]] bool is_join() const { return customers == Customers::join; }
 

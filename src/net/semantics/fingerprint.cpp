@@ -9,8 +9,29 @@
 #include <tuple>
 
 #include "pnsim/model/settings.hpp"
+#include "support/words.hpp"
 
 namespace pnsim::net {
+namespace {
+
+/// Version 0.2.0 wrote the priorities of atomic instances and machines as one number. Their tuples are hashed in that
+/// spelling, so that the results which it stored still belong to their models.
+std::string hashed_text(const Setting& setting) {
+    if (!setting.parsed || setting.parsed->syntax().back().kind != Term::Kind::list) return setting.value;
+    const std::vector<Syntax> items = operands_of(setting.parsed->syntax());
+    if (items.size() != 2 && items.size() != 3) return setting.value;
+    const double band = 1e7 * items[0].back().number;
+    // The text is cut, and not printed anew, because parsing a converted net drops needless brackets from the tree.
+    std::string_view rest = setting.value;
+    for (std::size_t i = 1; i < items.size(); ++i) rest.remove_prefix(rest.find(',') + 1);
+    const std::string last(trimmed(rest.substr(0, rest.size() - 1)));
+    if (items.size() == 2) return number_text(band) + " + " + (last == "1" || last == "(1)" ? last : "(" + last + ")");
+    std::string rank = number_text(band + 1000 * items[1].back().number);
+    if (last == "1") return rank;
+    return last == "waited" ? rank + " * (1 + waited)" : setting.value;
+}
+
+}  // namespace
 
 std::string fingerprint(const Net& net) {
     std::string text;
@@ -22,7 +43,7 @@ std::string fingerprint(const Net& net) {
         add(kind, node.name.empty() ? node.id : node.name);
         for (const Setting& setting : settings_of(node)) {
             // Some formats write out a marking of 0 and others omit it.
-            if (setting.name != "tokens" || setting.value != "0") add(setting.name, setting.value);
+            if (setting.name != "tokens" || setting.value != "0") add(setting.name, hashed_text(setting));
         }
     };
     add("time_unit", net.time_unit);

@@ -89,6 +89,7 @@ private:
                 .position = original_.position,
                 .origin = id_,
                 .phase = phase,
+                .priority_class = original_.priority_class,
                 .priority = original_.priority};
     }
 

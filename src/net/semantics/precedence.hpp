@@ -11,10 +11,11 @@
 namespace pnsim::net {
 
 /// One of the things by which enabled transitions are compared.
-enum class Criterion : std::uint8_t { phase, priority, has_weight };
+enum class Criterion : std::uint8_t { phase, priority_class, priority, has_weight };
 
 /// Precedence is lexicographic: a criterion matters only between transitions that tie on those before it.
-constexpr std::array precedence_criteria{Criterion::phase, Criterion::priority, Criterion::has_weight};
+constexpr std::array precedence_criteria{Criterion::phase, Criterion::priority_class, Criterion::priority,
+                                         Criterion::has_weight};
 
 /// The transition's score on one criterion. The higher score goes first.
 template <class RangeOf>
@@ -22,6 +23,7 @@ template <class RangeOf>
     if (criterion == Criterion::phase) return Range::point(-static_cast<int>(transition.phase));
     // Timed transitions race, so their priorities and weights keep none of them from firing.
     if (transition.is_timed()) return Range::point(0);
+    if (criterion == Criterion::priority_class) return Range::point(transition.priority_class);
     if (criterion == Criterion::priority) return range(transition.priority);
     // A weight of 0 loses to any positive weight. If all weights are 0 they tie, and each transition is as likely.
     const Range weight = range(transition.weight);

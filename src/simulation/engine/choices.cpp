@@ -23,7 +23,7 @@ bool only_its_tests_decide(const net::Transition& transition) {
 
 void find_choices(EngineTables& tables) {
     using Tests = std::vector<std::tuple<PlaceId, Tokens, Tokens>>;
-    std::map<std::tuple<std::uint32_t, double, Tests>, std::vector<TransitionSlot>> groups;
+    std::map<std::tuple<std::uint32_t, std::uint32_t, double, Tests>, std::vector<TransitionSlot>> groups;
     for (TransitionSlot slot = 0; slot < tables.transitions; ++slot) {
         const net::Transition& transition = *tables.transition_info[slot].transition;
         tables.transition_info[slot].leader = slot;
@@ -31,7 +31,9 @@ void find_choices(EngineTables& tables) {
         if (transition.is_timed() || !only_its_tests_decide(transition)) continue;
         Tests tests;
         for (const net::Test& test : transition.tests) tests.emplace_back(test.place, test.low, test.high);
-        groups[{tables.transition_info[slot].level, transition.priority.constant(), std::move(tests)}].push_back(slot);
+        groups[{tables.transition_info[slot].level, transition.priority_class, transition.priority.constant(),
+                std::move(tests)}]
+            .push_back(slot);
     }
     for (const auto& [key, members] : groups) {
         if (members.size() < min_group_size) continue;

@@ -74,7 +74,8 @@ private:
         const auto phase = [](const Transition& t) { return static_cast<std::size_t>(t.phase); };
         for (const Transition& t : net_.transitions) varies[phase(t)] |= !t.priority.is_constant();
         const auto level = [&](const Transition* t) {
-            return std::pair(t->phase, varies[phase(*t)] ? 0 : -t->priority.constant());
+            if (varies[phase(*t)]) return std::tuple(t->phase, std::int64_t{0}, 0.0);
+            return std::tuple(t->phase, -std::int64_t{t->priority_class}, -t->priority.constant());
         };
         std::vector<const Transition*> order;
         order.reserve(net_.transitions.size());

@@ -64,10 +64,10 @@ private:
     TransitionSlot from_all(TransitionSlot first, const PriorityLevel& level, const After& after, Random& random) {
         auto& rivals = state_.rivals;
         rivals.clear();
-        double highest = -net::infinity;
+        std::pair highest(std::uint32_t{0}, -net::infinity);
         for (TransitionSlot slot = first; slot < level.end; slot = after(slot)) {
             if (level.varying_priority) {
-                const double own = priority(slot);
+                const std::pair own(tables_.transition_info[slot].transition->priority_class, priority(slot));
                 if (own < highest) continue;
                 if (own > std::exchange(highest, own)) rivals.clear();
             }

@@ -116,8 +116,8 @@ std::vector<bool> growth(const Marking& earlier, const Marking& later) {
 bool is_monotone(const CoreNet& net) {
     return std::ranges::all_of(net.transitions, [&](const net::Transition& transition) {
         const net::Transition& first = net.transitions.front();
-        const bool has_equal_precedence = transition.phase == first.phase &&
-                                          (transition.is_timed() || transition.priority.is(first.priority.constant()));
+        const bool has_equal_precedence =
+            transition.phase == first.phase && (transition.is_timed() || transition.has_priority_of(first));
         const auto has_upper_bound = [](const net::Test& test) { return test.high < net::unlimited; };
         return has_equal_precedence && weighs_alike(transition, first) && net::is_tabular(net, transition) &&
                transition.room.empty() && std::ranges::none_of(transition.tests, has_upper_bound);

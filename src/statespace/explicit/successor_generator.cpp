@@ -25,7 +25,7 @@ SuccessorGenerator::SuccessorGenerator(const CoreNet& net, Packing packing, Sear
         unpacks_ = unpacks_ || tabular_[t] == 0 ||
                    (has_priority && (!transition.priority.is_constant() || !transition.weight.is_constant()));
         has_precedence_ = has_precedence_ || transition.phase != first.phase || net::may_be_weightless(transition) ||
-                          (has_priority && !transition.priority.is(first.priority.constant()));
+                          (has_priority && !transition.has_priority_of(first));
         if (can_outlive_its_delay(transition)) outliving_.push_back(t);
         add_effects(t);
     }
