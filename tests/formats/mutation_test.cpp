@@ -16,12 +16,12 @@ namespace {
 /// The example files, and the same in the formats of which there is no example.
 std::vector<std::string> samples_to_mutate() {
     const std::filesystem::path folder = PNSIM_SOURCE_DIR "/pnml";
-    std::set<std::filesystem::path> files;
+    std::set<std::filesystem::path> paths;
     for (const auto& entry : std::filesystem::directory_iterator(folder)) {
-        if (entry.is_regular_file()) files.insert(entry.path());
+        if (entry.is_regular_file()) paths.insert(entry.path());
     }
     std::vector<std::string> samples;
-    for (const std::filesystem::path& file : files) {
+    for (const std::filesystem::path& file : paths) {
         std::ostringstream text;
         text << std::ifstream(file, std::ios::binary).rdbuf();
         samples.push_back(text.str());
