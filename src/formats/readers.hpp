@@ -55,6 +55,8 @@ void read_text(const std::string& text, const SourcePosition& source, const Modu
 /// Whether .pn text or a block of CSV would take the word for one of its own, and not for a name.
 [[nodiscard]] bool is_word_of_text(std::string_view word);
 [[nodiscard]] bool is_word_of_blocks(std::string_view word);
+/// Whether the two cells are the header of the classes or the attributes. A node may have the name of their corner.
+[[nodiscard]] bool heads_customers(std::string_view corner, std::string_view heading);
 
 [[nodiscard]] Written write_pnml(const Net& net, const WriteOptions& options, const MachineLabels& labels = {});
 [[nodiscard]] std::string write_text(const Net& net);

@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "model/attributes.hpp"
 #include "model/names.hpp"
 #include "pnsim/model/settings.hpp"
 #include "support/words.hpp"
@@ -19,6 +20,16 @@ NetBuilder& NetBuilder::parameter(std::string_view name, std::string_view value)
 }
 
 NetBuilder& NetBuilder::parameter(std::string_view name, double value) { return parameter(name, number_text(value)); }
+
+NetBuilder& NetBuilder::customer_class(std::string_view name) {
+    add_class(net_, name, {});
+    return *this;
+}
+
+NetBuilder& NetBuilder::attribute(std::string_view name, double initial) {
+    add_attribute(net_, name, number_text(initial), {});
+    return *this;
+}
 
 void NetBuilder::add_name(std::string_view name, Known node) {
     if (name.empty() || !nodes_.emplace(name, node).second)

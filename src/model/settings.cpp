@@ -6,6 +6,7 @@
 #include <initializer_list>
 #include <utility>
 
+#include "model/attributes.hpp"
 #include "model/distribution.hpp"
 #include "model/names.hpp"
 #include "model/syntax.hpp"
@@ -22,7 +23,7 @@ template <class PlaceType, class Visit>
 void visit_place(PlaceType& place, Visit& visit) {
     visit("tokens", place.tokens);
     visit("capacity", place.capacity);
-    visit("order", place.order, Words{"fifo", "lifo", "random"});
+    visit("order", place.order, Words{"fifo", "lifo", "random"}, place.order_by);
     visit("role", place.role, Words{"auto", "queue", "service", "station"});
 }
 
@@ -39,10 +40,14 @@ void visit_transition(TransitionType& transition, Visit& visit) {
     visit("firing", transition.firing, Words{"race", "hold"});
     visit("when_full", transition.when_full, Words{"wait", "lose"});
     visit("customers", transition.customers, Words{"one_for_one", "merge", "split", "fork", "join"});
+    visit("where", transition.where);
+    visit("preempt", transition.preempt);
+    visit("sharing", transition.sharing);
+    visit("assign", transition.assignments);
 }
 
 /// A visitor that stores one setting in the field of that name.
-struct Assignment {
+struct Storing {
     const Node& node;
     const Setting& setting;
     bool is_known = false;
@@ -66,6 +71,19 @@ struct Assignment {
 
     void operator()(std::string_view name, std::optional<Memory>& field, Words words) {
         if (names(name)) (*this)(name, field.emplace(), words);
+    }
+
+    void operator()(std::string_view name, Order& field, Words words, std::optional<Expression>& key) {
+        if (!names(name)) return;
+        key = order_key_in(setting, called(node));
+        field = Order::fifo;
+        if (!key) (*this)(name, field, words);
+    }
+
+    void operator()(std::string_view name, std::vector<Assignment>& field) {
+        if (!names(name)) return;
+        if (trimmed(setting.value) == "none") return field.clear();
+        std::ranges::move(assignments_in(setting, called(node)), std::back_inserter(field));
     }
 
     void check_known(const std::string& kind) const {
@@ -100,6 +118,14 @@ struct Listing {
 
     void operator()(std::string_view name, const std::optional<Memory>& field, Words words) {
         (*this)(name, field.value_or(Memory{}), words);
+    }
+
+    void operator()(std::string_view name, Order field, Words words, const std::optional<Expression>& key) {
+        key ? settings.push_back(order_by_setting(*key)) : (*this)(name, field, words);
+    }
+
+    void operator()(std::string_view /*name*/, const std::vector<Assignment>& field) {
+        for (const Assignment& assignment : field) settings.push_back(setting_of(assignment));
     }
 };
 
@@ -235,14 +261,14 @@ void set(Net& net, std::string_view target, std::string_view value, const Source
 
 void set(Place& place, const Setting& setting) {
     if (set_identity(place, setting)) return;
-    Assignment assignment{place, setting};
+    Storing assignment{place, setting};
     visit_place(place, assignment);
     assignment.check_known("place");
 }
 
 void set(Transition& transition, const Setting& setting) {
     if (set_identity(transition, setting)) return;
-    Assignment assignment{transition, setting};
+    Storing assignment{transition, setting};
     visit_transition(transition, assignment);
     assignment.check_known("transition");
     if (setting.name == "delay" && transition.delay) std::ignore = distribution_of(*transition.delay);

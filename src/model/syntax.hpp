@@ -78,12 +78,16 @@ using Rewrite = std::function<std::optional<Terms>(Syntax)>;
 /// Whether `value` uses a parameter or a wait. Those are in the unit of the net that gave the value.
 [[nodiscard]] bool mentions_outer_values(const Expression& value);
 
-/// Visits every expression of the nodes, arcs, parameters and measures.
+/// Visits every expression of the nodes, arcs, attributes, parameters and measures.
 template <class SomeNet, class Visit>
 void for_each_expression(SomeNet& net, const Visit& visit) {
     const auto each = [&](auto&... expressions) { ((expressions ? visit(*expressions) : void()), ...); };
-    for (auto& place : net.places) each(place.tokens, place.capacity);
-    for (auto& t : net.transitions) each(t.delay, t.servers, t.speed, t.priority, t.weight, t.guard);
+    for (auto& place : net.places) each(place.tokens, place.capacity, place.order_by);
+    for (auto& t : net.transitions) {
+        each(t.delay, t.servers, t.speed, t.priority, t.weight, t.guard, t.where, t.preempt, t.sharing);
+        for (auto& assignment : t.assignments) visit(assignment.value);
+    }
+    for (auto& attribute : net.attributes) visit(attribute.value);
     for (auto& arc : net.arcs) each(arc.weight);
     for (auto& parameter : net.parameters) visit(parameter.value);
     for (auto& measure : net.measures) visit(measure.value);

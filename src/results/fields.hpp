@@ -74,15 +74,26 @@ auto table_of(MaybeConst<GateResults> auto& gate) {
     return std::tuple(named_by(transition), field("rate", rate), field("share", share), field("sojourn", sojourn));
 }
 
+auto table_of(MaybeConst<FlowClassResults> auto& one) {
+    auto& [name, arrival_rate, loss, population, sojourn, waiting_time] = one;
+    return std::tuple(named_by(name), field("arrival_rate", arrival_rate), field("loss", loss),
+                      field("population", population), field("waiting_time", waiting_time), field("sojourn", sojourn));
+}
+
+auto table_of(MaybeConst<PlaceClassResults> auto& one) {
+    auto& [name, tokens, wait] = one;
+    return std::tuple(named_by(name), field("tokens", tokens), field("wait", wait));
+}
+
 auto table_of(MaybeConst<FlowResults> auto& flow) {
     auto& [name, inferred, places, arrival_rate, loss, population, distribution, sojourn, queue_length, waiting_time,
-           queues, servers, inside_at_end, entrances, exits] = flow;
+           queues, servers, inside_at_end, entrances, exits, classes] = flow;
     return std::tuple(named_by(name), field("places", places), field("queues", queues), field("servers", servers),
                       field("inferred", inferred), field("arrival_rate", arrival_rate), field("loss", loss),
                       field("population", population), field("queue_length", queue_length),
                       field("waiting_time", waiting_time), field("sojourn", sojourn),
                       field("inside_at_end", inside_at_end), field("entrances", entrances), field("exits", exits),
-                      field("distribution", distribution));
+                      field("classes", classes, JsonRule::left_out_if_empty), field("distribution", distribution));
 }
 
 auto table_of(MaybeConst<WayOutResults> auto& way_out) {
@@ -91,10 +102,10 @@ auto table_of(MaybeConst<WayOutResults> auto& way_out) {
 }
 
 auto table_of(MaybeConst<PlaceResults> auto& place) {
-    auto& [name, tokens, max, inflow, wait, ways_out, utilization, final] = place;
+    auto& [name, tokens, max, inflow, wait, ways_out, utilization, final, classes] = place;
     return std::tuple(named_by(name), field("tokens", tokens), field("max", max), field("inflow", inflow),
                       field("wait", wait), field("ways_out", ways_out), field("utilization", utilization),
-                      field("final", final));
+                      field("final", final), field("classes", classes, JsonRule::left_out_if_empty));
 }
 
 auto table_of(MaybeConst<TransitionResults> auto& transition) {

@@ -27,6 +27,10 @@ class NetBuilder {
 public:
     NetBuilder& parameter(std::string_view name, std::string_view value);
     NetBuilder& parameter(std::string_view name, double value);
+    /// Adds a class of customers. The first has the number 1.
+    NetBuilder& customer_class(std::string_view name);
+    /// Adds a number that each customer carries. `with("assign", "work = 3")` changes it.
+    NetBuilder& attribute(std::string_view name, double initial = 0);
     NetBuilder& place(std::string_view name, Tokens tokens = 0);
     /// Adds a transition, which is immediate unless it is given a delay.
     NetBuilder& transition(std::string_view name);

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -43,10 +44,17 @@ struct Node {
 
 /// A place, with its initial marking and its settings.
 struct Place : Node {
-    std::optional<Expression> tokens;
+    std::optional<Expression> tokens;  ///< a number, or a list with the number of each class
     std::optional<Expression> capacity;
     Order order = Order::fifo;
-    Role role = Role::automatic;  ///< whether its customers wait or are served
+    Role role = Role::automatic;         ///< whether its customers wait or are served
+    std::optional<Expression> order_by;  ///< the token with the least value leaves first; `order` is then not used
+};
+
+/// `assign attribute = value`.
+struct Assignment {
+    std::string attribute;
+    Expression value;
 };
 
 /// A transition, with its timing and its rules for conflicts.
@@ -62,6 +70,11 @@ struct Transition : Node {
     FiringRule firing = FiringRule::race;
     WhenFull when_full = WhenFull::wait;
     Customers customers = Customers::one_for_one;
+    std::optional<Expression> where;
+    std::optional<Expression> preempt;
+    std::optional<Expression> sharing;
+    std::vector<Assignment> assignments;  ///< in the order in which they take effect
+    bool is_silent = false;  ///< it stands for no activity, as ProM marks some; this changes only its picture
 };
 
 /// An arc between a place and a transition. An absent weight means 1.
@@ -74,7 +87,7 @@ struct Arc {
     std::vector<Point> bends;  ///< from its source to its target
 };
 
-/// A parameter or a measure.
+/// A parameter, a measure, or an attribute with the value that it has until it is assigned.
 struct Definition {
     std::string name;
     Expression value;
@@ -158,9 +171,17 @@ struct Net {
 
     std::string dialect;  ///< the format or tool that the file came from
     Notes notes;          ///< what the reader assumed or ignored
+
+    std::vector<Mention> classes;  ///< the first has the number 1
+    std::vector<Definition> attributes;
+    /// The markings in which the net is meant to end, as ProM and pm4py store them. Each gives the tokens by place id.
+    std::vector<std::map<std::string, Tokens>> final_markings;
 };
 
 /// Whether any transition of a flat net has a delay.
 [[nodiscard]] bool is_timed(const Net& net);
+
+/// Whether the firings of a flat net may depend on which customer is which, other than by when each came.
+[[nodiscard]] bool tells_customers_apart(const Net& net);
 
 }  // namespace pnsim

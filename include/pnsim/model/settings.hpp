@@ -20,7 +20,8 @@ namespace pnsim {
 /// The setting's value as an expression. Throws Error, which calls it `subject`, if it is not one.
 [[nodiscard]] Expression expression_of(const Setting& setting, std::string subject = "the expression");
 
-/// Beyond the settings in the manual, these take `id`, `name`, `x` and `y`.
+/// Beyond the settings in the manual, these take `id`, `name`, `x` and `y`. Each `assign` adds to the
+/// transition's assignments, and `none` removes them all.
 void set(Place& place, std::string_view setting, std::string_view value, const SourcePosition& position = {});
 void set(Transition& transition, std::string_view setting, std::string_view value, const SourcePosition& position = {});
 void set(Place& place, const Setting& setting);

@@ -58,6 +58,24 @@ struct GateResults {
     Durations sojourn;
 };
 
+/// The figures of one class of customers in a flow.
+struct FlowClassResults {
+    std::string name;
+    Estimate arrival_rate;
+    Estimate loss;
+    Estimate population;
+    Durations sojourn;
+    /// It is given only if the flow has a Wq, and no customer changes its class inside the flow.
+    std::optional<Estimate> waiting_time;
+};
+
+/// The figures of one class of customers in a place.
+struct PlaceClassResults {
+    std::string name;
+    Estimate tokens;
+    std::optional<Durations> wait;
+};
+
 /// The queueing figures of a flow, which is a set of places that customers pass through.
 struct FlowResults {
     std::string name;
@@ -76,6 +94,7 @@ struct FlowResults {
     std::optional<Estimate> inside_at_end;
     std::vector<GateResults> entrances;
     std::vector<GateResults> exits;
+    std::vector<FlowClassResults> classes;  ///< empty if the net has none
 };
 
 /// The figures of the tokens that one transition takes from a place.
@@ -96,6 +115,7 @@ struct PlaceResults {
     /// It is given only for a pool of resources.
     std::optional<Estimate> utilization;
     std::optional<Estimate> final;
+    std::vector<PlaceClassResults> classes;  ///< empty unless the net has classes and the place is in a flow
 };
 
 /// The figures of one transition.

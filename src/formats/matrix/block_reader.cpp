@@ -8,6 +8,7 @@
 
 #include "formats/matrix/nodes.hpp"
 #include "formats/readers.hpp"
+#include "model/attributes.hpp"
 #include "model/builder.hpp"
 #include "pnsim/model/settings.hpp"
 #include "support/words.hpp"
@@ -30,6 +31,7 @@ constexpr std::array<std::string_view, 14> corners{"pre",   "post",    "incidenc
 
 /// A node may be called `read` or `place`. Its row holds values where a header holds names.
 bool is_header(const Row& row, std::size_t corner, const Block* current) {
+    if (row.cells.size() == corner + 2 && heads_customers(row[corner], row[corner + 1])) return true;
     if (!is_word_of_blocks(row[corner]) || row.cells.size() == corner + 1) return false;
     if (current == nullptr) return true;
     const std::string kind = lower_case(row[corner]);
@@ -110,6 +112,8 @@ public:
                 read_settings(block);
             } else if (block.kind == "arc") {
                 for (const Row& row : block.rows) read_listed_arc(row);
+            } else if (block.kind == "class" || block.kind == "attribute") {
+                read_customers(block);
             } else {
                 read_definitions(block);
             }
@@ -147,6 +151,7 @@ private:
             for (const Row& row : block.rows) ++mentions[lower_case(name_in_cell(row[0]))];
         }
         for (Block& block : blocks_) {
+            if (block.kind == "class" || block.kind == "attribute") continue;
             std::erase_if(block.rows, [&](const Row& row) {
                 const bool caption = is_lone(row) && mentions[lower_case(name_in_cell(row[0]))] == 1;
                 if (caption)
@@ -272,6 +277,20 @@ private:
         }
     }
 
+    void read_customers(const Block& block) {
+        for (const Row& row : block.rows) {
+            check_width(row, block.header);
+            if (block.kind == "attribute") {
+                const std::string initial = with_decimal_points(name_in_cell(row[1]), row.position, style_);
+                add_attribute(net_, name_in_cell(row[0]), initial, row.position);
+                continue;
+            }
+            add_class(net_, name_in_cell(row[0]), row.position);
+            if (!row[1].empty() && as_number(row[1]) != static_cast<double>(net_.classes.size()))
+                throw Error(row.position, "the classes are not numbered 1, 2, 3 and so on", "List them in that order");
+        }
+    }
+
     void read_definitions(const Block& block) {
         if (block.kind == "net" || block.kind == "time_unit") {
             if (!block.rows.empty())
@@ -323,6 +342,11 @@ private:
 
 bool is_word_of_blocks(std::string_view word) {
     return word.size() < 11 && std::ranges::count(corners, lower_case(word)) > 0;
+}
+
+bool heads_customers(std::string_view corner, std::string_view heading) {
+    const std::string header = lower_case(corner) + "," + lower_case(heading);
+    return header == "class,number" || header == "attribute,value";
 }
 
 Net read_blocks(const Sheet& sheet) { return BlockReader(sheet).read(); }

@@ -4,6 +4,7 @@
 
 #include "formats/readers.hpp"
 #include "formats/table.hpp"
+#include "model/attributes.hpp"
 #include "model/builder.hpp"
 #include "pnsim/model/settings.hpp"
 #include "support/words.hpp"
@@ -37,6 +38,10 @@ public:
         write_settings("place", places, "tokens", "0");
         write_settings("transition", transitions, "delay", "none");
         if (!write_matrices(places, transitions)) write_list(transitions);
+        if (!net_.classes.empty()) block("class", {"number"});
+        for (std::size_t c = 0; c < net_.classes.size(); ++c) row({net_.classes[c].name, std::to_string(c + 1)});
+        if (!net_.attributes.empty()) block("attribute", {"value"});
+        for (const Definition& attribute : net_.attributes) row({attribute.name, attribute.value.text()});
         if (!net_.flows.empty()) block("flow", {"places"});
         for (const Flow& flow : net_.flows) row({flow.name, places_text(flow)});
         if (!net_.measures.empty()) block("measure", {"value"});
@@ -59,7 +64,9 @@ private:
         }
         for (std::size_t i = 0; i < cells.size(); ++i) {
             if (i > 0) text_ += delimiter_;
-            const bool looks_like_a_corner = i == 0 && begins_the_line && is_word_of_blocks(cells[i]);
+            const bool looks_like_a_corner =
+                i == 0 && begins_the_line &&
+                (is_word_of_blocks(cells[i]) || (cells.size() > 1 && heads_customers(cells[0], cells[1])));
             text_ += looks_like_a_corner ? "'" + cells[i] : csv_cell(cells[i]);
         }
         text_ += "\n";
@@ -80,7 +87,7 @@ private:
             std::vector<std::string> cells(columns.size() + 1);
             cells[0] = node.name.name;
             if (node.settings.empty()) cells[1] = usual;
-            for (const Setting& setting : node.settings) {
+            for (const Setting& setting : with_assignments_joined(node.settings)) {
                 cells[1 + static_cast<std::size_t>(std::ranges::find(columns, setting.name) - columns.begin())] =
                     setting.value;
             }
@@ -88,9 +95,10 @@ private:
         }
     }
 
-    /// Returns false, and writes nothing, if the net is too large for matrices or has two arcs for one cell.
+    /// Returns false, and writes nothing, if the net is too large for matrices, has two arcs for one cell, or needs the
+    /// order of its arcs.
     bool write_matrices(std::span<const Statement> places, std::span<const Statement> transitions) {
-        if (places.size() * transitions.size() > largest_matrix) return false;
+        if (places.size() * transitions.size() > largest_matrix || needs_order_of_arcs(net_)) return false;
         std::map<ArcKind, std::map<std::pair<std::size_t, std::size_t>, std::string>> matrices;
         for (const Arc& arc : net_.arcs) {
             if (!matrices[arc.kind]

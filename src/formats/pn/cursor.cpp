@@ -78,6 +78,11 @@ std::string_view Cursor::word_after_next() {
     return after.substr(0, name_length(after));
 }
 
+std::string_view Cursor::after_word() {
+    const std::size_t length = next_word().size();
+    return trimmed(rest().substr(length));
+}
+
 bool Cursor::word_is_followed_by(std::string_view characters) {
     const std::size_t length = next_word().size();
     const std::size_t next = rest().find_first_not_of(" \t\n", length);

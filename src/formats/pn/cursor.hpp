@@ -28,6 +28,8 @@ public:
     [[nodiscard]] std::string_view next_word();
     /// The bare word after that one, and after any `=` between them.
     [[nodiscard]] std::string_view word_after_next();
+    /// The rest of the statement after that word and the blanks that follow it.
+    [[nodiscard]] std::string_view after_word();
     /// Whether the next word is followed by one of the `characters`.
     [[nodiscard]] bool word_is_followed_by(std::string_view characters);
 

@@ -5,6 +5,7 @@
 
 #include "formats/pn/cursor.hpp"
 #include "formats/readers.hpp"
+#include "model/attributes.hpp"
 #include "model/builder.hpp"
 #include "pnsim/model/settings.hpp"
 #include "support/words.hpp"
@@ -17,8 +18,9 @@ using Kind = Statement::Kind;
 constexpr std::size_t deepest_loop = 16;
 
 const std::vector<std::string>& keywords() {
-    static const std::vector<std::string> words{"net",     "time_unit", "param",  "parameter", "place", "port", "flow",
-                                                "measure", "use",       "module", "for",       "end",   "set"};
+    static const std::vector<std::string> words{"net",  "time_unit", "param",   "parameter", "place",
+                                                "port", "flow",      "measure", "use",       "module",
+                                                "for",  "end",       "set",     "class",     "attribute"};
     return words;
 }
 
@@ -32,6 +34,28 @@ const std::vector<std::string>& settings(bool of_places) {
 bool is_main_setting(std::string_view word) {
     const std::vector<std::string>& all = settings(false);
     return std::find(all.begin(), all.end() - 4, word) != all.end() - 4;
+}
+
+/// These settings may be the names of places too.
+bool is_setting_of_customers(std::string_view word) {
+    return word == "where" || word == "preempt" || word == "sharing" || word == "assign";
+}
+
+bool starts_value(std::string_view text) {
+    if (text.starts_with("->") || text.starts_with("==") || text.starts_with("!=")) return false;
+    const std::string word = lower_case(text.substr(0, name_length(text)));
+    return word.empty() ? text.find_first_of("=(-[#.!0123456789") == 0 : word != "and" && word != "or";
+}
+
+/// Whether a word such as `where`, with the text `after` it, begins a setting. If it is a place, then what follows is
+/// a sign, a loop, or another setting with its value.
+bool begins_setting_of_customers(std::string_view after, const Net& net) {
+    if (!starts_value(after)) return false;
+    const std::string_view next = after.substr(0, name_length(after));
+    const std::string word = lower_case(next);
+    if (is_attribute(net, next) || (word != "for" && std::ranges::count(settings(false), word) == 0)) return true;
+    const std::string_view value = trimmed(after.substr(next.size()));
+    return !starts_value(value) && !value.starts_with('"');
 }
 
 bool is_final(const Statement& statement) {
@@ -162,6 +186,10 @@ private:
             do {
                 add_parameter(body, definition(Kind::parameter, "the parameter"), once);
             } while (cursor_.accept(","));
+        } else if (is_keyword("class")) {
+            read_declarations(body.net, once, true);
+        } else if (is_keyword("attribute")) {
+            read_declarations(body.net, once, false);
         } else if (is_keyword("measure")) {
             body.statements.push_back(definition(Kind::measure, "the measure"));
         } else if (is_keyword("set")) {
@@ -178,8 +206,22 @@ private:
         } else if (is_keyword("use")) {
             body.statements.push_back(instance());
         } else {
-            body.statements.push_back(transition(body.amends));
+            body.statements.push_back(transition(body));
         }
+    }
+
+    void read_declarations(Net& net, bool once, bool of_classes) {
+        if (!once) throw Error(cursor_.position(), "a class or an attribute is declared in a loop", "Move it out");
+        do {
+            const Mention name = cursor_.name(of_classes ? "a class's name" : "an attribute's name");
+            if (of_classes) {
+                add_class(net, name.name, name.position);
+                continue;
+            }
+            const bool has_value = cursor_.accept("=");
+            add_attribute(net, name.name, has_value ? expression("the attribute " + quote(name.name)).text() : "",
+                          name.position);
+        } while (cursor_.accept(","));
     }
 
     Statement definition(Kind kind, const std::string& what) {
@@ -246,6 +288,13 @@ private:
         }
         cursor_.accept(word);
         cursor_.accept("=");
+        if (word == "order" && cursor_.accept("by")) return order_by_setting(expression("the order of " + quote(node)));
+        if (word == "assign" && (!cursor_.sees("none") || cursor_.word_is_followed_by("="))) {
+            const Mention attribute = cursor_.name("an attribute");
+            cursor_.expect("=", "Write, for example, assign due = now + 5");
+            Expression value = expression("the assignment to " + quote(attribute.name) + " of " + quote(node));
+            return setting_of(Assignment{attribute.name, std::move(value)});
+        }
         if (word != "id" && word != "name") return cursor_.expression(word, "the " + word + " of " + quote(node));
         const Mention value = cursor_.name("a name");
         return {word, value.name, value.position};
@@ -273,7 +322,7 @@ private:
         return member;
     }
 
-    Statement transition(bool amends) {
+    Statement transition(const Body& body) {
         const std::string first(cursor_.next_word());
         Statement statement{.kind = Kind::transition, .name = cursor_.name("a statement")};
         if (!cursor_.accept(":")) {
@@ -283,10 +332,14 @@ private:
                                                : "A transition is written name: inputs -> outputs");
         }
         const std::string& name = statement.name.name;
-        const auto sees_setting = [&] { return is_main_setting(lower_case(cursor_.next_word())); };
+        const auto sees_setting = [&] {
+            const std::string word = lower_case(cursor_.next_word());
+            return is_setting_of_customers(word) ? begins_setting_of_customers(cursor_.after_word(), body.net)
+                                                 : is_main_setting(word);
+        };
         const bool sees_position =
             (cursor_.sees("x") || cursor_.sees("y")) && cursor_.word_is_followed_by("0123456789");
-        if (sees_setting() || sees_position || (amends && sees_setting_of_places())) {
+        if (sees_setting() || sees_position || (body.amends && sees_setting_of_places())) {
             statement.kind = Kind::change;
         } else {
             for (bool more = !cursor_.sees("->"); more; more = cursor_.accept(",") || cursor_.accept("+")) {

@@ -68,6 +68,13 @@ std::string write_text(const Net& net) {
     std::string text;
     if (!net.name.empty()) text += "net " + in_quotes(printable(net.name)) + "\n";
     if (!net.time_unit.empty()) text += "time_unit " + net.time_unit + "\n";
+    for (const Mention& one : net.classes) {
+        text += (&one == net.classes.data() ? "class " : ", ") + one.name + (&one == &net.classes.back() ? "\n" : "");
+    }
+    for (const Definition& attribute : net.attributes) {
+        const std::string& initial = attribute.value.text();
+        text += "attribute " + attribute.name + (initial == "0" ? "" : " = " + printable(initial)) + "\n";
+    }
     for (const Definition& parameter : net.parameters) {
         text += "param " + name_text(parameter.name) + " = " + printable(parameter.value.text());
         text += parameter.time_unit.empty() ? "\n" : "  time_unit " + parameter.time_unit + "\n";

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "formats/pnml/dialect.hpp"
+#include "model/attributes.hpp"
 #include "model/machines.hpp"
 #include "pnsim/model/settings.hpp"
 #include "support/words.hpp"
@@ -24,9 +25,19 @@ public:
     [[nodiscard]] std::string name() const override { return used_ ? "pnsim" : ""; }
 
     void read_net(const Element& element, Net& net) override {
-        for (const Element& item : items(element, {"parameter", "flow", "measure", "set"})) {
+        for (const Element& item : items(element, {"parameter", "flow", "measure", "set", "class", "attribute"})) {
             if (item.name() == "set") {
                 read_net_settings(item, net);
+                continue;
+            }
+            if (item.name() == "class") {
+                allow_only(item, {"name"});
+                add_class(net, item.required("name"), item.position());
+                continue;
+            }
+            if (item.name() == "attribute") {
+                allow_only(item, {"name", "value"});
+                add_attribute(net, item.required("name"), item.attribute("value").value_or(""), item.position());
                 continue;
             }
             const char* content = item.name() == "flow" ? "places" : "value";

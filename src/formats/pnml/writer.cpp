@@ -8,6 +8,7 @@
 #include <unordered_set>
 
 #include "formats/readers.hpp"
+#include "model/attributes.hpp"
 #include "model/names.hpp"
 #include "pnsim/model/settings.hpp"
 #include "support/words.hpp"
@@ -201,7 +202,7 @@ private:
     template <class SomeNode>
     void write_node(const std::string& kind, const SomeNode& node, std::string& id,
                     const MachineLabels::Label& symbols) {
-        std::vector<Setting> settings = settings_of(node);
+        std::vector<Setting> settings = with_assignments_joined(settings_of(node));
         if (!symbols.input.empty()) settings.push_back({"input", symbols.input});
         if (!symbols.output.empty()) settings.push_back({"output", symbols.output});
         std::vector<std::string> parts;
@@ -261,6 +262,9 @@ private:
         if (labels_.kind) add("set", {{"kind", std::string(name_of(*labels_.kind))}});
         if (labels_.input_bits > 0) add("set", {{"input_bits", std::to_string(labels_.input_bits)}});
         if (!net_.time_unit.empty()) add("set", {{"time_unit", net_.time_unit}});
+        for (const Mention& one : net_.classes) add("class", {{"name", one.name}});
+        for (const Definition& attribute : net_.attributes)
+            add("attribute", {{"name", attribute.name}, {"value", attribute.value.text()}});
         for (const Definition& parameter : net_.parameters) {
             std::vector<Setting> attributes{{"name", parameter.name}, {"value", parameter.value.text()}};
             if (!parameter.time_unit.empty()) attributes.push_back({"time_unit", parameter.time_unit});

@@ -159,8 +159,13 @@ void Unknown::throw_error(const std::string& setting) const {
 }
 
 Scope::Scope(const Net& model, const Names& places) : time_unit_(model.time_unit), places_(&places) {
+    for (const Mention& one : model.classes) define_class(one);
     for (const Definition& parameter : model.parameters) define(parameter);
     for (std::uint32_t index = 0; index < parameters_.size(); ++index) evaluate(index);
+}
+
+void Scope::define_class(const Mention& name) {
+    class_numbers_.emplace(name.name, static_cast<double>(class_numbers_.size() + 1));
 }
 
 void Scope::define(const Definition& parameter) {
@@ -297,6 +302,8 @@ void Scope::emit_name(std::vector<Instruction>& code, const Expression& whole, c
         code.insert(code.end(), value.code().begin(), value.code().end());
         return;
     }
+    if (const auto found = class_numbers_.find(name); found != class_numbers_.end())
+        return code.push_back({.value = found->second});
     const std::string word = lower_case(name);
     if (word == "inf") return code.push_back({.value = infinity});
     if (word == "true" || word == "false") return code.push_back({.value = word == "true" ? 1.0 : 0.0});

@@ -56,6 +56,9 @@ public:
 
     /// Adds a parameter, which is evaluated when it is first needed.
     void define(const Definition& parameter);
+    /// Adds a class, whose name stands for its number.
+    void define_class(const Mention& name);
+    [[nodiscard]] bool is_class(const std::string& name) const { return class_numbers_.contains(name); }
 
     /// `tree` is a part of `whole`, which messages point at.
     [[nodiscard]] Formula compile(const Expression& whole, Syntax tree, const Allowed& allowed);
@@ -91,6 +94,7 @@ private:
     const Names* places_ = nullptr;
     std::unordered_map<std::string, std::uint32_t> parameter_indices_;
     std::vector<Parameter> parameters_;
+    std::unordered_map<std::string, double> class_numbers_;
     std::vector<Unknown> unknowns_;
     std::vector<Schedule> schedules_;
     std::map<Schedule, std::uint32_t> schedule_indices_;

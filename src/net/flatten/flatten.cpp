@@ -7,6 +7,7 @@
 #include <set>
 #include <utility>
 
+#include "model/attributes.hpp"
 #include "model/builder.hpp"
 #include "model/syntax.hpp"
 #include "net/expression/priority.hpp"
@@ -125,7 +126,19 @@ private:
             changed_parameters_.emplace_back(flat_.parameters.size() - 1, flat_.parameters.back().value);
     }
 
+    /// Classes and attributes belong to the whole net, so a module adds only those that are new.
+    void declare_customers(const Net& net) {
+        for (const Mention& one : net.classes) {
+            if (!expansion_.customer_words.insert(one.name).second) continue;
+            flat_.classes.push_back(one);
+            expansion_.customer_words.insert("class");
+            expansion_.scope.define_class(one);
+        }
+        for (const Definition& attribute : net.attributes) expansion_.customer_words.insert(attribute.name);
+    }
+
     void expand(const Net& net, Instance& instance, const Arguments& arguments, const Context& context) {
+        declare_customers(net);
         // The bound of a loop in one parameter may be another parameter, so those without loops are defined first.
         for (const bool repeats : {false, true}) {
             for (const Definition& parameter : net.parameters) {
@@ -138,6 +151,10 @@ private:
                     define({instance.local(statement.name), value}, net, instance, arguments);
                 });
             }
+        }
+        for (const Definition& attribute : net.attributes) {
+            if (!is_attribute(flat_, attribute.name))
+                flat_.attributes.push_back(Definition{attribute.name, instance.expression(attribute.value)});
         }
         // A change to an instance's parameter must be known before its loops run. The outermost and last change wins.
         for (std::size_t i = net.statements.size(); i-- > 0;) {
@@ -181,8 +198,13 @@ private:
                 setting.name.empty() && statement.kind == Kind::change && own.find('.') != std::string::npos
                     ? own.substr(own.rfind('.') + 1)
                     : setting.name;
-            const bool is_expression =
-                is_among(word, {"", "tokens", "capacity", "delay", "servers", "speed", "priority", "weight", "guard"});
+            const bool is_expression = is_among(word, {"", "tokens", "capacity", "delay", "servers", "speed",
+                                                       "priority", "weight", "guard", "where", "preempt", "sharing"});
+            if (word == "assign" && setting.value != "none") {
+                setting.value = translated_assignments(setting, own, instance);
+            } else if (const auto key = word == "order" ? order_key_in(setting, quote(own)) : std::nullopt) {
+                setting.value = order_by_setting(instance.expression(*key)).value;
+            }
             if (is_expression && setting.value != "none") {
                 const Expression value = value_of(setting, word, own);
                 setting =
@@ -205,6 +227,13 @@ private:
     /// The expression in the terms of the flat net. A plain integer keeps its digits, so that no double rounds it.
     static Expression translated(const Expression& value, Instance& instance) {
         return value.text().find_first_not_of("0123456789") == std::string::npos ? value : instance.expression(value);
+    }
+
+    static std::string translated_assignments(const Setting& setting, const std::string& node, Instance& instance) {
+        std::string text;
+        for (const Assignment& one : assignments_in(setting, quote(node)))
+            text += (text.empty() ? "" : "; ") + one.attribute + " = " + instance.expression(one.value).text();
+        return text;
     }
 
     static Expression value_of(const Setting& setting, const std::string& word, const std::string& node) {

@@ -177,8 +177,15 @@ std::optional<Terms> Instance::replacement(const Expression& whole, Syntax tree)
 Terms Instance::variable(const Expression& whole, const Term& term) {
     if (const auto value = counter(term.name)) return *value < 0 ? bracketed(literal(*value)) : literal(*value);
     Terms flat{{.kind = Term::Kind::name, .name = term.name}};
-    const bool is_time = is_among(term.name, {"waited", "age"}) || (in_density_ && term.name == "x");
-    if (is_time || is_among(lower_case(term.name), {"inf", "true", "false", "size", "x", "u"})) {
+    const bool is_time = is_among(term.name, {"waited", "age", "now"}) || (in_density_ && term.name == "x");
+    const bool is_of_customers = expansion_.customer_words.contains(term.name);
+    if (is_of_customers && ratio_ != 1 && term.name != "class" && !expansion_.scope.is_class(term.name)) {
+        whole.throw_error(
+            "the attribute " + quote(term.name) + " has no unit, and this module's time_unit is not the net's",
+            "Give both the same unit");
+    }
+    if (is_time || is_of_customers ||
+        is_among(lower_case(term.name), {"inf", "true", "false", "size", "x", "u", "remaining"})) {
         const bool is_parameter = std::ranges::count(module_.parameters, term.name, &Definition::name) > 0;
         if (!is_parameter || (in_density_ && term.name == "x"))
             return is_time && ratio_ != 1 ? bracketed(in_nets_unit(flat, Sense::inverse)) : flat;

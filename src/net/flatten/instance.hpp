@@ -6,6 +6,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <tuple>
 #include <unordered_map>
@@ -32,6 +33,7 @@ struct Expansion {
     Scope scope;  ///< the flat net's parameters so far, for subscripts and the ends of loops
     std::string time_unit;
     ParameterUnits units;
+    std::set<std::string, std::less<>> customer_words;  ///< the classes and attributes so far, which get no prefix
     double spent = 0;
     /// A cache of parsed names. Its key includes the line, column and file, so that errors point at the right place.
     std::map<std::tuple<int, int, const std::string*, std::string>, Subscripted, std::less<>> mentions;

@@ -229,6 +229,9 @@ void require_known_timing(const CoreNet& net) {
 CompiledNet compile(const Net& given, const CompileOptions& options) {
     const Flat flat(given);
     const Net& model = flat.net();
+    if (tells_customers_apart(model) ||
+        std::ranges::any_of(model.transitions, [](const auto& t) { return t.sharing.has_value(); }))
+        throw Error(model.position, "classes, attributes, order by, where, preempt and sharing can only be converted");
     CompiledNet net{{.name = model.name,
                      .position = model.position,
                      .time_unit = model.time_unit,

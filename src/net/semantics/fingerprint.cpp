@@ -8,6 +8,7 @@
 #include <boost/uuid/name_generator_sha1.hpp>
 #include <tuple>
 
+#include "model/attributes.hpp"
 #include "pnsim/model/settings.hpp"
 #include "support/words.hpp"
 
@@ -48,6 +49,8 @@ std::string fingerprint(const Net& net) {
     };
     add("time_unit", net.time_unit);
     for (const Definition& parameter : net.parameters) add("parameter", parameter.name, parameter.value.text());
+    for (const Mention& one : net.classes) add("class", one.name);
+    for (const Definition& attribute : net.attributes) add("attribute", attribute.name, attribute.value.text());
     for (const pnsim::Place& place : net.places) add_node("place", place);
     for (const pnsim::Transition& transition : net.transitions) add_node("transition", transition);
     // Each form of file lists the arcs in an order of its own.
@@ -59,6 +62,13 @@ std::string fingerprint(const Net& net) {
     std::ranges::sort(arcs);
     for (const auto& [transition, place, kind, weight] : arcs) {
         add("arc", std::to_string(transition), std::to_string(place), std::to_string(kind), weight);
+    }
+    if (needs_order_of_arcs(net)) {
+        std::vector<std::string> inputs(net.transitions.size());
+        for (const Arc& arc : net.arcs) {
+            if (arc.kind == ArcKind::input) inputs[arc.transition] += std::to_string(arc.place) + " ";
+        }
+        for (const std::string& places : inputs) add("inputs", places);
     }
     for (const pnsim::Flow& flow : net.flows) add("flow", flow.name, places_text(flow));
     for (const Definition& measure : net.measures) add("measure", measure.name, measure.value.text());
