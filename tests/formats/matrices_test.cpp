@@ -37,6 +37,7 @@ TEST(Blocks, LetANodeHaveABlocksName) {
 }
 
 TEST(Blocks, NameWhatIsAmbiguousOrWrong) {
+    EXPECT_THAT(fault_in_table("pre,t\nqueue_with_a_long_name,2 +\n"), says("f.csv:2", "weight"));
     EXPECT_THAT(fault_in_table("pre,t\nqueue,1.5\n"), says("f.csv:2", "1.5"));
     EXPECT_THAT(fault_in_table("pre;t\nqueue;1,000\n"), says("f.csv:2", "thousands"));
     EXPECT_THAT(fault_in_table("pre,t\np,1\ntransition,delay\nt,0,5\n"), says("f.csv:4", "decimals with a point"));

@@ -230,11 +230,8 @@ private:
         }
         const Mention& from = places_.all[place].name;
         Statement& to = transitions_.all[transition];
-        to.members.push_back(
-            {{from.name, true, position},
-             kind,
-             Expression(weight, position,
-                        "the " + block + " weight of " + quote(from.name) + " and " + quote(to.name.name))});
+        const std::string subject = "the " + block + " weight of " + quote(from.name) + " and " + quote(to.name.name);
+        to.members.push_back({Mention{from.name, true, position}, kind, Expression(weight, position, subject)});
     }
 
     void read_listed_arc(const Row& row) {
@@ -320,7 +317,7 @@ private:
                             "Write decimals with a point");
             others_.push_back(
                 {.kind = block.kind == "measure" ? Kind::measure : Kind::parameter,
-                 .name = {name, true, row.position},
+                 .name = Mention{name, true, row.position},
                  .settings = {{"", with_decimal_points(name_in_cell(row[1]), row.position, style_), row.position}}});
             if (has_unit)
                 others_.back().settings.push_back(

@@ -280,7 +280,7 @@ private:
                 arguments.insert_or_assign(binding.name, outer.given(value));
             } else if (statement.machine && binding.name == "delay" && !places.find("delay")) {
                 builder_.add({.kind = Kind::change,
-                              .name = {name + ".step", true, position},
+                              .name = Mention{name + ".step", true, position},
                               .settings = {setting_of("delay", outer.delay(value))}});
             } else if (root.kind == Term::Kind::name || root.kind == Term::Kind::text) {
                 const auto index = places.find(binding.name);
