@@ -101,7 +101,7 @@ private:
         if (loaded) return loaded;
         if (module->position.source) folder = std::filesystem::path(*module->position.source).parent_path();
         auto copy = std::make_shared<Net>(*module);
-        return loaded = load(*copy, folder, unit) ? std::move(copy) : module;
+        return loaded = load(*copy, folder, unit) ? copy : module;
     }
 
     Terms with_numbers(const DataCall& call, const std::filesystem::path& folder, const std::string& time_unit,

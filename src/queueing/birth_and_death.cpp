@@ -116,9 +116,9 @@ private:
         if (has_tail()) {
             distribution.pop_back();
             Real share = probabilities_.back() * (max_service_rate_ - lambda_) / max_service_rate_;
-            for (std::size_t i = 0; i < longest_list && share >= min_listed_share;
-                 ++i, share *= lambda_ / max_service_rate_) {
+            for (std::size_t i = 0; i < longest_list && share >= min_listed_share; ++i) {
                 distribution.push_back(static_cast<double>(share));
+                share *= lambda_ / max_service_rate_;
             }
         }
         while (distribution.size() > 1 && distribution.back() < min_listed_share) distribution.pop_back();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <concepts>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -60,7 +61,7 @@ private:
     }
     template <class Value>
     void write(const std::vector<Value>& values) {
-        write_all(values, [](const Value& value) -> const Value& { return value; });
+        write_all(values, std::identity{});
     }
     template <class Items, class Convert>
     void write_all(const Items& items, const Convert& convert) {

@@ -32,7 +32,7 @@ template <class Value>
 struct Field {
     std::string_view key;
     Value value;
-    JsonRule rule;
+    JsonRule rule{};
 };
 
 /// The first row of a result that has a name. In JSON, a list of such results is an object with the names as keys.

@@ -15,7 +15,7 @@ namespace pnsim::test {
 namespace {
 
 /// The words of a picture, each with its x.
-struct Words final : tinyxml2::XMLVisitor, std::map<std::string, double> {
+struct Words final : tinyxml2::XMLVisitor, std::map<std::string, double> {  // NOLINT(misc-multiple-inheritance)
     explicit Words(const Picture& picture) {
         tinyxml2::XMLDocument document;
         EXPECT_EQ(document.Parse(picture.bytes.c_str()), tinyxml2::XML_SUCCESS);

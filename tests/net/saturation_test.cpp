@@ -63,7 +63,7 @@ std::string random_formula(std::mt19937& random, int depth) {  // NOLINT(misc-no
     if (depth == 0) return leaves[random() % leaves.size()];
     std::string text;
     for (const char c : forms[random() % forms.size()]) {
-        text += c == '@' ? random_formula(random, static_cast<int>(random() % 3 == 0 ? 0 : depth - 1)) : std::string{c};
+        text += c == '@' ? random_formula(random, random() % 3 == 0 ? 0 : depth - 1) : std::string{c};
     }
     return text;
 }

@@ -114,7 +114,7 @@ std::optional<int> PlainGame::step() {
             fire(*t, {}, true, false);
         } else if (const auto due = most_urgent([&](int u) { return std::ranges::any_of(clocks_[u], is_due); })) {
             const auto fired_clock = std::ranges::find_if(clocks_[*due], is_due);
-            const Clock clock = *fired_clock;
+            const Clock clock = *fired_clock;  // NOLINT(performance-unnecessary-copy-*): the original is erased.
             // The manual does not say whether a delay of 0 runs out at speed 0. The engine lets it, but does not keep
             // an otherwise dead net going for that.
             gave_up_ =

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <boost/math/special_functions/gamma.hpp>
 #include <cmath>
+#include <numbers>
 
 #include "net/semantics/compiled_net.hpp"
 #include "support/sketch.hpp"
@@ -13,7 +14,7 @@ namespace {
 
 using simulation::Random;
 
-double normal_cdf(double z) { return std::erfc(-z / std::sqrt(2.0)) / 2; }
+double normal_cdf(double z) { return std::erfc(-z / std::numbers::sqrt2) / 2; }
 
 /// The Kolmogorov-Smirnov statistic, times the root of the number of draws.
 double distance(const std::string& delay, const std::function<double(double)>& cdf) {

@@ -1,5 +1,6 @@
 // How often intervals hold the exact value, over seeds.
 #include <cmath>
+#include <numbers>
 
 #include "pnsim/model/settings.hpp"
 #include "support/sketch.hpp"
@@ -28,7 +29,7 @@ TEST(Intervals, HoldMeansRatiosAndPercentilesOfABusyQueue) {
                     {{[](const Results& r) { return r.flow("jobs").sojourn.mean; }, 5},
                      {[](const Results& r) { return r.flow("jobs").population; }, 4},
                      {[](const Results& r) { return r.measure("ratio"); }, 0.8},
-                     {[](const Results& r) { return percentile(r.flow("jobs").sojourn, 50); }, 5 * std::log(2)},
+                     {[](const Results& r) { return percentile(r.flow("jobs").sojourn, 50); }, 5 * std::numbers::ln2},
                      {[](const Results& r) { return percentile(r.flow("jobs").sojourn, 95); }, 5 * std::log(20)}});
 }
 

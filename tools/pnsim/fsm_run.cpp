@@ -32,9 +32,9 @@ public:
         return text_;
     }
 
-    void pour(const std::function<void(const std::string&)>& write) {
+    void write_out(const std::function<void(const std::string&)>& write) {
         if (file_) {
-            std::rewind(file_.get());
+            if (std::fseek(file_.get(), 0, SEEK_SET) != 0) fail();
             // The pieces go out as they came in, so that no character is cut in two.
             for (const std::size_t size : sizes_) {
                 std::string piece(size, '\0');
@@ -113,7 +113,7 @@ public:
         if (is_json_) return print_json();
         if (!lists_steps_) return print(ending_of(steps_, state(), output_));
         print(table_.header());
-        outputs_.pour(print);
+        outputs_.write_out(print);
     }
 
 private:
@@ -126,9 +126,9 @@ private:
             print(R"(,"start_output":)" + as_json_name(own.outputs[own.output[own.start]]));
         if (lists_steps_) {
             print(R"(,"outputs":[)");
-            outputs_.pour(print);
+            outputs_.write_out(print);
             print(R"(],"states":[)");
-            states_.pour(print);
+            states_.write_out(print);
             print("]");
         }
         print(R"(,"steps":)" + std::to_string(steps_) + R"(,"last_state":)" + as_json_name(state()) +

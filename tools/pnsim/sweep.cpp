@@ -106,7 +106,7 @@ void protect_data_files(const Arguments& arguments, const SweepOptions& options)
 std::optional<std::string> results_path(const Arguments& arguments) {
     if (arguments.has("--results")) return arguments.text("--results");
     if (const auto output = resumable_output(arguments)) {
-        const std::string path = resume_file_of(*output);
+        std::string path = resume_file_of(*output);
         if (arguments.has("--resume") && std::filesystem::exists(*output) && !std::filesystem::exists(path)) {
             throw Error(SourcePosition::in(*output), "no unfinished sweep belongs to the file",
                         "Leave out --resume to replace it. To add to a finished sweep, keep its points with --results");

@@ -70,7 +70,8 @@ private:
 
     /// The number of firings without progress after which forcing is given up.
     [[nodiscard]] std::uint64_t patience() const {
-        const double per_slice = runs_.effort_per_tick() * to_double(maker_.slice_) / to_double(Ticks(runs_.count()));
+        const double per_slice =
+            runs_.effort_per_tick() * to_double(maker_.slice_) / static_cast<double>(runs_.count());
         return static_cast<std::uint64_t>(std::clamp(per_slice, min_forcing_steps, max_forcing_steps));
     }
 

@@ -149,7 +149,7 @@ private:
         for (const TransitionId t : starters) {
             const std::optional<Code> duty = environment_.duty(start_of(t), conditions_of(start_of(t)));
             if (!duty || code::is(*duty, 1)) return code::number(1);
-            any = any.empty() || code::same(any, *duty) ? *duty : code::operation(Op::max, std::move(any), *duty);
+            any = any.empty() || code::same(any, *duty) ? *duty : code::operation(Op::max, any, *duty);
         }
         return any;
     }

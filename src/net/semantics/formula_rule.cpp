@@ -86,7 +86,11 @@ std::optional<Code> clocks_formula(const Transition& transition) {
     with_room.tests.insert(with_room.tests.end(), transition.room.begin(), transition.room.end());
     Code enabled = code::number(1);
     for (const Code& condition : conditions_of(with_room)) {
-        enabled = code::is(enabled, 1) ? condition : code::operation(Op::logical_and, std::move(enabled), condition);
+        if (code::is(enabled, 1)) {
+            enabled = condition;
+        } else {
+            enabled = code::operation(Op::logical_and, std::move(enabled), condition);
+        }
     }
     return code::choice(std::move(enabled), clocks, code::number(0));
 }

@@ -48,8 +48,8 @@ public:
         const std::size_t width = tree_.width();
         std::size_t node = width + slot - first_;
         if (dense_) {
-            while (++node < 2 * width && tree_.node(node) > bound) {
-            }
+            ++node;
+            while (node < 2 * width && tree_.node(node) > bound) ++node;
             return node < 2 * width ? static_cast<TransitionSlot>(node - width) : none;
         }
         while (node > 1 && (node % 2 == 1 || tree_.node(node + 1) > bound)) node /= 2;
