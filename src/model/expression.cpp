@@ -30,11 +30,12 @@ public:
     /// Parses the expression at the start of the text, and returns its length.
     std::size_t parse_start() {
         if (peek() == '\0') throw_error("there is nothing", "Write a number or an expression");
-        expression(Level::disjunction);
+        implication();
         return text_.size() - rest_.size();
     }
 
-    void parse_all() {
+    void parse_all(bool is_question) {
+        is_question_ = is_question;
         parse_start();
         if (peek() == '=') fail("an operator", "Compare with ==");
         if (peek() == ',') fail("an operator", "Write decimals with a point, as in 0.5");
@@ -93,6 +94,49 @@ private:
         terms_.push_back({.kind = kind, .operands = operands, .size = size, .name = std::string(name)});
     }
 
+    /// Reads `a -> b` as `not a or b`. Outside questions, an arrow ends the expression.
+    void implication() {
+        const std::size_t first = terms_.size();
+        expression(Level::disjunction);
+        if (!is_question_ || !accept("->")) return;
+        emit(Term::Kind::operation, "not", first, 1);
+        ++depth_;
+        implication();
+        --depth_;
+        emit(Term::Kind::operation, "or", first, 2);
+    }
+
+    /// Parses an operator of CTL with its operands, if one comes next. A parameter may have the same name, so what
+    /// follows the name decides.
+    bool temporal(std::size_t first) {
+        peek();
+        const std::string_view start = rest_;
+        const bool has_until = start.substr(0, name_length(start)).find(" U ") != std::string_view::npos;
+        for (const std::string_view name : {"EX", "EF", "EG", "AX", "AF", "AG", "E", "A"}) {
+            if (!accept(name)) continue;
+            const bool is_subscript = rest_.starts_with('[') && !has_until;
+            const char next = peek();
+            if (name.size() == 1 && (next == '(' || (next == '[' && !is_subscript))) {
+                rest_.remove_prefix(1);
+                implication();
+                if (!accept("U")) fail("'U'", "Write E(a U b) or A(a U b), and EF or AG as one word");
+                implication();
+                expect(next == '(' ? ")" : "]");
+                emit(Term::Kind::call, std::string(name) + "U", first, 2);
+                return true;
+            }
+            const bool starts_operand =
+                next == '(' || next == '#' || next == '!' || is_digit(next) || starts_name(next);
+            if (name.size() == 2 && starts_operand && !sees("!=") && !sees("and") && !sees("or")) {
+                expression(Level::negation);
+                emit(Term::Kind::call, name, first, 1);
+                return true;
+            }
+            rest_ = start;
+        }
+        return false;
+    }
+
     void expression(Level lowest) {
         if (++depth_ > Expression::deepest_nesting) {
             throw_error("it is nested more than " + std::to_string(Expression::deepest_nesting) + " levels deep",
@@ -116,6 +160,7 @@ private:
 
     void operand() {
         const std::size_t first = terms_.size();
+        if (is_question_ && temporal(first)) return;
         if (accept("not") || accept("!")) {
             expression(Level::negation);
             emit(Term::Kind::operation, "not", first, 1);
@@ -125,7 +170,7 @@ private:
         } else if (accept("+")) {
             expression(Level::sign);
         } else if (accept("(")) {
-            expression(Level::disjunction);
+            implication();
             expect(")");
         } else if (accept("[")) {
             emit(Term::Kind::list, "", first, arguments("]"));
@@ -203,6 +248,7 @@ private:
     const std::string& subject_;
     std::vector<Term>& terms_;
     int depth_ = 0;
+    bool is_question_ = false;
 };
 // NOLINTEND(misc-no-recursion)
 
@@ -293,11 +339,18 @@ std::string identifier_from(std::string_view name) {
     return word;
 }
 
-Expression::Expression(std::string_view text, SourcePosition position, std::string subject) {
+Expression::Expression(std::string_view text, SourcePosition position, std::string subject)
+    : Expression(text, std::move(position), std::move(subject), false) {}
+
+Expression Expression::question(std::string_view text, SourcePosition position, std::string subject) {
+    return {text, std::move(position), std::move(subject), true};
+}
+
+Expression::Expression(std::string_view text, SourcePosition position, std::string subject, bool is_question) {
     auto parsed =
         std::make_shared<Parsed>(Parsed{std::string(trimmed(text)), {}, std::move(position), std::move(subject)});
     parsed_ = parsed;
-    Parser(parsed->text, parsed->position, parsed->subject, parsed->terms).parse_all();
+    Parser(parsed->text, parsed->position, parsed->subject, parsed->terms).parse_all(is_question);
 }
 
 Expression::Expression(std::vector<Term> tree, SourcePosition position, std::string subject)

@@ -6,20 +6,16 @@
 
 #include "pnsim/report/markings.hpp"
 #include "report/json_object.hpp"
+#include "report/lists.hpp"
 
 namespace pnsim {
 namespace {
 
 using report::json_if;
 using report::JsonObject;
+using report::names_at;
 using report::RawJson;
 using Texts = std::vector<std::string>;
-
-Texts names_at(const std::vector<std::uint32_t>& indices, const Texts& names) {
-    Texts items;
-    for (const std::uint32_t index : indices) items.push_back(names[index]);
-    return items;
-}
 
 JsonObject marking_json(const Texts& places, const std::vector<std::int64_t>& marking) {
     JsonObject marked;
@@ -36,6 +32,30 @@ void add_verdict(JsonObject& json, const Reachability& found, const std::string&
     json.add(key, verdict.holds)
         .add(prefix + "trace", witness ? std::optional(names_at(witness->firings, found.transitions)) : std::nullopt)
         .add(prefix + "marking", witness ? std::optional(marking_json(found.places, witness->marking)) : std::nullopt);
+    if (found.in_time) json.add(prefix + "trace_times", witness ? std::optional(witness->times) : std::nullopt);
+}
+
+void add_liveness(JsonObject& json, const Reachability& found) {
+    JsonObject levels;
+    for (std::size_t t = 0; t < found.verdicts->liveness.size(); ++t) {
+        const std::optional<Liveness>& level = found.verdicts->liveness[t];
+        levels.add(found.transitions[t], json_if(level.has_value(), [&] { return static_cast<int>(*level); }));
+    }
+    json.add("liveness", levels);
+}
+
+void add_soundness(JsonObject& json, const Reachability& found) {
+    const Reachability::Soundness soundness = found.soundness.value_or(Reachability::Soundness{});
+    add_verdict(json, found, "sound", "sound_", soundness.sound);
+    json.add("completes", soundness.completes.holds).add("ends_cleanly", soundness.ends_cleanly.holds);
+}
+
+JsonObject formula_json(const Reachability& found, const Reachability::Formula& formula) {
+    JsonObject json;
+    json.add("formula", formula.text);
+    add_verdict(json, found, "holds", "", formula.answer);
+    json.add("loop", json_if(!formula.loop.empty(), [&] { return names_at(formula.loop, found.transitions); }));
+    return json;
 }
 
 void add_bounds(JsonObject& json, const Reachability& found) {
@@ -52,22 +72,27 @@ void add_bounds(JsonObject& json, const Reachability& found) {
         .add("unbounded_places", json_if(found.bounded.has_value(), [&] { return growing; }))
         .add("bounds", bounds);
     if (!found.pump) return;
-    json.add("pump", JsonObject()
-                         .add("prefix", names_at(found.pump->prefix.firings, found.transitions))
-                         .add("loop", names_at(found.pump->loop, found.transitions))
+    JsonObject pump;
+    pump.add("prefix", names_at(found.pump->prefix.firings, found.transitions));
+    if (found.in_time) pump.add("prefix_times", found.pump->prefix.times);
+    json.add("pump", pump.add("loop", names_at(found.pump->loop, found.transitions))
                          .add("grow", names_at(found.pump->grow, found.places)));
 }
 
 }  // namespace
 
 std::string as_json(const Reachability& found) {
-    constexpr std::array cutoffs{"null", R"("states")", R"("memory")", R"("interrupted")", R"("unbounded")"};
+    constexpr std::array cutoffs{"null",           R"("states")", R"("memory")", R"("interrupted")",
+                                 R"("unbounded")", R"("timing")"};
     JsonObject json;
     json.add("name", found.name)
         .add("complete", found.is_complete())
         .add("stopped_by", RawJson{cutoffs.at(static_cast<std::size_t>(found.cutoff))})
         .add("states", found.states)
         .add("edges", found.edges)
+        .add("state_classes", found.state_classes)
+        .add("tangible", json_if(found.vanishing.has_value(), [&] { return found.states - *found.vanishing; }))
+        .add("vanishing", found.vanishing)
         .add("deadlocks", found.deadlocks)
         .add("max_in_place", found.max_in_place)
         .add("max_per_marking", RawJson{fmt::format("{:.0f}", found.max_per_marking)});
@@ -78,14 +103,19 @@ std::string as_json(const Reachability& found) {
         add_verdict(json, found, "deadlock", "deadlock_", verdicts->deadlock);
         add_verdict(json, found, "live", "live_", verdicts->live);
         add_verdict(json, found, "reversible", "reversible_", verdicts->reversible);
+        add_verdict(json, found, "home_state", "home_", verdicts->home_state);
         const auto& lost = verdicts->lost_transition;
         const auto& dead = verdicts->dead_transitions;
         json.add("lost_transition", lost ? std::optional(found.transitions[*lost]) : std::nullopt)
             .add("quasi_live", verdicts->quasi_live.holds)
             .add("dead_transitions", dead ? std::optional(names_at(*dead, found.transitions)) : std::nullopt);
+        add_liveness(json, found);
+        add_soundness(json, found);
     }
     if (found.find) add_verdict(json, found, "found", "", found.find->answer);
     if (found.assertion) add_verdict(json, found, "assertion", "assertion_", found.assertion->answer);
+    if (!found.formulas.empty())
+        json.add("formulas", found.formulas, [&](const auto& formula) { return formula_json(found, formula); });
     return json.add("notes", found.notes).line();
 }
 

@@ -24,6 +24,7 @@ void require_whole_graph(const Net& net, Cutoff cutoff) {
         case Cutoff::unbounded:
             throw Error(net.position, "the net is unbounded, so its reachability graph is infinite",
                         "Give its places capacities");
+        case Cutoff::timing:
         case Cutoff::interrupted: throw Error(net.position, "the search was stopped before the graph was whole");
         case Cutoff::states:
         case Cutoff::memory:
@@ -65,7 +66,8 @@ EdgeList<NetVertex, NetEdge, NetSize> net_edge_list(const Net& net) {
 // built.
 EdgeList<MarkingVertex, FiringEdge, NodeNames> reachability_edge_list(const Net& net, const GraphOptions& options) {
     const Flat flat(net);
-    Reachability counted = reach(flat.net(), {.plain = options.plain, .count_only = true, .limits = options.limits});
+    Reachability counted =
+        reach(flat.net(), {.plain = options.plain, .count_only = true, .limits = options.limits, .untimed = true});
     require_whole_graph(net, counted.cutoff);
     const std::uint64_t max_bytes = options.limits.most_bytes.value_or(default_memory_limit());
     if (bytes_of_graph(counted) > static_cast<double>(max_bytes)) require_whole_graph(net, Cutoff::memory);

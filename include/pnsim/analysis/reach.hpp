@@ -6,6 +6,9 @@
 #include <functional>
 #include <optional>
 #include <stop_token>
+#include <string>
+#include <string_view>
+#include <vector>
 
 #include "pnsim/model/net.hpp"
 #include "pnsim/results/reachability.hpp"
@@ -27,6 +30,16 @@ struct ReachOptions {
     std::optional<Expression> assertion;
     std::size_t states_to_draw = 0;  ///< how many to put in Reachability::graph
     SearchLimits limits;
+
+    bool untimed = false;  ///< ignore the delays, but keep precedence and holds
+    /// Keep the edges of a large net that has a deadlock, so that every level of liveness is decided.
+    bool all_levels = false;
+    /// Holds in the markings in which the net is meant to end. It replaces the net's own and those of a workflow net.
+    std::optional<Expression> final_markings;
+    std::vector<std::string> formulas;  ///< in CTL
+    /// These are given the states and the edges as CSV, piece by piece.
+    std::function<void(std::string_view)> write_states;
+    std::function<void(std::string_view)> write_edges;
 };
 
 /// Throws Error for a bad model, and for one whose marking is not its whole state.

@@ -67,6 +67,11 @@ public:
     /// Takes one whole tree, and prints it to get the text.
     Expression(std::vector<Term> tree, SourcePosition position, std::string subject);
 
+    /// Parses a question about a net, which may also have `->` and the operators of CTL. Those become calls with names
+    /// in capitals, such as AG, or EU for E(a U b). Throws Error.
+    [[nodiscard]] static Expression question(std::string_view text, SourcePosition position = {},
+                                             std::string subject = "the question");
+
     /// The same expression, which messages call by another name.
     [[nodiscard]] Expression with_subject(std::string subject) const;
 
@@ -91,6 +96,9 @@ private:
         SourcePosition position;
         std::string subject;
     };
+
+    Expression(std::string_view text, SourcePosition position, std::string subject, bool is_question);
+
     std::shared_ptr<const Parsed> parsed_;
 };
 

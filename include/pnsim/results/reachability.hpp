@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -11,8 +12,8 @@
 
 namespace pnsim {
 
-/// Why a search ended early.
-enum class Cutoff : std::uint8_t { none, states, memory, interrupted, unbounded };
+/// Why a search ended early. With `timing`, the state classes could not follow some of the net's timings.
+enum class Cutoff : std::uint8_t { none, states, memory, interrupted, unbounded, timing };
 
 /// Stands for "as many tokens as you like".
 constexpr std::int64_t omega = -1;
@@ -22,6 +23,9 @@ constexpr std::int64_t omega = -1;
 struct Trace {
     std::vector<std::uint32_t> firings;
     std::vector<std::int64_t> marking;
+    /// The numbers of the markings that it passes, from M0 to the last. It is empty if the search did not number them.
+    std::vector<std::uint64_t> states;
+    std::vector<double> times;  ///< in time, a moment at which each firing can happen
 
     bool operator==(const Trace&) const = default;
 };
@@ -32,6 +36,9 @@ struct Verdict {
     /// A shortest trace to a marking that proves the answer, if a single marking can.
     std::optional<Trace> witness;
 };
+
+/// Murata's levels of liveness. His level 2 equals level 3 in a bounded net.
+enum class Liveness : std::uint8_t { dead = 0, finitely_often = 1, for_ever = 3, live = 4 };
 
 /// A proof of unboundedness. After `prefix`, `loop` can fire again and again, and each time it leaves more tokens in
 /// the places that `grow` lists.
@@ -50,6 +57,8 @@ struct StateGraph {
         bool on_path = false;
         bool has_more = false;              ///< successors that are not in the graph
         std::optional<double> probability;  ///< in the long run, if `add_rates` found it
+        std::uint64_t number = 0;           ///< the state is called M0, M1 and so on
+        bool is_final = false;
     };
     struct Edge {
         std::uint32_t from = 0;
@@ -78,6 +87,21 @@ struct Reachability {
         Verdict reversible;  ///< the initial marking can always be reached again
         std::optional<std::vector<std::uint32_t>> dead_transitions;
         std::optional<std::uint32_t> lost_transition;  ///< it cannot fire after the witness of `live`
+        Verdict home_state;  ///< some marking can be reached from every other; the witness leads to one
+        std::vector<std::optional<Liveness>> liveness;  ///< for each transition of the model
+    };
+    /// Whether the net always ends as it should. It does if `completes`, `ends_cleanly` and `quasi_live` all hold.
+    struct Soundness {
+        std::string final_markings;  ///< what they are, in words
+        Verdict sound;               ///< its witness is that of the condition that fails
+        Verdict completes;           ///< a final marking can always be reached
+        Verdict ends_cleanly;        ///< no reachable marking strictly covers a final one
+    };
+    /// A CTL formula and its answer. If `loop` has firings, they follow the witness for ever.
+    struct Formula {
+        std::string text;
+        Verdict answer;
+        std::vector<std::uint32_t> loop;
     };
     /// A condition on markings that the user gave, and its answer.
     struct Question {
@@ -93,7 +117,12 @@ struct Reachability {
     Cutoff cutoff = Cutoff::none;
     std::uint64_t states = 0;
     std::uint64_t edges = 0;
-    std::uint64_t deadlocks = 0;
+    std::uint64_t deadlocks = 0;  ///< the dead markings that are not final
+    /// The states in which an immediate transition is enabled, if the search is complete. The others are tangible.
+    std::optional<std::uint64_t> vanishing;
+    bool has_delays = false;
+    bool in_time = false;  ///< the search respected the delays
+    std::optional<std::uint64_t> state_classes;
     /// The most tokens in one of the model's places, and in all of them together, over the states that were seen.
     std::int64_t max_in_place = 0;
     long double max_per_marking = 0;
@@ -105,6 +134,10 @@ struct Reachability {
     std::optional<Verdicts> verdicts;
     std::optional<Question> find;
     std::optional<Question> assertion;
+    std::optional<Soundness> soundness;  ///< if the net has final markings
+    std::vector<Formula> formulas;
+    /// In time, the answers for the net without its delays. The table shows them where those in time are unknown.
+    std::shared_ptr<const Reachability> untimed;
     StateGraph graph;
     Notes notes;
 

@@ -58,8 +58,9 @@ bool is_statistic(const Term& term) {
 
 /// Whether the term reads its own operands, which are then not values.
 bool is_special(const Term& term) {
-    return is_statistic(term) || (term.kind == Term::Kind::call && (term.name == "schedule" || term.name == "unknown" ||
-                                                                    term.name == "error" || term.name == "waited"));
+    return is_statistic(term) ||
+           (term.kind == Term::Kind::call && (term.name == "schedule" || term.name == "unknown" ||
+                                              term.name == "error" || term.name == "waited" || term.name == "enabled"));
 }
 
 void emit(std::vector<Instruction>& code, Op op) {
@@ -108,6 +109,12 @@ void emit_call(std::vector<Instruction>& code, const Expression& whole, Syntax t
 void emit_error(std::vector<Instruction>& code, const Expression& whole, Syntax call) {
     if (call.size() != 2 || call.front().kind != Term::Kind::text) whole.throw_error("error takes one text in quotes");
     code.insert(code.end(), {{.value = not_a_number}, {.op = Op::abs}});
+}
+
+void emit_enabled(std::vector<Instruction>& code, const Expression& whole, Syntax call, const Allowed& allowed) {
+    if (!allowed.enabled) whole.throw_error("enabled(...) has no meaning", "It serves only in the questions of reach");
+    const std::vector<Instruction> concession = allowed.enabled(call);
+    code.insert(code.end(), concession.begin(), concession.end());
 }
 
 const Term& argument_of_waited(const Expression& whole, Syntax call) {
@@ -230,6 +237,8 @@ Formula Scope::compile(const Expression& whole, Syntax tree, const Allowed& allo
                     emit_call(code, whole, steps[i], allowed);
                 } else if (term.name == "unknown") {
                     code.push_back({.op = Op::unknown, .index = unknown(whole, steps[i])});
+                } else if (term.name == "enabled") {
+                    emit_enabled(code, whole, steps[i], allowed);
                 } else if (term.name == "error") {
                     emit_error(code, whole, steps[i]);
                 } else if (term.name == "waited") {

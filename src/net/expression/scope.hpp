@@ -42,6 +42,8 @@ struct Allowed {
     std::string_view argument;
     /// Compiles a call such as mean(...), and returns the index of its statistic. It is set only for measures.
     std::function<std::uint32_t(Syntax)> statistic;
+    /// Gives the code of a call of enabled(...). It is set only for questions about the markings.
+    std::function<std::vector<Instruction>(Syntax)> enabled;
 };
 
 /// Compiles expressions against the parameters and places of a net, and collects the schedules and unknowns in them.

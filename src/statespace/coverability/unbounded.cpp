@@ -216,7 +216,8 @@ std::optional<Pump> find_pump(const Explorer& explorer, std::uint64_t effort) {
 }
 
 Trace trace_to(const Explorer& explorer, StateId state) {
-    Trace trace{.firings = explorer.firings_along(explorer.path_to(state))};
+    const std::vector<StateId> path = explorer.path_to(state);
+    Trace trace{.firings = explorer.firings_along(path), .states = {path.begin(), path.end()}};
     explorer.read(state, trace.marking);
     return trace;
 }

@@ -4,9 +4,12 @@
 
 #include <algorithm>
 
+#include "support/paged_array.hpp"
+
 namespace pnsim::statespace {
 
-void for_each_closed_class(const Explorer& explorer, const std::function<void(std::span<const StateId>)>& visit) {
+void for_each_component(const EdgeTable& edges, std::size_t states,
+                        const std::function<void(const Component&)>& visit) {
     /// One level of the depth-first search. The stack is explicit, because a path can be millions of states long.
     struct Frame {
         StateId state;
@@ -16,22 +19,22 @@ void for_each_closed_class(const Explorer& explorer, const std::function<void(st
         std::uint32_t has_exit : 1;
     };
     constexpr StateId done = none;
-    PagedArray<StateId> low(explorer.states());  // Tarjan's low link, which is 0 until the state is seen
-    std::fill(low.data() + explorer.expanded(), low.data() + explorer.states(), done);
-    PagedArray<Frame> frames(explorer.states());
-    PagedArray<StateId> open(explorer.states());
+    PagedArray<StateId> low(states);  // Tarjan's low link, which is 0 until the state is seen
+    std::fill(low.data() + edges.sources, low.data() + states, done);
+    PagedArray<Frame> frames(states);
+    PagedArray<StateId> open(states);
     std::size_t depth = 0;
     std::size_t opened = 0;
     const auto enter = [&](StateId state) {
         open[opened++] = state;
         low[state] = static_cast<StateId>(opened);
         frames[depth++] = {state, 0, 1, 0};
-        for (const StateId target : explorer.targets(state)) __builtin_prefetch(&low[target]);
+        for (const StateId target : edges.of(state)) __builtin_prefetch(&low[target]);
     };
-    if (explorer.expanded() > 0) enter(0);
+    if (edges.sources > 0) enter(0);
     while (depth > 0) {
         Frame& frame = frames[depth - 1];
-        const std::span<const StateId> targets = explorer.targets(frame.state);
+        const std::span<const StateId> targets = edges.of(frame.state);
         std::size_t edge = frame.next_edge;
         for (; edge < targets.size() && low[targets[edge]] != 0; ++edge) {
             const StateId reached = low[targets[edge]];
@@ -52,7 +55,8 @@ void for_each_closed_class(const Explorer& explorer, const std::function<void(st
         }
         const std::size_t first = low[frame.state] - 1;
         const std::span<const StateId> members(open.data() + first, opened - first);
-        if (frame.has_exit == 0) visit(members);
+        const bool has_cycle = members.size() > 1 || std::ranges::find(targets, frame.state) != targets.end();
+        if (frame.has_exit == 0 || has_cycle) visit({members, frame.has_exit == 0, has_cycle, low.data()});
         for (const StateId member : members) low[member] = done;
         opened = first;
     }

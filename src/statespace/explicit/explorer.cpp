@@ -30,6 +30,7 @@ struct alignas(64) Explorer::Slice {
     /// For each state, the number of the slice's edges up to and including its own.
     std::vector<std::uint32_t> edge_ends;
     std::size_t edges = 0;
+    std::size_t vanishing = 0;
     std::vector<StateId> targets;
     std::vector<std::uint8_t> fired;
 
@@ -64,6 +65,8 @@ Explorer::Explorer(const CoreNet& net, Keep keep, SearchLimits limits, SearchEnd
     states_.add<0>(key.data(), states_.hash<0>(key.data()), 1);
     parents_.push_back(1);
     first_edge_.push_back(0);
+    for (const net::Transition& transition : net.transitions) is_immediate_.push_back(transition.is_timed() ? 0 : 1);
+    if (std::ranges::adjacent_find(is_immediate_, std::not_equal_to{}) == is_immediate_.end()) is_immediate_.clear();
 }
 
 Explorer::~Explorer() = default;
@@ -119,15 +122,19 @@ Cutoff Explorer::round() {
 
 template <std::size_t Words>
 void Explorer::expand(Slice& slice) const {
-    slice.edges = slice.successors.size = 0;
+    slice.edges = slice.vanishing = slice.successors.size = 0;
     slice.successors.needed.clear();
     slice.edge_ends.clear();
     slice.targets.clear();
     slice.misses.clear();
     slice.missing_keys.clear();
     slice.fired.resize(net_.transitions.size());
+    const bool has_both_kinds = !is_immediate_.empty();
     for (std::size_t state = slice.begin; state < slice.end; ++state) {
+        const std::size_t first = slice.successors.size;
         generator_.expand<Words>(states_.key<Words>(state), slice.successors);
+        if (has_both_kinds && first < slice.successors.size)
+            slice.vanishing += is_immediate_[slice.successors.transitions[first]];
         slice.edge_ends.push_back(static_cast<std::uint32_t>(slice.edges + slice.successors.size));
         if (slice.successors.size >= batch || state + 1 == slice.end) look_up<Words>(slice);
     }
@@ -199,6 +206,7 @@ bool Explorer::commit(Slice& slice) {
         parents_[bit / 64] |= Word{state == before} << (bit % 64);
     }
     commit_edges(slice, slice.end - slice.begin);
+    vanishing_ += slice.vanishing;
     return true;
 }
 
@@ -253,6 +261,11 @@ void Explorer::drop_edges() {
     keep_ = Keep::nothing;
     first_edge_ = {};
     targets_ = {};
+}
+
+std::uint64_t Explorer::vanishing() const {
+    if (!is_immediate_.empty() || std::ranges::any_of(net_.transitions, &net::Transition::is_timed)) return vanishing_;
+    return expanded_ - deadlocks_;
 }
 
 std::vector<bool> Explorer::fired() const {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "pnsim/analysis/reach.hpp"
+#include "statespace/explicit/listed_space.hpp"
 #include "statespace/explicit/state_set.hpp"
 #include "statespace/explicit/successor_generator.hpp"
 
@@ -44,6 +45,8 @@ public:
     [[nodiscard]] std::size_t expanded() const { return expanded_; }
     [[nodiscard]] std::uint64_t edges() const { return edges_; }
     [[nodiscard]] std::uint64_t deadlocks() const { return deadlocks_; }
+    /// The expanded states in which an immediate transition fires. It is right only once the search is complete.
+    [[nodiscard]] std::uint64_t vanishing() const;
     [[nodiscard]] std::optional<StateId> first_deadlock() const { return first_deadlock_; }
     /// For each transition, whether it can fire in some state.
     [[nodiscard]] std::vector<bool> fired() const;
@@ -55,6 +58,10 @@ public:
     /// Returns the successors of an expanded state, one for each edge.
     [[nodiscard]] std::span<const StateId> targets(StateId state) const {
         return {targets_.data() + first_edge_[state], targets_.data() + first_edge_[state + 1]};
+    }
+    /// It has no sources if the edges are not kept.
+    [[nodiscard]] EdgeTable edge_table() const {
+        return {first_edge_.data(), targets_.data(), has_edges() ? expanded_ : 0};
     }
     /// Returns the transitions that can fire in a state, in the order of its edges. They are computed anew, not stored.
     std::span<const TransitionId> firable(StateId state, Successors& scratch) const;
@@ -95,6 +102,9 @@ private:
     std::size_t expanded_ = 0;
     std::uint64_t edges_ = 0;
     std::uint64_t deadlocks_ = 0;
+    /// For each transition, whether it is immediate. It is empty unless the net has both kinds.
+    std::vector<std::uint8_t> is_immediate_;
+    std::uint64_t vanishing_ = 0;
     std::optional<StateId> first_deadlock_;
     /// The breadth-first tree, in two bits for each state. A later state never has an earlier parent, so setting bit
     /// `child + parent` for each child keeps the order: the position of the nth set bit, less n, is the parent of n.

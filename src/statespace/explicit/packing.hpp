@@ -4,15 +4,10 @@
 #include <cstdint>
 #include <vector>
 
-#include "net/semantics/marking_rule.hpp"
+#include "statespace/logic/state_space.hpp"
 
 namespace pnsim::statespace {
 
-using net::CoreNet;
-using net::Marking;
-using net::none;
-using net::PlaceId;
-using net::TransitionId;
 using Word = std::uint64_t;
 
 /// Some neighbouring bits of a key.

@@ -4,12 +4,11 @@
 #include <cstdint>
 
 #include "statespace/explicit/packing.hpp"
+#include "statespace/logic/state_space.hpp"
 #include "support/paged_array.hpp"
 #include "support/thread_pool.hpp"
 
 namespace pnsim::statespace {
-
-using StateId = std::uint32_t;
 
 /// A hash set with open addressing and linear probing. The keys lie in one array, which is also the queue of the
 /// breadth-first search. A slot has four bytes: a state's number plus one, and as many bits of its hash as fit above

@@ -1,0 +1,25 @@
+// What is known of a net beyond the states that a search has listed.
+#pragma once
+
+#include <optional>
+
+#include "statespace/coverability/unbounded.hpp"
+
+namespace pnsim::statespace {
+
+/// Facts about all the reachable markings, which settle what an incomplete search cannot.
+struct Proofs {
+    std::optional<Pump> pump;
+    Coverability cover;  ///< empty unless there is a pump
+    // These come from the theorems on the net's structure.
+    bool is_bounded = false;
+    bool has_no_dead_marking = false;
+    std::optional<bool> live;
+
+    /// Whether the structural bounds or the coverability graph prove that the condition never has that value.
+    [[nodiscard]] bool rule_out(const CoreNet& net, const net::Formula& condition, bool value) const;
+    /// Whether every reachable marking is proved to enable some transition.
+    [[nodiscard]] bool rule_out_dead_markings(const CoreNet& net) const;
+};
+
+}  // namespace pnsim::statespace

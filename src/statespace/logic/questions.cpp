@@ -1,0 +1,109 @@
+// Compiles the conditions and formulas of `reach`, and finds the final markings.
+#include "statespace/logic/questions.hpp"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "net/semantics/formula_rule.hpp"
+#include "net/structure/net_classes.hpp"
+#include "statespace/untimed.hpp"
+#include "support/words.hpp"
+
+namespace pnsim::statespace {
+namespace {
+
+/// Compiles conditions on a marking, with the atoms `enabled(t)` and `deadlock`.
+class ConditionCompiler {
+public:
+    ConditionCompiler(const Net& model, const CoreNet& net)
+        : net_(net),
+          scope_(model, net.place_names),
+          // A parameter of that name keeps its meaning.
+          deadlock_(std::ranges::count(model.parameters, "deadlock", &Definition::name) > 0 ? "" : "deadlock") {}
+
+    net::Formula compile(const Expression& whole, Syntax tree) {
+        const auto enabled = [&](Syntax call) { return concession(whole, call); };
+        net::Formula formula = scope_.compile(whole, tree, {.state = true, .argument = deadlock_, .enabled = enabled});
+        require_marking_decides(formula);
+        return formula;
+    }
+
+    std::optional<net::Formula> compile(const std::optional<Expression>& whole) {
+        if (!whole) return std::nullopt;
+        if (is_temporal(whole->syntax())) {
+            whole->throw_error("a temporal operator stands where a condition on one marking should be",
+                               "Ask it with `ReachOptions::formulas`");
+        }
+        return compile(*whole, whole->syntax());
+    }
+
+private:
+    [[nodiscard]] net::Code concession(const Expression& whole, Syntax call) const {
+        const Term& name = call.front();
+        if (call.size() != 2 || (name.kind != Term::Kind::name && name.kind != Term::Kind::text) || !name.label.empty())
+            whole.throw_error("enabled takes the name of one transition",
+                              R"(Write enabled(serve), or enabled("go on"))");
+        const TransitionId asked = net_.transition_names.at(name.name, whole.position(), whole.subject());
+        // A hold is enabled if it can start, and its start is the last of its parts.
+        const auto start =
+            std::ranges::find(net_.transitions.rbegin(), net_.transitions.rend(), asked, &net::Transition::origin);
+        net::Code code = net::concession_formula(net_, *start);
+        code.insert(code.end(), {{.value = 0}, {.op = net::Op::unequal}});
+        return code;
+    }
+
+    const CoreNet& net_;
+    net::Scope scope_;
+    std::string_view deadlock_;
+};
+
+std::optional<FinalMarkings> finals_of_file(const Net& model, const CoreNet& net) {
+    std::unordered_map<std::string_view, PlaceId> places;
+    for (PlaceId p = 0; p < model.places.size(); ++p) places.emplace(model.places[p].id, p);
+    FinalMarkings finals{.description = "the file's own"};
+    for (const auto& tokens_by_id : model.final_markings) {
+        Marking& marking = finals.listed.emplace_back(net.places.size());
+        for (const auto& [id, tokens] : tokens_by_id) {
+            const auto place = places.find(id);
+            if (place == places.end())
+                throw Error(model.position, "a final marking names " + quote(id) + ", which is not the id of a place");
+            marking[place->second] = tokens;
+        }
+    }
+    return finals;
+}
+
+std::optional<FinalMarkings> finals_of_workflow(const CoreNet& net) {
+    const auto is_marked = [](const net::Place& place) { return place.initial != 0; };
+    if (std::ranges::count_if(net.places, is_marked) != 1) return std::nullopt;
+    const std::optional<net::WorkflowEnds> ends = net::workflow_ends(net::OrdinaryArcs(net));
+    if (!ends || net.places[ends->source].initial != 1) return std::nullopt;
+    FinalMarkings finals{.description = "one token in " + printable(net.places[ends->sink].name)};
+    finals.listed.emplace_back(net.places.size())[ends->sink] = 1;
+    return finals;
+}
+
+}  // namespace
+
+Questions compile_questions(const Net& model, const CoreNet& net, const ReachOptions& options) {
+    ConditionCompiler compiler(model, net);
+    Questions questions{.find = compiler.compile(options.find), .assertion = compiler.compile(options.assertion)};
+    if (std::optional<net::Formula> condition = compiler.compile(options.final_markings)) {
+        if (condition->uses(net::Op::argument)) {
+            options.final_markings->throw_error("'deadlock' has no meaning, since a final marking is no deadlock",
+                                                "Say which places are marked at the end");
+        }
+        questions.finals =
+            FinalMarkings{.condition = std::move(condition), .description = options.final_markings->text()};
+    } else {
+        questions.finals = model.final_markings.empty() ? finals_of_workflow(net) : finals_of_file(model, net);
+    }
+    for (const std::string& text : options.formulas) {
+        const Expression whole =
+            Expression::question(text, SourcePosition::in("`ReachOptions::formulas`"), "the formula");
+        questions.formulas.push_back(compile_ctl(whole, [&](Syntax tree) { return compiler.compile(whole, tree); }));
+    }
+    return questions;
+}
+
+}  // namespace pnsim::statespace

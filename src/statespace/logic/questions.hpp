@@ -1,0 +1,27 @@
+// The questions that the options of `reach` ask, compiled against the net.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "pnsim/analysis/reach.hpp"
+#include "statespace/logic/ctl_formula.hpp"
+#include "statespace/logic/state_space.hpp"
+
+namespace pnsim::statespace {
+
+/// All that a search is asked, beyond the verdicts that it always gives.
+struct Questions {
+    std::optional<net::Formula> find;
+    std::optional<net::Formula> assertion;
+    std::optional<FinalMarkings> finals;
+    std::vector<CtlFormula> formulas;
+
+    /// Null if the net has none.
+    [[nodiscard]] const FinalMarkings* final_markings() const { return finals ? &*finals : nullptr; }
+};
+
+/// `net` is compiled from the flat `model`. Throws Error for a question that has no meaning.
+[[nodiscard]] Questions compile_questions(const Net& model, const CoreNet& net, const ReachOptions& options);
+
+}  // namespace pnsim::statespace
