@@ -1,6 +1,7 @@
 // GreatSPN's .PNPRO. The file leaves out whatever is its default, and an exponential transition has infinite servers
 // by default.
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <unordered_set>
 
@@ -13,7 +14,11 @@ namespace pnsim::formats {
 namespace {
 
 /// The editor measures in grid squares.
-constexpr double points_per_square = 20;
+Point in_points(Point squares) {
+    constexpr double points_per_square = 20;
+    const auto rounded = [](double length) { return std::round(length * points_per_square * 100) / 100; };
+    return {rounded(squares.x), rounded(squares.y)};
+}
 
 class ProjectReader {
 public:
@@ -31,6 +36,10 @@ public:
         }
         for (const Statement& transition : transitions_) builder_.add(transition);
         builder_.finish();
+        std::size_t arc = 0;
+        for (auto& bends_of_arcs : bends_) {
+            for (std::vector<Point>& bends : bends_of_arcs) net_.arcs.at(arc++).bends = std::move(bends);
+        }
         net_.notes.insert(net_.notes.end(), translator_.notes.begin(), translator_.notes.end());
     }
 
@@ -52,8 +61,11 @@ private:
     static Statement statement_of(Statement::Kind kind, const Element& node) {
         Statement statement{.kind = kind, .name = {std::string(node.required("name")), true, node.position()}};
         if (const auto point = node.point(); point && kind != Statement::Kind::parameter) {
-            statement.settings = {{"x", number_text(point->x * points_per_square)},
-                                  {"y", number_text(point->y * points_per_square)}};
+            // The file gives the top left corner of a node, which is two squares high.
+            const double transition_width = node.attribute("type") == "IMM" ? 0.3 : 0.9;
+            const double width = kind == Statement::Kind::place ? 2 : transition_width;
+            const Point centre = in_points({point->x + width / 2, point->y + 1});
+            statement.settings = {{"x", number_text(centre.x)}, {"y", number_text(centre.y)}};
         }
         return statement;
     }
@@ -122,6 +134,7 @@ private:
             set("guard", guard);
         indices_[transition.name.name] = transitions_.size();
         transitions_.push_back(std::move(transition));
+        bends_.emplace_back();
     }
 
     void read_arc(const Element& edge) {
@@ -142,6 +155,11 @@ private:
                                   "the weight of the arc between " + quote(place) + " and " + quote(transition));
         }
         transitions_[indices_.at(transition)].members.push_back(std::move(member));
+        std::vector<Point>& bends = bends_[indices_.at(transition)].emplace_back();
+        for (const Element& child : edge.children()) {
+            if (const auto point = child.name() == "point" ? child.point() : std::nullopt)
+                bends.push_back(in_points(*point));
+        }
     }
 
     Net net_;
@@ -149,6 +167,7 @@ private:
     GreatSpnTranslator translator_;
     std::unordered_set<std::string> places_;
     std::vector<Statement> transitions_;
+    std::vector<std::vector<std::vector<Point>>> bends_;  ///< by transition and arc, which is the net's order of arcs
     std::map<std::string, std::size_t> indices_;
 };
 

@@ -1,4 +1,5 @@
-// Lays a net out as its file draws it: arcs run straight between their bends, and labels go where there is room.
+// Places a net whose nodes have their positions: arcs run straight between their bends, and labels go where there is
+// room.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -12,34 +13,20 @@ namespace {
 
 constexpr double gap_to_words = 3;
 
-/// An axis-aligned rectangle that a node or a label covers.
-struct Patch {
-    Point centre;
-    Point size;
-
-    [[nodiscard]] bool overlaps(const Patch& other) const {
-        return 2 * std::abs(centre.x - other.centre.x) < size.x + other.size.x &&
-               2 * std::abs(centre.y - other.centre.y) < size.y + other.size.y;
-    }
-
-    /// The separating axis test: the line crosses the patch unless an axis or the line itself separates them.
-    [[nodiscard]] bool is_crossed_by(const std::pair<Point, Point>& line) const {
-        const auto [a, b] = line;
-        const Point run{b.x - a.x, b.y - a.y};
-        return overlaps({{(a.x + b.x) / 2, (a.y + b.y) / 2}, {std::abs(run.x), std::abs(run.y)}}) &&
-               2 * std::abs(run.x * (centre.y - a.y) - run.y * (centre.x - a.x)) <
-                   std::abs(run.x) * size.y + std::abs(run.y) * size.x;
-    }
-};
-
-/// The candidate positions for a node's label, in order of preference: below, above, right, left and the corners.
+/// The candidate positions for a node's label, in order of preference: below, above, right, left, then below or above
+/// but to one side of the centre, and last the corners.
 std::vector<Patch> spots_around(Point centre, const Outline& outline) {
     const Point off{(outline.size.x + outline.words.x) / 2 + gap_to_words,
                     (outline.size.y + outline.words.y) / 2 + gap_to_words};
     std::vector<Patch> spots;
-    for (const Point side : {Point{0, -1}, {0, 1}, {1, 0}, {-1, 0}, {1, -1}, {-1, -1}, {1, 1}, {-1, 1}}) {
-        const double nearer = side.x != 0 && side.y != 0 ? gap_to_words : 0;
-        spots.push_back({{centre.x + side.x * (off.x - nearer), centre.y + side.y * (off.y - nearer)}, outline.words});
+    const Point room{outline.words.x + 2 * gap_to_words - 1, outline.words.y + gap_to_words};
+    const auto add = [&](double x, double y) { spots.push_back({{centre.x + x, centre.y + y}, room}); };
+    for (const Point side : {Point{0, -1}, {0, 1}, {1, 0}, {-1, 0}}) add(side.x * off.x, side.y * off.y);
+    const Point aside{std::max(0.0, outline.words.x / 2 - outline.size.x / 4), off.y};
+    const Point corner{off.x, off.y - gap_to_words};
+    const Point beside{off.x, outline.words.y / 2 + gap_to_words};
+    for (const Point shift : {aside, corner, beside}) {
+        for (const Point side : {Point{1, -1}, {-1, -1}, {1, 1}, {-1, 1}}) add(side.x * shift.x, side.y * shift.y);
     }
     return spots;
 }
@@ -56,64 +43,64 @@ std::vector<Patch> spots_along(Point from, Point to, Point size) {
     return spots;
 }
 
-/// Places labels greedily, one after another.
+/// Places labels greedily, one after another. A label that is placed again may move out of a later one's way.
 class LabelPlacer {
 public:
-    std::vector<Patch> taken;
-    std::vector<std::pair<Point, Point>> lines;
-    int clashes = 0;
+    explicit LabelPlacer(std::size_t count) : labels(count, nowhere) {}
 
-    /// Occupies the first of the least obstructed spots, and returns its centre.
-    Point take_best(const std::vector<Patch>& spots) {
+    std::vector<Patch> labels;
+    std::vector<Patch> shapes;
+    std::vector<std::pair<Point, Point>> lines;
+
+    /// Puts the label on the first of the least obstructed spots, and returns how obstructed that is. The first
+    /// `nodes` labels belong to the shapes of the same index, and must be clearly nearer to those than to any other.
+    int place(std::size_t label, const std::vector<Patch>& spots, std::size_t nodes) {
+        if (spots.empty()) return 0;
         constexpr int cost_of_covering = 3;  // words on words are harder to read than words on a line
+        labels[label] = nowhere;
         Patch all{spots.front().centre, {}};
         for (const Patch& spot : spots) {
             all.size = {std::max(all.size.x, 2 * std::abs(spot.centre.x - all.centre.x) + spot.size.x),
                         std::max(all.size.y, 2 * std::abs(spot.centre.y - all.centre.y) + spot.size.y)};
         }
         std::vector<int> costs(spots.size());
-        for (const auto& line : lines) {
-            if (!all.is_crossed_by(line)) continue;
-            for (std::size_t s = 0; s < spots.size(); ++s) costs[s] += spots[s].is_crossed_by(line) ? 1 : 0;
+        for (const auto& [from, to] : lines) {
+            if (!all.is_crossed_by(from, to)) continue;
+            for (std::size_t s = 0; s < spots.size(); ++s) costs[s] += spots[s].is_crossed_by(from, to) ? 1 : 0;
         }
-        for (const Patch& other : taken) {
-            if (!all.overlaps(other)) continue;
+        const auto avoid = [&](const Patch& other) {
+            if (!all.overlaps(other)) return;
             for (std::size_t s = 0; s < spots.size(); ++s) costs[s] += spots[s].overlaps(other) ? cost_of_covering : 0;
+        };
+        for (std::size_t n = 0; n < nodes && label < nodes; ++n) {
+            if (n == label || !all.overlaps({shapes[n].centre, all.size})) continue;
+            for (std::size_t s = 0; s < spots.size(); ++s) {
+                const Point at = spots[s].centre;
+                costs[s] += distance(at, shapes[n].centre) < 1.1 * distance(at, shapes[label].centre) ? 1 : 0;
+            }
         }
+        std::ranges::for_each(shapes, avoid);
+        std::ranges::for_each(labels, avoid);
         const auto best = std::ranges::min_element(costs);
-        clashes += *best;
-        return taken.emplace_back(spots[best - costs.begin()]).centre;
+        labels[label] = spots[best - costs.begin()];
+        return *best;
     }
+
+private:
+    static constexpr Patch nowhere{{1e30, 1e30}, {}};
 };
 
-/// Orders an arc's bends from its source, which some tools do not. It drops those inside a node, because some tools
-/// list the ends too.
-std::vector<Point> bends_between(Point from, Point to, std::vector<Point> bends) {
-    constexpr double nearest = 32;
-    constexpr double farthest = 200'000;
-    std::erase_if(bends, [&](Point bend) {
-        const auto [nearer, farther] = std::minmax({distance(bend, from), distance(bend, to)});
-        return nearer <= nearest || !(farther < farthest);
-    });
-    const auto legs = [&](Point first, Point last) {
-        return distance(first, bends.front()) + distance(bends.back(), last);
-    };
-    if (!bends.empty() && legs(to, from) < legs(from, to)) std::ranges::reverse(bends);
-    return bends;
-}
-
-/// The corners of each edge, from centre to centre. Straight ones between the same two nodes are bent apart.
-std::vector<std::vector<Point>> paths_of(const Diagram& diagram, const Drawing& drawing) {
-    constexpr double apart = 14;
+/// The corners of each edge, from rim to rim. Straight ones between the same two nodes are bent apart.
+std::vector<std::vector<Point>> paths_of(const Diagram& diagram, std::span<const Outline> outlines,
+                                         const Drawing& drawing) {
+    constexpr double apart = 22;
     std::vector<std::vector<Point>> paths;
     std::map<std::pair<std::size_t, std::size_t>, std::vector<std::size_t>> straight;
     for (const Diagram::Edge& edge : diagram.edges) {
-        const Point from = drawing.centres[edge.from];
-        const Point to = drawing.centres[edge.to];
-        std::vector<Point> path = bends_between(from, to, drawing.bends[paths.size()]);
+        std::vector<Point> path = drawing.bends[paths.size()];
         if (path.empty()) straight[std::minmax(edge.from, edge.to)].push_back(paths.size());
-        path.insert(path.begin(), from);
-        path.push_back(to);
+        path.insert(path.begin(), drawing.centres[edge.from]);
+        path.push_back(drawing.centres[edge.to]);
         paths.push_back(std::move(path));
     }
     for (const auto& [ends, edges] : straight) {
@@ -125,69 +112,121 @@ std::vector<std::vector<Point>> paths_of(const Diagram& diagram, const Drawing& 
             paths[edges[i]].insert(paths[edges[i]].begin() + 1, {(a.x + b.x) / 2 + off.x, (a.y + b.y) / 2 + off.y});
         }
     }
+    for (std::size_t e = 0; e < paths.size(); ++e) {
+        std::vector<Point>& path = paths[e];
+        const Point tip = outlines[diagram.edges[e].to].rim(path.back(), path[path.size() - 2]);
+        path.front() = outlines[diagram.edges[e].from].rim(path.front(), path[1]);
+        path.back() = tip;
+    }
     return paths;
 }
 
-/// Writes a polyline as the spline that Graphviz needs: each straight piece has its ends as control points.
-std::string curve_along(std::vector<Point> path, const Outline& from, const Outline& to, bool has_head) {
-    const Point before = path[path.size() - 2];
-    const Point tip = to.rim(path.back(), before);
-    path.front() = from.rim(path.front(), path[1]);
-    path.back() = has_head ? towards(tip, before, head_length) : tip;
-    std::string curve = (has_head ? "e," + text_of(tip) + " " : "") + text_of(path.front());
-    for (std::size_t i = 1; i < path.size(); ++i)
-        curve += fmt::format(" {0} {1} {1}", text_of(path[i - 1]), text_of(path[i]));
+/// Writes a polyline, with its corners rounded, as the spline that Graphviz needs. A straight piece has its ends as
+/// control points, and a corner has itself.
+std::string curve_along(std::vector<Point> path, bool has_head) {
+    constexpr double rounding = 12;
+    const Point tip = path.back();
+    if (has_head) path.back() = towards(tip, path[path.size() - 2], head_length);
+    Point last = path.front();
+    std::string curve = (has_head ? "e," + text_of(tip) + " " : "") + text_of(last);
+    const auto go = [&](Point first, Point second, Point end) {
+        curve += fmt::format(" {} {} {}", text_of(first), text_of(second), text_of(end));
+        last = end;
+    };
+    for (std::size_t i = 1; i + 1 < path.size(); ++i) {
+        const double cut = std::min({rounding, distance(path[i], path[i - 1]) / 2, distance(path[i], path[i + 1]) / 2});
+        const Point entry = towards(path[i], path[i - 1], cut);
+        go(last, entry, entry);
+        go(path[i], path[i], towards(path[i], path[i + 1], cut));
+    }
+    go(last, path.back(), path.back());
     return curve;
 }
 
-/// Places the nodes, arcs and labels, and returns a measure of how much the labels still overlap.
+void add_boxes(Diagram& diagram, const Drawing& drawing, LabelPlacer& placer) {
+    for (std::size_t b = 0; b < drawing.boxes.size(); ++b) {
+        const auto& [low, high, label] = drawing.boxes[b];
+        Attributes& attributes = diagram.boxes[b].attributes;
+        attributes["bb"] = text_of(low) + "," + text_of(high);
+        attributes["lp"] = text_of(label);
+        placer.shapes.push_back({label, size_of_text(attributes["label"])});
+        for (const Point corner : {Point{low.x, high.y}, Point{high.x, low.y}})
+            placer.lines.insert(placer.lines.end(), {{low, corner}, {corner, high}});
+    }
+}
+
+/// Places the nodes, arcs and labels, and returns a measure of how much they still overlap.
 int place(Diagram& diagram, std::span<const Outline> outlines, const Drawing& drawing) {
+    const std::vector<std::vector<Point>> paths = paths_of(diagram, outlines, drawing);
+    std::vector<std::vector<Patch>> spots;
+    std::vector<std::string*> chosen;
+    LabelPlacer placer(outlines.size() + paths.size());
     // Each label is tested against everything else, which takes too long in a large drawing. There Graphviz places
     // them.
-    constexpr std::size_t max_tries = 200'000'000;
-    const std::vector<std::vector<Point>> paths = paths_of(diagram, drawing);
-    LabelPlacer placer;
-    std::vector<std::size_t> weighted;
-    for (std::size_t e = 0; e < paths.size(); ++e) {
-        Diagram::Edge& edge = diagram.edges[e];
-        edge.attributes["pos"] = curve_along(paths[e], outlines[edge.from], outlines[edge.to], has_head(edge));
-        for (std::size_t i = 1; i < paths[e].size(); ++i) placer.lines.emplace_back(paths[e][i - 1], paths[e][i]);
-        if (edge.attributes.contains("xlabel")) weighted.push_back(e);
-    }
+    const bool is_large = is_too_large_to_compare(diagram);
+    const auto add_label = [&](Attributes& attributes, std::vector<Patch> candidates) {
+        const bool is_placed_here = !is_large && !attributes["xlabel"].empty();
+        chosen.push_back(is_placed_here ? &attributes["xlp"] : nullptr);
+        spots.push_back(is_placed_here ? std::move(candidates) : std::vector<Patch>());
+    };
     for (std::size_t n = 0; n < outlines.size(); ++n) {
         diagram.nodes[n].attributes["pos"] = text_of(drawing.centres[n]);
-        placer.taken.push_back({drawing.centres[n], outlines[n].size});
+        placer.shapes.push_back({drawing.centres[n], outlines[n].size});
+        add_label(diagram.nodes[n].attributes, spots_around(drawing.centres[n], outlines[n]));
     }
-    const std::size_t texts = outlines.size() + weighted.size();
-    if (texts * (texts + placer.lines.size()) > max_tries) return 0;
-    for (std::size_t n = 0; n < outlines.size(); ++n)
-        diagram.nodes[n].attributes["xlp"] = text_of(placer.take_best(spots_around(drawing.centres[n], outlines[n])));
-    for (const std::size_t e : weighted) {
-        Attributes& attributes = diagram.edges[e].attributes;
-        const std::size_t middle = paths[e].size() / 2;
-        attributes["xlp"] = text_of(
-            placer.take_best(spots_along(paths[e][middle - 1], paths[e][middle], size_of_text(attributes["xlabel"]))));
+    add_boxes(diagram, drawing, placer);
+    int through_nodes = 0;
+    for (std::size_t e = 0; e < paths.size(); ++e) {
+        Diagram::Edge& edge = diagram.edges[e];
+        const std::vector<Point>& path = paths[e];
+        edge.attributes["pos"] = curve_along(path, has_head(edge));
+        for (std::size_t i = 1; i < path.size() && !is_large; ++i) {
+            placer.lines.emplace_back(path[i - 1], path[i]);
+            through_nodes += node_in_the_way(edge, path[i - 1], path[i], drawing.centres, outlines, 2) ? 1 : 0;
+        }
+        if (auto label = edge.attributes.extract("label")) edge.attributes["xlabel"] = label.mapped();
+        if (!edge.attributes.contains("xlabel")) continue;
+        const std::size_t middle = path.size() / 2;
+        add_label(edge.attributes,
+                  spots_along(path[middle - 1], path[middle], size_of_text(edge.attributes["xlabel"])));
     }
-    return placer.clashes;
+    int clashes = 1;
+    for (int round = 0; round < 2 && clashes > 0; ++round) {
+        clashes = 0;
+        for (std::size_t i = 0; i < spots.size(); ++i) clashes += placer.place(i, spots[i], outlines.size());
+    }
+    for (std::size_t i = 0; i < spots.size(); ++i) {
+        if (chosen[i] != nullptr) *chosen[i] = text_of(placer.labels[i].centre);
+    }
+    return clashes + through_nodes;
+}
+
+void enlarge(Drawing& drawing, double factor) {
+    const auto grow = [&](Point& point) { point = {point.x * factor, point.y * factor}; };
+    std::ranges::for_each(drawing.centres, grow);
+    for (std::vector<Point>& bends : drawing.bends) std::ranges::for_each(bends, grow);
+    for (Placement::Box& box : drawing.boxes) {
+        for (Point* point : {&box.low, &box.high, &box.label}) grow(*point);
+    }
 }
 
 }  // namespace
 
-void place_as_drawn(Diagram& diagram, std::span<const Outline> outlines, Drawing drawing) {
+bool place_as_drawn(Diagram& diagram, std::span<const Outline> outlines, Drawing drawing, double largest) {
     constexpr std::size_t max_to_enlarge = 200;
-    constexpr double growth = 1.2;
-    const auto grow = [](Point& point) { point = {point.x * growth, point.y * growth}; };
+    constexpr double growth = 1.15;
     diagram.is_placed = true;
     int least = place(diagram, outlines, drawing);
-    for (int tries = 0; tries < 4 && least > 0 && outlines.size() <= max_to_enlarge; ++tries) {
-        std::ranges::for_each(drawing.centres, grow);
-        for (std::vector<Point>& bends : drawing.bends) std::ranges::for_each(bends, grow);
+    // A step must remove a good part of the overlaps, or a crowded drawing would always grow to the limit.
+    for (int step = 1; std::pow(growth, step) <= largest && least > 0 && outlines.size() <= max_to_enlarge; ++step) {
+        enlarge(drawing, growth);
         Diagram larger = diagram;
-        if (const int clashes = place(larger, outlines, drawing); clashes < least) {
+        if (const int clashes = place(larger, outlines, drawing); 4 * clashes < 3 * least) {
             least = clashes;
             diagram = std::move(larger);
         }
     }
+    return least == 0;
 }
 
 }  // namespace pnsim::graphviz

@@ -1,5 +1,5 @@
-// Lays a net out in columns. Graphviz orders the nodes and makes room for their labels. Its own edges would run through
-// those labels, so they only suggest the lanes for ours.
+// Lays a net out in columns. Graphviz orders the nodes of each, and makes room for their labels. Its own edges would
+// run through those labels, so they only suggest the lanes for ours.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -9,6 +9,7 @@
 
 #include "graphviz/diagram.hpp"
 #include "graphviz/geometry.hpp"
+#include "support/disjoint_sets.hpp"
 
 namespace pnsim::graphviz {
 namespace {
@@ -58,21 +59,43 @@ double height_at(const std::vector<Point>& curve, double x) {
     return best.y;
 }
 
-/// The diagram that Graphviz lays out. Each node is a box with room for its label both below and above, so that the
-/// shapes of a chain stand in line.
+/// Joins the unconnected parts by a last node that is not drawn. Graphviz would stack them from the bottom up.
+void add_root(Diagram& diagram) {
+    DisjointSets parts(diagram.nodes.size());
+    for (const Diagram::Edge& edge : diagram.edges)
+        parts.unite(static_cast<std::uint32_t>(edge.from), static_cast<std::uint32_t>(edge.to));
+    std::vector<std::size_t> firsts{0};
+    for (std::uint32_t n = 1; n < diagram.nodes.size(); ++n) {
+        if (parts.unite(0, n)) firsts.push_back(n);
+    }
+    if (firsts.size() < 2) return;
+    for (const std::size_t first : firsts)
+        diagram.edges.push_back({diagram.nodes.size(), first, {{"weight", "0"}, {"dir", "forward"}}});
+    diagram.nodes.push_back({{{"label", ""}, {"width", "0.01"}, {"height", "0.01"}}});
+}
+
+/// The diagram that Graphviz lays out. Each node is a box with room for its label. The boxes are equally high where
+/// they can be, so that the shapes of a chain stand in line.
 Diagram skeleton_of(Diagram diagram, std::span<const Outline> outlines) {
     diagram.caption.clear();
+    diagram.legend.clear();
     diagram.node_defaults["shape"] = "box";
     std::vector<int> degrees(diagram.nodes.size());
     for (const Diagram::Edge& edge : diagram.edges) {
         ++degrees[edge.from];
         ++degrees[edge.to];
     }
+    constexpr double highest_row = 98;
+    double row = 0;
+    for (const Outline& outline : outlines) row = std::clamp(outline.size.y + outline.words.y + 13, row, highest_row);
     for (std::size_t n = 0; n < outlines.size(); ++n) {
         const Outline& outline = outlines[n];
+        // A frame must hold the whole label, which lies on one side of the centre.
+        const bool is_in_a_row = outline.size.y + outline.words.y < row && diagram.nodes[n].box == Diagram::outside;
+        const double height = is_in_a_row ? row : std::max(row, outline.size.y + 2 * outline.words.y);
         diagram.nodes[n].attributes = {{"label", ""},
                                        {"width", in_inches(std::max(outline.size.x, outline.words.x))},
-                                       {"height", in_inches(outline.size.y + 2 * outline.words.y)}};
+                                       {"height", in_inches(height)}};
     }
     const auto has_label = [](const Diagram::Edge& edge) { return edge.attributes.contains("label"); };
     // A wide fan needs a wide gap, which the column of the edges' labels halves.
@@ -80,6 +103,7 @@ Diagram skeleton_of(Diagram diagram, std::span<const Outline> outlines) {
     diagram.graph["ranksep"] = in_inches(std::ranges::any_of(diagram.edges, has_label) ? 1.5 * gap : gap);
     diagram.graph["nodesep"] = in_inches(3 * clearance);
     choose_effort(diagram);
+    add_root(diagram);
     return diagram;
 }
 
@@ -87,15 +111,21 @@ Diagram skeleton_of(Diagram diagram, std::span<const Outline> outlines) {
 class Router {
 public:
     Router(Diagram& diagram, std::span<const Outline> outlines)
-        : diagram_(diagram), outlines_(outlines), placed_(lay_out(skeleton_of(diagram, outlines))) {}
+        : diagram_(diagram), outlines_(outlines), placed_(lay_out(skeleton_of(diagram, outlines))) {
+        put_first_on_top();
+    }
 
-    void run() {
+    /// Places the diagram, and returns the same layout with edges that are as straight as the nodes allow.
+    Drawing run() {
+        straight_.boxes = placed_.boxes;
+        for (std::size_t n = 0; n < outlines_.size(); ++n) straight_.centres.push_back(placed_.nodes[n].centre);
         find_columns();
         for (std::size_t n = 0; n < outlines_.size(); ++n) place_node(n);
         for (std::size_t b = 0; b < placed_.boxes.size(); ++b) place_box(b);
         spread_ends();
         for (std::size_t e = 0; e < diagram_.edges.size(); ++e) route(e);
         diagram_.is_placed = true;
+        return std::move(straight_);
     }
 
 private:
@@ -111,11 +141,25 @@ private:
         return attributes.contains("label") ? std::optional(size_of_text(attributes.at("label"))) : std::nullopt;
     }
 
+    /// To avoid crossings, Graphviz may turn the order of repeated parts upside down.
+    void put_first_on_top() {
+        if (!placed_.boxes.empty() || outlines_.empty()) return;
+        const Point first = placed_.nodes.front().centre;
+        std::size_t last = 0;
+        while (last + 1 < outlines_.size() && std::abs(placed_.nodes[last + 1].centre.x - first.x) < 1) ++last;
+        if (placed_.nodes[last].centre.y <= first.y) return;
+        for (Placement::Node& node : placed_.nodes) node.centre.y *= -1;
+        for (Placement::Edge& edge : placed_.edges) {
+            edge.label.y *= -1;
+            for (Point& point : edge.curve) point.y *= -1;
+        }
+    }
+
     void find_columns() {
         std::vector<Span> spans;
         const auto add = [&](double x, double width) { spans.push_back({x - width / 2, x + width / 2}); };
         for (std::size_t n = 0; n < outlines_.size(); ++n)
-            add(placed_.nodes[n].x, std::max(outlines_[n].size.x + 2 * head_length, outlines_[n].words.x));
+            add(placed_.nodes[n].centre.x, std::max(outlines_[n].size.x + 2 * head_length, outlines_[n].words.x));
         for (std::size_t e = 0; e < diagram_.edges.size(); ++e) {
             if (const auto size = label_size(e)) add(placed_.edges[e].label.x, size->x);
         }
@@ -131,10 +175,10 @@ private:
         return std::min(found - columns_.begin(), std::ssize(columns_) - 1);
     }
 
-    [[nodiscard]] std::ptrdiff_t column_of(std::size_t node) const { return column_at(placed_.nodes[node].x); }
+    [[nodiscard]] std::ptrdiff_t column_of(std::size_t node) const { return column_at(placed_.nodes[node].centre.x); }
 
     void place_node(std::size_t n) {
-        const Point centre = placed_.nodes[n];
+        const Point centre = placed_.nodes[n].centre;
         const Outline& outline = outlines_[n];
         const double top_of_words = centre.y - outline.size.y / 2 - 2;
         diagram_.nodes[n].attributes["pos"] = text_of(centre);
@@ -159,7 +203,7 @@ private:
             for (const auto& [node, other] : {std::pair(edge.from, edge.to), std::pair(edge.to, edge.from)}) {
                 const std::ptrdiff_t side = column_of(other) < column_of(node) ? -1 : 1;
                 const bool is_near = std::abs(column_of(other) - column_of(node)) < 2;
-                const double heading = is_near ? placed_.nodes[other].y : suggested(e, column_of(node) + side);
+                const double heading = is_near ? placed_.nodes[other].centre.y : suggested(e, column_of(node) + side);
                 sides[{node, side}].emplace_back(heading, ends_.size());
                 ends_.push_back({node, static_cast<double>(side)});
             }
@@ -169,7 +213,8 @@ private:
             const auto gaps = static_cast<double>(ends.size() - 1);
             const double step = std::min(widest_step, 0.75 * outlines_[side.first].size.y / std::max(1.0, gaps));
             for (std::size_t i = 0; i < ends.size(); ++i)
-                ends_[ends[i].second].y = placed_.nodes[side.first].y + step * (static_cast<double>(i) - gaps / 2);
+                ends_[ends[i].second].y =
+                    placed_.nodes[side.first].centre.y + step * (static_cast<double>(i) - gaps / 2);
         }
     }
 
@@ -199,7 +244,7 @@ private:
 
     [[nodiscard]] Point on_rim(const End& end) const {
         const Outline& outline = outlines_[end.node];
-        const Point centre = placed_.nodes[end.node];
+        const Point centre = placed_.nodes[end.node].centre;
         const double half = outline.size.x / 2;
         const double reach = outline.is_round ? std::sqrt(half * half - std::pow(end.y - centre.y, 2)) : half;
         return {centre.x + end.side * reach, end.y};
@@ -207,6 +252,22 @@ private:
 
     [[nodiscard]] double border(std::ptrdiff_t column, double side) const {
         return side > 0 ? columns_[column].across.high : columns_[column].across.low;
+    }
+
+    /// An edge needs no bend if nothing is in its way. Otherwise it bends where it enters and leaves each lane.
+    [[nodiscard]] std::vector<Point> bends_along(const Diagram::Edge& edge, const std::vector<std::ptrdiff_t>& passed,
+                                                 const std::vector<double>& heights) const {
+        constexpr double margin = 12;
+        const std::vector<Point>& centres = straight_.centres;
+        std::vector<Point> bends;
+        if (!node_in_the_way(edge, centres[edge.from], centres[edge.to], centres, outlines_, margin)) return bends;
+        const double side = centres[edge.from].x < centres[edge.to].x ? 1 : -1;
+        for (std::size_t i = 0; i < passed.size(); ++i) {
+            if (i == 0 || heights[i] != heights[i - 1]) bends.push_back({border(passed[i], -side), heights[i]});
+            if (i + 1 == passed.size() || heights[i] != heights[i + 1])
+                bends.push_back({border(passed[i], side), heights[i]});
+        }
+        return bends;
     }
 
     void route(std::size_t e) {
@@ -227,6 +288,7 @@ private:
         };
         go({border(column_of(from.node), from.side), from.y});
         const std::vector<double> heights = lanes(e, passed);
+        straight_.bends.push_back(bends_along(diagram_.edges[e], passed, heights));
         const std::optional<Point> label = label_size(e);
         if (label) attributes["lp"] = text_of(placed_.edges[e].label);
         for (std::size_t i = 0; i < passed.size(); ++i) {
@@ -247,10 +309,17 @@ private:
     Placement placed_;
     std::vector<Column> columns_;
     std::vector<End> ends_;  ///< two for each edge
+    Drawing straight_;
 };
 
 }  // namespace
 
-void arrange_in_columns(Diagram& diagram, std::span<const Outline> outlines) { Router(diagram, outlines).run(); }
+void arrange_in_columns(Diagram& diagram, std::span<const Outline> outlines) {
+    constexpr std::size_t max_straight = 200;
+    Diagram straight = diagram;
+    Drawing drawing = Router(diagram, outlines).run();
+    if (outlines.size() <= max_straight && place_as_drawn(straight, outlines, std::move(drawing), 1.4))
+        diagram = std::move(straight);
+}
 
 }  // namespace pnsim::graphviz

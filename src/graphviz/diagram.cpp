@@ -4,11 +4,14 @@
 #include <fmt/format.h>
 #include <gvc.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <memory>
 #include <span>
 
 #include "graphviz/cgraph.hpp"
+#include "graphviz/geometry.hpp"
+#include "support/unicode.hpp"
 #include "support/words.hpp"
 
 namespace pnsim {
@@ -19,8 +22,10 @@ PictureFormat picture_format(const std::filesystem::path& file) {
     if (extension == ".png") return PictureFormat::png;
     if (extension == ".pdf") return PictureFormat::pdf;
     if (extension == ".dot" || extension == ".gv") return PictureFormat::dot;
+    if (extension == ".tikz") return PictureFormat::tikz;
+    if (extension == ".tex") return PictureFormat::latex;
     throw Error(SourcePosition::in(file.string()), "the name does not say what kind of picture to make",
-                "End it in .svg, .png, .pdf or .dot");
+                "End it in .svg, .png, .pdf, .dot, .tikz or .tex");
 }
 
 namespace graphviz {
@@ -50,18 +55,36 @@ std::string escaped(std::string_view text, bool in_markup) {
 }
 
 std::string legend_markup(const Diagram& diagram) {
-    std::string cells;
-    for (const Diagram::Key& key : diagram.legend) {
-        const std::string words = escaped(key.text, true);
-        cells += key.fill.empty() ? fmt::format(R"(<td><font color="{}">{}</font></td>)", key.line, words)
-                                  : fmt::format(R"(<td border="1" bgcolor="{}" color="{}" style="{}">{}</td>)",
-                                                key.fill, key.line, key.dashed ? "dashed" : "solid", words);
-    }
-    const std::string keys =
-        R"(<tr><td><table border="0" cellspacing="6" cellpadding="3"><tr>)" + cells + "</tr></table></td></tr>";
-    return fmt::format(
-        R"(<table border="0"><tr><td height="10"></td></tr><tr><td><font point-size="13">{} </font></td></tr>{}</table>)",
-        escaped(diagram.caption, true), cells.empty() ? "" : keys);
+    std::string rows;
+    const auto add_row = [&](const std::string& words, int size) {
+        rows += fmt::format(R"(<tr><td><font point-size="{}">{} </font></td></tr>)", size, escaped(words, true));
+    };
+    for (const std::string& line : diagram.legend) add_row(line, 10);
+    if (!diagram.caption.empty()) add_row(diagram.caption, 13);
+    return R"(<table border="0" cellpadding="0" cellspacing="3"><tr><td height="8"></td></tr>)" + rows + "</table>";
+}
+
+/// Pale fills become white and dark ones black. The others are the grey that is as light as they are.
+std::string without_colour(const std::string& fill) {
+    if (!fill.starts_with('#')) return fill;
+    const auto part = [&](std::size_t at) { return std::stoi(fill.substr(at, 2), nullptr, 16); };
+    const int lightness = (30 * part(1) + 59 * part(3) + 11 * part(5)) / 100;
+    if (lightness > 225) return "white";
+    return lightness < 80 ? "black" : fmt::format("#{0:02x}{0:02x}{0:02x}", lightness);
+}
+
+void remove_colours(Diagram& diagram) {
+    const auto remove = [](Attributes& attributes) {
+        for (auto& [name, value] : attributes) {
+            if (name == "color" || name == "fontcolor") value = "black";
+            if (name == "fillcolor") value = without_colour(value);
+        }
+    };
+    remove(diagram.node_defaults);
+    remove(diagram.edge_defaults);
+    for (Diagram::Box& box : diagram.boxes) remove(box.attributes);
+    for (Diagram::Node& node : diagram.nodes) remove(node.attributes);
+    for (Diagram::Edge& edge : diagram.edges) remove(edge.attributes);
 }
 
 void set(void* object, const Attributes& attributes) {
@@ -70,8 +93,11 @@ void set(void* object, const Attributes& attributes) {
     }
 }
 
-/// An edge that leads back is turned round and drawn with its ends swapped. That makes the layout about a hundred times
+/// An edge that leads back is turned round, unless it states its `dir`. That makes the layout about a hundred times
 /// faster, and the layers mean something.
+bool is_turned(const Diagram::Edge& edge) { return edge.to < edge.from && !edge.attributes.contains("dir"); }
+
+/// A turned edge is drawn with its ends swapped.
 Attributes turned(Attributes attributes) {
     attributes["dir"] = "back";
     if (attributes.contains("class")) attributes["class"] += " turned";
@@ -110,13 +136,13 @@ Built build(const Diagram& diagram, bool turns_edges) {
     }
     std::vector<Agedge_t*> edges;
     for (const Diagram::Edge& edge : diagram.edges) {
-        const bool turn = turns_edges && edge.to < edge.from;
+        const bool turn = turns_edges && is_turned(edge);
         edges.push_back(
             agedge(graph.get(), nodes[turn ? edge.to : edge.from], nodes[turn ? edge.from : edge.to], nullptr, 1));
         set(edges.back(), turn ? turned(edge.attributes) : edge.attributes);
     }
     // The legend is added last, because a later label with the same text would become markup too.
-    if (!diagram.caption.empty()) {
+    if (!diagram.caption.empty() || !diagram.legend.empty()) {
         char* const markup = agstrdup_html(graph.get(), text(legend_markup(diagram)));
         agsafeset(graph.get(), text("label"), markup, text(""));
         free_html_string(graph.get(), markup);
@@ -151,41 +177,19 @@ Point point_of(pointf point) { return {point.x, point.y}; }
 
 Point centre_of(const textlabel_t* label) { return label == nullptr ? Point{} : point_of(label->pos); }
 
-}  // namespace
-
-Diagram blank_diagram() {
-    const std::string font = "Helvetica,Arial,sans-serif";
-    return {.graph = {{"fontname", font}, {"fontsize", "10"}, {"pad", "0.2"}, {"labelloc", "b"}},
-            .node_defaults = {{"fontname", font}, {"fontsize", "11"}, {"color", "#334155"}, {"fillcolor", "white"}},
-            .edge_defaults = {{"fontname", font},
-                              {"fontsize", "10"},
-                              {"color", "#64748b"},
-                              {"fontcolor", "#334155"},
-                              {"arrowsize", "0.7"}}};
-}
-
 // NOLINTBEGIN(*-cstyle-cast): Graphviz's accessors are macros.
-Placement lay_out(const Diagram& diagram) {
-    const std::scoped_lock lock(graphviz_mutex());
-    GVC_t* const engine = context();
-    const Built built = build(diagram, true);
-    if (gvLayout(engine, built.graph.get(), "dot") != 0) fail("lay the picture out");
-    Placement found;
-    for (Agnode_t* node : built.nodes) found.nodes.push_back(point_of(ND_coord(node)));
-    for (Agedge_t* edge : built.edges) {
-        Placement::Edge& placed = found.edges.emplace_back(Placement::Edge{.label = centre_of(ED_label(edge))});
-        if (ED_spl(edge) == nullptr || ED_spl(edge)->size == 0) continue;
-        const bezier& curve = *ED_spl(edge)->list;
-        for (const pointf point : std::span(curve.list, curve.size)) placed.curve.push_back(point_of(point));
-    }
-    for (Agraph_t* box : built.boxes)
-        found.boxes.push_back({point_of(GD_bb(box).LL), point_of(GD_bb(box).UR), centre_of(GD_label(box))});
-    gvFreeLayout(engine, built.graph.get());
-    return found;
+Placement::Edge placement_of(Agedge_t* edge, bool was_turned) {
+    Placement::Edge placed{.label = centre_of(ED_label(edge) != nullptr ? ED_label(edge) : ED_xlabel(edge))};
+    if (ED_spl(edge) == nullptr || ED_spl(edge)->size == 0) return placed;
+    const bezier& curve = *ED_spl(edge)->list;
+    for (const pointf point : std::span(curve.list, curve.size)) placed.curve.push_back(point_of(point));
+    if (was_turned) std::ranges::reverse(placed.curve);
+    if ((was_turned ? curve.sflag : curve.eflag) != 0) placed.tip = point_of(was_turned ? curve.sp : curve.ep);
+    return placed;
 }
 // NOLINTEND(*-cstyle-cast)
 
-std::string render(const Diagram& diagram, PictureFormat format) {
+std::string rendered(const Diagram& diagram, PictureFormat format) {
     const std::scoped_lock lock(graphviz_mutex());
     GVC_t* const engine = context();
     const Graph graph = build(diagram, !diagram.is_placed && format != PictureFormat::dot).graph;
@@ -205,16 +209,82 @@ std::string render(const Diagram& diagram, PictureFormat format) {
     return bytes;
 }
 
-std::string wrapped(const std::vector<std::string>& phrases, std::size_t width) {
+}  // namespace
+
+void Diagram::explain(const std::string& line) {
+    if (std::ranges::find(legend, line) == legend.end()) legend.push_back(line);
+}
+
+void Diagram::mark_as_cut(Attributes& node) {
+    node["fillcolor"] = "#d1d5db";
+    explain("grey: has successors that are not shown");
+}
+
+Diagram blank_diagram() {
+    const std::string font = "Helvetica,Arial,sans-serif";
+    return {.graph = {{"fontname", font}, {"fontsize", "10"}, {"pad", "0.2"}, {"labelloc", "b"}},
+            .node_defaults = {{"fontname", font}, {"fontsize", "11"}, {"color", "#334155"}, {"fillcolor", "white"}},
+            .edge_defaults = {{"fontname", font},
+                              {"fontsize", "10"},
+                              {"color", "#64748b"},
+                              {"fontcolor", "#334155"},
+                              {"arrowsize", "0.7"}}};
+}
+
+// NOLINTBEGIN(*-cstyle-cast): Graphviz's accessors are macros.
+Placement lay_out(const Diagram& diagram) {
+    const std::scoped_lock lock(graphviz_mutex());
+    GVC_t* const engine = context();
+    const Built built = build(diagram, !diagram.is_placed);
+    if (gvLayout(engine, built.graph.get(), diagram.is_placed ? "nop2" : "dot") != 0) fail("lay the picture out");
+    Placement found{.low = point_of(GD_bb(built.graph.get()).LL), .high = point_of(GD_bb(built.graph.get()).UR)};
+    for (Agnode_t* node : built.nodes) {
+        const Point size{ND_width(node) * points_per_inch, ND_height(node) * points_per_inch};
+        found.nodes.push_back({point_of(ND_coord(node)), size, centre_of(ND_xlabel(node))});
+    }
+    for (std::size_t e = 0; e < built.edges.size(); ++e) {
+        found.edges.push_back(placement_of(built.edges[e], !diagram.is_placed && is_turned(diagram.edges[e])));
+    }
+    for (Agraph_t* box : built.boxes)
+        found.boxes.push_back({point_of(GD_bb(box).LL), point_of(GD_bb(box).UR), centre_of(GD_label(box))});
+    gvFreeLayout(engine, built.graph.get());
+    return found;
+}
+// NOLINTEND(*-cstyle-cast)
+
+Picture render(Diagram diagram, PictureFormat format, const DrawOptions& options) {
+    if (!options.caption) diagram.caption.clear();
+    if (options.black_and_white) remove_colours(diagram);
+    if (format != PictureFormat::tikz && format != PictureFormat::latex) return {rendered(diagram, format)};
+    Diagram bare = diagram;
+    bare.caption.clear();
+    bare.legend.clear();
+    return as_tikz(diagram, lay_out(bare), format);
+}
+
+std::string wrapped(const std::vector<std::string>& phrases, std::size_t width, std::string_view joint) {
     std::string text;
-    std::size_t line_start = 0;
+    std::size_t filled = 0;
     for (const std::string& phrase : phrases) {
-        const bool breaks = text.size() - line_start + phrase.size() > width;
-        if (!text.empty()) text += breaks ? "\n" : ", ";
-        if (breaks) line_start = text.size();
+        const bool breaks = filled + display_width(phrase) > width;
+        if (!text.empty()) text += breaks ? std::string(joint.substr(0, joint.size() - 1)) + "\n" : std::string(joint);
+        filled = (breaks ? 0 : filled) + display_width(phrase) + joint.size();
         text += phrase;
     }
     return text;
+}
+
+std::string in_short_lines(std::string_view text, std::size_t width) {
+    std::string lines;
+    while (text.size() > width) {
+        std::size_t end = text.find_last_of(' ', width);
+        if (end == std::string_view::npos || end < width / 2) end = text.find_last_of(" ,;|&+", width);
+        if (end == std::string_view::npos || end < width / 3) end = text.find_first_of(" ,;|&+", width);
+        if (end >= text.size() - 1) break;
+        lines.append(trimmed(text.substr(0, end + 1))).append("\n");
+        text.remove_prefix(end + 1);
+    }
+    return lines.append(text);
 }
 
 }  // namespace graphviz

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -30,13 +31,6 @@ struct Diagram {
         std::size_t to = 0;
         Attributes attributes;
     };
-    /// One entry of the legend: a sample of a node with those colours, or else words in a colour.
-    struct Key {
-        std::string text;
-        std::string fill;
-        std::string line;
-        bool dashed = false;
-    };
 
     Attributes graph;
     Attributes node_defaults;
@@ -45,8 +39,13 @@ struct Diagram {
     std::vector<Node> nodes;
     std::vector<Edge> edges;
     std::string caption;
-    std::vector<Key> legend;
-    bool is_placed = false;  ///< every node has a `pos`
+    std::vector<std::string> legend;  ///< lines below the caption, which say how to read the picture
+    bool is_placed = false;           ///< every node has a `pos`
+
+    /// Adds a line to the legend, unless it is there already.
+    void explain(const std::string& line);
+    /// Shades a node whose successors are not all in the picture, and says so in the legend.
+    void mark_as_cut(Attributes& node);
 };
 
 /// An empty diagram with the fonts and colours that all pictures share.
@@ -54,23 +53,31 @@ struct Diagram {
 
 /// Where Graphviz would draw each part of a diagram, in points and with y upwards.
 struct Placement {
+    struct Node {
+        Point centre, size, xlabel;
+    };
     struct Edge {
-        std::vector<Point> curve;  ///< cubic pieces that share their ends
+        std::vector<Point> curve;  ///< cubic pieces that share their ends, from the edge's source
+        std::optional<Point> tip;  ///< where its head ends, beyond the curve
         Point label;
     };
     struct Box {
         Point low, high, label;
     };
 
-    std::vector<Point> nodes;
+    std::vector<Node> nodes;
     std::vector<Edge> edges;
     std::vector<Box> boxes;
+    Point low, high;
 };
 
 [[nodiscard]] Placement lay_out(const Diagram& diagram);
 
-/// Returns the picture's bytes. A diagram without positions is drawn in layers, by the distance from its first nodes.
-[[nodiscard]] std::string render(const Diagram& diagram, PictureFormat format);
+/// Makes the picture. A diagram without positions is drawn in layers, by the distance from its first nodes.
+[[nodiscard]] Picture render(Diagram diagram, PictureFormat format, const DrawOptions& options);
+
+/// Writes a diagram that has been laid out as a TikZ picture, or as a LaTeX document with that picture.
+[[nodiscard]] Picture as_tikz(const Diagram& diagram, const Placement& placement, PictureFormat format);
 
 /// Whether the diagram can be drawn in layers without a long wait. An edge is cut into a piece for each layer that it
 /// crosses, and the layout's time grows steeply with the pieces.
@@ -78,7 +85,10 @@ struct Placement {
 /// Sets the layout's attributes so that a large diagram is laid out faster, but less well.
 void choose_effort(Diagram& diagram);
 
-/// Joins the phrases with commas, in lines of about `width` characters.
-[[nodiscard]] std::string wrapped(const std::vector<std::string>& phrases, std::size_t width);
+/// Joins the phrases, in lines of about `width` characters. A line that is broken ends with the `joint`.
+[[nodiscard]] std::string wrapped(const std::vector<std::string>& phrases, std::size_t width,
+                                  std::string_view joint = ", ");
+/// Breaks a text into lines of about `width` characters, at blanks or else after punctuation.
+[[nodiscard]] std::string in_short_lines(std::string_view text, std::size_t width);
 
 }  // namespace pnsim::graphviz

@@ -1,5 +1,6 @@
 // Estimates the cost of Graphviz's layered layout from the number of layers that the edges cross.
 #include <algorithm>
+#include <tuple>
 #include <utility>
 
 #include "graphviz/diagram.hpp"
@@ -8,13 +9,16 @@ namespace pnsim::graphviz {
 namespace {
 
 std::size_t pieces_of(const Diagram& diagram) {
-    std::vector<std::pair<std::size_t, std::size_t>> spans;
+    std::vector<std::tuple<std::size_t, std::size_t, std::size_t>> spans;
     for (const Diagram::Edge& edge : diagram.edges) {
-        if (edge.from != edge.to) spans.emplace_back(std::minmax(edge.from, edge.to));
+        const auto least = edge.attributes.find("minlen");
+        if (edge.from == edge.to) continue;
+        spans.emplace_back(std::min(edge.from, edge.to), std::max(edge.from, edge.to),
+                           least == edge.attributes.end() ? 1 : std::stoul(least->second));
     }
     std::ranges::sort(spans);
     std::vector<std::size_t> layers(diagram.nodes.size());
-    for (const auto& [upper, lower] : spans) layers[lower] = std::max(layers[lower], layers[upper] + 1);
+    for (const auto& [upper, lower, length] : spans) layers[lower] = std::max(layers[lower], layers[upper] + length);
     std::size_t pieces = 0;
     for (const Diagram::Edge& edge : diagram.edges) {
         const auto [upper, lower] = std::minmax(layers[edge.from], layers[edge.to]);

@@ -90,7 +90,7 @@ TEST(Draw, NamesStayText) {
     Sketch net = Sketch().place(name, 1).transition(name + "t", name, "q");
     net.net.name = name;
     for (const Picture& picture : {draw(net, PictureFormat::svg), graph_of(net, PictureFormat::svg)}) {
-        EXPECT_TRUE(Words(picture).contains(name));
+        EXPECT_THAT(Words(picture), testing::Contains(testing::Key(says(name))));
         EXPECT_THAT(picture.bytes, testing::Not(says("<script")));
     }
 }
@@ -133,7 +133,7 @@ TEST(Draw, ALargeGraphIsCutAndSaysSo) {
 }
 
 TEST(Draw, MakesEachFormat) {
-    EXPECT_THAT(graph_of(service_cycle(1), PictureFormat::svg).bytes, says("queue: ω", "vanishing"));
+    EXPECT_THAT(graph_of(service_cycle(1), PictureFormat::svg).bytes, says("(0, ω, 1)", "vanishing"));
     EXPECT_TRUE(draw(service_cycle(1), PictureFormat::png).bytes.starts_with("\x89PNG"));
     EXPECT_TRUE(draw(service_cycle(1), PictureFormat::pdf).bytes.starts_with("%PDF"));
 }

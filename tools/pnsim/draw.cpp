@@ -11,11 +11,11 @@ namespace {
 
 Exit draw_model(const Arguments& arguments) {
     const std::optional<std::string> path = arguments.text("-o");
-    if (!path) throw Error({}, "no picture is named", "Add -o net.svg, or .png, .pdf or .dot");
+    if (!path) throw Error({}, "no picture is named", "Add -o net.svg, or .png, .pdf, .dot, .tikz or .tex");
     const PictureFormat format = picture_format(*path);
     const auto save_picture = [&](const auto& model) {
         OutputFile file(*path);
-        Picture picture = draw(model, format);
+        Picture picture = draw(model, format, draw_options(arguments));
         picture.notes = with_flags(std::move(picture.notes));
         file.write(picture.bytes);
         file.commit();
@@ -23,24 +23,38 @@ Exit draw_model(const Arguments& arguments) {
         print_notes(picture.notes);
         return Exit::answer;
     };
-    const auto draw_net = [&](Net net) {
-        if (arguments.has("--arrange")) {
-            for (Place& place : net.places) place.layout.reset();
-        }
-        return save_picture(net);
-    };
-    return with_model(arguments, draw_net, save_picture);
+    return with_model(arguments, save_picture, save_picture);
 }
 
 }  // namespace
+
+std::vector<Option> with_picture_options(std::vector<Option> own) {
+    own.insert(own.end(), {{"--whole-labels", "", "Shorten nothing in the picture"},
+                           {"--black-and-white", "", "Use no colours in the picture"},
+                           {"--no-caption", "", "Leave out the picture's title"}});
+    return own;
+}
+
+DrawOptions draw_options(const Arguments& arguments) {
+    for (const char* option : {"--whole-labels", "--black-and-white", "--no-caption", "--tree"}) {
+        if (arguments.has(option) && !arguments.has("-o"))
+            throw Error(SourcePosition::in(option), "it is about a picture, and none is named", "Add -o graph.svg");
+    }
+    return {.arrange = arguments.has("--arrange"),
+            .whole_labels = arguments.has("--whole-labels"),
+            .black_and_white = arguments.has("--black-and-white"),
+            .caption = !arguments.has("--no-caption"),
+            .tree = arguments.has("--tree")};
+}
 
 Command draw_command() {
     return {.name = "draw",
             .help = "Draw the net or the machine",
             .example = "pnsim draw pnml/service-cycle.pnml -o net.svg",
-            .options = with_model_options({{"-o", "FILE", "The picture: .svg, .png, .pdf or .dot"},
-                                           {"--arrange", "", "Ignore the positions in the file"},
-                                           start_option()}),
+            .options = with_model_options(
+                with_picture_options({{"-o", "FILE", "The picture: .svg, .png, .pdf, .dot, .tikz or .tex"},
+                                      {"--arrange", "", "Ignore the positions in the file"},
+                                      start_option()})),
             .execute = draw_model};
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "command.hpp"
+#include "pnsim/graphviz/draw.hpp"
 #include "pnsim/report/markings.hpp"
 
 namespace pnsim::cli {
@@ -12,5 +13,9 @@ namespace pnsim::cli {
 [[nodiscard]] Command play_command();
 
 [[nodiscard]] Exit reach(const Net& net, const Arguments& arguments);
+
+/// Adds the options that all pictures share.
+[[nodiscard]] std::vector<Option> with_picture_options(std::vector<Option> own);
+[[nodiscard]] DrawOptions draw_options(const Arguments& arguments);
 
 }  // namespace pnsim::cli

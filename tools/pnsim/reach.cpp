@@ -74,6 +74,7 @@ Exit reach(const Net& net, const Arguments& arguments) {
     }
     std::optional<OutputFile> file;
     PictureFormat format{};
+    const DrawOptions look = draw_options(arguments);
     if (const auto path = arguments.text("-o")) {
         format = picture_format(*path);
         file.emplace(*path);
@@ -87,7 +88,7 @@ Exit reach(const Net& net, const Arguments& arguments) {
     if (states) states->commit();
     if (edges) edges->commit();
     if (file) {
-        const Picture picture = draw(found, format);
+        const Picture picture = draw(found, format, look);
         file->write(picture.bytes);
         file->commit();
         found.notes.insert(found.notes.end(), picture.notes.begin(), picture.notes.end());
@@ -101,8 +102,9 @@ Command reach_command() {
         .name = "reach",
         .help = "Explore the markings: bounds, deadlocks, liveness, soundness, CTL",
         .example = "pnsim reach pnml/machine-repair.pn --assert '#broken <= 5' -o graph.svg",
-        .options = with_model_options(with_search_limits({
-            {"-o", "FILE", "Draw the graph as .svg, .png, .pdf or .dot"},
+        .options = with_model_options(with_search_limits(with_picture_options({
+            {"-o", "FILE", "Draw the graph as .svg, .png, .pdf, .dot, .tikz or .tex"},
+            {"--tree", "", "Draw the reachability or coverability tree instead"},
             {"--rates", "", "Label the picture with the Markov chain's probabilities and rates"},
             {"--find", "EXPR", "Give a shortest way to a marking in which this holds", true},
             {"--assert", "EXPR", "Exit with 1 unless this holds in every marking", true},
@@ -114,7 +116,7 @@ Command reach_command() {
             {"--count", "", "Only count, in the least time and memory"},
             {"--untimed", "", "Ignore the delays, but keep priorities and holds"},
             {"--plain", "", "Ignore all timing and priorities"},
-        })),
+        }))),
         .execute = [](const Arguments& arguments) { return reach(load_model(arguments), arguments); }};
 }
 

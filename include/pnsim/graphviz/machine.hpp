@@ -13,6 +13,6 @@ namespace pnsim {
 [[nodiscard]] Machine read_dot(const std::string& text, const SourcePosition& source);
 
 /// The state diagram. As DOT it is the same as from write_machine, and so can be read again.
-[[nodiscard]] Picture draw(const Machine& machine, PictureFormat format);
+[[nodiscard]] Picture draw(const Machine& machine, PictureFormat format, const DrawOptions& options = {});
 
 }  // namespace pnsim

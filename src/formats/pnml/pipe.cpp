@@ -102,7 +102,10 @@ public:
     void read_arc(const Element& element, ArcDraft& arc) override {
         element.take("tagged");
         for (const Element& step : element.children()) {
-            if (const auto point = step.name() == "arcpath" ? step.point() : std::nullopt) arc.bends.push_back(*point);
+            // The position of a node is its top left corner, so the bends move by as much to stay in line with it.
+            constexpr double to_centre = 12;
+            if (const auto point = step.name() == "arcpath" ? step.point() : std::nullopt)
+                arc.bends.push_back({point->x - to_centre, point->y - to_centre});
         }
         if (element.child("arcpath") && arc.bends.size() >= 2)
             arc.bends = {arc.bends.begin() + 1, arc.bends.end() - 1};  // The first and last points are the arc's ends.

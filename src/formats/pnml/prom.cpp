@@ -56,6 +56,10 @@ public:
 
     void read_transition(const Element& element, Transition& transition) override {
         Properties properties = properties_of(element);
+        const auto is_invisible = [](const Element& part) { return part.attribute("activity") == "$invisible$"; };
+        const auto invisible = properties.find("invisible");
+        transition.is_silent =
+            element.contains(is_invisible) || (invisible != properties.end() && invisible->second == "true");
         if (properties.empty()) return;
         const std::string& type = properties["distributionType"];
         if (!type.empty() && type != "IMMEDIATE" && type != "UNDEFINED") {
