@@ -6,6 +6,7 @@
 #include <array>
 #include <optional>
 
+#include "model/syntax.hpp"
 #include "support/words.hpp"
 
 namespace pnsim {
@@ -18,18 +19,23 @@ struct Form {
     std::array<std::string_view, 3> labels;
 };
 
-constexpr std::array<Form, 18> forms{{
+constexpr std::array<Form, 23> forms{{
     {"exponential", Distribution::exponential_by_rate, {"rate"}},
     {"exponential", Distribution::exponential_by_mean, {"mean"}},
     {"uniform", Distribution::uniform, {"min", "max"}},
     {"normal", Distribution::normal, {"mean", "sd"}},
     {"erlang", Distribution::erlang, {"k", "mean"}},
     {"gamma", Distribution::gamma, {"shape", "scale"}},
+    {"gamma", Distribution::gamma_by_moments, {"mean", "sd"}},
     {"lognormal", Distribution::lognormal_by_moments, {"mean", "sd"}},
     {"lognormal", Distribution::lognormal_by_logs, {"mu", "sigma"}},
     {"weibull", Distribution::weibull, {"shape", "scale"}},
     {"pareto", Distribution::pareto, {"shape", "scale"}},
     {"triangular", Distribution::triangular, {"min", "mode", "max"}},
+    {"pert", Distribution::pert, {"min", "mode", "max"}},
+    {"beta", Distribution::beta, {"a", "b"}},
+    {"poisson", Distribution::poisson, {"mean"}},
+    {"geometric", Distribution::geometric, {"mean"}},
     {"hyperexponential", Distribution::hyperexponential, {"means", "weights"}},
     {"discrete", Distribution::discrete, {"values", "weights"}},
     {"histogram", Distribution::histogram, {"edges", "weights"}},
@@ -50,43 +56,74 @@ std::string usage(const Form& form) {
     return std::string(form.name) + "(" + text + ")";
 }
 
-std::optional<DistributionCall> match(const Form& form, const std::vector<Syntax>& given) {
+std::optional<DistributionCall> match(const Form& form, std::vector<Syntax> given) {
+    const auto take = [&](std::string_view label) -> std::optional<Syntax> {
+        const auto found = std::ranges::find_if(given, [&](Syntax a) { return a.back().label == label; });
+        if (found == given.end()) return std::nullopt;
+        const Syntax argument = *found;
+        given.erase(found);
+        return argument;
+    };
     DistributionCall found{.law = form.law};
+    // The loader of data files later replaces this argument by the values in the file.
+    const bool names_a_file = takes_observations(form.law) && take("file");
     for (const std::string_view label : form.labels) {
-        if (label.empty()) break;
-        const auto argument = std::ranges::find_if(given, [&](Syntax a) { return a.back().label == label; });
-        if (argument == given.end()) return std::nullopt;
-        if ((argument->back().kind == Term::Kind::list) != has_lists(form)) return std::nullopt;
+        if (label.empty() || names_a_file) break;
+        const std::optional<Syntax> argument = take(label);
+        if (!argument) return std::nullopt;
+        // A name may stand for a number or for a table.
+        const Term::Kind kind = unscaled(*argument).back().kind;
+        if (kind != Term::Kind::name && (kind == Term::Kind::list) != has_lists(form)) return std::nullopt;
         found.arguments.push_back(*argument);
     }
-    if (found.arguments.size() != given.size()) return std::nullopt;
+    if (form.law != Distribution::trace) {
+        found.min = take("min");
+        found.max = take("max");
+    }
+    if (!given.empty() && !names_a_file) return std::nullopt;
     return found;
 }
 
 }  // namespace
 
+bool is_distribution(const Term& term) {
+    return term.kind == Term::Kind::call && std::ranges::find(forms, term.name, &Form::name) != forms.end();
+}
+
+DistributionCall distribution_in(const Expression& whole, Syntax call) {
+    const std::string& name = call.back().name;
+    std::vector<std::string> usages;
+    for (const Form& form : forms) {
+        if (form.name != name) continue;
+        if (auto found = match(form, operands_of(call))) return *found;
+        if (takes_observations(form.law)) usages.push_back(name + "(file=\"...\")");
+        usages.push_back(usage(form));
+    }
+    const std::string text = call.size() == whole.syntax().size() ? whole.text() : spell(rewritten(call));
+    whole.throw_error(quote(text) + " does not name its arguments as " + name + " needs them",
+                      "Write " + listed(usages, "or"));
+}
+
+bool has_distribution(const Expression& expression) {
+    bool found = false;
+    for_each_term(expression, [&](const Term& term) { found = found || is_distribution(term); });
+    return found;
+}
+
 DistributionCall distribution_of(const Expression& delay) {
     const Term& root = delay.syntax().back();
-    if (root.kind != Term::Kind::call) return {Distribution::fixed, {delay.syntax()}};
-    const std::vector<Syntax> given = operands_of(delay.syntax());
+    std::size_t draws = 0;
+    for_each_term(delay, [&](const Term& term) { draws += is_distribution(term) ? 1 : 0; });
     // In other tools exp(2) is a distribution. Here it would silently be the fixed delay 7.39.
-    if (root.name == "exp" && given.size() == 1) {
+    if (root.kind == Term::Kind::call && root.name == "exp" && root.operands == 1 && draws == 0) {
         delay.throw_error(quote(delay.text()) + " could be a distribution or a power of e",
                           "Write exponential(rate=...) or exponential(mean=...), or 1 * exp(...) for a fixed delay");
     }
-    std::vector<std::string> usages;
-    for (const Form& form : forms) {
-        if (form.name != root.name) continue;
-        if (auto found = match(form, given)) return *found;
-        // The loader of data files later replaces this argument by the values in the file.
-        if (takes_observations(form.law) && !given.empty() && given.front().back().label == "file")
-            return {form.law, {}};
-        if (takes_observations(form.law)) usages.push_back(root.name + "(file=\"...\")");
-        usages.push_back(usage(form));
+    if (is_distribution(root)) {
+        DistributionCall call = distribution_in(delay, delay.syntax());
+        if (draws == 1 && call.law < Distribution::composed && !call.min && !call.max) return call;
     }
-    if (usages.empty()) return {Distribution::fixed, {delay.syntax()}};
-    delay.throw_error(quote(delay.text()) + " does not name its arguments as " + root.name + " needs them",
-                      "Write " + listed(usages, "or"));
+    return {draws == 0 ? Distribution::fixed : Distribution::composed, {delay.syntax()}};
 }
 
 std::vector<std::string> distribution_names() {

@@ -1,8 +1,9 @@
-// The distributions that a delay may have.
+// The distributions from which a delay, or a part of an expression, may be drawn.
 
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -32,15 +33,35 @@ enum class Distribution : std::uint8_t {
     trace,
     density,
     inverse,
+    /// An expression with distributions in it. A delay that is truncated, or has one of the laws below, is such an
+    /// expression too, so only the samplers need to know those.
+    composed,
+    beta,
+    pert,
+    gamma_by_moments,
+    poisson,
+    geometric,
 };
 
 /// A delay as a distribution and its arguments. The arguments are in the manual's order, and point into the expression.
 struct DistributionCall {
     Distribution law = Distribution::fixed;
-    std::vector<Syntax> arguments;
+    std::vector<Syntax> arguments;  ///< beta has only a and b here
+    /// The bounds at which it is truncated. For beta, they are the ends of its range.
+    std::optional<Syntax> min;
+    std::optional<Syntax> max;
 };
 
-/// Throws Error unless the arguments are exactly those of one form of the distribution.
+[[nodiscard]] bool is_distribution(const Term& term);
+
+/// Reads a call of a distribution, which is a part of `whole`. Throws Error unless the arguments are exactly those of
+/// one of its forms.
+[[nodiscard]] DistributionCall distribution_in(const Expression& whole, Syntax call);
+
+/// Whether there is a distribution anywhere in the expression.
+[[nodiscard]] bool has_distribution(const Expression& expression);
+
+/// The law of a whole delay. One that is fixed or composed has the whole delay as its argument. Throws as above.
 [[nodiscard]] DistributionCall distribution_of(const Expression& delay);
 
 [[nodiscard]] std::vector<std::string> distribution_names();

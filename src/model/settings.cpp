@@ -209,6 +209,33 @@ void set_parameter(Definition& parameter, Expression value) {
     if (!parameter.declared) parameter.declared = std::move(replaced);
 }
 
+/// Replaces one entry or row of a table that is written out, as in `work[2]`. Returns false if the target is not one.
+bool set_entry(Net& net, const Setting& setting) {
+    const std::string& target = setting.name;
+    if (!target.ends_with(']') || has_subscripts_to_work_out(target)) return false;
+    const std::string name = target.substr(0, target.find('['));
+    const auto table = std::ranges::find(net.parameters, name, &Definition::name);
+    if (table == net.parameters.end() || table->value.syntax().back().kind != Term::Kind::list) return false;
+    const Expression old = table->value;
+    if (std::ranges::count(old.syntax(), Term::Kind::loop, &Term::kind) > 0)
+        throw Error(setting.position, "the table " + quote(name) + " is made by a loop", "Set the whole table");
+    Syntax entry = old.syntax();
+    for (const Expression& subscript : Subscripted({target, false, setting.position}).subscripts) {
+        const double index = subscript.syntax().back().number;
+        if (entry.back().kind != Term::Kind::list || index < 1 || index > entry.back().operands) {
+            throw Error(setting.position, "the table " + quote(name) + " has no entry " + quote(target),
+                        "Entries count from 1; to add one, set the whole table");
+        }
+        entry = operands_of(entry)[static_cast<std::size_t>(index) - 1];
+    }
+    const Expression value = expression_of(setting, old.subject());
+    Terms changed = rewritten(old.syntax(), [&](Syntax part) {
+        return &part.back() == &entry.back() ? std::optional(terms_of(value)) : std::nullopt;
+    });
+    set_parameter(*table, {std::move(changed), setting.position, old.subject()});
+    return true;
+}
+
 }  // namespace
 
 bool is_setting_of_places(std::string_view word) {
@@ -279,6 +306,8 @@ void set(Net& net, const Setting& setting) {
     if (const auto found = std::ranges::find(net.parameters, target, &Definition::name);
         found != net.parameters.end()) {
         set_parameter(*found, expression_of(setting, "the parameter " + quote(target)));
+    } else if (set_entry(net, setting)) {
+        return;
     } else if (target == "time_unit") {
         net.time_unit = checked_time_unit(value, position);
     } else if (!net.statements.empty()) {

@@ -155,6 +155,65 @@ std::string spell(Syntax tree) {
     return std::move(stack.back().text);
 }
 
+Subscripted::Subscripted(const Mention& mention) : texts(1) {
+    const std::string subject = "the subscript of " + quote(mention.name);
+    std::string_view rest = mention.name;
+    for (std::size_t opening = rest.find('['); opening != std::string_view::npos; opening = rest.find('[')) {
+        texts.back() += rest.substr(0, opening + 1);
+        rest.remove_prefix(opening + 1);
+        const std::size_t length = Expression::length_in(rest, mention.position, subject);
+        subscripts.emplace_back(rest.substr(0, length), mention.position, subject);
+        rest.remove_prefix(length);
+        if (!rest.starts_with(']'))
+            subscripts.back().throw_error("something follows the number", "Write two as [i][j]");
+        texts.emplace_back();
+    }
+    texts.back() += rest;
+}
+
+void for_each_term(const Expression& expression, const std::function<void(const Term&)>& visit) {
+    for (std::vector<Expression> open{expression}; !open.empty();) {
+        const Expression next = std::move(open.back());
+        open.pop_back();
+        for (const Term& term : next.syntax()) {
+            visit(term);
+            if (term.kind != Term::Kind::name || !has_subscripts_to_work_out(term.name)) continue;
+            std::ranges::move(Subscripted({term.name, false, next.position()}).subscripts, std::back_inserter(open));
+        }
+    }
+}
+
+Syntax unscaled(Syntax tree) {
+    const Term& root = tree.back();
+    if (root.kind != Term::Kind::operation || (root.name != "*" && root.name != "/")) return tree;
+    const Syntax left = operands_of(tree).front();
+    return left.back().kind == Term::Kind::name || left.back().kind == Term::Kind::list ? left : tree;
+}
+
+void TableNames::add(const Net& module, const std::string& prefix) {
+    // A parameter may refer to a table that is declared after it. Each pass follows such references one step further.
+    constexpr int max_passes = 16;
+    TableNames own;
+    for (int pass = 0; pass < max_passes; ++pass) {
+        const std::size_t known = own.names_.size();
+        for (const Definition& parameter : module.parameters) own.add(parameter.name, parameter.value);
+        if (own.names_.size() == known) break;
+    }
+    for (const std::string& name : own.names_) names_.insert(prefix + name);
+}
+
+void TableNames::add(const std::string& name, const Expression& value) {
+    const Term& root = unscaled(value.syntax()).back();
+    if (root.kind == Term::Kind::list || (root.kind == Term::Kind::name && begin(root.name))) names_.insert(name);
+}
+
+bool TableNames::begin(std::string_view name) const {
+    for (std::size_t end = name.find('['); end != std::string_view::npos; end = name.find('[', end + 1)) {
+        if (contains(name.substr(0, end))) return true;
+    }
+    return contains(name);
+}
+
 Expression in_time_unit(const Expression& value, const std::string& time_unit) {
     const auto is_time = [](const Term& term) { return term.kind == Term::Kind::duration; };
     const auto unit = std::ranges::any_of(value.syntax(), is_time) ? seconds_in(time_unit) : std::nullopt;

@@ -4,6 +4,7 @@
 #include <array>
 #include <functional>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -70,6 +71,40 @@ using Rewrite = std::function<std::optional<Terms>(Syntax)>;
 [[nodiscard]] Terms with_arguments(Syntax call, const std::function<Terms(Syntax)>& argument);
 
 [[nodiscard]] std::string spell(Syntax tree);
+
+/// A name split at its subscripts. In `line[i + 1].queue`, the subscript `i + 1` lies between `line[` and `].queue`.
+struct Subscripted {
+    /// Throws Error if a subscript is malformed.
+    explicit Subscripted(const Mention& mention);
+
+    std::vector<std::string> texts;  ///< one more than the subscripts
+    std::vector<Expression> subscripts;
+};
+
+/// Visits each term of the expression, and each term in the subscripts of its names, such as `step` in `route[step]`.
+void for_each_term(const Expression& expression, const std::function<void(const Term&)>& visit);
+
+/// The `t` of `t * x` or `t / x`, if it is a name or a list; for any other tree, the tree itself. Scaling a table
+/// scales each of its entries, which is how a table changes its unit of time.
+[[nodiscard]] Syntax unscaled(Syntax tree);
+
+/// The parameters of a net that are tables, or that stand for a part of one.
+class TableNames {
+public:
+    TableNames() = default;
+    explicit TableNames(const Net& net) { add(net, ""); }
+
+    void add(const Net& module, const std::string& prefix);
+    /// Adds the name if the value is a list, or refers to a table that is known already.
+    void add(const std::string& name, const Expression& value);
+
+    [[nodiscard]] bool contains(std::string_view name) const { return names_.contains(name); }
+    /// Whether the name is that of a table, with or without subscripts after it.
+    [[nodiscard]] bool begin(std::string_view name) const;
+
+private:
+    std::set<std::string, std::less<>> names_;
+};
 
 /// The value with each time, such as `3 min`, as a number of `time_unit`. The times at which a schedule changes are
 /// left as they are, because those are always in the unit of the net.

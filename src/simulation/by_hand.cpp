@@ -55,7 +55,9 @@ void Simulation::put(PlaceIndex place, Tokens count) {
     const Tokens held = tokens(place);
     const net::Place& target = game_->net().places[static_cast<net::PlaceId>(place)];
     if (count < 0) throw Error({}, "the number of tokens to put is negative", "Take tokens by firing a transition");
-    if (count > target.capacity - held) {
+    const auto schedule = [&](net::Op op, std::uint32_t index) { return game_->engine->state().variable(op, index); };
+    const double scheduled = target.scheduled_capacity ? target.scheduled_capacity->evaluate(schedule) : net::infinity;
+    if (count > target.capacity - held || (count > 0 && static_cast<double>(held + count) > scheduled)) {
         throw Error(target.position, quote(target.name) + " holds " + std::to_string(held) +
                                          " tokens, and has no room for " + std::to_string(count) + " more");
     }

@@ -41,6 +41,11 @@ net::CoreNet compile_plain(const Net& model) {
 
 void require_marking_decides(const net::Formula& formula) {
     using net::Op;
+    if (formula.uses(Op::draw)) {
+        formula.throw_error("it is drawn at random, so no one marking follows a firing",
+                            "Simulate the net with pnsim run, or write one transition for each weight",
+                            DiagnosticCode::needs_simulation);
+    }
     for (const auto& [op, word] : {std::pair(Op::schedule, "schedule"),
                                    {Op::waited, "waited"},
                                    {Op::saved, "waited"},
@@ -109,6 +114,7 @@ void require_marking_is_state(const net::CoreNet& net) {
         for (const net::ArcEffect& effect : transition.effects) {
             for (const net::Formula& weight : effect.pre.variable) require_marking_decides(weight);
             for (const net::Formula& weight : effect.post.variable) require_marking_decides(weight);
+            if (effect.capacity) require_marking_decides(*effect.capacity);
         }
         // The number of servers affects only durations, unless it can be zero.
         for (const net::Formula& servers : transition.servers.variable) {

@@ -10,6 +10,8 @@
 #include <optional>
 #include <vector>
 
+#include "statistics/composed_atoms.hpp"
+
 namespace pnsim::statistics {
 namespace {
 
@@ -68,12 +70,6 @@ private:
     double scale_;
 };
 
-/// One point of the discrete approximation to a user-defined distribution. The weights need not add up to 1.
-struct Atom {
-    double value = 0;
-    double weight = 0;
-};
-
 /// Discretises a function of a uniform variable c in (0, 1/2) on a geometric grid towards 0. Where 1 - c can no longer
 /// be told from 1, the function is extrapolated as a power, which is exact for a Pareto tail.
 template <class Function>
@@ -105,33 +101,6 @@ void add_density(std::vector<Atom>& atoms, const net::DelayValues& delay) {
         const bool is_inside = atom.value > delay.values[0] && atom.value < delay.values[1];
         atom.weight *= is_inside ? delay.function_at(atom.value) : 0;
     }
-}
-
-std::vector<Atom> atoms_of(const net::DelayValues& delay) {
-    std::vector<Atom> atoms;
-    const std::vector<double>& values = delay.values;
-    if (delay.law == Distribution::density) add_density(atoms, delay);
-    if (delay.law == Distribution::inverse) {
-        // Users write the function of u and of 1 - u alike, so the tail may be at either end.
-        add_half(atoms, 1, [&](double c) { return delay.function_at(c); });
-        add_half(atoms, 1, [&](double c) { return delay.function_at(1 - c); });
-    }
-    if (delay.law == Distribution::empirical) {
-        for (const double value : values) atoms.push_back({value, 1});
-    }
-    for (std::size_t i = 0; i < delay.weights.size(); ++i) {
-        const double weight = delay.weights[i];
-        if (delay.law == Distribution::discrete) atoms.push_back({values[i], weight});
-        if (delay.law == Distribution::hyperexponential) {
-            add_half(atoms, weight, [&](double c) { return -values[i] * std::log(c); });
-            add_half(atoms, weight, [&](double c) { return -values[i] * std::log1p(-c); });
-        }
-        for (int part = 0; delay.law == Distribution::histogram && part < 8; ++part) {
-            atoms.push_back({std::lerp(values[i], values[i + 1], (part + 0.5) / 8), weight / 8});
-        }
-    }
-    std::erase_if(atoms, [](const Atom& atom) { return !(atom.weight > 0 && atom.value >= 0); });
-    return atoms;
 }
 
 // By the rule of three, an upper tail of probability 3 / draws may be missing from the sample. Its contribution to the
@@ -170,21 +139,49 @@ UnseenShare unseen_share_of_atoms(std::vector<Atom> atoms, int order, double dra
     return {unseen / seen, beyond_sampling_error > 0 ? beyond_sampling_error / seen : 0};
 }
 
+}  // namespace
+
 bool is_shaped_by_the_user(Distribution law) {
     return takes_lists(law) || law == Distribution::empirical || law == Distribution::density ||
            law == Distribution::inverse;
 }
 
-}  // namespace
+std::vector<Atom> atoms_of(const net::DelayValues& delay) {
+    std::vector<Atom> atoms;
+    const std::vector<double>& values = delay.values;
+    if (delay.law == Distribution::density) add_density(atoms, delay);
+    if (delay.law == Distribution::inverse) {
+        // Users write the function of u and of 1 - u alike, so the tail may be at either end.
+        add_half(atoms, 1, [&](double c) { return delay.function_at(c); });
+        add_half(atoms, 1, [&](double c) { return delay.function_at(1 - c); });
+    }
+    if (delay.law == Distribution::empirical) {
+        for (const double value : values) atoms.push_back({value, 1});
+    }
+    for (std::size_t i = 0; i < delay.weights.size(); ++i) {
+        const double weight = delay.weights[i];
+        if (delay.law == Distribution::discrete) atoms.push_back({values[i], weight});
+        if (delay.law == Distribution::hyperexponential) {
+            add_half(atoms, weight, [&](double c) { return -values[i] * std::log(c); });
+            add_half(atoms, weight, [&](double c) { return -values[i] * std::log1p(-c); });
+        }
+        for (int part = 0; delay.law == Distribution::histogram && part < 8; ++part) {
+            atoms.push_back({std::lerp(values[i], values[i + 1], (part + 0.5) / 8), weight / 8});
+        }
+    }
+    std::erase_if(atoms, [&](const Atom& atom) { return !(atom.weight > 0 && atom.value >= 0); });
+    return atoms;
+}
 
 bool may_have_heavy_tail(Distribution law) {
-    return is_shaped_by_the_user(law) || law == Distribution::pareto || law == Distribution::weibull ||
-           law == Distribution::gamma || law == Distribution::lognormal_by_logs ||
+    return law == Distribution::composed || is_shaped_by_the_user(law) || law == Distribution::pareto ||
+           law == Distribution::weibull || law == Distribution::gamma || law == Distribution::lognormal_by_logs ||
            law == Distribution::lognormal_by_moments;
 }
 
 UnseenShare unseen_share(const net::DelayValues& delay, int order, double draws, double horizon) {
     if (is_shaped_by_the_user(delay.law)) return unseen_share_of_atoms(atoms_of(delay), order, draws, horizon);
+    if (delay.composition != nullptr) return unseen_share_of_atoms(atoms_of_composed(delay), order, draws, horizon);
     if (delay.law == Distribution::gamma && delay.values[0] < 0.05) {
         // With so small a shape, nearly all of the mean lies in the few draws that are not close to 0.
         std::vector<Atom> atoms{{0, 0.5}};

@@ -5,6 +5,17 @@
 
 namespace pnsim::statistics {
 
+/// One point of the discrete approximation to a distribution. The weights need not add up to 1.
+struct Atom {
+    double value = 0;
+    double weight = 0;
+};
+
+/// Whether a list or a function gives the distribution its shape, and not a few numbers.
+[[nodiscard]] bool is_shaped_by_the_user(Distribution law);
+/// The atoms of such a distribution, which reach far into both of its tails.
+[[nodiscard]] std::vector<Atom> atoms_of(const net::DelayValues& delay);
+
 /// Whether the distribution has a heavy tail for some values of its parameters.
 [[nodiscard]] bool may_have_heavy_tail(Distribution law);
 

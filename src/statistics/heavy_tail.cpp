@@ -69,6 +69,27 @@ std::vector<net::DelayValues> forms_of(const net::CompiledNet& net, const net::D
     return forms;
 }
 
+/// The size of a batch acts on the queues behind it as the length of a service does.
+void add_unseen_batches(const net::CompiledNet& net, net::TransitionId t, std::span<const ReplicationData> records,
+                        double time, UnseenTail& worst) {
+    const double draws =
+        total_of(records, [&](const ReplicationData& r) { return r.accumulators.transitions[t].firings; });
+    if (draws == 0) return;
+    for (const net::RandomFormula& weight : net.transitions[t].drawn_weights) {
+        const net::Delay law{.law = Distribution::composed, .values = weight.inputs, .composition = weight.composition};
+        for (const net::DelayValues& form : forms_of(net, law, records, time)) {
+            const UnseenShare mean = unseen_share(form, 1, draws, net::infinity);
+            const double queueing =
+                std::max(mean.beyond_sampling_error, unseen_share(form, 2, draws, net::infinity).beyond_sampling_error);
+            if (queueing == 0) continue;
+            if (queueing > std::max(worst.queueing, worst.followed)) worst.culprit = net.transitions[t].origin;
+            worst.time = std::max(worst.time, mean.beyond_sampling_error);
+            worst.queueing = std::max(worst.queueing, queueing);
+            worst.in_long_draws = std::max(worst.in_long_draws, mean.whole);
+        }
+    }
+}
+
 }  // namespace
 
 double UnseenTail::within(double room, double level) const {
@@ -87,6 +108,7 @@ UnseenTail unseen_tail(const EngineTables& tables, std::span<const ReplicationDa
     std::vector<double> rivals;
     for (net::TransitionId t = 0; t < tables.transitions; ++t) {
         const net::Transition& transition = tables.net->transitions[t];
+        if (!transition.drawn_weights.empty()) add_unseen_batches(*tables.net, t, records, time, worst);
         if (!transition.is_timed() || !may_have_heavy_tail(transition.delay.law)) continue;
         const double draws =
             total_of(records, [&](const ReplicationData& r) { return r.accumulators.transitions[t].firings; });

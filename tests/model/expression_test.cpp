@@ -49,7 +49,7 @@ TEST(Expression, NamesWhatIsWrongAndHowToMendIt) {
     EXPECT_THAT(fault_in("0 / 0"), says("not a number"));
     EXPECT_THAT(fault_in("queue + 1", Sketch().place("queue")), says("#queue"));
     EXPECT_THAT(fault_in("#queue", Sketch().place("queue")), says("constant"));
-    EXPECT_THAT(fault_in("1 + uniform(min=0, max=1)"), says("whole delay"));
+    EXPECT_THAT(fault_in("1 + uniform(min=0, max=1)"), says("in a delay"));
 }
 
 TEST(Expression, LimitsNestingButNotLength) {

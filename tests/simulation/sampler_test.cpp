@@ -2,6 +2,7 @@
 #include "simulation/random/sampler.hpp"
 
 #include <algorithm>
+#include <boost/math/special_functions/beta.hpp>
 #include <boost/math/special_functions/gamma.hpp>
 #include <cmath>
 #include <numbers>
@@ -18,8 +19,8 @@ double normal_cdf(double z) { return std::erfc(-z / std::numbers::sqrt2) / 2; }
 
 /// The Kolmogorov-Smirnov statistic, times the root of the number of draws.
 double distance(const std::string& delay, const std::function<double(double)>& cdf) {
-    const net::DelayValues values =
-        net::compile(Sketch().transition("t", "", "", {{"delay", delay}})).transitions[0].delay.constants();
+    const net::CompiledNet net = net::compile(Sketch().transition("t", "", "", {{"delay", delay}}));
+    const net::DelayValues values = net.transitions[0].delay.constants();
     std::vector<double> draws(200'000);
     Random random({1, 0}, simulation::stream_name(delay, 0), simulation::Purpose::delay);
     simulation::Sampler(values).fill(draws, random);
@@ -64,11 +65,61 @@ TEST(Sampler, DrawsFromEachDistributionFunction) {
     for (const auto& [delay, cdf] : laws) EXPECT_LT(distance(delay, cdf), exceeded_once_in_a_thousand) << delay;
 }
 
+TEST(Sampler, DrawsFromComposedAndTruncatedLaws) {
+    using boost::math::gamma_p;
+    using boost::math::gamma_q;
+    using boost::math::ibeta;
+    const auto cut = [](double x) { return (std::exp(-0.25) - std::exp(-x / 2)) / (std::exp(-0.25) - std::exp(-1.5)); };
+    const std::map<std::string, std::function<double(double)>> laws{
+        {"beta(a=2, b=0.5)", [](double x) { return ibeta(2, 0.5, x); }},
+        {"beta(a=0.05, b=1.5, min=0, max=4)", [](double x) { return ibeta(0.05, 1.5, x / 4); }},
+        {"pert(min=1, mode=2, max=5)", [](double x) { return ibeta(2, 4, (x - 1) / 4); }},
+        {"gamma(mean=3, sd=1.5)", [](double x) { return gamma_p(4, x / 0.75); }},
+        {"poisson(mean=1.5)", [](double x) { return gamma_q(x + 1, 1.5); }},
+        {"poisson(mean=400)", [](double x) { return gamma_q(x + 1, 400); }},
+        {"poisson(mean=2, min=1)", [](double x) { return (gamma_q(x + 1, 2) - std::exp(-2)) / (1 - std::exp(-2)); }},
+        {"geometric(mean=4)", [](double x) { return 1 - std::pow(0.75, x); }},
+        {"geometric(mean=1)", [](double x) { return x == 1 ? 1 : 0; }},
+        {"exponential(mean=2, min=0.5, max=3)", cut},
+        {"normal(mean=1, sd=2, max=3)",
+         [](double x) { return (normal_cdf((x - 1) / 2) - normal_cdf(-0.5)) / (normal_cdf(1) - normal_cdf(-0.5)); }},
+        {"20 + normal(mean=0, sd=2, min=-inf)", [](double x) { return normal_cdf((x - 20) / 2); }},
+        {"3 + uniform(min=-1, max=1)", [](double x) { return (x - 2) / 2; }},
+        {"exponential(mean=2) + exponential(mean=2)", [](double x) { return gamma_p(2, x / 2); }},
+        {"min(exponential(rate=1), exponential(rate=2))", [](double x) { return 1 - std::exp(-3 * x); }},
+        {"exponential(rate=gamma(shape=3, scale=1))", [](double x) { return 1 - std::pow(1 + x, -3); }},
+        {"discrete(values=[1, 2, 3], weights=[uniform(min=2, max=2), 0, 6])",
+         [](double x) { return x < 3 ? 0.25 : 1; }},
+        {"if(uniform(min=0, max=1) < 0.8, exponential(mean=1), exponential(mean=6))",
+         [](double x) { return 1 - 0.8 * std::exp(-x) - 0.2 * std::exp(-x / 6); }},
+    };
+    constexpr double exceeded_once_in_a_thousand = 1.95;
+    for (const auto& [delay, cdf] : laws) EXPECT_LT(distance(delay, cdf), exceeded_once_in_a_thousand) << delay;
+}
+
 TEST(Sampler, RefusesNumbersWithoutMeaning) {
-    for (const char* delay : {"-1", "uniform(min=2, max=1)", "erlang(k=1.5, mean=1)", "gamma(shape=0, scale=1)",
-                              "triangular(min=0, mode=3, max=2)", "discrete(values=[1], weights=[1, 2])",
-                              "histogram(edges=[1, 1], weights=[1])", "discrete(values=[1], weights=[0])",
-                              "density(f=1 / x, min=0, max=1)", "inverse(f=log(u))"}) {
+    for (const char* delay : {"-1",
+                              "uniform(min=2, max=1)",
+                              "erlang(k=1.5, mean=1)",
+                              "gamma(shape=0, scale=1)",
+                              "triangular(min=0, mode=3, max=2)",
+                              "discrete(values=[1], weights=[1, 2])",
+                              "histogram(edges=[1, 1], weights=[1])",
+                              "discrete(values=[1], weights=[0])",
+                              "density(f=1 / x, min=0, max=1)",
+                              "inverse(f=log(u))",
+                              "beta(a=0, b=1)",
+                              "beta(a=1, b=1, min=2)",
+                              "pert(min=1, mode=0, max=2)",
+                              "geometric(mean=0.5)",
+                              "poisson(mean=-1)",
+                              "gamma(mean=0, sd=1)",
+                              "exponential(mean=1, min=2, max=1)",
+                              "exponential(mean=1, min=90)",
+                              "1 - exponential(mean=1)",
+                              "5 + normal(mean=0, sd=1)",
+                              "1 + exponential(2)",
+                              "uniform(min=1, max=uniform(min=0, max=2))"}) {
         EXPECT_THAT(refusal(Sketch().transition("t", "", "", {{"delay", delay}})), says("the delay of 't'")) << delay;
     }
 }

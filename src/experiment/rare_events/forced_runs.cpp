@@ -1,5 +1,7 @@
 #include "experiment/rare_events/forced_runs.hpp"
 
+#include "net/expression/range.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <numbers>
@@ -152,9 +154,11 @@ bool ForcedRuns::is_left_to_chance(TransitionId id, Records records) const {
     const net::Delay& delay = transition.delay;
     const bool starts_at_first_argument =
         delay.law == Distribution::fixed || delay.law == Distribution::uniform || delay.law == Distribution::triangular;
-    if (starts_at_first_argument && delay.is_constant() && transition.speed.is(1) &&
-        experiment_.tables->timebase.ticks(delay.values.front().constant()) > design_.limits.until) {
-        return false;  // no run is long enough for it
+    if ((starts_at_first_argument || delay.composition) && delay.is_constant() && transition.speed.is(1)) {
+        const double shortest = delay.composition ? delay.composition->bounds(delay.constants().values).low
+                                                  : delay.values.front().constant();
+        // No run is long enough for it.
+        if (shortest > 0 && experiment_.tables->timebase.ticks(shortest) > design_.limits.until) return false;
     }
     return metered(records, id, &TransitionMeters::busy) > metered(records, id, &TransitionMeters::frozen);
 }

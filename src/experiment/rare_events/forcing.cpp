@@ -1,5 +1,7 @@
 #include "experiment/rare_events/forcing.hpp"
 
+#include "net/expression/range.hpp"
+
 #include <algorithm>
 #include <utility>
 
@@ -28,11 +30,19 @@ Support support_of(const simulation::Engine& run, TransitionId id) {
     const simulation::EngineTables& tables = *run.state().tables;
     const net::Transition& transition = tables.net->transitions[id];
     const net::Delay& delay = transition.delay;
-    const bool is_bounded = delay.law == Distribution::fixed || delay.law == Distribution::uniform ||
-                            delay.law == Distribution::triangular || delay.law == Distribution::discrete ||
-                            delay.law == Distribution::histogram || delay.law == Distribution::density ||
-                            takes_observations(delay.law);
-    if (!is_bounded && delay.law != Distribution::pareto && delay.law != Distribution::inverse) return {};
+    net::Range composed{0, net::infinity};
+    if (delay.composition) {
+        // Of an input that varies, it matters here only that it is finite.
+        std::vector<double> inputs;
+        for (const net::Formula& input : delay.values) inputs.push_back(input.is_constant() ? input.constant() : 1);
+        composed = delay.composition->bounds(inputs);
+    }
+    const bool is_bounded = composed.high < net::infinity || delay.law == Distribution::fixed ||
+                            delay.law == Distribution::uniform || delay.law == Distribution::triangular ||
+                            delay.law == Distribution::discrete || delay.law == Distribution::histogram ||
+                            delay.law == Distribution::density || takes_observations(delay.law);
+    if (!is_bounded && delay.law != Distribution::pareto && delay.law != Distribution::inverse && composed.low <= 0)
+        return {};
     const double remaining = simulation::to_double(run.due(id) - run.now());
     if (!delay.is_constant() || !transition.speed.is_constant()) {
         Support support{.shortest = std::max(remaining, 1.0)};
@@ -41,6 +51,7 @@ Support support_of(const simulation::Engine& run, TransitionId id) {
     }
     const net::DelayValues& numbers = tables.transition_info[tables.slots[id]].sampler.delay();
     const double ticks = tables.timebase.per_unit() / transition.speed.constant();
+    if (delay.composition) return {std::max(0.0, composed.low) * ticks, composed.high * ticks};
     if (delay.law == Distribution::pareto) return {.shortest = numbers.values[1] * ticks};
     if (delay.law == Distribution::inverse)
         return {numbers.function_at(1e-15) * ticks, numbers.function_at(1 - 1e-15) * ticks};

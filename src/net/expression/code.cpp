@@ -13,7 +13,7 @@ Formula as_formula(Code code) { return {std::move(code), Expression("derived")};
 
 bool same(const Code& one, const Code& other) {
     return std::ranges::equal(one, other, [](const Instruction& a, const Instruction& b) {
-        return a.op == b.op && a.index == b.index && a.value == b.value;
+        return a.op == b.op && a.index == b.index && a.value == b.value && a.table == b.table;
     });
 }
 
@@ -39,6 +39,15 @@ Code choice(Code condition, const Code& then, const Code& otherwise) {
     condition.insert(condition.end(), otherwise.begin(), otherwise.end());
     condition.push_back({.op = Op::select});
     return condition;
+}
+
+Code look_up(const Instruction& step, Code row, const Code& subscript) {
+    if (is_number(row) && step.op == Op::length) return number(step.table->length(row.front().value));
+    if (is_number(row) && is_number(subscript))
+        return number(step.table->entry(row.front().value, subscript.front().value));
+    row.insert(row.end(), subscript.begin(), subscript.end());
+    row.push_back(step);
+    return row;
 }
 
 std::vector<Code> operands(const Code& code) {
@@ -76,8 +85,13 @@ Code substituted(const Code& code, const std::function<std::optional<double>(con
         if (count == 0 && step.op != Op::constant) {
             if (const std::optional<double> value = value_of(step)) result = number(*value);
         }
-        if (count == 1) result = operation(step.op, std::move(top[0]));
-        if (count == 2) result = operation(step.op, std::move(top[0]), top[1]);
+        if (step.table != nullptr) {
+            result = look_up(step, std::move(top[0]), count == 2 ? top[1] : Code{});
+        } else if (count == 1) {
+            result = operation(step.op, std::move(top[0]));
+        } else if (count == 2) {
+            result = operation(step.op, std::move(top[0]), top[1]);
+        }
         if (count == 3) result = choice(std::move(top[0]), top[1], top[2]);
         stack.resize(stack.size() - count);
         stack.push_back(std::move(result));

@@ -27,6 +27,8 @@ namespace code {
 [[nodiscard]] Code operation(Op op, Code left, const Code& right);
 [[nodiscard]] Code operation(Op op, Code operand);
 [[nodiscard]] Code choice(Code condition, const Code& then, const Code& otherwise);
+/// Applies an Op::entry, or an Op::length, which has no subscript.
+[[nodiscard]] Code look_up(const Instruction& step, Code row, const Code& subscript = {});
 
 /// The operands of the last operation.
 [[nodiscard]] std::vector<Code> operands(const Code& code);

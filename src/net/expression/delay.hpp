@@ -1,6 +1,7 @@
 // A timed transition's delay: its formulas, and the numbers that they give in one marking.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -11,15 +12,31 @@
 
 namespace pnsim::net {
 
+struct Composition;
+
+/// The numbers of a distribution, laid out as in DelayValues, but stored elsewhere.
+struct LawArguments {
+    Distribution law = Distribution::fixed;
+    std::span<const double> values;
+    std::span<const double> weights;
+    bool is_signed = false;
+
+    /// What is wrong with the numbers; empty if nothing is.
+    [[nodiscard]] std::string fault() const;
+};
+
 /// A distribution with numbers for its arguments.
 struct DelayValues {
     Distribution law = Distribution::fixed;
     std::vector<double> values;   ///< in the manual's order, or the first of two lists
     std::vector<double> weights;  ///< the second list
     Formula function;             ///< the f of density and inverse
+    bool is_signed = false;       ///< it stands inside an expression, so its draws may be negative
+    /// For a composed law, whose inputs are `values`. It belongs to the Delay that these numbers came from.
+    const Composition* composition = nullptr;
 
-    /// What is wrong with the numbers; empty if nothing is.
-    [[nodiscard]] std::string fault() const;
+    [[nodiscard]] LawArguments arguments() const { return {law, values, weights, is_signed}; }
+    [[nodiscard]] std::string fault() const { return arguments().fault(); }
     /// The rate of an exponential delay.
     [[nodiscard]] double rate() const { return law == Distribution::exponential_by_rate ? values[0] : 1 / values[0]; }
     [[nodiscard]] double function_at(double argument) const {
@@ -44,6 +61,8 @@ struct Delay {
     std::vector<Formula> values;
     std::vector<Formula> weights;
     Formula function;
+    bool is_signed = false;
+    std::shared_ptr<const Composition> composition;
 
     [[nodiscard]] bool is_constant() const;
 
@@ -51,6 +70,8 @@ struct Delay {
     template <class Variables>
     void evaluate(DelayValues& into, const Variables& variables) const {
         into.law = law;
+        into.is_signed = is_signed;
+        into.composition = composition.get();
         into.values.resize(values.size());
         into.weights.resize(weights.size());
         for (std::size_t i = 0; i < values.size(); ++i) into.values[i] = values[i].evaluate(variables);
@@ -60,6 +81,11 @@ struct Delay {
     /// The arguments of a delay that is constant.
     [[nodiscard]] DelayValues constants() const;
 };
+
+/// Compiles one distribution that is a part of `whole`, without its truncation. Throws Error if it is constant and its
+/// arguments are not valid.
+[[nodiscard]] Delay compile_law(const Expression& whole, DistributionCall call, Scope& scope, Allowed allowed,
+                                bool is_signed);
 
 /// Throws Error if the delay is constant and its arguments are not valid.
 [[nodiscard]] Delay compile_delay(const Expression& delay, Scope& scope);

@@ -11,6 +11,7 @@
 #include <string>
 #include <vector>
 
+#include "net/expression/lookup_table.hpp"
 #include "pnsim/model/expression.hpp"
 
 namespace pnsim::net {
@@ -38,6 +39,7 @@ enum class Op : std::uint8_t {
     statistic,  ///< mean(...), rate(...) and so on, in a measure
     unknown,    ///< what the file left open; only timing may use it
     shared,     ///< a term that the simulator evaluates once for many formulas
+    draw,       ///< a value that is drawn at random; see random_formula.hpp
     // one operand
     negate,
     logical_not,
@@ -47,6 +49,7 @@ enum class Op : std::uint8_t {
     sqrt,
     exp,
     log,
+    length,  ///< of a row of a table
     // two operands
     add,
     subtract,
@@ -64,6 +67,7 @@ enum class Op : std::uint8_t {
     unequal,
     logical_and,
     logical_or,
+    entry,  ///< of a row of a table, at a subscript
     // three operands
     select,
 };
@@ -73,9 +77,11 @@ struct Instruction {
     Op op = Op::constant;
     std::uint32_t index = 0;
     double value = 0;
+    /// For Op::length and Op::entry, whose `index` is the level of the row. A Formula keeps its tables alive.
+    const LookupTable* table = nullptr;
 };
 
-[[nodiscard]] inline double apply(Op op, double a) {
+[[nodiscard]] inline double apply(Op op, double a, const LookupTable* table = nullptr) {
     switch (op) {
         case Op::negate: return -a;
         case Op::logical_not: return std::isnan(a) ? a : static_cast<double>(a == 0);
@@ -84,13 +90,14 @@ struct Instruction {
         case Op::abs: return std::abs(a);
         case Op::sqrt: return std::sqrt(a);
         case Op::exp: return std::exp(a);
+        case Op::length: return table == nullptr ? not_a_number : table->length(a);
         default: return std::log(a);
     }
 }
 
 /// A NaN spreads through comparisons too, so that it is reported and not taken for "false". Only an operand that
 /// cannot matter hides it: `#p > 0 and #q / #p > 2` is false in an empty net.
-[[nodiscard]] inline double apply(Op op, double a, double b) {
+[[nodiscard]] inline double apply(Op op, double a, double b, const LookupTable* table = nullptr) {
     const auto unless_nan = [&](auto result) {
         return std::isunordered(a, b) ? not_a_number : static_cast<double>(result);
     };
@@ -110,6 +117,7 @@ struct Instruction {
         case Op::equal: return unless_nan(a == b);
         case Op::unequal: return unless_nan(a != b);
         case Op::logical_and: return a == 0 || b == 0 ? 0 : unless_nan(1);
+        case Op::entry: return table == nullptr ? not_a_number : table->entry(a, b);
         default: return std::abs(a) > 0 || std::abs(b) > 0 ? 1 : unless_nan(0);
     }
 }
@@ -136,7 +144,8 @@ public:
     /// Throws an Error that points at the expression that it was compiled from.
     [[noreturn]] void throw_error(const std::string& cause, const std::string& hint = {},
                                   DiagnosticCode code = {}) const;
-    /// The same for a value of NaN. If that can only come from one error("..."), its text is the cause.
+    /// The same for a value of NaN. If that can only come from one error("..."), its text is the cause. If it can come
+    /// from a subscript, the table is named.
     [[noreturn]] void throw_not_a_number(const std::string& circumstances = {}, const std::string& hint = {}) const;
 
     /// `variable(op, index)` gives the value of an instruction that has no operand and is not a constant.
@@ -174,7 +183,7 @@ private:
                 }
                 ++step;
             } else if (step->op < Op::add) {
-                top = apply(step->op, top);
+                top = apply(step->op, top, step->table);
                 continue;
             } else if (step->op < Op::select) {
                 left = *--below;
@@ -183,7 +192,7 @@ private:
                 if (below[0] != 0) top = std::isnan(below[0]) ? not_a_number : below[1];
                 continue;
             }
-            top = apply(step->op, left, top);
+            top = apply(step->op, left, top, step->table);
         }
         return top;
     }
@@ -194,6 +203,7 @@ private:
     std::uint64_t used_ = 0;
     std::uint32_t depth_ = 0;
     std::optional<Expression> source_;
+    std::vector<std::shared_ptr<const LookupTable>> tables_;
 };
 
 [[nodiscard]] constexpr int operand_count(Op op) {

@@ -110,6 +110,11 @@ PowerLaw apply(Op op, const PowerLaw& a, const PowerLaw& b) {
     }
 }
 
+PowerLaw look_up(const Instruction& step, std::span<const PowerLaw> operands) {
+    const std::array ranges{operands.front().range, operands.back().range};
+    return PowerLaw::within(look_up(step, ranges), either_cause(operands.front(), operands.back()));
+}
+
 PowerLaw select(const PowerLaw& condition, const PowerLaw& then, const PowerLaw& otherwise) {
     if (condition.range.is_zero()) return otherwise;
     if (condition.range.is_never_zero()) return then;

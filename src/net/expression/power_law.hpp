@@ -27,5 +27,6 @@ struct PowerLaw {
 [[nodiscard]] PowerLaw apply(Op op, const PowerLaw& a);
 [[nodiscard]] PowerLaw apply(Op op, const PowerLaw& a, const PowerLaw& b);
 [[nodiscard]] PowerLaw select(const PowerLaw& condition, const PowerLaw& then, const PowerLaw& otherwise);
+[[nodiscard]] PowerLaw look_up(const Instruction& step, std::span<const PowerLaw> operands);
 
 }  // namespace pnsim::net

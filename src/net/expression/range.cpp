@@ -59,6 +59,25 @@ Range select(Range condition, Range then, Range otherwise) {
     return {std::min(then.low, otherwise.low), std::max(then.high, otherwise.high)};
 }
 
+Range look_up(const Instruction& step, std::span<const Range> operands) {
+    const LookupTable& table = *step.table;
+    const std::vector<std::uint32_t>& rows = table.rows[step.index];
+    Range hull{infinity, -infinity};
+    const auto add = [&](double value) { hull = {std::min(hull.low, value), std::max(hull.high, value)}; };
+    for (auto row = std::ranges::lower_bound(rows, operands[0].low, {},
+                                             [](std::uint32_t at) { return static_cast<double>(at); });
+         row != rows.end() && *row <= operands[0].high; ++row) {
+        const double length = table.length(*row);
+        if (step.op == Op::length) {
+            add(length);
+            continue;
+        }
+        const auto first = static_cast<std::uint32_t>(std::min(std::max(1.0, std::ceil(operands[1].low)), length + 1));
+        for (std::uint32_t at = first; at <= std::min(length, operands[1].high); ++at) add(table.cells[*row + at]);
+    }
+    return hull.low <= hull.high ? hull : Range{};
+}
+
 Range range_of_leaf(const CoreNet& net, const Instruction& leaf) {
     switch (leaf.op) {
         case Op::constant: return {leaf.value, leaf.value};
@@ -70,6 +89,7 @@ Range range_of_leaf(const CoreNet& net, const Instruction& leaf) {
         case Op::waited:
         case Op::age:
         case Op::saved:
+        case Op::draw:
         case Op::size: return {0, infinity};
         default: return {};
     }

@@ -26,12 +26,14 @@ struct Range {
 [[nodiscard]] Range apply(Op op, Range a);
 [[nodiscard]] Range apply(Op op, Range a, Range b);
 [[nodiscard]] Range select(Range condition, Range then, Range otherwise);
+/// The result of an instruction that reads a table. Subscripts that are out of range stop a run, so they add no value.
+[[nodiscard]] Range look_up(const Instruction& step, std::span<const Range> operands);
 
 /// The values that an instruction without operands can have, whatever the marking.
 [[nodiscard]] Range range_of_leaf(const CoreNet& net, const Instruction& leaf);
 
-/// Evaluates a formula in an arithmetic of sets of numbers, for which `apply` and `select` are overloaded. `leaf`
-/// gives the value of an instruction without operands.
+/// Evaluates a formula in an arithmetic of sets of numbers, for which `apply`, `select` and `look_up` are overloaded.
+/// `leaf` gives the value of an instruction without operands.
 template <class Value, class Leaf>
 // NOLINTNEXTLINE(misc-no-recursion): a leaf may stand for another formula.
 [[nodiscard]] Value interpret(const Formula& formula, const Leaf& leaf) {
@@ -40,10 +42,11 @@ template <class Value, class Leaf>
     for (const Instruction& step : formula.code()) {
         const auto count = static_cast<std::size_t>(operand_count(step.op));
         const std::span<const Value> operands = std::span(stack).last(count);
-        const Value result = count == 0   ? leaf(step)
-                             : count == 1 ? apply(step.op, operands[0])
-                             : count == 2 ? apply(step.op, operands[0], operands[1])
-                                          : select(operands[0], operands[1], operands[2]);
+        const Value result = count == 0              ? leaf(step)
+                             : step.table != nullptr ? look_up(step, operands)
+                             : count == 1            ? apply(step.op, operands[0])
+                             : count == 2            ? apply(step.op, operands[0], operands[1])
+                                                     : select(operands[0], operands[1], operands[2]);
         stack.resize(stack.size() - count);
         stack.push_back(result);
     }

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "model/distribution.hpp"
+#include "model/syntax.hpp"
 #include "support/words.hpp"
 
 namespace pnsim::net {
@@ -58,9 +59,9 @@ bool is_statistic(const Term& term) {
 
 /// Whether the term reads its own operands, which are then not values.
 bool is_special(const Term& term) {
-    return is_statistic(term) ||
-           (term.kind == Term::Kind::call && (term.name == "schedule" || term.name == "unknown" ||
-                                              term.name == "error" || term.name == "waited" || term.name == "enabled"));
+    if (term.kind != Term::Kind::call) return false;
+    constexpr std::array<std::string_view, 6> others{"schedule", "unknown", "error", "waited", "enabled", "length"};
+    return is_statistic(term) || is_distribution(term) || std::ranges::find(others, term.name) != others.end();
 }
 
 void emit(std::vector<Instruction>& code, Op op) {
@@ -80,12 +81,8 @@ void emit(std::vector<Instruction>& code, Op op) {
 
 [[noreturn]] void refuse_function(const Expression& whole, const Term& call, const Allowed& allowed) {
     std::vector<std::string> known = distribution_names();
-    if (std::ranges::find(known, call.name) != known.end()) {
-        whole.throw_error("the distribution " + quote(call.name) + " stands where a number should be",
-                          "A distribution can only be a whole delay; add two delays with two transitions in a row");
-    }
     for (const Spelling& function : functions) known.emplace_back(function.name);
-    known.insert(known.end(), {"schedule", "waited"});
+    known.insert(known.end(), {"schedule", "waited", "length"});
     if (allowed.statistic) known.insert(known.begin(), statistics.begin(), statistics.end());
     whole.throw_error(quote(call.name) + " is not a function", suggest(call.name, known, "functions"));
 }
@@ -117,6 +114,12 @@ void emit_enabled(std::vector<Instruction>& code, const Expression& whole, Synta
     code.insert(code.end(), concession.begin(), concession.end());
 }
 
+std::uint32_t draw_for(const Expression& whole, Syntax call, const Allowed& allowed) {
+    if (allowed.draw) return allowed.draw(whole, call);
+    whole.throw_error("the distribution " + quote(call.back().name) + " stands where a number should be",
+                      "Write it in a delay, an assign or the weight of an output arc");
+}
+
 const Term& argument_of_waited(const Expression& whole, Syntax call) {
     const Term& argument = call.front();
     const bool is_name = argument.kind == Term::Kind::name || argument.kind == Term::Kind::text;
@@ -133,7 +136,8 @@ void emit_operator(std::vector<Instruction>& code, const Term& term) {
 }
 
 bool must_be_constant(const Allowed& allowed) {
-    return !allowed.state && !allowed.tokens && !allowed.unknown && allowed.argument.empty() && !allowed.statistic;
+    return !allowed.state && !allowed.tokens && !allowed.unknown && allowed.argument.empty() && !allowed.statistic &&
+           !allowed.draw;
 }
 
 /// The value of a formula that has no variables, and that only error(...) has kept from being folded.
@@ -169,6 +173,7 @@ Scope::Scope(const Net& model, const Names& places) : time_unit_(model.time_unit
     for (const Mention& one : model.classes) define_class(one);
     for (const Definition& parameter : model.parameters) define(parameter);
     for (std::uint32_t index = 0; index < parameters_.size(); ++index) evaluate(index);
+    refuse_entries_declared_twice();
 }
 
 void Scope::define_class(const Mention& name) {
@@ -193,22 +198,21 @@ void Scope::evaluate(std::uint32_t first) {
         const Expression& value = parameter.definition.value;
         if (parameter.stage != Stage::untouched) {
             const std::size_t known = unknowns_.size();
-            if (parameter.stage == Stage::open)
-                parameter.value = compile(value, {.state = true, .tokens = true, .unknown = true});
+            if (parameter.stage == Stage::open) compute(parameter);
             if (unknowns_.size() > known) unknowns_.back().parameter = parameter.definition.name;
             parameter.stage = Stage::done;
             stack.pop_back();
             continue;
         }
         parameter.stage = Stage::open;
-        for (const Term& term : value.syntax()) {
-            const auto used = parameter_indices_.find(term.name);
-            if (term.kind != Term::Kind::name || used == parameter_indices_.end()) continue;
-            if (parameters_[used->second].stage == Stage::open) {
+        for_each_term(value, [&](const Term& term) {
+            const auto used = term.kind == Term::Kind::name ? find_parameter(term.name) : std::nullopt;
+            if (!used) return;
+            if (parameters_[*used].stage == Stage::open) {
                 value.throw_error(quote(term.name) + " is defined in terms of itself", "Give it a value of its own");
             }
-            if (parameters_[used->second].stage == Stage::untouched) stack.push_back(used->second);
-        }
+            if (parameters_[*used].stage == Stage::untouched) stack.push_back(*used);
+        });
     }
 }
 
@@ -224,7 +228,9 @@ Formula Scope::compile(const Expression& whole, Syntax tree, const Allowed& allo
         switch (term.kind) {
             case Term::Kind::number: code.push_back({.value = term.number}); break;
             case Term::Kind::duration: code.push_back({.value = in_time_unit(whole, term.number)}); break;
-            case Term::Kind::name: emit_name(code, whole, term, allowed); break;
+            case Term::Kind::name:
+                if (!emit_entry(code, whole, steps[i], allowed)) emit_name(code, whole, term, allowed);
+                break;
             case Term::Kind::operation: emit_operator(code, term); break;
             case Term::Kind::marking: code.push_back({.op = Op::tokens, .index = place(whole, term)}); break;
             case Term::Kind::text:
@@ -235,6 +241,10 @@ Formula Scope::compile(const Expression& whole, Syntax tree, const Allowed& allo
             case Term::Kind::call:
                 if (!is_special(term)) {
                     emit_call(code, whole, steps[i], allowed);
+                } else if (is_distribution(term)) {
+                    code.push_back({.op = Op::draw, .index = draw_for(whole, steps[i], allowed)});
+                } else if (term.name == "length") {
+                    emit_length(code, whole, steps[i], allowed);
                 } else if (term.name == "unknown") {
                     code.push_back({.op = Op::unknown, .index = unknown(whole, steps[i])});
                 } else if (term.name == "enabled") {
@@ -271,10 +281,11 @@ std::uint32_t Scope::schedule(const Expression& whole, Syntax call) {
         const Term& root = argument.back();
         if (root.label == "period") {
             found.period = constant(whole, argument);
-        } else if (root.kind == Term::Kind::list && (root.label == "times" || root.label == "values")) {
-            auto& numbers = root.label == "times" ? found.times : found.values;
-            for (const Syntax item : operands_of(argument)) numbers.push_back(constant(whole, item));
-        } else {
+            continue;
+        }
+        auto& numbers = root.label == "times" ? found.times : found.values;
+        const auto add = [&](Syntax item) { numbers.push_back(constant(whole, item)); };
+        if ((root.label != "times" && root.label != "values") || !for_each_item(whole, argument, {}, add)) {
             whole.throw_error("a schedule has an argument that is not its times, values or period", usage);
         }
     }
@@ -303,11 +314,7 @@ void Scope::emit_name(std::vector<Instruction>& code, const Expression& whole, c
         if (parameters_[found->second].stage != Parameter::Stage::done) evaluate(found->second);
         const Formula& value = parameters_[found->second].value;
         if (value.is_constant()) return code.push_back({.value = value.constant()});
-        inlined_ += value.code().size();
-        if (inlined_ > longest_formula) {
-            whole.throw_error("the parameters that depend on the marking expand to over ten million terms",
-                              "Use them in fewer places, or nest them less");
-        }
+        count_inlined(whole, value.code().size());
         code.insert(code.end(), value.code().begin(), value.code().end());
         return;
     }

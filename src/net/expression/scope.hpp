@@ -44,6 +44,8 @@ struct Allowed {
     std::function<std::uint32_t(Syntax)> statistic;
     /// Gives the code of a call of enabled(...). It is set only for questions about the markings.
     std::function<std::vector<Instruction>(Syntax)> enabled;
+    /// Compiles the call of a distribution, and returns the index of its draw. Only compile_random sets it.
+    std::function<std::uint32_t(const Expression&, Syntax)> draw;
 };
 
 /// Compiles expressions against the parameters and places of a net, and collects the schedules and unknowns in them.
@@ -71,6 +73,10 @@ public:
     // NOLINTNEXTLINE(misc-no-recursion): see compile
     [[nodiscard]] double constant(const Expression& whole, Syntax tree) { return compile(whole, tree, {}).constant(); }
 
+    /// Visits the items of a list, or of a table or a row that the tree names. Returns false if it is none of these.
+    bool for_each_item(const Expression& whole, Syntax tree, const Allowed& allowed,
+                       const std::function<void(Syntax)>& visit);
+
     /// Every distinct schedule compiled so far; Op::schedule indexes it.
     [[nodiscard]] const std::vector<Schedule>& schedules() const { return schedules_; }
     [[nodiscard]] const std::vector<Unknown>& unknowns() const { return unknowns_; }
@@ -83,7 +89,31 @@ private:
         Definition definition;
         Stage stage = Stage::untouched;
         Formula value;
+        std::shared_ptr<const LookupTable> table;  ///< in place of `value`
+        /// If some entries of the table are not constant, it holds indices into these in place of its values.
+        std::vector<Formula> entries;
     };
+
+    /// A table after some subscripts, or all of them.
+    struct Selection {
+        const Parameter* parameter = nullptr;
+        std::uint32_t level = 0;
+        std::vector<Instruction> code;  ///< gives the offset of a row, or the value of a cell
+
+        [[nodiscard]] bool is_row() const { return level < parameter->table->rows.size(); }
+    };
+
+    // scope_tables.cpp
+    class TableLayout;
+    /// The parameter of that name or, failing that, the one whose name it begins with before some subscript.
+    [[nodiscard]] std::optional<std::uint32_t> find_parameter(const std::string& name) const;
+    void compute(Parameter& parameter);
+    void refuse_entries_declared_twice() const;
+    [[nodiscard]] std::optional<Selection> selection(const Expression& whole, Syntax tree, const Allowed& allowed);
+    [[nodiscard]] bool emit_entry(std::vector<Instruction>& code, const Expression& whole, Syntax name,
+                                  const Allowed& allowed);
+    void emit_length(std::vector<Instruction>& code, const Expression& whole, Syntax call, const Allowed& allowed);
+    void count_inlined(const Expression& whole, std::size_t terms);
 
     void evaluate(std::uint32_t first);
     [[nodiscard]] PlaceId place(const Expression& whole, const Term& name) const;

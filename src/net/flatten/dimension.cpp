@@ -35,6 +35,10 @@ std::vector<std::size_t> summands_of(Syntax tree, std::size_t end) {
     if (term.name == "if") return {ends.begin() + 1, ends.end()};
     if (term.name == "schedule") {
         std::erase_if(ends, [&](std::size_t at) { return tree[at].label != "values"; });
+    } else if (is_distribution(term)) {
+        std::erase_if(ends, [&](std::size_t at) {
+            return !is_among(tree[at].label, {"mean", "means", "sd", "min", "mode", "max", "scale", "values", "edges"});
+        });
     } else if (!is_among(term.name, {"+", "-", "min", "max", "sum", "abs", "floor", "ceil", "mod"})) {
         ends.clear();
     }
@@ -68,8 +72,11 @@ Dimension dimension_of_compound(Syntax tree, std::size_t end, std::span<const Di
         if (exponent.kind == Term::Kind::number) return {first.basis, first.power * exponent.number};
         return product_of(first, {Basis::plain}, false);
     }
+    for (const std::size_t at : is_distribution(term) ? operand_ends(tree, end) : std::vector<std::size_t>{}) {
+        if (tree[at].label == "rate") return {known[at].basis, -known[at].power};
+    }
     const std::vector<std::size_t> summands = summands_of(tree, end);
-    if (summands.empty()) return of_a_count;
+    if (summands.empty()) return is_distribution(term) ? Dimension{Basis::plain} : of_a_count;
     return known[std::ranges::max(summands, {}, [&](std::size_t at) { return known[at].basis; })];
 }
 
@@ -211,6 +218,8 @@ private:
         for (const std::size_t i : alike) required[i] = power;
         for (const std::size_t i : operands) {
             if (is_among(tree[i].label, {"times", "period"})) required[i] = 1;
+            if (tree[i].label == "rate" && power) required[i] = -*power;
+            if (is_among(tree[i].label, {"k", "shape", "sigma", "a", "b"})) required[i] = 0;
         }
         if (tree[at].name == "within" && operands.size() > 1) required[operands[1]] = 1;
     }

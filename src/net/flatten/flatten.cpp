@@ -26,10 +26,15 @@ using net::is_among;
 
 constexpr std::size_t deepest_module = 64;
 
-bool has_repetition(const Expression& expression) {
-    return std::ranges::any_of(expression.syntax(), [](const Term& term) {
-        return term.kind == Term::Kind::loop || (!term.quoted && has_subscripts_to_work_out(term.name));
+/// The subscripts of `tables` need not be worked out.
+bool has_repetition(const Expression& expression, const TableNames& tables = {}) {
+    bool found = false;
+    for_each_term(expression, [&](const Term& term) {
+        const bool is_entry = term.kind == Term::Kind::name && tables.begin(term.name);
+        found = found || term.kind == Term::Kind::loop ||
+                (!term.quoted && !is_entry && has_subscripts_to_work_out(term.name));
     });
+    return found;
 }
 
 // NOLINTBEGIN(misc-no-recursion): modules nest at most `deepest_module` deep.
@@ -122,6 +127,7 @@ private:
             own_units_.emplace_back(flat_.parameters.size(), unit);
         builder_.add({.kind = Kind::parameter, .name = {name}, .settings = {setting_of("", value)}});
         expansion_.scope.define(flat_.parameters.back());
+        expansion_.tables.add(name, value);
         if (overrides_.contains(name))
             changed_parameters_.emplace_back(flat_.parameters.size() - 1, flat_.parameters.back().value);
     }
@@ -139,10 +145,12 @@ private:
 
     void expand(const Net& net, Instance& instance, const Arguments& arguments, const Context& context) {
         declare_customers(net);
+        expansion_.tables.add(net, instance.prefix());
+        const TableNames tables(net);
         // The bound of a loop in one parameter may be another parameter, so those without loops are defined first.
         for (const bool repeats : {false, true}) {
             for (const Definition& parameter : net.parameters) {
-                if (has_repetition(parameter.value) == repeats) define(parameter, net, instance, arguments);
+                if (has_repetition(parameter.value, tables) == repeats) define(parameter, net, instance, arguments);
             }
             for (const Statement& statement : net.statements) {
                 if (statement.kind != Kind::parameter || repeats) continue;
@@ -360,7 +368,8 @@ private:
 
 bool is_flat(const Net& net) {
     bool flat = net.statements.empty();
-    for_each_expression(net, [&](const Expression& expression) { flat = flat && !has_repetition(expression); });
+    const TableNames tables(net);
+    for_each_expression(net, [&](const Expression& expression) { flat = flat && !has_repetition(expression, tables); });
     return flat;
 }
 

@@ -21,22 +21,6 @@ Terms mention_of(std::string name, Term::Kind if_plain, Term::Kind if_quoted) {
 
 }  // namespace
 
-Subscripted::Subscripted(const Mention& mention) : texts(1) {
-    const std::string subject = "the subscript of " + quote(mention.name);
-    std::string_view rest = mention.name;
-    for (std::size_t opening = rest.find('['); opening != std::string_view::npos; opening = rest.find('[')) {
-        texts.back() += rest.substr(0, opening + 1);
-        rest.remove_prefix(opening + 1);
-        const std::size_t length = Expression::length_in(rest, mention.position, subject);
-        subscripts.emplace_back(rest.substr(0, length), mention.position, subject);
-        rest.remove_prefix(length);
-        if (!rest.starts_with(']'))
-            subscripts.back().throw_error("something follows the number", "Write two as [i][j]");
-        texts.emplace_back();
-    }
-    texts.back() += rest;
-}
-
 void Expansion::spend(double amount, const SourcePosition& position) {
     foresee(amount, position);
     spent += amount;
@@ -58,16 +42,36 @@ Instance::Instance(Expansion& expansion, std::string prefix, std::string time_un
 }
 
 // NOLINTBEGIN(misc-no-recursion): expressions and their subscripts nest only so deep.
-std::string Instance::local(const Mention& mention) {
-    if (mention.literal || !has_subscripts_to_work_out(mention.name)) return mention.name;
+const Subscripted& Instance::split(const Mention& mention) {
     const SourcePosition& at = mention.position;
     const std::tuple key(at.line, at.column, at.source.get(), std::string_view(mention.name));
     auto known = expansion_.mentions.find(key);
     if (known == expansion_.mentions.end()) known = expansion_.mentions.emplace(key, mention).first;
-    const auto& [texts, subscripts] = known->second;
+    return known->second;
+}
+
+std::string Instance::local(const Mention& mention) {
+    if (mention.literal || !has_subscripts_to_work_out(mention.name)) return mention.name;
+    const auto& [texts, subscripts] = split(mention);
     std::string name = texts.front();
     for (std::size_t i = 0; i < subscripts.size(); ++i)
         name.append(std::to_string(whole_number(subscripts[i], subscripts[i].syntax()))).append(texts[i + 1]);
+    return name;
+}
+
+/// The subscripts of a table stay expressions, because they may follow the marking or a customer.
+std::string Instance::local_parameter(const Mention& mention) {
+    if (!has_subscripts_to_work_out(mention.name)) return mention.name;
+    const auto& [texts, subscripts] = split(mention);
+    std::string name = texts.front();
+    bool is_table = false;
+    for (std::size_t i = 0; i < subscripts.size(); ++i) {
+        const Expression& subscript = subscripts[i];
+        is_table = is_table || expansion_.tables.contains(prefix_ + name.substr(0, name.size() - 1));
+        name += is_table ? spell(translated(subscript, subscript.syntax()))
+                         : std::to_string(whole_number(subscript, subscript.syntax()));
+        name += texts[i + 1];
+    }
     return name;
 }
 
@@ -190,12 +194,12 @@ Terms Instance::variable(const Expression& whole, const Term& term) {
         if (!is_parameter || (in_density_ && term.name == "x"))
             return is_time && ratio_ != 1 ? bracketed(in_nets_unit(flat, Sense::inverse)) : flat;
     }
-    const std::string own = local({term.name, false, whole.position()});
+    const std::string own = local_parameter({term.name, false, whole.position()});
     const std::string& name = flat.back().name = prefix_ + own;
     // Unlike a place, a parameter cannot be named in quotes, so the flat net could not be written to a file.
     if (const std::string stem = array_name(name); stem != identifier_from(stem))
         whole.throw_error(quote(name) + " cannot be the name of a parameter", "Give the instance a name of one word");
-    if (own.find('.') == std::string::npos) return flat;
+    if (array_name(own).find('.') == std::string::npos) return flat;
     return expansion_.units.converted_from_inner(std::move(flat), module_, time_unit_, own);
 }
 
@@ -260,7 +264,8 @@ Expression Instance::delay(const Expression& delay) {
         in_density_ = false;
         return flat;
     };
-    return {law == Distribution::fixed ? scaled(delay, delay.syntax()) : with_arguments(delay.syntax(), flat_argument),
+    const bool is_one_value = law == Distribution::fixed || law == Distribution::composed;
+    return {is_one_value ? scaled(delay, delay.syntax()) : with_arguments(delay.syntax(), flat_argument),
             delay.position(), delay.subject()};
 }
 

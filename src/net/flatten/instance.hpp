@@ -13,20 +13,12 @@
 #include <vector>
 
 #include "model/names.hpp"
+#include "model/syntax.hpp"
 #include "net/expression/scope.hpp"
 #include "net/flatten/units.hpp"
 #include "pnsim/model/net.hpp"
 
 namespace pnsim::net {
-
-/// A name split at its subscripts. In `line[i + 1].queue`, the subscript `i + 1` lies between `line[` and `].queue`.
-struct Subscripted {
-    /// Throws Error if a subscript is malformed.
-    explicit Subscripted(const Mention& mention);
-
-    std::vector<std::string> texts;  ///< one more than the subscripts
-    std::vector<Expression> subscripts;
-};
 
 /// What all instances in one flattening share.
 struct Expansion {
@@ -34,6 +26,7 @@ struct Expansion {
     std::string time_unit;
     ParameterUnits units;
     std::set<std::string, std::less<>> customer_words;  ///< the classes and attributes so far, which get no prefix
+    TableNames tables;
     double spent = 0;
     /// A cache of parsed names. Its key includes the line, column and file, so that errors point at the right place.
     std::map<std::tuple<int, int, const std::string*, std::string>, Subscripted, std::less<>> mentions;
@@ -79,6 +72,8 @@ private:
     /// Whether a quantity converts as a time does, or as a rate.
     enum class Sense : bool { direct, inverse };
 
+    [[nodiscard]] const Subscripted& split(const Mention& mention);
+    [[nodiscard]] std::string local_parameter(const Mention& mention);
     [[nodiscard]] Terms translated(const Expression& whole, Syntax tree);
     [[nodiscard]] std::optional<Terms> replacement(const Expression& whole, Syntax tree);
     [[nodiscard]] Terms variable(const Expression& whole, const Term& term);

@@ -97,7 +97,11 @@ Dimension ParameterUnits::dimension_of(const Expression& value, int depth) {
 }
 
 std::optional<Dimension> ParameterUnits::dimension_of_parameter(const std::string& name, int depth) {
-    const auto found = parameters_.find(name);
+    auto found = parameters_.find(name);
+    // An entry has the dimension of its table.
+    for (std::size_t end = name.find('['); found == parameters_.end() && end != std::string::npos;
+         end = name.find('[', end + 1))
+        found = parameters_.find(name.substr(0, end));
     if (found == parameters_.end()) return std::nullopt;
     Recorded& parameter = found->second;
     if (parameter.dimension) return parameter.dimension;

@@ -47,14 +47,19 @@ bool admits(const CompiledNet& net, const Transition& transition, const Place& f
 
 /// Whether the delay is 0, in every marking, for a customer who has been there long enough, as max(0, limit - age) is.
 bool is_deadline(const CompiledNet& net, const Transition& transition) {
-    if (transition.delay.law != Distribution::fixed) return false;
-    const Formula& delay = transition.delay.values.front();
-    if (!delay.uses(Op::age) && !delay.uses(Op::waited)) return false;
+    const Delay& delay = transition.delay;
+    if (delay.law != Distribution::fixed && delay.law != Distribution::composed) return false;
+    const auto counts_time = [](const Formula& value) { return value.uses(Op::age) || value.uses(Op::waited); };
+    if (std::ranges::none_of(delay.values, counts_time)) return false;
     constexpr Range longer_than_any_run{1e60, std::numeric_limits<double>::max()};
-    const auto in_the_end = interpret<Range>(delay, [&](const Instruction& leaf) {
-        return leaf.op == Op::age || leaf.op == Op::waited ? longer_than_any_run : range_in_any_run(net, {leaf});
-    });
-    return in_the_end.high <= 0;
+    std::vector<Range> in_the_end;
+    for (const Formula& value : delay.values) {
+        in_the_end.push_back(interpret<Range>(value, [&](const Instruction& leaf) {
+            return leaf.op == Op::age || leaf.op == Op::waited ? longer_than_any_run : range_in_any_run(net, {leaf});
+        }));
+    }
+    return (delay.composition ? delay.composition->bounds(in_the_end, Composition::Tails::cut) : in_the_end.front())
+               .high <= 0;
 }
 
 /// Whether the transition runs a clock for each token in the place, in every marking.

@@ -310,8 +310,11 @@ bool pace_follows_queue(const Transition& timer) {
 }
 
 bool may_stall(const CompiledNet& net, const Transition& timer) {
-    return timer.delay.law == Distribution::fixed && !timer.delay.is_constant() &&
-           range_in_any_run(net, code::of(timer.delay.values.front())).high == infinity;
+    const auto may_be_infinite = [&](const Formula& value) {
+        return !value.is_constant() && range_in_any_run(net, code::of(value)).high == infinity;
+    };
+    const bool is_one_value = timer.delay.law == Distribution::fixed || timer.delay.law == Distribution::composed;
+    return is_one_value && std::ranges::any_of(timer.delay.values, may_be_infinite);
 }
 
 }  // namespace pnsim::net

@@ -8,6 +8,7 @@
 #include "net/flows/flows.hpp"
 #include "net/flows/measures.hpp"
 #include "net/flows/workload.hpp"
+#include "net/semantics/capacity.hpp"
 #include "net/semantics/compiled_net.hpp"
 #include "net/semantics/firing_rule.hpp"
 #include "net/semantics/hold.hpp"
@@ -39,14 +40,17 @@ Count compile_count(const Expression& expression, Scope& scope, const Allowed& a
 Place compile_place(const pnsim::Place& model, const std::string& name, Scope& scope) {
     Place place{.name = name, .position = model.position, .order = model.order};
     if (model.tokens) place.initial = compile_count(*model.tokens, scope, {}, Infinite::refused).fixed;
-    if (model.capacity) place.capacity = compile_count(*model.capacity, scope, {}, Infinite::allowed).fixed;
+    if (model.capacity) {
+        Count capacity = compile_count(*model.capacity, scope, {.state = true}, Infinite::allowed);
+        place.bound = place.capacity = capacity.fixed;
+        if (!capacity.is_constant()) schedule_capacity(place, std::move(capacity.variable.front()), scope);
+    }
     if (place.initial > place.capacity) {
         throw Error(model.position,
                     "the place " + quote(name) + " starts with " + std::to_string(place.initial) +
                         " tokens, more than its capacity of " + std::to_string(place.capacity),
                     "Raise the capacity or remove tokens");
     }
-    place.bound = place.capacity;
     return place;
 }
 
@@ -95,14 +99,35 @@ void add_to(Count& sum, Count more, const Arc& arc) {
     std::ranges::move(more.variable, std::back_inserter(sum.variable));
 }
 
+/// The weight of an output arc that has a distribution in it.
+Count compile_drawn_weight(const Expression& weight, Transition& transition, Scope& scope, const Allowed& allowed) {
+    RandomFormula drawn = compile_random(weight, scope, allowed);
+    if (!drawn.draws()) return compile_count(weight, scope, allowed, Infinite::refused);
+    if (!drawn.composition->has_atoms())
+        weight.throw_error("the draws are not whole numbers", "Round them with floor(...) or ceil(...)");
+    if (drawn.has_trace() && std::ranges::any_of(transition.drawn_weights, &RandomFormula::has_trace))
+        weight.throw_error("the transition has a trace in two of its weights", "Give each a transition of its own");
+    const auto index = static_cast<std::uint32_t>(transition.drawn_weights.size());
+    transition.drawn_weights.push_back(std::move(drawn));
+    return {.variable = {Formula({{.op = Op::draw, .index = index}}, weight)}};
+}
+
+Count compile_weight(const Arc& arc, Transition& transition, Scope& scope) {
+    if (!arc.weight) return {.fixed = 1};
+    const bool is_output = arc.kind == ArcKind::output;
+    const Allowed allowed{.state = true, .tokens = is_output};
+    if (is_output && has_distribution(*arc.weight))
+        return compile_drawn_weight(*arc.weight, transition, scope, allowed);
+    return compile_count(*arc.weight, scope, allowed, Infinite::refused);
+}
+
 /// Compiles all the arcs between one transition and one place.
 void compile_arcs(std::span<const Arc* const> arcs, Transition& transition, Scope& scope) {
     const auto id = static_cast<PlaceId>(arcs.front()->place);
     ArcEffect effect{.place = id};
     Test test{.place = id};
     for (const Arc* arc : arcs) {
-        const Allowed allowed{.state = true, .tokens = arc->kind == ArcKind::output};
-        Count weight = arc->weight ? compile_count(*arc->weight, scope, allowed, Infinite::refused) : Count{.fixed = 1};
+        Count weight = compile_weight(*arc, transition, scope);
         if (weight.is(0)) continue;
         if (arc->kind == ArcKind::reset) {
             if (!weight.is_constant()) throw Error(arc->position, "a reset arc has a weight that varies", "Remove it");
@@ -143,20 +168,6 @@ void compile_all_arcs(const Net& model, CoreNet& net, Scope& scope) {
         const auto last = std::find_if(first, arcs.end(), [&](const Arc* arc) { return ends(arc) != ends(*first); });
         compile_arcs({first, last}, net.transitions[(*first)->transition], scope);
         first = last;
-    }
-}
-
-/// States the capacities as constant tests where that is possible, for the tables of the simulator and the searches.
-void add_room_tests(CoreNet& net) {
-    for (Transition& transition : net.transitions) {
-        if (transition.when_full == WhenFull::lose) continue;
-        for (const ArcEffect& effect : transition.effects) {
-            const Tokens capacity = net.places[effect.place].capacity;
-            if (capacity == unlimited || !effect.is_constant() || effect.change() <= 0) continue;
-            const Test never{.place = effect.place, .low = unlimited};
-            transition.room.push_back(effect.change() > capacity ? never
-                                                                 : Test{effect.place, 0, capacity - effect.change()});
-        }
     }
 }
 

@@ -13,6 +13,7 @@
 #include "model/names.hpp"
 #include "net/expression/delay.hpp"
 #include "net/expression/formula.hpp"
+#include "net/expression/random_formula.hpp"
 #include "net/expression/scope.hpp"
 #include "pnsim/model/net.hpp"
 
@@ -34,11 +35,12 @@ struct Place {
     std::string name;
     SourcePosition position;
     Tokens initial = 0;
-    Tokens capacity = unlimited;
-    Tokens bound = unlimited;  ///< proved by its capacity or by a place invariant
+    Tokens capacity = unlimited;  ///< if it follows a schedule, the greatest, and never quite `unlimited`
+    Tokens bound = unlimited;     ///< proved by its capacity or by a place invariant
     Order order = Order::fifo;
     bool counter = false;  ///< it has no capacity, and no transition reads it or takes from it
     bool fed = false;      ///< some firing can add to it
+    std::optional<Formula> scheduled_capacity;
 };
 
 /// A condition with constant bounds, which holds while low <= #place <= high.
@@ -63,8 +65,11 @@ struct ArcEffect {
     Count pre;
     Count post;
     bool reset = false;
+    std::optional<Formula> capacity;  ///< that of the place, if it follows a schedule and the firing may add to it
 
     [[nodiscard]] bool is_constant() const { return pre.is_constant() && post.is_constant() && !reset; }
+    /// Whether no constant test on the place can say when the firing has room there.
+    [[nodiscard]] bool has_varying_room() const { return !is_constant() || capacity.has_value(); }
     [[nodiscard]] Tokens change() const { return post.fixed - pre.fixed; }
     [[nodiscard]] bool takes() const { return !pre.is(0); }
     /// Whether every firing puts back just what it takes.
@@ -102,6 +107,7 @@ struct Transition {
     std::vector<VariableTest> variable_tests;
     Formula guard{1};
     std::vector<ArcEffect> effects;
+    std::vector<RandomFormula> drawn_weights;  ///< Op::draw in an output weight, or in a saved one, indexes these
 
     Delay delay;
     Count servers{.fixed = 1};
@@ -150,6 +156,10 @@ struct Transition {
         for (auto& effect : self.effects) {
             for (auto& formula : effect.pre.variable) visit(formula);
             for (auto& formula : effect.post.variable) visit(formula);
+            if (effect.capacity) visit(*effect.capacity);
+        }
+        for (auto& weight : self.drawn_weights) {
+            for (auto& formula : weight.inputs) visit(formula);
         }
         for (auto& saved : self.saves) visit(saved.value);
     }

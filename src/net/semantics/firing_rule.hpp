@@ -44,6 +44,7 @@ struct CountArithmetic {
         switch (op) {
             case Op::subtract: return a - b;
             case Op::min: return std::min(a, b);
+            case Op::max: return std::max(a, b);
             case Op::less: return static_cast<Tokens>(a < b);
             case Op::less_or_equal: return static_cast<Tokens>(a <= b);
             case Op::greater_or_equal: return static_cast<Tokens>(a >= b);
@@ -68,13 +69,22 @@ struct Transfer {
     Value accepted;  ///< the lesser of those two
 };
 
+/// The most tokens that the place may hold after the firing. Where a schedule has lowered the capacity below the tokens
+/// that are there, those stay, and only a firing that would leave more of them is held back.
+template <class Domain>
+[[nodiscard]] auto capacity_for(const CoreNet& net, const ArcEffect& effect, const Domain& domain) {
+    if (!effect.capacity || !domain.can_evaluate(*effect.capacity))
+        return domain.number(net.places[effect.place].capacity);
+    return domain.apply(Op::max, domain.threshold(*effect.capacity), domain.tokens(effect.place));
+}
+
 /// The effect of an enabled transition on one place. All weights are evaluated in the marking before the firing.
 template <class Domain>
 [[nodiscard]] auto transfer(const CoreNet& net, const ArcEffect& effect, const Domain& domain) {
     auto left = effect.reset ? domain.number(0)
                              : domain.apply(Op::subtract, domain.tokens(effect.place), domain.count(effect.pre));
     auto offered = domain.count(effect.post);
-    auto room = domain.apply(Op::subtract, domain.number(net.places[effect.place].capacity), left);
+    auto room = domain.apply(Op::subtract, capacity_for(net, effect, domain), left);
     return Transfer<decltype(left)>{left, offered, room, domain.apply(Op::min, offered, room)};
 }
 

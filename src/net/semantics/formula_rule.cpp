@@ -81,11 +81,17 @@ std::optional<Code> clocks_formula(const Transition& transition) {
     const Code clocks = clocks_by_degree<FormulaDomain>(transition, limit, [](const ArcEffect& effect) {
         return whole_quotient(code::tokens(effect.place), static_cast<double>(effect.pre.fixed));
     });
-    // With constant arcs, the capacities ask no more than the tests in `room`.
+    // With constant arcs, the capacities ask no more than the tests in `room`, unless they follow a schedule.
     Transition with_room = transition;
     with_room.tests.insert(with_room.tests.end(), transition.room.begin(), transition.room.end());
     Code enabled = code::number(1);
-    for (const Code& condition : conditions_of(with_room)) {
+    std::vector<Code> conditions = conditions_of(with_room);
+    for (const ArcEffect& effect : transition.effects) {
+        if (!effect.capacity || transition.when_full == WhenFull::lose) continue;
+        const Code most = code::operation(Op::subtract, code::of(*effect.capacity), count_code(effect.change()));
+        conditions.push_back(code::operation(Op::less_or_equal, code::tokens(effect.place), most));
+    }
+    for (const Code& condition : conditions) {
         if (code::is(enabled, 1)) {
             enabled = condition;
         } else {

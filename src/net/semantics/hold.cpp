@@ -13,7 +13,8 @@ namespace {
 
 /// Whether the value can change between the start of a hold and its end. That of `size` cannot.
 bool changes_while_held(const Formula& weight) {
-    return weight.uses(Op::tokens) || weight.uses(Op::schedule) || weight.uses(Op::waited) || weight.uses(Op::age);
+    return weight.uses(Op::tokens) || weight.uses(Op::schedule) || weight.uses(Op::waited) || weight.uses(Op::age) ||
+           weight.uses(Op::draw);
 }
 
 /// Splits one hold. While a piece of work is in progress, it has one token in each of the hold's hidden holding places.
@@ -38,6 +39,7 @@ public:
                                    return !effect.post.is(0) && net_.places[effect.place].capacity < unlimited;
                                });
         Transition start = make_start();
+        start.drawn_weights = std::exchange(original_.drawn_weights, {});
         if (options.open ? original_.servers.is(1) : max_in_use_ <= 1) {
             set_outputs_aside(start);
         } else {

@@ -137,6 +137,11 @@ Transfer<Tokens> MarkingRule::transfer(TransitionId id, const ArcEffect& effect)
 
 void MarkingRule::fire(TransitionId id, Marking& into) const {
     const Transition& transition = net_.transitions[id];
+    if (!transition.drawn_weights.empty()) {
+        transition.drawn_weights.front().whole().throw_error(
+            "it is drawn at random, so no one marking follows a firing", "Simulate the net with pnsim run",
+            DiagnosticCode::needs_simulation);
+    }
     into = marking_;
     for (const ArcEffect& effect : transition.effects) {
         const Place& place = net_.places[effect.place];
@@ -153,7 +158,7 @@ void MarkingRule::fire(TransitionId id, Marking& into) const {
 
 bool MarkingRule::can_evaluate(const Formula& formula) const {
     return schedules_.empty() ? follows_from_marking(formula)
-                              : !formula.inspects_tokens() && !formula.uses(Op::unknown);
+                              : !formula.inspects_tokens() && !formula.uses(Op::unknown) && !formula.uses(Op::draw);
 }
 
 double MarkingRule::value(const Formula& formula) const {

@@ -134,6 +134,17 @@ PowerLaw RegionRule::value(TransitionId id, const Formula& formula) const {
             const TransitionId start = net_.stations[net_.transitions[id].origin].start;
             return value(start, net_.transitions[start].saves[leaf.index].value);
         }
+        if (leaf.op == Op::draw) {
+            const RandomFormula& weight = net_.transitions[id].drawn_weights[leaf.index];
+            std::vector<Range> ranges;
+            PlaceId grows_with = none;
+            for (const Formula& input : weight.inputs) {
+                const PowerLaw own = value(id, input);
+                ranges.push_back(own.range);
+                if (own.varies()) grows_with = own.cause;
+            }
+            return PowerLaw::within(apply(Op::max, weight.composition->bounds(ranges), Range::point(0)), grows_with);
+        }
         const PlaceId cause = cause_of_waiting(id, leaf);
         return PowerLaw::within(cause == none ? range_of_leaf(net_, leaf) : Range{region_.min_wait, infinity}, cause);
     });

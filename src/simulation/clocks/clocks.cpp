@@ -211,6 +211,12 @@ Ticks GeneralRules::draw_varying(Run& run, TransitionSlot slot, ClockId id) {
     if (delay.law == Distribution::fixed) return timebase.ticks(only_argument(info, variables));
     evaluate_delay(delay, variables);
     if (delay_.is_never()) return timebase.ticks(net::infinity);
+    if (delay.composition) {
+        const double length = info.sampler.composed().draw_given(delay_.values, run.streams[slot].delay);
+        if (std::isnan(length)) delay.composition->value.throw_not_a_number(run.circumstances());
+        if (length < 0) run.fail(delay.composition->value, "the delay is negative", negative_delay_hint);
+        return rounded<Ticks>(length * timebase.per_unit());
+    }
     sampler_.assign(delay_);
     return rounded<Ticks>(sampler_.draw(run.streams[slot].delay) * timebase.per_unit());
 }

@@ -57,6 +57,7 @@ struct GeneralRules::RunDomain : net::CountArithmetic {
     [[nodiscard]] Tokens threshold(const net::Formula& formula) const {
         return checked_limit(variables.run, formula, formula.evaluate(variables));
     }
+    [[nodiscard]] static bool can_evaluate(const net::Formula& /*formula*/) { return true; }
     void require(Tokens truth, const auto&... /*obstacle*/) { holds = holds && truth != 0; }
 };
 
@@ -108,14 +109,31 @@ GeneralRules::Demand GeneralRules::demand(Run& run, TransitionSlot slot) {
     return unmet == 0 ? Demand{.clocks = clocks} : Demand{.lacks_room = true};
 }
 
-/// Whether the outputs of varying weight fit their places.
+/// Whether the outputs fit their places, where the weight or the capacity varies.
 bool GeneralRules::has_room(Run& run, const TransitionInfo& info) {
     return std::ranges::all_of(info.effects, [&](const EffectInfo& effect) {
-        if (effect.effect->is_constant() || effect.capacity == net::unlimited) return true;
+        if (!effect.effect->has_varying_room() || effect.capacity == net::unlimited) return true;
         const Variables variables{run, attributes_of_earliest(run, info)};
         const auto moved = net::transfer(*run.tables->net, *effect.effect, RunDomain{{}, variables});
         return moved.offered <= moved.room;
     });
+}
+
+Tokens GeneralRules::scheduled_capacity(const Run& run, const net::ArcEffect& effect) {
+    const Variables variables{run};
+    return net::capacity_for(*run.tables->net, effect, RunDomain{{}, variables});
+}
+
+/// The values are valid until the next firing.
+const double* GeneralRules::draw_weights(Run& run, TransitionSlot slot, const TokenAttributes& attributes) {
+    const TransitionInfo& info = run.tables->transition_info[slot];
+    drawn_weights_.clear();
+    for (std::size_t i = 0; i < info.weight_samplers.size(); ++i) {
+        drawn_weights_.push_back(info.weight_samplers[i].draw(Variables{run, attributes}, run.streams[slot].choice));
+        if (std::isnan(drawn_weights_.back()))
+            throw_bad_value(run, info.transition->drawn_weights[i].whole(), net::not_a_number);
+    }
+    return drawn_weights_.data();
 }
 
 GeneralRules::TokenAttributes GeneralRules::attributes_of_earliest(Run& run, const TransitionInfo& info) {
@@ -143,8 +161,15 @@ void GeneralRules::evaluate_delay(const net::Delay& delay, const Variables& vari
     delay.evaluate(delay_, variables);
     // An infinite mean or scale makes the delay infinite, whatever the other arguments are.
     if (!is_exponential(delay.law) && delay_.is_never()) return;
-    if (const std::string fault = delay_.fault(); !fault.empty())
-        variables.run.fail(delay.values[0], fault, formula_hint);
+    const std::string fault = delay_.fault();
+    if (fault.empty()) return;
+    for (const auto* formulas : {&delay.values, &delay.weights}) {
+        for (const net::Formula& formula : *formulas) {
+            if (formula.uses(net::Op::entry) && std::isnan(formula.evaluate(variables)))
+                throw_bad_value(variables.run, formula, net::not_a_number);
+        }
+    }
+    variables.run.fail(delay.values[0], fault, formula_hint);
 }
 
 /// Evaluates what the start of a hold saves for its later parts, and returns the index of the values in their pool.

@@ -177,7 +177,7 @@ private:
         info.has_formula_tests = needs.has_formula_tests;
         info.has_room_formulas =
             transition.when_full == WhenFull::wait && std::ranges::any_of(info.effects, [](const EffectInfo& effect) {
-                return !effect.effect->is_constant() && effect.capacity < net::unlimited;
+                return effect.effect->has_varying_room() && effect.capacity < net::unlimited;
             });
         info.inspects_tokens = inspects_tokens(transition);
         info.scheduled = transition.uses(Op::schedule);
@@ -241,6 +241,9 @@ private:
         if (delay.law == Distribution::fixed || is_exponential(delay.law)) info.argument = delay.values.data();
         info.has_speed = info.varying_rate || !transition.speed.is(1);
         info.constant_delay = delay.is_constant() && !info.varying_rate;
+        if (!info.constant_delay && delay.composition) info.sampler.assign(delay.constants());
+        for (const net::RandomFormula& weight : transition.drawn_weights) info.weight_samplers.emplace_back(weight);
+        tables_.random |= !transition.drawn_weights.empty();
         if (!transition.is_timed() || !info.constant_delay) return;
         info.sampler.assign(delay.constants());
         if (timing == Timing::aggregated) {
@@ -333,7 +336,7 @@ private:
         if (tables_.hot_data[slot].refresh == Refresh::general_rules) {
             const bool counts_tokens = info.servers > 1 || info.claims || info.join != nullptr;
             for (const ArcEffect& effect : transition.effects) {
-                if (!effect.is_constant() || (effect.takes() && (counts_tokens || info.has_room_formulas)))
+                if (effect.has_varying_room() || (effect.takes() && (counts_tokens || info.has_room_formulas)))
                     watch(effect.place, always, net::unlimited);
             }
             for (const net::VariableTest& test : transition.variable_tests) watch(test.place, always, net::unlimited);

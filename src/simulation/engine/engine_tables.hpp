@@ -13,7 +13,7 @@
 #include "simulation/engine/timebase.hpp"
 #include "simulation/fast/huge_pages.hpp"
 #include "simulation/fast/linear_form.hpp"
-#include "simulation/random/sampler.hpp"
+#include "simulation/random/formula_sampler.hpp"
 
 namespace pnsim::simulation {
 
@@ -190,7 +190,7 @@ struct alignas(64) TransitionInfo {
     bool clocks_hold_tokens = false;  ///< It has no claims, and each clock in its bank holds a token from `fifo`.
     bool has_guard = false;           ///< It has a guard that its watchers cannot express.
     bool has_formula_tests = false;   ///< Its watchers alone do not decide how many clocks it has.
-    bool has_room_formulas = false;   ///< It puts a varying number of tokens into a place with a capacity.
+    bool has_room_formulas = false;   ///< What it puts into a place with a capacity varies, or that capacity does.
     /// The distribution of its delay never changes, so delays are drawn ahead in blocks.
     bool constant_delay = false;
     bool inspects_tokens = false;  ///< It reads `waited`, `age`, `size` or the saved values of a hold.
@@ -198,6 +198,7 @@ struct alignas(64) TransitionInfo {
     const net::Route* join = nullptr;
     std::uint32_t join_index = none;
     Sampler sampler;
+    std::vector<FormulaSampler> weight_samplers;  ///< One for each of Transition::drawn_weights.
     Ticks fixed_delay = 0;
     std::vector<EffectInfo> effects;
     std::span<const net::Route> routes;

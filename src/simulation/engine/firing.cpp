@@ -39,7 +39,8 @@ void GeneralRules::fire(Run& run, TransitionSlot slot) {
     const TransitionInfo& info = run.tables->transition_info[slot];
     const ClockId clock = end_fired_clock(run, slot);
     choose_tokens(run, info, clock);
-    const TokenAttributes taken = info.inspects_tokens ? attributes_of_chosen(run, info) : TokenAttributes{};
+    TokenAttributes taken = info.inspects_tokens ? attributes_of_chosen(run, info) : TokenAttributes{};
+    if (!info.weight_samplers.empty()) taken.drawn = draw_weights(run, slot, taken);
     const bool loses_customers = count_outputs(run, info, taken);
     if (info.inspects_tokens && info.transition->has_saved_values()) pass_on_saved_values(run, info, taken);
     for (const Route& route : info.routes) {
@@ -67,7 +68,8 @@ bool GeneralRules::count_outputs(Run& run, const TransitionInfo& info, const Tok
         const Tokens put = transfer->post = transfer->delivered = count(effect.effect->post, {run, attributes});
         transfer->first_new_token = new_tokens_.size();
         transfer->routed = false;
-        const Tokens room = effect.capacity - (run.places[effect.place].tokens - transfer->removed);
+        const Tokens capacity = effect.effect->capacity ? scheduled_capacity(run, *effect.effect) : effect.capacity;
+        const Tokens room = capacity - (run.places[effect.place].tokens - transfer->removed);
         if (put > room && effect.capacity < net::unlimited) {
             if (transition.when_full == WhenFull::wait) throw_over_capacity(run, transition, effect.place);
             transfer->delivered = room;

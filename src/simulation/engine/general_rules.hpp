@@ -63,6 +63,7 @@ private:
         double age = 0;
         double size = 0;
         const double* saved = nullptr;
+        const double* drawn = nullptr;  ///< The output weights that have been drawn for this firing.
     };
 
     /// Supplies the values of a formula's variables.
@@ -75,6 +76,7 @@ private:
             if (op == net::Op::shared) return run.shared_term(index);
             if (op == net::Op::waited) return attributes.waited[index];
             if (op == net::Op::saved) return attributes.saved[index];
+            if (op == net::Op::draw) return attributes.drawn[index];
             return op == net::Op::age ? attributes.age : attributes.size;
         }
     };
@@ -117,6 +119,9 @@ private:
     [[nodiscard]] static bool passes_formula_tests(const Run& run, const TransitionInfo& info);
     [[nodiscard]] Demand demand(Run& run, TransitionSlot slot);
     [[nodiscard, gnu::noinline]] bool has_room(Run& run, const TransitionInfo& info);
+    [[nodiscard, gnu::noinline]] static Tokens scheduled_capacity(const Run& run, const net::ArcEffect& effect);
+    [[nodiscard, gnu::noinline]] const double* draw_weights(Run& run, TransitionSlot slot,
+                                                            const TokenAttributes& attributes);
     [[nodiscard]] TokenAttributes attributes_of_earliest(Run& run, const TransitionInfo& info);
     [[nodiscard]] static double speed(const Run& run, const TransitionInfo& info);
     [[nodiscard]] double rate(const Run& run, const TransitionInfo& info);
@@ -199,6 +204,7 @@ private:
     /// The intermediate marking of the places that a firing refilled.
     std::vector<std::pair<PlaceId, Tokens>> intermediate_;
     std::vector<double> arguments_;
+    std::vector<double> drawn_weights_;
     net::DelayValues delay_;
     Sampler sampler_;
 };

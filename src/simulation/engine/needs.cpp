@@ -81,7 +81,8 @@ private:
         if (of_guard) needs.tests.insert(needs.tests.end(), of_guard->begin(), of_guard->end());
         needs.has_guard = !of_guard;
         needs.has_formula_tests = needs.has_guard || transition.is_join() || !transition.variable_tests.empty() ||
-                                  !transition.servers.is_constant() || !transition.has_constant_arcs();
+                                  !transition.servers.is_constant() ||
+                                  std::ranges::any_of(transition.effects, &ArcEffect::has_varying_room);
     }
 
     void find_what_is_followed() {

@@ -24,7 +24,7 @@ template <class Integer>
 /// The random streams of one transition.
 struct Streams {
     Random delay;
-    Random choice;  ///< Breaks ties between the transition and those in later slots.
+    Random choice;  ///< Breaks ties between the transition and those in later slots, and draws its weights.
     Random clock;   ///< Picks which of its aggregated clocks ran out.
 };
 

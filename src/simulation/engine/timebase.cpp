@@ -7,6 +7,8 @@
 #include <set>
 #include <utility>
 
+#include "net/expression/random_formula.hpp"
+
 namespace pnsim::simulation {
 namespace {
 
@@ -84,14 +86,21 @@ double estimate_scale(const net::CompiledNet& net, const net::Transition& transi
 
 /// Collects the constants of a delay that may become parts of exact times.
 void collect_constants(const net::Delay& delay, std::set<double>& constants) {
-    if (delay.law != Distribution::fixed && delay.law != Distribution::discrete && !takes_observations(delay.law))
+    if (delay.law != Distribution::fixed && delay.law != Distribution::discrete && !takes_observations(delay.law) &&
+        !(delay.composition && delay.composition->has_atoms()))
         return;
-    for (const net::Formula& formula : delay.values) {
+    const auto collect = [&](const net::Formula& formula) {
         if (formula.is_constant()) constants.insert(formula.constant());
         for (const net::Instruction& step : formula.code()) {
-            if (step.op == net::Op::constant) constants.insert(std::abs(step.value));
+            if (step.op == net::Op::constant && !std::isnan(step.value)) constants.insert(std::abs(step.value));
+            if (step.op != net::Op::entry) continue;
+            for (const double cell : step.table->cells) constants.insert(std::abs(cell));
         }
-    }
+    };
+    std::ranges::for_each(delay.values, collect);
+    if (!delay.composition) return;
+    collect(delay.composition->value);
+    for (const net::Draw& draw : delay.composition->draws) std::ranges::for_each(draw.law.values, collect);
 }
 
 }  // namespace

@@ -29,6 +29,7 @@ public:
         for (const net::Instruction& step : code) {
             Term term{.of_marking = step.op <= net::Op::tokens || net::operand_count(step.op) > 0};
             Key key{static_cast<std::uint64_t>(step.op), step.index, std::bit_cast<std::uint64_t>(step.value)};
+            if (step.table != nullptr) key.back() = std::bit_cast<std::uintptr_t>(step.table);
             for (int i = 0; i < net::operand_count(step.op); ++i) {
                 const Term& operand = terms_[key[1 + i] = numbers[numbers.size() - term.length]];
                 term.length += operand.length;

@@ -16,7 +16,7 @@ struct RunSeed {
 };
 
 /// What a stream is used for. Each purpose has its own stream, so that draws for one do not shift those for another.
-enum class Purpose : std::uint8_t { delay, choice, clock, order };
+enum class Purpose : std::uint8_t { delay, choice, clock, order, assignment, arc_weight };
 
 /// Hashes a name to identify a stream within a run. Using names means that the order of a file changes no draw.
 [[nodiscard]] constexpr std::uint64_t stream_name(std::string_view name, std::uint8_t part) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -12,6 +13,12 @@ namespace pnsim::simulation {
 
 /// Draws from the exponential distribution with mean 1.
 [[nodiscard]] double unit_exponential(Random& random);
+
+/// Makes one draw without preparing anything, for arguments that change from draw to draw. They must be valid, and the
+/// law must not be composed, a density or an inverse.
+[[nodiscard]] double draw_once(const net::LawArguments& arguments, Random& random);
+
+class FormulaSampler;
 
 /// Draws delays from one distribution, in the model's unit of time. The draws do not depend on how many are asked for
 /// at once.
@@ -27,6 +34,8 @@ public:
     void fill(std::span<double> delays, Random& random) const;
     [[nodiscard]] double draw(Random& random) const;
 
+    /// For a composed law, the sampler to use when its inputs vary.
+    [[nodiscard]] const FormulaSampler& composed() const { return *composed_; }
     [[nodiscard]] const net::DelayValues& delay() const { return delay_; }
 
 private:
@@ -42,9 +51,11 @@ private:
     [[nodiscard]] double density_at(double x) const;
     [[nodiscard]] double by_rejection(Random& random) const;
     [[nodiscard]] double by_inversion(Random& random) const;
+    [[nodiscard]] double by_composition(Random& random) const;
 
     net::DelayValues delay_;
     std::vector<Column> columns_;
+    std::shared_ptr<const FormulaSampler> composed_;
     double density_bound_ = 0;  ///< An upper bound of the user's density.
 };
 
