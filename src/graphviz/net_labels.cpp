@@ -167,7 +167,10 @@ private:
     }
 
     std::string delay_text(const Transition& transition, const Expression& delay) {
-        const auto [law, arguments] = distribution_of(delay);
+        const DistributionCall call = distribution_of(delay);
+        const Distribution law = call.law;
+        const std::vector<Syntax>& arguments = call.arguments;
+        if (law == Distribution::composed) return "delay " + shown(delay, delay.syntax());
         const std::string& name = delay.syntax().back().name;
         if (takes_lists(law) || takes_observations(law) || law == Distribution::density || law == Distribution::inverse)
             return name;
@@ -195,7 +198,8 @@ private:
     static bool may_tie(const Transition& transition) {
         if (!transition.delay) return true;
         const Distribution law = distribution_of(*transition.delay).law;
-        return law == Distribution::fixed || law == Distribution::discrete || takes_observations(law);
+        return law == Distribution::fixed || law == Distribution::discrete || law == Distribution::composed ||
+               takes_observations(law);
     }
 
     Lines in_short(std::size_t index) {
