@@ -109,6 +109,8 @@ public:
 
     [[nodiscard]] std::int64_t max_tokens(PlaceId place) const override { return rewards_.max_tokens[place]; }
 
+    [[nodiscard]] std::vector<double> token_distribution(PlaceId /*place*/) const override { return {}; }
+
     [[nodiscard]] Durations waits(PlaceId place, std::span<const Way> ways_out) const override {
         return outflows_[place].stays(ways_out);
     }
@@ -143,6 +145,8 @@ public:
     }
 
     [[nodiscard]] Estimate end_time() const override { return estimate(rewards_.life); }
+
+    [[nodiscard]] std::optional<Durations> end_time_distribution() const override { return std::nullopt; }
 
     [[nodiscard]] Estimate final_tokens(PlaceId place) const override { return estimate(tokens_at_end(place)); }
 

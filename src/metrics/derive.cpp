@@ -28,6 +28,18 @@ Sum sum_over(Total total, std::uint32_t index, std::span<const Way> ways) {
     return sum;
 }
 
+/// Cuts a place's distribution at its longest length, or sooner where the rest is negligible.
+std::vector<double> shortened(std::vector<double> shares) {
+    constexpr double negligible_rest = 1e-12;
+    double rest = 0;
+    while (!shares.empty() &&
+           (std::ssize(shares) > longest_token_distribution || rest + shares.back() < negligible_rest)) {
+        rest += shares.back();
+        shares.pop_back();
+    }
+    return shares;
+}
+
 /// Computes the results of one flow, place or transition at a time.
 class Derivation {
 public:
@@ -104,6 +116,7 @@ public:
             const Sum all = Sum(Total::time) * static_cast<double>(use.pool);
             found.utilization = measured_.ratio(all - Sum(Total::tokens, id), all, {});
         }
+        if (found.tokens.has_value()) found.distribution = shortened(measured_.token_distribution(id));
         if (measured_.is_finite()) found.final = measured_.final_tokens(id);
         const std::vector<TransitionId>& takers = service_.ways_out(id);
         if (takers.empty()) return found;
@@ -267,6 +280,7 @@ private:
 void derive(const net::CompiledNet& net, const Measurements& measured, Results& results) {
     const Derivation derivation(net, measured);
     if (measured.is_finite()) results.end_time = measured.end_time();
+    if (results.outcome == Outcome::finished) results.end_time_distribution = measured.end_time_distribution();
     Notes missing_notes;
     for (FlowId f = 0; f < net.flows.size(); ++f) results.flows.push_back(derivation.flow(f, missing_notes));
     results.places.reserve(net.shown_places());

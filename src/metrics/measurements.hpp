@@ -14,6 +14,9 @@ using net::FlowId;
 using net::PlaceId;
 using net::TransitionId;
 
+/// The distribution of a place's tokens has at most this many entries.
+constexpr std::int64_t longest_token_distribution = 10'000;
+
 /// A quantity that accumulates while a net runs.
 enum class Total : std::uint8_t {
     // Integrals over time.
@@ -105,6 +108,8 @@ public:
 
     [[nodiscard]] virtual Estimate mean_tokens(PlaceId place) const = 0;
     [[nodiscard]] virtual std::int64_t max_tokens(PlaceId place) const = 0;
+    /// The share of time with 0, 1, 2, ... tokens, as far as it is known. Entries past the longest length are ignored.
+    [[nodiscard]] virtual std::vector<double> token_distribution(PlaceId place) const = 0;
     /// Returns the waits of the tokens that left the place in these ways.
     [[nodiscard]] virtual Durations waits(PlaceId place, std::span<const Way> ways_out) const = 0;
 
@@ -123,6 +128,7 @@ public:
 
     // The following apply only to finite runs.
     [[nodiscard]] virtual Estimate end_time() const = 0;
+    [[nodiscard]] virtual std::optional<Durations> end_time_distribution() const = 0;
     [[nodiscard]] virtual Estimate final_tokens(PlaceId place) const = 0;
     [[nodiscard]] virtual Estimate final_population(FlowId flow) const = 0;
     [[nodiscard]] virtual Estimate firings_per_run(TransitionId transition) const = 0;

@@ -45,6 +45,7 @@ report::Cell with_interval(const Estimate& estimate) {
         return cell_of(fmt::format("{:.{}f}", shown_value, decimals), fmt::format(" ± {:.{}f}", shown_width, decimals));
     }
     const auto scientific = [&](double number) {
+        if (number == 0) return std::string("0");
         return fmt::format("{:.{}f}e{}", number / std::pow(10.0, leading), leading - last, leading);
     };
     return cell_of(scientific(shown_value), " ± " + scientific(shown_width));

@@ -32,6 +32,15 @@ Cell unless_impossible(const Estimate& estimate) {
 
 double value_or_zero(const Estimate& estimate) { return estimate.has_value() ? estimate.value : 0; }
 
+Grid grid_of_durations() { return Grid({"", "mean", "median", "90%", "95%", "99%"}); }
+
+void add_row(Grid& grid, const std::string& label, const Durations& durations) {
+    if (!durations.spread) return;
+    std::vector<Cell> cells{label, durations.mean};
+    for (const Estimate& percentile : durations.spread->percentiles) cells.emplace_back(percentile);
+    grid.add_cells(std::move(cells));
+}
+
 /// The items that a table of limited length shows: the `most` largest, in their original order.
 template <class Item>
 struct Selection {
@@ -105,7 +114,7 @@ private:
                    " without bound. More comes in than is served, so there is no steady state.";
         }
         if (results_.partial) return "PARTIAL: the work was cut short. " + what + ", as far as known.";
-        if (results_.states)
+        if (results_.states || results_.period)
             return results_.finite ? "From the initial marking, solved exactly." : "Steady state, solved exactly.";
         if (results_.outcome == Outcome::imprecise) {
             return fmt::format("IMPRECISE: {}, but the budget did not suffice for ±{:.3g}%.", lower_case(what),
@@ -119,14 +128,18 @@ private:
     [[nodiscard]] std::string legend() const {
         std::string text = fmt::format("± gives {:g}% confidence intervals.", 100 * results_.confidence);
         if (results_.exact) text = "Nothing in this run is random, so the figures are exact.";
-        if (results_.states) text = "± gives the numerical error, where it shows in ten digits.";
+        if (results_.states && !results_.exact) text = "± gives the numerical error, where it shows in ten digits.";
         return text + document_.legend(results_.time_unit);
     }
 
     [[nodiscard]] std::vector<std::string> footer() const {
         const double seconds = results_.machine_seconds;
-        if (results_.states)
-            return {legend(), fmt::format("{} in {:.2f} s.", counted(*results_.states, "state"), seconds)};
+        if (results_.states || results_.period) {
+            const std::string size =
+                results_.states ? counted(*results_.states, "state") : counted(results_.firings, "firing");
+            const std::string method = results_.method ? "Method: " + printable(*results_.method) + ". " : "";
+            return {legend(), fmt::format("{}{} in {:.2f} s.", method, size, seconds)};
+        }
         const std::string unit = results_.time_unit.empty() ? "" : " " + printable(results_.time_unit);
         std::string work = fmt::format("{}, {}, seed {}.", counted(results_.runs, "run"),
                                        counted(results_.firings, "firing"), results_.seed);
@@ -141,7 +154,17 @@ private:
         Grid ends;
         if (results_.end_time) ends.add_cells({"end time", *results_.end_time});
         if (results_.lateness) ends.add_cells({"lateness from the fixed step", *results_.lateness});
+        if (results_.period) ends.add_cells({"period", Estimate{*results_.period, 0.0}});
         document_.add("", std::move(ends));
+        if (!results_.critical_circuit.empty() && !document_.sections.empty()) {
+            document_.sections.back().remarks.push_back("The critical circuit, which sets the pace, runs through " +
+                                                        listed(results_.critical_circuit) + ".");
+        }
+        Grid spread = grid_of_durations();
+        // The percentiles of a single run would only repeat its end time.
+        if (results_.end_time_distribution && !results_.exact)
+            add_row(spread, "time to the end", *results_.end_time_distribution);
+        document_.add("", std::move(spread));
         Grid grid;
         for (const MeasureResults& measure : results_.measures) grid.add_cells({measure.name, measure.value});
         document_.add("Measures", std::move(grid));
@@ -217,13 +240,8 @@ private:
     }
 
     void add_durations(const FlowResults& flow) {
-        Grid grid({"", "mean", "median", "90%", "95%", "99%"});
-        const auto row = [&](const std::string& label, const Durations& durations) {
-            if (!durations.spread) return;
-            std::vector<Cell> cells{label, durations.mean};
-            for (const Estimate& percentile : durations.spread->percentiles) cells.emplace_back(percentile);
-            grid.add_cells(std::move(cells));
-        };
+        Grid grid = grid_of_durations();
+        const auto row = [&](const std::string& label, const Durations& durations) { add_row(grid, label, durations); };
         row("sojourn", flow.sojourn);
         for (const auto& [gates, word] : {std::pair(&flow.entrances, "  from "), std::pair(&flow.exits, "  until ")}) {
             if (gates->size() < 2) continue;

@@ -102,10 +102,11 @@ auto table_of(MaybeConst<WayOutResults> auto& way_out) {
 }
 
 auto table_of(MaybeConst<PlaceResults> auto& place) {
-    auto& [name, tokens, max, inflow, wait, ways_out, utilization, final, classes] = place;
+    auto& [name, tokens, max, inflow, wait, ways_out, utilization, final, classes, distribution] = place;
     return std::tuple(named_by(name), field("tokens", tokens), field("max", max), field("inflow", inflow),
                       field("wait", wait), field("ways_out", ways_out), field("utilization", utilization),
-                      field("final", final), field("classes", classes, JsonRule::left_out_if_empty));
+                      field("final", final), field("classes", classes, JsonRule::left_out_if_empty),
+                      field("distribution", distribution, JsonRule::left_out_if_empty));
 }
 
 auto table_of(MaybeConst<TransitionResults> auto& transition) {
@@ -167,8 +168,10 @@ auto table_of(Actual& results) {
                    field("time_unit", results.time_unit, JsonRule::null_if_empty), field("warmup", results.warmup),
                    field("model_time", results.model_time),
                    field("machine_seconds", results.machine_seconds, JsonRule::not_in_sweep),
-                   field("end_time", results.end_time), field("lateness", results.lateness),
-                   derived("bottleneck", bottleneck_name)),
+                   field("method", results.method), field("period", results.period),
+                   field("critical_circuit", results.critical_circuit, JsonRule::left_out_if_empty),
+                   field("end_time", results.end_time), field("end_time_distribution", results.end_time_distribution),
+                   field("lateness", results.lateness), derived("bottleneck", bottleneck_name)),
         table_of(breakdown),
         std::tuple(field("intervals", results.intervals, JsonRule::left_out_if_empty), field("notes", results.notes),
                    field("provenance", table_of(results.provenance, &results))));

@@ -19,7 +19,7 @@ unsigned bits_for(std::size_t series) {
 using statistics::add;
 
 void add(simulation::Accumulators& total, const simulation::Accumulators& part) {
-    const auto& [time, lateness, places, transitions, flows, removed, offered, reward_areas] = part;
+    const auto& [time, lateness, places, transitions, flows, removed, offered, reward_areas, markings] = part;
     total.time += time;
     total.lateness += lateness;
     for (std::size_t p = 0; p < places.size(); ++p) {
@@ -38,6 +38,9 @@ void add(simulation::Accumulators& total, const simulation::Accumulators& part) 
     add(total.removed, removed);
     add(total.offered, offered);
     add(total.reward_areas, reward_areas);
+    total.markings.looks += markings.looks;
+    total.markings.time_with.resize(std::max(total.markings.time_with.size(), markings.time_with.size()));
+    for (std::size_t p = 0; p < markings.time_with.size(); ++p) add(total.markings.time_with[p], markings.time_with[p]);
 }
 
 }  // namespace
@@ -78,7 +81,7 @@ void Unfinished::add(const Unfinished& more) {
 
 ReplicationData::ReplicationData(const EngineTables& tables, std::size_t intervals)
     : accumulators(tables),
-      histograms(tables.series, Histogram(bits_for(tables.series * intervals))),
+      histograms(tables.series + 1, Histogram(bits_for(tables.series * intervals))),
       final_tokens(tables.net->shown_places()),
       final_rewards(tables.rewards.size()),
       final_populations(tables.net->flows.size()),
@@ -87,6 +90,7 @@ ReplicationData::ReplicationData(const EngineTables& tables, std::size_t interva
     const Histogram fine(bits_for((tables.entrances.size() + tables.exits.size()) * intervals) + 1);
     for (const simulation::Gate& gate : tables.entrances) histograms[gate.series] = fine;
     for (const simulation::Gate& gate : tables.exits) histograms[gate.series] = fine;
+    histograms.back() = Histogram(bits_for(intervals));
     const std::vector<Subject> subjects = subjects_of(tables);
     for (std::size_t i = 0; i < subjects.size(); ++i) {
         const net::Statistic& statistic = tables.net->statistics[i];
@@ -100,7 +104,9 @@ ReplicationData::ReplicationData(const EngineTables& tables, std::size_t interva
 void ReplicationData::end_run(const simulation::Engine& engine) {
     const simulation::SimulationState& run_state = engine.state();
     ++runs;
-    end_time += simulation::to_double(engine.death().value_or(engine.now()));
+    const double end = simulation::to_double(engine.death().value_or(engine.now()));
+    end_time += end;
+    histograms.back().add({&end, 1});
     for (std::size_t p = 0; p < final_tokens.size(); ++p)
         final_tokens[p] += static_cast<double>(run_state.places[p].tokens);
     for (std::size_t i = 0; i < final_rewards.size(); ++i) final_rewards[i] += run_state.rewards[i].level;
@@ -118,8 +124,8 @@ Unfinished unfinished_in(std::span<const ReplicationData> records, std::span<con
 }
 
 void serialize(Archive& archive, ReplicationData& record) {
-    auto& [time, lateness, places, transitions, flows, removed, offered, reward_areas] = record.accumulators;
-    archive(time, lateness, places, transitions, removed, offered, reward_areas);
+    auto& [time, lateness, places, transitions, flows, removed, offered, reward_areas, markings] = record.accumulators;
+    archive(time, lateness, places, transitions, removed, offered, reward_areas, markings.time_with, markings.looks);
     for (auto& [time_with, lost] : flows) archive(time_with, lost);
     archive(record.histograms, record.runs, record.end_time, record.final_tokens, record.final_rewards,
             record.final_populations, record.extra_departures, record.unfinished, record.extra_waiting);

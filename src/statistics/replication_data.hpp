@@ -53,7 +53,7 @@ public:
     }
 
     simulation::Accumulators accumulators;
-    std::vector<Histogram> histograms;  ///< by series
+    std::vector<Histogram> histograms;  ///< by series, and then one for the times at which finite runs ended
 
     // Sums over the finite runs.
     double runs = 0;

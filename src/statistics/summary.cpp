@@ -1,5 +1,7 @@
 // Supplies the estimates from which metrics::derive builds the report of a simulation.
 #include <algorithm>
+#include <cmath>
+#include <numeric>
 
 #include "metrics/derive.hpp"
 #include "statistics/figures.hpp"
@@ -64,6 +66,18 @@ public:
         return most;
     }
 
+    [[nodiscard]] std::vector<double> token_distribution(PlaceId place) const override {
+        const double mean = sum(by_record(Sum(Total::tokens, place))) / sum(figures_.times_);
+        if (max_tokens(place) <= 1) return {std::max(0.0, 1 - mean), mean};
+        // The customers of a flow are counted at every change, which is better than a sample.
+        const FlowId flow = net_.flow_of(place);
+        if (flow != net::none && net_.flows[flow].places.size() == 1 &&
+            net_.flows[net_.flows[flow].outermost].regrouped_by == net::none) {
+            if (std::vector<double> shares = distribution(flow); !shares.empty()) return shares;
+        }
+        return sampled_distribution(place, mean);
+    }
+
     [[nodiscard]] Durations waits(PlaceId place, std::span<const Way> ways_out) const override {
         const Reliability reliability = figures_.reliability_of_place(place);
         std::vector<SeriesId> series;
@@ -112,6 +126,12 @@ public:
 
     [[nodiscard]] Estimate end_time() const override { return figures_.end_time(); }
 
+    [[nodiscard]] std::optional<Durations> end_time_distribution() const override {
+        Durations found{.mean = end_time()};
+        add_spread(found, {&tables_.series, 1}, {});
+        return found;
+    }
+
     [[nodiscard]] Estimate final_tokens(PlaceId place) const override {
         const auto finals = estimator_.each([&](const ReplicationData& r) { return r.final_tokens[place]; });
         const bool may_change = net_.places[place].fed || !figures_.outlets_[place].empty();
@@ -128,6 +148,25 @@ public:
     }
 
 private:
+    /// It is empty if the sample is small, or if it would be the one inexact figure of a run without chance.
+    [[nodiscard]] std::vector<double> sampled_distribution(PlaceId place, double mean) const {
+        constexpr double enough_looks = 200;
+        std::vector<double> shares;
+        double looks = 0;
+        for (const ReplicationData& record : estimator_.records()) {
+            const simulation::Accumulators::Markings& seen = record.accumulators.markings;
+            if (place < seen.time_with.size()) add(shares, seen.time_with[place]);
+            looks += seen.looks;
+        }
+        const double time = std::accumulate(shares.begin(), shares.end(), 0.0);
+        double sample_mean = 0;
+        for (std::size_t n = 0; n < shares.size(); ++n) sample_mean += static_cast<double>(n) * (shares[n] /= time);
+        const bool is_exact =
+            std::abs(time - sum(figures_.times_)) <= 1e-9 * time && std::abs(sample_mean - mean) <= 1e-9 * mean;
+        if (!is_exact && (figures_.dataset_.basis.exact || looks < enough_looks)) shares.clear();
+        return shares;
+    }
+
     /// The series of durations of the tokens that `count` counts, if those were tracked. Shares are taken from these
     /// series, so that they describe the same tokens as the durations do.
     [[nodiscard]] std::vector<SeriesId> series_of(const Sum& count) const {
@@ -192,6 +231,11 @@ private:
     [[nodiscard]] Durations durations(std::span<const SeriesId> series, Reliability reliability) const {
         Durations found{.mean = figures_.mean_duration(series, reliability)};
         if (!found.mean.has_value() && !estimator_.is_censored(series)) return found;
+        add_spread(found, series, reliability);
+        return found;
+    }
+
+    void add_spread(Durations& found, std::span<const SeriesId> series, Reliability reliability) const {
         const Histogram all = estimator_.merged(series);
         Durations::Spread& spread = found.spread.emplace(Durations::Spread{});
         spread.sd = found.mean.has_value() ? all.sd() / tables_.timebase.per_unit() : net::not_a_number;
@@ -199,7 +243,6 @@ private:
             const Figure ticks = estimator_.percentile(series, all, Durations::percents[i]);
             spread.percentiles[i] = given({reliability.trend}, figures_.in_time_unit(ticks));
         }
-        return found;
     }
 
     const Figures& figures_;

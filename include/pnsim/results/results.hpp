@@ -116,6 +116,8 @@ struct PlaceResults {
     std::optional<Estimate> utilization;
     std::optional<Estimate> final;
     std::vector<PlaceClassResults> classes;  ///< empty unless the net has classes and the place is in a flow
+    /// The share of time with 0, 1, 2, ... tokens. It is cut where the rest is below 1e-12, or at 10,000 entries.
+    std::vector<double> distribution;
 };
 
 /// The figures of one transition.
@@ -226,6 +228,14 @@ struct Results : Breakdown {
     std::vector<DurationHistogram> histograms;  ///< if RunOptions::histograms was set
     /// Why `solve` stopped early, as its note says, but without the advice to raise a limit of the search.
     std::string partial_cause;
+    /// The name of the method that gave the figures, if they are not estimates.
+    std::optional<std::string> method;
+    /// How the time to the end is distributed, if every run ends by the net's death or its stop condition.
+    std::optional<Durations> end_time_distribution;
+    /// The least time after which a net without chance repeats itself.
+    std::optional<double> period;
+    /// If such a net is a marked graph, the transitions of the circuit with the most delay per token, in their order.
+    std::vector<std::string> critical_circuit;
 };
 
 [[nodiscard]] std::string_view name_of(Outcome outcome);

@@ -52,6 +52,13 @@ struct Accumulators {
         double lost = 0;
     };
 
+    /// What MarkingSampler saw.
+    struct Markings {
+        std::vector<std::vector<double>>
+            time_with;  ///< By place, and by its tokens. It is empty before the first look.
+        double looks = 0;
+    };
+
     Accumulators() = default;
     explicit Accumulators(const EngineTables& tables)
         : places(tables.net->places.size()),
@@ -62,7 +69,8 @@ struct Accumulators {
           reward_areas(tables.rewards.size()) {}
 
     void clear() {
-        time = lateness = 0;
+        time = lateness = markings.looks = 0;
+        markings.time_with.clear();
         std::ranges::fill(places, Place{});
         std::ranges::fill(transitions, Transition{});
         for (Flow& flow : flows) {
@@ -80,6 +88,7 @@ struct Accumulators {
     std::vector<double> removed;  ///< For each outlet, the tokens that left by it.
     std::vector<double> offered;  ///< For each entrance, the customers who came to it.
     std::vector<double> reward_areas;
+    Markings markings;
 };
 
 }  // namespace pnsim::simulation

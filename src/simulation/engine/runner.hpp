@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "simulation/engine/engine.hpp"
+#include "simulation/engine/marking_sampler.hpp"
 #include "simulation/engine/stall.hpp"
 #include "simulation/engine/step.hpp"
 
@@ -19,13 +20,18 @@ public:
     using Time = typename Path::Time;
     using Scheduler = typename Path::Scheduler;
 
-    Runner(std::shared_ptr<const EngineTables> tables, RunSeed seed) : state_(std::move(tables)) {
+    Runner(std::shared_ptr<const EngineTables> tables, RunSeed seed)
+        : state_(std::move(tables)), markings_(*state_.tables, seed.run) {
         if constexpr (Path::general) general_rules_.emplace(*state_.tables);
         Runner::restart(seed);
     }
 
     Runner(const Runner& other)
-        : Engine(other), state_(other.state_), general_rules_(other.general_rules_), stall_(other.stall_) {
+        : Engine(other),
+          state_(other.state_),
+          general_rules_(other.general_rules_),
+          stall_(other.stall_),
+          markings_(other.markings_) {
         state_.detach_from_original();
     }
     Runner(Runner&&) = delete;
@@ -39,7 +45,9 @@ public:
         firings_ = effort_ = 0;
         death_.reset();
         stall_ = {};
+        const Ticks end = now();
         state_.reset(seed);
+        markings_.restart(state_, end);
         if constexpr (Path::general) general_rules_->reset(state_, seed);
         Scheduler(state_, general_rules()).start();
     }
@@ -53,18 +61,21 @@ public:
             if (firings_ >= limits.firings) return StopReason::firings;
             if (effort_ >= limits.effort) return StopReason::effort;
             if (limits.until < now()) return StopReason::until;
-            const std::uint64_t max_steps =
-                std::min({max_steps_between_checks, limits.firings - firings_, limits.effort - effort_});
+            const std::uint64_t max_steps = std::min({markings_.follows_each_step() ? 1 : max_steps_between_checks,
+                                                      limits.firings - firings_, limits.effort - effort_});
             const Ticks horizon = on_grid(limits.until) - state_.origin;
             const Ticks breakpoint = next_breakpoint() - state_.origin;
-            const auto limit = static_cast<Time>(std::min({horizon, breakpoint - 1, Ticks{span()}}));
+            const Ticks look = on_grid(markings_.next_look()) - state_.origin;
+            const auto limit = static_cast<Time>(std::min({horizon, breakpoint - 1, look, Ticks{span()}}));
             const StepCounts done = run_steps<Path>(state_, general_rules(), max_steps, limit,
                                                     stop_conditions.is_needed() ? &stop_conditions : nullptr);
             if (!stop_conditions.is_needed()) count(done);
             stall_.check(state_, now(), done.steps);
+            markings_.follow(state_, now(), done.steps);
             if (done.steps == max_steps || stop_conditions.stop_reason()) continue;
             if (!death_ && is_dead()) death_ = now();
             if (death_ && limits.until >= forever) return StopReason::dead;
+            if (look_at_marking(limits.until)) continue;
             if (!pass_time(limits.until, horizon, breakpoint)) return death_ ? StopReason::dead : StopReason::until;
         }
     }
@@ -78,6 +89,7 @@ public:
         Step<Path>(state_, general_rules()).fire(scheduler, slot);
         scheduler.write_back();
         count({1, state_.transitions[slot].hot.counts_as_firing});
+        markings_.follow(state_, now(), 0);
     }
 
     void put(PlaceId place, Tokens count) override {
@@ -90,11 +102,13 @@ public:
             state_.create_tokens(place, count);
         }
         Scheduler(state_, general_rules()).refresh_changed();
+        markings_.follow(state_, now(), 0);
     }
 
     void collect(Accumulators& into, DurationSink* sink) override {
         state_.send_durations_to(sink);
         state_.collect(into);
+        markings_.collect(state_, now(), into);
     }
 
     [[nodiscard]] const SimulationState& state() const override { return state_; }
@@ -209,6 +223,14 @@ private:
         return true;
     }
 
+    /// Shows the sampler the marking, if it lasts to the instant that the sampler waits for. Returns whether it did.
+    bool look_at_marking(Ticks until) {
+        const Ticks unchanged_until = std::min(next_time(), until);
+        if (markings_.next_look() >= unchanged_until || unchanged_until >= farthest) return false;
+        markings_.look(state_, unchanged_until);
+        return true;
+    }
+
     /// Moves the time on after `run_steps` found nothing due: to the next breakpoint, the next firing, or `until`.
     /// Returns whether there is more to do before `until`.
     bool pass_time(Ticks until, Ticks horizon, Ticks breakpoint) {
@@ -251,6 +273,7 @@ private:
     State<Time> state_;
     std::optional<GeneralRules> general_rules_;
     StallCheck stall_;
+    MarkingSampler markings_;
 };
 
 }  // namespace pnsim::simulation
