@@ -26,6 +26,8 @@ Written write_net(const Net& net, Format format, const WriteOptions& options) {
     if (std::ranges::any_of(net.arcs, [](const Arc& arc) { return !arc.bends.empty(); })) {
         written.notes.emplace_back("Only PNML holds the bends of arcs, so they are left out.");
     }
+    if (!net.final_markings.empty())
+        written.notes.emplace_back("Only PNML holds final markings, so they are left out.");
     const auto has_controls = [](const Node& node) { return printable(node.id + node.name) != node.id + node.name; };
     if (format == Format::text &&
         (std::ranges::any_of(net.places, has_controls) || std::ranges::any_of(net.transitions, has_controls))) {

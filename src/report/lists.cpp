@@ -9,6 +9,11 @@
 
 namespace pnsim::report {
 
+const char* yes_or_no(std::optional<bool> holds) {
+    if (!holds) return "unknown";
+    return *holds ? "yes" : "no";
+}
+
 std::string heading(const std::string& name) { return name.empty() ? "" : printable(name) + ": "; }
 
 std::string more_of(std::size_t all, const TableOptions& options) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -9,6 +10,8 @@
 
 namespace pnsim::report {
 
+/// "yes", "no" or "unknown".
+[[nodiscard]] const char* yes_or_no(std::optional<bool> holds);
 /// "name: ", or nothing for a net without a name.
 [[nodiscard]] std::string heading(const std::string& name);
 /// The line that ends a list of `all` rows if the table does not show them all.

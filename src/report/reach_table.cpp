@@ -69,18 +69,13 @@ private:
         return firings.empty() ? "at the start" : "after " + report::joined(std::move(firings), options_);
     }
 
-    static const char* answer(std::optional<bool> holds) {
-        if (!holds) return "unknown";
-        return *holds ? "yes" : "no";
-    }
-
     void add_detail(const std::string& detail) { grid_.add({"", "", "  " + detail}); }
 
     /// Adds the answer to a question. The remark is `if_shown` if there is a witness, which then follows, and else
     /// `otherwise`.
     void add(const std::string& question, const Verdict& verdict, const std::string& if_shown,
              const std::string& otherwise = "") {
-        grid_.add({question, answer(verdict.holds), verdict.witness ? if_shown : otherwise});
+        grid_.add({question, report::yes_or_no(verdict.holds), verdict.witness ? if_shown : otherwise});
         if (!verdict.witness) return;
         const Trace& trace = *verdict.witness;
         add_detail(when(trace));
@@ -92,7 +87,7 @@ private:
     void add_untimed(const Verdict& in_time, const std::function<std::optional<bool>(const Reachability&)>& of) {
         if (in_time.holds || !found_.untimed) return;
         if (const std::optional<bool> holds = of(*found_.untimed))
-            grid_.add({"  in the untimed net", answer(holds), ""});
+            grid_.add({"  in the untimed net", report::yes_or_no(holds), ""});
     }
 
     void add_untimed(Verdict Verdicts::*verdict) {

@@ -47,7 +47,8 @@ public:
         if (explorer_.is_complete()) found.vanishing = explorer_.vanishing();
         const bool has_path =
             (found.find && found.find->answer.witness) || (found.assertion && found.assertion->answer.witness);
-        if (found.pump && !has_path) found.graph = std::move(coverability_drawing_);
+        if (found.pump && !has_path) found.graph = coverability_drawing();
+        found.notes.insert(found.notes.end(), proofs_.reasons.begin(), proofs_.reasons.end());
         const auto lacks_levels = [](const Reachability::Verdicts& verdicts) {
             return !verdicts.home_state.holds || std::ranges::count(verdicts.liveness, std::optional<Liveness>()) > 0;
         };
@@ -60,6 +61,14 @@ public:
     }
 
 private:
+    StateGraph coverability_drawing() {
+        for (StateGraph::State& state : coverability_drawing_.states) {
+            state.is_final = std::ranges::count(state.marking, omega) == 0 && space_.is_final(state.marking);
+            state.deadlock = state.deadlock && !state.is_final;
+        }
+        return std::move(coverability_drawing_);
+    }
+
     [[nodiscard]] std::uint64_t count_deadlocks() const {
         if (!questions_.finals || !explorer_.first_deadlock()) return explorer_.deadlocks();
         std::uint64_t count = 0;
@@ -84,6 +93,7 @@ private:
             const std::uint64_t effort = (min_effort + spent) * (cutoff == Cutoff::none ? 1 : 8);
             if (may_grow) proofs_.pump = find_pump(explorer_, effort);
         }
+        if (cutoff != Cutoff::interrupted && !options_.count_only) proofs_.apply_theorems(net_, options_.limits.stop);
         if (!proofs_.pump) return cutoff;
         build_cover();
         if (cutoff == Cutoff::none && !options_.count_only) cutoff = advance(states_for_verdicts);

@@ -57,7 +57,8 @@ TEST(Reach, NumbersStatesAndStopsAlikeOnAnyThreads) {
 TEST(Reach, StopsAtTheMemoryLimitOrWhenAsked) {
     const Reachability cramped = reach(rings(3, 4, 30), {.limits = {.most_bytes = 2'000'000}});
     EXPECT_EQ(cramped.cutoff, Cutoff::memory);
-    EXPECT_EQ(cramped.verdicts->live.holds, std::nullopt);
+    EXPECT_EQ(cramped.verdicts->reversible.holds, std::nullopt);
+    EXPECT_EQ(cramped.verdicts->live.holds, true);  // a marked graph with a token on each circuit
     std::stop_source stop;
     const auto press = [&](std::uint64_t /*states*/) { stop.request_stop(); };
     EXPECT_EQ(reach(rings(3, 4, 30), {.limits = {.stop = stop.get_token(), .progress = press}}).cutoff,
@@ -104,7 +105,7 @@ TEST(Reach, AnswersQuestionsAboutEndlessNets) {
 }
 
 TEST(Reach, AHoldIsOneStepOnlyIfPlain) {
-    const Sketch net = Sketch().place("a", 1).transition("t", "a", "b", {{"delay", "1"}, {"firing", "hold"}});
+    const Sketch net = Sketch().place("a", 1).transition("t", "a", "b c", {{"delay", "1"}, {"firing", "hold"}});
     EXPECT_THAT(as_json(reach(net)), says(R"x("deadlock_trace":["t (start)","t"])x"));
     EXPECT_THAT(as_json(reach(net, {.plain = true})), says(R"("deadlock_trace":["t"])"));
 }

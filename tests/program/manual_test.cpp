@@ -65,7 +65,7 @@ TEST(Program, CompletesItsCommandsAndOptions) {
     const auto offers = [](const std::string& words) {
         return Shell().run("pnsim --complete " + words + " | cut -f1").out;
     };
-    EXPECT_EQ(offers("s"), "solve\nsweep\n");
+    EXPECT_EQ(offers("s"), "solve\nsweep\nstructure\n");
     EXPECT_EQ(offers("f"), "fsm\n");
     EXPECT_EQ(offers("--json fsm to-"), "to-mealy\nto-moore\n");
     EXPECT_EQ(offers("sweep m.pn --v"), "--vary\n");

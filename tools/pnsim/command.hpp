@@ -63,6 +63,7 @@ struct Command {
 [[nodiscard]] Command sweep_command();
 [[nodiscard]] Command info_command();
 [[nodiscard]] Command convert_command();
+[[nodiscard]] Command structure_command();
 
 [[nodiscard]] Exit run(const Net& net, const Arguments& arguments);
 [[nodiscard]] Exit info(const Net& net, const Arguments& arguments);

@@ -1,4 +1,4 @@
-// Reachability, invariants and the token game as text. Their pages in docs/ describe it.
+// Reachability, structure, invariants and the token game as text. Their pages in docs/ describe it.
 #pragma once
 
 #include <cstdint>
@@ -9,17 +9,20 @@
 #include "pnsim/results/invariants.hpp"
 #include "pnsim/results/picture.hpp"
 #include "pnsim/results/reachability.hpp"
+#include "pnsim/results/structure.hpp"
 #include "pnsim/results/turn.hpp"
 
 namespace pnsim {
 
 [[nodiscard]] std::string as_table(const Reachability& found, const TableOptions& options = {});
 [[nodiscard]] std::string as_table(const Invariants& found, const TableOptions& options = {});
+[[nodiscard]] std::string as_table(const Structure& found, const TableOptions& options = {});
 [[nodiscard]] std::string as_table(const Turn& turn, const TableOptions& options = {});
 
 [[nodiscard]] std::string as_json(const Turn& turn);
 [[nodiscard]] std::string as_json(const Reachability& found);
 [[nodiscard]] std::string as_json(const Invariants& found);
+[[nodiscard]] std::string as_json(const Structure& found);
 /// Gives the size of the picture in bytes and its notes, but not the picture itself.
 [[nodiscard]] std::string as_json(const Picture& picture);
 

@@ -1,6 +1,7 @@
 // Walks through a PNML document, offers each element to the dialects, and resolves the ids that the arcs name.
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <deque>
 #include <map>
 #include <unordered_map>
@@ -120,6 +121,17 @@ public:
         walk(element);
     }
 
+    /// Reads ProM's and pm4py's <finalmarkings>. ProM writes a marking without tokens when it knows of none.
+    void read_final_markings(const Element& parent) {
+        const std::optional<Element> list = parent.child("finalmarkings");
+        for (const Element& marking : list ? list->children() : std::vector<Element>{}) {
+            const std::optional<std::map<std::string, Tokens>> tokens = final_marking_in(marking);
+            if (!tokens)
+                ignored_.try_emplace("a final marking with a place or a number that is wrong", marking.position().line);
+            if (tokens && !tokens->empty()) net_.final_markings.push_back(*tokens);
+        }
+    }
+
     Net finish() {
         net_.arcs.reserve(arcs_.size());
         for (ArcDraft& draft : arcs_) {
@@ -171,6 +183,21 @@ private:
             child.mark_read();
         }
         check_unread(page, ignored_);
+    }
+
+    std::optional<std::map<std::string, Tokens>> final_marking_in(const Element& marking) {
+        std::map<std::string, Tokens> tokens;
+        for (const Element& place : marking.children()) {
+            const std::optional<double> count = as_number(place.label());
+            if (count == 0) continue;
+            const std::string id(trimmed(place.attribute("idref").value_or("")));
+            const auto node = nodes_.find(id);
+            const bool is_count = count && *count > 0 && *count <= 0x1p53 && *count == std::floor(*count);
+            if (!is_count || node == nodes_.end() || !node->second.is_place) return std::nullopt;
+            tokens[net_.places[resolve(id, place.position(), "a final marking").index].id] =
+                static_cast<Tokens>(*count);
+        }
+        return tokens;
     }
 
     void declare(const Element& element, const Entry& entry) {
@@ -292,7 +319,13 @@ Net read_pnml(const XmlDocument& document, const LoadOptions& options, MachineLa
         if (options.net.empty()) nets.front().throw_error("the net is empty", "Add places and transitions");
         document.root().throw_error("the file has no net " + quote(options.net), suggest(options.net, ids, "nets"));
     }
-    Net net = Walker(Evidence(document, *chosen), labels).finish();
+    const Evidence evidence(document, *chosen);
+    Walker walker(evidence, labels);
+    walker.read_final_markings(*chosen);
+    // Older versions of ProM put them beside the net, in a module.
+    if (const auto module = document.root().child("module"); module && nets.size() == 1)
+        walker.read_final_markings(*module);
+    Net net = walker.finish();
     if (nets.size() > 1 && options.net.empty()) {
         net.notes.push_back("The file holds the nets " + listed(ids) + ". " + quote(net.name) +
                             " was read; `LoadOptions::net` chooses another.");

@@ -112,7 +112,7 @@ public:
         for (std::size_t t = 0; t < net_.transitions.size(); ++t)
             write_node("transition", net_.transitions[t], transition_ids_[t], label_of(labels_.transitions, t));
         for (const Arc& arc : net_.arcs) write_arc(arc);
-        text_ += "    </page>\n  </net>\n</pnml>\n";
+        text_ += "    </page>\n" + final_markings() + "  </net>\n</pnml>\n";
         Written written{std::move(text_), losses_in_other_tools(net_, options_)};
         if (had_controls_)
             written.notes.emplace_back("XML cannot hold control characters, so they are written as blanks.");
@@ -248,6 +248,22 @@ private:
         // Few tools have read arcs, but all have a pair of arcs that takes the tokens and puts them back.
         if (arc.kind == ArcKind::read)
             write_element(arc_attributes(transition, place), "arc", weight, {{"type", "none"}});
+    }
+
+    /// The standard has no final markings, so they are written as ProM and pm4py read them.
+    std::string final_markings() {
+        std::string text;
+        for (const auto& tokens : net_.final_markings) {
+            text += "      <marking>";
+            for (std::size_t p = 0; p < net_.places.size(); ++p) {
+                const auto count = tokens.find(net_.places[p].id);
+                if (count == tokens.end()) continue;
+                text +=
+                    "<place idref=\"" + place_ids_[p] + "\"><text>" + std::to_string(count->second) + "</text></place>";
+            }
+            text += "</marking>\n";
+        }
+        return text.empty() ? text : "    <finalmarkings>\n" + text + "    </finalmarkings>\n";
     }
 
     std::string arc_attributes(const std::string& source, const std::string& target) {

@@ -49,6 +49,7 @@ public:
             }
         }
         flat_.time_unit = top.time_unit;
+        flat_.final_markings = top.final_markings;
         expansion_.time_unit = top.time_unit;
         Instance whole(expansion_, "", top.time_unit, top, module_of(top).places);
         expand(top, whole, {}, {});

@@ -1,11 +1,27 @@
-// Draws conclusions from the bounds of the places and from the coverability graph.
+// Draws conclusions from the bounds of the places, from the coverability graph and from the net's structure.
 #include "statespace/logic/proofs.hpp"
 
 #include <algorithm>
 
 #include "statespace/coverability/omega_marking.hpp"
+#include "statespace/theorems.hpp"
 
 namespace pnsim::statespace {
+
+void Proofs::apply_theorems(const CoreNet& net, const std::stop_token& stop) {
+    constexpr std::uint64_t most_work = 30'000'000;
+    const net::OrdinaryArcs arcs(net);
+    const Structure found = structure_of(net, arcs, departures_from_plain_rule(net), Traps::skipped, {most_work, stop});
+    is_bounded = found.bounded.holds == true;
+    has_no_dead_marking = found.deadlock_free.holds == true;
+    live = found.live.holds;
+    if (live) reasons.emplace_back(found.live.reason);
+    if (has_no_dead_marking && live != true) reasons.emplace_back(found.deadlock_free.reason);
+    const Structure::PlaceSet* siphon = siphon_without_marked_trap(arcs, found);
+    if (siphon == nullptr || !found.voided_by.empty()) return;
+    fatal_siphon = siphon->places;
+    starved = arcs.places.postsets[fatal_siphon.front()].front();
+}
 
 bool Proofs::rule_out(const CoreNet& net, const net::Formula& condition, bool value) const {
     const Range deadlock = net::truth(false, condition.uses(net::Op::argument) && rule_out_dead_markings(net));

@@ -15,6 +15,13 @@ struct Proofs {
     bool is_bounded = false;
     bool has_no_dead_marking = false;
     std::optional<bool> live;
+    /// A siphon without a marked trap, and a transition that can never fire once that is empty.
+    std::vector<PlaceId> fatal_siphon;
+    TransitionId starved = none;
+    Notes reasons;
+
+    /// Adds what the theorems prove within a fraction of a second. Any enabled timed transition must be free to fire.
+    void apply_theorems(const CoreNet& net, const std::stop_token& stop);
 
     /// Whether the structural bounds or the coverability graph prove that the condition never has that value.
     [[nodiscard]] bool rule_out(const CoreNet& net, const net::Formula& condition, bool value) const;

@@ -23,15 +23,16 @@ Verdict negated(Verdict verdict) {
     return verdict;
 }
 
-/// The nearest state in which one of the places has more than `limit` tokens.
-std::optional<StateId> first_with_more(const StateSpace& space, std::span<const PlaceId> places, Tokens limit) {
-    if (places.empty()) return std::nullopt;
-    net::Code most = net::code::tokens(places.front());
-    for (const PlaceId p : places.subspan(1))
-        most = net::code::operation(net::Op::max, std::move(most), net::code::tokens(p));
+/// The condition that one of the places has more than `limit` tokens.
+net::Formula has_more(std::span<const PlaceId> places, Tokens limit) {
+    net::Code most = net::code::number(0);
+    for (const PlaceId p : places) most = net::code::operation(net::Op::max, std::move(most), net::code::tokens(p));
     const net::Code bound = net::code::number(static_cast<double>(limit));
-    return space.first_where(net::code::as_formula(net::code::operation(net::Op::greater, std::move(most), bound)),
-                             true);
+    return net::code::as_formula(net::code::operation(net::Op::greater, std::move(most), bound));
+}
+
+std::optional<StateId> first_with_more(const StateSpace& space, std::span<const PlaceId> places, Tokens limit) {
+    return places.empty() ? std::nullopt : space.first_where(has_more(places, limit), true);
 }
 
 Verdict safety(const SearchRecord& record) {
@@ -87,6 +88,10 @@ void decide_liveness(const SearchRecord& record, const Recurrence& recurrence, R
     if (verdicts.quasi_live.holds == false) {
         loses = 0;
         verdicts.lost_transition = verdicts.dead_transitions->front();
+    }
+    if (!loses && !record.proofs.fatal_siphon.empty()) {
+        loses = space.first_where(has_more(record.proofs.fatal_siphon, 0), false);
+        if (loses) verdicts.lost_transition = record.proofs.starved;
     }
     verdicts.live = verdict_from(space, loses, recurrence.is_whole);
     if (!verdicts.live.holds) verdicts.live.holds = record.proofs.live;
