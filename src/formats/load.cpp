@@ -102,14 +102,26 @@ Model read_xml(const std::string& text, const SourcePosition& source, const Load
     return net;
 }
 
-Model read_table(std::string text, const SourcePosition& source, Wanted wanted) {
+/// Whether D- or D+ stands alone in one of the first rows. The row below it would look like the header of a machine.
+bool has_textbook_heading(const formats::Sheet& sheet) {
+    constexpr std::size_t max_rows = 8;
+    for (std::size_t row = 0; row < std::min(max_rows, sheet.size()); ++row) {
+        const std::size_t first = sheet.indent(row);
+        if (sheet.line(row).width == first + 1 && !formats::textbook_block(sheet.cell(row, first)).empty()) return true;
+    }
+    return false;
+}
+
+Model read_table(std::string text, const SourcePosition& source, const LoadOptions& options, Wanted wanted) {
+    if (formats::looks_like_headed_matrices(text)) return formats::read_headed_matrices(text, source, options);
     const formats::Sheet sheet(text, formats::Columns::several, source);
     std::string().swap(text);  // This frees the text, which is as large as the model.
+    if (has_textbook_heading(sheet)) return formats::read_blocks(sheet, options);
     const std::string corner = sheet.size() == 0 ? "" : lower_case(sheet.cell(0, 0));
     const bool begins_with_arcs = corner == "pre" || corner == "post" || corner == "incidence";
     if ((wanted == Wanted::machine && !begins_with_arcs) || formats::looks_like_machine(sheet))
         return checked(formats::read_machine_table(sheet), Declared::states_and_inputs, source);
-    return formats::read_blocks(sheet);
+    return formats::read_blocks(sheet, options);
 }
 
 /// A misspelt name would add a state, so the names count as declared if the file's `.s` line has the right number.
@@ -186,11 +198,13 @@ private:
             throw Error(source.at_line(1), "this is not XML",
                         "Save the net as PNML, or name a text model .pn and a table .csv");
         }
-        if (is_one_of(".csv", ".tsv")) return read_table(std::move(text), source, wanted);
+        if (is_one_of(".csv", ".tsv")) return read_table(std::move(text), source, options_, wanted);
         if (extension != ".pn") {
+            if (formats::looks_like_greatspn(text)) return formats::read_greatspn_net(text, file, options_);
+            if (extension == ".lola" || formats::looks_like_lola(text)) return formats::read_lola(text, source);
             if (is_one_of(".dot", ".gv") || formats::looks_like_dot(text)) return read_dot_text(text, source, options_);
             if (is_one_of(".kiss2", ".kiss") || formats::looks_like_kiss2(text)) return read_kiss2_text(text, source);
-            if (text.find("->") == std::string::npos) return read_table(std::move(text), source, wanted);
+            if (text.find("->") == std::string::npos) return read_table(std::move(text), source, options_, wanted);
         }
         Net net{.position = source, .dialect = ".pn text"};
         add_text(net, text, file);

@@ -37,8 +37,23 @@ struct MachineLabels {
 /// Reads GreatSPN's own .PNPRO format, whose root is <project>.
 [[nodiscard]] Net read_greatspn_project(const Element& project, const LoadOptions& options);
 
+/// Whether the text is one of GreatSPN's older pair of files, the .net or the .def.
+[[nodiscard]] bool looks_like_greatspn(std::string_view text);
+/// Reads the text of GreatSPN's .net file, with the .def file beside it.
+[[nodiscard]] Net read_greatspn_net(std::string_view text, const std::filesystem::path& file,
+                                    const LoadOptions& options);
+
+[[nodiscard]] bool looks_like_lola(std::string_view text);
+[[nodiscard]] Net read_lola(std::string_view text, const SourcePosition& source);
+
 /// Reads a net from blocks of CSV or TSV.
-[[nodiscard]] Net read_blocks(const Sheet& sheet);
+[[nodiscard]] Net read_blocks(const Sheet& sheet, const LoadOptions& options);
+
+/// "pre" for D-, and "post" for D+, however their signs are typed. For any other word it is empty.
+[[nodiscard]] std::string_view textbook_block(std::string_view heading);
+/// Whether the text has matrices of bare numbers under headings such as D- and D+.
+[[nodiscard]] bool looks_like_headed_matrices(std::string_view text);
+[[nodiscard]] Net read_headed_matrices(std::string_view text, const SourcePosition& source, const LoadOptions& options);
 
 /// What a `use` statement refers to. Exactly one of the two members is set.
 struct Module {

@@ -1,5 +1,5 @@
-// Lays a net out in columns. Graphviz orders the nodes of each, and makes room for their labels. Its own edges would
-// run through those labels, so they only suggest the lanes for ours.
+// Lays a net out in columns. Graphviz's own edges would run through the labels, so they only suggest the lanes for
+// ours.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -9,7 +9,6 @@
 
 #include "graphviz/diagram.hpp"
 #include "graphviz/geometry.hpp"
-#include "support/disjoint_sets.hpp"
 
 namespace pnsim::graphviz {
 namespace {
@@ -59,61 +58,11 @@ double height_at(const std::vector<Point>& curve, double x) {
     return best.y;
 }
 
-/// Joins the unconnected parts by a last node that is not drawn. Graphviz would stack them from the bottom up.
-void add_root(Diagram& diagram) {
-    DisjointSets parts(diagram.nodes.size());
-    for (const Diagram::Edge& edge : diagram.edges)
-        parts.unite(static_cast<std::uint32_t>(edge.from), static_cast<std::uint32_t>(edge.to));
-    std::vector<std::size_t> firsts{0};
-    for (std::uint32_t n = 1; n < diagram.nodes.size(); ++n) {
-        if (parts.unite(0, n)) firsts.push_back(n);
-    }
-    if (firsts.size() < 2) return;
-    for (const std::size_t first : firsts)
-        diagram.edges.push_back({diagram.nodes.size(), first, {{"weight", "0"}, {"dir", "forward"}}});
-    diagram.nodes.push_back({{{"label", ""}, {"width", "0.01"}, {"height", "0.01"}}});
-}
-
-/// The diagram that Graphviz lays out. Each node is a box with room for its label. The boxes are equally high where
-/// they can be, so that the shapes of a chain stand in line.
-Diagram skeleton_of(Diagram diagram, std::span<const Outline> outlines) {
-    diagram.caption.clear();
-    diagram.legend.clear();
-    diagram.node_defaults["shape"] = "box";
-    std::vector<int> degrees(diagram.nodes.size());
-    for (const Diagram::Edge& edge : diagram.edges) {
-        ++degrees[edge.from];
-        ++degrees[edge.to];
-    }
-    constexpr double highest_row = 98;
-    double row = 0;
-    for (const Outline& outline : outlines) row = std::clamp(outline.size.y + outline.words.y + 13, row, highest_row);
-    for (std::size_t n = 0; n < outlines.size(); ++n) {
-        const Outline& outline = outlines[n];
-        // A frame must hold the whole label, which lies on one side of the centre.
-        const bool is_in_a_row = outline.size.y + outline.words.y < row && diagram.nodes[n].box == Diagram::outside;
-        const double height = is_in_a_row ? row : std::max(row, outline.size.y + 2 * outline.words.y);
-        diagram.nodes[n].attributes = {{"label", ""},
-                                       {"width", in_inches(std::max(outline.size.x, outline.words.x))},
-                                       {"height", in_inches(height)}};
-    }
-    const auto has_label = [](const Diagram::Edge& edge) { return edge.attributes.contains("label"); };
-    // A wide fan needs a wide gap, which the column of the edges' labels halves.
-    const double gap = 24 + 5 * std::min(16, degrees.empty() ? 0 : std::ranges::max(degrees));
-    diagram.graph["ranksep"] = in_inches(std::ranges::any_of(diagram.edges, has_label) ? 1.5 * gap : gap);
-    diagram.graph["nodesep"] = in_inches(3 * clearance);
-    choose_effort(diagram);
-    add_root(diagram);
-    return diagram;
-}
-
 /// Takes the nodes' positions from Graphviz, and routes the edges through free lanes.
 class Router {
 public:
     Router(Diagram& diagram, std::span<const Outline> outlines)
-        : diagram_(diagram), outlines_(outlines), placed_(lay_out(skeleton_of(diagram, outlines))) {
-        put_first_on_top();
-    }
+        : diagram_(diagram), outlines_(outlines), placed_(place_in_rows(diagram, outlines)) {}
 
     /// Places the diagram, and returns the same layout with edges that are as straight as the nodes allow.
     Drawing run() {
@@ -139,20 +88,6 @@ private:
     [[nodiscard]] std::optional<Point> label_size(std::size_t edge) const {
         const Attributes& attributes = diagram_.edges[edge].attributes;
         return attributes.contains("label") ? std::optional(size_of_text(attributes.at("label"))) : std::nullopt;
-    }
-
-    /// To avoid crossings, Graphviz may turn the order of repeated parts upside down.
-    void put_first_on_top() {
-        if (!placed_.boxes.empty() || outlines_.empty()) return;
-        const Point first = placed_.nodes.front().centre;
-        std::size_t last = 0;
-        while (last + 1 < outlines_.size() && std::abs(placed_.nodes[last + 1].centre.x - first.x) < 1) ++last;
-        if (placed_.nodes[last].centre.y <= first.y) return;
-        for (Placement::Node& node : placed_.nodes) node.centre.y *= -1;
-        for (Placement::Edge& edge : placed_.edges) {
-            edge.label.y *= -1;
-            for (Point& point : edge.curve) point.y *= -1;
-        }
     }
 
     void find_columns() {
@@ -256,7 +191,7 @@ private:
 
     /// An edge needs no bend if nothing is in its way. Otherwise it bends where it enters and leaves each lane.
     [[nodiscard]] std::vector<Point> bends_along(const Diagram::Edge& edge, const std::vector<std::ptrdiff_t>& passed,
-                                                 const std::vector<double>& heights) const {
+                                                 const std::vector<double>& heights) {
         constexpr double margin = 12;
         const std::vector<Point>& centres = straight_.centres;
         std::vector<Point> bends;
@@ -267,7 +202,32 @@ private:
             if (i + 1 == passed.size() || heights[i] != heights[i + 1])
                 bends.push_back({border(passed[i], side), heights[i]});
         }
+        // A lane that steps round words need not do so here, because the words make way.
+        for (std::size_t i = 1; i + 1 < bends.size();) {
+            const bool is_needed =
+                node_in_the_way(edge, bends[i - 1], bends[i + 1], centres, outlines_, 2 * margin).has_value();
+            if (is_needed) ++i;
+            if (!is_needed) bends.erase(bends.begin() + static_cast<std::ptrdiff_t>(i));
+        }
+        lead_through_gap(edge, bends, edge.to, -side);
+        std::ranges::reverse(bends);
+        lead_through_gap(edge, bends, edge.from, side);
+        std::ranges::reverse(bends);
         return bends;
+    }
+
+    /// If the way from the last bend to `node` is too steep to miss other nodes, it goes up or down between two
+    /// columns.
+    void lead_through_gap(const Diagram::Edge& edge, std::vector<Point>& bends, std::size_t node, double side) {
+        constexpr double slant = 20;
+        const std::vector<Point>& centres = straight_.centres;
+        const Point last = bends.empty() ? centres[node == edge.to ? edge.from : edge.to] : bends.back();
+        if (!node_in_the_way(edge, last, centres[node], centres, outlines_, clearance)) return;
+        const double x = border(column_of(node), side) + side * 2 * clearance * ++in_gap_[{column_of(node), side}];
+        const double rise = std::copysign(slant, centres[node].y - last.y);
+        if (bends.empty()) bends.push_back({x, last.y + rise});
+        bends.back().x = x;
+        bends.push_back({x, centres[node].y - rise});
     }
 
     void route(std::size_t e) {
@@ -310,6 +270,7 @@ private:
     std::vector<Column> columns_;
     std::vector<End> ends_;  ///< two for each edge
     Drawing straight_;
+    std::map<std::pair<std::ptrdiff_t, double>, int> in_gap_;  ///< how many edges run beside each column
 };
 
 }  // namespace

@@ -308,6 +308,8 @@ private:
         } else if (has_columns_) {
             // Graphviz makes each edge as short as it may be, and the heavy ones level.
             const int length = columns_[to].index - columns_[from].index;
+            if (columns_[from].block != columns_[to].block && !attributes.contains("label"))
+                attributes["constraint"] = "false";
             attributes["minlen"] = std::to_string(std::abs(length));
             attributes["weight"] = moves_tokens(arc) ? need_to_be_level(columns_[from], columns_[to]) : "1";
         }

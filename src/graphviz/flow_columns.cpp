@@ -29,7 +29,9 @@ public:
         const Neighbours forward = without_returns(starts);
         assign_columns(forward, in_forward_order(forward, starts));
         centre_single_steps();
+        find_parts();
         attach_side_parts();
+        form_blocks();
         for (std::size_t n = 0; n < nodes_.size(); ++n) {
             for (const std::size_t next : after_[n]) {
                 if (columns_[next].index < columns_[n].index) continue;
@@ -192,36 +194,66 @@ private:
         }
     }
 
+    void find_parts() {
+        DisjointSets parts(nodes_.size());
+        for (std::uint32_t n = 0; n < nodes_.size(); ++n) {
+            for (const std::size_t next : after_[n]) parts.unite(n, static_cast<std::uint32_t>(next));
+        }
+        for (std::uint32_t n = 0; n < nodes_.size(); ++n) parts_.push_back(parts.find(n));
+    }
+
+    [[nodiscard]] bool is_pool(std::size_t node) const { return nodes_[node].is_place && columns_[node].is_beside; }
+
+    /// Each pool joins the part that has the fewest so far, and of those the one that takes from it first. Blocks are
+    /// formed only if that leaves at most one part without a pool, and the parts are equally large.
+    void form_blocks() {
+        constexpr std::size_t fewest_parts = 3;
+        std::map<std::size_t, std::size_t> sizes;
+        std::map<std::size_t, std::vector<std::size_t>> takers;
+        for (const FlowArc& arc : arcs_) {
+            if (is_pool(arc.from)) takers[arc.from].push_back(arc.to);
+        }
+        for (std::size_t n = 0; n < nodes_.size(); ++n) {
+            if (!is_pool(n)) ++sizes[parts_[n]];
+        }
+        const auto differs = [&](const auto& part) { return part.second != sizes.begin()->second; };
+        if (sizes.size() < fewest_parts || std::ranges::any_of(sizes, differs)) return;
+        std::vector<std::size_t> blocks = parts_;
+        std::vector<std::size_t> pools(nodes_.size());
+        std::size_t parts_with_pools = 0;
+        for (const auto& [pool, transitions] : takers) {
+            const auto claim = [&](std::size_t t) { return std::pair(pools[parts_[t]], columns_[t].index); };
+            blocks[pool] = parts_[std::ranges::min(transitions, {}, claim)];
+            parts_with_pools += pools[blocks[pool]]++ == 0 ? 1 : 0;
+        }
+        if (parts_with_pools + 1 < sizes.size()) return;
+        for (std::size_t n = 0; n < nodes_.size(); ++n) columns_[n].block = blocks[n];
+    }
+
     /// The parts of the flow that have a source, and the large ones, stay. Each other part, such as a pool or the
     /// breakdown of a server, moves to the middle of the nodes that it touches and that have their columns already.
     void attach_side_parts() {
-        DisjointSets parts(nodes_.size());
-        const auto part_of = [&](std::size_t node) { return parts.find(static_cast<std::uint32_t>(node)); };
-        for (std::size_t n = 0; n < nodes_.size(); ++n) {
-            for (const std::size_t next : after_[n]) parts.unite(part_of(n), part_of(next));
-        }
         std::vector<std::size_t> sizes(nodes_.size());
         std::vector<bool> is_fixed(nodes_.size());
-        for (std::size_t n = 0; n < nodes_.size(); ++n) ++sizes[part_of(n)];
+        for (std::size_t n = 0; n < nodes_.size(); ++n) ++sizes[parts_[n]];
         const std::size_t largest = std::ranges::max(sizes);
         for (std::size_t n = 0; n < nodes_.size(); ++n) {
-            const bool is_pool = nodes_[n].is_place && columns_[n].is_beside;
-            if (!is_pool && (is_source(n) || sizes[part_of(n)] == largest)) is_fixed[part_of(n)] = true;
+            if (!is_pool(n) && (is_source(n) || sizes[parts_[n]] == largest)) is_fixed[parts_[n]] = true;
         }
         for (bool has_moved = true; has_moved;) {
             std::map<std::size_t, std::vector<int>> pulls;
             for (const FlowArc& arc : arcs_) {
                 for (const auto& [own, other] : {std::pair(arc.from, arc.to), std::pair(arc.to, arc.from)}) {
-                    if (!is_fixed[part_of(own)] && is_fixed[part_of(other)])
-                        pulls[part_of(own)].push_back(columns_[other].index - columns_[own].index);
+                    if (!is_fixed[parts_[own]] && is_fixed[parts_[other]])
+                        pulls[parts_[own]].push_back(columns_[other].index - columns_[own].index);
                 }
             }
             for (std::size_t n = 0; n < nodes_.size(); ++n) {
-                const auto pull = pulls.find(part_of(n));
+                const auto pull = pulls.find(parts_[n]);
                 if (pull == pulls.end()) continue;
                 const auto [least, most] = std::ranges::minmax(pull->second);
                 columns_[n].index = column_near(columns_[n].index + (least + most) / 2.0, n);
-                is_fixed[part_of(n)] = true;
+                is_fixed[parts_[n]] = true;
             }
             has_moved = !pulls.empty();
         }
@@ -232,6 +264,7 @@ private:
     std::vector<FlowColumn> columns_;
     Neighbours before_;  ///< by the arcs of the flow
     Neighbours after_;
+    std::vector<std::size_t> parts_;  ///< for each node, one that stands for all that the flow connects it with
     std::vector<bool> has_side_arc_;  ///< it takes tokens from a pool, or gives some back
 };
 

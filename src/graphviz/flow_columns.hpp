@@ -25,6 +25,9 @@ struct FlowColumn {
     bool is_beside = false;
     std::size_t inputs = 0;  ///< by the arcs of the flow that lead to the right
     std::size_t outputs = 0;
+    /// Where many parts share pools with their neighbours, as dining philosophers do, each part is laid out by itself
+    /// with a pool of its own, so that all look alike. This numbers those blocks. Otherwise it is 0 for all nodes.
+    std::size_t block = 0;
 };
 
 /// Parts that are alike get the same columns, whatever their order. The time is at worst quadratic in the net's size.

@@ -49,6 +49,10 @@ struct Patch {
 [[nodiscard]] std::string text_of(Point point);
 [[nodiscard]] std::string in_inches(double points);
 
+/// Where the nodes of a net go, with room for their labels, and roughly where its edges run. The `minlen` of each edge
+/// is its length in columns. One with a `constraint` has no say in the layout.
+[[nodiscard]] Placement place_in_rows(const Diagram& diagram, std::span<const Outline> outlines);
+
 /// Places a diagram in columns from left to right. Its edges are straight if that leaves room for all the words.
 /// Otherwise they run level through the columns, in lanes that no words are in, and bend only between them.
 void arrange_in_columns(Diagram& diagram, std::span<const Outline> outlines);

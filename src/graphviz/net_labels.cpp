@@ -106,13 +106,25 @@ private:
         return is_whole_ ? printable(whole.text()) : shown(whole, whole.syntax());
     }
 
-    [[nodiscard]] TransitionKind kind_of(const Transition& transition) const {
+    /// An Erlang delay of one stage is exponential, and one of infinitely many is fixed.
+    DistributionCall simplest_form(const Expression& delay) {
+        DistributionCall call = distribution_of(delay);
+        const double stages = call.law == Distribution::erlang ? value_of(delay, call.arguments[0]).value_or(0) : 0;
+        if (stages != 1 && stages != net::infinity) return call;
+        return {stages == 1 ? Distribution::exponential_by_mean : Distribution::fixed,
+                {call.arguments[1]},
+                call.min,
+                call.max};
+    }
+
+    TransitionKind kind_of(const Transition& transition) {
         if (!transition.delay && (transition.is_silent || is_called_tau(transition))) return TransitionKind::silent;
         if (!transition.delay) return is_timed_ ? TransitionKind::immediate : TransitionKind::untimed;
         if (transition.delay->syntax().back().name == "unknown") return TransitionKind::general;
-        const Distribution law = distribution_of(*transition.delay).law;
-        if (law == Distribution::fixed) return TransitionKind::fixed;
-        return is_exponential(law) ? TransitionKind::exponential : TransitionKind::general;
+        const DistributionCall call = simplest_form(*transition.delay);
+        if (call.min || call.max) return TransitionKind::general;
+        if (call.law == Distribution::fixed) return TransitionKind::fixed;
+        return is_exponential(call.law) ? TransitionKind::exponential : TransitionKind::general;
     }
 
     void find_rivals() {
@@ -167,7 +179,7 @@ private:
     }
 
     std::string delay_text(const Transition& transition, const Expression& delay) {
-        const DistributionCall call = distribution_of(delay);
+        const DistributionCall call = simplest_form(delay);
         const Distribution law = call.law;
         const std::vector<Syntax>& arguments = call.arguments;
         if (law == Distribution::composed) return "delay " + shown(delay, delay.syntax());
@@ -177,8 +189,8 @@ private:
         Lines values;
         for (const Syntax argument : arguments) values.push_back(shown(delay, argument));
         if (law == Distribution::fixed) {
-            const bool has_unit = !net_.time_unit.empty() && value_of(delay);
-            return (has_unit ? "" : "delay ") + time_text(delay, delay.syntax());
+            const bool has_unit = !net_.time_unit.empty() && value_of(delay, arguments[0]);
+            return (has_unit ? "" : "delay ") + time_text(delay, arguments[0]);
         }
         if (law == Distribution::exponential_by_rate)
             return "λ = " + values[0] + (value_of(delay, arguments[0]) ? unit("/") : "");
@@ -194,9 +206,10 @@ private:
         return fmt::format("{}\n{}", name, fmt::join(values, ", "));
     }
 
-    /// Weights decide only among transitions that are due at one instant, which a continuous delay never is.
+    /// Weights decide only among transitions that are due at one instant, as at the start of a hold. The end of a
+    /// continuous delay never is.
     static bool may_tie(const Transition& transition) {
-        if (!transition.delay) return true;
+        if (!transition.delay || transition.firing == FiringRule::hold) return true;
         const Distribution law = distribution_of(*transition.delay).law;
         return law == Distribution::fixed || law == Distribution::discrete || law == Distribution::composed ||
                takes_observations(law);
@@ -212,6 +225,10 @@ private:
         if (transition.delay) {
             const std::string text = delay_text(transition, *transition.delay);
             lines.push_back(text.find('\n') < text.size() ? text : in_short_lines(text, line_width + 4));
+            if (const DistributionCall call = distribution_of(*transition.delay); call.min || call.max) {
+                lines.push_back(fmt::format("within [{}, {}]", call.min ? shown(*transition.delay, *call.min) : "0",
+                                            call.max ? shown(*transition.delay, *call.max) : "∞"));
+            }
             add("", transition.servers, " servers");
             if (transition.firing == FiringRule::hold) lines.emplace_back("holds its tokens");
         }

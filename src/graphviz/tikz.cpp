@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "graphviz/diagram.hpp"
 #include "graphviz/geometry.hpp"
@@ -17,7 +18,7 @@ const std::map<char32_t, std::string_view>& tex_spellings() {
     static const std::map<char32_t, std::string_view> spellings{{U'\\', R"(\textbackslash{})"},
                                                                 {U'{', R"(\{)"},
                                                                 {U'}', R"(\})"},
-                                                                {U'$', R"(\$)"},
+                                                                {U'$', R"({\char36})"},
                                                                 {U'&', R"(\&)"},
                                                                 {U'#', R"(\#)"},
                                                                 {U'%', R"(\%)"},
@@ -61,10 +62,27 @@ const std::map<char32_t, std::string_view>& tex_spellings() {
     return spellings;
 }
 
-std::string tex_colour(const std::string& colour) {
-    if (!colour.starts_with('#')) return colour;
-    const auto part = [&](std::size_t at) { return std::stoi(colour.substr(at, 2), nullptr, 16); };
-    return fmt::format("{{rgb,255:red,{};green,{};blue,{}}}", part(1), part(3), part(5));
+/// The name of a colour. Those that TeX does not know are defined at the top, where a user can change them.
+std::string tex_colour(const std::string& colour) { return colour.starts_with('#') ? "c" + colour.substr(1) : colour; }
+
+std::string colour_definitions(const Diagram& diagram) {
+    std::set<std::string> colours;
+    const auto collect = [&](const Attributes& attributes) {
+        for (const auto& [name, value] : attributes) {
+            if (name.ends_with("color") && value.starts_with('#')) colours.insert(value);
+        }
+    };
+    collect(diagram.node_defaults);
+    collect(diagram.edge_defaults);
+    for (const Diagram::Box& box : diagram.boxes) collect(box.attributes);
+    for (const Diagram::Node& node : diagram.nodes) collect(node.attributes);
+    for (const Diagram::Edge& edge : diagram.edges) collect(edge.attributes);
+    std::string text;
+    for (const std::string& colour : colours) {
+        text += fmt::format("  \\definecolor{{{}}}{{HTML}}{{{:06X}}}\n", tex_colour(colour),
+                            std::stoi(colour.substr(1, 6), nullptr, 16));
+    }
+    return text;
 }
 
 /// The attributes of a node or an edge, with the diagram's defaults behind them.
@@ -90,6 +108,7 @@ public:
 
     Picture run() {
         text_ = "\\begin{tikzpicture}[x=1bp, y=1bp, every node/.style={inner sep=0, align=center}]\n";
+        text_ += colour_definitions(diagram_);
         for (std::size_t b = 0; b < diagram_.boxes.size(); ++b) add_box(b);
         for (std::size_t e = 0; e < diagram_.edges.size(); ++e) add_edge(e);
         for (std::size_t n = 0; n < diagram_.nodes.size(); ++n) add_node(n);

@@ -36,6 +36,7 @@ struct Crossings final : tinyxml2::XMLVisitor {
     };
     std::vector<Line> lines;
     std::vector<Point> points;
+    std::vector<Point> circles;
 
     bool VisitEnter(const tinyxml2::XMLElement& element, const tinyxml2::XMLAttribute* /*first*/) override {
         if (element.Attribute("text-anchor", "middle") != nullptr && element.GetText() != nullptr) {
@@ -43,6 +44,8 @@ struct Crossings final : tinyxml2::XMLVisitor {
                              {element.DoubleAttribute("x"), element.DoubleAttribute("y")},
                              element.DoubleAttribute("font-size")});
         }
+        if (element.Attribute("cx") != nullptr)
+            circles.push_back({element.DoubleAttribute("cx"), element.DoubleAttribute("cy")});
         if (element.Attribute("d") == nullptr || element.Parent()->ToElement()->Attribute("class", "edge") == nullptr)
             return true;
         std::string path = element.Attribute("d");
@@ -106,6 +109,22 @@ TEST(Draw, UsesTheModelsPositionsOrBoxesItsModules) {
     Words boxed(draw(net, PictureFormat::svg));
     EXPECT_LT(boxed["from"], boxed["to"]);
     EXPECT_TRUE(boxed.contains("line") && boxed.contains("station"));
+}
+
+TEST(Draw, TurnsATransitionAcrossItsArcsAndLeadsAnArcRoundANode) {
+    Sketch net = Sketch().transition("t", "top middle", "");
+    net.net.places[0].layout = {0, 0};
+    net.net.places[1].layout = {0, 100};
+    net.net.transitions[0].layout = {0, 200};
+    EXPECT_THAT(draw(net, PictureFormat::dot).bytes, testing::ContainsRegex("height=0.194,[^]]*width=0.444"));
+    tinyxml2::XMLDocument document;
+    document.Parse(draw(net, PictureFormat::svg).bytes.c_str());
+    Crossings found;
+    document.Accept(&found);
+    ASSERT_THAT(found.circles, testing::SizeIs(2));
+    for (const Point centre : found.circles) {
+        for (const Point point : found.points) ASSERT_GT(std::hypot(point.x - centre.x, point.y - centre.y), 15);
+    }
 }
 
 TEST(Draw, NoArcOfAnExampleCrossesAWord) {

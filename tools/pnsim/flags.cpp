@@ -9,6 +9,7 @@ namespace {
 constexpr auto flags = std::to_array<std::pair<std::string_view, std::string_view>>({
     {"LoadOptions::encoding", "--encoding"},
     {"LoadOptions::net", "--net"},
+    {"LoadOptions::transpose", "--transpose"},
     {"Machine::start", "--start"},
     {"MatrixFiles::incidence", "--incidence"},
     {"MatrixFiles::marking", "--marking"},

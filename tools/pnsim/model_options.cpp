@@ -24,6 +24,7 @@ std::vector<Option> with_model_options(std::vector<Option> own) {
                               {"--read", "FILE", "... of read arcs"},
                               {"--marking", "FILE", "... a vector of initial tokens"},
                               {"--delay", "FILE", "... a vector of fixed delays; 0 is immediate"},
+                              {"--transpose", "", "The rows of the matrices are transitions, not places"},
                               {"--net", "ID", "Which net to read, if the file holds several"},
                               {"--encoding", "NAME", "The file's encoding, if it names none or a wrong one"},
                               {"--all", "", "Show every row of a long table"},
@@ -42,7 +43,8 @@ LoadOptions load_options(const Arguments& arguments) {
             .net = arguments.text("--net").value_or(""),
             .read_dot = read_dot,
             .before_reading = [&](const std::filesystem::path& file) { protect_input(arguments, file); },
-            .time_unit_may_change = arguments.has("--with") || names_the_unit("--set") || names_the_unit("--vary")};
+            .time_unit_may_change = arguments.has("--with") || names_the_unit("--set") || names_the_unit("--vary"),
+            .transpose = arguments.has("--transpose")};
 }
 
 namespace {

@@ -28,6 +28,8 @@ struct LoadOptions {
     /// Set this if the net may get another time_unit after loading. Data with a named unit then keep it, and a net that
     /// has no unit takes theirs.
     bool time_unit_may_change = false;
+    /// The rows of a net's matrices are its transitions, and the columns its places, unless names show otherwise.
+    bool transpose = false;
 };
 
 /// Files of bare numbers, with a row for each place and a column for each transition. Either `pre` and `post`, or
@@ -40,7 +42,8 @@ struct MatrixFiles {
 
 // All of these throw Error, with file and line, for what they cannot read or would misread.
 
-/// Reads PNML in any dialect, a GreatSPN project, block CSV or .pn text, with the modules and data files that it names.
+/// Reads PNML in any dialect, another tool's own format, matrices or .pn text, with the modules and data files that it
+/// names.
 [[nodiscard]] Net load_net(const std::filesystem::path& file, const LoadOptions& options = {});
 /// Reads a net from memory. `name` serves as its path: in messages, for the extension, and to find other files.
 [[nodiscard]] Net read_net(std::string_view bytes, const std::string& name = "net", const LoadOptions& options = {});

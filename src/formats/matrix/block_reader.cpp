@@ -50,11 +50,38 @@ bool is_header(const Row& row, std::size_t corner, const Block* current) {
 /// A cell that is a name, without the apostrophe that keeps a spreadsheet from running it.
 std::string name_in_cell(std::string_view cell) { return std::string(cell.substr(cell.starts_with('\'') ? 1 : 0)); }
 
+/// A heading such as D- may stand on a line of its own, above the empty corner of its matrix.
+std::vector<Row> with_headings_in_corners(std::vector<Row> rows) {
+    for (std::size_t r = 0; r + 1 < rows.size(); ++r) {
+        const std::vector<std::string>& cells = rows[r].cells;
+        Row& below = rows[r + 1];
+        if (cells.empty() || textbook_block(cells.back()).empty() ||
+            std::ranges::count(cells, "") + 1 < std::ssize(cells))
+            continue;
+        const auto names = std::ranges::find_if_not(below.cells, &std::string::empty);
+        if (names == below.cells.begin()) continue;
+        *std::prev(names) = cells.back();
+        below.after_a_gap = true;
+        rows[r].cells.clear();
+    }
+    std::erase_if(rows, [](const Row& row) { return row.cells.empty(); });
+    return rows;
+}
+
+/// Whether each name is the letter and a number, as in p1 or T_2.
+bool are_numbered(const std::vector<Mention>& names, char letter) {
+    return !names.empty() && std::ranges::all_of(names, [&](const Mention& mention) {
+        const std::string name = lower_case(mention.name);
+        return name.size() > 1 && name.front() == letter &&
+               name.find_first_not_of("_0123456789", 1) == std::string::npos;
+    });
+}
+
 /// Cuts the table into blocks. Rows above the first block are a title. Throws Error if there is no block.
 std::vector<Block> blocks_of(const Sheet& sheet) {
     std::vector<Block> blocks;
     std::size_t margin = 0;
-    for (Row& row : rows_of(sheet)) {
+    for (Row& row : with_headings_in_corners(rows_of(sheet))) {
         const auto first =
             static_cast<std::size_t>(std::ranges::find_if_not(row.cells, &std::string::empty) - row.cells.begin());
         const bool starts = (row.after_a_gap || blocks.empty() || first <= margin) &&
@@ -63,13 +90,14 @@ std::vector<Block> blocks_of(const Sheet& sheet) {
         if (!starts && blocks.empty()) continue;
         row.cells.erase(row.cells.begin(), row.cells.begin() + static_cast<std::ptrdiff_t>(std::min(first, margin)));
         if (starts) {
-            blocks.push_back({lower_case(row[0]), std::move(row)});
+            const std::string_view synonym = textbook_block(row[0]);
+            blocks.push_back({synonym.empty() ? lower_case(row[0]) : std::string(synonym), std::move(row)});
         } else {
             blocks.back().rows.push_back(std::move(row));
         }
     }
     if (blocks.empty()) {
-        throw Error(sheet.source().at_line(1), "no row begins with pre, post, incidence, place or transition",
+        throw Error(sheet.source().at_line(1), "no row begins with pre, post, D-, D+, incidence, place or transition",
                     "Put such a word in each block's corner cell; bare numbers are read with `MatrixFiles::pre` and "
                     "`MatrixFiles::post`, or `MatrixFiles::incidence`. "
                     "For a machine, pnsim fsm info shows the layouts");
@@ -87,8 +115,9 @@ std::optional<ArcKind> arc_kind(std::string_view word) {
 
 class BlockReader {
 public:
-    explicit BlockReader(const Sheet& sheet)
-        : blocks_(blocks_of(sheet)),
+    BlockReader(const Sheet& sheet, bool transpose)
+        : transpose_(transpose),
+          blocks_(blocks_of(sheet)),
           style_(number_style_of(sheet)),
           net_{.position = sheet.source(), .dialect = "blocks"} {}
 
@@ -195,7 +224,8 @@ private:
             throw Error(block.header.position, "it is unclear whether this block's rows are places or transitions",
                         "Check the names against the other blocks");
         }
-        return turned > usual;
+        if (turned != usual) return turned > usual;
+        return transpose_ || (usual == 0 && are_numbered(rows, 't') && are_numbered(columns, 'p'));
     }
 
     void read_matrix(const Block& block) {
@@ -325,6 +355,7 @@ private:
         }
     }
 
+    bool transpose_;
     std::vector<Block> blocks_;
     NumberStyle style_;
     Net net_;
@@ -338,7 +369,15 @@ private:
 }  // namespace
 
 bool is_word_of_blocks(std::string_view word) {
-    return word.size() < 11 && std::ranges::count(corners, lower_case(word)) > 0;
+    return word.size() < 11 && (std::ranges::count(corners, lower_case(word)) > 0 || !textbook_block(word).empty());
+}
+
+std::string_view textbook_block(std::string_view heading) {
+    if (!heading.starts_with('D') && !heading.starts_with('d')) return {};
+    heading.remove_prefix(heading.substr(1).starts_with('^') ? 2 : 1);
+    heading = trimmed(heading);
+    if (heading == "-" || heading == "−" || heading == "–" || heading == "⁻") return "pre";
+    return heading == "+" || heading == "⁺" ? "post" : "";
 }
 
 bool heads_customers(std::string_view corner, std::string_view heading) {
@@ -346,6 +385,6 @@ bool heads_customers(std::string_view corner, std::string_view heading) {
     return header == "class,number" || header == "attribute,value";
 }
 
-Net read_blocks(const Sheet& sheet) { return BlockReader(sheet).read(); }
+Net read_blocks(const Sheet& sheet, const LoadOptions& options) { return BlockReader(sheet, options.transpose).read(); }
 
 }  // namespace pnsim::formats
