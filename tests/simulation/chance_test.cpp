@@ -52,7 +52,8 @@ TEST(ComposedDelays, ReadTheMarkingAndTieExactly) {
     const Net net = Sketch()
                         .place("a", 3)
                         .place("b", 1)
-                        .transition("t", "a", "", {{"delay", "0.1 * #a + discrete(values=[1 / 3], weights=[1])"}})
+                        .transition("t", "a", "",
+                                    {{"delay", "0.1 * #a + discrete(values=[1 / 3], weights=[1])"}, {"priority", "2"}})
                         .transition("u", "b", "~a", {{"delay", "1.6"}});
     EXPECT_THAT(firing_times(net)["t"], testing::SizeIs(3));
     EXPECT_EQ(firing_times(net)["t"].back(), 1.6);

@@ -71,7 +71,8 @@ public:
         for (TransitionSlot slot = 0; slot < tables->transitions; ++slot) {
             const TransitionInfo& info = tables->transition_info[slot];
             streams[slot].delay = Random(run, info.stream, Purpose::delay);
-            if (transitions[slot].hot.may_tie) streams[slot].choice = Random(run, info.stream, Purpose::choice);
+            if (transitions[slot].hot.may_tie || !info.weight_samplers.empty())
+                streams[slot].choice = Random(run, info.stream, Purpose::choice);
             if (info.servers > 1) streams[slot].clock = Random(run, info.stream, Purpose::clock);
             transitions[slot].end_of_draws = slot * block_;
             if (info.constant_delay) refill(slot);
