@@ -58,16 +58,16 @@ std::string matrices_text(const Structure& found, const TableOptions& options) {
     const bool fits = found.places.size() <= options.most_rows && (width <= widest || options.most_rows > most_cells);
     if (found.entries.empty() || !fits || found.places.size() * found.transitions.size() > most_cells) return "";
     const auto matrix = [&](const char* title, const auto& value_of) {
-        std::vector<std::vector<std::string>> rows(found.places.size(),
-                                                   std::vector<std::string>(found.transitions.size() + 1, "0"));
+        std::vector<std::vector<std::string>> cells(found.places.size(),
+                                                    std::vector<std::string>(found.transitions.size() + 1, "0"));
         for (const Structure::Entry& entry : found.entries)
-            rows[entry.place][entry.transition + 1] = std::to_string(value_of(entry));
+            cells[entry.place][entry.transition + 1] = std::to_string(value_of(entry));
         std::vector<std::string> headings{title};
         for (const std::string& name : found.transitions) headings.push_back(printable(name));
         report::Grid grid(std::move(headings));
-        for (std::size_t p = 0; p < rows.size(); ++p) {
-            rows[p].front() = found.places[p];
-            grid.add(std::move(rows[p]));
+        for (std::size_t p = 0; p < cells.size(); ++p) {
+            cells[p].front() = found.places[p];
+            grid.add(std::move(cells[p]));
         }
         return "\n" + grid.text();
     };
