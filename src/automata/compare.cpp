@@ -3,6 +3,7 @@
 // finds has a shortest word.
 #include <algorithm>
 
+#include "automata/acceptor/operations.hpp"
 #include "automata/move_table.hpp"
 #include "model/machines.hpp"
 #include "pnsim/automata/operations.hpp"
@@ -80,13 +81,7 @@ MoveTable table_of(const Machine& machine, std::uint32_t bits) {
     MoveTable table = automata::move_table(machine);
     automata::require_deterministic(machine, table);
     if (machine.input_bits == bits) return table;
-    for (std::uint32_t x = 0; x < machine.inputs.size(); ++x) {
-        if (machine.input_bits == 0 && is_vector(machine.inputs[x], bits)) continue;
-        throw Error(machine.position,
-                    "the other machine reads " + std::to_string(bits) + " bits at a time, and this one reads " +
-                        quote(machine.inputs[x]),
-                    "Give both the same inputs");
-    }
+    automata::require_bits(machine, bits);
     return automata::decision_diagram(machine, bits);
 }
 
@@ -112,7 +107,12 @@ void add_notes(const Operand& a, const Operand& b, const Symbols& letters, Compa
 
 }  // namespace
 
-Comparison compare(const Machine& first, const Machine& second) {
+Comparison compare(const Machine& first, const Machine& second, const AcceptorLimits& limits) {
+    if (first.is_acceptor() != second.is_acceptor()) {
+        throw Error((first.is_acceptor() ? first : second).position,
+                    "this is an acceptor, and the other machine has outputs", "Compare two of one sort");
+    }
+    if (first.is_acceptor()) return automata::compare_languages(first, second, limits);
     const std::uint32_t bits = std::max(first.input_bits, second.input_bits);
     Operand a{first, table_of(first, bits)};
     Operand b{second, table_of(second, bits)};

@@ -108,6 +108,7 @@ Machine split_by_output(const Machine& machine) {
 
 Machine to_mealy(const Machine& machine) {
     check(machine);
+    automata::require_outputs(machine);
     Machine mealy = machine;
     mealy.notes.clear();
     mealy.kind = MachineKind::mealy;
@@ -125,6 +126,7 @@ Machine to_mealy(const Machine& machine) {
 
 Machine to_moore(const Machine& machine) {
     check(machine);
+    automata::require_outputs(machine);
     if (machine.kind == MachineKind::moore) {
         Machine same = machine;
         same.notes.clear();

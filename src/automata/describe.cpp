@@ -1,6 +1,7 @@
 // Describes a machine: its missing moves, its conflicting moves and its unreachable states.
 #include <algorithm>
 
+#include "automata/acceptor/operations.hpp"
 #include "automata/move_table.hpp"
 #include "pnsim/automata/operations.hpp"
 
@@ -30,6 +31,7 @@ std::uint64_t find_cells(const Machine& machine, const automata::MoveTable& tabl
 }  // namespace
 
 MachineDescription describe(const Machine& machine) {
+    if (machine.is_acceptor()) return automata::describe_acceptor(machine);
     const automata::MoveTable table = automata::move_table(machine);
     MachineDescription found{.has_open_outputs = automata::has_open_outputs(machine)};
     found.gap_count = find_cells(machine, table, no_state, found.gaps);

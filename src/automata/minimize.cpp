@@ -3,6 +3,7 @@
 #include <map>
 #include <utility>
 
+#include "automata/acceptor/operations.hpp"
 #include "automata/refinement.hpp"
 #include "model/machines.hpp"
 #include "pnsim/automata/operations.hpp"
@@ -14,7 +15,6 @@ namespace {
 using automata::MoveTable;
 
 constexpr std::uint32_t outside = Partition::unreachable;
-constexpr std::size_t max_in_steps = 10'000'000;
 
 /// Returns the reachable states, and after them the inner nodes of the decision diagram that they lead to.
 std::vector<std::uint32_t> reachable_nodes(const Machine& machine, const MoveTable& table) {
@@ -55,10 +55,7 @@ std::vector<Partition> steps_of(const Machine& machine, const MoveTable& table, 
     std::vector<Partition> steps;
     if (machine.kind == MachineKind::moore) steps.push_back(of_states(machine, partition));
     for (bool first = true; steps.size() < 2 || steps.back().classes > steps[steps.size() - 2].classes; first = false) {
-        if (steps.size() * table.nodes > max_in_steps) {
-            throw Error(machine.position, "the successive partitions hold more than 10 million states in all",
-                        "Minimise it without `MinimizeOptions::steps`");
-        }
+        automata::check_size_of_steps(steps.size() * table.nodes, machine.position);
         for (std::uint32_t letter = 0; letter < table.depth; ++letter) {
             partition = automata::split_by_successors(table, partition);
             if (first && letter == 0) partition = automata::split_by_outputs(table, partition);
@@ -140,9 +137,17 @@ Machine least_of_second_kind(const Machine& machine, const Partition& partition)
     return quotient(rewired, stays);
 }
 
+bool leaves_outputs_open(const Machine& machine) {
+    return std::ranges::count(machine.output, no_output) > 0 ||
+           std::ranges::count(machine.rows, no_output, &Move::output) > 0 || automata::has_open_bits(machine.outputs);
+}
+
 }  // namespace
 
 Minimized minimize(const Machine& machine, const MinimizeOptions& options) {
+    if (machine.is_acceptor()) return automata::minimize_acceptor(machine, options);
+    if (options.complete)
+        throw Error(SourcePosition::in("`MinimizeOptions::complete`"), "this is for acceptors", "Leave it out");
     Equivalence equivalence{.first_length = machine.kind == MachineKind::moore ? 0U : 1U};
     bool is_partial = automata::has_open_outputs(machine);
     {
@@ -163,7 +168,13 @@ Minimized minimize(const Machine& machine, const MinimizeOptions& options) {
     if (is_partial) {
         small.notes.emplace_back(
             "The machine is partial, and \"undefined\" was taken as a value of its own. The result does exactly the "
-            "same, but it may not be the least that would do if the gaps may be filled at will.");
+            "same, but it may not be the least that would do if the gaps may be filled at will. For that, use "
+            "`minimize_with_dont_cares()`.");
+    }
+    if (!is_partial && small.states.size() > 1 && !is_of_second_kind && leaves_outputs_open(small)) {
+        small.notes.emplace_back(
+            "A - for an output, or among its bits, was taken as a value of its own. If it may be chosen at will, "
+            "`minimize_with_dont_cares()` may leave fewer states.");
     }
     if (small.states.size() > equivalence.partition.classes) {
         small.notes.emplace_back(

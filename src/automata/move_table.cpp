@@ -17,6 +17,7 @@ std::string for_cell(const Machine& machine, StateIndex state, std::string_view 
 
 MoveTable move_table(const Machine& machine) {
     check(machine);
+    require_outputs(machine);
     if (machine.input_bits > 0) return decision_diagram(machine, machine.input_bits);
     MoveTable table{.nodes = machine.states.size(), .letters = machine.inputs.size(), .outputs = machine.outputs};
     table.effects.resize(machine.next.size());
@@ -34,6 +35,22 @@ void require_start(const Machine& machine) {
     if (machine.start != no_state) return;
     throw Error(machine.position, "the machine has no start state",
                 "Mark an initial state, or name one with `Machine::start`");
+}
+
+void require_outputs(const Machine& machine) {
+    if (!machine.is_acceptor()) return;
+    throw Error(machine.position, "this is an acceptor, and a Mealy or Moore machine is needed here",
+                "Give it outputs, such as 1 in the accepting states and 0 in the others");
+}
+
+void require_bits(const Machine& machine, std::uint32_t bits) {
+    for (std::uint32_t x = 0; x < machine.inputs.size() && machine.input_bits != bits; ++x) {
+        if (machine.input_bits == 0 && is_vector(machine.inputs[x], bits)) continue;
+        throw Error(machine.position,
+                    "the other machine reads " + std::to_string(bits) + " bits at a time, and this one reads " +
+                        quote(machine.inputs[x]),
+                    "Give both the same inputs");
+    }
 }
 
 std::string missing_move(const Machine& machine, StateIndex state, std::string_view input) {
@@ -56,7 +73,7 @@ std::vector<std::uint32_t> states_by_distance(const Machine& machine) {
         seen[state] = true;
         queue.push_back(state);
     };
-    reach(machine.start);
+    for (const StateIndex start : machine.starts()) reach(start);
     for (std::size_t i = 0; i < queue.size(); ++i) {
         if (machine.rivals.empty() && !machine.is_listed()) {
             if (i + ahead < queue.size()) __builtin_prefetch(machine.next.data() + machine.cell(queue[i + ahead], 0));
@@ -90,9 +107,11 @@ void require_deterministic(const Machine& machine, const MoveTable& table) {
     }
 }
 
-bool has_open_outputs(const Machine& machine) {
-    for (std::uint32_t y = 0; y < machine.outputs.size() && machine.input_bits > 0; ++y) {
-        const std::string_view name = machine.outputs[y];
+bool has_open_outputs(const Machine& machine) { return machine.input_bits > 0 && has_open_bits(machine.outputs); }
+
+bool has_open_bits(const Symbols& outputs) {
+    for (std::uint32_t y = 0; y < outputs.size(); ++y) {
+        const std::string_view name = outputs[y];
         if (is_cube(name, name.size()) && !is_vector(name, name.size())) return true;
     }
     return false;

@@ -42,12 +42,16 @@ struct MoveTable {
                                     StateIndex mark);
 
 void require_start(const Machine& machine);
+/// Throws Error for an acceptor.
+void require_outputs(const Machine& machine);
+/// Throws Error unless the machine reads that many bits, as cubes or as names, like one that it is compared with.
+void require_bits(const Machine& machine, std::uint32_t bits);
 /// Returns the words that say that the machine has no move for the input in that state.
 [[nodiscard]] std::string missing_move(const Machine& machine, StateIndex state, std::string_view input);
 /// Throws the Error for a cell that holds no_state or clash.
 [[noreturn]] void throw_bad_move(const Machine& machine, StateIndex state, std::string_view input, StateIndex mark);
 
-/// Returns the states that can be reached from the start, in breadth-first order.
+/// Returns the states that can be reached from a start, in breadth-first order.
 [[nodiscard]] std::vector<std::uint32_t> states_by_distance(const Machine& machine);
 /// For each state, whether it can be reached from the start.
 [[nodiscard]] std::vector<bool> reachable_states(const Machine& machine);
@@ -56,5 +60,7 @@ void require_deterministic(const Machine& machine, const MoveTable& table);
 
 /// Whether the inputs are cubes, and some output has a bit that is left open.
 [[nodiscard]] bool has_open_outputs(const Machine& machine);
+/// Whether some output is a cube with a bit that is left open.
+[[nodiscard]] bool has_open_bits(const Symbols& outputs);
 
 }  // namespace pnsim::automata

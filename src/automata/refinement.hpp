@@ -22,6 +22,9 @@ namespace pnsim::automata {
 [[nodiscard]] Partition coarsest_stable(const MoveTable& table, Partition partition,
                                         std::span<const std::uint32_t> order);
 
+/// Throws Error if that many states are too many for all the successive partitions together.
+void check_size_of_steps(std::size_t states, const SourcePosition& position);
+
 /// Returns the partition with its classes numbered in the order of their first members. The given numbers must be below
 /// `bound`.
 [[nodiscard]] Partition renumbered(std::span<const std::uint32_t> class_of, std::size_t bound);

@@ -150,6 +150,10 @@ public:
     }
 
     Model load(const fs::path& file, Wanted wanted) {
+        if (const std::string name = file.string(); name.starts_with("re:")) {
+            if (wanted == Wanted::net) throw Error({}, "a regular expression is no net", "See `load_machine()`");
+            return from_regex(std::string_view(name).substr(3));
+        }
         return read_decoded(formats::load_text(file, options_), file, wanted);
     }
 
@@ -192,19 +196,25 @@ private:
     Model parse(std::string text, const fs::path& file, const SourcePosition& source, Wanted wanted) {
         const std::string extension = lower_case(file.extension().string());
         const auto is_one_of = [&](const auto&... extensions) { return ((extension == extensions) || ...); };
+        if (extension == ".re")
+            return checked(formats::read_regex_file(text, source), Declared::states_and_inputs, source);
         if (trimmed(text).starts_with('<') && !(extension == ".tsv" && text.starts_with('\t')))
-            return read_xml(text, source, open_.empty() ? options_ : LoadOptions{}, wanted);
-        if (is_one_of(".pnml", ".xml", ".pnpro", ".jff")) {
+            return read_xml(formats::with_blank_labels_marked(std::move(text)), source,
+                            open_.empty() ? options_ : LoadOptions{}, wanted);
+        if (is_one_of(".pnml", ".xml", ".pnpro", ".jff", ".jflap")) {
             throw Error(source.at_line(1), "this is not XML",
                         "Save the net as PNML, or name a text model .pn and a table .csv");
         }
         if (is_one_of(".csv", ".tsv")) return read_table(std::move(text), source, options_, wanted);
+        if (extension == ".att") return checked(formats::read_att(text, source), Declared::states_and_inputs, source);
         if (extension != ".pn") {
+            if (extension == ".mata" || formats::looks_like_mata(text))
+                return checked(formats::read_mata(text, source), Declared::nothing, source);
             if (formats::looks_like_greatspn(text)) return formats::read_greatspn_net(text, file, options_);
             if (extension == ".lola" || formats::looks_like_lola(text)) return formats::read_lola(text, source);
             if (is_one_of(".dot", ".gv") || formats::looks_like_dot(text)) return read_dot_text(text, source, options_);
             if (is_one_of(".kiss2", ".kiss") || formats::looks_like_kiss2(text)) return read_kiss2_text(text, source);
-            if (text.find("->") == std::string::npos) return read_table(std::move(text), source, options_, wanted);
+            if (!formats::has_arrow_of_net(text)) return read_table(std::move(text), source, options_, wanted);
         }
         Net net{.position = source, .dialect = ".pn text"};
         add_text(net, text, file);

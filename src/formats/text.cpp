@@ -6,7 +6,9 @@
 #include <array>
 #include <cerrno>
 #include <fstream>
+#include <functional>
 #include <memory>
+#include <numeric>
 #include <system_error>
 
 #include "support/words.hpp"
@@ -90,12 +92,16 @@ std::string decode(std::string_view bytes, std::string encoding, const SourcePos
     const std::unique_ptr<void, int (*)(iconv_t)> owner(converter, iconv_close);
     std::string text;
     text.reserve(bytes.size());
-    const bool valid = append_converted(converter, bytes, text);
+    // ASCII is UTF-8 already, and copying it is many times faster than converting it.
+    const bool is_plain = encoding == "UTF-8" && std::accumulate(bytes.begin(), bytes.end(), std::uint8_t{},
+                                                                 std::bit_or<std::uint8_t>()) < 0x80;
+    if (is_plain) text = bytes;
+    const bool valid = is_plain || append_converted(converter, bytes, text);
     if (text.starts_with(utf8_mark)) text.erase(0, utf8_mark.size());
     unify_line_ends(text);
-    if (const auto end = std::ranges::find(text, '\0'); !valid || end != text.end()) {
+    if (const std::size_t end = text.find('\0'); !valid || end != std::string::npos) {
         throw Error(
-            source.at_line(1 + static_cast<int>(std::count(text.begin(), end, '\n'))),
+            source.at_line(1 + static_cast<int>(std::ranges::count(std::string_view(text).substr(0, end), '\n'))),
             "these bytes are not " + printable(encoding) + " text",
             "Save the file as UTF-8, or name its encoding with `LoadOptions::encoding`. That depends on the language: "
             "windows-1251 for Cyrillic, windows-1250 for Central Europe, windows-1252 for Western Europe, "

@@ -135,7 +135,8 @@ DotFile parse_dot(const std::string& dot, const SourcePosition& source) {
         numbers.emplace(node, file.nodes.size());
         file.nodes.push_back({agnameof(node), label_in_lines(node, {.graph = name, .node = agnameof(node)}),
                               attribute(node, "shape"), attribute(node, "color"), attribute(node, "style"),
-                              attribute(node, "state"), lines.of_nodes.at(file.nodes.size())});
+                              attribute(node, "state"), lines.of_nodes.at(file.nodes.size()),
+                              attribute(node, "peripheries")});
         for (Agedge_t* edge = agfstout(graph, node); edge != nullptr; edge = agnxtout(graph, edge))
             edges.push_back(edge);
     }
@@ -145,7 +146,7 @@ DotFile parse_dot(const std::string& dot, const SourcePosition& source) {
         const std::size_t to = numbers.at(aghead(edge));
         file.edges.push_back(
             {from, to, label_in_lines(edge, {.graph = name, .tail = file.nodes[from].id, .head = file.nodes[to].id}),
-             has_markup(edge), lines.of_edges.at(file.edges.size())});
+             has_markup(edge), lines.of_edges.at(file.edges.size()), attribute(edge, "input")});
     }
     return file;
 }

@@ -15,6 +15,7 @@ struct DotFile {
     struct Node {
         std::string id, label, shape, color, style, state;
         int line = 0;  ///< where it is first named
+        std::string peripheries;
     };
     struct Edge {
         std::size_t from = 0;
@@ -22,6 +23,7 @@ struct DotFile {
         std::string label;
         bool is_markup = false;
         int line = 0;
+        std::string input;  ///< an acceptor's one input, in square brackets, where the label could be misread
     };
 
     std::string kind, input_bits;

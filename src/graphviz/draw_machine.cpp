@@ -40,7 +40,7 @@ struct Selection {
 /// The inputs that lead from one state to the same next state with the same output.
 struct SharedLabel {
     std::size_t to = 0;
-    std::string output;  ///< empty in a Moore machine
+    std::string output;  ///< empty in a Moore machine and in an acceptor
     std::vector<std::string> inputs;
 };
 
@@ -79,16 +79,19 @@ std::map<std::size_t, std::string> arrows_from(const Machine& machine, StateInde
                                                const std::map<StateIndex, std::size_t>& nodes, bool is_whole) {
     constexpr std::size_t max_labels = 12;
     std::vector<SharedLabel> labels;
+    bool has_empty_move = false;
     std::map<std::pair<std::size_t, std::string>, std::size_t> indices;
     for (const Move& move : machine.moves_from(state)) {
         if (!nodes.contains(move.to)) continue;
-        const std::string output =
-            machine.kind == MachineKind::moore ? "" : report::shown(machine.outputs[move.output]);
+        const std::string output = machine.kind == MachineKind::moore || machine.is_acceptor()
+                                       ? ""
+                                       : report::shown(machine.outputs[move.output]);
         const auto [entry, is_new] = indices.emplace(std::pair(nodes.at(move.to), output), labels.size());
         if (is_new) labels.push_back({nodes.at(move.to), output});
-        labels[entry->second].inputs.push_back(printable(machine.inputs[move.input]));
+        labels[entry->second].inputs.push_back(report::shown_input(machine, move.input));
+        has_empty_move = has_empty_move || move.input == empty_input;
     }
-    if (!is_whole) shorten_largest(labels, machine);
+    if (!is_whole && !has_empty_move) shorten_largest(labels, machine);
     std::map<std::size_t, std::vector<std::string>> parts;
     for (const SharedLabel& label : labels) parts[label.to].push_back(words_of(label, is_whole));
     std::map<std::size_t, std::string> arrows;
@@ -110,10 +113,12 @@ Diagram diagram_of(const Machine& machine, const Selection& selection, std::size
     Diagram diagram = graphviz::blank_diagram();
     diagram.graph.insert({{"rankdir", "LR"}, {"nodesep", "0.35"}});
     diagram.node_defaults.insert({{"shape", "ellipse"}, {"style", "filled"}, {"width", "0.55"}, {"height", "0.55"}});
-    if (machine.start != no_state) {
+    // The starts are the first of the selection, and each gets an arrow from a dot.
+    const std::size_t starts = std::min(count, machine.starts().size());
+    for (std::size_t i = 0; i < starts; ++i) {
         diagram.nodes.push_back(
             {{{"shape", "point"}, {"width", "0.08"}, {"height", "0.08"}, {"fillcolor", "#334155"}}});
-        diagram.edges.push_back({0, 1});
+        diagram.edges.push_back({i, starts + i});
     }
     std::map<StateIndex, std::size_t> nodes;
     for (std::size_t i = 0; i < count; ++i) nodes.emplace(StateIndex{selection.states[i]}, diagram.nodes.size() + i);
@@ -122,7 +127,8 @@ Diagram diagram_of(const Machine& machine, const Selection& selection, std::size
         Attributes look{{"label", printable(machine.states[state])}};
         if (machine.kind == MachineKind::moore)
             look["label"] += "\n/ " + report::shown(machine.outputs[machine.output[state]]);
-        if (state == machine.start) look.insert({{"fillcolor", "#dbeafe"}, {"color", "#1d4ed8"}});
+        if (machine.is_acceptor() && machine.accepting[state]) look["peripheries"] = "2";
+        if (i < starts) look.insert({{"fillcolor", "#dbeafe"}, {"color", "#1d4ed8"}});
         if (i >= selection.reachable) {
             look.insert({{"color", "#6b7280"}, {"style", "filled,dashed"}});
             diagram.explain("dashed: unreachable");

@@ -56,6 +56,32 @@ std::vector<Pair> inputs_in(const DotFile::Edge& edge) {
     return inputs;
 }
 
+/// The inputs in an acceptor's label, which commas part unless they are in brackets. ε is the empty string.
+std::optional<std::vector<std::string>> letters_in(const DotFile::Edge& edge) {
+    if (const std::string one = shown_text(edge.input); one.size() > 2) return {{one.substr(1, one.size() - 2)}};
+    std::vector<std::string> letters;
+    for (const std::string_view line : lines_of(edge.label)) {
+        const std::string text = shown_text(line);
+        const bool has_brackets =
+            text.find("(,") == npos && text.find(", )") == npos && text.find(",)") == npos && text.find(')') != npos;
+        int depth = 0;
+        for (std::size_t begin = 0, at = 0; at <= text.size(); ++at) {
+            if (at < text.size() && has_brackets)
+                depth += text[at] == '(' ? 1 : (text[at] == ')' && depth > 0 ? -1 : 0);
+            const std::string_view letter = trimmed(std::string_view(text).substr(begin, at - begin));
+            // A comma with nothing before it is an input itself.
+            if (at < text.size() && (text[at] != ',' || depth > 0 || letter.empty())) continue;
+            if (!letter.empty()) letters.emplace_back(means_empty_move(letter) ? "" : letter);
+            begin = at + 1;
+        }
+    }
+    return letters.empty() ? std::nullopt : std::optional(letters);
+}
+
+bool has_double_outline(const DotFile::Node& node) {
+    return node.peripheries.empty() ? node.shape.starts_with("double") : as_number(node.peripheries) >= 2;
+}
+
 /// The second part of "s0|1", "{ A | init }" or "0 / a".
 std::optional<std::string> output_in(std::string_view label) {
     label = trimmed(label);
@@ -71,17 +97,21 @@ class DotReader {
 public:
     DotReader(DotFile file, SourcePosition source) : file_(std::move(file)), source_(std::move(source)) {
         std::vector<bool> is_entered(file_.nodes.size());
+        std::vector<bool> has_exit(file_.nodes.size());
         std::vector<bool> has_labelled_exit(file_.nodes.size());
         for (const DotFile::Edge& edge : file_.edges) {
-            is_entered[edge.to] = true;
-            if (!trimmed(edge.label).empty()) has_labelled_exit[edge.from] = true;
+            is_entered[edge.to] = has_exit[edge.from] = true;
+            if (!trimmed(edge.label).empty() || !edge.input.empty()) has_labelled_exit[edge.from] = true;
         }
         for (std::size_t n = 0; n < file_.nodes.size(); ++n) {
             const DotFile::Node& node = file_.nodes[n];
             const bool is_unseen = node.shape == "none" || node.shape.starts_with("plain") || node.style == "invis";
             const bool looks_like_one =
                 node.shape == "point" || ((is_unseen || node.id.empty()) && !has_labelled_exit[n]);
-            is_marker_.push_back(!is_entered[n] && (node.id.starts_with("__start") || looks_like_one));
+            const bool is_blank_start =
+                !has_labelled_exit[n] && has_exit[n] && (node.id == "start" || node.id == "init");
+            is_marker_.push_back(!is_entered[n] &&
+                                 (node.id.starts_with("__start") || looks_like_one || is_blank_start));
             names_.push_back(node.state.empty() ? node.id : shown_text(node.state));
         }
         for (const DotFile::Edge& edge : file_.edges) {
@@ -103,15 +133,24 @@ public:
             if (is_marker_[n]) continue;
             builder.at(source_.at_line(file_.nodes[n].line))
                 .state(names_[n], kind == MachineKind::moore ? output_in(file_.nodes[n].label).value_or("") : "");
+            if (kind == MachineKind::acceptor && has_double_outline(file_.nodes[n])) builder.accept(names_[n]);
         }
         for (const DotFile::Edge& edge : file_.edges) {
+            if (kind == MachineKind::acceptor) {
+                add_letters(builder.at(source_.at_line(edge.line)), edge);
+                continue;
+            }
             const std::vector<Pair> pairs = kind == MachineKind::moore ? inputs_in(edge) : pairs_in(edge);
             if (pairs.empty() || std::ranges::count(pairs, "", &Pair::input) > 0) refuse_label(edge, kind);
             builder.at(source_.at_line(edge.line));
             for (const Pair& pair : pairs) builder.move(names_[edge.from], pair.input, names_[edge.to], pair.output);
         }
         Notes notes;
-        if (const auto start = find_start(notes)) builder.start(names_[*start]);
+        if (kind == MachineKind::acceptor && !starts_.empty()) {
+            for (const DotFile::Edge& start : starts_) builder.add_start(names_[start.to]);
+        } else if (const auto start = find_start(notes)) {
+            builder.start(names_[*start]);
+        }
         Machine machine = builder.at(source_).build();
         if (machine.states.size() != std::ranges::count(is_marker_, false))
             throw Error(source_, "two nodes have one name, but for blanks around it", "Rename one");
@@ -122,11 +161,24 @@ public:
     }
 
 private:
+    void add_letters(MachineBuilder& builder, const DotFile::Edge& edge) const {
+        const auto letters = letters_in(edge);
+        if (!letters) refuse_label(edge, MachineKind::acceptor);
+        for (const std::string& letter : *letters) {
+            if (letter.empty()) {
+                builder.empty_move(names_[edge.from], names_[edge.to]);
+            } else {
+                builder.move(names_[edge.from], letter, names_[edge.to]);
+            }
+        }
+    }
+
     [[noreturn]] void refuse_label(const DotFile::Edge& edge, MachineKind kind) const {
         throw Error(source_.at_line(edge.line),
                     "the edge from " + quote(names_[edge.from]) + " to " + quote(names_[edge.to]) + " has the label " +
                         quote(edge.label) + ", which is not " +
-                        (kind == MachineKind::moore ? "an input" : "input/output"),
+                        (kind == MachineKind::acceptor ? "an input or ε"
+                                                       : (kind == MachineKind::moore ? "an input" : "input/output")),
                     "Label it so");
     }
 
@@ -135,10 +187,18 @@ private:
         if (pairs > 0 && pairs == std::ssize(file_.edges)) return MachineKind::mealy;
         if (std::ranges::any_of(file_.nodes, [](const auto& node) { return output_in(node.label).has_value(); }))
             return MachineKind::moore;
+        // In an acceptor, a slash alone is an input.
+        const auto has_output = [](const DotFile::Edge& edge) {
+            return std::ranges::any_of(
+                pairs_in(edge), [](const Pair& pair) { return !pair.input.empty() && !pair.input.ends_with(','); });
+        };
+        if (std::ranges::any_of(file_.nodes, has_double_outline) && std::ranges::none_of(file_.edges, has_output))
+            return MachineKind::acceptor;
         if (pairs > 0 || file_.edges.empty()) return MachineKind::mealy;
         throw Error(source_.at_line(file_.edges.front().line),
-                    "no label has an output, so this may be an acceptor, but it is no Mealy or Moore machine",
-                    R"(Label each edge "input/output", or each node "state|output")");
+                    "no label has an output, and no state is marked as an acceptor's accepting one",
+                    R"(Give those shape=doublecircle, or the graph kind=acceptor; or label each edge "input/output", )"
+                    R"(or each node "state|output")");
     }
 
     std::optional<std::size_t> find_start(Notes& notes) const {

@@ -3,7 +3,10 @@
 #include "pnsim/model/machine.hpp"
 
 #include <algorithm>
+#include <array>
+#include <charconv>
 #include <cmath>
+#include <numeric>
 
 #include "model/machines.hpp"
 #include "support/words.hpp"
@@ -14,18 +17,26 @@ namespace {
 bool is_nothing(const Move& move) { return move.to == no_state && move.output == no_output; }
 
 void sort_without_repeats(std::vector<Move>& moves) {
-    std::ranges::sort(moves);
+    if (!std::ranges::is_sorted(moves)) std::ranges::sort(moves);
     moves.erase(std::unique(moves.begin(), moves.end()), moves.end());
+}
+
+/// Whether the parts that only an acceptor has fit the machine's kind and its states.
+bool has_fitting_marks(const Machine& machine) {
+    if (!machine.is_acceptor()) return machine.accepting.empty() && machine.other_starts.empty();
+    return machine.accepting.size() == machine.states.size() && machine.input_bits == 0 &&
+           std::ranges::all_of(machine.starts(), [&](StateIndex z) { return z < machine.states.size(); });
 }
 
 }  // namespace
 
 std::string_view name_of(MachineKind kind) {
+    if (kind == MachineKind::acceptor) return "acceptor";
     if (kind == MachineKind::second_kind) return "second-kind";
     return kind == MachineKind::moore ? "moore" : "mealy";
 }
 
-MachineKind machine_kind(std::string_view word, const SourcePosition& position) {
+std::optional<MachineKind> find_machine_kind(std::string_view word) {
     std::string plain = lower_case(trimmed(word));
     std::ranges::replace_if(
         plain, [](char c) { return c == ' ' || c == '_'; }, '-');
@@ -33,8 +44,23 @@ MachineKind machine_kind(std::string_view word, const SourcePosition& position) 
         if (plain == name_of(kind)) return kind;
     }
     if (plain == "first-kind") return MachineKind::mealy;
+    if (plain == "acceptor" || plain == "dfa" || plain == "nfa") return MachineKind::acceptor;
+    return std::nullopt;
+}
+
+MachineKind machine_kind(std::string_view word, const SourcePosition& position) {
+    if (const std::optional<MachineKind> kind = find_machine_kind(word)) return *kind;
     throw Error(position, quote(word) + " is no kind of machine",
-                suggest(plain, {"mealy", "second-kind", "moore"}, "kinds"));
+                suggest(lower_case(trimmed(word)), {"mealy", "second-kind", "moore", "acceptor"}, "kinds"));
+}
+
+std::vector<StateIndex> Machine::starts() const {
+    if (start == no_state) return {};
+    std::vector<StateIndex> all{start};
+    for (const StateIndex other : other_starts) {
+        if (other != start) all.push_back(other);
+    }
+    return all;
 }
 
 std::vector<Move> Machine::moves_from(StateIndex state) const {
@@ -69,13 +95,15 @@ void check(const Machine& machine) {
     const auto is_state = [&](StateIndex z) { return z + 1 <= states; };
     const auto is_output = [&](OutputIndex y) { return y + 1 <= machine.outputs.size(); };
     const auto is_move = [&](const Move& move) {
+        if (machine.is_acceptor())
+            return move.from < states && move.input + 1 <= machine.inputs.size() && move.to < states;
         return move.from < states && move.input < machine.inputs.size() && is_state(move.to) && is_output(move.output);
     };
     const std::vector<Move>& list = machine.is_listed() ? machine.rows : machine.rivals;
     if (machine.next.size() != cells || list.size() != machine.rows.size() + machine.rivals.size() ||
         machine.output.size() != (machine.kind == MachineKind::moore ? states : cells) || !is_state(machine.start) ||
         !std::ranges::all_of(machine.next, is_state) || !std::ranges::all_of(machine.output, is_output) ||
-        !std::ranges::all_of(list, is_move) || !std::ranges::is_sorted(list)) {
+        !std::ranges::all_of(list, is_move) || !std::ranges::is_sorted(list) || !has_fitting_marks(machine)) {
         throw Error(machine.position, "the machine's matrices do not fit its states, inputs and outputs",
                     "Make it with MachineBuilder");
     }
@@ -117,6 +145,7 @@ void fill_matrices(Machine& machine, std::span<const Move> moves) {
 }
 
 void set_moves(Machine& machine, std::span<const Move> moves) {
+    if (machine.is_acceptor()) return list_moves(machine, {moves.begin(), moves.end()});
     if (machine.input_bits == 0 || machine.kind == MachineKind::second_kind) return fill_matrices(machine, moves);
     const bool is_moore = machine.kind == MachineKind::moore;
     machine.next.clear();
@@ -126,6 +155,63 @@ void set_moves(Machine& machine, std::span<const Move> moves) {
     for (Move& row : machine.rows) row.output = is_moore ? machine.output[row.to] : row.output;
     std::erase_if(machine.rows, is_nothing);
     sort_without_repeats(machine.rows);
+}
+
+void list_moves(Machine& acceptor, std::vector<Move> moves) {
+    acceptor.rows = std::move(moves);
+    sort_without_repeats(acceptor.rows);
+    acceptor.accepting.resize(acceptor.states.size());
+}
+
+void set_starts(Machine& acceptor, std::vector<StateIndex> starts) {
+    std::ranges::sort(starts);
+    starts.erase(std::unique(starts.begin(), starts.end()), starts.end());
+    acceptor.start = starts.empty() ? no_state : starts.front();
+    acceptor.other_starts.assign(starts.begin() + (starts.empty() ? 0 : 1), starts.end());
+}
+
+StateIndex add_state(Machine& acceptor, const std::string& name, bool accepts) {
+    acceptor.accepting.push_back(accepts);
+    return StateIndex{acceptor.states.add_distinct(name)};
+}
+
+Machine with_one_start(Machine acceptor) {
+    const std::vector<StateIndex> starts = acceptor.starts();
+    if (starts.size() < 2) return acceptor;
+    const StateIndex fresh = add_state(acceptor, "start", false);
+    for (const StateIndex old : starts) acceptor.rows.push_back({fresh, empty_input, old});
+    sort_without_repeats(acceptor.rows);
+    set_starts(acceptor, {fresh});
+    return acceptor;
+}
+
+// The names are made a few ahead, so that the cache misses of their slots overlap.
+Symbols numbered_names(std::string_view prefix, std::span<const std::uint32_t> numbers) {
+    constexpr std::size_t ahead = 16;
+    std::array<std::string, ahead> waiting;
+    waiting.fill(std::string(prefix) + "4294967295");
+    std::array<std::string_view, ahead> made;
+    Symbols names;
+    names.reserve(numbers.size());
+    for (std::size_t i = 0; i < numbers.size() + ahead; ++i) {
+        if (i >= ahead) names.add(made[i % ahead]);
+        if (i >= numbers.size()) continue;
+        std::string& text = waiting[i % ahead];
+        made[i % ahead] = {text.data(),
+                           std::to_chars(text.data() + prefix.size(), text.data() + text.size(), numbers[i]).ptr};
+        names.prefetch(made[i % ahead]);
+    }
+    return names;
+}
+
+Symbols numbered_names(std::string_view prefix, std::uint32_t count) {
+    std::vector<std::uint32_t> numbers(count);
+    std::iota(numbers.begin(), numbers.end(), 0);
+    return numbered_names(prefix, numbers);
+}
+
+bool means_empty_move(std::string_view label) {
+    return label == "ε" || label == "ϵ" || label == "λ" || label == "eps" || label == "epsilon";
 }
 
 Machine blank_like(const Machine& machine) {

@@ -38,23 +38,56 @@ MachineBuilder& MachineBuilder::state(std::string_view name, std::string_view ou
     return *this;
 }
 
+InputIndex MachineBuilder::input_called(std::string_view name) {
+    // An acceptor often reads text, in which a blank is an input like any other.
+    if (!machine_.is_acceptor()) name = trimmed(name);
+    if (name.empty()) throw Error(position_, "an input has no name", "Give it one");
+    return InputIndex{machine_.inputs.add(name)};
+}
+
 MachineBuilder& MachineBuilder::input(std::string_view name) {
-    if (trimmed(name).empty()) throw Error(position_, "an input has no name", "Give it one");
-    machine_.inputs.add(trimmed(name));
+    input_called(name);
     return *this;
 }
 
 MachineBuilder& MachineBuilder::move(std::string_view from, std::string_view input, std::string_view to,
                                      std::string_view output) {
-    this->input(input);
-    moves_.push_back({state_called(from), InputIndex{machine_.inputs.find(trimmed(input))}, state_called(to),
-                      add_output(machine_.outputs, trimmed(output))});
+    if (machine_.is_acceptor() && !output.empty())
+        throw Error(position_, "a move of an acceptor has the output " + quote(output),
+                    "Remove it, or change the kind");
+    moves_.push_back(
+        {state_called(from), input_called(input), state_called(to), add_output(machine_.outputs, trimmed(output))});
     lines_.push_back(position_.line);
     return machine_.kind == MachineKind::moore ? state(to, output) : *this;
 }
 
 MachineBuilder& MachineBuilder::start(std::string_view name) {
-    machine_.start = state_called(name);
+    starts_ = {state_called(name)};
+    return *this;
+}
+
+void MachineBuilder::require_acceptor(const std::string& what) const {
+    if (!machine_.is_acceptor()) throw Error(position_, "only an acceptor has " + what, "Change the kind");
+}
+
+MachineBuilder& MachineBuilder::add_start(std::string_view name) {
+    require_acceptor("several starts");
+    starts_.push_back(state_called(name));
+    return *this;
+}
+
+MachineBuilder& MachineBuilder::accept(std::string_view name) {
+    require_acceptor("accepting states");
+    const StateIndex state = state_called(name);
+    machine_.accepting.resize(machine_.states.size());
+    machine_.accepting[state] = true;
+    return *this;
+}
+
+MachineBuilder& MachineBuilder::empty_move(std::string_view from, std::string_view to) {
+    require_acceptor("empty moves");
+    moves_.push_back({state_called(from), empty_input, state_called(to)});
+    lines_.push_back(position_.line);
     return *this;
 }
 
@@ -71,6 +104,7 @@ MachineBuilder& MachineBuilder::at(SourcePosition position) {
 Machine MachineBuilder::build() const {
     Machine machine = machine_;
     machine.position = position_.at_line(0);
+    if (!starts_.empty()) set_starts(machine, starts_);
     set_moves(machine, moves_);
     check(machine);
     for (std::size_t i = 0; i < moves_.size() && machine.kind == MachineKind::second_kind; ++i) {

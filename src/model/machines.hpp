@@ -1,6 +1,7 @@
 // Helper functions that the readers of machines and the algorithms on machines share.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -9,7 +10,9 @@
 
 namespace pnsim {
 
-/// Parses the name of a kind of machine, in any of its usual spellings. Throws Error for any other word.
+/// Parses the name of a kind of machine, in any of its usual spellings.
+[[nodiscard]] std::optional<MachineKind> find_machine_kind(std::string_view word);
+/// The same, but it throws Error for any other word.
 [[nodiscard]] MachineKind machine_kind(std::string_view word, const SourcePosition& position);
 
 /// Throws Error if a table of that size would exceed Machine::most_cells.
@@ -22,6 +25,22 @@ void make_room(Machine& machine);
 void fill_matrices(Machine& machine, std::span<const Move> moves);
 /// Like `fill_matrices`, except that a machine whose inputs are cubes stores the moves as a list.
 void set_moves(Machine& machine, std::span<const Move> moves);
+
+/// Gives an acceptor these moves, in any order. It must have its states already.
+void list_moves(Machine& acceptor, std::vector<Move> moves);
+void set_starts(Machine& acceptor, std::vector<StateIndex> starts);
+/// Adds a state to an acceptor. If the name is taken, a number is appended to it.
+StateIndex add_state(Machine& acceptor, const std::string& name, bool accepts);
+/// If the acceptor has several starts, returns it with a new one that has an empty move to each of them.
+[[nodiscard]] Machine with_one_start(Machine acceptor);
+
+/// The names that consist of the prefix and one of the numbers, which must differ.
+[[nodiscard]] Symbols numbered_names(std::string_view prefix, std::span<const std::uint32_t> numbers);
+/// The same for the numbers below `count`.
+[[nodiscard]] Symbols numbered_names(std::string_view prefix, std::uint32_t count);
+
+/// Whether an acceptor's label in a table or in DOT is one of the usual ways to write ε.
+[[nodiscard]] bool means_empty_move(std::string_view label);
 
 /// A machine with the same name, kind and alphabets, but no states.
 [[nodiscard]] Machine blank_like(const Machine& machine);

@@ -19,8 +19,8 @@ std::string array_of(const Items& items, const Text& text_of) {
     return text + "]";
 }
 
-std::string states_of(const Machine& machine, const std::vector<std::uint32_t>& states) {
-    return array_of(states, [&](std::uint32_t z) { return as_json_name(machine.states[z]); });
+std::string sets_of(const Machine& machine, const std::vector<std::vector<std::uint32_t>>& sets) {
+    return array_of(sets, [&](const auto& states) { return as_json_states(machine, states); });
 }
 
 std::string cells_of(const Machine& machine, const std::vector<MachineDescription::Cell>& cells) {
@@ -31,8 +31,7 @@ std::string cells_of(const Machine& machine, const std::vector<MachineDescriptio
 }
 
 std::string classes_of(const Machine& machine, const Partition& partition) {
-    const auto members = report::members_of(partition, partition.classes);
-    return array_of(members, [&](const auto& alike) { return states_of(machine, alike); });
+    return sets_of(machine, report::members_of(partition, partition.classes));
 }
 
 std::string moves_of(const Machine& machine) {
@@ -46,7 +45,56 @@ std::string moves_of(const Machine& machine) {
     });
 }
 
+/// The keys that only an acceptor has, each after a comma.
+std::string acceptor_keys(const Machine& acceptor, const MachineDescription& found) {
+    const std::vector<StateIndex> starts = acceptor.starts();
+    std::vector<std::uint32_t> finals;
+    for (std::uint32_t z = 0; z < acceptor.states.size(); ++z) {
+        if (acceptor.accepting[z]) finals.push_back(z);
+    }
+    const std::optional<Language>& language = found.language;
+    const auto truth = [](bool value) { return value ? "true" : "false"; };
+    return fmt::format(
+        R"(,"starts":{},"accepting":{},"accepting_states":{},"empty_moves":{},"empty":{},"finite":{},"shortest_word":{})",
+        array_of(starts, [&](StateIndex z) { return as_json_name(acceptor.states[z]); }), found.accepting,
+        as_json_states(acceptor, finals), found.empty_moves, language ? truth(language->is_empty()) : "null",
+        language ? truth(language->is_finite) : "null",
+        language && language->shortest_word ? array_of(*language->shortest_word, as_json_name) : "null");
+}
+
+/// The keys that say how a result came from the original, each after a comma.
+std::string origin_keys(const Machine& original, const MachineJsonOptions& options) {
+    std::string text;
+    if (const Equivalence* found = options.equivalence; found != nullptr && !found->partition.class_of.empty()) {
+        const auto classes = [&](const Partition& partition) { return classes_of(original, partition); };
+        text += R"(,"classes":)" + classes(found->partition);
+        if (!found->steps.empty()) text += R"(,"steps":)" + array_of(found->steps, classes);
+    }
+    if (const ClosedCover* found = options.cover; found != nullptr) {
+        text += fmt::format(R"(,"classes":{},"least":{},"lower_bound":{})", sets_of(original, found->classes),
+                            found->is_least(), found->lower_bound);
+    }
+    if (const SubsetSteps* found = options.subsets; found != nullptr) {
+        const auto step_of = [&](const SubsetSteps::Step& step) {
+            return fmt::format(R"({{"from":{},"input":{},"targets":{},"to":{}}})", step.from,
+                               as_json_name(original.inputs[step.input]), as_json_states(original, step.targets),
+                               step.to ? std::to_string(*step.to) : "null");
+        };
+        text += fmt::format(R"(,"closures":{},"subsets":{},"steps":{})", sets_of(original, found->closures),
+                            sets_of(original, found->subsets), array_of(found->steps, step_of));
+    }
+    return text;
+}
+
 }  // namespace
+
+std::string as_json_states(const Machine& machine, std::span<const std::uint32_t> states) {
+    return array_of(states, [&](std::uint32_t z) { return as_json_name(machine.states[z]); });
+}
+
+std::string regex_as_json(std::string_view pattern, const Notes& notes) {
+    return R"({"regex":)" + as_json_name(pattern) + R"(,"notes":)" + array_of(notes, as_json_name) + "}\n";
+}
 
 std::string as_json_name(std::string_view name) {
     if (name.empty()) return "null";
@@ -70,17 +118,14 @@ std::string as_json(const Machine& machine, const MachineDescription& found, con
     add("start", as_json_name(machine.states[machine.start]));
     if (machine.kind == MachineKind::moore && machine.start != no_state)
         add("start_output", as_json_name(machine.outputs[machine.output[machine.start]]));
+    if (machine.is_acceptor()) text += acceptor_keys(machine, found);
     if (machine.input_bits > 0) add("input_bits", std::to_string(machine.input_bits));
-    add("unreachable", found.unreachable ? states_of(machine, *found.unreachable) : "null");
+    add("unreachable", found.unreachable ? as_json_states(machine, *found.unreachable) : "null");
     add("gap_count", std::to_string(found.gap_count));
     add("gaps", cells_of(machine, found.gaps));
     add("conflict_count", std::to_string(found.conflict_count));
     add("conflicts", cells_of(machine, found.conflicts));
-    if (options.equivalence != nullptr && options.original != nullptr) {
-        const auto classes = [&](const Partition& partition) { return classes_of(*options.original, partition); };
-        add("classes", classes(options.equivalence->partition));
-        if (!options.equivalence->steps.empty()) add("steps", array_of(options.equivalence->steps, classes));
-    }
+    if (options.original != nullptr) text += origin_keys(*options.original, options);
     if (options.moves) add("moves", moves_of(machine));
     if (!machine.dialect.empty()) add("dialect", as_json_name(machine.dialect));
     add("notes", array_of(notes, as_json_name));
@@ -88,14 +133,26 @@ std::string as_json(const Machine& machine, const MachineDescription& found, con
 }
 
 std::string as_json(const Comparison& found) {
+    using Relation = Comparison::Relation;
+    const char* const key = found.relation == Relation::includes
+                                ? "includes"
+                                : (found.relation == Relation::covers ? "covers" : "equivalent");
+    // Where the empty word can be the counterexample, no word at all is null.
+    const bool has_word = !found.holds() || found.relation == Relation::same_outputs;
+    const std::string text = fmt::format(R"({{"{}":{},"word":{})", key, found.holds(),
+                                         has_word ? array_of(found.word, as_json_name) : "null");
+    const std::string notes = R"(,"notes":)" + array_of(found.notes, as_json_name) + "}\n";
+    if (found.relation == Relation::same_language || found.relation == Relation::includes)
+        return text + R"(,"accepted_by":)" +
+               (found.holds() ? "null" : (found.first_accepts ? R"("first")" : R"("second")")) + notes;
     const auto outputs = [](const std::vector<Comparison::Step>& steps) {
-        return array_of(std::span(steps).first(steps.size() - (!steps.empty() && !steps.back().state ? 1 : 0)),
-                        [](const Comparison::Step& step) { return as_json_name(step.output); });
+        return array_of(
+            std::span(steps).first(steps.size() -
+                                   (!steps.empty() && !steps.back().state && steps.back().output.empty() ? 1 : 0)),
+            [](const Comparison::Step& step) { return as_json_name(step.output); });
     };
-    return fmt::format(R"({{"equivalent":{},"word":{},"first_outputs":{},"second_outputs":{},"notes":{}}})"
-                       "\n",
-                       found.are_equivalent(), array_of(found.word, as_json_name), outputs(found.first),
-                       outputs(found.second), array_of(found.notes, as_json_name));
+    return text + R"(,"first_outputs":)" + outputs(found.first) + R"(,"second_outputs":)" + outputs(found.second) +
+           notes;
 }
 
 }  // namespace pnsim

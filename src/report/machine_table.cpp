@@ -12,6 +12,7 @@
 namespace pnsim {
 
 std::string report::title_of(const Machine& machine) {
+    if (machine.is_acceptor()) return "Acceptor";
     if (machine.kind == MachineKind::second_kind) return "Machine of the second kind";
     return machine.kind == MachineKind::moore ? "Moore machine" : "Mealy machine";
 }
@@ -26,28 +27,30 @@ std::vector<std::vector<std::uint32_t>> report::members_of(const Partition& part
     return members;
 }
 
-namespace {
-
-using report::counted;
-using report::members_of;
-using report::shown;
-using Row = std::vector<std::string>;
-
-constexpr std::size_t no_number_columns = SIZE_MAX;
-
-std::string omitted_line(std::size_t all, std::size_t listed_here, const std::string& noun,
-                         const TableOptions& options) {
+std::string report::omitted_line(std::size_t all, std::size_t listed_here, const std::string& noun,
+                                 const TableOptions& options) {
     if (all <= listed_here) return {};
     return options.spelling(
         fmt::format("  and {}; `TableOptions::most_rows` shows them.\n", counted(all - listed_here, "more " + noun)));
 }
 
-std::string names_of(const Machine& machine, std::span<const std::uint32_t> states, std::size_t most) {
+std::string report::names_of(const Machine& machine, std::span<const std::uint32_t> states, std::size_t most) {
     std::string text;
     for (const std::uint32_t z : states.first(std::min(most, states.size())))
         text += (text.empty() ? "" : ", ") + printable(machine.states[z]);
     return states.size() > most ? text + " and " + counted(states.size() - most, "other") : text;
 }
+
+namespace {
+
+using report::counted;
+using report::members_of;
+using report::names_of;
+using report::omitted_line;
+using report::shown;
+using Row = std::vector<std::string>;
+
+constexpr std::size_t no_number_columns = SIZE_MAX;
 
 std::string cell_text(const Machine& machine, const Move& move) {
     if (machine.kind == MachineKind::moore) return shown(machine.states[move.to]);
@@ -87,6 +90,7 @@ std::string list_of_moves(const Machine& machine, const TableOptions& options) {
 /// Returns the moves as a matrix if that fits a terminal, and else as a list.
 std::string moves_of(const Machine& machine, const TableOptions& options) {
     constexpr std::size_t widest = 120;
+    if (machine.is_acceptor()) return report::acceptor_moves(machine, options);
     if (machine.input_bits > 0 || machine.inputs.size() > widest / 6) return list_of_moves(machine, options);
     std::vector<std::uint32_t> states;
     while (states.size() < std::min<std::size_t>(machine.states.size(), options.most_rows))
@@ -157,7 +161,7 @@ std::string refinement_step_text(const Machine& machine, const Equivalence& foun
         return text + "\n";
     const auto own = [&](std::uint32_t z) { return name(partition.class_of[z]); };
     const auto target = [&](StateIndex z, InputIndex x) {
-        const StateIndex next = machine.next[machine.cell(z, x)];
+        const StateIndex next = machine.move(z, x).to;
         return next == no_state ? "-" : own(next);
     };
     return text + matrix(machine, {"state", "class"}, states, options, own, target) + "\n";
@@ -173,6 +177,7 @@ std::size_t widest_of(const Symbols& names) {
 }  // namespace
 
 std::string summary_of(const Machine& machine) {
+    if (machine.is_acceptor()) return report::acceptor_summary(machine);
     const std::string inputs =
         machine.input_bits > 0 ? counted(machine.input_bits, "input bit") : counted(machine.inputs.size(), "input");
     return fmt::format(
@@ -186,13 +191,18 @@ std::string as_table(const Machine& machine, const TableOptions& options) {
 
 std::string as_table(const Machine& machine, const MachineDescription& found, const TableOptions& options) {
     std::string text = summary_of(machine);
-    text += fmt::format("It has {}, and is {} and {}{}.\n\n", counted(found.outputs, "output"),
-                        found.is_complete() ? "complete" : "partial",
-                        found.is_deterministic() ? "deterministic" : "nondeterministic",
-                        machine.dialect.empty() ? "" : ". It was read as " + machine.dialect);
+    if (machine.is_acceptor()) {
+        text += report::acceptor_properties(machine, found, options) + "\n";
+    } else {
+        text += fmt::format("It has {}, and is {} and {}{}.\n\n", counted(found.outputs, "output"),
+                            found.is_complete() ? "complete" : "partial",
+                            found.is_deterministic() ? "deterministic" : "nondeterministic",
+                            machine.dialect.empty() ? "" : ". It was read as " + machine.dialect);
+    }
     text += moves_of(machine, options);
     if (found.unreachable && !found.unreachable->empty())
         text += "\nUnreachable: " + names_of(machine, *found.unreachable, options.most_rows) + "\n";
+    if (machine.is_acceptor()) return text;
     text += cells_of(machine, "Gaps: no move", found.gaps, found.gap_count, options);
     text += cells_of(machine, "Conflicts: several moves", found.conflicts, found.conflict_count, options);
     if (found.has_open_outputs) text += "\nSome bits of the outputs are left open, as -.\n";
@@ -201,6 +211,7 @@ std::string as_table(const Machine& machine, const MachineDescription& found, co
 
 std::string as_table(const Machine& machine, const Equivalence& found, const TableOptions& options) {
     const Partition& partition = found.partition;
+    if (partition.class_of.empty()) return {};
     std::vector<std::uint32_t> unreachable;
     std::vector<std::uint32_t> sizes(partition.classes);
     for (std::uint32_t z = 0; z < partition.class_of.size(); ++z) {
@@ -228,15 +239,35 @@ std::string as_table(const Machine& machine, const Equivalence& found, const Tab
     return text + omitted_line(merged.classes, options.most_rows, "group", options) + "\n";
 }
 
+std::string as_table(const Machine& machine, const Machine& result, const ClosedCover& found,
+                     const TableOptions& options) {
+    std::string text = "Classes of compatible states\n";
+    for (std::uint32_t z = 0; z < std::min(found.classes.size(), options.most_rows); ++z)
+        text += "  " + printable(result.states[z]) + " = " +
+                report::set_text(machine, found.classes[z], options.most_rows) + "\n";
+    return text + omitted_line(found.classes.size(), options.most_rows, "group", options) +
+           (found.is_least() ? "No machine with fewer states does all that is specified.\n\n"
+                             : "A machine that does all that is specified needs at least " +
+                                   counted(found.lower_bound, "state") + ".\n\n");
+}
+
 std::string as_table(const Comparison& found, const TableOptions& options) {
-    if (found.are_equivalent()) return "The machines are equivalent: every word gives the same outputs.\n";
+    const bool is_cover = found.relation == Comparison::Relation::covers;
+    if (!is_cover && found.relation != Comparison::Relation::same_outputs)
+        return report::language_verdict(found, options);
+    if (found.holds()) {
+        return is_cover ? "The first covers the second: it does all that the second specifies.\n"
+                        : "The machines are equivalent: every word gives the same outputs.\n";
+    }
+    if (found.fails_on_empty_word) return "The first does not cover the second: its start has another output.\n";
     const std::size_t length = found.word.size();
     const std::size_t first = length - std::min(length, options.most_rows);
     std::string text =
-        fmt::format("The machines differ. A shortest word that shows it has {}{}\n", counted(length, "input"),
+        fmt::format("{}. A shortest word that shows it has {}{}\n",
+                    is_cover ? "The first does not cover the second" : "The machines differ", counted(length, "input"),
                     options.spelling(first > 0 ? "; `TableOptions::most_rows` shows the first ones." : ":"));
     const auto side = [](const Comparison::Step& step) {
-        return step.state ? Row{*step.state, shown(step.output)} : Row{"(no move)", ""};
+        return step.state ? Row{*step.state, shown(step.output)} : Row{"(no move)", step.output};
     };
     report::Grid grid({"step", "input", "first: state", "output", "second: state", "output"}, no_number_columns);
     for (std::size_t i = first; i < length; ++i) {
@@ -258,6 +289,25 @@ StepTable::StepTable(const Machine& machine, Style style)
     const bool has_first_output = machine.kind == MachineKind::moore && machine.start != no_state;
     add_line(header_, "0", "", machine.states[machine.start],
              has_first_output ? machine.outputs[machine.output[machine.start]] : "");
+}
+
+// The sets differ much in width, so they go in the last column.
+StepTable::StepTable(const Machine& acceptor, std::span<const std::uint32_t> states, Style style)
+    : style_(style), input_width_(widest_of(acceptor.inputs)), state_width_(std::string_view("accepts").size()) {
+    add_line(header_, "step", "input", "accepts", "states");
+    add_set(header_, "", acceptor, states);
+}
+
+void StepTable::add(std::string& text, std::string_view input, const Machine& acceptor,
+                    std::span<const std::uint32_t> states) {
+    ++steps_;
+    add_set(text, input, acceptor, states);
+}
+
+void StepTable::add_set(std::string& text, std::string_view input, const Machine& acceptor,
+                        std::span<const std::uint32_t> states) const {
+    const bool accepts = std::ranges::any_of(states, [&](std::uint32_t z) { return acceptor.accepting[z]; });
+    add_line(text, std::to_string(steps_), input, accepts ? "yes" : "no", report::set_text(acceptor, states, SIZE_MAX));
 }
 
 void StepTable::add(std::string& text, std::string_view input, std::string_view state, std::string_view output) {

@@ -16,6 +16,14 @@ public:
         std::iota(parents_.begin(), parents_.end(), 0);
     }
 
+    /// Adds numbers, each in a set of its own, until there are `size`.
+    void grow_to(std::size_t size) {
+        while (parents_.size() < size) {
+            ranks_.push_back(0);
+            parents_.push_back(static_cast<std::uint32_t>(parents_.size()));
+        }
+    }
+
     /// Returns the representative of the element's set.
     std::uint32_t find(std::uint32_t element) { return sets().find_set(element); }
 

@@ -123,8 +123,8 @@ TEST(MachineFiles, BrokenTablesGetLineColumnAndCause) {
         {";p;q\na;q;p\n", "2:2: the table has no outputs"},
         {";p;q\na;q/y;p\n", "2:3: 'p' is not next/output"},
         {";p;q\na;y/q;n/p\n", "2:2: 'y/q' seems to be output/next"},
-        {";;F\n;p;q\na;p,q;q\n", "3:2: 'p,q' names several next states, as an acceptor"},
-        {";;F\n;p;q\nε;q;\n", "3:1: moves on ε belong to an acceptor"},
+        {";;y\n;p;q\na;p,q;q\n", "3:2: 'p,q' names several next states, as an acceptor"},
+        {";;y\n;p;q\nε;q;\n", "3:1: moves on ε belong to an acceptor"},
         {";n\n;p;q\na;q;q\n", "1:3: the row has 1 outputs for 2 states"},
         {";p\na;p/y\n;;\n;r\na;r/y\n", "4:1: this row has no name"},
         {"next,p,q\na,q,q\nb,p,p\nc,p,p\n\noutput,p,q\na,y,y\nb,n,n\n", "6:1: this block has no row for 'c'"},
@@ -199,7 +199,7 @@ TEST(MachineFiles, Jflap) {
         R"(<state id="0" name="p">)";
     expect_example(MachineKind::moore, head + "<initial/>" + rest, "m.jff");
     EXPECT_THAT(refusal([&] { std::ignore = minimize(read(head + rest, "m.jff")); }), says("no start"));
-    EXPECT_THAT(fault_in_machine("<structure><type>fa</type></structure>", "m.jff"), says("type 'fa'"));
+    EXPECT_THAT(fault_in_machine("<structure><type>pump</type></structure>", "m.jff"), says("type 'pump'"));
     const std::string state = "<name>p</name><id>4</id>";
     const Machine eighth =
         read(R"(<structure type="mealy_machine"><structure type="output_set"><output_func><input>a</input><state>)" +
@@ -268,6 +268,7 @@ TEST(MachineFiles, WhatIsWrittenIsReadAgainWhateverTheNames) {
                                            {"m.csv", TableLayout::connections},
                                            {"m.dot", {}},
                                            {"m.pnml", {}},
+                                           {"m.jff", {}},
                                            {"m.kiss2", {}}}) {
             const bool has_breaks =
                 write_machine(machine.build(), MachineFormat::csv).text.find("a\nb") != std::string::npos;
@@ -281,7 +282,8 @@ TEST(MachineFiles, WhatIsWrittenIsReadAgainWhateverTheNames) {
             const PlainMachine again = plain(expand_cubes(std::get<Machine>(model)));
             EXPECT_EQ(distance(machine, again), 0U);
             if (file == "m.kiss2") continue;
-            EXPECT_EQ(again.kind, machine.kind);
+            EXPECT_EQ(again.kind,
+                      file == "m.jff" && machine.kind == MachineKind::second_kind ? MachineKind::mealy : machine.kind);
             EXPECT_THAT(again.states, testing::UnorderedElementsAreArray(machine.states));
         }
     }

@@ -3,6 +3,7 @@
 #include <array>
 #include <cmath>
 #include <iostream>
+#include <pnsim/automata/dont_cares.hpp>
 #include <pnsim/experiment/sweep.hpp>
 #include <pnsim/pnsim.hpp>
 #include <stdexcept>
@@ -86,6 +87,12 @@ void sweep_in_parallel(const pnsim::Net& net) {
     }
 }
 
+/// This needs the SAT solver, so the package must link it.
+void reduce_a_machine() {
+    const pnsim::Machine open = pnsim::read_machine(";p;q;r\na;q/0;r/-;q/1\nb;p/0;p/0;q/0\n", "open.csv");
+    require(pnsim::minimize_with_dont_cares(open).machine.states.size() == 2, "a machine is not reduced");
+}
+
 }  // namespace
 
 int main() try {
@@ -99,6 +106,7 @@ back: away -> jobs  delay exponential(mean=1), servers inf
     explore_in_parallel();
     solve_in_parallel();
     sweep_in_parallel(net);
+    reduce_a_machine();
 #ifdef DRAWING
     std::cout << pnsim::draw(net, pnsim::PictureFormat::svg).bytes;
 #endif

@@ -58,6 +58,26 @@ TEST(Fsm, TheGeneralCommandsTakeMachines) {
     EXPECT_THAT(shell.run("pnsim info m.csv --set a=1").err, says("--set", "not for a machine"));
 }
 
+TEST(Fsm, AnswersAboutAcceptors) {
+    const Shell shell;
+    const json steps = json::parse(shell.run("pnsim fsm run pnml/multiple-of-three.csv 11 2 --json").out);
+    EXPECT_EQ(steps["states"], json::parse(R"([["r1"], ["r0"], []])"));
+    EXPECT_EQ(steps["accepted"], false);
+    const Reply differs = shell.run("pnsim fsm equiv 're:a*' 're:a+' --json");
+    EXPECT_EQ(differs.status, 1);
+    EXPECT_EQ(json::parse(differs.out)["word"], json::array());
+    EXPECT_EQ(json::parse(shell.run("pnsim fsm includes 're:a*' 're:a+' --json").out)["word"], nullptr);
+    const Reply stopped = shell.run("pnsim fsm determinize 're:[ab]*a[ab]{20}' --max-states 100");
+    EXPECT_EQ(stopped.status, 2);
+    EXPECT_THAT(stopped.err, says("limit of 100 states", "--max-states"));
+    EXPECT_EQ(shell.run("pnsim fsm complement 're:a*' --inputs 'a, b' -o c.jff && pnsim fsm equiv c.jff 're:a*b[ab]*'")
+                  .status,
+              0);
+    shell.run("pnsim draw pnml/multiple-of-three.csv -o a.svg");
+    // Three states, a second outline, and the start's dot.
+    EXPECT_EQ(shell.run("grep -o '<ellipse' a.svg | wc -l").out, "5\n");
+}
+
 TEST(Fsm, EveryExampleInItsHelpWorks) {
     const Shell shell;
     for (const char* command : {"", "run", "info", "minimize", "to-mealy", "to-moore", "equiv", "compose"}) {

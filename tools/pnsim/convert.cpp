@@ -47,7 +47,7 @@ Exit convert_machine(const Machine& machine, const Arguments& arguments) {
 Exit convert(const Arguments& arguments) {
     if (!arguments.has("-o"))
         throw Error({}, "convert needs a file to write",
-                    "Add -o FILE, ending in .pnml, .pn, .csv, .tsv, .dot or .kiss2");
+                    "Add -o FILE, ending in .pnml, .pn, .csv, .tsv, .dot, .jff, .kiss2 or .att");
     return with_model(
         arguments, [&](const Net& net) { return convert_net(net, arguments); },
         [&](const Machine& machine) { return convert_machine(machine, arguments); });
@@ -60,7 +60,7 @@ Command convert_command() {
             .help = "Write a net or a machine in another form",
             .example = "pnsim convert pnml/service-cycle.pnml -o net.pn",
             .options = with_model_options(
-                {{"-o", "FILE", "The file to write: .pnml, .csv, .tsv; a net .pn; a machine .dot, .kiss2"},
+                {{"-o", "FILE", "The file to write: .pnml, .csv, .tsv; a net .pn; a machine .dot, .jff, .kiss2, .att"},
                  layout_option(),
                  start_option()}),
             .execute = convert};

@@ -7,6 +7,9 @@ namespace pnsim::cli {
 namespace {
 
 constexpr auto flags = std::to_array<std::pair<std::string_view, std::string_view>>({
+    {"AcceptorLimits::most_states", "--max-states"},
+    {"DeterminizeOptions::steps", "--steps"},
+    {"DontCareOptions::seconds", "--seconds"},
     {"LoadOptions::encoding", "--encoding"},
     {"LoadOptions::net", "--net"},
     {"LoadOptions::transpose", "--transpose"},
@@ -15,6 +18,7 @@ constexpr auto flags = std::to_array<std::pair<std::string_view, std::string_vie
     {"MatrixFiles::marking", "--marking"},
     {"MatrixFiles::post", "--post"},
     {"MatrixFiles::pre", "--pre"},
+    {"MinimizeOptions::complete", "--complete"},
     {"MinimizeOptions::steps", "--steps"},
     {"Queue::arrival_rates", "--arrival-rate"},
     {"Queue::max_sojourn", "--max-sojourn"},
@@ -58,12 +62,15 @@ constexpr auto flags = std::to_array<std::pair<std::string_view, std::string_vie
     {"as_json()", "--json"},
     {"docs/automata.md", "pnsim --help"},
     {"factorial_plan()", "--factorial"},
+    {"includes()", "pnsim fsm includes"},
     {"latin_hypercube()", "--latin"},
     {"load_machine()", "pnsim fsm --help"},
+    {"minimize_with_dont_cares()", "--dont-care"},
     {"queue_as_text()", "-o"},
     {"queue_as_text(queue)", "-o queue.pn"},
     {"set()", "--set"},
     {"set_flow()", "--flow"},
+    {"with_inputs()", "--inputs"},
 });
 
 }  // namespace

@@ -1,16 +1,14 @@
 // The subcommands of `pnsim fsm`, which work on automata.
+#include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include "machine_commands.hpp"
 #include "output_file.hpp"
+#include "pnsim/automata/dont_cares.hpp"
 
 namespace pnsim::cli {
 namespace {
-
-Notes operator+(Notes first, const Notes& second) {
-    first.insert(first.end(), second.begin(), second.end());
-    return first;
-}
 
 TableLayout layout_of(const Arguments& arguments, MachineFormat format) {
     const std::optional<std::string> word = arguments.text("--layout");
@@ -23,45 +21,39 @@ TableLayout layout_of(const Arguments& arguments, MachineFormat format) {
     throw Error(SourcePosition::in("--layout"), "'" + *word + "' is no layout", "Write table, matrices or connections");
 }
 
-std::pair<Machine, Machine> both_machines(const Arguments& arguments) {
-    if (arguments.operands.size() != 2) throw Error({}, "this needs two machines", "Name two files");
-    Machine first = first_machine(arguments);
-    return {std::move(first), load_machine(arguments.operands[1], load_options(arguments))};
-}
-
-/// Saves and prints a command's resulting machine. `notes` come from the machines that it was made from.
-Exit give(const Machine& result, const Notes& notes, const Arguments& arguments, MachineJsonOptions origin = {}) {
-    const Notes all = save(result, notes + result.notes, arguments);
-    origin.moves = !arguments.has("-o");
-    if (arguments.has("--json")) {
-        print(as_json(result, describe(result), with_flags(all), origin));
-    } else {
-        const TableOptions table = table_options(arguments);
-        if (origin.original != nullptr) print(as_table(*origin.original, *origin.equivalence, table));
-        print(origin.moves ? as_table(result, table) : summary_of(result));
+Exit minimize_freely(const Machine& machine, const Arguments& arguments) {
+    for (const char* option : {"--steps", "--complete"}) {
+        if (arguments.has(option))
+            throw Error(SourcePosition::in(option), "this is not for --dont-care", "Leave it out");
     }
-    print_notes(all);
-    return Exit::answer;
+    DontCareOptions options;
+    if (const auto seconds = arguments.count("--seconds")) options.seconds = static_cast<double>(*seconds);
+    const Reduced least = minimize_with_dont_cares(machine, options);
+    return give(least.machine, machine.notes, arguments, {.original = &machine, .cover = &least.cover});
 }
 
 Exit minimize_machine(const Arguments& arguments) {
     const Machine machine = first_machine(arguments);
-    const Minimized least = minimize(machine, {.steps = arguments.has("--steps")});
-    return give(least.machine, machine.notes, arguments, {.original = &machine, .equivalence = &least.equivalence});
+    if (arguments.has("--dont-care")) return minimize_freely(machine, arguments);
+    if (arguments.has("--seconds"))
+        throw Error(SourcePosition::in("--seconds"), "this is for --dont-care", "Add that, or leave it out");
+    const Minimized least = minimize(machine, {.steps = arguments.has("--steps"),
+                                               .complete = arguments.has("--complete"),
+                                               .limits = acceptor_limits(arguments)});
+    return give(least.machine, machine.notes, arguments,
+                {.original = least.subsets ? &*least.subsets : &machine, .equivalence = &least.equivalence});
+}
+
+Exit compare_machines(const Arguments& arguments) {
+    return answer_about_both(arguments, [&](const Machine& first, const Machine& second) {
+        return compare(first, second, acceptor_limits(arguments));
+    });
 }
 
 template <Machine (*convert)(const Machine&)>
 Exit convert_kind(const Arguments& arguments) {
     const Machine machine = first_machine(arguments);
     return give(convert(machine), machine.notes, arguments);
-}
-
-Exit compare_machines(const Arguments& arguments) {
-    const auto [first, second] = both_machines(arguments);
-    Comparison found = compare(first, second);
-    found.notes = first.notes + second.notes + found.notes;
-    print_answer(found, arguments);
-    return found.are_equivalent() ? Exit::answer : Exit::check_failed;
 }
 
 Exit compose_machines(const Arguments& arguments) {
@@ -77,12 +69,12 @@ Exit compose_machines(const Arguments& arguments) {
                 arguments);
 }
 
-std::vector<Option> with_result_options(std::vector<Option> own) {
-    own.insert(own.end(), {{"-o", "FILE", "Write the result: .csv, .tsv, .pnml, .dot or .kiss2"}, layout_option()});
-    return with_machine_options(std::move(own));
-}
-
 }  // namespace
+
+Notes operator+(Notes first, const Notes& second) {
+    first.insert(first.end(), second.begin(), second.end());
+    return first;
+}
 
 Option start_option() { return {"--start", "STATE", "Start the machine in this state; of two, the first"}; }
 
@@ -96,16 +88,30 @@ std::vector<Option> with_machine_options(std::vector<Option> own) {
     return own;
 }
 
+std::vector<Option> with_result_options(std::vector<Option> own) {
+    own.insert(own.end(),
+               {{"-o", "FILE", "Write the result: .csv, .tsv, .pnml, .dot, .jff, .kiss2 or .att"}, layout_option()});
+    return with_machine_options(std::move(own));
+}
+
 Machine first_machine(const Arguments& arguments) {
     if (arguments.operands.empty())
-        throw Error({}, "no machine is named", "Give its file, such as pnml/hysteresis.csv");
-    return started(load_machine(arguments.model(), load_options(arguments)), arguments);
+        throw Error({}, "no machine is named", "Give its file, such as pnml/hysteresis.csv, or re:PATTERN");
+    return over_named_inputs(started(load_machine(arguments.model(), load_options(arguments)), arguments), arguments);
+}
+
+std::pair<Machine, Machine> both_machines(const Arguments& arguments) {
+    if (arguments.operands.size() != 2) throw Error({}, "this needs two machines", "Name two files");
+    Machine first = first_machine(arguments);
+    Machine second = over_named_inputs(load_machine(arguments.operands[1], load_options(arguments)), arguments);
+    return {std::move(first), std::move(second)};
 }
 
 Machine started(Machine machine, const Arguments& arguments) {
     const std::optional<std::string> name = arguments.text("--start");
     if (!name) return machine;
     machine.start = StateIndex{machine.states.find(*name)};
+    machine.other_starts.clear();
     if (machine.start == no_state)
         throw Error(SourcePosition::in("--start"), "the machine has no state '" + *name + "'",
                     "pnsim info lists the states");
@@ -119,6 +125,31 @@ Exit info(const Machine& machine, const Arguments& arguments) {
                                   : as_table(machine, found, table_options(arguments)));
     print_notes(machine.notes);
     return Exit::answer;
+}
+
+Exit give(const Machine& result, const Notes& notes, const Arguments& arguments, MachineJsonOptions origin) {
+    const Notes all = save(result, notes + result.notes, arguments);
+    origin.moves = !arguments.has("-o");
+    if (arguments.has("--json")) {
+        print(as_json(result, describe(result), with_flags(all), origin));
+    } else {
+        const TableOptions table = table_options(arguments);
+        if (origin.equivalence != nullptr) print(as_table(*origin.original, *origin.equivalence, table));
+        if (origin.subsets != nullptr) print(as_table(*origin.original, *origin.subsets, table));
+        if (origin.cover != nullptr) print(as_table(*origin.original, result, *origin.cover, table));
+        print(origin.moves ? as_table(result, table) : summary_of(result));
+    }
+    print_notes(all);
+    return Exit::answer;
+}
+
+Exit answer_about_both(const Arguments& arguments,
+                       const std::function<Comparison(const Machine&, const Machine&)>& relate) {
+    const auto [first, second] = both_machines(arguments);
+    Comparison found = relate(first, second);
+    found.notes = first.notes + second.notes + found.notes;
+    print_answer(found, arguments);
+    return found.holds() ? Exit::answer : Exit::check_failed;
 }
 
 Notes save(const Machine& machine, Notes notes, const Arguments& arguments) {
@@ -141,7 +172,7 @@ Notes save(const Machine& machine, Notes notes, const Arguments& arguments) {
 }
 
 std::vector<Command> machine_commands() {
-    return {
+    std::vector<Command> commands{
         machine_run_command(),
         {.name = "fsm info",
          .help = "Show its table, unreachable states, gaps and conflicts",
@@ -151,7 +182,13 @@ std::vector<Command> machine_commands() {
         {.name = "fsm minimize",
          .help = "Merge the states that no word tells apart",
          .example = "pnsim fsm minimize pnml/detector.csv --steps -o small.csv",
-         .options = with_result_options({{"--steps", "", "Show the successive partitions"}}),
+         .options = with_result_options(
+             {{"--steps", "", "Show the successive partitions"},
+              {"--dont-care", "", "Fill the gaps and the open outputs so that the fewest states are left"},
+              {"--seconds", "N", "With --dont-care: give the best result found after this long (20)"},
+              {"--complete", "", "Of an acceptor: add a dead state, so that no move is missing"},
+              inputs_option(),
+              limit_option()}),
          .execute = minimize_machine},
         {.name = "fsm to-mealy",
          .help = "Make the equivalent Mealy machine",
@@ -166,8 +203,14 @@ std::vector<Command> machine_commands() {
         {.name = "fsm equiv",
          .help = "Say whether two are equivalent, or find a shortest word that differs",
          .example = "pnsim fsm equiv pnml/detector.csv small.csv",
-         .options = with_machine_options({}),
+         .options = with_machine_options({limit_option()}),
          .execute = compare_machines,
+         .more_operands = "OTHER"},
+        {.name = "fsm covers",
+         .help = "Say whether the first does all that the second specifies",
+         .example = "pnsim fsm covers small.csv pnml/detector.csv",
+         .options = with_machine_options({}),
+         .execute = [](const Arguments& arguments) { return answer_about_both(arguments, covers); },
          .more_operands = "OTHER"},
         {.name = "fsm compose",
          .help = "Join two in series, in parallel or with feedback",
@@ -179,6 +222,8 @@ std::vector<Command> machine_commands() {
          .execute = compose_machines,
          .more_operands = "OTHER"},
     };
+    std::ranges::move(acceptor_commands(), std::back_inserter(commands));
+    return commands;
 }
 
 }  // namespace pnsim::cli

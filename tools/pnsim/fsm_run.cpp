@@ -71,37 +71,108 @@ void for_each_input(const Arguments& arguments, const Machine& machine, const Ta
     read_word(file, source, machine, take);
 }
 
+/// Steps a machine with outputs, and says each thing that a Recorder asks of a run.
+class OutputStepper {
+public:
+    explicit OutputStepper(Machine machine) : run_(std::move(machine)) {}
+
+    [[nodiscard]] const Machine& machine() const { return run_.machine(); }
+    [[nodiscard]] StepTable table(StepTable::Style style) const { return {machine(), style}; }
+    void step(std::string_view input) { output_ = run_.step(input); }
+    void add_line(StepTable& table, std::string& text, std::string_view input) const {
+        table.add(text, input, state(), output_);
+    }
+    [[nodiscard]] std::string ending(std::uint64_t steps, bool follows_table) const {
+        return follows_table ? "" : ending_of(steps, state(), output_);
+    }
+    [[nodiscard]] Notes notes() const { return machine().notes; }
+
+    [[nodiscard]] std::string json_state() const { return as_json_name(state()); }
+    [[nodiscard]] std::string json_output() const { return as_json_name(output_); }
+    [[nodiscard]] std::string json_last_keys() const {
+        const Machine& own = machine();
+        std::string text = R"(,"last_output":)" + json_output();
+        if (own.kind == MachineKind::moore)
+            text += R"(,"start_output":)" + as_json_name(own.outputs[own.output[own.start]]);
+        return text;
+    }
+
+private:
+    [[nodiscard]] std::string_view state() const { return run_.name(run_.state()); }
+
+    MachineRun run_;
+    std::string_view output_;
+};
+
+/// The same for an acceptor. Its state is a set, and its output is whether it accepts.
+class SetStepper {
+public:
+    explicit SetStepper(Machine acceptor) : run_(std::move(acceptor)) {}
+
+    [[nodiscard]] const Machine& machine() const { return run_.machine(); }
+    [[nodiscard]] StepTable table(StepTable::Style style) const { return {machine(), run_.states(), style}; }
+    void step(std::string_view input) {
+        if (unknown_.empty() && machine().inputs.find(input) == Symbols::absent) unknown_ = input;
+        run_.step(input);
+    }
+    void add_line(StepTable& table, std::string& text, std::string_view input) const {
+        table.add(text, input, machine(), run_.states());
+    }
+    [[nodiscard]] std::string ending(std::uint64_t steps, bool /*follows_table*/) const {
+        return ending_of(steps, machine(), run_.states());
+    }
+    [[nodiscard]] Notes notes() const {
+        if (unknown_.empty()) return machine().notes;
+        return machine().notes + Notes{"The acceptor has no input '" + unknown_ + "', so it rejects the word."};
+    }
+
+    [[nodiscard]] std::string json_state() const { return as_json_states(machine(), run_.states()); }
+    [[nodiscard]] std::string json_output() const { return run_.accepts() ? "true" : "false"; }
+    [[nodiscard]] std::string json_last_keys() const { return R"(,"accepted":)" + json_output(); }
+
+private:
+    AcceptorRun run_;
+    std::string unknown_;  ///< the first such input
+};
+
 /// Runs a machine, and records its steps in each form that the options ask for.
+template <class Stepper>
 class Recorder {
 public:
-    explicit Recorder(const Arguments& arguments)
-        : run_(first_machine(arguments)),
+    Recorder(Machine machine, const Arguments& arguments)
+        : run_(std::move(machine)),
           is_json_(arguments.has("--json")),
           lists_steps_(!arguments.has("--last") && !arguments.has("-o")),
-          table_(machine(), arguments.has("-o") ? StepTable::Style::csv : StepTable::Style::aligned) {
+          table_(run_.table(arguments.has("-o") ? StepTable::Style::csv : StepTable::Style::aligned)),
+          json_start_(run_.json_state()) {
         if (const auto path = arguments.text("-o")) {
             file_.emplace(*path);
             file_->write(table_.header());
         }
     }
 
-    [[nodiscard]] const Machine& machine() const { return run_.machine(); }
+    void run(const Arguments& arguments) {
+        for_each_input(arguments, run_.machine(), [&](std::string_view input) { step(input); });
+        finish();
+        print_notes(run_.notes());
+    }
 
+private:
     void step(std::string_view input) {
         try {
-            output_ = run_.step(input);
+            run_.step(input);
         } catch (const Error& error) {
             throw std::runtime_error("at step " + std::to_string(steps_ + 1) + ": " + error.what());
         }
         const char* const comma = steps_++ == 0 ? "" : ",";
         if (file_) {
-            table_.add(lines_, input, state(), output_);
+            run_.add_line(table_, lines_, input);
             if (lines_.size() >= block) file_->write(std::exchange(lines_, {}));
         } else if (lists_steps_ && is_json_) {
-            outputs_.text().append(comma).append(as_json_name(output_));
-            states_.text().append(comma).append(as_json_name(state()));
+            outputs_.text().append(comma).append(run_.json_output());
+            states_.text().append(comma).append(run_.json_state());
         } else if (lists_steps_) {
-            table_.add(outputs_.text(), input, state(), output_);
+            run_.add_line(table_, outputs_.text(), input);
         }
     }
 
@@ -111,19 +182,15 @@ public:
             file_->commit();
         }
         if (is_json_) return print_json();
-        if (!lists_steps_) return print(ending_of(steps_, state(), output_));
-        print(table_.header());
-        outputs_.write_out(print);
+        if (lists_steps_) {
+            print(table_.header());
+            outputs_.write_out(print);
+        }
+        print(run_.ending(steps_, lists_steps_));
     }
 
-private:
-    [[nodiscard]] std::string_view state() const { return run_.name(run_.state()); }
-
     void print_json() {
-        const Machine& own = machine();
-        print(R"({"start":)" + as_json_name(own.states[own.start]));
-        if (own.kind == MachineKind::moore)
-            print(R"(,"start_output":)" + as_json_name(own.outputs[own.output[own.start]]));
+        print(R"({"start":)" + json_start_);
         if (lists_steps_) {
             print(R"(,"outputs":[)");
             outputs_.write_out(print);
@@ -131,28 +198,30 @@ private:
             states_.write_out(print);
             print("]");
         }
-        print(R"(,"steps":)" + std::to_string(steps_) + R"(,"last_state":)" + as_json_name(state()) +
-              R"(,"last_output":)" + as_json_name(output_) + "}\n");
+        print(R"(,"steps":)" + std::to_string(steps_) + R"(,"last_state":)" + run_.json_state() +
+              run_.json_last_keys() + "}\n");
     }
 
-    MachineRun run_;
+    Stepper run_;
     bool is_json_;
     bool lists_steps_;
     StepTable table_;
+    std::string json_start_;
     std::optional<OutputFile> file_;
     std::string lines_;
     Spool outputs_;  ///< or the table
     Spool states_;
     std::uint64_t steps_ = 0;
-    std::string_view output_;
 };
 
 Exit run_machine(const Arguments& arguments) {
     if (const auto word = arguments.text("--word")) protect_input(arguments, word == "-" ? "/dev/stdin" : *word);
-    Recorder recorder(arguments);
-    for_each_input(arguments, recorder.machine(), [&](std::string_view input) { recorder.step(input); });
-    recorder.finish();
-    print_notes(recorder.machine().notes);
+    Machine machine = first_machine(arguments);
+    if (machine.is_acceptor()) {
+        Recorder<SetStepper>(std::move(machine), arguments).run(arguments);
+    } else {
+        Recorder<OutputStepper>(std::move(machine), arguments).run(arguments);
+    }
     if (arguments.operands.size() == 1 && !arguments.has("--word"))
         print_notes({"The word is empty. Put its inputs after the machine, or name a file of them with --word."});
     return Exit::answer;

@@ -93,7 +93,9 @@ std::string line_of_help(const Command& command, std::size_t width) {
 
 /// Finds the subcommand that the words after "fsm" name.
 Command machine_command_for(std::vector<std::string>& words) {
-    std::string help = "Runs, converts, minimises, compares and joins Mealy and Moore machines.\n\n";
+    std::string help =
+        "Runs, converts, minimises, compares and joins Mealy and Moore machines, and acceptors.\n"
+        "A MODEL is a file, or a regular expression such as 're:(a|b)*abb'.\n\n";
     const auto first = first_word(words);
     for (const Command& command : machine_commands()) {
         help += line_of_help(command, 26);

@@ -15,18 +15,22 @@
 
 namespace pnsim {
 
-/// Reads a table, KISS2, JFLAP or a state-machine net, and also DOT if LoadOptions::read_dot is set.
+/// Reads a table, KISS2, JFLAP, a state-machine net, .att, .mata or .re, and also DOT if LoadOptions::read_dot is set.
+/// A path that begins with re: is a regular expression.
 [[nodiscard]] Machine load_machine(const std::filesystem::path& file, const LoadOptions& options = {});
 /// `name` stands for the file, in messages and for its extension.
 [[nodiscard]] Machine read_machine(std::string_view bytes, const std::string& name = "machine",
                                    const LoadOptions& options = {});
+
+/// An acceptor, with empty moves, of the words that a regular expression matches. docs/acceptors.md has the syntax.
+[[nodiscard]] Machine from_regex(std::string_view pattern);
 
 using Model = std::variant<Net, Machine>;
 
 /// Reads whichever the file holds. A PNML file holds a machine if it states a kind of machine.
 [[nodiscard]] Model load_net_or_machine(const std::filesystem::path& file, const LoadOptions& options = {});
 
-enum class MachineFormat : std::uint8_t { csv, tsv, pnml, dot, kiss2 };
+enum class MachineFormat : std::uint8_t { csv, tsv, pnml, dot, kiss2, jflap, att };
 
 /// The format that the file's extension names. Throws Error for an unknown one.
 [[nodiscard]] MachineFormat machine_format_of(const std::filesystem::path& file);

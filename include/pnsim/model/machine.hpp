@@ -1,4 +1,4 @@
-// Finite automata with output. docs/automata.md says what they mean.
+// Finite automata. docs/automata.md says what those with output mean, and docs/acceptors.md what acceptors do.
 #pragma once
 
 #include <cstddef>
@@ -12,16 +12,20 @@
 
 namespace pnsim {
 
-/// A step from z to z' on the input x gives λ(z, x), λ(z', x) or λ(z').
-enum class MachineKind : std::uint8_t { mealy, second_kind, moore };
+/// A step from z to z' on the input x gives λ(z, x), λ(z', x) or λ(z'). An acceptor gives nothing, and accepts or
+/// rejects a whole word.
+enum class MachineKind : std::uint8_t { mealy, second_kind, moore, acceptor };
 
-/// "mealy", "second-kind" or "moore".
+/// "mealy", "second-kind", "moore" or "acceptor".
 [[nodiscard]] std::string_view name_of(MachineKind kind);
 
 // Indices into Machine::states, inputs and outputs. They are distinct types, so that they cannot be mixed up.
 enum StateIndex : std::uint32_t { no_state = Symbols::absent };
 enum InputIndex : std::uint32_t { no_input = Symbols::absent };
 enum OutputIndex : std::uint32_t { no_output = Symbols::absent };
+
+/// The input of an acceptor's empty move, ε. It is not among Machine::inputs, and sorts after them all.
+inline constexpr InputIndex empty_input = no_input;
 
 /// One transition of a machine.
 struct Move {
@@ -49,8 +53,10 @@ struct Machine {
     /// Unless it is 0, the machine reads vectors of this many bits, and each of `inputs` is a cube such as 1-0.
     std::uint32_t input_bits = 0;
     /// Few states share a cube, so a machine with cubes may list all its moves here, sorted. `next` and `rivals` are
-    /// then empty, and so is `output` unless it is a Moore machine's.
+    /// then empty, and so is `output` unless it is a Moore machine's. An acceptor always lists its moves.
     std::vector<Move> rows;
+    std::vector<bool> accepting;           ///< of an acceptor, by state
+    std::vector<StateIndex> other_starts;  ///< of an acceptor that has more than `start`
 
     std::string name;
     SourcePosition position;
@@ -62,7 +68,10 @@ struct Machine {
     }
 
     /// Whether its moves are in `rows`.
-    [[nodiscard]] bool is_listed() const { return input_bits > 0 && next.empty(); }
+    [[nodiscard]] bool is_listed() const { return is_acceptor() || (input_bits > 0 && next.empty()); }
+    [[nodiscard]] bool is_acceptor() const { return kind == MachineKind::acceptor; }
+    /// `start` and `other_starts`; none if there is no start.
+    [[nodiscard]] std::vector<StateIndex> starts() const;
 
     /// The move from that state on that input. If there are several, it is the first.
     [[nodiscard]] Move move(StateIndex from, InputIndex input) const {
@@ -103,6 +112,10 @@ public:
                          std::string_view output = {});
     /// Sets the start state. The default is the first state.
     MachineBuilder& start(std::string_view name);
+    /// Only for an acceptor: adds a start state to those that were set, an accepting state, or a move on ε.
+    MachineBuilder& add_start(std::string_view name);
+    MachineBuilder& accept(std::string_view name);
+    MachineBuilder& empty_move(std::string_view from, std::string_view to);
     /// Makes the inputs cubes of that many bits; 0 makes them names.
     MachineBuilder& input_bits(std::uint32_t bits);
     /// Sets the source position that the errors of the following calls will name.
@@ -112,9 +125,12 @@ public:
 
 private:
     StateIndex state_called(std::string_view name);
+    InputIndex input_called(std::string_view name);
+    void require_acceptor(const std::string& what) const;
 
     Machine machine_;
     std::vector<Move> moves_;
+    std::vector<StateIndex> starts_;
     std::vector<int> lines_;  ///< the source line of each move
     SourcePosition position_;
 };

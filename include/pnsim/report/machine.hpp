@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -20,6 +21,10 @@ namespace pnsim {
                                    const TableOptions& options = {});
 /// `machine` is the one that was minimised.
 [[nodiscard]] std::string as_table(const Machine& machine, const Equivalence& found, const TableOptions& options = {});
+/// `acceptor` is the one that was determinised, and `machine` the one that was reduced to `result`.
+[[nodiscard]] std::string as_table(const Machine& acceptor, const SubsetSteps& found, const TableOptions& options = {});
+[[nodiscard]] std::string as_table(const Machine& machine, const Machine& result, const ClosedCover& found,
+                                   const TableOptions& options = {});
 [[nodiscard]] std::string as_table(const Comparison& found, const TableOptions& options = {});
 
 /// What the JSON of a machine includes beside its description.
@@ -28,16 +33,25 @@ struct MachineJsonOptions {
     /// For a result of `minimize`: the machine that it came from, and its classes.
     const Machine* original = nullptr;
     const Equivalence* equivalence = nullptr;
+    /// In place of the classes: for a result of `determinize`, or of `minimize_with_dont_cares`.
+    const SubsetSteps* subsets = nullptr;
+    const ClosedCover* cover = nullptr;
 };
 
 [[nodiscard]] std::string as_json(const Machine& machine, const MachineDescription& found, const Notes& notes,
                                   const MachineJsonOptions& options = {});
 [[nodiscard]] std::string as_json(const Comparison& found);
+[[nodiscard]] std::string regex_as_json(std::string_view pattern, const Notes& notes);
+/// Returns the names of the states as a JSON array.
+[[nodiscard]] std::string as_json_states(const Machine& machine, std::span<const std::uint32_t> states);
 /// Returns the name as a JSON string, or null if it is empty.
 [[nodiscard]] std::string as_json_name(std::string_view name);
 
 /// A line about where a run ended.
 [[nodiscard]] std::string ending_of(std::uint64_t steps, std::string_view state, std::string_view output);
+/// The same for an acceptor that is in that set of states, with its verdict.
+[[nodiscard]] std::string ending_of(std::uint64_t steps, const Machine& acceptor,
+                                    std::span<const std::uint32_t> states);
 
 /// Formats the steps of a run one line at a time, so that the input word may be of any length.
 class StepTable {
@@ -45,13 +59,18 @@ public:
     enum class Style : bool { aligned, csv };
 
     StepTable(const Machine& machine, Style style);
+    /// For an acceptor that starts in that set of states.
+    StepTable(const Machine& acceptor, std::span<const std::uint32_t> states, Style style);
 
     /// The headings, and step 0: the start, with a Moore machine's first output.
     [[nodiscard]] const std::string& header() const { return header_; }
     /// Appends the line of the next step.
     void add(std::string& text, std::string_view input, std::string_view state, std::string_view output);
+    void add(std::string& text, std::string_view input, const Machine& acceptor, std::span<const std::uint32_t> states);
 
 private:
+    void add_set(std::string& text, std::string_view input, const Machine& acceptor,
+                 std::span<const std::uint32_t> states) const;
     void add_line(std::string& text, std::string_view step, std::string_view input, std::string_view state,
                   std::string_view output) const;
 

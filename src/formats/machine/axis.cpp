@@ -24,16 +24,21 @@ std::uint32_t Finder::find(std::string_view name) {
 }
 
 Symbols names_on(const Axis& axis) {
+    return names_on(axis, [&](std::size_t i) { return axis.name(i); });
+}
+
+Symbols names_on(const Axis& axis, const std::function<std::string_view(std::size_t)>& name_at) {
     Symbols names;
     names.reserve(axis.size());
     for (std::size_t i = 0; i < axis.size(); ++i) {
         if (constexpr std::size_t ahead = 16; i + ahead < axis.size()) names.prefetch(axis.name(i + ahead));
-        if (axis.name(i).empty()) {
+        const std::string_view name = name_at(i);
+        if (name.empty()) {
             throw Error(
                 axis.position(i), "this " + axis.noun() + " has no name",
                 axis.side == Side::rows ? "Name it; a second table needs a file of its own" : "Name it, or remove it");
         }
-        if (names.add(axis.name(i)) != i)
+        if (names.add(name) != i)
             throw Error(axis.position(i), quote(axis.name(i)) + " heads a second " + axis.noun(),
                         axis.side == Side::rows
                             ? "Rename or remove one; if a block of outputs begins above it, write output in that corner"
@@ -66,7 +71,7 @@ void check_widths(const Grid& grid, ShortRows short_rows) {
     const std::size_t last = grid.columns() == 0 ? grid.margin : grid.in_sheet(grid.columns() - 1);
     for (const std::uint32_t row : grid.rows) {
         const Sheet::Line& line = grid.sheet->line(row);
-        if (line.width > width) {
+        if (line.width > width && grid.end == SIZE_MAX) {
             throw Error(grid.sheet->position(row, line.width - 1),
                         quote(grid.sheet->cell(row, line.width - 1)) + " stands in a column that has no heading",
                         "Add one, or remove the cell. Put a name in quotes if it holds the delimiter");

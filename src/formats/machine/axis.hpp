@@ -2,9 +2,11 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <vector>
 
+#include "formats/machine/acceptor_table.hpp"
 #include "formats/machine/grid.hpp"
 
 namespace pnsim::formats {
@@ -22,7 +24,10 @@ struct Axis {
     [[nodiscard]] std::string_view as_written(std::size_t i) const {
         return side == Side::columns ? grid.heading(i) : grid.label(i);
     }
-    [[nodiscard]] std::string_view name(std::size_t i) const { return name_in(as_written(i)); }
+    [[nodiscard]] std::string_view name(std::size_t i) const {
+        const std::string_view text = as_written(i);
+        return name_in(grid.with_arrow.empty() || text != grid.with_arrow ? text : marks_in(text).name);
+    }
     [[nodiscard]] SourcePosition position(std::size_t i) const {
         return side == Side::columns ? grid.heading_position(i) : grid.label_position(i);
     }
@@ -50,6 +55,8 @@ private:
 
 /// The names on the axis. Throws Error if one is empty or repeated.
 [[nodiscard]] Symbols names_on(const Axis& axis);
+/// The same, where `name_at` finds the name in each heading.
+[[nodiscard]] Symbols names_on(const Axis& axis, const std::function<std::string_view(std::size_t)>& name_at);
 
 /// For each name on the axis, its index in `known`. Throws Error unless each known name occurs exactly once.
 [[nodiscard]] std::vector<std::uint32_t> matched(const Axis& axis, Finder& finder, const Symbols& known,

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "formats/machine/forms.hpp"
+#include "model/machines.hpp"
 #include "support/words.hpp"
 
 namespace pnsim::formats {
@@ -38,11 +39,26 @@ bool is_identifier(std::string_view name) {
 
 std::string node_attributes(const Machine& machine, std::uint32_t z) {
     const std::string_view name = machine.states[z];
+    if (machine.is_acceptor())
+        return "label=\"" + for_dot(name) + (machine.accepting[z] ? "\", shape=doublecircle" : "\", shape=circle");
     if (machine.kind != MachineKind::moore) return "label=\"" + for_dot(name) + "\"";
     const std::string_view output = machine.outputs[machine.output[z]];
     const bool suits_a_record = std::string(name).append(output).find_first_of("{}<>|\\&") == std::string::npos;
     return "label=\"" + for_dot(name, "|{}") + "|" + for_dot(output, "|{}") +
            (suits_a_record ? "\", shape=record" : "\", shape=box") + ", style=rounded";
+}
+
+std::string edge_attributes(const Machine& machine, const Move& move) {
+    const std::string_view input = machine.inputs[move.input];
+    if (machine.is_acceptor()) {
+        if (move.input == empty_input) return "label=\"ε\"";
+        // Such a label would be read as ε, as several inputs or as none, so an attribute says that it is one.
+        const bool is_odd =
+            means_empty_move(input) || input.find(',') != std::string_view::npos || trimmed(input) != input;
+        return "label=\"" + for_dot(input) + (is_odd ? "\", input=\"[" + for_dot(input) + "]\"" : "\"");
+    }
+    const std::string output = machine.kind == MachineKind::moore ? "" : "/" + for_dot(machine.outputs[move.output]);
+    return "label=\"" + for_dot(input, "/") + output + "\"";
 }
 
 }  // namespace
@@ -62,13 +78,14 @@ Written write_dot(const Machine& machine) {
     for (std::uint32_t z = 0; z < ids.size(); ++z) {
         for (const Move& move : machine.moves_from(StateIndex{z})) {
             if (move.to == no_state) continue;
-            text += ids[z] + " -> " + ids[move.to] + " [label=\"" + for_dot(machine.inputs[move.input], "/");
-            if (machine.kind != MachineKind::moore) text += "/" + for_dot(machine.outputs[move.output]);
-            text += "\"];\n";
+            text += ids[z] + " -> " + ids[move.to] + " [" + edge_attributes(machine, move) + "];\n";
         }
     }
-    if (machine.start != no_state)
-        text += "__start0 [label=\"\", shape=none];\n__start0 -> " + ids[machine.start] + " [label=\"\"];\n";
+    for (std::size_t count = 0; const StateIndex start : machine.starts()) {
+        const std::string marker = "__start" + std::to_string(count++);
+        text.append(marker).append(" [label=\"\", shape=none];\n");
+        text.append(marker).append(" -> ").append(ids[start]).append(" [label=\"\"];\n");
+    }
     text += "}\n";
     note_idle_entries(machine, written);
     return written;

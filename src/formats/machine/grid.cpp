@@ -4,6 +4,8 @@
 #include <array>
 #include <utility>
 
+#include "formats/machine/acceptor_table.hpp"
+#include "formats/machine/two_tables.hpp"
 #include "formats/readers.hpp"
 #include "support/words.hpp"
 
@@ -16,7 +18,7 @@ bool is_setting(Word word) { return word >= Word::kind; }
 
 class LayoutFinder {
 public:
-    explicit LayoutFinder(const Sheet& sheet) : sheet_(sheet) {
+    explicit LayoutFinder(const Sheet& sheet) : sheet_(sheet), tables_(two_tables_in(sheet)) {
         for (std::size_t row = 0; row < sheet_.size() && !has_blocks_; ++row) {
             const bool is_corner = word_of(row) == Word::next || word_of(row) == Word::connections;
             has_blocks_ =
@@ -26,8 +28,8 @@ public:
 
     Layout find() {
         std::size_t row = 0;
-        while (row < sheet_.size() && !begins_machine(row)) ++row;
-        for (; row < sheet_.size(); ++row) place(row);
+        while (!tables_ && row < sheet_.size() && !begins_machine(row)) ++row;
+        for (; row < sheet_.size(); ++row) tables_ ? place_under_heading(row) : place(row);
         if (!layout_.next && !layout_.connections) refuse_layout();
         if (layout_.next && layout_.connections) {
             throw Error(layout_.connections->corner(), "the file has both a next block and a connections block",
@@ -37,6 +39,7 @@ public:
             if (*grid) lift_settings(**grid);
             if (*grid) drop_captions(**grid);
         }
+        if (tables_ && tables_->output_column) layout_.output = split_off_outputs(*layout_.next, *tables_);
         if (layout_.output && layout_.output->rows.empty())
             layout_.own_outputs = std::exchange(layout_.output, std::nullopt);
         return std::move(layout_);
@@ -99,6 +102,19 @@ private:
         if (layout_.own_outputs) std::erase(layout_.titles, header - 1);
     }
 
+    void place_under_heading(std::size_t row) {
+        if (std::ranges::count(tables_->captions, row) > 0) return;
+        if (row == tables_->next_header || row == tables_->output_header) {
+            layout_.has_corner_words = true;
+            std::optional<Grid>& block = row == tables_->next_header ? layout_.next : layout_.output;
+            current_ = &block.emplace(Grid{&sheet_, margin_below(sheet_, row), row});
+        } else if (current_ != nullptr) {
+            place_in_block(row);
+        } else if (setting_in(row)) {
+            set(row);
+        }
+    }
+
     void place(std::size_t row) {
         const Word word = word_of(row);
         const std::size_t indent = sheet_.indent(row);
@@ -107,7 +123,14 @@ private:
         if (word != Word::none && !is_setting(word) && !is_table_ && !block && begins_block(row)) {
             layout_.has_corner_words = true;
             current_ = &block.emplace(Grid{&sheet_, indent, row});
-        } else if (current_ != nullptr && indent >= current_->margin) {
+        } else {
+            place_in_block(row);
+        }
+    }
+
+    void place_in_block(std::size_t row) {
+        const std::size_t indent = sheet_.indent(row);
+        if (current_ != nullptr && indent >= current_->margin) {
             current_->rows.push_back(static_cast<std::uint32_t>(row));
         } else if (setting_in(row)) {
             set(row);
@@ -229,10 +252,12 @@ private:
                     "    x1;z1/y1;z0/y2   ;z0;z1      x1,z1,z0         z0,x2/y2,x1/y1\n"
                     "    x2;z0/y2;z1/y1   x1;z1;z0    output,z0,z1     z1,x1/y2,x2/y1\n"
                     "                     x2;z0;z1    x1,y1,y2\n"
-                    "The first state is the start");
+                    "The first state is the start. In an acceptor's table, mark the start with -> and each accepting "
+                    "state with *");
     }
 
     const Sheet& sheet_;
+    std::optional<TwoTables> tables_;
     Layout layout_;
     Grid* current_ = nullptr;
     bool has_blocks_ = false;
@@ -253,20 +278,34 @@ std::string_view name_in(std::string_view cell) {
     return cell.substr(cell.starts_with('\'') ? 1 : 0);
 }
 
-std::string_view next_state_in(std::string_view cell) { return name_in(cell.substr(0, cell.find('/'))); }
+Halves halves_of(std::string_view cell) {
+    std::size_t mark = cell.find('/');
+    if (mark == std::string_view::npos) {
+        if (cell.find(',') == std::string_view::npos) return {cell};
+        if (cell.starts_with('(') && cell.ends_with(')')) cell = cell.substr(1, cell.size() - 2);
+        mark = cell.find(',');
+    }
+    return {cell.substr(0, mark), cell.substr(mark + 1)};
+}
+
+std::string_view next_state_in(std::string_view cell) { return name_in(halves_of(cell).next); }
 
 bool follows_states(const Sheet& sheet, std::size_t row, std::size_t header) {
     constexpr std::size_t max_looks = 8;
     const std::size_t margin = sheet.indent(row);
     for (std::size_t c = margin + 1; c < std::min<std::size_t>(sheet.line(row).width, margin + max_looks); ++c) {
         const std::string_view cell = sheet.cell(row, c);
-        const std::string_view next = next_state_in(cell);
-        if (is_blank(cell.substr(0, cell.find('/')))) continue;
+        const Halves halves = halves_of(cell);
+        const auto is_next = [&](std::string_view heading) {
+            return name_in(heading) == name_in(cell) || name_in(heading) == name_in(halves.next) ||
+                   name_in(marks_in(heading).name) == name_in(halves.next);
+        };
+        if (is_blank(halves.next)) continue;
         for (std::size_t above = margin + 1; above < sheet.line(header).width; ++above) {
-            if (name_in(sheet.cell(header, above)) == next) return true;
+            if (is_next(sheet.cell(header, above))) return true;
         }
-        for (std::size_t below = row; below < sheet.size() && cell.find('/') != std::string_view::npos; ++below) {
-            if (name_in(sheet.cell(below, margin)) == next) return true;
+        for (std::size_t below = row; below < sheet.size() && halves.output; ++below) {
+            if (is_next(sheet.cell(below, margin))) return true;
         }
     }
     return false;

@@ -29,7 +29,14 @@ constexpr std::string_view setting_marks = ",;\t:=";
 /// The name in a cell, without the blanks around it or a leading apostrophe that escapes it.
 [[nodiscard]] std::string_view name_in(std::string_view cell);
 
-/// The part of a "next/output" cell before the slash.
+/// A cell that is written next/output, or else next,output or (next, output), in two. Without either mark it is whole.
+struct Halves {
+    std::string_view next;
+    std::optional<std::string_view> output;
+};
+[[nodiscard]] Halves halves_of(std::string_view cell);
+
+/// The name in the first half of such a cell.
 [[nodiscard]] std::string_view next_state_in(std::string_view cell);
 
 /// Whether one of the row's first moves leads to a state that the header lists, or that a row from here on is for.
@@ -45,9 +52,11 @@ struct Grid {
     std::size_t header = 0;
     std::vector<std::uint32_t> rows;
     std::vector<std::size_t> skipped;  ///< the sheet's columns that are left out, in ascending order
+    std::size_t end = SIZE_MAX;        ///< the sheet's first column that belongs to another table
+    std::string_view with_arrow;       ///< the heading that has the start's arrow before its name, if one has
 
     [[nodiscard]] std::size_t columns() const {
-        const std::size_t width = sheet->line(header).width;
+        const std::size_t width = std::min<std::size_t>(end, sheet->line(header).width);
         return width - margin - 1 - (std::ranges::lower_bound(skipped, width) - skipped.begin());
     }
     [[nodiscard]] std::size_t in_sheet(std::size_t column) const {

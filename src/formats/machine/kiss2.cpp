@@ -4,6 +4,7 @@
 #include <map>
 #include <utility>
 
+#include "formats/machine/fields.hpp"
 #include "formats/machine/forms.hpp"
 #include "formats/text.hpp"
 #include "model/machines.hpp"
@@ -11,14 +12,6 @@
 
 namespace pnsim::formats {
 namespace {
-
-/// Takes the first word off the line.
-std::string_view take_word(std::string_view& line) {
-    line = trimmed(line);
-    const std::string_view word = line.substr(0, line.find_first_of(" \t"));
-    line.remove_prefix(word.size());
-    return word;
-}
 
 class Kiss2Reader {
 public:

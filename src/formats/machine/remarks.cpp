@@ -69,7 +69,8 @@ void drop_unless(Grid& grid, Layout& layout, const IsName& is_name) {
         std::ranges::reverse(lines);  // so that the numbers of the others hold
         for (const std::size_t line : lines) {
             if (side == Side::columns) {
-                grid.skipped.insert(grid.skipped.begin(), grid.in_sheet(line));
+                const std::size_t column = grid.in_sheet(line);
+                grid.skipped.insert(std::ranges::lower_bound(grid.skipped, column), column);
             } else {
                 grid.rows.erase(grid.rows.begin() + static_cast<std::ptrdiff_t>(line));
             }

@@ -1,8 +1,10 @@
 // Tells the forms of machines apart, and from nets.
 #include <algorithm>
 
+#include "formats/machine/acceptor_table.hpp"
 #include "formats/machine/forms.hpp"
 #include "formats/machine/grid.hpp"
+#include "formats/machine/two_tables.hpp"
 #include "formats/readers.hpp"
 #include "formats/text.hpp"
 #include "support/words.hpp"
@@ -27,6 +29,7 @@ std::vector<std::string_view> first_lines(std::string_view text) {
 
 // Whichever comes first decides, since a place may be called `next`, and an input `reset`.
 bool looks_like_machine(const Sheet& sheet) {
+    if (looks_like_acceptor(sheet) || two_tables_in(sheet)) return true;
     std::optional<std::size_t> header;  // a row with an empty corner
     bool may_be = false;
     for (std::size_t row = 0; row < std::min(max_lines, sheet.size()); ++row) {
@@ -54,6 +57,21 @@ bool looks_like_kiss2(std::string_view text) {
     return std::ranges::any_of(first_lines(text), [](std::string_view line) {
         return trimmed(line).starts_with(".i ") || trimmed(line).starts_with(".i\t");
     });
+}
+
+bool looks_like_mata(std::string_view text) {
+    return std::ranges::any_of(first_lines(text), [](std::string_view line) {
+        return trimmed(line).starts_with("@NFA") || trimmed(line).starts_with("@DFA");
+    });
+}
+
+bool has_arrow_of_net(std::string_view text) {
+    for (std::size_t at = text.find("->"); at != std::string_view::npos; at = text.find("->", at + 1)) {
+        const std::size_t before = text.substr(0, at).find_last_not_of(" \t\"*");
+        if (before != std::string_view::npos && std::string_view("\n,;").find(text[before]) == std::string_view::npos)
+            return true;
+    }
+    return false;
 }
 
 bool looks_like_dot(std::string_view text) {

@@ -61,6 +61,8 @@ Machine machine_of(const Net& net, const MachineLabels& labels) {
     const std::vector<Ends> ends = ends_of(net);
     const bool places_speak = std::ranges::any_of(labels.places, [](const auto& own) { return !own.output.empty(); });
     const MachineKind kind = labels.kind.value_or(places_speak ? MachineKind::moore : MachineKind::mealy);
+    if (kind == MachineKind::acceptor)
+        throw Error(net.position, "PNML has no accepting states", "Write the acceptor as a table, DOT or JFLAP");
     const Names places(net.places);
     const std::vector<std::string>& states = places.shown();
     MachineBuilder builder(kind);

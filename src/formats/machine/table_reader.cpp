@@ -32,13 +32,15 @@ public:
         drop_remarks(layout_);
         machine_.notes = layout_.notes;
         if (layout_.kind) stated_kind_ = machine_kind(layout_.kind->value, layout_.kind->position);
+        if (stated_kind_ == MachineKind::acceptor)
+            throw Error(layout_.kind->position, "an acceptor is one table, without outputs", "Move this line above it");
         if (layout_.input_bits)
             machine_.input_bits = bit_count(layout_.input_bits->value, layout_.input_bits->position);
     }
 
     Machine read() {
         layout_.next ? read_next(*layout_.next) : read_connections(*layout_.connections);
-        machine_.start = layout_.start ? state_called(layout_.start->value, layout_.start->position) : StateIndex{0};
+        machine_.start = layout_.start ? state_called(layout_.start->value, layout_.start->position) : marked_start_;
         for (const std::size_t row : layout_.titles) check_title(row);
         if (layout_.next) note_empty_lines({*layout_.next, side_}, machine_);
         note_look_alikes(machine_.inputs, "inputs");
@@ -87,7 +89,7 @@ private:
         for (std::size_t r = 0; r < grid.rows.size(); ++r) {
             for (std::size_t c = 0; c < grid.columns(); ++c) {
                 const std::string_view cell = grid.cell(r, c);
-                if (is_blank(trimmed(cell.substr(0, cell.find('/'))))) continue;
+                if (is_blank(trimmed(halves_of(cell).next))) continue;
                 const auto is_among = [&](const Symbols& names) {
                     return names.find(name_in(cell)) != absent || names.find(next_state_in(cell)) != absent;
                 };
@@ -97,18 +99,44 @@ private:
         return Side::columns;
     }
 
-    /// Whether the first move is written next/output.
+    /// Whether the first move is written next/output or next,output.
     bool has_joint_cells(const Grid& grid) {
         for (std::size_t r = 0; r < grid.rows.size(); ++r) {
             for (std::size_t c = 0; c < grid.columns(); ++c) {
                 const std::string_view cell = grid.cell(r, c);
-                if (!is_blank(cell)) return cell.find('/') != npos && states_.find(name_in(cell)) == absent;
+                if (is_blank(cell)) continue;
+                const bool may_be_joint = cell.find('/') != npos || (!layout_.own_outputs && halves_of(cell).output);
+                return may_be_joint && states_.find(name_in(cell)) == absent;
             }
         }
         return !layout_.own_outputs && !layout_.output;
     }
 
-    void read_next(const Grid& grid) {
+    /// Takes the arrow off the start's name, unless the cells show that it belongs to the name.
+    void find_marked_start(Grid& grid) {
+        const Axis states{grid, side_};
+        for (std::uint32_t z = 0; z < states.size(); ++z) {
+            const Marked marked = marks_in(states.as_written(z));
+            if (!marked.is_start || marked.accepts || marked.name.empty() || is_entered(grid, states.name(z))) continue;
+            if (!grid.with_arrow.empty()) throw Error(states.position(z), "this is a second start", "Mark only one");
+            grid.with_arrow = states.as_written(z);
+            marked_start_ = StateIndex{z};
+        }
+        if (grid.with_arrow.empty()) return;
+        if (layout_.output) layout_.output->with_arrow = grid.with_arrow;
+        machine_.states = names_on(states);
+    }
+
+    static bool is_entered(const Grid& grid, std::string_view state) {
+        for (std::size_t r = 0; r < grid.rows.size(); ++r) {
+            for (std::size_t c = 0; c < grid.columns(); ++c) {
+                if (next_state_in(grid.cell(r, c)) == state) return true;
+            }
+        }
+        return false;
+    }
+
+    void read_next(Grid& grid) {
         machine_.dialect = layout_.has_corner_words ? "matrices" : "a semicolon table";
         if (grid.rows.empty())
             throw Error(grid.corner(), "this block has a header and no rows", "Add the moves below it");
@@ -118,13 +146,14 @@ private:
         const bool is_moore_table = layout_.own_outputs && !layout_.has_corner_words;
         side_ = side_of_states(grid, machine_.states, machine_.inputs);
         if (side_ == Side::rows) std::swap(machine_.states, machine_.inputs);
+        find_marked_start(grid);
         refuse_silent_moves({grid, other(side_)});
         const bool joint = !layout_.output && has_joint_cells(grid);
         if (joint && is_moore_table) layout_.own_outputs.reset();  // it was a title
         if (!joint && !layout_.output && !layout_.own_outputs) {
             throw Error(grid.position(0, 0), "the table has no outputs",
                         "Write each cell as next/output; or add an output block; or for a Moore machine, a row of "
-                        "outputs above the states");
+                        "outputs above the states; or for an acceptor, put * before each accepting state");
         }
         choose_kind(layout_.own_outputs || (layout_.output && is_list_of_states(*layout_.output)), grid);
         make_room(machine_);
@@ -135,9 +164,9 @@ private:
     static void refuse_silent_moves(const Axis& inputs) {
         for (std::size_t i = 0; i < inputs.size(); ++i) {
             if (inputs.as_written(i) != "ε") continue;
-            throw Error(inputs.position(i),
-                        "moves on ε belong to an acceptor (an NFA), not to a Mealy or Moore machine",
-                        "Make it deterministic first; for an input of that name, write 'ε");
+            throw Error(
+                inputs.position(i), "moves on ε belong to an acceptor (an NFA), not to a Mealy or Moore machine",
+                "Mark its accepting states with *, and give it no outputs; for an input of that name, write 'ε");
         }
     }
 
@@ -162,10 +191,10 @@ private:
             for (std::size_t i = 0; i < count; ++i) {
                 std::string_view cell = grid.cell(r, first + i);
                 if (joint && !is_blank(cell)) {
-                    const std::size_t slash = cell.find('/');
-                    if (slash == npos) refuse_lone_state(cell, grid.position(r, first + i));
-                    machine_.output[cell_of(i)] = output_in(cell.substr(slash + 1));
-                    cell = cell.substr(0, slash);
+                    const Halves halves = halves_of(cell);
+                    if (!halves.output) refuse_lone_state(cell, grid.position(r, first + i));
+                    machine_.output[cell_of(i)] = output_in(*halves.output);
+                    cell = halves.next;
                 }
                 names_[i] =
                     is_blank(cell) || is_blank(cell.substr(0, cell.find_last_not_of(' ') + 1)) ? "" : name_in(cell);
@@ -180,22 +209,25 @@ private:
 
     [[noreturn]] static void refuse_lone_state(std::string_view cell, const SourcePosition& position) {
         throw Error(position, quote(cell) + " is not next/output, as the other cells are",
-                    "Add its output; write /- for none");
+                    "Add its output; write /- for none. In an acceptor, put * before each accepting state");
     }
 
     StateIndex odd_state(std::string_view name, const Grid& grid, std::size_t r, std::size_t c) {
         if (const StateIndex found{states_.find(name)}; found != no_state) return found;
         const std::string_view cell = grid.cell(r, c);
-        const std::size_t slash = cell.find('/');
-        if (slash != npos && states_.find(name_in(cell.substr(slash + 1))) != absent) {
+        const Halves halves = halves_of(cell);
+        if (halves.output && states_.find(name_in(halves.next)) == absent &&
+            states_.find(name_in(*halves.output)) != absent) {
             throw Error(grid.position(r, c),
                         quote(cell) + " seems to be output/next, since only its second half is a state",
                         "Write each cell as next/output");
         }
         if (const std::size_t comma = name.find_first_of(",|");
             states_.find(name_in(name.substr(0, comma))) != absent) {
-            throw Error(grid.position(r, c), quote(cell) + " names several next states, as an acceptor (an NFA) does",
-                        "Keep one. A nondeterministic machine can be written as a connections block");
+            throw Error(
+                grid.position(r, c), quote(cell) + " names several next states, as an acceptor (an NFA) does",
+                "Keep one. An acceptor has * before each accepting state, and no outputs; another nondeterministic "
+                "machine can be written as a connections block");
         }
         return state_called(name, grid.position(r, c));
     }
@@ -304,6 +336,7 @@ private:
     Layout layout_;
     Machine machine_;
     std::optional<MachineKind> stated_kind_;
+    StateIndex marked_start_{0};
     Side side_ = Side::columns;  ///< of the states
     Finder states_{machine_.states};
     Finder inputs_{machine_.inputs};
@@ -314,6 +347,9 @@ private:
 
 }  // namespace
 
-Machine read_machine_table(const Sheet& sheet) { return TableReader(sheet).read(); }
+Machine read_machine_table(const Sheet& sheet) {
+    std::optional<Machine> acceptor = read_acceptor_table(sheet);
+    return acceptor ? std::move(*acceptor) : TableReader(sheet).read();
+}
 
 }  // namespace pnsim::formats

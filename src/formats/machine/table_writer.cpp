@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "formats/machine/forms.hpp"
 #include "formats/machine/remarks.hpp"
@@ -21,7 +22,7 @@ void append_name(std::string& text, std::string_view name) {
     if (name.empty()) return text.push_back('-');
     const auto first = static_cast<unsigned char>(name.front());
     const bool is_odd = first < 0x80 ? std::string_view("=+-@'").find(name.front()) != std::string_view::npos
-                                     : is_blank(name) || name == "ε" || name.starts_with("−");
+                                     : is_blank(name) || name == "ε" || name.starts_with("−") || name.starts_with("→");
     const bool is_word =
         first > '@' && name.size() > 3 &&
         word_in(trimmed(name.substr(0, std::ranges::find_first_of(name, setting_marks) - name.begin()))) != Word::none;
@@ -67,6 +68,37 @@ public:
         return std::move(text_);
     }
 
+    /// A row for each state, with its marks, and a column for each input.
+    std::string write_acceptor() {
+        std::vector<bool> is_start(machine_.states.size());
+        for (const StateIndex start : machine_.starts()) is_start[start] = true;
+        has_braces_ = any_holds(machine_.states, "{");
+        if (std::ranges::find(machine_.accepting, true) == machine_.accepting.end()) setting("kind", "acceptor");
+        std::vector<InputIndex> columns;
+        for (std::uint32_t x = 0; x < machine_.inputs.size(); ++x) columns.push_back(InputIndex{x});
+        if (columns.empty() || std::ranges::count(machine_.rows, empty_input, &Move::input) > 0)
+            columns.push_back(empty_input);
+        for (const InputIndex x : columns) {
+            text_ += delimiter_;
+            cell([&] { x == empty_input ? void(text_ += "ε") : acceptor_name(machine_.inputs[x]); });
+        }
+        auto move = machine_.rows.begin();
+        for (std::uint32_t z = 0; z < machine_.states.size(); ++z) {
+            text_ += '\n';
+            cell([&] {
+                text_.append(is_start[z] ? "→" : "").append(machine_.accepting[z] ? "*" : "");
+                acceptor_name(machine_.states[z]);
+            });
+            for (const InputIndex x : columns) {
+                const auto first = move;
+                while (move != machine_.rows.end() && move->from == z && move->input == x) ++move;
+                text_ += delimiter_;
+                cell([&] { targets({first, move}); });
+            }
+        }
+        return std::move(text_ += '\n');
+    }
+
 private:
     static constexpr std::string_view special = ",;\t\"\r\n";
 
@@ -90,6 +122,26 @@ private:
         text_ += '\n';
     }
 
+    void acceptor_name(std::string_view name) {
+        const bool has_outer_blank = trimmed(name) != name;
+        if (!has_outer_blank && !is_word_of_acceptors(name)) return append_name(text_, name);
+        text_.append("'").append(name).append(name.ends_with(' ') || name.ends_with('\t') ? "'" : "");
+    }
+
+    /// In a set, a backslash quotes what would part a name. One at its start keeps it from being some state's name.
+    void targets(std::span<const Move> moves) {
+        if (moves.size() < 2) return acceptor_name(moves.empty() ? "" : machine_.states[moves.front().to]);
+        for (const Move& move : moves) {
+            text_ += &move == moves.data() ? "{" : ", ";
+            bool is_quoted = has_braces_ && &move == moves.data();
+            for (const char c : machine_.states[move.to]) {
+                is_quoted = is_quoted || std::string_view("\\,;|{}").find(c) != std::string_view::npos;
+                text_.append(std::exchange(is_quoted, false) ? "\\" : "").push_back(c);
+            }
+        }
+        text_ += '}';
+    }
+
     void setting(std::string_view word, std::string_view value) {
         text_.append(word).push_back(delimiter_);
         cell([&] { append_name(text_, value); });
@@ -103,7 +155,12 @@ private:
 
     void own_outputs(std::string_view label) {
         text_ += label;
-        cells([&](std::uint32_t z) { append_name(text_, machine_.outputs[machine_.output[z]]); });
+        cells([&](std::uint32_t z) {
+            // A row of these above the states would mark those of an acceptor.
+            const std::string_view name = machine_.outputs[machine_.output[z]];
+            if (name == "F" || name.starts_with('*')) text_ += '\'';
+            append_name(text_, name);
+        });
     }
 
     void next(std::size_t at) { append_name(text_, machine_.states[machine_.next[at]]); }
@@ -147,6 +204,7 @@ private:
     const Machine& machine_;
     char delimiter_;
     bool may_need_quotes_;
+    bool has_braces_ = false;  ///< in the name of some state
     std::uint32_t first_ = 0;  ///< the state of the first column
     std::string text_;
 };
@@ -182,6 +240,12 @@ Written write_in_layout(const Machine& machine, TableLayout layout, std::optiona
 }  // namespace
 
 Written write_machine_table(const Machine& machine, TableLayout layout, std::optional<char> delimiter) {
+    if (machine.is_acceptor()) {
+        if (layout != TableLayout::automatic && layout != TableLayout::table)
+            throw Error(machine.position, "an acceptor has only one layout of table", "Choose none");
+        check_size(machine.states.size(), machine.inputs.size(), machine.position);
+        return {TableWriter(machine, delimiter.value_or(';')).write_acceptor()};
+    }
     if (!machine.is_listed() || layout == TableLayout::connections) return write_in_layout(machine, layout, delimiter);
     Machine spread = machine;
     fill_matrices(spread, machine.rows);

@@ -19,7 +19,8 @@ std::size_t first_character(std::string_view text) {
 
 class Splitter {
 public:
-    Splitter(const Machine& machine, const TakeInput& take) : inputs_(machine.inputs), take_(take) {
+    Splitter(const Machine& machine, const TakeInput& take)
+        : inputs_(machine.inputs), take_(take), is_acceptor_(machine.is_acceptor()) {
         for (std::uint32_t x = 0; x < inputs_.size(); ++x) {
             by_characters_ = by_characters_ && first_character(inputs_[x]) == inputs_[x].size();
             longest_ = std::max(longest_, inputs_[x].size());
@@ -27,7 +28,9 @@ public:
     }
 
     void split(std::string_view text) const {
-        if (is_input(trimmed(text))) return take_(trimmed(text));
+        // Among single characters, a blank at either end may be an input itself.
+        if (!by_characters_ && is_input(trimmed(text))) return take_(trimmed(text));
+        if (is_acceptor_ && trimmed(text) == "ε" && !is_input("ε")) return;
         while (!text.empty()) text.remove_prefix(take_first(text));
     }
 
@@ -63,6 +66,7 @@ private:
 
     const Symbols& inputs_;
     const TakeInput& take_;
+    bool is_acceptor_;
     bool by_characters_ = true;
     std::size_t longest_ = 0;
 };
