@@ -202,12 +202,17 @@ private:
             if (i + 1 == passed.size() || heights[i] != heights[i + 1])
                 bends.push_back({border(passed[i], side), heights[i]});
         }
-        // A lane that steps round words need not do so here, because the words make way.
+        // A lane that steps round words need not do so here, because the words make way. But a line that is almost
+        // level looks like a mistake.
         for (std::size_t i = 1; i + 1 < bends.size();) {
-            const bool is_needed =
-                node_in_the_way(edge, bends[i - 1], bends[i + 1], centres, outlines_, 2 * margin).has_value();
-            if (is_needed) ++i;
-            if (!is_needed) bends.erase(bends.begin() + static_cast<std::ptrdiff_t>(i));
+            const Point before = bends[i - 1];
+            const Point after = bends[i + 1];
+            const bool is_steep = 5 * std::abs(after.y - before.y) > std::abs(after.x - before.x);
+            if (is_steep && !node_in_the_way(edge, before, after, centres, outlines_, 2 * margin)) {
+                bends.erase(bends.begin() + static_cast<std::ptrdiff_t>(i));
+            } else {
+                ++i;
+            }
         }
         lead_through_gap(edge, bends, edge.to, -side);
         std::ranges::reverse(bends);
