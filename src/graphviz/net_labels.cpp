@@ -143,6 +143,8 @@ private:
             label.marking = is_plain ? place.tokens->text() : shown(*place.tokens, place.tokens->syntax());
             label.tokens = value_of(*place.tokens).value_or(1);
         }
+        if (place.tokens && place.tokens->syntax().back().kind == Term::Kind::list) add_classes(*place.tokens, label);
+        if (place.order_by && !is_whole_) label.text += "\nby " + shown(*place.order_by);
         if (is_whole_) {
             std::vector<Setting> settings = settings_of(place);
             std::erase_if(settings, [&](const Setting& s) { return s.name == "tokens" && s.value == label.marking; });
@@ -151,6 +153,35 @@ private:
             label.text += "\n≤ " + shown(*place.capacity);
         }
         labels_.nodes.push_back(std::move(label));
+    }
+
+    /// The circle shows all the tokens, and the label says how many there are of each class.
+    void add_classes(const Expression& marking, NodeLabel& label) {
+        const std::vector<Syntax> counts = operands_of(marking.syntax());
+        label.tokens = 0;
+        for (std::size_t c = 0; c < std::min(counts.size(), net_.classes.size()); ++c) {
+            const double count = value_of(marking, counts[c]).value_or(0);
+            label.tokens += count;
+            if (count > 0 && !is_whole_) label.text += "\n" + short_number(count) + " " + net_.classes[c].name;
+        }
+        label.marking = number_text(label.tokens);
+    }
+
+    /// A condition or a class is shown as it was written, because a class has a name and not just a number.
+    void add_customers(const Transition& transition, Lines& lines) {
+        const auto add = [&](const std::string& text) {
+            lines.push_back(in_short_lines(cut_after(printable(text), 2 * line_width), line_width + 4));
+        };
+        if (transition.where) add("where " + transition.where->text());
+        if (transition.preempt && value_of(*transition.preempt) != 0) add("preempts");
+        if (transition.sharing && value_of(*transition.sharing) != 0) add("shared");
+        for (const Assignment& assignment : transition.assignments) {
+            const std::optional<double> number =
+                assignment.attribute == "class" ? value_of(assignment.value) : std::nullopt;
+            const bool names_class = number && *number >= 1 && *number <= static_cast<double>(net_.classes.size());
+            add(assignment.attribute + " := " +
+                (names_class ? net_.classes[static_cast<std::size_t>(*number) - 1].name : assignment.value.text()));
+        }
     }
 
     static Lines as_written(const std::vector<Setting>& settings) {
@@ -238,6 +269,7 @@ private:
             add("priority ", transition.priority);
         if (has_rival_[index] && may_tie(transition)) add("w = ", transition.weight);
         add("if ", transition.guard);
+        add_customers(transition, lines);
         return lines;
     }
 

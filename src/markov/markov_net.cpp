@@ -180,6 +180,12 @@ MarkovNet markov_net(const CompiledNet& net, bool has_horizon) {
         keep_those_in(*net.condition);
     }
     for (const net::Statistic& statistic : net.statistics) {
+        if (statistic.asks_about_customers()) {
+            throw Error(
+                net.position,
+                "a measure asks about single customers, with average or where=, and a marking does not know them",
+                "Simulate the net with pnsim run", DiagnosticCode::needs_simulation);
+        }
         statespace::require_marking_decides(statistic.state);
         if (has_horizon) keep_those_in(statistic.state);
     }

@@ -131,6 +131,12 @@ std::string as_json(const Turn& turn) {
         .add("marking", marking_json(turn.places, turn.marking))
         .add("moves", turn.moves)
         .add("future", turn.future, event_json);
+    JsonObject by_class;
+    for (std::size_t p = 0; p < turn.marking_by_class.size(); ++p) {
+        if (turn.marking[p] != 0 && !turn.marking_by_class[p].empty())
+            by_class.add(turn.places[p], marking_json(turn.classes, turn.marking_by_class[p]));
+    }
+    if (!turn.classes.empty()) json.add("classes", by_class);
     if (turn.why) json.add("obstacles", turn.why->obstacles);
     return json.line();
 }

@@ -89,6 +89,11 @@ std::string as_table(const Turn& turn, const TableOptions& options) {
     report::Grid grid({}, 2);
     add_events(grid, "Fired", turn.fired, turn.time.has_value(), options);
     grid.add({"Marking", marking_text(turn.places, turn.marking, options)});
+    for (std::size_t p = 0, rows = 0; p < turn.marking_by_class.size() && rows < options.most_rows; ++p) {
+        if (turn.marking[p] == 0 || turn.marking_by_class[p].empty()) continue;
+        grid.add({"  in " + printable(turn.places[p]), marking_text(turn.classes, turn.marking_by_class[p], options)});
+        ++rows;
+    }
     grid.add({"Can fire", turn.moves.empty() ? "nothing" : joined(turn.moves, options)});
     add_events(grid, "Future", turn.future, true, options);
     return (turn.time ? fmt::format("Time {:.6g}, after ", *turn.time) : "After ") + counted(turn.firings, "firing") +

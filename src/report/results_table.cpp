@@ -191,7 +191,21 @@ private:
         if (flow.waiting_time) grid.add_cells({"mean waiting time", "Wq", cell_if_any(flow.waiting_time)});
         if (flow.inside_at_end) grid.add_cells({"still inside at the end", "", cell_if_any(flow.inside_at_end)});
         document_.add("Flow " + printable(flow.name) + " (" + places_in_brief(flow.places) + ")", std::move(grid));
+        add_classes(flow);
         add_durations(flow);
+    }
+
+    void add_classes(const FlowResults& flow) {
+        if (flow.classes.empty()) return;
+        Grid grid({"Class", "arrival rate", "share lost", "inside", "sojourn", "waiting time"});
+        const Selection classes(pointers_to(flow.classes), options_.most_rows,
+                                [](const FlowClassResults& one) { return value_or_zero(one.population); });
+        for (const FlowClassResults* one : classes.shown) {
+            grid.add_cells({one->name, one->arrival_rate, unless_impossible(one->loss), one->population,
+                            one->sojourn.mean, cell_if_any(one->waiting_time)});
+        }
+        document_.add("", std::move(grid));
+        remark_on_omitted(classes, "fullest", "row");
     }
 
     /// Adds the utilisations of the flow's servers and of the pools that its customers take from.
@@ -243,6 +257,8 @@ private:
         Grid grid = grid_of_durations();
         const auto row = [&](const std::string& label, const Durations& durations) { add_row(grid, label, durations); };
         row("sojourn", flow.sojourn);
+        for (std::size_t c = 0; flow.classes.size() <= max_in_a_flow && c < flow.classes.size(); ++c)
+            row("  of " + flow.classes[c].name, flow.classes[c].sojourn);
         for (const auto& [gates, word] : {std::pair(&flow.entrances, "  from "), std::pair(&flow.exits, "  until ")}) {
             if (gates->size() < 2) continue;
             for (const GateResults* gate : busiest_gates(*gates)) row(word + gate->transition, gate->sojourn);
@@ -255,6 +271,10 @@ private:
                                 [](const PlaceResults& p) { return value_or_zero(p.wait->mean); });
         for (const PlaceResults* queue : slowest.shown) {
             row("wait in " + queue->name, *queue->wait);
+            for (const PlaceClassResults& one : queue->classes) {
+                const bool has_rows = queue->classes.size() <= max_in_a_flow && queue->wait->mean.value != 0;
+                if (has_rows && one.wait) row("  of " + one.name, *one.wait);
+            }
             if (queue->ways_out.size() < 2 || queue->ways_out.size() > max_in_a_flow) continue;
             for (const WayOutResults& way : queue->ways_out) row("  until " + way.transition, way.wait);
         }

@@ -14,6 +14,8 @@ namespace {
 const char* why_it_goes_first(const net::MarkingRule& rule, const net::Transition& winner,
                               const net::Transition& loser) {
     if (winner.phase != loser.phase) return "because it takes no time";
+    if (winner.weight.inspects_tokens() || loser.weight.inspects_tokens()) return "by priority";
+    if (winner.weight.uses(net::Op::number) || loser.weight.uses(net::Op::number)) return "by priority";
     return rule.value(loser.weight) == 0 && rule.value(winner.weight) > 0 ? "because this one has the weight 0"
                                                                           : "by priority";
 }

@@ -8,6 +8,7 @@
 #include <mutex>
 #include <utility>
 
+#include "simulation/engine/customer_tables.hpp"
 #include "simulation/game.hpp"
 
 namespace pnsim {
@@ -171,6 +172,18 @@ std::vector<Firing> Simulation::future_events() const {
 Tokens Simulation::tokens(PlaceIndex place) const {
     std::ignore = name(place);
     return game_->engine->state().places[static_cast<std::size_t>(place)].tokens;
+}
+
+const std::vector<std::string>& Simulation::classes() const { return game_->net().classes; }
+
+std::vector<Tokens> Simulation::tokens_by_class(PlaceIndex place) const {
+    std::ignore = name(place);
+    if (classes().empty()) return {};
+    const std::uint32_t first = game_->tables().customers->places[static_cast<std::size_t>(place)].tally;
+    std::vector<Tokens> counts;
+    for (std::size_t c = 0; first != net::none && c < classes().size(); ++c)
+        counts.push_back(static_cast<Tokens>(game_->engine->state().tallies[first + c].level));
+    return counts;
 }
 
 std::vector<Tokens> Simulation::marking() const {

@@ -66,7 +66,7 @@ std::vector<std::string> departures_from_plain_rule(const CoreNet& net) {
         return std::ranges::any_of(t.tests, inhibits) || counts(t, net::VariableTest::Kind::inhibitor);
     });
     note_if("reset arcs", [](const Transition& t) { return std::ranges::any_of(t.effects, &ArcEffect::reset); });
-    note_if("guards", [](const Transition& t) { return !t.guard.is_constant() || t.guard.is(0); });
+    note_if("guards", [](const Transition& t) { return !t.guard.is_constant() || t.guard.is(0) || !t.where.is(1); });
     note_if("capacities", [&](const Transition& t) { return std::ranges::any_of(t.effects, may_fill); });
     note_if("varying weights", [&](const Transition& t) {
         return std::ranges::any_of(t.effects, varies) || counts(t, net::VariableTest::Kind::read);

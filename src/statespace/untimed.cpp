@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "net/expression/range.hpp"
+#include "net/semantics/attributes.hpp"
 #include "net/semantics/compiled_net.hpp"
 #include "support/words.hpp"
 
@@ -30,6 +31,7 @@ void require_no_saved_weight(const net::Transition& start) {
 net::CoreNet compile_plain(const Net& model) {
     Net plain = model;
     plain.measures.clear();
+    for (Place& place : plain.places) place.order_by.reset();
     for (Transition& transition : plain.transitions) {
         transition.delay.reset();
         transition.priority.reset();
@@ -50,6 +52,9 @@ void require_marking_decides(const net::Formula& formula) {
                                    {Op::waited, "waited"},
                                    {Op::saved, "waited"},
                                    {Op::age, "age"},
+                                   {Op::now, "now"},
+                                   {Op::attribute, "an attribute"},
+                                   {Op::number, "number(...)"},
                                    {Op::size, "size"}}) {
         if (formula.uses(op))
             formula.throw_error(std::string("it depends on ") + word + consequence, hint_to_simulate_or_remodel,
@@ -102,6 +107,7 @@ void require_no_leftover_clock(const net::CoreNet& net, net::TransitionId timed,
 }
 
 void require_marking_is_state(const net::CoreNet& net) {
+    net::require_alike_customers(net);
     std::ranges::for_each(net.transitions, require_no_saved_weight);
     for (const net::Transition& transition : net.transitions) {
         if (transition.is_join()) {

@@ -6,6 +6,7 @@
 #include <map>
 #include <utility>
 
+#include "simulation/engine/customer_tables.hpp"
 #include "statistics/sums.hpp"
 
 namespace pnsim::statistics {
@@ -24,6 +25,7 @@ double relative_width(const Estimate& figure, double min_size = 0) {
 
 /// Whether the formula is a comparison or a logical expression, whose value is 0 or 1.
 bool is_condition(const net::Formula& formula) {
+    if (formula.is_constant()) return false;
     const net::Op last = formula.code().back().op;
     return last == net::Op::logical_not || (last >= net::Op::less && last <= net::Op::logical_or);
 }
@@ -120,6 +122,32 @@ Sums Figures::firings(TransitionId transition) const {
     return estimator_.each([&](const ReplicationData& r) { return r.accumulators.transitions[transition].firings; });
 }
 
+Sums Figures::tally(std::uint32_t index) const {
+    return estimator_.each([&](const ReplicationData& r) { return r.accumulators.tallies[index]; });
+}
+
+/// An average over the customers that a transition takes, or the rate or the count of those who meet a condition.
+Figure Figures::customer_statistic(std::uint32_t index) const {
+    const net::Statistic& statistic = net_.statistics[index];
+    const Sums customers = tally(tables_.customers->tally_of_statistic[index]);
+    if (statistic.kind == Kind::rate) return rate(customers);
+    if (statistic.kind == Kind::count) {
+        const Figure figure = tally_per_run(customers);
+        return figure.value == 0 ? estimator_.frequency(customers, runs_) : figure;
+    }
+    const Sums values = tally(tables_.customers->tally_of_statistic[index] + 1);
+    if (!std::isfinite(sum(values))) return {};
+    // What a customer carries may depend on its stay anywhere in the flow.
+    Reliability reliability =
+        reliability_of_flow(net_.outermost_flow(net_.transitions[statistic.transition].first_input));
+    if (is_condition(statistic.state)) return given({reliability.trend}, estimator_.share(values, customers));
+    reliability.tail = std::max(reliability.tail, tail_.followed);
+    Figure mean = estimator_.ratio(values, customers);
+    // If all customers so far had one value, a rare one may yet differ.
+    const bool unseen = !statistic.state.is_constant() && mean.half_width == 0.0;
+    return given(reliability, estimator_.unless_unseen(std::move(mean), unseen));
+}
+
 Figure Figures::count(TransitionId transition) const {
     const Figure figure =
         transition == dataset_.counted ? per_run(firings(transition)) : tally_per_run(firings(transition));
@@ -181,6 +209,8 @@ std::vector<SeriesId> Figures::sojourn_series(FlowId flow) const {
 
 Figure Figures::statistic(std::uint32_t index) const {
     const net::Statistic& statistic = net_.statistics[index];
+    if (statistic.asks_about_customers() && statistic.place == net::none && statistic.flow == net::none)
+        return customer_statistic(index);
     if (statistic.kind == Kind::rate) return rate(firings(statistic.transition));
     if (statistic.kind == Kind::count) return count(statistic.transition);
     return statistic.kind > Kind::count ? duration_statistic(index) : state_statistic(index);
@@ -194,9 +224,11 @@ Figure Figures::state_statistic(std::uint32_t index) const {
         is_final ? per_run(estimator_.each([&](const ReplicationData& r) { return r.final_rewards[reward]; }))
                  : time_average(
                        estimator_.each([&](const ReplicationData& r) { return r.accumulators.reward_areas[reward]; }));
-    if (!state.uses(net::Op::tokens)) return figure;
+    if (!state.uses(net::Op::tokens) && !state.uses(net::Op::number)) return figure;
     std::vector<PlaceId> places;
     for (const net::Instruction& step : state.code()) {
+        if (step.op == net::Op::number)
+            std::ranges::copy(net_.customer_counts[step.index].places, std::back_inserter(places));
         if (step.op != net::Op::tokens) continue;
         if (net_.places[step.index].counter && !tokens(step.index).has_value()) return {};
         places.push_back(step.index);
@@ -217,6 +249,8 @@ Figure Figures::duration_statistic(std::uint32_t index) const {
         const Histogram all = estimator_.merged(subject.chosen);
         return given({reliability.trend}, in_time_unit(estimator_.percentile(subject.chosen, all, statistic.argument)));
     }
+    // It is not known how many of the censored would have met the condition.
+    if (statistic.where && estimator_.is_censored(subject.all)) return {};
     const double limit = limit_in_ticks(tables_, statistic);
     const auto in_time = estimator_.each([&](const ReplicationData& r) {
         double count = 0;

@@ -78,6 +78,8 @@ private:
     [[nodiscard]] static Figure given(Reliability reliability, Figure figure);
 
     [[nodiscard]] Sums firings(TransitionId transition) const;
+    [[nodiscard]] Sums tally(std::uint32_t index) const;
+    [[nodiscard]] Figure customer_statistic(std::uint32_t index) const;
     [[nodiscard]] Figure count(TransitionId transition) const;
     [[nodiscard]] Figure tokens(PlaceId place) const;
     [[nodiscard]] Figure population(FlowId flow) const;

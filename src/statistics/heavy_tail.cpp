@@ -36,7 +36,7 @@ std::vector<double> taken_by_rivals(const EngineTables& tables, std::span<const 
 }
 
 /// The distributions that a delay may have. Variable parameters are evaluated with no, one, the mean and the most
-/// tokens, and with the least and the greatest values of the schedules.
+/// tokens, and with the least and the greatest values of the schedules, and for each class.
 std::vector<net::DelayValues> forms_of(const net::CompiledNet& net, const net::Delay& delay,
                                        std::span<const ReplicationData> records, double time) {
     if (delay.is_constant()) return {delay.constants()};
@@ -51,11 +51,16 @@ std::vector<net::DelayValues> forms_of(const net::CompiledNet& net, const net::D
             total_of(records, [&](const ReplicationData& r) { return r.accumulators.places[place].area; }) / time);
     };
     std::vector<net::DelayValues> forms;
+    const bool reads_attributes =
+        std::ranges::any_of(delay.values, [](const net::Formula& value) { return value.uses(net::Op::attribute); });
+    const std::size_t cases = 2 * (reads_attributes ? std::max<std::size_t>(1, net.classes.size()) : 1);
     for (const Level level : {Level::none, Level::one, Level::usual, Level::most}) {
-        for (const bool at_peak : {false, true}) {
+        for (std::size_t one = 0; one < cases; ++one) {
+            const bool at_peak = one % 2 == 1;
             net::DelayValues form{.function = delay.function};
             delay.evaluate(form, [&](net::Op op, std::uint32_t index) {
                 if (op == net::Op::tokens) return tokens(index, level);
+                if (op == net::Op::attribute) return net.typical_value(index, one / 2);
                 if (op != net::Op::schedule) return at_peak ? 1.0 : 0.0;
                 const auto [least, most] = std::ranges::minmax(net.schedules[index].values);
                 return at_peak ? most : least;
@@ -65,6 +70,68 @@ std::vector<net::DelayValues> forms_of(const net::CompiledNet& net, const net::D
             };
             if (form.fault().empty() && std::ranges::none_of(forms, is_same)) forms.push_back(std::move(form));
         }
+    }
+    return forms;
+}
+
+/// The draws from which the attributes that a delay reads may have come, directly or through other attributes.
+std::vector<const net::Assignment*> draws_behind(const net::CompiledNet& net, const net::Delay& delay) {
+    std::vector<std::uint32_t> read;
+    const auto note = [&](const std::vector<net::Formula>& formulas) {
+        for (const net::Formula& formula : formulas) {
+            for (const net::Instruction& step : formula.code()) {
+                if (step.op == net::Op::attribute && std::ranges::count(read, step.index) == 0)
+                    read.push_back(step.index);
+            }
+        }
+    };
+    note(delay.values);
+    std::vector<const net::Assignment*> found;
+    for (std::size_t i = 0; i < read.size(); ++i) {  // NOLINT(modernize-loop-convert): the list grows
+        for (const net::Transition& transition : net.transitions) {
+            for (const net::Assignment& assignment : transition.assignments) {
+                if (assignment.attribute != read[i]) continue;
+                note(assignment.value.inputs);
+                if (assignment.value.draws()) found.push_back(&assignment);
+            }
+        }
+    }
+    return found;
+}
+
+/// An attribute that is drawn from a list makes the delay a mixture, whose rare parts may be long. Each part is
+/// represented by its scale. There is none for any other draw.
+std::optional<net::DelayValues> mixture_of(const net::CompiledNet& net, const net::Delay& delay,
+                                           const net::Assignment& drawn) {
+    const net::Composition& composition = *drawn.value.composition;
+    const net::Delay& law = composition.draws.front().law;
+    if (composition.value.code().size() != 1 || law.law != Distribution::discrete || !law.is_constant())
+        return std::nullopt;
+    net::DelayValues mixture = law.constants();
+    for (double& value : mixture.values) {
+        net::DelayValues part{.function = delay.function};
+        delay.evaluate(part, [&](net::Op op, std::uint32_t index) {
+            if (op != net::Op::attribute) return 1.0;
+            return index == drawn.attribute ? value : net.typical_value(index, 0);
+        });
+        value = part.fault().empty() && part.finest_scale() < net::infinity ? part.finest_scale() : 0;
+    }
+    return mixture;
+}
+
+/// The forms of a delay that may have a heavy tail. A delay such as `work` has the tail of what was assigned to it.
+std::vector<net::DelayValues> suspect_forms_of(const net::CompiledNet& net, const net::Delay& delay,
+                                               std::span<const ReplicationData> records, double time) {
+    std::vector<net::DelayValues> forms;
+    if (may_have_heavy_tail(delay.law)) forms = forms_of(net, delay, records, time);
+    for (const net::Assignment* drawn : draws_behind(net, delay)) {
+        if (std::optional<net::DelayValues> mixture = mixture_of(net, delay, *drawn)) {
+            forms.push_back(std::move(*mixture));
+            continue;
+        }
+        const net::Delay law{
+            .law = Distribution::composed, .values = drawn->value.inputs, .composition = drawn->value.composition};
+        std::ranges::move(forms_of(net, law, records, time), std::back_inserter(forms));
     }
     return forms;
 }
@@ -109,7 +176,9 @@ UnseenTail unseen_tail(const EngineTables& tables, std::span<const ReplicationDa
     for (net::TransitionId t = 0; t < tables.transitions; ++t) {
         const net::Transition& transition = tables.net->transitions[t];
         if (!transition.drawn_weights.empty()) add_unseen_batches(*tables.net, t, records, time, worst);
-        if (!transition.is_timed() || !may_have_heavy_tail(transition.delay.law)) continue;
+        if (!transition.is_timed() ||
+            !(may_have_heavy_tail(transition.delay.law) || transition.uses(net::Op::attribute)))
+            continue;
         const double draws =
             total_of(records, [&](const ReplicationData& r) { return r.accumulators.transitions[t].firings; });
         const double busy =
@@ -117,7 +186,7 @@ UnseenTail unseen_tail(const EngineTables& tables, std::span<const ReplicationDa
         if (draws == 0 || busy == 0) continue;
         if (rivals.empty()) rivals = taken_by_rivals(tables, records);
 
-        const std::vector<net::DelayValues> forms = forms_of(*tables.net, transition.delay, records, time);
+        const std::vector<net::DelayValues> forms = suspect_forms_of(*tables.net, transition.delay, records, time);
         const double until_a_rival = rivals[t] > 0 ? rivals_outlasted * busy / rivals[t] / per_unit : net::infinity;
         const auto unseen = [&](int order, bool ends_with_the_run) {
             const double horizon = ends_with_the_run ? std::min(until_a_rival, run_length) : until_a_rival;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "simulation/engine/customer_tables.hpp"
 #include "statistics/sums.hpp"
 
 namespace pnsim::statistics {
@@ -19,7 +20,7 @@ unsigned bits_for(std::size_t series) {
 using statistics::add;
 
 void add(simulation::Accumulators& total, const simulation::Accumulators& part) {
-    const auto& [time, lateness, places, transitions, flows, removed, offered, reward_areas, markings] = part;
+    const auto& [time, lateness, places, transitions, flows, removed, offered, reward_areas, markings, tallies] = part;
     total.time += time;
     total.lateness += lateness;
     for (std::size_t p = 0; p < places.size(); ++p) {
@@ -41,6 +42,7 @@ void add(simulation::Accumulators& total, const simulation::Accumulators& part) 
     total.markings.looks += markings.looks;
     total.markings.time_with.resize(std::max(total.markings.time_with.size(), markings.time_with.size()));
     for (std::size_t p = 0; p < markings.time_with.size(); ++p) add(total.markings.time_with[p], markings.time_with[p]);
+    add(total.tallies, tallies);
 }
 
 }  // namespace
@@ -54,9 +56,15 @@ std::vector<Subject> subjects_of(const EngineTables& tables) {
         if (statistics[i].flow != net::none) of_flow.emplace(statistics[i].flow, i);
     }
     std::vector<Subject> subjects(statistics.size());
-    const auto add = [&](const auto& askers, net::TransitionId way, SeriesId series) {
+    const auto add = [&](const auto& askers, net::TransitionId way, SeriesId whole) {
         for (auto asker = askers.first; asker != askers.second; ++asker) {
             const net::TransitionId by = statistics[asker->second].transition;
+            SeriesId series = whole;
+            if (statistics[asker->second].where) {
+                series = std::ranges::find(tables.customers->probes[whole], asker->second,
+                                           &simulation::DurationProbe::statistic)
+                             ->series;
+            }
             subjects[asker->second].all.push_back(series);
             if (by == net::none || by == way) subjects[asker->second].chosen.push_back(series);
         }
@@ -85,7 +93,7 @@ ReplicationData::ReplicationData(const EngineTables& tables, std::size_t interva
       final_tokens(tables.net->shown_places()),
       final_rewards(tables.rewards.size()),
       final_populations(tables.net->flows.size()),
-      extra_waiting(tables.net->flows.size()) {
+      extra_waiting(tables.net->flows.size() * (1 + tables.net->classes.size())) {
     // Sojourn times get finer bins, because they are the main result, and in a long line they vary little.
     const Histogram fine(bits_for((tables.entrances.size() + tables.exits.size()) * intervals) + 1);
     for (const simulation::Gate& gate : tables.entrances) histograms[gate.series] = fine;
@@ -124,8 +132,10 @@ Unfinished unfinished_in(std::span<const ReplicationData> records, std::span<con
 }
 
 void serialize(Archive& archive, ReplicationData& record) {
-    auto& [time, lateness, places, transitions, flows, removed, offered, reward_areas, markings] = record.accumulators;
-    archive(time, lateness, places, transitions, removed, offered, reward_areas, markings.time_with, markings.looks);
+    auto& [time, lateness, places, transitions, flows, removed, offered, reward_areas, markings, tallies] =
+        record.accumulators;
+    archive(time, lateness, places, transitions, removed, offered, reward_areas, markings.time_with, markings.looks,
+            tallies);
     for (auto& [time_with, lost] : flows) archive(time_with, lost);
     archive(record.histograms, record.runs, record.end_time, record.final_tokens, record.final_rewards,
             record.final_populations, record.extra_departures, record.unfinished, record.extra_waiting);

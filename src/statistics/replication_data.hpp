@@ -24,6 +24,11 @@ struct Subject {
 [[nodiscard]] std::vector<Subject> subjects_of(const EngineTables& tables);
 [[nodiscard]] double limit_in_ticks(const EngineTables& tables, const net::Statistic& within);
 
+/// Where ReplicationData::extra_waiting has the entry for one class in a flow.
+[[nodiscard]] inline std::size_t waiting_index(const net::CompiledNet& net, net::FlowId flow, std::uint32_t of_class) {
+    return net.flows.size() * (1 + std::size_t{of_class}) + flow;
+}
+
 /// The durations in a place or a flow that began in the measured time, and whose end was never seen.
 struct Unfinished {
     double cut_off = 0;              ///< the run ended at a limit other than time, so they were not followed further
@@ -68,7 +73,8 @@ public:
     /// By series, or empty. All series of a place or a flow have the same entry, since the route out is not known.
     std::vector<Unfinished> unfinished;
     /// By flow, in ticks: the total wait of the customers who arrived in the measured time, minus the time integral of
-    /// the number waiting. This is the edge correction to Little's law. It is NaN if it is not known.
+    /// the number waiting. This is the edge correction to Little's law. It is NaN if it is not known. The
+    /// entries for each class follow, and count only where that of the flow is known.
     std::vector<double> extra_waiting;
 };
 

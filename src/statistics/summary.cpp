@@ -3,7 +3,10 @@
 #include <cmath>
 #include <numeric>
 
+#include "metrics/classes.hpp"
 #include "metrics/derive.hpp"
+#include "net/semantics/attributes.hpp"
+#include "simulation/engine/customer_tables.hpp"
 #include "statistics/figures.hpp"
 #include "statistics/sums.hpp"
 
@@ -15,7 +18,7 @@ using metrics::Total;
 using metrics::Way;
 
 // Answers each query of metrics::Measurements with an estimate from the replications.
-class Figures::Measured final : public metrics::Measurements {
+class Figures::Measured final : public metrics::Measurements, public metrics::ClassMeasurements {
 public:
     explicit Measured(const Figures& figures)
         : figures_(figures), tables_(figures.tables_), net_(figures.net_), estimator_(figures.estimator_) {}
@@ -47,14 +50,7 @@ public:
     }
 
     [[nodiscard]] Estimate time_per_customer(const Sum& integral, FlowId flow) const override {
-        Sums areas = by_record(integral);
-        add(areas, estimator_.each([&](const ReplicationData& r) { return r.extra_waiting[flow]; }));
-        const Sums departures = estimator_.counts(figures_.sojourn_series(flow));
-        Figure ticks = estimator_.ratio(areas, departures);
-        if (ticks.value == 0) {
-            ticks = bounded_if_zero(figures_.time_average(areas)).times(sum(figures_.times_) / sum(departures));
-        }
-        return given(figures_.reliability_of_flow(flow), figures_.in_time_unit(ticks));
+        return by_littles_law(by_record(integral), flow, flow, figures_.sojourn_series(flow));
     }
 
     [[nodiscard]] Estimate mean_tokens(PlaceId place) const override { return figures_.tokens(place); }
@@ -147,6 +143,59 @@ public:
         return figures_.count(transition);
     }
 
+    [[nodiscard]] Estimate class_tokens(PlaceId place, metrics::ClassId of) const override {
+        const Sums areas = figures_.tally(tables_.customers->places[place].tally + of);
+        return given(figures_.reliability_of_place(place), bounded_if_zero(figures_.time_average(areas)));
+    }
+
+    [[nodiscard]] Durations class_waits(PlaceId place, metrics::ClassId of) const override {
+        const SeriesId series = tables_.customers->places[place].waits + of;
+        return durations({&series, 1}, figures_.reliability_of_place(place));
+    }
+
+    [[nodiscard]] Estimate class_arrival_rate(FlowId flow, metrics::ClassId of) const override {
+        if (figures_.entrances_[flow].empty()) return exactly(0);
+        return figures_.rate(figures_.tally(tables_.customers->flows[flow].offered + of));
+    }
+
+    [[nodiscard]] Estimate class_loss(FlowId flow, metrics::ClassId of) const override {
+        if (!net_.flows[flow].may_lose) return exactly(0);
+        const simulation::FlowOfCustomers& own = tables_.customers->flows[flow];
+        const Sums lost = figures_.tally(own.lost + of);
+        if (!net::class_may_change_in(net_, flow)) return estimator_.share(lost, figures_.tally(own.offered + of));
+        // A customer may be lost in another class than it came in, so the share is of all who end in this one.
+        const SeriesId series = own.sojourns + of;
+        Sums ended = estimator_.counts({&series, 1});
+        add(ended, lost);
+        return estimator_.share(lost, ended);
+    }
+
+    [[nodiscard]] Estimate class_population(FlowId flow, metrics::ClassId of) const override {
+        const Sums areas = figures_.tally(tables_.customers->flows[flow].population + of);
+        return given(figures_.reliability_of_flow(flow), bounded_if_zero(figures_.time_average(areas)));
+    }
+
+    [[nodiscard]] Durations class_sojourns(FlowId flow, metrics::ClassId of) const override {
+        const SeriesId series = tables_.customers->flows[flow].sojourns + of;
+        return durations({&series, 1}, figures_.reliability_of_flow(flow));
+    }
+
+    [[nodiscard]] Estimate class_waiting_time(FlowId flow, const net::Waiting& waiting,
+                                              metrics::ClassId of) const override {
+        if (waiting.places.empty()) return exactly(0);
+        const simulation::CustomerTables& customers = *tables_.customers;
+        const Sums areas = estimator_.each([&](const ReplicationData& r) {
+            double inside = 0;
+            double served = 0;
+            for (const PlaceId place : waiting.places)
+                inside += r.accumulators.tallies[customers.places[place].tally + of];
+            for (const TransitionId t : waiting.servers)
+                served += r.accumulators.tallies[customers.transitions[tables_.slots[t]].clocks + of];
+            return inside > (1 + 1e-9) * served ? inside - served : 0;
+        });
+        return by_littles_law(areas, flow, waiting_index(net_, flow, of), {customers.flows[flow].sojourns + of});
+    }
+
 private:
     /// It is empty if the sample is small, or if it would be the one inexact figure of a run without chance.
     [[nodiscard]] std::vector<double> sampled_distribution(PlaceId place, double mean) const {
@@ -165,6 +214,18 @@ private:
             std::abs(time - sum(figures_.times_)) <= 1e-9 * time && std::abs(sample_mean - mean) <= 1e-9 * mean;
         if (!is_exact && (figures_.dataset_.basis.exact || looks < enough_looks)) shares.clear();
         return shares;
+    }
+
+    /// `edges` is the index into ReplicationData::extra_waiting.
+    [[nodiscard]] Estimate by_littles_law(Sums areas, FlowId flow, std::size_t edges,
+                                          const std::vector<SeriesId>& sojourns) const {
+        add(areas, estimator_.each([&](const ReplicationData& r) { return r.extra_waiting[edges]; }));
+        const Sums departures = estimator_.counts(sojourns);
+        Figure ticks = estimator_.ratio(areas, departures);
+        if (ticks.value == 0) {
+            ticks = bounded_if_zero(figures_.time_average(areas)).times(sum(figures_.times_) / sum(departures));
+        }
+        return given(figures_.reliability_of_flow(flow), figures_.in_time_unit(ticks));
     }
 
     /// The series of durations of the tokens that `count` counts, if those were tracked. Shares are taken from these
@@ -253,7 +314,9 @@ private:
 
 void Figures::report(Results& results) const {
     results.model_time = sum(times_) / tables_.timebase.per_unit();
-    metrics::derive(net_, Measured(*this), results);
+    const Measured measured(*this);
+    metrics::derive(net_, measured, results);
+    metrics::derive_classes(net_, measured, results);
     if (tables_.step == 0) return;
     Sums timed;
     for (TransitionId t = 0; t < net_.transitions.size(); ++t) {

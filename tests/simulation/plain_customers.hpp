@@ -16,8 +16,19 @@ using PlainTime = std::int64_t;
 /// empty.
 using Batch = std::set<int>;
 
+/// What one token knows of one of its customers.
+struct PlainMember {
+    int customer = 0;
+    int of_class = 1;
+    int work = 0;
+};
+
+/// A token's customers, in the order in which they were taken into its batch.
+using Members = std::vector<PlainMember>;
+
 struct PlainCustomer {
     PlainTime arrived = 0;
+    PlainMember last_taken;
 };
 
 struct PlainDeparture {

@@ -5,6 +5,7 @@
 #include <bit>
 #include <limits>
 #include <map>
+#include <ranges>
 #include <utility>
 
 namespace pnsim::test {
@@ -26,20 +27,31 @@ int degree_with(const PlainTransition& transition, const std::map<int, int>& lef
     return degree;
 }
 
+int key_of(const PlainPlace& place, const Members& members) {
+    return place.ordered_by == the_class ? members.front().of_class : -members.front().work;
+}
+
 }  // namespace
 
 PlainGame::PlainGame(PlainNet net)
     : token_areas(net.places.size()),
       clock_areas(net.transitions.size()),
       waits(net.places.size()),
+      class_areas(net.places.size()),
+      class_waits(net.places.size()),
       net_(std::move(net)),
       places_(net_.places.size()),
       clocks_(net_.transitions.size()),
       finished_(net_.transitions.size()),
       variables_(Marking(net_.places.size()), net_.schedule.values.front()) {
     for (std::size_t p = 0; p < places_.size(); ++p) {
-        for (int i = 0; i < net_.places[p].tokens; ++i)
-            places_[p].push_back({serial_++, 0, net_.places[p].in_flow ? customers.arrive(0) : Batch{}});
+        for (int i = 0; i < net_.places[p].tokens; ++i) {
+            Token& token = places_[p].emplace_back(Token{serial_++});
+            if (!net_.places[p].in_flow) continue;
+            token.batch = customers.arrive(0);
+            token.members = {{*token.batch.begin()}};
+            token.key = key_of(net_.places[p], token.members);
+        }
     }
     count_tokens();
     refresh(std::vector(clocks_.size(), no_limit));
@@ -88,7 +100,8 @@ bool PlainGame::can_go_at_once(int transition) const {
     const auto in_use = running_clocks(transition) + std::ssize(finished_[transition]);
     const bool enabled =
         model.holds ? degree_of(model, now) > 0 && in_use < servers_of(model, now) : clocks_of(net_, model, now) > 0;
-    return enabled && (model.customers != Customers::join || next_to_join(transition));
+    return enabled && degree_of_seen(transition) > 0 &&
+           (model.customers != Customers::join || next_to_join(transition));
 }
 
 std::optional<int> PlainGame::step() {
@@ -148,7 +161,7 @@ std::optional<PlainTime> PlainGame::next_breakpoint() const {
 bool PlainGame::pass_time() {
     const Variables now = variables_;
     const auto speed = [&](int t, const Clock& clock) {
-        return clock.running && clock.work != infinite ? speed_of(net_.transitions[t], now) : 0;
+        return clock.running && clock.work != infinite ? speed_of_clock(t, clock) : 0;
     };
     const std::optional<PlainTime> breakpoint = next_breakpoint();
     std::vector<PlainTime> spans;
@@ -156,6 +169,7 @@ bool PlainGame::pass_time() {
     for (int t = 0; t < std::ssize(clocks_); ++t) {
         for (const Clock& clock : clocks_[t]) {
             const int pace = speed(t, clock);
+            if (pace < 0) return !(gave_up_ = true);
             if (pace == 0) continue;
             spans.push_back((clock.left + pace - 1) / pace);
             is_rounded_ = is_rounded_ || pace % 3 != 0 || !std::has_single_bit(static_cast<unsigned>(pace / 3));
@@ -173,6 +187,11 @@ bool PlainGame::pass_time() {
         }
     }
     for (std::size_t p = 0; p < places_.size(); ++p) token_areas[p] += now.tokens[p] * in_units(span);
+    for (std::size_t p = 0; p < places_.size(); ++p) {
+        for (const Token& token : places_[p]) {
+            if (!token.members.empty()) class_areas[p].at(token.members.front().of_class - 1) += in_units(span);
+        }
+    }
     customer_area += static_cast<double>(customers.inside.size()) * in_units(span);
     now_ += span;
     if (now_ == breakpoint) {
@@ -189,12 +208,15 @@ std::vector<const PlainGame::Token*> PlainGame::in_order(int place) const {
     std::vector<const Token*> tokens;
     tokens.reserve(places_[place].size());
     for (const Token& token : places_[place]) tokens.push_back(&token);
-    if (net_.places[place].order == Order::lifo) std::ranges::reverse(tokens);
+    const int key = net_.places[place].ordered_by;
+    if (key == nobody && net_.places[place].order == Order::lifo) std::ranges::reverse(tokens);
+    if (key == the_class || key == the_work) std::ranges::stable_sort(tokens, {}, &Token::key);
     return tokens;
 }
 
 std::vector<const PlainGame::Token*> PlainGame::unclaimed(int transition, int place) const {
     std::vector<const Token*> tokens = in_order(place);
+    std::erase_if(tokens, [&](const Token* token) { return !sees(transition, *token); });
     for (const Clock& clock : clocks_[transition]) {
         for (const int id : clock.claims) std::erase_if(tokens, [&](const Token* token) { return token->id == id; });
     }
@@ -212,7 +234,9 @@ std::vector<PlainGame::Token> PlainGame::chosen(int transition, const PlainArc& 
     const int weight = weight_of(arc, variables_);
     std::vector<int> ids = clock.claims;
     for (const Token* token : unclaimed(transition, arc.place)) ids.push_back(token->id);
-    for (const Token* token : in_order(arc.place)) ids.push_back(token->id);
+    for (const Token* token : in_order(arc.place)) {
+        if (sees(transition, *token)) ids.push_back(token->id);
+    }
     std::vector<Token> tokens;
     for (const int id : ids) {
         if (std::ssize(tokens) == weight) break;
@@ -230,25 +254,34 @@ PlainGame::Intake PlainGame::intake_of(int transition, const Clock& clock) const
         for (const Token& token : chosen(transition, arc, clock)) {
             if (model.waited_in == nobody || arc.place == model.waited_in)
                 intake.waited = std::max(intake.waited, now_ - token.since);
-            if (net_.places[arc.place].in_flow) intake.batches.push_back(token.batch);
+            if (!net_.places[arc.place].in_flow) continue;
+            intake.batches.push_back(token.batch);
+            intake.members.push_back(token.members);
         }
     }
     const Batch all = all_of(intake.batches);
     intake.variables.size = static_cast<int>(all.size());
-    if (!all.empty()) intake.age = now_ - customers.inside.at(*all.begin()).arrived;
+    if (!all.empty()) {
+        intake.variables.of_class = intake.members.front().front().of_class;
+        intake.variables.work = intake.members.front().front().work;
+    }
     return intake;
 }
 
 PlainTime PlainGame::work_of(int transition, const Clock& clock) const {
     const PlainTransition& model = net_.transitions[transition];
-    const bool looks_at_tokens = model.less_waited || model.less_age || model.slowed_by == the_size;
+    const bool looks_at_tokens = model.less_waited || model.less_age || model.slowed_by <= the_size;
     const Intake intake = looks_at_tokens && !model.holds ? intake_of(transition, clock) : clock.held;
     Variables now = variables_;
     now.size = intake.variables.size;
+    now.of_class = intake.variables.of_class;
+    now.work = intake.variables.work;
     if (is_closed(model, now)) return infinite;
     PlainTime delay = tenth * model.tenths * (model.slowed_by == nobody ? 1 : 1 + now[model.slowed_by]);
     if (model.less_waited) delay -= intake.waited;
-    if (model.less_age) delay -= intake.age;
+    // A hold's customers grow older while its delay is infinite.
+    if (model.less_age && !intake.batches.empty())
+        delay -= now_ - customers.inside.at(*all_of(intake.batches).begin()).arrived;
     return std::max<PlainTime>(0, delay) * full_speed;
 }
 
@@ -286,7 +319,15 @@ void PlainGame::fire(int transition, const Clock& clock, bool takes, bool puts) 
         // As many as are put straight back stay where they are.
         for (int i = after[p] - left[p]; i < std::ssize(going[p]); ++i) remove(p, going[p][i]);
     }
-    if (puts) put(transition, intake, after);
+    // A customer leaves with the values of its first token, and with those from before the assignments.
+    for (const Members& members : intake.members | std::views::reverse) {
+        for (const PlainMember& member : members) customers.inside.at(member.customer).last_taken = member;
+    }
+    if (model.relabels) {
+        relabel(transition, model.arcs.front().place, going[model.arcs.front().place].front().id);
+    } else if (puts) {
+        put(transition, intake, after);
+    }
     count_tokens();
     record_departures(transition);
     std::vector<int> surviving;
@@ -311,7 +352,9 @@ void PlainGame::put(int transition, const Intake& intake, const Marking& after) 
     const auto batches = customers.pass_on(model.customers, intake.batches, static_cast<int>(into_flow.size()), now_);
     for (std::size_t i = 0; i < into_flow.size(); ++i) {
         if (std::ssize(places_[into_flow[i]]) < after[into_flow[i]]) {
-            places_[into_flow[i]].push_back({serial_++, now_, batches.at(i)});
+            const Members members = members_of(transition, intake, batches.at(i), i);
+            places_[into_flow[i]].push_back(
+                {serial_++, now_, batches.at(i), members, key_of(net_.places[into_flow[i]], members)});
         } else {
             customers.lose(batches.at(i));
         }
@@ -335,11 +378,16 @@ void PlainGame::record_departures(int exit) {
 void PlainGame::remove(int place, const Token& token) {
     waits[place].push_back(in_units(now_ - token.since));
     std::erase_if(places_[place], [&](const Token& other) { return other.id == token.id; });
-    for (std::size_t t = 0; t < clocks_.size(); ++t) {
-        for (Clock& clock : clocks_[t]) clock.claim_lost = std::erase(clock.claims, token.id) > 0 || clock.claim_lost;
-        if (net_.transitions[t].clock == ClockRule::token)
-            std::erase_if(clocks_[t], [](const Clock& c) { return c.claim_lost; });
-    }
+    if (!token.members.empty())
+        class_waits[place].at(token.members.front().of_class - 1).push_back(waits[place].back());
+    for (const PlainMember& member : token.members) customers.inside.at(member.customer).last_taken = member;
+    for (int t = 0; t < std::ssize(clocks_); ++t) lose_claims(t, token.id);
+}
+
+void PlainGame::lose_claims(int transition, int id) {
+    for (Clock& clock : clocks_[transition]) clock.claim_lost = std::erase(clock.claims, id) > 0 || clock.claim_lost;
+    if (net_.transitions[transition].clock == ClockRule::token)
+        std::erase_if(clocks_[transition], [](const Clock& c) { return c.claim_lost; });
 }
 
 void PlainGame::refresh(const std::vector<int>& surviving) {
@@ -370,7 +418,8 @@ bool PlainGame::ends_at_breakpoint(const Clock& clock) const {
 int PlainGame::spared_clocks(int transition) const {
     if (last_breakpoint_.time != now_) return 0;
     const PlainTransition& model = net_.transitions[transition];
-    const int before = clocks_of(net_, model, {marking(), last_breakpoint_.value_before});
+    const int before =
+        std::min(degree_of_seen(transition), clocks_of(net_, model, {marking(), last_breakpoint_.value_before}));
     if (before <= clocks_of(net_, model, variables_) || !fits(net_, after_firing(net_, model, variables_))) return 0;
     int spared = 0;
     for (const Clock& clock : clocks_[transition]) spared += ends_at_breakpoint(clock) ? 1 : 0;
@@ -381,18 +430,24 @@ int PlainGame::spared_clocks(int transition) const {
     return std::min(spared, before);
 }
 
+void PlainGame::stop(int transition, std::vector<Clock>::iterator clock) {
+    const Memory memory = net_.transitions[transition].memory;
+    clock->running = false;
+    if (memory == Memory::repeat) clock->left = clock->work;
+    if (memory == Memory::resample || clock->work == infinite) clocks_[transition].erase(clock);
+}
+
 void PlainGame::refresh(int transition, int surviving) {
     const PlainTransition& model = net_.transitions[transition];
     std::vector<Clock>& clocks = clocks_[transition];
-    const int wanted = clocks_of(net_, model, variables_);
+    const int wanted = std::min(degree_of_seen(transition), clocks_of(net_, model, variables_));
+    if (model.preempts) return preempt(transition, wanted);
     const int spared = spared_clocks(transition);
     while (running_clocks(transition) > std::min(std::max(wanted, spared), surviving)) {
         const auto first_to_stop = std::ranges::max_element(clocks, {}, [&](const Clock& clock) {
             return std::tuple(clock.running, spared > 0 && !ends_at_breakpoint(clock), clock.claim_lost, clock.serial);
         });
-        first_to_stop->running = false;
-        if (model.memory == Memory::repeat) first_to_stop->left = first_to_stop->work;
-        if (model.memory == Memory::resample || first_to_stop->work == infinite) clocks.erase(first_to_stop);
+        stop(transition, first_to_stop);
     }
     for (Clock& clock : clocks) {
         if (clock.running && clock.claim_lost) claim(transition, clock);

@@ -1,6 +1,7 @@
 // A slow reference simulator, with which the tests compare the engine.
 #pragma once
 
+#include <array>
 #include <deque>
 #include <optional>
 #include <vector>
@@ -32,6 +33,10 @@ public:
     std::vector<double> clock_areas;
     double customer_area = 0;
     std::vector<std::vector<double>> waits;  ///< by place
+    /// These two are by place, and then by the index of the class.
+    std::vector<std::array<double, 3>> class_areas;
+    std::vector<std::array<std::vector<double>, 3>> class_waits;
+    int preemptions = 0;
     PlainCustomers customers;
 
 private:
@@ -42,13 +47,15 @@ private:
         int id = 0;
         PlainTime since = 0;
         Batch batch;
+        Members members;
+        int key = 0;
     };
     /// What a firing knows of the tokens that it takes, as they were before it took them.
     struct Intake {
         Variables variables;
         PlainTime waited = 0;
-        PlainTime age = 0;
         std::vector<Batch> batches;  ///< one for each token from the flow
+        std::vector<Members> members;
     };
     struct Clock {
         int serial = 0;
@@ -73,6 +80,16 @@ private:
     [[nodiscard]] PlainTime work_of(int transition, const Clock& clock) const;
     [[nodiscard]] bool ends_at_breakpoint(const Clock& clock) const;
     [[nodiscard]] int spared_clocks(int transition) const;
+    [[nodiscard]] bool sees(int transition, const Token& token) const;
+    [[nodiscard]] int degree_of_seen(int transition) const;
+    [[nodiscard]] int speed_of_clock(int transition, const Clock& clock) const;
+    [[nodiscard]] PlainTime remaining(int transition, const Token& token) const;
+    [[nodiscard]] Members members_of(int transition, const Intake& intake, const Batch& batch, std::size_t index) const;
+    void assign(int transition, Members& members) const;
+    void relabel(int transition, int place, int id);
+    void lose_claims(int transition, int id);
+    void stop(int transition, std::vector<Clock>::iterator clock);
+    void preempt(int transition, int wanted);
     void count_tokens();
     void claim(int transition, Clock& clock);
     void fire(int transition, const Clock& clock, bool takes, bool puts);

@@ -45,6 +45,13 @@ struct Coverage {
         ++firings["customers " + std::to_string(static_cast<int>(fired.customers))];
         if (fired.quarters != 4) ++firings["speed"];
         if (fired.shared_by != nobody) ++firings["shared speed"];
+        if (fired.hidden_class != nobody) ++firings["where"];
+        if (fired.relabels) ++firings["put back"];
+        if (fired.paced) ++firings["pace"];
+        if (fired.preempts)
+            ++firings[net.places[fired.arcs[0].place].ordered_by == the_remaining ? "remaining" : "preempt"];
+        if (fired.shared_servers > 0) ++firings["sharing"];
+        if (fired.assigns && fired.holds) ++firings["assigning hold"];
         if (fired.less_age) ++firings["age"];
         if (fired.slowed_by == the_size) ++firings["size"];
         if (fired.staffed_by == the_schedule) ++firings["scheduled servers"];
@@ -160,6 +167,59 @@ TEST(RandomNets, HaveTheMeansWaitsAndDeparturesThatThePlainRulesGive) {
     }
     EXPECT_GT(waits, 50'000U);
     EXPECT_GT(departures, 3000U);
+}
+
+TEST(RandomNets, WithAttributesFireAsThePlainRulesSay) {
+    Coverage coverage;
+    for (unsigned seed = 0; seed < 2500; ++seed) {
+        SCOPED_TRACE(seed);
+        const PlainNet net = random_net_with_attributes(Family::deterministic, seed);
+        EXPECT_NO_THROW(expect_the_same_firings(net, coverage));
+        ASSERT_FALSE(HasFailure()) << text_of(net);
+    }
+    for (const char* feature : {"where", "put back", "pace", "preempt", "remaining", "sharing", "assigning hold",
+                                "customers 1", "customers 2", "customers 3", "customers 4"})
+        EXPECT_GT(coverage.firings[feature], 200) << feature;
+}
+
+void expect_the_same_classes(const PlainNet& net, const PlainGame& plain, int firings) {
+    // The time of leaving is left out, since it may be rounded. The number of a customer says who it is.
+    std::vector<std::tuple<std::uint64_t, std::string, double>> found;
+    RunOptions options{.firings = firings, .replications = 1, .threads = 1};
+    options.departure = [&](const Departure& d) { found.emplace_back(d.id, d.customer_class, d.attributes[0]); };
+    const Results results = run(net.sketch(), options);
+    decltype(found) expected;
+    for (const PlainDeparture& departure : plain.customers.departures) {
+        const auto& [customer, of_class, work] = departure.customer.last_taken;
+        expected.emplace_back(customer + 1, results.flows[0].classes.at(of_class - 1).name, work);
+    }
+    EXPECT_THAT(found, testing::UnorderedElementsAreArray(expected));
+    for (std::size_t p = 0; p < net.places.size(); ++p) {
+        for (std::size_t c = 0; net.places[p].in_flow && c < 3; ++c) {
+            SCOPED_TRACE("p" + std::to_string(p) + ", class " + std::to_string(c + 1));
+            const PlaceClassResults& own = results.places[p].classes.at(c);
+            EXPECT_NEAR(own.tokens.value, plain.class_areas[p].at(c) / plain.time(), tolerance_of(plain));
+            const std::vector<double>& waits = plain.class_waits[p].at(c);
+            if (!waits.empty()) expect_the_same_waits(own.wait.value(), waits, tolerance_of(plain));
+        }
+    }
+}
+
+TEST(RandomNets, WithAttributesHaveTheFiguresByClassThatThePlainRulesGive) {
+    int preemptions = 0;
+    for (unsigned seed = 0; seed < 1000; ++seed) {
+        const PlainNet net = random_net_with_attributes(Family::deterministic, seed);
+        const int length = length_of(net);
+        PlainGame plain(net);
+        for (int i = 0; i < length; ++i) plain.step();
+        if (length < 20 || plain.time() == 0) continue;
+        SCOPED_TRACE(seed);
+        EXPECT_NO_THROW(expect_the_same_figures(net, plain, length));
+        EXPECT_NO_THROW(expect_the_same_classes(net, plain, length));
+        ASSERT_FALSE(HasFailure()) << text_of(net);
+        preemptions += plain.preemptions;
+    }
+    EXPECT_GT(preemptions, 100);
 }
 
 struct Trace {
@@ -279,6 +339,17 @@ TEST(Forecast, NamesNearlyEveryFiringAsFarAheadAsAsked) {
         guesses.push_back(forecast.after(fired, events, now, lead));
     }
     EXPECT_GT(right, 19'500);
+}
+
+TEST(RandomNets, WithAttributesGiveIdenticalTracesWhateverIsSkippedOrObserved) {
+    for (unsigned seed = 0; seed < 1000; ++seed) {
+        SCOPED_TRACE(seed);
+        const PlainNet net = random_net_with_attributes(Family::any, seed);
+        const Sketch sketch = net.sketch();
+        const Trace general = trace_of(tables_of(sketch, {.shortcuts = Shortcuts::off}), 400);
+        ASSERT_EQ(trace_of(tables_of(sketch, {}), 80), general) << text_of(net);
+        ASSERT_EQ(trace_of(tables_of(sketch, {.observe = false}), 400).firings, general.firings) << text_of(net);
+    }
 }
 
 TEST(RandomNets, FireTheSameWhateverIsObserved) {

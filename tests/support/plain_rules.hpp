@@ -18,12 +18,16 @@ struct Variables {
 
     int operator[](int variable) const {
         if (variable == the_schedule) return scheduled;
+        if (variable == the_class) return of_class;
+        if (variable == the_work) return work;
         return variable == the_size ? size : tokens[variable];
     }
 
     Marking tokens;
     int scheduled;
     int size = 1;
+    int of_class = 1;
+    int work = 0;
 };
 
 inline int weight_of(const PlainArc& arc, const Variables& now) {

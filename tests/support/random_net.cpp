@@ -13,6 +13,8 @@ std::string limit_text(int limit) { return limit == no_limit ? "inf" : std::to_s
 
 std::string variable_text(int variable) {
     if (variable == the_schedule) return "scheduled";
+    if (variable == the_class) return "class";
+    if (variable == the_work) return "work";
     return variable == the_size ? "size" : "#" + place_name(variable);
 }
 
@@ -54,6 +56,24 @@ std::string delay_text(const PlainTransition& transition) {
     return text.replace(text.find('M'), 1, mean);
 }
 
+void add_settings_of_customers(const PlainTransition& transition, Settings& settings) {
+    if (transition.hidden_class != nobody) settings["where"] = "class != " + std::to_string(transition.hidden_class);
+    if (transition.assigns) settings["assign"] = "work = mod(work + class + #p0, 4); class = 1 + mod(class + work, 3)";
+    if (transition.paced)
+        settings["speed"] += (settings["speed"].empty() ? "" : " * ") + std::string("if(class == 2, 2, 1)");
+    if (transition.preempts) settings["preempt"] = "true";
+    if (transition.shared_servers == 0) return;
+    settings["sharing"] = "true";
+    settings["servers"] = std::to_string(transition.shared_servers);
+}
+
+std::string order_text(const PlainPlace& place) {
+    constexpr std::array orders{"fifo", "lifo", "random"};
+    if (place.ordered_by == nobody) return orders.at(static_cast<std::size_t>(place.order));
+    if (place.ordered_by == the_remaining) return "by remaining";
+    return place.ordered_by == the_class ? "by class" : "by -work";
+}
+
 Settings settings_of(const PlainTransition& transition) {
     constexpr std::array memories{"resample", "resume", "repeat"};
     constexpr std::array customer_rules{"one_for_one", "merge", "split", "fork", "join"};
@@ -74,6 +94,7 @@ Settings settings_of(const PlainTransition& transition) {
     } else {
         settings["memory"] = memories.at(static_cast<std::size_t>(transition.memory));
     }
+    add_settings_of_customers(transition, settings);
     return settings;
 }
 
@@ -98,7 +119,71 @@ public:
         return net_;
     }
 
+    PlainNet make_with_attributes() {
+        net_ = make();
+        const std::size_t first = net_.transitions.size();
+        add_flow();
+        if (one_in(4)) add_schedule();
+        if (one_in(4)) add_speeds();
+        net_.has_attributes = true;
+        for (PlainPlace& made : net_.places) {
+            if (made.in_flow && one_in(2)) made.ordered_by = one_in(2) ? the_class : the_work;
+        }
+        if (one_in(3)) {
+            const int place = between(places_, static_cast<int>(net_.places.size()) - 1);
+            flow_transition({{ArcKind::input, place}}, {{ArcKind::output, place}}, Customers::one_for_one);
+            PlainTransition& made = net_.transitions.back();
+            made = {.arcs = made.arcs,
+                    .timed = true,
+                    .tenths = between(3, 12),
+                    .priority = made.priority,
+                    .assigns = true,
+                    .relabels = true};
+        }
+        for (std::size_t t = first; t < net_.transitions.size(); ++t) add_attributes(net_.transitions[t]);
+        return net_;
+    }
+
 private:
+    void add_attributes(PlainTransition& made) {
+        const PlainArc input = made.arcs.front();
+        made.assigns = made.assigns || input.kind != ArcKind::input || one_in(3);
+        if (input.kind != ArcKind::input) return;
+        // The manual does not say in which order a hold puts the tokens that it took together.
+        if (input.weight > 1 && made.customers == Customers::one_for_one) made.holds = false;
+        if (made.customers != Customers::join && one_in(6)) made.hidden_class = between(1, 3);
+        if (!made.timed) return;
+        // A rate may not depend on both the customer and the state.
+        if (one_in(2) && (!made.law.starts_with("exponential") || made.opened_by == nobody))
+            made.slowed_by = one_in(2) ? the_class : the_work;
+        made.paced = input.follows == nobody && one_in(6);
+        const bool takes_one = input.weight == 1 && std::ranges::count(made.arcs, ArcKind::input, &PlainArc::kind) == 1;
+        if (!takes_one || made.holds || one_in(3)) return;
+        if (made.guard_place == the_schedule) made.guard_place = nobody;
+        made.staffed_by = made.opened_by = nobody;
+        made.clock = ClockRule::token;
+        if (one_in(3)) {
+            made.shared_servers = between(1, 2);
+            made.servers = no_limit;
+        } else if (net_.places[input.place].order != Order::random) {
+            add_preemption(made, input.place);
+        }
+    }
+
+    void add_preemption(PlainTransition& made, int place) {
+        made.preempts = true;
+        made.memory = static_cast<Memory>(between(0, 2));
+        const auto takes = [&](const PlainTransition& other) {
+            return std::ranges::any_of(
+                other.arcs, [&](const PlainArc& arc) { return arc.place == place && arc.kind != ArcKind::output; });
+        };
+        if (made.relabels || std::ranges::count_if(net_.transitions, takes) > 1 || one_in(2)) return;
+        net_.places[place].ordered_by = the_remaining;
+        made.memory = Memory::resume;
+        made.less_waited = made.less_age = false;
+        made.slowed_by = the_work;
+    }
+
     int between(int low, int high) { return low + static_cast<int>(random_() % static_cast<unsigned>(high - low + 1)); }
     bool one_in(int n) { return between(1, n) == 1; }
     /// For a feature that only nets of at least that richness have.
@@ -294,15 +379,18 @@ private:
 }  // namespace
 
 Sketch PlainNet::sketch() const {
-    constexpr std::array orders{"fifo", "lifo", "random"};
     constexpr std::array marks{"", "", "!", "?", "~"};
     Sketch made;
     if (schedule.times.size() > 1) made.parameter("scheduled", schedule_text(schedule));
+    if (has_attributes) {
+        made.net.classes = {Mention{"first"}, Mention{"second"}, Mention{"third"}};
+        made.net.attributes.push_back(Definition{"work", Expression("0")});
+    }
     std::string flow;
     for (std::size_t p = 0; p < places.size(); ++p) {
         made.place(place_name(static_cast<int>(p)), {{"tokens", std::to_string(places[p].tokens)},
                                                      {"capacity", limit_text(places[p].capacity)},
-                                                     {"order", orders.at(static_cast<std::size_t>(places[p].order))}});
+                                                     {"order", order_text(places[p])}});
         if (places[p].in_flow) flow += place_name(static_cast<int>(p)) + " ";
     }
     if (!flow.empty()) made.flow("jobs", flow);
@@ -321,5 +409,9 @@ Sketch PlainNet::sketch() const {
 PlainNet random_net(Family family, unsigned seed) { return Generator(family, seed).make(); }
 
 PlainNet random_extended_net(Family family, unsigned seed) { return Generator(family, seed).make_extended(); }
+
+PlainNet random_net_with_attributes(Family family, unsigned seed) {
+    return Generator(family, seed).make_with_attributes();
+}
 
 }  // namespace pnsim::test

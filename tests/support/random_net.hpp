@@ -14,7 +14,10 @@ constexpr int nobody = -1;
 
 // The formulas of a plain net read *variables*. Those from 0 up are the tokens of its places, and these are the others.
 constexpr int the_schedule = -2;
-constexpr int the_size = -3;  ///< how many customers the tokens to be taken carry
+constexpr int the_size = -3;       ///< how many customers the tokens to be taken carry
+constexpr int the_class = -4;      ///< from 1 to 3; this and the next are attributes of the first customer to be taken
+constexpr int the_work = -5;       ///< from 0 to 3
+constexpr int the_remaining = -6;  ///< only as the key of a place
 
 /// A step function, whose times are in tenths.
 struct PlainSchedule {
@@ -28,6 +31,7 @@ struct PlainPlace {
     int capacity = no_limit;
     Order order = Order::fifo;
     bool in_flow = false;
+    int ordered_by = nobody;  ///< the key is the class, minus the work, or what remains
 };
 
 struct PlainArc {
@@ -62,12 +66,20 @@ struct PlainTransition {
     ClockRule clock = ClockRule::token;
     bool holds = false;
     bool loses = false;
+
+    int hidden_class = nobody;  ///< `where` hides that class
+    bool assigns = false;       ///< work = mod(work + class + #p0, 4), and then class = 1 + mod(class + work, 3)
+    bool relabels = false;      ///< it puts its customer straight back
+    bool paced = false;         ///< the speed is doubled for the class 2
+    bool preempts = false;
+    int shared_servers = 0;  ///< unless it is 0, so many servers are shared, and `servers` has no limit
 };
 
 struct PlainNet {
     std::vector<PlainPlace> places;
     std::vector<PlainTransition> transitions;
     PlainSchedule schedule;
+    bool has_attributes = false;
 
     /// With the places p0, p1, ..., the transitions t0, t1, ... and, if a place is in it, the flow `jobs`.
     [[nodiscard]] Sketch sketch() const;
@@ -85,5 +97,9 @@ enum class Family : std::uint8_t {
 /// The same, with a mix of what makes the marking less than the whole state: a schedule, fractional speeds, and a flow
 /// whose customers merge, split, fork and join. It is not for the markovian family.
 [[nodiscard]] PlainNet random_extended_net(Family family, unsigned seed);
+
+/// An extended net with a flow, whose customers have a class and an attribute that order, choose, time and preempt
+/// them.
+[[nodiscard]] PlainNet random_net_with_attributes(Family family, unsigned seed);
 
 }  // namespace pnsim::test

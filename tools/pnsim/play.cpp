@@ -75,6 +75,9 @@ public:
         if (is_timed(net_)) turn_.time = game_.now();
         turn_.marking = game_.marking();
         for (std::uint32_t p = 0; p < turn_.marking.size(); ++p) turn_.places.push_back(game_.name(PlaceIndex{p}));
+        turn_.classes = game_.classes();
+        for (std::uint32_t p = 0; !turn_.classes.empty() && p < turn_.marking.size(); ++p)
+            turn_.marking_by_class.push_back(game_.tokens_by_class(PlaceIndex{p}));
         turn_.moves = game_.moves();
         if (turn_.time) {
             for (const Firing& due : game_.future_events())

@@ -1,5 +1,6 @@
 // `pnsim run`: simulates a net, and reports its figures.
 #include "pnsim/experiment/run.hpp"
+#include "pnsim/net/flatten.hpp"
 
 #include <fmt/compile.h>
 #include <fmt/format.h>
@@ -14,6 +15,34 @@
 
 namespace pnsim::cli {
 namespace {
+
+std::string header_of_customers(const Net& flat) {
+    std::string header = ",flow,entrance,exit,arrived,left,sojourn,id,wait,";
+    if (!flat.classes.empty()) header += "class,";
+    for (const Definition& attribute : flat.attributes) {
+        const bool is_taken = header.find("," + attribute.name + ",") != std::string::npos;
+        header += (is_taken ? "attribute." : "") + attribute.name + ",";
+    }
+    header.back() = '\n';
+    return header.substr(1);
+}
+
+/// A customer who is still inside has no exit, and no time of leaving. The row is written into `line`.
+const std::string& row_of(const Departure& one, std::string& line) {
+    line.clear();
+    const auto out = std::back_inserter(line);
+    fmt::format_to(out, FMT_COMPILE("{},{},{},{},"), as_csv_cell(one.flow), as_csv_cell(one.entrance),
+                   as_csv_cell(one.exit), one.arrived);
+    if (one.exit.empty()) {
+        fmt::format_to(out, FMT_COMPILE(",,{},"), one.id);
+    } else {
+        fmt::format_to(out, FMT_COMPILE("{},{},{},"), one.left, one.sojourn, one.id);
+        if (one.wait) fmt::format_to(out, FMT_COMPILE("{}"), *one.wait);
+    }
+    if (!one.customer_class.empty()) line.append(",").append(one.customer_class);
+    for (const double value : one.attributes) fmt::format_to(out, FMT_COMPILE(",{}"), value);
+    return line += '\n';
+}
 
 Exit run_in(const Launch& launch, const Net& net, const Arguments& arguments) {
     if (arguments.has("--csv") && !arguments.has("--every")) {
@@ -42,13 +71,8 @@ Exit run_in(const Launch& launch, const Net& net, const Arguments& arguments) {
     }
     std::optional<OutputFile> customers;
     if (const auto path = arguments.text("--customers")) {
-        customers.emplace(*path).write("flow,entrance,exit,arrived,left,sojourn\n");
-        options.departure = [&](const Departure& one) {
-            line.clear();
-            fmt::format_to(std::back_inserter(line), FMT_COMPILE("{},{},{},{},{},{}\n"), as_csv_cell(one.flow),
-                           as_csv_cell(one.entrance), as_csv_cell(one.exit), one.arrived, one.left, one.sojourn);
-            customers->write(line);
-        };
+        customers.emplace(*path).write(header_of_customers(Flat(net).net()));
+        options.still_inside = options.departure = [&](const Departure& one) { customers->write(row_of(one, line)); };
     }
     ProgressBar bar;
     if (ProgressBar::has_a_terminal()) options.progress = [&](const Progress& progress) { bar.show(progress); };

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <span>
 #include <stop_token>
 #include <string>
 #include <string_view>
@@ -37,6 +38,11 @@ struct Departure {
     double arrived = 0;
     double left = 0;
     double sojourn = 0;
+    std::uint64_t id = 0;  ///< the customers of a run are numbered from 1 as they come
+    /// The part of the sojourn that was spent waiting, if the flow has a Wq and that is known of each customer.
+    std::optional<double> wait;
+    std::string_view customer_class;     ///< empty if the net has no classes
+    std::span<const double> attributes;  ///< in the order of Net::attributes, from before the exit's assignments
 };
 
 /// What to simulate, and how precisely. The defaults estimate the steady state.
@@ -76,6 +82,9 @@ struct RunOptions {
     bool histograms = false;  ///< also make histograms of the main sojourns and waits
     /// The processes that share the runs. `threads` then applies to each, and defaults to its share of its machine.
     Ranks* ranks = nullptr;
+    /// If `departure` is set, this is called after it for each customer who never left. `exit` is empty, and `left`,
+    /// `sojourn` and `wait` are as they stood when the run ended.
+    std::function<void(const Departure&)> still_inside;
 };
 
 /// Simulates the net and estimates its figures. Throws Error for a bad model or bad options.

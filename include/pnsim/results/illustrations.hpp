@@ -35,6 +35,7 @@ struct Replay {
     struct Level {
         std::size_t place = 0;
         std::int64_t tokens = 0;
+        std::vector<std::int64_t> by_class;  ///< empty unless they are customers with classes
     };
     /// An entry of the future-event list.
     struct Event {
@@ -54,6 +55,7 @@ struct Replay {
     std::vector<std::string> places;
     std::vector<std::string> transitions;
     std::vector<Step> steps;
+    std::vector<std::string> classes;
 };
 
 /// The pictures and the data for charts that go with a set of results. A page leaves out the parts that are empty.

@@ -33,6 +33,10 @@ struct Turn {
     std::vector<Event> future;
     std::optional<Why> why;
     Notes notes;
+    std::vector<std::string> classes;
+    /// For each place, its tokens of each class. It is empty for a place without customers, and in a net without
+    /// classes.
+    std::vector<std::vector<std::int64_t>> marking_by_class;
 };
 
 }  // namespace pnsim

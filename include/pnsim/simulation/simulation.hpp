@@ -135,6 +135,10 @@ public:
     /// The next firing of each transition that can fire at once or has a clock that will run out, earliest first.
     [[nodiscard]] std::vector<Firing> future_events() const;
     [[nodiscard]] Tokens tokens(PlaceIndex place) const;
+    /// The names of the classes, and a place's tokens of each. A place without customers has no such numbers, and a
+    /// batch counts under the class of its first member.
+    [[nodiscard]] const std::vector<std::string>& classes() const;
+    [[nodiscard]] std::vector<Tokens> tokens_by_class(PlaceIndex place) const;
     [[nodiscard]] std::vector<Tokens> marking() const;
     [[nodiscard]] Tokens running_clocks(TransitionIndex transition) const;
     [[nodiscard]] std::uint64_t firings() const;

@@ -178,6 +178,10 @@ std::optional<ForcedFiring> Forcer::as_immediate(const simulation::Engine& run, 
     const net::MarkingRule rule(net_, marking, run.state().schedule_values);
     // Where the marking does not settle the priorities, there is no telling whether this one could be next.
     if (!rule.keep_foremost(ready) || !std::ranges::binary_search(ready, id)) return std::nullopt;
+    const auto reads_customers = [&](TransitionId t) {
+        return net_.transitions[t].weight.inspects_tokens() || net_.transitions[t].weight.uses(net::Op::number);
+    };
+    if (std::ranges::any_of(ready, reads_customers)) return std::nullopt;
     const double own_weight = rule.value(net_.transitions[id].weight);
     double total_weight = own_weight;
     for (const TransitionId t : rivals) {

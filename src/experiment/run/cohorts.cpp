@@ -36,9 +36,9 @@ bool began_by(const simulation::SimulationState& run_state, double duration, Tic
 }
 
 bool follow_until_fault(const Experiment& experiment, Engine& engine, const simulation::Limits& limits,
-                        simulation::DurationSink& sink) {
+                        simulation::DurationSink* sink) {
     try {
-        experiment.workers.advance(engine, limits, &sink);
+        experiment.workers.advance(engine, limits, sink);
     } catch (const Error&) {
         return false;
     }
@@ -140,7 +140,7 @@ std::uint64_t Cohorts::follow(Engine& engine, std::uint64_t most_effort) {
         if (engine.now() >= until) break;
         const double cost_of_check = std::max(tokens, static_cast<double>(inside_.size()));
         effort = std::min(most_effort, effort + effort_until_next_check(cost_of_check, effort - own));
-        if (!follow_until_fault(experiment_, engine, {.until = until, .effort = effort}, *this)) break;
+        if (!follow_until_fault(experiment_, engine, {.until = until, .effort = effort}, this)) break;
         effort = engine.effort();
     }
     if (experiment_.workers.is_asked_to_stop()) {
@@ -195,9 +195,15 @@ void Cohorts::take_one(SeriesId series, double duration, double age) {
         block.period = cohort;
         block.durations.push_back(duration);
     }
+    if (const auto [place, of_class] = subsystems_.class_of(series); place != net::none) {
+        const Subsystem& queue = subsystems_.all()[place];
+        if (queue.queue_of != net::none && queue.servers == 0)
+            move_wait_to_cohort(statistics::waiting_index(*experiment_.tables->net, queue.queue_of, of_class), duration,
+                                age);
+    }
     const std::uint32_t index = subsystems_.left_by(series);
     if (index == net::none) return;
-    if (const Subsystem& left = subsystems_.all()[index]; left.queue_of != net::none) {
+    if (const Subsystem& left = subsystems_.all()[index]; left.queue_of != net::none && !left.engine_reports_service) {
         note_end_of_wait(left, duration, age);
     }
     if (cohort == period_) return;
@@ -214,6 +220,15 @@ void Cohorts::lose(net::FlowId flow, double age) {
     const std::size_t cohort = period_of(age);
     if (cohort < period_ && subsystems_.of_flow(flow) != net::none)
         remove_from_cohort(subsystems_.of_flow(flow), cohort);
+}
+
+void Cohorts::begin_service(net::PlaceId place, double wait, double age, std::uint32_t of_class) {
+    if (subsystems_.of_place(place) == net::none) return;
+    const Subsystem& queue = subsystems_.all()[subsystems_.of_place(place)];
+    if (!queue.engine_reports_service) return;
+    move_wait_to_cohort(queue.queue_of, wait, age);
+    if (of_class != net::none)
+        move_wait_to_cohort(statistics::waiting_index(*experiment_.tables->net, queue.queue_of, of_class), wait, age);
 }
 
 void Cohorts::remove_from_cohort(std::size_t subsystem, std::size_t cohort) {
@@ -235,13 +250,18 @@ void Cohorts::note_end_of_wait(const Subsystem& queue, double stay, double age) 
         wait = run_state_->stamp - next.since;
         age = run_state_->stamp - next.born;
     }
+    move_wait_to_cohort(queue.queue_of, wait, age);
+}
+
+/// `index` is that of ReplicationData::extra_waiting.
+void Cohorts::move_wait_to_cohort(std::size_t index, double wait, double age) {
     const std::size_t cohort = period_of(age);
     for (std::size_t period = period_; period > cohort && wait > 0; --period) {
         const double before = std::max(0.0, wait - (run_state_->stamp - stamp_of(*run_state_, ends_[period - 1])));
         const double after = period < period_ ? run_state_->stamp - stamp_of(*run_state_, ends_[period]) : 0;
         const double part = wait - before - after;
-        for_records_of(period, [&](ReplicationData& record) { record.extra_waiting[queue.queue_of] -= part; });
-        for_records_of(cohort, [&](ReplicationData& record) { record.extra_waiting[queue.queue_of] += part; });
+        for_records_of(period, [&](ReplicationData& record) { record.extra_waiting[index] -= part; });
+        for_records_of(cohort, [&](ReplicationData& record) { record.extra_waiting[index] += part; });
         if (before == 0) return;
     }
 }

@@ -40,7 +40,7 @@ struct PlannedFiring {
 /// Continues a run past its horizon. A model need only be valid up to the horizon, so an error is not passed on: it
 /// ends the follow-up, and this returns false.
 bool follow_until_fault(const Experiment& experiment, simulation::Engine& engine, const simulation::Limits& limits,
-                        simulation::DurationSink& sink);
+                        simulation::DurationSink* sink);
 
 /// Measures runs, and records each duration under the period in which it began. The tokens that arrive in one period
 /// are its cohort. Period 0 is the warm-up, the measured periods follow, and the last period is all time after the
@@ -77,6 +77,7 @@ private:
     void take(simulation::SeriesId series, std::span<const double> durations) override;
     void take_one(simulation::SeriesId series, double duration, double age) override;
     void lose(net::FlowId flow, double age) override;
+    void begin_service(net::PlaceId place, double wait, double age, std::uint32_t of_class) override;
 
     [[nodiscard]] bool is_measured(std::size_t period) const { return period > 0 && period < ends_.size(); }
     /// The period in which something of that age began.
@@ -93,6 +94,7 @@ private:
     void end_period();
     void remove_from_cohort(std::size_t subsystem, std::size_t cohort);
     void note_end_of_wait(const Subsystem& queue, double stay, double age);
+    void move_wait_to_cohort(std::size_t index, double wait, double age);
     void flush_block(simulation::SeriesId series);
     void close(statistics::Unfinished (*describe)(double count, double age), Ticks now);
 

@@ -95,11 +95,16 @@ Replay replay_of(const Net& net, const RunOptions& options, const Results& resul
     for (const PlaceResults& place : results.places) replay.places.push_back(place.name);
     for (const TransitionResults& transition : results.transitions) replay.transitions.push_back(transition.name);
     std::vector<Tokens> marking(replay.places.size());
+    replay.classes = game.classes();
+    std::vector<std::vector<Tokens>> by_class(replay.places.size());
     const auto note = [&](std::optional<std::size_t> fired) {
         Replay::Step step{.time = game.now(), .fired = fired};
         const std::vector<Tokens> before = std::exchange(marking, game.marking());
         for (std::size_t p = 0; p < marking.size(); ++p) {
-            if (marking[p] != before[p]) step.changes.push_back({p, marking[p]});
+            const std::vector<Tokens> earlier =
+                std::exchange(by_class[p], game.tokens_by_class(PlaceIndex{static_cast<std::uint32_t>(p)}));
+            if (marking[p] != before[p] || (marking[p] > 0 && by_class[p] != earlier))
+                step.changes.push_back({p, marking[p], by_class[p]});
         }
         const std::vector<Firing> future = game.future_events();
         for (const Firing& event : std::span(future).first(std::min(future.size(), events_shown))) {

@@ -8,6 +8,7 @@
 
 #include "experiment/run/cohorts.hpp"
 #include "net/flows/service.hpp"
+#include "simulation/engine/customer_tables.hpp"
 #include "support/words.hpp"
 
 namespace pnsim::experiment {
@@ -23,8 +24,9 @@ bool serves_without_interruption(const net::Transition& server, net::PlaceId pla
     const auto wants_one = [&](const net::Test& test) {
         return test.place == place && test.low == 1 && test.high == net::unlimited;
     };
-    return server.servers.is_constant() && server.servers.fixed > 0 && server.guard.is(1) && server.room.empty() &&
-           server.variable_tests.empty() && std::ranges::all_of(server.tests, wants_one) &&
+    return server.servers.is_constant() && server.servers.fixed > 0 && server.guard.is(1) && server.where.is(1) &&
+           !server.preempts && server.room.empty() && server.variable_tests.empty() &&
+           std::ranges::all_of(server.tests, wants_one) &&
            std::ranges::all_of(server.effects, &net::ArcEffect::is_constant);
 }
 
@@ -41,6 +43,8 @@ void Subsystem::add_unfinished(ReplicationData& record, Unfinished more) const {
         more.candidates = ways->size();
         for (const SeriesId series : *ways) record.unfinished[series].add(more);
     }
+    more.candidates = ways_out.size() + parts.size();
+    for (const SeriesId series : parts) record.unfinished[series].add(more);
     if (flow != none) record.extra_waiting[flow] = net::not_a_number;
 }
 
@@ -77,6 +81,24 @@ Subsystems::Subsystems(const simulation::EngineTables& tables)
         }
     }
     find_queues(of_place);
+    of_place_ = std::move(of_place);
+    class_of_.resize(tables.series, {none, none});
+    if (tables.customers) find_parts(*tables.customers);
+}
+
+void Subsystems::find_parts(const simulation::CustomerTables& customers) {
+    for (std::uint32_t i = 0; i < all_.size(); ++i) {
+        Subsystem& one = all_[i];
+        const SeriesId first =
+            one.flow == none ? customers.places[one.place].waits : customers.flows[one.flow].sojourns;
+        for (std::uint32_t c = 0; first != simulation::no_series && c < customers.classes; ++c) {
+            one.parts.push_back(first + c);
+            if (one.flow == none) class_of_[first + c] = {i, c};
+        }
+        for (const SeriesId way : one.ways_out) {
+            for (const simulation::DurationProbe& probe : customers.probes[way]) one.parts.push_back(probe.series);
+        }
+    }
 }
 
 void Subsystems::find_queues(const std::vector<std::uint32_t>& of_place) {
@@ -94,7 +116,7 @@ void Subsystems::find_queues(const std::vector<std::uint32_t>& of_place) {
         if (service.kind == Kind::all_served || service.kind == Kind::blocked) continue;
         Tokens servers = 0;
         if (service.kind == Kind::by_clocks && service.per_clock == 1 && services.ways_out(p).size() == 1 &&
-            tables_.places[p].storage == simulation::Storage::fifo) {
+            (tables_.places[p].storage == simulation::Storage::fifo || tables_.customers)) {
             const net::Transition& server = net.transitions[service.servers.front()];
             const bool may_stop = !server.speed.is_constant() || net.stations[server.origin].workload.running != none;
             if (!may_stop && serves_without_interruption(server, p)) servers = server.servers.fixed;
@@ -104,6 +126,7 @@ void Subsystems::find_queues(const std::vector<std::uint32_t>& of_place) {
         } else {
             all_[of_place[p]].queue_of = flow;
             all_[of_place[p]].servers = servers;
+            all_[of_place[p]].engine_reports_service = servers > 0 && tables_.customers;
         }
     }
 }

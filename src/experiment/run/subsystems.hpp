@@ -17,10 +17,12 @@ struct Subsystem {
     net::FlowId flow = net::none;
     std::vector<simulation::SeriesId> ways_out;
     std::vector<simulation::SeriesId> ways_in;  ///< of a flow with several entrances
+    std::vector<simulation::SeriesId> parts;    ///< those of a class, or of the customers who meet a condition
 
     /// For a place: the flow to whose Wq its waits add, and how many of its first tokens are in service.
     net::FlowId queue_of = net::none;
     Tokens servers = 0;
+    bool engine_reports_service = false;  ///< a wait there ends when the engine says that the service begins
 
     double longest_limit = 0;  ///< the longest limit of any within(...) on it, in ticks
     std::vector<double> percents{Durations::percents.begin(), Durations::percents.end()};  ///< the percentiles needed
@@ -40,6 +42,11 @@ public:
     /// Each gives an index into `all`, or `none`.
     [[nodiscard]] std::uint32_t left_by(simulation::SeriesId series) const { return left_by_[series]; }
     [[nodiscard]] std::uint32_t of_flow(net::FlowId flow) const { return of_flow_[flow]; }
+    [[nodiscard]] std::uint32_t of_place(net::PlaceId place) const { return of_place_[place]; }
+    /// For the waits of one class in a place: the subsystem and the class. For any other series, both are `none`.
+    [[nodiscard]] std::pair<std::uint32_t, std::uint32_t> class_of(simulation::SeriesId series) const {
+        return class_of_[series];
+    }
     /// Whether the waiting time in the flow is known for each customer, and not only as the number who wait.
     [[nodiscard]] bool tells_who_waits(net::FlowId flow) const { return tells_who_waits_[flow]; }
 
@@ -51,11 +58,14 @@ public:
 
 private:
     void find_queues(const std::vector<std::uint32_t>& of_place);
+    void find_parts(const simulation::CustomerTables& customers);
 
     const simulation::EngineTables& tables_;
     std::vector<Subsystem> all_;
     std::vector<std::uint32_t> left_by_;
     std::vector<std::uint32_t> of_flow_;
+    std::vector<std::uint32_t> of_place_;
+    std::vector<std::pair<std::uint32_t, std::uint32_t>> class_of_;
     std::vector<bool> tells_who_waits_;
 };
 

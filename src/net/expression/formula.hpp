@@ -31,9 +31,12 @@ enum class Op : std::uint8_t {
     constant,
     tokens,
     schedule,
+    number,  ///< number(x, where=...): indexes the counts of customers
     waited,  ///< the wait in the indexed place, which is `none` until resolve_waited has found it
     age,
     size,
+    attribute,  ///< of the customer at hand
+    now,
     saved,      ///< a value that the start of a hold saved for this piece of work
     argument,   ///< the x of a density, the u of a quantile function
     statistic,  ///< mean(...), rate(...) and so on, in a measure
@@ -134,8 +137,10 @@ public:
     [[nodiscard]] double constant() const { return constant_; }
     [[nodiscard]] std::span<const Instruction> code() const { return code_; }
     [[nodiscard]] bool uses(Op op) const { return ((used_ >> static_cast<unsigned>(op)) & 1U) != 0; }
-    /// Whether it asks about particular tokens, and not only how many there are.
-    [[nodiscard]] bool inspects_tokens() const {
+    /// Whether it asks about particular tokens or the time, and not only how many tokens there are.
+    [[nodiscard]] bool inspects_tokens() const { return asks_about_stay() || uses(Op::attribute) || uses(Op::now); }
+    /// Whether it asks what the simulator must work out from all the tokens that are taken.
+    [[nodiscard]] bool asks_about_stay() const {
         return uses(Op::waited) || uses(Op::age) || uses(Op::size) || uses(Op::saved);
     }
     [[nodiscard]] const std::optional<Expression>& source() const { return source_; }

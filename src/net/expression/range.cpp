@@ -85,7 +85,12 @@ Range range_of_leaf(const CoreNet& net, const Instruction& leaf) {
             const auto [least, most] = std::ranges::minmax(net.schedules.at(leaf.index).values);
             return {least, most};
         }
+        case Op::attribute:
+            if (leaf.index > 0 || net.classes.empty()) return {};
+            return {1, static_cast<double>(net.classes.size())};
         case Op::tokens:
+        case Op::number:
+        case Op::now:
         case Op::waited:
         case Op::age:
         case Op::saved:

@@ -49,9 +49,11 @@ constexpr std::array<Spelling, 11> functions{{
     {"if", Op::select},
 }};
 
-constexpr std::array<Spelling, 3> token_variables{{{"waited", Op::waited}, {"age", Op::age}, {"size", Op::size}}};
+constexpr std::array<Spelling, 4> token_variables{
+    {{"waited", Op::waited}, {"age", Op::age}, {"size", Op::size}, {"now", Op::now}}};
 
-constexpr std::array<std::string_view, 7> statistics{"mean", "final", "rate", "count", "wait", "percentile", "within"};
+constexpr std::array<std::string_view, 8> statistics{"average", "mean", "final",      "rate",
+                                                     "count",   "wait", "percentile", "within"};
 
 bool is_statistic(const Term& term) {
     return term.kind == Term::Kind::call && std::ranges::find(statistics, term.name) != statistics.end();
@@ -59,6 +61,7 @@ bool is_statistic(const Term& term) {
 
 /// Whether the term reads its own operands, which are then not values.
 bool is_special(const Term& term) {
+    if (term.kind == Term::Kind::call && term.name == "number") return true;
     if (term.kind != Term::Kind::call) return false;
     constexpr std::array<std::string_view, 6> others{"schedule", "unknown", "error", "waited", "enabled", "length"};
     return is_statistic(term) || is_distribution(term) || std::ranges::find(others, term.name) != others.end();
@@ -82,7 +85,7 @@ void emit(std::vector<Instruction>& code, Op op) {
 [[noreturn]] void refuse_function(const Expression& whole, const Term& call, const Allowed& allowed) {
     std::vector<std::string> known = distribution_names();
     for (const Spelling& function : functions) known.emplace_back(function.name);
-    known.insert(known.end(), {"schedule", "waited", "length"});
+    known.insert(known.end(), {"schedule", "waited", "length", "number"});
     if (allowed.statistic) known.insert(known.begin(), statistics.begin(), statistics.end());
     whole.throw_error(quote(call.name) + " is not a function", suggest(call.name, known, "functions"));
 }
@@ -136,8 +139,8 @@ void emit_operator(std::vector<Instruction>& code, const Term& term) {
 }
 
 bool must_be_constant(const Allowed& allowed) {
-    return !allowed.state && !allowed.tokens && !allowed.unknown && allowed.argument.empty() && !allowed.statistic &&
-           !allowed.draw;
+    return !allowed.state && !allowed.tokens && !allowed.attributes && !allowed.unknown && allowed.argument.empty() &&
+           !allowed.statistic && !allowed.draw;
 }
 
 /// The value of a formula that has no variables, and that only error(...) has kept from being folded.
@@ -148,14 +151,25 @@ double folded_value(const Formula& formula) {
 }
 
 void check_allowed(const Expression& whole, const Formula& formula, const Allowed& allowed) {
-    if (!allowed.state && (formula.uses(Op::tokens) || formula.uses(Op::schedule))) {
+    if (!allowed.state && (formula.uses(Op::tokens) || formula.uses(Op::schedule) || formula.uses(Op::number))) {
         if (allowed.statistic) {
             whole.throw_error("the marking has no single value", "Write mean(...) for its time average, or final(...)");
         }
         whole.throw_error(quote(whole.text()) + " depends on the marking or on time where a constant is needed",
                           "Use only numbers and parameters there");
     }
-    if (!allowed.tokens && formula.inspects_tokens()) {
+    if (allowed.tokens) return;
+    if (formula.uses(Op::now)) {
+        whole.throw_error("now has no meaning, because nothing would notice it change",
+                          "Use a schedule, or assign now to an attribute");
+    }
+    if (!allowed.attributes && formula.uses(Op::attribute)) {
+        whole.throw_error("an attribute has no meaning, because no one customer is meant",
+                          allowed.statistic
+                              ? "Write average(..., at=transition)"
+                              : "Choose customers with where, or count them with number(place, where=...)");
+    }
+    if (formula.uses(Op::waited) || formula.uses(Op::age) || (!allowed.attributes && formula.uses(Op::size))) {
         whole.throw_error("waited, age and size have no meaning",
                           "They serve in delays, priorities and output weights");
     }
@@ -170,10 +184,29 @@ void Unknown::throw_error(const std::string& setting) const {
 }
 
 Scope::Scope(const Net& model, const Names& places) : time_unit_(model.time_unit), places_(&places) {
-    for (const Mention& one : model.classes) define_class(one);
     for (const Definition& parameter : model.parameters) define(parameter);
+    define_attributes(model);
     for (std::uint32_t index = 0; index < parameters_.size(); ++index) evaluate(index);
     refuse_entries_declared_twice();
+}
+
+void Scope::define_attributes(const Net& model) {
+    const auto require_new = [&](const std::string& name, const SourcePosition& position) {
+        if (has_name(name))
+            throw Error(position, quote(name) + " names two of the parameters, classes and attributes", "Rename one");
+    };
+    if (!model.classes.empty()) {
+        require_new("class", model.classes.front().position);
+        attribute_indices_.emplace("class", 0);
+    }
+    for (const Mention& one : model.classes) {
+        require_new(one.name, one.position);
+        define_class(one);
+    }
+    for (const Definition& attribute : model.attributes) {
+        require_new(attribute.name, attribute.value.position());
+        attribute_indices_.emplace(attribute.name, attribute_indices_.size());
+    }
 }
 
 void Scope::define_class(const Mention& name) {
@@ -251,6 +284,8 @@ Formula Scope::compile(const Expression& whole, Syntax tree, const Allowed& allo
                     emit_enabled(code, whole, steps[i], allowed);
                 } else if (term.name == "error") {
                     emit_error(code, whole, steps[i]);
+                } else if (term.name == "number") {
+                    code.push_back({.op = Op::number, .index = customer_count(whole, steps[i])});
                 } else if (term.name == "waited") {
                     code.push_back({.op = Op::waited, .index = place(whole, argument_of_waited(whole, steps[i]))});
                 } else if (!is_statistic(term)) {
@@ -272,6 +307,19 @@ Formula Scope::compile(const Expression& whole, Syntax tree, const Allowed& allo
     if (formula.is_constant() && std::isnan(formula.constant()))
         whole.throw_error(quote(whole.text()) + " is not a number");
     return formula;
+}
+
+std::uint32_t Scope::customer_count(const Expression& whole, Syntax call) {
+    const std::vector<Syntax> arguments = operands_of(call);
+    const bool is_named =
+        !arguments.empty() && arguments[0].back().label.empty() &&
+        (arguments[0].back().kind == Term::Kind::name || arguments[0].back().kind == Term::Kind::text);
+    if (!is_named || arguments.size() > 2 || (arguments.size() == 2 && arguments[1].back().label != "where"))
+        whole.throw_error("number has the wrong arguments", "Write number(queue, where=class == urgent), without #");
+    CustomerCount count{.subject = arguments[0].back().name, .source = whole};
+    if (arguments.size() == 2) count.condition = compile(whole, arguments[1], {.attributes = true});
+    customer_counts_.push_back(std::move(count));
+    return static_cast<std::uint32_t>(customer_counts_.size() - 1);
 }
 
 std::uint32_t Scope::schedule(const Expression& whole, Syntax call) {
@@ -320,6 +368,8 @@ void Scope::emit_name(std::vector<Instruction>& code, const Expression& whole, c
     }
     if (const auto found = class_numbers_.find(name); found != class_numbers_.end())
         return code.push_back({.value = found->second});
+    if (const auto found = attribute_indices_.find(name); found != attribute_indices_.end())
+        return code.push_back({.op = Op::attribute, .index = found->second});
     const std::string word = lower_case(name);
     if (word == "inf") return code.push_back({.value = infinity});
     if (word == "true" || word == "false") return code.push_back({.value = word == "true" ? 1.0 : 0.0});
@@ -329,10 +379,19 @@ void Scope::emit_name(std::vector<Instruction>& code, const Expression& whole, c
     }
     std::vector<std::string> known;
     for (const Parameter& parameter : parameters_) known.push_back(parameter.definition.name);
-    std::string hint = known.empty() ? "Declare it, or write a number" : suggest(name, known, "parameters");
+    const std::size_t parameters = known.size();
+    for (const auto& [attribute, index] : attribute_indices_) known.push_back(attribute);
+    for (const auto& [one, number] : class_numbers_) known.push_back(one);
+    std::sort(known.begin() + static_cast<std::ptrdiff_t>(parameters), known.end());
+    const bool has_attributes = known.size() > parameters;
+    std::string hint =
+        known.empty() ? "Declare it, or write a number" : suggest(name, known, has_attributes ? "names" : "parameters");
+    if (name == "class") hint = "Declare the classes: class urgent, routine";
+    if (name == "remaining") hint = "It can only stand alone, in order by remaining";
     if (places_ != nullptr && places_->find(name)) hint = "Write #" + name + " for the tokens in that place";
     if (word.starts_with("inf")) hint = "Write inf for no limit";
-    whole.throw_error(quote(name) + " is not a parameter", hint);
+    whole.throw_error(
+        quote(name) + (has_attributes ? " is not a parameter, a class or an attribute" : " is not a parameter"), hint);
 }
 
 // NOLINTEND(misc-no-recursion)

@@ -34,10 +34,21 @@ struct Unknown {
     [[noreturn]] void throw_error(const std::string& setting) const;
 };
 
+/// The customers in some places for whom a condition holds. The simulator keeps their number up to date.
+struct CustomerCount {
+    Formula condition{1};
+    std::vector<PlaceId> places;
+    bool of_tokens = false;  ///< a batch counts once, if its first member meets the condition
+    /// For number(...): the call's place or flow, which gives `places` once the flows are known.
+    std::string subject;
+    std::optional<Expression> source;
+};
+
 /// What an expression may depend on, beyond parameters.
 struct Allowed {
-    bool state = false;   ///< the marking and schedules
-    bool tokens = false;  ///< waited, age and size
+    bool state = false;       ///< the marking and schedules
+    bool tokens = false;      ///< waited, age, size, now and attributes
+    bool attributes = false;  ///< only size and attributes, which do not change as time passes
     bool unknown = false;
     std::string_view argument;
     /// Compiles a call such as mean(...), and returns the index of its statistic. It is set only for measures.
@@ -79,6 +90,11 @@ public:
 
     /// Every distinct schedule compiled so far; Op::schedule indexes it.
     [[nodiscard]] const std::vector<Schedule>& schedules() const { return schedules_; }
+    /// Op::number indexes these.
+    [[nodiscard]] std::vector<CustomerCount>& customer_counts() { return customer_counts_; }
+    [[nodiscard]] bool has_name(const std::string& name) const {
+        return parameter_indices_.contains(name) || attribute_indices_.contains(name) || is_class(name);
+    }
     [[nodiscard]] const std::vector<Unknown>& unknowns() const { return unknowns_; }
 
 private:
@@ -119,6 +135,8 @@ private:
     [[nodiscard]] PlaceId place(const Expression& whole, const Term& name) const;
     std::uint32_t unknown(const Expression& whole, Syntax call);
     void emit_name(std::vector<Instruction>& code, const Expression& whole, const Term& term, const Allowed& allowed);
+    std::uint32_t customer_count(const Expression& whole, Syntax call);
+    void define_attributes(const Net& model);
     std::uint32_t schedule(const Expression& whole, Syntax call);
     [[nodiscard]] double in_time_unit(const Expression& whole, double seconds) const;
 
@@ -127,6 +145,8 @@ private:
     std::unordered_map<std::string, std::uint32_t> parameter_indices_;
     std::vector<Parameter> parameters_;
     std::unordered_map<std::string, double> class_numbers_;
+    std::unordered_map<std::string, std::uint32_t> attribute_indices_;
+    std::vector<CustomerCount> customer_counts_;
     std::vector<Unknown> unknowns_;
     std::vector<Schedule> schedules_;
     std::map<Schedule, std::uint32_t> schedule_indices_;

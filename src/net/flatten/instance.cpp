@@ -225,16 +225,30 @@ Terms Instance::schedule(const Expression& whole, Syntax call) {
     });
 }
 
+/// `number` begins with the name of a place or a flow, and `average` has that of a transition in `at`.
+Terms Instance::about_customers(const Expression& whole, Syntax call) {
+    bool first = true;
+    return with_arguments(call, [&](Syntax part) {
+        const Term& term = part.back();
+        const bool is_place = std::exchange(first, false) && call.back().name == "number";
+        if ((!is_place && term.label != "at") || (term.kind != Term::Kind::name && term.kind != Term::Kind::text))
+            return translated(whole, part);
+        const std::string own = local({term.name, term.quoted, whole.position()});
+        return mention_of(is_place ? place(own) : prefix_ + own, Term::Kind::name, Term::Kind::text);
+    });
+}
+
 std::optional<Terms> Instance::call(const Expression& whole, Syntax tree) {
     const std::string& name = tree.back().name;
     if (name == "schedule") return schedule(whole, tree);
+    if (name == "average" || name == "number") return about_customers(whole, tree);
     if (!is_among(name, {"rate", "count", "wait", "waited", "percentile", "within"})) return std::nullopt;
     bool first = true;
     Terms flat = with_arguments(tree, [&](Syntax part) {
         const Term& term = part.back();
         const bool is_subject = std::exchange(first, false);
         if ((!is_subject && term.label != "by") || (term.kind != Term::Kind::name && term.kind != Term::Kind::text))
-            return name == "within" ? scaled(whole, part) : translated(whole, part);
+            return name == "within" && term.label != "where" ? scaled(whole, part) : translated(whole, part);
         if (!is_subject && term.name == "any" && !term.quoted) return rewritten(part);
         const std::string own = local({term.name, term.quoted, whole.position()});
         const bool is_place = is_subject && !is_among(name, {"rate", "count"});

@@ -78,6 +78,7 @@ private:
     [[nodiscard]] std::optional<Terms> replacement(const Expression& whole, Syntax tree);
     [[nodiscard]] Terms variable(const Expression& whole, const Term& term);
     [[nodiscard]] std::optional<Terms> call(const Expression& whole, Syntax tree);
+    [[nodiscard]] Terms about_customers(const Expression& whole, Syntax call);
     [[nodiscard]] Terms schedule(const Expression& whole, Syntax call);
     [[nodiscard]] Terms scaled(const Expression& whole, Syntax tree, Sense sense = Sense::direct);
     [[nodiscard]] Terms in_nets_unit(Terms value, Sense sense) const;

@@ -39,8 +39,9 @@ bool Environment::holds_customers(PlaceId place) const {
 bool Environment::reacts_to_customers(const Transition& transition) const {
     const auto of_customers = [&](PlaceId place) { return holds_customers(place); };
     bool reacts = false;
-    transition.for_each_formula(
-        [&](const Formula& formula) { reacts = reacts || code::mentions(formula.code(), of_customers); });
+    transition.for_each_formula([&](const Formula& formula) {
+        reacts = reacts || formula.uses(Op::number) || code::mentions(formula.code(), of_customers);
+    });
     return reacts ||
            std::ranges::any_of(
                transition.effects,
@@ -58,7 +59,8 @@ bool Environment::follows_work(PlaceId place, const Transition& transition) cons
 }
 
 bool Environment::follows_work(const Code& formula, const Transition& transition) const {
-    return code::mentions(formula, [&](PlaceId place) { return follows_work(place, transition); });
+    return std::ranges::count(formula, Op::number, &Instruction::op) > 0 ||
+           code::mentions(formula, [&](PlaceId place) { return follows_work(place, transition); });
 }
 
 std::optional<Code> Environment::duty(const Transition& transition, const std::vector<Code>& conditions) const {

@@ -17,6 +17,10 @@ constexpr int max_bisections = 2000;
 
 Range finite_range_of_leaf(const CompiledNet& net, const Instruction& leaf) {
     if (leaf.op == Op::tokens) return {0, static_cast<double>(net.places[leaf.index].bound)};
+    if (leaf.op == Op::number) return {0, 0x1p63};
+    if (leaf.op == Op::now) return {0, 1e60};
+    if (leaf.op == Op::attribute && (leaf.index > 0 || net.classes.empty()))
+        return {-1e60, net.attributes[leaf.index].may_be_infinite ? infinity : 1e60};
     if (leaf.op == Op::size) return {1, 0x1p63};
     if (leaf.op == Op::waited || leaf.op == Op::age) return {0, 1e60};
     return range_of_leaf(net, leaf);

@@ -21,7 +21,8 @@ struct Form {
     std::string_view example;
 };
 
-constexpr std::array<Form, 7> forms{{
+constexpr std::array<Form, 8> forms{{
+    {"average", Kind::average, 1, "average(now - due, at=serve)"},
     {"mean", Kind::mean, 1, "mean(#queue > 0)"},
     {"final", Kind::final, 1, "final(#done)"},
     {"rate", Kind::rate, 1, "rate(serve)"},
@@ -50,6 +51,8 @@ public:
     Statistic read(Syntax call) {
         const Form& form = *std::ranges::find(forms, call.back().name, &Form::name);
         std::vector<Syntax> arguments = operands_of(call);
+        const std::optional<Syntax> where = form.kind > Kind::final ? take_named(arguments, "where") : std::nullopt;
+        if (form.kind == Kind::average) return read_average(arguments, where, form);
         std::optional<Syntax> by;
         if (form.kind >= Kind::wait && !arguments.empty() && arguments.back().back().label == "by") {
             by = arguments.back();
@@ -73,10 +76,54 @@ public:
             }
             read_way_out(statistic, by, name_in(arguments[0]));
         }
+        if (where) read_condition(statistic, *where);
         return statistic;
     }
 
 private:
+    static std::optional<Syntax> take_named(std::vector<Syntax>& arguments, std::string_view label) {
+        const auto found = std::ranges::find(arguments, label,
+                                             [](Syntax argument) -> std::string_view { return argument.back().label; });
+        if (found == arguments.end()) return std::nullopt;
+        const Syntax named = *found;
+        arguments.erase(found);
+        return named;
+    }
+
+    Statistic read_average(std::vector<Syntax> arguments, const std::optional<Syntax>& where, const Form& form) {
+        const std::optional<Syntax> at = take_named(arguments, "at");
+        if (!at || arguments.size() != 1 || !arguments[0].back().label.empty())
+            measure_.throw_error("average has the wrong arguments", "Write " + std::string(form.example));
+        Statistic statistic{.kind = Kind::average, .transition = transition(*at)};
+        statistic.state = about_customer(statistic, arguments[0]);
+        if (where) read_condition(statistic, *where);
+        return statistic;
+    }
+
+    void read_condition(Statistic& statistic, Syntax where) { statistic.where = about_customer(statistic, where); }
+
+    /// Compiles a formula that is worked out for each customer who is taken, or who leaves the place or the flow.
+    Formula about_customer(const Statistic& statistic, Syntax tree) {
+        const bool at_firing = statistic.place == none && statistic.flow == none;
+        const PlaceId place = at_firing ? net_.transitions[statistic.transition].first_input : statistic.place;
+        if (statistic.flow == none && (place == none || net_.flow_of(place) == none)) {
+            measure_.throw_error(
+                at_firing ? quote(net_.transitions[statistic.transition].name) + " takes no customers"
+                          : "the tokens in " + quote(net_.places[place].name) + " are not customers",
+                "Ask where the customers of a flow are taken; the report gives the arrivals of each class");
+        }
+        Formula formula = scope_.compile(measure_, tree, {.state = true, .tokens = true});
+        const bool is_held = at_firing && net_.stations[statistic.transition].start != statistic.transition;
+        formula.substitute(Op::waited, [&](PlaceId named) {
+            if (statistic.flow != none || is_held || (named != none && named != place))
+                measure_.throw_error("waited is not known there",
+                                     "Use age, or assign waited to an attribute where the wait ends");
+            // The simulator keeps the wait of the token at hand after those of all places.
+            return std::vector<Instruction>{{.op = Op::waited, .index = static_cast<PlaceId>(net_.places.size())}};
+        });
+        return formula;
+    }
+
     [[nodiscard]] const std::string& name_in(Syntax argument) const {
         const Term& term = argument.back();
         if (term.kind != Term::Kind::name && term.kind != Term::Kind::text) {

@@ -49,12 +49,15 @@ bool admits(const CompiledNet& net, const Transition& transition, const Place& f
 bool is_deadline(const CompiledNet& net, const Transition& transition) {
     const Delay& delay = transition.delay;
     if (delay.law != Distribution::fixed && delay.law != Distribution::composed) return false;
-    const auto counts_time = [](const Formula& value) { return value.uses(Op::age) || value.uses(Op::waited); };
+    const auto counts_time = [](const Formula& value) {
+        return value.uses(Op::age) || value.uses(Op::waited) || value.uses(Op::now);
+    };
     if (std::ranges::none_of(delay.values, counts_time)) return false;
     constexpr Range longer_than_any_run{1e60, std::numeric_limits<double>::max()};
     std::vector<Range> in_the_end;
     for (const Formula& value : delay.values) {
         in_the_end.push_back(interpret<Range>(value, [&](const Instruction& leaf) {
+            if (leaf.op == Op::now) return Range{1e100, longer_than_any_run.high};
             return leaf.op == Op::age || leaf.op == Op::waited ? longer_than_any_run : range_in_any_run(net, {leaf});
         }));
     }
@@ -70,9 +73,9 @@ bool times_every_token(const CompiledNet& net, const Transition& transition, Pla
     const Count& servers = transition.servers;
     const bool has_enough =
         servers.is_constant() ? servers.fixed >= net.places[place].bound : servers.variable.front().is(infinity);
-    return taken_from(transition, place).is(1) && has_enough && transition.guard.is(1) && transition.room.empty() &&
-           transition.variable_tests.empty() && std::ranges::all_of(transition.tests, wants_one) &&
-           transition.has_constant_arcs();
+    return taken_from(transition, place).is(1) && has_enough && transition.guard.is(1) && transition.where.is(1) &&
+           transition.room.empty() && transition.variable_tests.empty() &&
+           std::ranges::all_of(transition.tests, wants_one) && transition.has_constant_arcs();
 }
 
 /// Whether the transition's clocks never stand still.
@@ -109,6 +112,27 @@ bool seizes_server(const CompiledNet& net, const Transition& transition) {
     return std::ranges::any_of(transition.effects, [&](const ArcEffect& effect) {
         return effect.may_remove() && net.place_uses[effect.place].pool > 0;
     });
+}
+
+std::optional<Waiting> who_waits(const CompiledNet& net, const ServiceAnalysis& services, FlowId flow) {
+    if (net.flows[net.flows[flow].outermost].regrouped_by != none) return std::nullopt;
+    Waiting waiting;
+    bool has_service = false;
+    for (const PlaceId place : net.flows[flow].places) {
+        const Service service = services.in(place);
+        if (service.kind == Service::Kind::unclear) return std::nullopt;
+        has_service =
+            has_service || service.kind != Service::Kind::all_wait || net.place_uses[place].role == Role::queue;
+        if (service.kind == Service::Kind::by_clocks) {
+            const Transition& server = net.transitions[service.servers.front()];
+            const bool takes_it_first = server.first_input == place || place >= net.shown_places();
+            if (service.per_clock != 1 || !takes_it_first || !keeps_running(net, server)) return std::nullopt;
+            waiting.servers.push_back(service.servers.front());
+        }
+        if (service.kind == Service::Kind::by_clocks || service.kind == Service::Kind::all_wait)
+            waiting.places.push_back(place);
+    }
+    return has_service ? std::optional(waiting) : std::nullopt;
 }
 
 ServiceAnalysis::ServiceAnalysis(const CompiledNet& net)
@@ -187,7 +211,7 @@ PlaceId ServiceAnalysis::place_behind(PlaceId place) const {
     const auto& [start, from] = steps_in_[place].front();
     const Transition& transition = net_.transitions[start];
     const bool takes_at_once = from != none && !transition.is_timed() && transition.tests.size() == 1 &&
-                               transition.variable_tests.empty() && transition.guard.is(1);
+                               transition.variable_tests.empty() && transition.guard.is(1) && transition.where.is(1);
     return takes_at_once ? from : place;
 }
 
@@ -212,6 +236,14 @@ Service ServiceAnalysis::by_ways_out(PlaceId place) const {
     const Transition* diversion = nullptr;
     for (const Transition* mover : movers) {
         const bool is_admission = admits(net_, *mover, model);
+        // A timer that chooses its customers may serve those whom this transition does not choose.
+        const bool divides = !mover->where.is(1) && !is_admission && std::ranges::any_of(timed, [&](TransitionId t) {
+            return !net_.transitions[t].where.is(1);
+        });
+        if (divides) {
+            diversion = mover;
+            continue;
+        }
         if (!is_admission && !is_open_queue(model)) continue;  // it interrupts a service
         if (all_are_patience || (is_admission && !looks_at(*mover, place))) return {};
         diversion = mover;
@@ -275,7 +307,10 @@ std::vector<TransitionId> ServiceAnalysis::servers_among(std::vector<TransitionI
     };
     rule_out([&](const Transition& t) { return taken_from(t, place).is(0); });
     rule_out([&](const Transition& t) { return is_deadline(net_, t); });
-    if (is_open_queue(net_.places[place]) || net_.place_uses[place].role == Role::station) {
+    // Transitions that each choose their own customers may all be servers, whether or not they have one for everyone.
+    const bool all_choose =
+        std::ranges::none_of(timed, [&](TransitionId t) { return net_.transitions[t].where.is(1); });
+    if (!all_choose && (is_open_queue(net_.places[place]) || net_.place_uses[place].role == Role::station)) {
         rule_out(may_be_patience);
     }
     return timed;

@@ -69,4 +69,13 @@ private:
 /// Whether the transition takes a token from a pool.
 [[nodiscard]] bool seizes_server(const CompiledNet& net, const Transition& transition);
 
+/// Who waits in a flow: the tokens in some places, less one for each running clock of some transitions.
+struct Waiting {
+    std::vector<PlaceId> places;
+    std::vector<TransitionId> servers;
+};
+
+/// Returns nothing unless it is clear of every single customer in the flow whether it waits.
+[[nodiscard]] std::optional<Waiting> who_waits(const CompiledNet& net, const ServiceAnalysis& services, FlowId flow);
+
 }  // namespace pnsim::net

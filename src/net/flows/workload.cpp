@@ -38,9 +38,9 @@ std::optional<Code> varying_rate(const Transition& timer) {
     return code::operation(Op::divide, code::number(1), code::of(argument));
 }
 
-/// How fast each clock works, apart from a constant factor.
+/// How fast each clock works, apart from a factor that is constant or that belongs to its customer.
 Code clock_speed_of(const Transition& timer) {
-    return product(timer.speed.is_constant() ? code::number(1) : code::of(timer.speed),
+    return product(timer.speed.is_constant() || timer.speed.inspects_tokens() ? code::number(1) : code::of(timer.speed),
                    varying_rate(timer).value_or(code::number(1)));
 }
 
@@ -86,6 +86,17 @@ private:
         const Transition& start = net_.transitions[station.start];
         if (is_ordinary(station)) return {.fixed_capacity = static_cast<double>(station.servers)};
         Workload found;
+        if (timer.shared_servers > 0 && timer.guard.is(1) && timer.tests.size() == 1 && timer.variable_tests.empty()) {
+            found.fixed_capacity = static_cast<double>(timer.shared_servers);
+            const std::optional<Code> clocks = clocks_formula(timer);
+            if (!clocks) return {};
+            found.work = mean_of(least(*clocks, code::number(found.fixed_capacity)));
+            return found;
+        }
+        // A speed that reads both the customer and the state may stand for anything from a breakdown to sharing.
+        if (timer.speed.inspects_tokens() &&
+            (timer.speed.uses(Op::tokens) || timer.speed.uses(Op::schedule) || timer.speed.uses(Op::number)))
+            return found;
         const std::optional<Code> rate = varying_rate(timer);
         Code clock_speed = clock_speed_of(timer);
         const std::optional<Code> clocks = code::is(clock_speed, 1) ? std::nullopt : clocks_formula(timer);
@@ -304,7 +315,7 @@ void add_workloads(const std::vector<Pool>& pools, CompiledNet& net) { WorkloadA
 
 bool pace_follows_queue(const Transition& timer) {
     const auto follows = [&](const Formula& formula) {
-        return !formula.is_constant() && mentions_queue(formula.code(), timer);
+        return formula.uses(Op::number) || (!formula.is_constant() && mentions_queue(formula.code(), timer));
     };
     return follows(timer.speed) || std::ranges::any_of(timer.delay.values, follows);
 }

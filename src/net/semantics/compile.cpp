@@ -8,6 +8,7 @@
 #include "net/flows/flows.hpp"
 #include "net/flows/measures.hpp"
 #include "net/flows/workload.hpp"
+#include "net/semantics/attributes.hpp"
 #include "net/semantics/capacity.hpp"
 #include "net/semantics/compiled_net.hpp"
 #include "net/semantics/firing_rule.hpp"
@@ -37,9 +38,28 @@ Count compile_count(const Expression& expression, Scope& scope, const Allowed& a
     expression.throw_error("the value is " + why_not_tokens(formula.constant()), "Write a whole number, 0 or more");
 }
 
-Place compile_place(const pnsim::Place& model, const std::string& name, Scope& scope) {
+/// Reads a marking that is a list or a table, with a number for each class. Returns false for any other marking.
+bool compile_marking_by_class(const Expression& marking, std::size_t classes, Scope& scope, Place& place) {
+    const auto add = [&](Syntax item) {
+        const double value = scope.constant(marking, item);
+        const std::optional<Tokens> tokens = as_tokens(value);
+        if (!tokens || __builtin_add_overflow(place.initial, *tokens, &place.initial))
+            marking.throw_error("a value is " + why_not_tokens(value), "Write whole numbers, 0 or more");
+        place.initial_by_class.push_back(*tokens);
+    };
+    if (!scope.for_each_item(marking, marking.syntax(), {}, add)) return false;
+    if (place.initial_by_class.size() != classes) {
+        marking.throw_error(
+            "the list does not have one number for each of the " + std::to_string(classes) + " classes",
+            classes == 0 ? "Declare the classes, or write one number" : "Write 0 for a class that is absent");
+    }
+    return true;
+}
+
+Place compile_place(const pnsim::Place& model, const std::string& name, std::size_t classes, Scope& scope) {
     Place place{.name = name, .position = model.position, .order = model.order};
-    if (model.tokens) place.initial = compile_count(*model.tokens, scope, {}, Infinite::refused).fixed;
+    if (model.tokens && !compile_marking_by_class(*model.tokens, classes, scope, place))
+        place.initial = compile_count(*model.tokens, scope, {}, Infinite::refused).fixed;
     if (model.capacity) {
         Count capacity = compile_count(*model.capacity, scope, {.state = true}, Infinite::allowed);
         place.bound = place.capacity = capacity.fixed;
@@ -56,7 +76,7 @@ Place compile_place(const pnsim::Place& model, const std::string& name, Scope& s
 
 Formula non_negative(const std::optional<Expression>& expression, Scope& scope, bool of_timing) {
     if (!expression) return Formula(1);
-    Formula formula = scope.compile(*expression, {.state = true, .unknown = of_timing});
+    Formula formula = scope.compile(*expression, {.state = true, .attributes = true, .unknown = of_timing});
     if (formula.is_constant() && (formula.constant() < 0 || formula.is(infinity))) {
         expression->throw_error("the value is negative or infinite", "Write a number, 0 or more");
     }
@@ -209,10 +229,11 @@ void describe_stations(const Net& model, CompiledNet& net) {
         if (part.phase == Phase::immediate) net.stations[part.origin].start = t;
         if (!part.is_timed() && (t != part.origin || part.phase == Phase::end_of_hold)) continue;
         const pnsim::Transition& whole = model.transitions[part.origin];
-        net.stations[part.origin] = {.timer = t,
-                                     .start = t,
-                                     .servers = part.servers.is_constant() ? part.max_clocks : unlimited,
-                                     .default_servers = !whole.servers && whole.firing == FiringRule::race};
+        net.stations[part.origin] = {
+            .timer = t,
+            .start = t,
+            .servers = part.servers.is_constant() ? part.max_clocks : unlimited,
+            .default_servers = !whole.servers && !whole.sharing && whole.firing == FiringRule::race};
     }
 }
 
@@ -240,9 +261,6 @@ void require_known_timing(const CoreNet& net) {
 CompiledNet compile(const Net& given, const CompileOptions& options) {
     const Flat flat(given);
     const Net& model = flat.net();
-    if (tells_customers_apart(model) ||
-        std::ranges::any_of(model.transitions, [](const auto& t) { return t.sharing.has_value(); }))
-        throw Error(model.position, "classes, attributes, order by, where, preempt and sharing can only be converted");
     CompiledNet net{{.name = model.name,
                      .position = model.position,
                      .time_unit = model.time_unit,
@@ -252,7 +270,7 @@ CompiledNet compile(const Net& given, const CompileOptions& options) {
     Scope scope(model, net.place_names);
     net.places.reserve(model.places.size());
     for (std::size_t p = 0; p < model.places.size(); ++p) {
-        net.places.push_back(compile_place(model.places[p], net.place_names.shown()[p], scope));
+        net.places.push_back(compile_place(model.places[p], net.place_names.shown()[p], model.classes.size(), scope));
         net.place_uses.push_back({.role = model.places[p].role});
     }
     net.transitions.reserve(model.transitions.size());
@@ -268,8 +286,12 @@ CompiledNet compile(const Net& given, const CompileOptions& options) {
     const std::vector<ConservationLaw> laws = conservation_laws(net);
     apply_bounds(laws, net);
     net.routes.resize(net.transitions.size());
-    add_flows(model, options, net);
+    // The flow that attributes belong to is part of the model, whatever the caller wants reported.
+    CompileOptions of_flows = options;
+    of_flows.infer_flow = options.infer_flow || pnsim::tells_customers_apart(model) || !scope.customer_counts().empty();
+    add_flows(model, of_flows, net);
     const std::vector<Pool> pools = mark_pools(model, laws, net);
+    add_attributes(model, scope, net);
     resolve_waited(net);
     expand_holds(model, options, net);
     add_room_tests(net);
@@ -281,6 +303,7 @@ CompiledNet compile(const Net& given, const CompileOptions& options) {
     if (options.condition) net.condition = scope.compile(*options.condition, {.state = true});
     net.schedules = scope.schedules();
     net.unknowns = scope.unknowns();
+    add_customer_counts(scope, net);
     add_workloads(pools, net);
     return net;
 }

@@ -63,13 +63,16 @@ struct Flow {
 
 /// One call such as mean(...) or within(...) in a measure, or a mean that a Workload needs.
 struct Statistic {
-    enum class Kind : std::uint8_t { mean, final, rate, count, wait, percentile, within };
+    enum class Kind : std::uint8_t { mean, final, rate, count, wait, percentile, within, average };
     Kind kind = Kind::mean;
-    Formula state;         ///< the argument of mean and final
+    Formula state;         ///< the argument of mean, final and average
     PlaceId place = none;  ///< wait, percentile and within are about either a place or a flow
     FlowId flow = none;
     TransitionId transition = none;  ///< the model's transition that rate, count or `by=` names
     double argument = 0;             ///< the percentage or the limit
+    std::optional<Formula> where;    ///< only the customers for whom it holds are counted
+
+    [[nodiscard]] bool asks_about_customers() const { return where || kind == Kind::average; }
 };
 
 /// A figure that the model asks for by name.

@@ -30,6 +30,20 @@ struct Count {
     [[nodiscard]] bool is(Tokens value) const { return is_constant() && fixed == value; }
 };
 
+/// A number that each customer carries. If the net has classes, the first is `class`.
+struct Attribute {
+    std::string name;
+    double initial = 0;
+    double typical = 1;  ///< a guess at the least size of its values, for choosing the tick of time
+    bool may_be_infinite = false;
+};
+
+/// What a firing does to one attribute of each customer that it moves or creates.
+struct Assignment {
+    std::uint32_t attribute = 0;
+    RandomFormula value;
+};
+
 /// A place of the model, or a hidden one that compiling adds, with what is known of it before any firing.
 struct Place {
     std::string name;
@@ -38,8 +52,13 @@ struct Place {
     Tokens capacity = unlimited;  ///< if it follows a schedule, the greatest, and never quite `unlimited`
     Tokens bound = unlimited;     ///< proved by its capacity or by a place invariant
     Order order = Order::fifo;
-    bool counter = false;  ///< it has no capacity, and no transition reads it or takes from it
-    bool fed = false;      ///< some firing can add to it
+    bool counter = false;                  ///< it has no capacity, and no transition reads it or takes from it
+    bool fed = false;                      ///< some firing can add to it
+    std::optional<Formula> key;            ///< of `order by`; the token with the least leaves first
+    bool by_remaining = false;             ///< the key is what remains of the token's service
+    std::vector<Tokens> initial_by_class;  ///< empty if all its first tokens are of the first class
+
+    [[nodiscard]] bool has_keys() const { return key || by_remaining; }
     std::optional<Formula> scheduled_capacity;
 };
 
@@ -65,6 +84,8 @@ struct ArcEffect {
     Count pre;
     Count post;
     bool reset = false;
+    /// If `where` hides some tokens from the input arcs, this indexes the count of those that they see.
+    std::uint32_t seen = none;
     std::optional<Formula> capacity;  ///< that of the place, if it follows a schedule and the firing may add to it
 
     [[nodiscard]] bool is_constant() const { return pre.is_constant() && post.is_constant() && !reset; }
@@ -121,6 +142,15 @@ struct Transition {
     WhenFull when_full = WhenFull::wait;
     Customers customers = Customers::one_for_one;
 
+    Formula where{1};
+    std::vector<Assignment> assignments;
+    /// The input place whose customer its formulas read. The parts of a hold all name that of the whole.
+    PlaceId first_input = none;
+    bool preempts = false;
+    /// Sharing is compiled to a clock for each token and a speed. This is the number of servers, if that is constant
+    /// and they have a constant speed.
+    Tokens shared_servers = 0;
+
     [[nodiscard]] bool is_timed() const { return phase == Phase::timed; }
     /// Whether both priorities are constant, and equal in class and in value.
     [[nodiscard]] bool has_priority_of(const Transition& other) const {
@@ -145,7 +175,7 @@ struct Transition {
         return effect != nullptr && effect->may_remove();
     }
 
-    /// Calls `visit` with each formula of the transition. `Self` is Transition, with or without const.
+    /// Calls `visit` with each formula of the transition but `where`. `Self` is Transition, with or without const.
     template <class Self, class Visit>
     static void for_each_formula_of(Self& self, const Visit& visit) {
         for (auto* formula : {&self.guard, &self.speed, &self.priority, &self.weight}) visit(*formula);
@@ -162,6 +192,9 @@ struct Transition {
             for (auto& formula : weight.inputs) visit(formula);
         }
         for (auto& saved : self.saves) visit(saved.value);
+        for (auto& assignment : self.assignments) {
+            for (auto& formula : assignment.value.inputs) visit(formula);
+        }
     }
 
     template <class Visit>
@@ -205,7 +238,14 @@ struct CoreNet {
     std::vector<Unknown> unknowns;
     std::optional<Formula> condition;
     Notes notes;
+    std::vector<std::string> classes;
+    std::vector<Attribute> attributes;
+    std::vector<CustomerCount> customer_counts;
 
+    /// A guess at an attribute of a customer of the class with that index.
+    [[nodiscard]] double typical_value(std::uint32_t attribute, std::size_t of_class) const {
+        return attribute == 0 && !classes.empty() ? static_cast<double>(of_class + 1) : attributes[attribute].typical;
+    }
     [[nodiscard]] std::size_t shown_places() const { return place_names.shown().size(); }
     [[nodiscard]] std::size_t shown_transitions() const { return transition_names.shown().size(); }
     [[nodiscard]] std::vector<Tokens> initial_marking() const {

@@ -79,7 +79,9 @@ std::optional<Code> clocks_formula(const Transition& transition) {
     const Count& servers = transition.servers;
     const Code limit = servers.is_constant() ? count_code(servers.fixed) : code::of(servers.variable.front());
     const Code clocks = clocks_by_degree<FormulaDomain>(transition, limit, [](const ArcEffect& effect) {
-        return whole_quotient(code::tokens(effect.place), static_cast<double>(effect.pre.fixed));
+        const Code seen =
+            effect.seen == none ? code::tokens(effect.place) : Code{{.op = Op::number, .index = effect.seen}};
+        return whole_quotient(seen, static_cast<double>(effect.pre.fixed));
     });
     // With constant arcs, the capacities ask no more than the tests in `room`, unless they follow a schedule.
     Transition with_room = transition;

@@ -14,7 +14,7 @@ namespace {
 /// Whether the value can change between the start of a hold and its end. That of `size` cannot.
 bool changes_while_held(const Formula& weight) {
     return weight.uses(Op::tokens) || weight.uses(Op::schedule) || weight.uses(Op::waited) || weight.uses(Op::age) ||
-           weight.uses(Op::draw);
+           weight.uses(Op::draw) || weight.uses(Op::number) || weight.uses(Op::now);
 }
 
 /// Splits one hold. While a piece of work is in progress, it has one token in each of the hold's hidden holding places.
@@ -92,7 +92,8 @@ private:
                 .origin = id_,
                 .phase = phase,
                 .priority_class = original_.priority_class,
-                .priority = original_.priority};
+                .priority = original_.priority,
+                .first_input = original_.first_input};
     }
 
     PlaceId hidden_place(FlowId flow) {
@@ -127,12 +128,14 @@ private:
         start.variable_tests = original_.variable_tests;
         start.guard = original_.guard;
         start.weight = original_.weight;
+        start.where = original_.where;
         start.customers = original_.customers;
         std::vector<std::uint32_t> renumbered(original_.effects.size());
         for (std::size_t i = 0; i < original_.effects.size(); ++i) {
             const ArcEffect& effect = original_.effects[i];
             if (!effect.takes() && !effect.reset) continue;
-            renumbered[i] = add_effect(start, {.place = effect.place, .pre = effect.pre, .reset = effect.reset});
+            renumbered[i] = add_effect(
+                start, {.place = effect.place, .pre = effect.pre, .reset = effect.reset, .seen = effect.seen});
         }
         for (Route route : routes_) {
             if (route.from.empty()) continue;
@@ -225,6 +228,7 @@ private:
     /// Gives the hold's output arcs and routes to the part that ends it.
     void add_outputs(Transition& end) {
         end.when_full = original_.when_full;
+        end.assignments = original_.assignments;
         std::vector<std::uint32_t> renumbered(original_.effects.size());
         for (std::size_t i = 0; i < original_.effects.size(); ++i) {
             const ArcEffect& effect = original_.effects[i];

@@ -158,7 +158,8 @@ void MarkingRule::fire(TransitionId id, Marking& into) const {
 
 bool MarkingRule::can_evaluate(const Formula& formula) const {
     return schedules_.empty() ? follows_from_marking(formula)
-                              : !formula.inspects_tokens() && !formula.uses(Op::unknown) && !formula.uses(Op::draw);
+                              : !formula.inspects_tokens() && !formula.uses(Op::unknown) && !formula.uses(Op::draw) &&
+                                    !formula.uses(Op::number);
 }
 
 double MarkingRule::value(const Formula& formula) const {

@@ -16,7 +16,7 @@ using Marking = std::vector<Tokens>;
 /// Whether the marking alone gives the formula its value.
 [[nodiscard]] inline bool follows_from_marking(const Formula& formula) {
     return !formula.inspects_tokens() && !formula.uses(Op::schedule) && !formula.uses(Op::unknown) &&
-           !formula.uses(Op::draw);
+           !formula.uses(Op::draw) && !formula.uses(Op::number);
 }
 
 /// Whether the transition takes no time and may have the weight 0, so that a rival of equal priority precedes it.

@@ -116,7 +116,13 @@ PowerLaw RegionRule::tokens(PlaceId place) const {
 /// A wait grows with the place that the token comes from, and an age with any place of the token's flow.
 PlaceId RegionRule::cause_of_waiting(TransitionId id, const Instruction& leaf) const {
     if (leaf.op == Op::waited) return leaf.index != none && region_.grows[leaf.index] ? leaf.index : none;
-    if (leaf.op != Op::age) return none;
+    if (leaf.op == Op::number) {
+        const std::vector<PlaceId>& places = net_.customer_counts[leaf.index].places;
+        const auto growing = std::ranges::find_if(places, [&](PlaceId place) { return region_.grows[place]; });
+        return growing == places.end() ? none : *growing;
+    }
+    // The time matters beside an attribute such as a due date, and then the difference grows as an age does.
+    if (leaf.op != Op::age && leaf.op != Op::now) return none;
     for (const TransitionId part : {id, net_.stations[net_.transitions[id].origin].start}) {
         for (const ArcEffect& effect : net_.transitions[part].effects) {
             const FlowId flow = net_.outermost_flow(effect.place);
@@ -146,6 +152,7 @@ PowerLaw RegionRule::value(TransitionId id, const Formula& formula) const {
             return PowerLaw::within(apply(Op::max, weight.composition->bounds(ranges), Range::point(0)), grows_with);
         }
         const PlaceId cause = cause_of_waiting(id, leaf);
+        if (leaf.op == Op::number || leaf.op == Op::now) return PowerLaw::within({0, infinity}, cause);
         return PowerLaw::within(cause == none ? range_of_leaf(net_, leaf) : Range{region_.min_wait, infinity}, cause);
     });
 }
@@ -208,6 +215,15 @@ std::optional<Dependence> RegionRule::dependence(TransitionId id) const {
     for (const ArcEffect& effect : transition.effects) {
         examine(effect.reset ? tokens(effect.place) : count(id, effect.pre), Aspect::arc_weight);
         examine(count(id, effect.post), Aspect::arc_weight);
+    }
+    for (const Assignment& assignment : transition.assignments) {
+        for (const Formula& input : assignment.value.inputs) {
+            // A time that is only noted changes nothing until some formula compares it with the time again.
+            if (!input.uses(Op::now) || input.uses(Op::subtract) || input.uses(Op::tokens) || input.uses(Op::number) ||
+                input.asks_about_stay() ||
+                std::ranges::any_of(input.code(), [](const Instruction& step) { return step.op >= Op::min; }))
+                examine(value(id, input), Aspect::delay);
+        }
     }
     // An exponential clock never ties with another, so its priority and weight decide nothing.
     if (exponential) return found;

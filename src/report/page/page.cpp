@@ -68,9 +68,10 @@ std::string replay_json(const Replay& replay, const std::string& time_unit) {
     for (const Replay::Step& step : replay.steps) {
         json changes = json::array();
         json future = json::array();
-        for (const auto& [place, tokens] : step.changes) {
+        for (const auto& [place, tokens, by_class] : step.changes) {
             all["places"][std::to_string(place)] = replay.places[place];
             changes.push_back({place, std::to_string(tokens)});  // A JavaScript number has only 53 bits.
+            if (!by_class.empty()) changes.back().push_back(by_class);
         }
         for (const Replay::Event& event : step.future)
             future.push_back({event.time, transition(event.transition), event.clocks});
@@ -78,6 +79,7 @@ std::string replay_json(const Replay& replay, const std::string& time_unit) {
         all["steps"].push_back(
             {{"time", step.time}, {"fired", fired}, {"changes", changes}, {"future", future}, {"later", step.later}});
     }
+    if (!replay.classes.empty()) all["classes"] = replay.classes;
     return all.dump(-1, ' ', false, json::error_handler_t::replace);
 }
 

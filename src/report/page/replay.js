@@ -19,7 +19,7 @@
     }
     if (!byId("trace")) return;
 
-    const { unit, places, transitions, steps } = JSON.parse(byId("trace").textContent);
+    const { unit, places, transitions, classes, steps } = JSON.parse(byId("trace").textContent);
     const last = steps.length - 1;
     const stepMilliseconds = 900;
     const calm = matchMedia("(prefers-reduced-motion: reduce)").matches;
@@ -42,6 +42,11 @@
     const timeText = (time) => String(Number(time.toPrecision(6)));
     const tokensText = (tokens) => ({ 0: "", 1: "●", 2: "●●" })[tokens] ?? tokens;
 
+    function classesText(counts = []) {
+        const present = counts.flatMap((count, index) => (count > 0 ? [`${count} ${classes[index]}`] : []));
+        return present.length > 0 ? ` (${present.join(", ")})` : "";
+    }
+
     function markingAt(index) {
         return new Map(steps.slice(0, index + 1).flatMap((step) => step.changes));
     }
@@ -60,7 +65,9 @@
 
     function statusOf(step) {
         if (step.fired === null) return `The initial marking; ${last} firings follow.`;
-        const changes = step.changes.slice(0, 4).map(([place, tokens]) => `${places[place]} = ${tokens}`);
+        const changes = step.changes
+            .slice(0, 4)
+            .map(([place, tokens, counts]) => `${places[place]} = ${tokens}${classesText(counts)}`);
         if (step.changes.length > changes.length) changes.push("…");
         const when = `${timeText(step.time)} ${unit}`.trim();
         return `${position}. At ${when}, ${transitions[step.fired]} fires${changes.length ? ": " : ""}${changes.join(", ")}`;

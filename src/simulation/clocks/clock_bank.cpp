@@ -8,7 +8,7 @@ namespace pnsim::simulation {
 void ClockBank::reset() {
     clocks_.clear();
     running_ = suspended_ = {};
-    running_count_ = 0;
+    running_count_ = standing_still_ = 0;
     queue_.clear();
     members_.clear();
     claim_lost.clear();
@@ -28,6 +28,8 @@ void ClockBank::run(ClockId id, Ticks virtual_due) {
     Clock& clock = clocks_[id];
     clock.running = true;
     clock.due = virtual_due;
+    clock.has_pace = false;
+    clock.pace = 1;
     running_.insert(id, none, links());
     ++running_count_;
     if (aggregated_) {
@@ -49,6 +51,7 @@ void ClockBank::detach(ClockId id) {
     if (!std::exchange(clock.running, false)) return suspended_.erase(id, links());
     running_.erase(id, links());
     --running_count_;
+    if (clock.has_pace && clock.pace == 0) --standing_still_;
     if (aggregated_) {
         members_[clock.handle] = members_.back();
         clocks_[members_.back()].handle = clock.handle;
@@ -58,6 +61,20 @@ void ClockBank::detach(ClockId id) {
     } else {
         queue_.cancel(clock.handle);
     }
+}
+
+void ClockBank::set_aside(ClockId id) { suspended_.insert(id, none, links()); }
+
+void ClockBank::set_pace(ClockId id, double pace, Ticks virtual_now) {
+    Clock& clock = clocks_[id];
+    clock.has_pace = true;
+    if (pace == clock.pace || clock.delay >= forever) return;
+    const Ticks left = clock.left_when_stopped = clock.left_at(virtual_now);
+    standing_still_ += static_cast<Tokens>(pace == 0) - static_cast<Tokens>(clock.pace == 0);
+    clock.pace = pace;
+    clock.due = virtual_now + (left == 0 ? 0 : rounded<Ticks>(to_double(left) / pace));
+    queue_.front() == id ? queue_.pop() : queue_.cancel(clock.handle);
+    clock.handle = queue_.push(clock.due, id);
 }
 
 void ClockBank::suspend(ClockId id) {
@@ -100,6 +117,8 @@ void ClockBank::anchor(Ticks now, Ticks virtual_now, double speed) {
 
 Ticks ClockBank::real_due() const {
     if (queue_.empty() || clocks_[queue_.front()].delay >= forever) return real_anchor_ + 2 * forever;
+    if (standing_still_ > 0 && clocks_[queue_.front()].pace == 0 && clocks_[queue_.front()].left_when_stopped > 0)
+        return real_anchor_ + 2 * forever;
     const Ticks ahead = queue_.due() - virtual_anchor_;
     if (speed_ == 1 || ahead == 0) return real_anchor_ + ahead;
     if (speed_ == 0) return real_anchor_ + (ahead < 0 ? ahead : 2 * forever);

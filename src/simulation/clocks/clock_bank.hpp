@@ -27,6 +27,19 @@ struct Clock : ListLinks {
     bool claim_lost = false;  ///< A claimed token was taken, and the clock has not yet claimed another.
     std::vector<Claim> claims;
     Token token;  ///< See TransitionInfo::clocks_hold_tokens.
+
+    bool has_pace = false;        ///< Its pace has been set since it last started.
+    std::uint32_t tally = none;   ///< The tally of its customer's class, while it is counted there.
+    double pace = 1;              ///< How fast it runs in virtual time.
+    Ticks left_when_stopped = 0;  ///< What is left of it while its pace is 0.
+    std::uint64_t customer = 0;   ///< The serial of its customer, while the log has that as served.
+
+    /// What is left of a running clock's delay.
+    [[nodiscard]] Ticks left_at(Ticks virtual_now) const {
+        const Ticks ahead = std::max<Ticks>(0, due - virtual_now);
+        if (pace == 1) return ahead;
+        return pace == 0 ? left_when_stopped : rounded<Ticks>(to_double(ahead) * pace);
+    }
 };
 
 /// All clocks of one transition. They run in a virtual time that advances at the transition's speed, so a change of
@@ -58,6 +71,12 @@ public:
     void detach(ClockId id);
     /// Suspends a clock that has been detached.
     void suspend(ClockId id);
+    /// Does the same for a clock that only its own customer will resume, so that its place in the list does not matter.
+    void set_aside(ClockId id);
+    /// Lets a running clock go on at another pace.
+    void set_pace(ClockId id, double pace, Ticks virtual_now);
+    /// The number of running clocks whose pace is 0.
+    [[nodiscard]] Tokens standing_still() const { return standing_still_; }
     void destroy(ClockId id) { clocks_.give_back(id); }
 
     /// Returns the clock that fires next. Among aggregated clocks, `random` picks one.
@@ -86,6 +105,7 @@ private:
     IndexList running_;  ///< Both lists are in the order in which the clocks started.
     IndexList suspended_;
     Tokens running_count_ = 0;
+    Tokens standing_still_ = 0;
     std::uint64_t serial_ = 0;
     ClockQueue<Ticks, ClockId> queue_;
     std::vector<ClockId> members_;

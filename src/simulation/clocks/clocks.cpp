@@ -16,10 +16,19 @@ GeneralRules::GeneralRules(const EngineTables& tables)
     : total_rates_(tables.transitions),
       infinite_delay_arguments_(tables.transitions),
       customer_tracker_(tables),
-      waited_(tables.source) {
+      customers_(tables.customers.get()),
+      records_(tables.net->attributes),
+      waited_(tables.source + 1) {
     for (PlaceId p = 0; p < tables.source; ++p) {
         if (tables.places[p].storage != Storage::token_queue) continue;
-        token_queues_.emplace_back(tables.net->places[p].order, tables.places[p].claimants.size());
+        const bool has_records = customers_ != nullptr && tables.net->flow_of(p) != none;
+        token_queues_.emplace_back(tables.net->places[p], has_records ? customers_->places[p].list_count
+                                                                      : tables.places[p].claimants.size() + 1);
+    }
+    if (customers_ != nullptr) {
+        selections_.resize(tables.source);
+        known_samplers_.resize(tables.transitions);
+        pending_changes_.resize(tables.places.size());
     }
     for (TransitionSlot slot = 0; slot < tables.transitions; ++slot) {
         const TransitionInfo& info = tables.transition_info[slot];
@@ -36,6 +45,14 @@ void GeneralRules::reset(Run& run, RunSeed seed) {
     for (std::vector<double>& arguments : infinite_delay_arguments_) arguments.clear();
     saved_values_.clear();
     customer_tracker_.reset();
+    records_.reset();
+    released_.clear();
+    changed_counters_.clear();
+    std::ranges::fill(pending_changes_, 0);
+    std::ranges::fill(record_of_, none);
+    assignment_streams_.clear();
+    for (std::size_t i = 0; customers_ != nullptr && i < customers_->streams.size(); ++i)
+        assignment_streams_.emplace_back(seed, customers_->streams[i], Purpose::assignment);
     schedule_cursors_.reset(tables, run.schedule_values);
     breakpoint_ = breakpoint_applied_at_ = -1;
     for (PlaceId p = 0; p < tables.source; ++p) {
@@ -43,14 +60,21 @@ void GeneralRules::reset(Run& run, RunSeed seed) {
         if (const std::uint32_t token_queue = tables.places[p].token_queue; token_queue != none) {
             token_queues_[token_queue].reset(Random(seed, stream_name(place.name, 0), Purpose::order));
         }
-        create_tokens(run, p, place.initial);
+        if (customers_ != nullptr && tables.net->flow_of(p) != none) {
+            create_customers(run, p, place.initial, true);
+        } else {
+            create_tokens(run, p, place.initial);
+        }
     }
+    if (customers_ != nullptr) finish_carrying(run);
+    run.dirty_count = 0;  // Every transition is refreshed next.
 }
 
 void GeneralRules::rebase(double stamp) {
     for (TokenQueue& token_queue : token_queues_) token_queue.rebase(stamp);
     for (ClockBank& bank : banks_) bank.rebase(stamp);
     customer_tracker_.rebase(stamp);
+    records_.rebase(stamp);
 }
 
 void GeneralRules::refresh(Run& run, TransitionSlot slot, bool just_fired) {
@@ -95,7 +119,7 @@ void GeneralRules::refresh_general(Run& run, TransitionSlot slot, Tokens wanted,
     const bool same_clocks =
         wanted == bank.running() && wanted == run.transitions[slot].clocks && bank.claim_lost.empty();
     const bool redraws = !info.constant_delay && wanted > 0 && infinite_delay_has_changed(run, slot);
-    if (same_clocks && !just_fired && !info.has_speed && !redraws) return;
+    if (same_clocks && !just_fired && !info.has_speed && !redraws && !info.preempts && !info.paces_change) return;
     const Ticks now = run.origin + run.now;
     if (info.scheduled && now == breakpoint_applied_at_ && wanted < bank.running()) {
         wanted = std::max(wanted, clocks_spared_at_breakpoint(run, slot));
@@ -112,6 +136,7 @@ void GeneralRules::refresh_general(Run& run, TransitionSlot slot, Tokens wanted,
             current_speed *= rate(run, info) * run.tables->timebase.finest_scale();
         if (current_speed != bank.speed()) bank.anchor(now, virtual_now, current_speed);
     }
+    if (info.has_paces) set_paces(run, slot, virtual_now);
     Ticks due = bank.real_due() - run.origin;
     if (run.tables->step == 0) due = std::max(due, run.now);
     const Ticks key = due >= forever ? Run::Events::never : run.events.key(due, slot);
@@ -130,9 +155,9 @@ Tokens GeneralRules::clocks_spared_at_breakpoint(Run& run, TransitionSlot slot) 
     std::swap(run.schedule_values, earlier_values_);
     const TransitionInfo& info = run.tables->transition_info[slot];
     Tokens spared = std::min(due, wanted_before);
-    for (const net::ArcEffect& effect : info.transition->effects) {
-        const Tokens weight = count(effect.pre, {run});
-        if (weight > 0) spared = std::min(spared, run.places[effect.place].tokens / weight);
+    for (const EffectInfo& effect : info.effects) {
+        const Tokens weight = count(effect.effect->pre, {run});
+        if (weight > 0) spared = std::min(spared, run.places[effect.counted_in].tokens / weight);
     }
     return spared > 0 && info.has_room_formulas && !has_room(run, info) ? 0 : spared;
 }
@@ -141,8 +166,9 @@ Tokens GeneralRules::clocks_spared_at_breakpoint(Run& run, TransitionSlot slot) 
 void GeneralRules::set_running(Run& run, TransitionSlot slot, Tokens wanted, Ticks virtual_now) {
     const TransitionInfo& info = run.tables->transition_info[slot];
     ClockBank& bank = banks_[info.bank];
+    if (info.preempts) return preempt(run, slot, wanted, virtual_now);
     if (!bank.claim_lost.empty()) settle_lost_claims(run, info, wanted, virtual_now);
-    while (bank.running() > wanted) stop(info, bank.newest_running(), virtual_now);
+    while (bank.running() > wanted) stop(run, info, bank.newest_running(), virtual_now);
     if (wanted > EngineTables::max_tracked) run.check_tracked(info.effects.front().place, wanted);
     while (bank.running() < wanted) start(run, slot, virtual_now);
 }
@@ -154,22 +180,27 @@ void GeneralRules::settle_lost_claims(Run& run, const TransitionInfo& info, Toke
     std::ranges::sort(bank.claim_lost, {}, [&](ClockId id) { return bank[id].serial; });
     for (std::size_t i = bank.claim_lost.size(); i-- > 0 && bank.running() > wanted;) {
         const ClockId id = bank.claim_lost[i];
-        if (bank[id].claim_lost && bank[id].running) stop(info, id, virtual_now);
+        if (bank[id].claim_lost && bank[id].running) stop(run, info, id, virtual_now);
     }
     for (const ClockId id : bank.claim_lost) {
-        if (bank[id].claim_lost && bank[id].running) claim(run, info, id);
+        if (!bank[id].claim_lost || !bank[id].running) continue;
+        claim(run, info, id);
+        if (info.subject == none) continue;
+        uncount_clock(run, info, bank[id]);
+        count_clock(run, info, id, false);
     }
     bank.claim_lost.clear();
 }
 
-void GeneralRules::stop(const TransitionInfo& info, ClockId id, Ticks virtual_now) {
+void GeneralRules::stop(Run& run, const TransitionInfo& info, ClockId id, Ticks virtual_now) {
     ClockBank& bank = banks_[info.bank];
     const Memory memory = info.transition->memory;
     bank.detach(id);
+    if (info.subject != none) uncount_clock(run, info, bank[id]);
     // An infinite delay has no progress to keep, and its formula may have changed when it starts again.
     const bool is_provisional = !info.constant_delay && bank[id].delay >= forever;
     if (memory == Memory::resample || is_provisional) return discard(info, id);
-    bank[id].due = memory == Memory::repeat ? bank[id].delay : std::max<Ticks>(0, bank[id].due - virtual_now);
+    bank[id].due = memory == Memory::repeat ? bank[id].delay : bank[id].left_at(virtual_now);
     bank.suspend(id);
 }
 
@@ -188,6 +219,7 @@ void GeneralRules::start(Run& run, TransitionSlot slot, Ticks virtual_now) {
     if (info.clocks_hold_tokens) clock.token = run.places[info.fifo].fifo.pop();
     if (is_new) clock.due = clock.delay = bank.is_aggregated() ? 0 : draw(run, slot, id);
     bank.run(id, virtual_now + clock.due);
+    if (info.subject != none) count_clock(run, info, id, is_new);
 }
 
 Ticks GeneralRules::draw(Run& run, TransitionSlot slot, ClockId id) {
@@ -209,6 +241,8 @@ Ticks GeneralRules::draw_varying(Run& run, TransitionSlot slot, ClockId id) {
     const net::Delay& delay = info.transition->delay;
     const Variables variables{run, info.inspects_tokens ? attributes_of_clock(run, info, id) : TokenAttributes{}};
     if (delay.law == Distribution::fixed) return timebase.ticks(only_argument(info, variables));
+    if (const Sampler* known = info.subject != none ? known_sampler(run, slot, variables) : nullptr)
+        return rounded<Ticks>(known->draw(run.streams[slot].delay) * timebase.per_unit());
     evaluate_delay(delay, variables);
     if (delay_.is_never()) return timebase.ticks(net::infinity);
     if (delay.composition) {
@@ -254,10 +288,11 @@ void GeneralRules::discard(const TransitionInfo& info, ClockId id) {
 }
 
 /// Tells a clock that a token which it claimed has been taken. Under clock=token, that ends the clock.
-void GeneralRules::lose_claim(const TransitionInfo& owner, ClockId id, PlaceId place, TokenHandle handle) {
+void GeneralRules::lose_claim(Run& run, const TransitionInfo& owner, ClockId id, PlaceId place, TokenHandle handle) {
     ClockBank& bank = banks_[owner.bank];
     if (owner.transition->clock == ClockRule::token) {
         bank.detach(id);
+        if (owner.subject != none) uncount_clock(run, owner, bank[id]);
         return discard(owner, id);
     }
     std::erase_if(bank[id].claims, [&](const Claim& claim) {

@@ -15,7 +15,7 @@ void list_arguments(const SimulationState& run_state, const net::Delay& delay, s
     const auto add = [&](const net::Formula& formula) {
         if (!formula.inspects_tokens()) return values.push_back(formula.evaluate(variable));
         for (const net::Instruction& step : formula.code()) {
-            if (step.op == net::Op::tokens || step.op == net::Op::schedule)
+            if (step.op == net::Op::tokens || step.op == net::Op::schedule || step.op == net::Op::number)
                 values.push_back(variable(step.op, step.index));
         }
     };

@@ -20,6 +20,9 @@ public:
     virtual void take_one(SeriesId series, double duration, double /*age*/) { take(series, {&duration, 1}); }
     /// Tells a prompt sink of a customer who was lost after some time in the flow, and so has no sojourn.
     virtual void lose(FlowId /*flow*/, double /*age*/) {}
+    /// Tells a prompt sink that a token with a record gets a new clock, after it has waited that long in its place.
+    /// The class counts from 0, and is `none` in a net without classes.
+    virtual void begin_service(PlaceId /*place*/, double /*wait*/, double /*age*/, std::uint32_t /*of_class*/) {}
     /// In a large net, Lookahead calls these two in turn shortly before `take`, so that the sink can prefetch its data.
     virtual void fetch_index(SeriesId /*series*/) const {}
     virtual void fetch_data(SeriesId /*series*/) const {}
@@ -66,7 +69,8 @@ struct Accumulators {
           flows(tables.net->flows.size()),
           removed(tables.outlets.size()),
           offered(tables.entrances.size()),
-          reward_areas(tables.rewards.size()) {}
+          reward_areas(tables.rewards.size()),
+          tallies(tables.tallies) {}
 
     void clear() {
         time = lateness = markings.looks = 0;
@@ -77,7 +81,7 @@ struct Accumulators {
             flow.time_with.clear();
             flow.lost = 0;
         }
-        for (std::vector<double>* sums : {&removed, &offered, &reward_areas}) std::ranges::fill(*sums, 0);
+        for (std::vector<double>* sums : {&removed, &offered, &reward_areas, &tallies}) std::ranges::fill(*sums, 0);
     }
 
     double time = 0;
@@ -89,6 +93,7 @@ struct Accumulators {
     std::vector<double> offered;  ///< For each entrance, the customers who came to it.
     std::vector<double> reward_areas;
     Markings markings;
+    std::vector<double> tallies;  ///< The counts, sums and areas that CustomerTables describes.
 };
 
 }  // namespace pnsim::simulation

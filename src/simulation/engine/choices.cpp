@@ -14,9 +14,9 @@ namespace {
 constexpr std::size_t min_group_size = 8;
 
 bool only_its_tests_decide(const net::Transition& transition) {
-    return transition.guard.is(1) && transition.room.empty() && transition.variable_tests.empty() &&
-           !transition.is_join() && transition.has_constant_arcs() && transition.priority.is_constant() &&
-           transition.weight.is_constant() && transition.weight.constant() > 0;
+    return transition.guard.is(1) && transition.where.is(1) && transition.room.empty() &&
+           transition.variable_tests.empty() && !transition.is_join() && transition.has_constant_arcs() &&
+           transition.priority.is_constant() && transition.weight.is_constant() && transition.weight.constant() > 0;
 }
 
 }  // namespace

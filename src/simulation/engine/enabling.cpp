@@ -93,11 +93,11 @@ GeneralRules::Demand GeneralRules::demand(Run& run, TransitionSlot slot) {
         if (!passes_formula_tests(run, info)) return {};
         if (info.join != nullptr && customer_tracker_.match(info) == none) return {};
         bool has_inputs = !info.inputs.empty();
-        for (const net::ArcEffect& effect : transition.effects) {
-            const Tokens weight = effect.pre.is_constant() ? 0 : count(effect.pre, {run});
+        for (const EffectInfo& effect : info.effects) {
+            const Tokens weight = effect.effect->pre.is_constant() ? 0 : count(effect.effect->pre, {run});
             if (weight == 0) continue;
-            if (run.places[effect.place].tokens < weight) return {};
-            clocks = std::min(clocks, run.places[effect.place].tokens / weight);
+            if (run.places[effect.counted_in].tokens < weight) return {};
+            clocks = std::min(clocks, run.places[effect.counted_in].tokens / weight);
             has_inputs = true;
         }
         if (!has_inputs) clocks = std::min<Tokens>(clocks, 1);
@@ -148,9 +148,24 @@ double GeneralRules::priority(Run& run, TransitionSlot slot) {
     return checked(run, formula, formula.evaluate(Variables{run, attributes_of_earliest(run, info)}), true);
 }
 
-double GeneralRules::weight(const Run& run, TransitionSlot slot) {
-    const net::Formula& formula = run.tables->transition_info[slot].transition->weight;
-    return checked(run, formula, formula.evaluate(Variables{run}), false);
+double GeneralRules::weight(Run& run, TransitionSlot slot) {
+    const TransitionInfo& info = run.tables->transition_info[slot];
+    const net::Formula& formula = info.transition->weight;
+    const Variables variables{run, formula.inspects_tokens() ? attributes_of_earliest(run, info) : TokenAttributes{}};
+    return checked(run, formula, formula.evaluate(variables), false);
+}
+
+/// A clock keeps its pace unless the speed reads the state too, or the attributes can change while it runs.
+void GeneralRules::set_paces(Run& run, TransitionSlot slot, Ticks virtual_now) {
+    const TransitionInfo& info = run.tables->transition_info[slot];
+    const net::Formula& formula = info.transition->speed;
+    ClockBank& bank = banks_[info.bank];
+    for (ClockId id = bank.newest_running(); id != none && (info.paces_change || !bank[id].has_pace);
+         id = bank[id].previous) {
+        const Variables variables{run, attributes_of_clock(run, info, id)};
+        bank.set_pace(id, checked(run, formula, formula.evaluate(variables), false), virtual_now);
+    }
+    run.frozen[slot].change(static_cast<double>(bank.standing_still()), run.stamp);
 }
 
 double GeneralRules::speed(const Run& run, const TransitionInfo& info) {

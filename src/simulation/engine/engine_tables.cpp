@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "simulation/engine/choices.hpp"
+#include "simulation/engine/customer_tables.hpp"
 #include "simulation/engine/needs.hpp"
 #include "simulation/fast/fast_paths.hpp"
 #include "simulation/fast/shared_terms.hpp"
@@ -36,8 +37,8 @@ public:
     void run() {
         tables_.source = size_of(net_.places);
         tables_.sink = tables_.source + 1;
-        tables_.places.resize(net_.places.size() + 2);
-        watchers_.resize(net_.places.size());
+        tables_.places.resize(net_.places.size() + 2 + net_.customer_counts.size());
+        watchers_.resize(tables_.places.size());
         std::uint32_t token_queues = 0;
         for (PlaceId p = 0; p < net_.places.size(); ++p) {
             tables_.places[p].storage = needs_.places[p];
@@ -50,11 +51,12 @@ public:
         find_choices(tables_);
         add_gates();
         for (TransitionId t = 0; t < net_.transitions.size(); ++t) add_effects(t);
+        if (needs_.records) add_customer_tables(tables_, options_);
         for (TransitionSlot slot = 0; slot < tables_.transitions; ++slot) add_transition(slot);
         mark_ties(tables_);
         if (options_.shortcuts != Shortcuts::off) share_terms(tables_);
         add_rewards();
-        for (PlaceId p = 0; p < net_.places.size(); ++p) {
+        for (PlaceId p = 0; p < tables_.places.size(); ++p) {
             tables_.places[p].watchers.begin = size_of(tables_.watchers);
             tables_.watchers.insert(tables_.watchers.end(), watchers_[p].begin(), watchers_[p].end());
             tables_.places[p].watchers.end = size_of(tables_.watchers);
@@ -136,6 +138,7 @@ private:
                                                                      .flow = tables_.followed_flow(effect.place),
                                                                      .token_queue = place.token_queue,
                                                                      .capacity = net_.places[effect.place].capacity});
+            added.counted_in = effect.seen == none ? effect.place : tables_.counter_of(effect.seen);
             added.crosses =
                 added.flow != none && needs_.batches[added.flow] && effect.change() != 0 &&
                 std::ranges::any_of(net_.routes[t], [&](const Route& route) {
@@ -147,7 +150,7 @@ private:
                 tables_.outlets.push_back({effect.place, net_.transitions[t].origin, t, added.wait});
             }
             if (!effect.takes()) continue;
-            if (effect.pre.is_constant()) info.inputs.push_back({effect.place, effect.pre.fixed});
+            if (effect.pre.is_constant()) info.inputs.push_back({added.counted_in, effect.pre.fixed});
             if (place.storage == Storage::fifo && effect.may_remove() && info.fifo == none) info.fifo = effect.place;
             if (place.storage == Storage::token_queue && needs_.transitions[t].claims) {
                 place.claimants.push_back(slot);
@@ -173,6 +176,11 @@ private:
         info.guard = &transition.guard;
         info.speed = &transition.speed;
         info.claims = needs.claims;
+        info.preempts = transition.preempts;
+        if (transition.speed.inspects_tokens()) add_paces(info);
+        transition.for_each_formula(
+            [&](const net::Formula& formula) { info.asks_about_stay |= formula.asks_about_stay(); });
+        info.asks_about_stay |= transition.has_saved_values();
         info.has_guard = needs.has_guard;
         info.has_formula_tests = needs.has_formula_tests;
         info.has_room_formulas =
@@ -216,6 +224,20 @@ private:
         if (info.leader == slot) add_watchers(slot);
     }
 
+    /// The bank then runs at the speed 1. A customer's attributes change in its place only if it is put straight back.
+    void add_paces(TransitionInfo& info) const {
+        static const net::Formula full_speed(1);
+        const net::Formula& speed = info.transition->speed;
+        info.speed = &full_speed;
+        info.has_paces = true;
+        info.paces_change = speed.uses(Op::tokens) || speed.uses(Op::schedule) || speed.uses(Op::number) ||
+                            info.transition->clock != ClockRule::token;
+        for (const Transition& other : net_.transitions) {
+            const ArcEffect* effect = other.effect_on(info.transition->first_input);
+            info.paces_change |= effect != nullptr && effect->is_loop();
+        }
+    }
+
     void add_join(TransitionSlot slot, const Route& route) {
         TransitionInfo& info = tables_.transition_info[slot];
         if (std::exchange(info.join, &route) != nullptr) {
@@ -234,12 +256,12 @@ private:
         if (is_exponential(delay.law) && !delay_inspects_tokens(transition)) {
             info.varying_rate = !delay.is_constant() || (timing == Timing::aggregated && !transition.speed.is(1));
         } else if (const net::Formula* rate = is_exponential(delay.law) ? delay.values.data() : nullptr;
-                   rate != nullptr && (rate->uses(Op::tokens) || rate->uses(Op::schedule))) {
+                   rate != nullptr && (rate->uses(Op::tokens) || rate->uses(Op::schedule) || rate->uses(Op::number))) {
             rate->throw_error("the rate depends both on the tokens claimed and on the state of the net",
                               "Move the part that depends on the state into speed");
         }
         if (delay.law == Distribution::fixed || is_exponential(delay.law)) info.argument = delay.values.data();
-        info.has_speed = info.varying_rate || !transition.speed.is(1);
+        info.has_speed = info.varying_rate || !info.speed->is(1);
         info.constant_delay = delay.is_constant() && !info.varying_rate;
         if (!info.constant_delay && delay.composition) info.sampler.assign(delay.constants());
         for (const net::RandomFormula& weight : transition.drawn_weights) info.weight_samplers.emplace_back(weight);
@@ -320,6 +342,8 @@ private:
     void watch_formula(TransitionSlot slot, const net::Formula& formula) {
         for (const net::Instruction& step : formula.code()) {
             if (step.op == Op::tokens) watch(step.index, {.slot = slot, .always = true}, net::unlimited);
+            if (step.op == Op::number)
+                watch(tables_.counter_of(step.index), {.slot = slot, .always = true}, net::unlimited);
         }
     }
 
@@ -330,9 +354,20 @@ private:
         const auto watch_test = [&](const net::Test& test, std::uint8_t shift) {
             watch(test.place, {interval_of(test), slot, shift}, test.high < net::unlimited ? test.high + 1 : test.low);
         };
-        for (const net::Test& test : needs_of_slot(slot).tests) watch_test(test, 0);
+        for (const net::Test& test : needs_of_slot(slot).tests) {
+            // The tokens that an input arc sees are in the place too, so only they need be watched.
+            const ArcEffect* effect = transition.where.is_constant() ? nullptr : transition.effect_on(test.place);
+            if (effect == nullptr || effect->seen == none || test.low > effect->pre.fixed || test.high < net::unlimited)
+                watch_test(test, 0);
+        }
         for (const net::Test& test : transition.room) watch_test(test, Watcher::room_shift);
         const Watcher always{.slot = slot, .always = true};
+        for (const EffectInfo& effect : info.effects) {
+            if (effect.counted_in == effect.place) continue;
+            watch_test({effect.counted_in, effect.effect->pre.fixed}, 0);
+            if (tables_.hot_data[slot].refresh == Refresh::general_rules)
+                watch(effect.counted_in, always, net::unlimited);
+        }
         if (tables_.hot_data[slot].refresh == Refresh::general_rules) {
             const bool counts_tokens = info.servers > 1 || info.claims || info.join != nullptr;
             for (const ArcEffect& effect : transition.effects) {

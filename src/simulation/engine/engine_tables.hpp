@@ -146,6 +146,8 @@ struct EffectInfo {
     FlowId flow = none;       ///< The innermost flow around the place, if that is followed.
     std::uint32_t token_queue = none;
     std::uint32_t claims = 0;     ///< The transition's list in the place's TokenQueue, if its clocks claim tokens.
+    std::uint32_t visible = 0;    ///< The list of the tokens that its input arcs see.
+    PlaceId counted_in = 0;       ///< The place whose marking is their number: its own, unless `where` hides some.
     std::uint32_t outlet = none;  ///< An index into EngineTables::outlets.
     SeriesId wait = no_series;
     Tokens capacity = net::unlimited;
@@ -193,8 +195,16 @@ struct alignas(64) TransitionInfo {
     bool has_room_formulas = false;   ///< What it puts into a place with a capacity varies, or that capacity does.
     /// The distribution of its delay never changes, so delays are drawn ahead in blocks.
     bool constant_delay = false;
-    bool inspects_tokens = false;  ///< It reads `waited`, `age`, `size` or the saved values of a hold.
-    bool scheduled = false;        ///< One of its formulas reads a schedule.
+    bool inspects_tokens =
+        false;               ///< It reads attributes, `now`, `waited`, `age`, `size` or the saved values of a hold.
+    bool scheduled = false;  ///< One of its formulas reads a schedule.
+    bool asks_about_stay = false;     ///< It reads one of them that is not an attribute or the time.
+    bool carries_records = false;     ///< It takes or puts customers who have records.
+    bool moves_one_customer = false;  ///< Its firing is simple enough for GeneralRules::move_one_customer.
+    bool preempts = false;
+    bool has_paces = false;        ///< Its speed reads the customer, so each clock has a pace of its own.
+    bool paces_change = false;     ///< A clock's pace may change while it runs.
+    std::uint32_t subject = none;  ///< The effect whose first customer its formulas read.
     const net::Route* join = nullptr;
     std::uint32_t join_index = none;
     Sampler sampler;
@@ -269,8 +279,11 @@ struct TableChoices {
     bool observe = true;  ///< Record what flows and measures need.
     double step = 0;      ///< The fixed step of time, or 0 to move from event to event.
     Shortcuts shortcuts = Shortcuts::dense;
-    bool open = false;  ///< The program may put tokens anywhere, so bounds from place invariants do not hold.
+    bool open = false;           ///< The program may put tokens anywhere, so bounds from place invariants do not hold.
+    bool log_customers = false;  ///< Give all customers records, and write what they do to SimulationState::log.
 };
+
+struct CustomerTables;
 
 /// All that the engine knows about a net before a run begins.
 struct EngineTables {
@@ -330,6 +343,11 @@ struct EngineTables {
     std::vector<RateReward> rewards;
     std::vector<std::uint32_t> reward_of_statistic;
     std::uint32_t condition_reward = none;
+    std::shared_ptr<const CustomerTables> customers;  ///< It is null unless the customers have records.
+    std::uint32_t tallies = 0;                        ///< The number of sums that are kept about them.
+
+    /// The dummy place whose marking is one of the net's counts of customers.
+    [[nodiscard]] PlaceId counter_of(std::uint32_t count) const { return sink + 1 + count; }
 
     [[nodiscard]] TransitionId id_of(TransitionSlot slot) const {
         return static_cast<TransitionId>(transition_info[slot].transition - net->transitions.data());

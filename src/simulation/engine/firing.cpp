@@ -37,24 +37,36 @@ using net::Route;
 
 void GeneralRules::fire(Run& run, TransitionSlot slot) {
     const TransitionInfo& info = run.tables->transition_info[slot];
+    if (info.moves_one_customer) return move_one_customer(run, slot);
     const ClockId clock = end_fired_clock(run, slot);
     choose_tokens(run, info, clock);
     TokenAttributes taken = info.inspects_tokens ? attributes_of_chosen(run, info) : TokenAttributes{};
     if (!info.weight_samplers.empty()) taken.drawn = draw_weights(run, slot, taken);
     const bool loses_customers = count_outputs(run, info, taken);
     if (info.inspects_tokens && info.transition->has_saved_values()) pass_on_saved_values(run, info, taken);
+    if (info.carries_records) {
+        taken_ = taken;
+        firing_ = &info;
+        firing_clock_ = clock;
+        count_leaving(run, slot);
+    }
     for (const Route& route : info.routes) {
         if (run.tables->followed[route.flow]) follow(run, info, route);
     }
+    if (info.carries_records && !info.transition->assignments.empty()) assign_to_those_put_back(run, info);
     if (loses_customers) depart_reset_and_lost(run, info);
     for (std::uint32_t i = 0; i < info.effects.size(); ++i) take(run, slot, info.effects[i], transfers_[i], clock);
     if (clock != none) discard(info, clock);
     for (std::uint32_t i = 0; i < info.effects.size(); ++i) {
         const Transfer& transfer = transfers_[i];
         if (info.effects[i].storage == Storage::count) continue;
-        for (Tokens n = transfer.removed; n < transfer.delivered; ++n)
-            admit(run, info.effects[i].place, new_token(transfer, n));
+        const bool has_records = info.carries_records && info.effects[i].flow != none;
+        for (Tokens n = transfer.removed; n < transfer.delivered; ++n) {
+            has_records ? admit_customers(run, info.effects[i].place, new_token(transfer, n))
+                        : admit(run, info.effects[i].place, new_token(transfer, n));
+        }
     }
+    if (info.carries_records) finish_carrying(run);
     if (!interruptible_.empty()) restart_interrupted(run, slot);
 }
 
@@ -95,6 +107,7 @@ void GeneralRules::follow(Run& run, const TransitionInfo& info, const Route& rou
         for (const std::uint32_t i : route.to) {
             for (Tokens n = 0; n < transfers_[i].post; ++n) {
                 new_token(transfers_[i], n).tag = customer_tracker_.arrive(run, info.effects[i].flow, &info).tag;
+                if (info.carries_records) give_record(run, info, new_token(transfers_[i], n));
             }
         }
     } else if (moves && info.effects[route.from[0]].flow == info.effects[route.to[0]].flow) {
@@ -102,6 +115,11 @@ void GeneralRules::follow(Run& run, const TransitionInfo& info, const Route& rou
         for (Tokens n = 0; n < from.pre; ++n) {
             const EffectInfo& effect = info.effects[route.from[0]];
             new_token(transfers_[route.to[0]], n).take_customers_of(chosen(run, effect, from, n));
+            if (!info.transition->assignments.empty()) {
+                const RecordId first = new_token(transfers_[route.to[0]], n).record;
+                assign(run, info, first);
+                if (of_customers(run, info).assigns_class) count_change_of_class(run, first, effect.flow);
+            }
             if (effect.feeds_join)
                 customer_tracker_.unregister_at_joins(chosen(run, effect, from, n), effect.place,
                                                       handles_[from.first_handle + n]);
@@ -109,7 +127,12 @@ void GeneralRules::follow(Run& run, const TransitionInfo& info, const Route& rou
         return;
     } else if (!route.to.empty()) {
         follow_batches(run, info, route);
+        if (info.carries_records) regroup_records(run, info, route);
     }
+    // A customer leaves with its last token, which must be that of the first input.
+    for (std::size_t k = route.from.size(); info.carries_records && k-- > 0;)
+        depart(run, info, route.from[k], 0, transfers_[route.from[k]].pre);
+    if (info.carries_records) return;
     for (const std::uint32_t i : route.from) depart(run, info, i, 0, transfers_[i].pre);
 }
 
@@ -150,6 +173,9 @@ void GeneralRules::depart(Run& run, const TransitionInfo& info, std::uint32_t in
         if (effect.feeds_join)
             customer_tracker_.unregister_at_joins(token, effect.place, handles_[transfers_[index].first_handle + n]);
         customer_tracker_.leave(run, token, effect.flow, info, CustomerTracker::Fate::served);
+        if (!info.carries_records) continue;
+        count_passages(run, &info, token, effect.place);
+        released_.push_back(token.record);
     }
 }
 
@@ -161,6 +187,9 @@ void GeneralRules::depart_reset_and_lost(Run& run, const TransitionInfo& info) {
         for (Tokens n = transfer.delivered; n < transfer.post; ++n) {
             customer_tracker_.leave(run, new_token(transfer, n), info.effects[i].flow, info,
                                     CustomerTracker::Fate::lost);
+            if (!info.carries_records) continue;
+            count_passages(run, &info, new_token(transfer, n), info.effects[i].place);
+            released_.push_back(new_token(transfer, n).record);
         }
     }
 }
@@ -182,6 +211,8 @@ void GeneralRules::take(Run& run, TransitionSlot slot, const EffectInfo& effect,
         if (effect.feeds_join)
             customer_tracker_.register_at_joins(*run.tables, token, effect.place, handles_[transfer.first_handle + n]);
     }
+    for (Tokens n = 0; n < staying && customers_ != nullptr && effect.flow != none; ++n)
+        readmit(run, effect, handles_[transfer.first_handle + n]);
     for (Tokens n = staying; n < transfer.removed; ++n) {
         const Token& token = chosen(run, effect, transfer, n);
         run.record(effect.wait, run.stamp - token.since, token.born);

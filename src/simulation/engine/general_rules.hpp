@@ -8,16 +8,19 @@
 #include "simulation/clocks/clock_bank.hpp"
 #include "simulation/engine/schedule_cursors.hpp"
 #include "simulation/engine/state.hpp"
+#include "simulation/tokens/customer_records.hpp"
 #include "simulation/tokens/customer_tracker.hpp"
+#include "simulation/tokens/selections.hpp"
 #include "simulation/tokens/token_queue.hpp"
 
 namespace pnsim::simulation {
 
 /// The slower but complete part of the engine. It holds the clock banks, token queues and customers of one run, and
-/// each call must be given the State of that run. Its functions are in five files. engine/enabling.cpp says how many
+/// each call must be given the State of that run. Its functions are in several files. engine/enabling.cpp says how many
 /// clocks a transition should have, and clocks/clocks.cpp starts and stops them. clocks/restarts.cpp restarts clocks of
 /// transitions that stay enabled. tokens/taking.cpp chooses the tokens that a firing takes, and engine/firing.cpp moves
-/// them.
+/// them. Where customers have records, tokens/carrying.cpp passes those on and assigns to them, tokens/counting.cpp
+/// counts them, and clocks/preemption.cpp keeps each clock with its customer.
 class GeneralRules {
 public:
     using Run = State<Ticks>;
@@ -41,7 +44,7 @@ public:
     [[gnu::flatten]] void fire(Run& run, TransitionSlot slot);
 
     [[nodiscard]] double priority(Run& run, TransitionSlot slot);
-    [[nodiscard]] static double weight(const Run& run, TransitionSlot slot);
+    [[nodiscard]] double weight(Run& run, TransitionSlot slot);
     [[nodiscard]] double clocks_due(const Run& run, TransitionSlot slot) { return bank_of(run, slot).count_due(); }
 
     /// The time at which something that falls due happens under a fixed step.
@@ -63,7 +66,8 @@ private:
         double age = 0;
         double size = 0;
         const double* saved = nullptr;
-        const double* drawn = nullptr;  ///< The output weights that have been drawn for this firing.
+        const double* values = nullptr;  ///< The attributes that the model declares.
+        const double* drawn = nullptr;   ///< The output weights that have been drawn for this firing.
     };
 
     /// Supplies the values of a formula's variables.
@@ -73,6 +77,8 @@ private:
 
         double operator()(net::Op op, std::uint32_t index) const {
             if (op < net::Op::waited) return run.variable(op, index);
+            if (op == net::Op::attribute) return attributes.values[index];
+            if (op == net::Op::now) return run.tables->timebase.time(run.origin + run.now);
             if (op == net::Op::shared) return run.shared_term(index);
             if (op == net::Op::waited) return attributes.waited[index];
             if (op == net::Op::saved) return attributes.saved[index];
@@ -123,6 +129,7 @@ private:
     [[nodiscard, gnu::noinline]] const double* draw_weights(Run& run, TransitionSlot slot,
                                                             const TokenAttributes& attributes);
     [[nodiscard]] TokenAttributes attributes_of_earliest(Run& run, const TransitionInfo& info);
+    [[gnu::noinline]] void set_paces(Run& run, TransitionSlot slot, Ticks virtual_now);
     [[nodiscard]] static double speed(const Run& run, const TransitionInfo& info);
     [[nodiscard]] double rate(const Run& run, const TransitionInfo& info);
     [[gnu::noinline]] void evaluate_delay(const net::Delay& delay, const Variables& variables);
@@ -136,13 +143,56 @@ private:
     [[nodiscard, gnu::noinline]] Tokens clocks_spared_at_breakpoint(Run& run, TransitionSlot slot);
     void set_running(Run& run, TransitionSlot slot, Tokens wanted, Ticks virtual_now);
     [[gnu::noinline]] void settle_lost_claims(Run& run, const TransitionInfo& info, Tokens wanted, Ticks virtual_now);
-    void stop(const TransitionInfo& info, ClockId id, Ticks virtual_now);
+    void stop(Run& run, const TransitionInfo& info, ClockId id, Ticks virtual_now);
     void start(Run& run, TransitionSlot slot, Ticks virtual_now);
     [[nodiscard]] Ticks draw(Run& run, TransitionSlot slot, ClockId id);
     [[nodiscard]] Ticks draw_varying(Run& run, TransitionSlot slot, ClockId id);
     void claim(Run& run, const TransitionInfo& info, ClockId id);
     void discard(const TransitionInfo& info, ClockId id);
-    void lose_claim(const TransitionInfo& owner, ClockId id, PlaceId place, TokenHandle handle);
+    void lose_claim(Run& run, const TransitionInfo& owner, ClockId id, PlaceId place, TokenHandle handle);
+
+    // preemption.cpp
+    [[gnu::noinline]] void preempt(Run& run, TransitionSlot slot, Tokens wanted, Ticks virtual_now);
+    void serve_first(Run& run, TransitionSlot slot, Ticks virtual_now);
+    void displace(Run& run, const TransitionInfo& info, ClockId id, Ticks virtual_now);
+    [[nodiscard]] ClockId last_in_service(const TransitionInfo& info, bool by_remaining, Ticks virtual_now);
+    [[nodiscard]] static TokenHandle subject_of(const TransitionInfo& info, const Clock& clock);
+
+    // carrying.cpp
+    [[gnu::noinline]] void create_customers(Run& run, PlaceId place, Tokens count, bool are_initial);
+    void give_record(Run& run, const TransitionInfo& info, Token& token);
+    void assign(Run& run, const TransitionInfo& info, RecordId first);
+    [[gnu::noinline]] void assign_to_those_put_back(Run& run, const TransitionInfo& info);
+    [[gnu::noinline]] void regroup_records(Run& run, const TransitionInfo& info, const net::Route& route);
+    void admit_customers(Run& run, PlaceId place, const Token& token);
+    [[gnu::noinline]] void readmit(Run& run, const EffectInfo& effect, TokenHandle handle);
+    void finish_carrying(Run& run);
+
+    // fast/one_customer.cpp
+    [[gnu::flatten, gnu::noinline]] void move_one_customer(Run& run, TransitionSlot slot);
+    [[nodiscard]] Token take_one_customer(Run& run, TransitionSlot slot, ClockId clock);
+    [[nodiscard]] const Sampler* known_sampler(Run& run, TransitionSlot slot, const Variables& variables);
+
+    // counting.cpp
+    [[nodiscard]] Variables variables_of(const Run& run, const Token& token, RecordId record, PlaceId place);
+    [[nodiscard]] static double number_from(const net::Formula& formula, const Variables& variables);
+    void count_leaving(Run& run, TransitionSlot slot);
+    void count_wait(Run& run, const EffectInfo& effect, const Token& token);
+    [[gnu::noinline]] void probe_firing(Run& run, TransitionSlot slot);
+    [[gnu::noinline]] void probe_duration(Run& run, SeriesId series, double duration, const Variables& variables,
+                                          double born);
+    std::uint32_t count_into_place(Run& run, PlaceId place, const Token& token);
+    void count_out_of_place(Run& run, PlaceId place, const Token& token);
+    void count_selected(const std::vector<PlaceId>& counters, Tokens change);
+    void count_passages(Run& run, const TransitionInfo* by, const Token& token, PlaceId place);
+    [[gnu::noinline]] void count_change_of_class(Run& run, RecordId first, FlowId flow);
+    void count_clock(Run& run, const TransitionInfo& info, ClockId id, bool is_new);
+    static void uncount_clock(Run& run, const TransitionInfo& info, Clock& clock);
+    [[gnu::noinline]] void log(Run& run, CustomerEvent::Kind kind, std::uint32_t index, const TransitionInfo* by,
+                               RecordId record);
+    [[nodiscard]] const TransitionOfCustomers& of_customers(const Run& run, const TransitionInfo& info) const {
+        return customers_->transitions[static_cast<std::size_t>(&info - run.tables->transition_info.data())];
+    }
 
     // restarts.cpp
     /// Whether a clock's delay was infinite, and the formula that gave it has changed since. It says so only once.
@@ -162,6 +212,8 @@ private:
     [[nodiscard]] ClockId end_fired_clock(Run& run, TransitionSlot slot);
     void choose(const TransitionInfo& info, const EffectInfo& effect, ClockId clock, Tokens wanted);
     void fill_from_list(const TokenQueue& token_queue, std::uint32_t list, std::size_t begin, std::size_t end);
+    [[gnu::noinline]] void fill_by_keys(const TokenQueue& token_queue, std::uint32_t list, std::size_t begin,
+                                        std::size_t end);
     [[gnu::noinline]] void sort_chosen(std::size_t begin);
     void choose_tokens(Run& run, const TransitionInfo& info, ClockId clock);
     [[nodiscard]] Token& carrier_of_saved_values(Run& run, const TransitionInfo& info);
@@ -189,6 +241,13 @@ private:
     /// The saved values of the holds under way, indexed by the tags of their tokens.
     Pool<std::vector<double>> saved_values_;
     CustomerTracker customer_tracker_;
+    const CustomerTables* customers_;  ///< It is null unless the customers have records.
+    CustomerRecords records_;
+    std::vector<Selections> selections_;  ///< By place.
+    std::vector<Random> assignment_streams_;
+    /// By slot, and then by the small code of the attributes that decide the delay: an index into `samplers_`.
+    std::vector<std::vector<std::uint32_t>> known_samplers_;
+    std::vector<Sampler> samplers_;
     ScheduleCursors schedule_cursors_;
     std::vector<double> earlier_values_;  ///< The values of the schedules before the last breakpoint.
     Ticks breakpoint_ = -1;               ///< The time of the last breakpoint.
@@ -200,6 +259,16 @@ private:
     std::vector<TokenHandle> chosen_;
     std::vector<Token> new_tokens_;
     std::vector<CustomerId> batch_;
+    TokenAttributes taken_;
+    const TransitionInfo* firing_ = nullptr;
+    ClockId firing_clock_ = none;
+    std::vector<TokenHandle> in_order_;
+    std::vector<RecordId> record_of_;  ///< By CustomerId. It is `none` outside the function that fills it in.
+    std::vector<RecordId> released_;   ///< The batches that have left. They are read until the firing ends.
+    /// By place: the change of a count of customers. It waits until the firing ends, since assignments read the old
+    /// one.
+    std::vector<Tokens> pending_changes_;
+    std::vector<PlaceId> changed_counters_;
     std::vector<double> waited_;  ///< Indexed by place.
     /// The intermediate marking of the places that a firing refilled.
     std::vector<std::pair<PlaceId, Tokens>> intermediate_;

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "net/semantics/attributes.hpp"
 #include "simulation/fast/guard_tests.hpp"
 
 namespace pnsim::simulation {
@@ -44,6 +45,7 @@ public:
         for (PlaceId p = 0; p < net_.places.size(); ++p) {
             const FlowId flow = net_.flow_of(p);
             if (needs_.observed[p] || (flow != none && needs_.followed[flow])) tell_tokens_apart(p);
+            if (has_records(p)) use_token_queue(p);
         }
         for (const Transition& transition : net_.transitions) {
             add_needs_of_formulas_and_joins(transition);
@@ -53,7 +55,9 @@ public:
         for (TransitionId t = 0; t < net_.transitions.size(); ++t) {
             const Transition& transition = net_.transitions[t];
             const Timing timing = needs_.transitions[t].timing = timing_of(transition);
-            if (options_.shortcuts == Shortcuts::off || !can_do_without_claims(transition, timing)) require_claims(t);
+            if (options_.shortcuts == Shortcuts::off || needs_customer(transition) ||
+                !can_do_without_claims(transition, timing))
+                require_claims(t);
             if (options_.shortcuts == Shortcuts::off || !has_plain_moves(transition))
                 needs_.transitions[t].fires_by_general_rules = true;
         }
@@ -74,6 +78,14 @@ private:
         return options_.open ? net_.places[p].capacity : net_.places[p].bound;
     }
 
+    [[nodiscard]] bool has_records(PlaceId p) const { return needs_.records && net_.flow_of(p) != none; }
+
+    /// Whether each of its clocks must know whose it is.
+    [[nodiscard]] bool needs_customer(const Transition& transition) const {
+        return std::ranges::any_of(
+            transition.effects, [&](const ArcEffect& effect) { return effect.takes() && has_records(effect.place); });
+    }
+
     void find_tests(const Transition& transition, TransitionNeeds& needs) const {
         needs.max_clocks = options_.open ? max_clocks_in_any_marking(transition) : transition.max_clocks;
         needs.tests = transition.tests;
@@ -89,7 +101,9 @@ private:
         needs_.observed.resize(net_.places.size());
         needs_.joined.resize(net_.places.size());
         needs_.followed.resize(net_.flows.size());
-        in_model_.resize(net_.flows.size());
+        const bool differ = net::tells_customers_apart(net_);
+        needs_.records = differ || options_.log_customers || (options_.observe && net::measures_customers(net_));
+        in_model_.resize(net_.flows.size(), differ);
         needs_.batches.resize(net_.flows.size());
         for (const net::Flow& flow : net_.flows) {
             if (flow.parent != none || flow.regrouped_by != none) needs_.batches[flow.outermost] = true;
@@ -103,7 +117,7 @@ private:
         }
         for (FlowId f = 0; f < net_.flows.size(); ++f) {
             const FlowId outermost = net_.flows[f].outermost;
-            needs_.followed[f] = options_.observe || in_model_[outermost];
+            needs_.followed[f] = options_.observe || needs_.records || in_model_[outermost];
             needs_.batches[f] = needs_.batches[outermost] && needs_.followed[f];
         }
         if (!options_.observe) return;
@@ -172,7 +186,7 @@ private:
     [[nodiscard]] bool is_memoryless(const Transition& transition) const {
         // A fixed step lets several clocks fall due before any fires, so they cannot be aggregated.
         return is_exponential(transition.delay.law) && transition.memory != Memory::repeat && options_.step == 0 &&
-               !delay_inspects_tokens(transition) &&
+               !delay_inspects_tokens(transition) && !transition.preempts && !transition.speed.inspects_tokens() &&
                !(transition.delay.is_constant() && transition.delay.constants().has_atoms());
     }
 
@@ -185,7 +199,8 @@ private:
         }
         const bool follows_rate =
             !constant && is_exponential(transition.delay.law) && !delay_inspects_tokens(transition);
-        if (follows_rate || !transition.speed.is(1) || transition.uses(Op::schedule) || is_interruptible(transition))
+        if (follows_rate || transition.preempts || !transition.speed.is(1) || transition.uses(Op::schedule) ||
+            is_interruptible(transition))
             return Timing::general;
         if (of(transition).max_clocks > 1)
             return constant && never_stops(transition) ? Timing::non_preemptible : Timing::general;
@@ -223,7 +238,7 @@ private:
         const auto is_plain = [&](const ArcEffect& effect) {
             const bool loses =
                 transition.when_full == WhenFull::lose && net_.places[effect.place].capacity < net::unlimited;
-            if (!effect.is_constant() || (loses && effect.change() > 0)) return false;
+            if (has_records(effect.place) || !effect.is_constant() || (loses && effect.change() > 0)) return false;
             if (effect.is_loop() && interrupts_[effect.place]) return false;
             if (needs_.places[effect.place] == Storage::count || effect.change() == 0) return true;
             return std::abs(effect.change()) <= EngineTables::max_moves_per_arc &&
@@ -288,7 +303,7 @@ Tokens max_clocks_in_any_marking(const Transition& transition) {
 
 bool inspects_tokens(const Transition& transition) {
     return transition.has_saved_values() || transition.uses(Op::waited) || transition.uses(Op::age) ||
-           transition.uses(Op::size);
+           transition.uses(Op::size) || transition.uses(Op::attribute) || transition.uses(Op::now);
 }
 
 bool delay_inspects_tokens(const Transition& transition) {

@@ -26,6 +26,7 @@ struct Needs {
     std::vector<bool> joined;    ///< By place: a join takes from it.
     std::vector<bool> followed;  ///< This and `batches` are as in EngineTables.
     std::vector<bool> batches;
+    bool records = false;  ///< The customers of all flows have records.
 };
 
 /// Analyses the net. What is observed may change how tokens are stored, but never how a transition draws its delays.

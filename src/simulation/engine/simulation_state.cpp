@@ -40,6 +40,7 @@ SimulationState::SimulationState(std::shared_ptr<const EngineTables> shared_tabl
       frozen(tables->transitions),
       populations(tables->net->flows.size() + 1),
       counted(*tables),
+      tallies(tables->tallies),
       dirty(tables->watchers.size() + 1),
       watchers_(tables->watchers.data()),
       durations_(std::size_t{tables->series} * block_for(*tables)),
@@ -118,13 +119,17 @@ void SimulationState::reset() {
         population.customers = population.max_customers = 0;
         population.since = 0;
     }
-    for (PlaceId p = 0; p < net.places.size(); ++p) {
+    std::ranges::fill(tallies, Tally{});
+    log.clear();
+    for (PlaceId p = 0; p < places.size(); ++p) {
+        if (p == tables->source || p == tables->sink) continue;
+        const Tokens initial = p < tables->source ? net.places[p].initial : 0;
         PlaceState& place = places[p];
         place.fifo.clear();
         place.area = 0;
         place.tokens = 0;
-        reach_new_max(place, net.places[p].initial);
-        place.tokens = net.places[p].initial;
+        reach_new_max(place, initial);
+        place.tokens = initial;
         for (const Watcher& watcher : watchers_of(place)) {
             if (!watcher.interval.holds(place.tokens))
                 transitions[watcher.slot].unmet += std::int64_t{1} << watcher.shift;
@@ -207,6 +212,7 @@ void SimulationState::rebase() {
         for (TimeWeighted& average : *averages) average.since -= stamp;
     }
     for (Population& population : populations) population.since -= stamp;
+    for (Tally& tally : tallies) tally.sum += tally.level * stamp;
     collected_at_ -= stamp;
     stamp = 0;
 }
@@ -228,6 +234,10 @@ void SimulationState::collect(Accumulators& into) {
         drain(populations[f].time_with, into.flows[f].time_with);
         grow_histogram(populations[f]);
         into.flows[f].lost += std::exchange(counted.flows[f].lost, 0);
+    }
+    for (std::size_t i = 0; i < tallies.size(); ++i) {
+        const double offset = tallies[i].level * stamp;
+        into.tallies[i] += std::exchange(tallies[i].sum, -offset) + offset;
     }
     drain(counted.removed, into.removed);
     drain(counted.offered, into.offered);

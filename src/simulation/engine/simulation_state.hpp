@@ -63,6 +63,38 @@ struct TimeWeighted {
     }
 };
 
+/// A sum about customers with records. It is a count or a sum of values, or else the area under `level`, which is
+/// stored in the same way as PlaceState::area.
+struct Tally {
+    double sum = 0;
+    double level = 0;
+
+    void change_level(double change, double stamp) {
+        level += change;
+        sum -= change * stamp;
+    }
+};
+
+/// An entry of the log that TableChoices::log_customers asks for.
+struct CustomerEvent {
+    enum class Kind : std::uint8_t {
+        enters_flow,
+        leaves_flow,
+        is_lost,
+        enters_place,
+        leaves_place,
+        clock_starts,
+        clock_stops
+    };
+
+    Kind kind = Kind::enters_flow;
+    std::uint32_t index = 0;     ///< The flow or the place. It is `none` for a clock.
+    TransitionId by = none;      ///< The model's transition, or `none` for a token that no firing put.
+    std::uint64_t customer = 0;  ///< CustomerRecord::serial
+    Ticks time = 0;
+    std::vector<double> attributes;
+};
+
 /// The number of customers in a flow, and for how long the flow has had each number.
 struct Population {
     std::vector<double> time_with{0.0};
@@ -129,7 +161,9 @@ public:
     std::vector<Population> populations;
     /// Holds the counts that do not follow from the numbers of firings, such as the tokens that GeneralRules moved.
     Accumulators counted;
-    DurationSink* sink = nullptr;  ///< It is valid only while the run advances.
+    std::vector<Tally> tallies;
+    mutable std::vector<CustomerEvent> log;  ///< Whoever reads it empties it.
+    DurationSink* sink = nullptr;            ///< It is valid only while the run advances.
 
     Table<ResolvedChange> changes;  ///< These two have the same rows as those of EngineTables.
     Table<ResolvedMove> moves;
@@ -193,6 +227,10 @@ public:
         if (prompt_ && sink != nullptr) sink->lose(flow, stamp - born);
     }
 
+    void record_start_of_service(PlaceId place, const Token& token, std::uint32_t of_class) const {
+        if (prompt_ && sink != nullptr) sink->begin_service(place, stamp - token.since, stamp - token.born, of_class);
+    }
+
     static void change_population(Population& population, std::int64_t change, double now) {
         const std::uint64_t before = population.customers;
         const double lasted = now - std::exchange(population.since, now);
@@ -202,9 +240,11 @@ public:
         population.time_with[before] += lasted;
     }
 
-    /// Returns the number of tokens in a place, or the value of a schedule.
+    /// Returns the number of tokens in a place, the value of a schedule, or a count of customers.
     [[nodiscard]] double variable(net::Op op, std::uint32_t index) const {
-        return op == net::Op::tokens ? static_cast<double>(places[index].tokens) : schedule_values[index];
+        if (op == net::Op::tokens) return static_cast<double>(places[index].tokens);
+        return op == net::Op::schedule ? schedule_values[index]
+                                       : static_cast<double>(places[tables->counter_of(index)].tokens);
     }
 
     /// Invalidates the cached terms. Call it after changing the marking, before evaluating a guard, a speed or a rate.

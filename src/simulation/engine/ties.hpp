@@ -89,7 +89,7 @@ private:
     double weight(TransitionSlot slot) {
         if constexpr (State<Time>::has_128_bit_time) {
             if (!tables_.transition_info[slot].transition->weight.is_constant())
-                return GeneralRules::weight(state_, slot);
+                return general_rules_->weight(state_, slot);
         }
         return tables_.transition_info[slot].weight;
     }

@@ -62,18 +62,21 @@ std::optional<Fraction> as_fraction(double value) {
 }
 
 /// Estimates the shortest mean of a delay. One that depends on the state is tried in three markings: the initial one,
-/// one with a token in every place, and one with many.
+/// one with a token in every place, and one with many. One that reads attributes is tried with each class.
 double estimate_scale(const net::CompiledNet& net, const net::Transition& transition, double tokens_in_all) {
     double scale = net::infinity;
     net::DelayValues values{.function = transition.delay.function};
     const bool varies = !transition.delay.is_constant() || !transition.speed.is_constant();
-    for (int trial = 0; trial < (varies ? 3 : 1); ++trial) {
+    const std::size_t classes = transition.uses(net::Op::attribute) ? std::max<std::size_t>(1, net.classes.size()) : 1;
+    for (std::size_t attempt = 0; attempt < (varies ? 3 * classes : 1); ++attempt) {
+        const std::size_t trial = attempt % 3;
         const auto variable = [&](net::Op op, std::uint32_t index) -> double {
             if (op == net::Op::schedule) {
                 const auto [least, most] = std::ranges::minmax(net.schedules[index].values);
                 return trial == 1 ? least : most;
             }
-            if (op != net::Op::tokens) return op == net::Op::size ? 1 : 0;
+            if (op == net::Op::attribute) return net.typical_value(index, attempt / 3);
+            if (op != net::Op::tokens) return op == net::Op::size || op == net::Op::number ? 1 : 0;
             if (trial == 0) return static_cast<double>(net.places[index].initial);
             return trial == 1 ? 1 : std::min(tokens_in_all, static_cast<double>(net.places[index].bound));
         };
@@ -141,6 +144,11 @@ Timebase::Timebase(const net::CompiledNet& net, double step) : finest_scale_(net
         collect_constants(transition.delay, constants);
         unknown_scale = unknown_scale || (is_estimate && scale == net::infinity);
         has_speeds = has_speeds || !transition.speed.is(1);
+    }
+    for (const net::Attribute& attribute : net.attributes) constants.insert(attribute.initial);
+    for (const net::Transition& transition : net.transitions) {
+        for (const net::Assignment& assignment : transition.assignments)
+            collect_constants({.values = assignment.value.inputs}, constants);
     }
     if (step > 0) resolve(step, min_resolution);
     for (const net::Schedule& schedule : net.schedules) {

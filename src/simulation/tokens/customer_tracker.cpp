@@ -24,26 +24,33 @@ std::uint32_t gate(const SimulationState& run_state, const TransitionInfo& by, F
     return (*crossing).*side;
 }
 
-SeriesId count_in(SimulationState& run_state, FlowId flow, const TransitionInfo* by) {
+}  // namespace
+
+SeriesId CustomerTracker::count_in(SimulationState& run_state, FlowId flow, const TransitionInfo* by,
+                                   CustomerId customer) {
     SimulationState::change_population(run_state.populations[flow], +1, run_state.stamp);
+    if (notes_passages_) passages.push_back({CustomerEvent::Kind::enters_flow, flow, customer});
     if (by == nullptr) return no_series;
     const std::uint32_t entrance = gate(run_state, *by, flow, &Crossing::entrance);
     ++run_state.counted.offered[entrance];
     return run_state.tables->entrances[entrance].series;
 }
 
-void count_out(SimulationState& run_state, FlowId flow, double born, SeriesId entrance, const TransitionInfo& by,
-               CustomerTracker::Fate fate) {
-    SimulationState::change_population(run_state.populations[flow], -1, run_state.stamp);
-    if (fate == CustomerTracker::Fate::lost) return run_state.record_loss(flow, born);
-    run_state.record(run_state.tables->exits[gate(run_state, by, flow, &Crossing::exit)].series, run_state.stamp - born,
-                     born);
-    run_state.record(entrance, run_state.stamp - born, born);
+void CustomerTracker::count_out(SimulationState& run_state, const Visit& visit, const TransitionInfo& by, Fate fate,
+                                CustomerId customer) {
+    SimulationState::change_population(run_state.populations[visit.flow], -1, run_state.stamp);
+    if (fate == Fate::lost) {
+        if (notes_passages_) passages.push_back({CustomerEvent::Kind::is_lost, visit.flow, customer});
+        return run_state.record_loss(visit.flow, visit.born);
+    }
+    const SeriesId exit = run_state.tables->exits[gate(run_state, by, visit.flow, &Crossing::exit)].series;
+    if (notes_passages_) passages.push_back({CustomerEvent::Kind::leaves_flow, visit.flow, customer, exit, visit.born});
+    run_state.record(exit, run_state.stamp - visit.born, visit.born);
+    run_state.record(visit.entrance, run_state.stamp - visit.born, visit.born);
 }
 
-}  // namespace
-
 void CustomerTracker::reset() {
+    passages.clear();
     customers_.clear();
     batches_.clear();
     for (auto& matches : matches_) matches.clear();
@@ -56,7 +63,8 @@ void CustomerTracker::rebase(double stamp) {
 }
 
 Token CustomerTracker::arrive(SimulationState& run_state, FlowId flow, const TransitionInfo* by) {
-    if (!run_state.tables->batches[flow]) return {run_state.stamp, run_state.stamp, count_in(run_state, flow, by)};
+    if (!run_state.tables->batches[flow])
+        return {run_state.stamp, run_state.stamp, count_in(run_state, flow, by, none)};
     const CustomerId customer = create();
     return make_token(run_state, {&customer, 1}, flow, by);
 }
@@ -79,7 +87,7 @@ Token CustomerTracker::make_token(SimulationState& run_state, std::span<const Cu
             Visit& visit =
                 found != visits.end()
                     ? *found
-                    : visits.emplace_back(Visit{around, 0, count_in(run_state, around, by), run_state.stamp});
+                    : visits.emplace_back(Visit{around, 0, count_in(run_state, around, by, customer), run_state.stamp});
             ++visit.tokens;
             token.born = std::min(token.born, visit.born);
         }
@@ -90,13 +98,13 @@ Token CustomerTracker::make_token(SimulationState& run_state, std::span<const Cu
 void CustomerTracker::leave(SimulationState& run_state, const Token& token, FlowId flow, const TransitionInfo& by,
                             Fate fate) {
     const net::CompiledNet& net = *run_state.tables->net;
-    if (!run_state.tables->batches[flow]) return count_out(run_state, flow, token.born, token.tag, by, fate);
+    if (!run_state.tables->batches[flow]) return count_out(run_state, {flow, 0, token.tag, token.born}, by, fate, none);
     for (const CustomerId customer : batch(token)) {
         std::vector<Visit>& visits = customers_[customer].visits;
         for (FlowId around = flow; around != none; around = net.flows[around].parent) {
             const auto visit = std::ranges::find(visits, around, &Visit::flow);
             if (--visit->tokens > 0) continue;
-            count_out(run_state, around, visit->born, visit->entrance, by, fate);
+            count_out(run_state, *visit, by, fate, customer);
             *visit = visits.back();
             visits.pop_back();
         }

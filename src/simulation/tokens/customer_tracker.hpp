@@ -24,7 +24,20 @@ public:
     /// How a customer leaves a flow. One who is lost has no sojourn time.
     enum class Fate : bool { served, lost };
 
-    explicit CustomerTracker(const EngineTables& tables) : matches_(tables.join_count) {}
+    /// A customer's passage over the border of a flow.
+    struct Passage {
+        CustomerEvent::Kind kind = CustomerEvent::Kind::enters_flow;
+        FlowId flow = 0;
+        CustomerId customer = none;  ///< It is known only in a flow with batches.
+        SeriesId exit = no_series;
+        double born = 0;
+    };
+
+    explicit CustomerTracker(const EngineTables& tables)
+        : notes_passages_(tables.customers != nullptr), matches_(tables.join_count) {}
+
+    /// If customers have records, each passage is added here. Whoever counts them by class empties it.
+    std::vector<Passage> passages;
 
     void reset();
     void rebase(double stamp);
@@ -86,6 +99,11 @@ private:
 
     [[nodiscard]] bool is_complete(CustomerId customer, const TransitionInfo& join) const;
 
+    SeriesId count_in(SimulationState& run_state, FlowId flow, const TransitionInfo* by, CustomerId customer);
+    void count_out(SimulationState& run_state, const Visit& visit, const TransitionInfo& by, Fate fate,
+                   CustomerId customer);
+
+    bool notes_passages_;
     Pool<Customer> customers_;
     Pool<std::vector<CustomerId>> batches_;
     /// By join: the customers who were complete. Each is checked again when it comes to the front. Its serial tells it

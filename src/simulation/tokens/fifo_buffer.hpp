@@ -20,6 +20,7 @@ struct Token {
     /// The series of its entrance. In a flow with batches, it names its customers instead, and inside a hold its saved
     /// values.
     std::uint32_t tag = 0;
+    std::uint32_t record = 0;  ///< If customers have records, that of its first. See customer_records.hpp.
 
     void rebase(double stamp) {
         since -= stamp;
@@ -29,6 +30,7 @@ struct Token {
     void take_customers_of(const Token& other) {
         born = other.born;
         tag = other.tag;
+        record = other.record;
     }
 };
 

@@ -41,6 +41,10 @@ void GeneralRules::finish_outputs(Run& run, TransitionSlot slot) {
 void GeneralRules::create_tokens(Run& run, PlaceId place, Tokens count) {
     if (run.tables->places[place].storage == Storage::count) return;
     const FlowId flow = run.tables->followed_flow(place);
+    if (customers_ != nullptr && flow != none) {
+        create_customers(run, place, count, false);
+        return finish_carrying(run);
+    }
     for (Tokens n = 0; n < count; ++n) {
         admit(run, place, flow == none ? Token{run.stamp, run.stamp} : customer_tracker_.arrive(run, flow, nullptr));
     }
@@ -59,11 +63,14 @@ void GeneralRules::admit(Run& run, PlaceId place, const Token& token) {
 
 /// Removes a token from its queue. Every clock but the firing one loses its claim on it.
 void GeneralRules::remove(Run& run, TransitionSlot slot, const EffectInfo& effect, TokenHandle handle, ClockId clock) {
-    token_queues_[effect.token_queue].remove(handle, [&](std::uint32_t list, ClockId claimant) {
+    const auto end_claim = [&](std::uint32_t list, ClockId claimant) {
         const TransitionSlot owner = run.tables->places[effect.place].claimants[list - 1];
         if (owner != slot || claimant != clock)
-            lose_claim(run.tables->transition_info[owner], claimant, effect.place, handle);
-    });
+            lose_claim(run, run.tables->transition_info[owner], claimant, effect.place, handle);
+    };
+    TokenQueue& token_queue = token_queues_[effect.token_queue];
+    if (customers_ == nullptr || effect.flow == none) return token_queue.remove(handle, end_claim);
+    token_queue.remove(handle, selections_[effect.place][token_queue.selection(handle)].lists, end_claim);
 }
 
 /// Ends the clock that has run out. Returns it if it was in a bank, and otherwise `none`.
@@ -79,6 +86,7 @@ ClockId GeneralRules::end_fired_clock(Run& run, TransitionSlot slot) {
         bank.anchor(run.origin + run.now, bank[clock].due, bank.speed());
     if (info.clocks_hold_tokens) run.places[info.fifo].fifo.push_front(bank[clock].token);
     bank.detach(clock);
+    if (info.subject != none) uncount_clock(run, info, bank[clock]);
     return clock;
 }
 
@@ -96,7 +104,7 @@ void GeneralRules::choose(const TransitionInfo& info, const EffectInfo& effect, 
     } else if (effect.feeds_join && info.join != nullptr && std::ranges::count(info.join->from, effect.index) > 0) {
         customer_tracker_.append_handles(customer_tracker_.match(info), effect.place, wanted, handles_);
     }
-    fill_from_list(token_queue, TokenQueue::all_tokens, begin, end);
+    fill_from_list(token_queue, effect.visible, begin, end);
 }
 
 /// Appends the next tokens of a list until `handles_` has `end` of them. It repeats none of those from `begin` on.
@@ -104,10 +112,20 @@ void GeneralRules::fill_from_list(const TokenQueue& token_queue, std::uint32_t l
                                   std::size_t end) {
     if (handles_.size() >= end) return;
     const bool may_repeat = handles_.size() > begin;
+    if (token_queue.has_keys()) return fill_by_keys(token_queue, list, begin, end);
     if (may_repeat) sort_chosen(begin);
     for (TokenHandle handle = token_queue.first(list); handle != none; handle = token_queue.next(list, handle)) {
         if (!may_repeat || !std::ranges::binary_search(chosen_, handle)) handles_.push_back(handle);
         if (handles_.size() == end) return;
+    }
+}
+
+void GeneralRules::fill_by_keys(const TokenQueue& token_queue, std::uint32_t list, std::size_t begin, std::size_t end) {
+    if (end == begin + 1 && token_queue.first(list) != none) return handles_.push_back(token_queue.first(list));
+    sort_chosen(begin);
+    token_queue.list_first(list, end - begin, in_order_);
+    for (const TokenHandle handle : in_order_) {
+        if (handles_.size() < end && !std::ranges::binary_search(chosen_, handle)) handles_.push_back(handle);
     }
 }
 
@@ -151,6 +169,14 @@ void GeneralRules::pass_on_saved_values(Run& run, const TransitionInfo& info, co
 
 GeneralRules::TokenAttributes GeneralRules::attributes_of_chosen(Run& run, const TransitionInfo& info) {
     const EngineTables& tables = *run.tables;
+    const double* values = nullptr;
+    if (info.subject != none) {
+        // An arc whose weight varies may take nobody, and then the attributes have their initial values.
+        const Transfer& from = transfers_[info.subject];
+        values = from.pre > 0 ? records_.values(chosen(run, info.effects[info.subject], from, 0).record)
+                              : records_.initial_values();
+    }
+    if (!info.asks_about_stay) return {.values = values};
     double born = run.stamp;
     std::size_t singles = 0;
     batch_.clear();
@@ -176,10 +202,16 @@ GeneralRules::TokenAttributes GeneralRules::attributes_of_chosen(Run& run, const
     return {.waited = waited_.data(),
             .age = (run.stamp - born) / tables.timebase.per_unit(),
             .size = static_cast<double>(singles + batch_.size()),
-            .saved = has_saved ? saved_values_[carrier_of_saved_values(run, info).tag].data() : nullptr};
+            .saved = has_saved ? saved_values_[carrier_of_saved_values(run, info).tag].data() : nullptr,
+            .values = values};
 }
 
 GeneralRules::TokenAttributes GeneralRules::attributes_of_clock(Run& run, const TransitionInfo& info, ClockId clock) {
+    if (!info.asks_about_stay && info.subject != none && clock != none && info.transition->has_constant_arcs()) {
+        const TokenHandle handle = subject_of(info, banks_[info.bank][clock]);
+        if (handle != none)
+            return {.values = records_.values(token_queues_[info.effects[info.subject].token_queue][handle].record)};
+    }
     choose_tokens(run, info, clock);
     return attributes_of_chosen(run, info);
 }
