@@ -58,6 +58,24 @@ std::optional<std::string> read_numeral(std::string_view text, char decimal_mark
                 "Write thousands without a mark, or add a 0 to the decimals");
 }
 
+/// `[0,5, 1,5]` would be read as four entries. A comma between digits is in doubt if the file has decimal commas, or if
+/// another comma in the same row has a blank after it.
+void refuse_decimal_commas_in_table(std::string_view cell, const SourcePosition& position, const NumberStyle& style) {
+    if (!cell.starts_with('[') || cell.find('.') != std::string_view::npos) return;
+    bool joins_digits = false;
+    bool has_blank = false;
+    for (std::size_t at = 1; at + 1 < cell.size(); ++at) {
+        if (cell[at] == '[' || cell[at] == '(') joins_digits = has_blank = false;
+        if (cell[at] != ',' || !is_digit(cell[at - 1])) continue;
+        joins_digits = joins_digits || is_digit(cell[at + 1]);
+        has_blank = has_blank || cell[at + 1] == ' ';
+        if (joins_digits && (has_blank || style.saw_decimal_comma())) {
+            throw Error(position, "a comma in " + quote(cell) + " could mark decimals or part two entries",
+                        "Write decimals with a point, and a blank after each comma between entries");
+        }
+    }
+}
+
 }  // namespace
 
 bool is_numeral(std::string_view text) { return as_number(text) || read_numeral(text, '.') || read_numeral(text, ','); }
@@ -94,6 +112,7 @@ std::string with_decimal_points(std::string_view cell, const SourcePosition& pos
     std::string text(cell);
     if (cell.find_first_not_of(decimal_digits) == std::string_view::npos) return text;
     if (auto number = style.plain(cell, position)) return std::move(*number);
+    refuse_decimal_commas_in_table(cell, position, style);
     int open = 0;
     for (std::size_t at = 1; at + 1 < text.size(); ++at) {
         open += static_cast<int>(text[at - 1] == '(' || text[at - 1] == '[') -

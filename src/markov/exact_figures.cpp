@@ -37,8 +37,8 @@ struct Outflow {
     [[nodiscard]] Durations stays(std::span<const Way> chosen) const {
         return {estimate(chosen.size() == ways.size() ? stay : unknown)};
     }
-    [[nodiscard]] ValueWithError stay_until(TransitionId origin) const {
-        return origin == none || std::ranges::count(origins, origin) == std::ssize(origins) ? stay : unknown;
+    [[nodiscard]] ValueWithError stay_until(const net::Statistic& asked) const {
+        return std::ranges::all_of(origins, [&](TransitionId t) { return asked.leaves_by(t); }) ? stay : unknown;
     }
 };
 
@@ -76,6 +76,7 @@ public:
         }
         for (FlowId f = 0; f < net.flows.size(); ++f)
             passages_.push_back(passage(f, net.flows[net.flows[f].outermost].regrouped_by == none));
+        quotients_ = metrics::quotients_of_statistics(net, *this);
     }
 
     [[nodiscard]] bool is_finite() const override { return finite_; }
@@ -211,7 +212,8 @@ private:
     [[nodiscard]] bool keeps_tokens(PlaceId place) const {
         if (finite_ || rewards_.places[place].area.value == 0) return false;
         const bool buried = net_.places[place].order == Order::lifo && rewards_.min_tokens[place] > 0;
-        return buried || rewards_.has_several_classes || outflows_[place].all.value == 0;
+        const bool is_passed_over = std::ranges::count(rewards_.keeps_tokens, place) > 0;
+        return buried || is_passed_over || rewards_.has_several_classes || outflows_[place].all.value == 0;
     }
 
     /// Whether the transition moves some customers from one place of the flow to another, beside those that it takes
@@ -283,10 +285,12 @@ private:
             case Kind::rate: return rewards_.transitions[asked.transition].firings / rewards_.time;
             case Kind::count: return finite_ ? rewards_.transitions[asked.transition].firings : unknown;
             case Kind::wait:
-                return (asked.flow == none ? outflows_[asked.place] : passages_[asked.flow].exits)
-                    .stay_until(asked.transition);
-            default: return unknown;
+                return (asked.flow == none ? outflows_[asked.place] : passages_[asked.flow].exits).stay_until(asked);
+            default: break;
         }
+        if (!asked.is_reported()) return unknown;
+        const Estimate figure = metrics::estimate_of(quotients_[index], *this);
+        return {figure.value, figure.half_width.value_or(0)};
     }
 
     [[nodiscard]] ValueWithError value_of(const net::Formula& formula) const {
@@ -313,7 +317,8 @@ private:
     bool follows_past_the_end_;
     std::vector<ValueWithError> added_;  ///< by place, as is the next
     std::vector<Outflow> outflows_;
-    std::vector<Passage> passages_;  ///< by flow
+    std::vector<Passage> passages_;             ///< by flow
+    std::vector<metrics::Quotient> quotients_;  ///< by statistic
 };
 
 }  // namespace

@@ -98,6 +98,7 @@ private:
         for (std::size_t i = 0; i < net_.statistics.size(); ++i) {
             const double value = net_.statistics[i].state.evaluate(
                 [&](net::Op, std::uint32_t place) { return static_cast<double>(marking[place]); });
+            net_.statistics[i].state.require_subscripts_in_range(time > 0 || at_end > 0 ? value : 0);
             if (time > 0) rewards.statistics[i].area.value += time * value;
             if (at_end > 0) rewards.statistics[i].at_end.value += at_end * value;
         }

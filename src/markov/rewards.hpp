@@ -87,8 +87,9 @@ struct Rewards {
     std::vector<std::vector<double>> time_with;  ///< by flow, and by its tokens
     Marking max_tokens;
     Marking min_tokens;
-    bool is_a_part = false;            ///< of a run, which began earlier
-    bool has_several_classes = false;  ///< it mixes the steady states of several closed classes
+    std::vector<PlaceId> keeps_tokens;  ///< the places in which the order of the customers may let some wait for ever
+    bool is_a_part = false;             ///< of a run, which began earlier
+    bool has_several_classes = false;   ///< it mixes the steady states of several closed classes
 };
 
 /// Computes the rewards. `net` is the original net, before its delays were expanded into exponential phases.

@@ -7,10 +7,12 @@
 #include <chrono>
 #include <cmath>
 
+#include "markov/by_class.hpp"
 #include "markov/classes.hpp"
 #include "markov/exact_figures.hpp"
 #include "markov/stability.hpp"
 #include "markov/time_spans.hpp"
+#include "net/semantics/attributes.hpp"
 #include "pnsim/net/flatten.hpp"
 #include "statespace/provenance.hpp"
 #include "support/words.hpp"
@@ -43,8 +45,12 @@ std::vector<Spans> intervals_up_to(double end, double length) {
 /// One call of `solve`. It raises the truncation level, and estimates the error from how much the rewards change.
 class Solver {
 public:
-    Solver(const CompiledNet& net, const SolveOptions& options, const ChainObserver& observer)
-        : net_(net), options_(options), observer_(observer), markov_(markov_net(net, options.until.has_value())) {}
+    Solver(const CompiledNet& net, const SolveOptions& options, const ChainObserver& observer, const Reporter& reporter)
+        : net_(net),
+          options_(options),
+          observer_(observer),
+          reporter_(reporter),
+          markov_(markov_net(net, options.until.has_value())) {}
 
     Results solve() {
         results_.finite = options_.until || options_.stop_when;
@@ -66,12 +72,17 @@ public:
             rewards_->pair_with(
                 *rewards_, [](ValueWithError& amount, const ValueWithError&) { amount.value = net::not_a_number; });
         }
-        report_rewards(net_, markov_.dropped, *rewards_, results_);
+        report(*rewards_, results_);
         if (options_.every && !results_.partial && results_.outcome != Outcome::unstable) add_intervals();
         return std::move(results_);
     }
 
 private:
+    void report(const Rewards& rewards, Results& results) const {
+        reporter_ ? reporter_(markov_.dropped, rewards, results)
+                  : report_rewards(net_, markov_.dropped, rewards, results);
+    }
+
     void raise_level_until_settled() {
         SearchLimits limits = options_.limits;
         for (Tokens max_level = 2 * markov_.level(markov_.net.initial_marking()) + 8;;) {
@@ -229,7 +240,7 @@ private:
                     allow_for_hidden_events(parts[i]);
                 }
                 Results part{.finite = true};
-                report_rewards(net_, markov_.dropped, parts[i], part);
+                report(parts[i], part);
                 const auto start_of = [&](std::size_t n) { return static_cast<double>(n) * *options_.every; };
                 results_.intervals.push_back({start_of(i), i + 1 < parts.size() ? start_of(i + 1) : *options_.until,
                                               std::move(static_cast<Breakdown&>(part))});
@@ -266,6 +277,7 @@ private:
     const CompiledNet& net_;
     const SolveOptions& options_;
     const ChainObserver& observer_;
+    const Reporter& reporter_;
     MarkovNet markov_;
     Results results_;
     std::optional<Rewards> rewards_;
@@ -283,12 +295,13 @@ private:
 
 }  // namespace
 
-Results solve_compiled(const CompiledNet& net, const SolveOptions& options, const ChainObserver& observer) {
+Results solve_compiled(const CompiledNet& net, const SolveOptions& options, const ChainObserver& observer,
+                       const Reporter& reporter) {
     if (std::ranges::none_of(net.transitions, &net::Transition::is_timed)) {
         throw Error(net.position, "the net has no delays, so it has no Markov chain",
                     "Add some, as in `set()` 'TRANSITION.delay=exponential(rate=1)', or explore it with pnsim reach");
     }
-    return Solver(net, options, observer).solve();
+    return Solver(net, options, observer, reporter).solve();
 }
 
 }  // namespace pnsim::markov
@@ -309,7 +322,8 @@ Results solve(const Net& net, const SolveOptions& options) {
     }
     const Flat flat(net);
     const net::CompiledNet compiled = net::compile(flat.net(), {.condition = options.stop_when});
-    Results results = markov::solve_compiled(compiled, options);
+    const bool by_class = net::tells_customers_apart(compiled) || net::measures_customers(compiled);
+    Results results = by_class ? markov::solve_by_class(compiled, options) : markov::solve_compiled(compiled, options);
     results.provenance = statespace::provenance_of(flat.net(), options);
     results.net = compiled.name;
     results.time_unit = compiled.time_unit;

@@ -94,22 +94,29 @@ double truncated_mean(double mean, double sd) {
     return mean + sd * std::numbers::sqrt2 * std::numbers::inv_sqrtpi * std::exp(-z * z) / std::erfc(-z);
 }
 
+/// The factor by which truncation must raise a mean to get a note.
+constexpr double noticeable = 1.001;
+
+/// Whether the expression has a normal law that was not told its `min`, and whose mean that may raise.
+bool has_raised_mean(const net::Composition* composition) {
+    return composition != nullptr && std::ranges::any_of(composition->draws, [](const net::Draw& draw) {
+               if (!draw.is_min_implied || !draw.law.is_constant()) return draw.is_min_implied;
+               const double mean = draw.law.values[0].constant();
+               return truncated_mean(mean, draw.law.values[1].constant()) > noticeable * mean;
+           });
+}
+
 void note_truncation(const net::CompiledNet& net, Results& results) {
-    constexpr double noticeable = 1.001;
     std::vector<std::string> raised;
     for (const net::Transition& transition : net.transitions) {
-        if (!transition.is_timed()) continue;
-        if (const auto& composition = transition.delay.composition) {
-            const auto is_raised = [&](const net::Draw& draw) {
-                if (!draw.is_min_implied) return false;
-                if (!draw.law.is_constant()) return true;
-                const double mean = draw.law.values[0].constant();
-                return truncated_mean(mean, draw.law.values[1].constant()) > noticeable * mean;
-            };
-            if (std::ranges::any_of(composition->draws, is_raised))
-                raised.push_back(quote(transition.name) + " wherever sd is over a third of the mean");
-        }
-        if (transition.delay.law != Distribution::normal) continue;
+        bool in_expression = has_raised_mean(transition.delay.composition.get());
+        for (const net::RandomFormula& weight : transition.drawn_weights)
+            in_expression |= has_raised_mean(weight.composition.get());
+        for (const net::Assignment& one : transition.assignments)
+            in_expression |= has_raised_mean(one.value.composition.get());
+        if (in_expression)
+            raised.push_back("a draw of " + quote(transition.name) + " wherever sd is over a third of the mean");
+        if (!transition.is_timed() || transition.delay.law != Distribution::normal) continue;
         // If the arguments vary, truncation matters most for the least mean with the greatest deviation.
         const double mean = std::max(0.0, net::range_in_any_run(net, net::code::of(transition.delay.values[0])).low);
         const double sd = net::range_in_any_run(net, net::code::of(transition.delay.values[1])).high;

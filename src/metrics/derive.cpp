@@ -9,6 +9,7 @@
 #include "metrics/advice.hpp"
 #include "net/flows/service.hpp"
 #include "net/flows/work_station.hpp"
+#include "net/semantics/firing_rule.hpp"
 #include "support/words.hpp"
 
 namespace pnsim::metrics {
@@ -108,14 +109,8 @@ public:
                            .tokens = measured_.mean_tokens(id),
                            .max = measured_.max_tokens(id),
                            .inflow = model.fed ? measured_.rate(Sum(Total::added, id)) : exactly(0)};
-        const net::PlaceUse& use = net_.place_uses[id];
-        if (use.on_duty != net::none) {
-            found.utilization =
-                measured_.ratio(Sum(Total::statistic, use.in_use), Sum(Total::statistic, use.on_duty), {});
-        } else if (use.pool > 0 && (net_.flows.empty() || used_by_customers_[id])) {
-            const Sum all = Sum(Total::time) * static_cast<double>(use.pool);
-            found.utilization = measured_.ratio(all - Sum(Total::tokens, id), all, {});
-        }
+        if (net_.flows.empty() || used_by_customers_[id] || net_.place_uses[id].on_duty != net::none)
+            found.utilization = if_known(utilization_of_pool(id));
         if (found.tokens.has_value()) found.distribution = shortened(measured_.token_distribution(id));
         if (measured_.is_finite()) found.final = measured_.final_tokens(id);
         const std::vector<TransitionId>& takers = service_.ways_out(id);
@@ -151,7 +146,7 @@ public:
                                 .blocked = exactly(0)};
         if (timer.is_timed()) {
             found.busy = time_average(clocks, {Topic::Kind::clocks, station.timer});
-            found.utilization = utilization(station);
+            found.utilization = if_known(utilization(station));
             found.shared_utilization = shared_utilization(station);
             if (!timer.speed.is_constant()) found.stopped = time_average(stopped);
         }
@@ -165,7 +160,31 @@ public:
         return found;
     }
 
+    [[nodiscard]] Quotient quotient(const net::Statistic& statistic) const {
+        using Kind = net::Statistic::Kind;
+        const TransitionId t = statistic.transition;
+        if (statistic.kind == Kind::loss)
+            return {.kind = Quotient::Kind::loss, .topic = {Topic::Kind::flow, statistic.node}};
+        if (statistic.kind == Kind::utilization)
+            return t == net::none ? utilization_of_pool(statistic.node) : utilization(net_.stations[t]);
+        if (statistic.kind == Kind::waiting) {
+            FlowResults unused;
+            return queueing(statistic.node, unused).waiting_time;
+        }
+        const auto may_overflow = [&](const net::ArcEffect& effect) { return may_exceed_capacity(net_, effect); };
+        const bool may_lose = net_.transitions[t].when_full == WhenFull::lose &&
+                              std::ranges::any_of(net_.transitions[t].effects, may_overflow);
+        return {may_lose ? Quotient::Kind::rate : Quotient::Kind::zero, Sum(Total::lost, t)};
+    }
+
 private:
+    /// Lq and Wq of a flow, with what is missing and why, if anything is.
+    struct Queueing {
+        Quotient length;
+        Quotient waiting_time;
+        std::string missing;
+    };
+
     /// If the move can lose customers to a full place, counts them in every flow that holds both of its ends.
     void record_losses_inside(TransitionId id, const net::Route& move) {
         const net::Transition& transition = net_.transitions[id];
@@ -200,12 +219,26 @@ private:
                                                   : Sum(Total::statistic, station.workload.work);
     }
 
-    [[nodiscard]] std::optional<Estimate> utilization(const net::Station& station) const {
+    [[nodiscard]] std::optional<Estimate> if_known(const Quotient& quotient) const {
+        return quotient.kind == Quotient::Kind::unknown ? std::nullopt
+                                                        : std::optional(estimate_of(quotient, measured_));
+    }
+
+    [[nodiscard]] static Quotient utilization(const net::Station& station) {
         const net::Workload& load = station.workload;
-        if (load.capacity == net::none && load.fixed_capacity == 0) return std::nullopt;
+        if (load.capacity == net::none && load.fixed_capacity == 0) return {};
         const Sum capacity =
             load.capacity == net::none ? Sum(Total::time) * load.fixed_capacity : Sum(Total::statistic, load.capacity);
-        return measured_.ratio(work(station), capacity, {Topic::Kind::load, station.timer});
+        return {Quotient::Kind::ratio, work(station), capacity, {Topic::Kind::load, station.timer}};
+    }
+
+    [[nodiscard]] Quotient utilization_of_pool(PlaceId id) const {
+        const net::PlaceUse& use = net_.place_uses[id];
+        if (use.on_duty != net::none)
+            return {Quotient::Kind::ratio, Sum(Total::statistic, use.in_use), Sum(Total::statistic, use.on_duty)};
+        if (use.pool == 0) return {};
+        const Sum all = Sum(Total::time) * static_cast<double>(use.pool);
+        return {Quotient::Kind::ratio, all - Sum(Total::tokens, id), all};
     }
 
     [[nodiscard]] std::optional<Estimate> shared_utilization(const net::Station& station) const {
@@ -216,8 +249,8 @@ private:
         return time_average(all, {Topic::Kind::load, station.timer});
     }
 
-    /// Lists the flow's queues and servers, and gives Lq and Wq. Returns what is missing and why, if anything is.
-    std::string add_queueing(FlowId id, FlowResults& flow) const {
+    /// Also lists the flow's queues and servers in `flow`.
+    Queueing queueing(FlowId id, FlowResults& flow) const {
         using Kind = net::Service::Kind;
         Sum waiting;
         bool may_wait = false;
@@ -243,21 +276,37 @@ private:
             if (place < net_.shown_places() && measured_.exceeds(inside, {}))
                 flow.queues.push_back(net_.places[place].name);
         }
-        const std::string neither = "no Lq or Wq. ";
+        const auto neither = [](const std::string& why) { return Queueing{.missing = "no Lq or Wq. " + why}; };
         if (const TransitionId t = net_.flows[net_.flows[id].outermost].regrouped_by; t != net::none) {
-            return neither + quote(net_.transitions[t].name) +
-                   " gathers or divides its customers, so a token is not always one customer.";
+            return neither(quote(net_.transitions[t].name) +
+                           " gathers or divides its customers, so a token is not always one customer.");
         }
-        if (!reason.empty()) return neither + reason;
+        if (!reason.empty()) return neither(reason);
         if (!has_service)
-            return neither + "No transition serves its customers. If they all wait, give its places role=queue.";
-        const Estimate length = may_wait ? time_average(waiting, {Topic::Kind::flow, id}) : exactly(0);
-        flow.queue_length = flow.population.has_value() ? length : Estimate{};
+            return neither("No transition serves its customers. If they all wait, give its places role=queue.");
+        Queueing found{.length = {may_wait ? Quotient::Kind::ratio : Quotient::Kind::zero,
+                                  waiting,
+                                  Sum(Total::time),
+                                  {Topic::Kind::flow, id}}};
         if (measured_.exceeds(losses_inside_[id], {})) {
-            return "no Wq. Some of its customers wait and are then lost to a full place, so Little's law does not give "
-                   "the wait of the others. Each place's own wait is right.";
+            found.missing =
+                "no Wq. Some of its customers wait and are then lost to a full place, so Little's law does not give "
+                "the wait of the others. Each place's own wait is right.";
+        } else {
+            found.waiting_time = found.length;
+            if (may_wait) found.waiting_time.kind = Quotient::Kind::time_per_customer;
         }
-        flow.waiting_time = may_wait ? measured_.time_per_customer(waiting, id) : flow.queue_length;
+        return found;
+    }
+
+    /// Gives the flow its queues, servers, Lq and Wq. Returns what is missing and why, if anything is.
+    std::string add_queueing(FlowId id, FlowResults& flow) const {
+        const Queueing found = queueing(id, flow);
+        flow.queue_length = if_known(found.length);
+        if (flow.queue_length && !flow.population.has_value()) flow.queue_length = Estimate{};
+        if (!found.missing.empty()) return found.missing;
+        flow.waiting_time =
+            found.waiting_time.kind == Quotient::Kind::zero ? flow.queue_length : if_known(found.waiting_time);
         if (measured_.is_finite() && !flow.waiting_time->has_value() && flow.sojourn.mean.has_value()) {
             return "no Wq. Some customers were inside when the measured time began or ended, and how long they waited "
                    "in all is not known.";
@@ -277,6 +326,28 @@ private:
 
 }  // namespace
 
+std::vector<Quotient> quotients_of_statistics(const net::CompiledNet& net, const Measurements& measured) {
+    std::vector<Quotient> quotients;
+    if (std::ranges::none_of(net.statistics, &net::Statistic::is_reported)) return quotients;
+    const Derivation derivation(net, measured);
+    for (const net::Statistic& statistic : net.statistics)
+        quotients.push_back(statistic.is_reported() ? derivation.quotient(statistic) : Quotient{});
+    return quotients;
+}
+
+Estimate estimate_of(const Quotient& quotient, const Measurements& measured) {
+    switch (quotient.kind) {
+        case Quotient::Kind::zero: return exactly(0);
+        case Quotient::Kind::ratio: return measured.ratio(quotient.numerator, quotient.denominator, quotient.topic);
+        case Quotient::Kind::rate: return measured.rate(quotient.numerator);
+        case Quotient::Kind::time_per_customer:
+            return measured.time_per_customer(quotient.numerator, quotient.topic.index);
+        case Quotient::Kind::loss: return measured.loss(quotient.topic.index);
+        case Quotient::Kind::unknown: break;
+    }
+    return {};
+}
+
 void derive(const net::CompiledNet& net, const Measurements& measured, Results& results) {
     const Derivation derivation(net, measured);
     if (measured.is_finite()) results.end_time = measured.end_time();
@@ -289,6 +360,16 @@ void derive(const net::CompiledNet& net, const Measurements& measured, Results& 
     for (TransitionId t = 0; t < net.stations.size(); ++t) results.transitions.push_back(derivation.transition(t));
     for (std::size_t m = 0; m < net.measures.size(); ++m) {
         results.measures.push_back({net.measures[m].name, measured.measure(m)});
+    }
+    for (const net::Statistic& statistic : net.statistics) {
+        if (statistic.kind != net::Statistic::Kind::utilization ||
+            derivation.quotient(statistic).kind != Quotient::Kind::unknown)
+            continue;
+        const bool of_pool = statistic.transition == net::none;
+        results.notes.push_back(
+            quote(of_pool ? net.places[statistic.node].name : net.transitions[statistic.transition].name) +
+            (of_pool ? " is not a pool of servers" : " has no limit to the work that it can do") +
+            ", so its utilization has no value.");
     }
     advise(net, results);
     constexpr std::size_t max_missing_notes = 3;

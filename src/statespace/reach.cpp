@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "net/semantics/attributes.hpp"
 #include "net/semantics/compiled_net.hpp"
 #include "pnsim/net/flatten.hpp"
 #include "statespace/coverability/omega_marking.hpp"
@@ -12,6 +13,7 @@
 #include "statespace/explicit/state_graph.hpp"
 #include "statespace/findings.hpp"
 #include "statespace/logic/ctl.hpp"
+#include "statespace/reach_by_class.hpp"
 #include "statespace/untimed.hpp"
 
 namespace pnsim {
@@ -163,10 +165,15 @@ Reachability statespace::reach_untimed(const CoreNet& net, const Questions& ques
 
 Reachability reach(const Net& net, const ReachOptions& options) {
     const Flat flat(net);
-    const CoreNet core = options.plain ? compile_plain(flat.net()) : net::compile_core(flat.net());
-    require_marking_is_state(core);
-    const Questions questions = compile_questions(flat.net(), core, options);
-    Reachability found = reach_untimed(core, questions, options);
+    const auto of_plain_net = [&](const CoreNet& core) {
+        require_marking_is_state(core);
+        return reach_untimed(core, compile_questions(flat.net(), core, options), options);
+    };
+    const auto of_model = [&](const net::CompiledNet& compiled) {
+        return net::tells_customers_apart(compiled) ? reach_by_class(flat.net(), compiled, options)
+                                                    : of_plain_net(compiled);
+    };
+    Reachability found = options.plain ? of_plain_net(compile_plain(flat.net())) : of_model(net::compile(flat.net()));
     if (found.has_delays && !found.in_time) {
         found.notes.emplace_back(
             "Durations were ignored: any enabled timed transition may be next, once no immediate one is. The "

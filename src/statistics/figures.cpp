@@ -47,6 +47,7 @@ Figures::Figures(const EngineTables& tables, Dataset dataset)
     for (std::uint32_t i = 0; i < tables.outlets.size(); ++i) outlets_[tables.outlets[i].place].push_back(i);
     for (std::uint32_t i = 0; i < tables.entrances.size(); ++i) entrances_[tables.entrances[i].flow].push_back(i);
     for (std::uint32_t i = 0; i < tables.exits.size(); ++i) exits_[tables.exits[i].flow].push_back(i);
+    quotients_ = find_quotients();
 }
 
 Figure Figures::time_average(const Sums& areas) const { return estimator_.ratio(areas, times_); }
@@ -136,6 +137,7 @@ Figure Figures::customer_statistic(std::uint32_t index) const {
         return figure.value == 0 ? estimator_.frequency(customers, runs_) : figure;
     }
     const Sums values = tally(tables_.customers->tally_of_statistic[index] + 1);
+    statistic.state.require_subscripts_in_range(sum(values));
     if (!std::isfinite(sum(values))) return {};
     // What a customer carries may depend on its stay anywhere in the flow.
     Reliability reliability =
@@ -211,6 +213,7 @@ Figure Figures::statistic(std::uint32_t index) const {
     const net::Statistic& statistic = net_.statistics[index];
     if (statistic.asks_about_customers() && statistic.place == net::none && statistic.flow == net::none)
         return customer_statistic(index);
+    if (statistic.is_reported()) return reported_statistic(index);
     if (statistic.kind == Kind::rate) return rate(firings(statistic.transition));
     if (statistic.kind == Kind::count) return count(statistic.transition);
     return statistic.kind > Kind::count ? duration_statistic(index) : state_statistic(index);
@@ -220,10 +223,11 @@ Figure Figures::state_statistic(std::uint32_t index) const {
     const net::Formula& state = net_.statistics[index].state;
     const bool is_final = net_.statistics[index].kind == Kind::final;
     const std::uint32_t reward = tables_.reward_of_statistic[index];
-    Figure figure =
-        is_final ? per_run(estimator_.each([&](const ReplicationData& r) { return r.final_rewards[reward]; }))
-                 : time_average(
-                       estimator_.each([&](const ReplicationData& r) { return r.accumulators.reward_areas[reward]; }));
+    const Sums sums = estimator_.each([&](const ReplicationData& r) {
+        return is_final ? r.final_rewards[reward] : r.accumulators.reward_areas[reward];
+    });
+    state.require_subscripts_in_range(sum(sums));
+    Figure figure = is_final ? per_run(sums) : time_average(sums);
     if (!state.uses(net::Op::tokens) && !state.uses(net::Op::number)) return figure;
     std::vector<PlaceId> places;
     for (const net::Instruction& step : state.code()) {
@@ -294,6 +298,10 @@ Figure Figures::measure(const net::Measure& measure) const {
 bool Figures::can_be_known(const net::Measure& measure) const {
     return std::ranges::none_of(measure.value.code(), [&](const net::Instruction& step) {
         if (step.op != net::Op::statistic) return false;
+        if (net_.statistics[step.index].is_reported()) {
+            const bool is_unknown = quotients_[step.index].kind == metrics::Quotient::Kind::unknown;
+            return is_unknown || (dataset_.is_finite() && !statistic(step.index).has_value());
+        }
         if (dataset_.is_finite()) {
             return estimator_.is_censored(subjects_[step.index].all) && !statistic(step.index).has_value();
         }

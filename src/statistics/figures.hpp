@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "metrics/derive.hpp"
 #include "pnsim/results/results.hpp"
 #include "statistics/estimator.hpp"
 #include "statistics/heavy_tail.hpp"
@@ -93,6 +94,9 @@ private:
     [[nodiscard]] Figure statistic(std::uint32_t index) const;
     [[nodiscard]] Figure state_statistic(std::uint32_t index) const;
     [[nodiscard]] Figure duration_statistic(std::uint32_t index) const;
+    /// These two are in summary.cpp.
+    [[nodiscard]] std::vector<metrics::Quotient> find_quotients() const;
+    [[nodiscard]] Figure reported_statistic(std::uint32_t index) const;
     [[nodiscard]] Figure measure(const net::Measure& measure) const;
     [[nodiscard]] bool can_be_known(const net::Measure& measure) const;
 
@@ -110,6 +114,7 @@ private:
     std::vector<std::vector<std::uint32_t>> outlets_;    ///< by place
     std::vector<std::vector<std::uint32_t>> entrances_;  ///< by flow
     std::vector<std::vector<std::uint32_t>> exits_;
+    std::vector<metrics::Quotient> quotients_;  ///< by statistic
 };
 
 }  // namespace pnsim::statistics

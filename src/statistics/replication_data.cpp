@@ -58,7 +58,6 @@ std::vector<Subject> subjects_of(const EngineTables& tables) {
     std::vector<Subject> subjects(statistics.size());
     const auto add = [&](const auto& askers, net::TransitionId way, SeriesId whole) {
         for (auto asker = askers.first; asker != askers.second; ++asker) {
-            const net::TransitionId by = statistics[asker->second].transition;
             SeriesId series = whole;
             if (statistics[asker->second].where) {
                 series = std::ranges::find(tables.customers->probes[whole], asker->second,
@@ -66,7 +65,7 @@ std::vector<Subject> subjects_of(const EngineTables& tables) {
                              ->series;
             }
             subjects[asker->second].all.push_back(series);
-            if (by == net::none || by == way) subjects[asker->second].chosen.push_back(series);
+            if (statistics[asker->second].leaves_by(way)) subjects[asker->second].chosen.push_back(series);
         }
     };
     for (const simulation::Outlet& outlet : tables.outlets) {

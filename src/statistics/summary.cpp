@@ -30,8 +30,7 @@ public:
     }
 
     [[nodiscard]] Estimate ratio(const Sum& integral, const Sum& other, Topic topic) const override {
-        return given(reliability_of_topic(topic),
-                     bounded_if_zero(estimator_.ratio(by_record(integral), by_record(other))));
+        return ratio_of(integral, other, topic);
     }
 
     [[nodiscard]] Estimate rate(const Sum& count) const override { return figures_.rate(by_record(count)); }
@@ -196,7 +195,28 @@ public:
         return by_littles_law(areas, flow, waiting_index(net_, flow, of), {customers.flows[flow].sojourns + of});
     }
 
+    /// The same as metrics::estimate_of, with the influence of each replication.
+    [[nodiscard]] Figure figure_of(const metrics::Quotient& quotient) const {
+        using How = metrics::Quotient::Kind;
+        const FlowId flow = quotient.topic.index;
+        switch (quotient.kind) {
+            case How::zero: return exactly(0);
+            case How::ratio: return ratio_of(quotient.numerator, quotient.denominator, quotient.topic);
+            case How::rate: return figures_.rate(by_record(quotient.numerator));
+            case How::time_per_customer:
+                return by_littles_law(by_record(quotient.numerator), flow, flow, figures_.sojourn_series(flow));
+            case How::loss: return figures_.loss(flow);
+            case How::unknown: break;
+        }
+        return {};
+    }
+
 private:
+    [[nodiscard]] Figure ratio_of(const Sum& integral, const Sum& other, Topic topic) const {
+        return given(reliability_of_topic(topic),
+                     bounded_if_zero(estimator_.ratio(by_record(integral), by_record(other))));
+    }
+
     /// It is empty if the sample is small, or if it would be the one inexact figure of a run without chance.
     [[nodiscard]] std::vector<double> sampled_distribution(PlaceId place, double mean) const {
         constexpr double enough_looks = 200;
@@ -217,8 +237,8 @@ private:
     }
 
     /// `edges` is the index into ReplicationData::extra_waiting.
-    [[nodiscard]] Estimate by_littles_law(Sums areas, FlowId flow, std::size_t edges,
-                                          const std::vector<SeriesId>& sojourns) const {
+    [[nodiscard]] Figure by_littles_law(Sums areas, FlowId flow, std::size_t edges,
+                                        const std::vector<SeriesId>& sojourns) const {
         add(areas, estimator_.each([&](const ReplicationData& r) { return r.extra_waiting[edges]; }));
         const Sums departures = estimator_.counts(sojourns);
         Figure ticks = estimator_.ratio(areas, departures);
@@ -311,6 +331,12 @@ private:
     const net::CompiledNet& net_;
     const Estimator& estimator_;
 };
+
+std::vector<metrics::Quotient> Figures::find_quotients() const {
+    return metrics::quotients_of_statistics(net_, Measured(*this));
+}
+
+Figure Figures::reported_statistic(std::uint32_t index) const { return Measured(*this).figure_of(quotients_[index]); }
 
 void Figures::report(Results& results) const {
     results.model_time = sum(times_) / tables_.timebase.per_unit();

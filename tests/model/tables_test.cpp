@@ -1,4 +1,5 @@
 // Parameters that are tables: their subscripts, in constants, in runs and in modules, and their faults.
+#include "pnsim/analysis/solve.hpp"
 #include "pnsim/formats/load.hpp"
 #include "pnsim/model/settings.hpp"
 #include "pnsim/net/constants.hpp"
@@ -71,6 +72,21 @@ TEST(Tables, FollowTheMarkingUntilASubscriptIsOutOfRange) {
     EXPECT_THAT(refusal(net), says("'step'", "'work'", "out of range"));
     set(net.net, "step.delay", "1 + exponential(mean=work[#left])");
     EXPECT_THAT(refusal(net), says("'step'", "'work'", "out of range"));
+}
+
+TEST(Tables, StopAMeasureWhoseSubscriptIsOutOfRange) {
+    const Net net =
+        with_tables().place("left", 4).transition("step", "left", "", exponential(1)).measure("m", "mean(work[#left])");
+    EXPECT_THAT(refusal(net), says("'m'", "'work'", "out of range"));
+    EXPECT_THAT(refusal([&] { std::ignore = solve(net); }), says("'m'", "'work'", "out of range"));
+}
+
+TEST(Tables, AreRefusedInAMatrixFileWhereACommaMayBeDecimal) {
+    const auto file = [](const std::string& table) {
+        return read_net("parameter;value\nt;" + table + "\n\nplace;tokens\nq;1\n", "net.csv");
+    };
+    EXPECT_THAT(refusal([&] { std::ignore = file("[0,5, 1,5]"); }), says("could mark decimals"));
+    EXPECT_EQ(entry("t[2][1]", file("[[1,2], [3,4]]")), 3);
 }
 
 TEST(Tables, MayHoldFormulasAndServeAsLists) {

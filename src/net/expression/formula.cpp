@@ -46,6 +46,9 @@ void Formula::throw_error(const std::string& cause, const std::string& hint, Dia
 
 void Formula::throw_not_a_number(const std::string& circumstances, const std::string& hint) const {
     const Syntax terms = source_ ? source_->syntax() : Syntax{};
+    if (is_refusal(*this))
+        throw Error(source_->position(), terms[0].name + circumstances, terms[1].name,
+                    DiagnosticCode::needs_simulation);
     const auto is_error = [](const Term& term) { return term.kind == Term::Kind::call && term.name == "error"; };
     std::set<std::string> tables;
     for (const auto& table : tables_) tables.insert(quote(table->name));
@@ -66,6 +69,20 @@ void Formula::throw_not_a_number(const std::string& circumstances, const std::st
                     "A subscript must be a whole number from 1 to the length of its row; add entries, or use if(...)");
     }
     throw_error("the value is not a number" + circumstances, hint);
+}
+
+// A model cannot have such a source, because no function has that name.
+Expression refusal_at(const SourcePosition& position, const std::string& cause, const std::string& hint) {
+    return {{Term{.kind = Term::Kind::text, .quoted = true, .name = cause},
+             Term{.kind = Term::Kind::text, .quoted = true, .name = hint},
+             Term{.kind = Term::Kind::call, .operands = 2, .size = 3, .name = "refusal"}},
+            position,
+            "a refusal"};
+}
+
+bool is_refusal(const Formula& formula) {
+    const Term* root = formula.source() ? &formula.source()->syntax().back() : nullptr;
+    return root != nullptr && root->kind == Term::Kind::call && root->name == "refusal";
 }
 
 }  // namespace pnsim::net

@@ -152,6 +152,10 @@ public:
     /// The same for a value of NaN. If that can only come from one error("..."), its text is the cause. If it can come
     /// from a subscript, the table is named.
     [[noreturn]] void throw_not_a_number(const std::string& circumstances = {}, const std::string& hint = {}) const;
+    /// For a measure, which otherwise just has no value if it is NaN: throws if that can come from a subscript.
+    void require_subscripts_in_range(double value) const {
+        if (std::isnan(value) && uses(Op::entry)) throw_not_a_number();
+    }
 
     /// `variable(op, index)` gives the value of an instruction that has no operand and is not a constant.
     template <class Variables>
@@ -210,6 +214,11 @@ private:
     std::optional<Expression> source_;
     std::vector<std::shared_ptr<const LookupTable>> tables_;
 };
+
+/// The source for a formula that is NaN where an analysis must give up. Formula::throw_not_a_number then throws this
+/// cause and hint, with the code `needs_simulation`.
+[[nodiscard]] Expression refusal_at(const SourcePosition& position, const std::string& cause, const std::string& hint);
+[[nodiscard]] bool is_refusal(const Formula& formula);
 
 [[nodiscard]] constexpr int operand_count(Op op) {
     return static_cast<int>(op >= Op::negate) + static_cast<int>(op >= Op::add) + static_cast<int>(op >= Op::select);

@@ -52,8 +52,9 @@ constexpr std::array<Spelling, 11> functions{{
 constexpr std::array<Spelling, 4> token_variables{
     {{"waited", Op::waited}, {"age", Op::age}, {"size", Op::size}, {"now", Op::now}}};
 
-constexpr std::array<std::string_view, 8> statistics{"average", "mean", "final",      "rate",
-                                                     "count",   "wait", "percentile", "within"};
+constexpr std::array<std::string_view, 12> statistics{"average", "mean",        "final",      "rate",
+                                                      "count",   "wait",        "percentile", "within",
+                                                      "lost",    "utilization", "waiting",    "loss"};
 
 bool is_statistic(const Term& term) {
     return term.kind == Term::Kind::call && std::ranges::find(statistics, term.name) != statistics.end();
@@ -373,12 +374,15 @@ void Scope::emit_name(std::vector<Instruction>& code, const Expression& whole, c
     const std::string word = lower_case(name);
     if (word == "inf") return code.push_back({.value = infinity});
     if (word == "true" || word == "false") return code.push_back({.value = word == "true" ? 1.0 : 0.0});
+    if (allowed.measures != nullptr && allowed.measures->find(name) != Symbols::absent)
+        return code.push_back({.op = Op::argument, .index = allowed.measures->find(name)});
     if (const auto* variable = std::ranges::find(token_variables, name, &Spelling::name);
         variable != token_variables.end()) {
         return code.push_back({.op = variable->op, .index = none});
     }
     std::vector<std::string> known;
     for (const Parameter& parameter : parameters_) known.push_back(parameter.definition.name);
+    if (allowed.measures != nullptr) std::ranges::move(allowed.measures->all(), std::back_inserter(known));
     const std::size_t parameters = known.size();
     for (const auto& [attribute, index] : attribute_indices_) known.push_back(attribute);
     for (const auto& [one, number] : class_numbers_) known.push_back(one);

@@ -12,6 +12,7 @@
 #include "model/names.hpp"
 #include "net/expression/formula.hpp"
 #include "pnsim/model/net.hpp"
+#include "pnsim/support/symbols.hpp"
 
 namespace pnsim::net {
 
@@ -53,6 +54,7 @@ struct Allowed {
     std::string_view argument;
     /// Compiles a call such as mean(...), and returns the index of its statistic. It is set only for measures.
     std::function<std::uint32_t(Syntax)> statistic;
+    const Symbols* measures = nullptr;  ///< in a measure, the names of all; one compiles to Op::argument with its index
     /// Gives the code of a call of enabled(...). It is set only for questions about the markings.
     std::function<std::vector<Instruction>(Syntax)> enabled;
     /// Compiles the call of a distribution, and returns the index of its draw. Only compile_random sets it.

@@ -169,10 +169,15 @@ std::optional<Terms> Instance::replacement(const Expression& whole, Syntax tree)
         return unit ? std::optional(literal(term.number / *unit)) : std::nullopt;
     }
     if (term.kind != Term::Kind::loop) return std::nullopt;
-    const std::vector<Syntax> parts = operands_of(tree);
+    return repeated(whole, tree, [&](Syntax body) { return translated(whole, body); });
+}
+
+Terms Instance::repeated(const Expression& whole, Syntax loop, const std::function<Terms(Syntax)>& translate) {
+    const Term& term = loop.back();
+    const std::vector<Syntax> parts = operands_of(loop);
     Terms items;
     count_through(term.name, whole, whole_number(whole, parts[1]), whole_number(whole, parts[2]),
-                  [&] { append(items, translated(whole, parts[0])); });
+                  [&] { append(items, translate(parts[0])); });
     if (items.empty())
         whole.throw_error("the loop over " + quote(term.name) + " is empty", "Let its end be at least its start");
     return items;
@@ -238,24 +243,38 @@ Terms Instance::about_customers(const Expression& whole, Syntax call) {
     });
 }
 
+/// Translates the list of `by=[a, b]`, or one of its items.
+Terms Instance::transitions(const Expression& whole, Syntax tree) {
+    const Term& term = tree.back();
+    if (term.kind == Term::Kind::list)
+        return with_arguments(tree, [&](Syntax item) { return transitions(whole, item); });
+    if (term.kind == Term::Kind::loop)
+        return repeated(whole, tree, [&](Syntax body) { return transitions(whole, body); });
+    if (term.kind != Term::Kind::name && term.kind != Term::Kind::text) return translated(whole, tree);
+    return mention_of(prefix_ + local({term.name, term.quoted, whole.position()}), Term::Kind::name, Term::Kind::text);
+}
+
 std::optional<Terms> Instance::call(const Expression& whole, Syntax tree) {
     const std::string& name = tree.back().name;
     if (name == "schedule") return schedule(whole, tree);
     if (name == "average" || name == "number") return about_customers(whole, tree);
-    if (!is_among(name, {"rate", "count", "wait", "waited", "percentile", "within"})) return std::nullopt;
+    if (!is_among(name, {"rate", "count", "lost", "utilization", "waiting", "loss", "wait", "waited", "percentile",
+                         "within"}))
+        return std::nullopt;
     bool first = true;
     Terms flat = with_arguments(tree, [&](Syntax part) {
         const Term& term = part.back();
         const bool is_subject = std::exchange(first, false);
+        if (term.label == "by" && term.kind == Term::Kind::list) return transitions(whole, part);
         if ((!is_subject && term.label != "by") || (term.kind != Term::Kind::name && term.kind != Term::Kind::text))
             return name == "within" && term.label != "where" ? scaled(whole, part) : translated(whole, part);
         if (!is_subject && term.name == "any" && !term.quoted) return rewritten(part);
         const std::string own = local({term.name, term.quoted, whole.position()});
-        const bool is_place = is_subject && !is_among(name, {"rate", "count"});
+        const bool is_place = is_subject && !is_among(name, {"rate", "count", "lost", "waiting", "loss"});
         return mention_of(is_place ? place(own) : prefix_ + own, Term::Kind::name, Term::Kind::text);
     });
-    if (ratio_ == 1 || is_among(name, {"count", "within"})) return flat;
-    return bracketed(in_nets_unit(std::move(flat), name == "rate" ? Sense::direct : Sense::inverse));
+    if (ratio_ == 1 || is_among(name, {"count", "within", "utilization", "loss"})) return flat;
+    return bracketed(in_nets_unit(std::move(flat), is_among(name, {"rate", "lost"}) ? Sense::direct : Sense::inverse));
 }
 // NOLINTEND(misc-no-recursion)
 

@@ -76,6 +76,8 @@ private:
     [[nodiscard]] std::string local_parameter(const Mention& mention);
     [[nodiscard]] Terms translated(const Expression& whole, Syntax tree);
     [[nodiscard]] std::optional<Terms> replacement(const Expression& whole, Syntax tree);
+    [[nodiscard]] Terms repeated(const Expression& whole, Syntax loop, const std::function<Terms(Syntax)>& translate);
+    [[nodiscard]] Terms transitions(const Expression& whole, Syntax tree);
     [[nodiscard]] Terms variable(const Expression& whole, const Term& term);
     [[nodiscard]] std::optional<Terms> call(const Expression& whole, Syntax tree);
     [[nodiscard]] Terms about_customers(const Expression& whole, Syntax call);

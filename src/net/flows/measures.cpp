@@ -3,9 +3,11 @@
 
 #include <algorithm>
 #include <array>
+#include <numeric>
 #include <unordered_map>
-#include <unordered_set>
+#include <utility>
 
+#include "net/expression/code.hpp"
 #include "support/words.hpp"
 
 namespace pnsim::net {
@@ -21,12 +23,16 @@ struct Form {
     std::string_view example;
 };
 
-constexpr std::array<Form, 8> forms{{
+constexpr std::array<Form, 12> forms{{
     {"average", Kind::average, 1, "average(now - due, at=serve)"},
     {"mean", Kind::mean, 1, "mean(#queue > 0)"},
     {"final", Kind::final, 1, "final(#done)"},
     {"rate", Kind::rate, 1, "rate(serve)"},
     {"count", Kind::count, 1, "count(serve)"},
+    {"lost", Kind::lost, 1, "lost(arrive)"},
+    {"utilization", Kind::utilization, 1, "utilization(serve) or, of a pool, utilization(idle)"},
+    {"waiting", Kind::waiting, 1, "waiting(jobs), of a flow"},
+    {"loss", Kind::loss, 1, "loss(jobs), of a flow"},
     {"wait", Kind::wait, 1, "wait(queue) or wait(queue, by=serve)"},
     {"percentile", Kind::percentile, 2, "percentile(queue, 95) or percentile(queue, 95, by=serve)"},
     {"within", Kind::within, 2, "within(queue, 20) or within(queue, 20, by=serve)"},
@@ -51,7 +57,9 @@ public:
     Statistic read(Syntax call) {
         const Form& form = *std::ranges::find(forms, call.back().name, &Form::name);
         std::vector<Syntax> arguments = operands_of(call);
-        const std::optional<Syntax> where = form.kind > Kind::final ? take_named(arguments, "where") : std::nullopt;
+        const std::optional<Syntax> where = form.kind > Kind::final && !Statistic{.kind = form.kind}.is_reported()
+                                                ? take_named(arguments, "where")
+                                                : std::nullopt;
         if (form.kind == Kind::average) return read_average(arguments, where, form);
         std::optional<Syntax> by;
         if (form.kind >= Kind::wait && !arguments.empty() && arguments.back().back().label == "by") {
@@ -66,8 +74,12 @@ public:
         Statistic statistic{.kind = form.kind};
         if (form.kind <= Kind::final) {
             statistic.state = scope_.compile(measure_, arguments[0], {.state = true});
-        } else if (form.kind <= Kind::count) {
+        } else if (form.kind <= Kind::lost) {
             statistic.transition = transition(arguments[0]);
+        } else if (form.kind == Kind::utilization) {
+            read_server(statistic, name_in(arguments[0]));
+        } else if (statistic.is_reported()) {
+            statistic.node = flow(name_in(arguments[0]), form);
         } else {
             read_subject(statistic, name_in(arguments[0]));
             if (arguments.size() > 1) statistic.argument = scope_.constant(measure_, arguments[1]);
@@ -137,6 +149,38 @@ private:
         return net_.transition_names.at(name_in(argument), measure_.position(), measure_.subject());
     }
 
+    void read_server(Statistic& statistic, const std::string& name) const {
+        const auto place = net_.place_names.find(name);
+        const auto named = net_.transition_names.find(name);
+        const bool is_timed = named && net_.transitions[net_.stations[*named].timer].is_timed();
+        if (is_timed && place && net_.place_uses[*place].pool > 0)
+            measure_.throw_error(quote(name) + " is both a transition and a pool", "Rename one of them");
+        if (is_timed) {
+            statistic.transition = *named;
+        } else if (place) {
+            statistic.node = *place;
+        } else if (named) {
+            measure_.throw_error(quote(name) + " takes no time, so it has no utilization",
+                                 "Name a transition with a delay, or a pool of servers");
+        } else {
+            std::vector<std::string> known = net_.transition_names.shown();
+            known.insert(known.end(), net_.place_names.shown().begin(), net_.place_names.shown().end());
+            measure_.throw_error(quote(name) + " is not a transition or a pool",
+                                 suggest(name, known, "transitions and places"));
+        }
+    }
+
+    [[nodiscard]] FlowId flow(const std::string& name, const Form& form) const {
+        if (const auto found = subjects_.flows.find(name); found != subjects_.flows.end()) return found->second;
+        std::vector<std::string> known;
+        for (const Flow& other : net_.flows) known.push_back(other.name);
+        std::string hint = known.empty() ? "Declare one" : suggest(name, known, "flows");
+        if (net_.place_names.find(name))
+            hint = form.kind == Kind::waiting ? "Of a place, write wait(...)"
+                                              : "Name a flow, or write lost(...) of what fills the place";
+        measure_.throw_error(quote(name) + " is not a flow", hint);
+    }
+
     void read_subject(Statistic& statistic, const std::string& name) const {
         const auto flow = subjects_.flows.find(name);
         const auto place = net_.place_names.find(name);
@@ -175,9 +219,12 @@ private:
                                  "Say which of them counts, with by=" + printable(ways.front()) + ", or write by=any");
         }
         if (!by || (by->back().kind == Term::Kind::name && by->back().name == "any")) return;
-        statistic.transition = transition(*by);
-        if (std::ranges::find(ways, net_.transitions[statistic.transition].name) == ways.end()) {
-            measure_.throw_error("nothing leaves " + quote(subject) + " through " + quote(name_in(*by)),
+        const std::vector<Syntax> names = by->back().kind == Term::Kind::list ? operands_of(*by) : std::vector{*by};
+        if (names.empty()) measure_.throw_error("by names no way out", "Its ways out are " + listed(ways));
+        for (const Syntax name : names) {
+            statistic.by.push_back(transition(name));
+            if (std::ranges::count(ways, net_.transitions[statistic.by.back()].name) > 0) continue;
+            measure_.throw_error("nothing leaves " + quote(subject) + " through " + quote(name_in(name)),
                                  "Its ways out are " + listed(ways));
         }
     }
@@ -188,23 +235,58 @@ private:
     const Subjects& subjects_;
 };
 
+/// Puts the formula of each measure in place of its name in the others. They then share its statistics, so that their
+/// intervals allow for how the parts vary together. The search is depth first, with an explicit stack.
+void expand_names(std::vector<Measure>& measures) {
+    constexpr std::size_t max_terms = 1'000'000;
+    enum class Stage : std::uint8_t { untouched, open, done };
+    std::vector<Stage> stages(measures.size());
+    std::vector<std::uint32_t> stack(measures.size());
+    std::iota(stack.rbegin(), stack.rend(), 0);
+    std::size_t terms = 0;
+    while (!stack.empty()) {
+        const std::uint32_t m = stack.back();
+        Formula& value = measures[m].value;
+        if (std::exchange(stages[m], stages[m] == Stage::untouched ? Stage::open : Stage::done) != Stage::untouched) {
+            value.substitute(Op::argument, [&](std::uint32_t named) {
+                if ((terms += measures[named].value.code().size()) > max_terms)
+                    value.throw_error("the measures that it names expand to over a million terms", "Nest them less");
+                return code::of(measures[named].value);
+            });
+            stack.pop_back();
+            continue;
+        }
+        for (const Instruction& step : value.code()) {
+            if (step.op != Op::argument) continue;
+            if (stages[step.index] == Stage::open)
+                value.throw_error(quote(measures[step.index].name) + " is defined in terms of itself",
+                                  "Give it a value of its own");
+            if (stages[step.index] == Stage::untouched) stack.push_back(step.index);
+        }
+    }
+}
+
 }  // namespace
 
 void add_measures(const Net& model, Scope& scope, CompiledNet& net) {
     if (model.measures.empty()) return;
     const Subjects subjects(net);
-    std::unordered_set<std::string_view> names;
+    Symbols names;
     for (const Definition& measure : model.measures) {
-        if (!names.insert(measure.name).second) {
+        if (const std::size_t known = names.size(); names.add(measure.name) != known) {
             throw Error(measure.value.position(), "the measure " + quote(measure.name) + " is declared twice",
                         "Remove or rename one");
         }
+    }
+    for (const Definition& measure : model.measures) {
         const auto add_statistic = [&](Syntax call) {
             net.statistics.push_back(StatisticReader(measure.value, scope, net, subjects).read(call));
             return static_cast<std::uint32_t>(net.statistics.size() - 1);
         };
-        net.measures.push_back({measure.name, scope.compile(measure.value, {.statistic = add_statistic})});
+        Formula value = scope.compile(measure.value, {.statistic = add_statistic, .measures = &names});
+        net.measures.push_back({measure.name, std::move(value)});
     }
+    expand_names(net.measures);
 }
 
 }  // namespace pnsim::net

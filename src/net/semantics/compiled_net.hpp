@@ -63,15 +63,34 @@ struct Flow {
 
 /// One call such as mean(...) or within(...) in a measure, or a mean that a Workload needs.
 struct Statistic {
-    enum class Kind : std::uint8_t { mean, final, rate, count, wait, percentile, within, average };
+    enum class Kind : std::uint8_t {
+        mean,
+        final,
+        rate,
+        count,
+        lost,
+        utilization,
+        waiting,
+        loss,
+        wait,
+        percentile,
+        within,
+        average
+    };
     Kind kind = Kind::mean;
     Formula state;         ///< the argument of mean, final and average
     PlaceId place = none;  ///< wait, percentile and within are about either a place or a flow
     FlowId flow = none;
-    TransitionId transition = none;  ///< the model's transition that rate, count or `by=` names
+    TransitionId transition = none;  ///< the model's transition that the call is about
     double argument = 0;             ///< the percentage or the limit
     std::optional<Formula> where;    ///< only the customers for whom it holds are counted
+    std::vector<TransitionId> by;    ///< the ways out that count, or none for all
+    std::uint32_t node = none;
 
+    /// Whether it repeats a figure of the report. That is about `transition`, or else about the pool or the flow
+    /// `node`.
+    [[nodiscard]] bool is_reported() const { return kind >= Kind::lost && kind <= Kind::loss; }
+    [[nodiscard]] bool leaves_by(TransitionId way) const { return by.empty() || std::ranges::count(by, way) > 0; }
     [[nodiscard]] bool asks_about_customers() const { return where || kind == Kind::average; }
 };
 

@@ -60,6 +60,7 @@ struct Place {
 
     [[nodiscard]] bool has_keys() const { return key || by_remaining; }
     std::optional<Formula> scheduled_capacity;
+    std::string label;  ///< for a place that counts one class, what messages call it
 };
 
 /// A condition with constant bounds, which holds while low <= #place <= high.
@@ -117,6 +118,9 @@ struct Transition {
     SourcePosition position;
     TransitionId origin = 0;  ///< the model's transition that it is, or is a part of
     Phase phase = Phase::immediate;
+    /// In a net that is unfolded by class, the transition whose further copy it is, and what messages call a copy.
+    TransitionId copy_of = none;
+    std::string label;
 
     // The parts of a hold pass the saved values from one to the next with a token in a hidden place.
     std::vector<SavedValue> saves;
@@ -248,6 +252,10 @@ struct CoreNet {
     }
     [[nodiscard]] std::size_t shown_places() const { return place_names.shown().size(); }
     [[nodiscard]] std::size_t shown_transitions() const { return transition_names.shown().size(); }
+    /// The transition that fires when this one does, which is another only for a copy by class.
+    [[nodiscard]] TransitionId original_of(TransitionId id) const {
+        return transitions[id].copy_of == none ? id : transitions[id].copy_of;
+    }
     [[nodiscard]] std::vector<Tokens> initial_marking() const {
         std::vector<Tokens> marking;
         marking.reserve(places.size());

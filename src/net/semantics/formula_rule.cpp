@@ -68,6 +68,10 @@ Code concession_formula(const CoreNet& net, const Transition& transition) {
     return std::move(domain.all);
 }
 
+Code accepted_formula(const CoreNet& net, const ArcEffect& effect) {
+    return transfer(net, effect, FormulaDomain{}).accepted;
+}
+
 std::vector<Code> conditions_of(const Transition& transition) {
     ConditionList domain;
     require_preconditions(transition, domain);

@@ -23,5 +23,7 @@ namespace pnsim::net {
 [[nodiscard]] Code count_code(Tokens count);
 /// How many times `each` goes into `amount`.
 [[nodiscard]] Code whole_quotient(Code amount, double each);
+/// How many of the tokens that a firing offers to the place fit there.
+[[nodiscard]] Code accepted_formula(const CoreNet& net, const ArcEffect& effect);
 
 }  // namespace pnsim::net

@@ -33,12 +33,14 @@ bool is_tabular(const CoreNet& net, const Transition& transition) {
 
 std::string transition_label(const CoreNet& net, TransitionId transition) {
     const Transition& part = net.transitions[transition];
+    if (!part.label.empty()) return part.label;
     if (part.origin == transition) return part.name;
     return part.name + (part.is_timed() ? " (delay)" : " (start)");
 }
 
 std::string place_label(const CoreNet& net, PlaceId place) {
     const std::string& name = net.places[place].name;
+    if (!net.places[place].label.empty()) return net.places[place].label;
     if (place < net.shown_places()) return name;
     PlaceId first = place;
     while (first > net.shown_places() && net.places[first - 1].name == name) --first;

@@ -19,7 +19,10 @@ void MarkingSpace::drop_needless_edges() {
 Recurrence MarkingSpace::recurrence() const {
     if (explorer_.has_edges()) return ListedSpace::recurrence();
     Recurrence found = near_start_;
-    const std::vector<bool> recurs = may_recur();
+    std::vector<bool> recurs = may_recur();
+    for (TransitionId t = 0; t < recurs.size(); ++t) {
+        if (recurs[t]) recurs[net().original_of(t)] = true;
+    }
     for (std::size_t t = 0; t < found.on_a_cycle.size(); ++t) {
         if (!recurs[t]) found.on_a_cycle[t] = false;
     }

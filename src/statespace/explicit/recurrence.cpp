@@ -22,6 +22,9 @@ public:
           last_class_(transitions_, none),
           classes_with_(transitions_),
           first_markings_(space.preserves_branching() ? 0 : space.states()) {
+        for (TransitionId t = 0; t < may_recur_.size(); ++t) {
+            if (may_recur_[t]) may_recur_[space.net().original_of(t)] = true;
+        }
         may_recur_.resize(transitions_);
         candidates_ = in_doubt_ = static_cast<std::size_t>(std::ranges::count(may_recur_, true));
         found_.on_a_cycle.resize(transitions_);
@@ -57,7 +60,7 @@ private:
             const std::span<const StateId> targets = edges_.of(component.members[i]);
             const std::span<const TransitionId> fired = space_.firings(component.members[i]);
             for (std::size_t edge = 0; edge < targets.size(); ++edge) {
-                const TransitionId t = fired[edge];
+                const TransitionId t = space_.net().original_of(fired[edge]);
                 if (t < transitions_ && !found_.on_a_cycle[t] && component.keeps(targets[edge])) note_cycle(t);
             }
         }
@@ -66,7 +69,8 @@ private:
     void judge_closed(std::span<const StateId> members) {
         const StateId first = std::ranges::min(members);
         std::size_t seen = 0;
-        const auto note = [&](TransitionId t) {
+        const auto note = [&](TransitionId copy) {
+            const TransitionId t = space_.net().original_of(copy);
             if (t >= transitions_ || std::exchange(last_class_[t], first) == first) return;
             ++seen;
             ++classes_with_[t];
@@ -74,7 +78,7 @@ private:
         };
         if (members.size() == space_.states()) {
             const std::vector<bool> fired = space_.fired();
-            for (TransitionId t = 0; t < transitions_; ++t) {
+            for (TransitionId t = 0; t < fired.size(); ++t) {
                 if (fired[t]) note(t);
             }
         } else if (!edges_.of(first).empty()) {

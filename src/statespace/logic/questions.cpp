@@ -15,8 +15,9 @@ namespace {
 /// Compiles conditions on a marking, with the atoms `enabled(t)` and `deadlock`.
 class ConditionCompiler {
 public:
-    ConditionCompiler(const Net& model, const CoreNet& net)
+    ConditionCompiler(const Net& model, const CoreNet& net, const CountByClass& count_by_class)
         : net_(net),
+          count_by_class_(count_by_class),
           scope_(model, net.place_names),
           // A parameter of that name keeps its meaning.
           deadlock_(std::ranges::count(model.parameters, "deadlock", &Definition::name) > 0 ? "" : "deadlock") {}
@@ -24,6 +25,7 @@ public:
     net::Formula compile(const Expression& whole, Syntax tree) {
         const auto enabled = [&](Syntax call) { return concession(whole, call); };
         net::Formula formula = scope_.compile(whole, tree, {.state = true, .argument = deadlock_, .enabled = enabled});
+        if (count_by_class_) count_by_class_(formula, scope_);
         require_marking_decides(formula);
         return formula;
     }
@@ -45,14 +47,21 @@ private:
                               R"(Write enabled(serve), or enabled("go on"))");
         const TransitionId asked = net_.transition_names.at(name.name, whole.position(), whole.subject());
         // A hold is enabled if it can start, and its start is the last of its parts.
-        const auto start =
-            std::ranges::find(net_.transitions.rbegin(), net_.transitions.rend(), asked, &net::Transition::origin);
-        net::Code code = net::concession_formula(net_, *start);
+        TransitionId start = asked;
+        for (TransitionId t = asked; t < net_.transitions.size(); ++t) {
+            if (net_.transitions[t].origin == asked && net_.original_of(t) == t) start = t;
+        }
+        net::Code code = net::concession_formula(net_, net_.transitions[start]);
+        for (const net::Transition& copy : net_.transitions) {
+            if (copy.copy_of == start)
+                code = net::code::operation(net::Op::logical_or, std::move(code), net::concession_formula(net_, copy));
+        }
         code.insert(code.end(), {{.value = 0}, {.op = net::Op::unequal}});
         return code;
     }
 
     const CoreNet& net_;
+    const CountByClass& count_by_class_;
     net::Scope scope_;
     std::string_view deadlock_;
 };
@@ -85,8 +94,9 @@ std::optional<FinalMarkings> finals_of_workflow(const CoreNet& net) {
 
 }  // namespace
 
-Questions compile_questions(const Net& model, const CoreNet& net, const ReachOptions& options) {
-    ConditionCompiler compiler(model, net);
+Questions compile_questions(const Net& model, const CoreNet& net, const ReachOptions& options,
+                            const CountByClass& count_by_class) {
+    ConditionCompiler compiler(model, net, count_by_class);
     Questions questions{.find = compiler.compile(options.find), .assertion = compiler.compile(options.assertion)};
     if (std::optional<net::Formula> condition = compiler.compile(options.final_markings)) {
         if (condition->uses(net::Op::argument)) {
@@ -95,6 +105,9 @@ Questions compile_questions(const Net& model, const CoreNet& net, const ReachOpt
         }
         questions.finals =
             FinalMarkings{.condition = std::move(condition), .description = options.final_markings->text()};
+    } else if (count_by_class && !model.final_markings.empty()) {
+        throw Error(model.position, "the file's final markings do not say which classes their tokens have",
+                    "Give a condition with `ReachOptions::final_markings`");
     } else {
         questions.finals = model.final_markings.empty() ? finals_of_workflow(net) : finals_of_file(model, net);
     }

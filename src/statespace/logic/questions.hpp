@@ -21,7 +21,11 @@ struct Questions {
     [[nodiscard]] const FinalMarkings* final_markings() const { return finals ? &*finals : nullptr; }
 };
 
+/// For a net that is unfolded by class, puts places for each number(...) in a formula that the scope has compiled.
+using CountByClass = std::function<void(net::Formula&, net::Scope&)>;
+
 /// `net` is compiled from the flat `model`. Throws Error for a question that has no meaning.
-[[nodiscard]] Questions compile_questions(const Net& model, const CoreNet& net, const ReachOptions& options);
+[[nodiscard]] Questions compile_questions(const Net& model, const CoreNet& net, const ReachOptions& options,
+                                          const CountByClass& count_by_class = {});
 
 }  // namespace pnsim::statespace

@@ -62,13 +62,17 @@ void decide_dead_transitions(const SearchRecord& record, Reachability::Verdicts&
     std::vector<bool> fired = record.space.fired();
     for (const StateGraph::Edge& edge : cover.edges) fired[edge.transition] = true;
     const CoreNet& net = record.space.net();
-    std::vector<std::uint32_t> unseen;
-    for (TransitionId t = 0; t < net.shown_transitions() && record.proofs.live != true; ++t) {
+    for (TransitionId t = 0; t < net.transitions.size() && record.proofs.live != true; ++t) {
+        const TransitionId shown = net.original_of(t);
         const auto enables = [&](const Coverability::Node& node) {
             return *OmegaMarking(net, node.marking, {}).is_enabled(t);
         };
-        if (fired[t] || (cover.covers_all && std::ranges::any_of(cover.nodes, enables))) continue;
-        unseen.push_back(t);
+        if (shown >= net.shown_transitions() || fired[shown]) continue;
+        fired[shown] = fired[t] || (cover.covers_all && std::ranges::any_of(cover.nodes, enables));
+    }
+    std::vector<std::uint32_t> unseen;
+    for (TransitionId t = 0; t < net.shown_transitions() && record.proofs.live != true; ++t) {
+        if (!fired[t]) unseen.push_back(t);
     }
     if (!unseen.empty() && !record.space.is_complete() && !cover.covers_all) return;
     verdicts.quasi_live.holds = unseen.empty();
