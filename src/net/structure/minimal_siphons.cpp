@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <set>
 
 namespace pnsim::net {
 namespace {
@@ -96,7 +97,8 @@ private:
         if (is_stopped()) return;
         std::ranges::copy_if(allowed_.members(), std::back_inserter(split.places),
                              [&](PlaceId place) { return is_required_[place] == 0; });
-        if (split.places.size() + required_.size() == allowed_.size()) report(allowed_.members());
+        // S may belong to another part, but a search that meets its limit should list all that it came across.
+        report(allowed_.members());
         limit_.spend(steps_to_examine + 8 * split.places.size());
         splits.push_back(std::move(split));
     }
@@ -104,8 +106,11 @@ private:
     void report(std::span<const PlaceId> places) {
         std::vector<PlaceId> sorted(places.begin(), places.end());
         std::ranges::sort(sorted);
-        limit_.spend(steps_to_report * sorted.size());
-        visit_(sorted);
+        limit_.spend(4 * sorted.size());
+        const auto [entry, is_new] = reported_.insert(std::move(sorted));
+        if (!is_new) return;
+        limit_.spend(steps_to_report * entry->size());
+        visit_(*entry);
     }
 
     /// Returns whether some transition still fills a required place without taking from one.
@@ -178,30 +183,33 @@ private:
     /// Removes places for as long as a siphon remains. A place that could not go is needed, and so is each place whose
     /// removal would take a needed one with it. Those are tried next, nearest first, which makes a long circuit cheap.
     void shrink(Try tried, bool keeps_required) {
-        const std::vector<PlaceId> members(allowed_.members().begin(), allowed_.members().end());
-        for (const PlaceId place : members) is_needed_[place] = keeps_required ? is_required_[place] : 0;
-        limit_.spend(2 * members.size());
-        for (std::vector<PlaceId> waiting = members; !waiting.empty() && !is_stopped();) {
-            const PlaceId place = waiting.back();
-            waiting.pop_back();
+        const std::size_t members = allowed_.size();
+        waiting_.assign(allowed_.members().begin(), allowed_.members().end());
+        for (const PlaceId place : waiting_) is_needed_[place] = keeps_required ? is_required_[place] : 0;
+        limit_.spend(2 * members);
+        while (!waiting_.empty() && !is_stopped()) {
+            const PlaceId place = waiting_.back();
+            waiting_.pop_back();
             if (is_needed_[place] != 0 || (tried == Try::optional_places && is_required_[place] != 0)) continue;
             const std::size_t size = allowed_.size();
             if (allowed_.remove(place, is_needed_) && allowed_.size() > 0) continue;
             is_needed_[place] = 1;
             const std::span<const PlaceId> removed = allowed_.removed_since(size);
-            if (waiting.size() < 4 * members.size()) waiting.insert(waiting.end(), removed.rbegin(), removed.rend());
+            if (waiting_.size() < 4 * members) waiting_.insert(waiting_.end(), removed.rbegin(), removed.rend());
             allowed_.restore(size);
         }
     }
 
     static constexpr std::uint64_t steps_to_examine = 200;
-    /// This also bounds the memory of the sets that a caller keeps.
+    /// This also bounds the memory of the sets that were found.
     static constexpr std::uint64_t steps_to_report = 200;
 
     LargestSiphon allowed_;
     LargestSiphon scratch_{allowed_};
     WorkLimit limit_;
     const Visit& visit_;
+    std::set<std::vector<PlaceId>> reported_;
+    std::vector<PlaceId> waiting_;  ///< the places that `shrink` has yet to try
     std::vector<PlaceId> required_;
     std::vector<std::uint8_t> is_required_;
     std::vector<std::uint8_t> is_needed_;
