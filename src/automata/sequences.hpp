@@ -23,7 +23,7 @@ public:
 
     [[nodiscard]] std::uint32_t size() const { return size_; }
     /// The items of all the sequences. Like the result of `[]`, they move when a sequence is added.
-    [[nodiscard]] Numbers items() const { return {items_.data(), items_.size()}; }
+    [[nodiscard]] Numbers items() const { return {items_.data(), used_}; }
     [[nodiscard]] Numbers operator[](std::uint32_t number) const {
         if (width_ != any_width) return {items_.data() + number * width_, width_};
         return {items_.data() + ends_[number], items_.data() + ends_[number + 1]};
@@ -49,8 +49,16 @@ public:
                 slot = {hash, ++size_};
                 return size_ - 1;
             }
-            if (slot.hash == hash && std::ranges::equal(sequence, (*this)[slot.ordinal - 1])) return slot.ordinal - 1;
+            if (slot.hash == hash && are_equal(sequence, (*this)[slot.ordinal - 1])) return slot.ordinal - 1;
         }
+    }
+
+    /// Forgets all sequences, and keeps the memory for the next ones, unless it has room for far more than `expected`.
+    void clear(std::size_t expected) {
+        if (slots_.size() > 16 * expected + 64) *this = Sequences(width_);
+        std::fill_n(slots_.data(), slots_.size(), Slot{});
+        size_ = 0;
+        used_ = 0;
     }
 
 private:
@@ -59,11 +67,20 @@ private:
         std::uint32_t ordinal;  ///< the number plus one, so that a slot of zeros is free
     };
 
+    /// Most sequences are so short that a call of memcmp would take most of a look-up.
+    static bool are_equal(Numbers one, Numbers other) {
+        if (one.size() != other.size()) return false;
+        std::uint32_t differences = 0;
+        for (std::size_t i = 0; i < one.size(); ++i) differences |= one[i] ^ other[i];
+        return differences == 0;
+    }
+
     void append(Numbers sequence) {
-        std::size_t end = items_.size();
-        items_.grow_to(end + sequence.size());
-        for (const std::uint32_t item : sequence) items_[end++] = item;
-        if (width_ == any_width) ends_.push_back(end);
+        items_.grow_to(used_ + sequence.size());
+        for (const std::uint32_t item : sequence) items_[used_++] = item;
+        if (width_ != any_width) return;
+        ends_.grow_to(std::size_t{size_} + 2);
+        ends_[size_ + 1] = used_;
     }
 
     void grow() {
@@ -80,6 +97,7 @@ private:
     PagedArray<Slot> slots_;
     PagedArray<std::uint32_t> items_;
     PagedArray<std::size_t> ends_;  ///< in `items_`, after a first 0; only if the widths differ
+    std::size_t used_ = 0;          ///< of `items_`
     std::uint32_t size_ = 0;
 };
 

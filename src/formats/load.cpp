@@ -91,7 +91,10 @@ Model read_xml(const std::string& text, const SourcePosition& source, const Load
     }
     const formats::XmlDocument document(text, source);
     const Element root = document.root();
-    if (root.name() == "structure") return checked(formats::read_jflap(root), Declared::states, source);
+    if (root.name() == "structure") {
+        const bool is_own = document.has_comment_with(formats::own_jflap_comment);
+        return checked(formats::read_jflap(root), is_own ? Declared::states_and_inputs : Declared::states, source);
+    }
     if (root.name() == "project") return formats::read_greatspn_project(root, options);
     if (root.name() != "pnml" && (root.name() != "net" || root.attribute("netclass"))) refuse_foreign(root);
     formats::MachineLabels labels{.are_expected = wanted == Wanted::machine};

@@ -211,7 +211,8 @@ Symbols numbered_names(std::string_view prefix, std::uint32_t count) {
 }
 
 bool means_empty_move(std::string_view label) {
-    return label == "ε" || label == "ϵ" || label == "λ" || label == "eps" || label == "epsilon";
+    constexpr std::array<std::string_view, 7> words{"ε", "ϵ", "ɛ", "λ", "Λ", "eps", "epsilon"};
+    return label.size() > 1 && std::ranges::count(words, lower_case(label)) > 0;
 }
 
 Machine blank_like(const Machine& machine) {

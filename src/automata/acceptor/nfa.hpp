@@ -81,5 +81,7 @@ void require_acceptor(const Machine& machine);
 /// m edges and n states. For any other acceptor they are the classes of bisimilar states, which also accept the same
 /// words; but if those take too long to find, each state is left in a class of its own.
 [[nodiscard]] Partition equivalent_states(const Nfa& nfa);
+/// The same, but faster, for a result of the subset construction, whose states are all reachable.
+[[nodiscard]] Partition equivalent_subsets(const Nfa& dfa);
 
 }  // namespace pnsim::automata

@@ -124,14 +124,16 @@ Subsets construct(const Nfa& nfa, Budget budget) {
     Nfa& dfa = found.dfa;
     found.sets.number(form.start());
     std::vector<Successor> waiting;
-    std::vector<std::uint32_t> items;
+    PagedArray<std::uint32_t> items;
+    std::size_t used = 0;
     const auto wait = [&](std::uint32_t letter, Numbers set) {
-        for (const std::uint32_t item : set) items.push_back(item);
-        waiting.push_back({found.sets.hash(set), items.size()});
+        items.grow_to(used + set.size());
+        for (const std::uint32_t item : set) items[used++] = item;
+        waiting.push_back({found.sets.hash(set), used});
         dfa.edges.push_back({letter, 0});
     };
     const auto spend = [&](std::uint64_t steps) {
-        const std::uint64_t stored = sizeof(std::uint32_t) * (found.sets.items().size() + items.size());
+        const std::uint64_t stored = sizeof(std::uint32_t) * (found.sets.items().size() + used);
         budget.spend(steps, found.sets.size(), stored + bytes_for(found.sets.size(), dfa.edges.size()));
     };
     while (dfa.size() < found.sets.size()) {
@@ -145,7 +147,7 @@ Subsets construct(const Nfa& nfa, Budget budget) {
         }
         spend(form.take_steps() + Budget::look_up * waiting.size());
         waiting.clear();
-        items.clear();
+        used = 0;
     }
     return found;
 }
@@ -229,7 +231,7 @@ Nfa least_dfa(Nfa nfa, const AcceptorLimits& limits, const SourcePosition& posit
         return rejects_all;
     }
     nfa = subset_construction(nfa, limits, position).dfa;
-    return quotient(nfa, equivalent_states(nfa));
+    return quotient(nfa, equivalent_subsets(nfa));
 }
 
 }  // namespace pnsim::automata

@@ -32,6 +32,8 @@ namespace pnsim::formats {
 /// If no delimiter is given, the usual one for the layout is used.
 [[nodiscard]] Written write_machine_table(const Machine& machine, TableLayout layout, std::optional<char> delimiter);
 [[nodiscard]] Written write_kiss2(const Machine& machine);
+/// It marks a JFLAP file in which no name is misspelt, since each is as a machine had it.
+constexpr const char* own_jflap_comment = "Created with pnsim.";
 [[nodiscard]] Written write_jflap(const Machine& machine);
 [[nodiscard]] Written write_att(const Machine& acceptor);
 [[nodiscard]] Written write_dot(const Machine& machine);

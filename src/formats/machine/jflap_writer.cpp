@@ -35,6 +35,7 @@ public:
 
     std::string write() {
         printer_.PushDeclaration(R"(xml version="1.0" encoding="UTF-8" standalone="no")");
+        printer_.PushComment(own_jflap_comment);
         printer_.OpenElement("structure");
         element("type", machine_.is_acceptor() ? "fa" : (is_moore() ? "moore" : "mealy"));
         printer_.OpenElement("automaton");

@@ -16,8 +16,8 @@ Word table_named_in(std::string_view cell) {
     const auto has_any = [&](std::initializer_list<std::string_view> words) {
         return std::ranges::any_of(words, [&](std::string_view word) { return text.find(word) != std::string::npos; });
     };
-    const bool names_next = has_any({"δ", "delta", "next", "transition"}) || text == "ns";
-    const bool names_output = has_any({"λ", "lambda", "output"}) || text == "ω" || text.starts_with("ω(");
+    const bool names_next = has_any({"δ", "Δ", "delta", "next", "transition"}) || text == "ns";
+    const bool names_output = has_any({"λ", "Λ", "lambda", "output"}) || text == "ω" || text.starts_with("ω(");
     return names_next == names_output ? Word::none : (names_next ? Word::next : Word::output);
 }
 
