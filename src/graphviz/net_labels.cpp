@@ -111,10 +111,7 @@ private:
         DistributionCall call = distribution_of(delay);
         const double stages = call.law == Distribution::erlang ? value_of(delay, call.arguments[0]).value_or(0) : 0;
         if (stages != 1 && stages != net::infinity) return call;
-        return {stages == 1 ? Distribution::exponential_by_mean : Distribution::fixed,
-                {call.arguments[1]},
-                call.min,
-                call.max};
+        return {stages == 1 ? Distribution::exponential_by_mean : Distribution::fixed, {call.arguments[1]}};
     }
 
     TransitionKind kind_of(const Transition& transition) {
@@ -122,7 +119,6 @@ private:
         if (!transition.delay) return is_timed_ ? TransitionKind::immediate : TransitionKind::untimed;
         if (transition.delay->syntax().back().name == "unknown") return TransitionKind::general;
         const DistributionCall call = simplest_form(*transition.delay);
-        if (call.min || call.max) return TransitionKind::general;
         if (call.law == Distribution::fixed) return TransitionKind::fixed;
         return is_exponential(call.law) ? TransitionKind::exponential : TransitionKind::general;
     }
@@ -214,7 +210,7 @@ private:
         const Distribution law = call.law;
         const std::vector<Syntax>& arguments = call.arguments;
         if (law == Distribution::composed) return "delay " + shown(delay, delay.syntax());
-        const std::string& name = delay.syntax().back().name;
+        const std::string name = delay.syntax().back().name;
         if (takes_lists(law) || takes_observations(law) || law == Distribution::density || law == Distribution::inverse)
             return name;
         Lines values;
@@ -227,11 +223,15 @@ private:
             return "λ = " + values[0] + (value_of(delay, arguments[0]) ? unit("/") : "");
         if (law == Distribution::exponential_by_mean) return "mean " + time_text(delay, arguments[0]);
         if (law == Distribution::erlang) return "Erlang-" + values[0] + ", mean " + time_text(delay, arguments[1]);
-        if (law == Distribution::uniform) {
-            // The clocks of a time Petri net follow that rule, and there the interval is all that the model says.
-            const char* const lead = transition.clock == ClockRule::intermediate ? "" : "U";
-            return fmt::format("{}[{}, {}]{}", lead, values[0], values[1], unit(" "));
+        if (law == Distribution::uniform && transition.clock == ClockRule::intermediate) {
+            // The clocks of a time Petri net follow that rule. Its interval is written as Tina writes it, with a
+            // bracket that faces outwards at an open end.
+            const bool has_no_end = values[1] == "?";
+            return fmt::format("{}{}, {}{}{}", arguments[0].back().label == "above" ? ']' : '[', values[0],
+                               has_no_end ? "∞" : values[1],
+                               has_no_end || arguments[1].back().label == "below" ? '[' : ']', unit(" "));
         }
+        if (law == Distribution::uniform) return fmt::format("U[{}, {}]{}", values[0], values[1], unit(" "));
         if (law == Distribution::triangular) return fmt::format("{} ({}){}", name, fmt::join(values, ", "), unit(" "));
         for (std::size_t i = 0; i < values.size(); ++i) values[i].insert(0, arguments[i].back().label + " ");
         return fmt::format("{}\n{}", name, fmt::join(values, ", "));
@@ -256,10 +256,6 @@ private:
         if (transition.delay) {
             const std::string text = delay_text(transition, *transition.delay);
             lines.push_back(text.find('\n') < text.size() ? text : in_short_lines(text, line_width + 4));
-            if (const DistributionCall call = distribution_of(*transition.delay); call.min || call.max) {
-                lines.push_back(fmt::format("within [{}, {}]", call.min ? shown(*transition.delay, *call.min) : "0",
-                                            call.max ? shown(*transition.delay, *call.max) : "∞"));
-            }
             add("", transition.servers, " servers");
             if (transition.firing == FiringRule::hold) lines.emplace_back("holds its tokens");
         }

@@ -23,13 +23,14 @@ const auto is_the_book_net = [] {
 };
 
 TEST(TextbookMatrices, ReadTheSameHoweverTheyAreTyped) {
-    for (const char* text : {"D-,t1,t2\np1,2,0\np2,0,1\np3,0,0\n\nD+,t1,t2\np2,1,0\np3,0,3\n\nplace,tokens\np1,4\n",
-                             "D⁻\n,t1,t2\np1,2,0\np2,0,1\nD⁺\n,t1,t2\np2,1,0\np3,0,3\nplace,tokens\np1,4\n",
-                             "D^-;p1;p2;p3\nt1;2;0;0\nt2;0;1;0\nD^+;p1;p2;p3\nt1;0;1;0\nt2;0;0;3\nplace;tokens\np1;4\n",
-                             "Exercise\nD-\n2 0\n0 1\n0 0\n\nD+\n0 0\n1 0\n0 3\n\nD\n-2 0\n1 -1\n0 3\n\nM0\n4 0 0\n",
-                             "D−,\r\n2,0\r\n0,1\r\n0,0\r\nD+,\r\n0,0\r\n1,0\r\n0,3\r\nM0,\r\n4\r\n0\r\n0\r\n",
-                             "D- = [2 0; 0 1; 0 0];\nD+ = [[0, 0], [1, 0],\n [0, 3]]\nM0 = (4, 0, 0)\n",
-                             "D =\n-2 0\n1 -1\n0 3\nM0: 4 0 0\n"}) {
+    for (const char* text :
+         {"D-,t1,t2\np1,2,0\np2,0,1\np3,0,0\n\nD+,t1,t2\np2,1,0\np3,0,3\n\nplace,tokens\np1,4\n",
+          "D⁻\n,t1,t2\np1,2,0\np2,0,1\nD⁺\n,t1,t2\np2,1,0\np3,0,3\nplace,tokens\np1,4\n",
+          "D^-;p1;p2;p3\nt1;2;0;0\nt2;0;1;0\nD^+;p1;p2;p3\nt1;0;1;0\nt2;0;0;3\nplace;tokens\np1;4\n",
+          "Exercise\nD-\n2 0\n0 1\n0 0\n\nD+\n0 0\n1 0\n0 3\n\nD\n-2 0\n1 -1\n0 3\n\nM0\n4 0 0\n",
+          "D−,\r\n2,0\r\n0,1\r\n0,0\r\nD+,\r\n0,0\r\n1,0\r\n0,3\r\nM0,\r\n4\r\n0\r\n0\r\n",
+          "D- = [2 0; 0 1; 0 0];\nD+ = [[0, 0], [1, 0],\n [0, 3]]\nM0 = (4, 0, 0)\n",
+          "D,t1,t2\np1,-2,0\np2,1,-1\np3,0,3\n\nplace,tokens\np1,4\n", "D =\n-2 0\n1 -1\n0 3\nM0: 4 0 0\n"}) {
         for (const char* file : {"f.csv", "f.txt"})
             EXPECT_THAT(structure_in(read_net(text, file)), is_the_book_net()) << text;
     }

@@ -45,6 +45,9 @@ TEST(NetLabels, AreShortUnlessAskedForWhole) {
     EXPECT_THAT(texts_in(model), ElementsAre("q\n≤ 6", "a\nλ = 0.8/min", "b\n2 min\n∞ servers\nw = 3",
                                              "c\nU[0.333, 1.5] min", "d\nif #q > 1", "e\nmean 90 s\nspeed #q"));
     EXPECT_THAT(texts_in("t: -> delay exponential(rate=2, max=5)\n"), ElementsAre(says("max=5")));
+    EXPECT_THAT(texts_in("t: -> delay uniform(min=1, max=2), clock intermediate\n"
+                         "u: -> delay uniform(min=4, max=unknown(\"no end\")), clock intermediate\n"),
+                ElementsAre("t\n[1, 2]", "u\n[4, ∞["));
     EXPECT_THAT(texts_in(model, true).at(1), says("exponential(rate=2 *", "load)", "servers 1", "priority 1"));
 }
 
@@ -99,10 +102,10 @@ TEST(FlowColumns, PutAPoolBesideTheFlowAndRepeatedPartsAlike) {
                   {"arrive", 0}, {"queue", 1}, {"start", 2}, {"busy", 3}, {"finish", 4}, {"idle", 103}}));
     Sketch philosophers;
     for (const std::string i : {"0", "1", "2"}) philosophers.place("fork" + i, 1).place("think" + i, 1);
-    for (const auto& [i, forks] :
-         std::map<std::string, std::string>{{"0", " fork0 fork1"}, {"1", " fork1 fork2"}, {"2", " fork2 fork0"}})
-        philosophers.transition("take" + i, "think" + i + forks, "eat" + i)
-            .transition("put" + i, "eat" + i, "think" + i + forks);
+    const std::map<std::string, std::string> needs{
+        {"0", "think0 fork0 fork1"}, {"1", "think1 fork1 fork2"}, {"2", "think2 fork2 fork0"}};
+    for (const auto& [i, places] : needs)
+        philosophers.transition("take" + i, places, "eat" + i).transition("put" + i, "eat" + i, places);
     const std::map<std::string, int> expected{{"think", 1}, {"take", 2}, {"eat", 3}, {"put", 4}, {"fork", 103}};
     std::map<std::string, Point> at;
     const std::string tikz = draw(philosophers, PictureFormat::tikz).bytes;

@@ -213,7 +213,7 @@ void check_difference(const std::vector<Row>& difference, const std::vector<Row>
 
 bool formats::looks_like_headed_matrices(std::string_view text) {
     constexpr int max_lines = 32;
-    constexpr std::string_view in_a_matrix = "0123456789+-−.,;:=[](){} \t\"";
+    constexpr std::string_view before_a_number = "+-−.,;:=[](){} \t\"";
     bool is_headed = false;
     for (int count = 0; count < max_lines && !text.empty(); ++count) {
         std::string_view line = take_line(text);
@@ -226,8 +226,8 @@ bool formats::looks_like_headed_matrices(std::string_view text) {
             line = rest;
         }
         if (!is_headed) continue;
-        if (line.find_first_not_of(in_a_matrix) != std::string_view::npos) return false;
-        if (line.find_first_of("0123456789") != std::string_view::npos) return true;
+        if (const std::size_t first = line.find_first_not_of(before_a_number); first != std::string_view::npos)
+            return is_digit(line[first]);
     }
     return false;
 }

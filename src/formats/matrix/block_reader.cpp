@@ -84,6 +84,8 @@ std::vector<Block> blocks_of(const Sheet& sheet) {
     for (Row& row : with_headings_in_corners(rows_of(sheet))) {
         const auto first =
             static_cast<std::size_t>(std::ranges::find_if_not(row.cells, &std::string::empty) - row.cells.begin());
+        // D is too common a name to begin any block but the first, where it would otherwise be skipped as a title.
+        if (blocks.empty() && row[first] == "D" && row.cells.size() > first + 1) row.cells[first] = "incidence";
         const bool starts = (row.after_a_gap || blocks.empty() || first <= margin) &&
                             is_header(row, first, blocks.empty() ? nullptr : &blocks.back());
         if (starts) margin = first;
