@@ -58,7 +58,7 @@ TEST(Program, WritesCustomersAndIntervals) {
     const Reply reply = shell.run("pnsim m.pn --until 5 --every 3 --customers c.csv --csv i.csv --json");
     ASSERT_EQ(reply.status, 0) << reply.err;
     EXPECT_EQ(shell.read("c.csv"),
-              "flow,entrance,exit,arrived,left,sojourn\nf,'=in,out,2,2.5,0.5\nf,'=in,out,4,4.5,0.5\n");
+              "flow,entrance,exit,arrived,left,sojourn,id,wait\nf,'=in,out,2,2.5,0.5,1,0\nf,'=in,out,4,4.5,0.5,2,0\n");
     EXPECT_THAT(shell.read("i.csv"), says("\n3,5,0.5,0,0.25,0,0.5,0,"));
     EXPECT_EQ(json::parse(reply.out)["intervals"][1]["flows"]["f"]["population"]["value"], 0.25);
 }

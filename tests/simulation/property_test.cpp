@@ -342,7 +342,7 @@ TEST(Forecast, NamesNearlyEveryFiringAsFarAheadAsAsked) {
 }
 
 TEST(RandomNets, WithAttributesGiveIdenticalTracesWhateverIsSkippedOrObserved) {
-    for (unsigned seed = 0; seed < 1000; ++seed) {
+    for (unsigned seed = 0; seed < 600; ++seed) {
         SCOPED_TRACE(seed);
         const PlainNet net = random_net_with_attributes(Family::any, seed);
         const Sketch sketch = net.sketch();

@@ -131,13 +131,16 @@ private:
     /// A delay that depends on how long its tokens have waited depends on the length of their queue too.
     void note_waits(TransitionId t) {
         const net::Transition& transition = net_.transitions[t];
-        if (std::ranges::none_of(transition.delay.values, &net::Formula::inspects_tokens)) return;
+        const auto reads_time = [](const net::Formula& value) {
+            return value.asks_about_stay() || value.uses(net::Op::now);
+        };
+        if (std::ranges::none_of(transition.delay.values, reads_time)) return;
         const double scale = scale_of_constants(transition);
         for (const net::ArcEffect& effect : net_.transitions[net_.stations[transition.origin].start].effects) {
             if (!effect.may_remove()) continue;
             wait_scales_[effect.place] = std::max(wait_scales_[effect.place], scale);
             const net::FlowId flow = net_.outermost_flow(effect.place);
-            if (flow == net::none || !transition.uses(net::Op::age)) continue;
+            if (flow == net::none || !(transition.uses(net::Op::age) || transition.uses(net::Op::now))) continue;
             age_scales_[flow] = std::max(age_scales_[flow], scale);
         }
     }
@@ -157,6 +160,7 @@ private:
         transition.for_each_formula([&](const net::Formula& formula) {
             for (const net::Instruction& step : formula.code()) {
                 if (step.op == net::Op::tokens) note_reader(step.index);
+                if (step.op == net::Op::number) std::ranges::for_each(net_.customer_counts[step.index].places, note_reader);
             }
         });
         for (const net::VariableTest& test : transition.variable_tests) note_reader(test.place);

@@ -46,6 +46,7 @@ void GeneralRules::reset(Run& run, RunSeed seed) {
     saved_values_.clear();
     customer_tracker_.reset();
     records_.reset();
+    lines_.clear();
     released_.clear();
     changed_counters_.clear();
     std::ranges::fill(pending_changes_, 0);

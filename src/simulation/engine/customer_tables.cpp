@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "net/semantics/attributes.hpp"
+#include "simulation/engine/needs.hpp"
 
 namespace pnsim::simulation {
 namespace {
@@ -192,6 +193,15 @@ void add_customer_tables(EngineTables& tables, const TableChoices& options) {
     built->logs = options.log_customers;
     CustomerTableBuilder(tables, *built, options.shortcuts).run();
     tables.customers = std::move(built);
+    if (!options.log_customers) return;
+    TableChoices without_log = options;
+    without_log.log_customers = false;
+    const Needs needs = needs_of(*tables.net, without_log);
+    for (TransitionSlot slot = 0; slot < tables.transitions; ++slot) {
+        const TransitionNeeds& own = needs.transitions[tables.id_of(slot)];
+        TransitionInfo& info = tables.transition_info[slot];
+        info.picks_as_without_log = own.timing == Timing::aggregated && !own.claims && own.max_clocks > 1 && info.subject != none;
+    }
 }
 
 }  // namespace pnsim::simulation

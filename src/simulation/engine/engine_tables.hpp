@@ -201,6 +201,8 @@ struct alignas(64) TransitionInfo {
     bool asks_about_stay = false;     ///< It reads one of them that is not an attribute or the time.
     bool carries_records = false;     ///< It takes or puts customers who have records.
     bool moves_one_customer = false;  ///< Its firing is simple enough for GeneralRules::move_one_customer.
+    /// Only the log gives its customers records, so its aggregated clocks pick whom State::pick_token would.
+    bool picks_as_without_log = false;
     bool preempts = false;
     bool has_paces = false;        ///< Its speed reads the customer, so each clock has a pace of its own.
     bool paces_change = false;     ///< A clock's pace may change while it runs.

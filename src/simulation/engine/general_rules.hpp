@@ -1,7 +1,9 @@
 // The firing rules that the engine's tables cannot express: formulas, claims, memory policies, batches and schedules.
 #pragma once
 
+#include <deque>
 #include <span>
+#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -210,6 +212,7 @@ private:
     void admit(Run& run, PlaceId place, const Token& token);
     void remove(Run& run, TransitionSlot slot, const EffectInfo& effect, TokenHandle handle, ClockId clock);
     [[nodiscard]] ClockId end_fired_clock(Run& run, TransitionSlot slot);
+    [[nodiscard, gnu::noinline]] ClockId pick_from_line(Run& run, TransitionSlot slot);
     void choose(const TransitionInfo& info, const EffectInfo& effect, ClockId clock, Tokens wanted);
     void fill_from_list(const TokenQueue& token_queue, std::uint32_t list, std::size_t begin, std::size_t end);
     [[gnu::noinline]] void fill_by_keys(const TokenQueue& token_queue, std::uint32_t list, std::size_t begin,
@@ -248,6 +251,8 @@ private:
     /// By slot, and then by the small code of the attributes that decide the delay: an index into `samplers_`.
     std::vector<std::vector<std::uint32_t>> known_samplers_;
     std::vector<Sampler> samplers_;
+    /// By bank, for TransitionInfo::picks_as_without_log: its clocks, as a FifoBuffer would hold their tokens.
+    std::unordered_map<std::uint32_t, std::deque<ClockId>> lines_;
     ScheduleCursors schedule_cursors_;
     std::vector<double> earlier_values_;  ///< The values of the schedules before the last breakpoint.
     Ticks breakpoint_ = -1;               ///< The time of the last breakpoint.

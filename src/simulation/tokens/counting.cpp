@@ -193,6 +193,7 @@ void GeneralRules::count_clock(Run& run, const TransitionInfo& info, ClockId id,
         run.tallies[clock.tally].change_level(+1, run.stamp);
     }
     if (!customers_->logs) return;
+    if (info.picks_as_without_log) lines_[info.bank].push_back(id);
     clock.customer = records_[token.record].serial;
     run.log.push_back(
         {CustomerEvent::Kind::clock_starts, none, info.transition->origin, clock.customer, run.origin + run.now});

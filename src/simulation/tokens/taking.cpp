@@ -79,7 +79,7 @@ ClockId GeneralRules::end_fired_clock(Run& run, TransitionSlot slot) {
     if (info.picks_token) run.pick_token(slot);
     if (!info.has_bank) return none;
     ClockBank& bank = banks_[info.bank];
-    const ClockId clock = bank.next_to_fire(run.streams[slot].clock);
+    const ClockId clock = info.picks_as_without_log ? pick_from_line(run, slot) : bank.next_to_fire(run.streams[slot].clock);
     // Anchoring virtual time here keeps rounding from separating the clocks that run out together.
     const bool is_due = run.events.leaf(slot) <= run.events.last_key(run.now);  // It is not if it is fired by hand.
     if (bank.speed() != 1 && run.tables->step == 0 && is_due)
@@ -88,6 +88,13 @@ ClockId GeneralRules::end_fired_clock(Run& run, TransitionSlot slot) {
     bank.detach(clock);
     if (info.subject != none) uncount_clock(run, info, bank[clock]);
     return clock;
+}
+
+ClockId GeneralRules::pick_from_line(Run& run, TransitionSlot slot) {
+    std::deque<ClockId>& line = lines_[run.tables->transition_info[slot].bank];
+    const ClockId picked = std::exchange(line[run.streams[slot].clock.below(line.size())], line.front());
+    line.pop_front();
+    return picked;
 }
 
 /// Appends to `handles_` the tokens that one effect takes from its queue: those of the matched customer, those that the
