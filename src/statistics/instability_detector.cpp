@@ -64,7 +64,10 @@ void InstabilityDetector::observe(Runs runs) {
         }
         place.gain = gain;
         if (tables_.places[p].storage != simulation::Storage::count) {
-            tracked_gain_ += std::max(0.0, place.level - static_cast<double>(net_.places[p].initial)) * count;
+            // A token with a record takes about four times the memory.
+            const double tokens_each = tables_.customers ? 4 : 1;
+            tracked_gain_ +=
+                std::max(0.0, place.level - static_cast<double>(net_.places[p].initial)) * count * tokens_each;
         }
     }
 }

@@ -181,7 +181,9 @@ TEST(Customers, InTheListAreThoseOfTheReport) {
     std::vector<double> sojourns;
     const Results results = results_of_text(
         "come: -> queue delay exponential(rate=2)\nserve: queue -> delay exponential(rate=1), servers 3",
-        {.firings = 2000, .replications = 1, .departure = [&](const Departure& one) { sojourns.push_back(one.sojourn); }});
+        {.firings = 2000, .replications = 1, .departure = [&](const Departure& one) {
+             sojourns.push_back(one.sojourn);
+         }});
     const auto count = static_cast<double>(sojourns.size());
     const double mean = std::accumulate(sojourns.begin(), sojourns.end(), 0.0) / count;
     const double squares = std::inner_product(sojourns.begin(), sojourns.end(), sojourns.begin(), 0.0);
@@ -193,7 +195,8 @@ TEST(Customers, WhoAreChosenByAMeasureAreNotKnownToAChain) {
     const Net net = read_net(R"(
         come:  -> queue  delay exponential(rate=0.5)
         serve: queue ->  delay exponential(rate=1)
-        measure long_stay = wait(queue, where=age > 1))", "net.pn");
+        measure long_stay = wait(queue, where=age > 1))",
+                             "net.pn");
     EXPECT_THAT(refusal([&] { std::ignore = solve(net); }), says("single customers"));
     EXPECT_TRUE(estimates(run(net).measure("long_stay"), 3));  // The stay is exponential, and so has no memory.
 }

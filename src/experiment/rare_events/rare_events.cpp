@@ -160,7 +160,8 @@ private:
         transition.for_each_formula([&](const net::Formula& formula) {
             for (const net::Instruction& step : formula.code()) {
                 if (step.op == net::Op::tokens) note_reader(step.index);
-                if (step.op == net::Op::number) std::ranges::for_each(net_.customer_counts[step.index].places, note_reader);
+                if (step.op == net::Op::number)
+                    std::ranges::for_each(net_.customer_counts[step.index].places, note_reader);
             }
         });
         for (const net::VariableTest& test : transition.variable_tests) note_reader(test.place);

@@ -200,7 +200,8 @@ void add_customer_tables(EngineTables& tables, const TableChoices& options) {
     for (TransitionSlot slot = 0; slot < tables.transitions; ++slot) {
         const TransitionNeeds& own = needs.transitions[tables.id_of(slot)];
         TransitionInfo& info = tables.transition_info[slot];
-        info.picks_as_without_log = own.timing == Timing::aggregated && !own.claims && own.max_clocks > 1 && info.subject != none;
+        info.picks_as_without_log =
+            own.timing == Timing::aggregated && !own.claims && own.max_clocks > 1 && info.subject != none;
     }
 }
 

@@ -72,6 +72,10 @@ private:
         const double* drawn = nullptr;   ///< The output weights that have been drawn for this firing.
     };
 
+    [[nodiscard, gnu::noinline]] static double time_of(const Run& run) {
+        return run.tables->timebase.time(run.origin + run.now);
+    }
+
     /// Supplies the values of a formula's variables.
     struct Variables {
         const Run& run;
@@ -80,7 +84,7 @@ private:
         double operator()(net::Op op, std::uint32_t index) const {
             if (op < net::Op::waited) return run.variable(op, index);
             if (op == net::Op::attribute) return attributes.values[index];
-            if (op == net::Op::now) return run.tables->timebase.time(run.origin + run.now);
+            if (op == net::Op::now) return time_of(run);
             if (op == net::Op::shared) return run.shared_term(index);
             if (op == net::Op::waited) return attributes.waited[index];
             if (op == net::Op::saved) return attributes.saved[index];
@@ -153,43 +157,49 @@ private:
     void discard(const TransitionInfo& info, ClockId id);
     void lose_claim(Run& run, const TransitionInfo& owner, ClockId id, PlaceId place, TokenHandle handle);
 
+    // The functions for customers with records must not be inlined. The inner loop has all its callees inlined, many
+    // times over, and with these too g++ takes many minutes.
+
     // preemption.cpp
     [[gnu::noinline]] void preempt(Run& run, TransitionSlot slot, Tokens wanted, Ticks virtual_now);
-    void serve_first(Run& run, TransitionSlot slot, Ticks virtual_now);
-    void displace(Run& run, const TransitionInfo& info, ClockId id, Ticks virtual_now);
-    [[nodiscard]] ClockId last_in_service(const TransitionInfo& info, bool by_remaining, Ticks virtual_now);
+    [[gnu::noinline]] void serve_first(Run& run, TransitionSlot slot, Ticks virtual_now);
+    [[gnu::noinline]] void displace(Run& run, const TransitionInfo& info, ClockId id, Ticks virtual_now);
+    [[nodiscard, gnu::noinline]] ClockId last_in_service(const TransitionInfo& info, bool by_remaining,
+                                                         Ticks virtual_now);
     [[nodiscard]] static TokenHandle subject_of(const TransitionInfo& info, const Clock& clock);
 
     // carrying.cpp
     [[gnu::noinline]] void create_customers(Run& run, PlaceId place, Tokens count, bool are_initial);
-    void give_record(Run& run, const TransitionInfo& info, Token& token);
-    void assign(Run& run, const TransitionInfo& info, RecordId first);
+    [[gnu::noinline]] void give_record(Run& run, const TransitionInfo& info, Token& token);
+    [[gnu::noinline]] void assign(Run& run, const TransitionInfo& info, RecordId first);
     [[gnu::noinline]] void assign_to_those_put_back(Run& run, const TransitionInfo& info);
     [[gnu::noinline]] void regroup_records(Run& run, const TransitionInfo& info, const net::Route& route);
-    void admit_customers(Run& run, PlaceId place, const Token& token);
+    [[gnu::noinline]] void admit_customers(Run& run, PlaceId place, const Token& token);
     [[gnu::noinline]] void readmit(Run& run, const EffectInfo& effect, TokenHandle handle);
-    void finish_carrying(Run& run);
+    [[gnu::noinline]] void finish_carrying(Run& run);
 
     // fast/one_customer.cpp
-    [[gnu::flatten, gnu::noinline]] void move_one_customer(Run& run, TransitionSlot slot);
+    [[gnu::noinline]] void move_one_customer(Run& run, TransitionSlot slot);
     [[nodiscard]] Token take_one_customer(Run& run, TransitionSlot slot, ClockId clock);
-    [[nodiscard]] const Sampler* known_sampler(Run& run, TransitionSlot slot, const Variables& variables);
+    [[nodiscard, gnu::noinline]] const Sampler* known_sampler(Run& run, TransitionSlot slot,
+                                                              const Variables& variables);
 
     // counting.cpp
-    [[nodiscard]] Variables variables_of(const Run& run, const Token& token, RecordId record, PlaceId place);
-    [[nodiscard]] static double number_from(const net::Formula& formula, const Variables& variables);
-    void count_leaving(Run& run, TransitionSlot slot);
-    void count_wait(Run& run, const EffectInfo& effect, const Token& token);
+    [[nodiscard, gnu::noinline]] Variables variables_of(const Run& run, const Token& token, RecordId record,
+                                                        PlaceId place);
+    [[nodiscard, gnu::noinline]] static double number_from(const net::Formula& formula, const Variables& variables);
+    [[gnu::noinline]] void count_leaving(Run& run, TransitionSlot slot);
+    [[gnu::noinline]] void count_wait(Run& run, const EffectInfo& effect, const Token& token);
     [[gnu::noinline]] void probe_firing(Run& run, TransitionSlot slot);
     [[gnu::noinline]] void probe_duration(Run& run, SeriesId series, double duration, const Variables& variables,
                                           double born);
-    std::uint32_t count_into_place(Run& run, PlaceId place, const Token& token);
-    void count_out_of_place(Run& run, PlaceId place, const Token& token);
+    [[gnu::noinline]] std::uint32_t count_into_place(Run& run, PlaceId place, const Token& token);
+    [[gnu::noinline]] void count_out_of_place(Run& run, PlaceId place, const Token& token);
     void count_selected(const std::vector<PlaceId>& counters, Tokens change);
-    void count_passages(Run& run, const TransitionInfo* by, const Token& token, PlaceId place);
+    [[gnu::noinline]] void count_passages(Run& run, const TransitionInfo* by, const Token& token, PlaceId place);
     [[gnu::noinline]] void count_change_of_class(Run& run, RecordId first, FlowId flow);
-    void count_clock(Run& run, const TransitionInfo& info, ClockId id, bool is_new);
-    static void uncount_clock(Run& run, const TransitionInfo& info, Clock& clock);
+    [[gnu::noinline]] void count_clock(Run& run, const TransitionInfo& info, ClockId id, bool is_new);
+    [[gnu::noinline]] static void uncount_clock(Run& run, const TransitionInfo& info, Clock& clock);
     [[gnu::noinline]] void log(Run& run, CustomerEvent::Kind kind, std::uint32_t index, const TransitionInfo* by,
                                RecordId record);
     [[nodiscard]] const TransitionOfCustomers& of_customers(const Run& run, const TransitionInfo& info) const {
@@ -210,6 +220,10 @@ private:
 
     // taking.cpp
     void admit(Run& run, PlaceId place, const Token& token);
+    [[gnu::noinline]] void remove_customer(Run& run, TransitionSlot slot, const EffectInfo& effect, TokenHandle handle,
+                                           ClockId clock);
+    void end_claim(Run& run, std::pair<TransitionSlot, ClockId> firing, PlaceId place, std::uint32_t list,
+                   ClockId claimant, TokenHandle handle);
     void remove(Run& run, TransitionSlot slot, const EffectInfo& effect, TokenHandle handle, ClockId clock);
     [[nodiscard]] ClockId end_fired_clock(Run& run, TransitionSlot slot);
     [[nodiscard, gnu::noinline]] ClockId pick_from_line(Run& run, TransitionSlot slot);

@@ -63,14 +63,26 @@ void GeneralRules::admit(Run& run, PlaceId place, const Token& token) {
 
 /// Removes a token from its queue. Every clock but the firing one loses its claim on it.
 void GeneralRules::remove(Run& run, TransitionSlot slot, const EffectInfo& effect, TokenHandle handle, ClockId clock) {
-    const auto end_claim = [&](std::uint32_t list, ClockId claimant) {
-        const TransitionSlot owner = run.tables->places[effect.place].claimants[list - 1];
-        if (owner != slot || claimant != clock)
-            lose_claim(run, run.tables->transition_info[owner], claimant, effect.place, handle);
-    };
+    if (customers_ != nullptr && effect.flow != none) return remove_customer(run, slot, effect, handle, clock);
+    token_queues_[effect.token_queue].remove(handle, [&](std::uint32_t list, ClockId claimant) {
+        end_claim(run, {slot, clock}, effect.place, list, claimant, handle);
+    });
+}
+
+void GeneralRules::remove_customer(Run& run, TransitionSlot slot, const EffectInfo& effect, TokenHandle handle,
+                                   ClockId clock) {
     TokenQueue& token_queue = token_queues_[effect.token_queue];
-    if (customers_ == nullptr || effect.flow == none) return token_queue.remove(handle, end_claim);
-    token_queue.remove(handle, selections_[effect.place][token_queue.selection(handle)].lists, end_claim);
+    token_queue.remove(handle, selections_[effect.place][token_queue.selection(handle)].lists,
+                       [&](std::uint32_t list, ClockId claimant) {
+                           end_claim(run, {slot, clock}, effect.place, list, claimant, handle);
+                       });
+}
+
+void GeneralRules::end_claim(Run& run, std::pair<TransitionSlot, ClockId> firing, PlaceId place, std::uint32_t list,
+                             ClockId claimant, TokenHandle handle) {
+    const TransitionSlot owner = run.tables->places[place].claimants[list - 1];
+    if (std::pair(owner, claimant) != firing)
+        lose_claim(run, run.tables->transition_info[owner], claimant, place, handle);
 }
 
 /// Ends the clock that has run out. Returns it if it was in a bank, and otherwise `none`.
@@ -79,7 +91,8 @@ ClockId GeneralRules::end_fired_clock(Run& run, TransitionSlot slot) {
     if (info.picks_token) run.pick_token(slot);
     if (!info.has_bank) return none;
     ClockBank& bank = banks_[info.bank];
-    const ClockId clock = info.picks_as_without_log ? pick_from_line(run, slot) : bank.next_to_fire(run.streams[slot].clock);
+    const ClockId clock =
+        info.picks_as_without_log ? pick_from_line(run, slot) : bank.next_to_fire(run.streams[slot].clock);
     // Anchoring virtual time here keeps rounding from separating the clocks that run out together.
     const bool is_due = run.events.leaf(slot) <= run.events.last_key(run.now);  // It is not if it is fired by hand.
     if (bank.speed() != 1 && run.tables->step == 0 && is_due)
