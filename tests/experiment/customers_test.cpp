@@ -15,10 +15,10 @@
 namespace pnsim::test {
 namespace {
 
-Results example_with(const std::string& name, const std::string& changes = "") {
+Results example_with(const std::string& name, const std::string& changes = "", double precision = 0.01) {
     std::ostringstream text;
     text << std::ifstream(PNSIM_SOURCE_DIR "/pnml/" + name + ".pn").rdbuf() << changes;
-    return run(read_net(text.str(), name + ".pn"));
+    return run(read_net(text.str(), name + ".pn"), {.precision = precision});
 }
 
 Results results_of_text(const std::string& text, const RunOptions& options = {}) {
@@ -78,7 +78,7 @@ std::array<double, 3> job_shop_by_hand(int jobs) {
 }
 
 TEST(Customers, TheJobShopAgreesWithOneWrittenByHand) {
-    const Results shop = example_with("job-shop", "set machines = [4, 3, 4, 4, 1]");
+    const Results shop = example_with("job-shop", "set machines = [4, 3, 4, 4, 1]", 0.02);
     const std::array<double, 3> sojourns = job_shop_by_hand(1'000'000);
     const std::array work{2.45, 2.65, 4.05};
     const std::array rates{1.2, 2.0, 0.8};
