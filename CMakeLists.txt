@@ -25,6 +25,7 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(PkgConfig ${if_top_level})
 find_package(Threads REQUIRED)
+find_path(EIGEN_INCLUDE_DIR eigen3/Eigen/Core REQUIRED)
 find_path(CADICAL_INCLUDE_DIR cadical.hpp REQUIRED)
 find_library(CADICAL_LIBRARY cadical REQUIRED)
 find_library(CSV_LIBRARY csv REQUIRED)
@@ -74,7 +75,7 @@ add_library(pnsim::pnsim ALIAS pnsim)
 set_source_files_properties(src/results/provenance.cpp PROPERTIES COMPILE_DEFINITIONS PNSIM_VERSION="${PROJECT_VERSION}")
 pnsim_configure(pnsim)
 target_include_directories(pnsim PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>" PRIVATE src)
-target_include_directories(pnsim SYSTEM PRIVATE ${CADICAL_INCLUDE_DIR} ${TINYXML2_INCLUDE_DIR})
+target_include_directories(pnsim SYSTEM PRIVATE ${CADICAL_INCLUDE_DIR} ${EIGEN_INCLUDE_DIR} ${TINYXML2_INCLUDE_DIR})
 target_link_libraries(pnsim
   PUBLIC Threads::Threads
   PRIVATE fmt::fmt $<INSTALL_INTERFACE:cadical> $<INSTALL_INTERFACE:csv> $<INSTALL_INTERFACE:tinyxml2> $<INSTALL_INTERFACE:utf8proc>

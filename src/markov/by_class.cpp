@@ -15,8 +15,6 @@ namespace {
 
 using StatisticKind = net::Statistic::Kind;
 
-constexpr ValueWithError no_value{net::not_a_number, net::not_a_number};
-
 /// Answers from one report for each class.
 class ReportsByClass final : public metrics::ClassMeasurements {
 public:
@@ -85,7 +83,7 @@ public:
         }
         plain_.statistics = std::move(statistics);
         plain_.measures = net_.measures;
-        report_rewards(plain_, dropped_, all, results_);
+        report_rewards(plain_, dropped_, all, {}, results_);
         metrics::derive_classes(net_, ReportsByClass(net_, std::move(reports)), results_);
         if (lacks_a_statistic_ && !results_.partial && results_.outcome != Outcome::unstable) {
             results_.notes.emplace_back(
@@ -100,7 +98,7 @@ private:
         Results report;
         report.finite = results_.finite;
         report.outcome = results_.outcome;
-        report_rewards(plain_, dropped_, folding_.of_classes(unfolded_, classes), report);
+        report_rewards(plain_, dropped_, folding_.of_classes(unfolded_, classes), {}, report);
         return report;
     }
 
@@ -134,7 +132,7 @@ private:
                                         (statistic.flow == none || !net::class_may_change_in(net_, statistic.flow));
         if (!conditions || !values || !is_known) {
             lacks_a_statistic_ = true;
-            return no_value;
+            return not_known;
         }
         ClassSet classes;
         for (const double condition : *conditions) classes.push_back(std::abs(condition) > 0);

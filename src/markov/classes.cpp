@@ -7,6 +7,7 @@
 #include <numeric>
 #include <set>
 
+#include "support/graph_search.hpp"
 #include "support/words.hpp"
 
 namespace pnsim::markov {
@@ -80,16 +81,34 @@ std::vector<StateId> roots_of_closed_classes(const RateMatrix& matrix, const Mar
     return roots;
 }
 
+std::vector<std::vector<StateId>> closed_classes_of(const RateMatrix& matrix) {
+    std::vector<BreadthFirstSearch::Edge> edges;
+    for (StateId state = 0; state < matrix.size(); ++state) {
+        matrix.for_each_into(state, [&](StateId source, double) { edges.emplace_back(source, state); });
+    }
+    BreadthFirstSearch search(matrix.size(), edges);
+    std::vector<std::vector<StateId>> classes;
+    for (const StateId root : roots_of_closed_classes(matrix, Marks(matrix.size()))) {
+        std::vector<StateId>& members = classes.emplace_back();
+        for (const std::size_t state : search.from({root})) members.push_back(static_cast<StateId>(state));
+        std::ranges::sort(members);
+    }
+    return classes;
+}
+
 void throw_timeless_trap(const Ctmc& chain, std::span<const StateId> states) {
     std::set<TransitionId> loop;
     statespace::Successors scratch;
     for (const StateId state : states) {
         for (const TransitionId t : chain.explorer.firable(state, scratch)) loop.insert(t);
     }
+    throw_timeless_loop(chain.net, loop);
+}
+
+void throw_timeless_loop(const CoreNet& net, const std::set<TransitionId>& loop) {
     std::vector<std::string> names;
-    for (const TransitionId t : loop) names.push_back(quote(chain.net.transitions[t].name));
-    throw Error(chain.net.transitions[*loop.begin()].position,
-                listed(names) + " can fire for ever while no time passes",
+    for (const TransitionId t : loop) names.push_back(quote(net.transitions[t].name));
+    throw Error(net.transitions[*loop.begin()].position, listed(names) + " can fire for ever while no time passes",
                 "Give a transition of the loop a delay, or the loop a way out");
 }
 

@@ -1,6 +1,7 @@
 // The closed classes of a chain: the sets of states that it never leaves, which are its recurrent classes.
 #pragma once
 
+#include <set>
 #include <vector>
 
 #include "markov/ctmc.hpp"
@@ -28,6 +29,11 @@ std::size_t mark_backward(const RateMatrix& matrix, StateId start, std::vector<b
 /// state 0.
 [[nodiscard]] std::vector<StateId> roots_of_closed_classes(const RateMatrix& matrix, const std::vector<bool>& excluded);
 
+/// Returns the members of each closed class, in rising order.
+[[nodiscard]] std::vector<std::vector<StateId>> closed_classes_of(const RateMatrix& matrix);
+
+/// Throws the Error for transitions that can fire for ever while no time passes.
+[[noreturn]] void throw_timeless_loop(const CoreNet& net, const std::set<TransitionId>& loop);
 /// Throws the Error for a timeless trap: vanishing states among which the net can fire for ever.
 [[noreturn]] void throw_timeless_trap(const Ctmc& chain, std::span<const StateId> states);
 

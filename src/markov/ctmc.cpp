@@ -44,12 +44,7 @@ std::uint64_t explore(statespace::Explorer& explorer, const SearchLimits& limits
         max_states_if_unbounded = SIZE_MAX;
     }
     check_stop(limits.stop);
-    if (cutoff != Cutoff::none) {
-        throw CutShort(
-            fmt::format("The search met its limit at {} markings.", explorer.states()),
-            fmt::format("Raise {}, or simulate the net with pnsim run",
-                        cutoff == Cutoff::memory ? "`SearchLimits::most_bytes`" : "`SearchLimits::most_states`"));
-    }
+    if (cutoff != Cutoff::none) throw_limit_of_search(explorer.states(), cutoff == Cutoff::memory);
     explorer.seal();
     return most_bytes - std::min<std::uint64_t>(most_bytes, bytes());
 }

@@ -1,8 +1,9 @@
-// Presents a chain's expected rewards as the measurements from which a report is derived. The chain knows how many
-// tokens there are but not which is which, so durations come from Little's law.
+// Presents a chain's expected rewards as the measurements from which a report is derived. The rewards say how many
+// tokens there are but not which is which, so mean durations come from Little's law, and the rest from their laws.
 #include "markov/exact_figures.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "metrics/derive.hpp"
 
@@ -15,10 +16,29 @@ using metrics::Way;
 using net::FlowId;
 using Kind = net::Statistic::Kind;
 
-constexpr ValueWithError unknown{net::not_a_number, net::not_a_number};
+constexpr ValueWithError unknown = not_known;
 
 Estimate estimate(const ValueWithError& amount) {
     return std::isfinite(amount.value + amount.error) ? Estimate{amount.value, amount.error} : Estimate{};
+}
+
+/// The mean by Little's law has the smaller error. But it also counts the time of tokens that never leave, so the law's
+/// own mean is taken where the two differ. `law` may be null.
+ValueWithError mean_of(const ValueWithError& by_little, const DurationLaw* law, const Cohort& cohort) {
+    const ValueWithError own = law == nullptr ? unknown : law->mean(cohort);
+    const ValueWithError difference = by_little - own;
+    return std::isnan(own.value) || std::abs(difference.value) <= difference.error + 1e-12 * own.value ? by_little
+                                                                                                       : own;
+}
+
+Durations durations_of(const ValueWithError& by_little, const DurationLaw* law, const Cohort& cohort) {
+    Durations found{estimate(mean_of(by_little, law, cohort))};
+    if (law == nullptr || !estimate(law->mean(cohort)).has_value()) return found;
+    Durations::Spread spread{.sd = law->sd(cohort)};
+    for (std::size_t i = 0; i < Durations::percents.size(); ++i)
+        spread.percentiles[i] = estimate(law->percentile(cohort, Durations::percents[i]));
+    found.spread = spread;
+    return found;
 }
 
 /// Tokens that leave a place or a flow.
@@ -27,18 +47,28 @@ struct Outflow {
     std::vector<TransitionId> origins;  ///< by way: the model's transition
     ValueWithError all;
     ValueWithError stay = unknown;  ///< the mean
+    const DurationLaw* law = nullptr;
 
     void add(TransitionId origin, const ValueWithError& amount) {
         ways.push_back(amount);
         origins.push_back(origin);
         all += amount;
     }
-    // The mean stay is known only over all ways out together, not for each.
+    // Little's law gives the mean stay only over all ways out together, not for each.
     [[nodiscard]] Durations stays(std::span<const Way> chosen) const {
-        return {estimate(chosen.size() == ways.size() ? stay : unknown)};
+        return durations_of(chosen.size() == ways.size() ? stay : unknown, law, {chosen});
     }
-    [[nodiscard]] ValueWithError stay_until(const net::Statistic& asked) const {
-        return std::ranges::all_of(origins, [&](TransitionId t) { return asked.leaves_by(t); }) ? stay : unknown;
+    /// The value of wait(...), percentile(...) or within(...).
+    [[nodiscard]] ValueWithError answer(const net::Statistic& asked) const {
+        std::vector<Way> chosen;
+        for (Way way = 0; way < origins.size(); ++way) {
+            if (asked.leaves_by(origins[way])) chosen.push_back(way);
+        }
+        if (asked.kind == Kind::wait && !chosen.empty())
+            return mean_of(chosen.size() == ways.size() ? stay : unknown, law, {chosen});
+        if (law == nullptr || chosen.empty()) return unknown;
+        return asked.kind == Kind::within ? law->within({chosen}, asked.argument)
+                                          : law->percentile({chosen}, asked.argument);
     }
 };
 
@@ -55,10 +85,11 @@ struct Passage {
 class ExactMeasurements final : public metrics::Measurements {
 public:
     ExactMeasurements(const CompiledNet& net, const std::vector<bool>& dropped, const Rewards& rewards,
-                      const Results& results)
+                      const DurationLaws& durations, const Results& results)
         : net_(net),
           dropped_(dropped),
           rewards_(rewards),
+          end_time_(durations.end_time.get()),
           finite_(results.finite),
           follows_past_the_end_(results.finite && results.outcome != Outcome::finished),
           added_(net.places.size()),
@@ -72,10 +103,13 @@ public:
             }
         }
         for (PlaceId p = 0; p < net.places.size(); ++p) {
+            outflows_[p].law = durations.of(Subject{.place = p});
             if (!keeps_tokens(p)) outflows_[p].stay = little(rewards.places[p], outflows_[p].all);
         }
-        for (FlowId f = 0; f < net.flows.size(); ++f)
+        for (FlowId f = 0; f < net.flows.size(); ++f) {
             passages_.push_back(passage(f, net.flows[net.flows[f].outermost].regrouped_by == none));
+            passages_.back().exits.law = durations.of(Subject{.flow = f});
+        }
         quotients_ = metrics::quotients_of_statistics(net, *this);
     }
 
@@ -83,7 +117,7 @@ public:
 
     [[nodiscard]] bool exceeds(const Sum& sum, const Sum& other) const override {
         const ValueWithError excess = amount(sum) - amount(other);
-        return excess.value > (other.terms.empty() ? 0 : excess.error);
+        return excess.value > (other.terms.empty() ? 0 : excess.error + 1e-14 * amount(other).value);
     }
 
     [[nodiscard]] Estimate ratio(const Sum& integral, const Sum& other, metrics::Topic /*topic*/) const override {
@@ -110,7 +144,9 @@ public:
 
     [[nodiscard]] std::int64_t max_tokens(PlaceId place) const override { return rewards_.max_tokens[place]; }
 
-    [[nodiscard]] std::vector<double> token_distribution(PlaceId /*place*/) const override { return {}; }
+    [[nodiscard]] std::vector<double> token_distribution(PlaceId place) const override {
+        return shares_of(rewards_.time_with_tokens[place]);
+    }
 
     [[nodiscard]] Durations waits(PlaceId place, std::span<const Way> ways_out) const override {
         return outflows_[place].stays(ways_out);
@@ -121,10 +157,7 @@ public:
     }
 
     [[nodiscard]] std::vector<double> distribution(FlowId flow) const override {
-        std::vector<double> shares;
-        for (const double time : rewards_.time_with[flow]) shares.push_back(time / rewards_.time.value);
-        while (!shares.empty() && shares.back() < 1e-30) shares.pop_back();
-        return shares;
+        return shares_of(rewards_.time_with[flow]);
     }
 
     [[nodiscard]] Estimate loss(FlowId flow) const override {
@@ -137,7 +170,9 @@ public:
         return passages_[flow].exits.stays(exits);
     }
 
-    [[nodiscard]] Durations sojourns_from(FlowId /*flow*/, Way /*entrance*/) const override { return {}; }
+    [[nodiscard]] Durations sojourns_from(FlowId flow, Way entrance) const override {
+        return durations_of(unknown, passages_[flow].exits.law, {.entrance = entrance});
+    }
 
     [[nodiscard]] std::uint64_t firings_seen(TransitionId /*transition*/) const override { return 0; }
 
@@ -147,7 +182,9 @@ public:
 
     [[nodiscard]] Estimate end_time() const override { return estimate(rewards_.life); }
 
-    [[nodiscard]] std::optional<Durations> end_time_distribution() const override { return std::nullopt; }
+    [[nodiscard]] std::optional<Durations> end_time_distribution() const override {
+        return durations_of(rewards_.life, end_time_, {});
+    }
 
     [[nodiscard]] Estimate final_tokens(PlaceId place) const override { return estimate(tokens_at_end(place)); }
 
@@ -160,6 +197,13 @@ public:
     }
 
 private:
+    [[nodiscard]] std::vector<double> shares_of(const std::vector<double>& times) const {
+        std::vector<double> shares;
+        for (const double time : times) shares.push_back(time / rewards_.time.value);
+        while (!shares.empty() && shares.back() < 1e-30) shares.pop_back();
+        return shares;
+    }
+
     [[nodiscard]] ValueWithError total(const Sum::Term& term) const {
         switch (term.total) {
             case Total::time: return rewards_.time;
@@ -211,7 +255,14 @@ private:
     /// Whether some tokens may stay in the place for ever in the steady state, so that Little's law does not apply.
     [[nodiscard]] bool keeps_tokens(PlaceId place) const {
         if (finite_ || rewards_.places[place].area.value == 0) return false;
-        const bool buried = net_.places[place].order == Order::lifo && rewards_.min_tokens[place] > 0;
+        // The tokens that a firing puts straight back never left, and they are the first that it took.
+        const auto puts_some_back = [&](const net::Transition& transition) {
+            const net::ArcEffect* effect = transition.effect_on(place);
+            return effect != nullptr && effect->is_loop() && effect->may_remove();
+        };
+        const bool buried = rewards_.min_tokens[place] > 0 &&
+                            (net_.places[place].order == Order::lifo ||
+                             (net_.flow_of(place) != none && std::ranges::any_of(net_.transitions, puts_some_back)));
         const bool is_passed_over = std::ranges::count(rewards_.keeps_tokens, place) > 0;
         return buried || is_passed_over || rewards_.has_several_classes || outflows_[place].all.value == 0;
     }
@@ -285,7 +336,9 @@ private:
             case Kind::rate: return rewards_.transitions[asked.transition].firings / rewards_.time;
             case Kind::count: return finite_ ? rewards_.transitions[asked.transition].firings : unknown;
             case Kind::wait:
-                return (asked.flow == none ? outflows_[asked.place] : passages_[asked.flow].exits).stay_until(asked);
+            case Kind::percentile:
+            case Kind::within:
+                return (asked.flow == none ? outflows_[asked.place] : passages_[asked.flow].exits).answer(asked);
             default: break;
         }
         if (!asked.is_reported()) return unknown;
@@ -312,6 +365,7 @@ private:
     const CompiledNet& net_;
     const std::vector<bool>& dropped_;
     const Rewards& rewards_;
+    const DurationLaw* end_time_;
     bool finite_;
     /// Whether a simulation would follow the customers past the horizon, so that its shares are of all who arrived.
     bool follows_past_the_end_;
@@ -324,8 +378,8 @@ private:
 }  // namespace
 
 void report_rewards(const CompiledNet& net, const std::vector<bool>& dropped, const Rewards& rewards,
-                    Results& results) {
-    metrics::derive(net, ExactMeasurements(net, dropped, rewards, results), results);
+                    const DurationLaws& durations, Results& results) {
+    metrics::derive(net, ExactMeasurements(net, dropped, rewards, durations, results), results);
 }
 
 }  // namespace pnsim::markov

@@ -20,11 +20,6 @@ Formula formula_of(Code code, const Transition& owner, const std::string& settin
     return {std::move(code), Expression(setting, owner.position, quote(owner.name))};
 }
 
-[[noreturn]] void throw_error(const Transition& transition, const std::string& cause) {
-    throw Error(transition.position, quote(transition.name) + " " + cause + ", so the net has no Markov chain",
-                "Simulate it with pnsim run", DiagnosticCode::needs_simulation, transition.name);
-}
-
 net::Delay exponential(Formula mean) { return {.law = Distribution::exponential_by_mean, .values = {std::move(mean)}}; }
 
 /// The transition's constant tests and one more, for a phase transition that has none of its arcs.
@@ -46,8 +41,8 @@ void require_no_restart(const CoreNet& net, const Transition& own) {
         for (const Transition& rival : net.transitions) {
             const net::ArcEffect* effect = rival.effect_on(place);
             if (&rival == &own || effect == nullptr || !effect->is_loop()) continue;
-            throw_error(own,
-                        "has a delay that is not exponential, and " + quote(rival.name) + " may restart its clock");
+            refuse_to_solve(own,
+                            "has a delay that is not exponential, and " + quote(rival.name) + " may restart its clock");
         }
     }
 }
@@ -56,10 +51,10 @@ void require_no_restart(const CoreNet& net, const Transition& own) {
 void require_one_plain_clock(const CoreNet& net, TransitionId id) {
     const Transition& own = net.transitions[id];
     const std::string has = "has a delay that is not exponential, ";
-    if (own.max_clocks > 1) throw_error(own, has + "and more than one server");
+    if (own.max_clocks > 1) refuse_to_solve(own, has + "and more than one server");
     if (!own.delay.is_constant() || !own.servers.is_constant() || !own.variable_tests.empty() ||
         !own.has_constant_arcs()) {
-        throw_error(own, has + "and arguments, servers or arcs that vary with the marking");
+        refuse_to_solve(own, has + "and arguments, servers or arcs that vary with the marking");
     }
     if (own.clock == ClockRule::intermediate && own.memory != Memory::resume) require_no_restart(net, own);
     for (const net::ArcEffect& input : own.effects) {
@@ -69,7 +64,7 @@ void require_one_plain_clock(const CoreNet& net, TransitionId id) {
             const net::ArcEffect* effect = rival.effect_on(input.place);
             if (&rival == &own || effect == nullptr || !effect->may_remove()) continue;
             if (disabled_by_loss && !effect->may_add()) continue;
-            throw_error(own, has + "and " + quote(rival.name) + " may take the token that it serves");
+            refuse_to_solve(own, has + "and " + quote(rival.name) + " may take the token that it serves");
         }
     }
 }
@@ -80,7 +75,7 @@ void expand_phases(CoreNet& net, TransitionId id) {
     const net::DelayValues law = own.delay.constants();
     const bool erlang = law.law == Distribution::erlang;
     if (erlang && law.values[0] > statespace::StateSet::most_states)
-        throw_error(own, "has more phases than a chain can have states");
+        refuse_to_solve(own, "has more phases than a chain can have states");
     const Tokens last = erlang ? static_cast<Tokens>(law.values[0]) - 1 : std::ssize(law.values);
     const auto phase = static_cast<PlaceId>(net.places.size());
     net.places.push_back({.name = own.name, .position = own.position, .bound = last});
@@ -122,28 +117,39 @@ void expand_phases(CoreNet& net, TransitionId id) {
     net.transitions[id] = std::move(own);
 }
 
-void make_exponential(const CoreNet& original, CoreNet& net, TransitionId id) {
+void make_exponential(const CoreNet& original, MarkovNet& markov, TransitionId id) {
+    CoreNet& net = markov.net;
     Transition& own = net.transitions[id];
     const Distribution law = own.delay.law;
     if (own.delay.is_constant() && own.delay.constants().is_never()) {
         own.delay = exponential(Formula(net::infinity));
         return;
     }
-    if (!is_exponential(law) && law != Distribution::erlang && law != Distribution::hyperexponential) {
-        throw_error(own, "has a delay that is not exponential, Erlang or hyperexponential");
-    }
-    if (own.memory == Memory::repeat)
-        throw_error(own, "has memory=repeat, under which a delay is no longer exponential");
+    const bool is_general =
+        !is_exponential(law) && law != Distribution::erlang && law != Distribution::hyperexponential;
+    if (!is_general && own.memory == Memory::repeat)
+        refuse_to_solve(own, "has memory=repeat, under which a delay is no longer exponential");
     statespace::require_marking_decides(own.speed);
-    for (const auto* formulas : {&own.delay.values, &own.servers.variable}) {
+    for (const auto* formulas : {&own.delay.values, &own.delay.weights, &own.servers.variable}) {
         for (const Formula& formula : *formulas) statespace::require_marking_decides(formula);
     }
-    if (is_exponential(law)) return;
+    if (is_general) markov.general.push_back(id);
+    if (is_general || is_exponential(law)) return;
     require_one_plain_clock(original, id);
     expand_phases(net, id);
 }
 
 }  // namespace
+
+void refuse_to_solve(const Transition& transition, const std::string& cause) {
+    throw Error(transition.position, quote(transition.name) + " " + cause + ", so the net has no Markov chain",
+                "Simulate it with pnsim run", DiagnosticCode::needs_simulation, transition.name);
+}
+
+CompiledNet with_condition_as_guard(CompiledNet net) {
+    if (net.condition) net.transitions.push_back({.name = "`SolveOptions::stop_when`", .guard = *net.condition});
+    return net;
+}
 
 Tokens MarkovNet::level(const Marking& marking) const {
     Tokens sum = 0;
@@ -157,10 +163,10 @@ bool MarkovNet::stops_in(const Marking& marking) const {
 
 MarkovNet markov_net(const CompiledNet& net, bool has_horizon) {
     net::require_known_timing(net);
-    MarkovNet markov{.net = net};
+    MarkovNet markov{.net = net, .first_phase = net.places.size()};
     for (TransitionId t = 0; t < net.transitions.size(); ++t) {
         if (net.transitions[t].is_timed()) {
-            make_exponential(net, markov.net, t);
+            make_exponential(net, markov, t);
         } else {
             statespace::require_marking_decides(net.transitions[t].weight);
         }

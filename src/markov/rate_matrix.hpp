@@ -76,4 +76,18 @@ inline void check_stop(const std::stop_token& stop) {
     if (stop.stop_requested()) throw CutShort("The solution was interrupted.");
 }
 
+/// A chain that restarts whenever it is absorbed must do so often enough for a double to hold the mean time between.
+constexpr double min_restart_rate = 1e-300;
+
+inline void check_restart_rate(double rate) {
+    if (!(rate > min_restart_rate)) throw CutShort("The net takes too long to settle for a number to express it.");
+}
+
+[[noreturn]] inline void throw_limit_of_search(std::uint64_t states, bool is_of_memory) {
+    throw CutShort("The search met its limit at " + std::to_string(states) + " markings.",
+                   std::string("Raise ") +
+                       (is_of_memory ? "`SearchLimits::most_bytes`" : "`SearchLimits::most_states`") +
+                       ", or simulate the net with pnsim run");
+}
+
 }  // namespace pnsim::markov

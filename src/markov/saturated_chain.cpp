@@ -8,7 +8,6 @@
 
 #include "markov/classes.hpp"
 #include "markov/stationary.hpp"
-#include "support/graph_search.hpp"
 
 namespace pnsim::markov {
 
@@ -68,26 +67,10 @@ RateMatrix SaturatedChain::matrix_of(std::span<const StateId> members) const {
     return RateMatrix::from(into);
 }
 
-/// Returns the members of each closed class, in rising order.
-std::vector<std::vector<StateId>> SaturatedChain::closed_classes() const {
-    std::vector<BreadthFirstSearch::Edge> edges;
-    for (StateId state = 0; state < size(); ++state) {
-        for (const Move& move : moves_[state]) edges.emplace_back(state, move.target);
-    }
-    BreadthFirstSearch search(size(), edges);
-    std::vector<std::vector<StateId>> classes;
-    for (const StateId root : roots_of_closed_classes(matrix_, std::vector<bool>(size()))) {
-        std::vector<StateId>& members = classes.emplace_back();
-        for (const std::size_t state : search.from({root})) members.push_back(static_cast<StateId>(state));
-        std::ranges::sort(members);
-    }
-    return classes;
-}
-
 std::vector<SaturatedChain::ClosedClass> SaturatedChain::solve(std::uint64_t spare_bytes, ThreadPool& pool,
                                                                const std::stop_token& stop) const {
     std::vector<ClosedClass> classes;
-    for (const std::vector<StateId>& members : closed_classes()) {
+    for (const std::vector<StateId>& members : closed_classes_of(matrix_)) {
         ClosedClass closed{members, std::vector<Drift>(held_count_), moves_[members.front()].empty()};
         const StationaryDistribution solved = closed.members.size() == 1
                                                   ? StationaryDistribution{.shares = {1}}

@@ -65,7 +65,6 @@ private:
     };
 
     [[nodiscard]] RateMatrix matrix_of(std::span<const StateId> members) const;
-    [[nodiscard]] std::vector<std::vector<StateId>> closed_classes() const;
     [[nodiscard]] bool has_gaining_cycle(std::span<const Start> starts, const std::vector<bool>& allowed,
                                          std::size_t i) const;
 

@@ -15,7 +15,6 @@ namespace {
 using Vector = std::vector<double>;
 
 constexpr double rare_escape = 1e-4;
-constexpr double min_restart_rate = 1e-300;
 
 /// Solves the long run. The transient states are made irreducible by a restart from the first state whenever they are
 /// left. The time in each between two restarts is then its mean time before absorption.
@@ -127,8 +126,7 @@ private:
             absorption_probabilities[classes_.of[0]] = 1;
         } else {
             const Vector& shares = shares_of(before_absorption_, rough);
-            if (!(shares.back() > min_restart_rate))
-                throw CutShort("The net takes too long to settle for a number to express it.");
+            check_restart_rate(shares.back());
             for (std::size_t i = 0; i < transient_.size(); ++i) weights.time[transient_[i]] = shares[i] / shares.back();
             for (StateId state = 0; state < chain_.size(); ++state) {
                 const std::uint32_t id = classes_.of[state];

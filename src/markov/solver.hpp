@@ -1,19 +1,11 @@
 // The exact solution of a compiled net, for callers that also want to see its chain.
 #pragma once
 
-#include <functional>
-
-#include "markov/rewards.hpp"
-#include "pnsim/analysis/solve.hpp"
+#include "markov/truncation.hpp"
 
 namespace pnsim::markov {
 
-/// Is called with the solution of each truncation. The last call has the one that the results come from.
-using ChainObserver = std::function<void(const Ctmc&, const SojournTimes&)>;
-
-/// Turns rewards into figures, in place of report_rewards. It is also told which counters were left out of the chain.
-using Reporter = std::function<void(const std::vector<bool>& dropped, const Rewards&, Results&)>;
-
+/// Chooses the method. With an observer or a reporter, only a net that has a continuous-time Markov chain is solved.
 [[nodiscard]] Results solve_compiled(const CompiledNet& net, const SolveOptions& options,
                                      const ChainObserver& observer = {}, const Reporter& reporter = {});
 

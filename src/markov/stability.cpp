@@ -8,8 +8,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "markov/numbering.hpp"
+#include "markov/solution.hpp"
 #include "net/semantics/saturation.hpp"
-#include "support/words.hpp"
 
 namespace pnsim::markov {
 namespace {
@@ -36,10 +37,9 @@ Stability::Stability(Ctmc& chain, const SojournTimes& sojourn_times, const std::
     : chain_(chain),
       sojourn_times_(sojourn_times),
       stop_(stop),
-      net_(chain.net),
+      net_(with_condition_as_guard(chain.net)),
       max_states_(100'000 + chain.size() / 4),
       max_tokens_(net_.places.size()) {
-    if (net_.condition) net_.transitions.push_back({.name = "`SolveOptions::stop_when`", .guard = *net_.condition});
     find_growing_places();
     find_limits();
     find_directions();
@@ -108,10 +108,7 @@ void Stability::find_directions() {
 /// Returns the phase, which is the marking of the places that do not grow. It is hashed to save memory.
 std::uint64_t Stability::phase_of(const Marking& marking) const {
     std::uint64_t hash = 0;
-    for (const PlaceId place : others_) {
-        hash = (hash + static_cast<std::uint64_t>(marking[place]) + 1) * 0x9E3779B97F4A7C15U;
-        hash ^= hash >> 29U;
-    }
+    for (const PlaceId place : others_) hash = mixed_hash(hash, marking[place]);
     return hash;
 }
 
@@ -283,10 +280,7 @@ std::optional<Instability> Stability::instability_of(const Places& held, std::ve
         if (rest_is_irrelevant || std::ranges::all_of(closed->drifts, outweighs_loss)) {
             if (!rest_is_irrelevant && !others_drift_back(held, level, rest, *closed, limits)) return std::nullopt;
             const Drift& first = closed->drifts.front();
-            return Instability{held, fmt::format("Nothing changes from {} token{} in {} on, and there {} gains {:.6g} "
-                                                 "per unit of time on average, so it has no steady state.",
-                                                 level, level == 1 ? "" : "s", listed_places(net_, held),
-                                                 listed_places(net_, {held.front()}), first.is_up() ? first.mean : 0)};
+            return Instability{held, grounds_of_instability(net_, held, level, first.is_up() ? first.mean : 0)};
         }
         if (closed->loss > 0.7 * std::exchange(earlier_loss, closed->loss)) return std::nullopt;
         for (const PlaceId place : chain_.markov.open) limits[place] *= rest.overflows(place) ? 2 : 1;

@@ -18,8 +18,9 @@ constexpr std::uint64_t max_reduced_bytes = 2'000'000'000;
 
 }  // namespace
 
-StateReduction::StateReduction(const RateMatrix& matrix)
-    : out_(matrix.size()),
+StateReduction::StateReduction(const RateMatrix& matrix, std::size_t row_length)
+    : row_length_(row_length),
+      out_(matrix.size()),
       in_(matrix.size()),
       in_degree_(matrix.size()),
       removed_(matrix.size()),
@@ -147,8 +148,8 @@ void StateReduction::restore(std::vector<long double>& weights) const {
 }
 
 std::optional<std::vector<double>> stationary_by_reduction(const RateMatrix& matrix, ReductionBudget allowed,
-                                                           const std::stop_token& stop) {
-    StateReduction reduction(matrix);
+                                                           const std::stop_token& stop, std::size_t row_length) {
+    StateReduction reduction(matrix, row_length);
     if (!reduction.remove(std::vector<bool>(matrix.size(), true), allowed, stop)) return std::nullopt;
     std::vector<long double> weights(matrix.size());
     for (StateId state = 0; state < matrix.size(); ++state) weights[state] = reduction.is_removed(state) ? 0 : 1;

@@ -24,7 +24,9 @@ public:
         double rate = 0;
     };
 
-    explicit StateReduction(const RateMatrix& matrix);
+    /// Each edge into a state that is eliminated costs a pass over its source's row. If rows are long, `row_length`
+    /// lets the order allow for that.
+    explicit StateReduction(const RateMatrix& matrix, std::size_t row_length = 0);
 
     /// Adds a state that nothing leads to, with rate 1 into `target`.
     StateId add_entry(StateId target);
@@ -38,10 +40,13 @@ public:
     void restore(std::vector<long double>& weights) const;
 
 private:
-    [[nodiscard]] std::uint64_t cost_of(StateId state) const { return out_[state].size() * in_degree_[state]; }
+    [[nodiscard]] std::uint64_t cost_of(StateId state) const {
+        return (out_[state].size() + row_length_) * in_degree_[state];
+    }
     void eliminate(StateId state, double total);
     double bypass(StateId source, StateId state);
 
+    std::size_t row_length_;
     std::vector<std::vector<Edge>> out_;
     std::vector<std::vector<StateId>> in_;  ///< removed states linger here
     std::vector<std::uint32_t> in_degree_;
@@ -64,6 +69,7 @@ private:
 /// The stationary distribution of an irreducible chain; nothing if it takes more than is allowed, or overflows.
 [[nodiscard]] std::optional<std::vector<double>> stationary_by_reduction(const RateMatrix& matrix,
                                                                          ReductionBudget allowed,
-                                                                         const std::stop_token& stop);
+                                                                         const std::stop_token& stop,
+                                                                         std::size_t row_length = 0);
 
 }  // namespace pnsim::markov

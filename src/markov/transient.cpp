@@ -5,7 +5,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+
+#include "markov/poisson.hpp"
 
 namespace pnsim::markov {
 namespace {
@@ -14,35 +15,6 @@ using Vector = std::vector<double>;
 
 constexpr double max_transient_work = 1e11;
 constexpr double max_dense_states = 3000;
-
-void normalise(Vector& shares) {
-    const auto sum = static_cast<double>(std::accumulate(shares.begin(), shares.end(), 0.0L));
-    for (double& share : shares) share /= sum;
-}
-
-/// The Poisson probabilities that are not negligible, computed outward from the mode so that none underflows. Entry i
-/// of `exactly` is the probability of `first + i` events, and entry i of `more` is that of more events.
-struct Poisson {
-    explicit Poisson(double mean) : first(static_cast<std::size_t>(mean)) {
-        constexpr double negligible = 1e-60;
-        const std::size_t mode = first;
-        exactly.push_back(1);
-        for (; first > 0 && exactly.back() > negligible; --first) {
-            exactly.push_back(exactly.back() * static_cast<double>(first) / mean);
-        }
-        std::ranges::reverse(exactly);
-        for (std::size_t k = mode + 1; exactly.back() > negligible; ++k) {
-            exactly.push_back(exactly.back() * mean / static_cast<double>(k));
-        }
-        normalise(exactly);
-        more.resize(exactly.size());
-        std::exclusive_scan(exactly.rbegin(), exactly.rend(), more.rbegin(), 0.0);
-    }
-
-    std::size_t first;
-    Vector exactly;
-    Vector more;
-};
 
 /// Sums the steps of the uniformised chain, each weighted by its Poisson probability.
 Transient uniformise(const RateMatrix& matrix, Vector now, double horizon, double uniformisation_rate, ThreadPool& pool,

@@ -41,6 +41,11 @@ void solve_single_server(const Queue& queue, const Kendall& kendall, QueueFigure
 /// Solves M/M/1 with a fixed limit on the wait or on the sojourn time.
 void solve_fixed_limit(const Queue& queue, const Kendall& kendall, QueueFigures& figures);
 
+/// Solves the net of a queue with one class. Throws Error if `solve` cannot.
+void solve_through_net(const Queue& queue, const Kendall& kendall, QueueFigures& figures);
+/// Adds `within` to the figures of M/M/1 with priority classes, from a tagged customer of its net.
+void add_within_by_class(const Queue& queue, const Kendall& kendall, QueueFigures& figures);
+
 /// Sets L, Lq, W and Wq by Little's law, given the rate at which customers are admitted.
 inline void apply_little(QueueMeans& means, long double admitted, long double waiting, long double in_service) {
     means.queue_length = static_cast<double>(waiting);

@@ -1,9 +1,8 @@
-// Chooses the closed form that fits a queue.
+// Chooses the closed form that fits a queue, or else solves its net.
 #include "pnsim/analysis/queue.hpp"
 
 #include <algorithm>
 
-#include "pnsim/model/error.hpp"
 #include "queueing/kendall.hpp"
 #include "support/words.hpp"
 
@@ -24,10 +23,14 @@ QueueFigures solve_queue(const Queue& queue) {
     } else if (!has_limit && is_simple) {
         solve_single_server(queue, kendall, figures);
     } else {
-        throw Error({},
-                    "there is no exact formula for " + quote(queue.notation) + (has_limit ? " with a fixed limit" : ""),
-                    "Write it as a net with `queue_as_text(queue)`, and simulate that with pnsim run");
+        solve_through_net(queue, kendall, figures);
     }
+    // The chain of more classes than this would take long, and then be too large.
+    constexpr std::size_t max_classes_in_a_chain = 3;
+    const bool has_chain =
+        kendall.service == 'M' && !queue.preemptive && kendall.classes.size() <= max_classes_in_a_chain;
+    if (queue.within && figures.stable && !figures.classes.empty() && has_chain)
+        add_within_by_class(queue, kendall, figures);
     if (queue.within && !figures.all.within && figures.stable) {
         figures.notes.emplace_back("There is no formula for `Queue::within` in this queue",
                                    "Write it as a net with `queue_as_text()`, and run that");

@@ -113,12 +113,12 @@ void expect_agreement(const Net& net) {
     EXPECT_GT(compared, 15);
 }
 
-const std::string arrivals = R"(param work = [0.5, 1.5]
+const std::string two_sources = R"(param work = [0.5, 1.5]
     come: -> queue  delay exponential(rate=1.2), when_full lose, assign class = discrete(values=[1, 2], weights=[2, 1])
 )";
 
 TEST(SolveByClass, AgreesWithTheSimulatorOnPreemptionAndPatience) {
-    expect_agreement(with_classes(arrivals + R"(place queue capacity 5 order by -class
+    expect_agreement(with_classes(two_sources + R"(place queue capacity 5 order by -class
         serve: queue ->  delay exponential(mean=work[class]), servers 2, preempt true
         quit:  queue ->  delay exponential(mean=4), servers inf, where class == red
         flow jobs = queue
@@ -129,7 +129,7 @@ TEST(SolveByClass, AgreesWithTheSimulatorOnPreemptionAndPatience) {
 }
 
 TEST(SolveByClass, AgreesWithTheSimulatorOnHoldsBlockingAndRandomOrder) {
-    expect_agreement(with_classes(arrivals + R"(place queue capacity 4 order random
+    expect_agreement(with_classes(two_sources + R"(place queue capacity 4 order random
         place second capacity 2
         first: queue -> second  delay exponential(mean=work[class] / 2), firing hold
         last:  second ->        delay exponential(mean=work[class]), sharing true
@@ -138,7 +138,7 @@ TEST(SolveByClass, AgreesWithTheSimulatorOnHoldsBlockingAndRandomOrder) {
 }
 
 TEST(SolveByClass, AgreesWithTheSimulatorOnRoutingAndChangesOfClass) {
-    expect_agreement(with_classes(arrivals + R"(place queue capacity 3 order by class
+    expect_agreement(with_classes(two_sources + R"(place queue capacity 3 order by class
         place idle = 1
         param again = [0.5, 0.2]
         start:  queue, idle -> busy

@@ -1,5 +1,6 @@
 #include "pnsim/analysis/queue.hpp"
 
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "pnsim/analysis/solve.hpp"
@@ -47,6 +48,29 @@ TEST(Queue, AgreesWithTheSimulationOfItsNet) {
         if (*means.p_loss == 0) continue;
         EXPECT_TRUE(estimates(results.measure("p_loss"), *means.p_loss)) << queue.notation;
     }
+}
+
+TEST(Queue, SolvesTheNetWhereThereIsNoFormula) {
+    // A service in M/D/1/2 leaves the queue empty with the probability exp(-load).
+    const QueueMeans fixed = solve_queue({"M/D/1/2", {0.8}, {1}}).all;
+    EXPECT_NEAR(*fixed.p_loss, 1 - 1 / (std::exp(-0.8) + 0.8), 1e-12);
+    EXPECT_NEAR(*fixed.p_wait, -std::expm1(-0.8), 1e-12);
+    // A gamma law whose deviation equals its mean is exponential, and that has formulas.
+    for (const std::string rest : {"/1/4", "/1//5", "/1/3/5", "/1+M"}) {
+        Queue queue{"M/M" + rest, {0.7}, {1.25}};
+        if (rest.ends_with("+M")) queue.patience_mean = 2;
+        const QueueMeans formula = solve_queue(queue).all;
+        queue.notation = "M/G" + rest;
+        queue.service_sds = {1.25};
+        const QueueMeans solved = solve_queue(queue).all;
+        for (const auto figure : {&QueueMeans::utilization, &QueueMeans::throughput, &QueueMeans::p_wait,
+                                  &QueueMeans::p_loss, &QueueMeans::sojourn, &QueueMeans::queue_length})
+            EXPECT_NEAR(*(solved.*figure), *(formula.*figure), 1e-9) << rest;
+    }
+    // The wait of the first class is 0 or exponential.
+    const QueueFigures classes =
+        solve_queue({.notation = "M/M/1", .arrival_rates = {0.2, 0.3}, .service_means = {1}, .within = 2});
+    EXPECT_NEAR(classes.classes[0].within.value(), 1 - 0.5 * std::exp(-0.8 * 2), 1e-9);
 }
 
 TEST(Queue, GivesEachPriorityClassItsOwnFigures) {

@@ -6,6 +6,7 @@
 #include "pnsim/experiment/check.hpp"
 #include "pnsim/formats/load.hpp"
 #include "pnsim/report/report.hpp"
+#include "support/agreement.hpp"
 #include "support/random_net.hpp"
 
 namespace pnsim::test {
@@ -14,15 +15,7 @@ namespace {
 Net text(const std::string& lines) { return read_net(lines, "net.pn"); }
 Expression condition(const std::string& holds) { return Expression(holds, {}, "the condition"); }
 
-/// To nine digits, and within the error that it claims.
-testing::AssertionResult is(const Estimate& found, double exact) {
-    const double error = std::abs(found.value - exact);
-    if (error <= found.half_width && found.half_width <= 1e-9 * exact) return testing::AssertionSuccess();
-    return testing::AssertionFailure() << found.value << " ± " << found.half_width.value_or(-1) << " is " << error
-                                       << " from " << exact;
-}
-
-TEST(Solve, GrowsTheTruncationOfAnOpenQueue) {
+TEST(Solve, SolvesAnOpenQueue) {
     const Results results = solve(service_cycle(3.5, 4));
     EXPECT_TRUE(is(*results.flow("jobs").waiting_time, erlang_c(4, 3.5) / 0.5));
     EXPECT_TRUE(is(results.transition("start").throughput, 3.5));
@@ -157,7 +150,7 @@ TEST(Solve, RefusesWhatHasNoAnswer) {
     const auto why = [](const Net& net, const SolveOptions& options = {}) {
         return refusal([&] { std::ignore = solve(net, options); });
     };
-    EXPECT_THAT(why(service_cycle(0.5, 1, "2")), says("finish", "exponential", "pnsim run"));
+    EXPECT_THAT(why(service_cycle(0.5, 2, "2")), says("finish", "exponential", "pnsim run"));
     EXPECT_THAT(why(service_cycle(0.5, 2, "erlang(k=2, mean=1)")), says("finish", "more than one server"));
     EXPECT_THAT(why(service_cycle(0.5, 1, "erlang(k=1e30, mean=1)")), says("finish", "phases"));
     EXPECT_THAT(why(text("place a = 1\nt: a -> b delay exponential(rate=1)\nping: b -> c\npong: c -> b")),
@@ -172,7 +165,7 @@ TEST(Check, FlagsAWrongFigureAndSaysWhyThereIsNone) {
     EXPECT_NEAR(results.flow("jobs").population.exact.value(), 1, 1e-9);
     EXPECT_GT(check_against_exact(service_cycle(0.6), {}, results), 0);
     EXPECT_THAT(results.notes.back(), says("DISAGREEMENT", "jobs"));
-    EXPECT_EQ(check_against_exact(service_cycle(0.5, 1, "1"), {}, results), 0);
+    EXPECT_EQ(check_against_exact(service_cycle(0.5, 2, "1"), {}, results), 0);
     EXPECT_THAT(results.notes.back(), says("no exact values", "finish"));
     EXPECT_THAT(results.notes.back(), testing::EndsWith("so the net has no Markov chain."));
 }
@@ -187,32 +180,6 @@ Sketch random_markov_net(unsigned seed) {
     }
     return net.sketch();
 }
-
-/// How the intervals of a simulation lie to the exact values. It reads both JSON reports, and so meets every figure.
-struct Agreement {
-    // NOLINTNEXTLINE(misc-no-recursion): a report is a few levels deep
-    void add(const nlohmann::json& found, const nlohmann::json& exact, const std::string& path = "") {
-        if (!found.is_object() || !exact.is_object()) return;
-        if (!found.contains("half_width")) {
-            for (const auto& [key, part] : found.items()) {
-                if (exact.contains(key)) add(part, exact.at(key), std::string(path).append("/").append(key));
-            }
-        } else if (found.at("half_width").is_number() && exact.at("half_width").is_number()) {
-            const double value = exact.at("value");
-            const double half_width = found.at("half_width");
-            const double rounding = exact.at("half_width").get<double>() + 1e-6 * std::abs(value);
-            const double error = std::abs(found.at("value").get<double>() - value) - rounding;
-            if (error > 2 * half_width) far_off.push_back(path);
-            if (error <= 0 || found.contains("never_seen")) return;
-            ++intervals;
-            covering += error <= half_width ? 1 : 0;
-        }
-    }
-
-    int intervals = 0;  ///< of the figures that vary from run to run
-    int covering = 0;
-    std::vector<std::string> far_off;  ///< the figures that are over two half-widths from the exact value
-};
 
 // The intervals must hold about as often as they claim. Hundreds of nets with dozens of figures each also meet a few
 // that are far off by chance, but none that a second seed repeats.

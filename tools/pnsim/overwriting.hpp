@@ -12,8 +12,8 @@
 namespace pnsim::cli {
 
 /// Every option, of any command, that names a file to write.
-constexpr std::array output_options{"-o",        "--trace", "--customers", "--csv",    "--chosen",
-                                    "--results", "--html",  "--plot",      "--states", "--edges"};
+constexpr std::array output_options{"-o",     "--trace", "--customers", "--csv",   "--chosen",   "--results",
+                                    "--html", "--plot",  "--states",    "--edges", "--generator"};
 
 /// To be called before each file is read. Throws Error if an option would write it.
 void protect_input(const Arguments& arguments, const std::filesystem::path& input);

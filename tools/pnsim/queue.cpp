@@ -73,7 +73,7 @@ Exit queue(const Arguments& arguments) {
         figures = solve_queue(asked);
     } catch (const Error&) {
         if (!path) throw;
-        print_notes({"The net is written. There is no formula for this queue, so simulate it with pnsim run."});
+        print_notes({"The net is written. There is no exact answer for this queue, so simulate it with pnsim run."});
         if (arguments.has("--json")) print("{}\n");
         return Exit::answer;
     }
@@ -85,7 +85,7 @@ Exit queue(const Arguments& arguments) {
 
 Command queue_command() {
     return {.name = "queue",
-            .help = "Give the formulas' answers for a queue such as M/M/c/K",
+            .help = "Give the exact answers for a queue such as M/M/c/K",
             .example = "pnsim queue M/M/14 --arrival-rate 200/3600 --service-mean 180 --within 20",
             .options = {{"--arrival-rate", "R[,R..]", "Several are priority classes, highest first"},
                         {"--service-mean", "T[,T..]", "The mean service time"},

@@ -25,7 +25,7 @@ struct Queue {
     std::optional<double> within;
 };
 
-/// Throws Error for bad numbers, and for a queue that has no formula.
+/// Uses a formula, or else solves the queue's net. Throws Error for bad numbers, and if neither can be done.
 [[nodiscard]] QueueFigures solve_queue(const Queue& queue);
 
 /// The queue as a net in .pn text, for `read_net`. It need not have a formula. A general service time becomes a gamma.

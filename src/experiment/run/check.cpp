@@ -1,4 +1,4 @@
-// Checks the estimates of a simulation against the exact values from the net's Markov chain.
+// Checks the estimates of a simulation against the exact values that `solve` gives.
 #include "pnsim/experiment/check.hpp"
 
 #include <fmt/format.h>
@@ -23,6 +23,7 @@ class ExactComparison {
 public:
     ExactComparison(Results& found, const Results& exact) {
         compare("the end time", found.end_time, exact.end_time);
+        compare("the end time", found.end_time_distribution, exact.end_time_distribution);
         compare({}, found.measures, exact.measures);
         compare({}, found.flows, exact.flows);
         compare({}, found.places, exact.places);
@@ -46,6 +47,9 @@ private:
 
     void compare(const std::string& owner, Durations& found, const Durations& exact) {
         compare(owner, found.mean, exact.mean);
+        if (!found.spread || !exact.spread) return;
+        for (std::size_t i = 0; i < Durations::percents.size(); ++i)
+            compare(owner, found.spread->percentiles[i], exact.spread->percentiles[i]);
     }
 
     /// Descends to the estimates in a field. A field that holds none, such as a count, is passed over.
@@ -79,7 +83,7 @@ private:
 /// Says why the chain's figures cannot be compared with those of the simulation. The text is empty if they can.
 std::string why_incomparable(const Results& found, const Results& exact) {
     if (exact.partial) return exact.partial_cause;
-    if (exact.outcome == Outcome::unstable) return "The Markov chain shows that the net is unstable.";
+    if (exact.outcome == Outcome::unstable) return "The exact solution shows that the net is unstable.";
     if (found.finite == exact.finite) return "";
     return exact.finite ? "The net surely dies in the end, although the runs did not see that."
                         : "The net may live for ever, although every run died.";
@@ -114,7 +118,7 @@ std::size_t check_against_exact(const Net& net, const RunOptions& options, Resul
     }
     if (const std::string why = why_incomparable(results, exact); !why.empty()) return give_up(why);
     const ExactComparison comparison(results, exact);
-    std::string note = fmt::format("[ ] holds the exact value, from a Markov chain of {} states. ", *exact.states);
+    std::string note = fmt::format("[ ] holds the exact value (method: {}; {} states). ", *exact.method, *exact.states);
     if (comparison.disagreeing == 0) {
         note += fmt::format("All {} figures that have one agree with it.", comparison.compared);
     } else {

@@ -140,8 +140,8 @@ Illustrations illustrate(const Net& given, const RunOptions& options, const Resu
         quiet.budget = 2 * firings_to_spend;
         sample = run(flat.net(), quiet);
         found.notes.emplace_back(results.states
-                                     ? "The Markov chain follows no single token, so the histograms of times, the "
-                                       "course over time and the replay come from a short simulation."
+                                     ? "The figures are exact, but the histograms of times, the course over time and "
+                                       "the replay come from a short simulation."
                                      : "The histograms of times come from a shorter simulation than the figures.");
     }
     found.histograms = (sample ? *sample : results).histograms;

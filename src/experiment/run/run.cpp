@@ -2,12 +2,14 @@
 
 #include "pnsim/experiment/run.hpp"
 
+#include <algorithm>
 #include <chrono>
 #include <cmath>
 #include <utility>
 
 #include "experiment/run/experiment.hpp"
 #include "net/semantics/fingerprint.hpp"
+#include "pnsim/analysis/solve.hpp"
 #include "pnsim/net/flatten.hpp"
 #include "results/option_text.hpp"
 #include "support/words.hpp"
@@ -45,10 +47,13 @@ void check(const RunOptions& options) {
             "it leaves nothing of the run to measure", "Make it shorter than `RunOptions::until`");
 }
 
+bool has_limit(const RunOptions& options) {
+    return options.until || options.stop_after || options.stop_when || options.firings;
+}
+
 Observations simulate(const Experiment& experiment) {
     const RunOptions& options = experiment.options;
-    if (!options.until && !options.stop_after && !options.stop_when && !options.firings)
-        return run_without_limit(experiment);
+    if (!has_limit(options)) return run_without_limit(experiment);
     // NOLINTNEXTLINE(bugprone-unchecked-optional-access): only must_die gives none
     return replicate(experiment, design_of(experiment)).value();
 }
@@ -65,12 +70,38 @@ void note_heavy_tail(const net::CompiledNet& net, const statistics::Figures& fig
                    : "add to the mean queues and waits. The intervals are widened for that, and narrow only slowly."));
 }
 
+/// A net without chance needs no estimates if it soon repeats itself. The results are then those of one period.
+std::optional<Results> one_period(const Net& net, const Experiment& experiment) {
+    constexpr std::uint64_t max_firings_to_repeat = 200'000;
+    const RunOptions& options = experiment.options;
+    const bool may_repeat = !experiment.tables->random && net.classes.empty() && net.attributes.empty();
+    if (!may_repeat || has_limit(options) || options.step > 0) return std::nullopt;
+    std::optional<Results> results =
+        solve_if_periodic(net, std::min(experiment.budget(), max_firings_to_repeat), options.stop);
+    if (!results) return std::nullopt;
+    results->states.reset();
+    results->runs = 1;
+    results->seed = options.seed;
+    results->confidence = options.confidence;
+    results->precision = options.precision;
+    results->model_time = *results->period;
+    for (TransitionResults& transition : results->transitions) {
+        transition.firings =
+            static_cast<std::uint64_t>(std::llround(transition.throughput.value * results->model_time));
+        results->firings += transition.firings;
+    }
+    return results;
+}
+
 Results run_compiled(const Net& net, const RunOptions& options, const RunContext& context, bool infer_flow) {
     const auto compiled = std::make_shared<const net::CompiledNet>(net::compile(net, {options.stop_when, infer_flow}));
     const simulation::TableChoices choices{.step = options.step};
     const Experiment experiment{std::make_shared<const simulation::EngineTables>(compiled, choices), options,
                                 context.workers, context.precision_targets};
     const bool follows = options.trace || options.departure;
+    // A trace and histograms need the simulation even where the figures do not.
+    std::optional<Results> periodic = one_period(net, experiment);
+    if (periodic && !follows && !options.histograms) return std::move(*periodic);
     Observations observations = simulate(experiment);
     if (follows) follow_first_run(experiment, observations);
 
@@ -93,6 +124,11 @@ Results run_compiled(const Net& net, const RunOptions& options, const RunContext
     figures.report(results);
     if (context.residuals) results.residuals = figures.residuals();
     if (options.histograms) results.histograms = figures.histograms(results);
+    if (periodic) {
+        periodic->histograms = std::move(results.histograms);
+        periodic->partial = results.partial;
+        return std::move(*periodic);
+    }
     results.notes.insert(results.notes.end(), compiled->notes.begin(), compiled->notes.end());
     note_heavy_tail(*compiled, figures, results);
     return results;

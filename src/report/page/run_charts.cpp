@@ -70,21 +70,31 @@ Chart histogram_chart(const DurationHistogram& histogram, const Results& results
     return chart;
 }
 
-/// Charts the distribution of the number of customers in the flow where it is widest, without its far tails.
+/// Charts the distribution of the number of customers in the flow where it is widest, without its far tails. A net
+/// without flows gets that of a place, unless the mean says all.
 void add_population(const Results& results, std::vector<Chart>& charts) {
     constexpr double share_left_out = 0.001;
     constexpr std::size_t max_bars = 60;
-    const auto flow =
-        std::ranges::max_element(results.flows, {}, [](const FlowResults& one) { return one.distribution.size(); });
-    if (flow == results.flows.end() || flow->distribution.empty()) return;
-    std::span<const double> shares = flow->distribution;
+    std::span<const double> shares;
+    std::string name;
+    const auto find_widest = [&](const auto& owners) {
+        for (const auto& one : owners) {
+            if (one.distribution.size() <= shares.size()) continue;
+            shares = one.distribution;
+            name = one.name;
+        }
+    };
+    find_widest(results.flows);
+    const bool is_of_a_flow = !shares.empty();
+    if (!is_of_a_flow) find_widest(results.places);
+    if (shares.size() < (is_of_a_flow ? 1 : 3)) return;
     for (double tail = 0; shares.size() > 1 && (tail += shares.back()) < share_left_out;)
         shares = shares.first(shares.size() - 1);
     std::size_t first = 0;
     for (double head = 0; first + 1 < shares.size() && (head += shares[first]) < share_left_out;) ++first;
     const std::size_t per_bar = (shares.size() - first - 1) / max_bars + 1;
-    Chart chart{.title = "Number inside " + flow->name,
-                .x_title = "customers",
+    Chart chart{.title = "Number inside " + name,
+                .x_title = is_of_a_flow ? "customers" : "tokens",
                 .y_title = "% of the time",
                 .traces = {{.style = Style::bars, .colour = 2}},
                 .remark = per_bar > 1 ? fmt::format("Each bar is for {} numbers.", per_bar) : "",

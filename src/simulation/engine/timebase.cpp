@@ -3,11 +3,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <optional>
 #include <set>
-#include <utility>
 
 #include "net/expression/random_formula.hpp"
+#include "support/fraction.hpp"
 
 namespace pnsim::simulation {
 namespace {
@@ -22,44 +21,6 @@ constexpr double discount_for_many_clocks = 0x1p4;
 constexpr double max_resolution = 0x1p44;
 // This is divisible by 1 to 10, so that speeds such as 1 / #cpu leave the times in a small example exact.
 constexpr int factor_for_speeds = 2520;
-
-/// A rational number in lowest terms.
-struct Fraction {
-    Ticks numerator = 0;
-    Ticks denominator = 1;
-};
-
-Ticks greatest_common_divisor(Ticks a, Ticks b) {
-    while (b != 0) a = std::exchange(b, a % b);
-    return a;
-}
-
-/// The decimal or the simple fraction that a double was meant to be, if there is one.
-std::optional<Fraction> as_fraction(double value) {
-    constexpr long double tolerance = 1e-15L;
-    constexpr long double max_digits = 1e13L;
-    constexpr Ticks largest_simple_denominator = 1'000'000;
-    if (!(value > 1e-20 && value < 1e18)) return std::nullopt;
-    const auto fitting = [&](Ticks denominator) -> std::optional<Fraction> {
-        const long double scaled = value * static_cast<long double>(denominator);
-        const long double whole = std::round(scaled);
-        if (std::abs(scaled - whole) > tolerance * scaled) return std::nullopt;
-        const Ticks common = greatest_common_divisor(static_cast<Ticks>(whole), denominator);
-        return Fraction{static_cast<Ticks>(whole) / common, denominator / common};
-    };
-    long double rest = value;
-    // Try the convergents of its continued fraction.
-    for (Ticks earlier = 0, denominator = 1; denominator <= largest_simple_denominator;) {
-        if (auto found = fitting(denominator)) return found;
-        rest = 1 / (rest - std::floor(rest));
-        if (!(rest < largest_simple_denominator)) break;
-        earlier = std::exchange(denominator, static_cast<Ticks>(rest) * denominator + earlier);
-    }
-    for (Ticks power = 10; value * static_cast<long double>(power) < max_digits; power *= 10) {
-        if (auto found = fitting(power)) return found;
-    }
-    return std::nullopt;
-}
 
 /// Estimates the shortest mean of a delay. One that depends on the state is tried in three markings: the initial one,
 /// one with a token in every place, and one with many. One that reads attributes is tried with each class.
