@@ -215,6 +215,8 @@ private:
                 return checked(formats::read_mata(text, source), Declared::nothing, source);
             if (formats::looks_like_greatspn(text)) return formats::read_greatspn_net(text, file, options_);
             if (extension == ".lola" || formats::looks_like_lola(text)) return formats::read_lola(text, source);
+            if (extension == ".ndr") return formats::read_tina_drawing(text, source);
+            if (extension == ".net" || formats::looks_like_tina_net(text)) return formats::read_tina_net(text, source);
             if (is_one_of(".dot", ".gv") || formats::looks_like_dot(text)) return read_dot_text(text, source, options_);
             if (is_one_of(".kiss2", ".kiss") || formats::looks_like_kiss2(text)) return read_kiss2_text(text, source);
             if (!formats::has_arrow_of_net(text)) return read_table(std::move(text), source, options_, wanted);

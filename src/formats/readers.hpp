@@ -46,6 +46,11 @@ struct MachineLabels {
 [[nodiscard]] bool looks_like_lola(std::string_view text);
 [[nodiscard]] Net read_lola(std::string_view text, const SourcePosition& source);
 
+/// These read the text format of Tina, .net, and that of its editor, .ndr.
+[[nodiscard]] Net read_tina_net(std::string_view text, const SourcePosition& source);
+[[nodiscard]] Net read_tina_drawing(std::string_view text, const SourcePosition& source);
+[[nodiscard]] bool looks_like_tina_net(std::string_view text);
+
 /// Reads a net from blocks of CSV or TSV.
 [[nodiscard]] Net read_blocks(const Sheet& sheet, const LoadOptions& options);
 

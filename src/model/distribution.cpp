@@ -19,10 +19,13 @@ struct Form {
     std::array<std::string_view, 3> labels;
 };
 
-constexpr std::array<Form, 23> forms{{
+constexpr std::array<Form, 26> forms{{
     {"exponential", Distribution::exponential_by_rate, {"rate"}},
     {"exponential", Distribution::exponential_by_mean, {"mean"}},
     {"uniform", Distribution::uniform, {"min", "max"}},
+    {"uniform", Distribution::uniform, {"above", "max"}},
+    {"uniform", Distribution::uniform, {"min", "below"}},
+    {"uniform", Distribution::uniform, {"above", "below"}},
     {"normal", Distribution::normal, {"mean", "sd"}},
     {"erlang", Distribution::erlang, {"k", "mean"}},
     {"gamma", Distribution::gamma, {"shape", "scale"}},

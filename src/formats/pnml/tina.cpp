@@ -1,10 +1,26 @@
 // Tina's time Petri nets. An interval permits firing times, and says nothing of how likely each is.
 #include "formats/pnml/dialect.hpp"
-#include "pnsim/model/settings.hpp"
+#include "formats/tina/interval.hpp"
 #include "support/words.hpp"
 
 namespace pnsim::formats {
 namespace {
+
+FiringInterval interval_in(const Element& delay) {
+    const std::string hint = "Save the net in Tina again";
+    const auto element = delay.child("interval");
+    const std::vector<Element> ends = element ? element->children() : std::vector<Element>{};
+    if (ends.size() != 2) delay.throw_error("this <delay> is not an <interval> with two ends", hint);
+    const std::string_view closure = element->attribute("closure").value_or("closed");
+    FiringInterval interval{.low = number_in(ends[0]),
+                            .is_open_below = closure == "open" || closure == "open-closed",
+                            .is_open_above = closure == "open" || closure == "closed-open"};
+    if (closure != "closed" && !interval.is_open_below && !interval.is_open_above)
+        element->throw_error("an interval cannot have the closure " + quote(closure), hint);
+    if (interval.low < 0) element->throw_error("this interval begins with a negative time", hint);
+    if (ends[1].text() != "infty") interval.high = number_in(ends[1]);
+    return interval;
+}
 
 class Tina final : public Dialect {
 public:
@@ -14,26 +30,14 @@ public:
 
     void read_transition(const Element& element, Transition& transition) override {
         if (!timed_) return;
-        std::string low = "0";
-        std::string high;
-        if (const auto delay = element.take("delay")) {
-            const auto interval = delay->child("interval");
-            const std::vector<Element> ends = interval ? interval->children() : std::vector<Element>{};
-            if (ends.size() != 2)
-                delay->throw_error("this <delay> is not an <interval> with two ends", "Save the net in Tina again");
-            low = number_text(number_in(ends[0]));
-            if (ends[1].text() != "infty") high = number_text(number_in(ends[1]));
-        }
-        std::string delay = low == high ? low : "uniform(min=" + low + ", max=" + high + ")";
-        if (high.empty())
-            delay = "unknown(\"Tina's interval from " + low + " has no end, so it gives no distribution\")";
-        assumed_ = assumed_ || (!high.empty() && low != high);
-        set(transition, "delay", delay, element.position());
-        transition.clock = ClockRule::intermediate;
+        FiringInterval interval;
+        if (const auto delay = element.take("delay")) interval.narrow(interval_in(*delay), transition, delay->position());
+        assumed_ = assumed_ || (interval.has_end() && !interval.is_point());
+        set_interval(transition, interval, element.position());
     }
 
     void finish(Net& net) override {
-        if (assumed_) net.notes.emplace_back("Each of Tina's bounded intervals is taken as a uniform distribution.");
+        if (assumed_) note_uniform_intervals(net);
     }
 
 private:

@@ -237,6 +237,8 @@ Delay compile_law(const Expression& whole, DistributionCall call, Scope& scope, 
         compiled.values.push_back(call.min ? scope.compile(whole, *call.min, allowed) : Formula(0));
         compiled.values.push_back(call.max ? scope.compile(whole, *call.max, allowed) : Formula(1));
     }
+    if (compiled.law == Distribution::uniform)
+        compiled.open_ends = {arguments[0].back().label == "above", arguments[1].back().label == "below"};
     if (compiled.law == Distribution::erlang && (compiled.values[0].is(1) || compiled.values[0].is(infinity))) {
         compiled.law = compiled.values[0].is(1) ? Distribution::exponential_by_mean : Distribution::fixed;
         compiled.values.erase(compiled.values.begin());

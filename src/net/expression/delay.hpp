@@ -55,6 +55,14 @@ struct DelayValues {
 /// The index of the argument that makes the delay infinite if it is infinite itself. Not every distribution has one.
 [[nodiscard]] std::optional<std::size_t> length_argument(Distribution law);
 
+/// The ends of a uniform delay that are no part of it. No draw shows that, but it decides which ties are possible.
+struct OpenEnds {
+    bool low = false;
+    bool high = false;
+
+    bool operator==(const OpenEnds&) const = default;
+};
+
 /// A distribution with formulas for its arguments, which are laid out as in DelayValues.
 struct Delay {
     Distribution law = Distribution::fixed;
@@ -63,6 +71,7 @@ struct Delay {
     Formula function;
     bool is_signed = false;
     std::shared_ptr<const Composition> composition;
+    OpenEnds open_ends;
 
     [[nodiscard]] bool is_constant() const;
 
