@@ -14,6 +14,7 @@
 #include "statespace/findings.hpp"
 #include "statespace/logic/ctl.hpp"
 #include "statespace/reach_by_class.hpp"
+#include "statespace/timed/timed_reach.hpp"
 #include "statespace/untimed.hpp"
 
 namespace pnsim {
@@ -167,7 +168,9 @@ Reachability reach(const Net& net, const ReachOptions& options) {
     const Flat flat(net);
     const auto of_plain_net = [&](const CoreNet& core) {
         require_marking_is_state(core);
-        return reach_untimed(core, compile_questions(flat.net(), core, options), options);
+        const Questions questions = compile_questions(flat.net(), core, options);
+        return timed::is_in_time(core, options) ? timed::reach_in_time(core, questions, options, timed::Clocks::exact)
+                                                : reach_untimed(core, questions, options);
     };
     const auto of_model = [&](const net::CompiledNet& compiled) {
         return net::tells_customers_apart(compiled) ? reach_by_class(flat.net(), compiled, options)

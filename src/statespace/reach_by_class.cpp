@@ -5,6 +5,7 @@
 #include "net/classes/unfolding.hpp"
 #include "net/semantics/attributes.hpp"
 #include "statespace/findings.hpp"
+#include "statespace/timed/timed_reach.hpp"
 #include "statespace/untimed.hpp"
 
 namespace pnsim::statespace {
@@ -18,7 +19,9 @@ Reachability reach_by_class(const Net& model, const net::CompiledNet& net, const
         net::add_customer_counts(scope, behaviour);
         unfolding.count_by_places(formula, behaviour.customer_counts);
     };
-    return reach_untimed(unfolding.net, compile_questions(model, unfolding.net, options, count_by_class), options);
+    const Questions questions = compile_questions(model, unfolding.net, options, count_by_class);
+    if (!timed::is_in_time(unfolding.net, options)) return reach_untimed(unfolding.net, questions, options);
+    return timed::reach_in_time(unfolding.net, questions, options, timed::Clocks::of_copies);
 }
 
 }  // namespace pnsim::statespace

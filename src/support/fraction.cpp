@@ -14,7 +14,6 @@ __int128_t greatest_common_divisor(__int128_t a, __int128_t b) {
 std::optional<Fraction> as_fraction(double value) {
     constexpr long double tolerance = 1e-15L;
     constexpr long double max_digits = 1e13L;
-    constexpr __int128_t largest_simple_denominator = 1'000'000;
     if (!(value > 1e-20 && value < 1e18)) return std::nullopt;
     const auto fitting = [&](__int128_t denominator) -> std::optional<Fraction> {
         const long double scaled = value * static_cast<long double>(denominator);

@@ -140,7 +140,7 @@ TEST(ReachProperty, AgreesWithAPlainSearch) {
         const PlainNet net = racing_net(seed);
         const PlainGraph graph(net, 120);
         if (!graph.is_complete()) continue;
-        expect_same_verdicts(net, graph, reach(net.sketch()));
+        expect_same_verdicts(net, graph, reach(net.sketch(), {.untimed = true}));
         ++compared;
     }
     EXPECT_GT(compared, 800);
@@ -176,7 +176,7 @@ TEST(ReachProperty, WitnessesReplayAndPumpsRepeat) {
             if (transition.holds && std::ranges::any_of(transition.arcs, varies)) transition.servers = 1;
         }
         const Sketch net = drawn.sketch();
-        const Reachability found = reach(net, {.limits = {.most_states = 300}});
+        const Reachability found = reach(net, {.limits = {.most_states = 300}, .untimed = true});
         const Reachability::Verdicts& verdicts = *found.verdicts;
         for (const Verdict* verdict : {&verdicts.safe, &verdicts.conservative, &verdicts.live, &verdicts.reversible}) {
             if (verdict->witness) replayed(net, found, *verdict->witness);
@@ -202,7 +202,7 @@ TEST(ReachProperty, TheBoundsOfAnUnboundedNetHold) {
     int infinite_bounds = 0;
     for (unsigned seed = 0; seed < 400 && !HasFailure(); ++seed) {
         const PlainNet net = racing_net(seed);
-        const Reachability found = reach(net.sketch(), {.limits = {.most_states = 40}});
+        const Reachability found = reach(net.sketch(), {.limits = {.most_states = 40}, .untimed = true});
         if (!found.pump) continue;
         ++pumps;
         const PlainGraph graph(net, 1000);

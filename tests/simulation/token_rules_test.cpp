@@ -108,7 +108,9 @@ TEST(InfiniteDelays, StopReachOnlyWhereAnEarlierClockMayRunOn) {
     EXPECT_EQ(reach(net_from(work + "open\nopens: once -> open  delay 1")).states, 3U);
     const Net closing = net_from(work + "open = 1\ncloses: open ->  delay 1");
     EXPECT_THAT(firing_times(closing)["work"], ElementsAre(2));
-    EXPECT_THAT(refusal([&] { std::ignore = reach(closing); }), says("'closes'", "'work'", "whole state"));
+    EXPECT_THAT(refusal([&] { std::ignore = reach(closing, {.untimed = true}); }),
+                says("'closes'", "'work'", "whole state"));
+    EXPECT_EQ(reach(closing).verdicts->quasi_live.holds, true);
 }
 
 TEST(IntermediateClocks, RestartUnlessASpareTokenRemains) {

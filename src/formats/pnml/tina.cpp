@@ -31,7 +31,8 @@ public:
     void read_transition(const Element& element, Transition& transition) override {
         if (!timed_) return;
         FiringInterval interval;
-        if (const auto delay = element.take("delay")) interval.narrow(interval_in(*delay), transition, delay->position());
+        if (const auto delay = element.take("delay"))
+            interval.narrow(interval_in(*delay), transition, delay->position());
         assumed_ = assumed_ || (interval.has_end() && !interval.is_point());
         set_interval(transition, interval, element.position());
     }

@@ -77,7 +77,8 @@ void TinaDeclarations::add_arc(Arc arc, const TinaArcLabel& label) {
 void TinaDeclarations::add_priority(TinaPriority priority) {
     constexpr std::size_t most_pairs = 50'000;
     if (priorities_.size() == most_pairs)
-        throw Error(priority.position, "the priorities order over 50,000 pairs", "Number them with the setting priority");
+        throw Error(priority.position, "the priorities order over 50,000 pairs",
+                    "Number them with the setting priority");
     priorities_.push_back(std::move(priority));
 }
 

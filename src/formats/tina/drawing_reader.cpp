@@ -137,7 +137,8 @@ private:
             throw Error(edge.position, "an edge joins two places", "Put a transition between them");
         const std::size_t transition = declared_.transition((is_input ? edge.to : edge.from).node, edge.position);
         if (!is_input && !is_output)
-            return declared_.add_priority({transition, declared_.transition(edge.to.node, edge.position), edge.position});
+            return declared_.add_priority(
+                {transition, declared_.transition(edge.to.node, edge.position), edge.position});
         Arc arc{.kind = is_input ? ArcKind::input : ArcKind::output,
                 .place = declared_.place((is_input ? edge.from : edge.to).node, edge.position),
                 .transition = transition,

@@ -22,8 +22,9 @@ void FiringInterval::narrow(const FiringInterval& other, const Transition& trans
 void set_interval(Transition& transition, const FiringInterval& interval, const SourcePosition& position) {
     const std::string low = number_text(interval.low);
     const std::string high =
-        interval.has_end() ? (interval.is_open_above ? "below=" : "max=") + number_text(interval.high)
-                           : "max=unknown(\"Tina's interval from " + low + " has no end, so it gives no distribution\")";
+        interval.has_end()
+            ? (interval.is_open_above ? "below=" : "max=") + number_text(interval.high)
+            : "max=unknown(\"Tina's interval from " + low + " has no end, so it gives no distribution\")";
     const std::string uniform = (interval.is_open_below ? "uniform(above=" : "uniform(min=") + low + ", " + high + ")";
     set(transition, "delay", interval.is_point() ? low : uniform, position);
     transition.clock = ClockRule::intermediate;

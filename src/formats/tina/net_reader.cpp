@@ -23,8 +23,9 @@ public:
     Net read() {
         while (!scanner_.at_end()) {
             if (!is_tina_keyword(scanner_.next_word())) {
-                scanner_.fail("a declaration of Tina's .net format",
-                              "Begin it with net, pl, tr, pr or nt, and put a name with other signs than _ and ' in braces");
+                scanner_.fail(
+                    "a declaration of Tina's .net format",
+                    "Begin it with net, pl, tr, pr or nt, and put a name with other signs than _ and ' in braces");
             }
             read_declaration(scanner_.name("a keyword"));
         }
@@ -63,7 +64,8 @@ private:
         skip_label();
         const SourcePosition position = scanner_.position();
         const bool is_open_below = scanner_.accept("]");
-        if (is_open_below || scanner_.accept("[")) declared_.add_interval(transition, interval(is_open_below), position);
+        if (is_open_below || scanner_.accept("["))
+            declared_.add_interval(transition, interval(is_open_below), position);
         read_arcs({.transition = transition}, true);
     }
 

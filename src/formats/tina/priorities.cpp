@@ -82,7 +82,8 @@ void block_by_guards(const Below& below, const SourcePosition& position, Net& ne
         const std::string disabled = conditions[higher].empty() ? "false" : "not (" + conditions[higher] + ")";
         bytes += below[higher].size() * disabled.size();
         if (bytes > most_bytes) refuse_large_order(position);
-        for (const std::size_t lower : below[higher]) guards[lower] += (guards[lower].empty() ? "" : " and ") + disabled;
+        for (const std::size_t lower : below[higher])
+            guards[lower] += (guards[lower].empty() ? "" : " and ") + disabled;
     }
     for (std::size_t t = 0; t < guards.size(); ++t) {
         if (!guards[t].empty()) set(net.transitions[t], "guard", guards[t], position);
@@ -94,7 +95,8 @@ void block_by_guards(const Below& below, const SourcePosition& position, Net& ne
 
 void apply_priorities(const std::vector<TinaPriority>& priorities, const std::vector<FiringInterval>& intervals,
                       Net& net) {
-    const std::string hint = "Remove the priorities; the setting priority breaks ties between clocks that run out together";
+    const std::string hint =
+        "Remove the priorities; the setting priority breaks ties between clocks that run out together";
     const SourcePosition& position = priorities.front().position;
     const Below below = transitive_closure(priorities, net);
     const bool has_time = is_timed(net);
@@ -108,7 +110,8 @@ void apply_priorities(const std::vector<TinaPriority>& priorities, const std::ve
     }
     if (!has_levels(below)) {
         if (!has_time) return block_by_guards(below, position, net);
-        throw Error(position, "the priorities order only some of the timed transitions, which pnsim cannot express", hint);
+        throw Error(position, "the priorities order only some of the timed transitions, which pnsim cannot express",
+                    hint);
     }
     for (std::size_t t = 0; t < below.size(); ++t) {
         if (!below[t].empty()) set(net.transitions[t], "priority", std::to_string(below[t].size() + 1), position);

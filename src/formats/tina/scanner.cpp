@@ -114,7 +114,8 @@ double TinaScanner::time(const std::string& what) {
 }
 
 void TinaScanner::fail(const std::string& expected, const std::string& hint) {
-    const std::string found = at_end() ? "the file ends" : quote(rest_.substr(0, rest_.find_first_of(blanks))) + " stands";
+    const std::string found =
+        at_end() ? "the file ends" : quote(rest_.substr(0, rest_.find_first_of(blanks))) + " stands";
     throw Error(position(), found + " where " + expected + " should be", hint);
 }
 

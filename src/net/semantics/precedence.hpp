@@ -17,12 +17,10 @@ enum class Criterion : std::uint8_t { phase, priority_class, priority, has_weigh
 constexpr std::array precedence_criteria{Criterion::phase, Criterion::priority_class, Criterion::priority,
                                          Criterion::has_weight};
 
-/// The transition's score on one criterion. The higher score goes first.
+/// The transition's score on one criterion, among transitions that are due together. The higher score goes first.
 template <class RangeOf>
-[[nodiscard]] Range precedence_score(const Transition& transition, Criterion criterion, const RangeOf& range) {
+[[nodiscard]] Range tie_score(const Transition& transition, Criterion criterion, const RangeOf& range) {
     if (criterion == Criterion::phase) return Range::point(-static_cast<int>(transition.phase));
-    // Timed transitions race, so their priorities and weights keep none of them from firing.
-    if (transition.is_timed()) return Range::point(0);
     if (criterion == Criterion::priority_class) return Range::point(transition.priority_class);
     if (criterion == Criterion::priority) return range(transition.priority);
     // A weight of 0 loses to any positive weight. If all weights are 0 they tie, and each transition is as likely.
@@ -30,15 +28,28 @@ template <class RangeOf>
     return truth(weight.low > 0, weight.is_zero());
 }
 
-/// Whether `rival`, if it is enabled, may keep `own` from firing next.
+/// The same among enabled transitions. Timed ones race, so their priorities and weights keep none of them from firing.
 template <class RangeOf>
-[[nodiscard]] bool may_precede(const Transition& rival, const Transition& own, const RangeOf& range) {
+[[nodiscard]] Range precedence_score(const Transition& transition, Criterion criterion, const RangeOf& range) {
+    if (transition.is_timed() && criterion != Criterion::phase) return Range::point(0);
+    return tie_score(transition, criterion, range);
+}
+
+/// Whether `rival` may go before `own` if both are due at one instant.
+template <class RangeOf>
+[[nodiscard]] bool may_win_tie(const Transition& rival, const Transition& own, const RangeOf& range) {
     for (const Criterion criterion : precedence_criteria) {
-        const double rival_best = precedence_score(rival, criterion, range).high;
-        const double own_worst = precedence_score(own, criterion, range).low;
+        const double rival_best = tie_score(rival, criterion, range).high;
+        const double own_worst = tie_score(own, criterion, range).low;
         if (rival_best != own_worst) return rival_best > own_worst;
     }
     return false;
+}
+
+/// Whether `rival`, if it is enabled, may keep `own` from firing next.
+template <class RangeOf>
+[[nodiscard]] bool may_precede(const Transition& rival, const Transition& own, const RangeOf& range) {
+    return !rival.is_timed() && may_win_tie(rival, own, range);
 }
 
 /// Removes the transitions that certainly score less than another. Returns whether the rest certainly tie.

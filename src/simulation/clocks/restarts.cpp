@@ -3,6 +3,7 @@
 // away for a moment.
 #include <algorithm>
 
+#include "net/semantics/intermediate_marking.hpp"
 #include "simulation/engine/general_rules.hpp"
 
 namespace pnsim::simulation {
@@ -85,24 +86,10 @@ void GeneralRules::restart_interrupted(Run& run, TransitionSlot fired) {
     }
 }
 
-/// Returns the enabling degree as far as the refilled places limit it. Weights that vary are read in the marking after
-/// the firing.
 Tokens GeneralRules::degree_in_intermediate_marking(const Run& run, const net::Transition& transition) const {
-    Tokens degree = net::unlimited;
-    for (const auto& [place, tokens] : intermediate_) {
-        for (const net::Test& test : transition.tests) {
-            if (test.place == place && tokens < test.low) return 0;
-        }
-        for (const net::VariableTest& test : transition.variable_tests) {
-            if (test.place != place || test.kind != net::VariableTest::Kind::read) continue;
-            if (tokens < net::as_tokens(test.threshold.evaluate(Variables{run})).value_or(net::unlimited)) return 0;
-        }
-        for (const net::ArcEffect& effect : transition.effects) {
-            const Tokens weight = effect.place == place ? count(effect.pre, {run}) : 0;
-            if (weight > 0) degree = std::min(degree, tokens / weight);
-        }
-    }
-    return degree;
+    return net::degree_in_intermediate_marking(
+        transition, intermediate_, [&](const net::Count& weight) { return count(weight, {run}); },
+        [&](const net::Formula& threshold) { return threshold.evaluate(Variables{run}); });
 }
 
 }  // namespace pnsim::simulation

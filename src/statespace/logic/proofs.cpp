@@ -41,6 +41,7 @@ bool Proofs::rule_out(const CoreNet& net, const net::Formula& condition, bool va
 // It is enough that some transition is enabled in every marking at all, or that each node of the coverability graph
 // enables one even when its omegas stand for no tokens.
 bool Proofs::rule_out_dead_markings(const CoreNet& net) const {
+    if (may_stall) return false;
     const auto has_a_move = [&](const Marking& marking, const std::vector<bool>& growing) {
         const OmegaMarking omega_marking(net, marking, growing);
         for (TransitionId t = 0; t < net.transitions.size(); ++t) {

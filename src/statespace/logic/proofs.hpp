@@ -19,6 +19,8 @@ struct Proofs {
     std::vector<PlaceId> fatal_siphon;
     TransitionId starved = none;
     Notes reasons;
+    /// In time, a clock may never run out, so that a marking is dead although it enables a transition.
+    bool may_stall = false;
 
     /// Adds what the theorems prove within a fraction of a second. Any enabled timed transition must be free to fire.
     void apply_theorems(const CoreNet& net, const std::stop_token& stop);
