@@ -67,12 +67,13 @@ void ClockBank::set_aside(ClockId id) { suspended_.insert(id, none, links()); }
 
 void ClockBank::set_pace(ClockId id, double pace, Ticks virtual_now) {
     Clock& clock = clocks_[id];
-    clock.has_pace = true;
-    if (pace == clock.pace || clock.delay >= forever) return;
-    const Ticks left = clock.left_when_stopped = clock.left_at(virtual_now);
-    standing_still_ += static_cast<Tokens>(pace == 0) - static_cast<Tokens>(clock.pace == 0);
-    clock.pace = pace;
-    clock.due = virtual_now + (left == 0 ? 0 : rounded<Ticks>(to_double(left) / pace));
+    if (clock.delay >= forever) return;
+    if (pace != clock.pace) {
+        const Ticks left = clock.left_when_stopped = clock.left_at(virtual_now);
+        standing_still_ += static_cast<Tokens>(pace == 0) - static_cast<Tokens>(clock.pace == 0);
+        clock.pace = pace;
+        clock.due = virtual_now + (left == 0 ? 0 : rounded<Ticks>(to_double(left) / pace));
+    }
     queue_.front() == id ? queue_.pop() : queue_.cancel(clock.handle);
     clock.handle = queue_.push(clock.due, id);
 }

@@ -73,7 +73,7 @@ public:
     void suspend(ClockId id);
     /// Does the same for a clock that only its own customer will resume, so that its place in the list does not matter.
     void set_aside(ClockId id);
-    /// Lets a running clock go on at another pace.
+    /// Lets a running clock go on at that pace, behind those that run out at the same time.
     void set_pace(ClockId id, double pace, Ticks virtual_now);
     /// The number of running clocks whose pace is 0.
     [[nodiscard]] Tokens standing_still() const { return standing_still_; }

@@ -160,10 +160,19 @@ void GeneralRules::set_paces(Run& run, TransitionSlot slot, Ticks virtual_now) {
     const TransitionInfo& info = run.tables->transition_info[slot];
     const net::Formula& formula = info.transition->speed;
     ClockBank& bank = banks_[info.bank];
-    for (ClockId id = bank.newest_running(); id != none && (info.paces_change || !bank[id].has_pace);
-         id = bank[id].previous) {
+    ClockId first = info.paces_change ? bank.oldest_running() : none;
+    for (ClockId id = bank.newest_running(); !info.paces_change && id != none && !bank[id].has_pace;
+         id = bank[id].previous)
+        first = id;
+    // Clocks that run out together fire in the order in which they were queued. So once one has been queued again, all
+    // that started after it are too.
+    bool requeues = false;
+    for (ClockId id = first; id != none; id = bank[id].next) {
         const Variables variables{run, attributes_of_clock(run, info, id)};
-        bank.set_pace(id, checked(run, formula, formula.evaluate(variables), false), virtual_now);
+        const double pace = checked(run, formula, formula.evaluate(variables), false);
+        requeues = requeues || pace != bank[id].pace;
+        bank[id].has_pace = true;
+        if (requeues) bank.set_pace(id, pace, virtual_now);
     }
     run.frozen[slot].change(static_cast<double>(bank.standing_still()), run.stamp);
 }
