@@ -20,7 +20,7 @@ ClockGraph::ClockGraph(const MarkovNet& markov, const Scope& scope, Resources& r
     explore(resources);
 }
 
-ClockGraph::ClockGraph(const ClockGraph& other, std::span<const StateId> seeds, const Scope& scope,
+ClockGraph::ClockGraph(const ClockGraph& other, std::span<const StateId> starts, const Scope& scope,
                        Resources& resources)
     : laws(other.laws),
       overflows(other.overflows.size()),
@@ -28,7 +28,7 @@ ClockGraph::ClockGraph(const ClockGraph& other, std::span<const StateId> seeds, 
       net_(other.net_),
       scope_(scope),
       law_numbers_(other.law_numbers_) {
-    for (const StateId seed : seeds) keys_.add(key_of(other.marking(seed), other.clocks_in(seed)));
+    for (const StateId start : starts) keys_.add(key_of(other.marking(start), other.clocks_in(start)));
     explore(resources);
 }
 

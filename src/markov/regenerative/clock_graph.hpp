@@ -49,7 +49,7 @@ public:
     /// Explores from the initial marking. Throws Error if two general clocks run at once, and CutShort at a limit.
     ClockGraph(const MarkovNet& markov, const Scope& scope, Resources& resources);
     /// Explores from some states of another graph.
-    ClockGraph(const ClockGraph& other, std::span<const StateId> seeds, const Scope& scope, Resources& resources);
+    ClockGraph(const ClockGraph& other, std::span<const StateId> starts, const Scope& scope, Resources& resources);
 
     [[nodiscard]] StateId size() const { return keys_.size(); }
     [[nodiscard]] Tokens tokens(StateId state, PlaceId place) const { return keys_[state][place]; }
