@@ -157,8 +157,8 @@ private:
     void discard(const TransitionInfo& info, ClockId id);
     void lose_claim(Run& run, const TransitionInfo& owner, ClockId id, PlaceId place, TokenHandle handle);
 
-    // The functions for customers with records must not be inlined. The inner loop has all its callees inlined, many
-    // times over, and with these too g++ takes many minutes.
+    // The functions for customers with records are kept out of line. Several callers have all their callees inlined,
+    // and doing that with these took g++ many minutes.
 
     // preemption.cpp
     [[gnu::noinline]] void preempt(Run& run, TransitionSlot slot, Tokens wanted, Ticks virtual_now);
