@@ -80,8 +80,9 @@ bool compare_with_grid(const IntervalNet& net, bool has_closed_bounds, int& rule
         const Verdict way = way_to(model, marking, 1500);
         expect_possible(net, way);
         const std::size_t length = way.witness.value().firings.size();
-        if (grid.contains(marking))
+        if (grid.contains(marking)) {
             EXPECT_TRUE(has_closed_bounds ? length == grid.at(marking) : length <= grid.at(marking));
+        }
     }
     const Reachability::Verdicts& verdicts = *classes.found.verdicts;
     for (const Verdict* verdict :
