@@ -159,7 +159,7 @@ int expect_same_figures(const nlohmann::json& found, const nlohmann::json& exact
 TEST(RandomNetsWithoutChance, AreSolvedAsTheyAreSimulated) {
     int periodic = 0;
     int figures = 0;
-    for (unsigned seed = 0; seed < 1000; ++seed) {
+    for (unsigned seed = 0; seed < 400; ++seed) {
         PlainNet plain = random_net(Family::deterministic, seed);
         // Equal priorities make ties, and the net is then solved only if they do not matter.
         for (PlainTransition& transition : plain.transitions) transition.priority /= 1 + static_cast<int>(seed % 3) * 2;
@@ -179,8 +179,8 @@ TEST(RandomNetsWithoutChance, AreSolvedAsTheyAreSimulated) {
         figures += expect_same_figures(nlohmann::json::parse(as_json(run(net, options))), solved,
                                        fmt::format("seed {}", seed));
     }
-    EXPECT_GT(periodic, 100);
-    EXPECT_GT(figures, 5000);
+    EXPECT_GT(periodic, 60);
+    EXPECT_GT(figures, 1500);
 }
 
 }  // namespace

@@ -41,7 +41,7 @@ TEST(Diagnostics, OfABadOptionNameTheMemberToSet) {
 }
 
 TEST(Diagnostics, KeepTheirPartsThroughASweep) {
-    const Net net = read_net("param d = 1\narrive: -> q delay 2\nserve: q -> delay d\n", "f.pn");
+    const Net net = read_net("param d = 1\narrive: -> q delay uniform(min=0, max=4)\nserve: q -> delay d\n", "f.pn");
     const Diagnostic found =
         diagnostic_from([&] { std::ignore = sweep(net, {.factors = {factor_of("d", "1")}, .exact = true}); });
     EXPECT_EQ(found.code, DiagnosticCode::needs_simulation);
