@@ -197,7 +197,9 @@ TEST(Customers, WhoAreChosenByAMeasureAreNotKnownToAChain) {
         serve: queue ->  delay exponential(rate=1)
         measure long_stay = wait(queue, where=age > 1))",
                              "net.pn");
-    EXPECT_THAT(refusal([&] { std::ignore = solve(net); }), says("single customers"));
+    const Results solved = solve(net);
+    EXPECT_FALSE(solved.measure("long_stay").has_value());
+    EXPECT_THAT(solved.notes, testing::Contains(says("does not follow single ones")));
     EXPECT_TRUE(estimates(run(net).measure("long_stay"), 3));  // The stay is exponential, and so has no memory.
 }
 

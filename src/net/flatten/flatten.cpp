@@ -171,6 +171,7 @@ private:
             if (change->kind != Kind::change || !change->settings.front().name.empty()) continue;
             instance.repeat(change->loops, [&] {
                 const std::string own = instance.local(change->name);
+                if (is_order_or_assignment(own, change->settings.front())) return;
                 const GivenValue given = instance.given(value_of(change->settings.front(), "", own));
                 const std::string name = instance.prefix() + own;
                 if (overrides_.try_emplace(name, given).second) expansion_.units.replace(name, given.value);
@@ -231,6 +232,12 @@ private:
         }
         if (statement.kind == Kind::transition) inherit(context);
         builder_.add(flat, context.instance, statement.kind == Kind::place && instance.ports.contains(own));
+    }
+
+    /// Whether the value of a change is one of the two kinds that are no expression, and so are for no parameter.
+    static bool is_order_or_assignment(const std::string& target, const Setting& change) {
+        if (target.ends_with(".assign")) return change.value.find('=') != std::string::npos;
+        return target.ends_with(".order") && order_key_in(change, quote(target));
     }
 
     /// The expression in the terms of the flat net. A plain integer keeps its digits, so that no double rounds it.
