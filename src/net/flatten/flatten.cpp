@@ -37,14 +37,6 @@ bool has_repetition(const Expression& expression, const TableNames& tables = {})
     return found;
 }
 
-/// Whether a change sets an assignment or an order by a key. Its value is then no expression, and so no parameter's.
-bool is_about_customers(const std::string& target, const Setting& change) {
-    if (target.ends_with(".order")) return order_key_in(change, quote(target)).has_value();
-    const std::string_view value = trimmed(change.value);
-    const std::string_view after_name = trimmed(value.substr(name_length(value)));
-    return target.ends_with(".assign") && after_name.starts_with('=') && !after_name.starts_with("==");
-}
-
 // NOLINTBEGIN(misc-no-recursion): modules nest at most `deepest_module` deep.
 class Flattener {
 public:
@@ -179,7 +171,6 @@ private:
             if (change->kind != Kind::change || !change->settings.front().name.empty()) continue;
             instance.repeat(change->loops, [&] {
                 const std::string own = instance.local(change->name);
-                if (is_about_customers(own, change->settings.front())) return;
                 if (is_order_or_assignment(own, change->settings.front())) return;
                 const GivenValue given = instance.given(value_of(change->settings.front(), "", own));
                 const std::string name = instance.prefix() + own;
