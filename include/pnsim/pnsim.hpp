@@ -3,6 +3,7 @@
 
 #include "pnsim/analysis/reach.hpp"
 #include "pnsim/analysis/solve.hpp"
+#include "pnsim/automata/dont_cares.hpp"
 #include "pnsim/automata/machine_run.hpp"
 #include "pnsim/automata/operations.hpp"
 #include "pnsim/experiment/run.hpp"

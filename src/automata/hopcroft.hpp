@@ -43,7 +43,7 @@ public:
     /// For each letter in turn, `inverse.split_by(splitter, *this)` must mark the nodes that it leads into the
     /// splitter, and then call `split_off_marked`.
     template <class Inverse>
-    Partition run(Inverse inverse) {
+    Partition run(Inverse&& inverse) {
         std::vector<std::uint32_t> splitter;
         while (!splitters_.empty()) {
             const Class chosen = classes_[splitters_.back()];

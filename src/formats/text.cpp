@@ -93,8 +93,10 @@ std::string decode(std::string_view bytes, std::string encoding, const SourcePos
     std::string text;
     text.reserve(bytes.size());
     // ASCII is UTF-8 already, and copying it is many times faster than converting it.
-    const bool is_plain = encoding == "UTF-8" && std::accumulate(bytes.begin(), bytes.end(), std::uint8_t{},
-                                                                 std::bit_or<std::uint8_t>()) < 0x80;
+    const bool is_plain =
+        encoding == "UTF-8" && std::accumulate(bytes.begin(), bytes.end(), std::uint8_t{},
+                                               // NOLINTNEXTLINE(modernize-use-transparent-functors): bytes.
+                                               std::bit_or<std::uint8_t>()) < 0x80;
     if (is_plain) text = bytes;
     const bool valid = is_plain || append_converted(converter, bytes, text);
     if (text.starts_with(utf8_mark)) text.erase(0, utf8_mark.size());

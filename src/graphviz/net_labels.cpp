@@ -210,7 +210,7 @@ private:
         const Distribution law = call.law;
         const std::vector<Syntax>& arguments = call.arguments;
         if (law == Distribution::composed) return "delay " + shown(delay, delay.syntax());
-        const std::string name = delay.syntax().back().name;
+        std::string name = delay.syntax().back().name;
         if (takes_lists(law) || takes_observations(law) || law == Distribution::density || law == Distribution::inverse)
             return name;
         Lines values;

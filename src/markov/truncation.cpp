@@ -93,16 +93,17 @@ private:
                 if (results_.outcome == Outcome::unstable) return;
             }
             if (has_settled(chain) && (options_.until || drifts_back_)) return conclude(chain, sojourn_times);
-            if (is_last || is_out_of_reach(chain)) {
-                throw CutShort(fmt::format(
-                    "{} with {} tokens allowed in {}. Give those places capacities, or simulate the net with pnsim "
-                    "run.",
-                    risk_ ? "The long run was still unknown" : "The figures had not settled", max_level,
-                    listed_places(net_, markov_.open)));
-            }
+            if (is_last || is_out_of_reach(chain)) give_up_at(max_level);
             max_level += chain.size() < many_states || is_narrow ? max_level : max_level / 4;
             if (limits.most_states == UINT64_MAX) limits.most_states = 8 * max_open_states;
         }
+    }
+
+    [[noreturn]] void give_up_at(Tokens max_level) const {
+        throw CutShort(fmt::format(
+            "{} with {} tokens allowed in {}. Give those places capacities, or simulate the net with pnsim run.",
+            risk_ ? "The long run was still unknown" : "The figures had not settled", max_level,
+            listed_places(net_, markov_.open)));
     }
 
     /// Tries the matrix-geometric method on the open place that gets fullest.

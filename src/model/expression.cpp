@@ -112,6 +112,7 @@ private:
         peek();
         const std::string_view start = rest_;
         const bool has_until = start.substr(0, name_length(start)).find(" U ") != std::string_view::npos;
+        // NOLINTNEXTLINE(readability-use-anyofallof): the loop consumes text.
         for (const std::string_view name : {"EX", "EF", "EG", "AX", "AF", "AG", "E", "A"}) {
             if (!accept(name)) continue;
             const bool is_subscript = rest_.starts_with('[') && !has_until;

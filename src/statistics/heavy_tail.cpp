@@ -35,21 +35,24 @@ std::vector<double> taken_by_rivals(const EngineTables& tables, std::span<const 
     return taken;
 }
 
+enum class Level : std::uint8_t { none, one, usual, most };
+
+/// The tokens of a place at such a level, as the runs found it in their measured `time`.
+double tokens_at(Level level, net::PlaceId place, std::span<const ReplicationData> records, double time) {
+    double most = 0;
+    for (const ReplicationData& record : records)
+        most = std::max(most, static_cast<double>(record.accumulators.places[place].max));
+    if (level == Level::most) return most;
+    if (level != Level::usual) return level == Level::one ? std::min(most, 1.0) : 0;
+    return std::round(total_of(records, [&](const ReplicationData& r) { return r.accumulators.places[place].area; }) /
+                      time);
+}
+
 /// The distributions that a delay may have. Variable parameters are evaluated with no, one, the mean and the most
 /// tokens, and with the least and the greatest values of the schedules, and for each class.
 std::vector<net::DelayValues> forms_of(const net::CompiledNet& net, const net::Delay& delay,
                                        std::span<const ReplicationData> records, double time) {
     if (delay.is_constant()) return {delay.constants()};
-    enum class Level : std::uint8_t { none, one, usual, most };
-    const auto tokens = [&](net::PlaceId place, Level level) {
-        double most = 0;
-        for (const ReplicationData& record : records)
-            most = std::max(most, static_cast<double>(record.accumulators.places[place].max));
-        if (level == Level::most) return most;
-        if (level != Level::usual) return level == Level::one ? std::min(most, 1.0) : 0;
-        return std::round(
-            total_of(records, [&](const ReplicationData& r) { return r.accumulators.places[place].area; }) / time);
-    };
     std::vector<net::DelayValues> forms;
     const bool reads_attributes =
         std::ranges::any_of(delay.values, [](const net::Formula& value) { return value.uses(net::Op::attribute); });
@@ -59,7 +62,7 @@ std::vector<net::DelayValues> forms_of(const net::CompiledNet& net, const net::D
             const bool at_peak = one % 2 == 1;
             net::DelayValues form{.function = delay.function};
             delay.evaluate(form, [&](net::Op op, std::uint32_t index) {
-                if (op == net::Op::tokens) return tokens(index, level);
+                if (op == net::Op::tokens) return tokens_at(level, index, records, time);
                 if (op == net::Op::attribute) return net.typical_value(index, one / 2);
                 if (op != net::Op::schedule) return at_peak ? 1.0 : 0.0;
                 const auto [least, most] = std::ranges::minmax(net.schedules[index].values);

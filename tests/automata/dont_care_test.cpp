@@ -82,6 +82,7 @@ bool can_be_filled(OpenTable small, const OpenTable& wanted) {  // NOLINT(misc-n
             if (does.next < 0) {
                 // States that are not yet in use are all alike, so only the first of them is tried.
                 const int highest = std::ranges::max(pairs).first;
+                // NOLINTNEXTLINE(bugprone-inc-dec-in-conditions): && orders the two.
                 while (++does.next < std::ssize(small.rows) && does.next <= highest + 1) {
                     if (can_be_filled(small, wanted)) return true;
                 }

@@ -33,6 +33,7 @@ TEST(AcceptorFiles, TablesAsPeopleTypeThem) {
     const Machine wanted = from_regex("(a|b)*ab");
     for (const char* text : {
              ";a;b\n->p;{p, q};{p}\nq;∅;{r}\n*r;{};∅\n",
+             // NOLINTNEXTLINE(bugprone-suspicious-missing-comma): it is one file.
              "\xef\xbb\xbfTask 2\r\n\r\n,δ,a,b,Remarks\r\n,* r,,,done\r\n,q,-,R,\r\n,→ p,\"p,q\",p,\r\n\r\nhanded "
              "in\r\n",
              "\t→p\tq\t*r\na\tp q\t\t\nb\tp\tr\t\n",

@@ -20,6 +20,7 @@ Sketch IntervalNet::sketch() const {
         const std::string from = "uniform(min=" + std::to_string(earliest[t]) + factor;
         const std::string to = latest[t] == no_limit ? "unknown(\"no end\")" : std::to_string(latest[t]) + factor;
         const bool is_any = earliest[t] == 0 && latest[t] == no_limit;
+        // NOLINTNEXTLINE(performance-inefficient-string-concatenation): the strings are short.
         set(made.net.transitions[t], "delay", is_any ? "exponential(rate=1)" : from + ", max=" + to + ")");
     }
     return made;

@@ -168,6 +168,7 @@ Nfa restricted(Nfa nfa, const Flags& kept) {
 
 Nfa useful_part(Nfa nfa) {
     Flags useful = live(nfa);
+    // NOLINTNEXTLINE(modernize-use-transparent-functors): it must give a byte.
     std::ranges::transform(useful, reachable(nfa), useful.begin(), std::bit_and<std::uint8_t>());
     return restricted(std::move(nfa), useful);
 }

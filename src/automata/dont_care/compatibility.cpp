@@ -159,6 +159,7 @@ Classes Compatibility::merge_greedily(const Deadline& deadline) const {
             open.pop_back();
             if (from == to) continue;
             if (!add_implied_pairs(classes[to], classes[from], open)) {
+                // NOLINTNEXTLINE(modernize-loop-convert): backwards.
                 for (auto merge = merges.rbegin(); merge != merges.rend(); ++merge)
                     move_members((*merge)[1], (*merge)[0], (*merge)[2]);
                 return;

@@ -38,7 +38,7 @@ public:
         if (!failure_) return found;
         std::vector<Arrival> path{*failure_};
         while (path.back().from != 0) path.push_back(arrivals_[path.back().from]);
-        for (auto step = path.rbegin(); step != path.rend(); ++step) {
+        for (auto step = path.rbegin(); step != path.rend(); ++step) {  // NOLINT(modernize-loop-convert): backwards.
             found.word.emplace_back(texts_[step->input]);
             found.first.push_back(step_of(first, step->given));
             found.second.push_back(step_of(second, step->wanted));

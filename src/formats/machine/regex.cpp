@@ -283,8 +283,8 @@ private:
             for (std::uint32_t i = 1; i < term.least; ++i) from = plan(part, from);
             const std::uint32_t before = plan(empty_word, from);
             const std::uint32_t after = term.least == 0 ? plan(part, before, before) : plan(part, before);
-            plan(empty_word, after, before);
-            plan(empty_word, after, to);
+            plan(empty_word, after, before);  // NOLINT(*-suspicious-call-argument): the term comes first.
+            plan(empty_word, after, to);      // NOLINT(*-suspicious-call-argument): the term comes first.
             return;
         }
         if (term.most == 0) plan(empty_word, from, to);

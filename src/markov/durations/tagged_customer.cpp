@@ -61,7 +61,7 @@ public:
             return start(chain, states) ? solve(chain) : nullptr;
         } catch (const TaggedChain::Unclear&) {
             obstacle = "would take more than its position in a queue";
-        } catch (const Error&) {
+        } catch (const Error&) {  // NOLINT(bugprone-empty-catch): see below.
             // The chain went beyond the markings that were solved, to one in which a formula has no meaning.
         }
         return nullptr;

@@ -78,7 +78,7 @@ std::optional<Solution> solve_matrix_geometric(const CompiledNet& net, const Mar
     try {
         if (const std::optional<Levels> levels = levels_of(markov, place, std::min(max_phases, fitting), resources))
             return solve_levels(net, markov, *levels, resources);
-    } catch (const Error&) {
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): see below.
         // The fault may lie in a phase that the net never reaches. If not, a truncated chain reports it.
     } catch (const CutShort&) {
         check_stop(options.limits.stop);

@@ -72,6 +72,7 @@ bool drifts_down(const Levels& levels, Resources& resources) {
     const LongRun long_run(matrix, resources, Accuracy::best);
     return !long_run.is_iterated && std::ranges::all_of(long_run.classes, [&](const LongRun::ClosedClass& closed) {
         Drift drift;
+        // NOLINTNEXTLINE(bugprone-inc-dec-in-conditions): it is a loop in a lambda.
         for (std::size_t i = 0; i < closed.members.size(); ++i) {
             for (const Levels::Move& move : levels.moves[levels.phases[closed.members[i]]]) {
                 drift.mean += closed.shares[i] * move.rate * move.step;

@@ -1,6 +1,7 @@
 // Claims, chooses and moves single tokens, and reports the waits and sojourns that end.
 #include <algorithm>
 #include <map>
+#include <ranges>
 #include <utility>
 
 #include "markov/durations/passages.hpp"
@@ -112,10 +113,8 @@ void TimedGame::move_tokens(TimedState& state, TransitionId id, const std::vecto
             const auto ends = [&](const TimedState::Visit& visit) {
                 return rank >= carried || !net_.holds(visit.flow, destination);
             };
-            for (const TimedState::Visit& visit : token.visits) {
-                if (ends(visit))
-                    stays.push_back({Subject{.flow = visit.flow}, visit.entrance, id, state.now - visit.since});
-            }
+            for (const TimedState::Visit& visit : token.visits | std::views::filter(ends))
+                stays.push_back({Subject{.flow = visit.flow}, visit.entrance, id, state.now - visit.since});
             std::erase_if(token.visits, ends);
             if (rank < carried) arriving[destination].push_back(std::move(token));
         }
@@ -123,10 +122,9 @@ void TimedGame::move_tokens(TimedState& state, TransitionId id, const std::vecto
     for (const net::ArcEffect& effect : transition.effects) {
         if (!tracks_[effect.place] || !effect.may_add()) continue;
         const net::Transfer<Tokens> moved = rule.transfer(id, effect);
-        std::vector<Token>& known = arriving[effect.place];
-        const Tokens added = moved.left + moved.accepted - state.marking[effect.place];
-        for (Tokens n = 0; n < added; ++n)
-            put(state, effect.place, id, n < std::ssize(known) ? std::move(known[n]) : Token{});
+        std::vector<Token>& added = arriving[effect.place];
+        added.resize(std::max<Tokens>(0, moved.left + moved.accepted - state.marking[effect.place]));
+        for (Token& token : added) put(state, effect.place, id, std::move(token));
     }
 }
 

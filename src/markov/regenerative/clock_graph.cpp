@@ -14,12 +14,14 @@
 
 namespace pnsim::markov {
 
+// NOLINTNEXTLINE(modernize-pass-by-value): callers keep their scope.
 ClockGraph::ClockGraph(const MarkovNet& markov, const Scope& scope, Resources& resources)
     : overflows(markov.net.places.size()), markov_(markov), net_(markov.net), scope_(scope) {
     keys_.add(key_of(net_.initial_marking(), {}));
     explore(resources);
 }
 
+// NOLINTNEXTLINE(modernize-pass-by-value): callers keep their scope.
 ClockGraph::ClockGraph(const ClockGraph& other, std::span<const StateId> starts, const Scope& scope,
                        Resources& resources)
     : laws(other.laws),

@@ -122,7 +122,7 @@ std::optional<Instability> DriftBeyond::instability() const {
             gain = std::min(gain, drift.is_up() ? drift.mean : 0);
         }
         return Instability{growing, grounds_of_instability(guarded_, growing, level, gain)};
-    } catch (const Error&) {
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): see below.
         // A larger graph reports the fault, if the net can get to it.
     } catch (const CutShort&) {
         check_stop(resources_.limits.stop);

@@ -160,8 +160,10 @@ private:
 
     void add(const Piece& piece) {
         std::vector<std::pair<double, double>> panels;
-        for (double u = piece.from; u < piece.to; u = panels.back().second) {
+        double u = piece.from;
+        while (u < piece.to) {
             panels.emplace_back(u, std::min(piece.to, std::max(u + piece.widest(u), std::nextafter(u, piece.to))));
+            u = panels.back().second;
         }
         Node whole;
         for (const auto& [from, to] : panels) {

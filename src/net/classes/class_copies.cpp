@@ -156,6 +156,7 @@ private:
         // A weight of 0 still wins where it has no rival, and the shares must then decide.
         constexpr double nearly_zero = 1e-100;
         const Code weight = code::choice(code::of(copy.weight), code::of(copy.weight), code::number(nearly_zero));
+        // NOLINTNEXTLINE(*-suspicious-call-argument): a product has no order.
         copy.weight = derived_from(original_, code::operation(Op::multiply, weight, share), "weight");
     }
 
@@ -188,7 +189,7 @@ private:
         Code sum = code::number(0);
         for (const ClassId c : classes) {
             const Code more = code::tokens(unfolding_.places_by_class[mixed_->place][c]);
-            sum = code::is(sum, 0) ? more : code::operation(Op::add, std::move(sum), more);
+            sum = code::is(sum, 0) ? more : code::operation(Op::add, sum, more);
         }
         return sum;
     }

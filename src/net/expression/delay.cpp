@@ -120,7 +120,7 @@ std::string LawArguments::fault() const {
     }
 }
 
-double DelayValues::finest_scale() const {
+double DelayValues::finest_scale() const {  // NOLINT(misc-no-recursion): compositions do not nest.
     const auto positive = [](double scale) { return least_positive({&scale, 1}); };
     switch (law) {
         case Distribution::exponential_by_rate: return positive(1 / values[0]);
@@ -145,7 +145,7 @@ double DelayValues::finest_scale() const {
     }
 }
 
-double DelayValues::longest() const {
+double DelayValues::longest() const {  // NOLINT(misc-no-recursion): compositions do not nest.
     switch (law) {
         case Distribution::exponential_by_rate:
         case Distribution::exponential_by_mean: return max_exponential_draw / rate();
@@ -170,7 +170,7 @@ double DelayValues::longest() const {
     }
 }
 
-bool DelayValues::has_atoms() const {
+bool DelayValues::has_atoms() const {  // NOLINT(misc-no-recursion): compositions do not nest.
     switch (law) {
         case Distribution::fixed:
         case Distribution::discrete:

@@ -159,7 +159,7 @@ public:
 
     /// `variable(op, index)` gives the value of an instruction that has no operand and is not a constant.
     template <class Variables>
-    [[nodiscard]] double evaluate(const Variables& variable) const {
+    [[nodiscard]] double evaluate(const Variables& variable) const {  // NOLINT(misc-no-recursion): as its caller.
         if (is_constant()) return constant_;
         if (depth_ > small_stack) {
             std::vector<double> stack(depth_);
@@ -174,8 +174,8 @@ private:
 
     // NOLINTBEGIN(clang-analyzer-core.*): the analyser cannot know that the code is well-formed.
     template <class Variables>
-    double run(double* below, const Variables& variable) const {
-        const auto value_of = [&](const Instruction& leaf) {
+    double run(double* below, const Variables& variable) const {  // NOLINT(misc-no-recursion): as its caller.
+        const auto value_of = [&](const Instruction& leaf) {      // NOLINT(misc-no-recursion): as its caller.
             return leaf.op == Op::constant ? leaf.value : variable(leaf.op, leaf.index);
         };
         const Instruction* step = code_.data();

@@ -66,6 +66,7 @@ void check_traces(const Expression& whole, const Composition& composition) {
 }
 
 /// The values of one law, given an interval for each of its arguments.
+// NOLINTNEXTLINE(misc-no-recursion): compositions do not nest.
 Range support_of_law(const Delay& law, std::span<const Range> values, Composition::Tails tails) {
     Range hull{infinity, -infinity};
     for (const Range& value : law.law == Distribution::beta ? values.subspan(2) : values)
@@ -97,12 +98,14 @@ Range support_of_law(const Delay& law, std::span<const Range> values, Compositio
 
 }  // namespace
 
+// NOLINTNEXTLINE(misc-no-recursion): compositions do not nest.
 Range Composition::bounds(std::span<const double> inputs, Tails tails) const {
     std::vector<Range> ranges(inputs.size());
     std::ranges::transform(inputs, ranges.begin(), Range::point);
     return bounds(ranges, tails);
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): compositions do not nest.
 Range Composition::bounds(std::span<const Range> inputs, Tails tails) const {
     std::vector<Range> drawn;
     const auto range = [&](const Formula& formula) {
@@ -121,6 +124,7 @@ Range Composition::bounds(std::span<const Range> inputs, Tails tails) const {
 }
 
 // It is the value when each draw is of its usual size.
+// NOLINTNEXTLINE(misc-no-recursion): compositions do not nest.
 double Composition::finest_scale(std::span<const double> inputs) const {
     std::vector<double> usual;
     const auto variable = [&](Op op, std::uint32_t index) { return op == Op::draw ? usual[index] : inputs[index]; };
@@ -138,7 +142,7 @@ double Composition::finest_scale(std::span<const double> inputs) const {
 }
 
 // The draws are independent, so a sum has no atoms if one of its terms has none.
-bool Composition::has_atoms() const {
+bool Composition::has_atoms() const {  // NOLINT(misc-no-recursion): compositions do not nest.
     struct Part {
         bool is_continuous = false;
         bool is_factor = false;  ///< it is a constant, and neither zero nor infinite

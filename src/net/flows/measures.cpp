@@ -94,8 +94,8 @@ public:
 
 private:
     static std::optional<Syntax> take_named(std::vector<Syntax>& arguments, std::string_view label) {
-        const auto found = std::ranges::find(arguments, label,
-                                             [](Syntax argument) -> std::string_view { return argument.back().label; });
+        const auto found = std::ranges::find(
+            arguments, label, [](const Syntax& argument) -> std::string_view { return argument.back().label; });
         if (found == arguments.end()) return std::nullopt;
         const Syntax named = *found;
         arguments.erase(found);
@@ -249,7 +249,8 @@ void expand_names(std::vector<Measure>& measures) {
         Formula& value = measures[m].value;
         if (std::exchange(stages[m], stages[m] == Stage::untouched ? Stage::open : Stage::done) != Stage::untouched) {
             value.substitute(Op::argument, [&](std::uint32_t named) {
-                if ((terms += measures[named].value.code().size()) > max_terms)
+                terms += measures[named].value.code().size();
+                if (terms > max_terms)
                     value.throw_error("the measures that it names expand to over a million terms", "Nest them less");
                 return code::of(measures[named].value);
             });

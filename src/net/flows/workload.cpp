@@ -269,7 +269,7 @@ private:
         for (const Code& bound : {limit, count_code(timer.max_clocks)}) {
             const Range allowed = range_in_any_run(net_, bound);
             const Range own = range_in_any_run(net_, servers);
-            if (own.high > allowed.low) servers = allowed.high <= own.low ? bound : least(std::move(servers), bound);
+            if (own.high > allowed.low) servers = allowed.high <= own.low ? bound : least(servers, bound);
         }
         return product(std::move(servers), clock_speed);
     }

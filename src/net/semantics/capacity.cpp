@@ -27,7 +27,7 @@ void schedule_capacity(Place& place, Formula capacity, const Scope& scope) {
         capacity.throw_error("it depends on the marking, but may depend only on time",
                              "Use numbers, parameters and schedules, or put a guard on what fills the place");
     }
-    const Range values = interpret<Range>(capacity, [&](const Instruction& leaf) {
+    const auto values = interpret<Range>(capacity, [&](const Instruction& leaf) {
         if (leaf.op != Op::schedule) return Range::point(leaf.value);
         const auto [least, most] = std::ranges::minmax(scope.schedules()[leaf.index].values);
         return Range{least, most};

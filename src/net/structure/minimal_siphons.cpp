@@ -29,7 +29,7 @@ public:
         std::vector<PlaceId> all(is_required_.size());
         std::iota(all.begin(), all.end(), 0);
         allowed_.assign(all);
-        for (const PlaceId first : all) {
+        for (const PlaceId first : all) {  // NOLINT(readability-use-anyofallof): the loop changes the search.
             if (!allowed_.contains(first)) continue;
             const std::size_t size = allowed_.size();
             require(first);

@@ -122,6 +122,7 @@ private:
             for (Entry<Whole>& term : row.terms) term.weight = -term.weight;
         }
         limit_.spend(steps_per_term * (1 + row.terms.size()));
+        // NOLINTNEXTLINE(readability-use-anyofallof): the loop changes the rows.
         for (const std::uint32_t other : std::exchange(rows_of_[entering], {})) {
             if (limit_.is_reached()) return false;
             if (other == index) continue;

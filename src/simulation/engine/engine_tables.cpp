@@ -369,22 +369,29 @@ private:
                 watch(effect.counted_in, always, net::unlimited);
         }
         if (tables_.hot_data[slot].refresh == Refresh::general_rules) {
-            const bool counts_tokens = info.servers > 1 || info.claims || info.join != nullptr;
-            for (const ArcEffect& effect : transition.effects) {
-                if (effect.has_varying_room() || (effect.takes() && (counts_tokens || info.has_room_formulas)))
-                    watch(effect.place, always, net::unlimited);
-            }
-            for (const net::VariableTest& test : transition.variable_tests) watch(test.place, always, net::unlimited);
-            transition.for_each_formula([&](const net::Formula& formula) {
-                const bool is_for_ties = &formula == &transition.priority || &formula == &transition.weight;
-                if (!is_for_ties && (&formula != &transition.guard || info.has_guard)) watch_formula(slot, formula);
-            });
+            add_watchers_of_general_rules(slot);
         } else if (info.servers > 1) {
             for (const Input& input : info.inputs) {
                 const bool saturates = info.servers < net::unlimited / input.weight;
                 watch(input.place, always, saturates ? info.servers * input.weight : net::unlimited);
             }
         }
+    }
+
+    void add_watchers_of_general_rules(TransitionSlot slot) {
+        const TransitionInfo& info = tables_.transition_info[slot];
+        const Transition& transition = *info.transition;
+        const Watcher always{.slot = slot, .always = true};
+        const bool counts_tokens = info.servers > 1 || info.claims || info.join != nullptr;
+        for (const ArcEffect& effect : transition.effects) {
+            if (effect.has_varying_room() || (effect.takes() && (counts_tokens || info.has_room_formulas)))
+                watch(effect.place, always, net::unlimited);
+        }
+        for (const net::VariableTest& test : transition.variable_tests) watch(test.place, always, net::unlimited);
+        transition.for_each_formula([&](const net::Formula& formula) {
+            const bool is_for_ties = &formula == &transition.priority || &formula == &transition.weight;
+            if (!is_for_ties && (&formula != &transition.guard || info.has_guard)) watch_formula(slot, formula);
+        });
     }
 
     void mark_private_inputs(TransitionSlot slot) {

@@ -13,6 +13,7 @@ void GeneralRules::move_one_customer(Run& run, TransitionSlot slot) {
     const ClockId clock = end_fired_clock(run, slot);
     Token token;
     if (info.subject == none) {
+        // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a transition that takes nobody has an output.
         token = customer_tracker_.arrive(run, output->flow, &info);
         give_record(run, info, token);
     } else {

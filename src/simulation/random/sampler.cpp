@@ -236,7 +236,7 @@ double Sampler::by_inversion(Random& random) const {
     return x;
 }
 
-double Sampler::by_composition(Random& random) const {
+double Sampler::by_composition(Random& random) const {  // NOLINT(misc-no-recursion): compositions do not nest.
     const double x = composed_->draw_given(delay_.values, random);
     if (x >= 0) return x;
     if (std::isnan(x)) delay_.composition->value.throw_not_a_number();
@@ -245,18 +245,19 @@ double Sampler::by_composition(Random& random) const {
 
 // NOLINTNEXTLINE(misc-no-recursion): the laws in a composition are not composed themselves.
 void Sampler::fill(std::span<double> delays, Random& random) const {
-    const auto each = [&](auto draw) {
+    const auto each = [&](auto draw) {  // NOLINT(misc-no-recursion): compositions do not nest.
         for (double& delay : delays) delay = draw();
     };
     switch (delay_.law) {
         case Distribution::density: return each([&] { return by_rejection(random); });
         case Distribution::inverse: return each([&] { return by_inversion(random); });
+        // NOLINTNEXTLINE(misc-no-recursion): compositions do not nest.
         case Distribution::composed: return each([&] { return by_composition(random); });
         default: return fill_by_law(delay_.arguments(), delays, random, [this](Random& r) { return choose(r); });
     }
 }
 
-double Sampler::draw(Random& random) const {
+double Sampler::draw(Random& random) const {  // NOLINT(misc-no-recursion): compositions do not nest.
     double delay = 0;
     fill({&delay, 1}, random);
     return delay;

@@ -25,7 +25,7 @@ class FormulaSampler;
 class Sampler {
 public:
     Sampler() = default;
-    explicit Sampler(const net::DelayValues& delay) { assign(delay); }
+    explicit Sampler(const net::DelayValues& delay) { assign(delay); }  // NOLINT(misc-no-recursion): see fill.
 
     /// Sets the distribution, whose parameters must be valid. Throws Error for a density that cannot be sampled.
     void assign(const net::DelayValues& delay);

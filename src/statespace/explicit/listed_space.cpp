@@ -16,6 +16,7 @@ Total total_of(std::span<const Tokens> marking) { return std::accumulate(marking
 
 /// Evaluates a condition. `read` is called only to name the marking in an error.
 template <class Variables, class Read>
+// NOLINTNEXTLINE(misc-no-recursion): see holds_in.
 bool is_true(const CoreNet& net, const net::Formula& condition, const Variables& variables, const Read& read) {
     const double value = condition.evaluate(variables);
     if (std::isnan(value)) {

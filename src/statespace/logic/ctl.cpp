@@ -149,6 +149,7 @@ private:
             return space_.complement(space_.either(exists(kind, no_goal, no_goal, frontier_), dead()));
         const States neither = space_.intersection(space_.complement(through), no_goal);
         return space_.complement(
+            // NOLINTNEXTLINE(*-suspicious-call-argument): the dual formula has another goal.
             exists(kind == Kind::until ? Kind::weak_until : Kind::until, no_goal, neither, frontier_));
     }
 
