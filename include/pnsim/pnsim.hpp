@@ -1,4 +1,5 @@
-// All that most programs need. Pictures, pages, plans and ranks have headers of their own; docs/library.md lists them.
+// All that most programs need. Pictures, pages, plans and ranks have headers of their own; docs/guides/library.md lists
+// them.
 #pragma once
 
 #include "pnsim/analysis/reach.hpp"

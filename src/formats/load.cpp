@@ -250,7 +250,7 @@ private:
     }
 
     formats::Module from_library(const Mention& name) {
-        // Any .pn file can use these modules by name. docs/text.md lists their ports and parameters.
+        // Any .pn file can use these modules by name. docs/reference/text.md lists their ports and parameters.
         const std::array library{std::pair("station", formats::station_module()),
                                  std::pair("impatient_queue", formats::impatient_queue_module()),
                                  std::pair("batcher", formats::batcher_module()),

@@ -65,7 +65,7 @@ TEST_F(Mpi, SweepGivesTheFiguresOfOneProcess) {
 }
 
 TEST_F(Mpi, TheCommandInTheManualSucceeds) {
-    const Reply reply = run_page(shell_, "docs/cluster.md", "mpirun() { " + launcher_ + "\"$@\"; }");
+    const Reply reply = run_page(shell_, "docs/guides/cluster.md", "mpirun() { " + launcher_ + "\"$@\"; }");
     EXPECT_EQ(reply.status, 0) << reply.err;
     EXPECT_THAT(shell_.read("load.csv"), says("lambda"));
 }

@@ -8,10 +8,11 @@ namespace {
 
 std::vector<std::string> pages_with_commands() {
     std::vector<std::string> pages{"README.md"};
-    for (const auto& entry : std::filesystem::directory_iterator(PNSIM_SOURCE_DIR "/docs")) {
+    for (const auto& entry : std::filesystem::recursive_directory_iterator(PNSIM_SOURCE_DIR "/docs")) {
         const std::string name = entry.path().filename();
         const bool has_a_test_of_its_own = name == "cluster.md" || name == "first-models.md" || name == "staffing.md";
-        if (!has_a_test_of_its_own && !examples_in(entry.path()).empty()) pages.push_back("docs/" + name);
+        if (name.ends_with(".md") && !has_a_test_of_its_own && !examples_in(entry.path()).empty())
+            pages.push_back(entry.path().lexically_relative(PNSIM_SOURCE_DIR));
     }
     std::ranges::sort(pages);
     return pages;
@@ -31,8 +32,8 @@ TEST(Manual, HasItsShownOutputsFound) {
         return std::ranges::count_if(examples_in(page), [](const Example& example) { return !example.shown.empty(); });
     };
     EXPECT_GE(shown_in("README.md"), 1);
-    EXPECT_GE(shown_in("docs/automata.md"), 3);
-    EXPECT_GE(shown_in("docs/staffing.md"), 1);
+    EXPECT_GE(shown_in("docs/guides/automata.md"), 3);
+    EXPECT_GE(shown_in("docs/tutorial/staffing.md"), 1);
 }
 
 TEST(Manual, MayLeaveOutLinesOnlyWhereItSaysSo) {
@@ -43,7 +44,7 @@ TEST(Manual, MayLeaveOutLinesOnlyWhereItSaysSo) {
 }
 
 TEST(Manual, FirstModelsGiveTheFiguresThatItStates) {
-    const Reply reply = run_page(Shell(), "docs/first-models.md");
+    const Reply reply = run_page(Shell(), "docs/tutorial/first-models.md");
     EXPECT_EQ(reply.status, 0) << reply.err;
     EXPECT_THAT(reply.out, says("[0.7333", "are equivalent", "Work station", "0.00012596", "64000"));
 }

@@ -1,4 +1,4 @@
-// The walk through docs/staffing.md, held to queueing theory.
+// The walk through docs/tutorial/staffing.md, held to queueing theory.
 #include <fstream>
 #include <sstream>
 
@@ -38,7 +38,7 @@ double service_level(double rate, int agents) {
 
 TEST(Manual, StaffsACallCentreAsTheoryDoes) {
     const Shell shell;
-    const Reply reply = run_page(shell, "docs/staffing.md");
+    const Reply reply = run_page(shell, "docs/tutorial/staffing.md");
     ASSERT_EQ(reply.status, 0) << reply.err;
 
     std::istringstream staff(shell.read("staff.csv"));

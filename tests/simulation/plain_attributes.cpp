@@ -1,4 +1,4 @@
-// The reference simulator's rules for customers that differ, after docs/customers.md.
+// The reference simulator's rules for customers that differ, after docs/guides/customers.md.
 #include <algorithm>
 
 #include "simulation/plain_game.hpp"

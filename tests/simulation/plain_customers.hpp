@@ -1,4 +1,4 @@
-// The customers of the reference simulator's one flow, after "Flows" in docs/model.md.
+// The customers of the reference simulator's one flow, after "Flows" in docs/reference/model.md.
 #pragma once
 
 #include <cstdint>

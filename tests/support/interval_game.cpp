@@ -1,4 +1,4 @@
-// The rules of docs/semantics.md for delays that may have any length in an interval.
+// The rules of docs/reference/semantics.md for delays that may have any length in an interval.
 #include "support/interval_game.hpp"
 
 #include <algorithm>

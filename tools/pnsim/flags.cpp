@@ -61,7 +61,7 @@ constexpr auto flags = std::to_array<std::pair<std::string_view, std::string_vie
     {"apply_file()", "--with"},
     {"as_csv()", "--csv"},
     {"as_json()", "--json"},
-    {"docs/automata.md", "pnsim --help"},
+    {"docs/guides/automata.md", "pnsim --help"},
     {"factorial_plan()", "--factorial"},
     {"includes()", "pnsim fsm includes"},
     {"latin_hypercube()", "--latin"},

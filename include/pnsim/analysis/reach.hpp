@@ -1,4 +1,4 @@
-// The markings that a net can reach, and what they say about it. docs/reachability.md has the rules.
+// The markings that a net can reach, and what they say about it. docs/guides/reachability.md has the rules.
 #pragma once
 
 #include <cstddef>

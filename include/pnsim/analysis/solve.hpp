@@ -1,4 +1,4 @@
-// The figures of `run`, computed exactly. docs/exact.md says for which nets, and by which methods.
+// The figures of `run`, computed exactly. docs/guides/exact.md says for which nets, and by which methods.
 #pragma once
 
 #include <optional>

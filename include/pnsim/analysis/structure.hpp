@@ -1,4 +1,4 @@
-// What the arcs of a net say about it, without a search of its markings. docs/structure.md has the definitions.
+// What the arcs of a net say about it, without a search of its markings. docs/guides/structure.md has the definitions.
 #pragma once
 
 #include <cstdint>

@@ -1,4 +1,4 @@
-// Operations on acceptors: NFAs, with or without empty moves, and DFAs. docs/acceptors.md describes them.
+// Operations on acceptors: NFAs, with or without empty moves, and DFAs. docs/guides/acceptors.md describes them.
 // `describe`, `minimize` and `compare` are in operations.hpp, and `from_regex` is in formats/machine.hpp.
 //
 // Each throws Error for a machine with outputs, for an acceptor without a start, and at a limit.

@@ -1,4 +1,4 @@
-// Estimates the figures of a net by simulation. docs/statistics.md explains the methods.
+// Estimates the figures of a net by simulation. docs/background/statistics.md explains the methods.
 
 #pragma once
 

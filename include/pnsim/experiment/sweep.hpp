@@ -1,4 +1,4 @@
-// Runs or solves a net at many values of its parameters. docs/sweep.md describes the features.
+// Runs or solves a net at many values of its parameters. docs/guides/sweep.md describes the features.
 
 #pragma once
 

@@ -22,7 +22,8 @@ namespace pnsim {
 [[nodiscard]] Machine read_machine(std::string_view bytes, const std::string& name = "machine",
                                    const LoadOptions& options = {});
 
-/// An acceptor, with empty moves, of the words that a regular expression matches. docs/acceptors.md has the syntax.
+/// An acceptor, with empty moves, of the words that a regular expression matches. docs/guides/acceptors.md has the
+/// syntax.
 [[nodiscard]] Machine from_regex(std::string_view pattern);
 
 using Model = std::variant<Net, Machine>;

@@ -13,7 +13,7 @@
 
 namespace pnsim {
 
-/// Builds a net by names. Settings and expressions are those of docs/model.md.
+/// Builds a net by names. Settings and expressions are those of docs/reference/model.md.
 ///
 ///     const pnsim::Net queue = pnsim::NetBuilder()
 ///                                  .place("queue").with("capacity", 5)

@@ -1,4 +1,5 @@
-// Finite automata. docs/automata.md says what those with output mean, and docs/acceptors.md what acceptors do.
+// Finite automata. docs/guides/automata.md says what those with output mean, and docs/guides/acceptors.md what
+// acceptors do.
 #pragma once
 
 #include <cstddef>

@@ -1,4 +1,5 @@
-// A net as its author wrote it. docs/model.md says what each setting means; one that is absent has its default.
+// A net as its author wrote it. docs/reference/model.md says what each setting means; one that is absent has its
+// default.
 #pragma once
 
 #include <cstddef>

@@ -1,4 +1,4 @@
-// Machines, and what is found about them, as text. docs/automata.md describes it.
+// Machines, and what is found about them, as text. docs/guides/automata.md describes it.
 #pragma once
 
 #include <cstdint>

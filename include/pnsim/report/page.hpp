@@ -1,4 +1,5 @@
-// Results as one HTML page that needs no other file and no network, and as a chart alone. docs/page.md describes both.
+// Results as one HTML page that needs no other file and no network, and as a chart alone. docs/guides/page.md describes
+// both.
 #pragma once
 
 #include <string>

@@ -1,4 +1,4 @@
-// Results as text for people and for programs. docs/report.md describes both.
+// Results as text for people and for programs. docs/reference/report.md describes both.
 #pragma once
 
 #include <cstddef>

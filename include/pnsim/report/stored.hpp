@@ -1,4 +1,4 @@
-// A sweep's results as a file that grows by a line of JSON for each point. docs/sweep.md describes it.
+// A sweep's results as a file that grows by a line of JSON for each point. docs/guides/sweep.md describes it.
 #pragma once
 
 #include <string>

@@ -1,4 +1,4 @@
-// The figures that closed-form formulas give for a queue. docs/exact.md defines each of them.
+// The figures that closed-form formulas give for a queue. docs/guides/exact.md defines each of them.
 #pragma once
 
 #include <optional>

@@ -1,5 +1,5 @@
-// The results of simulating or solving a net. docs/report.md defines each figure. Times are in the model's unit.
-// A new member also needs a row in its table in src/results/fields.hpp.
+// The results of simulating or solving a net. docs/reference/report.md defines each figure. Times are in the model's
+// unit. A new member also needs a row in its table in src/results/fields.hpp.
 #pragma once
 
 #include <array>

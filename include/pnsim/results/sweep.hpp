@@ -1,4 +1,4 @@
-// The results of a sweep over the values of some factors. docs/sweep.md defines each figure.
+// The results of a sweep over the values of some factors. docs/guides/sweep.md defines each figure.
 #pragma once
 
 #include <cstddef>

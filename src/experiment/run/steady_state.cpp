@@ -1,4 +1,5 @@
-// Estimates the steady state, and chooses the warm-up and the run length automatically. See docs/statistics.md.
+// Estimates the steady state, and chooses the warm-up and the run length automatically. See
+// docs/background/statistics.md.
 #include <fmt/format.h>
 
 #include <algorithm>

@@ -1,4 +1,4 @@
-// Reads the table of an acceptor. docs/acceptors.md shows the layouts.
+// Reads the table of an acceptor. docs/guides/acceptors.md shows the layouts.
 #include "formats/machine/acceptor_table.hpp"
 
 #include <algorithm>

@@ -243,7 +243,7 @@ private:
         for (std::size_t row = 0; row < sheet_.size(); ++row) {
             if (cells_in(row) > 1 && is_word_of_blocks(sheet_.cell(row, sheet_.indent(row))))
                 throw Error(sheet_.position(row, sheet_.indent(row)), "this is a net, not a machine",
-                            "See `docs/automata.md`");
+                            "See `docs/guides/automata.md`");
         }
         throw Error(sheet_.source().at_line(1), "this is no table of a machine that pnsim knows",
                     "Write it in one of these layouts, with semicolons, commas or tabs:\n"

@@ -1,4 +1,4 @@
-// A machine from the blocks of a sheet. docs/automata.md shows the layouts.
+// A machine from the blocks of a sheet. docs/guides/automata.md shows the layouts.
 #include <algorithm>
 #include <array>
 #include <utility>

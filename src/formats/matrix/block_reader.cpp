@@ -1,4 +1,4 @@
-// A net from the blocks of a CSV or TSV file. docs/matrices.md describes them.
+// A net from the blocks of a CSV or TSV file. docs/reference/matrices.md describes them.
 #include <algorithm>
 #include <array>
 #include <map>

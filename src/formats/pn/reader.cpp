@@ -1,4 +1,4 @@
-// The .pn text form. docs/text.md has its grammar.
+// The .pn text form. docs/reference/text.md has its grammar.
 #include <algorithm>
 #include <map>
 #include <utility>

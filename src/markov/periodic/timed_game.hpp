@@ -8,7 +8,7 @@
 
 namespace pnsim::markov {
 
-/// The rules of docs/semantics.md for such a net. Its functions throw CutShort once the budget is spent.
+/// The rules of docs/reference/semantics.md for such a net. Its functions throw CutShort once the budget is spent.
 class TimedGame {
 public:
     /// With `follows_customers`, firings also report the waits and sojourns that they end.

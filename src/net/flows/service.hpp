@@ -25,7 +25,7 @@ struct Service {
 };
 
 /// Classifies the places. A place's `role` decides if the model gives one. Otherwise the transitions that take from it
-/// do, as the table in docs/model.md says.
+/// do, as the table in docs/reference/model.md says.
 class ServiceAnalysis {
 public:
     explicit ServiceAnalysis(const CompiledNet& net);

@@ -7,8 +7,8 @@
 
 namespace pnsim::statespace::timed {
 
-/// Applies the rules of docs/semantics.md to the claims of some clocks. In a place with a random order, each choice of
-/// tokens is one of the `choices`. It keeps references to its arguments.
+/// Applies the rules of docs/reference/semantics.md to the claims of some clocks. In a place with a random order, each
+/// choice of tokens is one of the `choices`. It keeps references to its arguments.
 class ClaimRule {
 public:
     ClaimRule(const net::CoreNet& net, const ClockPlan& plan, std::vector<Clock>& clocks, Choices& choices)

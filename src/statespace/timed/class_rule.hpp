@@ -1,5 +1,5 @@
 // The successors of a state class. Markings change by the one firing rule, and clocks start, stop and tie by the rules
-// of docs/semantics.md.
+// of docs/reference/semantics.md.
 //
 // Every state of a class that this rule makes is one that the net can reach. Where zones cannot hold all that it can
 // reach, the rule follows some timings only, and says so.

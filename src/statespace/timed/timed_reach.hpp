@@ -1,4 +1,4 @@
-// `reach` for a net whose delays rule some firings out. docs/time.md has the rules.
+// `reach` for a net whose delays rule some firings out. docs/guides/time.md has the rules.
 #pragma once
 
 #include "statespace/logic/questions.hpp"
