@@ -174,7 +174,8 @@ private:
 
     void add_caption() {
         const std::string shown = report::counted(states, "state");
-        const std::string all = found_.is_complete() ? report::counted(found_.states, "state") : "a larger graph";
+        const std::string all =
+            found_.is_complete() ? report::counted(found_.exact_counts().states, "state") : "a larger graph";
         diagram.caption = fmt::format("{} {}{}: {}", graph_.coverability ? "Coverability" : "Reachability",
                                       options_.tree ? "tree" : "graph",
                                       found_.name.empty() ? "" : " of “" + printable(found_.name) + "”",

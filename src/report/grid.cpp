@@ -65,10 +65,11 @@ std::string Grid::text() const {
     return text;
 }
 
-std::string counted(long double count, const std::string& noun) {
-    std::string digits = fmt::format("{:.0f}", count);
+std::string counted(long double count, const std::string& noun) { return counted(fmt::format("{:.0f}", count), noun); }
+
+std::string counted(std::string digits, const std::string& noun) {
     for (std::size_t at = digits.size(); at > 3;) digits.insert(at -= 3, ",");
-    return digits + " " + noun + (count == 1 ? "" : "s");
+    return digits + " " + noun + (digits == "1" ? "" : "s");
 }
 
 }  // namespace pnsim::report

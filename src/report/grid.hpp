@@ -54,5 +54,6 @@ private:
 
 /// Returns a count with its noun, such as "1 run" or "1,024 runs".
 [[nodiscard]] std::string counted(long double count, const std::string& noun);
+[[nodiscard]] std::string counted(std::string digits, const std::string& noun);
 
 }  // namespace pnsim::report

@@ -84,16 +84,19 @@ void add_bounds(JsonObject& json, const Reachability& found) {
 std::string as_json(const Reachability& found) {
     constexpr std::array cutoffs{"null",           R"("states")", R"("memory")", R"("interrupted")",
                                  R"("unbounded")", R"("timing")"};
+    const Reachability::Digits counts = found.exact_counts();
+    const auto if_known = [](const std::string& digits) { return RawJson{digits.empty() ? "null" : digits}; };
     JsonObject json;
     json.add("name", found.name)
+        .add("method", std::string_view(found.method == SearchMethod::symbolic ? "symbolic" : "explicit"))
         .add("complete", found.is_complete())
         .add("stopped_by", RawJson{cutoffs.at(static_cast<std::size_t>(found.cutoff))})
-        .add("states", found.states)
-        .add("edges", found.edges)
+        .add("states", RawJson{counts.states})
+        .add("edges", RawJson{counts.edges})
         .add("state_classes", found.state_classes)
-        .add("tangible", json_if(found.vanishing.has_value(), [&] { return found.states - *found.vanishing; }))
-        .add("vanishing", found.vanishing)
-        .add("deadlocks", found.deadlocks)
+        .add("tangible", if_known(counts.tangible))
+        .add("vanishing", if_known(counts.vanishing))
+        .add("deadlocks", RawJson{counts.deadlocks})
         .add("max_in_place", found.max_in_place)
         .add("max_per_marking", RawJson{fmt::format("{:.0f}", found.max_per_marking)});
     if (found.verdicts || found.pump) add_bounds(json, found);

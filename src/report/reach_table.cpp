@@ -15,7 +15,8 @@ namespace {
 /// Builds the text of a reachability report: the size of the state space, the verdicts and the bounds.
 class ReachTable {
 public:
-    ReachTable(const Reachability& found, const TableOptions& options) : found_(found), options_(options) {}
+    ReachTable(const Reachability& found, const TableOptions& options)
+        : found_(found), counts_(found.exact_counts()), options_(options) {}
 
     std::string text() {
         if (found_.verdicts || found_.pump) add_boundedness();
@@ -32,10 +33,10 @@ private:
     using Verdicts = Reachability::Verdicts;
 
     [[nodiscard]] std::string size() const {
-        std::string states = report::counted(found_.states, "state");
+        std::string states = report::counted(counts_.states, "state");
         if (found_.has_delays && found_.vanishing.value_or(0) > 0)
-            states += fmt::format(" ({} tangible, {} vanishing)", found_.states - *found_.vanishing, *found_.vanishing);
-        states += " and " + report::counted(found_.edges, "edge");
+            states += fmt::format(" ({} tangible, {} vanishing)", counts_.tangible, counts_.vanishing);
+        states += " and " + report::counted(counts_.edges, "edge");
         if (!found_.state_classes) return states;
         std::string classes = report::counted(*found_.state_classes, "state class");
         if (*found_.state_classes != 1) classes.insert(classes.size() - 1, "e");
@@ -113,7 +114,7 @@ private:
         add("Strictly conservative", verdicts.conservative, "the number of tokens has changed");
         add("Deadlock", verdicts.deadlock,
             (found_.is_complete() ? "nothing can fire in " : "nothing can fire in at least ") +
-                report::counted(found_.deadlocks, "state"));
+                report::counted(counts_.deadlocks, "state"));
         const auto& dead = verdicts.dead_transitions;
         add("Dead transitions", {dead ? std::optional(!dead->empty()) : std::nullopt}, "",
             dead ? names(*dead, found_.transitions) : "");
@@ -129,8 +130,11 @@ private:
 
     void add_home_state(const Verdict& home) {
         std::string remark = home.holds == false ? "it can end up in parts with no way between them" : "";
-        if (home.witness && !home.witness->states.empty()) {
-            remark = fmt::format("M{} can always be reached", home.witness->states.back());
+        if (home.witness) {
+            const std::vector<std::uint64_t>& numbers = home.witness->states;
+            remark = numbers.empty() ? (home.witness->firings.empty() ? "M0" : "one marking")
+                                     : fmt::format("M{}", numbers.back());
+            remark += " can always be reached";
             if (!home.witness->firings.empty())
                 remark += ", with " + report::marking_text(found_.places, home.witness->marking, options_);
         }
@@ -215,6 +219,7 @@ private:
     }
 
     const Reachability& found_;
+    Reachability::Digits counts_;
     const TableOptions& options_;
     report::Grid grid_{{}, 3};
 };

@@ -66,8 +66,11 @@ EdgeList<NetVertex, NetEdge, NetSize> net_edge_list(const Net& net) {
 // built.
 EdgeList<MarkingVertex, FiringEdge, NodeNames> reachability_edge_list(const Net& net, const GraphOptions& options) {
     const Flat flat(net);
-    Reachability counted =
-        reach(flat.net(), {.plain = options.plain, .count_only = true, .limits = options.limits, .untimed = true});
+    Reachability counted = reach(flat.net(), {.plain = options.plain,
+                                              .count_only = true,
+                                              .limits = options.limits,
+                                              .untimed = true,
+                                              .method = SearchMethod::explicit_search});
     require_whole_graph(net, counted.cutoff);
     const std::uint64_t max_bytes = options.limits.most_bytes.value_or(default_memory_limit());
     if (bytes_of_graph(counted) > static_cast<double>(max_bytes)) require_whole_graph(net, Cutoff::memory);

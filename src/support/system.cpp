@@ -1,6 +1,7 @@
 // The only file that makes calls which are specific to Linux or glibc.
 #include "support/system.hpp"
 
+#include <pthread.h>
 #include <sched.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -12,6 +13,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <exception>
 #include <fstream>
 #include <new>
 #include <thread>
@@ -73,6 +75,31 @@ std::uint64_t usable_memory() {
             least = std::min<std::uint64_t>(least, limit.rlim_cur / 3 * 2);
     }
     return least;
+}
+
+void run_with_stack(std::size_t bytes, const std::function<void()>& job) {
+    struct Task {
+        const std::function<void()>* job;
+        std::exception_ptr thrown;
+    } task{&job, nullptr};
+    const auto start = [](void* argument) -> void* {
+        Task& own = *static_cast<Task*>(argument);
+        try {
+            (*own.job)();
+        } catch (...) {
+            own.thrown = std::current_exception();
+        }
+        return nullptr;
+    };
+    pthread_attr_t attributes{};
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, mapping_size(bytes));
+    pthread_t thread{};
+    const int fault = pthread_create(&thread, &attributes, start, &task);
+    pthread_attr_destroy(&attributes);
+    if (fault != 0) throw std::bad_alloc();
+    pthread_join(thread, nullptr);
+    if (task.thrown) std::rethrow_exception(task.thrown);
 }
 
 void tune_heap_for_large_models() {

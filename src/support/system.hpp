@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 
 namespace pnsim {
 
@@ -31,5 +32,8 @@ void unmap_pages(void* block, std::size_t bytes);
 
 /// The least of the machine's memory, the container's limit and the process's limits, in bytes.
 [[nodiscard]] std::uint64_t usable_memory();
+
+/// Does the job on a thread with a stack of that size, waits for it, and passes on what it throws.
+void run_with_stack(std::size_t bytes, const std::function<void()>& job);
 
 }  // namespace pnsim

@@ -31,6 +31,7 @@ constexpr auto flags = std::to_array<std::pair<std::string_view, std::string_vie
     {"ReachOptions::all_levels", "--levels"},
     {"ReachOptions::formulas", "--ctl"},
     {"ReachOptions::final_markings", "--final"},
+    {"ReachOptions::method", "--method"},
     {"ReachOptions::untimed", "--untimed"},
     {"RunOptions::budget", "--budget"},
     {"RunOptions::confidence", "--confidence"},

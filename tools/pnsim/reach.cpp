@@ -12,12 +12,21 @@
 namespace pnsim::cli {
 namespace {
 
+SearchMethod method_from(const Arguments& arguments) {
+    const std::optional<std::string> name = arguments.text("--method");
+    if (!name) return SearchMethod::automatic;
+    if (name == "explicit") return SearchMethod::explicit_search;
+    if (name == "symbolic") return SearchMethod::symbolic;
+    throw Error(SourcePosition::in("--method"), "there is no such method", "Write explicit or symbolic");
+}
+
 ReachOptions options_from(const Arguments& arguments) {
     ReachOptions options{.plain = arguments.has("--plain"),
                          .count_only = arguments.has("--count"),
                          .untimed = arguments.has("--untimed"),
                          .all_levels = arguments.has("--levels"),
-                         .formulas = arguments.all("--ctl")};
+                         .formulas = arguments.all("--ctl"),
+                         .method = method_from(arguments)};
     const auto condition = [&](const std::string& option) -> std::optional<Expression> {
         if (arguments.all(option).size() > 1) {
             throw Error(SourcePosition::in(option), "there is more than one condition", "Join them with 'and' or 'or'");
@@ -114,6 +123,8 @@ Command reach_command() {
             {"--edges", "FILE", "Write the edges as CSV"},
             {"--levels", "", "Decide every level of liveness, also of a large net with a deadlock"},
             {"--count", "", "Only count, in the least time and memory"},
+            {"--method", "NAME",
+             "List the markings (explicit) or use decision diagrams (symbolic); by default the quicker"},
             {"--untimed", "", "Ignore the delays, but keep priorities and holds"},
             {"--plain", "", "Ignore all timing and priorities"},
         }))),

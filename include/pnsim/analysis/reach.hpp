@@ -40,6 +40,9 @@ struct ReachOptions {
     /// These are given the states and the edges as CSV, piece by piece.
     std::function<void(std::string_view)> write_states;
     std::function<void(std::string_view)> write_edges;
+    /// By default both methods take turns, and the first to finish answers. A limit on states, and the two functions
+    /// above, need the explicit search.
+    SearchMethod method = SearchMethod::automatic;
 };
 
 /// Throws Error for a bad model, and for one whose marking is not its whole state.

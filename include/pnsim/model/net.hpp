@@ -50,6 +50,9 @@ struct Place : Node {
     Order order = Order::fifo;
     Role role = Role::automatic;         ///< whether its customers wait or are served
     std::optional<Expression> order_by;  ///< the token with the least value leaves first; `order` is then not used
+    /// Places with the same number above 0 are the states of one process, as in a unit of a nested-unit net (NUPN). It
+    /// is only a hint for the decision diagrams, and changes no answer.
+    std::uint32_t unit = 0;
 };
 
 /// `assign attribute = value`.

@@ -15,6 +15,9 @@ namespace pnsim {
 /// Why a search ended early. With `timing`, the state classes could not follow some of the net's timings.
 enum class Cutoff : std::uint8_t { none, states, memory, interrupted, unbounded, timing };
 
+/// How the markings are found: one by one, or as whole sets in decision diagrams.
+enum class SearchMethod : std::uint8_t { automatic, explicit_search, symbolic };
+
 /// Stands for "as many tokens as you like".
 constexpr std::int64_t omega = -1;
 
@@ -108,6 +111,14 @@ struct Reachability {
         std::string text;
         Verdict answer;
     };
+    /// The counts of a complete symbolic search, as decimal digits, since they may need far more than 64 bits.
+    struct Digits {
+        std::string states;
+        std::string edges;
+        std::string deadlocks;
+        std::string tangible;
+        std::string vanishing;
+    };
 
     std::string name;
     /// The model's own nodes come first, then those that were added to expand transitions with firing=hold.
@@ -115,6 +126,9 @@ struct Reachability {
     std::vector<std::string> transitions;
 
     Cutoff cutoff = Cutoff::none;
+    SearchMethod method = SearchMethod::explicit_search;  ///< the one that gave the counts
+    /// If it is present, it has the exact counts. The numbers below then stop at UINT64_MAX.
+    std::optional<Digits> digits;
     std::uint64_t states = 0;
     std::uint64_t edges = 0;
     std::uint64_t deadlocks = 0;  ///< the dead markings that are not final
@@ -142,6 +156,12 @@ struct Reachability {
     Notes notes;
 
     [[nodiscard]] bool is_complete() const { return cutoff == Cutoff::none; }
+    /// The exact counts, whatever the method. Those of tangible and vanishing states are empty if they are not known.
+    [[nodiscard]] Digits exact_counts() const {
+        if (digits) return *digits;
+        return {std::to_string(states), std::to_string(edges), std::to_string(deadlocks),
+                vanishing ? std::to_string(states - *vanishing) : "", vanishing ? std::to_string(*vanishing) : ""};
+    }
 };
 
 }  // namespace pnsim

@@ -1,4 +1,7 @@
 // The labels of ISO/IEC 15909-2 place/transition nets, and the arc types that editors add to them.
+#include <sstream>
+#include <unordered_map>
+
 #include "formats/pnml/dialect.hpp"
 #include "pnsim/model/settings.hpp"
 
@@ -12,13 +15,35 @@ std::optional<Element> unread_label(const Element& parent, std::string_view name
     return label && !label->label().empty() ? label : std::nullopt;
 }
 
+/// Numbers the units of a nested-unit net (NUPN) in the order of the file, and gives the number for each place's id.
+/// They are only hints, so whatever is wrong with them is passed over.
+void read_units(const Element& page, std::unordered_map<std::string, std::uint32_t>& units) {
+    for (const Element& child : page.children()) {
+        if (child.name() != "toolspecific" || child.attribute("tool") != "nupn") continue;
+        std::uint32_t unit = 0;
+        child.for_each([&](const Element& inner) {
+            if (inner.name() != "places") return;
+            ++unit;
+            std::istringstream ids(inner.text());
+            for (std::string id; ids >> id;) units.emplace(id, unit);
+        });
+    }
+}
+
 class Standard final : public Dialect {
 public:
     [[nodiscard]] std::string name() const override { return {}; }
 
+    void read_net(const Element& element, Net& /*net*/) override {
+        for (const Element& page : element.children()) {
+            if (page.name() == "page") read_units(page, units_);
+        }
+    }
+
     void read_place(const Element& element, Place& place) override {
         if (const auto label = unread_label(element, "initialMarking"))
             set(place, "tokens", label->label(), label->position());
+        if (const auto unit = units_.find(place.id); unit != units_.end()) place.unit = unit->second;
     }
 
     void read_arc(const Element& element, ArcDraft& arc) override {
@@ -28,6 +53,9 @@ public:
         }
         if (const auto type = element.attribute("type")) set_kind(arc, *type, element);
     }
+
+private:
+    std::unordered_map<std::string, std::uint32_t> units_;
 };
 
 }  // namespace

@@ -57,7 +57,7 @@ bool compile_marking_by_class(const Expression& marking, std::size_t classes, Sc
 }
 
 Place compile_place(const pnsim::Place& model, const std::string& name, std::size_t classes, Scope& scope) {
-    Place place{.name = name, .position = model.position, .order = model.order};
+    Place place{.name = name, .position = model.position, .order = model.order, .unit = model.unit};
     if (model.tokens && !compile_marking_by_class(*model.tokens, classes, scope, place))
         place.initial = compile_count(*model.tokens, scope, {}, Infinite::refused).fixed;
     if (model.capacity) {

@@ -60,7 +60,8 @@ struct Place {
 
     [[nodiscard]] bool has_keys() const { return key || by_remaining; }
     std::optional<Formula> scheduled_capacity;
-    std::string label;  ///< for a place that counts one class, what messages call it
+    std::string label;       ///< for a place that counts one class, what messages call it
+    std::uint32_t unit = 0;  ///< see pnsim::Place::unit
 };
 
 /// A condition with constant bounds, which holds while low <= #place <= high.

@@ -105,6 +105,7 @@ public:
         return complement(intersection(complement(a), complement(b)));
     }
     [[nodiscard]] virtual bool contains(const States& states, StateId state) const = 0;
+    [[nodiscard]] bool is_empty(const States& states) const { return !first_in(states); }
 
     /// The states with an edge into `goal`.
     [[nodiscard]] virtual States predecessors(const States& goal) const = 0;
