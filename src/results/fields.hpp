@@ -13,6 +13,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "pnsim/results/fit.hpp"
 #include "pnsim/results/illustrations.hpp"
 #include "pnsim/results/sweep.hpp"
 
@@ -177,11 +178,58 @@ auto table_of(Actual& results) {
                    field("provenance", table_of(results.provenance, &results))));
 }
 
-/// This is a point as it is evaluated. Its signs, baseline and differences are filled in later, from the whole sweep.
+/// This is a point as it is evaluated. Its signs, baseline, differences and standing come from the whole sweep.
 auto table_of(MaybeConst<SweepPoint> auto& point) {
     return std::tuple_cat(std::make_tuple(field("goal", point.goal)), table_of(point.results),
                           std::tuple(field("values", point.values, JsonRule::stored_only),
                                      field("scatter", point.results.residuals, JsonRule::stored_only)));
+}
+
+auto table_of(MaybeConst<Objective> auto& objective) {
+    auto& [measure, maximize] = objective;
+    return std::tuple(field("measure", measure), field("maximize", maximize));
+}
+
+auto table_of(MaybeConst<FittedLaw> auto& law) {
+    auto& [name, expression, aic, ks, mean, sd, adequate, bars] = law;
+    return std::tuple(field("name", name), field("expression", expression), field("aic", aic), field("ks", ks),
+                      field("mean", mean), field("sd", sd), field("adequate", adequate), field("bars", bars));
+}
+
+auto table_of(MaybeConst<ObservedHistogram> auto& histogram) {
+    auto& [from, width, bars] = histogram;
+    return std::tuple(field("from", from), field("width", width), field("bars", bars));
+}
+
+auto table_of(MaybeConst<DurationFit> auto& fit) {
+    auto& [name, time_unit, count, mean, sd, min, max, resolution, correlation, correlated, adequate, expression, fits,
+           histogram, notes] = fit;
+    return std::tuple(field("name", name), field("time_unit", time_unit, JsonRule::null_if_empty),
+                      field("count", count), field("mean", mean), field("sd", sd), field("min", min), field("max", max),
+                      field("resolution", resolution), field("correlation", correlation),
+                      field("correlated", correlated), field("adequate", adequate), field("expression", expression),
+                      field("fits", fits), field("histogram", histogram), field("notes", notes));
+}
+
+auto table_of(MaybeConst<RateStep> auto& step) {
+    auto& [from, rate] = step;
+    return std::tuple(field("from", from), field("rate", rate));
+}
+
+auto table_of(MaybeConst<QueuePerformance> auto& performance) {
+    auto& [arrival_rate, utilization, wait, sojourn, gave_up] = performance;
+    return std::tuple(field("arrival_rate", arrival_rate), field("utilization", utilization), field("wait", wait),
+                      field("sojourn", sojourn), field("gave_up", gave_up));
+}
+
+auto table_of(MaybeConst<LogFit> auto& fit) {
+    auto& [customers, time_unit, servers, arrivals, service, schedule, patience, observed, model, agrees, partial,
+           net_text, notes] = fit;
+    return std::tuple(field("customers", customers), field("time_unit", time_unit, JsonRule::null_if_empty),
+                      field("servers", servers), field("arrivals", arrivals), field("service", service),
+                      field("schedule", schedule), field("patience", patience), field("observed", observed),
+                      field("model", model), field("agrees", agrees, JsonRule::null_if_empty),
+                      field("partial", partial), field("net_text", net_text), field("notes", notes));
 }
 
 /// The value of a nested row is already a table.

@@ -25,4 +25,9 @@ std::string_view name_of(GoalVerdict verdict) {
     return names.at(static_cast<std::size_t>(verdict));
 }
 
+std::string_view name_of(Standing standing) {
+    constexpr std::array<std::string_view, 5> names{"best", "tied", "worse", "infeasible", "unknown"};
+    return names.at(static_cast<std::size_t>(standing));
+}
+
 }  // namespace pnsim

@@ -56,6 +56,14 @@ struct SweepOptions {
     /// Is applied to the notes of each new point, so that they are stored, and compared with earlier ones, in that
     /// form.
     OptionSpelling spelling;
+
+    /// A measure, by name or written out, whose best point is to be chosen. At most one of the two may be given. With
+    /// both a plan and factors, each row of the plan has a choice of its own.
+    std::string minimize;
+    std::string maximize;
+    std::vector<std::string> subject_to;  ///< goals that the chosen point must surely meet
+    /// Conditions on the factors and other parameters, such as "a + b <= 9". A point that fails one is left out.
+    std::vector<std::string> where;
 };
 
 /// Runs or solves the net at each point. Ranks other than 0 get no points. Throws Error for a bad model or bad options.

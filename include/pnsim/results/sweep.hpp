@@ -15,6 +15,21 @@ namespace pnsim {
 /// Whether a point surely meets the goals, surely misses them, or cannot be told to do either.
 enum class GoalVerdict : std::uint8_t { met, undecided, missed };
 
+/// The measure by which a sweep chooses its best point.
+struct Objective {
+    std::string measure;
+    bool maximize = false;
+};
+
+/// How a point compares with the best of a sweep that has an objective.
+enum class Standing : std::uint8_t {
+    best,
+    tied,        ///< It may be as good as the best, or better: the runs cannot tell.
+    worse,       ///< It is surely worse than the best.
+    infeasible,  ///< It is unstable, or surely misses a goal.
+    unknown,     ///< It is invalid, or the objective has no value or no interval there.
+};
+
 /// A figure of a point minus the same figure of its baseline.
 struct Difference {
     /// The heading of the figure's column.
@@ -30,7 +45,10 @@ struct SweepPoint {
     std::string signs;                    ///< its row of a two-level plan's matrix: '-' or '+' for each factor
     std::optional<std::size_t> baseline;  ///< the point that it is compared with, which may be itself
     std::vector<Difference> differences;
+    std::optional<Standing> standing;  ///< if the sweep has an objective
 
+    /// Whether it is the answer of its search: the best point, or else the first that meets the goals.
+    [[nodiscard]] bool is_chosen() const { return standing ? standing == Standing::best : goal == GoalVerdict::met; }
     [[nodiscard]] bool is_invalid() const { return results.outcome == Outcome::invalid; }
 };
 
@@ -68,7 +86,7 @@ struct Focus {
 struct SweepResults {
     std::vector<std::string> factors;
     std::vector<SweepPoint> points;     ///< those that were finished; the last factor changes fastest
-    std::optional<std::size_t> chosen;  ///< the first point that surely meets the goals
+    std::optional<std::size_t> chosen;  ///< the first point that `is_chosen`
     std::optional<Fit> fit;
     bool partial = false;
     Notes notes;
@@ -82,6 +100,7 @@ struct SweepResults {
     std::size_t rows = 0;
     std::vector<Focus> focus;
     Provenance provenance;  ///< that of the first point that could be set up
+    std::optional<Objective> objective;
 
     /// Returns the factor values of a point, as in "a=1, b=2".
     [[nodiscard]] std::string label(const SweepPoint& point) const;
@@ -91,5 +110,6 @@ struct SweepResults {
 };
 
 [[nodiscard]] std::string_view name_of(GoalVerdict verdict);
+[[nodiscard]] std::string_view name_of(Standing standing);
 
 }  // namespace pnsim
