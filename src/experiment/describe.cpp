@@ -59,6 +59,9 @@ Description describe(const Net& given) {
     for (const Definition& parameter : net.parameters)
         found.parameters.push_back({parameter.name, parameter.value.text()});
     for (const Definition& measure : net.measures) found.measures.push_back({measure.name, measure.value.text()});
+    for (const Mention& one : net.classes) found.classes.push_back(one.name);
+    for (const Definition& attribute : net.attributes)
+        found.attributes.push_back({attribute.name, attribute.value.text()});
     for (const net::Flow& flow : compiled.flows) {
         Description::Flow& shown = found.flows.emplace_back(Description::Flow{flow.name, !flow.declared, {}});
         for (const net::PlaceId place : flow.places) {

@@ -142,7 +142,8 @@ private:
 
     Terms list(const DataFile& file, Role role, const std::optional<DataUnit>& unit, const std::string& time_unit) {
         Terms items;
-        for (const auto& [number, own_unit] : file.read(role, unit)) {
+        for (const auto& [number, own_unit, is_clock_time] : file.read(role, unit)) {
+            if (is_clock_time && role == Role::schedule_times) top_.has_clock_times = true;
             const std::optional<double> seconds = own_unit || !unit ? own_unit : scale_of(*unit, file, time_unit);
             append(items, seconds ? literal(number * *seconds, Term::Kind::duration) : literal(number));
         }

@@ -304,7 +304,7 @@ std::vector<Datum> DataFile::read(Role role, const std::optional<DataUnit>& unit
         const std::optional<DataUnit>& named = own ? own : unit;
         const double first_part = clock_unit(*time, role, named ? named->seconds : std::nullopt, row, row[column]);
         // Rounding to a nanosecond undoes the error of dividing by 60.
-        data.push_back({std::round(time->first_parts * first_part * 1e9) / 1e9, 1.0});
+        data.push_back({std::round(time->first_parts * first_part * 1e9) / 1e9, 1.0, true});
     }
     return data;
 }

@@ -21,6 +21,7 @@ struct Datum {
     double number = 0;
     /// The length of the unit that the cell itself names, as "90 s" and "8:30" do.
     std::optional<double> unit_seconds;
+    bool is_clock_time = false;
 };
 
 /// A data file whose header and columns have been identified.

@@ -16,12 +16,36 @@
 namespace pnsim::metrics {
 namespace {
 
+/// Whether tokens come from outside, to a place that they leave again. Those of a closed net are as likely to be the
+/// states of machines as to be customers.
+bool has_arrivals(const net::CompiledNet& net) {
+    const auto feeds_a_queue = [&](const net::ArcEffect& effect) {
+        return effect.may_add() && effect.place < net.shown_places() && !net.places[effect.place].counter;
+    };
+    for (net::TransitionId t = 0; t < net.stations.size(); ++t) {
+        if (std::ranges::none_of(net.transitions[net.stations[t].start].effects, &net::ArcEffect::may_remove) &&
+            std::ranges::any_of(net.transitions[t].effects, feeds_a_queue))
+            return true;
+    }
+    return false;
+}
+
+/// Whether some place outside the flows could have been taken for a place of customers.
+bool has_other_candidates(const net::CompiledNet& net) {
+    for (net::PlaceId p = 0; p < net.shown_places(); ++p) {
+        if (net.flow_of(p) == net::none && !net.places[p].counter && net.place_uses[p].pool == 0) return true;
+    }
+    return false;
+}
+
 void note_flows(const net::CompiledNet& net, Results& results) {
     if (net.flows.empty()) {
+        // A model with measures has said what its author wants to know.
+        if (!net.measures.empty() || !has_arrivals(net)) return;
         results.notes.emplace_back(
             "No flow of customers is declared, and the net does not single one out. For arrival rates, sojourn times "
             "and percentiles, name the places that customers pass through: `set_flow()` jobs=queue,busy.");
-    } else if (!net.flows.front().declared) {
+    } else if (!net.flows.front().declared && has_other_candidates(net)) {
         results.notes.emplace_back(
             "The tokens in " + listed(results.flows.front().places) + " were taken to be the customers",
             "To choose others, use `set_flow()` NAME=PLACE,PLACE");

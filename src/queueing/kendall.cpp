@@ -6,6 +6,8 @@
 #include <sstream>
 
 #include "pnsim/model/error.hpp"
+#include "support/look_alikes.hpp"
+#include "support/unicode.hpp"
 #include "support/words.hpp"
 
 namespace pnsim::queueing {
@@ -23,6 +25,23 @@ std::int64_t count_of(const std::string& field, const std::string& what) {
     require(number >= 1 && number <= max_count && number == std::floor(number), "", quote(field) + " cannot be " + what,
             "Write a whole number from 1 to 1e7, or inf, as in M/M/3/10");
     return static_cast<std::int64_t>(number);
+}
+
+/// A Cyrillic М looks just like the Latin one, so a message that asked for an M would only puzzle its reader.
+void require_latin_letters(std::string_view notation) {
+    for (std::string_view rest = notation; !rest.empty();) {
+        const std::string_view before = rest;
+        take_character(rest);
+        const std::string_view letter = before.substr(0, before.size() - rest.size());
+        if (is_ascii(letter) || letter == "∞") continue;
+        std::string cause = quote(notation) + " has " + quote(letter) + ", which is no Latin letter, digit or slash";
+        for (const char* twin : {"M", "D", "G", "K"}) {
+            if (look_alike_in_print(letter, twin))
+                cause = "in " + quote(notation) + ", " + quote(letter) + " differs from " + quote(twin) + " " +
+                        how_it_differs(letter, twin);
+        }
+        throw Error({}, cause, "Type it with a Latin keyboard, as in M/M/2");
+    }
 }
 
 void check_number(double value, const char* option, bool may_be_zero) {
@@ -59,6 +78,7 @@ void check_patience(const Queue& queue, const std::string& suffix) {
 }  // namespace
 
 Kendall::Kendall(const Queue& queue) {
+    require_latin_letters(queue.notation);
     const std::string text = lower_case(queue.notation);
     const std::size_t plus = std::min(text.find('+'), text.size());
     const std::string suffix = text.substr(plus);

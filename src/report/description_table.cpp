@@ -40,7 +40,12 @@ std::string as_table(const Description& description, const TableOptions& options
     const auto flow = [](const Description::Flow& f) {
         return Row{f.name, listed(f.places), f.inferred ? "(inferred)" : ""};
     };
+    const auto numbered = [&](const std::string& name) {
+        return Row{name, std::to_string(&name - description.classes.data() + 1)};
+    };
     return text + section("Parameters", description.parameters, options, definition) +
+           section("Classes of customers", description.classes, options, numbered) +
+           section("Attributes of customers", description.attributes, options, definition) +
            section("Places", description.places, options, node) +
            section("Transitions", description.transitions, options, node) +
            section("Flows", description.flows, options, flow) +

@@ -234,6 +234,8 @@ std::string as_json(const Description& description) {
     }
     return json.add("parameters", keyed(description.parameters, &Definition::name, expression_json))
         .add("measures", keyed(description.measures, &Definition::name, expression_json))
+        .add("classes", description.classes)
+        .add("attributes", keyed(description.attributes, &Definition::name, expression_json))
         .add("flows", keyed(description.flows, &Description::Flow::name, flow_json))
         .add("notes", description.notes)
         .line();

@@ -70,11 +70,14 @@ std::string coverage(const Invariants::Family& family, const Texts& names, const
 
 std::vector<std::string> marked_places(const std::vector<std::string>& places,
                                        const std::vector<std::int64_t>& marking) {
+    // In "a, b: 2" the count would seem to be that of both.
+    const bool needs_counts =
+        std::ranges::any_of(marking, [](std::int64_t tokens) { return tokens != 0 && tokens != 1; });
     Texts marked;
     for (std::size_t p = 0; p < marking.size(); ++p) {
         if (marking[p] == 0) continue;
         const std::string tokens = marking[p] == omega ? "ω" : std::to_string(marking[p]);
-        marked.push_back(printable(places[p]) + (marking[p] == 1 ? "" : ": " + tokens));
+        marked.push_back(printable(places[p]) + (needs_counts ? ": " + tokens : ""));
     }
     return marked;
 }

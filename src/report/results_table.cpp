@@ -80,7 +80,10 @@ std::string places_in_brief(const std::vector<std::string>& places) {
 class ResultsTables {
 public:
     ResultsTables(const Results& results, const TableOptions& options) : results_(results), options_(options) {
-        for (const PlaceResults& place : results.places) places_[place.name] = &place;
+        for (const PlaceResults& place : results.places) {
+            places_[place.name] = &place;
+            for (const WayOutResults& way : place.ways_out) takers_.insert(way.transition);
+        }
         for (const TransitionResults& transition : results.transitions) transitions_[transition.name] = &transition;
         for (const std::size_t p : shared_pools_of(results)) {
             for (const WayOutResults& way : results.places[p].ways_out)
@@ -314,7 +317,12 @@ private:
         const auto load = [](const TransitionResults& t) { return value_or_zero(t.utilization.value_or(t.busy)); };
         const Selection transitions(pointers_to(results_.transitions), options_.most_rows, load);
         for (const TransitionResults* t : transitions.shown) {
-            grid.add_cells({t->name, t->throughput, t->timed ? t->busy : Cell(""), cell_if_any(t->utilization),
+            // A source's clock always runs unless something stops it, so a load of 1 says nothing.
+            const auto load_of = [&](const std::optional<Estimate>& figure) {
+                const bool is_trivial = figure && !takers_.contains(t->name) && std::abs(figure->value - 1) < 1e-9;
+                return is_trivial ? Cell("") : cell_if_any(figure);
+            };
+            grid.add_cells({t->name, t->throughput, t->timed ? load_of(t->busy) : Cell(""), load_of(t->utilization),
                             cell_if_any(t->shared_utilization), cell_if_any(t->stopped), unless_impossible(t->blocked),
                             cell_if_any(t->lost), cell_if_any(t->count)});
         }
@@ -340,6 +348,8 @@ private:
     const TableOptions& options_;
     std::unordered_map<std::string_view, const PlaceResults*> places_;
     std::unordered_map<std::string_view, const TransitionResults*> transitions_;
+    /// The transitions that remove tokens from some place. The others are sources.
+    std::unordered_set<std::string_view> takers_;
     /// The shared pools from which each transition takes tokens.
     std::unordered_multimap<std::string_view, const PlaceResults*> pools_by_taker_;
     Document document_;

@@ -73,6 +73,9 @@ struct Command {
 /// Returns `own`, followed by the options that `search_limits` reads.
 [[nodiscard]] std::vector<Option> with_search_limits(std::vector<Option> own);
 [[nodiscard]] SearchLimits search_limits(const Arguments& arguments);
+/// The option that limits the searches in a net's structure, and the limit that it gives if it is there.
+[[nodiscard]] Option work_limit_option();
+[[nodiscard]] std::optional<std::uint64_t> work_limit(const Arguments& arguments);
 /// Loads the model that the operand names, applies the options' changes, and flattens it.
 [[nodiscard]] Net load_model(const Arguments& arguments);
 /// The same as `load_model`, but it leaves loops and modules as written, and reads no data files.

@@ -11,7 +11,7 @@ Exit find_invariants(const Arguments& arguments) {
     const Net net = load_model(arguments);
     const Interruption interruption;
     InvariantOptions options{.stop = interruption.token()};
-    options.most_work = arguments.count("--max-work").value_or(options.most_work);
+    options.most_work = work_limit(arguments).value_or(options.most_work);
     Invariants found = invariants(net, options);
     if (!found.is_complete())
         found.notes.emplace_back("Some invariants are missing. A higher --max-work looks for longer.");
@@ -25,7 +25,7 @@ Command invariants_command() {
     return {.name = "invariants",
             .help = "Find the place and transition invariants",
             .example = "pnsim invariants pnml/service-cycle.pnml",
-            .options = with_model_options({{"--max-work", "N", "Stop each search after this many steps (1e9)"}}),
+            .options = with_model_options({work_limit_option()}),
             .execute = find_invariants};
 }
 

@@ -1,4 +1,4 @@
-// The options of the commands that search a net's markings.
+// The options of the commands that search a net's markings or its structure.
 #include <algorithm>
 #include <cctype>
 #include <charconv>
@@ -47,6 +47,12 @@ std::vector<Option> with_search_limits(std::vector<Option> own) {
                               {"--threads", "N", "Use this many (all cores); the answers stay the same"},
                           });
     return own;
+}
+
+Option work_limit_option() { return {"--max-work", "N", "Stop each search after this many steps (1e9)"}; }
+
+std::optional<std::uint64_t> work_limit(const Arguments& arguments) {
+    return arguments.count(work_limit_option().name);
 }
 
 }  // namespace pnsim::cli

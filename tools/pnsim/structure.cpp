@@ -11,7 +11,7 @@ Exit find_structure(const Arguments& arguments) {
     const Net net = load_model(arguments);
     const Interruption interruption;
     StructureOptions options{.stop = interruption.token()};
-    options.most_work = arguments.count("--max-work").value_or(options.most_work);
+    options.most_work = work_limit(arguments).value_or(options.most_work);
     Structure found = structure(net, options);
     print_answer(found, arguments);
     return found.complete ? Exit::answer : Exit::partial;
@@ -23,7 +23,7 @@ Command structure_command() {
     return {.name = "structure",
             .help = "Find the net's classes, siphons and traps, and what they prove",
             .example = "pnsim structure pnml/service-cycle.pnml",
-            .options = with_model_options({{"--max-work", "N", "Stop each search after this many steps (1e9)"}}),
+            .options = with_model_options({work_limit_option()}),
             .execute = find_structure};
 }
 

@@ -180,6 +180,8 @@ struct Net {
     std::vector<Definition> attributes;
     /// The markings in which the net is meant to end, as ProM and pm4py store them. Each gives the tokens by place id.
     std::vector<std::map<std::string, Tokens>> final_markings;
+    /// A schedule's file had times of day, such as 08:30, so a page shows the model's time in that form.
+    bool has_clock_times = false;
 };
 
 /// Whether any transition of a flat net has a delay.

@@ -26,7 +26,8 @@ namespace pnsim {
 /// Gives the size of the picture in bytes and its notes, but not the picture itself.
 [[nodiscard]] std::string as_json(const Picture& picture);
 
-/// A phrase for each marked place: "idle" for one token, else "queue: 3" or "queue: ω".
+/// A phrase for each marked place: "idle: 1", "queue: 3" or "queue: ω". If none has several tokens, it is the name
+/// alone.
 [[nodiscard]] std::vector<std::string> marked_places(const std::vector<std::string>& places,
                                                      const std::vector<std::int64_t>& marking);
 

@@ -42,6 +42,8 @@ struct Description {
     std::vector<Definition> measures;
     std::vector<Flow> flows;
     Notes notes;
+    std::vector<std::string> classes;    ///< of customers; the first has the number 1
+    std::vector<Definition> attributes;  ///< each with the value that it has until it is assigned
 };
 
 }  // namespace pnsim

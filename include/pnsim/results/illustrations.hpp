@@ -3,12 +3,15 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "pnsim/results/picture.hpp"
 #include "pnsim/results/results.hpp"
+#include "pnsim/results/sweep.hpp"
 #include "pnsim/support/diagnostic.hpp"
 
 namespace pnsim {
@@ -58,6 +61,40 @@ struct Replay {
     std::vector<std::string> classes;
 };
 
+/// What a page says about the model beside its figures: what they are measured in, and what they count.
+struct Captions {
+    /// What a number is. Times and rates are in the model's unit.
+    enum class Quantity : std::uint8_t { unknown, share, time, rate };
+    /// The values of a figure that its reader would prefer.
+    enum class Better : std::uint8_t { unknown, higher, lower };
+
+    /// A measure of the model.
+    struct Measure {
+        std::string definition;
+        std::string meaning;  ///< in plain words; empty unless the definition is a single statistic
+        Quantity quantity = Quantity::unknown;
+        Better better = Better::unknown;
+    };
+
+    std::map<std::string, Measure> measures;
+    std::map<std::string, Quantity> parameters;  ///< those whose use shows them to be times or rates
+    /// The transitions that move several customers in one firing, with their number, or 0 if that varies.
+    std::map<std::string, std::int64_t> batch_sizes;
+    std::set<std::string> places_of_batches;  ///< one of their tokens may carry several customers
+    std::vector<std::string> sinks;           ///< the transitions by which tokens leave the net
+    bool has_clock_times = false;             ///< moments are written as 08:30
+};
+
+/// Whether a set of results meets a goal such as "service_level >= 80%".
+struct GoalResults {
+    std::string goal;  ///< as it was written
+    std::string measure;
+    double bound = 0;
+    bool is_lower_bound = false;
+    GoalVerdict verdict = GoalVerdict::undecided;
+    std::vector<GoalVerdict> by_interval;
+};
+
 /// The pictures and the data for charts that go with a set of results. A page leaves out the parts that are empty.
 struct Illustrations {
     std::vector<DurationHistogram> histograms;
@@ -65,6 +102,8 @@ struct Illustrations {
     Replay replay;
     Picture net;  ///< from `draw_load`
     Notes notes;
+    Captions captions;
+    std::vector<GoalResults> goals;  ///< from `judge_goals`
 };
 
 /// The place or transition that delays the customers most.

@@ -28,8 +28,7 @@ void require_measure(Net& net, const std::string& figure, const SourcePosition& 
     set_measure(net, figure, figure, position);
 }
 
-Goal::Goal(std::string_view text, Net& net) {
-    const SourcePosition position = SourcePosition::in("`SweepOptions::goals`");
+Goal::Goal(std::string_view text, Net& net, const SourcePosition& position) {
     std::vector<std::size_t> signs;
     int open = 0;
     for (std::size_t i = 0; i < text.size(); ++i) {
@@ -52,8 +51,10 @@ Goal::Goal(std::string_view text, Net& net) {
 }
 
 GoalVerdict Goal::verdict(const Results& results) const {
-    if (results.outcome == Outcome::unstable) return GoalVerdict::missed;
-    const Estimate& found = results.measure(figure_);
+    return results.outcome == Outcome::unstable ? GoalVerdict::missed : verdict(results.measure(figure_));
+}
+
+GoalVerdict Goal::verdict(const Estimate& found) const {
     if (!found.has_value() || !found.half_width) return GoalVerdict::undecided;
     const double lead = above_ ? found.value - bound_ : bound_ - found.value;
     const double margin = margin_in_half_widths * *found.half_width;

@@ -18,9 +18,14 @@ void require_measure(Net& net, const std::string& figure, const SourcePosition& 
 class Goal {
 public:
     /// Adds the measure to the flat net if it is missing. Throws Error unless the text is one comparison.
-    Goal(std::string_view text, Net& net);
+    Goal(std::string_view text, Net& net, const SourcePosition& position = SourcePosition::in("`SweepOptions::goals`"));
 
     [[nodiscard]] GoalVerdict verdict(const Results& results) const;
+    /// Judges one value of the measure, such as that of an interval.
+    [[nodiscard]] GoalVerdict verdict(const Estimate& found) const;
+    [[nodiscard]] const std::string& measure() const { return figure_; }
+    [[nodiscard]] double bound() const { return bound_; }
+    [[nodiscard]] bool is_lower_bound() const { return above_; }
     /// A measure far below a lower bound needs little relative precision: 0.001 clearly misses a goal of 0.8.
     [[nodiscard]] statistics::PrecisionTarget precision_target() const { return {figure_, above_ ? bound_ : 0}; }
     [[nodiscard]] Focus focus() const { return {figure_, is_plain_ ? std::optional(bound_) : std::nullopt}; }

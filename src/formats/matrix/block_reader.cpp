@@ -77,25 +77,88 @@ bool are_numbered(const std::vector<Mention>& names, char letter) {
     });
 }
 
+std::optional<ArcKind> arc_kind(std::string_view word) {
+    static const std::map<std::string_view, ArcKind> kinds{{"pre", ArcKind::input},   {"incidence", ArcKind::output},
+                                                           {"post", ArcKind::output}, {"inhibitor", ArcKind::inhibitor},
+                                                           {"read", ArcKind::read},   {"reset", ArcKind::reset}};
+    const auto found = kinds.find(word);
+    return found == kinds.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::size_t indent_of(const Row& row) {
+    return static_cast<std::size_t>(std::ranges::find_if_not(row.cells, &std::string::empty) - row.cells.begin());
+}
+
+[[noreturn]] void refuse_corner(const Row& header, std::string_view corner) {
+    const std::vector<std::string> known(corners.begin(), corners.end());
+    throw Error(header.position,
+                corner.empty() ? "this block has no corner cell to say what it holds"
+                               : "the corner cell " + quote(corner) + " names no kind of block",
+                suggest(corner, known, "kinds"));
+}
+
+/// Whether the row heads others, and begins with a slip for a word such as `pre`.
+bool has_misspelt_corner(std::span<const Row> rows, std::size_t r) {
+    const std::size_t corner = indent_of(rows[r]);
+    if (rows[r].cells.size() < corner + 2 || is_word_of_blocks(rows[r][corner])) return false;
+    const auto meant = nearest(rows[r][corner], {corners.begin(), corners.end()});
+    const bool heads_rows = r + 1 < rows.size() && !rows[r + 1].after_a_gap && rows[r + 1].cells.size() > corner + 1 &&
+                            !is_word_of_blocks(rows[r + 1][corner]);
+    return meant && (heads_rows || meant == "time_unit");
+}
+
+/// The rows above the first block are skipped as a title. A block among them would be lost without a word, so this
+/// throws Error if they hold a misspelt corner, or a table about the nodes of the other blocks.
+void refuse_block_among(std::span<const Row> titles, const std::vector<Block>& blocks) {
+    if (titles.empty()) return;
+    std::unordered_set<std::string> names;
+    for (const Block& block : blocks) {
+        if (block.kind == "net" || block.kind == "time_unit") continue;
+        for (const std::string& cell : std::span(block.header.cells).subspan(1)) names.insert(lower_case(cell));
+        for (const Row& row : block.rows) names.insert(lower_case(row[0]));
+    }
+    for (std::size_t r = 0; r < titles.size(); ++r) {
+        if (has_misspelt_corner(titles, r)) refuse_corner(titles[r], titles[r][indent_of(titles[r])]);
+        if (r == 0 || titles[r].after_a_gap) continue;
+        const std::size_t corner = indent_of(titles[r]);
+        if (titles[r].cells.size() > corner + 1 && titles[r - 1].cells.size() > corner + 1 &&
+            names.contains(lower_case(titles[r][corner])))
+            refuse_corner(titles[r - 1], titles[r - 1][corner]);
+    }
+}
+
 /// Cuts the table into blocks. Rows above the first block are a title. Throws Error if there is no block.
 std::vector<Block> blocks_of(const Sheet& sheet) {
     std::vector<Block> blocks;
     std::size_t margin = 0;
+    std::vector<Row> titles;
     for (Row& row : with_headings_in_corners(rows_of(sheet))) {
-        const auto first =
-            static_cast<std::size_t>(std::ranges::find_if_not(row.cells, &std::string::empty) - row.cells.begin());
+        const std::size_t first = indent_of(row);
         // D is too common a name to begin any block but the first, where it would otherwise be skipped as a title.
         if (blocks.empty() && row[first] == "D" && row.cells.size() > first + 1) row.cells[first] = "incidence";
         const bool starts = (row.after_a_gap || blocks.empty() || first <= margin) &&
                             is_header(row, first, blocks.empty() ? nullptr : &blocks.back());
         if (starts) margin = first;
-        if (!starts && blocks.empty()) continue;
+        if (!starts && blocks.empty()) {
+            titles.push_back(std::move(row));
+            continue;
+        }
         row.cells.erase(row.cells.begin(), row.cells.begin() + static_cast<std::ptrdiff_t>(std::min(first, margin)));
         if (starts) {
             const std::string_view synonym = textbook_block(row[0]);
             blocks.push_back({synonym.empty() ? lower_case(row[0]) : std::string(synonym), std::move(row)});
         } else {
             blocks.back().rows.push_back(std::move(row));
+        }
+    }
+    refuse_block_among(titles, blocks);
+    // The header of a later block would pass for a row of the one before. It follows a gap, and has no numbers.
+    for (const Block& block : blocks) {
+        for (std::size_t r = 0; arc_kind(block.kind) && r < block.rows.size(); ++r) {
+            const Row& row = block.rows[r];
+            const auto is_number = [](const std::string& cell) { return as_number(cell).has_value(); };
+            if (row.after_a_gap && std::ranges::none_of(row.cells, is_number) && has_misspelt_corner(block.rows, r))
+                refuse_corner(row, row[indent_of(row)]);
         }
     }
     if (blocks.empty()) {
@@ -105,14 +168,6 @@ std::vector<Block> blocks_of(const Sheet& sheet) {
                     "For a machine, pnsim fsm info shows the layouts");
     }
     return blocks;
-}
-
-std::optional<ArcKind> arc_kind(std::string_view word) {
-    static const std::map<std::string_view, ArcKind> kinds{{"pre", ArcKind::input},   {"incidence", ArcKind::output},
-                                                           {"post", ArcKind::output}, {"inhibitor", ArcKind::inhibitor},
-                                                           {"read", ArcKind::read},   {"reset", ArcKind::reset}};
-    const auto found = kinds.find(word);
-    return found == kinds.end() ? std::nullopt : std::optional(found->second);
 }
 
 class BlockReader {

@@ -58,6 +58,13 @@ bool begins_setting_of_customers(std::string_view after, const Net& net) {
     return !starts_value(value) && !value.starts_with('"');
 }
 
+/// Whether a setting's word, with the text `after` it, may have been meant as a place in a list of places.
+bool may_be_meant_as_place(std::string_view after) {
+    if (after.empty() || after.starts_with("->") || after.find_first_of(",;+*") == 0) return true;
+    const std::string next = lower_case(after.substr(0, name_length(after)));
+    return next == "for" || is_main_setting(next) || is_setting_of_places(next);
+}
+
 bool is_final(const Statement& statement) {
     const auto is_plain = [](const Member& member) { return member.loops.empty() && member.place.literal; };
     return statement.kind != Kind::instance && statement.loops.empty() && statement.name.literal &&
@@ -254,8 +261,26 @@ private:
             for (bool comma = cursor_.accept(","); true; comma = cursor_.accept(",")) {
                 if (!comma && (cursor_.at_end() || cursor_.sees(";"))) return;
                 if (comma && !sees_setting_of(place)) break;
-                place.settings.push_back(setting(true, place.name.name));
+                read_settings_or_name_the_place(comma,
+                                                [&] { place.settings.push_back(setting(true, place.name.name)); });
             }
+        }
+    }
+
+    /// Calls `read`. If that fails, and its first word stands where a place could and looks like one, the error says
+    /// so. The failure has to decide, because `servers delay` may as well give the servers by a parameter called
+    /// `delay`.
+    template <class Read>
+    void read_settings_or_name_the_place(bool a_place_could_follow, const Read& read_settings) {
+        const Mention word{std::string(cursor_.next_word()), true, cursor_.position()};
+        const bool is_suspect =
+            a_place_could_follow && is_word_of_text(word.name) && may_be_meant_as_place(cursor_.after_word());
+        try {
+            read_settings();
+        } catch (const Error&) {
+            if (!is_suspect) throw;
+            throw Error(word.position, quote(word.name) + " is read as the name of a setting, and lacks its value",
+                        "If it is a place, rename it or put it in quotes, as in \"" + word.name + "\"");
         }
     }
 
@@ -339,6 +364,7 @@ private:
         };
         const bool sees_position =
             (cursor_.sees("x") || cursor_.sees("y")) && cursor_.word_is_followed_by("0123456789");
+        bool a_place_could_follow = true;
         if (sees_setting() || sees_position || (body.amends && sees_setting_of_places())) {
             statement.kind = Kind::change;
         } else {
@@ -346,16 +372,19 @@ private:
                 statement.members.push_back(arc(ArcKind::input, name));
             }
             cursor_.expect("->", "A transition is written name: inputs -> outputs, with commas between the places");
-            for (bool more = !cursor_.at_end() && !cursor_.sees(","); more && !sees_setting();
-                 more = cursor_.accept(",") || cursor_.accept("+")) {
+            a_place_could_follow = !cursor_.at_end() && !cursor_.sees(",");
+            while (a_place_could_follow && !sees_setting()) {
                 statement.members.push_back(arc(ArcKind::output, name));
+                a_place_could_follow = cursor_.accept(",") || cursor_.accept("+");
             }
         }
-        while (!cursor_.at_end() && !cursor_.sees(";")) {
-            cursor_.accept(",");
-            const bool of_a_place = statement.kind == Kind::change && is_setting_of_places(cursor_.next_word());
-            statement.settings.push_back(setting(of_a_place, name));
-        }
+        read_settings_or_name_the_place(a_place_could_follow, [&] {
+            while (!cursor_.at_end() && !cursor_.sees(";")) {
+                cursor_.accept(",");
+                const bool of_a_place = statement.kind == Kind::change && is_setting_of_places(cursor_.next_word());
+                statement.settings.push_back(setting(of_a_place, name));
+            }
+        });
         return statement;
     }
 

@@ -50,6 +50,7 @@ public:
         }
         flat_.time_unit = top.time_unit;
         flat_.final_markings = top.final_markings;
+        flat_.has_clock_times = top.has_clock_times;
         expansion_.time_unit = top.time_unit;
         Instance whole(expansion_, "", top.time_unit, top, module_of(top).places);
         expand(top, whole, {}, {});
