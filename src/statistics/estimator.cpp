@@ -42,8 +42,13 @@ void Figure::widen(double share) {
 }
 
 Estimator::Estimator(std::span<const ReplicationData> records, const Basis& basis, double unseen_share,
-                     std::span<const Excursions> excursions)
-    : records_(records), basis_(basis), unseen_share_(unseen_share), excursions_(excursions), t_(records.size() + 1) {}
+                     std::span<const Excursions> excursions, const ControlFit* controls)
+    : records_(records),
+      basis_(basis),
+      unseen_share_(unseen_share),
+      excursions_(excursions),
+      controls_(controls),
+      t_(records.size() + 1) {}
 
 // Stopping when an interval looks narrow favours a variance that is too low. With all its degrees of freedom, a 95%
 // interval of a main figure held 93% to 94% of the time; with half, 94% to 96%.
@@ -61,21 +66,25 @@ Residuals Estimator::residuals(std::string id, const Figure& figure) const {
 }
 
 Figure Estimator::ratio(const Sums& numerators, const Sums& denominators) const {
-    const double total = sum(denominators);
+    const auto corrected = controls_ != nullptr ? controls_->correct(numerators, denominators) : std::nullopt;
+    const Sums& above = corrected ? corrected->first : numerators;
+    const Sums& below = corrected ? corrected->second : denominators;
+    const double total = sum(below);
     if (total == 0) return {};
-    const double value = sum(numerators) / total;
+    const double value = sum(above) / total;
     if (!std::isfinite(value)) return {};
     if (basis_.exact) return exactly(value);
     const std::size_t contributing = count_nonzero(denominators);
     if (contributing < 2) return {{.value = value}};
 
     Figure figure{{.value = value}};
+    figure.is_controlled = corrected.has_value();
     const auto n = static_cast<double>(contributing);
     const double scale = t_for(contributing) * std::sqrt(n / (n - 1)) / total;
     double squares = 0;
     figure.influence.reserve(records_.size());
     for (std::size_t i = 0; i < records_.size(); ++i) {
-        figure.influence.push_back(scale * (numerators.by_record[i] - value * denominators.by_record[i]));
+        figure.influence.push_back(scale * (above.by_record[i] - value * below.by_record[i]));
         squares += figure.influence.back() * figure.influence.back();
     }
     figure.half_width = std::sqrt(squares);
@@ -192,6 +201,19 @@ Figure Estimator::mean(std::span<const SeriesId> series) const {
     return ratio(sums, counts(series));
 }
 
+double Estimator::sd(std::span<const SeriesId> series, const Histogram& all) const {
+    if (controls_ == nullptr) return all.sd();
+    const auto squares = each([&](const ReplicationData& record) {
+        double total = 0;
+        for (const SeriesId id : series) total += record.histograms[id].sum_of_squares();
+        return total;
+    });
+    const Figure first = mean(series);
+    const Figure second = ratio(squares, counts(series));
+    const double variance = second.value - first.value * first.value;
+    return first.is_controlled && second.is_controlled && variance > 0 ? std::sqrt(variance) : all.sd();
+}
+
 // A censored duration may have any value above its age, and may end by a route that is not among `series`. The two
 // extreme cases bound the percentile, which is given only if they differ by less than its half-width.
 Figure Estimator::percentile(std::span<const SeriesId> series, const Histogram& all, double percent) const {
@@ -213,33 +235,52 @@ Figure Estimator::percentile(std::span<const SeriesId> series, const Histogram& 
     return figure;
 }
 
+// The batches only choose the coefficients of the controls, so their coarse bins cost some precision, but no accuracy.
+Sums Estimator::counts_below(std::span<const SeriesId> series, const Histogram& all, double share) const {
+    const auto below = [series, share](const Histogram& pooled) {
+        return [series, cut = pooled.quantile(share).cut](const ReplicationData& record) {
+            double count = 0;
+            for (const SeriesId id : series) count += record.histograms[id].count_below(cut);
+            return count;
+        };
+    };
+    if (controls_ == nullptr) return each(below(all));
+    Sums found = each(below(all), below(all.coarsened()));
+    if (is_censored(series)) found.by_batch.clear();
+    return found;
+}
+
 // Woodruff's interval (1952): the proportion of durations below the estimate gets the interval of a ratio, which is
 // then mapped back through the empirical distribution function.
 Figure Estimator::quantile(std::span<const SeriesId> series, const Histogram& all, double share) const {
-    const Histogram::Quantile middle = all.quantile(share, basis_.exact);
+    Histogram::Quantile middle = all.quantile(share, basis_.exact);
     if (basis_.exact) return {{middle.value, middle.error}, {}, middle.error};
     if (records_.size() < 2) return {{.value = middle.value}};
 
     const Sums totals = counts(series);
-    const Sums below = each([&](const ReplicationData& record) {
-        double count = 0;
-        for (const SeriesId id : series) count += record.histograms[id].count_below(middle.cut);
-        return count;
-    });
+    const Sums below = counts_below(series, all, share);
     std::size_t in_the_tail = 0;
     for (std::size_t i = 0; i < records_.size(); ++i) {
         if ((share < 0.5 ? below.by_record[i] : totals.by_record[i] - below.by_record[i]) >= 0.5) ++in_the_tail;
     }
     // The variance must include that of the number censored, but the position is a share of the uncensored durations.
     const Sums all_arrivals = arrivals(series);
-    const Figure position = ratio(below, all_arrivals).times(sum(all_arrivals) / all.count());
+    Figure position = ratio(below, all_arrivals).times(sum(all_arrivals) / all.count());
+    // Control variates correct the proportion. The estimate then moves to the rank at which that is right again.
+    constexpr int steps = 3;
+    double rank = share;
+    for (int step = 1; step <= steps && position.is_controlled; ++step) {
+        rank = std::clamp(rank + share - position.value, share / 2, (1 + share) / 2);
+        middle = all.quantile(rank);
+        if (step < steps) position = ratio(counts_below(series, all, rank), all_arrivals);
+    }
     const double position_error = position.half_width.value_or(1);
     if (in_the_tail < std::clamp<std::size_t>(records_.size() / 2, 2, 8) ||
-        position_error >= std::min(share, 1 - share)) {
+        position_error >= std::min(rank, 1 - rank)) {
         return {{.value = middle.value}};
     }
-    const double width = std::max(middle.value - all.quantile(share - position_error).value,
-                                  all.quantile(share + position_error).value - middle.value);
+    const double width = std::max(middle.value - all.quantile(rank - position_error).value,
+                                  all.quantile(rank + position_error).value - middle.value);
     Figure figure = position.times(position_error > 0 ? -width / position_error : 0);
     figure.value = middle.value;
     figure.half_width = width;

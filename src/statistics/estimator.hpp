@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "pnsim/results/results.hpp"
+#include "statistics/control_fit.hpp"
 #include "statistics/replication_data.hpp"
 #include "statistics/sums.hpp"
 #include "statistics/unseen_events.hpp"
@@ -15,6 +16,7 @@ namespace pnsim::statistics {
 struct Figure : Estimate {
     std::vector<double> influence;  ///< by record; scaled so that the root of the sum of squares is the half-width
     double slack = 0;               ///< the part of the half-width that allows for bias and other non-sampling error
+    bool is_controlled = false;     ///< it has been corrected by control variates
 
     /// Scales the estimate and its interval, as for a change of unit.
     [[nodiscard]] Figure times(double factor) const;
@@ -38,19 +40,33 @@ public:
     };
 
     /// Every ratio is widened by `unseen_share` (see UnseenTail::time), and for the rare events in `excursions`.
+    /// `controls` is null, or was fitted on these records.
     Estimator(std::span<const ReplicationData> records, const Basis& basis, double unseen_share,
-              std::span<const Excursions> excursions);
+              std::span<const Excursions> excursions, const ControlFit* controls = nullptr);
 
     [[nodiscard]] std::span<const ReplicationData> records() const { return records_; }
 
-    /// Evaluates `of` on each record and on each forced excursion.
+    /// Evaluates `of` on each record, on each forced excursion and on each batch.
     template <class Of>
     [[nodiscard]] Sums each(const Of& of) const {
+        return each(of, of);
+    }
+    template <class Of>
+    [[nodiscard]] Sums each(const Of& of, const Of& of_checkpoint) const {
         Sums values;
         values.by_record.reserve(records_.size());
         for (const ReplicationData& record : records_) values.by_record.push_back(of(record));
         for (const Excursions& event : excursions_) {
             for (const ReplicationData& sample : event.samples) values.by_excursion.push_back(of(sample));
+        }
+        if (controls_ == nullptr) return values;
+        for (const ReplicationData& record : records_) {
+            double before = 0;
+            for (std::size_t i = 0; i < record.checkpoints.size(); ++i) {
+                const double so_far = of_checkpoint(record.checkpoints[i]);
+                if (i > 0) values.by_batch.push_back(so_far - before);
+                before = so_far;
+            }
         }
         return values;
     }
@@ -79,11 +95,15 @@ public:
     /// the censored durations cannot move it beyond its interval.
     [[nodiscard]] Figure mean(std::span<const SeriesId> series) const;
     [[nodiscard]] Figure percentile(std::span<const SeriesId> series, const Histogram& all, double percent) const;
+    /// The standard deviation in ticks. `all` is the merged histogram of the series.
+    [[nodiscard]] double sd(std::span<const SeriesId> series, const Histogram& all) const;
 
     /// The residual of each replication, which is its influence without the factor of Student's t.
     [[nodiscard]] Residuals residuals(std::string id, const Figure& figure) const;
 
 private:
+    /// How many durations lie below the quantile of `all` at that share.
+    [[nodiscard]] Sums counts_below(std::span<const SeriesId> series, const Histogram& all, double share) const;
     [[nodiscard]] Figure quantile(std::span<const SeriesId> series, const Histogram& all, double share) const;
     [[nodiscard]] std::size_t degrees_for(std::size_t records) const;
     [[nodiscard]] double t_for(std::size_t records) const;
@@ -99,6 +119,7 @@ private:
     Basis basis_;
     double unseen_share_;
     std::span<const Excursions> excursions_;
+    const ControlFit* controls_;
     mutable std::vector<double> t_;  ///< a cache of Student's t, by number of records
 };
 

@@ -37,7 +37,7 @@ Figures::Figures(const EngineTables& tables, Dataset dataset)
       net_(*tables.net),
       dataset_(std::move(dataset)),
       tail_(unseen_tail(tables, dataset_.records, dataset_.ending)),
-      estimator_(dataset_.records, dataset_.basis, tail_.time, dataset_.excursions),
+      estimator_(dataset_.records, dataset_.basis, tail_.time, dataset_.excursions, dataset_.controls.get()),
       subjects_(subjects_of(tables)),
       times_(estimator_.each([](const ReplicationData& r) { return r.accumulators.time; })),
       runs_(estimator_.each([](const ReplicationData& r) { return r.runs; })),
@@ -182,6 +182,16 @@ Figure Figures::mean_duration(std::span<const SeriesId> series, Reliability reli
 }
 
 Figure Figures::sojourn(FlowId flow) const { return mean_duration(sojourn_series(flow), reliability_of_flow(flow)); }
+
+std::vector<Figure> Figures::sojourn_percentiles() const {
+    std::vector<Figure> found;
+    for (FlowId f = 0; f < net_.flows.size(); ++f) {
+        const std::vector<SeriesId> series = sojourn_series(f);
+        const Histogram all = estimator_.merged(series);
+        for (const double percent : Durations::percents) found.push_back(estimator_.percentile(series, all, percent));
+    }
+    return found;
+}
 
 Sums Figures::offered(FlowId flow) const {
     return estimator_.each([&](const ReplicationData& r) {

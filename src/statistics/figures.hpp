@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <utility>
 #include <vector>
@@ -34,7 +35,8 @@ struct Dataset {
     bool cut_short = false;  ///< some finite run was stopped early, so there are no figures of the final state
     TransitionId counted = net::none;  ///< the transition whose firings end a run, so that their count is not random
     Trends trends;
-    std::vector<Excursions> excursions;  ///< of the rare events that the intervals must allow for
+    std::vector<Excursions> excursions;          ///< of the rare events that the intervals must allow for
+    std::shared_ptr<const ControlFit> controls;  ///< fitted on these records, or null for plain averages
 
     [[nodiscard]] bool is_finite() const { return ending != Ending::never; }
 };
@@ -52,6 +54,8 @@ public:
 
     /// The greatest relative half-width among the figures that decide when to stop; infinite if one has none yet.
     [[nodiscard]] double imprecision(bool runs_finish, std::span<const PrecisionTarget> precision_targets) const;
+    /// The percentiles that the report gives of the sojourn in each flow, in ticks.
+    [[nodiscard]] std::vector<Figure> sojourn_percentiles() const;
     /// Fills in the flows, places, transitions, measures and times, with the notes that bear on them.
     void report(Results& results) const;
     /// The residuals of the measures and flows or, without flows, of the nodes. Only the first few hundred are given.

@@ -130,6 +130,27 @@ void Histogram::merge(const Histogram& other) {
     greatest_ = std::max(greatest_, other.greatest_);
 }
 
+Histogram Histogram::coarsened() const {
+    constexpr unsigned coarse_bits = 2;
+    Histogram coarse(std::min(coarse_bits, mantissa_bits - shift_));
+    coarse.limits_ = limits_;
+    if (bins_.empty()) return coarse;
+    const unsigned merged = coarse.shift_ - shift_;
+    coarse.skipped_ = skipped_ >> merged;
+    coarse.bins_.reserve((bins_.size() >> merged) + 3);
+    coarse.bins_.push_back(bins_.front());
+    for (std::size_t begin = 1, end = 0; begin < bins_.size(); begin = end) {
+        end = std::min(bins_.size(), ((coarse.skipped_ + coarse.bins_.size()) << merged) - skipped_ + 1);
+        coarse.bins_.push_back(std::accumulate(bins_.data() + begin, bins_.data() + end, std::uint64_t{0}));
+    }
+    coarse.count_ = count_;
+    coarse.sum_ = sum_;
+    coarse.sum_of_squares_ = sum_of_squares_;
+    coarse.least_ = least_;
+    coarse.greatest_ = greatest_;
+    return coarse;
+}
+
 double Histogram::sd() const {
     if (count_ < 2 || least_ == greatest_) return 0;
     return std::sqrt(std::max(0.0, sum_of_squares_ - sum_ * sum_ / count_) / (count_ - 1));

@@ -43,9 +43,12 @@ public:
     void fetch_bins() const;
     /// Adds the counts of `other`, which must have the same resolution. Limits are not merged.
     void merge(const Histogram& other);
+    /// A small copy, with at most four bins to the octave and no point masses.
+    [[nodiscard]] Histogram coarsened() const;
 
     [[nodiscard]] double count() const { return count_; }
     [[nodiscard]] double sum() const { return sum_; }
+    [[nodiscard]] double sum_of_squares() const { return sum_of_squares_; }
     [[nodiscard]] double sd() const;
     /// `ticks` must be one of the limits.
     [[nodiscard]] double count_within(double ticks) const;

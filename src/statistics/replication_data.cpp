@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "simulation/engine/customer_tables.hpp"
 #include "statistics/sums.hpp"
@@ -20,7 +21,8 @@ unsigned bits_for(std::size_t series) {
 using statistics::add;
 
 void add(simulation::Accumulators& total, const simulation::Accumulators& part) {
-    const auto& [time, lateness, places, transitions, flows, removed, offered, reward_areas, markings, tallies] = part;
+    const auto& [time, lateness, places, transitions, flows, removed, offered, reward_areas, markings, tallies,
+                 controls] = part;
     total.time += time;
     total.lateness += lateness;
     for (std::size_t p = 0; p < places.size(); ++p) {
@@ -43,6 +45,31 @@ void add(simulation::Accumulators& total, const simulation::Accumulators& part) 
     total.markings.time_with.resize(std::max(total.markings.time_with.size(), markings.time_with.size()));
     for (std::size_t p = 0; p < markings.time_with.size(); ++p) add(total.markings.time_with[p], markings.time_with[p]);
     add(total.tallies, tallies);
+    add(total.controls, controls);
+}
+
+void serialize_without_checkpoints(Archive& archive, ReplicationData& record) {
+    auto& [time, lateness, places, transitions, flows, removed, offered, reward_areas, markings, tallies, controls] =
+        record.accumulators;
+    archive(time, lateness, places, transitions, removed, offered, reward_areas, markings.time_with, markings.looks,
+            tallies, controls);
+    for (auto& [time_with, lost] : flows) archive(time_with, lost);
+    archive(record.histograms, record.runs, record.end_time, record.final_tokens, record.final_rewards,
+            record.final_populations, record.extra_departures, record.unfinished, record.extra_waiting);
+}
+
+/// The large members are set aside while the rest is copied.
+ReplicationData checkpoint_of(ReplicationData& record) {
+    auto checkpoints = std::exchange(record.checkpoints, {});
+    auto histograms = std::exchange(record.histograms, {});
+    auto markings = std::exchange(record.accumulators.markings, {});
+    ReplicationData checkpoint = record;
+    checkpoint.histograms.reserve(histograms.size());
+    for (const Histogram& histogram : histograms) checkpoint.histograms.push_back(histogram.coarsened());
+    record.checkpoints = std::move(checkpoints);
+    record.histograms = std::move(histograms);
+    record.accumulators.markings = std::move(markings);
+    return checkpoint;
 }
 
 }  // namespace
@@ -122,6 +149,18 @@ void ReplicationData::end_run(const simulation::Engine& engine) {
     }
 }
 
+void ReplicationData::add_checkpoint(std::size_t batches) {
+    if (checkpoints.size() > 2 * batches) {
+        for (std::size_t i = 1; i <= batches; ++i) checkpoints[i] = std::move(checkpoints[2 * i]);
+        checkpoints.erase(checkpoints.begin() + static_cast<std::ptrdiff_t>(batches) + 1, checkpoints.end());
+        least_batch =
+            0.99 * (checkpoints.back().extent() - checkpoints.front().extent()) / static_cast<double>(batches);
+    }
+    if (!checkpoints.empty() && extent() - checkpoints.back().extent() < least_batch) return;
+    ReplicationData checkpoint = checkpoint_of(*this);
+    checkpoints.push_back(std::move(checkpoint));
+}
+
 Unfinished unfinished_in(std::span<const ReplicationData> records, std::span<const SeriesId> series) {
     Unfinished total;
     for (const ReplicationData& record : records) {
@@ -131,13 +170,11 @@ Unfinished unfinished_in(std::span<const ReplicationData> records, std::span<con
 }
 
 void serialize(Archive& archive, ReplicationData& record) {
-    auto& [time, lateness, places, transitions, flows, removed, offered, reward_areas, markings, tallies] =
-        record.accumulators;
-    archive(time, lateness, places, transitions, removed, offered, reward_areas, markings.time_with, markings.looks,
-            tallies);
-    for (auto& [time_with, lost] : flows) archive(time_with, lost);
-    archive(record.histograms, record.runs, record.end_time, record.final_tokens, record.final_rewards,
-            record.final_populations, record.extra_departures, record.unfinished, record.extra_waiting);
+    serialize_without_checkpoints(archive, record);
+    std::size_t count = record.checkpoints.size();
+    archive(count, record.least_batch);
+    if (count != record.checkpoints.size()) record.checkpoints.assign(count, checkpoint_of(record));
+    for (ReplicationData& checkpoint : record.checkpoints) serialize_without_checkpoints(archive, checkpoint);
 }
 
 void merge_into(simulation::Accumulators& accumulators, simulation::Accumulators& total,

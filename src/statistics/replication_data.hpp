@@ -52,6 +52,11 @@ public:
     void collect(simulation::Engine& engine) { engine.collect(accumulators, this); }
     /// Notes the state in which a finite run ended.
     void end_run(const simulation::Engine& engine);
+    /// How much it has observed: the number of its finite runs or, if it has none, its time.
+    [[nodiscard]] double extent() const { return runs > 0 ? runs : accumulators.time; }
+    /// Offers the present as a checkpoint. They are thinned out so that there are `batches` to twice as many batches
+    /// between them, of about equal extent.
+    void add_checkpoint(std::size_t batches);
     /// How many durations ended in the measured time, wherever they began.
     [[nodiscard]] double departures(SeriesId series) const {
         return histograms[series].count() + (extra_departures.empty() ? 0 : extra_departures[series]);
@@ -76,6 +81,10 @@ public:
     /// the number waiting. This is the edge correction to Little's law. It is NaN if it is not known. The
     /// entries for each class follow, and count only where that of the flow is known.
     std::vector<double> extra_waiting;
+
+    /// Earlier states of this record, with coarse histograms, on which control variates are fitted.
+    std::vector<ReplicationData> checkpoints;
+    double least_batch = 0;  ///< the extent that must lie between two of them
 };
 
 /// The unfinished durations of one place or flow, summed over the records.

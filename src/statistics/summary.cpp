@@ -40,7 +40,13 @@ public:
         const auto count = [&](const Sum& one) {
             return ways.empty() ? by_record(one) : estimator_.counts(series_of(one));
         };
-        const Sums all = count(whole);
+        Sums all = count(whole);
+        // The shares add up to 1 only if control variates correct all of them or none.
+        const auto stays_plain = [&](const Sum& part) {
+            const Figure share = estimator_.ratio(count(part), all);
+            return share.value > 0 && !share.is_controlled;
+        };
+        if (!all.by_batch.empty() && std::ranges::any_of(parts, stays_plain)) all.by_batch.clear();
         const double undecided = estimator_.censored_share(ways);
         std::vector<Estimate> found;
         found.reserve(parts.size());
@@ -62,7 +68,10 @@ public:
     }
 
     [[nodiscard]] std::vector<double> token_distribution(PlaceId place) const override {
-        const double mean = sum(by_record(Sum(Total::tokens, place))) / sum(figures_.times_);
+        const Sums areas = by_record(Sum(Total::tokens, place));
+        const double plain = sum(areas) / sum(figures_.times_);
+        const Figure corrected = figures_.dataset_.controls ? figures_.time_average(areas) : Figure{};
+        const double mean = corrected.is_controlled ? corrected.value : plain;
         if (max_tokens(place) <= 1) return {std::max(0.0, 1 - mean), mean};
         // The customers of a flow are counted at every change, which is better than a sample.
         const FlowId flow = net_.flow_of(place);
@@ -70,7 +79,9 @@ public:
             net_.flows[net_.flows[flow].outermost].regrouped_by == net::none) {
             if (std::vector<double> shares = distribution(flow); !shares.empty()) return shares;
         }
-        return sampled_distribution(place, mean);
+        std::vector<double> shares = sampled_distribution(place, plain);
+        if (corrected.is_controlled) tilt_to_mean(shares, mean);
+        return shares;
     }
 
     [[nodiscard]] Durations waits(PlaceId place, std::span<const Way> ways_out) const override {
@@ -97,6 +108,12 @@ public:
         for (const ReplicationData& record : estimator_.records())
             add(shares, record.accumulators.flows[flow].time_with, 1 / time);
         while (!shares.empty() && shares.back() == 0) shares.pop_back();
+        if (const Figure mean = figures_.dataset_.controls ? figures_.population(flow) : Figure{}; mean.is_controlled) {
+            const std::size_t seen = shares.size();
+            shares = figures_.dataset_.controls->distribution(estimator_.records(), flow);
+            shares.resize(seen);
+            tilt_to_mean(shares, mean.value);
+        }
         return shares;
     }
 
@@ -319,7 +336,8 @@ private:
     void add_spread(Durations& found, std::span<const SeriesId> series, Reliability reliability) const {
         const Histogram all = estimator_.merged(series);
         Durations::Spread& spread = found.spread.emplace(Durations::Spread{});
-        spread.sd = found.mean.has_value() ? all.sd() / tables_.timebase.per_unit() : net::not_a_number;
+        spread.sd =
+            found.mean.has_value() ? estimator_.sd(series, all) / tables_.timebase.per_unit() : net::not_a_number;
         for (std::size_t i = 0; i < Durations::percents.size(); ++i) {
             const Figure ticks = estimator_.percentile(series, all, Durations::percents[i]);
             spread.percentiles[i] = given({reliability.trend}, figures_.in_time_unit(ticks));

@@ -21,10 +21,11 @@ inline void add(std::vector<double>& total, const std::vector<double>& part, dou
     for (std::size_t i = 0; i < part.size(); ++i) total[i] += factor * part[i];
 }
 
-/// What one quantity came to in each record, and in each forced excursion.
+/// What one quantity came to in each record, in each forced excursion, and in each batch of a ControlFit.
 struct Sums {
     std::vector<double> by_record;
     std::vector<double> by_excursion;
+    std::vector<double> by_batch;  ///< It is empty if the quantity is not to be corrected by control variates.
 };
 
 /// Sums over the records only, because forced excursions are not part of the random sample.
@@ -33,6 +34,7 @@ struct Sums {
 inline void add(Sums& total, const Sums& part, double factor = 1) {
     add(total.by_record, part.by_record, factor);
     add(total.by_excursion, part.by_excursion, factor);
+    add(total.by_batch, part.by_batch, factor);
 }
 
 }  // namespace pnsim::statistics

@@ -64,7 +64,7 @@ std::string random_station(unsigned seed, bool is_open, const std::string& servi
 /// is far off must not be so again with a second seed.
 class Comparison {
 public:
-    explicit Comparison(std::string method, double slack = 1e-6) : method_(std::move(method)), all_{.slack = slack} {}
+    explicit Comparison(std::string method) : method_(std::move(method)) {}
 
     void add(const Net& net, const std::string& label) {
         Results exact;
@@ -81,7 +81,7 @@ public:
         all_.add(nlohmann::json::parse(as_json(found)), solved);
         if (all_.far_off.empty()) return;
         options.seed = 2;
-        Agreement second{.slack = all_.slack};
+        Agreement second;
         second.add(nlohmann::json::parse(as_json(run(net, options))), solved);
         for (const std::string& figure : all_.far_off)
             EXPECT_THAT(second.far_off, testing::Not(testing::Contains(figure))) << label;
@@ -118,9 +118,7 @@ TEST(RandomStations, HaveTheDurationsOfTheirTaggedCustomers) {
 }
 
 TEST(RandomNetsWithOneGeneralClock, AreSolvedAsTheyAreSimulated) {
-    // A run counts a fixed clock's firings to within one, which its interval does not show if all runs are in step.
-    // With about a thousand such firings in each run, that is 0.1%.
-    Comparison comparison("embedded Markov chain", 1e-3);
+    Comparison comparison("embedded Markov chain");
     for (unsigned seed = 0; seed < 80; ++seed) {
         const std::string service =
             Picker(~seed)({"0.6", "uniform(min=0.2, max=1)", "if(#q > 1, 0.4, 0.9)", "gamma(shape=2.5, scale=0.25)"});

@@ -3,6 +3,8 @@
 #include "experiment/run/long_runs.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <numbers>
 #include <utility>
 
 namespace pnsim::experiment {
@@ -15,6 +17,8 @@ using statistics::RunSnapshot;
 using TransitionTotals = simulation::Accumulators::Transition;
 
 constexpr std::uint64_t min_probe = 256;
+/// This much of a run's budget is kept for ending it between two firings.
+constexpr std::uint64_t max_reserve = 512;
 constexpr double min_share_of_a_slow_clock = 0.01;
 /// A slow cycle counts as well sampled once each run has completed it this many times.
 constexpr double min_cycles_per_run = 8;
@@ -29,6 +33,7 @@ LongRuns::LongRuns(const Experiment& experiment, std::size_t count)
       cut_short_(count),
       records_(count, statistics::ReplicationData(tables_)),
       warmup_detector_(tables_, count, experiment.options.precision),
+      controls_(experiment),
       first_dues_(count) {
     for_each_run(count, [](std::size_t, Engine&) {});
 }
@@ -100,12 +105,10 @@ bool LongRuns::advance(Ticks slice, std::size_t slices) {
     std::ranges::fill(cut_short_, 0);
     for_each_run(engines_.size(), [&](std::size_t run, Engine& engine) {
         const std::uint64_t cap = engine.effort() + share + (engine.death() ? 1 : 0);
+        engine.use_controls(controls_.plan());
+        if (records_[run].checkpoints.empty()) controls_.end_batch(records_[run]);
         for (std::size_t i = 0; i < slices; ++i) {
-            const Ticks end = engine.now() + experiment_.staggered(slice, run);
-            const StopReason stop_reason =
-                experiment_.workers.advance(engine, {.until = end, .effort = cap}, &records_[run]);
-            records_[run].collect(engine);
-            if (stop_reason == StopReason::effort) {
+            if (!advance_run(run, slice, cap, std::min(max_reserve, share / 8))) {
                 cut_short_[run] = 1;
                 return;
             }
@@ -113,6 +116,34 @@ bool LongRuns::advance(Ticks slice, std::size_t slices) {
         }
     });
     return std::ranges::count(cut_short_, 1) == 0;
+}
+
+bool LongRuns::advance_run(std::size_t run, Ticks slice, std::uint64_t cap, std::uint64_t reserve) {
+    Engine& engine = *engines_[run];
+    statistics::ReplicationData& record = records_[run];
+    const auto reaches = [&](Ticks until, std::uint64_t effort) {
+        return experiment_.workers.advance(engine, {.until = until, .effort = effort}, &record) != StopReason::effort;
+    };
+    const Ticks begin = engine.now();
+    const Ticks length = experiment_.staggered(slice, run);
+    // Under a schedule, a batch must be whole periods, as a slice is.
+    const auto batches = static_cast<Ticks>(tables_.period > 0 ? 1 : controls_.fineness());
+    for (Ticks batch = 1; batch <= batches; ++batch) {
+        const Ticks end = begin + length * batch / batches;
+        bool whole = reaches(end, cap - reserve);
+        if (!whole) {
+            // A run that ended at a firing would count too many of them for its time, and would favour the markings
+            // that follow one. So it goes on for a time that differs from run to run.
+            const double per_firing = simulation::to_double(engine.now()) / static_cast<double>(engine.effort() + 1);
+            const double part = std::fmod(static_cast<double>(run + 1) * std::numbers::sqrt2, 1.0);
+            const auto more = simulation::rounded<Ticks>(part * per_firing * static_cast<double>(reserve) / 2);
+            whole = reaches(std::min(end, engine.now() + more), cap) && engine.now() == end;
+        }
+        record.collect(engine);
+        if (!whole) return false;
+        controls_.end_batch(record);
+    }
+    return true;
 }
 
 bool LongRuns::pilot_run(Ticks until) const {
@@ -232,8 +263,9 @@ statistics::Estimator::Basis LongRuns::basis() const {
 }
 
 Observations LongRuns::observations() {
+    auto fit = controls_.fit(records_);
     return {.records = std::move(records_),
-            .dataset = {.basis = basis()},
+            .dataset = {.basis = basis(), .controls = std::move(fit)},
             .partial = experiment_.workers.is_interrupted(),
             .firings = charged_firings_ + sum_over(snapshots_, &RunSnapshot::firings),
             .firings_of_first_run = snapshots_.front().firings,

@@ -7,6 +7,7 @@
 #include <optional>
 #include <vector>
 
+#include "experiment/run/controls.hpp"
 #include "experiment/run/experiment.hpp"
 #include "statistics/run_snapshot.hpp"
 #include "statistics/warmup_detector.hpp"
@@ -50,6 +51,7 @@ public:
     [[nodiscard]] std::span<const statistics::RunSnapshot> snapshots() const { return snapshots_; }
     [[nodiscard]] const std::vector<statistics::ReplicationData>& records() const { return records_; }
     [[nodiscard]] statistics::WarmupDetector& warmup_detector() { return warmup_detector_; }
+    [[nodiscard]] Controls& controls() { return controls_; }
     [[nodiscard]] std::uint64_t effort() const;
     [[nodiscard]] double effort_left() const;
     /// The effort that it takes to advance all runs by one tick.
@@ -82,6 +84,8 @@ public:
 private:
     /// Applies `task` to the first `count` runs, each on its own rank, and then shares their state with all ranks.
     void for_each_run(std::size_t count, const std::function<void(std::size_t, simulation::Engine&)>& task);
+    /// Advances one run by a slice, with an effort of at most `cap` in all. Returns false if it was cut short.
+    bool advance_run(std::size_t run, Ticks slice, std::uint64_t cap, std::uint64_t reserve);
     [[nodiscard]] Ticks mean_time() const;
     [[nodiscard]] std::uint64_t own_effort() const;
     /// For each run in which the transition's clock is bound to run out, the ticks until it does.
@@ -94,6 +98,7 @@ private:
     std::vector<std::uint8_t> cut_short_;  ///< by run, in the last `advance`
     std::vector<statistics::ReplicationData> records_;
     statistics::WarmupDetector warmup_detector_;
+    Controls controls_;
     std::vector<std::vector<Ticks>> first_dues_;  ///< firing times when measuring began, by run and transition
     Ticks first_slice_ = 0;                       ///< the length of the first slice since measuring began
     Ticks warmup_ = 0;

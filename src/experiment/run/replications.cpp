@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "experiment/rare_events/forced_runs.hpp"
+#include "experiment/run/controls.hpp"
 #include "experiment/run/experiment.hpp"
 #include "experiment/run/single_run.hpp"
 #include "experiment/run/time_windows.hpp"
@@ -28,6 +29,7 @@ constexpr double min_effort = 2e6;
 constexpr double min_runs = 8;
 constexpr double min_cheap_runs = 1024;
 constexpr double max_growth_per_round = 4;
+constexpr double min_growth_for_controls = 4;
 
 statistics::Ending ending_of(const RunDesign& design) {
     if (design.steady) return statistics::Ending::never;
@@ -48,7 +50,8 @@ public:
           tables_(*experiment.tables),
           design_(design),
           groups_(max_records / experiment.reduction_for_size()),
-          subsystems_(tables_) {
+          subsystems_(tables_),
+          controls_(experiment) {
         observations_.dataset = {.basis = {.confidence = experiment.options.confidence, .sequential = !design.runs},
                                  .ending = ending_of(design),
                                  .counted = design.limits.counted,
@@ -76,13 +79,17 @@ public:
             if (abandoned_) return std::nullopt;
             if (observations_.partial || total().cut_short > 0 || (!total().random && !design_.steady)) break;
             subsystems_.shorten_following(observations_.records, design_.limits.until);
-            if (!design_.runs) imprecision = imprecision_of(observations_.figures(tables_));
+            if (!design_.runs || controls_.plan()) imprecision = imprecision_to_overcome();
+            start_controls(imprecision);
             goal = next_goal(imprecision);
             if (goal <= observations_.runs && force_rare_firings() && !design_.runs) {
-                imprecision = imprecision_of(observations_.figures(tables_));
+                imprecision = imprecision_to_overcome();
                 goal = next_goal(imprecision);
             }
         }
+        observations_.dataset.controls = controls_.fit(observations_.records);
+        // Percentiles that lag behind prolong the runs, but do not make them imprecise.
+        if (controls_.plan()) imprecision = imprecision_of(observations_.figures(tables_));
         conclude(imprecision);
         if (windows_ && !observations_.partial) observations_.intervals = windows_->figures(observations_.dataset);
         return std::move(observations_);
@@ -134,8 +141,34 @@ private:
         }
         experiment_.workers.begin_stage("running", (wanted - made) * cost);
         if (made < first_runs && design_.must_die) wanted = std::min<double>(wanted, first_runs);
-        wanted = std::min(wanted, std::max(min_cheap_runs, made * max_growth_per_round));
+        // The first runs have no controls, so the intervals narrow faster than they promise.
+        const double growth = controls_.plan() ? max_growth_per_round / 2 : max_growth_per_round;
+        wanted = std::min(wanted, std::max(min_cheap_runs, made * growth));
         return static_cast<std::uint64_t>(wanted);
+    }
+
+    [[nodiscard]] double imprecision_to_overcome() {
+        const Tally sum = total();
+        const auto spent = static_cast<double>(sum.effort);
+        const double most = design_.runs ? spent * static_cast<double>(*design_.runs) / static_cast<double>(sum.runs)
+                                         : static_cast<double>(design_.budget);
+        statistics::Dataset dataset = observations_.dataset;
+        dataset.records = observations_.records;
+        return controls_.imprecision(std::move(dataset), sum.finished == sum.runs, {spent, most - spent});
+    }
+
+    /// Control variates need many more runs to come. The figures of time windows have none, and would be left wider.
+    void start_controls(double imprecision) {
+        if (design_.steady || windows_ || observations_.runs < groups_) return;
+        const auto made = static_cast<double>(observations_.runs);
+        const double cost = static_cast<double>(total().effort) / made;
+        double needed = design_.runs ? static_cast<double>(*design_.runs)
+                                     : made * std::pow(imprecision / experiment_.options.precision, 2);
+        if (needed == net::infinity) return;
+        if (!design_.runs || experiment_.options.budget)
+            needed = std::min(needed, static_cast<double>(design_.budget) / cost);
+        if (needed >= std::max(min_growth_for_controls * made, 2 * min_cheap_runs))
+            controls_.start(observations_.records, false, needed * cost, false);
     }
 
     void make_runs(std::uint64_t goal) {
@@ -186,8 +219,10 @@ private:
             if (run > 0 && experiment_.workers.is_asked_to_stop()) break;
             if (engine) engine->restart({experiment_.options.seed, run});
             if (!engine) engine = Engine::create(experiment_.tables, {experiment_.options.seed, run});
+            engine->use_controls(controls_.plan());
             make_run(*engine, run, design_.must_die && run < first_runs ? std::min(cap, effort_limit_ / 8 + 1) : cap,
                      record, cohorts ? &*cohorts : nullptr, tally);
+            controls_.end_batch(record);
         }
         tallies_[group] = tally;
     }
@@ -275,6 +310,7 @@ private:
     const RunDesign& design_;
     std::uint64_t groups_;
     Subsystems subsystems_;
+    Controls controls_;
     std::uint64_t effort_limit_ = simulation::countless;  ///< the effort at which runs are cut short
     std::vector<Tally> tallies_;
     std::optional<TimeWindows> windows_;

@@ -33,6 +33,7 @@ constexpr double false_alarms_later = 1e-4;
 constexpr double max_tracked_gain = 1U << 24U;
 /// A queue is not called unstable if unseen draws may lengthen the times between arrivals by more than this fraction.
 constexpr double max_unseen_time = 0.01;
+constexpr double min_windows_for_controls = 25;
 
 // One search for the steady state with a fixed number of runs: deletes the warm-up, then measures until precise.
 class SteadyState {
@@ -66,6 +67,7 @@ public:
         while (true) {
             slice_ = next_slice();
             runs_.discard();
+            runs_.controls().reset();
             rare_events_.clear();
             if (const auto verdict = try_window()) return *verdict;
         }
@@ -148,11 +150,25 @@ private:
         return true;
     }
 
-    [[nodiscard]] double width_over_target() const {
-        const statistics::Dataset dataset{
+    [[nodiscard]] double width_over_target(bool can_go_on) {
+        statistics::Dataset dataset{
             .records = runs_.records(), .basis = runs_.basis(), .excursions = rare_events_.excursions()};
-        return statistics::Figures(*experiment_.tables, dataset).imprecision(false, experiment_.precision_targets) /
-               experiment_.options.precision;
+        const Controls::Effort effort{static_cast<double>(runs_.effort()), can_go_on ? runs_.effort_left() : 0};
+        return runs_.controls().imprecision(std::move(dataset), false, effort) / experiment_.options.precision;
+    }
+
+    /// The window so far has no controls, so it becomes their pilot and joins the warm-up. That must be a small loss
+    /// beside the work that remains or, if the budget will not last, a loss that they are very likely to repay.
+    bool start_controls(double too_wide, double cost) {
+        const double needed = cost * too_wide * too_wide;
+        const double left = runs_.effort_left();
+        const bool is_small_loss = std::min(needed, left) >= min_windows_for_controls * cost;
+        if (!(needed < net::infinity && left > 1.25 * cost && (is_small_loss || needed > left + cost)) ||
+            !runs_.controls().start(runs_.records(), true, std::min(needed, left), !is_small_loss))
+            return false;
+        runs_.discard();
+        rare_events_.clear();
+        return true;
     }
 
     /// Lengthens the window until its figures are precise. Returns nothing if a slow drift shows after all.
@@ -166,18 +182,23 @@ private:
                 experiment_.workers.begin_stage("warming up", 0);
                 return std::nullopt;
             }
-            double too_wide = width_over_target();
+            double too_wide = width_over_target(whole);
             // Rare events are tested as late as possible, because by then the fewest of them are still rare.
             if (too_wide <= 1 || seen.disagree || 2 * cost > runs_.effort_left() ||
                 !rare_events_.excursions().empty()) {
                 rare_events_.update(slice_, false);
-                too_wide = width_over_target();
+                too_wide = width_over_target(whole);
                 if (!unseen_fates_) unseen_fates_ = seen.disagree ? 0 : share_of_unseen_fates(experiment_, runs_);
                 if (unseen_fates_ > 0) return add_runs();
             }
             if (too_wide <= 1 && !seen.drifts) return conclude(Outcome::steady);
             if (!whole || seen.drifts) return conclude(Outcome::imprecise);
             if (has_several_fates(seen)) return add_runs();
+            if (!seen.disagree && start_controls(too_wide, cost)) {
+                experiment_.workers.begin_stage("measuring", 0);
+                whole = advance_within_budget(slices_per_window);
+                continue;
+            }
 
             if (warmup_detector.slices() == 2 * slices_per_window) {
                 warmup_detector.merge_pairs();

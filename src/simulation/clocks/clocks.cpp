@@ -107,11 +107,15 @@ void GeneralRules::refresh_aggregated(Run& run, TransitionSlot slot, Tokens want
     const double total = current_speed > 0 ? clocks * current_speed * rate(run, info) : 0;
     Run::count_clocks(run.transitions[slot], wanted, run.stamp);
     run.frozen[slot].change(current_speed > 0 ? 0 : clocks, run.stamp);
-    if (std::exchange(total_rates_[slot], total) == total && !just_fired) return;
+    const double before = std::exchange(total_rates_[slot], total);
+    if (before == total && !just_fired) return;
+    if (run.controls.is_on() && !just_fired) run.take_back_rest_of_draw(slot, before / run.tables->timebase.per_unit());
     if (total == 0) return run.events.set(slot, Run::Events::never);
     const double mean = run.tables->timebase.per_unit() / total;
     if (mean < min_mean_in_ticks && mean > 0) run.throw_rate_too_high(*info.transition);
-    run.events.set(slot, run.key_after(rounded<Ticks>(mean * unit_exponential(run.streams[slot].delay)), slot));
+    const double drawn = unit_exponential(run.streams[slot].delay);
+    if (run.controls.is_on()) run.controls.note_delay_by_call(slot, drawn, 1);
+    run.events.set(slot, run.key_after(rounded<Ticks>(mean * drawn), slot));
 }
 
 void GeneralRules::refresh_general(Run& run, TransitionSlot slot, Tokens wanted, bool just_fired) {

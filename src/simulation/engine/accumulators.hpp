@@ -75,6 +75,7 @@ struct Accumulators {
     void clear() {
         time = lateness = markings.looks = 0;
         markings.time_with.clear();
+        controls.clear();
         std::ranges::fill(places, Place{});
         std::ranges::fill(transitions, Transition{});
         for (Flow& flow : flows) {
@@ -93,7 +94,8 @@ struct Accumulators {
     std::vector<double> offered;  ///< For each entrance, the customers who came to it.
     std::vector<double> reward_areas;
     Markings markings;
-    std::vector<double> tallies;  ///< The counts, sums and areas that CustomerTables describes.
+    std::vector<double> tallies;   ///< The counts, sums and areas that CustomerTables describes.
+    std::vector<double> controls;  ///< Those of a ControlPlan. It is empty without one.
 };
 
 }  // namespace pnsim::simulation

@@ -59,6 +59,8 @@ public:
     virtual void put(PlaceId place, Tokens count) = 0;
     /// Makes `advance` return, when called from a listener. `fire` and `put` do so too.
     void interrupt() { interrupted_ = true; }
+    /// Adds up the control variates of that plan from now on, also after a restart, or none if it is null.
+    virtual void use_controls(std::shared_ptr<const ControlPlan> plan) = 0;
     /// Adds the statistics since the previous call to `into`.
     virtual void collect(Accumulators& into, DurationSink* sink) = 0;
 

@@ -105,6 +105,10 @@ public:
         markings_.follow(state_, now(), 0);
     }
 
+    void use_controls(std::shared_ptr<const ControlPlan> plan) override {
+        state_.controls.follow(std::move(plan), state_);
+    }
+
     void collect(Accumulators& into, DurationSink* sink) override {
         state_.send_durations_to(sink);
         state_.collect(into);

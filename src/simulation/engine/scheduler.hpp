@@ -177,6 +177,22 @@ public:
 
     void after_firing(TransitionSlot /*fired*/) {}
 
+    /// Makes a firing, and tells the controls of the delays that it used. The other scheduler leaves that to
+    /// State::draw.
+    template <class Fire>
+    void fire_with_controls(const Fire& fire) {
+        std::array<const Time*, Transitions> upcoming{};
+        std::array<Time, Transitions> delays{};
+#pragma GCC unroll 4
+        for (TransitionSlot slot = 0; slot < Transitions; ++slot) delays[slot] = *(upcoming[slot] = draws_[slot].next);
+        fire();
+#pragma GCC unroll 4
+        for (TransitionSlot slot = 0; slot < Transitions; ++slot) {
+            const Time used = select<Time>(draws_[slot].next != upcoming[slot], 1, 0);
+            state_.controls.note_delay(slot, to_double(delays[slot]), to_double(used));
+        }
+    }
+
     /// Copies what is held in registers back into the State.
     void write_back() {
         store_keys();

@@ -113,6 +113,7 @@ void SimulationState::reset() {
     for (auto* averages : {&rewards, &blocked, &frozen}) std::ranges::fill(*averages, TimeWeighted{});
     std::ranges::fill(collected_firings_, 0);
     counted.clear();  // The previous run may have gone on after its last `collect`.
+    controls.clear();
     for (DurationBlock& block : blocks_) block.count = 0;
     for (Population& population : populations) {
         population.time_with.assign(1, 0);
@@ -241,6 +242,7 @@ void SimulationState::collect(Accumulators& into) {
     }
     drain(counted.removed, into.removed);
     drain(counted.offered, into.offered);
+    controls.collect(into.controls, *this);
     for (DurationBlock& block : blocks_) flush(block, stamp);
 }
 

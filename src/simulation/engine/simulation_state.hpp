@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "simulation/engine/accumulators.hpp"
+#include "simulation/engine/control_sums.hpp"
 #include "simulation/engine/engine_tables.hpp"
 #include "simulation/tokens/fifo_buffer.hpp"
 
@@ -171,6 +172,7 @@ public:
     /// The first `dirty_count` slots must be refreshed. A slot may occur twice.
     std::vector<TransitionSlot> dirty;
     std::size_t dirty_count = 0;
+    ControlSums controls;
 
     [[nodiscard]] std::span<const Watcher> watchers_of(const PlaceState& place) const {
         return {watchers_ + place.watchers.begin, watchers_ + place.watchers.end};

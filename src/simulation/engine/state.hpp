@@ -99,6 +99,8 @@ public:
     Time draw(TransitionSlot slot, bool consume = true) {
         TransitionState& transition = transitions[slot];
         const Time delay = draws_[transition.next_draw];
+        if (controls.is_on() && consume) [[unlikely]]
+            controls.note_delay_by_call(slot, to_double(delay), 1);
         transition.next_draw += static_cast<std::uint32_t>(consume);
         if (transition.next_draw == transition.end_of_draws) [[unlikely]]
             refill(slot);
@@ -170,6 +172,8 @@ public:
         if (transition.hot.timing == Timing::immediate) return ready.set(slot, wanted > 0);
         if (transition.hot.timing == Timing::non_preemptible) return start_non_preemptible(slot, wanted, just_fired);
         if (!just_fired && wanted == transition.clocks) return;
+        if (controls.is_on() && !just_fired && transition.hot.timing == Timing::aggregated) [[unlikely]]
+            take_back_rest_of_draw(slot, static_cast<double>(transition.clocks));
         // Exponential clocks have no memory, so when their number changes one draw at the new rate replaces the old.
         count_clocks(transition, wanted, stamp);
         Time delay = draw(slot, wanted > 0);
@@ -177,6 +181,12 @@ public:
         if (wanted > tables->transition_info[slot].max_aggregated) [[unlikely]]
             throw_rate_too_high(*tables->transition_info[slot].transition);
         events.set(slot, select(wanted > 0, key_after(delay, slot), Events::never));
+    }
+
+    /// Tells the controls that an exponential clock stops early. It has used up its draw at the given `pace`.
+    [[gnu::noinline]] void take_back_rest_of_draw(TransitionSlot slot, double pace) {
+        const Time key = events.leaf(slot);
+        if (key != Events::never) controls.note_delay(slot, to_double(events.due_of(key) - now) * pace, -1);
     }
 
     /// Brings a slot with Refresh::simple up to date.

@@ -149,17 +149,25 @@ private:
     bool has_non_preemptible_;
 };
 
-/// Fires until `max_steps` steps are made, the observer stops it, or nothing is due by `limit`.
-template <class Path, class Time>
+/// Fires until `max_steps` steps are made, the observer stops it, or nothing is due by `limit`. A dense path has a
+/// second instance for runs with control variates, so that the first pays nothing for them.
+template <class Path, bool DenseWithControls = false, class Time>
 [[gnu::flatten, gnu::noinline]] StepCounts run_steps(State<Time>& state, GeneralRules* general_rules,
                                                      std::uint64_t max_steps, Time limit, FiringObserver* observer) {
+    if constexpr (Path::dense && !DenseWithControls) {
+        if (state.controls.is_on()) return run_steps<Path, true>(state, general_rules, max_steps, limit, observer);
+    }
     typename Path::Scheduler scheduler(state, general_rules);
     const Step<Path> step(state, general_rules);
     const Time last_key = state.events.last_key(limit);
     StepCounts done;
     for (TransitionSlot slot = 0; done.steps < max_steps && scheduler.next(last_key, slot);) {
         ++done.steps;
-        done.firings += step.fire(scheduler, slot);
+        if constexpr (DenseWithControls) {
+            scheduler.fire_with_controls([&] { done.firings += step.fire(scheduler, slot); });
+        } else {
+            done.firings += step.fire(scheduler, slot);
+        }
         if (observer != nullptr) [[unlikely]] {
             scheduler.write_back();
             // The observer may have changed the state, so do not write back.

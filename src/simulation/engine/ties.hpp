@@ -78,7 +78,17 @@ private:
         const double target = random.uniform() * rivals.back().sum_of_weights;
         std::size_t passed = 0;
         for (std::size_t i = 0; i + 1 < rivals.size(); ++i) passed += rivals[i].sum_of_weights <= target ? 1 : 0;
+        if (state_.controls.is_on() && first < tables_.first_timed) note_choice(passed);
         return rivals[passed].slot;
+    }
+
+    void note_choice(std::size_t chosen) {
+        const auto& rivals = state_.rivals;
+        double before = 0;
+        for (std::size_t i = 0; i < rivals.size(); before = rivals[i++].sum_of_weights) {
+            const double probability = (rivals[i].sum_of_weights - before) / rivals.back().sum_of_weights;
+            state_.controls.note_choice(rivals[i].slot, i == chosen, probability);
+        }
     }
 
     double priority(TransitionSlot slot) {
