@@ -128,11 +128,6 @@ std::optional<int> PlainGame::step() {
         } else if (const auto due = most_urgent([&](int u) { return std::ranges::any_of(clocks_[u], is_due); })) {
             const auto fired_clock = std::ranges::find_if(clocks_[*due], is_due);
             const Clock clock = *fired_clock;  // NOLINT(performance-unnecessary-copy-*): the original is erased.
-            // The manual does not say whether a delay of 0 runs out at speed 0. The engine lets it, but does not keep
-            // an otherwise dead net going for that.
-            gave_up_ =
-                clock.work == 0 && last_breakpoint_.time == now_ && is_frozen(net_.transitions[*due], variables_);
-            if (gave_up_) break;
             clocks_[*due].erase(fired_clock);
             if (net_.transitions[*due].holds) {
                 finished_[*due].push_back(clock);

@@ -1,6 +1,7 @@
 // Small nets whose firing times can be worked out from the manual.
 #include <cmath>
 
+#include "pnsim/formats/load.hpp"
 #include "pnsim/simulation/simulation.hpp"
 #include "support/sketch.hpp"
 
@@ -190,6 +191,39 @@ TEST(Rules, ANetLivesOnIfADelayIsDrawnInOnePartOfAScheduleAndRunsInAnother) {
                            .transition("work", "job", "", {{"delay", "if(on, 1, inf)"}, {"speed", "1 - on"}});
     Simulation game(net);
     EXPECT_EQ(game.step().value_or(Firing{}).time, 8);
+}
+
+TEST(Rules, ADelayOfZeroRunsOutAtSpeedZeroWhenAScheduleEnablesIt) {
+    const auto first_firing = [](const std::string& settings) {
+        Simulation game(
+            read_net("param on = schedule(times=[0, 5], values=[0, 1], period=10)\nplace job = 1, up\n"
+                     "work: job ->  speed #up, " +
+                         settings,
+                     "net.pn"));
+        const std::optional<Firing> firing = game.step();
+        return firing ? std::optional(firing->time) : std::nullopt;
+    };
+    EXPECT_EQ(first_firing("guard on, delay 0"), 5);
+    EXPECT_EQ(first_firing("delay if(on, 0, inf)"), 5);
+    EXPECT_EQ(first_firing("guard on, delay max(0, 30 - waited)"), 35);
+    EXPECT_NE(first_firing("guard on, delay discrete(values=[0, 1], weights=[1, 20])"), std::nullopt);
+    // These never draw a 0, or never draw again.
+    EXPECT_EQ(first_firing("guard on, delay 1 + waited"), std::nullopt);
+    EXPECT_EQ(first_firing("guard on, delay uniform(min=0, max=1)"), std::nullopt);
+    EXPECT_EQ(first_firing("delay 1 - on"), std::nullopt);
+    EXPECT_EQ(first_firing("guard on, delay max(0, 30 - waited), memory resume"), std::nullopt);
+}
+
+TEST(Rules, AHoldMovesSeveralBatchesOneForOne) {
+    const Net net = read_net(R"(place q = 5, large = 1
+        three: q*3, large -> a  customers merge, priority 2
+        two: q*2 -> a           customers merge
+        carry: a*2 -> b*2       delay size, firing hold
+        leave: b ->             delay size
+        flow jobs = q, a, b)",
+                             "net.pn");
+    EXPECT_THAT(firing_times(net)["carry"], ElementsAre(5));
+    EXPECT_THAT(firing_times(net)["leave"], ElementsAre(8, 10));
 }
 
 TEST(Simulation, IsTheFirstRunOfAnExperiment) {

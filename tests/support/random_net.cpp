@@ -291,14 +291,6 @@ private:
         flow_transition({{ArcKind::input, last}}, {}, Customers::one_for_one);
         if (one_in(3)) flow_transition({{ArcKind::input, between(first, last)}}, {}, Customers::one_for_one);
         if (one_in(5)) net_.transitions[1].arcs.push_back({ArcKind::reset, between(first, last)});
-        // The engine stops with an error when a hold moves several batches at once.
-        if (std::ranges::count(net_.transitions, Customers::merge, &PlainTransition::customers) == 0) return;
-        for (PlainTransition& made : net_.transitions) {
-            const PlainArc& input = made.arcs.front();
-            const bool moves_several =
-                input.kind == ArcKind::input && input.weight > 1 && net_.places[input.place].in_flow;
-            if (moves_several && made.customers == Customers::one_for_one) made.holds = false;
-        }
     }
 
     int flow_place() {

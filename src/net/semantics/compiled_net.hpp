@@ -18,11 +18,15 @@ struct PlaceUse {
 
 /// How a firing carries the customers of one outermost flow.
 struct Route {
-    enum class Kind : std::uint8_t { enter, leave, move, merge, split, fork, join };
+    /// A hold that moves several tokens one for one keeps them in one token. Its start packs them, and its end unpacks
+    /// them, so that each gets its own customers back.
+    enum class Kind : std::uint8_t { enter, leave, move, merge, split, fork, join, pack, unpack };
     Kind kind = Kind::move;
     FlowId flow = 0;
     std::vector<std::uint32_t> from;  ///< indices into Transition::effects, as are those in `to`
     std::vector<std::uint32_t> to;
+
+    [[nodiscard]] bool keeps_tokens_apart() const { return kind == Kind::move || kind >= Kind::pack; }
 };
 
 /// The parts of a timed transition's utilisation, which is the work done divided by the capacity. The indices refer to

@@ -122,6 +122,12 @@ private:
         return route.from.size() == 1 && original_.effects[route.from.front()].pre.is(1);
     }
 
+    [[nodiscard]] Route::Kind kind_at_start(const Route& route) const {
+        if (route.kind == Route::Kind::join) return route.kind;
+        if (takes_one(route)) return Route::Kind::move;
+        return route.kind == Route::Kind::move ? Route::Kind::pack : Route::Kind::merge;
+    }
+
     Transition make_start() {
         Transition start = part(Phase::immediate);
         start.tests = original_.tests;
@@ -140,7 +146,7 @@ private:
         for (Route route : routes_) {
             if (route.from.empty()) continue;
             holding_.push_back(hidden_place(innermost_around(route)));
-            if (route.kind != Route::Kind::join) route.kind = takes_one(route) ? Route::Kind::move : Route::Kind::merge;
+            route.kind = kind_at_start(route);
             for (std::uint32_t& i : route.from) i = renumbered[i];
             route.to = {add_effect(start, {.place = holding_.back(), .post = {1}})};
             start_routes_.push_back(std::move(route));
@@ -240,7 +246,7 @@ private:
             if (route.kind == Route::Kind::merge || route.kind == Route::Kind::join) {
                 route.kind = route.to.empty() ? Route::Kind::leave : Route::Kind::move;
             } else if (route.kind == Route::Kind::move && !takes_one(route)) {
-                route.kind = Route::Kind::split;
+                route.kind = Route::Kind::unpack;
             }
             if (!route.from.empty()) route.from = {held++};
             for (std::uint32_t& i : route.to) i = renumbered[i];

@@ -88,6 +88,25 @@ ClockId ClockBank::next_to_fire(Random& random) const {
     return aggregated_ && members_.size() > 1 ? members_[random.below(members_.size())] : earliest();
 }
 
+Tokens ClockBank::count_finite() {
+    Tokens count = 0;
+    for (const ClockId first : {running_.first, suspended_.first}) {
+        for (ClockId id = first; id != none; id = clocks_[id].next) count += clocks_[id].delay < forever ? 1 : 0;
+    }
+    return count;
+}
+
+/// Suspended clocks are resumed oldest first, and the newest are the first to stop.
+Tokens ClockBank::needed_to_resume_a_spent_clock() {
+    Tokens needed = 1;
+    ClockId spent = suspended_.first;
+    for (; spent != none && clocks_[spent].due > 0; spent = clocks_[spent].next) ++needed;
+    if (spent == none) return net::unlimited;
+    for (ClockId id = running_.first; id != none; id = clocks_[id].next)
+        needed += clocks_[id].serial < clocks_[spent].serial ? 1 : 0;
+    return needed;
+}
+
 Tokens ClockBank::protect_due(Ticks virtual_time) {
     if (queue_.empty() || queue_.due() > virtual_time) return 0;
     Tokens due_count = 0;

@@ -83,6 +83,10 @@ public:
     [[nodiscard]] ClockId next_to_fire(Random& random) const;
     [[nodiscard]] ClockId earliest() const { return aggregated_ || queue_.empty() ? running_.first : queue_.front(); }
     [[nodiscard]] std::uint32_t count_due() { return queue_.count_due(); }
+    /// The number of its running and suspended clocks whose delay is finite.
+    [[nodiscard]] Tokens count_finite();
+    /// How many clocks must run at least for one to be resumed that has nothing left, or `unlimited` without one.
+    [[nodiscard]] Tokens needed_to_resume_a_spent_clock();
     /// Makes the clocks that are due by then the last to be stopped, and returns their number.
     Tokens protect_due(Ticks virtual_time);
 

@@ -4,8 +4,10 @@
 #include <cmath>
 #include <unordered_map>
 
+#include "net/expression/range.hpp"
 #include "net/semantics/marking_rule.hpp"
 #include "simulation/engine/general_rules.hpp"
+#include "simulation/engine/needs.hpp"
 
 namespace pnsim::simulation {
 namespace {
@@ -44,6 +46,30 @@ Tokens checked_tokens(const SimulationState& run_state, const net::Formula& form
 Tokens checked_limit(const SimulationState& run_state, const net::Formula& formula, double value) {
     return value == net::infinity ? net::unlimited : checked_tokens(run_state, formula, value);
 }
+
+/// Whether a draw is 0 with a probability above zero. Where that is in doubt, it is.
+bool has_atom_at_zero(const net::DelayValues& delay) {
+    if (!delay.has_atoms()) return false;
+    switch (delay.law) {
+        case Distribution::composed: return delay.composition->bounds(delay.values).low <= 0;
+        case Distribution::beta: return delay.values[2] == 0;
+        case Distribution::geometric:
+        case Distribution::lognormal_by_logs: return false;
+        case Distribution::normal:
+        case Distribution::lognormal_by_moments:
+        case Distribution::gamma_by_moments: return delay.values[0] == 0;
+        case Distribution::exponential_by_rate:
+        case Distribution::poisson:
+        case Distribution::inverse: return true;
+        default: return std::ranges::min(delay.values) == 0;
+    }
+}
+
+/// Follows the clocks of one bank through the coming breakpoints, during which none of them advances.
+struct FrozenClocks {
+    Tokens finite = 0;  ///< How many of them, running or suspended, have a finite delay.
+    Tokens needed_to_resume_a_spent_one = net::unlimited;
+};
 
 }  // namespace
 
@@ -227,17 +253,33 @@ void GeneralRules::pass_breakpoint(Run& run) {
     schedule_cursors_.pass_breakpoint(*run.tables, run.schedule_values);
 }
 
+/// Whether a clock that started now could have a delay of 0. Where that depends on its tokens, any might be meant.
+bool GeneralRules::delay_may_be_zero(const Run& run, const TransitionInfo& info) {
+    const net::Delay& delay = info.transition->delay;
+    const auto rounds_to_zero = [&](double length) { return !(length > 0) || run.tables->timebase.ticks(length) == 0; };
+    if (!delay_inspects_tokens(*info.transition)) {
+        delay.evaluate(delay_, Variables{run});
+        return delay.law == Distribution::fixed ? rounds_to_zero(delay_.values[0]) : has_atom_at_zero(delay_);
+    }
+    if (delay.law != Distribution::fixed) return true;
+    const auto range = net::interpret<net::Range>(delay.values[0], [&](const net::Instruction& leaf) {
+        const bool is_known = leaf.op == net::Op::tokens || leaf.op == net::Op::schedule;
+        return is_known ? net::Range::point(run.variable(leaf.op, leaf.index))
+                        : net::range_of_leaf(*run.tables->net, leaf);
+    });
+    return rounds_to_zero(range.low);
+}
+
 bool GeneralRules::schedule_will_enable(Run& run) {
     constexpr int max_breakpoints = 1'000'000;  // Beyond these, the run goes on until its budget ends.
     const EngineTables& tables = *run.tables;
     // A clock may draw a finite delay while its speed is 0, and run when its formula has become infinite.
-    std::unordered_map<TransitionSlot, bool> has_finite_clock;
+    std::unordered_map<TransitionSlot, FrozenClocks> frozen;
     for (const TransitionSlot slot : tables.scheduled) {
         if (slot >= tables.transitions || run.transitions[slot].hot.timing != Timing::general) continue;
         if (tables.transition_info[slot].varying_rate) continue;
         ClockBank& bank = bank_of(run, slot);
-        has_finite_clock[slot] =
-            bank.oldest_suspended() != none || (bank.running() > 0 && bank[bank.earliest()].delay < forever);
+        frozen[slot] = {bank.count_finite(), bank.needed_to_resume_a_spent_clock()};
     }
     const auto can_start = [&](TransitionSlot slot) {
         if (slot >= tables.transitions) return false;
@@ -248,9 +290,13 @@ bool GeneralRules::schedule_will_enable(Run& run) {
         const net::Formula* length = net::length_of(*info.transition);
         bool is_finite = wanted > 0 && (length == nullptr || length->inspects_tokens() ||
                                         length->evaluate(Variables{run}) != net::infinity);
-        if (const auto kept = has_finite_clock.find(slot); kept != has_finite_clock.end()) {
-            const bool survives = wanted > 0 || info.transition->memory != Memory::resample;
-            is_finite = kept->second = is_finite || (kept->second && survives);
+        if (const auto found = frozen.find(slot); found != frozen.end()) {
+            FrozenClocks& kept = found->second;
+            // A clock that has nothing left runs out even at speed 0.
+            const bool draws = is_finite && wanted > kept.finite;
+            if (wanted >= kept.needed_to_resume_a_spent_one || (draws && delay_may_be_zero(run, info))) return true;
+            if (draws || (wanted < kept.finite && info.transition->memory == Memory::resample)) kept.finite = wanted;
+            is_finite = kept.finite > 0;
         }
         return wanted > 0 && is_finite && speed(run, info) > 0 && (!info.varying_rate || rate(run, info) > 0);
     };

@@ -127,7 +127,8 @@ void GeneralRules::follow(Run& run, const TransitionInfo& info, const Route& rou
         return;
     } else if (!route.to.empty()) {
         follow_batches(run, info, route);
-        if (info.carries_records) regroup_records(run, info, route);
+        if (info.carries_records)
+            route.keeps_tokens_apart() ? pass_records_apart(run, info, route) : regroup_records(run, info, route);
     }
     // A customer leaves with its last token, which must be that of the first input.
     for (std::size_t k = route.from.size(); info.carries_records && k-- > 0;)
@@ -139,27 +140,39 @@ void GeneralRules::follow(Run& run, const TransitionInfo& info, const Route& rou
 /// The new tokens are counted in before the old ones leave, so a customer who stays in a flow never seems to depart.
 void GeneralRules::follow_batches(Run& run, const TransitionInfo& info, const Route& route) {
     batch_.clear();
+    batch_sizes_.clear();
     for (const std::uint32_t i : route.from) {
         for (Tokens n = 0; n < transfers_[i].pre; ++n) {
-            customer_tracker_.append_batch(chosen(run, info.effects[i], transfers_[i], n), batch_);
+            const Token& token = chosen(run, info.effects[i], transfers_[i], n);
+            customer_tracker_.append_batch(token, batch_);
+            if (route.kind == Route::Kind::unpack) {
+                std::ranges::copy(customer_tracker_.parts(token), std::back_inserter(batch_sizes_));
+            } else if (route.keeps_tokens_apart()) {
+                batch_sizes_.push_back(static_cast<std::uint32_t>(customer_tracker_.batch(token).size()));
+            }
         }
     }
-    if (route.kind != Route::Kind::move && batch_.size() > 1) customer_tracker_.sort_unique(batch_);
+    if (!route.keeps_tokens_apart() && batch_.size() > 1) customer_tracker_.sort_unique(batch_);
     Tokens put = 0;
     for (const std::uint32_t i : route.to) put += transfers_[i].post;
     if (route.from.empty() && put > 0) batch_.push_back(customer_tracker_.create());
     if (route.kind == Route::Kind::split && put != std::ssize(batch_))
         throw_unbalanced_split(run, *info.transition, batch_.size(), put);
+    if (route.kind == Route::Kind::unpack && put != std::ssize(batch_sizes_))
+        throw_unbalanced_move(run, *info.transition);
+    deal_batch(run, info, route);
+}
+
+/// Shares out the customers of `batch_` among the new tokens.
+void GeneralRules::deal_batch(Run& run, const TransitionInfo& info, const Route& route) {
     std::span<const CustomerId> rest = batch_;
     for (const std::uint32_t i : route.to) {
         for (Tokens n = 0; n < transfers_[i].post; ++n) {
             std::size_t share = route.kind == Route::Kind::split ? 1 : rest.size();
-            if (route.kind == Route::Kind::move) {
-                share = customer_tracker_.batch(chosen(run, info.effects[route.from[0]], transfers_[route.from[0]], n))
-                            .size();
-            }
-            new_token(transfers_[i], n)
-                .take_customers_of(customer_tracker_.make_token(run, rest.first(share), info.effects[i].flow, &info));
+            if (route.kind == Route::Kind::move || route.kind == Route::Kind::unpack) share = batch_sizes_[n];
+            Token& token = new_token(transfers_[i], n);
+            token.take_customers_of(customer_tracker_.make_token(run, rest.first(share), info.effects[i].flow, &info));
+            if (route.kind == Route::Kind::pack) customer_tracker_.note_parts(token, batch_sizes_);
             if (route.kind != Route::Kind::fork) rest = rest.subspan(share);
         }
     }

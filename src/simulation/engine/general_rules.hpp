@@ -141,6 +141,7 @@ private:
     [[gnu::noinline]] void evaluate_delay(const net::Delay& delay, const Variables& variables);
     [[gnu::noinline]] std::uint32_t save_values(const net::Transition& start, const Variables& variables);
     [[nodiscard]] double only_argument(const TransitionInfo& info, const Variables& variables);
+    [[nodiscard]] bool delay_may_be_zero(const Run& run, const TransitionInfo& info);
 
     // clocks.cpp
     void refresh_single(Run& run, TransitionSlot slot, Tokens wanted, bool just_fired);
@@ -174,6 +175,7 @@ private:
     [[gnu::noinline]] void assign(Run& run, const TransitionInfo& info, RecordId first);
     [[gnu::noinline]] void assign_to_those_put_back(Run& run, const TransitionInfo& info);
     [[gnu::noinline]] void regroup_records(Run& run, const TransitionInfo& info, const net::Route& route);
+    [[gnu::noinline]] void pass_records_apart(Run& run, const TransitionInfo& info, const net::Route& route);
     [[gnu::noinline]] void admit_customers(Run& run, PlaceId place, const Token& token);
     [[gnu::noinline]] void readmit(Run& run, const EffectInfo& effect, TokenHandle handle);
     [[gnu::noinline]] void finish_carrying(Run& run);
@@ -244,6 +246,7 @@ private:
     [[nodiscard]] bool count_outputs(Run& run, const TransitionInfo& info, const TokenAttributes& attributes);
     void follow(Run& run, const TransitionInfo& info, const net::Route& route);
     void follow_batches(Run& run, const TransitionInfo& info, const net::Route& route);
+    void deal_batch(Run& run, const TransitionInfo& info, const net::Route& route);
     void depart(Run& run, const TransitionInfo& info, std::uint32_t index, Tokens first, Tokens end);
     [[gnu::noinline]] void depart_reset_and_lost(Run& run, const TransitionInfo& info);
     void take(Run& run, TransitionSlot slot, const EffectInfo& effect, const Transfer& transfer, ClockId clock);
@@ -278,6 +281,7 @@ private:
     std::vector<TokenHandle> chosen_;
     std::vector<Token> new_tokens_;
     std::vector<CustomerId> batch_;
+    std::vector<std::uint32_t> batch_sizes_;  ///< How many of those each token has, if the route keeps them apart.
     TokenAttributes taken_;
     const TransitionInfo* firing_ = nullptr;
     ClockId firing_clock_ = none;

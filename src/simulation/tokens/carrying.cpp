@@ -18,6 +18,12 @@ namespace {
                    "The classes are numbered from 1 to " + std::to_string(classes.size()) + ": " + listed(classes));
 }
 
+[[noreturn, gnu::cold, gnu::noinline]] void throw_no_customer(const SimulationState& run_state,
+                                                              const net::Transition& transition) {
+    run_state.fail(transition.position, quote(transition.name) + " puts a token for no customer",
+                   "Give it a guard, so that it takes at least one");
+}
+
 }  // namespace
 
 void GeneralRules::create_customers(Run& run, PlaceId place, Tokens count, bool are_initial) {
@@ -102,7 +108,7 @@ void GeneralRules::regroup_records(Run& run, const TransitionInfo& info, const n
         released_.push_back(records_.create(batch_.front(), run.stamp));
         gather(released_.back());
     }
-    if (route.kind != Kind::move) assign(run, info, all);
+    assign(run, info, all);
     released_.push_back(all);
 
     std::size_t member = 0;
@@ -112,26 +118,43 @@ void GeneralRules::regroup_records(Run& run, const TransitionInfo& info, const n
             if (route.kind == Kind::split) {
                 RecordId end = none;
                 records_.append_copy(record_of_[batch_[member++]], first, end);
-            } else if (route.kind == Kind::move) {
-                first =
-                    records_.copy_batch(chosen(run, info.effects[route.from[0]], transfers_[route.from[0]], n).record);
-                assign(run, info, first);
             } else {
                 first = records_.copy_batch(all);
             }
-            if (first == none) {
-                run.fail(info.transition->position, quote(info.transition->name) + " puts a token for no customer",
-                         "Give it a guard, so that it takes at least one");
-            }
+            if (first == none) throw_no_customer(run, *info.transition);
             new_token(transfers_[i], n).record = first;
             if (of_customers(run, info).assigns_class) count_change_of_class(run, first, info.effects[i].flow);
-            // A customer enters with the values that it has been assigned.
-            for (RecordId id = first; route.kind == Kind::move && id != none; id = records_[id].next)
-                record_of_[records_[id].customer] = id;
         }
     }
     count_passages(run, &info, {.record = none}, none);
     for (RecordId id = all; id != none; id = records_[id].next) record_of_[records_[id].customer] = none;
+}
+
+/// Does the same for a route that keeps tokens apart, so that each copy of a customer keeps its own values.
+void GeneralRules::pass_records_apart(Run& run, const TransitionInfo& info, const net::Route& route) {
+    const EffectInfo& from = info.effects[route.from[0]];
+    const EffectInfo& to = info.effects[route.to[0]];
+    Tokens opened = 0;
+    RecordId next = none;
+    for (Tokens n = 0; n < transfers_[to.index].post; ++n) {
+        Token& token = new_token(transfers_[to.index], n);
+        token.record = none;
+        RecordId last = none;
+        for (std::size_t left = customer_tracker_.batch(token).size(); left > 0; --left) {
+            if (next == none) next = chosen(run, from, transfers_[from.index], opened++).record;
+            records_.append_copy(next, token.record, last);
+            next = records_[next].next;
+            // A customer enters a flow with the values that it will be assigned.
+            const CustomerId customer = records_[last].customer;
+            if (customer >= record_of_.size()) record_of_.resize(customer + 1, none);
+            record_of_[customer] = last;
+        }
+        if (token.record == none) throw_no_customer(run, *info.transition);
+        assign(run, info, token.record);
+        if (of_customers(run, info).assigns_class) count_change_of_class(run, token.record, to.flow);
+    }
+    count_passages(run, &info, {.record = none}, none);
+    for (const CustomerId customer : batch_) record_of_[customer] = none;
 }
 
 /// Stores a token in the lists of those who see it. Its key is worked out in the marking after the firing.

@@ -113,6 +113,17 @@ void CustomerTracker::leave(SimulationState& run_state, const Token& token, Flow
     if (token.tag >= first_batch) batches_.give_back(token.tag - first_batch);
 }
 
+void CustomerTracker::note_parts(Token& packed, std::span<const std::uint32_t> sizes) {
+    if (packed.tag < first_batch) {
+        // A single customer needs no batch, but the parts do.
+        const std::uint32_t index = batches_.acquire();
+        batches_[index].assign(1, packed.tag);
+        packed.tag = first_batch + index;
+    }
+    parts_.resize(batches_.all().size());
+    parts_[packed.tag - first_batch].assign(sizes.begin(), sizes.end());
+}
+
 void CustomerTracker::sort_unique(std::vector<CustomerId>& customers) const {
     std::ranges::sort(customers, {}, [&](CustomerId customer) { return customers_[customer].serial; });
     customers.erase(std::unique(customers.begin(), customers.end()), customers.end());

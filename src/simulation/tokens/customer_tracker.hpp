@@ -62,6 +62,12 @@ public:
     void append_batch(const Token& token, std::vector<CustomerId>& customers) const {
         for (const CustomerId customer : batch(token)) customers.push_back(customer);
     }
+    /// Notes how many customers each of the tokens had that were packed into this one.
+    [[gnu::noinline]] void note_parts(Token& packed, std::span<const std::uint32_t> sizes);
+    /// Returns those numbers. The span is valid until others are noted.
+    [[nodiscard]] std::span<const std::uint32_t> parts(const Token& packed) const {
+        return parts_[packed.tag - first_batch];
+    }
     /// Sorts the customers from the oldest to the newest, and removes duplicates.
     [[gnu::noinline]] void sort_unique(std::vector<CustomerId>& customers) const;
 
@@ -106,6 +112,7 @@ private:
     bool notes_passages_;
     Pool<Customer> customers_;
     Pool<std::vector<CustomerId>> batches_;
+    std::vector<std::vector<std::uint32_t>> parts_;  ///< By batch. Only the entries of packed tokens have a meaning.
     /// By join: the customers who were complete. Each is checked again when it comes to the front. Its serial tells it
     /// from a later customer who has been given the same id.
     std::vector<std::deque<std::pair<CustomerId, std::uint64_t>>> matches_;
