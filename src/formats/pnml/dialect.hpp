@@ -46,6 +46,7 @@ public:
     virtual void read_net(const Element& /*element*/, Net& /*net*/) {}
     virtual void read_place(const Element& /*element*/, Place& /*place*/) {}
     virtual void read_transition(const Element& /*element*/, Transition& /*transition*/) {}
+    /// The draft stays where it is until `finish` has returned.
     virtual void read_arc(const Element& /*element*/, ArcDraft& /*arc*/) {}
     /// Is called when the whole net has been read.
     virtual void finish(Net& /*net*/) {}
@@ -71,6 +72,8 @@ struct Evidence {
 [[nodiscard]] std::unique_ptr<Dialect> yasper_dialect(const Evidence& evidence);
 [[nodiscard]] std::unique_ptr<Dialect> petri_obj_model_dialect(const Evidence& evidence);
 [[nodiscard]] std::unique_ptr<Dialect> greatspn_export_dialect(const Evidence& evidence);
+/// Throws Error for a coloured net of another kind.
+[[nodiscard]] std::unique_ptr<Dialect> symmetric_net_dialect(const Evidence& evidence);
 
 [[nodiscard]] std::unique_ptr<Dialect> standard_labels();
 [[nodiscard]] std::unique_ptr<Dialect> own_settings(MachineLabels& labels);

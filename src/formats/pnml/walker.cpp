@@ -25,18 +25,6 @@ std::string id_in(const Element& element, const char* attribute) {
     return id.empty() ? "(blank)" : std::string(id);
 }
 
-void refuse_colours(const Evidence& evidence) {
-    const Element& net = evidence.net;
-    const std::string_view type = net.attribute("type").value_or("");
-    const bool coloured = type.ends_with("symmetricnet") || type.ends_with("highlevelnet") || type.ends_with("hlpng") ||
-                          evidence.has("place/hlinitialMarking") || evidence.has("arc/hlinscription") ||
-                          evidence.has("place/valueTokens");
-    if (coloured) {
-        net.throw_error("this is a coloured (high-level) net, and pnsim's tokens have no colour",
-                        "Unfold it to a place/transition net in its own tool, and open that");
-    }
-}
-
 constexpr std::array<std::string_view, 9> pictures_and_labels{
     "graphics", "name", "label", "labels", "arcpath", "breakPoint", "exported", "description", "finalmarkings"};
 
@@ -107,11 +95,11 @@ class Walker {
 public:
     Walker(const Evidence& evidence, MachineLabels& labels) {
         const Element& element = evidence.net;
-        for (const auto recognise : {tapaal_dialect, pipe_dialect, tina_dialect, prom_dialect, woped_dialect,
-                                     yasper_dialect, petri_obj_model_dialect, greatspn_export_dialect}) {
+        for (const auto recognise :
+             {tapaal_dialect, pipe_dialect, tina_dialect, prom_dialect, woped_dialect, yasper_dialect,
+              petri_obj_model_dialect, greatspn_export_dialect, symmetric_net_dialect}) {
             if (auto dialect = recognise(evidence)) dialects_.push_back(std::move(dialect));
         }
-        refuse_colours(evidence);
         dialects_.push_back(standard_labels());
         dialects_.push_back(own_settings(labels));
         net_.name = name_of(element);

@@ -184,7 +184,8 @@ void Unknown::throw_error(const std::string& setting) const {
                 "Give it one with `set()` '" + target + "=...'");
 }
 
-Scope::Scope(const Net& model, const Names& places) : time_unit_(model.time_unit), places_(&places) {
+Scope::Scope(const Net& model, const Names& places)
+    : time_unit_(model.time_unit), places_(&places), is_unfolded_(is_unfolded(model)) {
     for (const Definition& parameter : model.parameters) define(parameter);
     define_attributes(model);
     for (std::uint32_t index = 0; index < parameters_.size(); ++index) evaluate(index);
@@ -266,7 +267,7 @@ Formula Scope::compile(const Expression& whole, Syntax tree, const Allowed& allo
                 if (!emit_entry(code, whole, steps[i], allowed)) emit_name(code, whole, term, allowed);
                 break;
             case Term::Kind::operation: emit_operator(code, term); break;
-            case Term::Kind::marking: code.push_back({.op = Op::tokens, .index = place(whole, term)}); break;
+            case Term::Kind::marking: emit_tokens(code, whole, term, allowed); break;
             case Term::Kind::text:
                 whole.throw_error("the text " + quote(term.name) + " stands where a number should be",
                                   "Put # before a place's name for its tokens");
@@ -402,6 +403,23 @@ void Scope::emit_name(std::vector<Instruction>& code, const Expression& whole, c
 
 PlaceId Scope::place(const Expression& whole, const Term& name) const {
     return places_ == nullptr ? 0 : places_->at(name.name, whole.position(), whole.subject());
+}
+
+/// The name of a coloured place stands for the sum of its copies, and so does that of an array in a question. In the
+/// model itself, an array without its subscript is more likely a slip.
+void Scope::emit_tokens(std::vector<Instruction>& code, const Expression& whole, const Term& name,
+                        const Allowed& allowed) {
+    std::vector<PlaceId> summed;
+    if (places_ != nullptr && (is_unfolded_ || allowed.enabled) && !places_->find(name.name)) {
+        if (!place_copies_) place_copies_.emplace(places_->shown());
+        summed = place_copies_->find(name.name);
+        count_inlined(whole, summed.size());
+    }
+    if (summed.empty()) summed.push_back(place(whole, name));
+    for (const PlaceId p : summed) {
+        code.push_back({.op = Op::tokens, .index = p});
+        if (p != summed.front()) code.push_back({.op = Op::add});
+    }
 }
 
 std::uint32_t Scope::unknown(const Expression& whole, Syntax call) {

@@ -9,6 +9,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "model/copies.hpp"
 #include "model/names.hpp"
 #include "net/expression/formula.hpp"
 #include "pnsim/model/net.hpp"
@@ -135,6 +136,7 @@ private:
 
     void evaluate(std::uint32_t first);
     [[nodiscard]] PlaceId place(const Expression& whole, const Term& name) const;
+    void emit_tokens(std::vector<Instruction>& code, const Expression& whole, const Term& name, const Allowed& allowed);
     std::uint32_t unknown(const Expression& whole, Syntax call);
     void emit_name(std::vector<Instruction>& code, const Expression& whole, const Term& term, const Allowed& allowed);
     std::uint32_t customer_count(const Expression& whole, Syntax call);
@@ -144,6 +146,8 @@ private:
 
     std::string time_unit_;
     const Names* places_ = nullptr;
+    bool is_unfolded_ = false;
+    std::optional<Copies> place_copies_;  ///< made when first needed
     std::unordered_map<std::string, std::uint32_t> parameter_indices_;
     std::vector<Parameter> parameters_;
     std::unordered_map<std::string, double> class_numbers_;

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <utility>
 
+#include "model/copies.hpp"
 #include "model/distribution.hpp"
 #include "pnsim/net/flatten.hpp"
 #include "support/words.hpp"
@@ -52,6 +53,8 @@ const Subscripted& Instance::split(const Mention& mention) {
 
 std::string Instance::local(const Mention& mention) {
     if (mention.literal || !has_subscripts_to_work_out(mention.name)) return mention.name;
+    // The brackets of a copy hold colours, which are no expressions.
+    if (is_unfolded(module_) && counters_.empty()) return mention.name;
     const auto& [texts, subscripts] = split(mention);
     std::string name = texts.front();
     for (std::size_t i = 0; i < subscripts.size(); ++i)

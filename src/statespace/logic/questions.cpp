@@ -40,30 +40,49 @@ public:
     }
 
 private:
-    [[nodiscard]] net::Code concession(const Expression& whole, Syntax call) const {
+    [[nodiscard]] net::Code concession(const Expression& whole, Syntax call) {
         const Term& name = call.front();
         if (call.size() != 2 || (name.kind != Term::Kind::name && name.kind != Term::Kind::text) || !name.label.empty())
             whole.throw_error("enabled takes the name of one transition",
                               R"(Write enabled(serve), or enabled("go on"))");
-        const TransitionId asked = net_.transition_names.at(name.name, whole.position(), whole.subject());
-        // A hold is enabled if it can start, and its start is the last of its parts.
-        TransitionId start = asked;
-        for (TransitionId t = asked; t < net_.transitions.size(); ++t) {
-            if (net_.transitions[t].origin == asked && net_.original_of(t) == t) start = t;
+        // A coloured transition is enabled if one of its copies is.
+        std::vector<TransitionId> asked;
+        if (!net_.transition_names.find(name.name)) {
+            if (!transition_copies_) transition_copies_.emplace(net_.transition_names.shown());
+            asked = transition_copies_->find(name.name);
         }
-        net::Code code = net::concession_formula(net_, net_.transitions[start]);
-        for (const net::Transition& copy : net_.transitions) {
-            if (copy.copy_of == start)
-                code = net::code::operation(net::Op::logical_or, std::move(code), net::concession_formula(net_, copy));
+        if (asked.empty()) asked.push_back(net_.transition_names.at(name.name, whole.position(), whole.subject()));
+        net::Code code;
+        for (const TransitionId t : asked) {
+            for (const TransitionId start : starts_of(t)) {
+                net::Code allowed = net::concession_formula(net_, net_.transitions[start]);
+                code = code.empty() ? std::move(allowed)
+                                    : net::code::operation(net::Op::logical_or, std::move(code), allowed);
+            }
         }
         code.insert(code.end(), {{.value = 0}, {.op = net::Op::unequal}});
         return code;
+    }
+
+    /// The part with which a transition of the model starts, and its copies by class. For a hold, that is the last of
+    /// its parts. Such parts and copies come after the model's own transitions.
+    [[nodiscard]] std::vector<TransitionId> starts_of(TransitionId asked) const {
+        const auto first_added = static_cast<TransitionId>(net_.shown_transitions());
+        std::vector<TransitionId> starts{asked};
+        for (TransitionId t = first_added; t < net_.transitions.size(); ++t) {
+            if (net_.transitions[t].origin == asked && net_.original_of(t) == t) starts.front() = t;
+        }
+        for (TransitionId t = first_added; t < net_.transitions.size(); ++t) {
+            if (net_.transitions[t].copy_of == starts.front()) starts.push_back(t);
+        }
+        return starts;
     }
 
     const CoreNet& net_;
     const CountByClass& count_by_class_;
     net::Scope scope_;
     std::string_view deadlock_;
+    std::optional<Copies> transition_copies_;  ///< made when first needed
 };
 
 std::optional<FinalMarkings> finals_of_file(const Net& model, const CoreNet& net) {
