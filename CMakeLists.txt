@@ -3,6 +3,7 @@ project(pnsim VERSION 0.2.0 DESCRIPTION "Timed Petri nets and automata, with que
 
 option(PNSIM_BUILD_TESTS "Build the tests" OFF)
 option(PNSIM_MPI "Build pnsim::mpi and the module behind --mpi, if MPI is installed" ON)
+option(PNSIM_PYTHON "Build the Python package in python/pnsim; needs pybind11" OFF)
 option(PNSIM_SANITIZE "Build with ASan, UBSan and the assertions of libstdc++" OFF)
 option(PNSIM_UNITY "Compile each folder as one unit: quicker from nothing, slower after a change" ON)
 option(PNSIM_WARNINGS_AS_ERRORS "Treat compiler warnings as errors" OFF)
@@ -20,7 +21,10 @@ else()
 endif()
 
 find_package(Boost 1.74 REQUIRED)
-find_package(CLI11 ${if_top_level})
+# pip, through scikit-build-core, wants the Python package alone.
+if(NOT SKBUILD)
+  find_package(CLI11 ${if_top_level})
+endif()
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(PkgConfig ${if_top_level})
@@ -102,7 +106,10 @@ if(GRAPHVIZ_FOUND AND CLI11_FOUND)
 endif()
 
 include(cmake/mpi.cmake)
-if(PROJECT_IS_TOP_LEVEL)
+if(PNSIM_PYTHON)
+  include(cmake/python.cmake)
+endif()
+if(PROJECT_IS_TOP_LEVEL AND NOT SKBUILD)
   include(cmake/install.cmake)
 endif()
 

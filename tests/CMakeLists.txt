@@ -21,6 +21,12 @@ endif()
 include(GoogleTest)
 gtest_discover_tests(pnsim_tests PROPERTIES TIMEOUT 300 DISCOVERY_TIMEOUT 60)
 
+if(PNSIM_PYTHON)
+  add_test(NAME Python COMMAND Python::Interpreter -B -m unittest discover --start-directory "${CMAKE_CURRENT_SOURCE_DIR}/python")
+  set_tests_properties(Python PROPERTIES TIMEOUT 300
+    ENVIRONMENT "PYTHONPATH=${PROJECT_BINARY_DIR}/python;PNSIM_PROGRAM=$<TARGET_FILE:pnsim_program>")
+endif()
+
 # These need git, and the last needs dpkg-dev and file.
 set(ways install fetch)
 if(EXISTS /etc/debian_version)

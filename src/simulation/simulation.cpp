@@ -109,6 +109,13 @@ void Simulation::run_until(double time, const Callbacks& callbacks) {
     game_->advance(ticks_of(game_->tables(), time), simulation::countless, callbacks);
 }
 
+std::uint64_t Simulation::run_until(double time, std::uint64_t most_firings, const Callbacks& callbacks) {
+    const std::uint64_t before = firings();
+    game_->advance(ticks_of(game_->tables(), time), before + std::min(most_firings, simulation::countless - before),
+                   callbacks);
+    return firings() - before;
+}
+
 void Simulation::run_paced(double time, double seconds_per_unit, const Callbacks& callbacks,
                            const std::stop_token& token) {
     using Seconds = std::chrono::duration<double>;

@@ -150,6 +150,12 @@ TEST(Embedding, OneLongStepIsAThousandShortOnes) {
             if (i % 100 == 0) game = Simulation(game);
         }
         ASSERT_EQ(pieces, whole) << seed;
+
+        Firings batches;
+        Simulation counted(net, options);
+        while (counted.run_until(37, 5, noting(batches)) == 5) ASSERT_EQ(counted.now(), batches.back().time) << seed;
+        ASSERT_EQ(batches, whole) << seed;
+        ASSERT_EQ(counted.now(), game.now()) << seed;
     }
 }
 

@@ -90,7 +90,10 @@ public:
     std::uint64_t run_for(std::uint64_t firings, const Callbacks& callbacks = {});
     /// Does all that is due up to and including `time`, and moves the clock there.
     void run_until(double time, const Callbacks& callbacks = {});
-    /// Does the same, but a unit of model time lasts `seconds_per_unit` on the wall clock. If it falls behind, it
+    /// Does the same, unless `most_firings` are made first; the clock then stays at the last of them. Returns how many
+    /// were made. So a program can look up now and then from a run whose length it does not know.
+    std::uint64_t run_until(double time, std::uint64_t most_firings, const Callbacks& callbacks);
+    /// Runs until `time`, but a unit of model time lasts `seconds_per_unit` on the wall clock. If it falls behind, it
     /// catches up. Another thread can end it through `token`.
     void run_paced(double time, double seconds_per_unit, const Callbacks& callbacks = {},
                    const std::stop_token& token = {});
