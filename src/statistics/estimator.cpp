@@ -89,6 +89,8 @@ Figure Estimator::ratio(const Sums& numerators, const Sums& denominators) const 
     }
     figure.half_width = std::sqrt(squares);
     figure.add_slack(rarity_allowance(value, count_nonzero(numerators), contributing));
+    figure.add_slack(
+        std::max(0.0, allowance_for_sizes(numerators, contributing) * std::abs(value) - *figure.half_width));
     figure.widen(unseen_share_);
     if (excursions_.empty() || !figure.half_width) return figure;
     const std::optional<double> allowance =
@@ -109,6 +111,17 @@ Figure Estimator::ratio(const Sums& numerators, const Sums& denominators) const 
 double Estimator::rarity_allowance(double value, std::size_t seen, std::size_t contributing) const {
     if (seen == 0 || 2 * seen >= contributing) return 0;
     return poisson_excess(t_for(contributing)) * std::abs(value) / static_cast<double>(seen);
+}
+
+// The few visits that were seen may also have been short by chance. If their number is Poisson and their sizes are
+// exponential, the upper limit of their expected sum is a ratio of two gamma variables, and so a quantile of F.
+double Estimator::allowance_for_sizes(const Sums& numerators, std::size_t contributing) const {
+    const std::size_t seen = count_nonzero(numerators);
+    const bool are_single_events =
+        std::ranges::all_of(numerators.by_record, [](double part) { return part == 0 || part == 1; });
+    if (are_single_events || 2 * seen >= contributing) return 0;
+    const auto visits = static_cast<double>(seen);
+    return (visits + 1) / visits * fisher_f(1 - basis_.confidence, 2 * seen + 2, 2 * seen) - 1;
 }
 
 double Estimator::unseen_events() const { return -std::log(1 - basis_.confidence); }

@@ -108,6 +108,8 @@ private:
     [[nodiscard]] std::size_t degrees_for(std::size_t records) const;
     [[nodiscard]] double t_for(std::size_t records) const;
     [[nodiscard]] double rarity_allowance(double value, std::size_t seen, std::size_t contributing) const;
+    /// The least relative half-width of a sum to which only a few records add, each an amount of random size.
+    [[nodiscard]] double allowance_for_sizes(const Sums& numerators, std::size_t contributing) const;
     /// The upper confidence limit of a Poisson mean after no events. It is 3 at 95%, hence the "rule of three".
     [[nodiscard]] double unseen_events() const;
     /// Limits the trials to the number of batches, but keeps enough of them that a proportion's bound is at most 1.

@@ -220,6 +220,17 @@ std::vector<SeriesId> Figures::sojourn_series(FlowId flow) const {
 }
 
 Figure Figures::statistic(std::uint32_t index) const {
+    if (!dataset_.split.has(index)) return plain_statistic(index);
+    // Copies start from the steady state that the plain runs seem to be in, so they cannot end any doubt about that.
+    const auto is_open = [](const Excursions& event) { return event.kind != Excursions::Kind::passing; };
+    const auto is_unsettled = [](Trend trend) { return trend != Trend::settled; };
+    const bool has_doubts = !dataset_.is_finite() && (std::ranges::any_of(dataset_.excursions, is_open) ||
+                                                      std::ranges::any_of(dataset_.trends.places, is_unsettled));
+    const Figure& split = dataset_.split.figure(index);
+    return has_doubts && !plain_statistic(index).half_width ? Figure{{.value = split.value}} : split;
+}
+
+Figure Figures::plain_statistic(std::uint32_t index) const {
     const net::Statistic& statistic = net_.statistics[index];
     if (statistic.asks_about_customers() && statistic.place == net::none && statistic.flow == net::none)
         return customer_statistic(index);
@@ -276,7 +287,8 @@ Figure Figures::duration_statistic(std::uint32_t index) const {
 
 // The delta method, with derivatives taken as finite differences over each statistic's interval. Adding the influences
 // record by record accounts for the covariance of the statistics.
-Figure Figures::measure(const net::Measure& measure) const {
+Figure Figures::measure(const net::Measure& written) const {
+    const net::Measure measure = dataset_.split.in_terms_of_complements(written);
     std::map<std::uint32_t, Figure> parts;
     for (const net::Instruction& step : measure.value.code()) {
         if (step.op == net::Op::statistic) parts[step.index] = statistic(step.index);

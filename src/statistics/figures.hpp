@@ -11,6 +11,7 @@
 #include "pnsim/results/results.hpp"
 #include "statistics/estimator.hpp"
 #include "statistics/heavy_tail.hpp"
+#include "statistics/split_estimates.hpp"
 
 namespace pnsim::statistics {
 
@@ -37,6 +38,7 @@ struct Dataset {
     Trends trends;
     std::vector<Excursions> excursions;          ///< of the rare events that the intervals must allow for
     std::shared_ptr<const ControlFit> controls;  ///< fitted on these records, or null for plain averages
+    SplitEstimates split;                        ///< they replace what the records say of those statistics
 
     [[nodiscard]] bool is_finite() const { return ending != Ending::never; }
 };
@@ -64,6 +66,9 @@ public:
     [[nodiscard]] std::vector<DurationHistogram> histograms(const Results& results) const;
     /// The transition whose heavy tail widens the figures most, and by what share at most.
     [[nodiscard]] std::pair<TransitionId, double> heaviest_tail() const;
+    /// One statistic of the net or, if that is what splitting estimated, its complement.
+    [[nodiscard]] Figure statistic(std::uint32_t index) const;
+    [[nodiscard]] Figure measure(const net::Measure& written) const;
 
 private:
     /// The sources of bias, a trend or a heavy tail, in the mean tokens and mean waits of a place or a flow.
@@ -95,13 +100,12 @@ private:
     [[nodiscard]] Figure loss(FlowId flow) const;
     [[nodiscard]] Figure end_time() const;
     [[nodiscard]] std::vector<SeriesId> sojourn_series(FlowId flow) const;
-    [[nodiscard]] Figure statistic(std::uint32_t index) const;
+    [[nodiscard]] Figure plain_statistic(std::uint32_t index) const;
     [[nodiscard]] Figure state_statistic(std::uint32_t index) const;
     [[nodiscard]] Figure duration_statistic(std::uint32_t index) const;
     /// These two are in summary.cpp.
     [[nodiscard]] std::vector<metrics::Quotient> find_quotients() const;
     [[nodiscard]] Figure reported_statistic(std::uint32_t index) const;
-    [[nodiscard]] Figure measure(const net::Measure& measure) const;
     [[nodiscard]] bool can_be_known(const net::Measure& measure) const;
 
     /// Presents these estimates as metrics::Measurements, from which the report is derived. It is in summary.cpp.

@@ -38,6 +38,11 @@ public:
     simulation::StopReason advance(simulation::Engine& engine, const simulation::Limits& limits,
                                    simulation::DurationSink* sink);
 
+    /// Counts effort for the progress reports that was not spent through `advance`. Any thread may call it.
+    void count_effort(std::uint64_t effort) {
+        if (options_.progress) report_progress(effort);
+    }
+
     /// A task checks this to end early.
     [[nodiscard]] bool is_asked_to_stop() const { return options_.stop.stop_requested(); }
     /// Whether any rank was asked to stop. It is called between rounds, and is the same on every rank.

@@ -11,6 +11,7 @@
 #include "experiment/run/experiment.hpp"
 #include "experiment/run/single_run.hpp"
 #include "experiment/run/time_windows.hpp"
+#include "experiment/splitting/splitting.hpp"
 #include "support/words.hpp"
 
 namespace pnsim::experiment {
@@ -51,7 +52,8 @@ public:
           design_(design),
           groups_(max_records / experiment.reduction_for_size()),
           subsystems_(tables_),
-          controls_(experiment) {
+          controls_(experiment),
+          splitting_(experiment) {
         observations_.dataset = {.basis = {.confidence = experiment.options.confidence, .sequential = !design.runs},
                                  .ending = ending_of(design),
                                  .counted = design.limits.counted,
@@ -80,6 +82,8 @@ public:
             if (observations_.partial || total().cut_short > 0 || (!total().random && !design_.steady)) break;
             subsystems_.shorten_following(observations_.records, design_.limits.until);
             if (!design_.runs || controls_.plan()) imprecision = imprecision_to_overcome();
+            if (imprecision > experiment_.options.precision && split_rare_measures())
+                imprecision = imprecision_to_overcome();
             start_controls(imprecision);
             goal = next_goal(imprecision);
             if (goal <= observations_.runs && force_rare_firings() && !design_.runs) {
@@ -124,7 +128,8 @@ private:
     std::uint64_t next_goal(double imprecision) {
         const auto made = static_cast<double>(observations_.runs);
         const double cost = static_cast<double>(total().effort) / made;
-        const double affordable = static_cast<double>(design_.budget) / cost;
+        const double affordable =
+            (static_cast<double>(design_.budget) - static_cast<double>(cost_of_splitting_.effort)) / cost;
         double wanted = 0;
         if (design_.runs) {
             wanted = static_cast<double>(*design_.runs);
@@ -143,7 +148,7 @@ private:
         if (made < first_runs && design_.must_die) wanted = std::min<double>(wanted, first_runs);
         // The first runs have no controls, so the intervals narrow faster than they promise.
         const double growth = controls_.plan() ? max_growth_per_round / 2 : max_growth_per_round;
-        wanted = std::min(wanted, std::max(min_cheap_runs, made * growth));
+        wanted = std::clamp(wanted, 0.0, std::max(min_cheap_runs, made * growth));
         return static_cast<std::uint64_t>(wanted);
     }
 
@@ -155,6 +160,22 @@ private:
         statistics::Dataset dataset = observations_.dataset;
         dataset.records = observations_.records;
         return controls_.imprecision(std::move(dataset), sum.finished == sum.runs, {spent, most - spent});
+    }
+
+    /// Returns whether there was anything to split. A given number of runs fixes the work, so then there is not.
+    bool split_rare_measures() {
+        if (design_.steady || design_.runs || observations_.runs < first_runs) return false;
+        const auto effort = static_cast<double>(total().effort + cost_of_splitting_.effort);
+        statistics::Dataset dataset = observations_.dataset;
+        dataset.records = observations_.records;
+        const splitting::Cost cost = splitting_.improve({.dataset = std::move(dataset),
+                                                         .limits = design_.limits,
+                                                         .warmup = design_.warmup,
+                                                         .effort = effort,
+                                                         .effort_left = static_cast<double>(design_.budget) - effort});
+        cost_of_splitting_ += cost;
+        observations_.dataset.split = splitting_.estimates();
+        return cost.effort > 0;
     }
 
     /// Control variates need many more runs to come. The figures of time windows have none, and would be left wider.
@@ -296,6 +317,8 @@ private:
         }
         std::ranges::move(subsystems_.notes(observations_.records), std::back_inserter(observations_.notes));
         note_rare_firings();
+        std::ranges::move(splitting_.notes(), std::back_inserter(observations_.notes));
+        observations_.firings += cost_of_splitting_.firings;
         const bool enough =
             exact || (design_.runs ? sum.runs >= *design_.runs : imprecision <= experiment_.options.precision);
         if (!enough || sum.cut_short > 0) {
@@ -311,6 +334,8 @@ private:
     std::uint64_t groups_;
     Subsystems subsystems_;
     Controls controls_;
+    splitting::Splitting splitting_;
+    splitting::Cost cost_of_splitting_;
     std::uint64_t effort_limit_ = simulation::countless;  ///< the effort at which runs are cut short
     std::vector<Tally> tallies_;
     std::optional<TimeWindows> windows_;

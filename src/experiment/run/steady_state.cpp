@@ -10,6 +10,7 @@
 #include "experiment/rare_events/rare_events.hpp"
 #include "experiment/run/experiment.hpp"
 #include "experiment/run/long_runs.hpp"
+#include "experiment/splitting/splitting.hpp"
 #include "statistics/instability_detector.hpp"
 #include "support/words.hpp"
 
@@ -47,6 +48,7 @@ public:
           runs_(experiment, runs),
           instability_(*experiment.tables),
           rare_events_(experiment, runs_),
+          splitting_(experiment),
           may_die_(may_die) {}
 
     Verdict search() {
@@ -150,11 +152,27 @@ private:
         return true;
     }
 
+    [[nodiscard]] statistics::Dataset dataset() const {
+        return {.records = runs_.records(),
+                .basis = runs_.basis(),
+                .excursions = rare_events_.excursions(),
+                .split = splitting_.estimates()};
+    }
+
+    /// Returns whether there was anything to split.
+    bool split_rare_measures() {
+        const splitting::Cost cost = splitting_.improve({.dataset = dataset(),
+                                                         .snapshots = runs_.snapshots(),
+                                                         .warmup = warmup_,
+                                                         .effort = static_cast<double>(runs_.effort()),
+                                                         .effort_left = runs_.effort_left()});
+        runs_.charge(cost.effort, cost.firings);
+        return cost.effort > 0;
+    }
+
     [[nodiscard]] double width_over_target(bool can_go_on) {
-        statistics::Dataset dataset{
-            .records = runs_.records(), .basis = runs_.basis(), .excursions = rare_events_.excursions()};
         const Controls::Effort effort{static_cast<double>(runs_.effort()), can_go_on ? runs_.effort_left() : 0};
-        return runs_.controls().imprecision(std::move(dataset), false, effort) / experiment_.options.precision;
+        return runs_.controls().imprecision(dataset(), false, effort) / experiment_.options.precision;
     }
 
     /// The window so far has no controls, so it becomes their pilot and joins the warm-up. That must be a small loss
@@ -174,6 +192,7 @@ private:
     /// Lengthens the window until its figures are precise. Returns nothing if a slow drift shows after all.
     std::optional<Verdict> measure() {
         WarmupDetector& warmup_detector = runs_.warmup_detector();
+        warmup_ = runs_.warmup();
         for (bool whole = true;;) {
             const WarmupDetector::Verdict seen = warmup_detector.judge(false_alarms_later);
             const double cost = runs_.effort_per_tick() * to_double(runs_.measured());
@@ -183,6 +202,7 @@ private:
                 return std::nullopt;
             }
             double too_wide = width_over_target(whole);
+            if (too_wide > 1 && whole && !seen.disagree && split_rare_measures()) too_wide = width_over_target(whole);
             // Rare events are tested as late as possible, because by then the fewest of them are still rare.
             if (too_wide <= 1 || seen.disagree || 2 * cost > runs_.effort_left() ||
                 !rare_events_.excursions().empty()) {
@@ -259,6 +279,7 @@ private:
         observations = runs_.observations();
         observations.outcome = outcome;
         observations.dataset.excursions = rare_events_.excursions();
+        observations.dataset.split = splitting_.estimates();
         observations.dataset.trends = std::move(trends);
         observations.unstable = unstable_;
         observations.notes = std::move(notes);
@@ -267,6 +288,7 @@ private:
 
     [[nodiscard]] Notes caveats(const statistics::Trends& trends, Outcome outcome) const {
         Notes notes = rare_events_.notes(outcome == Outcome::steady);
+        std::ranges::move(splitting_.notes(), std::back_inserter(notes));
         if (std::string note = unsettled(trends); !note.empty()) notes.push_back(std::move(note));
         if (runs_.deaths() > 0) {
             notes.push_back("In " + std::to_string(runs_.deaths()) + " of " + std::to_string(runs_.snapshots().size()) +
@@ -307,10 +329,12 @@ private:
     LongRuns runs_;
     statistics::InstabilityDetector instability_;
     RareEventTests rare_events_;
+    splitting::Splitting splitting_;
     std::optional<double> unseen_fates_;  ///< their share of all runs, once that has been looked into
     bool may_die_;
     bool made_pilot_run_ = false;
     Ticks slice_ = 0;
+    Ticks warmup_ = 0;                ///< as the tests found it; control variates may discard more
     statistics::Trends last_trends_;  ///< the trends in the last complete window
     std::vector<net::PlaceId> unstable_;
     std::string why_growth_may_end_;  ///< why places that grow steadily are not called unstable

@@ -56,6 +56,7 @@ void TimeWindows::serialize_group(std::size_t group, Archive& archive) {
 std::vector<IntervalResults> TimeWindows::figures(statistics::Dataset dataset) const {
     const simulation::EngineTables& tables = *experiment_.tables;
     std::vector<IntervalResults> found;
+    dataset.split = {};  // Those estimates are of whole runs.
     for (std::size_t i = 0; i < records_.size(); ++i) {
         if (std::ranges::all_of(records_[i], [](const ReplicationData& record) { return record.runs == 0; })) break;
         dataset.records = records_[i];

@@ -48,6 +48,13 @@ public:
     [[nodiscard]] static std::unique_ptr<Engine> create(std::shared_ptr<const EngineTables> tables, RunSeed seed);
     [[nodiscard]] virtual std::unique_ptr<Engine> clone() const = 0;
 
+    /// Makes this a clone of a run with the same tables. It reuses its memory, and so is several times as fast.
+    virtual void become(const Engine& original) = 0;
+    /// Gives a clone a future of its own: new random streams, and new times for the running clocks, drawn on the
+    /// condition that they have not yet run out. A clock keeps its time unless the delay is exponential or
+    /// TransitionInfo::is_redrawn is set.
+    virtual void reseed(RunSeed seed) = 0;
+
     /// Returns to the initial marking, for another run.
     virtual void restart(RunSeed seed) = 0;
     /// Fires until a limit is reached. Throws Error for a fault of the model, after which the run cannot go on.

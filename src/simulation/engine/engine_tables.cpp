@@ -177,6 +177,7 @@ private:
         info.speed = &transition.speed;
         info.claims = needs.claims;
         info.preempts = transition.preempts;
+        info.is_redrawn = needs.timing == Timing::general && is_redrawn(net_, transition, options_);
         if (transition.speed.inspects_tokens()) add_paces(info);
         transition.for_each_formula(
             [&](const net::Formula& formula) { info.asks_about_stay |= formula.asks_about_stay(); });

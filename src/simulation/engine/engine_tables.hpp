@@ -204,8 +204,9 @@ struct alignas(64) TransitionInfo {
     /// Only the log gives its customers records, so its aggregated clocks pick whom State::pick_token would.
     bool picks_as_without_log = false;
     bool preempts = false;
-    bool has_paces = false;        ///< Its speed reads the customer, so each clock has a pace of its own.
-    bool paces_change = false;     ///< A clock's pace may change while it runs.
+    bool is_redrawn = false;    ///< Engine::reseed draws the rest of its delays anew, though they are not exponential.
+    bool has_paces = false;     ///< Its speed reads the customer, so each clock has a pace of its own.
+    bool paces_change = false;  ///< A clock's pace may change while it runs.
     std::uint32_t subject = none;  ///< The effect whose first customer its formulas read.
     const net::Route* join = nullptr;
     std::uint32_t join_index = none;
@@ -283,6 +284,7 @@ struct TableChoices {
     Shortcuts shortcuts = Shortcuts::dense;
     bool open = false;           ///< The program may put tokens anywhere, so bounds from place invariants do not hold.
     bool log_customers = false;  ///< Give all customers records, and write what they do to SimulationState::log.
+    bool for_splitting = false;  ///< Clocks remember their ages, so that Engine::reseed can redraw them.
 };
 
 struct CustomerTables;

@@ -32,6 +32,8 @@ public:
     /// Call `reset` after that of the State, and `rebase` before that of the State.
     void reset(Run& run, RunSeed seed);
     void rebase(double stamp);
+    /// Does its part of Engine::reseed, after the State has done its own. It is in clocks/redraw.cpp.
+    void reseed(Run& run, RunSeed seed);
     /// Stores tokens that no firing has put, such as the initial ones. The caller has changed the marking.
     void create_tokens(Run& run, PlaceId place, Tokens count);
 

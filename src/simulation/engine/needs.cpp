@@ -199,8 +199,8 @@ private:
         }
         const bool follows_rate =
             !constant && is_exponential(transition.delay.law) && !delay_inspects_tokens(transition);
-        if (follows_rate || transition.preempts || !transition.speed.is(1) || transition.uses(Op::schedule) ||
-            is_interruptible(transition))
+        if (follows_rate || is_redrawn(net_, transition, options_) || transition.preempts || !transition.speed.is(1) ||
+            transition.uses(Op::schedule) || is_interruptible(transition))
             return Timing::general;
         if (of(transition).max_clocks > 1)
             return constant && never_stops(transition) ? Timing::non_preemptible : Timing::general;
@@ -299,6 +299,16 @@ Needs needs_of(const net::CompiledNet& net, const TableChoices& options) { retur
 Tokens max_clocks_in_any_marking(const Transition& transition) {
     if (!transition.takes_tokens()) return transition.max_clocks;
     return transition.servers.is_constant() ? transition.servers.fixed : net::unlimited;
+}
+
+// A delay can be drawn anew only if nothing has depended on its length so far.
+bool is_redrawn(const net::CompiledNet& net, const Transition& transition, const TableChoices& options) {
+    const Distribution law = transition.delay.law;
+    if (!options.for_splitting || !transition.is_timed() || law == Distribution::fixed || law == Distribution::trace)
+        return false;
+    const auto is_ordered_by_remaining = [&](const ArcEffect& effect) { return net.places[effect.place].by_remaining; };
+    return transition.delay.is_constant() && transition.memory != Memory::repeat &&
+           !transition.speed.inspects_tokens() && std::ranges::none_of(transition.effects, is_ordered_by_remaining);
 }
 
 bool inspects_tokens(const Transition& transition) {

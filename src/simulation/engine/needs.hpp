@@ -37,4 +37,8 @@ struct Needs {
 [[nodiscard]] bool inspects_tokens(const net::Transition& transition);
 [[nodiscard]] bool delay_inspects_tokens(const net::Transition& transition);
 
+/// Whether the transition's clocks must remember their ages, as TableChoices::for_splitting asks.
+[[nodiscard]] bool is_redrawn(const net::CompiledNet& net, const net::Transition& transition,
+                              const TableChoices& options);
+
 }  // namespace pnsim::simulation

@@ -41,6 +41,24 @@ public:
 
     [[nodiscard]] std::unique_ptr<Engine> clone() const override { return std::make_unique<Runner>(*this); }
 
+    void become(const Engine& original) override {
+        const auto& other = static_cast<const Runner&>(original);  // NOLINT(*-static-cast-downcast): same tables
+        firings_ = other.firings_;
+        effort_ = other.effort_;
+        death_ = other.death_;
+        state_.release_buffers();
+        state_ = other.state_;
+        state_.detach_from_original();
+        general_rules_ = other.general_rules_;
+        stall_ = other.stall_;
+        markings_ = other.markings_;
+    }
+
+    void reseed(RunSeed seed) override {
+        state_.reseed(seed);
+        if constexpr (Path::general) general_rules_->reseed(state_, seed);
+    }
+
     void restart(RunSeed seed) override {
         firings_ = effort_ = 0;
         death_.reset();

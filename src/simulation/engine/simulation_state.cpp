@@ -58,6 +58,10 @@ SimulationState::SimulationState(std::shared_ptr<const EngineTables> shared_tabl
     resolve_pointers();
 }
 
+void SimulationState::release_buffers() {
+    for (PlaceState& place : places) place.fifo.release(buffer_pool_);
+}
+
 void SimulationState::detach_from_original() {
     for (PlaceState& place : places) place.fifo.take_own_slots(buffer_pool_);
     resolve_pointers();

@@ -267,6 +267,8 @@ public:
     /// Throws an Error with the code too_many_tokens if the place cannot store that many tokens one by one.
     void check_tracked(PlaceId place, Tokens tokens) const;
 
+    /// Gives back the memory of the FIFO buffers, before another state is assigned to this one.
+    void release_buffers();
     /// A copy points into its original until it calls this.
     void detach_from_original();
     /// Restores the initial marking, and sets all statistics to zero.

@@ -68,14 +68,26 @@ public:
         made_a_choice = false;
         events.clear();
         for (auto& queue : non_preemptible) queue.clear();
+        for (TransitionSlot slot = 0; slot < tables->transitions; ++slot) seed_streams(slot, run);
+    }
+
+    /// Seeds the streams anew, and redraws each exponential clock whose rate is constant.
+    void reseed(RunSeed run) {
         for (TransitionSlot slot = 0; slot < tables->transitions; ++slot) {
             const TransitionInfo& info = tables->transition_info[slot];
-            streams[slot].delay = Random(run, info.stream, Purpose::delay);
-            if (transitions[slot].hot.may_tie || !info.weight_samplers.empty())
-                streams[slot].choice = Random(run, info.stream, Purpose::choice);
-            if (info.servers > 1) streams[slot].clock = Random(run, info.stream, Purpose::clock);
-            transitions[slot].end_of_draws = slot * block_;
-            if (info.constant_delay) refill(slot);
+            const Distribution law = info.transition->delay.law;
+            if (law == Distribution::trace) continue;  // It must go on where it was.
+            seed_streams(slot, run);
+            const TransitionState& transition = transitions[slot];
+            const bool has_one_leaf =
+                transition.hot.timing == Timing::single || transition.hot.timing == Timing::aggregated;
+            if (transition.clocks == 0 || !has_one_leaf || !info.constant_delay || !is_exponential(law)) continue;
+            const Time key = key_after(share_of(draw(slot), transition.clocks), slot);
+            if (tables->dense.transitions > 0) {
+                events.leaves()[slot] = key;
+            } else {
+                events.set(slot, key);
+            }
         }
     }
 
@@ -217,6 +229,16 @@ public:
 
 private:
     static constexpr std::uint32_t largest_block = 128;
+
+    void seed_streams(TransitionSlot slot, RunSeed run) {
+        const TransitionInfo& info = tables->transition_info[slot];
+        streams[slot].delay = Random(run, info.stream, Purpose::delay);
+        if (transitions[slot].hot.may_tie || !info.weight_samplers.empty())
+            streams[slot].choice = Random(run, info.stream, Purpose::choice);
+        if (info.servers > 1) streams[slot].clock = Random(run, info.stream, Purpose::clock);
+        transitions[slot].end_of_draws = slot * block_;
+        if (info.constant_delay) refill(slot);
+    }
 
     /// Divides a delay by the number of clocks: the minimum of n exponential delays has n times the rate.
     static Time share_of(Time delay, Tokens clocks) {

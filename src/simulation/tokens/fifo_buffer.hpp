@@ -34,13 +34,13 @@ struct Token {
     }
 };
 
-/// The memory from which the FIFO buffers of one run are allocated, close together. A copy starts empty.
+/// The memory from which the FIFO buffers of one run are allocated, close together. Copying leaves it as it is.
 class BufferPool {
 public:
     BufferPool() : pool_({.max_blocks_per_chunk = 1U << 16U, .largest_required_pool_block = 2048}, huge_pages()) {}
     BufferPool(const BufferPool& /*other*/) : BufferPool() {}
     BufferPool(BufferPool&&) = delete;
-    BufferPool& operator=(const BufferPool&) = delete;
+    BufferPool& operator=(const BufferPool& /*other*/) { return *this; }  // NOLINT(cert-oop54-cpp): nothing is copied
     BufferPool& operator=(BufferPool&&) = delete;
     ~BufferPool() = default;
 
@@ -86,6 +86,11 @@ public:
         const FifoBuffer old = *this;
         move_to(pool, std::bit_ceil(static_cast<std::uint32_t>(tokens)));
         if (old.slots_ != nullptr) pool.allocator().deallocate(old.slots_, old.capacity());
+    }
+
+    void release(BufferPool& pool) {
+        if (slots_ != nullptr) pool.allocator().deallocate(slots_, capacity());
+        *this = {};
     }
 
     /// A copy shares its memory with the original until it calls this.
