@@ -5,7 +5,6 @@
 #include <cmath>
 
 #include "formats/summary_rows.hpp"
-#include "formats/text.hpp"
 #include "support/unicode.hpp"
 #include "support/words.hpp"
 
@@ -59,14 +58,6 @@ std::vector<std::size_t> filled_columns(const Row& row) {
     return columns;
 }
 
-std::optional<std::size_t> column_headed(const Row& row, const std::string& heading) {
-    const std::string wanted = case_folded(heading);
-    auto found = std::ranges::find(row.cells, wanted, case_folded);
-    if (found == row.cells.end())
-        found = std::ranges::find(row.cells, wanted, [](const std::string& cell) { return split_heading(cell).name; });
-    return found == row.cells.end() ? std::nullopt : std::optional(static_cast<std::size_t>(found - row.cells.begin()));
-}
-
 /// The first row of data ends in a number, or else in a remark and has a number where the rows below have their first.
 std::size_t first_row_of_data(const std::vector<Row>& rows, const SourcePosition& source) {
     auto first = std::ranges::find_if(rows, [](const Row& row) { return is_datum(row.cells.back()); });
@@ -109,31 +100,42 @@ double rough_value(const Row& row, std::size_t column, const NumberStyle& style)
     const std::string_view numeral = split_quantity(row[column]).numeral;
     if (const auto time = clock_time_in(numeral)) return time->first_parts;
     try {
-        return as_number(style.plain(numeral, row.position).value_or("")).value_or(NAN);
+        return style.value_of(numeral, row.position).value_or(NAN);
     } catch (const Error&) {
         return NAN;  // reading the column reports it, unless the row is a summary
     }
 }
 
 /// Returns the seconds in the unit of the first part of a clock time, which is an hour or a minute.
-double clock_unit(const ClockTime& time, Role role, std::optional<double> named, const Row& row,
-                  std::string_view cell) {
+double clock_unit(const ClockTime& time, Role role, std::optional<double> named, const Row& row, std::string_view cell,
+                  const std::string& hint) {
     if (time.has_three_parts) return seconds_per_hour;
     if (named == seconds_per_minute || named == seconds_per_hour) return *named;
     if (role == Role::schedule_times) return seconds_per_hour;
-    throw Error(row.position, quote(cell) + " could be minutes and seconds, or hours and minutes",
-                R"(Write it with all three parts, as in 0:03:30, or add unit="mm:ss" or unit="hh:mm" after the file)");
+    throw Error(row.position, quote(cell) + " could be minutes and seconds, or hours and minutes", hint);
 }
 
 }  // namespace
 
-DataFile::DataFile(const std::filesystem::path& path, const std::string& heading, bool is_schedule,
-                   const LoadOptions& options)
-    : source_(SourcePosition::in(path.string())) {
-    const Sheet sheet(load_text(path, options), is_schedule ? Columns::several : Columns::one_or_more, source_);
-    delimiter_ = sheet.delimiter();
-    style_ = number_style_of(sheet);
-    rows_ = rows_of(sheet);
+std::optional<std::size_t> column_headed(const Row& row, const std::string& heading) {
+    const std::string wanted = case_folded(heading);
+    auto found = std::ranges::find(row.cells, wanted, case_folded);
+    if (found == row.cells.end())
+        found = std::ranges::find(row.cells, wanted, [](const std::string& cell) { return split_heading(cell).name; });
+    return found == row.cells.end() ? std::nullopt : std::optional(static_cast<std::size_t>(found - row.cells.begin()));
+}
+
+void throw_split_number(const SourcePosition& position) {
+    throw Error(position, "this row has more cells than the table has columns, so a comma may have split a number",
+                "Write decimals with a point and thousands without a mark, or give each column a heading");
+}
+
+DataFile::DataFile(const Sheet& sheet, const std::string& heading, bool is_schedule, ReadingHints hints)
+    : source_(sheet.source()),
+      hints_(std::move(hints)),
+      delimiter_(sheet.delimiter()),
+      style_(number_style_of(sheet)),
+      rows_(rows_of(sheet)) {
     split_off_header(heading, is_schedule);
     choose_columns(heading, is_schedule);
     drop_summary_rows();
@@ -185,8 +187,7 @@ void DataFile::choose_columns(const std::string& heading, bool is_schedule) {
         throw Error(rows_.front().position,
                     "this row has " + std::to_string(count) + (count == 1 ? " column" : " columns") + ", not " +
                         std::to_string(wanted),
-                    count < wanted ? "Give each row a time and a value"
-                                   : "Choose one by its heading, as in column=\"seconds\"");
+                    count < wanted ? "Give each row a time and a value" : hints_.column);
     }
     if (is_schedule) times_ = column_of_times(columns);
     if (is_schedule && times_ != columns.front())
@@ -250,10 +251,7 @@ void DataFile::refuse_split_numbers() const {
         if (row.cells.size() <= std::max(width, header_.written)) continue;
         for (std::size_t c = 0; c <= std::max(times_, values_); ++c) {
             const bool is_whole = !row[c].empty() && std::ranges::all_of(row[c], is_digit);
-            if (!is_whole || !starts_with_digit(row[c + 1])) continue;
-            throw Error(row.position,
-                        "this row has more cells than the table has columns, so a comma may have split a number",
-                        "Write decimals with a point and thousands without a mark, or give each column a heading");
+            if (is_whole && starts_with_digit(row[c + 1])) throw_split_number(row.position);
         }
     }
 }
@@ -294,15 +292,16 @@ std::vector<Datum> DataFile::read(Role role, const std::optional<DataUnit>& unit
         const Quantity quantity = split_quantity(row[column]);
         const auto own = unit_in_cell(quantity.unit.empty() && has_units ? row[column_of_units] : quantity.unit);
         const auto time = clock_time_in(quantity.numeral);
-        const auto number = time ? std::nullopt : style.plain(quantity.numeral, row.position);
+        const auto number = time ? std::nullopt : style.value_of(quantity.numeral, row.position);
         if ((!time && !number) || (own ? !own->seconds || own->is_rate : !quantity.unit.empty()))
             throw Error(row.position, quote(row[column]) + " is not a number", "Mend the row, or remove it");
         if (number) {
-            data.push_back({as_number(*number).value_or(0), own ? own->seconds : std::nullopt});
+            data.push_back({*number, own ? own->seconds : std::nullopt});
             continue;
         }
         const std::optional<DataUnit>& named = own ? own : unit;
-        const double first_part = clock_unit(*time, role, named ? named->seconds : std::nullopt, row, row[column]);
+        const double first_part =
+            clock_unit(*time, role, named ? named->seconds : std::nullopt, row, row[column], hints_.clock);
         // Rounding to a nanosecond undoes the error of dividing by 60.
         data.push_back({std::round(time->first_parts * first_part * 1e9) / 1e9, 1.0, true});
     }

@@ -2,14 +2,12 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "formats/data_units.hpp"
 #include "formats/table.hpp"
-#include "pnsim/formats/load.hpp"
 
 namespace pnsim::formats {
 
@@ -24,18 +22,31 @@ struct Datum {
     bool is_clock_time = false;
 };
 
+/// The hints that tell the user how to settle a doubt. The defaults are for a file that a model names.
+struct ReadingHints {
+    std::string column = R"(Choose one by its heading, as in column="seconds")";
+    std::string clock =
+        R"(Write it with all three parts, as in 0:03:30, or add unit="mm:ss" or unit="hh:mm" after the file)";
+    std::string unit = R"(Name their unit after the file, as in unit="min")";
+    std::string order = R"(Add dates="dmy", "mdy" or "ymd" after the file, or write dates as in 2026-03-16)";
+};
+
+/// The column that has this heading in any letter case, with or without a unit.
+[[nodiscard]] std::optional<std::size_t> column_headed(const Row& row, const std::string& heading);
+
+/// Throws the Error for a row in which a decimal comma may have been taken for a delimiter.
+[[noreturn]] void throw_split_number(const SourcePosition& position);
+
 /// A data file whose header and columns have been identified.
 class DataFile {
 public:
     /// `heading` names the column of values, and may be empty if there is no other. Throws Error.
-    DataFile(const std::filesystem::path& path, const std::string& heading, bool is_schedule,
-             const LoadOptions& options);
+    DataFile(const Sheet& sheet, const std::string& heading, bool is_schedule, ReadingHints hints = {});
 
     /// The unit that the file gives for a column. `unit` overrides it when the column is read.
     [[nodiscard]] std::optional<DataUnit> unit_of(Role role) const;
     [[nodiscard]] std::vector<Datum> read(Role role, const std::optional<DataUnit>& unit) const;
 
-    [[nodiscard]] const SourcePosition& source() const { return source_; }
     /// Notes on what was left out or assumed.
     [[nodiscard]] const Notes& notes() const { return notes_; }
 
@@ -48,7 +59,8 @@ private:
     void drop_summary_rows();
 
     SourcePosition source_;
-    char delimiter_ = ',';
+    ReadingHints hints_;
+    char delimiter_;
     NumberStyle style_;
     std::vector<Row> titles_;
     Row header_;

@@ -84,6 +84,13 @@ std::optional<DataUnit> unit_in_cell(std::string_view cell) {
     return unit ? unit : rate_called(words);
 }
 
+std::string symbol_of(std::optional<double> seconds) {
+    for (const char* symbol : {"ns", "us", "ms", "s", "min", "h", "d", "wk"}) {
+        if (seconds == seconds_in(symbol)) return symbol;
+    }
+    return "";
+}
+
 Heading split_heading(std::string_view heading) {
     const std::string folded = case_folded(with_words_apart(heading));
     const std::string_view words = trimmed(folded);

@@ -19,6 +19,9 @@ struct DataUnit {
 /// The unit in a cell that holds nothing else, such as "s", "[min]", "hours", "mm:ss", "1/h" or "calls per hour".
 [[nodiscard]] std::optional<DataUnit> unit_in_cell(std::string_view cell);
 
+/// The name that a model has for the unit of this many seconds, such as "min". It is empty if there is none.
+[[nodiscard]] std::string symbol_of(std::optional<double> seconds);
+
 /// The heading of a column, split into a name and a unit.
 struct Heading {
     std::string name;  ///< in lower case, and without its unit unless that is all

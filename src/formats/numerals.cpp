@@ -88,7 +88,11 @@ Quantity split_quantity(std::string_view text) {
 }
 
 void NumberStyle::learn_from(std::string_view cell) {
-    if (cell.find_first_of(",.") == std::string_view::npos) return;
+    if (cell.find(',') == std::string_view::npos) {
+        // Without a comma, only points between thousands could be news once a decimal point has been seen.
+        const std::size_t point = cell.find('.');
+        if (point == std::string_view::npos || (saw_decimal_point_ && point == cell.rfind('.'))) return;
+    }
     const std::string_view numeral = split_quantity(cell).numeral;
     const bool fits_point = read_numeral(numeral, '.').has_value();
     const bool fits_comma = read_numeral(numeral, ',').has_value();
@@ -104,6 +108,15 @@ std::optional<std::string> NumberStyle::plain(std::string_view text, const Sourc
     if (text.find(',') != std::string_view::npos || points_may_group_ || saw_decimal_comma_)
         refuse_as_ambiguous(text, position);
     return with_point;
+}
+
+std::optional<double> NumberStyle::value_of(std::string_view text, const SourcePosition& position) const {
+    // Where a point can only mark decimals, most numbers need no rewriting.
+    if (!saw_decimal_comma_ && (saw_decimal_point_ || !points_may_group_)) {
+        if (const std::optional<double> number = as_number(text)) return number;
+    }
+    const std::optional<std::string> rewritten = plain(text, position);
+    return rewritten ? as_number(*rewritten) : std::nullopt;
 }
 
 // Inside an expression a comma also parts arguments, so it is decimal only in a number that follows an = directly, or

@@ -37,6 +37,8 @@ public:
     /// Rewrites the number with a decimal point and no other mark, or returns nothing if the text is not a number.
     /// Throws Error if it is ambiguous, as 1,300 can be.
     [[nodiscard]] std::optional<std::string> plain(std::string_view text, const SourcePosition& position) const;
+    /// The same as `plain`, but it gives the number.
+    [[nodiscard]] std::optional<double> value_of(std::string_view text, const SourcePosition& position) const;
 
 private:
     bool points_may_group_;

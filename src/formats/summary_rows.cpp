@@ -193,6 +193,10 @@ private:
 
 bool is_word_for_total(std::string_view cell) { return std::ranges::count(words_for_totals, label_words(cell)) > 0; }
 
+bool is_word_for_statistic(std::string_view cell) {
+    return std::ranges::count(words_for_statistics, label_words(cell)) > 0;
+}
+
 std::vector<bool> find_summary_rows(std::span<const Row> rows, std::size_t column, std::span<const double> values) {
     return rows.empty() ? std::vector<bool>() : SummaryFinder(rows, column, values).find();
 }

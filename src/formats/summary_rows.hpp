@@ -11,6 +11,8 @@ namespace pnsim::formats {
 
 /// Whether the cell is "Total", "Sum:" or the like, in one of several languages.
 [[nodiscard]] bool is_word_for_total(std::string_view cell);
+/// Whether it is "Average", "Max" or the like.
+[[nodiscard]] bool is_word_for_statistic(std::string_view cell);
 
 /// For each row, whether it sums up others. `values` are the numbers in `column`, and NaN where there is none. Throws
 /// Error for a row that may be either a summary or an observation.

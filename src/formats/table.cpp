@@ -109,13 +109,18 @@ std::size_t Sheet::indent(std::size_t row) const {
     return column;
 }
 
+Row row_of(const Sheet& sheet, std::size_t row) {
+    const Sheet::Line& line = sheet.line(row);
+    Row found{{}, sheet.source().at_line(line.number), line.after_a_gap, line.written};
+    found.cells.reserve(line.width);
+    for (std::size_t c = 0; c < line.width; ++c) found.cells.emplace_back(sheet.cell(row, c));
+    return found;
+}
+
 std::vector<Row> rows_of(const Sheet& sheet) {
-    std::vector<Row> rows(sheet.size());
-    for (std::size_t r = 0; r < rows.size(); ++r) {
-        rows[r] = {{}, sheet.source().at_line(sheet.line(r).number), sheet.line(r).after_a_gap, sheet.line(r).written};
-        rows[r].cells.reserve(sheet.line(r).width);
-        for (std::size_t c = 0; c < sheet.line(r).width; ++c) rows[r].cells.emplace_back(sheet.cell(r, c));
-    }
+    std::vector<Row> rows;
+    rows.reserve(sheet.size());
+    for (std::size_t r = 0; r < sheet.size(); ++r) rows.push_back(row_of(sheet, r));
     return rows;
 }
 

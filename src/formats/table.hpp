@@ -81,6 +81,7 @@ struct Row {
     }
 };
 
+[[nodiscard]] Row row_of(const Sheet& sheet, std::size_t row);
 /// A sheet's rows, each with cells of its own.
 [[nodiscard]] std::vector<Row> rows_of(const Sheet& sheet);
 

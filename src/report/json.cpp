@@ -2,6 +2,7 @@
 #include <limits>
 #include <map>
 
+#include "pnsim/report/fit.hpp"
 #include "pnsim/report/stored.hpp"
 #include "report/json_object.hpp"
 #include "report/series.hpp"
@@ -173,8 +174,7 @@ JsonObject plan_json(const SweepResults& sweep) {
 std::vector<std::optional<JsonObject>> chosen_by_row_json(const SweepResults& sweep) {
     std::vector<std::optional<JsonObject>> all;
     for (const SweepPoint* answer : report::answers_of(sweep)) {
-        all.push_back(
-            json_if(answer->goal == GoalVerdict::met, [&] { return parameters_json(sweep.factors, *answer); }));
+        all.push_back(json_if(answer->is_chosen(), [&] { return parameters_json(sweep.factors, *answer); }));
     }
     return all;
 }
@@ -183,21 +183,32 @@ std::vector<std::optional<JsonObject>> chosen_by_row_json(const SweepResults& sw
 
 std::string as_json(const Results& results) { return result_json(results).line(); }
 
+std::string as_json(const DurationFit& fit) { return result_json(fit).line(); }
+
+std::string as_json(const LogFit& fit) { return result_json(fit).line(); }
+
 std::string as_json(const SweepResults& sweep) {
     const auto parameters_at = [&](std::optional<std::size_t> point) {
         return json_if(point.has_value(), [&] { return parameters_json(sweep.factors, sweep.points[*point]); });
     };
     const auto compared_json = [&](const SweepPoint& point) {
         JsonObject json = point_json(sweep.factors, point, JsonTarget::sweep_report);
+        if (point.standing) json.add("standing", name_of(*point.standing));
         if (point.baseline) {
             json.add("baseline", parameters_at(point.baseline))
                 .add("differences", keyed(point.differences, &Difference::figure, value_json));
         }
         return json;
     };
+    std::vector<JsonObject> tied;
+    for (const SweepPoint& point : sweep.points) {
+        if (point.standing == Standing::tied) tied.push_back(parameters_json(sweep.factors, point));
+    }
     return JsonObject()
         .add("partial", sweep.partial)
+        .add("objective", json_if(sweep.objective.has_value(), [&] { return result_json(*sweep.objective); }))
         .add("chosen", parameters_at(sweep.chosen))
+        .add("tied", tied)
         .add("chosen_by_row", json_if(sweep.row_factors > 0, [&] { return chosen_by_row_json(sweep); }))
         .add("plan", json_if(!sweep.plan.empty(), [&] { return plan_json(sweep); }))
         .add("fit", json_if(sweep.fit.has_value(), [&] { return fit_json(*sweep.fit); }))

@@ -82,6 +82,17 @@ void add_table(Document& document, std::string title, const Series& series, std:
 
 std::string key_cell(const std::string& key) { return as_number(key) ? key : as_csv_cell(key); }
 
+std::string command_of(const Results& results) {
+    return (results.states ? "solve " : "run ") + results.provenance.changes;
+}
+
+std::string provenance_cells(const std::string& command, const Results& origin) {
+    const Provenance& made = origin.provenance;
+    return fmt::format("{},{},{},{}", as_csv_cell(made.version), as_csv_cell(made.model),
+                       as_csv_cell(std::string(trimmed(command)) + " " + made.options),
+                       origin.states || origin.outcome == Outcome::invalid ? "" : std::to_string(origin.seed));
+}
+
 std::vector<Column> Series::figures(bool nodes) const { return focus_first(figures_in(rows, nodes), focus); }
 
 std::vector<Column> Series::figures_to_chart() const {
@@ -123,7 +134,7 @@ std::string Series::csv() const {
     for (const std::string& heading : headings) text += as_csv_cell(heading) + ",";
     for (const Column& column : columns)
         text += as_csv_cell(column.heading) + "," + as_csv_cell(column.heading + " ±") + ",";
-    text += "pnsim version,model hash,options,seed\n";
+    text += std::string(provenance_headings) + "\n";
     for (std::size_t r = 0; r < rows.size(); ++r) {
         for (const std::string& key : rows[r].keys) text += key_cell(key) + ",";
         for (const Column& column : columns) {
@@ -134,18 +145,13 @@ std::string Series::csv() const {
                 fmt::format_to(std::back_inserter(text), FMT_COMPILE("{}"), *cell.half_width);
             text += ',';
         }
-        const Results& origin = *rows[r].origin;
-        const Provenance& made = origin.provenance;
-        text += fmt::format("{},{},{},{}\n", as_csv_cell(made.version), as_csv_cell(made.model),
-                            as_csv_cell(std::string(trimmed(command)) + " " + made.options),
-                            origin.states || origin.outcome == Outcome::invalid ? "" : std::to_string(origin.seed));
+        text += provenance_cells(command, *rows[r].origin) + "\n";
     }
     return text;
 }
 
 Series intervals_of(const Results& results) {
-    Series series{.headings = {"from", "to"},
-                  .command = (results.states ? "solve " : "run ") + results.provenance.changes};
+    Series series{.headings = {"from", "to"}, .command = command_of(results)};
     for (const auto& [from, to, figures] : results.intervals) {
         series.rows.push_back({{fmt::format("{:.12g}", from), fmt::format("{:.12g}", to)}, &figures, &results});
     }
@@ -156,10 +162,13 @@ std::vector<const SweepPoint*> answers_of(const SweepResults& sweep) {
     std::vector<const SweepPoint*> answers;
     for (const SweepPoint& point : sweep.points) {
         const auto row_of = [&](const SweepPoint& one) { return std::span(one.values).first(sweep.row_factors); };
-        const bool continues_search = !answers.empty() && answers.back()->goal != GoalVerdict::met &&
-                                      std::ranges::equal(row_of(*answers.back()), row_of(point));
-        if (continues_search) answers.pop_back();
-        answers.push_back(&point);
+        const bool is_in_the_same_row = !answers.empty() && std::ranges::equal(row_of(*answers.back()), row_of(point));
+        // A search for the first point ends there, so a like row may follow. One for the best point goes on.
+        if (!is_in_the_same_row || (answers.back()->is_chosen() && (!sweep.objective || point.is_chosen()))) {
+            answers.push_back(&point);
+        } else if (!answers.back()->is_chosen()) {
+            answers.back() = &point;
+        }
     }
     return answers;
 }
@@ -168,10 +177,12 @@ Series points_of(const SweepResults& sweep, bool answers_only) {
     Series series{.headings = sweep.factors, .focus = sweep.focus, .command = "sweep " + sweep.provenance.changes};
     series.headings.emplace_back("outcome");
     if (!sweep.points.empty() && sweep.points.front().goal) series.headings.emplace_back("goal");
+    if (sweep.objective) series.headings.emplace_back("standing");
     const auto add = [&](const SweepPoint& point) {
         std::vector<std::string> keys = point.values;
         keys.emplace_back(point.results.partial ? "partial" : name_of(point.results.outcome));
         if (point.goal) keys.emplace_back(name_of(*point.goal));
+        if (point.standing) keys.emplace_back(name_of(*point.standing));
         series.rows.push_back({std::move(keys), &point.results, &point.results, point.differences});
     };
     if (answers_only && sweep.row_factors > 0) {

@@ -51,8 +51,14 @@ struct Series {
 [[nodiscard]] Series intervals_of(const Results& results);
 /// With `answers_only`, a sweep that searched each row of a plan gives only the point at which each search ended.
 [[nodiscard]] Series points_of(const SweepResults& sweep, bool answers_only);
-/// Returns the point at which the search of each row of a plan ended.
+/// Returns the point at which the search of each row of a plan ended: the chosen one, or else the last.
 [[nodiscard]] std::vector<const SweepPoint*> answers_of(const SweepResults& sweep);
+
+/// The command that gave the results, as Series::command has it.
+[[nodiscard]] std::string command_of(const Results& results);
+constexpr std::string_view provenance_headings = "pnsim version,model hash,options,seed";
+/// Returns the CSV cells that stand under those headings.
+[[nodiscard]] std::string provenance_cells(const std::string& command, const Results& origin);
 
 /// Returns a key as a CSV cell. A negative number is kept as it is, and not escaped like a formula.
 [[nodiscard]] std::string key_cell(const std::string& key);

@@ -13,10 +13,38 @@ using report::counted;
 using report::Document;
 using report::Grid;
 
+/// Names the best point of a finished sweep, and those that may be as good.
+std::string choice_headline(const SweepResults& sweep) {
+    const std::string measure = printable(sweep.objective->measure);
+    const bool has_goals = sweep.points.front().goal.has_value();
+    const std::string best = (sweep.objective->maximize ? "the greatest " : "the least ") + measure;
+    const std::string among = has_goals ? " among those that surely meet the goal" : "";
+    std::vector<std::string> tied;
+    for (const SweepPoint& point : sweep.points) {
+        if (point.standing == Standing::tied) tied.push_back("(" + printable(sweep.label(point)) + ")");
+    }
+    const std::string ties =
+        tied.empty() ? "" : (tied.size() == 1 ? " The point " : " The points ") + listed(tied) + " may be as good.";
+    if (sweep.row_factors > 0) {
+        return fmt::format("For {} of {} in the plan, a point has {}{}.",
+                           std::ranges::count_if(sweep.points, &SweepPoint::is_chosen), counted(sweep.rows, "row"),
+                           best, among) +
+               ties;
+    }
+    if (!sweep.chosen)
+        return has_goals ? "No point surely meets the goal." : "No point is stable and has a known " + measure + ".";
+    const SweepPoint& chosen = sweep.points[*sweep.chosen];
+    return fmt::format("The best point is {}. It has {}{}: {}.", printable(sweep.label(chosen)), best, among,
+                       as_text(chosen.results.measure(sweep.objective->measure))) +
+           ties;
+}
+
 std::string headline(const SweepResults& sweep) {
+    if (sweep.objective && !sweep.unfinished && !sweep.points.empty())
+        return (sweep.partial ? "PARTIAL: some runs were cut short. " : "") + choice_headline(sweep);
     const std::string points = counted(sweep.points.size(), "point");
     if (sweep.row_factors > 0) {
-        const auto met = std::ranges::count(sweep.points, GoalVerdict::met, &SweepPoint::goal);
+        const auto met = std::ranges::count_if(sweep.points, &SweepPoint::is_chosen);
         return fmt::format("{}{} of {} in the plan {} a point that surely meets the goal.",
                            sweep.partial ? "PARTIAL: the work was cut short. " : "", met, counted(sweep.rows, "row"),
                            met == 1 ? "has" : "have");
@@ -132,7 +160,7 @@ std::string chosen_as_csv(const SweepResults& sweep) {
     };
     add_row(sweep.factors, SIZE_MAX);
     for (const SweepPoint* answer : report::answers_of(sweep)) {
-        add_row(answer->values, answer->goal == GoalVerdict::met ? SIZE_MAX : sweep.row_factors);
+        add_row(answer->values, answer->is_chosen() ? SIZE_MAX : sweep.row_factors);
     }
     return text;
 }

@@ -67,7 +67,7 @@ TEST(Program, CompletesItsCommandsAndOptions) {
         return Shell().run("pnsim --complete " + words + " | cut -f1").out;
     };
     EXPECT_EQ(offers("s"), "solve\nsweep\nstructure\n");
-    EXPECT_EQ(offers("f"), "fsm\n");
+    EXPECT_EQ(offers("f"), "fit\nfsm\n");
     EXPECT_EQ(offers("--json fsm to-"), "to-mealy\nto-moore\nto-regex\n");
     EXPECT_EQ(offers("sweep m.pn --v"), "--vary\n");
     EXPECT_EQ(offers("m.pn --trac"), "--trace\n");

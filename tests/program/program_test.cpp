@@ -30,7 +30,7 @@ TEST(Program, RefusesOnStandardErrorAloneWithStatusTwo) {
                                                    {"--until soon", "--until"},
                                                    {"--set lambda", "NAME=VALUE"},
                                                    {"--frobnicate", "--frobnicate"},
-                                                   {"--csv day.csv", "--every"},
+                                                   {"--every 5 --csv day.csv", "--until"},
                                                    {"--trace a.csv --customers ./a.csv", "same file"},
                                                    {"--trace no/such/folder.csv", "cannot write"},
                                                    {"--trace pnml/service-cycle.pnml", "own file"}};

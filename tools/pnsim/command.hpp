@@ -59,6 +59,7 @@ struct Command {
 
 [[nodiscard]] Command run_command();
 [[nodiscard]] Command solve_command();
+[[nodiscard]] Command fit_command();
 [[nodiscard]] Command queue_command();
 [[nodiscard]] Command sweep_command();
 [[nodiscard]] Command info_command();
@@ -84,6 +85,11 @@ struct Command {
 /// Loads the model, and calls the function for a net or the one for a machine. A net is as `load_model` returns it.
 [[nodiscard]] Exit with_model(const Arguments& arguments, const std::function<Exit(Net)>& of_net,
                               const std::function<Exit(Machine)>& of_machine);
+
+/// Writes a flat net in the format that the file's extension names, and prints what that format cannot hold.
+void write_net_file(const Net& net, const std::string& path);
+/// Writes the file of --csv: the figures by interval with --every, and otherwise a long table.
+void write_figures(Results& results, const Arguments& arguments);
 
 /// Splits "name=value". `example` shows what the option wants.
 [[nodiscard]] std::pair<std::string, std::string> split_assignment(const std::string& option, const std::string& text,

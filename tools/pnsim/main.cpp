@@ -111,9 +111,9 @@ Command machine_command_for(std::vector<std::string>& words) {
 
 /// The commands on nets. `run` comes first, because it is the default.
 std::vector<Command> net_commands() {
-    return {run_command(),       solve_command(),   sweep_command(), queue_command(),
-            info_command(),      convert_command(), reach_command(), invariants_command(),
-            structure_command(), draw_command(),    play_command()};
+    return {run_command(),        solve_command(),     sweep_command(),   fit_command(),
+            queue_command(),      info_command(),      convert_command(), reach_command(),
+            invariants_command(), structure_command(), draw_command(),    play_command()};
 }
 
 std::vector<Command> all_commands() {

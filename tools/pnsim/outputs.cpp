@@ -5,7 +5,9 @@
 
 #include "overwriting.hpp"
 #include "pnsim/experiment/illustrate.hpp"
+#include "pnsim/formats/save.hpp"
 #include "pnsim/graphviz/draw.hpp"
+#include "pnsim/net/constants.hpp"
 
 namespace pnsim::cli {
 
@@ -36,6 +38,27 @@ void write_output(const Arguments& arguments, const std::string& option, const s
     OutputFile file(*path);
     file.write(bytes);
     file.commit();
+}
+
+void write_net_file(const Net& net, const std::string& path) {
+    const Format format = format_of(path);
+    const Constants constants(net);
+    const Written written =
+        write_net(net, format, {[&](const Expression& e) { return std::optional(constants.value_of(e)); }});
+    OutputFile file(path);
+    file.write(written.text);
+    file.commit();
+    print_notes(written.notes);
+}
+
+void write_figures(Results& results, const Arguments& arguments) {
+    if (!arguments.has("--every")) {
+        write_output(arguments, "--csv", [&] { return as_csv(results); });
+    } else if (!results.partial) {
+        write_output(arguments, "--csv", [&] { return intervals_as_csv(results); });
+    } else {
+        results.notes.emplace_back("Work that was cut short gives no figures by interval, and no CSV file of them.");
+    }
 }
 
 Illustrations illustrations_of(const Net& net, const RunOptions& options, const Results& results,
@@ -72,7 +95,7 @@ void write_pages(const Net& net, const RunOptions& options, const Results& resul
 std::string changes_in(const Arguments& arguments) {
     std::string text;
     for (const std::string option : {"--net", "--with", "--set", "--flow", "--measure", "--plan", "--label", "--vary",
-                                     "--factorial", "--latin", "--baseline", "--fit", "--show"}) {
+                                     "--factorial", "--latin", "--where", "--baseline", "--fit", "--show"}) {
         for (const std::string& given : arguments.all(option)) {
             const bool is_file = option == "--with" || option == "--plan";
             std::string value = is_file ? fs::path(given).filename().string() : without_folders(given);

@@ -2,9 +2,7 @@
 #include "pnsim/analysis/queue.hpp"
 #include "command.hpp"
 #include "number_lists.hpp"
-#include "output_file.hpp"
 #include "pnsim/experiment/sweep.hpp"
-#include "pnsim/formats/save.hpp"
 #include "pnsim/net/constants.hpp"
 #include "pnsim/report/queue.hpp"
 
@@ -52,22 +50,10 @@ Queue queue_from(const Arguments& arguments) {
             .within = arguments.time("--within", blank)};
 }
 
-void write_as_net(const Queue& queue, const std::string& path) {
-    const Format format = format_of(path);
-    const Net net = read_net(queue_as_text(queue), "queue.pn");
-    const Constants constants(net);
-    const Written written =
-        write_net(net, format, {[&](const Expression& e) { return std::optional(constants.value_of(e)); }});
-    OutputFile file(path);
-    file.write(written.text);
-    file.commit();
-    print_notes(written.notes);
-}
-
 Exit queue(const Arguments& arguments) {
     const Queue asked = queue_from(arguments);
     const auto path = arguments.text("-o");
-    if (path) write_as_net(asked, *path);
+    if (path) write_net_file(read_net(queue_as_text(asked), "queue.pn"), *path);
     QueueFigures figures;
     try {
         figures = solve_queue(asked);

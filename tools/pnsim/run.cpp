@@ -45,10 +45,6 @@ const std::string& row_of(const Departure& one, std::string& line) {
 }
 
 Exit run_in(const Launch& launch, const Net& net, const Arguments& arguments) {
-    if (arguments.has("--csv") && !arguments.has("--every")) {
-        throw Error(SourcePosition::in("--csv"), "it writes the figures of each interval",
-                    "Give their length with --every");
-    }
     RunOptions options = run_options_from(arguments, net);
     options.every = arguments.time("--every", net);
     options.stop = launch.stop;
@@ -81,11 +77,7 @@ Exit run_in(const Launch& launch, const Net& net, const Arguments& arguments) {
     if (trace) trace->commit();
     if (customers) customers->commit();
     results.provenance.changes = changes_in(arguments);
-    if (!results.partial) {
-        write_output(arguments, "--csv", [&] { return intervals_as_csv(results); });
-    } else if (options.every) {
-        results.notes.emplace_back("Runs that were cut short give no figures by interval, and no CSV file of them.");
-    }
+    write_figures(results, arguments);
     if (arguments.text("--step") == "auto") results.notes.push_back(fmt::format("The fixed step is {}.", options.step));
     const bool disagrees =
         arguments.has("--check") && !results.partial && check_against_exact(net, options, results) > 0;
@@ -107,7 +99,7 @@ Command run_command() {
             .example = "pnsim run pnml/service-cycle.pnml --set lambda=0.9 --precision 0.5%",
             .options = with_model_options(with_run_options(with_page_options({
                 {"--every", "T", "Also give figures for each interval of this length"},
-                {"--csv", "FILE", "Write those as CSV"},
+                {"--csv", "FILE", "Write the figures as a long table, or those by interval"},
                 {"--check", "", "Put the exact value beside each figure that has one"},
                 {"--trace", "FILE", "Write the first run's firings as CSV"},
                 {"--customers", "FILE", "Write the first run's customers as CSV"},

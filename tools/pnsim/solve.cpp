@@ -31,6 +31,7 @@ Exit solve(const Arguments& arguments) {
         results.notes.emplace_back("The solution was cut short, so the chain is not written.");
     }
     results.provenance.changes = changes_in(arguments);
+    write_figures(results, arguments);
     const RunOptions alike{.until = options.until,
                            .stop_when = options.stop_when,
                            .threads = options.limits.threads,
@@ -50,6 +51,7 @@ Command solve_command() {
                 {"--until", "T", "Give the figures from the start to this model time"},
                 {"--every", "T", "... and for each interval of this length"},
                 {"--stop-when", "EXPR", "... or until this holds: '#up == 0'"},
+                {"--csv", "FILE", "Write the figures as a long table, or those by interval"},
                 {"--states", "FILE.csv", "Write the chain's markings with their probabilities"},
                 {"--generator", "FILE.mtx", "Write its generator Q, in the Matrix Market format"},
             }))),

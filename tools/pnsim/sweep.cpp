@@ -33,7 +33,11 @@ void check_combination(const Arguments& arguments) {
         throw Error(SourcePosition::in(option), "it means nothing without " + other, "Give that too, or leave it out");
     };
     needs("--label", "--plan");
-    needs("--chosen", "--first");
+    if (arguments.has("--chosen") && !arguments.has("--first") && !arguments.has("--minimize") &&
+        !arguments.has("--maximize")) {
+        throw Error(SourcePosition::in("--chosen"), "it means nothing without --first, --minimize or --maximize",
+                    "Give one of them, or leave it out");
+    }
     const auto given = [&](const char* option) { return static_cast<int>(arguments.has(option)); };
     if (given("--plan") + given("--factorial") + given("--latin") > 1) {
         throw Error({}, "--plan, --factorial and --latin each make the whole plan", "Give one of them");
@@ -63,7 +67,11 @@ SweepOptions options_from(const Arguments& arguments, const Net& net, const Laun
                          .exact = arguments.has("--exact"),
                          .goals = arguments.all("--first"),
                          .fit = arguments.text("--fit").value_or(""),
-                         .shown = arguments.all("--show")};
+                         .shown = arguments.all("--show"),
+                         .minimize = arguments.text("--minimize").value_or(""),
+                         .maximize = arguments.text("--maximize").value_or(""),
+                         .subject_to = arguments.all("--subject-to"),
+                         .where = arguments.all("--where")};
     add_points(arguments, net, options);
     for (const std::string& list : arguments.all("--baseline")) {
         for (const std::string& text : items_of(list)) {
@@ -180,7 +188,7 @@ Exit sweep(const Arguments& arguments, const Launch& launch) {
 
 Command sweep_command() {
     return {.name = "sweep",
-            .help = "Vary parameters, or find the first value that meets a goal",
+            .help = "Vary parameters, and find the best point or the first that meets a goal",
             .example = "pnsim sweep pnml/parallel-service.pnml --vary servers=3..9 --first 'in_time >= 0.95'",
             .options = with_model_options(with_run_options(with_page_options({
                 {"--vary", "NAME=VALUES", "10..16, 0.1..0.9:0.1 or 1,2,5; repeat it for a grid", true},
@@ -188,8 +196,12 @@ Command sweep_command() {
                 {"--label", "COLUMN", "... and one that only names the rows", true},
                 {"--factorial", "FRACTION", "A two-level plan of what is varied: full, 1/2, 1/4, ..."},
                 {"--latin", "N", "A Latin hypercube of N points"},
+                {"--where", "CONDITION", "Try only the points that meet this: 'a + b <= 9'", true},
+                {"--minimize", "MEASURE", "Choose the point at which this is least"},
+                {"--maximize", "MEASURE", "... or greatest"},
+                {"--subject-to", "GOAL", "... among those that meet this: 'loss < 1%'", true},
                 {"--first", "GOAL", "Stop at the first point that meets this; repeat it for more", true},
-                {"--chosen", "FILE", "... and write it as CSV; with --plan, one for each row"},
+                {"--chosen", "FILE", "Write the chosen point as CSV; with --plan, one for each row"},
                 {"--exact", "", "Solve each point's Markov chain"},
                 {"--baseline", "NAME=VALUE", "Give paired differences from the points with this value", true},
                 {"--fit", "MEASURE", "Fit it to the factors and their products"},

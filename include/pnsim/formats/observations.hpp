@@ -4,6 +4,7 @@
 
 #include <filesystem>
 #include <string>
+#include <string_view>
 
 #include "pnsim/formats/load.hpp"
 #include "pnsim/model/observations.hpp"
@@ -24,13 +25,19 @@ struct ColumnOptions {
     std::string dates;
 };
 
-// Both throw Error, with file and line, for what they cannot read or would misread.
+// All of these throw Error, with file and line, for what they cannot read or would misread.
 
 /// Reads one column. If it holds moments, the durations are the gaps between them.
 [[nodiscard]] ObservedDurations load_durations(const std::filesystem::path& file, const ColumnOptions& columns = {},
                                                const LoadOptions& options = {});
 /// Reads three columns of timestamps, clock times or plain numbers.
 [[nodiscard]] QueueLog load_log(const std::filesystem::path& file, const ColumnOptions& columns,
+                                const LoadOptions& options = {});
+
+// These read the same from memory. Messages call the table by `name`.
+[[nodiscard]] ObservedDurations read_durations(std::string_view bytes, const std::string& name,
+                                               const ColumnOptions& columns = {}, const LoadOptions& options = {});
+[[nodiscard]] QueueLog read_log(std::string_view bytes, const std::string& name, const ColumnOptions& columns,
                                 const LoadOptions& options = {});
 
 }  // namespace pnsim

@@ -28,6 +28,8 @@ struct TableOptions {
 [[nodiscard]] std::string as_json(const SweepResults& sweep);
 [[nodiscard]] std::string as_json(const Description& description);
 
+/// A long table with a row for each figure: kind, name, figure, value and half_width, and then the provenance.
+[[nodiscard]] std::string as_csv(const Results& results);
 /// A row for each of Results::intervals, and two columns for each figure: its value and its half-width.
 [[nodiscard]] std::string intervals_as_csv(const Results& results);
 /// Returns a row for each point, with two columns for each figure.

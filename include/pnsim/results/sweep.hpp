@@ -80,6 +80,8 @@ struct Focus {
     std::string measure;
     /// The goal's threshold, if that is a plain number.
     std::optional<double> bound;
+    std::string goal;  ///< as it was written; empty if the measure is in no goal
+    bool is_lower_bound = false;
 };
 
 /// Everything that a sweep found.

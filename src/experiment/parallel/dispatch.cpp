@@ -102,7 +102,7 @@ void work(Evaluator& evaluator, const Means& means, const Submit& submit) {
     for (std::optional<Job> job = submit({.wants_a_job = true}); job;) {
         Report report{.index = job->begin++};
         try {
-            if (!means.stop.stop_requested()) report.point = evaluator.evaluate(report.index, means);
+            if (!means.stop.stop_requested()) report.point = evaluator.evaluate(report.index, job->stage, means);
         } catch (const std::bad_alloc&) {
             report.fault =
                 Diagnostic{.cause = "out of memory", .hint = "Set a limit, or give the growing places a capacity"};
@@ -139,7 +139,7 @@ void work_together(const std::vector<Job>& jobs, Evaluator& evaluator, const Run
     for (const Job& job : jobs) {
         bool met = false;
         for (std::size_t p = job.begin; p < job.end && !met; ++p) {
-            std::optional<SweepPoint> point = evaluator.evaluate(p, means);
+            std::optional<SweepPoint> point = evaluator.evaluate(p, job.stage, means);
             if (!point) return;
             met = point->goal == GoalVerdict::met;
             if (receives) receiver.take(p, std::move(*point));

@@ -12,6 +12,7 @@ namespace pnsim::experiment {
 struct Job {
     std::size_t begin = 0;
     std::size_t end = 0;
+    int stage = 0;  ///< see Evaluator::evaluate
 };
 
 /// The callbacks that receive finished points. Both are called on the calling thread of rank 0.

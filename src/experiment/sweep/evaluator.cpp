@@ -3,12 +3,12 @@
 #include "experiment/sweep/evaluator.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <mutex>
 
 #include "experiment/run/experiment.hpp"
+#include "experiment/sweep/selection.hpp"
 #include "pnsim/experiment/ranks.hpp"
-#include "pnsim/model/settings.hpp"
-#include "pnsim/net/flatten.hpp"
 #include "results/option_text.hpp"
 #include "statespace/provenance.hpp"
 #include "support/memory_limit.hpp"
@@ -17,8 +17,16 @@
 namespace pnsim::experiment {
 namespace {
 
-/// A point whose goal is undecided is run again at most this often, each time three times as precisely.
-constexpr int max_refinements = 4;
+/// A coarse stage also gets a smaller budget, or a point near full load would spend all of it before any is dropped.
+void set_stage(RunOptions& run, int stage) {
+    constexpr double least_budget = 2e6;
+    const double coarseness = std::pow(3.0, -stage);
+    run.precision *= coarseness;
+    if (stage >= 0 || run.until || run.firings || run.stop_after || run.stop_when) return;
+    const auto budget = static_cast<double>(run.budget.value_or(RunOptions::default_budget));
+    if (budget > least_budget)
+        run.budget = static_cast<std::uint64_t>(std::max(least_budget, budget / (coarseness * coarseness)));
+}
 
 SolveOptions solve_options(const RunOptions& run) {
     if (run.stop_after || run.firings || run.step > 0 || run.warmup > 0) {
@@ -49,33 +57,12 @@ SweepPoint Evaluator::invalid(std::size_t point, const Diagnostic& fault, Proven
     found.results.outcome = Outcome::invalid;
     found.results.notes = {Note(fault)};
     found.results.provenance = std::move(provenance);
-    if (!options_.goals.empty()) found.goal = GoalVerdict::undecided;
+    if (!options_.goals.empty() || !options_.subject_to.empty()) found.goal = GoalVerdict::undecided;
     return found;
 }
 
-Net Evaluator::net_at(std::size_t point) const {
-    Net net = net_;
-    const std::vector<std::string> values = points_.values(point);
-    for (std::size_t f = 0; f < values.size(); ++f) {
-        const std::string& name = points_.factors()[f];
-        const SourcePosition position = f < options_.plan.factors.size()
-                                            ? points_.row(point)->position
-                                            : SourcePosition::in("`SweepOptions::factors`");
-        try {
-            if (!points_.is_label(f)) set(net, name, values[f], position);
-        } catch (const Error& error) {
-            const bool is_known = std::ranges::count(net.parameters, name, &Definition::name) > 0;
-            if (position.line == 0 || is_known || name.find('.') != std::string::npos) throw;
-            Diagnostic fault = error.diagnostic();
-            fault.add_hint("If that column only names the rows, give `SweepPlan::labels` " + quote(name));
-            throw Error(std::move(fault));
-        }
-    }
-    return is_flat(net) ? net : flatten(net);
-}
-
 Evaluator::Setup Evaluator::set_up(std::size_t point) const try {
-    Setup setup{{net_at(point), options_.run}};
+    Setup setup{{points_.net_at(point), options_.run}};
     auto& [net, run] = setup.trial;
     if (options_.prepare) options_.prepare(net, run);
     run.trace = nullptr;
@@ -86,17 +73,26 @@ Evaluator::Setup Evaluator::set_up(std::size_t point) const try {
         require_measure(net, measure, SourcePosition::in("`SweepOptions::shown`"));
     if (!options_.fit.empty()) require_measure(net, options_.fit, SourcePosition::in("`SweepOptions::fit`"));
     for (const std::string& goal : options_.goals) setup.goals.emplace_back(goal, net);
+    const std::optional<Objective> objective = objective_of(options_);
+    if (objective)
+        require_measure(
+            net, objective->measure,
+            SourcePosition::in(objective->maximize ? "`SweepOptions::maximize`" : "`SweepOptions::minimize`"));
+    for (const std::string& goal : options_.subject_to)
+        setup.goals.emplace_back(goal, net, SourcePosition::in("`SweepOptions::subject_to`"));
     setup.provenance = options_.exact ? statespace::provenance_of(net, solve_options(run)) : provenance_of(net, run);
     OptionText all{setup.provenance.options};
     if (options_.exact) all.key("exact");
     for (const std::string& goal : options_.goals) all.words("first", goal);
+    if (objective) all.words(objective->maximize ? "maximize" : "minimize", objective->measure);
+    for (const std::string& goal : options_.subject_to) all.words("subject-to", goal);
     setup.provenance.options = all.text;
     return setup;
 } catch (const Error& error) {
     throw Error(fault_at(point, error));
 }
 
-std::optional<SweepPoint> Evaluator::evaluate(std::size_t point, const Means& means) {
+std::optional<SweepPoint> Evaluator::evaluate(std::size_t point, int stage, const Means& means) {
     std::optional<Setup> setup;
     Diagnostic fault;
     try {
@@ -108,6 +104,7 @@ std::optional<SweepPoint> Evaluator::evaluate(std::size_t point, const Means& me
     if (means.ranks != nullptr) require_agreement(*means.ranks, setup ? setup->provenance : Provenance{});
     if (!setup) return invalid(point, fault, {.version = std::string(version())});
     try {
+        set_stage(setup->trial.options, stage);
         return measured(point, *setup, means);
     } catch (const Error& error) {
         return invalid(point, fault_at(point, error), setup->provenance);
@@ -136,7 +133,8 @@ std::optional<SweepPoint> Evaluator::measured(std::size_t point, Setup& setup, c
                                  });
         const bool at_its_limit = lacks_value || options_.exact || results.exact || results.partial ||
                                   run.replications || results.outcome == Outcome::imprecise;
-        if (found.goal != GoalVerdict::undecided || at_its_limit) break;
+        // With an objective, a close call matters only if the point may be the best, which Selection decides.
+        if (found.goal != GoalVerdict::undecided || at_its_limit || options_.goals.empty()) break;
     }
     found.results.provenance = std::move(setup.provenance);
     return found;

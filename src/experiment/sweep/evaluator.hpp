@@ -11,6 +11,9 @@
 
 namespace pnsim::experiment {
 
+/// A close call is run again at most this often, each time three times as precisely.
+constexpr int max_refinements = 4;
+
 /// The threads, ranks and callbacks that the evaluation of one point may use.
 struct Means {
     unsigned threads = 1;
@@ -31,22 +34,20 @@ public:
         Provenance provenance;
     };
 
-    Evaluator(const Net& net, const SweepOptions& options, const Points& points)
-        : net_(net), options_(options), points_(points) {}
+    Evaluator(const SweepOptions& options, const Points& points) : options_(options), points_(points) {}
 
     /// Applies the point's values to the net. Throws an Error that names the point.
     [[nodiscard]] Setup set_up(std::size_t point) const;
-    /// Returns nothing if it was interrupted. An error in the model at this point gives an invalid point.
-    [[nodiscard]] std::optional<SweepPoint> evaluate(std::size_t point, const Means& means);
+    /// Returns nothing if it was interrupted. An error in the model at this point gives an invalid point. Each
+    /// `stage` above 0 makes the run three times as precise, and each below 0 three times as coarse.
+    [[nodiscard]] std::optional<SweepPoint> evaluate(std::size_t point, int stage, const Means& means);
 
 private:
-    [[nodiscard]] Net net_at(std::size_t point) const;
     [[nodiscard]] Results solved(const Trial& trial, const Means& means);
     [[nodiscard]] std::optional<SweepPoint> measured(std::size_t point, Setup& setup, const Means& means);
     [[nodiscard]] Diagnostic fault_at(std::size_t point, const Error& error) const;
     [[nodiscard]] SweepPoint invalid(std::size_t point, const Diagnostic& fault, Provenance provenance) const;
 
-    const Net& net_;
     const SweepOptions& options_;
     const Points& points_;
     std::shared_mutex memory_;

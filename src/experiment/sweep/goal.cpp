@@ -10,25 +10,20 @@
 #include "support/words.hpp"
 
 namespace pnsim::experiment {
-namespace {
-
-/// A search tests many intervals, some repeatedly, so a verdict needs a margin of more than one half-width.
-constexpr double margin_in_half_widths = 1.5;
-
-}  // namespace
 
 void require_measure(Net& net, const std::string& figure, const SourcePosition& position) {
     std::vector<std::string> names;
     for (const Definition& measure : net.measures) names.push_back(measure.name);
     if (std::ranges::count(names, figure) > 0) return;
-    if (figure.find('(') == std::string::npos) {
+    const bool is_parameter = std::ranges::count(net.parameters, figure, &Definition::name) > 0;
+    if (!is_parameter && figure.find_first_of("(+-*/^") == std::string::npos) {
         throw Error(position, quote(figure) + " is no measure",
                     names.empty() ? "Write one out, as in wait(queue)" : suggest(figure, names, "measures"));
     }
     set_measure(net, figure, figure, position);
 }
 
-Goal::Goal(std::string_view text, Net& net, const SourcePosition& position) {
+Goal::Goal(std::string_view text, Net& net, const SourcePosition& position) : text_(trimmed(text)) {
     std::vector<std::size_t> signs;
     int open = 0;
     for (std::size_t i = 0; i < text.size(); ++i) {

@@ -11,6 +11,9 @@
 
 namespace pnsim::experiment {
 
+/// A search tests many intervals, some repeatedly, so a verdict needs a margin of more than one half-width.
+constexpr double margin_in_half_widths = 1.5;
+
 /// Ensures that the flat net has a measure named `figure`. If it has none, that text is added as an expression.
 void require_measure(Net& net, const std::string& figure, const SourcePosition& position);
 
@@ -28,9 +31,12 @@ public:
     [[nodiscard]] bool is_lower_bound() const { return above_; }
     /// A measure far below a lower bound needs little relative precision: 0.001 clearly misses a goal of 0.8.
     [[nodiscard]] statistics::PrecisionTarget precision_target() const { return {figure_, above_ ? bound_ : 0}; }
-    [[nodiscard]] Focus focus() const { return {figure_, is_plain_ ? std::optional(bound_) : std::nullopt}; }
+    [[nodiscard]] Focus focus() const {
+        return {figure_, is_plain_ ? std::optional(bound_) : std::nullopt, text_, above_};
+    }
 
 private:
+    std::string text_;
     std::string figure_;
     double bound_ = 0;
     bool is_plain_ = false;  ///< the bound is a number, and so the same at every point

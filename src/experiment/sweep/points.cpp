@@ -4,7 +4,11 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 
+#include "pnsim/model/settings.hpp"
+#include "pnsim/net/constants.hpp"
+#include "pnsim/net/flatten.hpp"
 #include "support/words.hpp"
 
 namespace pnsim::experiment {
@@ -24,31 +28,99 @@ void require_factors(std::size_t count) {
     throw Error({}, "more than " + std::to_string(SweepOptions::most_factors) + " factors are varied", "Vary fewer");
 }
 
-Points::Points(const SweepOptions& options)
-    : options_(options), factors_(options.plan.factors), rows_(std::max<std::size_t>(1, options.plan.rows.size())) {
+Points::Points(const Net& net, const SweepOptions& options)
+    : net_(net),
+      options_(options),
+      factors_(options.plan.factors),
+      rows_(std::max<std::size_t>(1, options.plan.rows.size())) {
     const SourcePosition position = SourcePosition::in("`SweepOptions::factors`");
-    const auto require_few = [&] {
-        if (size() <= SweepOptions::most_points) return;
+    // Conditions may cut a larger grid down, but each of its points costs a little.
+    const std::size_t largest_grid = SweepOptions::most_points * (options.where.empty() ? 1 : 10);
+    const auto require_few = [&](std::size_t count, std::size_t most) {
+        if (count <= most) return;
         throw Error(options.factors.empty() ? options.plan.rows.back().position : position,
-                    "the sweep has more than " + std::to_string(SweepOptions::most_points) + " points",
-                    "Give fewer values");
+                    "the sweep has more than " + std::to_string(most) + " points", "Give fewer values");
     };
     const auto is_whole = [&](const SweepPlan::Row& row) { return row.values.size() == factors_.size(); };
     if (options.plan.rows.empty() != factors_.empty() || !std::ranges::all_of(options.plan.rows, is_whole)) {
         throw Error({}, "the plan lacks values", "Give it rows, each with a value for every factor");
     }
     require_factors(factors_.size() + options.factors.size());
-    require_few();
+    require_few(rows_ * combinations_, largest_grid);
     for (const Factor& factor : options.factors) {
         if (factor.values.empty()) throw Error(position, quote(factor.name) + " has no values", "Give it some");
         factors_.push_back(factor.name);
         combinations_ *= factor.values.size();
-        require_few();
+        require_few(rows_ * combinations_, largest_grid);
     }
     for (const std::string& name : factors_) {
         if (std::ranges::count(factors_, name) == 1) continue;
         throw Error(position, quote(name) + " is varied twice", "List all its values in one place");
     }
+    kept_.resize(rows_ * combinations_);
+    std::iota(kept_.begin(), kept_.end(), 0);
+    if (options.where.empty()) return;
+    std::vector<std::size_t> kept;
+    for (std::size_t p = 0; p < size(); ++p) {
+        if (meets_conditions(p)) kept.push_back(p);
+    }
+    kept_ = std::move(kept);
+    require_few(size(), SweepOptions::most_points);
+    if (kept_.empty())
+        throw Error(SourcePosition::in("`SweepOptions::where`"), "no point meets the conditions",
+                    "Loosen them, or give other values");
+}
+
+Net Points::net_at(std::size_t point) const {
+    Net net = net_;
+    const std::vector<std::string> given = values(point);
+    for (std::size_t f = 0; f < given.size(); ++f) {
+        const std::string& name = factors_[f];
+        const SourcePosition position =
+            f < options_.plan.factors.size() ? row(point)->position : SourcePosition::in("`SweepOptions::factors`");
+        try {
+            if (!is_label(f)) set(net, name, given[f], position);
+        } catch (const Error& error) {
+            const bool is_known = std::ranges::count(net.parameters, name, &Definition::name) > 0;
+            if (position.line == 0 || is_known || name.find('.') != std::string::npos) throw;
+            Diagnostic fault = error.diagnostic();
+            fault.add_hint("If that column only names the rows, give `SweepPlan::labels` " + quote(name));
+            throw Error(std::move(fault));
+        }
+    }
+    return is_flat(net) ? net : flatten(net);
+}
+
+// A condition often exists to keep out points at which the net cannot be built. The parameters alone then decide.
+bool Points::meets_conditions(std::size_t point) const {
+    const SourcePosition position = SourcePosition::in("`SweepOptions::where`");
+    Net net;
+    try {
+        net = net_at(point);
+    } catch (const Error&) {
+        net.time_unit = net_.time_unit;
+        net.parameters = net_.parameters;
+    }
+    const std::vector<std::string> given = values(point);
+    for (std::size_t f = 0; f < given.size(); ++f) {
+        const auto parameter = std::ranges::find(net.parameters, factors_[f], &Definition::name);
+        if (parameter == net.parameters.end() && as_number(given[f])) {
+            net.parameters.push_back({factors_[f], Expression(given[f])});  // such as serve.servers
+        } else if (parameter != net.parameters.end() && net.places.empty() && !is_label(f)) {
+            set(net, factors_[f], given[f], SourcePosition::in("`SweepOptions::factors`"));
+        }
+    }
+    const Constants constants(net);
+    return std::ranges::all_of(options_.where, [&](const std::string& text) {
+        const Expression condition(text, position, "the condition");
+        try {
+            return constants.value_of(condition) != 0;
+        } catch (const Error& error) {
+            Diagnostic fault = error.diagnostic();
+            fault.add_hint("A condition is on parameters. Bound a measure with `SweepOptions::subject_to`");
+            throw Error(std::move(fault));
+        }
+    });
 }
 
 bool Points::is_label(std::size_t factor) const {
@@ -56,7 +128,7 @@ bool Points::is_label(std::size_t factor) const {
 }
 
 const SweepPlan::Row* Points::row(std::size_t point) const {
-    return options_.plan.rows.empty() ? nullptr : &options_.plan.rows[point / combinations_];
+    return options_.plan.rows.empty() ? nullptr : &options_.plan.rows[kept_[point] / combinations_];
 }
 
 std::vector<std::string> Points::values(std::size_t point) const {
@@ -64,18 +136,24 @@ std::vector<std::string> Points::values(std::size_t point) const {
     std::size_t period = combinations_;
     for (const Factor& factor : options_.factors) {
         period /= factor.values.size();
-        values.push_back(factor.values[point / period % factor.values.size()]);
+        values.push_back(factor.values[kept_[point] / period % factor.values.size()]);
     }
     return values;
 }
 
 bool Points::searches_rows() const {
-    return !options_.goals.empty() && !options_.plan.rows.empty() && !options_.factors.empty();
+    const bool searches = !options_.goals.empty() || !options_.minimize.empty() || !options_.maximize.empty();
+    return searches && !options_.plan.rows.empty() && !options_.factors.empty();
 }
 
-std::size_t Points::stretch() const {
-    if (options_.goals.empty()) return 1;
-    return searches_rows() ? combinations_ : size();
+std::size_t Points::end_of_search(std::size_t point) const {
+    if (!searches_rows()) return size();
+    const std::size_t next_row = (kept_[point] / combinations_ + 1) * combinations_;
+    return static_cast<std::size_t>(std::ranges::lower_bound(kept_, next_row) - kept_.begin());
+}
+
+std::size_t Points::end_of_job(std::size_t point) const {
+    return options_.goals.empty() ? point + 1 : end_of_search(point);
 }
 
 std::vector<std::optional<std::size_t>> Points::baselines() const {

@@ -5,14 +5,13 @@
 #include <chrono>
 #include <map>
 #include <set>
-#include <unordered_map>
 #include <utility>
 
 #include "experiment/parallel/dispatch.hpp"
+#include "experiment/sweep/differences.hpp"
 #include "experiment/sweep/fit.hpp"
+#include "experiment/sweep/selection.hpp"
 #include "pnsim/experiment/ranks.hpp"
-#include "results/key_figures.hpp"
-#include "statistics/combination.hpp"
 #include "support/words.hpp"
 
 namespace pnsim {
@@ -39,8 +38,13 @@ void gather_notes(SweepResults& found) {
     constexpr std::size_t most = max_notes_of_a_kind;
     std::map<std::string_view, std::size_t> counts;
     std::vector<std::string> undecided;
+    // What might mislead about a point that was dropped, after a short run, bears on nothing.
+    const auto matters = [&](const SweepPoint& point) {
+        if (!found.objective || !found.chosen) return !point.is_invalid() && point.standing != Standing::infeasible;
+        return point.standing == Standing::best || point.standing == Standing::tied;
+    };
     for (const SweepPoint& point : found.points) {
-        if (point.is_invalid()) continue;
+        if (!matters(point)) continue;
         for (const std::string& note : point.results.notes) ++counts[note];
         if (point.goal == GoalVerdict::undecided) undecided.push_back(found.label(point));
     }
@@ -49,9 +53,10 @@ void gather_notes(SweepResults& found) {
     }
     if (undecided.size() > most)
         found.notes.push_back("So it does at " + std::to_string(undecided.size() - most) + " more.");
-    const std::size_t valid_points = found.points.size() - found.invalid_points();
+    const std::size_t valid_points = static_cast<std::size_t>(std::ranges::count_if(found.points, matters));
     const std::size_t different = counts.size();
     for (const SweepPoint& point : found.points) {
+        if (!matters(point)) continue;
         for (const Note& note : point.results.notes) {
             const auto entry = different - counts.size() < most ? counts.find(note) : counts.end();
             if (entry == counts.end()) continue;
@@ -63,35 +68,12 @@ void gather_notes(SweepResults& found) {
     if (!counts.empty()) found.notes.emplace_back("`as_json()` has each point's other notes.");
 }
 
-/// The difference, with its confidence interval, in each key figure that both results have. The points use common
-/// random numbers, so their runs are paired samples.
-std::vector<Difference> differences(const Results& point, const Results& baseline) {
-    std::unordered_map<std::string, const Estimate*> twins;
-    for (const KeyFigure& figure : key_figures(baseline)) twins[figure.id()] = figure.value;
-    std::vector<Difference> all;
-    for (const KeyFigure& figure : key_figures(point)) {
-        const auto twin = twins.find(figure.id());
-        if (twin == twins.end()) continue;
-        const Estimate& own = *figure.value;
-        Estimate difference{own.value - twin->second->value};
-        if (difference.has_value() && own.half_width && twin->second->half_width) {
-            statistics::Combination pair(point, twin->first, own);
-            pair.add({baseline, twin->first, *twin->second}, -1);
-            difference = pair.estimate(point.confidence);
-            // If no run told the two points apart, a rare run still might.
-            if (pair.degrees() > 0 && std::abs(pair.value()) <= 1e-12 * std::abs(own.value))
-                difference = {0, own.half_width};
-        }
-        all.push_back({figure.heading(), difference});
-    }
-    return all;
-}
-
 // The state of one sweep while it runs.
 class Sweeper {
 public:
     Sweeper(const Net& net, const SweepOptions& options)
-        : options_(options), points_(options), evaluator_(net, options, points_), slots_(points_.size()) {
+        : options_(options), points_(net, options), evaluator_(options, points_), slots_(points_.size()) {
+        const std::optional<Objective> objective = experiment::objective_of(options);
         if (!options.fit.empty() && !options.goals.empty()) {
             throw Error(SourcePosition::in("`SweepOptions::fit`"),
                         "it needs every point, but `SweepOptions::goals` stops early", "Give one of them");
@@ -103,8 +85,14 @@ public:
                   .plan = options.plan.name,
                   .generators = options.plan.generators,
                   .row_factors = points_.searches_rows() ? options.plan.factors.size() : 0,
-                  .rows = points_.searches_rows() ? options.plan.rows.size() : 0,
-                  .provenance = first.provenance};
+                  .provenance = first.provenance,
+                  .objective = objective};
+        for (std::size_t p = 0; p < points_.size() && points_.searches_rows(); p = points_.end_of_search(p))
+            ++frame_.rows;
+        if (objective) {
+            selection_.emplace(*objective, first.trial.options, options.exact);
+            frame_.focus.push_back({objective->measure});
+        }
         for (const std::string& measure : options.shown) frame_.focus.push_back({measure});
         for (const experiment::Goal& goal : first.goals) frame_.focus.push_back(goal.focus());
         if (regression_) frame_.focus.push_back({options.fit});
@@ -118,17 +106,11 @@ public:
             experiment::require_agreement(*ranks, all);
         }
         adopt_earlier();
-        const auto take = [&](std::size_t index, SweepPoint point) {
-            firings_ += point.results.firings;
-            const bool ends_its_search = point.goal == GoalVerdict::met;
-            left_ -= ends_its_search ? points_.stretch() - index % points_.stretch() : 1;
-            point.results.notes = options_.spelling(std::move(point.results.notes));
-            slots_[index] = std::move(point);
-            announce(index);
-        };
-        const std::vector<experiment::Job> all_jobs = jobs();
-        for (const experiment::Job& job : all_jobs) left_ += job.end - job.begin;
-        dispatch(all_jobs, evaluator_, options_, {take, [&] { tick(); }});
+        for (bool goes_on = true; goes_on;) {
+            goes_on = do_all(jobs()) && selection_ && !jobs().empty();
+            // Only rank 0 has the results, so it tells the others whether there is another stage.
+            if (ranks != nullptr && selection_) goes_on = !ranks->exchange(goes_on ? "more" : "").front().empty();
+        }
         if (ranks != nullptr && ranks->rank() != 0) return frame_;
 
         const bool is_complete = jobs().empty();
@@ -138,12 +120,39 @@ public:
             throw Error(found.points.front().results.notes.front().diagnostic());
         if (found.first_valid() == nullptr) found.points.clear();
         note_invalid_points(found);
+        if (selection_) experiment::note_choice(found);
         gather_notes(found);
         if (regression_) add_fit(found);
         return found;
     }
 
 private:
+    /// Returns whether no job was interrupted.
+    bool do_all(const std::vector<experiment::Job>& all) {
+        const auto take = [&](std::size_t index, SweepPoint point) {
+            firings_ += point.results.firings;
+            const bool ends_its_search = point.goal == GoalVerdict::met;
+            left_ -= ends_its_search ? points_.end_of_job(index) - index : 1;
+            point.results.notes = options_.spelling(std::move(point.results.notes));
+            slots_[index] = std::move(point);
+            announce(index);
+        };
+        for (const experiment::Job& job : all) left_ += job.end - job.begin;
+        dispatch(all, evaluator_, options_, {take, [&] { tick(); }});
+        return left_ == 0;
+    }
+
+    /// The verdict on each point of a sweep with an objective.
+    [[nodiscard]] std::vector<experiment::Selection::Verdict> verdicts_on(const Slots& slots) const {
+        std::vector<experiment::Selection::Verdict> all;
+        for (std::size_t begin = 0; begin < slots.size(); begin = all.size()) {
+            const auto search =
+                selection_->judge(std::span(slots).subspan(begin, points_.end_of_search(begin) - begin));
+            all.insert(all.end(), search.begin(), search.end());
+        }
+        return all;
+    }
+
     /// The setup of the first valid point. If no point is valid, this throws the Error of the first.
     [[nodiscard]] experiment::Evaluator::Setup first_setup() const {
         for (std::size_t p = 0; p < points_.size(); ++p) {
@@ -216,8 +225,15 @@ private:
 
     [[nodiscard]] std::vector<experiment::Job> jobs() const {
         std::vector<experiment::Job> all;
-        for (std::size_t begin = 0; begin < slots_.size(); begin += points_.stretch()) {
-            const std::size_t end = begin + points_.stretch();
+        if (selection_) {
+            const auto verdicts = verdicts_on(slots_);
+            for (std::size_t p = 0; p < verdicts.size(); ++p) {
+                if (verdicts[p].next_stage) all.push_back({p, p + 1, *verdicts[p].next_stage});
+            }
+            return all;
+        }
+        for (std::size_t begin = 0; begin < slots_.size(); begin = points_.end_of_job(begin)) {
+            const std::size_t end = points_.end_of_job(begin);
             std::size_t p = begin;
             while (p < end && slots_[p] && slots_[p]->goal != GoalVerdict::met) ++p;
             if (p < end && !slots_[p]) all.push_back({p, end});
@@ -241,18 +257,28 @@ private:
         next_interim_ = Clock::now() + std::max<Clock::duration>(pause, pauses_per_interim * (Clock::now() - now));
     }
 
+    /// No point is the best while others have yet to be run.
+    void add_standings(Slots& slots, bool is_complete) const {
+        const auto verdicts = verdicts_on(slots);
+        for (std::size_t p = 0; p < slots.size(); ++p) {
+            const Standing standing = verdicts[p].standing;
+            if (slots[p]) slots[p]->standing = standing == Standing::best && !is_complete ? Standing::tied : standing;
+        }
+    }
+
     /// Builds the results. Each search contributes its points up to the first that is missing or meets the goal.
     [[nodiscard]] SweepResults assembled(Slots&& slots, bool is_complete) const {
         SweepResults found = frame_;
         found.partial = found.unfinished = !is_complete;
         std::vector<std::optional<std::size_t>> positions(slots.size());
-        for (std::size_t begin = 0; begin < slots.size(); begin += points_.stretch()) {
-            for (std::size_t p = begin; p < begin + points_.stretch() && slots[p]; ++p) {
+        if (selection_) add_standings(slots, is_complete);
+        for (std::size_t begin = 0; begin < slots.size(); begin = points_.end_of_job(begin)) {
+            for (std::size_t p = begin; p < points_.end_of_job(begin) && slots[p]; ++p) {
                 positions[p] = found.points.size();
                 SweepPoint& point = found.points.emplace_back(std::move(*slots[p]));
                 if (points_.row(p) != nullptr) point.signs = points_.row(p)->signs;
                 found.partial = found.partial || point.results.partial;
-                if (point.goal != GoalVerdict::met) continue;
+                if (!point.is_chosen()) continue;
                 if (!found.chosen) found.chosen = positions[p];
                 break;
             }
@@ -262,7 +288,7 @@ private:
             SweepPoint& point = found.points[*positions[p]];
             point.baseline = positions[*baselines_[p]];
             if (!point.baseline || point.baseline == positions[p]) continue;
-            point.differences = differences(point.results, found.points[*point.baseline].results);
+            point.differences = experiment::differences(point.results, found.points[*point.baseline].results);
         }
         return found;
     }
@@ -282,6 +308,7 @@ private:
     std::vector<std::optional<std::size_t>> baselines_ = points_.baselines();
     experiment::Evaluator evaluator_;
     std::optional<experiment::Regression> regression_;
+    std::optional<experiment::Selection> selection_;
     SweepResults frame_;  ///< the results without the points
     Slots slots_;
     std::size_t left_ = 0;
@@ -299,9 +326,9 @@ private:
 SweepResults sweep(const Net& net, const SweepOptions& options) { return Sweeper(net, options).run(); }
 
 Trial trial_of(const Net& net, const SweepOptions& options, const SweepPoint& point) {
-    const experiment::Points points(options);
+    const experiment::Points points(net, options);
     for (std::size_t p = 0; p < points.size(); ++p) {
-        if (points.values(p) == point.values) return experiment::Evaluator(net, options, points).set_up(p).trial;
+        if (points.values(p) == point.values) return experiment::Evaluator(options, points).set_up(p).trial;
     }
     throw Error({}, "the sweep has no point at " + listed(point.values));
 }
