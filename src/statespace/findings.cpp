@@ -9,10 +9,8 @@
 
 namespace pnsim::statespace {
 
-Reachability findings_of(const ListedSpace& space, const Questions& questions, const ReachOptions& options,
-                         const Proofs& proofs) {
-    const CoreNet& net = space.net();
-    const SearchRecord record{space, proofs, space.place_bounds(), questions.final_markings()};
+Reachability bounds_of(const SearchRecord& record) {
+    const CoreNet& net = record.space.net();
     Reachability found{.name = net.name, .notes = net.notes};
     for (PlaceId p = 0; p < net.places.size(); ++p) found.places.push_back(net::place_label(net, p));
     for (TransitionId t = 0; t < net.transitions.size(); ++t)
@@ -20,17 +18,31 @@ Reachability findings_of(const ListedSpace& space, const Questions& questions, c
     found.has_delays = std::ranges::any_of(net.transitions, &net::Transition::is_timed);
     for (const Tokens most : record.place_bounds.most) found.max_in_place = std::max(found.max_in_place, most);
     found.max_per_marking = record.place_bounds.max_in_all;
-    found.pump = proofs.pump;
+    found.pump = record.proofs.pump;
     found.bounded = boundedness_from(record);
     found.bounds = bounds_from(record);
-    if (!options.count_only) found.verdicts = verdicts_from(record);
-    if (found.verdicts && questions.finals) found.soundness = soundness_from(record, *found.verdicts);
+    return found;
+}
+
+void add_answers(const SearchRecord& record, const Questions& questions, const ReachOptions& options,
+                 Reachability& found) {
     if (questions.find)
         found.find = Reachability::Question{options.find->text(), holds_somewhere(record, *questions.find)};
     if (questions.assertion)
         found.assertion =
             Reachability::Question{options.assertion->text(), holds_everywhere(record, *questions.assertion)};
-    for (const CtlFormula& formula : questions.formulas) found.formulas.push_back(check_ctl(space, formula, proofs));
+    for (const CtlFormula& formula : questions.formulas)
+        found.formulas.push_back(check_ctl(record.space, formula, record.proofs));
+    if (options.count_only) return;
+    decide_verdicts(record, found.verdicts.emplace());
+    if (questions.finals) found.soundness = soundness_from(record, *found.verdicts);
+}
+
+Reachability findings_of(const ListedSpace& space, const Questions& questions, const ReachOptions& options,
+                         const Proofs& proofs) {
+    const SearchRecord record{space, proofs, space.place_bounds(), questions.final_markings()};
+    Reachability found = bounds_of(record);
+    add_answers(record, questions, options, found);
     if (options.states_to_draw > 0) found.graph = graph_near_start(space, found, options.states_to_draw);
     if (options.write_states) write_state_table(space, options.write_states);
     if (options.write_edges) write_edge_table(space, options.write_edges);

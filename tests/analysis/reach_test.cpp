@@ -55,14 +55,16 @@ TEST(Reach, NumbersStatesAndStopsAlikeOnAnyThreads) {
 }
 
 TEST(Reach, StopsAtTheMemoryLimitOrWhenAsked) {
-    const Reachability cramped = reach(rings(3, 4, 30), {.limits = {.most_bytes = 2'000'000}});
+    constexpr SearchMethod listing = SearchMethod::explicit_search;
+    const Reachability cramped = reach(rings(3, 4, 30), {.limits = {.most_bytes = 2'000'000}, .method = listing});
     EXPECT_EQ(cramped.cutoff, Cutoff::memory);
     EXPECT_EQ(cramped.verdicts->reversible.holds, std::nullopt);
     EXPECT_EQ(cramped.verdicts->live.holds, true);  // a marked graph with a token on each circuit
     std::stop_source stop;
     const auto press = [&](std::uint64_t /*states*/) { stop.request_stop(); };
-    EXPECT_EQ(reach(rings(3, 4, 30), {.limits = {.stop = stop.get_token(), .progress = press}}).cutoff,
-              Cutoff::interrupted);
+    EXPECT_EQ(
+        reach(rings(3, 4, 30), {.limits = {.stop = stop.get_token(), .progress = press}, .method = listing}).cutoff,
+        Cutoff::interrupted);
 }
 
 TEST(Reach, ACoveringMarkingAloneProvesNothing) {

@@ -229,11 +229,11 @@ void Explorer::commit_edges(const Slice& slice, std::size_t sources) {
 }
 
 // Edges are kept only so that a depth-first search can walk them, so its stacks must fit into memory too.
-bool Explorer::fits(std::size_t bytes, std::size_t states, std::uint64_t edges) const {
+std::uint64_t Explorer::bytes_with(std::size_t bytes, std::size_t states, std::uint64_t edges) const {
     constexpr std::size_t per_state_with_edges = 24;
     bytes += states / 4;
     if (has_edges()) bytes += states * per_state_with_edges + edges * sizeof(StateId);
-    return bytes <= *limits_.most_bytes;
+    return bytes;
 }
 
 // In a very large net the successors of one marking can take gigabytes, and a slice holds each in two growing vectors.

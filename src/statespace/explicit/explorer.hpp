@@ -34,6 +34,9 @@ public:
     /// Searches until all states are expanded, a limit is met, or there are at least `pause_at` states. After a pause
     /// it returns Cutoff::none although the graph is not complete, and it can be called again.
     Cutoff run(std::size_t pause_at = SIZE_MAX);
+    void limit_bytes(std::uint64_t most) { limits_.most_bytes = most; }
+    /// The memory that counts against that limit.
+    [[nodiscard]] std::uint64_t bytes() const { return bytes_with(states_.bytes_for(states()), states(), edges_); }
     /// Frees the edges, and keeps no more.
     void drop_edges();
     /// Frees the hash table. The states can still be read afterwards, but the search cannot go on.
@@ -88,7 +91,10 @@ private:
     bool commit(Slice& slice);
     void commit_edges(const Slice& slice, std::size_t sources);
     [[nodiscard]] bool has_room_for_successors() const;
-    [[nodiscard]] bool fits(std::size_t bytes, std::size_t states, std::uint64_t edges) const;
+    [[nodiscard]] std::uint64_t bytes_with(std::size_t bytes, std::size_t states, std::uint64_t edges) const;
+    [[nodiscard]] bool fits(std::size_t bytes, std::size_t states, std::uint64_t edges) const {
+        return bytes_with(bytes, states, edges) <= *limits_.most_bytes;
+    }
     Cutoff widen(std::span<const Slice> slices);
 
     const CoreNet& net_;

@@ -1,11 +1,10 @@
 // Reads from the strong components of a listed state space which transitions can fire for ever, and which are lost.
 #include <algorithm>
-#include <array>
 #include <utility>
 
-#include "net/structure/conservation.hpp"
 #include "statespace/explicit/components.hpp"
 #include "statespace/explicit/state_bits.hpp"
+#include "statespace/logic/cycles.hpp"
 
 namespace pnsim::statespace {
 namespace {
@@ -125,43 +124,8 @@ private:
 
 }  // namespace
 
-// A cycle restores the marking, so whatever one of its transitions does to a place, another must undo.
 std::vector<bool> ListedSpace::may_recur() const {
-    const CoreNet& core = net();
-    if (!is_complete()) return std::vector<bool>(core.transitions.size(), true);  // NOLINT(*-braced-init-list)
-    std::vector<bool> recurs = fired();
-    const std::array changers{core.transitions_by_place(&net::ArcEffect::may_add),
-                              core.transitions_by_place(&net::ArcEffect::may_remove)};
-    std::array<std::vector<std::size_t>, 2> left;
-    std::vector<std::pair<std::size_t, PlaceId>> one_way;  // nothing changes the place in that direction any more
-    for (std::size_t way = 0; way < 2; ++way) {
-        for (PlaceId p = 0; p < core.places.size(); ++p) {
-            left.at(way).push_back(changers.at(way)[p].size());
-            if (changers.at(way)[p].empty()) one_way.emplace_back(way, p);
-        }
-    }
-    const auto strike = [&](TransitionId t) {
-        recurs[t] = false;
-        for (const net::ArcEffect& effect : core.transitions[t].effects) {
-            for (std::size_t way = 0; way < 2; ++way) {
-                if (std::ranges::binary_search(changers.at(way)[effect.place], t) && --left.at(way)[effect.place] == 0)
-                    one_way.emplace_back(way, effect.place);
-            }
-        }
-    };
-    for (TransitionId t = 0; t < recurs.size(); ++t) {
-        if (!recurs[t]) strike(t);
-    }
-    while (!one_way.empty()) {
-        const auto [way, place] = one_way.back();
-        one_way.pop_back();
-        for (const TransitionId t : changers.at(1 - way)[place]) {
-            const net::ArcEffect& effect = *core.transitions[t].effect_on(place);
-            const bool surely_changes = net::is_plain_sum(core, core.transitions[t], effect) && effect.change() != 0;
-            if (recurs[t] && surely_changes) strike(t);
-        }
-    }
-    return recurs;
+    return is_complete() ? may_lie_on_cycles(net(), fired()) : std::vector<bool>(net().transitions.size(), true);
 }
 
 Recurrence ListedSpace::recurrence_in(const EdgeTable& part) const {

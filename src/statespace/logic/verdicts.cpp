@@ -25,10 +25,13 @@ Verdict negated(Verdict verdict) {
 
 /// The condition that one of the places has more than `limit` tokens.
 net::Formula has_more(std::span<const PlaceId> places, Tokens limit) {
-    net::Code most = net::code::number(0);
-    for (const PlaceId p : places) most = net::code::operation(net::Op::max, std::move(most), net::code::tokens(p));
     const net::Code bound = net::code::number(static_cast<double>(limit));
-    return net::code::as_formula(net::code::operation(net::Op::greater, std::move(most), bound));
+    net::Code any = net::code::number(0);
+    for (const PlaceId p : places) {
+        any = net::code::operation(net::Op::logical_or, std::move(any),
+                                   net::code::operation(net::Op::greater, net::code::tokens(p), bound));
+    }
+    return net::code::as_formula(std::move(any));
 }
 
 std::optional<StateId> first_with_more(const StateSpace& space, std::span<const PlaceId> places, Tokens limit) {
@@ -165,18 +168,16 @@ std::vector<std::optional<Tokens>> bounds_from(const SearchRecord& record) {
     return bounds;
 }
 
-Reachability::Verdicts verdicts_from(const SearchRecord& record) {
+void decide_verdicts(const SearchRecord& record, Reachability::Verdicts& verdicts) {
     const StateSpace& space = record.space;
-    Reachability::Verdicts verdicts{
-        .safe = safety(record),
-        .conservative = verdict_from(space, record.place_bounds.first_other_total, space.is_complete()),
-        .deadlock = deadlock_from(record)};
     decide_dead_transitions(record, verdicts);
+    verdicts.safe = safety(record);
+    verdicts.conservative = verdict_from(space, record.place_bounds.first_other_total, space.is_complete());
+    verdicts.deadlock = deadlock_from(record);
     const Recurrence recurrence = space.recurrence();
     decide_liveness(record, recurrence, verdicts);
     decide_levels(recurrence, verdicts);
     decide_returns(record, recurrence, verdicts);
-    return verdicts;
 }
 
 Reachability::Soundness soundness_from(const SearchRecord& record, const Reachability::Verdicts& verdicts) {

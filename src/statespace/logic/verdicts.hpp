@@ -19,7 +19,8 @@ struct SearchRecord {
 [[nodiscard]] std::optional<bool> boundedness_from(const SearchRecord& record);
 /// Returns for each place its bound, omega if it is unbounded, or nothing if that is not known.
 [[nodiscard]] std::vector<std::optional<Tokens>> bounds_from(const SearchRecord& record);
-[[nodiscard]] Reachability::Verdicts verdicts_from(const SearchRecord& record);
+/// Fills in one verdict after another, so that the earlier ones stay if the space throws.
+void decide_verdicts(const SearchRecord& record, Reachability::Verdicts& verdicts);
 /// The record must have final markings.
 [[nodiscard]] Reachability::Soundness soundness_from(const SearchRecord& record,
                                                      const Reachability::Verdicts& verdicts);

@@ -253,6 +253,10 @@ bool is_in_time(const CoreNet& net, const ReachOptions& options) {
 }
 
 Reachability reach_in_time(const CoreNet& net, const Questions& questions, const ReachOptions& options, Clocks clocks) {
+    if (options.method == SearchMethod::symbolic) {
+        refuse_symbolic(net, "they cannot hold the state classes of a net with a fixed or bounded delay",
+                        "Ignore the delays with `ReachOptions::untimed`, or leave out `ReachOptions::method`");
+    }
     return TimedSearch(net, questions, options, clocks).run();
 }
 
