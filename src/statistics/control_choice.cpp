@@ -6,7 +6,7 @@
 #include <cmath>
 #include <utility>
 
-#include "net/expression/moments.hpp"
+#include "simulation/engine/customer_tables.hpp"
 #include "statistics/sums.hpp"
 
 namespace pnsim::statistics {
@@ -14,6 +14,7 @@ namespace {
 
 using net::PlaceId;
 using simulation::ControlPlan;
+using simulation::DrawMoments;
 using simulation::TransitionSlot;
 
 /// Fitting takes time with the square of this, and each control costs a little precision.
@@ -22,8 +23,6 @@ constexpr Tokens max_cells = 256;
 /// A knot stands where the level is exceeded for these shares of the time.
 constexpr std::array shares_above_knots{0.015, 0.12, 0.5};
 constexpr double min_draws_in_pilot = 256;
-/// Beyond this ratio of the fourth moment to the squared second, a sum of squares is far from normal in any run.
-constexpr double max_kurtosis = 2000;
 /// A place whose variance is below this share of the greatest adds nothing as a weight.
 constexpr double min_share_of_variance = 0.02;
 constexpr std::size_t max_own_places = 3;
@@ -79,25 +78,33 @@ private:
         return *tables_.transition_info[slot].transition;
     }
 
+    /// Returns whether nearly all draws give controls.
     bool choose_sources() {
-        double random_delays = 0;
+        using Kind = ControlPlan::Source::Kind;
+        double draws = 0;
         double controlled = 0;
         for (TransitionSlot slot = 0; slot < tables_.transitions; ++slot) {
             double firings = 0;
             for (const ReplicationData& record : pilot_)
                 firings += record.accumulators.transitions[tables_.id_of(slot)].firings;
-            const net::Transition& transition = transition_in(slot);
-            const bool is_random = transition.is_timed() &&
-                                   (transition.delay.law != Distribution::fixed || transition.uses(net::Op::attribute));
-            if (is_random) random_delays += firings;
-            if (firings < min_draws_in_pilot) continue;
-            if (!transition.is_timed() && has_later_rival(slot)) plan_.sources.push_back({slot});
-            if (const auto source = is_random ? source_of_delay(slot) : std::nullopt) {
-                plan_.sources.push_back(*source);
+            const auto offer = [&](std::optional<DrawMoments> moments, Kind kind, std::uint32_t stream) {
+                draws += firings;
+                if (!moments || firings < min_draws_in_pilot) return;
                 controlled += firings;
+                plan_.sources.push_back({slot, *moments, kind, stream});
+            };
+            const net::Transition& transition = transition_in(slot);
+            if (!transition.is_timed() && has_later_rival(slot)) offer(DrawMoments{}, Kind::turn, 0);
+            if (transition.is_timed() && transition.delay.law != Distribution::fixed)
+                offer(moments_of_delay(slot), Kind::turn, 0);
+            if (!transition.drawn_weights.empty()) offer(moments_of(transition.drawn_weights.front()), Kind::batch, 0);
+            for (std::size_t i = 0; tables_.customers && i < transition.assignments.size(); ++i) {
+                const simulation::AssignmentInfo& assignment = tables_.customers->transitions[slot].assignments[i];
+                if (assignment.draws)
+                    offer(moments_of(transition.assignments[i].value), Kind::assignment, assignment.stream);
             }
         }
-        return controlled >= 0.99 * random_delays;
+        return controlled >= 0.99 * draws;
     }
 
     /// The last of some rivals needs no control, since it is chosen when the others are not.
@@ -113,18 +120,25 @@ private:
         return false;
     }
 
-    [[nodiscard]] std::optional<ControlPlan::Source> source_of_delay(TransitionSlot slot) const {
+    [[nodiscard]] std::optional<DrawMoments> moments_of_delay(TransitionSlot slot) const {
         const simulation::TransitionInfo& info = tables_.transition_info[slot];
         if (info.varying_rate) {
-            if (tables_.hot_data[slot].timing != simulation::Timing::aggregated) return std::nullopt;
-            return ControlPlan::Source{.slot = slot, .mean = 1, .variance = 1};
+            const bool is_aggregated = tables_.hot_data[slot].timing == simulation::Timing::aggregated;
+            return is_aggregated ? std::optional(DrawMoments{1, 1}) : std::nullopt;
         }
-        const auto moments = info.constant_delay ? net::raw_moments(info.sampler.delay()) : std::nullopt;
+        if (!info.constant_delay)
+            return simulation::has_quick_moments(info.transition->delay.law) ? std::optional(DrawMoments{})
+                                                                             : std::nullopt;
+        const std::optional<DrawMoments> moments = simulation::moments_for_controls(info.sampler.delay());
         if (!moments) return std::nullopt;
-        const double mean = (*moments)[1];
-        const double variance = (*moments)[2] / mean / mean - 1;
-        if (!(variance > 1e-6 && (*moments)[4] <= max_kurtosis * (*moments)[2] * (*moments)[2])) return std::nullopt;
-        return ControlPlan::Source{.slot = slot, .mean = mean * tables_.timebase.per_unit(), .variance = variance};
+        const double per_unit = tables_.timebase.per_unit();
+        return DrawMoments{moments->mean * per_unit, moments->variance * per_unit * per_unit};
+    }
+
+    [[nodiscard]] static std::optional<DrawMoments> moments_of(const net::RandomFormula& formula) {
+        const net::Delay law{
+            .law = Distribution::composed, .values = formula.inputs, .composition = formula.composition};
+        return formula.draws() && law.is_constant() ? simulation::moments_for_controls(law.constants()) : std::nullopt;
     }
 
     /// The level is the flow or the place that varies most. The other places that vary become weights.

@@ -9,7 +9,7 @@
 
 namespace pnsim::statistics {
 
-/// A plan for control variates, and whether it accounts for nearly all delays that are random.
+/// A plan for control variates, and whether it accounts for nearly all its draws.
 struct ControlChoice {
     simulation::ControlPlan plan;
     bool is_complete = false;

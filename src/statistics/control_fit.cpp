@@ -115,15 +115,15 @@ std::shared_ptr<const ControlFit> ControlFit::of(std::span<const ReplicationData
     if (!(dot(totals, without(folds).solve(totals)) < 3 * static_cast<double>(size) + 40)) return nullptr;
 
     auto fit = std::make_shared<ControlFit>();
-    fit->weights_.resize(records.size());
+    fit->weights_.assign(batches, std::vector<double>(records.size()));
     for (std::size_t fold = 0; fold < folds; ++fold) {
         NormalEquations others = without(fold);
         for (std::size_t r = fold; r < records.size(); r += folds) {
             const std::vector<double> factors = others.solve(regressors_of(0, records[r], size));
-            std::vector<double>& weights = fit->weights_[r];
+            std::vector<double> weights;
             for (std::size_t j = 0; j < size; ++j) add(weights, columns[j], share_corrected * factors[j]);
             for (std::size_t batch = 0; batch < batches; ++batch) {
-                if (fold_of_batch[batch] == fold) weights[batch] = 0;
+                if (fold_of_batch[batch] != fold) fit->weights_[batch][r] = weights[batch];
             }
         }
     }
@@ -132,7 +132,8 @@ std::shared_ptr<const ControlFit> ControlFit::of(std::span<const ReplicationData
 
 Sums ControlFit::corrected(const Sums& sums) const {
     Sums found{sums.by_record};
-    for (std::size_t r = 0; r < weights_.size(); ++r) found.by_record[r] -= dot(weights_[r], sums.by_batch);
+    for (std::size_t batch = 0; batch < weights_.size(); ++batch)
+        add(found.by_record, weights_[batch], -sums.by_batch[batch]);
     return found;
 }
 
@@ -156,16 +157,15 @@ std::optional<std::pair<Sums, Sums>> ControlFit::correct(const Sums& numerators,
 }
 
 std::vector<double> ControlFit::distribution(std::span<const ReplicationData> records, net::FlowId flow) const {
-    std::vector<double> of_batch;
-    for (const std::vector<double>& weights : weights_) add(of_batch, weights);
     std::vector<double> plain;
     std::vector<double> shares;
-    auto weight = of_batch.begin();
+    auto weights = weights_.begin();
     for (const ReplicationData& record : records) {
         add(plain, record.accumulators.flows[flow].time_with);
-        for (std::size_t i = 1; i < record.checkpoints.size(); ++i, ++weight) {
-            add(shares, record.checkpoints[i].accumulators.flows[flow].time_with, -*weight);
-            add(shares, record.checkpoints[i - 1].accumulators.flows[flow].time_with, *weight);
+        for (std::size_t i = 1; i < record.checkpoints.size(); ++i) {
+            const double weight = sum(*weights++);
+            add(shares, record.checkpoints[i].accumulators.flows[flow].time_with, -weight);
+            add(shares, record.checkpoints[i - 1].accumulators.flows[flow].time_with, weight);
         }
     }
     add(shares, plain);

@@ -33,7 +33,7 @@ public:
 private:
     [[nodiscard]] Sums corrected(const Sums& sums) const;
 
-    std::vector<std::vector<double>> weights_;  ///< by record and batch: the share of the batch that the record loses
+    std::vector<std::vector<double>> weights_;  ///< by batch and record: the share of the batch that the record loses
 };
 
 /// Gives a distribution of tokens that mean, with the least change in the sense of relative entropy.

@@ -18,10 +18,11 @@ constexpr std::size_t controls_for_usual_batches = 96;
 // Keeping batches and fitting take about as long as a twentieth of these many firings.
 constexpr double min_needed = 2e6;
 constexpr double needed_per_pair_of_controls = 400;
-/// Adding up the controls slows a run by up to this factor, so they must cut the variance by more.
-constexpr double min_gain = 1.3;
+// Adding up the controls slows a run, and the quickest nets most, so they must cut the variance by more than that.
+constexpr double min_gain = 1.5;
+constexpr double min_gain_if_dense = 2;
 /// They gain more in longer runs, so they are on trial for this share of the work.
-constexpr double share_on_trial = 0.1;
+constexpr double share_on_trial = 0.02;
 /// Percentiles are kept as narrow as plain averages would leave them at the precision asked for, or at this one.
 constexpr double finest_precision_for_percentiles = 0.01;
 /// The width of an interval is itself uncertain, so they aim at this much narrower.
@@ -59,8 +60,10 @@ std::size_t Controls::fineness() const {
     return state_.plan ? 1 + state_.plan->size() / controls_for_usual_batches : 1;
 }
 
+std::size_t Controls::batches() const { return usual_batches * fineness(); }
+
 void Controls::end_batch(ReplicationData& record) const {
-    if (state_.plan) record.add_checkpoint(1 + (usual_batches * fineness() - 1) / state_.records);
+    if (state_.plan) record.add_checkpoint(1 + (batches() - 1) / state_.records);
 }
 
 std::shared_ptr<const statistics::ControlFit> Controls::fit(std::span<const ReplicationData> records) {
@@ -79,7 +82,8 @@ double Controls::imprecision(statistics::Dataset dataset, bool runs_finish, Effo
     const Figures controlled(*experiment_.tables, std::move(dataset));
     const double with = controlled.imprecision(runs_finish, experiment_.precision_targets);
     const bool is_on_trial = effort.spent < share_on_trial * std::min(state_.needed, effort.spent + effort.left);
-    if (!is_on_trial && !(without * without > min_gain * with * with)) {
+    const double gain_needed = experiment_.tables->dense.transitions > 0 ? min_gain_if_dense : min_gain;
+    if (!is_on_trial && !(without * without > gain_needed * with * with)) {
         state_ = {.tried = true};
         return without;
     }

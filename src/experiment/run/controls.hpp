@@ -21,7 +21,7 @@ public:
     explicit Controls(const Experiment& experiment) : experiment_(experiment) {}
 
     /// Starts them if they have not been tried, and if the net has any that are worth their fixed cost. `needed` is the
-    /// effort that plain averages would take. With `must_be_complete`, nearly all random delays must give controls.
+    /// effort that plain averages would take. With `must_be_complete`, nearly all draws must give controls.
     bool start(std::span<const statistics::ReplicationData> pilot, bool is_stationary, double needed,
                bool must_be_complete);
     /// Stops them, and allows another start.
@@ -30,6 +30,7 @@ public:
     [[nodiscard]] const std::shared_ptr<const simulation::ControlPlan>& plan() const { return state_.plan; }
     /// How many times the usual number of batches the regression needs.
     [[nodiscard]] std::size_t fineness() const;
+    [[nodiscard]] std::size_t batches() const;
     /// Is called where a batch of the record may end. Different records may call it concurrently.
     void end_batch(statistics::ReplicationData& record) const;
 

@@ -30,7 +30,11 @@ constexpr double min_effort = 2e6;
 constexpr double min_runs = 8;
 constexpr double min_cheap_runs = 1024;
 constexpr double max_growth_per_round = 4;
-constexpr double min_growth_for_controls = 4;
+
+// Control variates are chosen after a few runs, and tried if the runs to come are many times their trial.
+constexpr std::uint64_t pilot_runs = 128;
+constexpr double min_runs_for_controls = 4096;
+constexpr double min_growth_for_controls = 8;
 
 statistics::Ending ending_of(const RunDesign& design) {
     if (design.steady) return statistics::Ending::never;
@@ -77,7 +81,7 @@ public:
                                                              static_cast<double>(design_.runs.value_or(goal))
                                                        : 0);
         while (goal > observations_.runs) {
-            make_runs(goal);
+            make_runs(goal = after_pilot(goal));
             if (abandoned_) return std::nullopt;
             if (observations_.partial || total().cut_short > 0 || (!total().random && !design_.steady)) break;
             subsystems_.shorten_following(observations_.records, design_.limits.until);
@@ -178,9 +182,20 @@ private:
         return cost.effort > 0;
     }
 
-    /// Control variates need many more runs to come. The figures of time windows have none, and would be left wider.
+    /// The figures of time windows have no control variates, and runs that stopped sooner would leave them wider.
+    [[nodiscard]] bool may_use_controls() const { return !design_.steady && !windows_ && groups_ == max_records; }
+
+    /// Makes the first few runs of a large round, to choose control variates for the rest. Returns the round's goal.
+    std::uint64_t after_pilot(std::uint64_t goal) {
+        if (!may_use_controls() || observations_.runs >= pilot_runs || static_cast<double>(goal) < min_cheap_runs)
+            return goal;
+        make_runs(pilot_runs);
+        if (!abandoned_ && !observations_.partial && total().cut_short == 0) start_controls(imprecision_to_overcome());
+        return controls_.plan() ? std::min<std::uint64_t>(goal, observations_.runs + controls_.batches()) : goal;
+    }
+
     void start_controls(double imprecision) {
-        if (design_.steady || windows_ || observations_.runs < groups_) return;
+        if (!may_use_controls() || observations_.runs < groups_) return;
         const auto made = static_cast<double>(observations_.runs);
         const double cost = static_cast<double>(total().effort) / made;
         double needed = design_.runs ? static_cast<double>(*design_.runs)
@@ -188,7 +203,7 @@ private:
         if (needed == net::infinity) return;
         if (!design_.runs || experiment_.options.budget)
             needed = std::min(needed, static_cast<double>(design_.budget) / cost);
-        if (needed >= std::max(min_growth_for_controls * made, 2 * min_cheap_runs))
+        if (needed >= std::max(min_growth_for_controls * made, min_runs_for_controls))
             controls_.start(observations_.records, false, needed * cost, false);
     }
 

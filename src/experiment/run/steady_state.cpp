@@ -34,7 +34,8 @@ constexpr double false_alarms_later = 1e-4;
 constexpr double max_tracked_gain = 1U << 24U;
 /// A queue is not called unstable if unseen draws may lengthen the times between arrivals by more than this fraction.
 constexpr double max_unseen_time = 0.01;
-constexpr double min_windows_for_controls = 25;
+/// Control variates cost one window, which must be a small part of the work.
+constexpr double min_windows_for_controls = 40;
 
 // One search for the steady state with a fixed number of runs: deletes the warm-up, then measures until precise.
 class SteadyState {

@@ -246,8 +246,13 @@ Ticks GeneralRules::draw_varying(Run& run, TransitionSlot slot, ClockId id) {
     const net::Delay& delay = info.transition->delay;
     const Variables variables{run, info.inspects_tokens ? attributes_of_clock(run, info, id) : TokenAttributes{}};
     if (delay.law == Distribution::fixed) return timebase.ticks(only_argument(info, variables));
+    const auto draw_from = [&](const Sampler& sampler) {
+        const double length = sampler.draw(run.streams[slot].delay);
+        if (run.controls.is_on()) run.controls.note_varying_delay(slot, length, sampler.delay());
+        return rounded<Ticks>(length * timebase.per_unit());
+    };
     if (const Sampler* known = info.subject != none ? known_sampler(run, slot, variables) : nullptr)
-        return rounded<Ticks>(known->draw(run.streams[slot].delay) * timebase.per_unit());
+        return draw_from(*known);
     evaluate_delay(delay, variables);
     if (delay_.is_never()) return timebase.ticks(net::infinity);
     if (delay.composition) {
@@ -257,7 +262,7 @@ Ticks GeneralRules::draw_varying(Run& run, TransitionSlot slot, ClockId id) {
         return rounded<Ticks>(length * timebase.per_unit());
     }
     sampler_.assign(delay_);
-    return rounded<Ticks>(sampler_.draw(run.streams[slot].delay) * timebase.per_unit());
+    return draw_from(sampler_);
 }
 
 /// Claims the tokens that the clock still lacks, as far as the transition's other clocks have left any.

@@ -1,12 +1,13 @@
 // Adds up control variates: sums over the draws of a run whose mean is exactly 0, whatever the net does.
 //
-// A draw X of mean m is independent of all that came before it. So (X / m - 1) times any function of the marking at the
+// A draw X of mean m is independent of all that came before it. So (X - m) times any function of the marking at the
 // moment of the draw has mean 0, and the sum of such terms is a martingale (Henderson and Glynn, 2002).
 #pragma once
 
 #include <algorithm>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -14,16 +15,37 @@
 
 namespace pnsim::simulation {
 
+/// The mean and the variance of a draw.
+struct DrawMoments {
+    double mean = 0;
+    double variance = 0;
+};
+
+/// Returns nothing for a law that gives no controls: its moments are unknown, it hardly varies, or its tail is heavy.
+[[nodiscard]] std::optional<DrawMoments> moments_for_controls(const net::DelayValues& law);
+
+/// Whether the moments of a delay whose arguments vary are quick enough to work out at each draw.
+[[nodiscard]] constexpr bool has_quick_moments(Distribution law) {
+    return law != Distribution::composed && law != Distribution::fixed && !takes_lists(law) && !takes_observations(law);
+}
+
 /// Says which draws give controls, and by which functions of the marking they are weighted.
 ///
 /// The level is the number of tokens in one flow or place. Each draw is weighted by 1, by how far the level lies above
 /// each knot, and by the tokens of some places. The square of a draw, less its mean, gives one more control.
 struct ControlPlan {
-    /// A transition whose delays give controls or, if it is immediate, whose being chosen does.
+    /// One kind of draw that a transition makes.
     struct Source {
+        /// What is drawn: the delay or, for an immediate transition, whether it is chosen; its first drawn arc weight;
+        /// or the value of an assignment.
+        enum class Kind : std::uint8_t { turn, batch, assignment };
+
         TransitionSlot slot = 0;
-        double mean = 1;      ///< in ticks, or 1 if the rate varies
-        double variance = 0;  ///< of a draw divided by its mean
+        /// A constant delay is in ticks, and one whose rate varies is drawn with mean 1. A choice, and any other delay
+        /// that varies, has its own moments at each draw.
+        DrawMoments moments;
+        Kind kind = Kind::turn;
+        std::uint32_t stream = 0;  ///< AssignmentInfo::stream
         std::vector<PlaceId> places;
     };
 
@@ -73,14 +95,14 @@ public:
     /// Notes a delay `times` times, which is 0 or 1, so that the caller needs no branch. With -1 it takes back what is
     /// left of an exponential clock that stops early, which is as good as a fresh draw, but had no effect.
     void note_delay(TransitionSlot slot, double delay, double times) {
-        const Row& row = rows_[slot];
-        if (row.sums == nullptr) return;
-        const double excess = delay * row.per_mean - 1;
-        *row.sums += times * (excess * excess - row.variance);
-        add(row, times * excess);
+        note(rows_[slot], delay, rows_[slot].moments, times);
     }
     /// The same, for the inner loops that must stay small.
     [[gnu::noinline]] void note_delay_by_call(TransitionSlot slot, double delay, double times);
+    /// Notes a delay, in the model's unit, that was drawn from a law whose arguments vary.
+    void note_varying_delay(TransitionSlot slot, double delay, const net::DelayValues& law);
+    void note_batch(TransitionSlot slot, double size);
+    void note_assignment(std::uint32_t stream, double value);
     /// Notes whether an immediate transition was chosen among its rivals, when it had that probability.
     void note_choice(TransitionSlot slot, bool chosen, double probability) {
         if (rows_[slot].sums != nullptr) add(rows_[slot], (chosen ? 1 : 0) - probability);
@@ -90,13 +112,21 @@ private:
     /// The sums of one source: that of the squares, one for each of its places, and one for each cell.
     struct Row {
         double* sums = nullptr;
-        double per_mean = 0;
-        double variance = 0;
+        DrawMoments moments;
         std::span<const Tokens* const> places;
     };
 
     [[nodiscard]] Tokens above_lowest() const {
         return (customers_ != nullptr ? static_cast<Tokens>(*customers_) : *tokens_) - lowest_;
+    }
+
+    [[nodiscard]] std::size_t row_of(ControlPlan::Source::Kind kind, TransitionSlot slot, std::uint32_t stream) const;
+
+    void note(const Row& row, double value, DrawMoments moments, double times) const {
+        if (row.sums == nullptr) return;
+        const double excess = value - moments.mean;
+        *row.sums += times * (excess * excess - moments.variance);
+        add(row, times * excess);
     }
 
     void add(const Row& row, double excess) const {
@@ -113,7 +143,8 @@ private:
     Tokens last_cell_ = 0;
     const std::uint64_t* customers_ = nullptr;
     const Tokens* tokens_ = nullptr;
-    std::vector<Row> rows_;  ///< by slot
+    TransitionSlot slots_ = 0;
+    std::vector<Row> rows_;  ///< The turns by slot, then the batches by slot, and then the assignments by stream.
     std::vector<double> sums_;
     std::vector<const Tokens*> places_;
     std::vector<double> last_functions_;

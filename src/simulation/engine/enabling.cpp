@@ -159,6 +159,7 @@ const double* GeneralRules::draw_weights(Run& run, TransitionSlot slot, const To
         if (std::isnan(drawn_weights_.back()))
             throw_bad_value(run, info.transition->drawn_weights[i].whole(), net::not_a_number);
     }
+    if (run.controls.is_on()) run.controls.note_batch(slot, drawn_weights_.front());
     return drawn_weights_.data();
 }
 

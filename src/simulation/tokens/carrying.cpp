@@ -68,6 +68,7 @@ void GeneralRules::assign(Run& run, const TransitionInfo& info, RecordId first) 
                 if (!(value >= 1 && value <= classes) || value != static_cast<std::int32_t>(value)) [[unlikely]]
                     throw_no_class(run, *assignment.formula, value);
             }
+            if (run.controls.is_on()) run.controls.note_assignment(assignment.stream, value);
             values[assignment.attribute] = value;
         }
     }
