@@ -177,6 +177,8 @@ private:
     std::vector<std::optional<AtomQuantiles>> quantiles_;
 };
 
+}  // namespace
+
 bool is_plainly_light(const net::Composition& composition) {
     const auto is_light = [](const net::Draw& draw) {
         const Distribution law = draw.law.law;
@@ -193,15 +195,12 @@ bool is_plainly_light(const net::Composition& composition) {
     return std::ranges::all_of(composition.draws, is_light) && std::ranges::all_of(composition.value.code(), is_sum);
 }
 
-}  // namespace
-
 std::vector<Atom> atoms_of_composed(const net::DelayValues& delay) {
     constexpr int samples = 6000;
     std::vector<Atom> atoms;
-    if (is_plainly_light(*delay.composition)) return atoms;
     TailSampler sampler(delay);
     for (int i = 0; i < samples; ++i) {
-        if (const Atom atom = sampler.next(); atom.weight > 0 && atom.value >= 0) atoms.push_back(atom);
+        if (const Atom atom = sampler.next(); atom.weight > 0 && !std::isnan(atom.value)) atoms.push_back(atom);
     }
     return atoms;
 }

@@ -7,7 +7,10 @@
 
 namespace pnsim::statistics {
 
-/// The atoms of a composed law. There are none if its tail is plainly light, as that of a sum of exponential draws is.
+/// Whether the expression is a sum of draws with light tails, such as exponential ones.
+[[nodiscard]] bool is_plainly_light(const net::Composition& composition);
+
+/// The atoms of a composed law, negative ones included.
 [[nodiscard]] std::vector<Atom> atoms_of_composed(const net::DelayValues& delay);
 
 }  // namespace pnsim::statistics

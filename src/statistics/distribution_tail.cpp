@@ -136,7 +136,9 @@ UnseenShare unseen_share_of_atoms(std::vector<Atom> atoms, int order, double dra
     // An infinite delay that was drawn, such as the end of a list of arrivals, is not an unseen tail.
     if (!std::isfinite(seen_squares)) return {};
     const double beyond_sampling_error = unseen - std::sqrt(seen_squares / draws) - 3 * seen / draws;
-    return {unseen / seen, beyond_sampling_error > 0 ? beyond_sampling_error / seen : 0};
+    const double standard_error = std::sqrt(std::max(0.0, seen_squares - seen * seen) / draws);
+    return {unseen / seen, beyond_sampling_error > 0 ? beyond_sampling_error / seen : 0,
+            unseen - 3 * seen / draws > standard_error ? unseen : 0};
 }
 
 }  // namespace
@@ -181,7 +183,12 @@ bool may_have_heavy_tail(Distribution law) {
 
 UnseenShare unseen_share(const net::DelayValues& delay, int order, double draws, double horizon) {
     if (is_shaped_by_the_user(delay.law)) return unseen_share_of_atoms(atoms_of(delay), order, draws, horizon);
-    if (delay.composition != nullptr) return unseen_share_of_atoms(atoms_of_composed(delay), order, draws, horizon);
+    if (delay.composition != nullptr) {
+        if (is_plainly_light(*delay.composition)) return {};
+        std::vector<Atom> atoms = atoms_of_composed(delay);
+        std::erase_if(atoms, [](const Atom& atom) { return atom.value < 0; });
+        return unseen_share_of_atoms(std::move(atoms), order, draws, horizon);
+    }
     if (delay.law == Distribution::gamma && delay.values[0] < 0.05) {
         // With so small a shape, nearly all of the mean lies in the few draws that are not close to 0.
         std::vector<Atom> atoms{{0, 0.5}};

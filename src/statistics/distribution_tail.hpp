@@ -23,6 +23,9 @@ struct Atom {
 struct UnseenShare {
     double whole = 0;
     double beyond_sampling_error = 0;  ///< the part that the sampling error does not already cover
+    /// The whole in the moment's own unit, or 0 if the standard error covers it. Only a distribution that is
+    /// approximated by atoms has it.
+    double amount = 0;
 };
 
 /// The unseen share of the moment of order 1 or 2, in a sample of size `draws`. Draws are truncated at `horizon`.

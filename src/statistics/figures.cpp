@@ -119,6 +119,18 @@ std::pair<TransitionId, double> Figures::heaviest_tail() const {
     return {tail_.culprit, share};
 }
 
+UnseenValues Figures::heaviest_tail_of_averages() const {
+    UnseenValues worst;
+    for (std::uint32_t i = 0; i < net_.statistics.size(); ++i) {
+        const net::Statistic& statistic = net_.statistics[i];
+        if (statistic.kind != Kind::average || is_condition(statistic.state)) continue;
+        const double customers = sum(tally(tables_.customers->tally_of_statistic[i]));
+        const UnseenValues own = unseen_values(tables_, dataset_.records, statistic.state, customers);
+        if (own.share > worst.share) worst = own;
+    }
+    return worst;
+}
+
 Sums Figures::firings(TransitionId transition) const {
     return estimator_.each([&](const ReplicationData& r) { return r.accumulators.transitions[transition].firings; });
 }
@@ -145,6 +157,9 @@ Figure Figures::customer_statistic(std::uint32_t index) const {
     if (is_condition(statistic.state)) return given({reliability.trend}, estimator_.share(values, customers));
     reliability.tail = std::max(reliability.tail, tail_.followed);
     Figure mean = estimator_.ratio(values, customers);
+    const UnseenValues rare = unseen_values(tables_, dataset_.records, statistic.state, sum(customers));
+    if (rare.share > 1) return {{.value = mean.value}};
+    if (mean.half_width) mean.add_slack(rare.bias);
     // If all customers so far had one value, a rare one may yet differ.
     const bool unseen = !statistic.state.is_constant() && mean.half_width == 0.0;
     return given(reliability, estimator_.unless_unseen(std::move(mean), unseen));

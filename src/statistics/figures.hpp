@@ -66,6 +66,8 @@ public:
     [[nodiscard]] std::vector<DurationHistogram> histograms(const Results& results) const;
     /// The transition whose heavy tail widens the figures most, and by what share at most.
     [[nodiscard]] std::pair<TransitionId, double> heaviest_tail() const;
+    /// The same for the attributes that the measures average over customers.
+    [[nodiscard]] UnseenValues heaviest_tail_of_averages() const;
     /// One statistic of the net or, if that is what splitting estimated, its complement.
     [[nodiscard]] Figure statistic(std::uint32_t index) const;
     [[nodiscard]] Figure measure(const net::Measure& written) const;

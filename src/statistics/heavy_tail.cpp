@@ -6,6 +6,7 @@
 #include <cmath>
 #include <vector>
 
+#include "statistics/composed_atoms.hpp"
 #include "statistics/distribution_tail.hpp"
 
 namespace pnsim::statistics {
@@ -77,8 +78,14 @@ std::vector<net::DelayValues> forms_of(const net::CompiledNet& net, const net::D
     return forms;
 }
 
+/// An assignment that draws, and the transition that makes it.
+struct DrawnAttribute {
+    const net::Assignment* assignment = nullptr;
+    net::TransitionId transition = net::none;
+};
+
 /// The draws from which the attributes that a delay reads may have come, directly or through other attributes.
-std::vector<const net::Assignment*> draws_behind(const net::CompiledNet& net, const net::Delay& delay) {
+std::vector<DrawnAttribute> draws_behind(const net::CompiledNet& net, const net::Delay& delay) {
     std::vector<std::uint32_t> read;
     const auto note = [&](const std::vector<net::Formula>& formulas) {
         for (const net::Formula& formula : formulas) {
@@ -89,37 +96,70 @@ std::vector<const net::Assignment*> draws_behind(const net::CompiledNet& net, co
         }
     };
     note(delay.values);
-    std::vector<const net::Assignment*> found;
+    std::vector<DrawnAttribute> found;
     for (std::size_t i = 0; i < read.size(); ++i) {  // NOLINT(modernize-loop-convert): the list grows
         for (const net::Transition& transition : net.transitions) {
             for (const net::Assignment& assignment : transition.assignments) {
                 if (assignment.attribute != read[i]) continue;
                 note(assignment.value.inputs);
-                if (assignment.value.draws()) found.push_back(&assignment);
+                if (assignment.value.draws()) found.push_back({&assignment, transition.origin});
             }
         }
     }
     return found;
 }
 
-/// An attribute that is drawn from a list makes the delay a mixture, whose rare parts may be long. Each part is
-/// represented by its scale. There is none for any other draw.
-std::optional<net::DelayValues> mixture_of(const net::CompiledNet& net, const net::Delay& delay,
-                                           const net::Assignment& drawn) {
-    const net::Composition& composition = *drawn.value.composition;
-    const net::Delay& law = composition.draws.front().law;
-    if (composition.value.code().size() != 1 || law.law != Distribution::discrete || !law.is_constant())
-        return std::nullopt;
-    net::DelayValues mixture = law.constants();
-    for (double& value : mixture.values) {
-        net::DelayValues part{.function = delay.function};
+/// The values that an assignment may draw. They are exact for a plain list, and reach far into the tails otherwise.
+std::vector<Atom> atoms_drawn(const net::DelayValues& drawn) {
+    const net::Delay& law = drawn.composition->draws.front().law;
+    if (drawn.composition->value.code().size() != 1 || law.law != Distribution::discrete || !law.is_constant())
+        return atoms_of_composed(drawn);
+    const net::DelayValues list = law.constants();
+    std::vector<Atom> atoms;
+    for (std::size_t i = 0; i < list.values.size(); ++i) atoms.push_back({list.values[i], list.weights[i]});
+    return atoms;
+}
+
+/// A drawn attribute makes the delay that reads it a mixture, whose rare parts may be long. Each part is represented by
+/// its scale. If the delay reads the attribute only through another, the drawn values themselves stand for the parts.
+net::DelayValues mixture_of(const net::CompiledNet& net, const net::Delay& delay, std::uint32_t attribute,
+                            std::span<const Atom> values) {
+    net::DelayValues mixture{.law = Distribution::discrete};
+    net::DelayValues part{.function = delay.function};
+    for (const Atom& atom : values) {
+        bool is_read = false;
         delay.evaluate(part, [&](net::Op op, std::uint32_t index) {
             if (op != net::Op::attribute) return 1.0;
-            return index == drawn.attribute ? value : net.typical_value(index, 0);
+            is_read |= index == attribute;
+            return index == attribute ? atom.value : net.typical_value(index, 0);
         });
-        value = part.fault().empty() && part.finest_scale() < net::infinity ? part.finest_scale() : 0;
+        double scale = std::abs(is_read ? part.values.front() : atom.value);
+        if (is_read && delay.law != Distribution::fixed) scale = part.fault().empty() ? part.finest_scale() : 0;
+        mixture.values.push_back(std::isfinite(scale) ? scale : 0);
+        mixture.weights.push_back(atom.weight);
     }
     return mixture;
+}
+
+/// Whether the formula only adds and multiplies, so that it cannot make a light tail heavy.
+bool is_polynomial(const net::Formula& formula) {
+    return std::ranges::all_of(formula.code(), [](const net::Instruction& step) {
+        return net::operand_count(step.op) == 0 || step.op == net::Op::add || step.op == net::Op::subtract ||
+               step.op == net::Op::multiply;
+    });
+}
+
+/// The mixtures that an assignment makes of a delay, if they may have a heavy tail.
+std::vector<net::DelayValues> mixtures_of(const net::CompiledNet& net, const net::Delay& delay,
+                                          const net::Assignment& drawn, std::span<const ReplicationData> records,
+                                          double time) {
+    std::vector<net::DelayValues> mixtures;
+    if (is_plainly_light(*drawn.value.composition) && std::ranges::all_of(delay.values, is_polynomial)) return mixtures;
+    const net::Delay law{
+        .law = Distribution::composed, .values = drawn.value.inputs, .composition = drawn.value.composition};
+    for (const net::DelayValues& form : forms_of(net, law, records, time))
+        mixtures.push_back(mixture_of(net, delay, drawn.attribute, atoms_drawn(form)));
+    return mixtures;
 }
 
 /// The forms of a delay that may have a heavy tail. A delay such as `work` has the tail of what was assigned to it.
@@ -127,15 +167,8 @@ std::vector<net::DelayValues> suspect_forms_of(const net::CompiledNet& net, cons
                                                std::span<const ReplicationData> records, double time) {
     std::vector<net::DelayValues> forms;
     if (may_have_heavy_tail(delay.law)) forms = forms_of(net, delay, records, time);
-    for (const net::Assignment* drawn : draws_behind(net, delay)) {
-        if (std::optional<net::DelayValues> mixture = mixture_of(net, delay, *drawn)) {
-            forms.push_back(std::move(*mixture));
-            continue;
-        }
-        const net::Delay law{
-            .law = Distribution::composed, .values = drawn->value.inputs, .composition = drawn->value.composition};
-        std::ranges::move(forms_of(net, law, records, time), std::back_inserter(forms));
-    }
+    for (const DrawnAttribute& drawn : draws_behind(net, delay))
+        std::ranges::move(mixtures_of(net, delay, *drawn.assignment, records, time), std::back_inserter(forms));
     return forms;
 }
 
@@ -161,6 +194,22 @@ void add_unseen_batches(const net::CompiledNet& net, net::TransitionId t, std::s
 }
 
 }  // namespace
+
+// The averaged expression has the same distribution as a fixed delay with that formula would have.
+UnseenValues unseen_values(const EngineTables& tables, std::span<const ReplicationData> records,
+                           const net::Formula& averaged, double customers) {
+    const double time = total_of(records, [](const ReplicationData& r) { return r.accumulators.time; });
+    const net::Delay as_delay{.values = {averaged}};
+    UnseenValues worst;
+    if (customers == 0) return worst;
+    for (const DrawnAttribute& drawn : draws_behind(*tables.net, as_delay)) {
+        for (const net::DelayValues& mixture : mixtures_of(*tables.net, as_delay, *drawn.assignment, records, time)) {
+            const UnseenShare unseen = unseen_share(mixture, 1, customers, net::infinity);
+            if (unseen.amount > worst.bias) worst = {unseen.amount, unseen.beyond_sampling_error, drawn.transition};
+        }
+    }
+    return worst;
+}
 
 double UnseenTail::within(double room, double level) const {
     return queueing == 0 || !(level > 0) ? queueing : std::min(queueing, in_long_draws * room / level);

@@ -28,4 +28,14 @@ enum class Ending : std::uint8_t { never, by_events, on_time };
 [[nodiscard]] UnseenTail unseen_tail(const EngineTables& tables, std::span<const ReplicationData> records,
                                      Ending ending);
 
+/// What values of attributes that are too rare for any customer to have had may add to an average over customers.
+struct UnseenValues {
+    double bias = 0;   ///< in the unit of the average
+    double share = 0;  ///< the bias as a fraction of the part that the runs have seen; it may be infinite
+    net::TransitionId culprit = net::none;  ///< the transition that assigns the values
+};
+
+[[nodiscard]] UnseenValues unseen_values(const EngineTables& tables, std::span<const ReplicationData> records,
+                                         const net::Formula& averaged, double customers);
+
 }  // namespace pnsim::statistics

@@ -1,6 +1,7 @@
 // Queues whose service has a heavy tail, against the formula of Pollaczek and Khinchine.
 #include <cmath>
 
+#include "pnsim/formats/load.hpp"
 #include "support/sketch.hpp"
 
 namespace pnsim::test {
@@ -39,6 +40,32 @@ TEST(HeavyTail, CostsLittleWhereNothingPilesUpBehindIt) {
     const Results results = run(delay_line);
     EXPECT_TRUE(estimates(results.place("p").tokens, 2, 0.011));
     EXPECT_LT(results.firings, 10'000'000U);
+}
+
+Results with_costs(const std::string& drawn, const std::string& averaged) {
+    return run(read_net("attribute v\narrive: -> q delay exponential(rate=0.5), assign v = " + drawn +
+                            "\nserve: q -> delay exponential(rate=1)\nflow jobs = q\nmeasure cost = average(" +
+                            averaged + ", at=serve)\n",
+                        "net.pn"),
+               {.precision = 0.03, .budget = 1'000'000});
+}
+
+TEST(HeavyTail, OfAnAttributeWidensItsAverage) {
+    const auto holds = [](const Results& results, double exact) {
+        const Estimate cost = results.measure("cost");
+        return results.outcome == Outcome::imprecise && std::abs(cost.value - exact) <= cost.half_width;
+    };
+    EXPECT_TRUE(holds(with_costs("discrete(values=[1, 5e8], weights=[1, 1e-9])", "v"), 1.5));
+    EXPECT_TRUE(holds(with_costs("discrete(values=[-1, 1, -4e8], weights=[1, 1, 2e-9])", "v"), -0.4));
+    EXPECT_TRUE(holds(with_costs("pareto(shape=1.2, scale=1)", "v"), 6));
+
+    const Results jackpot = with_costs("exponential(mean=1)", "if(v > 20, 1e12, 1)");
+    EXPECT_EQ(jackpot.measure("cost").half_width, std::nullopt);
+    EXPECT_THAT(jackpot.notes, testing::Contains(says("'arrive'", "heavy tail")));
+
+    const Results ordinary = with_costs("lognormal(mean=2, sd=1)", "v * v");
+    EXPECT_EQ(ordinary.outcome, Outcome::steady);
+    EXPECT_TRUE(estimates(ordinary.measure("cost"), 5, 0.03));
 }
 
 // The delay has no mean, but a rival or the end of the run cuts it short.

@@ -70,6 +70,15 @@ void note_heavy_tail(const net::CompiledNet& net, const statistics::Figures& fig
                    : "add to the mean queues and waits. The intervals are widened for that, and narrow only slowly."));
 }
 
+void note_rare_values(const net::CompiledNet& net, const statistics::Figures& figures, Results& results) {
+    const statistics::UnseenValues rare = figures.heaviest_tail_of_averages();
+    if (rare.share < results.precision / 2 || results.runs < 2) return;
+    results.notes.push_back("What " + quote(net.transitions[rare.culprit].name) +
+                            " assigns gives an average a heavy tail: values too rare to occur in these runs " +
+                            (rare.share > 1 ? "outweigh those that did, so it has no interval."
+                                            : "add to it. Its interval is widened for that, and narrows only slowly."));
+}
+
 /// A net without chance needs no estimates if it soon repeats itself. The results are then those of one period.
 std::optional<Results> one_period(const Net& net, const Experiment& experiment) {
     constexpr std::uint64_t max_firings_to_repeat = 200'000;
@@ -131,6 +140,7 @@ Results run_compiled(const Net& net, const RunOptions& options, const RunContext
     }
     results.notes.insert(results.notes.end(), compiled->notes.begin(), compiled->notes.end());
     note_heavy_tail(*compiled, figures, results);
+    note_rare_values(*compiled, figures, results);
     return results;
 }
 
