@@ -134,8 +134,9 @@ private:
         std::size_t rises = 0;
         std::size_t falls = 0;
         for (std::size_t i = 1; i < order.size(); ++i) {
-            rises += times[order[i]] > times[order[i - 1]] ? 1 : 0;
-            falls += times[order[i]] < times[order[i - 1]] ? 1 : 0;
+            const double shorter_way = std::remainder(times[order[i]] - times[order[i - 1]], seconds_per_day);
+            rises += shorter_way > 0 ? 1 : 0;
+            falls += shorter_way < 0 ? 1 : 0;
         }
         if (falls > rises) std::ranges::reverse(order);
         const auto [least, greatest] = table_.range();
@@ -145,13 +146,15 @@ private:
         std::size_t jumps = 0;
         for (std::size_t i = 1; i < order.size(); ++i) jumps += is_far_back(i) ? 1 : 0;
         // In shuffled rows, one step in eight goes that far back. They can only be of one day.
-        if (jumps > 2 && 16 * jumps > order.size()) return;
+        if (jumps > 2 && 16 * jumps > order.size())
+            return table_.add_note(
+                "there are no dates and the rows are in no order, so all are taken to be of one day");
         double days = 0;
         for (std::size_t i = 1; i < order.size(); ++i) {
             const double step = times[order[i]] - times[order[i - 1]];
             if (step < -half_a_day) {
                 ++days;
-            } else if (step > 1.75 * half_a_day && days > 0) {
+            } else if (step > 1.75 * half_a_day) {
                 --days;  // Rows in the order of leaving cross midnight more than once.
             } else if (is_far_back(i) && order.size() > 2 * 16) {
                 table_.refuse(table_.rows[order[i]], table_.layout.columns.front(),
@@ -160,7 +163,7 @@ private:
             }
             for (std::vector<double>& column : table_.found.columns) column[order[i]] += days * seconds_per_day;
         }
-        if (days > 0)
+        if (days != 0)
             table_.add_note(
                 "there are no dates, so a new day is taken to begin where the time goes back past midnight");
     }

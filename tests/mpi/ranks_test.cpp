@@ -62,6 +62,7 @@ TEST_F(Mpi, SweepGivesTheFiguresOfOneProcess) {
     expect_the_same(3, sweep + "--vary lambda=0.1..0.7:0.1 --vary mu=1,2 --baseline mu=1 --fit 'wait(jobs)'");
     expect_the_same(2, sweep + "--vary mu=0.5,1.5,2,3 --first 'wait(jobs) < 1'");
     expect_the_same(2, sweep + "--vary mu=1,2,3 --exact");
+    expect_the_same(2, sweep + "--vary mu=0.5..3:0.25 --minimize 'mu + wait(jobs)'");
 }
 
 TEST_F(Mpi, TheCommandInTheManualSucceeds) {
