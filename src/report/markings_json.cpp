@@ -1,10 +1,10 @@
 // Writes reachability, invariants and the token game as JSON.
 #include <fmt/format.h>
 
-#include <array>
 #include <nlohmann/json.hpp>
 
 #include "pnsim/report/markings.hpp"
+#include "report/cutoff.hpp"
 #include "report/json_object.hpp"
 #include "report/lists.hpp"
 
@@ -82,15 +82,13 @@ void add_bounds(JsonObject& json, const Reachability& found) {
 }  // namespace
 
 std::string as_json(const Reachability& found) {
-    constexpr std::array cutoffs{"null",           R"("states")", R"("memory")", R"("interrupted")",
-                                 R"("unbounded")", R"("timing")"};
     const Reachability::Digits counts = found.exact_counts();
     const auto if_known = [](const std::string& digits) { return RawJson{digits.empty() ? "null" : digits}; };
     JsonObject json;
     json.add("name", found.name)
         .add("method", std::string_view(found.method == SearchMethod::symbolic ? "symbolic" : "explicit"))
         .add("complete", found.is_complete())
-        .add("stopped_by", RawJson{cutoffs.at(static_cast<std::size_t>(found.cutoff))})
+        .add("stopped_by", report::cutoff_json(found.cutoff))
         .add("states", RawJson{counts.states})
         .add("edges", RawJson{counts.edges})
         .add("state_classes", found.state_classes)

@@ -5,6 +5,7 @@
 #include "net/semantics/compiled_net.hpp"
 #include "pnsim/net/flatten.hpp"
 #include "statespace/findings.hpp"
+#include "statespace/properties/open_questions.hpp"
 #include "statespace/reach_by_class.hpp"
 #include "statespace/timed/timed_reach.hpp"
 #include "statespace/untimed.hpp"
@@ -17,8 +18,11 @@ Reachability reach(const Net& net, const ReachOptions& options) {
     const auto of_plain_net = [&](const CoreNet& core) {
         require_marking_is_state(core);
         const Questions questions = compile_questions(flat.net(), core, options);
-        return timed::is_in_time(core, options) ? timed::reach_in_time(core, questions, options, timed::Clocks::exact)
-                                                : reach_untimed(core, questions, options);
+        Reachability searched = timed::is_in_time(core, options)
+                                    ? timed::reach_in_time(core, questions, options, timed::Clocks::exact)
+                                    : reach_untimed(core, questions, options);
+        properties::settle_open_questions(core, questions, searched);
+        return searched;
     };
     const auto of_model = [&](const net::CompiledNet& compiled) {
         return net::tells_customers_apart(compiled) ? reach_by_class(flat.net(), compiled, options)

@@ -90,7 +90,7 @@ private:
 
 /// Replays a witness and its loop, and returns the states that they pass.
 std::vector<std::size_t> states_along(const MatrixNet& net, const MatrixGraph& graph, const Trace& trace,
-                                      const std::vector<std::uint32_t>& loop = {}) {
+                                      const std::vector<std::uint32_t>& loop = {}, bool is_numbered = true) {
     Simulation game(net.sketch().net);
     std::vector<std::size_t> states{0};
     for (const auto* firings : {&trace.firings, &loop}) {
@@ -100,7 +100,9 @@ std::vector<std::size_t> states_along(const MatrixNet& net, const MatrixGraph& g
         }
         EXPECT_TRUE(std::ranges::equal(game.marking(), trace.marking));
     }
-    EXPECT_TRUE(std::ranges::equal(trace.states, std::span(states).first(trace.firings.size() + 1)));
+    if (is_numbered || !trace.states.empty()) {
+        EXPECT_TRUE(std::ranges::equal(trace.states, std::span(states).first(trace.firings.size() + 1)));
+    }
     return states;
 }
 
@@ -135,7 +137,10 @@ TEST(LogicProperty, FormulasAgreeWithTheirFixpointsAndALimitNeverMakesThemWrong)
             EXPECT_EQ(part.formulas[i].answer.holds.value_or(expected[i]), expected[i]) << options.formulas[i];
             ++decided_early[part.formulas[i].answer.holds.has_value()];
             for (const Reachability::Formula* formula : {&whole.formulas[i], &part.formulas[i]}) {
-                if (formula->answer.witness) states_along(net, graph, *formula->answer.witness, formula->loop);
+                // After a limit, a walk may pass markings that the search has not numbered.
+                const bool is_numbered = formula == &whole.formulas[i];
+                if (formula->answer.witness)
+                    states_along(net, graph, *formula->answer.witness, formula->loop, is_numbered);
             }
         }
     });

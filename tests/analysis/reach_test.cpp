@@ -102,7 +102,9 @@ TEST(Reach, AnswersQuestionsAboutEndlessNets) {
     EXPECT_EQ(found.assertion->answer.holds, true);
     EXPECT_EQ(found.verdicts->deadlock.holds, false);
     EXPECT_THAT(*found.verdicts->dead_transitions, testing::ElementsAre(2));
-    EXPECT_EQ(reach(net, {.find = Expression("#p == 500"), .limits = {.most_states = 99}}).find->answer.holds,
+    // Past the limit, a walk finds a linear condition, but no other.
+    EXPECT_EQ(reach(net, {.find = Expression("#p == 500"), .limits = {.most_states = 99}}).find->answer.holds, true);
+    EXPECT_EQ(reach(net, {.find = Expression("#p * #p == 250000"), .limits = {.most_states = 99}}).find->answer.holds,
               std::nullopt);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "command.hpp"
+#include "pnsim/analysis/reach.hpp"
 #include "pnsim/graphviz/draw.hpp"
 #include "pnsim/report/markings.hpp"
 
@@ -13,6 +14,7 @@ namespace pnsim::cli {
 [[nodiscard]] Command play_command();
 
 [[nodiscard]] Exit reach(const Net& net, const Arguments& arguments);
+[[nodiscard]] Exit reach_properties(const Net& net, const ReachOptions& as_reach, const Arguments& arguments);
 
 /// Adds the options that all pictures share.
 [[nodiscard]] std::vector<Option> with_picture_options(std::vector<Option> own);

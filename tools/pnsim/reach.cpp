@@ -77,6 +77,7 @@ Exit exit_for(const Reachability& found) {
 
 Exit reach(const Net& net, const Arguments& arguments) {
     ReachOptions options = options_from(arguments);
+    if (arguments.has("--properties")) return reach_properties(net, options, arguments);
     if (arguments.has("--rates") && (options.plain || !arguments.has("-o"))) {
         throw Error(SourcePosition::in("--rates"), "it labels a picture of the timed net",
                     "Give -o FILE, and no --plain");
@@ -118,6 +119,7 @@ Command reach_command() {
             {"--find", "EXPR", "Give a shortest way to a marking in which this holds", true},
             {"--assert", "EXPR", "Exit with 1 unless this holds in every marking", true},
             {"--ctl", "FORMULA", "Exit with 1 unless this holds, as in 'AG (#waiting > 0 -> AF #served > 0)'", true},
+            {"--properties", "FILE", "Answer only the formulas in this file of the Model Checking Contest"},
             {"--final", "EXPR", "The net should end in the markings in which this holds", true},
             {"--states", "FILE", "Write the states as CSV"},
             {"--edges", "FILE", "Write the edges as CSV"},
