@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <eigen3/Eigen/Cholesky>
 
 namespace pnsim::statistics {
 namespace {
@@ -17,113 +18,83 @@ constexpr double share_corrected = 0.95;
 /// So many batches must lie on each side of a ratio. With fewer, it counts rare events, and is far from normal.
 constexpr std::size_t min_batches_on_each_side = 48;
 
-/// The sums of products of some regressors, of which only the upper triangle is kept.
+/// The normal equations of a regression, factorised.
 class NormalEquations {
 public:
-    explicit NormalEquations(std::size_t size) : size_(size), entries_(size * size) {}
-
-    void add_observation(const std::vector<double>& regressors) {
-        for (std::size_t i = 0; i < size_; ++i) add_to_row(i, regressors.data(), regressors[i]);
-    }
-    void add_all(const NormalEquations& other, double factor) { add(entries_, other.entries_, factor); }
-
-    /// Cholesky's factorisation, in place. A regressor that the earlier ones determine is left out, as a row of zeros.
-    void factorise() {
-        constexpr double least_independent_share = 1e-8;
-        std::vector<double> squares(size_);
-        for (std::size_t i = 0; i < size_; ++i) squares[i] = row(i)[i];
-        for (std::size_t i = 0; i < size_; ++i) {
-            double* own = row(i);
-            const bool is_independent = squares[i] > 0 && own[i] > least_independent_share * squares[i];
-            const double scale = is_independent ? 1 / std::sqrt(own[i]) : 0;
-            for (std::size_t j = i; j < size_; ++j) own[j] *= scale;
-            for (std::size_t j = i + 1; j < size_; ++j) add_to_row(j, own, -own[j]);
-        }
+    /// `products` has the sums of products of the regressors in its lower triangle. They are scaled to one size, and a
+    /// tiny ridge keeps the equations solvable where some regressors determine another.
+    explicit NormalEquations(const Eigen::MatrixXd& products)
+        : scales_(products.diagonal().unaryExpr([](double square) { return square > 0 ? 1 / std::sqrt(square) : 0; })) {
+        constexpr double ridge = 1e-9;
+        Eigen::MatrixXd scaled = scales_.asDiagonal() * products * scales_.asDiagonal();
+        scaled.diagonal().array() += ridge;
+        factors_.compute(scaled);
     }
 
-    /// It must have been factorised.
-    [[nodiscard]] std::vector<double> solve(std::vector<double> values) {
-        const auto divided = [&](std::size_t i) { return row(i)[i] > 0 ? values[i] / row(i)[i] : 0; };
-        for (std::size_t i = 0; i < size_; ++i) {
-            values[i] = divided(i);
-            for (std::size_t j = i + 1; j < size_; ++j) values[j] -= row(i)[j] * values[i];
-        }
-        for (std::size_t i = size_; i-- > 0;) {
-            for (std::size_t j = i + 1; j < size_; ++j) values[i] -= row(i)[j] * values[j];
-            values[i] = divided(i);
-        }
-        return values;
+    [[nodiscard]] Eigen::VectorXd solve(const Eigen::VectorXd& values) const {
+        Eigen::VectorXd solution = scales_.cwiseProduct(values);
+        factors_.solveInPlace(solution);
+        return scales_.cwiseProduct(solution);
     }
 
 private:
-    [[nodiscard]] double* row(std::size_t i) { return entries_.data() + i * size_; }
-
-    void add_to_row(std::size_t i, const double* values, double factor) {
-        if (factor == 0) return;
-        double* own = row(i);
-        for (std::size_t j = i; j < size_; ++j) own[j] += factor * values[j];
-    }
-
-    std::size_t size_;
-    std::vector<double> entries_;
+    Eigen::VectorXd scales_;
+    Eigen::LDLT<Eigen::MatrixXd> factors_;
 };
 
 /// The first regressor is the extent of a batch, which serves as the intercept. The controls follow.
-std::vector<double> regressors_of(double extent, const ReplicationData& record, std::size_t size) {
-    std::vector<double> regressors(size);
-    regressors.front() = extent;
-    std::ranges::copy(record.accumulators.controls, regressors.begin() + 1);
+Eigen::VectorXd regressors_of(double extent, const ReplicationData& record, Eigen::Index size) {
+    Eigen::VectorXd regressors = Eigen::VectorXd::Zero(size);
+    regressors[0] = extent;
+    std::ranges::copy(record.accumulators.controls, regressors.data() + 1);
     return regressors;
 }
 
 }  // namespace
 
+// No two matrices are multiplied, because Eigen would order those sums by the size of the processor's cache, and all
+// ranks must get the same figures.
 std::shared_ptr<const ControlFit> ControlFit::of(std::span<const ReplicationData> records) {
-    std::size_t size = 0;
-    std::size_t batches = 0;
+    std::size_t controls = 0;
+    std::size_t count = 0;
     for (const ReplicationData& record : records) {
-        size = std::max(size, 1 + record.accumulators.controls.size());
-        if (!record.checkpoints.empty()) batches += record.checkpoints.size() - 1;
+        controls = std::max(controls, record.accumulators.controls.size());
+        if (!record.checkpoints.empty()) count += record.checkpoints.size() - 1;
     }
-    if (batches < std::max(min_batches, min_batches_per_control * size)) return nullptr;
+    if (count < std::max(min_batches, min_batches_per_control * controls)) return nullptr;
 
-    std::vector<std::vector<double>> columns(size);
-    std::vector<std::size_t> fold_of_batch;
-    std::vector<NormalEquations> of_fold(folds, NormalEquations(size));
-    std::vector<double> totals;
+    const auto size = static_cast<Eigen::Index>(1 + controls);
+    std::vector<std::pair<std::size_t, Eigen::VectorXd>> batches;  // each with its fold
+    std::vector<Eigen::MatrixXd> products(folds, Eigen::MatrixXd::Zero(size, size));
+    Eigen::VectorXd totals = Eigen::VectorXd::Zero(size);
     for (std::size_t r = 0; r < records.size(); ++r) {
-        add(totals, regressors_of(0, records[r], size));
+        totals += regressors_of(0, records[r], size);
         const std::vector<ReplicationData>& checkpoints = records[r].checkpoints;
         for (std::size_t i = 1; i < checkpoints.size(); ++i) {
-            std::vector<double> batch = regressors_of(checkpoints[i].extent(), checkpoints[i], size);
-            add(batch, regressors_of(checkpoints[i - 1].extent(), checkpoints[i - 1], size), -1);
-            of_fold[r % folds].add_observation(batch);
-            for (std::size_t j = 0; j < size; ++j) columns[j].push_back(batch[j]);
-            fold_of_batch.push_back(r % folds);
+            batches.emplace_back(r % folds, regressors_of(checkpoints[i].extent(), checkpoints[i], size) -
+                                                regressors_of(checkpoints[i - 1].extent(), checkpoints[i - 1], size));
+            products[r % folds].selfadjointView<Eigen::Lower>().rankUpdate(batches.back().second);
         }
     }
     const auto without = [&](std::size_t left_out) {
-        NormalEquations equations(size);
+        Eigen::MatrixXd others = Eigen::MatrixXd::Zero(size, size);
         for (std::size_t fold = 0; fold < folds; ++fold) {
-            if (fold != left_out) equations.add_all(of_fold[fold], 1);
+            if (fold != left_out) others += products[fold];
         }
-        equations.factorise();
-        return equations;
+        return NormalEquations(others);
     };
     // This is Hotelling's statistic, whose mean is about the number of controls. A far greater value shows that part of
     // a draw's mean lies in values too rare to have occurred, about which the regression can say nothing.
-    if (!(dot(totals, without(folds).solve(totals)) < 3 * static_cast<double>(size) + 40)) return nullptr;
+    if (!(totals.dot(without(folds).solve(totals)) < 3 * static_cast<double>(size) + 40)) return nullptr;
 
     auto fit = std::make_shared<ControlFit>();
-    fit->weights_.assign(batches, std::vector<double>(records.size()));
+    fit->weights_.assign(count, std::vector<double>(records.size()));
     for (std::size_t fold = 0; fold < folds; ++fold) {
-        NormalEquations others = without(fold);
+        const NormalEquations others = without(fold);
         for (std::size_t r = fold; r < records.size(); r += folds) {
-            const std::vector<double> factors = others.solve(regressors_of(0, records[r], size));
-            std::vector<double> weights;
-            for (std::size_t j = 0; j < size; ++j) add(weights, columns[j], share_corrected * factors[j]);
-            for (std::size_t batch = 0; batch < batches; ++batch) {
-                if (fold_of_batch[batch] != fold) fit->weights_[batch][r] = weights[batch];
+            const Eigen::VectorXd factors = others.solve(regressors_of(0, records[r], size));
+            for (std::size_t i = 0; i < count; ++i) {
+                if (batches[i].first != fold) fit->weights_[i][r] = share_corrected * factors.dot(batches[i].second);
             }
         }
     }
