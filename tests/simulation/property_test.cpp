@@ -320,6 +320,20 @@ TEST(LargeNets, GiveIdenticalTracesOnEveryPath) {
     EXPECT_EQ(waits_in_pieces_of(5000), waits_in_pieces_of(20'000));
 }
 
+TEST(LargeNets, ThatFitTheSecondCacheGiveIdenticalTracesOnEveryPath) {
+    const Net net = read_net(R"(param n = 200
+        arrive: -> q[1]  delay exponential(rate=1)
+        for i in 1..n
+          place q[i] = mod(i, 3)
+          serve[i]: q[i] -> q[i + 1]  delay lognormal(mean=1, sd=1)
+        end
+        leave: q[n + 1] ->  delay exponential(rate=1))",
+                             "line.pn");
+    const auto tables = tables_of(net, {});
+    EXPECT_TRUE(tables->has_plain_clocks());
+    EXPECT_EQ(trace_of(tables, 500, 3000), trace_of(tables_of(net, {.shortcuts = Shortcuts::off}), 3000, 3000));
+}
+
 TEST(Forecast, NamesNearlyEveryFiringAsFarAheadAsAsked) {
     constexpr std::ptrdiff_t lead = 16;
     const auto tables = tables_of(read_net("for i in 1..5000: t[i]: -> delay 1", "clocks.pn"), {});

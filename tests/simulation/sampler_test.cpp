@@ -8,6 +8,7 @@
 #include <numbers>
 
 #include "net/semantics/compiled_net.hpp"
+#include "simulation/random/exponential_function.hpp"
 #include "support/sketch.hpp"
 
 namespace pnsim::test {
@@ -45,6 +46,8 @@ TEST(Sampler, DrawsFromEachDistributionFunction) {
         {"uniform(min=1, max=3)", [](double x) { return (x - 1) / 2; }},
         {"normal(mean=1, sd=2)", [](double x) { return 1 - normal_cdf((1 - x) / 2) / normal_cdf(0.5); }},
         {"erlang(k=3, mean=2)", [](double x) { return gamma_p(3, 1.5 * x); }},
+        {"erlang(k=6, mean=2)", [](double x) { return gamma_p(6, 3 * x); }},
+        {"erlang(k=7, mean=2)", [](double x) { return gamma_p(7, 3.5 * x); }},
         {"gamma(shape=0.4, scale=3)", [](double x) { return gamma_p(0.4, x / 3); }},
         {"gamma(shape=7.5, scale=2)", [](double x) { return gamma_p(7.5, x / 2); }},
         {"lognormal(mu=-1, sigma=2)", [](double x) { return normal_cdf((std::log(x) + 1) / 2); }},
@@ -122,6 +125,25 @@ TEST(Sampler, RefusesNumbersWithoutMeaning) {
                               "uniform(min=1, max=uniform(min=0, max=2))"}) {
         EXPECT_THAT(refusal(Sketch().transition("t", "", "", {{"delay", delay}})), says("the delay of 't'")) << delay;
     }
+}
+
+TEST(ModerateExp, AgreesWithTheLibraryOverItsWholeRange) {
+    Random random({1, 2, 3, 4});
+    EXPECT_EQ(simulation::moderate_exp(0), 1);
+    for (const double bound : {1e-9, 1.0, 20.0, simulation::max_moderate_exponent}) {
+        for (int i = 0; i < 20'000; ++i) {
+            const double x = i < 2 ? (2 * i - 1) * bound : (2 * random.uniform() - 1) * bound;
+            ASSERT_NEAR(simulation::moderate_exp(x) / std::exp(x), 1, 0x1p-51) << x;
+        }
+    }
+}
+
+TEST(Sampler, DrawsLognormalDelaysBeyondTheRangeOfADoubleAsZeroOrInfinity) {
+    Random random({1, 2, 3, 4});
+    std::vector<double> draws(1000);
+    simulation::Sampler({.law = Distribution::lognormal_by_logs, .values = {0, 1000}}).fill(draws, random);
+    EXPECT_THAT(draws,
+                testing::AllOf(testing::Each(testing::Ge(0)), testing::Contains(0), testing::Contains(net::infinity)));
 }
 
 TEST(Random, IsXoshiro256PlusPlus) {

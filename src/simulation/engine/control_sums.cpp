@@ -49,7 +49,8 @@ void ControlSums::follow(std::shared_ptr<const ControlPlan> plan, const Simulati
     double* sums = sums_.data();
     const Tokens* const* places = places_.data();
     for (const ControlPlan::Source& source : plan_->sources) {
-        rows_[row_of(source.kind, source.slot, source.stream)] = {sums, source.moments, {places, source.places.size()}};
+        rows_[row_of(source.kind, source.slot, source.stream)] = {
+            sums, source.moments, {places, source.places.size()}, &source};
         sums += besides_places + source.places.size();
         places += source.places.size();
     }

@@ -103,6 +103,31 @@ public:
     void note_varying_delay(TransitionSlot slot, double delay, const net::DelayValues& law);
     void note_batch(TransitionSlot slot, double size);
     void note_assignment(std::uint32_t stream, double value);
+    /// Notes the `delay` of each of several draws, which were made in markings that the run has not yet reached.
+    /// `rise_of(flow, place)` returns a function of a draw: how far the flow's customers, or the place's tokens if the
+    /// flow is `none`, then lay above their present number.
+    template <class Draw, class RiseOf>
+    void note_delays(TransitionSlot slot, std::span<const Draw> draws, const RiseOf& rise_of) {
+        const Row row = rows_[slot];
+        if (row.sums == nullptr) return;
+        const auto excess_of = [&](const Draw& draw) { return to_double(draw.delay) - row.moments.mean; };
+        double* cells = row.sums + 1 + row.places.size();
+        const Tokens level = above_lowest();
+        const auto rise_of_level = rise_of(plan_->flow, plan_->place);
+        double squares = 0;
+        for (const Draw& draw : draws) {
+            const double excess = excess_of(draw);
+            squares += excess * excess;
+            cells[cell_of(level + rise_of_level(draw))] += excess;
+        }
+        *row.sums += squares - static_cast<double>(draws.size()) * row.moments.variance;
+        for (std::size_t i = 0; i < row.places.size(); ++i) {
+            const auto rise = rise_of(none, row.source->places[i]);
+            double sum = 0;
+            for (const Draw& draw : draws) sum += excess_of(draw) * static_cast<double>(*row.places[i] + rise(draw));
+            row.sums[1 + i] += sum;
+        }
+    }
     /// Notes whether an immediate transition was chosen among its rivals, when it had that probability.
     void note_choice(TransitionSlot slot, bool chosen, double probability) {
         if (rows_[slot].sums != nullptr) add(rows_[slot], (chosen ? 1 : 0) - probability);
@@ -114,6 +139,7 @@ private:
         double* sums = nullptr;
         DrawMoments moments;
         std::span<const Tokens* const> places;
+        const ControlPlan::Source* source = nullptr;
     };
 
     [[nodiscard]] Tokens above_lowest() const {
@@ -129,10 +155,12 @@ private:
         add(row, times * excess);
     }
 
+    [[nodiscard]] Tokens cell_of(Tokens level) const { return std::clamp<Tokens>(level >> shift_, 0, last_cell_); }
+
     void add(const Row& row, double excess) const {
         double* sum = row.sums + 1;
         for (const Tokens* tokens : row.places) *sum++ += excess * static_cast<double>(*tokens);
-        sum[std::clamp<Tokens>(above_lowest() >> shift_, 0, last_cell_)] += excess;
+        sum[cell_of(above_lowest())] += excess;
     }
 
     [[nodiscard]] std::vector<double> functions_of_marking(const SimulationState& run_state) const;

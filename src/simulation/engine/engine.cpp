@@ -23,6 +23,7 @@ auto dense_runner(const DenseShape& shape) {
 
 std::unique_ptr<Engine> Engine::create(std::shared_ptr<const EngineTables> tables, RunSeed seed) {
     auto make = tables->uses_64_bit_time ? runner<SparsePath<Ticks64>> : runner<SparsePath<Ticks>>;
+    if (tables->has_plain_clocks()) make = runner<SparsePath<Ticks64, true>>;
     if (tables->dense.transitions == 2) make = dense_runner<2>(tables->dense);
     if (tables->dense.transitions == 3) make = dense_runner<3>(tables->dense);
     if (tables->dense.transitions == 4) make = dense_runner<4>(tables->dense);

@@ -2,6 +2,7 @@
 // representation that still has its meaning. All runs of a net share one copy.
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <boost/container/small_vector.hpp>
 #include <cstdint>
@@ -268,6 +269,8 @@ struct RateReward {
 
 /// The dimensions of a net that is so small that DenseScheduler can run it.
 struct DenseShape {
+    static constexpr TransitionSlot max_transitions = 4;
+
     int transitions = 0;  ///< It is 0 if the net is too large.
     int tests = 0;
     int changes = 0;
@@ -320,8 +323,7 @@ struct EngineTables {
     std::vector<Change> changes;
     std::vector<Move> moves;
     std::vector<DenseTest> dense_tests;
-    /// Each slot has a row: what its firing adds to the margin of each dense test, and then for each transition a mask,
-    /// which is all ones for the one that fired.
+    /// Each dense test has a row: what the firing of each slot adds to its margin.
     std::vector<Tokens> dense_effects;
     std::vector<TransitionSlot> scheduled;   ///< The transitions and rewards that read a schedule.
     std::vector<net::Formula> shared_terms;  ///< See shared_terms.hpp.
@@ -349,6 +351,12 @@ struct EngineTables {
     std::uint32_t condition_reward = none;
     std::shared_ptr<const CustomerTables> customers;  ///< It is null unless the customers have records.
     std::uint32_t tallies = 0;                        ///< The number of sums that are kept about them.
+
+    /// Whether it uses 64-bit time, and every transition is timed, has at most one clock, and cannot tie.
+    [[nodiscard]] bool has_plain_clocks() const {
+        const auto is_plain = [](const HotData& hot) { return hot.refresh == Refresh::single && !hot.may_tie; };
+        return uses_64_bit_time && std::ranges::all_of(hot_data, is_plain);
+    }
 
     /// The dummy place whose marking is one of the net's counts of customers.
     [[nodiscard]] PlaceId counter_of(std::uint32_t count) const { return sink + 1 + count; }

@@ -23,6 +23,7 @@ public:
     Runner(std::shared_ptr<const EngineTables> tables, RunSeed seed)
         : state_(std::move(tables)), markings_(*state_.tables, seed.run) {
         if constexpr (Path::general) general_rules_.emplace(*state_.tables);
+        if constexpr (Path::dense) log_player_ = LogPlayer(*state_.tables);
         Runner::restart(seed);
     }
 
@@ -30,6 +31,7 @@ public:
         : Engine(other),
           state_(other.state_),
           general_rules_(other.general_rules_),
+          log_player_(other.log_player_),
           stall_(other.stall_),
           markings_(other.markings_) {
         state_.detach_from_original();
@@ -85,8 +87,7 @@ public:
             const Ticks breakpoint = next_breakpoint() - state_.origin;
             const Ticks look = on_grid(markings_.next_look()) - state_.origin;
             const auto limit = static_cast<Time>(std::min({horizon, breakpoint - 1, look, Ticks{span()}}));
-            const StepCounts done = run_steps<Path>(state_, general_rules(), max_steps, limit,
-                                                    stop_conditions.is_needed() ? &stop_conditions : nullptr);
+            const StepCounts done = run(max_steps, limit, stop_conditions.is_needed() ? &stop_conditions : nullptr);
             if (!stop_conditions.is_needed()) count(done);
             stall_.check(state_, now(), done.steps);
             markings_.follow(state_, now(), done.steps);
@@ -205,6 +206,13 @@ private:
         TransitionSlot counted_;
     };
 
+    StepCounts run(std::uint64_t max_steps, Time limit, FiringObserver* observer) {
+        if constexpr (Path::dense) {
+            if (observer == nullptr) return run_logged_steps<Path>(state_, log_player_, max_steps, limit);
+        }
+        return run_steps<Path>(state_, general_rules(), max_steps, limit, observer);
+    }
+
     void count(const StepCounts& done) {
         firings_ += done.firings;
         effort_ += done.steps;
@@ -294,6 +302,7 @@ private:
 
     State<Time> state_;
     std::optional<GeneralRules> general_rules_;
+    LogPlayer log_player_;
     StallCheck stall_;
     MarkingSampler markings_;
 };

@@ -14,7 +14,9 @@
 namespace pnsim::simulation {
 
 /// Refreshes only the transitions that a firing affected, so the cost of a firing does not grow with the net.
-template <class Time>
+///
+/// `Plain` says that the net has EngineTables::has_plain_clocks, so that the tests for all else can be left out.
+template <class Time, bool Plain>
 class SparseScheduler {
 public:
     /// `general_rules` is null with 64-bit time, where no transition needs it.
@@ -43,7 +45,7 @@ public:
 
     /// Finds the next transition to fire, and moves the time there. Returns false if its key is beyond `last_key`.
     bool next(Time last_key, TransitionSlot& slot) {
-        if (!state_.ready.empty()) {
+        if (!Plain && !state_.ready.empty()) {
             slot = state_.ready.first();
             if ((general || has_choices_ || state_.ready.has_several()) && state_.transitions[slot].hot.may_tie) {
                 slot = TieBreaker<Time>(state_, general_rules_).among_ready(slot);
@@ -62,7 +64,8 @@ public:
         }
         state_.advance_to(due);
         slot = state_.events.slot_of(key);
-        if (state_.transitions[slot].hot.may_tie) slot = TieBreaker<Time>(state_, general_rules_).among_due(slot);
+        if (!Plain && state_.transitions[slot].hot.may_tie)
+            slot = TieBreaker<Time>(state_, general_rules_).among_due(slot);
         return true;
     }
 
@@ -74,7 +77,7 @@ public:
         for (std::size_t i = std::exchange(state_.dirty_count, 0); i-- > 0;) {
             if (state_.dirty[i] != fired) refresh(state_.dirty[i], false);
         }
-        if (lookahead_.is_needed() && fired >= first_timed_) lookahead_.after(fired);
+        if (lookahead_.is_needed() && (Plain || fired >= first_timed_)) lookahead_.after(fired);
     }
 
     void write_back() {}
@@ -85,7 +88,7 @@ private:
     void refresh(TransitionSlot slot, bool just_fired) {
         TransitionState& transition = state_.transitions[slot];
         const bool enabled = transition.unmet == 0;
-        if (transition.hot.refresh == Refresh::single) {
+        if (Plain || transition.hot.refresh == Refresh::single) {
             if (!just_fired && enabled == (transition.clocks != 0)) return;
             State<Time>::count_clocks(transition, enabled ? 1 : 0, state_.stamp);
             const Time key = state_.key_after(state_.draw(slot, enabled), slot);
@@ -117,6 +120,7 @@ template <TransitionSlot Transitions, TransitionSlot Tests>
 class DenseScheduler {
 public:
     using Time = Ticks64;
+    static constexpr TransitionSlot slots = Transitions;
 
     DenseScheduler(State<Time>& state, GeneralRules* /*none*/)
         : state_(state),
@@ -143,7 +147,16 @@ public:
 
     void refresh_changed() { start(); }
 
+    [[nodiscard]] Time now() const { return now_; }
+
     bool next(Time last_key, TransitionSlot& slot) {
+        if (!choose(last_key, slot)) return false;
+        state_.advance_to(now_);
+        return true;
+    }
+
+    /// Does the same as `next`, but moves only the scheduler's own time.
+    bool choose(Time last_key, TransitionSlot& slot) {
         Word key = keys_[0];
 #pragma GCC unroll 4
         for (TransitionSlot other = 1; other < Transitions; ++other) key = std::min(key, keys_[other]);
@@ -155,8 +168,9 @@ public:
         for (TransitionSlot other = 0; other < Transitions; ++other)
             idle_[other] += static_cast<Word>(due - now_) & if_stopped(other);
         now_ = due;
-        state_.advance_to(due);
+        ended_below_ = key + 1;
         if (may_tie_ && state_.transitions[slot].hot.may_tie) [[unlikely]] {
+            ended_below_ = 0;
             store_keys();
             slot = TieBreaker<Time>(state_, nullptr).among_due(slot);
         }
@@ -166,32 +180,31 @@ public:
     /// Updates the clocks from the margins alone. As that needs no marking, it can come first, and the processor moves
     /// the tokens while it waits for the next slot.
     void before_firing(TransitionSlot fired) {
-        const Tokens* effects = effects_ + std::size_t{fired} * (all_tests + Transitions);
 #pragma GCC unroll 8
-        for (TransitionSlot i = 0; i < all_tests; ++i) margins_[i] += static_cast<Word>(effects[i]);
+        for (std::size_t i = 0; i < all_tests; ++i) margins_[i] += static_cast<Word>(effects_[i * Transitions + fired]);
+        if (ended_below_ == 0) [[unlikely]] {
 #pragma GCC unroll 4
-        for (TransitionSlot slot = 0; slot < Transitions; ++slot)
-            keys_[slot] |= static_cast<Word>(effects[all_tests + slot]);
+            for (TransitionSlot slot = 0; slot < Transitions; ++slot) keys_[slot] |= slot == fired ? stopped : 0;
+        }
         refresh_all();
     }
 
-    void after_firing(TransitionSlot /*fired*/) {}
-
-    /// Makes a firing, and tells the controls of the delays that it used. The other scheduler leaves that to
-    /// State::draw.
-    template <class Fire>
-    void fire_with_controls(const Fire& fire) {
-        std::array<const Time*, Transitions> upcoming{};
-        std::array<Time, Transitions> delays{};
-#pragma GCC unroll 4
-        for (TransitionSlot slot = 0; slot < Transitions; ++slot) delays[slot] = *(upcoming[slot] = draws_[slot].next);
-        fire();
+    /// Tells the controls of the delays that the firing used. The other scheduler leaves that to State::draw.
+    void after_firing(TransitionSlot /*fired*/) {
+        if (!state_.controls.is_on()) return;
 #pragma GCC unroll 4
         for (TransitionSlot slot = 0; slot < Transitions; ++slot) {
-            const Time used = select<Time>(draws_[slot].next != upcoming[slot], 1, 0);
-            state_.controls.note_delay(slot, to_double(delays[slot]), to_double(used));
+            if (slot < state_.tables->first_timed) continue;
+            state_.controls.note_delay_by_call(slot, to_double(offered_[slot].delay), to_double(offered_[slot].uses));
         }
     }
+
+    /// The delay that was next in line for a transition at the last firing.
+    struct Offer {
+        Time delay = 0;
+        Time uses = 0;  ///< It is 1 if a clock started with it, and otherwise 0.
+    };
+    [[nodiscard]] const Offer& offered(TransitionSlot slot) const { return offered_[slot]; }
 
     /// Copies what is held in registers back into the State.
     void write_back() {
@@ -237,10 +250,11 @@ private:
         for (TransitionSlot slot = 0; slot < Transitions; ++slot) {
             const Word if_disabled = sign_of(margins_[slot * Tests] | margins_[(slot + 1) * Tests - 1]);
             auto& draws = draws_[slot];
-            const Word unless_starting = ~if_stopped(slot) | if_disabled;
+            const Word if_free = sign_of(keys_[slot] - ended_below_);
             const auto new_key = static_cast<Word>((now_ + *draws.next) << bits) + slot;
-            keys_[slot] = (keys_[slot] | if_disabled) & (new_key | unless_starting);
-            draws.next += unless_starting + 1;
+            keys_[slot] = (keys_[slot] ^ ((keys_[slot] ^ new_key) & if_free)) | if_disabled;
+            offered_[slot] = {*draws.next, -static_cast<Time>(if_free & ~if_disabled)};
+            draws.next += offered_[slot].uses;
             if (draws.next == draws.end) [[unlikely]] {
                 state_.refill(slot);
                 draws = state_.draws_of(slot);
@@ -254,6 +268,10 @@ private:
     std::array<Word, Transitions> keys_{};
     std::array<Word, Transitions> idle_{};  ///< Each transition's time without a clock since `began_`.
     std::array<State<Time>::Draws, Transitions> draws_{};
+    std::array<Offer, Transitions> offered_{};
+    /// Taken as signed numbers, the keys below this are those that are stopped and the one that fires. That is known
+    /// sooner than its slot is. It is 0 if the one that fires may not have the least key.
+    Word ended_below_ = 0;
     Time began_;
     Time now_;
     bool observes_;

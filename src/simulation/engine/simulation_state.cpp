@@ -181,9 +181,19 @@ void SimulationState::throw_rate_too_high(const net::Transition& transition) con
          "Bound the rate or the servers, or make the transition immediate in such markings");
 }
 
-void SimulationState::grow_histogram(Population& population) {
-    population.max_customers = population.customers;
-    population.time_with.resize(population.max_customers + 1);
+void SimulationState::grow_histogram(Population& population, std::uint64_t max_customers) {
+    population.max_customers = max_customers;
+    population.time_with.resize(max_customers + 1);
+}
+
+void SimulationState::record_all(DurationBlock& block, std::span<const double> durations) const {
+    while (block.step > 0 && !durations.empty()) {
+        const auto count =
+            static_cast<std::uint32_t>(std::min<std::size_t>(durations.size(), block.size - block.count));
+        std::copy_n(durations.begin(), count, block.durations + std::exchange(block.count, block.count + count));
+        durations = durations.subspan(count);
+        flush_if_full(block, stamp);
+    }
 }
 
 void SimulationState::flush(DurationBlock& block, double born) const {
@@ -237,7 +247,7 @@ void SimulationState::collect(Accumulators& into) {
     for (FlowId f = 0; f < into.flows.size(); ++f) {
         change_population(populations[f], 0, stamp);
         drain(populations[f].time_with, into.flows[f].time_with);
-        grow_histogram(populations[f]);
+        grow_histogram(populations[f], populations[f].customers);
         into.flows[f].lost += std::exchange(counted.flows[f].lost, 0);
     }
     for (std::size_t i = 0; i < tallies.size(); ++i) {

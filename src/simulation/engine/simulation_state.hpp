@@ -139,7 +139,7 @@ struct alignas(64) ResolvedMove {
 /// filling or flushing them. Short ones keep a net in the cache, unless it is too large for that anyway.
 [[nodiscard]] inline std::uint32_t block_size(std::uint32_t owners, std::uint32_t largest) {
     if (owners > EngineTables::max_in_the_cache) return largest / 2;
-    return std::bit_floor(std::clamp<std::uint32_t>(256 * largest / (owners + 1), largest / 32, largest));
+    return std::bit_floor(std::clamp<std::uint32_t>(512 * largest / (owners + 1), largest / 16, largest));
 }
 
 /// The marking of one run, its tokens, and its statistics since the last `collect`.
@@ -206,6 +206,11 @@ public:
         dirty_count = count;
     }
 
+    /// Notes that the place is about to hold more tokens than it has since the last `collect`, and makes room for them.
+    [[gnu::cold]] void reach_new_max(PlaceState& place, Tokens tokens);
+    void reserve(FifoBuffer& fifo, Tokens tokens) { fifo.reserve(tokens, buffer_pool_); }
+
+    [[nodiscard]] bool is_prompt() const { return prompt_; }
     /// Sends durations to that sink from now on, or drops them if it is null.
     void send_durations_to(DurationSink* next);
 
@@ -224,6 +229,9 @@ public:
         flush_if_full(blocks_[series], born);
     }
 
+    /// Records them one after another. The sink must not be prompt.
+    void record_all(DurationBlock& block, std::span<const double> durations) const;
+
     void record_loss(FlowId flow, double born) {
         ++counted.flows[flow].lost;
         if (prompt_ && sink != nullptr) sink->lose(flow, stamp - born);
@@ -238,9 +246,10 @@ public:
         const double lasted = now - std::exchange(population.since, now);
         population.customers = before + static_cast<std::uint64_t>(change);
         if (population.customers > population.max_customers) [[unlikely]]
-            grow_histogram(population);
+            grow_histogram(population, population.customers);
         population.time_with[before] += lasted;
     }
+    [[gnu::cold]] static void grow_histogram(Population& population, std::uint64_t max_customers);
 
     /// Returns the number of tokens in a place, the value of a schedule, or a count of customers.
     [[nodiscard]] double variable(net::Op op, std::uint32_t index) const {
@@ -290,8 +299,6 @@ private:
     void resolve_pointers();
     [[nodiscard]] double evaluate(const net::Formula& formula) const;
     [[nodiscard, gnu::noinline]] double evaluate_shared_term(std::uint32_t index) const;
-    [[gnu::cold]] void reach_new_max(PlaceState& place, Tokens tokens);
-    [[gnu::cold]] static void grow_histogram(Population& population);
     void resolve_blocks();
     void flush(DurationBlock& block, double born) const;
     [[nodiscard]] double collect_reward(std::uint32_t reward);

@@ -5,7 +5,7 @@
 #include <array>
 #include <vector>
 
-#include "simulation/clocks/clock_queue.hpp"
+#include "simulation/clocks/server_clocks.hpp"
 #include "simulation/engine/event_list.hpp"
 #include "simulation/engine/ready_set.hpp"
 #include "simulation/engine/simulation_state.hpp"
@@ -46,17 +46,22 @@ public:
           events(*tables),
           ready(tables->first_timed),
           streams(tables->transitions),
-          non_preemptible(tables->non_preemptible_count),
           pipeline(*tables),
           block_(block_size(tables->transitions, largest_block)),
-          draws_(std::size_t{tables->transitions} * block_) {}
+          draws_(std::size_t{tables->transitions} * block_) {
+        non_preemptible.reserve(tables->non_preemptible_count);
+        for (TransitionSlot slot = 0; slot < tables->transitions; ++slot) {
+            if (tables->hot_data[slot].timing == Timing::non_preemptible)
+                non_preemptible.emplace_back(tables->transition_info[slot]);
+        }
+    }
 
     Time now = 0;  ///< The time since the origin.
     Events events;
     ReadySet ready;
-    Table<Streams> streams;  ///< Indexed by slot.
-    Table<ClockQueue<Time, Token>> non_preemptible;
-    std::vector<Rival> rivals;  ///< Scratch space for TieBreaker.
+    Table<Streams> streams;                     ///< Indexed by slot.
+    Table<ServerClocks<Time>> non_preemptible;  ///< Indexed by TransitionInfo::bank.
+    std::vector<Rival> rivals;                  ///< Scratch space for TieBreaker.
     bool made_a_choice = false;
     Forecast<Time> forecast;
     Pipeline pipeline;
@@ -99,8 +104,7 @@ public:
     /// Moves both the current time and the origin to `time`. If that does not fit a Time, no clock may be running.
     void rebase(Ticks time) {
         stamp = to_double(time);
-        for (auto& queue : non_preemptible)
-            queue.shift(static_cast<Time>(time), [&](Token& token) { token.rebase(stamp); });
+        for (auto& queue : non_preemptible) queue.shift(static_cast<Time>(time));
         events.shift(static_cast<Time>(time));
         SimulationState::rebase();
         origin += time;
@@ -221,9 +225,8 @@ public:
             const auto clocks = static_cast<std::uint64_t>(transition.clocks);
             return std::swap(fifo[0], fifo[static_cast<std::uint32_t>(streams[slot].clock.below(clocks))]);
         }
-        auto& queue = non_preemptible[info.bank];
-        if (info.fifo != none) places[info.fifo].fifo.push_front(queue.front());
-        queue.pop();
+        const Token token = non_preemptible[info.bank].pop();
+        if (info.fifo != none) places[info.fifo].fifo.push_front(token);
         count_clocks(transition, transition.clocks - 1, stamp);
     }
 

@@ -6,19 +6,22 @@
 #include <span>
 
 #include "simulation/engine/general_rules.hpp"
+#include "simulation/engine/moves.hpp"
 #include "simulation/engine/scheduler.hpp"
 #include "simulation/engine/state.hpp"
+#include "simulation/fast/firing_log.hpp"
 
 namespace pnsim::simulation {
 
 /// The path for nets of any size. With Ticks it runs every net, and with Ticks64 those that
-/// EngineTables::uses_64_bit_time allows.
-template <class TimeType>
+/// EngineTables::uses_64_bit_time allows. `Plain` narrows that to those with EngineTables::has_plain_clocks.
+template <class TimeType, bool Plain = false>
 struct SparsePath {
     using Time = TimeType;
-    using Scheduler = SparseScheduler<Time>;
+    using Scheduler = SparseScheduler<Time, Plain>;
     static constexpr bool general = State<Time>::has_128_bit_time;
     static constexpr bool dense = false;
+    static constexpr bool plain = Plain;
     static constexpr std::size_t changes = std::dynamic_extent;
     static constexpr std::size_t moves = std::dynamic_extent;
 };
@@ -30,6 +33,7 @@ struct DensePath {
     using Scheduler = DenseScheduler<Transitions, Tests>;
     static constexpr bool general = false;
     static constexpr bool dense = true;
+    static constexpr bool plain = true;
     static constexpr std::size_t changes = Changes;
     static constexpr std::size_t moves = 1;
 };
@@ -64,33 +68,6 @@ std::span<const Row, Width> rows(const Row* table, const IndexRange& range, Tran
     }
 }
 
-/// Moves one token, and records its wait and, if it leaves a flow, its sojourn. The test of `population_change` only
-/// skips work that would have no effect, so the dense paths leave it out.
-template <class Path>
-void apply_move(SimulationState& run_state, const ResolvedMove& move, double now, bool tells_entrances_apart) {
-    // A load that may follow a store to the same address waits until the addresses of all earlier stores are known. So
-    // all indices of buffers are read before anything is written through them, which makes a small net a third faster.
-    const bool crosses = Path::dense || move.population_change != 0;
-    const Token& taken = move.from->pop();
-    if constexpr (!Path::dense) move.from->rewind_if_empty();
-    Token& put = move.to->push();
-    double& wait = move.wait->append();
-    double* sojourn = crosses ? &move.sojourn->append() : nullptr;
-    const double since = taken.since;
-    const double born = taken.born;
-    const std::uint32_t tag = taken.tag;
-    if (crosses) SimulationState::change_population(*move.population, move.population_change, now);
-    put.since = now;
-    put.born = born + move.is_new * now;
-    put.tag = tag + move.entrance;
-    wait = now - since;
-    run_state.flush_if_full(*move.wait, born);
-    if (!crosses) return;
-    *sojourn = now - born;
-    run_state.flush_if_full(*move.sojourn, born);
-    if (tells_entrances_apart) run_state.record(select(move.population_change < 0, tag, no_series), now - born, born);
-}
-
 /// Fires one transition: it changes the marking, moves the tokens, and has the scheduler update the clocks.
 template <class Path>
 class Step {
@@ -111,13 +88,13 @@ public:
         const std::uint8_t counts_as_firing = hot.counts_as_firing;
         // The choice of the next firing depends on the clocks but not on the moves. So the moves go last, unless a
         // clock that starts must hold or claim a token that has just moved.
-        const bool clocks_last = Path::general || (!Path::dense && has_non_preemptible_);
+        const bool clocks_last = Path::general || (!Path::plain && has_non_preemptible_);
         scheduler.before_firing(slot);
         ++transition.firings;
         if (Path::general && hot.firing_method == FiringMethod::general_rules) {
             if constexpr (Path::general) general_rules_->fire(state_, slot);
         } else {
-            if (!Path::dense && hot.firing_method == FiringMethod::picked) state_.pick_token(slot);
+            if (!Path::plain && hot.firing_method == FiringMethod::picked) state_.pick_token(slot);
             if constexpr (Path::general) {
                 if (hot.firing_method == FiringMethod::prepared) general_rules_->prepare_inputs(state_, slot);
             }
@@ -128,7 +105,7 @@ public:
             if (!clocks_last) scheduler.after_firing(slot);
             if (!Path::dense || moves_ != nullptr) {
                 for (const ResolvedMove& move : rows<Path::moves>(moves_, hot.moves, slot)) {
-                    apply_move<Path>(state_, move, now, tells_entrances_apart_);
+                    apply_move<Path::dense>(state_, move, now, tells_entrances_apart_);
                 }
             }
             if constexpr (Path::general) {
@@ -149,25 +126,17 @@ private:
     bool has_non_preemptible_;
 };
 
-/// Fires until `max_steps` steps are made, the observer stops it, or nothing is due by `limit`. A dense path has a
-/// second instance for runs with control variates, so that the first pays nothing for them.
-template <class Path, bool DenseWithControls = false, class Time>
+/// Fires until `max_steps` steps are made, the observer stops it, or nothing is due by `limit`.
+template <class Path, class Time>
 [[gnu::flatten, gnu::noinline]] StepCounts run_steps(State<Time>& state, GeneralRules* general_rules,
                                                      std::uint64_t max_steps, Time limit, FiringObserver* observer) {
-    if constexpr (Path::dense && !DenseWithControls) {
-        if (state.controls.is_on()) return run_steps<Path, true>(state, general_rules, max_steps, limit, observer);
-    }
     typename Path::Scheduler scheduler(state, general_rules);
     const Step<Path> step(state, general_rules);
     const Time last_key = state.events.last_key(limit);
     StepCounts done;
     for (TransitionSlot slot = 0; done.steps < max_steps && scheduler.next(last_key, slot);) {
         ++done.steps;
-        if constexpr (DenseWithControls) {
-            scheduler.fire_with_controls([&] { done.firings += step.fire(scheduler, slot); });
-        } else {
-            done.firings += step.fire(scheduler, slot);
-        }
+        done.firings += step.fire(scheduler, slot);
         if (observer != nullptr) [[unlikely]] {
             scheduler.write_back();
             // The observer may have changed the state, so do not write back.
@@ -176,6 +145,48 @@ template <class Path, bool DenseWithControls = false, class Time>
     }
     scheduler.write_back();
     return done;
+}
+
+/// Fills the log with the next firings of a dense net, as far as they are due by `limit`.
+template <class Scheduler, bool WithDraws>
+[[gnu::flatten, gnu::noinline]] void log_steps(State<Ticks64>& state, std::size_t max_steps, Ticks64 limit,
+                                               FiringLog& log) {
+    Scheduler scheduler(state, nullptr);
+    const Ticks64 last_key = state.events.last_key(limit);
+    std::size_t count = 0;
+    std::array<std::size_t, DenseShape::max_transitions> draws{};
+    for (TransitionSlot slot = 0; count < max_steps && scheduler.choose(last_key, slot); ++count) {
+        log.times[count] = scheduler.now();
+        log.slots[count] = slot;
+        scheduler.before_firing(slot);
+#pragma GCC unroll 4
+        for (TransitionSlot other = 0; other < (WithDraws ? Scheduler::slots : 0); ++other) {
+            log.draws[other][draws[other]] = {scheduler.offered(other).delay, count};
+            draws[other] += static_cast<std::size_t>(scheduler.offered(other).uses);
+        }
+    }
+    log.count = count;
+    log.draw_counts = draws;
+    state.advance_to(scheduler.now());
+    scheduler.write_back();
+}
+
+/// Does the same as `run_steps` without an observer, a log at a time where that is possible and pays.
+template <class Path>
+StepCounts run_logged_steps(State<Ticks64>& state, const LogPlayer& player, std::uint64_t max_steps, Ticks64 limit) {
+    constexpr std::uint64_t shortest_log = 16;
+    StepCounts done;
+    FiringLog log;
+    while (max_steps - done.steps >= shortest_log && player.can_play(state)) {
+        const std::uint64_t wanted = std::min<std::uint64_t>(max_steps - done.steps, FiringLog::capacity);
+        using Scheduler = typename Path::Scheduler;
+        (state.controls.is_on() ? log_steps<Scheduler, true> : log_steps<Scheduler, false>)(state, wanted, limit, log);
+        if (log.count > 0) done.firings += player.play(state, log);
+        done.steps += log.count;
+        if (log.count < wanted) return done;
+    }
+    const StepCounts rest = run_steps<Path>(state, nullptr, max_steps - done.steps, limit, nullptr);
+    return {done.steps + rest.steps, done.firings + rest.firings};
 }
 
 }  // namespace pnsim::simulation

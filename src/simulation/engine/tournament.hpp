@@ -39,7 +39,7 @@ public:
         keys[node] = key;
         // Counting the levels lets the compiler unroll a tree of fixed width.
         for (std::size_t level = Width; (Width == std::dynamic_extent ? node : level) > 1; level /= 2) {
-            key = std::min(key, keys[node ^ 1U]);
+            key = std::min(key, keys[node ^= 1U]);
             node /= 2;
             keys[node] = key;
         }

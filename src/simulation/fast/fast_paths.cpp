@@ -8,8 +8,6 @@
 namespace pnsim::simulation {
 namespace {
 
-constexpr int max_dense_transitions = 4;
-
 std::vector<DenseTest> dense_tests(const TransitionNeeds& needs) {
     std::vector<DenseTest> tests;
     for (const net::Test& test : needs.tests) {
@@ -41,7 +39,7 @@ bool fits_64_bit_time(const EngineTables& tables) {
 }
 
 void make_dense(EngineTables& tables, const Needs& needs) {
-    if (tables.transitions > max_dense_transitions || tables.transitions < 2) return;
+    if (tables.transitions > DenseShape::max_transitions || tables.transitions < 2) return;
     if (std::ranges::any_of(tables.rewards, &RateReward::watched)) return;
     DenseShape shape{static_cast<int>(tables.transitions), 1, 1};
     for (TransitionSlot slot = 0; slot < tables.transitions; ++slot) {
@@ -68,14 +66,12 @@ void make_dense(EngineTables& tables, const Needs& needs) {
         tables.dense_tests.resize(std::size_t{slot + 1} * static_cast<std::size_t>(shape.tests),
                                   {.place = tables.source});
     }
-    for (TransitionSlot slot = 0; slot < tables.transitions; ++slot) {
-        for (const DenseTest& test : tables.dense_tests) {
+    for (const DenseTest& test : tables.dense_tests) {
+        for (TransitionSlot slot = 0; slot < tables.transitions; ++slot) {
             const auto own = tables.hot_data[slot].changes.of(changes);
             const auto change = std::ranges::find(own, test.place, &Change::place);
             tables.dense_effects.push_back(change == own.end() ? 0 : test.sign * change->delta);
         }
-        for (TransitionSlot other = 0; other < tables.transitions; ++other)
-            tables.dense_effects.push_back(other == slot ? -1 : 0);
     }
     tables.changes = std::move(changes);
     tables.moves = std::move(moves);

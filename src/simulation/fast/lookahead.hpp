@@ -21,7 +21,11 @@ class Lookahead {
 public:
     explicit Lookahead(State<Time>& state)
         : state_(state),
+          likely_(state.transitions.data()),
+          with_rows_(likely_),
           timed_(state.tables->transitions - state.tables->first_timed),
+          last_slot_(state.tables->transitions - 1),
+          levels_in_an_eighth_(std::countr_zero(std::bit_ceil(timed_ / 8 + (timed_ % 8 > 0 ? 1U : 0U)))),
           has_immediate_(state.tables->first_timed > 0),
           has_non_preemptible_(!state.non_preemptible.empty()) {}
 
@@ -39,18 +43,19 @@ private:
     static constexpr unsigned stages = 5;
     static constexpr unsigned turns_per_stage = 3;
 
-    /// Serves a net that fits the second-level cache. A line arrives from there within one firing, so it is enough to
-    /// prefetch for the winners of the subtrees nearest the root.
-    void fetch_likely_next(TransitionSlot fired) const {
-        const auto contender = [&](unsigned depth) -> const TransitionState& {
-            const Time key = state_.events.winner(state_.events.branch_of(fired, depth), depth);
-            return state_.transitions[key == EventList<Time>::never ? fired : state_.events.slot_of(key)];
-        };
-        fetch(&contender(4));
-        const HotData& soon = contender(2).hot;
-        fetch(state_.changes.data() + soon.changes.begin);
-        fetch(state_.moves.data() + soon.moves.begin);
-        for (const ResolvedChange& change : contender(1).hot.changes.of(state_.changes)) fetch(change.place);
+    /// Serves a net that fits the second-level cache, from which a line arrives within one firing. The new winner of
+    /// the eighth of the event list that has just fired will fire some eight turns from now. It goes through three
+    /// stages, one in each turn.
+    void fetch_likely_next(TransitionSlot fired) {
+        for (const ResolvedChange& change : with_rows_->hot.changes.of(state_.changes)) fetch(change.place);
+        with_rows_ = likely_;
+        fetch(state_.changes.data() + likely_->hot.changes.begin);
+        fetch(state_.moves.data() + likely_->hot.moves.begin);
+        fetch(state_.next_draw(*likely_));
+        // The key `never` has no slot of its own.
+        const TransitionSlot slot = state_.events.slot_of(*state_.events.node_above(fired, levels_in_an_eighth_));
+        likely_ = &state_.transitions[std::min(slot, last_slot_)];
+        fetch(likely_);
     }
 
     /// Moves every lane on by one turn. The prefetches go first, so that their page walks overlap with the forecast.
@@ -182,7 +187,11 @@ private:
     }
 
     State<Time>& state_;
+    const TransitionState* likely_;     ///< The transition that `fetch_likely_next` found in the last turn.
+    const TransitionState* with_rows_;  ///< The one before it, whose rows have been fetched since.
     TransitionSlot timed_;
+    TransitionSlot last_slot_;
+    unsigned levels_in_an_eighth_;  ///< The height of the eight subtrees into which the event list is divided.
     bool has_immediate_;
     bool has_non_preemptible_;
 };

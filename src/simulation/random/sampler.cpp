@@ -9,6 +9,7 @@
 #include <numeric>
 #include <string>
 
+#include "simulation/random/exponential_function.hpp"
 #include "simulation/random/formula_sampler.hpp"
 
 namespace pnsim::simulation {
@@ -72,6 +73,26 @@ double poisson(double mean, Random& random) {
     return mean > 0 ? static_cast<double>(boost::random::poisson_distribution<std::int64_t>(mean)(random)) : 0;
 }
 
+/// Up to six stages, drawing each of them is quicker than one draw from the gamma distribution.
+double erlang(double stages, Random& random) {
+    if (stages > 6) return gamma(stages, random);
+    double sum = 0;
+    for (auto left = static_cast<int>(stages); left > 0; --left) sum += exponential(random);
+    return sum;
+}
+
+/// A standard normal draw exceeds this with a probability below 10^-500.
+constexpr double largest_normal_draw = 50;
+
+/// Replaces each number x by e^x. None may exceed `bound` in magnitude.
+void exponentiate(std::span<double> numbers, double bound) {
+    if (bound <= max_moderate_exponent) {
+        for (double& number : numbers) number = moderate_exp(number);
+    } else {
+        for (double& number : numbers) number = std::exp(number);
+    }
+}
+
 /// `choose` draws an index by the weights.
 template <class Choose>
 [[gnu::flatten]] void fill_by_law(const net::LawArguments& arguments, std::span<double> delays, Random& random,
@@ -83,7 +104,8 @@ template <class Choose>
         random = local;
     };
     const auto lognormal = [&](double mu, double sigma) {
-        each([=](Random& r) { return std::exp(mu + sigma * normal(r)); });
+        each([=](Random& r) { return mu + sigma * normal(r); });
+        exponentiate(delays, std::abs(mu) + largest_normal_draw * sigma);
     };
     switch (arguments.law) {
         case Distribution::fixed: return std::fill(delays.begin(), delays.end(), v[0]);
@@ -98,7 +120,8 @@ template <class Choose>
         case Distribution::normal:
             if (arguments.is_signed) return each([&](Random& r) { return v[0] + v[1] * normal(r); });
             return each([&](Random& r) { return positive_normal(v[0], v[1], r); });
-        case Distribution::erlang: return each([&](Random& r) { return v[1] / v[0] * gamma(v[0], r); });
+        case Distribution::erlang:
+            return each([k = v[0], mean = v[1] / v[0]](Random& r) { return mean * erlang(k, r); });
         case Distribution::gamma: return each([&](Random& r) { return v[1] * gamma(v[0], r); });
         case Distribution::lognormal_by_logs: return lognormal(v[0], v[1]);
         case Distribution::lognormal_by_moments: {
