@@ -78,7 +78,7 @@ bool Importance::rank_markings(const simulation::EngineTables& tables, const Tar
             const Subnet subnet(tables, target, std::span(rings).first(count), plain);
             const GuideChain chain(subnet, target, usual);
             if (chain.finding() == GuideChain::Finding::found) {
-                adopt(chain, tables);
+                adopt(chain, tables, usual.is_finite);
                 return true;
             }
             if (chain.finding() == GuideChain::Finding::out_of_reach && subnet.misses_no_marking()) return false;
@@ -91,7 +91,7 @@ bool Importance::rank_markings(const simulation::EngineTables& tables, const Tar
     return true;
 }
 
-void Importance::adopt(const GuideChain& chain, const simulation::EngineTables& tables) {
+void Importance::adopt(const GuideChain& chain, const simulation::EngineTables& tables, bool is_finite) {
     places_ = chain.places();
     markings_ = chain.markings();
     stay_in_target_ = chain.stay_in_target();
@@ -106,7 +106,7 @@ void Importance::adopt(const GuideChain& chain, const simulation::EngineTables& 
     top_of_markings_ = levels_below_top(least) + levels_of_a_leap;
     const auto level_of = [&](std::uint32_t state) -> Level {
         const double chance = chain.chance(state);
-        if (chance < 1 && (chance <= least || chain.is_usual(state))) return 0;
+        if (chance == 0 || (chance < 1 && (is_finite ? chance == least : chain.is_usual(state)))) return 0;
         return top_of_markings_ - levels_below_top(chance);
     };
     for (std::uint32_t state = 0; state < markings_->size(); ++state) {
@@ -148,9 +148,12 @@ Level Importance::level_of_ages(std::span<const double> arrivals, double now) co
     return std::min(levels_of_ages_ - 1, as_level(levels_per_unit_of_log * risk));
 }
 
-Standing Importance::standing(const simulation::SimulationState& state, std::span<const double> arrivals, double now,
-                              Level before, std::vector<Tokens>& key) const {
-    if (!arrivals.empty()) return {top_of_markings_ + level_of_ages(arrivals, now)};
+Standing Importance::standing(const simulation::Engine& run, std::span<const double> arrivals, Level before, std::vector<Tokens>& key) const {
+    const simulation::SimulationState& state = run.state();
+    // Only the chain knows what follows a marking that lasts no time, such as one with a customer about to be served.
+    const bool lasts = (markings_ && arrivals.empty()) || run.next_time() > run.now();
+    if (!lasts && (!markings_ || before >= top_of_markings_)) return {before};
+    if (lasts && !arrivals.empty()) return {top_of_markings_ + level_of_ages(arrivals, simulation::to_double(run.now()))};
     if (distance_) {
         const double distance =
             distance_->evaluate([&](net::Op op, std::uint32_t index) { return state.variable(op, index); });

@@ -45,8 +45,7 @@ public:
 
     /// `arrivals` are the times at which the waiting customers came, oldest first. A marking that the chain does not
     /// know keeps the level `before`. `key` is scratch space.
-    [[nodiscard]] Standing standing(const simulation::SimulationState& state, std::span<const double> arrivals,
-                                    double now, Level before, std::vector<Tokens>& key) const;
+    [[nodiscard]] Standing standing(const simulation::Engine& run, std::span<const double> arrivals, Level before, std::vector<Tokens>& key) const;
 
 private:
     /// What is kept of a state of the chain. Its leaps end where those of the next state begin.
@@ -58,7 +57,7 @@ private:
     /// Returns false if the target is out of reach.
     bool rank_markings(const simulation::EngineTables& tables, const Target& target, const UsualCourse& usual,
                        std::span<const statistics::ReplicationData> plain);
-    void adopt(const GuideChain& chain, const simulation::EngineTables& tables);
+    void adopt(const GuideChain& chain, const simulation::EngineTables& tables, bool is_finite);
     void use_distance(const net::CompiledNet& net, const Target& target, const UsualCourse& usual);
     [[nodiscard]] Level level_of_ages(std::span<const double> arrivals, double now) const;
 

@@ -35,7 +35,8 @@ void Levels::learn(std::span<const Crossings> round, double main_share) {
     // Main runs may spend their effort on fast work beside a slow failure. If that can be forced, more copies are
     // better.
     const bool can_force = busiest_ > 0 && round[busiest_].by_leaps > 0.9 * round[busiest_].weight;
-    if (can_force && main_share > max_main_share) {
+    is_growing_ = can_force && main_share > max_main_share && first_copies_ < max_copies;
+    if (is_growing_) {
         const double growth = std::min(max_growth_per_round, 3 * main_share / (1 - main_share));
         first_copies_ = std::min(first_copies_ * growth, max_copies);
     } else if (main_share < min_main_share) {

@@ -30,7 +30,9 @@ public:
     [[nodiscard]] double copies(Level level) const { return copies_[level]; }
     /// The highest level whose number of copies rests on enough crossings. All above it have the same number.
     [[nodiscard]] Level frontier() const { return frontier_; }
-    [[nodiscard]] bool reaches_top() const { return frontier_ + 1 == copies_.size(); }
+    /// Whether the last round gave no reason to add copies, at a further level or at all of them.
+    [[nodiscard]] bool is_complete() const { return frontier_ + 1 == copies_.size() && !is_growing_; }
+    [[nodiscard]] bool is_growing() const { return is_growing_; }
 
     /// Takes in the crossings of one round, which was made with the present numbers of copies. `main_share` is the part
     /// of its effort that went into the main runs.
@@ -47,6 +49,7 @@ private:
     std::vector<double> copies_;
     std::vector<Totals> totals_;
     double first_copies_ = 1;  ///< the copies at the busiest level
+    bool is_growing_ = false;  ///< the last round raised that number
     Level busiest_ = 0;
     Level frontier_ = 0;
 };

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "experiment/splitting/firing_chance.hpp"
 
@@ -36,6 +37,12 @@ Restart::Restart(const Plan& plan, std::uint64_t seed, std::uint64_t index)
       effort_of_a_copy_(2 + (tables_.transitions + tables_.net->places.size()) / 4),
       stack_(1) {
     stack_.front().engine = Engine::create(plan.tables, new_seed());
+    if (plan.target.kind == Target::Kind::loss) {
+        limits_.resize(tables_.series, net::not_a_number);
+        for (const simulation::Gate& exit : tables_.exits) {
+            if (exit.flow == tables_.net->statistics[plan.target.statistic].node) limits_[exit.series] = net::infinity;
+        }
+    }
     if (plan.target.kind != Target::Kind::lateness) return;
     const statistics::Subject subject = statistics::subjects_of(tables_)[plan.target.statistic];
     limits_.resize(tables_.series, net::not_a_number);
@@ -48,9 +55,9 @@ simulation::DurationSink* Restart::sink() { return limits_.empty() ? nullptr : t
 
 void Restart::take_one(simulation::SeriesId series, double duration, double /*age*/) {
     if (std::isnan(limits_[series])) return;
-    departures_.push_back(duration);
+    if (plan_.target.kind == Target::Kind::lateness) departures_.push_back(duration);
     late_ += duration > limits_[series] ? 1 : 0;
-    if (depth_ == 0) ++tally_.exposure;
+    ++departed_;
 }
 
 void Restart::begin_round(Ticks length) {
@@ -59,11 +66,7 @@ void Restart::begin_round(Ticks length) {
     stack_.front().next_rank = net::infinity;
     length_ = length;
     is_running_ = is_running_ && !plan_.is_finite;
-    if (!is_running_) return;
-    end_of_round_ = stack_.front().engine->now() + length;
-    if (plan_.target.kind != Target::Kind::loss) return;
-    simulation::Accumulators dropped(tables_);
-    stack_.front().engine->collect(dropped, nullptr);
+    if (is_running_) end_of_round_ = stack_.front().engine->now() + length;
 }
 
 void Restart::work(std::uint64_t most, Workers& workers) {
@@ -235,7 +238,9 @@ void Restart::advance(Trial& trial, double forcing_rate) {
     const Target::Kind kind = plan_.target.kind;
     if (began >= plan_.warmup) {
         if (kind == Target::Kind::time) tally_.reward += trial.reward * elapsed / trial.copies;
-        if (depth_ == 0 && plan_.is_per_tick) tally_.exposure += elapsed;
+        // A main run may never meet a long outage, so in the steady state the copies add their time as well.
+        if (plan_.is_per_tick && !plan_.is_finite) tally_.exposure += elapsed / trial.copies;
+        if (plan_.is_per_tick && plan_.is_finite && depth_ == 0) tally_.exposure += elapsed;
     }
     trial.until_forcing -= forcing_rate * elapsed;
     const Leap* taken = nullptr;
@@ -280,8 +285,10 @@ double Restart::earned_so_far(const Trial& trial) const {
 }
 
 void Restart::earn(Trial& trial, double reward) {
+    if (departed_ > 0) tally_.exposure += std::exchange(departed_, 0) / trial.copies;
     if (reward == 0) return;
     if (plan_.warmup == 0 || trial.engine->now() > plan_.warmup) tally_.reward += reward / trial.copies;
+    if (plan_.target.kind == Target::Kind::loss) tally_.exposure += reward / trial.copies;
     const Level top = plan_.importance.top();
     if (trial.standing.level < top) count_crossing(trial.standing.level, top, {1 / trial.copies, 1});
     trial.standing.level = top;
@@ -297,8 +304,7 @@ void Restart::look(Trial& trial) {
             plan_.target.state.evaluate([&](net::Op op, std::uint32_t index) { return state.variable(op, index); });
     }
     const Level before = trial.standing.level;
-    const double now = trial.arrivals.empty() ? 0 : to_double(trial.engine->now());
-    trial.standing = plan_.importance.standing(state, trial.arrivals, now, before, key_);
+    trial.standing = plan_.importance.standing(*trial.engine, trial.arrivals, before, key_);
     trial.has_offered = false;
     if (trial.standing.level > before) count_crossing(before, trial.standing.level, {1 / trial.copies, 1});
 }
@@ -345,12 +351,6 @@ void Restart::end(Trial& trial) {
         tally_.is_finished = --length_ == 0;
     } else {
         tally_.is_finished = true;
-        if (plan_.target.kind != Target::Kind::loss) return;
-        simulation::Accumulators round(tables_);
-        trial.engine->collect(round, nullptr);
-        const net::FlowId flow = tables_.net->statistics[plan_.target.statistic].node;
-        for (std::size_t i = 0; i < tables_.entrances.size(); ++i)
-            tally_.exposure += tables_.entrances[i].flow == flow ? round.offered[i] : 0;
     }
 }
 

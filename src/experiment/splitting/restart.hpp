@@ -25,7 +25,7 @@ struct Plan {
 /// What one main run and its copies did in one round.
 struct Tally {
     double reward = 0;    ///< each part is divided by the number of copies at the level where it was earned
-    double exposure = 0;  ///< what the statistic divides by: ticks, runs or customers, of the main run alone
+    double exposure = 0;  ///< what the statistic divides by: ticks, runs or customers
     std::uint64_t effort = 0;
     std::uint64_t effort_of_main_run = 0;
     std::uint64_t firings = 0;
@@ -120,7 +120,8 @@ private:
     Tally tally_;              ///< its crossings are differences: each is that of a level less that of the next
 
     double late_ = 0;  ///< the customers who have left late, in all trials together
-    std::vector<double> departures_;
+    double departed_ = 0;  ///< those who left in the last firing, late or not
+    std::vector<double> departures_;  ///< and their durations
     std::vector<Offer> offers_;
     std::vector<Tokens> key_;
 };

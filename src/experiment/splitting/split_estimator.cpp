@@ -81,11 +81,11 @@ bool SplitEstimator::find_levels(double allowance) {
         const double left = most - static_cast<double>(cost_.effort);
         if (left < wanted || wanted > effort_of_longest_round || experiment_.workers.is_interrupted()) return false;
         const Level frontier = plan_->levels.frontier();
-        const bool was_at_top = plan_->levels.reaches_top();
+        const bool was_at_top = plan_->levels.is_complete();
         const bool is_finished = make_round(wanted, std::min(left, max_overrun_of_pilot * wanted));
         if (std::ranges::any_of(tallies_, &Tally::has_failed)) return false;
         if (was_at_top && is_finished) ++rounds_at_top;
-        if (plan_->levels.frontier() == frontier) wanted *= 2;
+        if (plan_->levels.frontier() == frontier && !plan_->levels.is_growing()) wanted *= 2;
     }
     return true;
 }
