@@ -277,7 +277,8 @@ Figure Figures::state_statistic(std::uint32_t index) const {
     if (is_condition(state)) reliability.tail = tail_.within(1, figure.value);
     // A condition that always held has the mean 1, but for the rounding of its integral.
     constexpr double rounding = 1e-14;
-    const bool always_held = std::abs(figure.value - 1) < rounding && figure.half_width && *figure.half_width < rounding;
+    const bool always_held =
+        std::abs(figure.value - 1) < rounding && figure.half_width && *figure.half_width < rounding;
     if (always_held) figure.value = 1;
     const bool unseen = figure.value == 0 || always_held || (is_final && figure.half_width == 0.0);
     return given(reliability, estimator_.unless_unseen(std::move(figure), unseen));

@@ -6,6 +6,7 @@
 #include <bit>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "simulation/fast/fetch.hpp"
 
@@ -107,6 +108,22 @@ void Histogram::record_atom(Atom atom, std::size_t most) {
     } else if (atoms_.size() < most) {
         atoms_.push_back(atom);
     }
+}
+
+void Histogram::add_weighted(Histogram other, double weight, double rounding) {
+    if (other.count_ == 0) return;
+    double count = 0;
+    for (std::uint64_t& bin : other.bins_) {
+        rounding += weight * static_cast<double>(bin);
+        bin = static_cast<std::uint64_t>(rounding);
+        rounding -= static_cast<double>(bin);
+        count += static_cast<double>(bin);
+    }
+    for (std::size_t i = 0; i < limits_.size(); ++i) limits_[i].count += other.limits_[i].count / other.count_ * count;
+    other.count_ = count;
+    sum_ += weight * std::exchange(other.sum_, 0);
+    sum_of_squares_ += weight * std::exchange(other.sum_of_squares_, 0);
+    merge(other);
 }
 
 void Histogram::merge(const Histogram& other) {

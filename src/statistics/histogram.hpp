@@ -43,6 +43,9 @@ public:
     void fetch_bins() const;
     /// Adds the counts of `other`, which must have the same resolution. Limits are not merged.
     void merge(const Histogram& other);
+    /// Adds the durations of `other`, which must have the same limits, with a weight of at most 1. The sums are exact.
+    /// The counts stay whole, and have no bias if `rounding` is uniform from 0 to 1.
+    void add_weighted(Histogram other, double weight, double rounding);
     /// A small copy, with at most four bins to the octave and no point masses.
     [[nodiscard]] Histogram coarsened() const;
 

@@ -20,32 +20,35 @@ unsigned bits_for(std::size_t series) {
 
 using statistics::add;
 
-void add(simulation::Accumulators& total, const simulation::Accumulators& part) {
+void add(simulation::Accumulators& total, const simulation::Accumulators& part, double weight = 1) {
     const auto& [time, lateness, places, transitions, flows, removed, offered, reward_areas, markings, tallies,
                  controls] = part;
-    total.time += time;
-    total.lateness += lateness;
+    total.time += weight * time;
+    total.lateness += weight * lateness;
     for (std::size_t p = 0; p < places.size(); ++p) {
         auto& sum = total.places[p];
-        sum = {sum.area + places[p].area, sum.added + places[p].added, std::max(sum.max, places[p].max)};
+        sum = {sum.area + weight * places[p].area, sum.added + weight * places[p].added,
+               std::max(sum.max, places[p].max)};
     }
     for (std::size_t t = 0; t < transitions.size(); ++t) {
         const auto& [firings, busy, frozen, blocked, lost] = transitions[t];
         auto& sum = total.transitions[t];
-        sum = {sum.firings + firings, sum.busy + busy, sum.frozen + frozen, sum.blocked + blocked, sum.lost + lost};
+        sum = {sum.firings + weight * firings, sum.busy + weight * busy, sum.frozen + weight * frozen,
+               sum.blocked + weight * blocked, sum.lost + weight * lost};
     }
     for (std::size_t f = 0; f < flows.size(); ++f) {
-        add(total.flows[f].time_with, flows[f].time_with);
-        total.flows[f].lost += flows[f].lost;
+        add(total.flows[f].time_with, flows[f].time_with, weight);
+        total.flows[f].lost += weight * flows[f].lost;
     }
-    add(total.removed, removed);
-    add(total.offered, offered);
-    add(total.reward_areas, reward_areas);
-    total.markings.looks += markings.looks;
+    add(total.removed, removed, weight);
+    add(total.offered, offered, weight);
+    add(total.reward_areas, reward_areas, weight);
+    total.markings.looks += weight * markings.looks;
     total.markings.time_with.resize(std::max(total.markings.time_with.size(), markings.time_with.size()));
-    for (std::size_t p = 0; p < markings.time_with.size(); ++p) add(total.markings.time_with[p], markings.time_with[p]);
-    add(total.tallies, tallies);
-    add(total.controls, controls);
+    for (std::size_t p = 0; p < markings.time_with.size(); ++p)
+        add(total.markings.time_with[p], markings.time_with[p], weight);
+    add(total.tallies, tallies, weight);
+    add(total.controls, controls, weight);
 }
 
 void serialize_without_checkpoints(Archive& archive, ReplicationData& record) {
@@ -133,6 +136,12 @@ ReplicationData::ReplicationData(const EngineTables& tables, std::size_t interva
             histograms[series].add_limit(limit_in_ticks(tables, statistic));
         }
     }
+}
+
+void ReplicationData::add_weighted(const ReplicationData& other, double weight, double rounding) {
+    add(accumulators, other.accumulators, weight);
+    for (std::size_t i = 0; i < histograms.size(); ++i)
+        histograms[i].add_weighted(other.histograms[i], weight, rounding);
 }
 
 void ReplicationData::end_run(const simulation::Engine& engine) {

@@ -50,6 +50,8 @@ public:
     void fetch_index(SeriesId series) const override { simulation::fetch(&histograms[series]); }
     void fetch_data(SeriesId series) const override { histograms[series].fetch_bins(); }
     void collect(simulation::Engine& engine) { engine.collect(accumulators, this); }
+    /// Adds what another record has observed of the steady state. The arguments are as for Histogram::add_weighted.
+    void add_weighted(const ReplicationData& other, double weight, double rounding);
     /// Notes the state in which a finite run ended.
     void end_run(const simulation::Engine& engine);
     /// How much it has observed: the number of its finite runs or, if it has none, its time.

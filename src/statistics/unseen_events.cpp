@@ -114,8 +114,9 @@ std::optional<double> allowance_for(std::span<const Excursions> events, std::spa
         }
         const Sizes size = sizes_of(sizes);
         if (size.largest == 0) continue;
-        expected += std::min(safety_factor * event.rate * (is_fate ? runs : time) * size.mean, missed * size.largest);
-        largest = std::max(largest, size.largest);
+        expected += std::min(safety_factor * event.rate * (is_fate ? runs : time) * size.mean,
+                             missed * event.weight * size.largest);
+        largest = std::max(largest, event.weight * size.largest);
     }
     return lasting + std::min(expected, missed * largest) / comparison.total();
 }

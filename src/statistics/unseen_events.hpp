@@ -27,6 +27,7 @@ struct Excursions {
     /// An upper bound on the events per tick. For Kind::fate, it is the probability that a run has the event.
     double rate = 0;
     std::vector<ReplicationData> samples;
+    double weight = 1;  ///< with which the records would have counted one such event
 };
 
 /// A bound on how far the rare events may move a ratio estimate, or nothing if there is no bound. At most `missed`

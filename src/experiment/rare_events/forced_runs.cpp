@@ -31,22 +31,6 @@ double metered(std::span<const ReplicationData> records, TransitionId id, double
     return sum_over(records, [&](const auto& record) { return record.accumulators.transitions[id].*meter; });
 }
 
-/// Whether their arcs, capacities and priorities let the two transitions be enabled in one marking.
-bool can_meet(const net::Transition& one, const net::Transition& other) {
-    for (const auto* own_tests : {&one.tests, &one.room}) {
-        for (const auto* other_tests : {&other.tests, &other.room}) {
-            for (const net::Test& a : *own_tests) {
-                const auto excludes = [&](const net::Test& b) {
-                    return a.place == b.place && (a.high < b.low || b.high < a.low);
-                };
-                if (std::ranges::any_of(*other_tests, excludes)) return false;
-            }
-        }
-    }
-    if (one.priority_class != other.priority_class) return false;
-    return !one.priority.is_constant() || !other.priority.is_constant() || one.priority.is(other.priority.constant());
-}
-
 }  // namespace
 
 ForcedRuns::ForcedRuns(const Experiment& experiment, const RunDesign& design, const Subsystems& subsystems,

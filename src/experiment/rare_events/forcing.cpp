@@ -61,6 +61,21 @@ Support support_of(const simulation::Engine& run, TransitionId id) {
 
 }  // namespace
 
+bool can_meet(const net::Transition& one, const net::Transition& other) {
+    for (const auto* own_tests : {&one.tests, &one.room}) {
+        for (const auto* other_tests : {&other.tests, &other.room}) {
+            for (const net::Test& a : *own_tests) {
+                const auto excludes = [&](const net::Test& b) {
+                    return a.place == b.place && (a.high < b.low || b.high < a.low);
+                };
+                if (std::ranges::any_of(*other_tests, excludes)) return false;
+            }
+        }
+    }
+    if (one.priority_class != other.priority_class) return false;
+    return !one.priority.is_constant() || !other.priority.is_constant() || one.priority.is(other.priority.constant());
+}
+
 Neighbours::Neighbours(const net::CompiledNet& compiled)
     : net(compiled), producers(compiled.places.size()), consumers(compiled.places.size()) {
     for (TransitionId t = 0; t < net.transitions.size(); ++t) {

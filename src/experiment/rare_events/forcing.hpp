@@ -26,6 +26,9 @@ struct Neighbours {
     std::vector<std::vector<TransitionId>> consumers;
 };
 
+/// Whether their arcs, capacities and priorities let the two transitions be enabled in one marking.
+[[nodiscard]] bool can_meet(const net::Transition& one, const net::Transition& other);
+
 /// A firing that was forced, and how unlikely it was.
 struct ForcedFiring {
     TransitionId transition = 0;

@@ -27,6 +27,7 @@ constexpr double min_effort_of_a_round = 1e6;
 constexpr double max_share_away = 0.25;
 /// The levels of a place are tested in brackets, within which their frequencies differ by this factor at most.
 constexpr double bracket_ratio = 16;
+constexpr Tokens max_units = 64;
 
 double mean_of(const std::vector<Excursion>& trials, double Excursion::*field) {
     return sum_over(trials, field) / static_cast<double>(trials.size());
@@ -310,6 +311,32 @@ void RareEventTests::clear() {
     results_.clear();
     excursions_.clear();
     time_at_update_ = 0;
+}
+
+std::vector<Excursions> RareEventTests::excursions(std::span<const TransitionId> forced,
+                                                   std::span<const double> copies) const {
+    const auto is_moved = [&](PlaceId place) {
+        return std::ranges::any_of(forced, [&](TransitionId t) {
+            const net::ArcEffect* effect = neighbours_.net.transitions[t].effect_on(place);
+            return effect != nullptr && !effect->only_reads();
+        });
+    };
+    std::vector<Excursions> all;
+    for (const auto& [key, result] : results_) {
+        const RareEvent& event = result.event;
+        auto firings = static_cast<std::size_t>(std::ranges::count(forced, event.transition));
+        // Only a small place is a matter of faults. A queue that a forced firing takes from also rises by itself.
+        const auto is_of_faults = [&](PlaceId place) {
+            return is_moved(place) && neighbours_.net.places[place].bound <= max_units;
+        };
+        if (event.is_level() && std::ranges::any_of(event.places, is_of_faults))
+            firings = static_cast<std::size_t>(std::abs(event.target - event.usual));
+        for (const Excursions& excursions : result.excursions) {
+            all.push_back(excursions);
+            all.back().weight = 1 / copies[std::min(firings, copies.size() - 1)];
+        }
+    }
+    return all;
 }
 
 bool RareEventTests::has(Excursions::Kind kind) const {

@@ -25,6 +25,10 @@ public:
 
     /// The excursions that the confidence intervals must allow for.
     [[nodiscard]] const std::vector<statistics::Excursions>& excursions() const { return excursions_; }
+    /// The same for runs in which the `forced` transitions fire more often, and where `copies[n]` copies stand for one
+    /// run after n such firings. An event that those runs have missed counts for that much less.
+    [[nodiscard]] std::vector<statistics::Excursions> excursions(std::span<const TransitionId> forced,
+                                                                 std::span<const double> copies) const;
     [[nodiscard]] bool has(statistics::Excursions::Kind kind) const;
     /// Each note names an event that takes away intervals, or that keeps the figures from being precise.
     [[nodiscard]] Notes notes(bool is_precise) const;

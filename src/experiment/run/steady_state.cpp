@@ -11,6 +11,7 @@
 #include "experiment/run/experiment.hpp"
 #include "experiment/run/long_runs.hpp"
 #include "experiment/splitting/splitting.hpp"
+#include "experiment/splitting/weighted_runs.hpp"
 #include "statistics/instability_detector.hpp"
 #include "support/words.hpp"
 
@@ -190,6 +191,47 @@ private:
         return true;
     }
 
+    /// Rare jams and failures may be what keeps the figures wide. This then gets them from runs that force those, and
+    /// returns true. It tries only once.
+    bool weigh_rare_events(double too_wide, double cost) {
+        // Control variates may yet cut the plain runs' work this much, unless rare events are the cause.
+        constexpr double gain_of_controls = 32;
+        constexpr double least_effort = 4e6;
+        const bool are_widened = rare_events_.has(Excursions::Kind::passing);
+        const auto to_beat = [&] {
+            return cost * too_wide * too_wide / (rare_events_.has(Excursions::Kind::passing) ? 2 : gain_of_controls);
+        };
+        if (has_tried_weighing_ || experiment_.tables->step > 0 || experiment_.reduction_for_size() > 1 ||
+            runs_.effort_left() < least_effort || !(to_beat() > least_effort) ||
+            (!are_widened && cost < least_effort / 8))
+            return false;
+        std::vector<net::TransitionId> forced = splitting::forceable_transitions(*experiment_.tables, runs_);
+        if (forced.empty()) return false;
+        rare_events_.update(slice_, false);
+        const auto is_passing = [](const Excursions& event) { return event.kind == Excursions::Kind::passing; };
+        if (!std::ranges::all_of(rare_events_.excursions(), is_passing)) return false;
+        has_tried_weighing_ = true;
+
+        splitting::WeightedRuns weighted(experiment_, runs_, std::move(forced));
+        statistics::Dataset whole = dataset();
+        const auto judge = [&](std::span<const statistics::ReplicationData> records) {
+            whole.records = records;
+            whole.excursions = rare_events_.excursions(weighted.forcing().transitions, weighted.forcing().copies);
+            too_wide =
+                statistics::Figures(*experiment_.tables, whole).imprecision(false, experiment_.precision_targets) /
+                experiment_.options.precision;
+            return too_wide;
+        };
+        if (!weighted.run(judge, to_beat())) return false;
+        conclude(Outcome::steady);
+        if (too_wide > 1) observations.outcome = Outcome::imprecise;
+        observations.records = std::move(weighted.records());
+        whole.records = {};
+        observations.dataset = std::move(whole);
+        observations.notes.push_back(weighted.note());
+        return true;
+    }
+
     /// Lengthens the window until its figures are precise. Returns nothing if a slow drift shows after all.
     std::optional<Verdict> measure() {
         WarmupDetector& warmup_detector = runs_.warmup_detector();
@@ -215,6 +257,7 @@ private:
             if (too_wide <= 1 && !seen.drifts) return conclude(Outcome::steady);
             if (!whole || seen.drifts) return conclude(Outcome::imprecise);
             if (has_several_fates(seen)) return add_runs();
+            if (weigh_rare_events(too_wide, cost)) return Verdict::found;
             if (!seen.disagree && start_controls(too_wide, cost)) {
                 experiment_.workers.begin_stage("measuring", 0);
                 whole = advance_within_budget(slices_per_window);
@@ -334,6 +377,7 @@ private:
     std::optional<double> unseen_fates_;  ///< their share of all runs, once that has been looked into
     bool may_die_;
     bool made_pilot_run_ = false;
+    bool has_tried_weighing_ = false;
     Ticks slice_ = 0;
     Ticks warmup_ = 0;                ///< as the tests found it; control variates may discard more
     statistics::Trends last_trends_;  ///< the trends in the last complete window

@@ -148,12 +148,14 @@ Level Importance::level_of_ages(std::span<const double> arrivals, double now) co
     return std::min(levels_of_ages_ - 1, as_level(levels_per_unit_of_log * risk));
 }
 
-Standing Importance::standing(const simulation::Engine& run, std::span<const double> arrivals, Level before, std::vector<Tokens>& key) const {
+Standing Importance::standing(const simulation::Engine& run, std::span<const double> arrivals, Level before,
+                              std::vector<Tokens>& key) const {
     const simulation::SimulationState& state = run.state();
     // Only the chain knows what follows a marking that lasts no time, such as one with a customer about to be served.
     const bool lasts = (markings_ && arrivals.empty()) || run.next_time() > run.now();
     if (!lasts && (!markings_ || before >= top_of_markings_)) return {before};
-    if (lasts && !arrivals.empty()) return {top_of_markings_ + level_of_ages(arrivals, simulation::to_double(run.now()))};
+    if (lasts && !arrivals.empty())
+        return {top_of_markings_ + level_of_ages(arrivals, simulation::to_double(run.now()))};
     if (distance_) {
         const double distance =
             distance_->evaluate([&](net::Op op, std::uint32_t index) { return state.variable(op, index); });

@@ -45,7 +45,8 @@ public:
 
     /// `arrivals` are the times at which the waiting customers came, oldest first. A marking that the chain does not
     /// know keeps the level `before`. `key` is scratch space.
-    [[nodiscard]] Standing standing(const simulation::Engine& run, std::span<const double> arrivals, Level before, std::vector<Tokens>& key) const;
+    [[nodiscard]] Standing standing(const simulation::Engine& run, std::span<const double> arrivals, Level before,
+                                    std::vector<Tokens>& key) const;
 
 private:
     /// What is kept of a state of the chain. Its leaps end where those of the next state begin.

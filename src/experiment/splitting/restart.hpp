@@ -119,8 +119,8 @@ private:
     Ticks end_of_round_ = -1;  ///< it is negative until the main run is warm
     Tally tally_;              ///< its crossings are differences: each is that of a level less that of the next
 
-    double late_ = 0;  ///< the customers who have left late, in all trials together
-    double departed_ = 0;  ///< those who left in the last firing, late or not
+    double late_ = 0;                 ///< the customers who have left late, in all trials together
+    double departed_ = 0;             ///< those who left in the last firing, late or not
     std::vector<double> departures_;  ///< and their durations
     std::vector<Offer> offers_;
     std::vector<Tokens> key_;

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <utility>
 
+#include "experiment/splitting/rounds.hpp"
 #include "statistics/student.hpp"
 
 namespace pnsim::experiment::splitting {
@@ -34,28 +35,17 @@ bool SplitEstimator::make_round(double wanted, double allowance) {
     const Ticks length = plan_->is_finite ? whole : experiment_.staggered(whole, 0);
     const std::uint64_t seed =
         experiment_.options.seed ^ simulation::stream_name("splitting", 0) * (1 + plan_->target.statistic);
-    std::ranges::fill(tallies_, Tally{});
-    // Some main runs have far more copies than others, so those that are not finished share what the others have left.
-    double effort = 0;
-    for (std::size_t open = main_runs; open > 0 && allowance - effort > allowance / 64;) {
-        const auto share = static_cast<std::uint64_t>((allowance - effort) / static_cast<double>(open)) + 1;
-        const auto work = [&](std::size_t run) {
-            if (tallies_[run].is_finished) return;
+    const bool is_finished =
+        finish_round(experiment_.workers, tallies_, allowance, [&](std::size_t run, std::uint64_t most, bool begins) {
             if (!runs_[run]) runs_[run] = std::make_unique<Restart>(*plan_, seed, run);
-            if (tallies_[run].crossings.empty()) runs_[run]->begin_round(length);
-            runs_[run]->work(tallies_[run].effort + share, experiment_.workers);
-            tallies_[run] = runs_[run]->tally();
-        };
-        experiment_.workers.for_each(main_runs, work,
-                                     [&](std::size_t run, Archive& archive) { archive(tallies_[run]); });
-        effort = static_cast<double>(sum_over(tallies_, &Tally::effort));
-        open = main_runs - static_cast<std::size_t>(std::ranges::count_if(tallies_, &Tally::is_finished));
-        if (experiment_.workers.is_interrupted() || std::ranges::any_of(tallies_, &Tally::has_failed)) break;
-    }
+            if (begins) runs_[run]->begin_round(length);
+            runs_[run]->work(most, experiment_.workers);
+            return runs_[run]->tally();
+        });
+    const auto effort = static_cast<double>(sum_over(tallies_, &Tally::effort));
     cost_.effort += sum_over(tallies_, &Tally::effort);
     cost_.firings += sum_over(tallies_, &Tally::firings);
     if (std::ranges::any_of(tallies_, &Tally::has_failed)) return false;
-    const bool is_finished = std::ranges::all_of(tallies_, &Tally::is_finished);
     // The first round of the steady state is only the warm-up.
     if (!plan_->is_finite && !std::exchange(is_warm_, true)) return is_finished;
 
