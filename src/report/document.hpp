@@ -31,7 +31,10 @@ struct Document {
     [[nodiscard]] std::string text() const;
 };
 
-[[nodiscard]] Document document_of(const Results& results, const TableOptions& options);
+class Labels;
+
+/// With labels it is the document of a page, which has room for units and definitions.
+[[nodiscard]] Document document_of(const Results& results, const TableOptions& options, const Labels* labels = nullptr);
 [[nodiscard]] Document document_of(const SweepResults& sweep, const TableOptions& options);
 
 /// Returns one line with the version, the hash of the model and the options.

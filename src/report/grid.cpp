@@ -17,6 +17,8 @@ Grid::Grid(std::vector<std::string> headings, std::size_t first_number)
     for (std::string& heading : headings_) heading = printable(heading);
 }
 
+void Grid::set_heading(std::size_t column, const std::string& words) { headings_.at(column) = printable(words); }
+
 void Grid::add(std::vector<std::string> row) {
     add_cells({std::make_move_iterator(row.begin()), std::make_move_iterator(row.end())});
 }

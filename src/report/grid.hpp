@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -43,8 +44,13 @@ public:
     [[nodiscard]] const std::vector<std::string>& headings() const { return headings_; }
     [[nodiscard]] std::size_t first_number() const { return first_number_; }
     [[nodiscard]] const std::vector<std::vector<Cell>>& rows() const { return rows_; }
+    void set_heading(std::size_t column, const std::string& words);
     /// Returns the lines of the table, each indented by two spaces.
     [[nodiscard]] std::string text() const;
+
+    // Only a page uses these two.
+    std::size_t name_columns = 1;       ///< the leading columns that tell the rows apart, and so must stay in view
+    std::set<std::size_t> marked_rows;  ///< those to stand out
 
 private:
     std::vector<std::string> headings_;

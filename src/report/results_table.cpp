@@ -8,6 +8,7 @@
 #include "pnsim/report/report.hpp"
 #include "pnsim/results/illustrations.hpp"
 #include "report/grid.hpp"
+#include "report/intervals.hpp"
 #include "report/series.hpp"
 #include "results/greatest.hpp"
 #include "support/words.hpp"
@@ -19,6 +20,8 @@ using report::Cell;
 using report::counted;
 using report::Document;
 using report::Grid;
+using report::Labels;
+using report::Quantity;
 
 /// The section of a flow lists at most this many queues, servers or gates. The tables of nodes have the rest.
 constexpr std::size_t max_in_a_flow = 6;
@@ -31,8 +34,6 @@ Cell unless_impossible(const Estimate& estimate) {
 }
 
 double value_or_zero(const Estimate& estimate) { return estimate.has_value() ? estimate.value : 0; }
-
-Grid grid_of_durations() { return Grid({"", "mean", "median", "90%", "95%", "99%"}); }
 
 void add_row(Grid& grid, const std::string& label, const Durations& durations) {
     if (!durations.spread) return;
@@ -79,7 +80,8 @@ std::string places_in_brief(const std::vector<std::string>& places) {
 /// Builds the document for one set of results, a section at a time.
 class ResultsTables {
 public:
-    ResultsTables(const Results& results, const TableOptions& options) : results_(results), options_(options) {
+    ResultsTables(const Results& results, const TableOptions& options, const Labels* labels)
+        : results_(results), options_(options), labels_(labels) {
         for (const PlaceResults& place : results.places) {
             places_[place.name] = &place;
             for (const WayOutResults& way : place.ways_out) takers_.insert(way.transition);
@@ -103,13 +105,29 @@ public:
         add_transitions();
         add_bottleneck();
         add_work_stations();
-        report::intervals_of(results_).add_figures(document_, options_);
+        if (labels_ == nullptr) {
+            report::intervals_of(results_).add_figures(document_, options_);
+        } else {
+            report::add_interval_table(document_, results_, options_, *labels_);
+        }
         document_.footer = footer();
         document_.footer.push_back(report::line_of(results_.provenance));
         return std::move(document_);
     }
 
 private:
+    /// A page gives each figure its unit. A terminal has less room, and names the unit once, in its footer.
+    [[nodiscard]] std::string in_unit(const std::string& words, Quantity quantity) const {
+        return labels_ == nullptr ? words : labels_->with_unit(words, quantity);
+    }
+    [[nodiscard]] std::string in_time(const std::string& words) const { return in_unit(words, Quantity::time); }
+    [[nodiscard]] std::string per_time(const std::string& words) const { return in_unit(words, Quantity::rate); }
+    [[nodiscard]] std::string as_share(const std::string& words) const { return in_unit(words, Quantity::share); }
+
+    [[nodiscard]] Grid grid_of_durations() const {
+        return Grid({labels_ == nullptr ? "" : in_time("Time"), "mean", "median", "90%", "95%", "99%"});
+    }
+
     [[nodiscard]] std::string headline() const {
         const std::string what = results_.finite ? "Runs from the initial marking" : "Steady state";
         if (results_.outcome == Outcome::unstable) {
@@ -155,9 +173,9 @@ private:
 
     void add_ends_and_measures() {
         Grid ends;
-        if (results_.end_time) ends.add_cells({"end time", *results_.end_time});
-        if (results_.lateness) ends.add_cells({"lateness from the fixed step", *results_.lateness});
-        if (results_.period) ends.add_cells({"period", Estimate{*results_.period, 0.0}});
+        if (results_.end_time) ends.add_cells({in_time("end time"), *results_.end_time});
+        if (results_.lateness) ends.add_cells({in_time("lateness from the fixed step"), *results_.lateness});
+        if (results_.period) ends.add_cells({in_time("period"), Estimate{*results_.period, 0.0}});
         document_.add("", std::move(ends));
         if (!results_.critical_circuit.empty() && !document_.sections.empty()) {
             document_.sections.back().remarks.push_back("The critical circuit, which sets the pace, runs through " +
@@ -169,16 +187,21 @@ private:
             add_row(spread, "time to the end", *results_.end_time_distribution);
         document_.add("", std::move(spread));
         Grid grid;
-        for (const MeasureResults& measure : results_.measures) grid.add_cells({measure.name, measure.value});
-        document_.add("Measures", std::move(grid));
+        std::vector<std::string> definitions;
+        for (const auto& [name, value] : results_.measures) {
+            grid.add_cells({labels_ == nullptr ? name : labels_->with_unit(labels_->measure(name)), value});
+            if (labels_ == nullptr) continue;
+            if (std::string words = labels_->definition(name); !words.empty()) definitions.push_back(std::move(words));
+        }
+        document_.add("Measures", std::move(grid), std::move(definitions));
     }
 
     void add_flow(const FlowResults& flow) {
         Grid grid({}, 2);
-        grid.add_cells({"arrival rate", "λ", flow.arrival_rate});
+        grid.add_cells({per_time("arrival rate"), "λ", flow.arrival_rate});
         if (flow.entrances.size() > 1) {
             for (const GateResults* gate : busiest_gates(flow.entrances))
-                grid.add_cells({"  through " + gate->transition, "", gate->rate});
+                grid.add_cells({per_time("  through " + gate->transition), "", gate->rate});
         }
         // With several exits, the reader may regard one of them as the loss, so a loss of zero would mislead.
         if (flow.exits.size() < 2 || !unless_impossible(flow.loss).empty())
@@ -190,8 +213,8 @@ private:
         add_utilizations(flow, grid);
         grid.add_cells({"mean number inside", "L", flow.population});
         if (flow.queue_length) grid.add_cells({"mean number waiting", "Lq", cell_if_any(flow.queue_length)});
-        grid.add_cells({"mean sojourn time", "W", flow.sojourn.mean});
-        if (flow.waiting_time) grid.add_cells({"mean waiting time", "Wq", cell_if_any(flow.waiting_time)});
+        grid.add_cells({in_time("mean sojourn time"), "W", flow.sojourn.mean});
+        if (flow.waiting_time) grid.add_cells({in_time("mean waiting time"), "Wq", cell_if_any(flow.waiting_time)});
         if (flow.inside_at_end) grid.add_cells({"still inside at the end", "", cell_if_any(flow.inside_at_end)});
         document_.add("Flow " + printable(flow.name) + " (" + places_in_brief(flow.places) + ")", std::move(grid));
         add_classes(flow);
@@ -200,7 +223,8 @@ private:
 
     void add_classes(const FlowResults& flow) {
         if (flow.classes.empty()) return;
-        Grid grid({"Class", "arrival rate", "share lost", "inside", "sojourn", "waiting time"});
+        Grid grid(
+            {"Class", per_time("arrival rate"), "share lost", "inside", in_time("sojourn"), in_time("waiting time")});
         const Selection classes(pointers_to(flow.classes), options_.most_rows,
                                 [](const FlowClassResults& one) { return value_or_zero(one.population); });
         for (const FlowClassResults* one : classes.shown) {
@@ -293,7 +317,9 @@ private:
     }
 
     void add_places() {
-        Grid grid({"Place", "mean tokens", "max", "inflow", "mean stay", "utilisation", "at the end"});
+        Grid grid({"Place", "counts", "mean tokens", "max", per_time("inflow"), in_time("mean stay"),
+                   as_share("utilisation"), "at the end"},
+                  2);
         const auto fullness = [](const PlaceResults& p) {
             return p.tokens.has_value() ? p.tokens.value : static_cast<double>(p.max);
         };
@@ -302,18 +328,22 @@ private:
         const bool solved = results_.states && !results_.partial && results_.outcome != Outcome::unstable;
         for (const PlaceResults* place : places.shown) {
             const bool grows = !place->tokens.has_value() && !results_.finite && (results_.model_time > 0 || solved);
-            grid.add_cells(
-                {place->name, unstable.contains(place->name) ? "unstable" : (grows ? "counter" : Cell(place->tokens)),
-                 grows ? "" : std::to_string(place->max), place->inflow, place->wait ? place->wait->mean : Cell(""),
-                 cell_if_any(place->utilization), cell_if_any(place->final)});
+            const bool has_batches = labels_ != nullptr && labels_->captions().places_of_batches.contains(place->name);
+            grid.add_cells({place->name, has_batches ? "batches" : "",
+                            unstable.contains(place->name) ? "unstable" : (grows ? "counter" : Cell(place->tokens)),
+                            grows ? "" : std::to_string(place->max), place->inflow,
+                            place->wait ? place->wait->mean : Cell(""), cell_if_any(place->utilization),
+                            cell_if_any(place->final)});
         }
         document_.add("", std::move(grid));
         remark_on_omitted(places, "fullest", "place");
     }
 
     void add_transitions() {
-        Grid grid({"Transition", "throughput", "busy servers", "utilisation", "with sharers", "stopped", "blocked",
-                   "tokens lost", "firings in a run"});
+        Grid grid(
+            {"Transition", "counts", per_time("throughput"), "busy servers", as_share("utilisation"),
+             as_share("with sharers"), "stopped", as_share("blocked"), per_time("tokens lost"), "firings in a run"},
+            2);
         const auto load = [](const TransitionResults& t) { return value_or_zero(t.utilization.value_or(t.busy)); };
         const Selection transitions(pointers_to(results_.transitions), options_.most_rows, load);
         for (const TransitionResults* t : transitions.shown) {
@@ -322,7 +352,8 @@ private:
                 const bool is_trivial = figure && !takers_.contains(t->name) && std::abs(figure->value - 1) < 1e-9;
                 return is_trivial ? Cell("") : cell_if_any(figure);
             };
-            grid.add_cells({t->name, t->throughput, t->timed ? load_of(t->busy) : Cell(""), load_of(t->utilization),
+            grid.add_cells({t->name, labels_ == nullptr ? "" : labels_->batches_of(t->name), t->throughput,
+                            t->timed ? load_of(t->busy) : Cell(""), load_of(t->utilization),
                             cell_if_any(t->shared_utilization), cell_if_any(t->stopped), unless_impossible(t->blocked),
                             cell_if_any(t->lost), cell_if_any(t->count)});
         }
@@ -333,7 +364,7 @@ private:
     void add_work_stations() {
         std::vector<const TransitionResults*> stations = pointers_to(results_.transitions);
         std::erase_if(stations, [](const TransitionResults* t) { return !t->working; });
-        Grid grid({"Work station", "working", "blocked", "stopped", "starved"});
+        Grid grid({"Work station", as_share("working"), as_share("blocked"), as_share("stopped"), as_share("starved")});
         const auto load = [](const TransitionResults& t) { return value_or_zero(t.working.value_or(t.busy)); };
         const Selection busiest(stations, options_.most_rows, load);
         for (const TransitionResults* t : busiest.shown) {
@@ -346,6 +377,7 @@ private:
 
     const Results& results_;
     const TableOptions& options_;
+    const Labels* labels_;  ///< null unless the tables are for a page
     std::unordered_map<std::string_view, const PlaceResults*> places_;
     std::unordered_map<std::string_view, const TransitionResults*> transitions_;
     /// The transitions that remove tokens from some place. The others are sources.
@@ -357,8 +389,8 @@ private:
 
 }  // namespace
 
-Document report::document_of(const Results& results, const TableOptions& options) {
-    return ResultsTables(results, options).document();
+Document report::document_of(const Results& results, const TableOptions& options, const Labels* labels) {
+    return ResultsTables(results, options, labels).document();
 }
 
 std::string as_table(const Results& results, const TableOptions& options) {

@@ -36,6 +36,12 @@ TEST(Manual, HasItsShownOutputsFound) {
     EXPECT_GE(shown_in("docs/tutorial/staffing.md"), 1);
 }
 
+TEST(Manual, OpensWithATruePicture) {
+    const Reply reply = Shell().run(PNSIM_SOURCE_DIR "/tools/draw-overview");
+    EXPECT_THAT(reply.out, says("BOTTLENECK", "What comes out", "0.746 parts")) << reply.err;
+    expect_picture("overview.svg", reply.out);
+}
+
 TEST(Manual, MayLeaveOutLinesOnlyWhereItSaysSo) {
     for (const char* shown : {"a 1\nb\nc", "  a   1\n...", "...\nb\n...", "a 1\n...\nb\nc\n..."})
         EXPECT_TRUE(is_shown_as("a  1\n\nb\nc\n", shown)) << shown;

@@ -58,6 +58,16 @@ TEST(Messages, NameAPlaceThatIsCalledLikeASetting) {
     EXPECT_THAT(fault_in("place q\nt: q -> delay 1, servers"), testing::Not(says("quotes")));
 }
 
+TEST(Messages, NameAnUnknownFunctionAndNotItsArguments) {
+    const auto fault_with = [](const std::string& more) { return fault_in("place q\nt: -> q delay 1\n" + more); };
+    EXPECT_THAT(fault_with("measure m = utilisation(t)"), says("'utilisation' is not a function", "'utilization'"));
+    EXPECT_THAT(fault_with("measure m = 2 * throughput(t)"), says("'throughput' is not a function", "rate("));
+    EXPECT_THAT(fault_with("u: q -> guard foo(q) > 1"), says("'foo' is not a function", "min, max"));
+    EXPECT_THAT(fault_with("u: q -> delay expo(rate=1)"), says("'expo'", "'exponential'"));
+    EXPECT_THAT(fault_with("u: q -> delay choice(values=[1, 2])"), says("'choice'", "The distributions are"));
+    EXPECT_THAT(fault_with("param x = shedule(times=[0], values=[1])"), says("'schedule'"));
+}
+
 TEST(Messages, NameTheAlphabetOfAQueue) {
     const auto refusal_of = [](const std::string& notation) {
         return Shell().run("pnsim queue " + notation + " --arrival-rate 1 --service-mean 1").err;

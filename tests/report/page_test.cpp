@@ -1,9 +1,6 @@
 #include "pnsim/report/page.hpp"
 
 #include <tinyxml2.h>
-#include <unistd.h>
-
-#include <nlohmann/json.hpp>
 
 #include "pnsim/analysis/solve.hpp"
 #include "pnsim/experiment/illustrate.hpp"
@@ -17,7 +14,6 @@
 namespace pnsim::test {
 namespace {
 
-using nlohmann::json;
 using testing::Not;
 
 bool is_well_formed(const std::string& svg) {
@@ -132,84 +128,11 @@ TEST(Page, NamesNoFolderAndNoOtherResource) {
     const std::vector commands{"run" + model + "--set " + delay, "sweep" + model + "--vary " + delay, "solve" + model};
     for (const std::string& command : commands) {
         ASSERT_EQ(shell.run("pnsim " + command).status, 0) << command;
-        EXPECT_THAT(shell.read("p.html"), says("Waiting time in queue", "warm-up", "The bottleneck: <strong>finish"));
+        EXPECT_THAT(shell.read("p.html"),
+                    says("Waiting time in queue", "warm-up", "The bottleneck</h3><p><strong>finish"));
         EXPECT_THAT(shell.read("p.html") + shell.read("p.svg"),
                     Not(testing::ContainsRegex("private|src=|href=|url\\(|@import")));
     }
-}
-
-/// Opens the page in headless Chromium, runs `script` after the page's own, and returns what that passes to `done`.
-json in_browser(const Shell& shell, const std::string& script) {
-    std::string page = shell.read("p.html");
-    page.insert(page.find("<head>") + 6,
-                "<script>const errors = []; onerror = (message) => errors.push(message);</script>");
-    page.insert(page.rfind("</body>"),
-                "<script>const $ = (query) => document.querySelector(query);\n"
-                "const done = (found) => { document.body.textContent = '@@' + "
-                "encodeURIComponent(JSON.stringify({...found, errors})) + '@@'; };\n" +
-                    script + "</script>");
-    shell.write("driven.html", page);
-    const Reply reply = shell.run(
-        std::string(
-            "timeout 120 chromium --headless --disable-gpu --disable-quic --no-first-run "
-            "--disable-background-networking "
-            "--disable-component-update --disable-sync --user-data-dir=\"$PWD/browser\" --virtual-time-budget=20000 ") +
-        (geteuid() == 0 ? "--no-sandbox " : "") +
-        R"(--dump-dom "file://$PWD/driven.html" | sed -n 's/.*<body>@@\(.*\)@@.*/\1/p' | sed 's/%/\\x/g' | { read -r text; printf '%b' "$text"; })");
-    return json::parse(reply.out, nullptr, false);
-}
-
-class Browser : public testing::Test {
-protected:
-    void SetUp() override {
-        if (shell_.run("command -v chromium").status != 0) GTEST_SKIP() << "chromium is not on the PATH";
-    }
-
-    Shell shell_;
-};
-
-// Arrivals at 2, 4, 6, ... and services that end at 5, 8, ...
-TEST_F(Browser, StepsAndPlaysThroughTheTokenGame) {
-    shell_.write("m.pn", "arrive: -> q delay 2\nserve: q -> delay 3, priority 2");
-    ASSERT_EQ(shell_.run("pnsim m.pn --until 9 --html p.html").status, 0);
-    const json found = in_browser(shell_, R"(
-        const look = () => [$('#status').textContent, $('#p0 .tokens').textContent, $('.fired')?.id ?? '',
-                            [...$('#future').rows].map((row) => row.cells[0].textContent + ' ' + row.cells[1].textContent).join()];
-        $('#step').click();
-        $('#step').click();
-        const moving = document.querySelectorAll('.moving').length > 0;
-        const second = look();
-        $('#back').click();
-        const first = look();
-        $('#play').click();
-        setTimeout(() => done({moving, first, second, last: look(), button: $('#play').textContent}), 10000);)");
-    ASSERT_TRUE(found.is_object());
-    EXPECT_EQ(found["errors"], json::array());
-    EXPECT_EQ(found["moving"], true);
-    EXPECT_EQ(found["first"], json({"1. At 2, arrive fires: q = 1", "●", "t0", "4 arrive,5 serve"}));
-    EXPECT_EQ(found["second"], json({"2. At 4, arrive fires: q = 2", "●●", "t0", "5 serve,6 arrive"}));
-    EXPECT_EQ(found["last"], json({"6. At 8, arrive fires: q = 2", "●●", "t0", "10 arrive,11 serve"}));
-    EXPECT_EQ(found["button"], "Play");
-}
-
-TEST_F(Browser, ShowsNamesAsText) {
-    const std::string name = "</script></div><img src=x><b>&amp;'";
-    shell_.write("m.pn", "net \"" + name + "\"\nparam k = 1\n\"in " + name + "\": -> \"" + name +
-                             "\" delay exponential(rate=0.5 * k)\n\"out " + name + "\": \"" + name +
-                             "\" -> delay 1\nflow \"" + name + "\" = \"" + name + "\"");
-    shell_.write("plan.csv", "<i>case,k\n" + name + ",1\nother,1.1\n");
-    ASSERT_EQ(shell_.run("pnsim sweep m.pn --plan plan.csv --label '<i>case' --precision 10% --html p.html").status, 0);
-    const json found = in_browser(shell_, R"(
-        $('#step').click();
-        done({intruders: document.querySelectorAll('img, b, i').length, title: $('h1').textContent,
-              status: $('#status').textContent, net: $('#net').textContent, cell: $('td').textContent});)");
-    ASSERT_TRUE(found.is_object());
-    EXPECT_EQ(found["errors"], json::array());
-    EXPECT_EQ(found["intruders"], 0);
-    EXPECT_EQ(found["title"], name);
-    EXPECT_EQ(found["cell"], name);
-    EXPECT_THAT(found["status"].get<std::string>(), says("in " + name + " fires"));
-    EXPECT_THAT(found["net"].get<std::string>(), says("out " + name));
 }
 
 }  // namespace

@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
+#include <cstdlib>
 #include <fstream>
 #include <sstream>
 
@@ -21,7 +23,31 @@ std::vector<std::string> lines_to_compare(const std::string& text) {
     return lines;
 }
 
+std::string contents_of(const std::filesystem::path& file) {
+    std::ostringstream text;
+    text << std::ifstream(file).rdbuf();
+    return text.str();
+}
+
+std::vector<std::string> words_in_picture(const std::string& svg) {
+    std::vector<std::string> words;
+    for (std::size_t at = svg.find("<text"); at != std::string::npos; at = svg.find("<text", at)) {
+        at = svg.find('>', at) + 1;
+        words.push_back(svg.substr(at, svg.find('<', at) - at));
+    }
+    std::ranges::sort(words);
+    return words;
+}
+
 }  // namespace
+
+void expect_picture(const std::string& name, const std::string& drawn) {
+    const std::filesystem::path kept = std::filesystem::path(PNSIM_SOURCE_DIR "/docs/pictures") / name;
+    ASSERT_FALSE(words_in_picture(drawn).empty()) << "no command draws " << name;
+    if (std::getenv("PNSIM_REDRAW") != nullptr) std::ofstream(kept) << drawn;  // NOLINT(concurrency-mt-unsafe)
+    EXPECT_EQ(words_in_picture(contents_of(kept)), words_in_picture(drawn))
+        << name << " is out of date. Run this test with PNSIM_REDRAW=1";
+}
 
 std::vector<Example> examples_in(const std::filesystem::path& page) {
     std::ifstream text(PNSIM_SOURCE_DIR / page);
@@ -80,6 +106,13 @@ Reply run_page(const Shell& shell, const std::filesystem::path& page, const std:
             << page << " shows for\n"
             << examples[i].commands << examples[i].shown << "but the program prints\n"
             << printed;
+    }
+    const std::string text = contents_of(PNSIM_SOURCE_DIR / page);
+    const std::string link = "](../pictures/";
+    for (std::size_t at = text.find(link); at != std::string::npos; at = text.find(link, at)) {
+        at += link.size();
+        const std::string name = text.substr(at, text.find(')', at) - at);
+        expect_picture(name, shell.read(name));
     }
     return reply;
 }

@@ -27,4 +27,8 @@ struct Example {
 /// Runs the examples as one script, after `prelude`, and fails the test for each output that is not as shown.
 [[nodiscard]] Reply run_page(const Shell& shell, const std::filesystem::path& page, const std::string& prelude = "");
 
+/// Expects the picture of that name in docs/pictures to have the words of the one that was just drawn. Their positions
+/// depend on the version of Graphviz, and are not compared. `run_page` does this for each picture that a page shows.
+void expect_picture(const std::string& name, const std::string& drawn);
+
 }  // namespace pnsim::test

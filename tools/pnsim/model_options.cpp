@@ -4,6 +4,7 @@
 
 #include "machine_commands.hpp"
 #include "overwriting.hpp"
+#include "pnsim/experiment/illustrate.hpp"
 #include "pnsim/graphviz/machine.hpp"
 #include "pnsim/model/settings.hpp"
 #include "pnsim/net/flatten.hpp"
@@ -85,6 +86,7 @@ Net expanded(Net net, const Arguments& arguments) {
         net = flatten(net);
     }
     load_data(net, {}, load_options(arguments));
+    add_goal_measures(net, arguments.all("--goal"), SourcePosition::in("--goal"));
     return net;
 }
 

@@ -1,6 +1,7 @@
 // Checks and writes the output files that a command's options name.
 #include "outputs.hpp"
 
+#include <algorithm>
 #include <filesystem>
 
 #include "overwriting.hpp"
@@ -18,6 +19,8 @@ std::vector<Option> with_page_options(std::vector<Option> own) {
                            {"--plot", "FILE.svg", "Write its first chart alone"}});
     return own;
 }
+
+Option goal_option() { return {"--goal", "GOAL", "Say whether this is met: 'service_level >= 80%'", true}; }
 
 void check_outputs(const Arguments& arguments) {
     for (const std::string option : output_options) {
@@ -85,17 +88,23 @@ PageOptions page_options(const Arguments& arguments) {
     return options;
 }
 
-void write_pages(const Net& net, const RunOptions& options, const Results& results, const Arguments& arguments) {
-    if (!arguments.has("--html") && !arguments.has("--plot")) return;
-    const Illustrations shown = illustrations_of(net, options, results, arguments);
+void write_pages(const Net& net, const RunOptions& options, Results& results, const Arguments& arguments) {
+    Illustrations shown;
+    if (arguments.has("--html") || arguments.has("--plot")) {
+        shown = illustrations_of(net, options, results, arguments);
+    } else if (arguments.has("--goal")) {
+        shown.captions = captions_of(net);
+    }
+    shown.goals = judge_goals(net, arguments.all("--goal"), results);
     write_output(arguments, "--html", [&] { return as_html(results, shown, page_options(arguments)); });
     write_output(arguments, "--plot", [&] { return as_svg(results, shown); });
+    std::ranges::move(goal_notes(results, shown), std::back_inserter(results.notes));
 }
 
 std::string changes_in(const Arguments& arguments) {
     std::string text;
-    for (const std::string option : {"--net", "--with", "--set", "--flow", "--measure", "--plan", "--label", "--vary",
-                                     "--factorial", "--latin", "--where", "--baseline", "--fit", "--show"}) {
+    for (const std::string option : {"--net", "--with", "--set", "--flow", "--measure", "--goal", "--plan", "--label",
+                                     "--vary", "--factorial", "--latin", "--where", "--baseline", "--fit", "--show"}) {
         for (const std::string& given : arguments.all(option)) {
             const bool is_file = option == "--with" || option == "--plan";
             std::string value = is_file ? fs::path(given).filename().string() : without_folders(given);

@@ -99,6 +99,7 @@ Command run_command() {
             .example = "pnsim run pnml/service-cycle.pnml --set lambda=0.9 --precision 0.5%",
             .options = with_model_options(with_run_options(with_page_options({
                 {"--every", "T", "Also give figures for each interval of this length"},
+                goal_option(),
                 {"--csv", "FILE", "Write the figures as a long table, or those by interval"},
                 {"--check", "", "Put the exact value beside each figure that has one"},
                 {"--trace", "FILE", "Write the first run's firings as CSV"},

@@ -51,6 +51,7 @@ Command solve_command() {
                 {"--until", "T", "Give the figures from the start to this model time"},
                 {"--every", "T", "... and for each interval of this length"},
                 {"--stop-when", "EXPR", "... or until this holds: '#up == 0'"},
+                goal_option(),
                 {"--csv", "FILE", "Write the figures as a long table, or those by interval"},
                 {"--states", "FILE.csv", "Write the chain's markings with their probabilities"},
                 {"--generator", "FILE.mtx", "Write its generator Q, in the Matrix Market format"},

@@ -8,6 +8,7 @@
 #include "number_lists.hpp"
 #include "outputs.hpp"
 #include "overwriting.hpp"
+#include "pnsim/experiment/illustrate.hpp"
 #include "pnsim/experiment/plans.hpp"
 #include "pnsim/formats/plan.hpp"
 #include "pnsim/support/heap.hpp"
@@ -126,13 +127,17 @@ std::optional<std::string> results_path(const Arguments& arguments) {
                 "Give the --results, --csv or --html of the sweep that was cut short");
 }
 
-void write_page(const Net& net, const SweepOptions& options, const SweepResults& found, const Arguments& arguments) {
+void write_sweep_pages(const Net& net, const SweepOptions& options, const SweepResults& found,
+                       const Arguments& arguments) {
+    if (!arguments.has("--html") && !arguments.has("--plot")) return;
     Illustrations shown;
     if (const SweepPoint* point = featured_point(found); point != nullptr && !options.run.stop.stop_requested()) {
         auto [own_net, run] = trial_of(net, options, *point);
         run.stop = options.run.stop;
-        shown = illustrations_of(own_net, run, point->results, arguments);
+        shown = arguments.has("--html") ? illustrations_of(own_net, run, point->results, arguments)
+                                        : Illustrations{.captions = captions_of(own_net)};
     }
+    write_output(arguments, "--plot", [&] { return as_svg(found, shown); });
     write_output(arguments, "--html", [&] { return as_html(found, shown, page_options(arguments)); });
 }
 
@@ -173,8 +178,7 @@ Exit sweep(const Arguments& arguments, const Launch& launch) {
     write_csv(found);
     if (!found.points.empty()) {
         if (!found.unfinished) write_output(arguments, "--chosen", [&] { return chosen_as_csv(found); });
-        write_output(arguments, "--plot", [&] { return as_svg(found); });
-        if (arguments.has("--html")) write_page(net, options, found, arguments);
+        write_sweep_pages(net, options, found, arguments);
     }
     print_answer(found, arguments);
     if (stored && !found.unfinished && !arguments.has("--results")) stored->discard();

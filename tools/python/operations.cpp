@@ -185,8 +185,14 @@ Answer sweep_points(const LoadedNet& model, const Points& points, const Given& g
     const auto found = shared(std::move(swept));
     Answer answer = answer_of(found);
     answer.forms["csv"] = [found](const View&) { return Rendered{as_csv(*found)}; };
-    answer.forms["chart"] = [found](const View&) { return Rendered{as_svg(*found)}; };
-    answer.forms["page"] = [found, asked, net = shared(model.net)](const View& view) {
+    const auto net = shared(model.net);
+    answer.forms["chart"] = [found, asked, net](const View&) {
+        Illustrations shown;
+        if (const SweepPoint* point = featured_point(*found))
+            shown.captions = captions_of(trial_of(*net, *asked, *point).net);
+        return Rendered{as_svg(*found, shown)};
+    };
+    answer.forms["page"] = [found, asked, net](const View& view) {
         Illustrations shown;
         if (const SweepPoint* point = featured_point(*found)) {
             const Trial trial = trial_of(*net, *asked, *point);

@@ -21,12 +21,16 @@ struct PageOptions {
 [[nodiscard]] std::string as_html(const SweepResults& sweep, const Illustrations& shown,
                                   const PageOptions& options = {});
 
-/// Returns the point that a page shows in full. That is the one with the most customers among those that meet the goal,
+/// Returns the point that a page shows in full. That is the one with the most customers among those that were chosen,
 /// or else a baseline, or else the last that is neither unstable nor imprecise. It is null if no point is valid.
 [[nodiscard]] const SweepPoint* featured_point(const SweepResults& sweep);
 
 /// Returns the first chart of the page as an SVG file.
 [[nodiscard]] std::string as_svg(const Results& results, const Illustrations& shown);
-[[nodiscard]] std::string as_svg(const SweepResults& sweep);
+/// The axes of a sweep's chart take their units from the captions in `shown`.
+[[nodiscard]] std::string as_svg(const SweepResults& sweep, const Illustrations& shown = {});
+
+/// Returns the verdict on each of the goals in `shown`, in the words of the page.
+[[nodiscard]] Notes goal_notes(const Results& results, const Illustrations& shown);
 
 }  // namespace pnsim

@@ -89,6 +89,16 @@ std::uint64_t firings_to_replay(const Experiment& experiment) {
     return engine->firings();
 }
 
+/// Gives the step the head of its future-event list. Priorities and chance decide a tie only at the next firing, so the
+/// event that won it is moved before those that are due at the same time.
+void list_events(Replay::Step& step, std::vector<Replay::Event> events, std::optional<std::size_t> fires_next) {
+    if (const auto next = std::ranges::find(events, fires_next, &Replay::Event::transition); next != events.end())
+        std::rotate(std::ranges::find(events, next->time, &Replay::Event::time), next, next + 1);
+    const std::size_t shown = std::min(events.size(), events_shown);
+    step.future.assign(events.begin(), events.begin() + static_cast<std::ptrdiff_t>(shown));
+    step.later = events.size() - shown;
+}
+
 Replay replay_of(const Net& net, const RunOptions& options, const Results& results, std::uint64_t firings) {
     Simulation game(net, {.seed = options.seed, .step = options.step});
     Replay replay;
@@ -97,7 +107,9 @@ Replay replay_of(const Net& net, const RunOptions& options, const Results& resul
     std::vector<Tokens> marking(replay.places.size());
     replay.classes = game.classes();
     std::vector<std::vector<Tokens>> by_class(replay.places.size());
+    std::vector<Replay::Event> future;
     const auto note = [&](std::optional<std::size_t> fired) {
+        if (fired) list_events(replay.steps.back(), std::move(future), fired);
         Replay::Step step{.time = game.now(), .fired = fired};
         const std::vector<Tokens> before = std::exchange(marking, game.marking());
         for (std::size_t p = 0; p < marking.size(); ++p) {
@@ -106,16 +118,15 @@ Replay replay_of(const Net& net, const RunOptions& options, const Results& resul
             if (marking[p] != before[p] || (marking[p] > 0 && by_class[p] != earlier))
                 step.changes.push_back({p, marking[p], by_class[p]});
         }
-        const std::vector<Firing> future = game.future_events();
-        for (const Firing& event : std::span(future).first(std::min(future.size(), events_shown))) {
-            step.future.push_back(
+        future = {};
+        for (const Firing& event : game.future_events())
+            future.push_back(
                 {event.time, static_cast<std::size_t>(event.transition), game.running_clocks(event.transition)});
-        }
-        step.later = future.size() - step.future.size();
         replay.steps.push_back(std::move(step));
     };
     note(std::nullopt);
     while (game.firings() < firings) note(static_cast<std::size_t>(game.step().value().transition));
+    list_events(replay.steps.back(), std::move(future), std::nullopt);
     return replay;
 }
 
@@ -133,7 +144,7 @@ Illustrations illustrate(const Net& given, const RunOptions& options, const Resu
                      .threads = options.threads,
                      .stop = options.stop,
                      .histograms = true};
-    Illustrations found;
+    Illustrations found{.captions = captions_of(flat.net())};
     std::optional<Results> sample;
     if (results.states || (results.histograms.empty() && !options.histograms)) {
         quiet.precision = 0.02;

@@ -83,18 +83,49 @@ void emit(std::vector<Instruction>& code, Op op) {
     code.push_back({.value = value});
 }
 
-[[noreturn]] void refuse_function(const Expression& whole, const Term& call, const Allowed& allowed) {
-    std::vector<std::string> known = distribution_names();
-    for (const Spelling& function : functions) known.emplace_back(function.name);
-    known.insert(known.end(), {"schedule", "waited", "length", "number"});
-    if (allowed.statistic) known.insert(known.begin(), statistics.begin(), statistics.end());
-    whole.throw_error(quote(call.name) + " is not a function", suggest(call.name, known, "functions"));
+/// What other languages and tools call a function, and what to write for it here.
+std::string_view advice_on_function(std::string_view name, bool in_a_measure) {
+    if (name == "ln") return "Write log(x) for the natural logarithm";
+    if (name == "pow" || name == "power") return "Write a ^ b";
+    if (name == "round") return "Write floor(x + 0.5)";
+    if (name == "rand" || name == "random") return "Write uniform(min=0, max=1)";
+    if (!in_a_measure) return {};
+    if (name == "throughput") return "Write rate(transition) for its firings per unit of time";
+    if (name == "sojourn") return "Write wait(flow) for the mean time spent in it";
+    if (name == "avg" || name == "e") return "Write mean(#place) for a time average";
+    if (name == "p" || name == "prob" || name == "probability") return "Write mean(condition), as in mean(#queue > 0)";
+    return {};
 }
 
-void emit_call(std::vector<Instruction>& code, const Expression& whole, Syntax tree, const Allowed& allowed) {
+/// Throws Error if the tree is a call of an unknown function. The hint lists first those that would fit there.
+void require_known_function(const Expression& whole, Syntax tree, const Allowed& allowed) {
+    const Term& call = tree.back();
+    if (call.kind != Term::Kind::call || is_special(call) ||
+        std::ranges::count(functions, call.name, &Spelling::name) > 0)
+        return;
+    const std::string cause = quote(call.name) + " is not a function";
+    const std::string_view advice = advice_on_function(call.name, static_cast<bool>(allowed.statistic));
+    if (!advice.empty()) whole.throw_error(cause, std::string(advice));
+    const std::vector<std::string> laws = distribution_names();
+    const bool names_arguments =
+        std::ranges::any_of(operands_of(tree), [](Syntax one) { return !one.back().label.empty(); });
+    if (names_arguments && !allowed.statistic && !nearest(call.name, {"schedule", "number"})) {
+        const auto longer =
+            std::ranges::find_if(laws, [&](const std::string& law) { return law.starts_with(call.name); });
+        whole.throw_error(cause + " or a distribution",
+                          suggest(longer == laws.end() ? call.name : *longer, laws, "distributions"));
+    }
+    std::vector<std::string> known;
+    if (allowed.statistic) known.assign(statistics.begin(), statistics.end());
+    for (const Spelling& function : functions) known.emplace_back(function.name);
+    known.insert(known.end(), {"schedule", "waited", "length", "number"});
+    known.insert(known.end(), laws.begin(), laws.end());
+    whole.throw_error(cause, suggest(call.name, known, "functions"));
+}
+
+void emit_call(std::vector<Instruction>& code, const Expression& whole, Syntax tree) {
     const Term& call = tree.back();
     const auto* function = std::ranges::find(functions, call.name, &Spelling::name);
-    if (function == functions.end()) refuse_function(whole, call, allowed);
     const auto wanted = static_cast<std::uint32_t>(operand_count(function->op));
     const bool any_number = wanted == 2 && function->op != Op::modulo;
     const bool named = std::ranges::any_of(operands_of(tree), [](Syntax a) { return !a.back().label.empty(); });
@@ -255,6 +286,8 @@ Formula Scope::compile(const Expression& whole, Syntax tree, const Allowed& allo
     std::vector<Syntax> steps;  // in reverse, without what lies inside a special term
     for (Syntax rest = tree; !rest.empty();) {
         steps.push_back(rest.last(rest.back().size));
+        // This comes before the arguments, which may make no sense only because the function's name is wrong.
+        require_known_function(whole, steps.back(), allowed);
         rest = rest.first(rest.size() - (is_special(rest.back()) ? rest.back().size : 1));
     }
     std::vector<Instruction> code;
@@ -275,7 +308,7 @@ Formula Scope::compile(const Expression& whole, Syntax tree, const Allowed& allo
             case Term::Kind::list: whole.throw_error("a list stands where a number should be");
             case Term::Kind::call:
                 if (!is_special(term)) {
-                    emit_call(code, whole, steps[i], allowed);
+                    emit_call(code, whole, steps[i]);
                 } else if (is_distribution(term)) {
                     code.push_back({.op = Op::draw, .index = draw_for(whole, steps[i], allowed)});
                 } else if (term.name == "length") {

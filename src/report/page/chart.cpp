@@ -6,11 +6,13 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <map>
 #include <span>
 
 #include "pnsim/report/report.hpp"
+#include "report/labels.hpp"
+#include "report/page/axis.hpp"
 #include "report/page/markup.hpp"
-#include "results/round_number.hpp"
 #include "support/unicode.hpp"
 
 namespace pnsim::report {
@@ -22,94 +24,51 @@ using Style = Chart::Style;
 // This is the colour-blind-safe palette of Okabe and Ito (2008), with a darker yellow.
 constexpr std::array<const char*, Chart::colours> palette{"#0072b2", "#d55e00", "#009e73", "#cc79a7",
                                                           "#e69f00", "#56b4e9", "#334155", "#8c7a00"};
-constexpr double width = 560;
 constexpr double plot_height = 220;
-constexpr double left = 68;
-constexpr double right = width - 20;
-constexpr double letter_width = 7;
-constexpr double line_height = 18;
+/// The mean widths of a letter in the text and in the title, and that of a digit, in a wide font such as DejaVu Sans.
+constexpr double letter_width = 6.8;
+constexpr double title_letter_width = 8.6;
+constexpr double digit_width = 7.7;
+constexpr double line_height = 17;
+/// The height of the strip for points that lie off the scale, and the gap that parts it from the plot.
+constexpr double strip_height = 22;
+constexpr double strip_gap = 10;
 /// With more samples than this, a curve has no dots and a scatter plot has small ones.
 constexpr std::size_t few_samples = 64;
+/// A white edge keeps words legible where they cross a line.
+constexpr std::string_view halo = R"(stroke="white" stroke-width="3" stroke-linejoin="round" paint-order="stroke")";
 
 const char* colour_of(std::size_t index) { return palette.at(index % palette.size()); }
 
-/// Cuts the text to the width of `most` Latin letters, and adds an ellipsis if it was longer.
-std::string shortened(const std::string& text, std::size_t most) {
-    std::size_t filled = 0;
-    for (std::string_view rest = text; !rest.empty();) {
-        const std::string_view before = rest;
-        take_character(rest);
-        filled += display_width(before.substr(0, before.size() - rest.size()));
-        if (filled > most) return text.substr(0, text.size() - before.size()) + "…";
-    }
-    return text;
+double letters_in(std::string_view text) { return static_cast<double>(display_width(text)); }
+
+std::size_t letters_that_fit(double room, double width = letter_width) {
+    return static_cast<std::size_t>(std::max(2.0, room / width));
 }
 
-/// The range of values on one axis, and the distance between its ticks.
-struct Axis {
-    double low = HUGE_VAL;
-    double high = -HUGE_VAL;
-    double step = 1;
-    bool is_whole = true;
-
-    void include(double value) {
-        if (!std::isfinite(value)) return;
-        low = std::min(low, value);
-        high = std::max(high, value);
-        is_whole = is_whole && value == std::floor(value);
-    }
-
-    /// Widens an empty range, and chooses a round step that divides the range into at most `max_steps` parts.
-    void choose_step(double max_steps) {
-        if (low > high) low = high = 0;
-        if (high - low <= 1e-9 * std::abs(high)) {
-            const double margin = is_whole ? 1 : std::abs(high) / 10;
-            low -= low == 0 ? 0 : margin;
-            high += margin;
-        }
-        step = std::max(round_number_from((high - low) / max_steps), is_whole ? 1.0 : 0.0);
-    }
-
-    [[nodiscard]] std::vector<double> ticks() const {
-        std::vector<double> all;
-        const double first = std::ceil(low / step - 1e-9);
-        for (int i = 0; first + i <= high / step + 1e-9; ++i) all.push_back((first + i) * step + 0.0);
-        return all;
-    }
-
-    [[nodiscard]] double share(double value) const { return std::clamp((value - low) / (high - low), 0.0, 1.0); }
-};
-
-/// Turns one chart into SVG elements. Its coordinates are pixels from the top left.
+/// Turns one chart into SVG elements, from the top down. Its coordinates are pixels from the top left.
 class ChartDrawing {
 public:
-    explicit ChartDrawing(const Chart& chart) : chart_(chart) {
-        text(12, 22, shortened(without_folders(chart.title), 66), R"(font-size="14" font-weight="600" fill="#0f172a")");
-        draw_legend();
-        scale();
-        draw_axes();
-        for (const Chart::Trace& trace : chart.traces) {
-            if (trace.style == Style::curve) draw_band(trace.samples, colour_of(trace.colour));
-        }
-        for (const Chart::Trace& trace : chart.traces) draw(trace);
-        draw_marks();
-        if (!chart.remark.empty()) text(12, bottom() + 58, shortened(chart.remark, 95), R"(font-size="11")");
+    ChartDrawing(const Chart& chart, double width) : chart_(chart), width_(width), right_(width - 20) {
+        draw_lines(without_folders(chart.title), title_letter_width,
+                   R"(font-size="14" font-weight="600" fill="#0f172a")");
+        if (!chart.traces.empty()) draw_plot();
+        draw_lines(key_to_marks() + chart.remark, letter_width, "");
     }
 
     [[nodiscard]] std::string svg(const std::string& description) const {
-        const double height = bottom() + (chart_.remark.empty() ? 48 : 68);
         return fmt::format(
             R"(<svg xmlns="http://www.w3.org/2000/svg" role="img" width="{0}" height="{1}" viewBox="0 0 {0} {1}" )"
             R"(font-family="system-ui,Helvetica,Arial,sans-serif" font-size="12" fill="#475569">{2}{3})"
             R"(<rect width="{0}" height="{1}" fill="white"/>{4}</svg>)"
             "\n",
-            width, height, element("title", escaped(chart_.title)),
+            width_, baseline_ + 10, element("title", escaped(chart_.title)),
             description.empty() ? "" : element("desc", escaped(description)), body_);
     }
 
 private:
     [[nodiscard]] double bottom() const { return top_ + plot_height; }
-    [[nodiscard]] double x_at(double x) const { return std::lerp(left, right, x_.share(x)); }
+    [[nodiscard]] double x_at(double x) const { return std::lerp(left_, right_, x_.share(x)); }
     [[nodiscard]] double y_at(double y) const { return std::lerp(bottom(), top_, y_.share(y)); }
     [[nodiscard]] std::string at(double x, double y) const { return fmt::format("{:.1f},{:.1f}", x_at(x), y_at(y)); }
 
@@ -119,21 +78,47 @@ private:
     void path(const std::string& steps, std::string_view attributes) {
         if (!steps.empty()) body_ += fmt::format(R"(<path d="{}" {}/>)", steps, attributes) + "\n";
     }
+    /// Centres the words on x, or as near to it as the edges of the chart allow.
+    void centred_text(double x, double y, const std::string& words, std::string_view attributes = {}) {
+        const double half = std::min(width_, digit_width * letters_in(words) + 4) / 2;
+        text(std::clamp(x, half, width_ - half), y, words, fmt::format(R"(text-anchor="middle" {})", attributes));
+    }
+
+    void draw_lines(const std::string& words, double width_of_a_letter, std::string_view attributes) {
+        constexpr std::size_t max_lines = 5;
+        for (const std::string& line : in_lines(words, letters_that_fit(width_ - 24, width_of_a_letter), max_lines))
+            text(12, baseline_ += line_height, line, attributes);
+    }
+
+    void draw_plot() {
+        scale();
+        draw_legend();
+        const double strip = chart_.off_scale.empty() ? 0 : strip_height + strip_gap;
+        top_ = baseline_ + 18 + (chart_.higher_is_better ? 0 : strip);
+        draw_y_axis();
+        draw_x_axis(bottom() + (chart_.higher_is_better ? strip : 0));
+        for (const Chart::Trace& trace : chart_.traces) {
+            if (trace.style == Style::curve) draw_band(trace.samples, colour_of(trace.colour));
+        }
+        for (const Chart::Trace& trace : chart_.traces) draw(trace);
+        draw_marks();
+        draw_off_scale(chart_.higher_is_better ? bottom() + strip_gap : top_ - strip);
+    }
 
     void draw_legend() {
-        double x = width;
+        double x = width_;
         for (const Chart::Trace& trace : chart_.traces) {
             if (trace.name.empty()) continue;
-            const std::string name = shortened(without_folders(trace.name), 60);
-            const double room = 38 + letter_width * static_cast<double>(name.size());
-            if (x + room > width) {
-                x = left;
-                top_ += line_height;
+            const std::string name = shortened(without_folders(trace.name), letters_that_fit(width_ - 50));
+            const double room = 38 + letter_width * letters_in(name);
+            if (x + room > width_) {
+                x = 12;
+                baseline_ += line_height;
             }
-            path(fmt::format("M{:.1f},{}h16", x, top_ - 16),
+            path(fmt::format("M{:.1f},{}h16", x, baseline_ - 4),
                  fmt::format(R"(stroke="{}" {})", colour_of(trace.colour),
                              trace.style == Style::faint ? R"(opacity="0.5")" : R"(stroke-width="3")"));
-            text(x + 21, top_ - 12, name);
+            text(x + 21, baseline_, name);
             x += room;
         }
     }
@@ -151,45 +136,84 @@ private:
                 y_.include(y.never_seen ? y.value : y.value - extent);
             }
         }
-        for (const Chart::Cross& cross : chart_.unstable) x_.include(cross.x);
-        if (chart_.goal) y_.include(*chart_.goal);
+        for (const Chart::OffScale& point : chart_.off_scale) x_.include(point.x);
+        for (const double goal : chart_.goals) y_.include(goal);
         if (y_.low > 0 && y_.low < y_.high / 2) y_.low = 0;
-        x_.choose_step(8);
         y_.choose_step(6);
         y_.low = std::floor(y_.low / y_.step + 1e-9) * y_.step;
         y_.high = std::ceil(y_.high / y_.step - 1e-9) * y_.step;
-        const double margin =
-            std::max(0.6 * chart_.bar_width,
-                     (x_.high - x_.low) * (chart_.categories.size() < 5 && !chart_.categories.empty() ? 0.25 : 0.025));
-        x_.low -= margin;
-        x_.high += margin;
+        for (const double y : y_.ticks()) left_ = std::max(left_, 30 + digit_width * letters_in(y_label(y)));
+        scale_x();
     }
 
-    void draw_axes() {
+    /// Takes as many ticks as leave room for their labels.
+    void scale_x() {
+        constexpr std::size_t most_ticks = 8;
+        constexpr double longest_label = 12;
+        const std::size_t categories = chart_.categories.size();
+        const double margin_share = categories > 0 && categories < 5 ? 0.25 : 0.025;
+        const Axis data = x_;
+        for (std::size_t steps = most_ticks; steps >= 2; --steps) {
+            x_ = data;
+            if (chart_.clock_seconds > 0) {
+                x_.choose_clock_step(static_cast<double>(steps), chart_.clock_seconds);
+            } else {
+                x_.choose_step(static_cast<double>(steps));
+            }
+            const double margin = std::max(0.6 * chart_.bar_width, (x_.high - x_.low) * margin_share);
+            x_.low -= margin;
+            x_.high += margin;
+            double letters = 0;
+            for (const double x : x_.ticks()) letters = std::max(letters, letters_in(x_label(x)));
+            // A few categories are all named, even if their names have to be cut.
+            if (categories > 0 && categories <= most_ticks) return;
+            if (categories > 0) letters = std::min(letters, longest_label);
+            if (digit_width * letters + 8 <= room_for_a_tick()) return;
+        }
+    }
+
+    [[nodiscard]] double room_for_a_tick() const { return (right_ - left_) * x_.step / (x_.high - x_.low); }
+    [[nodiscard]] static std::string y_label(double y) { return fmt::format("{:.7g}", y); }
+
+    [[nodiscard]] std::string x_label(double x) const {
+        constexpr double day = 86'400;
+        if (!chart_.categories.empty()) {
+            const bool is_one = x >= 0 && x < static_cast<double>(chart_.categories.size());
+            return is_one ? without_folders(chart_.categories[static_cast<std::size_t>(x)]) : "";
+        }
+        if (chart_.clock_seconds == 0) return fmt::format("{:.9g}", x);
+        if (x < 0) return "";
+        const double seconds = std::round(x * chart_.clock_seconds);
+        // Over several days, each midnight is named by the day that it begins.
+        if (x_.high * chart_.clock_seconds < 1.1 * day) return clock_text(seconds, false);
+        return std::fmod(seconds, day) == 0 ? fmt::format("day {:.0f}", seconds / day + 1)
+                                            : clock_text(std::fmod(seconds, day), false);
+    }
+
+    void draw_y_axis() {
         if (chart_.warmup > 0) {
             path(fmt::format("M{:.1f},{}H{:.1f}V{}H{:.1f}Z", x_at(0), top_, x_at(chart_.warmup), bottom(), x_at(0)),
                  R"(fill="#fef3c7")");
         }
         for (const double y : y_.ticks()) {
-            path(fmt::format("M{},{:.1f}H{}", left, y_at(y), right),
+            path(fmt::format("M{:.1f},{:.1f}H{}", left_, y_at(y), right_),
                  y == 0 ? R"(stroke="#94a3b8")" : R"(stroke="#e2e8f0")");
-            text(left - 6, y_at(y) + 4, fmt::format("{:.7g}", y), R"(text-anchor="end")");
+            text(left_ - 6, y_at(y) + 4, y_label(y), R"(text-anchor="end")");
         }
-        const std::vector<double> ticks = x_.ticks();
-        const auto letters =
-            static_cast<std::size_t>((right - left) / letter_width) / std::max<std::size_t>(1, ticks.size());
-        for (const double x : ticks) {
-            const bool is_category = !chart_.categories.empty();
-            if (is_category && (x < 0 || x >= static_cast<double>(chart_.categories.size()))) continue;
-            path(fmt::format("M{:.1f},{}v5", x_at(x), bottom()), R"(stroke="#94a3b8")");
-            text(x_at(x), bottom() + 18,
-                 is_category ? shortened(without_folders(chart_.categories[static_cast<std::size_t>(x)]), letters - 1)
-                             : fmt::format("{:.9g}", x),
-                 R"(text-anchor="middle")");
-        }
-        text((left + right) / 2, bottom() + 38, shortened(chart_.x_title, 70), R"(text-anchor="middle")");
-        text(-top_ - plot_height / 2, 16, shortened(chart_.y_title, 34),
+        text(-top_ - plot_height / 2, 16, shortened(chart_.y_title, letters_that_fit(plot_height + 30)),
              R"svg(text-anchor="middle" transform="rotate(-90)")svg");
+    }
+
+    void draw_x_axis(double level) {
+        for (const double x : x_.ticks()) {
+            const std::string label = x_label(x);
+            if (label.empty()) continue;
+            path(fmt::format("M{:.1f},{}v5", x_at(x), level), R"(stroke="#94a3b8")");
+            centred_text(x_at(x), level + 18,
+                         chart_.categories.empty() ? label : shortened(label, letters_that_fit(room_for_a_tick() - 4)));
+        }
+        centred_text((left_ + right_) / 2, level + 37, shortened(chart_.x_title, letters_that_fit(right_ - left_)));
+        baseline_ = level + 39;
     }
 
     /// Shades the confidence intervals, with one polygon for each unbroken stretch of samples.
@@ -261,19 +285,61 @@ private:
 
     void draw_marks() {
         if (chart_.warmup > 0) text(x_at(0) + 5, top_ + 14, "warm-up", R"(fill="#92400e")");
-        if (chart_.goal) {
-            path(fmt::format("M{},{:.1f}H{}", left, y_at(*chart_.goal), right),
-                 R"(stroke="#b91c1c" stroke-dasharray="5 4")");
-            text(left + 4, y_at(*chart_.goal) - 5, fmt::format("goal {:g}", *chart_.goal), R"(fill="#b91c1c")");
+        for (const double goal : chart_.goals) {
+            path(fmt::format("M{:.1f},{:.1f}H{}", left_, y_at(goal), right_),
+                 R"(class="goal" stroke="#b91c1c" stroke-dasharray="5 4")");
+            text(left_ + 4, y_at(goal) - 5, fmt::format("goal {:g}", goal), fmt::format(R"(fill="#b91c1c" {})", halo));
         }
-        for (const auto& [x, colour] : chart_.unstable) {
-            path(fmt::format("M{:.1f},{}m-4,-4l8,8m0,-8l-8,8", x_at(x), top_ + 2 * static_cast<double>(colour)),
-                 fmt::format(R"(class="unstable" stroke="{}" stroke-width="2")", colour_of(colour)));
+        for (const auto& [x, y, words] : chart_.marks) {
+            body_ +=
+                fmt::format(R"(<circle class="mark" cx="{:.1f}" cy="{:.1f}" r="7" fill="none" stroke="#0f172a" {}/>)",
+                            x_at(x), y_at(y), words.empty() ? R"(stroke-dasharray="2 2")" : R"(stroke-width="2")");
+            if (words.empty()) continue;
+            // The words go on the side that faces away from the other points, if the plot has room for them there.
+            const bool is_low = y_.share(y) < 0.5;
+            const bool goes_below = is_low ? y_at(y) + 24 < bottom() : y_at(y) - 12 < top_ - 4;
+            const std::string label = shortened(words, letters_that_fit(right_ - left_, digit_width));
+            centred_text(std::max(x_at(x), left_ + digit_width * letters_in(label) / 2),
+                         y_at(y) + (goes_below ? 21 : -12), label,
+                         fmt::format(R"(fill="#0f172a" font-weight="600" {})", halo));
         }
     }
 
+    /// Draws the strip that begins at the height `upper`. Points with the same x stand side by side in it.
+    void draw_off_scale(double upper) {
+        if (chart_.off_scale.empty()) return;
+        path(fmt::format("M{:.1f},{}H{}v{}H{:.1f}Z", left_, upper, right_, strip_height, left_),
+             R"(class="strip" fill="#fee2e2")");
+        text(left_ - 2, upper + 15, "off scale", R"(text-anchor="end" fill="#991b1b")");
+        std::map<double, std::map<std::size_t, bool>> columns;
+        for (const auto& [x, colour, is_unstable] : chart_.off_scale) columns[x][colour] |= is_unstable;
+        for (const auto& [x, points] : columns) {
+            const double half = 5 * static_cast<double>(points.size() - 1);
+            double across = std::clamp(x_at(x), left_ + half, right_ - half) - half;
+            for (const auto& [colour, is_unstable] : points) {
+                path(fmt::format("M{:.1f},{}{}", across, upper + strip_height / 2,
+                                 is_unstable ? "m-4,-4l8,8m0,-8l-8,8" : "m0,-5l5,5l-5,5l-5,-5z"),
+                     fmt::format(R"(class="{}" fill="none" stroke="{}" stroke-width="2")",
+                                 is_unstable ? "unstable" : "unsettled", colour_of(colour)));
+                across += 10;
+            }
+        }
+    }
+
+    [[nodiscard]] std::string key_to_marks() const {
+        const auto has = [&](bool is_unstable) {
+            return std::ranges::count(chart_.off_scale, is_unstable, &Chart::OffScale::is_unstable) > 0;
+        };
+        return std::string(has(true) ? "× is unstable: a queue grows without bound. " : "") +
+               (has(false) ? "◇ had not settled. " : "");
+    }
+
     const Chart& chart_;
-    double top_ = 42;
+    double width_;
+    double left_ = 60;
+    double right_;
+    double top_ = 0;
+    double baseline_ = 5;  ///< of the lowest line of text so far
     Axis x_;
     Axis y_;
     std::string body_;
@@ -281,6 +347,16 @@ private:
 
 }  // namespace
 
-std::string as_svg(const Chart& chart, const std::string& description) { return ChartDrawing(chart).svg(description); }
+bool Chart::is_empty() const {
+    return std::ranges::none_of(traces, [](const Trace& trace) {
+        return std::ranges::any_of(trace.samples, [&](const Sample& one) {
+            return one.y.has_value() && (trace.style != Style::bars || one.y.value != 0);
+        });
+    });
+}
+
+std::string as_svg(const Chart& chart, const std::string& description, ChartWidth width) {
+    return ChartDrawing(chart, static_cast<double>(width)).svg(description);
+}
 
 }  // namespace pnsim::report

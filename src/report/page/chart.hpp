@@ -33,14 +33,23 @@ struct Chart {
         std::size_t colour = 0;
         std::vector<Sample> samples;
     };
-
-    /// A mark at the top of the chart, for a point at which the net is unstable.
-    struct Cross {
+    /// A point that has no place on the scale, because the net is unstable there or the figure has not settled.
+    struct OffScale {
         double x = 0;
         std::size_t colour = 0;
+        bool is_unstable = true;
+    };
+    /// A ring around a data point, with a few words such as "worst".
+    struct Mark {
+        double x = 0;
+        double y = 0;
+        std::string words;
     };
 
     static constexpr std::size_t colours = 8;
+
+    /// Whether it would show no data: no trace has a value, or there are only bars of height 0.
+    [[nodiscard]] bool is_empty() const;
 
     std::string title;
     std::string x_title;
@@ -52,15 +61,24 @@ struct Chart {
     double bar_width = 0;
     /// The chart is shaded from x = 0 up to this time.
     double warmup = 0;
-    std::optional<double> goal;
-    std::vector<Cross> unstable;
+    std::vector<double> goals;
+    std::vector<OffScale> off_scale;
+    /// Points off the scale are drawn on its bad side: below it if this is set, and else above.
+    bool higher_is_better = false;
+    std::vector<Mark> marks;
+    /// If it is not 0, x is a moment in units of this many seconds, and the axis shows clock times.
+    double clock_seconds = 0;
 };
 
-/// Returns a self-contained svg element. `description` becomes its metadata, and is not drawn.
-[[nodiscard]] std::string as_svg(const Chart& chart, const std::string& description = {});
+/// The width of a chart in pixels. The narrow one keeps its text legible on a phone, and in a column on paper.
+enum class ChartWidth : std::uint16_t { wide = 560, narrow = 340 };
 
-// These two choose the charts that show a result. The most informative chart comes first in each list.
+/// Returns a self-contained svg element. `description` becomes its metadata, and is not drawn.
+[[nodiscard]] std::string as_svg(const Chart& chart, const std::string& description = {},
+                                 ChartWidth width = ChartWidth::wide);
+
+// These two choose the charts that show a result. The most informative chart comes first, and none is empty.
 [[nodiscard]] std::vector<Chart> charts_of(const Results& results, const Illustrations& shown);
-[[nodiscard]] std::vector<Chart> charts_of(const SweepResults& sweep);
+[[nodiscard]] std::vector<Chart> charts_of(const SweepResults& sweep, const Illustrations& shown);
 
 }  // namespace pnsim::report

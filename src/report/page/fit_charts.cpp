@@ -40,8 +40,10 @@ report::Chart histogram_chart(const DurationFit& fit, std::string title) {
 
 report::Chart schedule_chart(const LogFit& fit) {
     const double hour = 3600 / seconds_in(fit.time_unit).value_or(1);
-    report::Chart chart{
-        .title = "Arrivals by the time of day", .x_title = "hour of the day", .y_title = "arrivals an hour"};
+    report::Chart chart{.title = "Arrivals by the time of day",
+                        .x_title = "time (hh:mm)",
+                        .y_title = "arrivals an hour",
+                        .clock_seconds = 3600};
     report::Chart::Trace& steps = chart.traces.emplace_back(report::Chart::Trace{.style = report::Chart::Style::line});
     for (std::size_t s = 0; s < fit.schedule.size(); ++s) {
         const Estimate rate{fit.schedule[s].rate * hour};

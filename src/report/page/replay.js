@@ -7,9 +7,12 @@
     // A picture shrinks to its frame only while its words stay legible; then it scrolls, to the bottleneck at first.
     if (picture) {
         const frame = byId("net");
-        picture.style.minWidth = `${0.55 * picture.width.baseVal.value}px`;
+        picture.style.minWidth = `${0.75 * picture.width.baseVal.value}px`;
         picture.style.maxWidth = "100%";
         picture.style.height = "auto";
+        // On paper it has to shrink until it is whole, so a long net gets a sheet that is turned on its side.
+        const [width, height] = [picture.width.baseVal.value, picture.height.baseVal.value];
+        if (width > 1400 && width > 1.4 * height) frame.closest("section").classList.add("landscape");
         requestAnimationFrame(() => {
             const target = picture.querySelector(".bottleneck")?.getBoundingClientRect();
             if (!target) return;
@@ -19,7 +22,7 @@
     }
     if (!byId("trace")) return;
 
-    const { unit, places, transitions, classes, steps } = JSON.parse(byId("trace").textContent);
+    const { unit, clockSeconds, places, transitions, classes, steps } = JSON.parse(byId("trace").textContent);
     const last = steps.length - 1;
     const stepMilliseconds = 900;
     const calm = matchMedia("(prefers-reduced-motion: reduce)").matches;
@@ -39,7 +42,13 @@
         counters.set(Number(node.id.slice(1)), addShape(node, "text", { ...centre, class: "tokens" }));
     }
 
-    const timeText = (time) => String(Number(time.toPrecision(6)));
+    function timeText(time) {
+        if (!clockSeconds) return String(Number(time.toPrecision(6)));
+        const seconds = Math.round(time * clockSeconds);
+        const parts = [Math.floor(seconds / 3600), Math.floor(seconds / 60) % 60, seconds % 60];
+        return parts.map((part) => String(part).padStart(2, "0")).join(":");
+    }
+
     const tokensText = (tokens) => ({ 0: "", 1: "●", 2: "●●" })[tokens] ?? tokens;
 
     function classesText(counts = []) {
@@ -51,11 +60,13 @@
         return new Map(steps.slice(0, index + 1).flatMap((step) => step.changes));
     }
 
-    function showEvents({ future, later }) {
+    function showEvents({ future, later }, firesNext) {
         byId("future").replaceChildren();
         for (const [time, transition, clocks] of future) {
             const row = byId("future").insertRow();
-            for (const text of [timeText(time), transitions[transition], clocks || "immediate"]) {
+            const isNext = transition === firesNext;
+            row.classList.toggle("marked", isNext);
+            for (const text of [timeText(time), transitions[transition], clocks || "at once", isNext ? "next" : ""]) {
                 row.insertCell().textContent = text;
             }
         }
@@ -69,7 +80,7 @@
             .slice(0, 4)
             .map(([place, tokens, counts]) => `${places[place]} = ${tokens}${classesText(counts)}`);
         if (step.changes.length > changes.length) changes.push("…");
-        const when = `${timeText(step.time)} ${unit}`.trim();
+        const when = `${timeText(step.time)} ${clockSeconds ? "" : unit}`.trim();
         return `${position}. At ${when}, ${transitions[step.fired]} fires${changes.length ? ": " : ""}${changes.join(", ")}`;
     }
 
@@ -92,7 +103,7 @@
     }
 
     function show(index) {
-        const advances = index === position + 1;
+        const advances = index === position + 1 && index <= last;
         position = Math.max(0, Math.min(last, index));
         const step = steps[position];
         const marking = markingAt(position);
@@ -100,11 +111,13 @@
         picture?.querySelector(".fired")?.classList.remove("fired");
         picture?.getElementById(`t${step.fired}`)?.classList.add("fired");
         if (picture && advances && !calm) animate(step.fired);
-        showEvents(step);
+        showEvents(step, steps[position + 1]?.fired);
         byId("status").textContent = statusOf(step);
         byId("position").value = position;
-        byId("restart").disabled = byId("back").disabled = position === 0;
-        byId("step").disabled = position === last;
+        // A button that is really disabled loses the keyboard's focus, so these only say that they have nothing to do.
+        for (const [id, end] of [["restart", 0], ["back", 0], ["step", last]]) {
+            byId(id).setAttribute("aria-disabled", position === end);
+        }
         if (position === last) pause();
     }
 

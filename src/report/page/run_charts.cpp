@@ -3,40 +3,64 @@
 
 #include <algorithm>
 
+#include "report/intervals.hpp"
 #include "report/page/chart.hpp"
-#include "report/series.hpp"
 
 namespace pnsim::report {
 namespace {
 
 using Style = Chart::Style;
 
-std::string in_unit(const std::string& words, const Results& results) {
-    return results.time_unit.empty() ? words : words + " (" + results.time_unit + ")";
-}
-
-void add_intervals(const Results& results, std::vector<Chart>& charts) {
-    constexpr std::size_t most = 6;
-    const std::vector<Series::Column> columns = intervals_of(results).figures_to_chart();
-    for (const auto& [heading, values, kind] : std::span(columns).first(std::min(most, columns.size()))) {
-        Chart::Trace trace;
-        for (std::size_t i = 0; i < values.size(); ++i) {
-            trace.samples.push_back({(results.intervals[i].from + results.intervals[i].to) / 2, values[i]});
-        }
-        charts.push_back({heading + ", by interval", in_unit("time", results), heading, {std::move(trace)}});
-        if (kind == FigureKind::sojourn)
-            charts.back().remark = "Those still inside at the end are left out, which lowers the last intervals.";
+/// Marks the worst interval. Where it is not known which way is worse, it marks the highest and the lowest. An
+/// extreme that most intervals could match is chance, and is marked only if the page names it as the worst.
+void mark_extremes(Chart& chart, const Series::Column& column, bool is_named, const Results& results,
+                   const Labels& labels) {
+    const Better better = labels.figure(column).better;
+    for (const bool highest : {true, false}) {
+        const bool is_of_interest = better == Better::unknown ? highest || column.kind == FigureKind::measure
+                                                              : highest == (better == Better::lower);
+        const std::optional<Extreme> extreme = is_of_interest ? extreme_of(column.values, highest) : std::nullopt;
+        if (!extreme || (!is_named && 2 * extreme->rivals > column.values.size())) continue;
+        const Chart::Sample& sample = chart.traces.front().samples[extreme->row];
+        const char* const which = highest ? "highest: " : "lowest: ";
+        chart.marks.push_back(
+            {sample.x, sample.y.value,
+             (better == Better::unknown ? which : "worst: ") + labels.span(results.intervals[extreme->row])});
     }
 }
 
-void add_timeline(const Timeline& timeline, const Results& results, std::vector<Chart>& charts) {
-    if (timeline.curves.empty()) return;
-    Chart chart{.title = "Queue length over time",
-                .x_title = in_unit("time", results),
-                .y_title = "tokens",
-                .remark = fmt::format("Averaged over slices of {:.3g}{}{}.", timeline.slice,
-                                      results.time_unit.empty() ? "" : " ", results.time_unit),
-                .warmup = timeline.warmup};
+void add_intervals(const Results& results, const Labels& labels, std::vector<Chart>& charts) {
+    constexpr std::size_t most = 6;
+    const std::vector<Series::Column> columns = figures_by_interval(results, labels);
+    const std::optional<WorstInterval> worst = worst_interval(results, labels);
+    for (const Series::Column& column : std::span(columns).first(std::min(most, columns.size()))) {
+        const Labels::Figure figure = labels.figure(column);
+        Chart chart{.title = figure.name + ", by interval",
+                    .x_title = labels.time_title(),
+                    .y_title = labels.with_unit(figure),
+                    .traces = {Chart::Trace{}},
+                    .goals = labels.bounds_on(column.heading),
+                    .clock_seconds = labels.clock_seconds()};
+        for (std::size_t i = 0; i < column.values.size(); ++i)
+            chart.traces.front().samples.push_back(
+                {(results.intervals[i].from + results.intervals[i].to) / 2, column.values[i]});
+        mark_extremes(chart, column, worst && worst->figure.name == figure.name, results, labels);
+        charts.push_back(std::move(chart));
+    }
+}
+
+void add_timeline(const Timeline& timeline, const Labels& labels, std::vector<Chart>& charts) {
+    const auto is_always_empty = [](const Timeline::Curve& curve) {
+        return std::ranges::count(curve.mean, 0) == std::ssize(curve.mean);
+    };
+    if (std::ranges::all_of(timeline.curves, is_always_empty)) return;
+    Chart chart{
+        .title = "Queue length over time",
+        .x_title = labels.time_title(),
+        .y_title = "queue length (tokens)",
+        .remark = fmt::format("Averaged over slices of {:.3g} {}.", timeline.slice, labels.unit(Quantity::time)),
+        .warmup = timeline.warmup,
+        .clock_seconds = labels.clock_seconds()};
     const auto add = [&](std::string name, Style style, std::size_t colour, const std::vector<double>& values) {
         Chart::Trace& trace = chart.traces.emplace_back(Chart::Trace{std::move(name), style, colour});
         for (std::size_t s = 0; s < values.size(); ++s) {
@@ -51,12 +75,12 @@ void add_timeline(const Timeline& timeline, const Results& results, std::vector<
     charts.push_back(std::move(chart));
 }
 
-Chart histogram_chart(const DurationHistogram& histogram, const Results& results) {
+Chart histogram_chart(const DurationHistogram& histogram, const Results& results, const Labels& labels) {
     const bool only_waits = std::ranges::any_of(
         results.flows, [&](const FlowResults& flow) { return std::ranges::count(flow.queues, histogram.name) > 0; });
     const char* const stay = only_waits ? "Waiting time in " : "Time spent in ";
     Chart chart{.title = (histogram.of_a_flow ? "Sojourn time in " : stay) + histogram.name,
-                .x_title = in_unit("time", results),
+                .x_title = labels.with_unit("time", Quantity::time),
                 .y_title = "% of customers",
                 .traces = {{.style = Style::bars}},
                 .bar_width = histogram.width};
@@ -111,13 +135,16 @@ void add_population(const Results& results, std::vector<Chart>& charts) {
 
 std::vector<Chart> charts_of(const Results& results, const Illustrations& shown) {
     std::vector<Chart> charts;
-    add_intervals(results, charts);
+    const Labels labels(results, shown);
+    add_intervals(results, labels, charts);
     if (results.states) add_population(results, charts);
     const std::size_t exact = charts.size();
-    add_timeline(shown.timeline, results, charts);
-    for (const DurationHistogram& histogram : shown.histograms) charts.push_back(histogram_chart(histogram, results));
+    add_timeline(shown.timeline, labels, charts);
+    for (const DurationHistogram& histogram : shown.histograms)
+        charts.push_back(histogram_chart(histogram, results, labels));
     for (std::size_t c = exact; results.states && c < charts.size(); ++c) charts[c].title += " (simulated)";
     if (!results.states) add_population(results, charts);
+    std::erase_if(charts, [](const Chart& chart) { return chart.is_empty(); });
     return charts;
 }
 

@@ -6,8 +6,8 @@
 #include <map>
 #include <numeric>
 
+#include "report/intervals.hpp"
 #include "report/page/chart.hpp"
-#include "report/series.hpp"
 #include "support/words.hpp"
 
 namespace pnsim::report {
@@ -50,7 +50,9 @@ struct Group {
 /// Chooses the x axis and the curves for a sweep, and makes a chart for each figure that varies.
 class SweepPlotter {
 public:
-    explicit SweepPlotter(const SweepResults& sweep) : sweep_(sweep), series_(points_of(sweep, true)) {
+    SweepPlotter(const SweepResults& sweep, const Illustrations& shown)
+        : sweep_(sweep), series_(points_of(sweep, true)), labels_(sweep, shown), figures_(labels_.figures_in(series_)) {
+        for (const SweepPoint& point : sweep.points) points_[&point.results] = &point;
         for (std::size_t f = 0; f < sweep.factors.size(); ++f) axes_.emplace_back(series_, f);
         for (std::size_t r = 0; r < series_.rows.size(); ++r) all_rows_.rows.push_back(r);
     }
@@ -145,6 +147,7 @@ private:
 
     /// A two-level plan is balanced, so the means at a factor's two values differ by its effect.
     static void add_main_effect(Chart& chart) {
+        if (!chart.off_scale.empty()) return;
         std::map<double, std::vector<double>> levels;
         for (const auto& [x, y] : chart.traces.front().samples) levels[x].push_back(y.value);
         Chart::Trace means{"mean", Style::line, 1};
@@ -162,40 +165,64 @@ private:
         Column found{sweep_.factors.back()};
         const std::vector<const SweepPoint*> answers = answers_of(sweep_);
         for (std::size_t r = 0; r < answers.size(); ++r) {
-            found.values.push_back(answers[r]->goal == GoalVerdict::met ? Estimate{searched.x[r], 0.0} : Estimate{});
+            found.values.push_back(answers[r]->is_chosen() ? Estimate{searched.x[r], 0.0} : Estimate{});
         }
         const bool is_in_rows = !axes_.front().categories.empty();
+        figures_[found.heading] = labels_.factor(found.heading);
         Chart& chart = add(found, axes_.front(), {all_rows_}, is_in_rows ? Style::bars : Style::curve);
-        chart.title = "The first " + found.heading + " to meet the goal";
+        chart.title =
+            sweep_.objective ? "The best " + found.heading : "The first " + found.heading + " to meet the goal";
         chart.bar_width = is_in_rows ? 1 : 0;
+        if (const std::optional<Extreme> most = extreme_of(found.values, true)) {
+            chart.marks.push_back({axes_.front().x[most->row], found.values[most->row].value,
+                                   "most: " + series_.rows[most->row].keys.front()});
+        }
     }
 
     Chart& add(const Column& column, const Abscissa& along, const std::vector<Group>& groups, Style style) {
         const std::string& factor = sweep_.factors[along.factor];
-        Chart& chart = charts_.emplace_back(Chart{.title = column.heading + " by " + factor,
-                                                  .x_title = factor,
-                                                  .y_title = column.heading,
-                                                  .categories = along.categories});
-        for (const Focus& focus : sweep_.focus) {
-            if (focus.measure == column.heading && focus.bound) chart.goal = focus.bound;
-        }
+        const auto known = figures_.find(column.heading);
+        const Labels::Figure figure = known == figures_.end() ? Labels::Figure{column.heading} : known->second;
+        Chart& chart = charts_.emplace_back(
+            Chart{.title = figure.name + " by " + factor,
+                  .x_title = along.categories.empty() ? labels_.with_unit(labels_.factor(factor)) : factor,
+                  .y_title = labels_.with_unit(figure),
+                  .categories = along.categories,
+                  .goals = labels_.bounds_on(column.heading),
+                  .higher_is_better = figure.better == Better::higher});
         for (const Group& group : groups) {
-            Chart::Trace trace{group.name, style, chart.traces.size()};
-            for (const std::size_t r : group.rows) {
-                const bool unstable = series_.rows[r].origin->outcome == Outcome::unstable;
-                if (unstable) chart.unstable.push_back({along.x[r], trace.colour});
-                trace.samples.push_back({along.x[r], column.values[r]});
-            }
-            std::ranges::stable_sort(trace.samples, {}, &Chart::Sample::x);
-            chart.traces.push_back(std::move(trace));
+            chart.traces.push_back({group.name, style, chart.traces.size()});
+            for (const std::size_t r : group.rows)
+                add_point(chart, along.x[r], column.values[r], *points_.at(series_.rows[r].origin));
+            std::ranges::stable_sort(chart.traces.back().samples, {}, &Chart::Sample::x);
         }
-        if (!chart.unstable.empty()) chart.remark = "× marks an unstable point. ";
+        if (std::ranges::count(chart.marks, "", &Chart::Mark::words) > 0)
+            chart.remark = "A dotted ring may be as good as the best. ";
         if (sweep_.invalid_points() > 0) chart.remark += "Invalid points are left out. ";
         return chart;
     }
 
+    /// Adds the point to the last trace. The figure of a run that was still drifting would look like a result there.
+    void add_point(Chart& chart, double x, const Estimate& y, const SweepPoint& point) const {
+        Chart::Trace& trace = chart.traces.back();
+        const Results& results = point.results;
+        const bool is_unstable = results.outcome == Outcome::unstable;
+        const bool may_drift = !results.finite && (results.outcome == Outcome::imprecise || results.partial);
+        if (is_unstable || (may_drift && !y.half_width)) {
+            chart.off_scale.push_back({x, trace.colour, is_unstable});
+            return trace.samples.push_back({x, {}});
+        }
+        trace.samples.push_back({x, y});
+        if (sweep_.row_factors > 0 || !y.has_value()) return;
+        if (point.is_chosen()) chart.marks.push_back({x, y.value, sweep_.objective ? "best" : "chosen"});
+        if (point.standing == Standing::tied) chart.marks.push_back({x, y.value, ""});
+    }
+
     const SweepResults& sweep_;
     Series series_;
+    Labels labels_;
+    std::map<std::string, Labels::Figure> figures_;
+    std::map<const Results*, const SweepPoint*> points_;
     std::vector<Abscissa> axes_;
     Group all_rows_;
     std::vector<Chart> charts_;
@@ -203,8 +230,11 @@ private:
 
 }  // namespace
 
-std::vector<Chart> charts_of(const SweepResults& sweep) {
-    return sweep.points.empty() ? std::vector<Chart>{} : SweepPlotter(sweep).charts();
+std::vector<Chart> charts_of(const SweepResults& sweep, const Illustrations& shown) {
+    if (sweep.points.empty()) return {};
+    std::vector<Chart> charts = SweepPlotter(sweep, shown).charts();
+    std::erase_if(charts, [](const Chart& chart) { return chart.is_empty(); });
+    return charts;
 }
 
 }  // namespace pnsim::report
