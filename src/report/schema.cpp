@@ -40,10 +40,9 @@ public:
 private:
     /// A nested table has no struct of its own, so it is named after its key.
     template <class Value>
-    static std::string record_name(std::string key) {
-        if constexpr (requires { std::tuple_size<Value>::value; }) {
-            key.front() = static_cast<char>(std::toupper(key.front()));
-            return key;
+    static std::string record_name(const std::string& key) {
+        if constexpr (requires(const Value& table) { std::get<0>(table); }) {
+            return static_cast<char>(std::toupper(key.front())) + key.substr(1);
         } else {
             const std::string name = boost::core::demangle(typeid(Value).name());
             return name.substr(name.rfind(':') + 1);
@@ -84,6 +83,8 @@ std::vector<RecordSchema> results_schema() {
     SchemaWalk walk;
     walk.add_record("Results", Results{});
     walk.add_record("SweepPoint", SweepPoint{});
+    walk.add_record("Objective", Objective{});
+    walk.add_record("LogFit", LogFit{});
     return std::move(walk.records);
 }
 

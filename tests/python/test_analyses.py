@@ -11,6 +11,8 @@ import pandas
 import pnsim
 from support import QUEUE, REPAIR, InScratchFolder, command_line
 
+LOG = "pnml/counter/log.csv"
+
 
 def comparable(report):
     """Leave out the time that it took, and the notes, which spell the options differently."""
@@ -56,6 +58,48 @@ class AsTheCommandLine(InScratchFolder):
                     "--fit=mean(#broken)")
         self.expect(net.sweep({"uptime": "1.0..9.0"}, latin=3, seed=5, exact=True), "sweep", REPAIR,
                     "--vary=uptime=1.0..9.0", "--latin=3", "--seed=5", "--exact")
+
+    def test_best_point_and_symbolic_search(self):
+        net = pnsim.load(REPAIR)
+        swept = net.sweep({"machines": range(1, 6)}, exact=True, maximize="rate(repair)", where="machines != 2",
+                          subject_to="mean(#broken) < 0.4")
+        self.expect(swept, "sweep", REPAIR, "--vary=machines=1..5", "--exact", "--maximize=rate(repair)",
+                    "--where=machines != 2", "--subject-to=mean(#broken) < 0.4")
+        self.assertEqual((swept.chosen, swept.objective.maximize), ({"machines": 3}, True))
+        switches = pnsim.parse("for i in 1..80: place on[i] = 1\nfor i in 1..80: flip[i]: on[i] ->")
+        found = switches.reach(method="symbolic", count_only=True)
+        self.assertEqual(found.states, 2**80)
+        self.assertRaisesRegex(pnsim.Error, "at most", found.to_frame)
+        self.assertRaisesRegex(pnsim.Error, "explicit, symbolic", net.reach, method="quick")
+
+    def test_long_table(self):
+        results = pnsim.load("pnml/urgent-care.pn").run(until=100, replications=5)
+        results.save("long.csv")
+        written = pandas.read_csv("long.csv", float_precision="round_trip").iloc[:, :5].dropna(subset="value")
+        pandas.testing.assert_frame_equal(results.to_frame().dropna(subset="value").reset_index(drop=True),
+                                          written.reset_index(drop=True), check_exact=True)
+
+    def test_a_log_gives_one_fit_from_a_file_and_from_memory(self):
+        columns = ["arrived", "called", "left"]
+        frame = pandas.read_csv(LOG, parse_dates=columns)
+        fitted = pnsim.fit_log(LOG, *columns, seed=2)
+        self.expect(fitted, "fit", LOG, "--arrival=arrived", "--start=called", "--end=left", "--seed=2")
+        for data in (frame, {name: frame[name].to_numpy() for name in columns}):
+            pandas.testing.assert_frame_equal(pnsim.fit_log(data, *columns, seed=2).to_frame(), fitted.to_frame())
+        self.assertEqual(fitted.to_frame().loc["wait.mean", "observed"], fitted.observed.wait.mean.value)
+        self.assertRaisesRegex(pnsim.Error, "ticket", pnsim.fit_log, frame, "came", "called", "left")
+        frame.to_csv("own.csv")
+        self.assertRaisesRegex(pnsim.Error, "overwrite", pnsim.fit_log("own.csv", *columns).net.save, "own.csv")
+
+    def test_durations_give_one_fit_however_they_are_held(self):
+        values = numpy.random.default_rng(1).exponential(3, 400).round(3)
+        for data in (values, list(values), iter(values), pandas.Series([*values, None], dtype="Float64"),
+                     pandas.DataFrame(values), pandas.to_timedelta(values, "s")):
+            fitted = pnsim.fit(data)
+            self.assertEqual((fitted.count, fitted.to_frame().name[0]), (400, "exponential"))
+            self.assertAlmostEqual(fitted.mean, values.mean())
+        self.assertIn("<img", fitted._repr_html_())
+        self.assertRaisesRegex(pnsim.Error, "`data`.* -3", pnsim.fit, [1, 2, -3, 4, 5, 6])
 
     def test_data_keep_their_unit_when_the_net_gets_another(self):
         self.write("times.csv", "service (min)\n2\n2\n")
@@ -114,6 +158,10 @@ class Results(InScratchFolder):
         self.assertEqual((again, repr(again)), (results, repr(results)))
         self.assertEqual(pickle.loads(pickle.dumps(results.places)), results.places)
         self.assertRaisesRegex(pnsim.Error, "pickled", again.to_html)
+
+    def test_part_of_a_graph_comes_with_a_warning(self):
+        with self.assertWarnsRegex(UserWarning, "only some of the states"):
+            pnsim.load(REPAIR).reach(most_states=3).to_frame()
 
     def test_a_limit_gives_no_verdict(self):
         found = pnsim.load(REPAIR).set(machines=50).reach(most_states=3, assertion="#broken < 20")
@@ -180,6 +228,9 @@ class Errors(InScratchFolder):
             self.assertTrue(str(error).startswith(f"`{name}`"), error)
         self.assertRaisesRegex(TypeError, "Did you mean 'precision'", net.run, precison=0.1)
         self.assertRaisesRegex(TypeError, "`precision` must be a number", net.run, precision="1%")
+        self.assertRaisesRegex(TypeError, "a name and a value", net.set, "mu")
+        self.assertRaisesRegex(TypeError, "pnsim.load", pnsim.run, QUEUE)
+        self.assertRaisesRegex(pnsim.Error, "no values", net.sweep, {"mu": []}, latin=3)
         self.assertRaisesRegex(TypeError, "`check`", net.run, check="no")
         self.assertIn("`until`", str(self.error_of(net.run, every=5)))
 

@@ -88,6 +88,7 @@ class Machines(InScratchFolder):
         self.assertFalse(detector.equivalent(detector.compose(detector)))
         self.assertIn("<svg", detector._repr_svg_())
         self.assertRaisesRegex(pnsim.Error, "'2'", detector.run, [2])
+        self.assertRaisesRegex(pnsim.Error, "'typo'", pnsim.Machine, [("a", "x", "b")], start="typo")
 
     def test_a_machine_controls_a_net(self):
         lamp = pnsim.Machine([("off", "press", "on"), ("on", "press", "off")], kind="moore",

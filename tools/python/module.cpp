@@ -97,7 +97,6 @@ using Ports = std::map<std::string, std::string>;
 LoadedNet with_net(LoadedNet model, const LoadedNet& part, const std::string& name, const Ports& ports,
                    const std::string& delay) {
     attach(model.net, part.net, {name, ports, delay});
-    for (const std::string& file : part.files->all()) model.files->add(file);
     return model;
 }
 
@@ -169,6 +168,10 @@ void bind_operations(py::module_& core) {
                          const std::vector<Texts>& plan_rows, const Given& given, const py::object& progress) {
         const Points points{factors, plan_file, plan_rows};
         return answer_from([&](const Job& job) { return sweep_points(model, points, given, job); }, progress);
+    });
+    core.def("fit", [](const std::string& file, const std::optional<std::string>& content, const Texts& headings,
+                       const Given& given, const py::object& progress) {
+        return answer_from([&](const Job& job) { return fit_table(file, content, headings, given, job); }, progress);
     });
     core.def("estimate_as_text", [](double value, std::optional<double> half_width, bool never_seen) {
         return as_text(Estimate{value, half_width, never_seen});

@@ -36,7 +36,9 @@ Illustrations illustrated(const Net& net, RunOptions options, const Results& res
 Answer answer_with_page(const std::shared_ptr<const Net>& net, const RunOptions& options, Results found) {
     const auto results = shared(std::move(found));
     Answer answer = answer_of(results);
-    answer.forms["csv"] = [results](const View&) { return Rendered{intervals_as_csv(*results)}; };
+    answer.forms["csv"] = [results](const View&) {
+        return Rendered{results->intervals.empty() ? as_csv(*results) : intervals_as_csv(*results)};
+    };
     answer.forms["page"] = [=](const View& view) {
         return Rendered{as_html(*results, illustrated(*net, options, *results, view), {.tables = view.table})};
     };

@@ -1,4 +1,4 @@
-// The analyses of a net. None of them touches Python, so they run without its global lock.
+// The analyses of nets and data. None of them touches Python, so they run without its global lock.
 #pragma once
 
 #include <string>
@@ -25,5 +25,9 @@ struct Points {
 };
 
 [[nodiscard]] Answer sweep_points(const LoadedNet& model, const Points& points, const Given& given, const Job& job);
+
+/// Fits the table that `content` holds, or the file if there is none. Three headings are those of a log.
+[[nodiscard]] Answer fit_table(const std::string& file, const std::optional<std::string>& content,
+                               const Texts& headings, const Given& given, const Job& job);
 
 }  // namespace pnsim::python

@@ -132,10 +132,19 @@ std::vector<Option> limits_of(SearchLimits& limits) {
     };
 }
 
+std::vector<Option> options_for_a_column(LogRequest& request) {
+    return {
+        text("unit", request.columns.unit, "The unit of plain numbers, such as 'min'"),
+        text("dates", request.columns.dates, "The order in a date such as 03/04/26: 'dmy', 'mdy' or 'ymd'"),
+        text("encoding", request.loading.encoding, "The file's encoding, if it is not UTF-8"),
+        threads(request.options.threads, 1024),
+    };
+}
+
 template <class Options>
-std::vector<Option> described() {
+std::vector<Option> described(std::vector<Option> (*table)(Options&) = options_of) {
     Options defaults;
-    std::vector<Option> all = options_of(defaults);
+    std::vector<Option> all = table(defaults);
     for (Option& option : all) option.assign = nullptr;
     return all;
 }
@@ -202,10 +211,19 @@ std::vector<Option> options_of(SweepRequest& request) {
         count("latin", request.latin, "Make a Latin hypercube of the factors, with this many points"),
         flag("exact", options.exact, "Solve each point, and simulate none"),
         texts("goals", options.goals, "Stop at the first point that meets these, such as 'in_time >= 0.95'"),
+        text("minimize", options.minimize, "Choose the point at which this measure is least"),
+        text("maximize", options.maximize, "Choose the point at which this measure is greatest"),
+        texts("subject_to", options.subject_to, "Choose only among the points that surely meet these goals"),
+        texts("where", options.where, "Try only the points whose parameters meet these, such as 'a + b <= 9'"),
         settings("baseline", options.baseline, "Give paired differences from the points with these values"),
         text("fit", options.fit, "Fit this measure to the factors and their products"),
         texts("shown", options.shown, "Put these measures first in the table and the charts"),
     };
+}
+
+std::vector<Option> options_of(LogRequest& request) {
+    return joined(options_for_a_column(request),
+                  {count("seed", request.options.seed, "Simulate the model with other random numbers")});
 }
 
 std::vector<Option> options_of(StructureOptions& options) {
@@ -232,6 +250,8 @@ std::map<std::string, std::vector<Option>> options_by_operation() {
         {"solve", described<SolveOptions>()},
         {"reach", described<ReachOptions>()},
         {"sweep", joined(described<SweepRequest>(), described<RunOptions>())},
+        {"fit", described(options_for_a_column)},
+        {"fit_log", described<LogRequest>()},
         {"structure", described<StructureOptions>()},
         {"invariants", described<InvariantOptions>()},
         {"draw", described<DrawOptions>()},

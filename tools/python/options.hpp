@@ -13,7 +13,9 @@
 #include "pnsim/analysis/invariants.hpp"
 #include "pnsim/analysis/solve.hpp"
 #include "pnsim/analysis/structure.hpp"
+#include "pnsim/experiment/fit.hpp"
 #include "pnsim/experiment/sweep.hpp"
+#include "pnsim/formats/observations.hpp"
 #include "pnsim/graphviz/draw.hpp"
 
 namespace pnsim::python {
@@ -48,6 +50,14 @@ struct SweepRequest {
     std::optional<std::uint64_t> latin;
 };
 
+/// What `fit_log` is asked for.
+struct LogRequest {
+    ColumnOptions columns;
+    LoadOptions loading;
+    FitOptions options;
+};
+
+[[nodiscard]] std::vector<Option> options_of(LogRequest& request);
 [[nodiscard]] std::vector<Option> options_of(RunOptions& options);
 [[nodiscard]] std::vector<Option> options_of(RunRequest& request);
 [[nodiscard]] std::vector<Option> options_of(SolveOptions& options);

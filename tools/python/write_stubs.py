@@ -55,8 +55,8 @@ def stub_with_keywords(name: str) -> str:
 
 def main(package: Path) -> None:
     sys.path.insert(0, str(package.parent))
-    stubs = {"fields": stub_of_fields(), **{name: stub_with_keywords(name) for name in ("operations", "pictures")}}
-    for name, text in stubs.items():
+    stubs = {name: stub_with_keywords(name) for name in ("fitting", "operations", "pictures")}
+    for name, text in {"fields": stub_of_fields(), **stubs}.items():
         (package / f"{name}.pyi").write_text(HEADER + text, encoding="utf-8")
 
 

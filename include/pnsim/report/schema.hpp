@@ -1,4 +1,5 @@
-// The keys that the JSON of a run, a solution or a sweep's point may have, for programs that generate code from them.
+// The keys that the JSON of a run, a solution, a sweep's point or a fit may have, for programs that generate code from
+// them.
 #pragma once
 
 #include <cstdint>
@@ -27,7 +28,8 @@ struct RecordSchema {
     std::vector<FieldSchema> fields;
 };
 
-/// "Results", "SweepPoint" and the records inside them. Each comes after those that its fields name.
+/// "Results", "SweepPoint", "Objective", "LogFit" and the records inside them. Each comes after those that its fields
+/// name.
 [[nodiscard]] std::vector<RecordSchema> results_schema();
 
 }  // namespace pnsim

@@ -10,7 +10,7 @@ from . import _core
 from .errors import Error, bad_option, spelled
 from .frames import Frame, frame_of
 from .options import Path, count_of
-from .output import write_file
+from .output import with_notes, write_file
 from .pictures import Drawable
 from .reports import Comparison, Findings
 
@@ -39,11 +39,16 @@ class Machine(Drawable):
         An acceptor's empty move has None for its input. `outputs` gives each state of a Moore machine its output. The
         start is by default the state of the first move.
         """
-        rows = [["" if part is None else str(part) for part in move] for move in moves]
+        rows = [[move] if isinstance(move, str) else ["" if part is None else str(part) for part in move]
+                for move in moves]
         for row in rows:
             if len(row) not in (3, 4):
                 raise bad_option("moves", f"{row} is no move", "Give a state, an input, the next state and any output")
         starts = _names(start) or [row[0] for row in rows[:1]]
+        known = {state for row in rows for state in (row[0], row[2])}
+        for option, states in ("start", starts), ("accepting", _names(accepting)), ("outputs", _names(outputs or ())):
+            if rows and (unknown := sorted(set(states) - known)):
+                raise bad_option(option, f"no move has the state {unknown[0]!r}", "Check its spelling")
         by_state = [_names(pair) for pair in (outputs or {}).items()]
         self._machine = _core.build_machine(kind, [[*row, ""] for row in rows], starts, _names(accepting), by_state)
         self._files: list[bytes] = []
@@ -91,7 +96,7 @@ class Machine(Drawable):
         return MachineRun(self).feed(word)
 
     def accepts(self, word: Word) -> bool:
-        """Say whether an acceptor accepts the word."""
+        """Say whether an acceptor accepts the word. In a text, blanks and commas only part the inputs."""
         stepper = MachineRun(self)
         stepper.feed(word)
         return stepper.accepts
@@ -173,7 +178,7 @@ class Machine(Drawable):
         return notes
 
     def __repr__(self) -> str:
-        return "\n".join([self.table().rstrip(), *(f"note: {note}" for note in self.notes)])
+        return with_notes(self.table(), self.notes)
 
     def _repr_svg_(self) -> str | None:
         return self.draw()._repr_svg_()

@@ -6,7 +6,7 @@ import copy
 import functools
 import os
 from collections.abc import Callable, Mapping
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from . import _core, operations
 from .errors import Error
@@ -19,6 +19,7 @@ from .reports import Findings
 #: A place, several places, or places with the weights of their arcs.
 Arcs: TypeAlias = Texts | Settings
 _Change: TypeAlias = Callable[[_core.Net], _core.Net]
+_NOT_GIVEN: Any = object()
 
 
 class Net(Drawable):
@@ -31,6 +32,7 @@ class Net(Drawable):
         # `read` is told whether the unit of time may change. Any files beyond `own_files` are modules or data.
         self._read: Callable[[bool], _core.Net] | None = read
         self._changes: tuple[_Change, ...] = ()
+        self._other_files: tuple[bytes, ...] = ()  # those of its machines, or the log that it was fitted to
         self._model = read(False)
         if len(self._model.files()) <= own_files:
             self._read = None  # It has no data, so there is never a reason to read it again.
@@ -42,9 +44,12 @@ class Net(Drawable):
     structure = operations.structure
     invariants = operations.invariants
 
-    def set(self, settings: Settings | None = None, /, **parameters: Value) -> Net:
-        """Change parameters or nodes, as in `set(servers=4)` or `set({"lambda": 0.5, "serve.delay": 2})`."""
-        changes = [["set", name, text_of(value, name)] for name, value in {**(settings or {}), **parameters}.items()]
+    def set(self, target: str | Settings | None = None, value: Value = _NOT_GIVEN, /, **parameters: Value) -> Net:
+        """Change parameters or nodes: `set(servers=4)`, `set("serve.delay", 2)` or `set({"lambda": 0.5, "mu": 1})`."""
+        if isinstance(target, str) == (value is _NOT_GIVEN):
+            raise TypeError('set() takes a name and a value, as in set("lambda", 0.5), or a dictionary, or keywords')
+        settings = {target: value} if isinstance(target, str) else target or {}
+        changes = [["set", name, text_of(one, name)] for name, one in {**settings, **parameters}.items()]
         return self._change(lambda model: model.changed(changes), any(name == "time_unit" for _, name, _ in changes))
 
     def set_flow(self, name: str, places: Texts) -> Net:
@@ -68,9 +73,12 @@ class Net(Drawable):
         how = (name, dict(ports), "" if delay is None else text_of(delay, "delay"))
         if isinstance(part, Machine):
             machine = part._machine
-            return self._change(lambda model: model.with_machine(machine, *how))
-        module = part._with_open_time_unit()
-        return self._change(lambda model: model.with_net(module, *how))
+            self._change(lambda model: model.with_machine(machine, *how))
+        else:
+            module = part._with_open_time_unit()
+            self._change(lambda model: model.with_net(module, *how))
+        self._other_files += tuple(part._files_read())
+        return self
 
     def copy(self) -> Net:
         """Return a net that can be changed without changing this one."""
@@ -117,7 +125,7 @@ class Net(Drawable):
         return self._model.answer()
 
     def _files_read(self) -> list[bytes]:
-        return self._model.files()
+        return [*self._model.files(), *self._other_files]
 
     def _change(self, change: _Change, may_change_unit: bool = False) -> Net:
         self._model = change(self._with_open_time_unit() if may_change_unit else self._model)
@@ -226,4 +234,10 @@ class NetBuilder:
 
 
 def _settings_in(settings: Settings) -> list[tuple[str, str, str]]:
-    return [("setting", name, text_of(value, name)) for name, value in settings.items() if value is not None]
+    steps = []
+    for name, value in settings.items():
+        # Each `assign` adds to the earlier ones, so a list is several of them.
+        if value is not None:
+            texts = texts_of(value, name) if name == "assign" else [text_of(value, name)]
+            steps += [("setting", name, text) for text in texts]
+    return steps

@@ -62,10 +62,10 @@ def _number(value: object, name: str) -> str:
     return repr(float(value))
 
 
-def count_of(value: Any, name: str) -> int:
+def count_of(value: Any, name: str, most: int = 2**64 - 1) -> int:
     """Return a whole number that is 0 or more, or raise an exception that names it."""
-    if not 0 <= float(_number(value, name)) <= 2**64 or value != int(value) or value == 2**64:
-        raise bad_option(name, f"{value} is not a whole number from 0 to 2**64 - 1", "Give one such as 20 or 1e6")
+    if math.isinf(float(_number(value, name))) or value != int(value) or not 0 <= int(value) <= most:
+        raise bad_option(name, f"{value} is not a whole number from 0 to {most}", "Give one such as 20 or 1e6")
     return int(value)
 
 

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import textwrap
 from collections.abc import Iterable, Mapping
 
 from . import _core
@@ -16,6 +17,12 @@ def write_file(file: Path, content: bytes, files_read: Iterable[bytes]) -> None:
                          "Choose another name")
     with open(file, "wb") as stream:
         stream.write(content)
+
+
+def with_notes(table: str, notes: Iterable[str]) -> str:
+    """Return a table with its notes below it."""
+    lines = (textwrap.fill(f"note: {note}", 100, subsequent_indent=6 * " ", break_on_hyphens=False) for note in notes)
+    return "\n".join([table.rstrip(), *lines])
 
 
 class Rendered:

@@ -7,6 +7,7 @@ import html
 import json
 import math
 import os
+import warnings
 from collections.abc import Iterator
 from typing import Any, Literal
 
@@ -14,7 +15,7 @@ from . import _core, fields
 from .errors import Error, bad_option
 from .frames import Frame, frame_from_csv, frame_of
 from .options import Path
-from .output import Rendered, write_file
+from .output import Rendered, with_notes, write_file
 from .pictures import Drawable
 from .records import Estimate, Named, Record, columns_of, leaves_of
 
@@ -54,18 +55,24 @@ class Report(Rendered, Record):
         return {"_handle": None, "_files": self._files, "_pickled_texts": texts}
 
     def __repr__(self) -> str:
-        return "\n".join([self.table().rstrip(), *(f"note: {note}" for note in self.notes)])
+        return with_notes(self.table(), self.notes)
 
     def to_json(self) -> str:
         """Return what the command line prints with --json."""
         return self._text("json")
 
     def save(self, file: Path) -> None:
-        """Write it as .json or .txt. Results, sweeps and fits also have a page (.html) and a chart (.svg)."""
+        """Write it as .json or .txt. Results and sweeps also have a page (.html), a chart (.svg) and .csv."""
         form = self._FORMS.get(os.path.splitext(file)[1].lower())
         if form is None:
             raise bad_option("file", "the name does not say what to write", f"End it in {', '.join(self._FORMS)}")
         write_file(file, self._text(form, 200 if form == "page" else 40).encode(), self._files)
+
+
+def table_and_image(report: Report, svg: bytes, description: str) -> str:
+    """Return HTML for a notebook. As an image, the SVG cannot clash with others over the names of its parts."""
+    return (f"<pre>{html.escape(repr(report))}</pre>"
+            f'<img alt="{description}" src="data:image/svg+xml;base64,{base64.b64encode(svg).decode()}">')
 
 
 class Findings(Report):
@@ -99,9 +106,10 @@ _LONG_COLUMNS = ["kind", "name", "figure", "value", "half_width"]
 
 def _figures_in(results: Any) -> Iterator[tuple[str, str, str, float, float]]:
     """Yield the rows of the long table, for a run, one of its intervals or a point of a sweep."""
-    parts = [(kind, name, item) for kind in ("flow", "place", "transition", "measure")
-             for name, item in getattr(results, kind + "s").items()]
-    whole = {key: getattr(results, key, None) for key in ("end_time", "end_time_distribution", "lateness", "period")}
+    kinds = {"flows": "flow", "places": "place", "transitions": "transition", "measures": "measure"}
+    no_figures = {"provenance", "seed", "machine_seconds", "parameters", "baseline", "from", "to"}
+    parts = [(kind, name, item) for key, kind in kinds.items() for name, item in getattr(results, key).items()]
+    whole = {key: getattr(results, key) for key in results.to_dict() if key not in kinds and key not in no_figures}
     for kind, name, item in [*parts, ("net", getattr(results, "net", ""), whole)]:
         for figure, leaf in leaves_of(item):
             if isinstance(leaf, Estimate):
@@ -133,13 +141,19 @@ class SweepPoint(fields.SweepPoint):
     parameters: Named[Any]
     baseline: Named[Any] | None
     differences: Named[Estimate]
+    standing: str | None
 
 
 class SweepResults(_WithPage, Findings):
-    """The points of a sweep. `chosen` has the parameters of the one that was searched for, or is None."""
+    """The points of a sweep. `chosen` has the parameters of the one that was searched for, or is None.
+
+    `tied` has those of the points that cannot be told from the best.
+    """
 
     points: list[SweepPoint]
     chosen: Named[Any] | None
+    tied: list[Named[Any]]
+    objective: fields.Objective | None
     partial: bool
 
     def to_frame(self, long: bool = False) -> Frame:
@@ -166,15 +180,21 @@ class Reachability(Findings, Drawable):
         """Return a row for each state with its marking, for each edge, or for each verdict and count."""
         if of not in ("states", "edges", "verdicts"):
             raise bad_option("of", f"there is no table of {of!r}", "Give states, edges or verdicts")
-        return super().to_frame() if of == "verdicts" else frame_from_csv(self._text(of), ["transition"])
+        if of == "verdicts":
+            return super().to_frame()
+        most_states = 10_000_000
+        if self.states > most_states:
+            raise bad_option("of", f"a table takes at most {most_states:,} states", "Give `reach()` a `most_states`")
+        if not self.complete:
+            warnings.warn(f"The search is not complete, so the table has only some of the {of}.", stacklevel=2)
+        return frame_from_csv(self._text(of), ["transition"])
 
-    def _repr_html_(self) -> str:
+    def _repr_html_(self) -> str | None:
         most_states_to_read = 100
-        shown = f"<pre>{html.escape(repr(self))}</pre>"
-        if self._handle is None or self.states is None or self.states > most_states_to_read:
-            return shown
-        image = base64.b64encode(self.draw().content).decode()
-        return f'{shown}<img alt="The graph of the markings" src="data:image/svg+xml;base64,{image}">'
+        # An unbounded net is drawn as its coverability graph, which is usually small.
+        if self._handle is None or (self.states > most_states_to_read and self.stopped_by != "unbounded"):
+            return None
+        return table_and_image(self, self.draw().content, "The graph of the markings")
 
 
 class Comparison(Findings):

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from . import _core
 from .net import Net
+from .operations import model_of
 from .options import Count, count_of
 from .records import Named
 
@@ -40,7 +41,7 @@ class Simulation:
     """
 
     def __init__(self, net: Net, *, seed: Count = 1, run: Count = 0, step: float = 0) -> None:
-        self._game = _core.start_simulation(net._model, count_of(seed, "seed"), count_of(run, "run"), step)
+        self._game = _core.start_simulation(model_of(net), count_of(seed, "seed"), count_of(run, "run"), step)
         self._places = self._game.places
         self._transitions = self._game.transitions
         self._payloads: dict[int, Any] = {}
@@ -68,7 +69,7 @@ class Simulation:
 
     def put(self, place: str, count: Count = 1) -> None:
         """Add tokens now, as new customers."""
-        self._game.put(place, min(count_of(count, "count"), _NO_LIMIT))
+        self._game.put(place, count_of(count, "count", _NO_LIMIT))
 
     def fire(self, transition: str) -> None:
         """Fire an enabled transition now. One with `delay inf` fires only so."""
@@ -90,7 +91,7 @@ class Simulation:
 
     def cancel(self, event: int) -> bool:
         """Cancel an event. Return False if it has happened, or has been cancelled before."""
-        was_pending = self._game.cancel(event)
+        was_pending = self._game.cancel(count_of(event, "event"))
         self._payloads.pop(event, None)
         return was_pending
 
@@ -102,6 +103,9 @@ class Simulation:
         return other
 
     __copy__ = copy
+
+    def __deepcopy__(self, memo: object) -> Simulation:
+        return self.copy()
 
     @property
     def now(self) -> float:
