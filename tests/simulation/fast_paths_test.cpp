@@ -27,10 +27,15 @@ struct Measured final : simulation::DurationSink {
             sums.push_back(place.area / found.time);
         }
         for (const auto& transition : found.transitions) {
-            counts.push_back(transition.firings);
+            counts.insert(counts.end(), {transition.firings, transition.lost});
             sums.push_back(transition.busy / found.time);
         }
-        for (const auto& flow : found.flows) counts.insert(counts.end(), flow.time_with.begin(), flow.time_with.end());
+        for (auto [time_with, lost] : found.flows) {
+            // A customer who is lost on arrival may or may not have been counted inside for no time.
+            while (!time_with.empty() && time_with.back() == 0) time_with.pop_back();
+            counts.insert(counts.end(), time_with.begin(), time_with.end());
+            counts.push_back(lost);
+        }
     }
 
     std::map<simulation::SeriesId, std::vector<double>> durations;
@@ -130,6 +135,26 @@ TEST(FiringLog, AddsUpTheSameControlVariatesAsSingleFirings) {
     const std::vector<double> found = controls(nullptr);
     ASSERT_EQ(found.size(), plan.size());
     for (std::size_t i = 0; i < found.size(); ++i) EXPECT_NEAR(found[i] / expected[i], 1, 1e-9) << i;
+}
+
+TEST(Losses, AreCountedByTablesAsByTheGeneralRules) {
+    const Net net = read_net(R"(place a capacity 3
+        place b capacity 2
+        place c capacity 1
+        place alarm capacity 1
+        arrive: -> a       delay exponential(rate=2), when_full lose
+        first: a -> b      delay uniform(min=0, max=2), servers 2, when_full lose
+        second: b -> c     delay uniform(min=0, max=2), firing hold, when_full lose
+        third: c -> alarm  delay 1, when_full lose
+        clear: alarm ->    delay exponential(rate=0.5)
+        flow jobs = a, b, c
+        measure w = wait(alarm))",
+                             "net.pn");
+    const auto tables = tables_with(net, Shortcuts::dense);
+    EXPECT_TRUE(tables->uses_64_bit_time);
+    EXPECT_EQ(
+        std::ranges::count(tables->hot_data, simulation::FiringMethod::losing, &simulation::HotData::firing_method), 4);
+    expect_the_same_measurements(net, Shortcuts::off, 3000);
 }
 
 TEST(ServerClocks, InATreeLetTheSameCustomersLeaveAsAQueueDoes) {

@@ -144,6 +144,7 @@ private:
                 std::ranges::any_of(net_.routes[t], [&](const Route& route) {
                     return route.flow == net_.outermost_flow(effect.place) && route.kind < Route::Kind::move;
                 });
+            if (may_lose(net_, net_.transitions[t], effect)) info.losing_effect = added.index;
             if (effect.may_remove()) {
                 added.outlet = size_of(tables_.outlets);
                 if (needs_.observed[effect.place]) added.wait = tables_.series++;
@@ -161,7 +162,10 @@ private:
 
     [[nodiscard]] static FiringMethod firing_method_of(const TransitionInfo& info, const TransitionNeeds& needs) {
         if (needs.fires_by_general_rules) return FiringMethod::general_rules;
-        if (info.has_bank || !info.inputs_to_prepare.empty()) return FiringMethod::prepared;
+        const bool is_prepared = info.has_bank || !info.inputs_to_prepare.empty();
+        if (info.losing_effect != none)
+            return is_prepared || !info.outputs_to_finish.empty() ? FiringMethod::general_rules : FiringMethod::losing;
+        if (is_prepared) return FiringMethod::prepared;
         return info.picks_token ? FiringMethod::picked : FiringMethod::front;
     }
 
@@ -221,7 +225,7 @@ private:
         } else {
             hot.refresh = needs.timing == Timing::single ? Refresh::single : Refresh::immediate;
         }
-        if (!needs.fires_by_general_rules) add_changes_and_moves(slot);
+        if (hot.firing_method != FiringMethod::general_rules) add_changes_and_moves(slot);
         if (info.leader == slot) add_watchers(slot);
     }
 

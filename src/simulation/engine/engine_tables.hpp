@@ -68,6 +68,7 @@ enum class Refresh : std::uint8_t { single, immediate, simple, general_rules };
 enum class FiringMethod : std::uint8_t {
     front,          ///< The tokens are at the front of their FIFO buffers.
     picked,         ///< The clock that ran out determines the token, which is first brought to the front.
+    losing,         ///< It is one of those two, but one output token is lost if its place is full.
     prepared,       ///< GeneralRules::prepare_inputs first ends the clock and puts the tokens into the FIFO buffers.
     general_rules,  ///< Changes and Moves cannot express the firing, so GeneralRules::fire does all of it.
 };
@@ -208,7 +209,8 @@ struct alignas(64) TransitionInfo {
     bool is_redrawn = false;    ///< Engine::reseed draws the rest of its delays anew, though they are not exponential.
     bool has_paces = false;     ///< Its speed reads the customer, so each clock has a pace of its own.
     bool paces_change = false;  ///< A clock's pace may change while it runs.
-    std::uint32_t subject = none;  ///< The effect whose first customer its formulas read.
+    std::uint32_t subject = none;        ///< The effect whose first customer its formulas read.
+    std::uint32_t losing_effect = none;  ///< For FiringMethod::losing, the effect whose token may find no room.
     const net::Route* join = nullptr;
     std::uint32_t join_index = none;
     Sampler sampler;
@@ -352,9 +354,11 @@ struct EngineTables {
     std::shared_ptr<const CustomerTables> customers;  ///< It is null unless the customers have records.
     std::uint32_t tallies = 0;                        ///< The number of sums that are kept about them.
 
-    /// Whether it uses 64-bit time, and every transition is timed, has at most one clock, and cannot tie.
+    /// Whether it uses 64-bit time, and every transition is timed, has at most one clock, and can neither tie nor lose.
     [[nodiscard]] bool has_plain_clocks() const {
-        const auto is_plain = [](const HotData& hot) { return hot.refresh == Refresh::single && !hot.may_tie; };
+        const auto is_plain = [](const HotData& hot) {
+            return hot.refresh == Refresh::single && hot.firing_method == FiringMethod::front && !hot.may_tie;
+        };
         return uses_64_bit_time && std::ranges::all_of(hot_data, is_plain);
     }
 

@@ -34,4 +34,31 @@ void apply_move(SimulationState& run_state, const ResolvedMove& move, double now
     if (tells_entrances_apart) run_state.record(select(move.population_change < 0, tag, no_series), now - born, born);
 }
 
+/// Applies the Changes and Moves of a transition with FiringMethod::losing, when the place of that output is full.
+[[gnu::noinline]] inline void fire_with_loss(SimulationState& run_state, TransitionSlot slot,
+                                             const EffectInfo& output) {
+    const EngineTables& tables = *run_state.tables;
+    const HotData& hot = run_state.transitions[slot].hot;
+    const PlaceState& full = run_state.places[output.place];
+    const double now = run_state.stamp;
+    ++run_state.counted.transitions[tables.id_of(slot)].lost;
+    --run_state.counted.places[output.place].added;  // `collect` adds one for every firing.
+    for (const ResolvedChange& change : hot.changes.of(run_state.changes)) {
+        if (change.place != &full) run_state.change<true>(change, now);
+    }
+    for (const ResolvedMove& move : hot.moves.of(run_state.moves)) {
+        if (move.to != &full.fifo) {
+            apply_move<false>(run_state, move, now, tables.tells_entrances_apart);
+        } else if (output.flow != none) {
+            const bool is_new = move.population_change > 0;
+            const Token token = is_new ? Token{now, now} : move.from->pop();
+            if (!is_new) {
+                run_state.record(run_state.series_of(*move.wait), now - token.since, token.born);
+                SimulationState::change_population(run_state.populations[output.flow], -1, now);
+            }
+            run_state.record_loss(output.flow, token.born);
+        }
+    }
+}
+
 }  // namespace pnsim::simulation

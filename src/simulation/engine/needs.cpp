@@ -233,12 +233,19 @@ private:
         return true;
     }
 
+    /// Whether it can lose only the one token of that effect, at a constant capacity, and that is no batch.
+    [[nodiscard]] bool loses_plainly(const Transition& transition, const ArcEffect& effect) const {
+        const FlowId flow = net_.flow_of(effect.place);
+        const auto loses = [&](const ArcEffect& any) { return may_lose(net_, transition, any); };
+        return !effect.takes() && effect.post.is(1) && !effect.capacity && (flow == none || !needs_.batches[flow]) &&
+               std::ranges::count_if(transition.effects, loses) == 1;
+    }
+
     /// Whether constant Changes and Moves can express its firing.
     [[nodiscard]] bool has_plain_moves(const Transition& transition) const {
         const auto is_plain = [&](const ArcEffect& effect) {
-            const bool loses =
-                transition.when_full == WhenFull::lose && net_.places[effect.place].capacity < net::unlimited;
-            if (has_records(effect.place) || !effect.is_constant() || (loses && effect.change() > 0)) return false;
+            if (has_records(effect.place) || !effect.is_constant()) return false;
+            if (may_lose(net_, transition, effect) && !loses_plainly(transition, effect)) return false;
             if (effect.is_loop() && interrupts_[effect.place]) return false;
             if (needs_.places[effect.place] == Storage::count || effect.change() == 0) return true;
             return std::abs(effect.change()) <= EngineTables::max_moves_per_arc &&
@@ -309,6 +316,11 @@ bool is_redrawn(const net::CompiledNet& net, const Transition& transition, const
     const auto is_ordered_by_remaining = [&](const ArcEffect& effect) { return net.places[effect.place].by_remaining; };
     return transition.delay.is_constant() && transition.memory != Memory::repeat &&
            !transition.speed.inspects_tokens() && std::ranges::none_of(transition.effects, is_ordered_by_remaining);
+}
+
+bool may_lose(const net::CompiledNet& net, const Transition& transition, const ArcEffect& effect) {
+    return transition.when_full == WhenFull::lose && net.places[effect.place].capacity < net::unlimited &&
+           effect.may_add();
 }
 
 bool inspects_tokens(const Transition& transition) {

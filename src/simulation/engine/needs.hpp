@@ -34,6 +34,9 @@ struct Needs {
 [[nodiscard]] Needs needs_of(const net::CompiledNet& net, const TableChoices& options);
 
 [[nodiscard]] Tokens max_clocks_in_any_marking(const net::Transition& transition);
+/// Whether the effect can put tokens for which there is no room, so that they are lost.
+[[nodiscard]] bool may_lose(const net::CompiledNet& net, const net::Transition& transition,
+                            const net::ArcEffect& effect);
 [[nodiscard]] bool inspects_tokens(const net::Transition& transition);
 [[nodiscard]] bool delay_inspects_tokens(const net::Transition& transition);
 

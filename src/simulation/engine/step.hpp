@@ -88,16 +88,12 @@ public:
         const std::uint8_t counts_as_firing = hot.counts_as_firing;
         // The choice of the next firing depends on the clocks but not on the moves. So the moves go last, unless a
         // clock that starts must hold or claim a token that has just moved.
-        const bool clocks_last = Path::general || (!Path::plain && has_non_preemptible_);
+        bool clocks_last = Path::general || (!Path::plain && has_non_preemptible_);
         scheduler.before_firing(slot);
         ++transition.firings;
-        if (Path::general && hot.firing_method == FiringMethod::general_rules) {
-            if constexpr (Path::general) general_rules_->fire(state_, slot);
+        if (!Path::plain && hot.firing_method != FiringMethod::front && prepare_or_fire(slot, hot.firing_method)) {
+            clocks_last = true;
         } else {
-            if (!Path::plain && hot.firing_method == FiringMethod::picked) state_.pick_token(slot);
-            if constexpr (Path::general) {
-                if (hot.firing_method == FiringMethod::prepared) general_rules_->prepare_inputs(state_, slot);
-            }
             const double now = state_.stamp;
             for (const ResolvedChange& change : rows<Path::changes>(changes_, hot.changes, slot)) {
                 state_.template change<!Path::dense>(change, now);
@@ -117,6 +113,23 @@ public:
     }
 
 private:
+    /// Puts the tokens where the Moves expect them. If the Changes and Moves do not describe this firing, it makes the
+    /// firing itself, and returns true.
+    bool prepare_or_fire(TransitionSlot slot, FiringMethod method) const {
+        if constexpr (Path::general) {
+            if (method == FiringMethod::general_rules) general_rules_->fire(state_, slot);
+            if (method == FiringMethod::prepared) general_rules_->prepare_inputs(state_, slot);
+            if (method >= FiringMethod::prepared) return method == FiringMethod::general_rules;
+        }
+        const TransitionInfo& info = state_.tables->transition_info[slot];
+        if (method == FiringMethod::picked || info.picks_token) state_.pick_token(slot);
+        if (method == FiringMethod::picked) return false;
+        const EffectInfo& output = info.effects[info.losing_effect];
+        if (state_.places[output.place].tokens < output.capacity) return false;
+        fire_with_loss(state_, slot, output);
+        return true;
+    }
+
     State<typename Path::Time>& state_;
     GeneralRules* general_rules_;
     TransitionState* transitions_;

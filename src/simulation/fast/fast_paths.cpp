@@ -29,7 +29,7 @@ bool fits_64_bit_time(const EngineTables& tables) {
         const TransitionInfo& info = tables.transition_info[slot];
         const net::Transition& transition = *info.transition;
         const HotData& hot = tables.hot_data[slot];
-        if (hot.refresh == Refresh::general_rules || hot.firing_method > FiringMethod::picked) return false;
+        if (hot.refresh == Refresh::general_rules || hot.firing_method > FiringMethod::losing) return false;
         if (!transition.priority.is_constant() || !transition.weight.is_constant()) return false;
         if (transition.is_timed() && !(info.sampler.delay().longest() * tables.timebase.per_unit() < range)) {
             return false;
@@ -44,7 +44,9 @@ void make_dense(EngineTables& tables, const Needs& needs) {
     DenseShape shape{static_cast<int>(tables.transitions), 1, 1};
     for (TransitionSlot slot = 0; slot < tables.transitions; ++slot) {
         const HotData& hot = tables.hot_data[slot];
-        if (hot.refresh > Refresh::immediate || hot.moves.of(tables.moves).size() > 1) return;
+        if (hot.refresh > Refresh::immediate || hot.firing_method != FiringMethod::front ||
+            hot.moves.of(tables.moves).size() > 1)
+            return;
         shape.tests =
             std::max(shape.tests, static_cast<int>(dense_tests(needs.transitions[tables.id_of(slot)]).size()));
         shape.changes = std::max(shape.changes, static_cast<int>(hot.changes.of(tables.changes).size()));
