@@ -93,11 +93,13 @@ TEST(Properties, RespectDelaysUnlessToldNotTo) {
 }
 
 TEST(Properties, KeepWhatIsKnownWhenStopped) {
-    const std::stop_source stop;
-    stop.request_stop();
+    std::stop_source stop;
+    const auto stop_at_first_answer = [&](std::size_t answered) {
+        if (answered > 0) stop.request_stop();
+    };
     const PropertyAnswers found =
         check_properties(many_processes(), {{.formula = "EF #lock == 1"}, {.formula = "EF #done0 == 10"}},
-                         {.limits = {.stop = stop.get_token()}});
+                         {.limits = {.stop = stop.get_token()}, .progress = stop_at_first_answer});
     EXPECT_EQ(found.cutoff, Cutoff::interrupted);
     EXPECT_EQ(found.answers[0].value, 1);
     EXPECT_FALSE(found.answers[1].value);

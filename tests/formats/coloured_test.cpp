@@ -1,5 +1,7 @@
 // Symmetric nets, held to unfoldings that are worked out in the tests and to closed forms.
+#include <array>
 #include <map>
+#include <random>
 
 #include "formats/fault_in.hpp"
 #include "pnsim/analysis/reach.hpp"
@@ -182,6 +184,29 @@ TEST(Coloured, RefusesWhatItWouldMisread) {
                 says("inhibitor"));
     EXPECT_THAT(fault_in(net(holder("P", "II"), range("I", 1, 100'000) + product("II", "I", "I"))),
                 says("'P'", "five million"));
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): as deep as asked.
+Text any_term(std::mt19937& random, int depth) {
+    const std::array leaves{var("x"),        var("y"),         var("n"),      constant("g"), constant("cold"), all("C"),
+                            Text("<dotconstant/>"), Text("<numberconstant value='2'/>")};
+    constexpr std::array operators{"add",      "subtract", "tuple",    "numberof",    "successor",     "and",     "not",
+                                   "equality", "lessthan", "contains", "cardinality", "cardinalityof", "partitionelementof"};
+    if (depth == 0 || random() % 4 == 0) return leaves.at(random() % leaves.size());
+    const Text name = operators.at(random() % operators.size());
+    const Text first = any_term(random, depth - 1);
+    return random() % 3 == 0 ? op(name, {first}, "refpartition='W'") : op(name, {first, any_term(random, depth - 1)});
+}
+
+TEST(Coloured, ReadsOrRefusesAnyTerm) {
+    std::map<bool, int> read;
+    for (unsigned seed = 0; seed < 1500; ++seed) {
+        std::mt19937 random(seed);
+        const Text term = any_term(random, 1 + static_cast<int>(seed % 3));
+        const Text nodes = seed % 4 == 0 ? guarded("T", term) : guarded("T") + carry("P", "T", term);
+        ++read[fault_in(net(holder("P", seed % 4 == 1 ? "CN" : "C") + nodes)) == "no error"];
+    }
+    EXPECT_GT(std::min(read[false], read[true]), 100);
 }
 
 }  // namespace colours

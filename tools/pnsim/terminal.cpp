@@ -59,6 +59,10 @@ void ProgressBar::show_states(std::uint64_t states) {
     show_line(fmt::format("exploring {:.1f} M states", static_cast<double>(states) / 1e6));
 }
 
+void ProgressBar::show_answered(std::size_t answered, std::size_t asked) {
+    show_line(fmt::format("{} of {} answered", answered, asked));
+}
+
 bool ProgressBar::is_early() const {
     return std::chrono::steady_clock::now() - began_ < std::chrono::milliseconds(500);
 }

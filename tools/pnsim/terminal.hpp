@@ -45,6 +45,7 @@ public:
     [[nodiscard]] static bool has_a_terminal();
     void show(const Progress& progress);
     void show_states(std::uint64_t states);
+    void show_answered(std::size_t answered, std::size_t asked);
     /// Prints a permanent line above the bar.
     void show_above(const std::string& line);
     void clear();

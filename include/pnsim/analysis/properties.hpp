@@ -2,6 +2,8 @@
 // the methods.
 #pragma once
 
+#include <cstddef>
+#include <functional>
 #include <vector>
 
 #include "pnsim/analysis/reach.hpp"
@@ -10,12 +12,13 @@
 
 namespace pnsim {
 
-/// These mean what they do in ReachOptions. The method is that of the complete search, which is the last resort.
+/// The first four mean what they do in ReachOptions. The method is that of the complete search, which is the last resort.
 struct PropertyOptions {
     bool plain = false;
     bool untimed = false;
     SearchMethod method = SearchMethod::automatic;
     SearchLimits limits;
+    std::function<void(std::size_t answered)> progress;  ///< is called between the turns of the methods
 };
 
 /// Returns once all are answered, or at a limit. Throws Error for a bad model or property.

@@ -43,7 +43,7 @@ Methods methods_for(const CoreNet& net, const ReachOptions& options) {
 }
 
 void answer_untimed(const Net& model, const CoreNet& net, const std::vector<Property>& properties, ReachOptions options,
-                    PropertyAnswers& found) {
+                    const std::function<void(std::size_t)>& progress, PropertyAnswers& found) {
     require_marking_is_state(net);
     for (const Property& property : properties) options.formulas.push_back(property.formula);
     const Questions questions = compile_questions(model, net, options);
@@ -52,7 +52,7 @@ void answer_untimed(const Net& model, const CoreNet& net, const std::vector<Prop
     std::vector<Query> queries;
     for (std::size_t i = 0; i < properties.size(); ++i)
         queries.push_back(query_for(properties[i], questions.formulas[i], table));
-    found.cutoff = answer_queries(net, facts, queries, options.limits, methods_for(net, options));
+    found.cutoff = answer_queries(net, facts, queries, options.limits, methods_for(net, options), progress);
     for (std::size_t i = 0; i < properties.size(); ++i) found.answers[i].value = queries[i].answer;
 }
 
@@ -120,7 +120,7 @@ PropertyAnswers check_properties(const Net& net, const std::vector<Property>& pr
     if (net::tells_customers_apart(core) || statespace::timed::is_in_time(core, as_reach)) {
         statespace::properties::answer_by_reach(flat.net(), properties, as_reach, found);
     } else {
-        statespace::properties::answer_untimed(flat.net(), core, properties, as_reach, found);
+        statespace::properties::answer_untimed(flat.net(), core, properties, as_reach, options.progress, found);
     }
     return found;
 }

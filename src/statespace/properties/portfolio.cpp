@@ -114,14 +114,20 @@ public:
           effort_(limits.stop),
           whole_(net, PlainNet::of(net), facts, effort_, share_of_whole(), methods) {}
 
-    Cutoff run() {
+    Cutoff run(const std::function<void(std::size_t)>& progress) {
+        const auto agenda_with_progress = [&] {
+            const Agenda& open = agenda();
+            const auto is_answered = [](const Query& query) { return query.answer.has_value(); };
+            if (progress) progress(static_cast<std::size_t>(std::ranges::count_if(queries_, is_answered)));
+            return open;
+        };
         const std::uint64_t last_turn = std::clamp(std::min(limits_.most_states, longest_last_turn) * 20,
                                                    2 * first_turn_of_costly_methods, longest_last_turn);
         for (std::uint64_t steps = first_turn; !agenda().is_empty();
              steps = std::min(steps + steps / 2, 100 * longest_last_turn)) {
             if (limits_.stop.stop_requested()) return Cutoff::interrupted;
             if (!whole_.has_full_search() && steps > last_turn) return whole_.cutoff();
-            whole_.take_round([&] { return agenda(); }, steps);
+            whole_.take_round(agenda_with_progress, steps);
             if (steps < first_turn_of_costly_methods || agenda().is_empty() || whole_.is_complete()) continue;
             if (methods_.equation) whole_.cheap().drop_dead_moves(steps / 2);
             if (methods_.reductions) work_on_reduced_nets(steps);
@@ -201,9 +207,9 @@ private:
 }  // namespace
 
 Cutoff answer_queries(const CoreNet& net, Facts& facts, std::span<Query> queries, SearchLimits limits,
-                      const Methods& methods) {
+                      const Methods& methods, const std::function<void(std::size_t)>& progress) {
     if (!limits.most_bytes) limits.most_bytes = default_memory_limit();
-    return Portfolio(net, facts, queries, limits, methods).run();
+    return Portfolio(net, facts, queries, limits, methods).run(progress);
 }
 
 }  // namespace pnsim::statespace::properties

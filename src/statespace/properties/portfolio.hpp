@@ -21,6 +21,6 @@ struct Methods {
 /// Fills in the answers. If some stay open, it returns the limit that is to blame. The facts must be those of the net,
 /// which must have passed `require_marking_is_state`.
 Cutoff answer_queries(const CoreNet& net, Facts& facts, std::span<Query> queries, SearchLimits limits,
-                      const Methods& methods = {});
+                      const Methods& methods = {}, const std::function<void(std::size_t answered)>& progress = {});
 
 }  // namespace pnsim::statespace::properties
