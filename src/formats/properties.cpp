@@ -31,28 +31,40 @@ public:
         for (const Element& item : list.children()) {
             if (item.name() != kind_)
                 item.throw_error("<" + printable(item.name()) + "> stands where a <" + kind_ + "> should be");
-            for (const std::uint32_t node : find(item))
-                text += (text.empty() ? "" : joint) + (before + in_quotes(names_.shown()[node]) + after);
+            for (const std::string& name : names_for(item))
+                text += (text.empty() ? "" : joint) + (before + in_quotes(name) + after);
         }
         if (text.empty()) list.throw_error("this <" + printable(list.name()) + "> is empty", "Add a <" + kind_ + ">");
         return text;
     }
 
 private:
-    /// The node with that id, the copies of a coloured one, or failing those the node with that name.
-    std::vector<std::uint32_t> find(const Element& item) {
+    /// The names of the node with that id, of the copies of a coloured one, or failing those of the node with that
+    /// name.
+    std::vector<std::string> names_for(const Element& item) {
         const std::string id = item.text();
-        if (const auto found = indices_.find(id); found != indices_.end()) return {found->second};
-        if (!copies_) copies_.emplace(ids_);
-        if (std::vector<std::uint32_t> found = copies_->find(id); !found.empty()) return found;
-        return {names_.at(id, item.position(), "the formula")};
+        const std::vector<std::string>& shown = names_.shown();
+        if (const auto found = indices_.find(id); found != indices_.end()) return {shown[found->second]};
+        if (!by_id_) by_id_.emplace(ids_);
+        if (!by_name_) by_name_.emplace(shown);
+        std::vector<std::uint32_t> copies = by_id_->find(id);
+        if (copies.empty() && !names_.find(id)) copies = by_name_->find(id);
+        if (copies.empty()) return {shown[names_.at(id, item.position(), "the formula")]};
+        // One name for all the copies keeps the formula short.
+        const std::string common = shown[copies.front()].substr(0, shown[copies.front()].rfind('['));
+        if (!names_.find(common) && by_name_->find(common) == copies) return {common};
+        std::vector<std::string> names;
+        names.reserve(copies.size());
+        for (const std::uint32_t copy : copies) names.push_back(shown[copy]);
+        return names;
     }
 
     std::string kind_;
     Names names_;
     std::vector<std::string> ids_;
     std::unordered_map<std::string, std::uint32_t> indices_;
-    std::optional<Copies> copies_;
+    std::optional<Copies> by_id_;  ///< these two are made when first needed
+    std::optional<Copies> by_name_;
 };
 
 bool is_path_operator(const Element& element) {

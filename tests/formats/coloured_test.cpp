@@ -4,7 +4,8 @@
 #include <random>
 
 #include "formats/fault_in.hpp"
-#include "pnsim/analysis/reach.hpp"
+#include "pnsim/analysis/properties.hpp"
+#include "pnsim/formats/properties.hpp"
 #include "pnsim/model/settings.hpp"
 #include "support/xml.hpp"
 
@@ -151,6 +152,21 @@ TEST(Coloured, NamesAllCopiesOrOne) {
         true);
 }
 
+TEST(Coloured, LetsAFormulaFileNameThemByTheirIds) {
+    const auto named = [](const Text& id, const Text& name, const Text& marking) {
+        return "<place id='" + id + "'>" + tag("name", tag("text", name)) + label("type", sort("C")) +
+               label("hlinitialMarking", marking) + "</place>";
+    };
+    const Net swapped = read_net(net(named("a", "b", all("C")) + named("b", "a", constant("r"))));
+    const auto bound = [](const Text& id) {
+        return tag("property", tag("formula", tag("place-bound", tag("place", id))));
+    };
+    const PropertyAnswers found =
+        check_properties(swapped, read_properties(tag("property-set", bound("a") + bound("b")), swapped));
+    EXPECT_EQ(found.answers[0].value, 3);
+    EXPECT_EQ(found.answers[1].value, 1);
+}
+
 TEST(Coloured, LooksUpBindingsInAPlaceThatNeverChanges) {
     const Text step = op("tuple", {var("i"), var("j")});
     const auto colour = [](int value) { return "<finiteintrangeconstant value='" + std::to_string(value) + "'/>"; };
@@ -188,10 +204,17 @@ TEST(Coloured, RefusesWhatItWouldMisread) {
 
 // NOLINTNEXTLINE(misc-no-recursion): as deep as asked.
 Text any_term(std::mt19937& random, int depth) {
-    const std::array leaves{var("x"),        var("y"),         var("n"),      constant("g"), constant("cold"), all("C"),
-                            Text("<dotconstant/>"), Text("<numberconstant value='2'/>")};
-    constexpr std::array operators{"add",      "subtract", "tuple",    "numberof",    "successor",     "and",     "not",
-                                   "equality", "lessthan", "contains", "cardinality", "cardinalityof", "partitionelementof"};
+    const std::array leaves{var("x"),
+                            var("y"),
+                            var("n"),
+                            constant("g"),
+                            constant("cold"),
+                            all("C"),
+                            Text("<dotconstant/>"),
+                            Text("<numberconstant value='2'/>")};
+    constexpr std::array operators{
+        "add",      "subtract", "tuple",       "numberof",      "successor",         "and", "not", "equality",
+        "lessthan", "contains", "cardinality", "cardinalityof", "partitionelementof"};
     if (depth == 0 || random() % 4 == 0) return leaves.at(random() % leaves.size());
     const Text name = operators.at(random() % operators.size());
     const Text first = any_term(random, depth - 1);

@@ -19,7 +19,8 @@ Exit reach_properties(const Net& net, const ReachOptions& as_reach, const Argume
     ProgressBar bar;
     PropertyOptions options{as_reach.plain, as_reach.untimed, as_reach.method, as_reach.limits};
     options.limits.stop = interruption.token();
-    if (ProgressBar::has_a_terminal()) options.progress = [&](std::size_t answered) { bar.show_answered(answered, properties.size()); };
+    if (ProgressBar::has_a_terminal())
+        options.progress = [&](std::size_t answered) { bar.show_answered(answered, properties.size()); };
     PropertyAnswers found = check_properties(net, properties, options);
     bar.clear();
     print_answer(found, arguments);

@@ -12,7 +12,8 @@
 
 namespace pnsim {
 
-/// The first four mean what they do in ReachOptions. The method is that of the complete search, which is the last resort.
+/// The first four mean what they do in ReachOptions. The method is that of the complete search, which is the last
+/// resort.
 struct PropertyOptions {
     bool plain = false;
     bool untimed = false;

@@ -446,7 +446,7 @@ void Scope::emit_tokens(std::vector<Instruction>& code, const Expression& whole,
     if (places_ != nullptr && (is_unfolded_ || allowed.enabled) && !places_->find(name.name)) {
         if (!place_copies_) place_copies_.emplace(places_->shown());
         summed = place_copies_->find(name.name);
-        count_inlined(whole, summed.size());
+        if (!allowed.enabled) count_inlined(whole, summed.size());
     }
     if (summed.empty()) summed.push_back(place(whole, name));
     for (const PlaceId p : summed) {

@@ -15,9 +15,9 @@ namespace {
 /// Compiles conditions on a marking, with the atoms `enabled(t)` and `deadlock`.
 class ConditionCompiler {
 public:
-    ConditionCompiler(const Net& model, const CoreNet& net, const CountByClass& count_by_class)
+    ConditionCompiler(const Net& model, const CoreNet& net, CountByClass count_by_class)
         : net_(net),
-          count_by_class_(count_by_class),
+          count_by_class_(std::move(count_by_class)),
           scope_(model, net.place_names),
           // A parameter of that name keeps its meaning.
           deadlock_(std::ranges::count(model.parameters, "deadlock", &Definition::name) > 0 ? "" : "deadlock") {}
@@ -37,6 +37,10 @@ public:
                                "Ask it with `ReachOptions::formulas`");
         }
         return compile(*whole, whole->syntax());
+    }
+
+    CtlFormula compile_formula(const Expression& whole) {
+        return compile_ctl(whole, [&](Syntax tree) { return compile(whole, tree); });
     }
 
 private:
@@ -79,7 +83,7 @@ private:
     }
 
     const CoreNet& net_;
-    const CountByClass& count_by_class_;
+    CountByClass count_by_class_;
     net::Scope scope_;
     std::string_view deadlock_;
     std::optional<Copies> transition_copies_;  ///< made when first needed
@@ -113,6 +117,11 @@ std::optional<FinalMarkings> finals_of_workflow(const CoreNet& net) {
 
 }  // namespace
 
+std::function<CtlFormula(const Expression&)> formula_compiler(const Net& model, const CoreNet& net) {
+    const auto compiler = std::make_shared<ConditionCompiler>(model, net, CountByClass{});
+    return [compiler](const Expression& whole) { return compiler->compile_formula(whole); };
+}
+
 Questions compile_questions(const Net& model, const CoreNet& net, const ReachOptions& options,
                             const CountByClass& count_by_class) {
     ConditionCompiler compiler(model, net, count_by_class);
@@ -133,7 +142,7 @@ Questions compile_questions(const Net& model, const CoreNet& net, const ReachOpt
     for (const std::string& text : options.formulas) {
         const Expression whole =
             Expression::question(text, SourcePosition::in("`ReachOptions::formulas`"), "the formula");
-        questions.formulas.push_back(compile_ctl(whole, [&](Syntax tree) { return compiler.compile(whole, tree); }));
+        questions.formulas.push_back(compiler.compile_formula(whole));
     }
     return questions;
 }

@@ -28,4 +28,7 @@ using CountByClass = std::function<void(net::Formula&, net::Scope&)>;
 [[nodiscard]] Questions compile_questions(const Net& model, const CoreNet& net, const ReachOptions& options,
                                           const CountByClass& count_by_class = {});
 
+/// Compiles formulas one at a time, for a caller that may stop in between. The nets must outlive the result.
+[[nodiscard]] std::function<CtlFormula(const Expression&)> formula_compiler(const Net& model, const CoreNet& net);
+
 }  // namespace pnsim::statespace

@@ -1,6 +1,7 @@
 // Implements `check_properties`.
 #include <algorithm>
 
+#include "model/copies.hpp"
 #include "net/semantics/attributes.hpp"
 #include "net/semantics/compiled_net.hpp"
 #include "pnsim/analysis/properties.hpp"
@@ -33,7 +34,7 @@ Query query_for(const Property& property, const CtlFormula& formula, FormulaTabl
     return {.formula = *literal};
 }
 
-Methods methods_for(const CoreNet& net, const ReachOptions& options) {
+Methods methods_for(const CoreNet& net, const PropertyOptions& options) {
     const bool has_limit = options.limits.most_states != SearchLimits{}.most_states;
     if (options.method != SearchMethod::symbolic)
         return {.diagrams = options.method == SearchMethod::automatic && !has_limit};
@@ -42,18 +43,24 @@ Methods methods_for(const CoreNet& net, const ReachOptions& options) {
     return {};
 }
 
-void answer_untimed(const Net& model, const CoreNet& net, const std::vector<Property>& properties, ReachOptions options,
-                    const std::function<void(std::size_t)>& progress, PropertyAnswers& found) {
+void answer_untimed(const Net& model, const CoreNet& net, const std::vector<Property>& properties,
+                    const PropertyOptions& options, PropertyAnswers& found) {
     require_marking_is_state(net);
-    for (const Property& property : properties) options.formulas.push_back(property.formula);
-    const Questions questions = compile_questions(model, net, options);
+    const Methods methods = methods_for(net, options);
+    const auto compile = formula_compiler(model, net);
     FormulaTable table;
     Facts facts(net, table);
     std::vector<Query> queries;
-    for (std::size_t i = 0; i < properties.size(); ++i)
-        queries.push_back(query_for(properties[i], questions.formulas[i], table));
-    found.cutoff = answer_queries(net, facts, queries, options.limits, methods_for(net, options), progress);
-    for (std::size_t i = 0; i < properties.size(); ++i) found.answers[i].value = queries[i].answer;
+    // A formula about a large coloured net can take seconds to compile.
+    for (const Property& property : properties) {
+        if (options.limits.stop.stop_requested()) break;
+        const std::string subject = "the property " + quote(property.id);
+        queries.push_back(
+            query_for(property, compile(Expression::question(property.formula, property.position, subject)), table));
+    }
+    found.cutoff = answer_queries(net, facts, queries, options.limits, methods, options.progress);
+    if (queries.size() < properties.size()) found.cutoff = Cutoff::interrupted;
+    for (std::size_t i = 0; i < queries.size(); ++i) found.answers[i].value = queries[i].answer;
 }
 
 /// The bound of a sum, by asking `reach` for ever greater values.
@@ -66,7 +73,11 @@ std::optional<Tokens> bound_by_reach(const Net& model, const Property& property,
         options.find = Expression::question(property.formula + " >= " + std::to_string(asked), property.position);
         const Reachability found = reach(model, options);
         for (const Term& term : options.find->syntax()) {
-            const auto is_this = [&](std::uint32_t p) { return found.places[p] == term.name; };
+            const bool is_one_place = std::ranges::count(found.places, term.name) > 0;
+            const auto is_this = [&](std::uint32_t p) {
+                return is_one_place ? found.places[p] == term.name
+                                    : !Copies({&found.places[p], 1}).find(term.name).empty();
+            };
             if (term.kind == Term::Kind::marking && found.pump && std::ranges::any_of(found.pump->grow, is_this))
                 return omega;
         }
@@ -120,7 +131,7 @@ PropertyAnswers check_properties(const Net& net, const std::vector<Property>& pr
     if (net::tells_customers_apart(core) || statespace::timed::is_in_time(core, as_reach)) {
         statespace::properties::answer_by_reach(flat.net(), properties, as_reach, found);
     } else {
-        statespace::properties::answer_untimed(flat.net(), core, properties, as_reach, options.progress, found);
+        statespace::properties::answer_untimed(flat.net(), core, properties, options, found);
     }
     return found;
 }
