@@ -218,20 +218,23 @@ void DataFile::drop_summary_rows() {
     std::vector<double> values;
     for (const Row& row : rows_) values.push_back(rough_value(row, values_, style));
     const std::vector<bool> is_summary = find_summary_rows(rows_, values_, values);
-    std::vector<Row> observations;
     std::vector<std::string> lines;
     for (std::size_t r = 0; r < rows_.size(); ++r) {
-        if (is_summary[r]) {
-            lines.push_back(std::to_string(rows_[r].position.line));
-        } else {
-            observations.push_back(std::move(rows_[r]));
-        }
+        if (!is_summary[r]) continue;
+        lines.push_back(std::to_string(rows_[r].position.line));
+        rows_[r].cells.clear();
     }
-    rows_ = std::move(observations);
+    std::erase_if(rows_, [](const Row& row) { return row.cells.empty(); });
     if (lines.empty()) return;
     notes_.push_back("In " + source_.text() + (lines.size() == 1 ? ", line " : ", lines ") + listed(lines) +
                      (lines.size() == 1 ? " is left out as a total or another summary."
                                         : " are left out as totals or other summaries."));
+}
+
+void DataFile::drop_empty_cells() {
+    const std::size_t count = std::erase_if(rows_, [&](const Row& row) { return row[values_].empty(); });
+    if (count == 0) return;
+    notes_.push_back("In " + source_.text() + ", " + (count == 1 ? "one empty cell is" : std::to_string(count) + " empty cells are") + " left out.");
 }
 
 void DataFile::refuse_split_numbers() const {
@@ -288,6 +291,7 @@ std::vector<Datum> DataFile::read(Role role, const std::optional<DataUnit>& unit
                                return row[column_of_units].empty() || unit_in_cell(row[column_of_units]);
                            });
     std::vector<Datum> data;
+    data.reserve(rows_.size());
     for (const Row& row : rows_) {
         const Quantity quantity = split_quantity(row[column]);
         const auto own = unit_in_cell(quantity.unit.empty() && has_units ? row[column_of_units] : quantity.unit);

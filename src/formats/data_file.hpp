@@ -43,6 +43,9 @@ public:
     /// `heading` names the column of values, and may be empty if there is no other. Throws Error.
     DataFile(const Sheet& sheet, const std::string& heading, bool is_schedule, ReadingHints hints = {});
 
+    /// Leaves out the rows whose value is empty, with a note. Otherwise `read` refuses them.
+    void drop_empty_cells();
+
     /// The unit that the file gives for a column. `unit` overrides it when the column is read.
     [[nodiscard]] std::optional<DataUnit> unit_of(Role role) const;
     [[nodiscard]] std::vector<Datum> read(Role role, const std::optional<DataUnit>& unit) const;

@@ -54,7 +54,7 @@ Glance glance_at(const Sheet& sheet, const ColumnLayout& layout) {
     for (std::size_t r = layout.first_row(); r < sheet.size() && glance.values < enough; ++r) {
         const std::string_view cell = sheet.cell(r, layout.columns.front());
         const std::optional<Timestamp> stamp = timestamp_in(cell);
-        // Without its marks, a number is its digits. That keeps the order of numbers with equally many decimals.
+        // A rough reading is enough to see whether the values rise, and it refuses nothing.
         std::string numeral(split_quantity(cell).numeral);
         if (std::ranges::count(numeral, ',') == 1 && numeral.find('.') == std::string::npos)
             std::ranges::replace(numeral, ',', '.');
@@ -144,7 +144,8 @@ DurationColumn duration_column_in(const Sheet& sheet, const DurationRequest& req
         if (!layout) throw Error(sheet.source(), "the file has several columns", request.moments.hints.column);
         found = gaps_in(sheet, *layout, request);
     } else {
-        const DataFile file(sheet, request.heading, false, request.moments.hints);
+        DataFile file(sheet, request.heading, false, request.moments.hints);
+        if (request.skips_empty_cells) file.drop_empty_cells();
         found.unit =
             request.moments.unit || request.ignores_units ? request.moments.unit : file.unit_of(Role::durations);
         found.data = file.read(Role::durations, found.unit);

@@ -21,6 +21,7 @@ struct DurationRequest {
     bool are_replayed = false;
     /// The first gap of clock times begins at midnight. Otherwise it is 0.
     bool from_midnight = false;
+    bool skips_empty_cells = false;
 };
 
 struct DurationColumn {

@@ -137,7 +137,23 @@ private:
             }
             refuse_split_numbers(table_.rows[r]);
         }
+        drop_bare_total();
         recognise_a_calendar();
+    }
+
+    /// A last row without a label is a total if it has the sum of every column.
+    void drop_bare_total() {
+        constexpr std::size_t fewest_rows = 6;
+        const auto ends_in_its_sum = [](const std::vector<double>& column) {
+            double sum = 0;
+            for (std::size_t r = 0; r + 1 < column.size(); ++r) sum += std::isnan(column[r]) ? 0 : column[r];
+            return sum > 0 && std::abs(column.back() - sum) <= 1e-4 * sum;
+        };
+        Moments& found = table_.found;
+        if (found.lines.size() < fewest_rows || !std::ranges::all_of(found.columns, ends_in_its_sum)) return;
+        table_.add_note("line " + std::to_string(found.lines.back()) + " is left out as a total");
+        found.lines.pop_back();
+        for (std::vector<double>& column : found.columns) column.pop_back();
     }
 
     void refuse_split_numbers(std::size_t row) const {

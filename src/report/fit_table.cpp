@@ -58,7 +58,7 @@ void add_comparison(report::Document& document, const LogFit& fit) {
     const auto add_durations = [&](const std::string& name, const Durations& seen, const Durations& made) {
         grid.add_cells({"mean " + name, seen.mean, made.mean});
         if (!seen.spread || !made.spread) return;
-        grid.add_cells({fmt::format("{}% {}", Durations::percents[1], name), seen.spread->percentiles[1],
+        grid.add_cells({fmt::format("{}, {}th percentile", name, Durations::percents[1]), seen.spread->percentiles[1],
                         made.spread->percentiles[1]});
     };
     add_durations("wait", fit.observed.wait, fit.model.wait);

@@ -59,12 +59,15 @@ TEST(Choice, NeverDropsTheTrueBest) {
 }
 
 TEST(Choice, GivesUpAQueueAtFullLoadEarly) {
-    const SweepResults found = sweep(queue_net(), {.factors = {factor_of("lambda", "1"), factor_of("c", "1..3")},
-                                                   .run = {.budget = 40'000'000},
-                                                   .minimize = cost_measure});
-    EXPECT_EQ(choice_of(found), "lambda=1, c=2");
-    EXPECT_LT(found.points.front().results.firings, 10'000'000U);
-    EXPECT_THAT(found.notes, testing::ElementsAre(says("c=1", "no interval")));
+    for (SweepOptions options : {SweepOptions{.minimize = cost_measure}, SweepOptions{.minimize = "c", .subject_to = {"wait(q) < 1"}}}) {
+        options.factors = {factor_of("lambda", "1"), factor_of("c", "1..3")};
+        options.run.budget = 40'000'000;
+        const SweepResults found = sweep(queue_net(), options);
+        EXPECT_EQ(choice_of(found), "lambda=1, c=2");
+        EXPECT_EQ(found.points.front().standing, Standing::unknown);
+        EXPECT_LT(found.points.front().results.firings, 10'000'000U);
+        EXPECT_THAT(found.notes, testing::ElementsAre(says("c=1", "no interval")));
+    }
 }
 
 TEST(Choice, KeepsToItsGoals) {

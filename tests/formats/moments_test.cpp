@@ -122,6 +122,8 @@ TEST(Durations, KeepTheirUnitAndComeFromMomentsToo) {
     EXPECT_THAT(mixed.values, ElementsAre(2, 1.5));
     EXPECT_THAT(read_durations("came\n2026-03-16 08:01\n2026-03-16 08:00\n2026-03-16 08:03\n", "d.csv").values,
                 ElementsAre(60, 120));
+    EXPECT_THAT(read_durations("arrival\n1\n3\n4\n8\n9\n25\n", "d.csv").values, ElementsAre(2, 1, 4, 1));
+    EXPECT_THAT(read_durations("x,y\n1,5\n2,\n3,4\n4,\n", "d.csv", {.column = "y"}).values, ElementsAre(5, 4));
     EXPECT_THAT(read_durations("time\n1\n2\n4\n8\n9\n", "d.csv").values, ElementsAre(1, 2, 4, 8, 9));
     EXPECT_THAT(refusal([] { std::ignore = read_durations("x,y\n1,2.5\n", "d.csv"); }),
                 says("`ColumnOptions::column`"));

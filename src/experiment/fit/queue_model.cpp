@@ -82,14 +82,14 @@ std::string net_text_of(const LogFit& found, const DailyPattern& pattern, double
 /// The runs are like the log: they start empty, and are as long. So they can be compared even if the queue never
 /// settles.
 RunOptions runs_like_the_log(const LogFit& found, double day, const FitOptions& options) {
-    constexpr double most_customers_of_a_run = 100'000;
-    constexpr double customers_of_all_runs = 500'000;
+    constexpr double most_customers_of_a_run = 50'000;
+    constexpr double customers_of_all_runs = 1'000'000;
     const double rate = found.observed.arrival_rate.value;
     double length = std::min(static_cast<double>(found.customers), most_customers_of_a_run) / rate;
     if (!found.schedule.empty()) length = std::max(1.0, std::round(length / day)) * day;
     return {
         .until = length,
-        .replications = static_cast<std::uint64_t>(std::clamp(customers_of_all_runs / (length * rate), 5.0, 1000.0)),
+        .replications = static_cast<std::uint64_t>(std::clamp(customers_of_all_runs / (length * rate), 5.0, 400.0)),
         .seed = options.seed,
         .threads = options.threads,
         .progress = options.progress,

@@ -55,7 +55,10 @@ std::vector<Candidate> ranked_candidates(const GroupedData& data, bool may_be_di
     const double stages = gamma->law ? std::round(gamma->law->arguments.front()) : 0;
     if (stages > 1 && stages <= most_erlang_stages)
         maximize_likelihood(all.emplace_back(Candidate{erlang_family(stages, data.mean())}), data);
-    std::erase_if(all, [](const Candidate& one) { return !one.law; });
+    // A law that is hardly shifted would only repeat the plain one.
+    std::erase_if(all, [&](const Candidate& one) {
+        return !one.law || (one.family.name.starts_with("shifted") && one.law->arguments.front() < data.quantile(0.5) / 1000);
+    });
     std::ranges::stable_sort(all, {}, [penalty = std::max(std::log(data.count()), 2.0)](const Candidate& one) {
         return penalty * one.family.complexity - 2 * one.log_likelihood;
     });

@@ -16,11 +16,20 @@ constexpr double coarsest_precision = 0.1;
 /// Two points are left as tied once their difference is known to this share of the precision that was asked for.
 constexpr double indifference = 0.25;
 /// A queue at full load never settles, and so never gets an interval. Such a point is given up before it uses the whole
-/// budget if it is worse than the leader by this many times the leader's value.
+/// budget if it is worse than the leader by this many times the leader's value, or is this many times a bound.
 constexpr double hopeless_shortfall = 10;
 
 bool is_infeasible(const SweepPoint& point) {
     return point.results.outcome == Outcome::unstable || point.goal == GoalVerdict::missed;
+}
+
+bool has_an_interval(const SweepPoint& point, const std::string& measure) {
+    const Estimate& value = point.results.measure(measure);
+    return !point.results.partial && value.has_value() && value.half_width;
+}
+
+bool has_intervals_for_its_goals(const SweepPoint& point, const std::vector<Focus>& focus) {
+    return std::ranges::all_of(focus, [&](const Focus& one) { return one.goal.empty() || has_an_interval(point, one.measure); });
 }
 
 std::vector<std::string> labels_of(const SweepResults& found, const std::function<bool(const SweepPoint&)>& holds) {
@@ -68,14 +77,14 @@ std::optional<Objective> objective_of(const SweepOptions& options) {
     return Objective{std::string(trimmed(maximize ? options.maximize : options.minimize)), maximize};
 }
 
-Selection::Selection(Objective objective, const RunOptions& run, bool exact)
-    : objective_(std::move(objective)), precision_(run.precision), has_one_stage_(exact || run.replications) {
+Selection::Selection(const SweepResults& frame, const RunOptions& run, bool exact)
+    : objective_(*frame.objective), focus_(frame.focus), precision_(run.precision), has_one_stage_(exact || run.replications) {
     if (has_one_stage_ || !(precision_ > 0)) return;
     while (precision_ * std::pow(3.0, 1 - first_stage_) <= coarsest_precision) --first_stage_;
 }
 
 bool Selection::is_known(const SweepPoint& point) const {
-    return !point.is_invalid() && !point.results.partial && value_at(point).has_value() && value_at(point).half_width;
+    return !point.is_invalid() && has_an_interval(point, objective_.measure);
 }
 
 Estimate Selection::shortfall(const SweepPoint& point, const SweepPoint& leader) const {
@@ -83,6 +92,14 @@ Estimate Selection::shortfall(const SweepPoint& point, const SweepPoint& leader)
                                             value_at(point), leader.results, value_at(leader));
     if (objective_.maximize) difference.value = -difference.value;
     return difference;
+}
+
+bool Selection::is_hopeless(const SweepPoint& point, const SweepPoint* leader) const {
+    const double size = leader != nullptr ? std::abs(value_at(*leader).value) : 0;
+    if (size > 0 && shortfall(point, *leader).value > hopeless_shortfall * size) return true;
+    return std::ranges::any_of(focus_, [&](const Focus& one) {
+        return one.bound > 0 && !one.is_lower_bound && point.results.measure(one.measure).value > hopeless_shortfall * *one.bound;
+    });
 }
 
 int Selection::stage_of(const SweepPoint& point) const {
@@ -118,15 +135,16 @@ Selection::Verdict Selection::judge_rival(const SweepPoint& point, const SweepPo
     if (point.is_invalid()) return {Standing::unknown};
     if (is_infeasible(point)) return {Standing::infeasible};
     const int stage = stage_of(point);
-    const double size = leader != nullptr ? std::abs(value_at(*leader).value) : 0;
-    if (!is_known(point)) {
-        const bool is_hopeless = stage == -1 && size > 0 && shortfall(point, *leader).value > hopeless_shortfall * size;
-        return {Standing::unknown, stage < 0 && !is_hopeless ? stage_after(point) : std::nullopt};
-    }
-    if (leader == nullptr) return {Standing::unknown, stage_after(point)};
-    const Estimate behind = shortfall(point, *leader);
-    const double margin = margin_in_half_widths * *behind.half_width + 1e-12 * size;
+    const bool is_compared = leader != nullptr && is_known(point);
+    const Estimate behind = is_compared ? shortfall(point, *leader) : Estimate{};
+    const double size = is_compared ? std::abs(value_at(*leader).value) : 0;
+    const double margin = margin_in_half_widths * behind.half_width.value_or(0) + 1e-12 * size;
     if (behind.value > margin) return {Standing::worse};
+    if (!is_known(point) || !has_intervals_for_its_goals(point, focus_)) {
+        const bool is_given_up = stage >= 0 || (stage == -1 && is_hopeless(point, leader));
+        return {Standing::unknown, is_given_up ? std::nullopt : stage_after(point)};
+    }
+    if (!is_compared) return {Standing::unknown, stage_after(point)};
     const bool is_open =
         behind.value != 0 && behind.value >= -margin && *behind.half_width > indifference * precision_ * size;
     // Of two that are close, the one that is known less precisely catches up first.
@@ -157,13 +175,12 @@ void note_choice(SweepResults& found) {
     if (found.unfinished) return;
     const std::string& measure = found.objective->measure;
     const std::vector<std::string> unknown = labels_of(found, [&](const SweepPoint& point) {
-        if (point.standing != Standing::unknown || point.is_invalid()) return false;
-        const Estimate& value = point.results.measure(measure);
-        return point.results.partial || !value.has_value() || !value.half_width;
+        return point.standing == Standing::unknown && !point.is_invalid() &&
+               !(has_an_interval(point, measure) && has_intervals_for_its_goals(point, found.focus));
     });
-    if (!unknown.empty())
-        found.notes.push_back(quote(measure) + " has no value or no interval at " + listed(unknown) +
-                              ", which cannot be chosen.");
+    if (!unknown.empty()) {
+        found.notes.push_back("The runs at " + listed(unknown) + " give no interval for the objective or a goal, as those of a queue that never settles do. Such a point cannot be chosen.");
+    }
     if (found.chosen && found.row_factors == 0) note_ends_of_ranges(found);
 }
 

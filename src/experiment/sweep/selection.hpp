@@ -23,8 +23,8 @@ public:
         std::optional<int> next_stage;  ///< if the point is to be run again
     };
 
-    /// `run` are the options of a point.
-    Selection(Objective objective, const RunOptions& run, bool exact);
+    /// `frame` has the objective, and the goals among its focus. `run` are the options of a point.
+    Selection(const SweepResults& frame, const RunOptions& run, bool exact);
 
     /// Judges the points that compete with each other. One that has not been run is empty.
     [[nodiscard]] std::vector<Verdict> judge(std::span<const std::optional<SweepPoint>> points) const;
@@ -36,6 +36,7 @@ private:
     [[nodiscard]] bool is_known(const SweepPoint& point) const;
     /// How much worse the point is than the leader.
     [[nodiscard]] Estimate shortfall(const SweepPoint& point, const SweepPoint& leader) const;
+    [[nodiscard]] bool is_hopeless(const SweepPoint& point, const SweepPoint* leader) const;
     [[nodiscard]] int stage_of(const SweepPoint& point) const;
     [[nodiscard]] std::optional<int> stage_after(const SweepPoint& point) const;
     [[nodiscard]] std::optional<std::size_t> leader_of(std::span<const std::optional<SweepPoint>> points) const;
@@ -43,6 +44,7 @@ private:
     [[nodiscard]] Verdict judge_rival(const SweepPoint& point, const SweepPoint* leader, bool& leader_goes_on) const;
 
     Objective objective_;
+    std::vector<Focus> focus_;
     double precision_;
     bool has_one_stage_;
     int first_stage_ = 0;

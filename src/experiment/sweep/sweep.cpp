@@ -89,13 +89,11 @@ public:
                   .objective = objective};
         for (std::size_t p = 0; p < points_.size() && points_.searches_rows(); p = points_.end_of_search(p))
             ++frame_.rows;
-        if (objective) {
-            selection_.emplace(*objective, first.trial.options, options.exact);
-            frame_.focus.push_back({objective->measure});
-        }
+        if (objective) frame_.focus.push_back({objective->measure});
         for (const std::string& measure : options.shown) frame_.focus.push_back({measure});
         for (const experiment::Goal& goal : first.goals) frame_.focus.push_back(goal.focus());
         if (regression_) frame_.focus.push_back({options.fit});
+        if (objective) selection_.emplace(frame_, first.trial.options, options.exact);
     }
 
     SweepResults run() {
