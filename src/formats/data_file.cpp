@@ -234,7 +234,8 @@ void DataFile::drop_summary_rows() {
 void DataFile::drop_empty_cells() {
     const std::size_t count = std::erase_if(rows_, [&](const Row& row) { return row[values_].empty(); });
     if (count == 0) return;
-    notes_.push_back("In " + source_.text() + ", " + (count == 1 ? "one empty cell is" : std::to_string(count) + " empty cells are") + " left out.");
+    notes_.push_back("In " + source_.text() + ", " +
+                     (count == 1 ? "one empty cell is" : std::to_string(count) + " empty cells are") + " left out.");
 }
 
 void DataFile::refuse_split_numbers() const {

@@ -29,7 +29,8 @@ formats::MomentOptions moment_options(const ColumnOptions& columns) {
 }
 
 ObservedDurations durations_in(const formats::Sheet& sheet, const ColumnOptions& columns) {
-    const formats::DurationRequest request{.heading = columns.column, .moments = moment_options(columns), .skips_empty_cells = true};
+    const formats::DurationRequest request{
+        .heading = columns.column, .moments = moment_options(columns), .skips_empty_cells = true};
     ObservedDurations found{.source = sheet.source()};
     formats::DurationColumn column = formats::duration_column_in(sheet, request);
     found.name = std::move(column.heading);

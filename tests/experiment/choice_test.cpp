@@ -59,7 +59,8 @@ TEST(Choice, NeverDropsTheTrueBest) {
 }
 
 TEST(Choice, GivesUpAQueueAtFullLoadEarly) {
-    for (SweepOptions options : {SweepOptions{.minimize = cost_measure}, SweepOptions{.minimize = "c", .subject_to = {"wait(q) < 1"}}}) {
+    for (SweepOptions options :
+         {SweepOptions{.minimize = cost_measure}, SweepOptions{.minimize = "c", .subject_to = {"wait(q) < 1"}}}) {
         options.factors = {factor_of("lambda", "1"), factor_of("c", "1..3")};
         options.run.budget = 40'000'000;
         const SweepResults found = sweep(queue_net(), options);

@@ -176,7 +176,6 @@ MaybeLaw shifted_law(double shift, MaybeLaw law) {
 
 /// Adds the laws that begin at some least value above 0. `low` is just below the observations.
 void add_shifted_families(const GroupedData& data, double low, std::vector<Family>& all) {
-    constexpr double fewest_for_three_parameters = 30;
     const double sd = data.sd();
     // An end gains about twice as much likelihood by chance as another parameter does.
     all.push_back({"shifted exponential",
@@ -185,7 +184,6 @@ void add_shifted_families(const GroupedData& data, double low, std::vector<Famil
                    {low, data.mean() - low},
                    {-sd / 20, sd / 20},
                    [](const Parameters& p) { return exponential_law(p[0], p[1], p); }});
-    if (data.count() < fewest_for_three_parameters) return;
     // Both likelihoods grow without bound if the law may pile up at the least observation, so the shapes are limited.
     const double shift = low - std::min(sd, low) / 4;
     const double rest = data.mean() - shift;
@@ -234,7 +232,9 @@ void add_bounded_families(const GroupedData& data, double mean_of_logs, std::vec
     const double low = std::max(0.0, least - data.rounding().step / 2);
     const double high = data.sorted().back() + data.rounding().step / 2;
     all.push_back({"uniform", "uniform(min={}, max={})", 2, {low, high}, {-near, near}, uniform_law, 1.63});
-    if (low > 0) {
+    // In a small sample, a law that starts at the least observation would often win by chance.
+    constexpr double fewest_for_a_least_value = 30;
+    if (low > 0 && data.count() >= fewest_for_a_least_value) {
         const double shape = 1 / (mean_of_logs - std::log(low));
         all.push_back({"pareto", "pareto(shape={}, scale={})", 2, {shape, low}, {shape / 10, -low / 100}, pareto_law});
         add_shifted_families(data, low, all);

@@ -87,13 +87,12 @@ RunOptions runs_like_the_log(const LogFit& found, double day, const FitOptions& 
     const double rate = found.observed.arrival_rate.value;
     double length = std::min(static_cast<double>(found.customers), most_customers_of_a_run) / rate;
     if (!found.schedule.empty()) length = std::max(1.0, std::round(length / day)) * day;
-    return {
-        .until = length,
-        .replications = static_cast<std::uint64_t>(std::clamp(customers_of_all_runs / (length * rate), 5.0, 400.0)),
-        .seed = options.seed,
-        .threads = options.threads,
-        .progress = options.progress,
-        .stop = options.stop};
+    return {.until = length,
+            .replications = static_cast<std::uint64_t>(std::clamp(customers_of_all_runs / (length * rate), 5.0, 400.0)),
+            .seed = options.seed,
+            .threads = options.threads,
+            .progress = options.progress,
+            .stop = options.stop};
 }
 
 QueuePerformance performance_in(const Results& results, bool some_give_up) {

@@ -57,7 +57,8 @@ std::vector<Candidate> ranked_candidates(const GroupedData& data, bool may_be_di
         maximize_likelihood(all.emplace_back(Candidate{erlang_family(stages, data.mean())}), data);
     // A law that is hardly shifted would only repeat the plain one.
     std::erase_if(all, [&](const Candidate& one) {
-        return !one.law || (one.family.name.starts_with("shifted") && one.law->arguments.front() < data.quantile(0.5) / 1000);
+        return !one.law ||
+               (one.family.name.starts_with("shifted") && one.law->arguments.front() < data.quantile(0.5) / 1000);
     });
     std::ranges::stable_sort(all, {}, [penalty = std::max(std::log(data.count()), 2.0)](const Candidate& one) {
         return penalty * one.family.complexity - 2 * one.log_likelihood;
@@ -161,7 +162,7 @@ void add_notes(DurationFit& found, const std::string& subject) {
     }
     if (found.count < few)
         found.notes.push_back(
-            fmt::format("With only {} of {}, many laws fit about equally well.", found.count, subject));
+            fmt::format("With only {} observations, many laws fit {} about equally well.", found.count, subject));
 }
 
 }  // namespace

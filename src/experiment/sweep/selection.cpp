@@ -29,7 +29,8 @@ bool has_an_interval(const SweepPoint& point, const std::string& measure) {
 }
 
 bool has_intervals_for_its_goals(const SweepPoint& point, const std::vector<Focus>& focus) {
-    return std::ranges::all_of(focus, [&](const Focus& one) { return one.goal.empty() || has_an_interval(point, one.measure); });
+    return std::ranges::all_of(
+        focus, [&](const Focus& one) { return one.goal.empty() || has_an_interval(point, one.measure); });
 }
 
 std::vector<std::string> labels_of(const SweepResults& found, const std::function<bool(const SweepPoint&)>& holds) {
@@ -78,7 +79,10 @@ std::optional<Objective> objective_of(const SweepOptions& options) {
 }
 
 Selection::Selection(const SweepResults& frame, const RunOptions& run, bool exact)
-    : objective_(*frame.objective), focus_(frame.focus), precision_(run.precision), has_one_stage_(exact || run.replications) {
+    : objective_(*frame.objective),
+      focus_(frame.focus),
+      precision_(run.precision),
+      has_one_stage_(exact || run.replications) {
     if (has_one_stage_ || !(precision_ > 0)) return;
     while (precision_ * std::pow(3.0, 1 - first_stage_) <= coarsest_precision) --first_stage_;
 }
@@ -98,7 +102,8 @@ bool Selection::is_hopeless(const SweepPoint& point, const SweepPoint* leader) c
     const double size = leader != nullptr ? std::abs(value_at(*leader).value) : 0;
     if (size > 0 && shortfall(point, *leader).value > hopeless_shortfall * size) return true;
     return std::ranges::any_of(focus_, [&](const Focus& one) {
-        return one.bound > 0 && !one.is_lower_bound && point.results.measure(one.measure).value > hopeless_shortfall * *one.bound;
+        return one.bound > 0 && !one.is_lower_bound &&
+               point.results.measure(one.measure).value > hopeless_shortfall * *one.bound;
     });
 }
 
@@ -179,7 +184,9 @@ void note_choice(SweepResults& found) {
                !(has_an_interval(point, measure) && has_intervals_for_its_goals(point, found.focus));
     });
     if (!unknown.empty()) {
-        found.notes.push_back("The runs at " + listed(unknown) + " give no interval for the objective or a goal, as those of a queue that never settles do. Such a point cannot be chosen.");
+        found.notes.push_back("The runs at " + listed(unknown) +
+                              " give no interval for the objective or a goal, as those of a queue that never settles "
+                              "do. Such a point cannot be chosen.");
     }
     if (found.chosen && found.row_factors == 0) note_ends_of_ranges(found);
 }
