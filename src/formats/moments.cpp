@@ -168,9 +168,9 @@ private:
     void recognise_a_calendar() {
         const auto [least, greatest] = table_.range();
         if (greatest - least > least / 10) return;
-        const auto named = table_.found.unit ? table_.found.unit->seconds : std::nullopt;
+        const double named = table_.found.unit ? table_.found.unit->seconds.value_or(0) : 0;
         for (const double unit : {1.0, 1e-3, 1e-6, 1e-9}) {
-            if (least * unit < 9.4e8 || least * unit > 4.2e9 || std::abs(named.value_or(unit) / unit - 1) > 1e-9)
+            if (least * unit < 9.4e8 || least * unit > 4.2e9 || (named > 0 && std::abs(named / unit - 1) > 1e-9))
                 continue;
             const double origin = midnight_before(least * unit) / unit;
             table_.change_all([&](double moment) { return std::round((moment - origin) * unit * 1e6) / 1e6; });
