@@ -69,6 +69,13 @@ bool has_atom_at_zero(const net::DelayValues& delay) {
 struct FrozenClocks {
     Tokens finite = 0;  ///< How many of them, running or suspended, have a finite delay.
     Tokens needed_to_resume_a_spent_one = net::unlimited;
+
+    /// Makes that many run. Returns whether a clock then draws a finite delay.
+    bool run(Tokens wanted, bool delay_is_finite, Memory memory) {
+        const bool draws = delay_is_finite && wanted > finite;
+        if (draws || (wanted < finite && memory == Memory::resample)) finite = wanted;
+        return draws;
+    }
 };
 
 }  // namespace
@@ -294,9 +301,8 @@ bool GeneralRules::schedule_will_enable(Run& run) {
         if (const auto found = frozen.find(slot); found != frozen.end()) {
             FrozenClocks& kept = found->second;
             // A clock that has nothing left runs out even at speed 0.
-            const bool draws = is_finite && wanted > kept.finite;
+            const bool draws = kept.run(wanted, is_finite, info.transition->memory);
             if (wanted >= kept.needed_to_resume_a_spent_one || (draws && delay_may_be_zero(run, info))) return true;
-            if (draws || (wanted < kept.finite && info.transition->memory == Memory::resample)) kept.finite = wanted;
             is_finite = kept.finite > 0;
         }
         return wanted > 0 && is_finite && speed(run, info) > 0 && (!info.varying_rate || rate(run, info) > 0);

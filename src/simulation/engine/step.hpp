@@ -115,7 +115,7 @@ public:
 private:
     /// Puts the tokens where the Moves expect them. If the Changes and Moves do not describe this firing, it makes the
     /// firing itself, and returns true.
-    bool prepare_or_fire(TransitionSlot slot, FiringMethod method) const {
+    [[nodiscard]] bool prepare_or_fire(TransitionSlot slot, FiringMethod method) const {
         if constexpr (Path::general) {
             if (method == FiringMethod::general_rules) general_rules_->fire(state_, slot);
             if (method == FiringMethod::prepared) general_rules_->prepare_inputs(state_, slot);

@@ -18,7 +18,8 @@ constexpr double max_moderate_exponent = 700;
     const double shifted = x * std::numbers::log2e + rounder;
     const double k = shifted - rounder;
     // Now x = k ln 2 + r. The logarithm comes in two parts, so that the first product is exact (Cody and Waite).
-    const double r = (x - k * 0x1.62e42feep-1) - k * 0x1.a39ef35793c76p-33;
+    constexpr double head_of_ln2 = 0x1.62e42feep-1;  // NOLINT(modernize-use-std-numbers): its last bits must be 0.
+    const double r = (x - k * head_of_ln2) - k * 0x1.a39ef35793c76p-33;
     // This is Taylor's series of (e^r - 1 - r) / r^2, grouped so that its parts can be worked out side by side.
     const double r2 = r * r;
     const double r4 = r2 * r2;
