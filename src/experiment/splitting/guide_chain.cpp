@@ -54,13 +54,15 @@ std::uint32_t MarkingSet::add(std::span<const Tokens> marking) {
 /// marking, so that what happens anyway, such as a customer's moving down a line, is free.
 class GuideChain::Search {
 public:
-    Search(GuideChain& chain, const Subnet& subnet, const Target& target, const UsualCourse& usual)
+    Search(GuideChain& chain, const Subnet& subnet, std::span<const Ageing> ageings, const Target& target, const UsualCourse& usual)
         : chain_(chain),
           subnet_(subnet),
+ ageings_(ageings),
           target_(target),
           usual_(usual),
           marking_(subnet.net().initial_marking()),
-          rule_(subnet.net(), marking_) {}
+          rule_(subnet.net(), marking_),
+ phases_(ageings.size()) {}
 
     Finding run() {
         add_usual_markings();
@@ -81,9 +83,25 @@ public:
 private:
     using Entry = std::pair<double, std::uint32_t>;
 
-    std::uint32_t reach(const net::Marking& marking, double cost) {
+    /// One way out of the state at hand.
+    struct Move {
+        net::TransitionId transition = 0;
+        double rate = 0;
+        bool only_ages = false;  ///< its clock passes into the next phase
+    };
+
+    /// The state with that marking. The clocks keep their phases in the state at hand, unless `move` changes them.
+    std::uint32_t reach(const net::Marking& marking, double cost, const Move& move) {
         key_.clear();
         for (const net::PlaceId place : chain_.places_) key_.push_back(marking[place]);
+        for (std::size_t i = 0; i < ageings_.size(); ++i) {
+            const net::TransitionId t = ageings_[i].transition;
+            if (t == move.transition) {
+                key_.push_back(move.only_ages ? phases_[i] + 1 : 0);
+            } else {
+                key_.push_back(phases_[i] > 0 && net::MarkingRule(subnet_.net(), marking).is_enabled(t) ? phases_[i] : 0);
+            }
+        }
         const std::uint32_t state = chain_.markings_.add(key_);
         if (state == chain_.states_.size()) chain_.states_.emplace_back();
         if (cost < chain_.states_[state].cost) {
@@ -97,7 +115,7 @@ private:
     void add_usual_markings() {
         constexpr double cost_of_an_unusual_start = 3;
         std::map<std::uint32_t, std::size_t> counts;
-        for (const net::Marking& marking : usual_.markings) ++counts[reach(marking, cost_of_an_unusual_start)];
+        for (const net::Marking& marking : usual_.markings) ++counts[reach(marking, cost_of_an_unusual_start, {net::none})];
         if (usual_.is_finite) return;
         for (std::size_t covered = 0; 2 * covered < usual_.markings.size();) {
             const auto commonest = std::ranges::max_element(counts, {}, [](const auto& entry) { return entry.second; });
@@ -118,11 +136,11 @@ private:
         });
     }
 
-    /// Lists the transitions that can fire next, with their rates. Returns whether time passes in the marking.
-    bool find_rates() {
+    /// Lists the moves. Returns whether time passes in the marking.
+    bool find_moves() {
         const net::CoreNet& net = subnet_.net();
         enabled_.clear();
-        rates_.clear();
+        moves_.clear();
         if (usual_.ends_on_condition && net.condition && net::follows_from_marking(*net.condition) &&
             rule_.value(*net.condition) != 0)
             return true;
@@ -132,23 +150,33 @@ private:
         const auto is_timed = [&](net::TransitionId t) { return net.transitions[t].is_timed(); };
         const bool is_tangible = std::ranges::all_of(enabled_, is_timed);
         if (!is_tangible) rule_.keep_foremost(enabled_);
-        for (const net::TransitionId t : enabled_) rates_.push_back(subnet_.rate(rule_, t));
+        for (const net::TransitionId t : enabled_) {
+            const auto ageing = std::ranges::find(ageings_, t, &Ageing::transition);
+            if (ageing == ageings_.end()) {
+                moves_.push_back({t, subnet_.rate(rule_, t)});
+                continue;
+            }
+            const Ageing::Phase& phase = ageing->phases[phases_[ageing - ageings_.begin()]];
+            if (phase.rate_of_firing > 0) moves_.push_back({t, phase.rate_of_firing});
+            if (phase.rate_of_passing > 0) moves_.push_back({t, phase.rate_of_passing, true});
+        }
         return is_tangible;
     }
 
     void expand(std::uint32_t state) {
         for (std::size_t i = 0; i < chain_.places_.size(); ++i)
             marking_[chain_.places_[i]] = chain_.markings_[state][i];
+        std::ranges::copy(chain_.markings_[state].last(phases_.size()), phases_.begin());
         const double cost = chain_.states_[state].cost;
         chain_.states_[state].is_expanded = true;
         chain_.order_.push_back(state);
-        const bool is_tangible = find_rates();
+        const bool is_tangible = find_moves();
         double total = is_tangible ? usual_.rate_of_ending : 0;
         double greatest = total;
-        for (const double rate : rates_) {
-            total += rate;
-            greatest = std::max(greatest, rate);
-        }
+        for (const Move& move : moves_) {
+ total += move.rate;
+ greatest = std::max(greatest, move.rate);
+ }
         if (const double reward = is_tangible ? std::abs(rule_.value(target_.state)) : 0; reward > 0) {
             if (cost < cost_of_target_) chain_.stay_in_target_ = 1 / total;
             cost_of_target_ = std::min(cost_of_target_, cost);
@@ -156,33 +184,39 @@ private:
             return;
         }
         chain_.states_[state].first_edge = static_cast<std::uint32_t>(chain_.edges_.size());
-        chain_.states_[state].edge_count = static_cast<std::uint32_t>(enabled_.size());
-        for (std::size_t i = 0; i < enabled_.size(); ++i) {
-            const double further = cost + std::log(greatest / rates_[i]) + cost_of_a_firing;
-            const bool earns = earns_by_firing(enabled_[i]);
+        chain_.states_[state].edge_count = static_cast<std::uint32_t>(moves_.size());
+        for (const Move& move : moves_) {
+            const double further = cost + std::log(greatest / move.rate) + cost_of_a_firing;
+            if (move.only_ages) {
+                chain_.edges_.push_back({net::none, reach(marking_, further, move), move.rate / total});
+                continue;
+            }
+            const bool earns = earns_by_firing(move.transition);
             if (earns) cost_of_target_ = std::min(cost_of_target_, further);
-            rule_.fire(enabled_[i], next_);
-            chain_.edges_.push_back({enabled_[i], reach(next_, further), rates_[i] / total, earns});
+            rule_.fire(move.transition, next_);
+            chain_.edges_.push_back({move.transition, reach(next_, further, move), move.rate / total, earns});
         }
     }
 
     GuideChain& chain_;
     const Subnet& subnet_;
+    std::span<const Ageing> ageings_;
     const Target& target_;
     const UsualCourse& usual_;
     net::Marking marking_;  ///< the places outside the subnet keep their initial tokens
     net::MarkingRule rule_;
+    std::vector<Tokens> phases_;  ///< of the state at hand
     net::Marking next_;
     std::vector<Tokens> key_;
     std::vector<net::TransitionId> enabled_;
-    std::vector<double> rates_;
+    std::vector<Move> moves_;
     std::priority_queue<Entry, std::vector<Entry>, std::greater<>> open_;
     double cost_of_target_ = net::infinity;
 };
 
-GuideChain::GuideChain(const Subnet& subnet, const Target& target, const UsualCourse& usual)
-    : places_(subnet.places()), markings_(places_.size()) {
-    finding_ = Search(*this, subnet, target, usual).run();
+GuideChain::GuideChain(const Subnet& subnet, std::span<const Ageing> ageings, const Target& target, const UsualCourse& usual)
+    : places_(subnet.places()), markings_(places_.size() + ageings.size()) {
+    finding_ = Search(*this, subnet, ageings, target, usual).run();
     if (finding_ != Finding::found) return;
     scale_worths();
     solve();

@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "experiment/splitting/ageing.hpp"
 #include "experiment/splitting/subnet.hpp"
 
 namespace pnsim::experiment::splitting {
@@ -41,10 +42,11 @@ struct UsualCourse {
     bool ends_on_condition = false;
 };
 
-/// The likelier markings of a Subnet, each with the chance of reaching the target before its path ends.
+/// The likelier markings of a Subnet, each with the chance of reaching the target before its path ends. A
+/// state has the tokens of the places, and then the phase of each ageing clock.
 class GuideChain {
 public:
-    /// One firing.
+    /// One firing or, if the transition is `none`, the passing of a clock into its next phase.
     struct Edge {
         net::TransitionId transition = 0;
         std::uint32_t to = 0;
@@ -54,7 +56,7 @@ public:
     enum class Finding : std::uint8_t { found, too_large, out_of_reach };
 
     /// Throws Error if a formula has no meaning in some marking.
-    GuideChain(const Subnet& subnet, const Target& target, const UsualCourse& usual);
+    GuideChain(const Subnet& subnet, std::span<const Ageing> ageings, const Target& target, const UsualCourse& usual);
 
     [[nodiscard]] Finding finding() const { return finding_; }
     [[nodiscard]] const std::vector<net::PlaceId>& places() const { return places_; }

@@ -21,6 +21,18 @@ constexpr std::size_t max_rings = 6;
 
 Level as_level(double levels) { return static_cast<Level>(levels > 0 ? std::min(levels, max_levels) : 0); }
 
+std::vector<Ageing> ageings_in(const simulation::EngineTables& tables, const Subnet& subnet) {
+    // Each multiplies the number of states, so a net with more of them goes without.
+    constexpr std::size_t most = 8;
+    std::vector<Ageing> ageings;
+    for (const net::TransitionId t : subnet.transitions()) {
+        if (is_exponential(subnet.net().transitions[t].delay.law)) continue;
+        if (std::optional<Ageing> ageing = ageing_of(tables, t)) ageings.push_back(std::move(*ageing));
+        if (ageings.size() > most) return {};
+    }
+    return ageings;
+}
+
 /// What the plain runs saw of the durations that a within(...) is about.
 struct SeenDurations {
     double per_tick = 0;  ///< how many ended
@@ -74,25 +86,30 @@ bool Importance::rank_markings(const simulation::EngineTables& tables, const Tar
     const std::vector<std::vector<net::PlaceId>> rings = rings_around(*tables.net, target);
     try {
         std::size_t count = std::min(rings.size(), max_rings);
+        bool tries_ageing = true;
         while (net::follows_from_marking(target.state)) {
             const Subnet subnet(tables, target, std::span(rings).first(count), plain);
-            const GuideChain chain(subnet, target, usual);
+            ageings_ = tries_ageing ? ageings_in(tables, subnet) : std::vector<Ageing>();
+            const GuideChain chain(subnet, ageings_, target, usual);
             if (chain.finding() == GuideChain::Finding::found) {
                 adopt(chain, tables, usual.is_finite);
                 return true;
             }
             if (chain.finding() == GuideChain::Finding::out_of_reach && subnet.misses_no_marking()) return false;
-            if (count-- <= 1) break;
+            tries_ageing = false;
+            if (ageings_.empty() && count-- <= 1) break;
         }
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the distance below needs no chain.
         // A batch of random size has no one next marking, and a formula may fail in a marking that no run reaches.
     }
+    ageings_.clear();
     use_distance(*tables.net, target, usual);
     return true;
 }
 
 void Importance::adopt(const GuideChain& chain, const simulation::EngineTables& tables, bool is_finite) {
     places_ = chain.places();
+    ticks_per_unit_ = tables.timebase.per_unit();
     markings_ = chain.markings();
     stay_in_target_ = chain.stay_in_target();
     double least = 1;
@@ -113,7 +130,7 @@ void Importance::adopt(const GuideChain& chain, const simulation::EngineTables& 
         rows_.push_back({chain.knows(state) ? level_of(state) : net::none, static_cast<std::uint32_t>(leaps_.size())});
         for (const GuideChain::Edge& edge : chain.edges(state)) {
             const Level to = edge.earns ? top_of_markings_ : level_of(edge.to);
-            if (to >= rows_.back().level + levels_of_a_leap && has_known_chance(tables, edge.transition))
+            if (to >= rows_.back().level + levels_of_a_leap && edge.transition != net::none && has_known_chance(tables, edge.transition))
                 leaps_.push_back({edge.transition, to});
         }
     }
@@ -135,7 +152,33 @@ void Importance::use_distance(const net::CompiledNet& net, const Target& target,
     top_of_markings_ = as_level(std::ceil(farthest * levels_per_token_)) + 1;
 }
 
-double Importance::ticks_between_looks() const { return std::numbers::ln2 / decay_; }
+Ticks Importance::next_change(const History& history, Ticks now) const {
+    double wait = net::infinity;
+    if (!history.arrivals.empty() && simulation::to_double(now) - history.arrivals.front() <= limit_)
+        wait = std::numbers::ln2 / decay_;
+    for (std::size_t i = 0; i < history.starts.size(); ++i) {
+        if (history.starts[i].time < 0) continue;
+        const double age = simulation::to_double(now - history.starts[i].time) / ticks_per_unit_;
+        wait = std::min(wait, (ageings_[i].phases[ageings_[i].phase_at(age)].end - age) * ticks_per_unit_);
+    }
+    return wait < net::infinity ? now + 1 + simulation::rounded<Ticks>(wait) : simulation::forever;
+}
+
+void Importance::add_phases(const simulation::Engine& run, History& history, std::vector<Tokens>& key) const {
+    history.starts.resize(ageings_.size());
+    for (std::size_t i = 0; i < ageings_.size(); ++i) {
+        const simulation::SimulationState& state = run.state();
+        const simulation::TransitionState& transition = state.transitions[state.tables->slots[ageings_[i].transition]];
+        History::Start& start = history.starts[i];
+        if (transition.clocks == 0) {
+            start = {};
+        } else if (start.time < 0 || start.firings != transition.firings) {
+            start = {run.now(), transition.firings};
+        }
+        const double age = start.time < 0 ? 0 : simulation::to_double(run.now() - start.time) / ticks_per_unit_;
+        key.push_back(static_cast<Tokens>(ageings_[i].phase_at(age)));
+    }
+}
 
 // By Chernoff's bound, the logarithm of the chance that a customer will be late grows with its age at the rate of the
 // tail's decay, and with each service that it must wait for. The customer who is most at risk counts.
@@ -148,9 +191,12 @@ Level Importance::level_of_ages(std::span<const double> arrivals, double now) co
     return std::min(levels_of_ages_ - 1, as_level(levels_per_unit_of_log * risk));
 }
 
-Standing Importance::standing(const simulation::Engine& run, std::span<const double> arrivals, Level before,
-                              std::vector<Tokens>& key) const {
+Standing Importance::standing(const simulation::Engine& run, History& history, Level before, std::vector<Tokens>& key) const {
     const simulation::SimulationState& state = run.state();
+    const std::span<const double> arrivals = history.arrivals;
+    key.resize(places_.size());
+    for (std::size_t i = 0; i < places_.size(); ++i) key[i] = state.places[places_[i]].tokens;
+    if (!ageings_.empty()) add_phases(run, history, key);
     // Only the chain knows what follows a marking that lasts no time, such as one with a customer about to be served.
     const bool lasts = (markings_ && arrivals.empty()) || run.next_time() > run.now();
     if (!lasts && (!markings_ || before >= top_of_markings_)) return {before};
@@ -163,8 +209,6 @@ Standing Importance::standing(const simulation::Engine& run, std::span<const dou
         return {top_of_markings_ - std::min(top_of_markings_, below)};
     }
     if (!markings_) return {};
-    key.resize(places_.size());
-    for (std::size_t i = 0; i < places_.size(); ++i) key[i] = state.places[places_[i]].tokens;
     const std::uint32_t found = markings_->find(key);
     if (found == net::none || rows_[found].level == net::none) return {std::min(before, top_of_markings_)};
     const std::uint32_t first = rows_[found].first_leap;

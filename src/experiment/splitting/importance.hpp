@@ -12,6 +12,8 @@
 
 namespace pnsim::experiment::splitting {
 
+using simulation::Ticks;
+
 /// Levels count from 0, and the highest is the target itself.
 using Level = std::uint32_t;
 
@@ -27,6 +29,19 @@ struct Standing {
     std::span<const Leap> leaps;
 };
 
+/// What the importance needs to know of a run besides its marking. Times are in ticks since the run began. It only guides
+/// the splitting, so it does no harm if it is wrong about a clock that was suspended or a customer who was lost.
+struct History {
+    /// When an ageing clock started, and how often its transition had fired by then.
+    struct Start {
+        Ticks time = -1;  ///< it is negative while the clock does not run
+        std::uint64_t firings = 0;
+    };
+
+    std::vector<double> arrivals;  ///< of the customers who may be late, oldest first
+    std::vector<Start> starts;
+};
+
 /// The importance function of one target. Several threads may use it at once.
 ///
 /// It is the logarithm of the chance of reaching the target, as a GuideChain gives it. If no chain is small enough, it
@@ -40,13 +55,12 @@ public:
                                                       std::span<const statistics::ReplicationData> plain);
 
     [[nodiscard]] Level top() const { return top_of_markings_ + levels_of_ages_; }
-    /// The longest time, in ticks, for which the level may go without a look while someone waits.
-    [[nodiscard]] double ticks_between_looks() const;
+    /// The time at which the level may rise if nothing fires before, or `forever`.
+    [[nodiscard]] Ticks next_change(const History& history, Ticks now) const;
 
-    /// `arrivals` are the times at which the waiting customers came, oldest first. A marking that the chain does not
-    /// know keeps the level `before`. `key` is scratch space.
-    [[nodiscard]] Standing standing(const simulation::Engine& run, std::span<const double> arrivals, Level before,
-                                    std::vector<Tokens>& key) const;
+    /// It brings the starts of `history` up to date. A marking that the chain does not know keeps the level `before`.
+    /// `key` is scratch space.
+    [[nodiscard]] Standing standing(const simulation::Engine& run, History& history, Level before, std::vector<Tokens>& key) const;
 
 private:
     /// What is kept of a state of the chain. Its leaps end where those of the next state begin.
@@ -59,11 +73,14 @@ private:
     bool rank_markings(const simulation::EngineTables& tables, const Target& target, const UsualCourse& usual,
                        std::span<const statistics::ReplicationData> plain);
     void adopt(const GuideChain& chain, const simulation::EngineTables& tables, bool is_finite);
+    void add_phases(const simulation::Engine& run, History& history, std::vector<Tokens>& key) const;
     void use_distance(const net::CompiledNet& net, const Target& target, const UsualCourse& usual);
     [[nodiscard]] Level level_of_ages(std::span<const double> arrivals, double now) const;
 
     Level top_of_markings_ = 0;
     std::vector<net::PlaceId> places_;
+    std::vector<Ageing> ageings_;
+    double ticks_per_unit_ = 1;
     std::optional<MarkingSet> markings_;
     std::vector<Row> rows_;
     std::vector<Leap> leaps_;

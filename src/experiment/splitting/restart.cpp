@@ -117,6 +117,7 @@ void Restart::start_main_run() {
     main.copies = 1;
     main.until_forcing = random_.uniform();
     main.standing = {};
+    main.history.starts.clear();
     if (plan_.is_finite) tally_.crossings[0].add({1, 1});
     look(main);
     adjust_copies(main);
@@ -132,7 +133,7 @@ Restart::Trial& Restart::push_copy() {
         copy.engine = original.engine->clone();
     }
     copy.engine->reseed(new_seed());
-    copy.arrivals = original.arrivals;
+    copy.history = original.history;
     copy.standing = original.standing;
     copy.reward = original.reward;
     copy.copies = original.copies;
@@ -210,10 +211,9 @@ void Restart::force_leap() {
 
 Ticks Restart::next_look(const Trial& trial) const {
     const Ticks now = trial.engine->now();
-    if (plan_.is_finite) return now < plan_.warmup ? plan_.warmup : plan_.limits.until;
-    const Ticks last = depth_ == 0 ? end_of_round_ : forever;
-    if (trial.arrivals.empty() || trial.standing.level == plan_.importance.top()) return last;
-    return std::min(last, now + 1 + simulation::rounded<Ticks>(plan_.importance.ticks_between_looks()));
+    Ticks last = depth_ == 0 ? end_of_round_ : forever;
+    if (plan_.is_finite) last = now < plan_.warmup ? plan_.warmup : plan_.limits.until;
+    return std::min(last, plan_.importance.next_change(trial.history, now));
 }
 
 /// Makes one firing, or lets time pass until something else is to be done.
@@ -256,7 +256,7 @@ void Restart::advance(Trial& trial, double forcing_rate) {
         trial.standing.level = taken->to;
     }
     earn(trial, earned_so_far(trial) - earned);
-    if (reason != StopReason::until || !trial.arrivals.empty()) look(trial);
+    if (reason != StopReason::until || !trial.history.arrivals.empty() || !trial.history.starts.empty()) look(trial);
     has_ended(trial, reason, limits.until) ? end(trial) : adjust_copies(trial);
 }
 
@@ -304,16 +304,15 @@ void Restart::look(Trial& trial) {
             plan_.target.state.evaluate([&](net::Op op, std::uint32_t index) { return state.variable(op, index); });
     }
     const Level before = trial.standing.level;
-    trial.standing = plan_.importance.standing(*trial.engine, trial.arrivals, before, key_);
+    trial.standing = plan_.importance.standing(*trial.engine, trial.history, before, key_);
     trial.has_offered = false;
     if (trial.standing.level > before) count_crossing(before, trial.standing.level, {1 / trial.copies, 1});
 }
 
-// The engine stores tokens in several ways, but it reports every duration, and that tells who has left. The list only
-// guides the splitting, so it does no harm if it is wrong about someone who was lost or came before the main run began.
+// The engine stores tokens in several ways, but it reports every duration, and that tells who has left.
 void Restart::follow_arrivals(Trial& trial) {
     const double now = to_double(trial.engine->now());
-    std::vector<double>& arrivals = trial.arrivals;
+    std::vector<double>& arrivals = trial.history.arrivals;
     for (const double duration : departures_) {
         const auto leaver = std::ranges::lower_bound(arrivals, now - duration - 1);
         if (leaver != arrivals.end()) arrivals.erase(leaver);

@@ -60,7 +60,7 @@ private:
     /// The main run or a copy.
     struct Trial {
         std::unique_ptr<simulation::Engine> engine;
-        std::vector<double> arrivals;  ///< see Importance::standing
+        History history;
         Standing standing;
         double reward = 0;  ///< the value of Target::state
         double copies = 1;
