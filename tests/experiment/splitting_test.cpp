@@ -60,14 +60,25 @@ TEST(Splitting, FindsLateCustomers) {
 }
 
 TEST(Splitting, TakesRepairsOfAnyLaw) {
-    for (const char* repair : {"1", "uniform(min=0, max=2)", "weibull(shape=0.6, scale=1)", "lognormal(mean=1, sd=2)"}) {
-        EXPECT_TRUE(is_split_to_solution(with_rare_measure(units(4, "exponential(rate=1e-4)", repair), "mean(#up == 0)")))
+    for (const char* repair :
+         {"1", "uniform(min=0, max=2)", "weibull(shape=0.6, scale=1)", "lognormal(mean=1, sd=2)"}) {
+        EXPECT_TRUE(
+            is_split_to_solution(with_rare_measure(units(4, "exponential(rate=1e-4)", repair), "mean(#up == 0)")))
             << repair;
     }
 }
 
+// Forcing the common cause alone would give a narrow interval that leaves out the four separate failures.
+TEST(Splitting, AddsUpCausesThatLieAtDifferentDistances) {
+    const Net net = with_rare_measure(
+        units(4, "exponential(rate=1e-3)", "1") + "\ncommon: 4 up -> 4 down delay exponential(rate=1e-12)",
+        "mean(#up == 0)");
+    EXPECT_TRUE(is_split_to_solution(net));
+}
+
 TEST(Splitting, KeepsTheDigitsOfADifferenceFromOne) {
-    EXPECT_TRUE(is_split_to(with_rare_measure(units(3, "exponential(rate=1e-7)", "1, servers inf"), "1 - mean(#up > 0)"), 1e-21));
+    EXPECT_TRUE(is_split_to(
+        with_rare_measure(units(3, "exponential(rate=1e-7)", "1, servers inf"), "1 - mean(#up > 0)"), 1e-21));
 }
 
 TEST(Splitting, ForcesABranchThatNoRunWouldTake) {
@@ -75,7 +86,8 @@ TEST(Splitting, ForcesABranchThatNoRunWouldTake) {
         fault: up -> test delay exponential(rate=1)
         covered: test -> up weight 1e12
         uncovered: test -> down
-        repair: down -> up delay 10)", "mean(#down)");
+        repair: down -> up delay 10)",
+                                      "mean(#down)");
     EXPECT_TRUE(is_split_to(net, 1e-11));
 }
 
@@ -85,7 +97,8 @@ TEST(Splitting, CountsTheTimeOfOutagesThatOnlyCopiesMeet) {
         fault: up -> test delay exponential(rate=1)
         covered: test -> up weight 1e9
         uncovered: test -> down
-        repair: down -> up delay 5e8)", "mean(#down)");
+        repair: down -> up delay 5e8)",
+                                      "mean(#down)");
     EXPECT_TRUE(estimates(run(net, {.precision = 0.05, .budget = 10'000'000}).measure("m"), 1.0 / 3));
 }
 
@@ -96,13 +109,15 @@ TEST(Splitting, EndsCopiesWithTheirFiniteRun) {
     EXPECT_TRUE(is_split_to_solution(with_rare_measure(pair + "\ncrash: 3 down -> 3 up", "count(crash)"), 100));
     const Net ruin = with_rare_measure(R"(place n = 1
         win: n -> 2 n delay exponential(rate=1), guard #n < 12
-        lose: n -> delay exponential(rate=5), guard #n < 12)", "final(#n == 12)");
+        lose: n -> delay exponential(rate=5), guard #n < 12)",
+                                       "final(#n == 12)");
     EXPECT_TRUE(is_split_to(ruin, 4 / (std::pow(5.0, 12) - 1)));
 }
 
 // All clocks start at time 0, so copies that kept them would all fail at the same instants.
 TEST(Splitting, RedrawsClocksGivenTheirAge) {
-    const Net net = with_rare_measure("place up = 4\nfail: up -> delay weibull(shape=2, scale=700), servers inf", "final(#up == 0)");
+    const Net net = with_rare_measure("place up = 4\nfail: up -> delay weibull(shape=2, scale=700), servers inf",
+                                      "final(#up == 0)");
     EXPECT_TRUE(is_split_to(net, std::pow(-std::expm1(-1.0 / 49), 4), {.precision = 0.3, .until = 100}));
 }
 
@@ -110,7 +125,8 @@ TEST(Splitting, RedrawsClocksGivenTheirAge) {
 // whose tail is 0.2 * 0.6^(n - 1).
 TEST(Splitting, FallsBackOnTheDistanceFromTheCondition) {
     const Net net = with_rare_measure(R"net(arrive: -> q*(geometric(mean=2)) delay exponential(rate=0.1)
-        serve: q -> delay exponential(rate=1))net", "mean(#q >= 26)");
+        serve: q -> delay exponential(rate=1))net",
+                                      "mean(#q >= 26)");
     EXPECT_TRUE(is_split_to(net, 0.2 * std::pow(0.6, 25), {.precision = 0.3}));
 }
 
@@ -155,23 +171,27 @@ TEST(WeightedRuns, GiveTheFiguresOfARareJam) {
         done: busy -> idle delay exponential(mean=1)
         clear: jammed -> idle delay exponential(mean=400)
         flow jobs = q, busy, jammed
-        measure prompt = within(jobs, 10, by=any))", "net.pn");
+        measure prompt = within(jobs, 10, by=any))",
+                             "net.pn");
     const Results exact = solve(net);
     const Results found = run(net, {.precision = 0.04, .budget = 20'000'000});
     EXPECT_THAT(found.notes, Contains(says("'jam'", "importance sampling")));
     EXPECT_EQ(found.outcome, Outcome::steady);
     EXPECT_TRUE(estimates(found.flow("jobs").population, exact.flow("jobs").population.value));
     EXPECT_TRUE(estimates(found.flow("jobs").sojourn.mean, exact.flow("jobs").sojourn.mean.value));
-    EXPECT_TRUE(estimates(percentile(found.flow("jobs").sojourn, 99), percentile(exact.flow("jobs").sojourn, 99).value));
+    EXPECT_TRUE(
+        estimates(percentile(found.flow("jobs").sojourn, 99), percentile(exact.flow("jobs").sojourn, 99).value));
     EXPECT_TRUE(estimates(found.measure("prompt"), exact.measure("prompt").value, 0.001));
     EXPECT_TRUE(estimates(found.transition("jam").throughput, 3e-6));
+    EXPECT_TRUE(estimates(found.transition("clear").throughput, 3e-6));
 }
 
 TEST(WeightedRuns, GiveTheFiguresOfADoubleFailure) {
     const Net net = read_net(units(2, "exponential(mean=40000)", "exponential(mean=400)") + R"(
         arrive: -> q delay exponential(rate=0.3)
         serve: q -> delay exponential(rate=1), speed min(#up, 1)
-        flow jobs = q)", "net.pn");
+        flow jobs = q)",
+                             "net.pn");
     const Results found = run(net, {.precision = 0.03, .budget = 30'000'000});
     EXPECT_THAT(found.notes, Contains(says("'fail'", "importance sampling")));
     EXPECT_TRUE(estimates(found.flow("jobs").population, solve(net).flow("jobs").population.value, 0.03));
@@ -183,7 +203,8 @@ TEST(FewVisits, GiveAnIntervalThatAllowsForTheirLengths) {
         tick: up -> up delay exponential(rate=1)
         fail: up -> down delay exponential(rate=1e-3)
         repair: down -> up delay exponential(rate=1)
-        measure m = mean(#down))", "net.pn");
+        measure m = mean(#down))",
+                             "net.pn");
     const double exact = solve(net, {.until = 50}).measure("m").value;
     int held = 0;
     for (std::uint64_t seed = 1; seed <= 200; ++seed) {

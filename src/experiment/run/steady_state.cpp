@@ -201,8 +201,10 @@ private:
         const auto to_beat = [&] {
             return cost * too_wide * too_wide / (rare_events_.has(Excursions::Kind::passing) ? 2 : gain_of_controls);
         };
-        if (has_tried_weighing_ || experiment_.tables->step > 0 || experiment_.reduction_for_size() > 1 ||
-            runs_.effort_left() < least_effort || !(to_beat() > least_effort) ||
+        // These runs would see only those ways to a rare state that begin with a forced firing, so splitting goes
+        // first.
+        if (has_tried_weighing_ || splitting_.may_lack_an_estimate() || experiment_.tables->step > 0 ||
+            experiment_.reduction_for_size() > 1 || runs_.effort_left() < least_effort || !(to_beat() > least_effort) ||
             (!are_widened && cost < least_effort / 8))
             return false;
         std::vector<net::TransitionId> forced = splitting::forceable_transitions(*experiment_.tables, runs_);

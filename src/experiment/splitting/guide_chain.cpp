@@ -54,15 +54,16 @@ std::uint32_t MarkingSet::add(std::span<const Tokens> marking) {
 /// marking, so that what happens anyway, such as a customer's moving down a line, is free.
 class GuideChain::Search {
 public:
-    Search(GuideChain& chain, const Subnet& subnet, std::span<const Ageing> ageings, const Target& target, const UsualCourse& usual)
+    Search(GuideChain& chain, const Subnet& subnet, std::span<const Ageing> ageings, const Target& target,
+           const UsualCourse& usual)
         : chain_(chain),
           subnet_(subnet),
- ageings_(ageings),
+          ageings_(ageings),
           target_(target),
           usual_(usual),
           marking_(subnet.net().initial_marking()),
           rule_(subnet.net(), marking_),
- phases_(ageings.size()) {}
+          phases_(ageings.size()) {}
 
     Finding run() {
         add_usual_markings();
@@ -99,7 +100,8 @@ private:
             if (t == move.transition) {
                 key_.push_back(move.only_ages ? phases_[i] + 1 : 0);
             } else {
-                key_.push_back(phases_[i] > 0 && net::MarkingRule(subnet_.net(), marking).is_enabled(t) ? phases_[i] : 0);
+                key_.push_back(phases_[i] > 0 && net::MarkingRule(subnet_.net(), marking).is_enabled(t) ? phases_[i]
+                                                                                                        : 0);
             }
         }
         const std::uint32_t state = chain_.markings_.add(key_);
@@ -115,7 +117,8 @@ private:
     void add_usual_markings() {
         constexpr double cost_of_an_unusual_start = 3;
         std::map<std::uint32_t, std::size_t> counts;
-        for (const net::Marking& marking : usual_.markings) ++counts[reach(marking, cost_of_an_unusual_start, {net::none})];
+        for (const net::Marking& marking : usual_.markings)
+            ++counts[reach(marking, cost_of_an_unusual_start, {net::none})];
         if (usual_.is_finite) return;
         for (std::size_t covered = 0; 2 * covered < usual_.markings.size();) {
             const auto commonest = std::ranges::max_element(counts, {}, [](const auto& entry) { return entry.second; });
@@ -174,9 +177,9 @@ private:
         double total = is_tangible ? usual_.rate_of_ending : 0;
         double greatest = total;
         for (const Move& move : moves_) {
- total += move.rate;
- greatest = std::max(greatest, move.rate);
- }
+            total += move.rate;
+            greatest = std::max(greatest, move.rate);
+        }
         if (const double reward = is_tangible ? std::abs(rule_.value(target_.state)) : 0; reward > 0) {
             if (cost < cost_of_target_) chain_.stay_in_target_ = 1 / total;
             cost_of_target_ = std::min(cost_of_target_, cost);
@@ -214,7 +217,8 @@ private:
     double cost_of_target_ = net::infinity;
 };
 
-GuideChain::GuideChain(const Subnet& subnet, std::span<const Ageing> ageings, const Target& target, const UsualCourse& usual)
+GuideChain::GuideChain(const Subnet& subnet, std::span<const Ageing> ageings, const Target& target,
+                       const UsualCourse& usual)
     : places_(subnet.places()), markings_(places_.size() + ageings.size()) {
     finding_ = Search(*this, subnet, ageings, target, usual).run();
     if (finding_ != Finding::found) return;

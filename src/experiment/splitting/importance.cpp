@@ -130,7 +130,8 @@ void Importance::adopt(const GuideChain& chain, const simulation::EngineTables& 
         rows_.push_back({chain.knows(state) ? level_of(state) : net::none, static_cast<std::uint32_t>(leaps_.size())});
         for (const GuideChain::Edge& edge : chain.edges(state)) {
             const Level to = edge.earns ? top_of_markings_ : level_of(edge.to);
-            if (to >= rows_.back().level + levels_of_a_leap && edge.transition != net::none && has_known_chance(tables, edge.transition))
+            if (to >= rows_.back().level + levels_of_a_leap && edge.transition != net::none &&
+                has_known_chance(tables, edge.transition))
                 leaps_.push_back({edge.transition, to});
         }
     }
@@ -191,7 +192,8 @@ Level Importance::level_of_ages(std::span<const double> arrivals, double now) co
     return std::min(levels_of_ages_ - 1, as_level(levels_per_unit_of_log * risk));
 }
 
-Standing Importance::standing(const simulation::Engine& run, History& history, Level before, std::vector<Tokens>& key) const {
+Standing Importance::standing(const simulation::Engine& run, History& history, Level before,
+                              std::vector<Tokens>& key) const {
     const simulation::SimulationState& state = run.state();
     const std::span<const double> arrivals = history.arrivals;
     key.resize(places_.size());

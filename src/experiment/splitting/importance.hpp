@@ -29,8 +29,8 @@ struct Standing {
     std::span<const Leap> leaps;
 };
 
-/// What the importance needs to know of a run besides its marking. Times are in ticks since the run began. It only guides
-/// the splitting, so it does no harm if it is wrong about a clock that was suspended or a customer who was lost.
+/// What the importance needs to know of a run besides its marking. Times are in ticks since the run began. It only
+/// guides the splitting, so it does no harm if it is wrong about a clock that was suspended or a customer who was lost.
 struct History {
     /// When an ageing clock started, and how often its transition had fired by then.
     struct Start {
@@ -60,7 +60,8 @@ public:
 
     /// It brings the starts of `history` up to date. A marking that the chain does not know keeps the level `before`.
     /// `key` is scratch space.
-    [[nodiscard]] Standing standing(const simulation::Engine& run, History& history, Level before, std::vector<Tokens>& key) const;
+    [[nodiscard]] Standing standing(const simulation::Engine& run, History& history, Level before,
+                                    std::vector<Tokens>& key) const;
 
 private:
     /// What is kept of a state of the chain. Its leaps end where those of the next state begin.

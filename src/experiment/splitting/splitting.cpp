@@ -19,7 +19,7 @@ constexpr double share_of_budget = 0.8;
 // The effort that a method needs for an interval of ±100% says how good it is. Splitting needs about 5e4, and each unit
 // of its effort takes several times as long as a plain firing.
 constexpr double usual_effort_of_splitting = 5e4;
-constexpr double slowness_of_splitting = 4;
+constexpr double slowness_of_splitting = 8;
 /// A statistic is not rare if its target gets fewer copies than this.
 constexpr double min_copies_at_top = 8;
 constexpr double effort_of_first_measuring = 3e5;
@@ -89,6 +89,7 @@ Cost Splitting::improve(PlainRuns plain) {
     const double least = std::min(effort_before_splitting, static_cast<double>(experiment_.budget()) / 8);
     // Under a fixed step even an exponential clock has memory, so no copy could be given a future of its own.
     if (tables.net->measures.empty() || tables.step > 0 || plain.effort < least) return {};
+    has_looked_ = true;
     before_ = total_cost();
     plain.dataset.split = {};
     start_where_it_pays(plain);
@@ -202,6 +203,18 @@ void Splitting::start(const PlainRuns& plain, Target target) {
     }
 }
 
+bool Splitting::does_not_pay(const PlainRuns& plain, std::uint32_t statistic) const {
+    const Figure figure = Figures(*experiment_.tables, plain.dataset).statistic(statistic);
+    const double width = relative_half_width(figure, estimates_.is_complement(statistic));
+    if (!(width < 0.5)) return false;
+    const double plain_effort = (plain.effort - static_cast<double>(before_.effort)) * width * width;
+    const double own_effort =
+        estimators_.at(statistic).measuring_effort() * std::pow(relative_half_width(estimates_.figure(statistic)), 2);
+    // Where the budget would stop the plain runs, effort counts and not time.
+    const bool plain_would_finish = plain_effort < plain.effort_left * std::pow(experiment_.options.precision, 2);
+    return own_effort * (plain_would_finish ? slowness_of_splitting : 0.5) > plain_effort;
+}
+
 bool Splitting::make_rounds(const PlainRuns& plain) {
     std::vector<std::pair<std::uint32_t, double>> wishes;
     for (const auto& [statistic, estimator] : estimators_) {
@@ -226,16 +239,8 @@ bool Splitting::make_rounds(const PlainRuns& plain) {
             failed_.insert(statistic);
             give_up(statistic);
         } else if (std::optional<Figure> figure = estimator.estimate()) {
-            const bool is_complement = estimator.plan().target.is_complement;
-            const double width = relative_half_width(*figure);
-            estimates_.replace(statistic, std::move(*figure), is_complement);
-            // The plain runs take over again if they turn out to do better for their effort.
-            const double plain_width =
-                relative_half_width(Figures(*experiment_.tables, plain.dataset).statistic(statistic), is_complement);
-            const double plain_effort =
-                (plain.effort - static_cast<double>(before_.effort)) * plain_width * plain_width;
-            if (plain_width < 0.5 && width * width * estimator.measuring_effort() > 2 * plain_effort)
-                give_up(statistic);
+            estimates_.replace(statistic, std::move(*figure), estimator.plan().target.is_complement);
+            if (does_not_pay(plain, statistic)) give_up(statistic);
         }
     }
     return has_worked;

@@ -29,6 +29,10 @@ public:
     Cost improve(PlainRuns plain);
 
     [[nodiscard]] const statistics::SplitEstimates& estimates() const { return estimates_; }
+    /// Whether a measure may have a rare statistic without an estimate, because splitting has not looked or has failed.
+    [[nodiscard]] bool may_lack_an_estimate() const {
+        return !experiment_.tables->net->measures.empty() && (!has_looked_ || !failed_.empty());
+    }
     [[nodiscard]] Notes notes() const;
 
 private:
@@ -38,6 +42,8 @@ private:
     void start(const PlainRuns& plain, Target target);
     /// Makes one more round for each statistic that needs it. Returns false if none did.
     bool make_rounds(const PlainRuns& plain);
+    /// Whether the plain runs have turned out to be the quicker way to the statistic.
+    [[nodiscard]] bool does_not_pay(const PlainRuns& plain, std::uint32_t statistic) const;
     [[nodiscard]] double allowance(const PlainRuns& plain) const;
     void give_up(std::uint32_t statistic);
     [[nodiscard]] Cost total_cost() const;
@@ -47,6 +53,7 @@ private:
     std::set<std::uint32_t> tried_;
     std::set<std::uint32_t> failed_;  ///< those for which the copies did not get to the target, or not back
     statistics::SplitEstimates estimates_;
+    bool has_looked_ = false;
     Cost abandoned_;
     Cost before_;  ///< the total when `improve` was called
 };

@@ -23,7 +23,8 @@ WeightedRun::WeightedRun(const Forcing& forcing, const simulation::Engine& plain
       random_(seed_, 0, simulation::Purpose::choice),
       is_rare_(tables_.transitions),
       stack_(stages),
-      chances_(forcing.transitions.size()) {
+      chances_(forcing.transitions.size()),
+      dropped_(tables_) {
     for (const net::TransitionId t : forcing.transitions) is_rare_[t] = true;
     for (Trial& trial : stack_) trial.engine = plain.clone();
 }
@@ -34,8 +35,7 @@ void WeightedRun::begin_round(Ticks length) {
     Trial& main = stack_.front();
     main.copies_to_make = 0;
     main.steps_looked_at = 0;
-    simulation::Accumulators dropped(tables_);
-    main.engine->collect(dropped, nullptr);
+    main.engine->collect(dropped_, nullptr);
     end_of_round_ = main.engine->now() + length;
     records_.assign(stages, statistics::ReplicationData(tables_));
 }
@@ -68,8 +68,14 @@ simulation::StopReason WeightedRun::advance(Trial& trial, simulation::Limits lim
 
 void WeightedRun::change_stage(Trial& trial, std::size_t stage) {
     records_[trial.stage].collect(*trial.engine);
-    if (stage > trial.stage) ++tally_.by_stage[stage].entries;
     trial.stage = stage;
+}
+
+// A rare firing that comes by itself is recorded before the stage changes. So what a forced one records would count
+// twice, and is dropped. Only the firing itself is easy to move to the later stage, where it is estimated better.
+void WeightedRun::count_entry(std::size_t stage, net::TransitionId by) {
+    ++tally_.by_stage[stage].entries;
+    ++records_[stage].accumulators.transitions[by].firings;
 }
 
 void WeightedRun::step() {
@@ -77,13 +83,18 @@ void WeightedRun::step() {
     if (trial.copies_to_make > 0) return force();
     simulation::Engine& engine = *trial.engine;
     const simulation::Listener stop_at_rare_firing = [&](const net::Transition& fired, bool, double) {
-        if (is_rare_[static_cast<std::size_t>(&fired - tables_.net->transitions.data())]) engine.interrupt();
+        last_fired_ = static_cast<net::TransitionId>(&fired - tables_.net->transitions.data());
+        if (is_rare_[last_fired_]) engine.interrupt();
     };
     const auto unseen = static_cast<std::uint64_t>(std::log(random_.uniform()) / std::log1p(-1 / steps_per_look));
     const simulation::StopReason reason =
         advance(trial, {.effort = engine.effort() + std::exchange(trial.steps_looked_at, 0) + unseen,
                         .listener = trial.stage + 1 < stages ? &stop_at_rare_firing : nullptr});
-    if (reason == simulation::StopReason::interrupted) return change_stage(trial, trial.stage + 1);
+    if (reason == simulation::StopReason::interrupted) {
+        change_stage(trial, trial.stage + 1);
+        --records_[trial.stage - 1].accumulators.transitions[last_fired_].firings;
+        return count_entry(trial.stage, last_fired_);
+    }
     if (reason == simulation::StopReason::effort) return look(trial);
     // Only the main run has an end. A copy that stops otherwise is dead, and so can never come back.
     records_[trial.stage].collect(engine);
@@ -143,11 +154,12 @@ void WeightedRun::force() {
     copy.stage = original.stage + 1;
     copy.copies_to_make = 0;
     copy.steps_looked_at = 0;
-    ++tally_.by_stage[copy.stage].entries;
+    count_entry(copy.stage, chosen);
     seed_.run += std::uint64_t{1} << 16U;
     copy.engine->become(*original.engine);
     copy.engine->reseed(seed_);
-    copy.engine->fire(chosen, &records_[copy.stage]);
+    copy.engine->fire(chosen);
+    copy.engine->collect(dropped_, nullptr);
     ++tally_.firings;
 }
 

@@ -69,6 +69,7 @@ private:
     /// Fills in `chances_`, and returns their sum. They are rates per tick if no immediate transition is enabled.
     double find_chances(const simulation::Engine& run, bool is_vanishing);
     void change_stage(Trial& trial, std::size_t stage);
+    void count_entry(std::size_t stage, net::TransitionId by);
 
     const Forcing& forcing_;
     const simulation::EngineTables& tables_;
@@ -81,6 +82,8 @@ private:
     Tally tally_;
     std::vector<statistics::ReplicationData> records_;
     std::vector<double> chances_;
+    simulation::Accumulators dropped_;
+    net::TransitionId last_fired_ = 0;
 };
 
 }  // namespace pnsim::experiment::splitting

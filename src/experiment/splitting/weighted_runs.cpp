@@ -202,6 +202,7 @@ double WeightedRuns::lack_of_entries() const {
 bool WeightedRuns::run(const Judge& too_wide, double effort_to_beat) {
     experiment_.workers.begin_stage("forcing rare events", 0);
     if (!find_copies(std::min(plain_.effort_left(), effort_to_beat) / 3)) return false;
+    if (std::ranges::max(contributions()) < experiment_.options.precision / 4) return false;
     // A round that is cut short is worthless, so each leaves room to cost far more than was planned.
     for (double wanted = std::min(8 * effort_of_a_trial_round, plain_.effort_left() / 2);;) {
         experiment_.workers.begin_stage("forcing rare events", wanted);

@@ -23,7 +23,7 @@ public:
     WeightedRuns(const Experiment& experiment, LongRuns& plain, std::vector<net::TransitionId> transitions);
 
     /// Runs until the figures are precise or the budget is spent. It gives up, and returns false, if the copies do not
-    /// come back or if the precision would take more than `effort_to_beat`.
+    /// come back, if they add little to the main figures, or if the precision would take more than `effort_to_beat`.
     bool run(const Judge& too_wide, double effort_to_beat);
 
     [[nodiscard]] const Forcing& forcing() const { return forcing_; }
