@@ -179,7 +179,7 @@ private:
         }
         // Other numbers of this size are seconds, or have few decimals, or spread further.
         const auto has_many_decimals = [](double days) { return std::abs(std::remainder(days, 1e-4)) > 1e-7; };
-        if (least < 36526 || least > 73050 || named.value_or(seconds_per_day) != seconds_per_day ||
+        if (least < 36526 || least > 73050 || (named > 0 && named != seconds_per_day) ||
             std::ranges::none_of(table_.found.columns.front(), has_many_decimals))
             return;
         table_.change_all([origin = std::floor(least)](double days) {
