@@ -42,7 +42,7 @@ std::optional<WorstInterval> worst_interval(const Results& results, const Labels
         const Labels::Figure figure = labels.figure(column);
         const std::optional<Extreme> extreme = extreme_of(column.values, figure.better != Better::higher);
         if (!extreme) continue;
-        const WorstInterval found{figure, column.values[extreme->row], *extreme};
+        WorstInterval found{figure, column.values[extreme->row], *extreme};
         if (figure.better != Better::unknown) return found;
         // An exact solution has no durations by interval, so there the most crowded one stands for the worst.
         if (column.kind == FigureKind::population && !fullest) fullest = found;

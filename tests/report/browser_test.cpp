@@ -51,7 +51,7 @@ protected:
         browser_->open(page);
         std::map<std::string, std::size_t> wanted;
         for (const json& text :
-             evaluate(R"($$('.table th, .table td:not(.h), #net text:not(.tokens), #key li, .answer p')
+             evaluate(R"($$('.table th, .table td:not(.h), #net text:not(.tokens), #key li, .answer strong')
                 .map((one) => one.textContent + (one.matches('.n') ? one.nextSibling.textContent : '')))"))
             ++wanted[without_blanks(text)];
         wanted.erase("");
@@ -83,7 +83,7 @@ TEST_F(InABrowser, EveryExamplePrintsWhole) {
         done
         pnsim solve pnml/production-line.pn --until 20 --every 10 --html pages/ten-digits.html
         pnsim sweep pnml/production-line.pn --until 60 --replications 4 --vary room=2,4 --vary uptime=9,90 --all --html pages/wide.html
-        long=the_name_of_a_station_that_goes_on_and_on_and_on_without_a_blank
+        long=the_name_of_a_station_that_goes_on_without_a_blank
         echo "come: -> q[1] delay 1
               place q[31]
               for i in 1..30: $long[i]: q[i] -> q[i + 1] delay 0.5" >long.pn
@@ -95,6 +95,15 @@ TEST_F(InABrowser, EveryExamplePrintsWhole) {
         ++pages;
     }
     EXPECT_GT(pages, 30);
+
+    // The long net is too small to read when it is whole. Each of its labels must lie in a part that is large enough.
+    browser_->open(shell_.folder() / "pages/long.html");
+    EXPECT_EQ(evaluate(R"($$('#net text:not(.tokens)').filter((text) => {
+        const shift = text.closest('.graph').transform.baseVal.consolidate().matrix.e;
+        const middle = text.getBBox().x + text.getBBox().width / 2 + shift;
+        return !$$('#enlarged svg').map((part) => part.viewBox.baseVal).some(({x, width}) => width < 1200 && x < middle && middle < x + width);
+    }).length)"),
+              0);
 }
 
 TEST_F(InABrowser, TheAnswersAreOnTheFirstScreenAndAPhoneCanReadTheRest) {

@@ -65,6 +65,21 @@ TEST(FirstScreen, TakesNoOtherWayOutForALoss) {
                 says("1 jobs  per time unit, by way of left (75%) and right (25%)", "Nothing for lack of room"));
 }
 
+TEST(FirstScreen, CountsThoseWhoAreOustedAsLost) {
+    const Net net = load_net(PNSIM_SOURCE_DIR "/pnml/preemption-with-loss.pn");
+    EXPECT_THAT(page_of(net, solve(net)), says("by way of finish.", "by oust before they are served"));
+}
+
+TEST(FirstScreen, CountsAllThatCameOutOfARunThatDiesEarly) {
+    const Net net = net_of("place q = 3\nserve: q -> delay 1\nflow jobs = q");
+    EXPECT_THAT(page_of(net, run(net, {.until = 100})), says("about 3 in all"));
+    EXPECT_THAT(page_of(net, run(net)), says("about 3 in all", "3 time units  until the end"));
+    const Net open =
+        net_of("come: -> q delay exponential(rate=2)\nplace q capacity 1\nserve: q -> delay exponential(rate=1e9)");
+    EXPECT_THAT(page_of(open, run(open, {.until = 50, .replications = 4, .warmup = 10})),
+                says("Runs of 40 time units after a warm-up of 10 time units"));
+}
+
 TEST(FirstScreen, SaysThatAnOverloadedQueueHasNoMean) {
     const Net net =
         net_of("come: -> q delay exponential(rate=2)\nserve: q -> delay exponential(rate=1)\nflow jobs = q");

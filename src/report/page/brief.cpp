@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "pnsim/model/expression.hpp"
 #include "report/intervals.hpp"
@@ -54,7 +55,15 @@ class Briefing {
 public:
     Briefing(const Results& results, const Labels& labels)
         : results_(results), labels_(labels), flows_(main_flows(results)) {
-        for (const PlaceResults& place : results.places) places_[place.name] = &place;
+        std::unordered_set<std::string_view> in_flows;
+        for (const FlowResults& flow : results.flows) {
+            in_flows.insert(flow.places.begin(), flow.places.end());
+            servers_.insert(flow.servers.begin(), flow.servers.end());
+        }
+        for (const PlaceResults& place : results.places) {
+            if (place.ways_out.size() < 2 || !in_flows.contains(place.name)) continue;
+            for (const WayOutResults& way : place.ways_out) contested_places_.emplace(way.transition, &place);
+        }
         for (const TransitionResults& transition : results.transitions) transitions_[transition.name] = &transition;
     }
 
@@ -97,26 +106,24 @@ private:
     }
 
     /// Says how those who take this exit leave without being served, if the figures show that they do. A timed way
-    /// out of a queue, beside the way to its server, is its customers' patience.
+    /// out of a queue is its customers' patience, and any way out beside a server cuts its service short.
     [[nodiscard]] std::string how_unserved(const FlowResults& flow, const GateResults& exit) const {
-        if (flow.exits.size() < 2 || flow.servers.empty() || std::ranges::count(flow.servers, exit.transition) > 0)
-            return {};
+        if (flow.exits.size() < 2 || flow.servers.empty() || servers_.contains(exit.transition)) return {};
         if (exit.sojourn.mean.value == 0 && exit.rate.value > 0) return "are turned away at once by " + exit.transition;
-        if (!flow.queue_length || !transitions_.at(exit.transition)->timed) return {};
-        for (const std::string& name : flow.places) {
-            const std::vector<WayOutResults>& ways = places_.at(name)->ways_out;
-            if (ways.size() > 1 && std::ranges::count(ways, exit.transition, &WayOutResults::transition) > 0)
-                return "leave " + name + " by " + exit.transition + " before they are served";
-        }
-        return {};
+        const auto queue = contested_places_.find(exit.transition);
+        if (!flow.queue_length || queue == contested_places_.end()) return {};
+        const auto serves = [&](const WayOutResults& way) { return servers_.contains(way.transition); };
+        if (!transitions_.at(exit.transition)->timed && std::ranges::none_of(queue->second->ways_out, serves))
+            return {};
+        return "leave " + queue->second->name + " by " + exit.transition + " before they are served";
     }
 
     /// Restates a rate as a number for a whole run, or else for an hour.
     [[nodiscard]] std::string in_other_words(const Estimate& rate) const {
         if (!(rate.value > 0)) return {};
         const auto in = [&](double time) { return plain_number({rate.value * time, 0.0}); };
-        if (results_.finite && results_.end_time && results_.end_time->value > results_.warmup)
-            return " That is about " + in(results_.end_time->value - results_.warmup) + " in all.";
+        if (const std::optional<double> length = measured_length(results_))
+            return " That is about " + in(*length) + " in all.";
         const std::optional<double> unit = seconds_in(results_.time_unit);
         return unit == 1.0 || unit == 60.0 ? " That is about " + in(3600 / unit.value_or(1)) + " an hour." : "";
     }
@@ -182,7 +189,9 @@ private:
     void add_losses(const FlowResults& flow, Answer& answer) const {
         const std::size_t before = answer.lines.size();
         const auto add = [&](const Estimate& figure, const std::string& words) {
-            if (answer.lines.size() < before + max_in_an_answer) answer.lines.push_back({share(figure), words + "."});
+            if (answer.lines.size() < before + max_in_an_answer)
+                answer.lines.push_back(
+                    {share(figure), words + (figure.never_seen && figure.value == 0 ? ". The runs saw none." : ".")});
         };
         if (can_happen(flow.loss)) add(flow.loss, "of the " + customers_of(flow) + " find no room, and are lost");
         for (const GateResults& exit : flow.exits) {
@@ -199,9 +208,12 @@ private:
 
     /// With several exits, only the model's author knows whether one of them is a loss.
     [[nodiscard]] Answer::Line no_loss() const {
-        if (std::ranges::all_of(flows_, [](const FlowResults* flow) { return flow->exits.size() == 1; }))
-            return {"Nothing", "is turned away."};
-        return {"Nothing for lack of room.", "Every way out, wanted or not, counts under what comes out."};
+        const auto is_served = [&](const GateResults& exit) { return servers_.contains(exit.transition); };
+        const auto is_clear = [&](const FlowResults* flow) {
+            return flow->exits.size() == 1 || std::ranges::all_of(flow->exits, is_served);
+        };
+        if (std::ranges::all_of(flows_, is_clear)) return {"Nothing", "is turned away."};
+        return {"Nothing for lack of room", "Every way out, wanted or not, counts under what comes out."};
     }
 
     /// A net without flows has no customers to count, but its tokens may still leave it or be lost.
@@ -278,11 +290,22 @@ private:
     const Results& results_;
     const Labels& labels_;
     std::vector<const FlowResults*> flows_;
-    std::unordered_map<std::string_view, const PlaceResults*> places_;
+    std::unordered_set<std::string_view> servers_;
+    /// For a transition that takes customers from a place that has other ways out, that place.
+    std::unordered_map<std::string_view, const PlaceResults*> contested_places_;
     std::unordered_map<std::string_view, const TransitionResults*> transitions_;
 };
 
 }  // namespace
+
+// The end time will not do, because a run that dies early is still measured up to its limit.
+std::optional<double> measured_length(const Results& results) {
+    for (const TransitionResults& transition : results.transitions) {
+        if (transition.count && transition.throughput.value > 0)
+            return transition.count->value / transition.throughput.value;
+    }
+    return std::nullopt;
+}
 
 std::vector<Answer> answers_in(const Results& results, const Labels& labels) {
     return Briefing(results, labels).answers();

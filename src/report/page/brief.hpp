@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -24,6 +25,9 @@ struct Answer {
     Tone tone = Tone::neutral;
     std::string formula;  ///< the definition of a measure
 };
+
+/// The mean time over which the rates of a finite run were measured. There is none for a steady state.
+[[nodiscard]] std::optional<double> measured_length(const Results& results);
 
 /// Answers what comes out, how long it takes, what is lost and where the bottleneck is, and gives the first measures.
 /// A question that the model has no answer to is left out.

@@ -132,8 +132,8 @@ private:
                 // A very wide interval counts only up to the size of its value, or it would flatten the other points.
                 const double extent =
                     std::min(y.half_width.value_or(0), std::abs(y.value) + (y.value == 0 ? HUGE_VAL : 0));
-                y_.include(y.value + extent);
-                y_.include(y.never_seen ? y.value : y.value - extent);
+                y_.include(chart_.is_share ? std::min(1.0, y.value + extent) : y.value + extent);
+                if (!y.never_seen) y_.include(chart_.is_share ? std::max(0.0, y.value - extent) : y.value - extent);
             }
         }
         for (const Chart::OffScale& point : chart_.off_scale) x_.include(point.x);
@@ -294,15 +294,21 @@ private:
             body_ +=
                 fmt::format(R"(<circle class="mark" cx="{:.1f}" cy="{:.1f}" r="7" fill="none" stroke="#0f172a" {}/>)",
                             x_at(x), y_at(y), words.empty() ? R"(stroke-dasharray="2 2")" : R"(stroke-width="2")");
-            if (words.empty()) continue;
-            // The words go on the side that faces away from the other points, if the plot has room for them there.
-            const bool is_low = y_.share(y) < 0.5;
-            const bool goes_below = is_low ? y_at(y) + 24 < bottom() : y_at(y) - 12 < top_ - 4;
-            const std::string label = shortened(words, letters_that_fit(right_ - left_, digit_width));
-            centred_text(std::max(x_at(x), left_ + digit_width * letters_in(label) / 2),
-                         y_at(y) + (goes_below ? 21 : -12), label,
-                         fmt::format(R"(fill="#0f172a" font-weight="600" {})", halo));
+            if (!words.empty()) draw_words_of_mark(x_at(x), y_at(y), words);
         }
+    }
+
+    /// The words go on the side that faces away from the other points, or beside the ring if that side has no room.
+    void draw_words_of_mark(double x, double y, const std::string& words) {
+        const std::string label = shortened(words, letters_that_fit(right_ - left_, digit_width));
+        const double half = digit_width * letters_in(label) / 2;
+        double baseline = y > top_ + plot_height / 2 ? y + 21 : y - 12;
+        if (baseline > bottom() - 2 || baseline < top_ - 4) {
+            x += (x > (left_ + right_) / 2 ? -1 : 1) * (half + 12);
+            baseline = y + 4;
+        }
+        centred_text(std::max(x, left_ + half), baseline, label,
+                     fmt::format(R"(fill="#0f172a" font-weight="600" {})", halo));
     }
 
     /// Draws the strip that begins at the height `upper`. Points with the same x stand side by side in it.
@@ -315,7 +321,7 @@ private:
         for (const auto& [x, colour, is_unstable] : chart_.off_scale) columns[x][colour] |= is_unstable;
         for (const auto& [x, points] : columns) {
             const double half = 5 * static_cast<double>(points.size() - 1);
-            double across = std::clamp(x_at(x), left_ + half, right_ - half) - half;
+            double across = std::clamp(x_at(x), left_ + half + 6, right_ - half) - half;
             for (const auto& [colour, is_unstable] : points) {
                 path(fmt::format("M{:.1f},{}{}", across, upper + strip_height / 2,
                                  is_unstable ? "m-4,-4l8,8m0,-8l-8,8" : "m0,-5l5,5l-5,5l-5,-5z"),

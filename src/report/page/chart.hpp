@@ -66,6 +66,8 @@ struct Chart {
     /// Points off the scale are drawn on its bad side: below it if this is set, and else above.
     bool higher_is_better = false;
     std::vector<Mark> marks;
+    /// The values lie from 0 to 1, so the scale need not hold a confidence interval that reaches further.
+    bool is_share = false;
     /// If it is not 0, x is a moment in units of this many seconds, and the axis shows clock times.
     double clock_seconds = 0;
 };

@@ -62,8 +62,12 @@ std::string answers_markup(const std::vector<Answer>& answers) {
     std::string markup;
     for (const auto& [question, lines, tone, formula] : answers) {
         std::string body = element("h3", escaped(question));
-        for (const auto& [figure, words] : lines)
-            body += element("p", element("strong", escaped(figure)) + " " + escaped(words));
+        for (const auto& [figure, words] : lines) {
+            // Where the figure and the words share a line, a new sentence needs a full stop before it.
+            const bool is_sentence = !words.empty() && words.front() >= 'A' && words.front() <= 'Z';
+            body += element(
+                "p", element(is_sentence ? "strong class=stop" : "strong", escaped(figure)) + " " + escaped(words));
+        }
         if (!formula.empty())
             body += element("p", element("code", escaped(report::shortened(formula, longest_formula))));
         markup += element(fmt::format("div class='answer{}{}'", tones.at(static_cast<std::size_t>(tone)),
@@ -80,8 +84,14 @@ std::string headline_markup(const Results& results, const Document& document, co
     if (results.partial || results.outcome == Outcome::unstable || results.outcome == Outcome::imprecise)
         return element("p class='headline warning'", escaped(lead + document.headline));
     std::string words = results.finite ? "Runs from the start until they finish" : "Averages in the long run";
-    if (results.outcome == Outcome::horizon && results.end_time)
-        words = "The first " + report::plain_number(*results.end_time, report::Quantity::time, labels);
+    if (results.outcome == Outcome::horizon) {
+        const std::optional<double> length = report::measured_length(results);
+        const auto in_words = [&](double time) {
+            return report::plain_number({time, 0.0}, report::Quantity::time, labels);
+        };
+        words = length ? "Runs of " + in_words(*length) : "Runs";
+        words += results.warmup > 0 ? " after a warm-up of " + in_words(results.warmup) : " from the start";
+    }
     words += results.states || results.period || results.exact
                  ? ", worked out exactly."
                  : fmt::format(", from a simulation. ± gives the margin of error, at {:g}% confidence.",

@@ -4,15 +4,40 @@
     const byId = (id) => document.getElementById(id);
     const picture = document.querySelector("#net svg");
 
+    function addShape(parent, tag, attributes) {
+        const shape = document.createElementNS(picture.namespaceURI, tag);
+        for (const [name, value] of Object.entries(attributes)) shape.setAttribute(name, value);
+        return parent.appendChild(shape);
+    }
+
+    // On paper the picture shrinks until it is whole. If nobody could read it then, it follows in overlapping parts.
+    function addPartsForPaper(section) {
+        const { width, height } = picture.viewBox.baseVal;
+        const mostParts = 24;
+        let side = 900; // so many of the picture's units across a sheet leave its words about 6 points high
+        if (Math.max(width, height) <= 1.2 * side) return;
+        const partsIn = (length) => Math.max(1, Math.ceil((length - side) / (0.85 * side)) + 1);
+        while (partsIn(width) * partsIn(height) > mostParts) side *= 1.1;
+        const starts = (length) =>
+            Array.from({ length: partsIn(length) }, (_, i) => (i && (i * (length - side)) / (partsIn(length) - 1)));
+        const parts = Object.assign(document.createElement("div"), { id: "enlarged", className: "on-paper" });
+        parts.appendChild(document.createElement("h3")).textContent = "The net again, enlarged in overlapping parts";
+        for (const y of starts(height)) {
+            for (const x of starts(width)) {
+                const part = addShape(parts, "svg", { viewBox: `${x} ${y} ${side} ${Math.min(side, height)}` });
+                addShape(part, "use", { href: `#${picture.querySelector("g").id}` });
+            }
+        }
+        section.after(parts);
+    }
+
     // A picture shrinks to its frame only while its words stay legible; then it scrolls, to the bottleneck at first.
     if (picture) {
         const frame = byId("net");
         picture.style.minWidth = `${0.75 * picture.width.baseVal.value}px`;
         picture.style.maxWidth = "100%";
         picture.style.height = "auto";
-        // On paper it has to shrink until it is whole, so a long net gets a sheet that is turned on its side.
-        const [width, height] = [picture.width.baseVal.value, picture.height.baseVal.value];
-        if (width > 1400 && width > 1.4 * height) frame.closest("section").classList.add("landscape");
+        addPartsForPaper(frame.closest("section"));
         requestAnimationFrame(() => {
             const target = picture.querySelector(".bottleneck")?.getBoundingClientRect();
             if (!target) return;
@@ -28,12 +53,6 @@
     const calm = matchMedia("(prefers-reduced-motion: reduce)").matches;
     let position = 0;
     let timer = null;
-
-    function addShape(parent, tag, attributes) {
-        const shape = document.createElementNS(picture.namespaceURI, tag);
-        for (const [name, value] of Object.entries(attributes)) shape.setAttribute(name, value);
-        return parent.appendChild(shape);
-    }
 
     const counters = new Map();
     for (const node of picture?.querySelectorAll("g.place") ?? []) {

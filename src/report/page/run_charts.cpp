@@ -40,6 +40,7 @@ void add_intervals(const Results& results, const Labels& labels, std::vector<Cha
                     .y_title = labels.with_unit(figure),
                     .traces = {Chart::Trace{}},
                     .goals = labels.bounds_on(column.heading),
+                    .is_share = figure.quantity == Quantity::share,
                     .clock_seconds = labels.clock_seconds()};
         for (std::size_t i = 0; i < column.values.size(); ++i)
             chart.traces.front().samples.push_back(

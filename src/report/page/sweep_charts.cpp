@@ -189,7 +189,8 @@ private:
                   .y_title = labels_.with_unit(figure),
                   .categories = along.categories,
                   .goals = labels_.bounds_on(column.heading),
-                  .higher_is_better = figure.better == Better::higher});
+                  .higher_is_better = figure.better == Better::higher,
+                  .is_share = figure.quantity == Quantity::share});
         for (const Group& group : groups) {
             chart.traces.push_back({group.name, style, chart.traces.size()});
             for (const std::size_t r : group.rows)
