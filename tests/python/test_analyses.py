@@ -47,6 +47,12 @@ class AsTheCommandLine(InScratchFolder):
         self.expect(net.structure(), "structure", REPAIR)
         self.expect(net.invariants(), "invariants", REPAIR)
 
+    def test_formula_file(self):
+        net, formulas = "pnml/coloured/philosophers.pnml", "pnml/coloured/philosophers-properties.xml"
+        found = pnsim.load(net).check_properties(formulas)
+        self.expect(found, "reach", net, f"--properties={formulas}")
+        self.assertEqual(list(found.to_frame().answer), [2, True, False])
+
     def test_sweep(self):
         net = pnsim.load(REPAIR)
         self.expect(net.sweep({"machines": numpy.arange(2, 4), "uptime": "5..6"}, until="10 * uptime", replications=4,
@@ -153,8 +159,9 @@ class Results(InScratchFolder):
                              list(table["repairs L"]))
 
     def test_pickling_keeps_the_figures(self):
-        results = pnsim.load(REPAIR).solve()
+        results = pnsim.load(REPAIR).solve(goals="mean(#broken) < 1")
         again = pickle.loads(pickle.dumps(results))
+        self.assertEqual(again.goals, ["met"])
         self.assertEqual((again, repr(again)), (results, repr(results)))
         self.assertEqual(pickle.loads(pickle.dumps(results.places)), results.places)
         self.assertRaisesRegex(pnsim.Error, "pickled", again.to_html)
@@ -164,8 +171,9 @@ class Results(InScratchFolder):
             pnsim.load(REPAIR).reach(most_states=3).to_frame()
 
     def test_a_limit_gives_no_verdict(self):
-        found = pnsim.load(REPAIR).set(machines=50).reach(most_states=3, assertion="#broken < 20")
-        self.assertEqual((found.complete, found.assertion), (False, None))
+        net = pnsim.load(REPAIR).set(machines=50)
+        found = net.reach(most_states=3, formulas="AG (#broken == 20 -> EX #broken == 21)")
+        self.assertEqual((found.complete, found.formulas[0].holds), (False, None))
 
 
 class Nets(InScratchFolder):

@@ -8,8 +8,10 @@
 #include "pnsim/experiment/illustrate.hpp"
 #include "pnsim/experiment/plans.hpp"
 #include "pnsim/formats/plan.hpp"
+#include "pnsim/formats/properties.hpp"
 #include "pnsim/report/markings.hpp"
 #include "pnsim/report/page.hpp"
+#include "pnsim/report/properties.hpp"
 
 namespace pnsim::python {
 namespace {
@@ -32,42 +34,71 @@ Illustrations illustrated(const Net& net, RunOptions options, const Results& res
     return shown;
 }
 
-/// `options` are those of the run, or of a run that is like the solution.
-Answer answer_with_page(const std::shared_ptr<const Net>& net, const RunOptions& options, Results found) {
+/// Judges the goals, and gives the results their forms. `options` are those of the run, or of one like the solution.
+Answer answer_with_page(Net flat, const RunOptions& options, const Texts& goals, Results found) {
+    const auto net = shared(std::move(flat));
+    const auto judged = shared(judge_goals(*net, goals, found));
+    // The page says in a place of its own whether the goals are met, so its results lack those notes.
     const auto results = shared(std::move(found));
-    Answer answer = answer_of(results);
+    auto noted = results;
+    if (!goals.empty()) {
+        Results copy = *results;
+        for (const Note& note : goal_notes(copy, {.captions = captions_of(*net), .goals = *judged}))
+            copy.notes.push_back(note);
+        noted = shared(std::move(copy));
+    }
+    const auto shown = [=](const View& view) {
+        Illustrations all = illustrated(*net, options, *results, view);
+        all.goals = *judged;
+        return all;
+    };
+    Answer answer = answer_of(noted);
     answer.forms["csv"] = [results](const View&) {
         return Rendered{results->intervals.empty() ? as_csv(*results) : intervals_as_csv(*results)};
     };
     answer.forms["page"] = [=](const View& view) {
-        return Rendered{as_html(*results, illustrated(*net, options, *results, view), {.tables = view.table})};
+        return Rendered{as_html(*results, shown(view), {.tables = view.table})};
     };
-    answer.forms["chart"] = [=](const View& view) {
-        return Rendered{as_svg(*results, illustrated(*net, options, *results, view))};
+    answer.forms["chart"] = [=](const View& view) { return Rendered{as_svg(*results, shown(view))}; };
+    answer.forms["goals"] = [judged](const View&) {
+        Rendered words;
+        for (const GoalResults& goal : *judged) words.bytes.append(name_of(goal.verdict)).append(" ");
+        return words;
     };
     return answer;
 }
 
 Answer run_net(const LoadedNet& model, const Given& given, const Job& job) {
-    const auto net = shared(model.expanded());
-    const auto request = filled_in<RunRequest>(given, *net);
+    Net net = model.expanded();
+    const auto request = filled_in<RunRequest>(given, net);
+    add_goal_measures(net, request.goals, SourcePosition::in("`goals`"));
     RunOptions options = request.options;
     options.stop = job.stop;
     options.progress = job.progress;
-    Results results = run(*net, options);
-    if (request.check && !results.partial) check_against_exact(*net, options, results);
+    Results results = run(net, options);
+    if (request.check && !results.partial) check_against_exact(net, options, results);
     results.provenance.changes = model.changes;
-    return answer_with_page(net, request.options, std::move(results));
+    return answer_with_page(std::move(net), request.options, request.goals, std::move(results));
 }
 
 Answer solve_net(const LoadedNet& model, const Given& given, const Job& job) {
-    const auto net = shared(model.expanded());
-    auto options = filled_in<SolveOptions>(given, *net);
+    Net net = model.expanded();
+    auto [options, goals] = filled_in<SolveRequest>(given, net);
+    add_goal_measures(net, goals, SourcePosition::in("`goals`"));
     attend(options.limits, job);
-    Results results = solve(*net, options);
+    Results results = solve(net, options);
     results.provenance.changes = model.changes;
     const RunOptions alike{.until = options.until, .stop_when = options.stop_when, .threads = options.limits.threads};
-    return answer_with_page(net, alike, std::move(results));
+    return answer_with_page(std::move(net), alike, goals, std::move(results));
+}
+
+/// The formula file is given under the name "file".
+Answer answer_formula_file(const LoadedNet& model, const Given& given, const Job& job) {
+    const Net net = model.expanded();
+    auto options = filled_in<PropertyOptions>(given);
+    attend(options.limits, job);
+    const LoadOptions loading{.before_reading = model.loading.before_reading};
+    return answer_of(shared(check_properties(net, load_properties(given.at("file").at(0), net, loading), options)));
 }
 
 Answer reach_net(const LoadedNet& model, const Given& given, const Job& job) {
@@ -170,6 +201,7 @@ Answer analyse(const std::string& operation, const LoadedNet& model, const Given
         {"run", run_net},
         {"solve", solve_net},
         {"reach", reach_net},
+        {"check_properties", answer_formula_file},
         {"structure", analyse_structure<StructureOptions, structure>},
         {"invariants", analyse_structure<InvariantOptions, invariants>},
     };

@@ -12,7 +12,7 @@
 
 namespace pnsim::python {
 
-/// `operation` is "run", "solve", "reach", "structure" or "invariants".
+/// `operation` is "run", "solve", "reach", "check_properties", "structure" or "invariants".
 [[nodiscard]] Answer analyse(const std::string& operation, const LoadedNet& model, const Given& given, const Job& job);
 
 /// The points of a sweep.

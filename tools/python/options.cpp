@@ -132,6 +132,20 @@ std::vector<Option> limits_of(SearchLimits& limits) {
     };
 }
 
+/// These are the rows that `reach` and `check_properties` share.
+std::vector<Option> search_options(auto& options) {
+    return joined(
+        {
+            flag("untimed", options.untimed, "Ignore the delays, but keep priorities and holds"),
+            flag("plain", options.plain, "Ignore all timing and priorities"),
+            choice("method", options.method, {"automatic", "explicit", "symbolic"},
+                   "List the markings, use decision diagrams, or take whichever is quicker"),
+        },
+        limits_of(options.limits));
+}
+
+Option goals_of(Texts& goals) { return texts("goals", goals, "Say whether these are met, such as 'in_time >= 80%'"); }
+
 std::vector<Option> options_for_a_column(LogRequest& request) {
     return {
         text("unit", request.columns.unit, "The unit of plain numbers, such as 'min'"),
@@ -173,15 +187,18 @@ std::vector<Option> options_of(RunRequest& request) {
                   {
                       model_time("every", request.options.every, "Also give figures for each interval of this length"),
                       flag("check", request.check, "Give each figure its exact value, where it has one"),
+                      goals_of(request.goals),
                   });
 }
 
-std::vector<Option> options_of(SolveOptions& options) {
+std::vector<Option> options_of(SolveRequest& request) {
+    SolveOptions& options = request.options;
     return joined(
         {
             model_time("until", options.until, "Give the figures from the start to this model time"),
             model_time("every", options.every, "Also give figures for each interval of this length"),
             condition("stop_when", options.stop_when, "Give the figures from the start until this holds"),
+            goals_of(request.goals),
         },
         limits_of(options.limits));
 }
@@ -195,13 +212,11 @@ std::vector<Option> options_of(ReachOptions& options) {
             question("final_markings", options.final_markings, "The net should end in markings in which this holds"),
             flag("all_levels", options.all_levels, "Decide every level of liveness, also of a net with a deadlock"),
             flag("count_only", options.count_only, "Only count, in the least time and memory"),
-            flag("untimed", options.untimed, "Ignore the delays, but keep priorities and holds"),
-            flag("plain", options.plain, "Ignore all timing and priorities"),
-            choice("method", options.method, {"automatic", "explicit", "symbolic"},
-                   "List the markings, use decision diagrams, or take whichever is quicker"),
         },
-        limits_of(options.limits));
+        search_options(options));
 }
+
+std::vector<Option> options_of(PropertyOptions& options) { return search_options(options); }
 
 std::vector<Option> options_of(SweepRequest& request) {
     SweepOptions& options = request.options;
@@ -247,7 +262,8 @@ std::vector<Option> options_of(DrawOptions& options) {
 std::map<std::string, std::vector<Option>> options_by_operation() {
     return {
         {"run", described<RunRequest>()},
-        {"solve", described<SolveOptions>()},
+        {"solve", described<SolveRequest>()},
+        {"check_properties", described<PropertyOptions>()},
         {"reach", described<ReachOptions>()},
         {"sweep", joined(described<SweepRequest>(), described<RunOptions>())},
         {"fit", described(options_for_a_column)},

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "pnsim/analysis/invariants.hpp"
+#include "pnsim/analysis/properties.hpp"
 #include "pnsim/analysis/solve.hpp"
 #include "pnsim/analysis/structure.hpp"
 #include "pnsim/experiment/fit.hpp"
@@ -40,6 +41,13 @@ struct Option {
 struct RunRequest {
     RunOptions options;
     bool check = false;
+    Texts goals;
+};
+
+/// What `solve` is asked for.
+struct SolveRequest {
+    SolveOptions options;
+    Texts goals;
 };
 
 /// What `sweep` is asked for, apart from the options of each point's run.
@@ -60,8 +68,9 @@ struct LogRequest {
 [[nodiscard]] std::vector<Option> options_of(LogRequest& request);
 [[nodiscard]] std::vector<Option> options_of(RunOptions& options);
 [[nodiscard]] std::vector<Option> options_of(RunRequest& request);
-[[nodiscard]] std::vector<Option> options_of(SolveOptions& options);
+[[nodiscard]] std::vector<Option> options_of(SolveRequest& request);
 [[nodiscard]] std::vector<Option> options_of(ReachOptions& options);
+[[nodiscard]] std::vector<Option> options_of(PropertyOptions& options);
 [[nodiscard]] std::vector<Option> options_of(SweepRequest& request);
 [[nodiscard]] std::vector<Option> options_of(StructureOptions& options);
 [[nodiscard]] std::vector<Option> options_of(InvariantOptions& options);

@@ -13,10 +13,10 @@ from .fits import DurationFit, LogFit
 from .fitting import fit, fit_log
 from .machine import Machine, MachineRun, from_regex, load_machine, parse_machine
 from .net import Net, NetBuilder, load, parse
-from .operations import invariants, reach, run, solve, structure, sweep
+from .operations import check_properties, invariants, reach, run, solve, structure, sweep
 from .pictures import Picture
 from .records import Durations, Estimate, Named
-from .reports import Comparison, Findings, Reachability, Results, SweepPoint, SweepResults
+from .reports import Comparison, Findings, PropertyAnswers, Reachability, Results, SweepPoint, SweepResults
 from .simulation import Event, Firing, Simulation
 from .waiting import Progress
 
@@ -24,7 +24,8 @@ __version__: str = _core.version
 
 __all__ = [
     "Comparison", "DurationFit", "Durations", "Error", "Estimate", "Event", "Findings", "Firing", "Interrupted",
-    "LogFit", "Machine", "MachineRun", "Named", "Net", "NetBuilder", "Picture", "Progress", "Reachability", "Results",
-    "Simulation", "SweepPoint", "SweepResults", "fit", "fit_log", "from_regex", "invariants", "load", "load_machine",
-    "parse", "parse_machine", "reach", "run", "solve", "structure", "sweep",
+    "LogFit", "Machine", "MachineRun", "Named", "Net", "NetBuilder", "Picture", "Progress", "PropertyAnswers",
+    "Reachability", "Results", "Simulation", "SweepPoint", "SweepResults", "check_properties", "fit", "fit_log",
+    "from_regex", "invariants", "load", "load_machine", "parse", "parse_machine", "reach", "run", "solve", "structure",
+    "sweep",
 ]

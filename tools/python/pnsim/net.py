@@ -40,6 +40,7 @@ class Net(Drawable):
     run = operations.run
     solve = operations.solve
     reach = operations.reach
+    check_properties = operations.check_properties
     sweep = operations.sweep
     structure = operations.structure
     invariants = operations.invariants

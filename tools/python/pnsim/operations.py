@@ -14,7 +14,7 @@ from . import _core
 from .errors import bad_option
 from .frames import Frame
 from .options import Path, Settings, Value, given, text_of, with_options
-from .reports import Findings, Reachability, Results, SweepResults
+from .reports import Findings, PropertyAnswers, Reachability, Results, SweepResults
 from .waiting import Found, OnProgress, report_of
 
 if TYPE_CHECKING:
@@ -50,6 +50,14 @@ def solve(net: Net, *, progress: OnProgress | None = None, **options: Any) -> Re
 def reach(net: Net, *, progress: OnProgress | None = None, **options: Any) -> Reachability:
     """Explore the markings, and decide bounds, deadlock, liveness and soundness."""
     return _analyse(Reachability, "reach", net, options, progress)
+
+
+@with_options
+def check_properties(net: Net, file: Path, *, progress: OnProgress | None = None, **options: Any) -> PropertyAnswers:
+    """Answer a formula file of the Model Checking Contest."""
+    asked: dict[str, Any] = {**given("check_properties", options), "file": [os.fsencode(file)]}
+    work = functools.partial(_core.analyse, "check_properties", model_of(net), asked)
+    return report_of(PropertyAnswers, work, net._files_read, progress)
 
 
 @with_options

@@ -27,6 +27,7 @@ class Report(Rendered, Record):
 
     # The form that `save` writes for each extension.
     _FORMS = {".json": "json", ".txt": "table"}
+    _PICKLED_FORMS: tuple[str, ...] = ("json", "table")
 
     def __init__(self, answer: _core.Answer, files_read: list[bytes]) -> None:
         self._handle: _core.Answer | None = answer
@@ -42,7 +43,7 @@ class Report(Rendered, Record):
         return self._files
 
     def _text(self, form: str, most_rows: int = 40) -> str:
-        return self._pickled_texts.get(form) or super()._text(form, most_rows)
+        return self._pickled_texts[form] if form in self._pickled_texts else super()._text(form, most_rows)
 
     @functools.cached_property
     def _data(self) -> dict[str, Any]:  # type: ignore[override]
@@ -51,7 +52,7 @@ class Report(Rendered, Record):
         return data
 
     def __getstate__(self) -> dict[str, object]:
-        texts = {form: self._text(form) for form in self._FORMS.values() if form not in ("page", "chart")}
+        texts = {form: self._text(form) for form in self._PICKLED_FORMS}
         return {"_handle": None, "_files": self._files, "_pickled_texts": texts}
 
     def __repr__(self) -> str:
@@ -122,6 +123,13 @@ def _figures_in(results: Any) -> Iterator[tuple[str, str, str, float, float]]:
 class Results(_WithPage, fields.Results):
     """The figures of `run` or `solve`."""
 
+    _PICKLED_FORMS = ("json", "table", "csv", "goals")
+
+    @property
+    def goals(self) -> list[str]:
+        """For each of the goals that were given, in their order: "met", "missed" or "undecided"."""
+        return self._text("goals").split()
+
     def to_frame(self, by_interval: bool = False) -> Frame:
         """Return a row for each figure: `kind`, `name`, `figure`, `value` and `half_width`.
 
@@ -149,6 +157,8 @@ class SweepResults(_WithPage, Findings):
 
     `tied` has those of the points that cannot be told from the best.
     """
+
+    _PICKLED_FORMS = ("json", "table", "csv")
 
     points: list[SweepPoint]
     chosen: Named[Any] | None
@@ -195,6 +205,14 @@ class Reachability(Findings, Drawable):
         if self._handle is None or (self.states > most_states_to_read and self.stopped_by != "unbounded"):
             return None
         return table_and_image(self, self.draw().content, "The graph of the markings")
+
+
+class PropertyAnswers(Findings):
+    """The `answers` to a formula file, in the order of its `ids`. One that is still open is None."""
+
+    def to_frame(self) -> Frame:
+        """Return a row for each formula: `id` and `answer`."""
+        return frame_of(zip(self.ids, self.answers), columns=["id", "answer"], dtype=object)
 
 
 class Comparison(Findings):
