@@ -105,6 +105,7 @@ TEST(FirstScreen, RoundsToWhatIsKnown) {
     EXPECT_EQ(plain_number({1.26e-7, 0.0}), "1.26e-07");
     EXPECT_EQ(plain_number({0.5, std::nullopt}), "0.5 ± ?");
     EXPECT_EQ(plain_number({0, 3e-6, true}), "< 3e-06");
+    EXPECT_EQ(plain_number({0, 99.5, true}), "< 100");
 }
 
 TEST(Captions, SayWhatCountsBatches) {

@@ -16,6 +16,8 @@ std::string in_few_digits(const Estimate& estimate, double whole) {
     const double size = std::abs(estimate.value);
     Estimate shown = estimate;
     shown.exact.reset();
+    if (size == 0 && estimate.never_seen && estimate.half_width >= 10.0)
+        return fmt::format("< {:.0f}", std::ceil(estimate.half_width.value_or(0)));
     if (!estimate.has_value() || size == 0 || !std::isfinite(size)) return as_text(shown);
     const auto exponent = [](double number) { return static_cast<int>(std::floor(std::log10(number))); };
     int last = exponent(size) - 2;
