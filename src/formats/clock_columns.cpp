@@ -1,5 +1,7 @@
 // Turns columns of dates and times of day into seconds. The whole table decides what no single cell can: the order of
 // day and month, and the day of a time that has no date.
+#include <utility>
+
 #include "formats/moment_table.hpp"
 
 namespace pnsim::formats {
@@ -12,8 +14,11 @@ public:
     explicit ClockReader(MomentTable& table) : table_(table), order_(table.options.order) {}
 
     void read() {
+        const std::optional<DataUnit> named = table_.options.unit
+                                                  ? table_.options.unit
+                                                  : split_heading(table_.heading(table_.layout.columns.front())).unit;
+        lacks_hours_ = named && named->seconds == 60 && named->text.find(':') != std::string::npos;
         for (const std::size_t column : table_.layout.columns) date_columns_.push_back(column_of_dates(column));
-        if (order_ == DateOrder::unknown) settle_date_order();
         for (std::size_t r = 0; r < table_.rows.size(); ++r) read_row(r);
         if (!first_day_) count_the_days();
         // The time of day is that of the earliest moment's zone.
@@ -39,40 +44,49 @@ private:
         return dates;
     }
 
-    /// Finds the order of the dates that do not show it themselves. One day above 12 settles it for all.
-    void settle_date_order() {
-        std::optional<std::pair<std::size_t, std::size_t>> doubtful;
-        std::optional<Timestamp::Date> first;
-        bool first_part_varies = false;
-        std::optional<std::pair<std::size_t, std::size_t>> another_year;
+    /// Calls `visit(date, row, column)` for each date in turn, until it returns true.
+    template <class Visit>
+    void visit_dates(const Visit& visit) const {
         for (const std::size_t row : table_.rows) {
             for (std::size_t c = 0; c < table_.layout.columns.size(); ++c) {
                 const std::size_t column = date_columns_[c].value_or(table_.layout.columns[c]);
                 const auto date = timestamp_in(table_.sheet.cell(row, column)).value_or(Timestamp{}).date;
-                if (!date) continue;
-                if (date->order != DateOrder::unknown && !date->has_short_year) return;
-                if (!first) first = date;
-                const auto& parts = date->parts;
-                first_part_varies = first_part_varies || parts[0] != first->parts[0];
-                if (date->has_short_year && parts[2] != first->parts[2]) another_year = {row, column};
-                if (date->order != DateOrder::unknown) continue;
-                if (order_ == DateOrder::unknown && std::max(parts[0], parts[1]) > 12)
-                    order_ = parts[0] > 12 ? DateOrder::dmy : DateOrder::mdy;
-                if (order_ != DateOrder::unknown && !date->has_short_year) return;
-                if (!doubtful && parts[0] != parts[1]) doubtful = {row, column};
+                if (date && visit(*date, row, column)) return;
             }
         }
-        if (another_year && !first_part_varies)
+    }
+
+    /// Dates such as 26-03-16 and 26-03-17 would be a year apart if the year came last.
+    void refuse_years_that_may_come_first(const Timestamp::Date& first) const {
+        std::optional<std::pair<std::size_t, std::size_t>> another_year;
+        visit_dates([&](const Timestamp::Date& date, std::size_t row, std::size_t column) {
+            if (date.has_short_year && date.parts[2] != first.parts[2]) another_year = {row, column};
+            if (date.parts[0] != first.parts[0]) another_year.reset();
+            return date.parts[0] != first.parts[0];
+        });
+        if (another_year)
             table_.refuse(another_year->first, another_year->second, "may begin or end with its year",
                           table_.options.hints.order);
-        if (doubtful && order_ == DateOrder::unknown)
-            table_.refuse(doubtful->first, doubtful->second,
-                          "has a day and a month that could be swapped, and no other date shows which is first",
-                          table_.options.hints.order);
+    }
+
+    /// Finds the order of a date that does not show it itself. One day above 12 in the file settles it for all.
+    void settle_order_of(const Timestamp::Date& own, std::size_t row, std::size_t column) {
+        if (own.has_short_year && !std::exchange(has_checked_years_, true)) refuse_years_that_may_come_first(own);
+        if (own.order != DateOrder::unknown || own.parts[0] == own.parts[1]) return;
+        visit_dates([&](const Timestamp::Date& date, std::size_t, std::size_t) {
+            if (date.order == DateOrder::unknown && std::max(date.parts[0], date.parts[1]) > 12)
+                order_ = date.parts[0] > 12 ? DateOrder::dmy : DateOrder::mdy;
+            return order_ != DateOrder::unknown;
+        });
+        if (order_ != DateOrder::unknown) return;
+        table_.refuse(row, column,
+                      "has a day and a month that could be swapped, and no other date shows which is first",
+                      table_.options.hints.order);
     }
 
     [[nodiscard]] double midnight_of(const Timestamp::Date& date, std::size_t row, std::size_t column) {
         if (date.parts != last_date_.parts || date.order != last_date_.order || !last_day_) {
+            if (order_ == DateOrder::unknown) settle_order_of(date, row, column);
             last_date_ = date;
             last_day_ = day_number(date, order_);
         }
@@ -102,6 +116,7 @@ private:
             const std::optional<Timestamp> stamp = timestamp_in(cell);
             if (!stamp) table_.refuse_cell(row, column);
             double moment = stamp->seconds.value_or(0);
+            if (lacks_hours_ && !stamp->date && std::ranges::count(cell, ':') == 1) moment /= 60;
             if (stamp->date) {
                 moment += midnight_of(*stamp->date, row, column);
             } else {
@@ -156,7 +171,7 @@ private:
                 ++days;
             } else if (step > 1.75 * half_a_day) {
                 --days;  // Rows in the order of leaving cross midnight more than once.
-            } else if (is_far_back(i) && order.size() > 2 * 16) {
+            } else if (is_far_back(i)) {
                 table_.refuse(table_.rows[order[i]], table_.layout.columns.front(),
                               "is much earlier than its neighbour, and may be of another day or of the same",
                               "Add a column of dates, or sort the rows of a single day");
@@ -170,6 +185,8 @@ private:
 
     MomentTable& table_;
     DateOrder order_;
+    bool has_checked_years_ = false;
+    bool lacks_hours_ = false;  ///< the unit is mm:ss, so 12:30 is twelve and a half minutes
     std::vector<std::optional<std::size_t>> date_columns_;
     Timestamp::Date last_date_;
     std::optional<int> last_day_;

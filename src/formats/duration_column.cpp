@@ -128,7 +128,7 @@ DurationColumn gaps_in(const Sheet& sheet, const ColumnLayout& layout, const Dur
     if (found.data.empty()) throw Error(sheet.source(), "one moment has no gap to another", "Give more");
     found.notes.push_back("The column of " + sheet.source().text() +
                           " holds moments, so the gaps between them are taken" +
-                          (moments.are_clock_times ? ", in seconds" : "") + "." +
+                          (moments.are_clock_times && !request.moments.unit ? ", in seconds" : "") + "." +
                           (request.are_replayed && starts_at_once ? " The first moment is the time 0." : ""));
     return found;
 }

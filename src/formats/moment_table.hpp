@@ -66,9 +66,11 @@ struct MomentTable {
         return {least, greatest};
     }
 
+    /// The moments are in seconds now. They are converted if the user has named a unit.
     void use_the_clock() {
         found.are_clock_times = true;
-        found.unit = DataUnit{"s", 1.0};
+        found.unit = options.unit.value_or(DataUnit{"s", 1.0});
+        if (options.unit) change_all([unit = *found.unit->seconds](double seconds) { return seconds / unit; });
     }
 
     void add_note(const std::string& words) {

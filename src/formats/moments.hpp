@@ -25,7 +25,7 @@ struct ColumnLayout {
 
 /// What the user has said about a file's moments.
 struct MomentOptions {
-    std::optional<DataUnit> unit;  ///< of plain numbers
+    std::optional<DataUnit> unit;  ///< of plain numbers, and the one to which timestamps are converted
     DateOrder order = DateOrder::unknown;
     ReadingHints hints;
 };
@@ -38,7 +38,7 @@ struct Moments {
     std::vector<std::vector<double>> columns;
     std::vector<int> lines;
     std::optional<DataUnit> unit;
-    /// They were read from a clock or a calendar. They are then seconds since the midnight before the first.
+    /// They were read from a clock or a calendar. They then count from the midnight before the first.
     bool are_clock_times = false;
     Notes notes;
 };

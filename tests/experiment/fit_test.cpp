@@ -206,7 +206,7 @@ struct PlainQueue {
         double left = gap(dice);
         for (int quarter = 0; quarter < days * 96; ++quarter) {
             const double speed = pace(900 * quarter);
-            for (; left < 900 * speed; left += gap(dice)) {
+            while (left < 900 * speed) {
                 const double now = 900 * quarter + left / speed;
                 double& server = *std::ranges::min_element(free_at);
                 const double start = std::max(now, server);
@@ -215,6 +215,7 @@ struct PlainQueue {
                 all.arrivals.push_back(rounded(now));
                 all.starts.push_back(start <= limit ? rounded(start) : NAN);
                 all.ends.push_back(rounded(start <= limit ? server : limit));
+                left += gap(dice);
             }
             left -= 900 * speed;
         }

@@ -54,6 +54,8 @@ TEST(Timestamps, AreReadInEveryUsualForm) {
                                "1773666300000",
                                "46097.5451388889"})
         EXPECT_EQ(times_in(row_at(moment)), "47100 47100 47100; s") << moment;
+    EXPECT_EQ(times_in(row_at("12:30"), "", "min"), "750 750 750; min");
+    EXPECT_EQ(times_in(row_at("12:30"), "", "mm:ss"), "12.5 12.5 12.5; min");
     EXPECT_EQ(times_in(row_at("12:00:01.5 AM")), "1.5 1.5 1.5; s");
     for (const char* moment :
          {"2026-02-29 10:00", "2026-03-16 25:00", "13:05 PM", "12:30.5", "2026-03-16 13:05 CET", "1:5"})
@@ -84,6 +86,7 @@ TEST(Timestamps, AreRefusedWhereTheyCouldMeanTwoThings) {
     EXPECT_THAT(times_in(swappable + "13/04/2026 0:00,13/04/2026 0:00,13/04/2026 0:00\n"),
                 testing::StartsWith("0 0 86400; 864000"));
     EXPECT_THAT(times_in("a,s,e\n13/04/2026,13/04/2026,04/14/2026\n"), says("l.csv:2", "another order"));
+    EXPECT_THAT(times_in("a,s,e\n2026-03-03,2026-03-03,03/04/2026\n"), says("swapped"));
     const std::string short_years = "a,s,e\n26-03-16 0:00,26-03-16 0:00,26-03-17 0:00\n";
     EXPECT_THAT(times_in(short_years), says("its year"));
     EXPECT_EQ(times_in(short_years, "ymd"), "0 0 86400; s");

@@ -60,7 +60,7 @@ Command fit_command() {
                         {"--arrival", "HEADING", "In a log: when each customer came"},
                         {"--start", "HEADING", "... when the service began"},
                         {"--end", "HEADING", "... and when the customer left"},
-                        {"--unit", "UNIT", "The unit of plain numbers: ms, s, min, h or d"},
+                        {"--unit", "UNIT", "The unit of plain numbers, and of the answer: ms, s, min, h or d"},
                         {"--dates", "ORDER", "The order in a date such as 03/04/26: dmy, mdy or ymd"},
                         {"-o", "FILE", "Write the log's model: .pn, .pnml, .csv or .tsv"},
                         {"--plot", "FILE.svg", "Draw the data with the best fits"},

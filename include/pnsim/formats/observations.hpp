@@ -18,7 +18,7 @@ struct ColumnOptions {
     std::string arrival;
     std::string start;
     std::string end;
-    /// The unit of plain numbers, such as "min", whatever the headings say.
+    /// The unit of plain numbers, such as "min", whatever the headings say. Timestamps are converted to it.
     std::string unit;
     /// The order of the parts of a date such as 03/04/26: "dmy", "mdy" or "ymd". If it is empty, the dates must show
     /// it.

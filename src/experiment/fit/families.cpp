@@ -363,20 +363,20 @@ std::vector<Family> discrete_families_for(const GroupedData& data) {
     const double least = data.sorted().front();
     if (data.rounding().step != 1 || least != std::floor(least)) return all;
     const double mean = data.mean();
-    const Law poisson{[=](double x, double) { return x * std::log(mean) - mean - log_gamma(x + 1); },
-                      [=](double x) { return boost::math::gamma_q(std::floor(x) + 1, mean, Lenient()); },
-                      mean,
-                      std::sqrt(mean),
-                      {mean}};
+    Law poisson{[=](double x, double) { return x * std::log(mean) - mean - log_gamma(x + 1); },
+                [=](double x) { return boost::math::gamma_q(std::floor(x) + 1, mean, Lenient()); },
+                mean,
+                std::sqrt(mean),
+                {mean}};
     all.push_back({"poisson", "poisson(mean={})", 1, {}, {}, [poisson](const Parameters&) { return poisson; }});
     // With a large mean, a geometric law is an exponential one that was rounded.
     if (least < 1 || mean > 10) return all;
     const double log_miss = std::log1p(-1 / mean);
-    const Law geometric{[=](double x, double) { return (x - 1) * log_miss - std::log(mean); },
-                        [=](double x) { return -std::expm1(std::floor(x) * log_miss); },
-                        mean,
-                        std::sqrt(mean * (mean - 1)),
-                        {mean}};
+    Law geometric{[=](double x, double) { return (x - 1) * log_miss - std::log(mean); },
+                  [=](double x) { return -std::expm1(std::floor(x) * log_miss); },
+                  mean,
+                  std::sqrt(mean * (mean - 1)),
+                  {mean}};
     all.push_back({"geometric", "geometric(mean={})", 1, {}, {}, [geometric](const Parameters&) { return geometric; }});
     return all;
 }

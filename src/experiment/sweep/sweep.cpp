@@ -53,7 +53,7 @@ void gather_notes(SweepResults& found) {
     }
     if (undecided.size() > most)
         found.notes.push_back("So it does at " + std::to_string(undecided.size() - most) + " more.");
-    const std::size_t valid_points = static_cast<std::size_t>(std::ranges::count_if(found.points, matters));
+    const auto valid_points = static_cast<std::size_t>(std::ranges::count_if(found.points, matters));
     const std::size_t different = counts.size();
     for (const SweepPoint& point : found.points) {
         if (!matters(point)) continue;
