@@ -14,14 +14,11 @@
 #include "statespace/properties/translation.hpp"
 #include "support/sketch.hpp"
 
-namespace pnsim::test {
+namespace pnsim::statespace::properties {
 namespace {
-namespace portfolio {
 
-using namespace statespace::properties;
-using statespace::Marking;
-using statespace::PlaceId;
-using VectorNet = statespace::properties::PlainNet;
+using test::Settings;
+using test::Sketch;
 
 /// A random net, most of whose transitions pass tokens on, and random questions about it.
 class RandomCase {
@@ -95,9 +92,9 @@ private:
 
 /// It is empty if there are more than a few hundred.
 std::vector<Marking> markings_of(const net::CoreNet& net) {
-    statespace::Explorer explorer(net, statespace::Keep::nothing, {.most_states = 300, .threads = 1});
+    Explorer explorer(net, Keep::nothing, {.most_states = 300, .threads = 1});
     std::vector<Marking> markings(explorer.run() == Cutoff::none ? explorer.states() : 0);
-    for (statespace::StateId s = 0; s < markings.size(); ++s) explorer.read(s, markings[s]);
+    for (StateId s = 0; s < markings.size(); ++s) explorer.read(s, markings[s]);
     return markings;
 }
 
@@ -137,7 +134,7 @@ struct Exam {
         ReachOptions options;
         for (const Property& property : properties) options.formulas.push_back(property.formula);
         std::vector<Query> all;
-        for (const statespace::CtlFormula& formula : statespace::compile_questions(model, net, options).formulas) {
+        for (const CtlFormula& formula : compile_questions(model, net, options).formulas) {
             if (!properties[all.size()].is_bound) {
                 all.push_back({.formula = translate(formula, table, !table.next(always)).value_or(always)});
                 // The atom `deadlock` in a condition that is not linear has no translation.
@@ -151,7 +148,7 @@ struct Exam {
     }
 
     /// Returns how many are answered.
-    int check(const std::vector<Query>& answered) const {
+    [[nodiscard]] int check(const std::vector<Query>& answered) const {
         int count = 0;
         for (std::size_t i = 0; i < expected.size(); ++i) {
             EXPECT_EQ(answered[i].answer.value_or(expected[i]), expected[i]) << properties[i].formula;
@@ -165,8 +162,8 @@ struct Exam {
 };
 
 TEST(PropertiesProperty, EachCheapMethodAloneIsNeverWrongAndDecidesItsShare) {
-    using Turn = void (CheapMethods::*)(const Agenda&, std::uint64_t);
-    const std::array<std::pair<Turn, std::uint64_t>, 4> turns{{{&CheapMethods::walk, 4'000},
+    using Method = void (CheapMethods::*)(const Agenda&, std::uint64_t);
+    const std::array<std::pair<Method, std::uint64_t>, 4> turns{{{&CheapMethods::walk, 4'000},
                                                                {&CheapMethods::solve_equation, 60'000},
                                                                {&CheapMethods::search_locally, 8'000},
                                                                {&CheapMethods::search_locally, 4'000'000}}};
@@ -179,7 +176,7 @@ TEST(PropertiesProperty, EachCheapMethodAloneIsNeverWrongAndDecidesItsShare) {
             FormulaTable table;
             Facts facts(net, table);
             Effort effort({});
-            CheapMethods methods(net, VectorNet::of(net), facts, effort, {.most_bytes = 1U << 30U});
+            CheapMethods methods(net, PlainNet::of(net), facts, effort, {.most_bytes = 1U << 30U});
             std::vector<Query> queries = exam.queries(one.sketch, net, table);
             Agenda agenda = update(queries, facts);
             const int at_once = exam.check(queries);
@@ -222,7 +219,7 @@ TEST(PropertiesProperty, AReducedNetHasTheSameMarkingsOfTheObservedPlaces) {
     int fused = 0;
     int smaller = 0;
     for_small_cases(1500, [&](RandomCase& one, const net::CoreNet& net, const std::vector<Marking>& markings) {
-        const std::optional<VectorNet> whole = VectorNet::of(net);
+        const std::optional<PlainNet> whole = PlainNet::of(net);
         if (!whole || !whole->is_exact) return;
         const auto places = static_cast<unsigned>(net.places.size());
         const std::set<PlaceId> chosen{one.below(places), one.below(places)};
@@ -232,7 +229,7 @@ TEST(PropertiesProperty, AReducedNetHasTheSameMarkingsOfTheObservedPlaces) {
             for (const Marking& marking : all) seen.emplace(marking[observed.front()], marking[observed.back()]);
             return seen;
         };
-        const VectorNet reduced = reduced_for(*whole, observed);
+        const PlainNet reduced = reduced_for(*whole, observed);
         const std::vector<Marking> fewer = markings_of(reduced.as_core_net(net));
         EXPECT_EQ(seen_in(fewer), seen_in(markings));
         smaller += fewer.size() < markings.size() ? 1 : 0;
@@ -265,7 +262,7 @@ TEST(PropertiesProperty, AfterALimitFindIsNeverWrongAndItsWitnessFires) {
         }
         EXPECT_EQ(marking, found.witness->marking);
         const auto tokens = [&](net::Op, PlaceId p) { return static_cast<double>(marking[p]); };
-        EXPECT_NE(statespace::compile_questions(one.sketch, net, options).find->evaluate(tokens), 0);
+        EXPECT_NE(compile_questions(one.sketch, net, options).find->evaluate(tokens), 0);
     });
     EXPECT_LT(outcomes[std::nullopt], 30);
     EXPECT_GT(outcomes[false], 30);
@@ -319,6 +316,5 @@ TEST(PropertiesProperty, TheSimplexMethodAgreesWithEliminationAsBoundsComeAndGo)
     EXPECT_GT(std::min(outcomes[false], outcomes[true]), 200);
 }
 
-}  // namespace portfolio
 }  // namespace
-}  // namespace pnsim::test
+}  // namespace pnsim::statespace::properties

@@ -34,14 +34,15 @@ Values values_of(const Net& net, const std::vector<Property>& properties, const 
 
 /// Processes that share one lock, and each count down some tokens of their own, so there are over 10^30 markings.
 Net many_processes() {
-    Text text = "place lock = 1, inside\n";
+    Sketch net;
+    net.place("lock", 1);
     for (int i = 0; i < 30; ++i) {
         const Text own = std::to_string(i);
-        text += "place work" + own + " = 10, done" + own + "\n";
-        text += "enter" + own + ": work" + own + ", lock -> busy" + own + ", inside\n";
-        text += "leave" + own + ": busy" + own + ", inside -> done" + own + ", lock\n";
+        net.place("work" + own, 10)
+            .transition("enter" + own, "lock work" + own, "inside busy" + own)
+            .transition("leave" + own, "inside busy" + own, "lock done" + own);
     }
-    return read_net(text, "f.pn");
+    return net;
 }
 
 TEST(Properties, NameNodesByTheirIdsBeforeTheirNames) {

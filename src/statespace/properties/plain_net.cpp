@@ -4,6 +4,31 @@
 #include <algorithm>
 
 namespace pnsim::statespace::properties {
+namespace {
+
+bool has_large_numbers(const net::Transition& transition) {
+    const auto is_large_test = [](const net::Test& test) {
+        return test.low > PlainNet::most_tokens || (test.high > PlainNet::most_tokens && test.high < net::unlimited);
+    };
+    const auto is_large_effect = [](const net::ArcEffect& effect) { return std::abs(effect.change()) > PlainNet::largest_change; };
+    return std::ranges::any_of(transition.tests, is_large_test) || std::ranges::any_of(transition.room, is_large_test) ||
+           std::ranges::any_of(transition.effects, is_large_effect);
+}
+
+/// It is empty if the tests contradict each other.
+std::optional<Move> move_for(const net::Transition& transition, TransitionId id) {
+    Move move{.transition = id};
+    const auto can_hold = [&](const net::Test& test) { return move.require(test); };
+    if (!std::ranges::all_of(transition.tests, can_hold) || !std::ranges::all_of(transition.room, can_hold))
+        return std::nullopt;
+    for (const net::ArcEffect& effect : transition.effects) {
+        if (effect.change() != 0) move.changes.emplace_back(effect.place, effect.change());
+    }
+    std::ranges::sort(move.changes);
+    return move;
+}
+
+}  // namespace
 
 net::Test Move::test_on(PlaceId place) const {
     const auto found = std::ranges::lower_bound(tests, place, {}, &net::Test::place);
@@ -25,7 +50,6 @@ bool Move::require(const net::Test& test) {
 }
 
 std::optional<PlainNet> PlainNet::of(const CoreNet& net) {
-    constexpr Tokens largest_change = most_tokens / longest_run / 2;
     PlainNet plain{.initial = net.initial_marking()};
     for (const net::Place& place : net.places) {
         if (place.initial > most_tokens / 2) return std::nullopt;
@@ -40,21 +64,8 @@ std::optional<PlainNet> PlainNet::of(const CoreNet& net) {
         const bool has_precedence = transition.phase != first->phase || net::may_be_weightless(transition) ||
                                     (!transition.is_timed() && !transition.has_priority_of(*first));
         if (has_precedence || !net::is_tabular(net, transition)) plain.is_exact = false;
-        Move move{.transition = t};
-        bool can_fire = true;
-        for (const auto* tests : {&transition.tests, &transition.room}) {
-            for (const net::Test& test : *tests) {
-                if (test.low > most_tokens || (test.high > most_tokens && test.high < net::unlimited))
-                    return std::nullopt;
-                can_fire = move.require(test) && can_fire;
-            }
-        }
-        for (const net::ArcEffect& effect : transition.effects) {
-            if (std::abs(effect.change()) > largest_change) return std::nullopt;
-            if (effect.change() != 0) move.changes.emplace_back(effect.place, effect.change());
-        }
-        std::ranges::sort(move.changes);
-        if (can_fire) plain.moves.push_back(std::move(move));
+        if (has_large_numbers(transition)) return std::nullopt;
+        if (std::optional<Move> move = move_for(transition, t)) plain.moves.push_back(std::move(*move));
     }
     plain.index();
     return plain;

@@ -33,6 +33,7 @@ struct PlainNet {
     /// So the sums of a FormulaTable cannot overflow.
     static constexpr Tokens longest_run = Tokens{1} << 24U;
     static constexpr Tokens most_tokens = Tokens{1} << 41U;
+    static constexpr Tokens largest_change = most_tokens / longest_run / 2;
 
     /// For each place, some of the moves.
     using Lists = std::vector<std::vector<MoveId>>;
