@@ -164,9 +164,9 @@ struct Exam {
 TEST(PropertiesProperty, EachCheapMethodAloneIsNeverWrongAndDecidesItsShare) {
     using Method = void (CheapMethods::*)(const Agenda&, std::uint64_t);
     const std::array<std::pair<Method, std::uint64_t>, 4> turns{{{&CheapMethods::walk, 4'000},
-                                                               {&CheapMethods::solve_equation, 60'000},
-                                                               {&CheapMethods::search_locally, 8'000},
-                                                               {&CheapMethods::search_locally, 4'000'000}}};
+                                                                 {&CheapMethods::solve_equation, 60'000},
+                                                                 {&CheapMethods::search_locally, 8'000},
+                                                                 {&CheapMethods::search_locally, 4'000'000}}};
     std::array<int, 4> gained{};
     int open = 0;
     for_small_cases(300, [&](RandomCase& one, const net::CoreNet& net, const std::vector<Marking>& markings) {

@@ -10,8 +10,11 @@ bool has_large_numbers(const net::Transition& transition) {
     const auto is_large_test = [](const net::Test& test) {
         return test.low > PlainNet::most_tokens || (test.high > PlainNet::most_tokens && test.high < net::unlimited);
     };
-    const auto is_large_effect = [](const net::ArcEffect& effect) { return std::abs(effect.change()) > PlainNet::largest_change; };
-    return std::ranges::any_of(transition.tests, is_large_test) || std::ranges::any_of(transition.room, is_large_test) ||
+    const auto is_large_effect = [](const net::ArcEffect& effect) {
+        return std::abs(effect.change()) > PlainNet::largest_change;
+    };
+    return std::ranges::any_of(transition.tests, is_large_test) ||
+           std::ranges::any_of(transition.room, is_large_test) ||
            std::ranges::any_of(transition.effects, is_large_effect);
 }
 

@@ -134,9 +134,7 @@ private:
 
     /// Adds each sequence of a raiser and a lowerer of the place. Returns false, and adds none, if one is too large.
     bool fuse_around(PlaceId p, std::vector<Move>& fused) const {
-        const auto is_large = [](const auto& change) {
-            return std::abs(change.second) > PlainNet::largest_change;
-        };
+        const auto is_large = [](const auto& change) { return std::abs(change.second) > PlainNet::largest_change; };
         const std::size_t before = fused.size();
         for (const MoveId in : net_.raisers[p]) {
             for (const MoveId out : net_.lowerers[p]) {
