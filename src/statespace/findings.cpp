@@ -33,9 +33,11 @@ void add_answers(const SearchRecord& record, const Questions& questions, const R
             Reachability::Question{options.assertion->text(), holds_everywhere(record, *questions.assertion)};
     for (const CtlFormula& formula : questions.formulas)
         found.formulas.push_back(check_ctl(record.space, formula, record.proofs));
-    if (options.count_only) return;
+}
+
+void add_verdicts(const SearchRecord& record, Reachability& found) {
     decide_verdicts(record, found.verdicts.emplace());
-    if (questions.finals) found.soundness = soundness_from(record, *found.verdicts);
+    if (record.finals != nullptr) found.soundness = soundness_from(record, *found.verdicts);
 }
 
 Reachability findings_of(const ListedSpace& space, const Questions& questions, const ReachOptions& options,
@@ -43,6 +45,7 @@ Reachability findings_of(const ListedSpace& space, const Questions& questions, c
     const SearchRecord record{space, proofs, space.place_bounds(), questions.final_markings()};
     Reachability found = bounds_of(record);
     add_answers(record, questions, options, found);
+    if (!options.count_only) add_verdicts(record, found);
     if (options.states_to_draw > 0) found.graph = graph_near_start(space, found, options.states_to_draw);
     if (options.write_states) write_state_table(space, options.write_states);
     if (options.write_edges) write_edge_table(space, options.write_edges);

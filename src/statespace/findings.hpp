@@ -9,9 +9,10 @@ namespace pnsim::statespace {
 
 /// Results with only the names, the bounds and the net's notes.
 [[nodiscard]] Reachability bounds_of(const SearchRecord& record);
-/// Adds the answers to the questions, and then the verdicts. If the space throws, those so far stay.
+/// These add one answer after another, so that those so far stay if the space throws.
 void add_answers(const SearchRecord& record, const Questions& questions, const ReachOptions& options,
                  Reachability& found);
+void add_verdicts(const SearchRecord& record, Reachability& found);
 
 /// Fills in the names, the bounds, the verdicts, soundness, the answers and the net's notes, draws the graph, and
 /// writes the states and the edges. The caller adds the cutoff and the counts. In a complete search, only the answers

@@ -1,5 +1,7 @@
 // Chooses between the explicit search and decision diagrams by running both in turns, since nothing in a net's text
 // tells which is the quicker. The turns are measured in steps, so the winner is the same on every machine.
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <charconv>
 
@@ -54,7 +56,7 @@ public:
 
     Reachability run() {
         // A small net is done before a diagram would have begun. Verdicts cost diagrams far more than a count does.
-        const std::uint64_t head_start = is_forced_ ? 0 : (options_.count_only ? 100'000 : 5'000'000);
+        const std::uint64_t head_start = is_forced_ || options_.count_only ? 100'000 : 5'000'000;
         listing_.limit_bytes(most_bytes_ / 2);
         while (!listing_.has_ended() && listing_steps() < head_start) listing_.go_on();
         if (listing_has_won()) return finish_listing();
@@ -82,7 +84,7 @@ public:
 private:
     [[nodiscard]] std::uint64_t listing_steps() const {
         const Explorer& explorer = listing_.explorer();
-        return explorer.edges() * (6 + explorer.packing().words()) / 4 + explorer.expanded() * (2 + tests_ / 200);
+        return explorer.edges() * (3 + explorer.packing().words()) / 2 + explorer.expanded() * (2 + tests_ / 200);
     }
 
     [[nodiscard]] bool listing_has_won() const {
@@ -122,14 +124,39 @@ private:
     }
 
     void search_with_diagrams() {
-        const bool only_counts = options_.count_only && !questions_.find && !questions_.assertion &&
-                                 !questions_.finals && questions_.formulas.empty();
-        orders_.emplace(net_, budget_, only_counts ? symbolic::Keeps::counts : symbolic::Keeps::graph);
-        symbolic::SymbolicSpace space(orders_->run(), questions_.final_markings());
+        const bool has_question = questions_.find || questions_.assertion || !questions_.formulas.empty();
+        // Merged places give no more than the counts, but give them far sooner, so that Ctrl-C has them to show.
+        if (!questions_.finals) {
+            orders_.emplace(net_, budget_, symbolic::Keeps::counts);
+            const auto count = [&] { note_counts(*finished_space()); };
+            if (options_.count_only && !has_question) return count();
+            if (orders_->has_merged_places()) budget_.within(10'000'000, count);
+        }
+        orders_.emplace(net_, budget_, symbolic::Keeps::graph);
+        const std::unique_ptr<symbolic::SymbolicSpace> space = finished_space();
+        const SearchRecord record = note_counts(*space);
+        add_answers(record, questions_, options_, found_);
+        if (options_.count_only) return;
+        if (!options_.all_levels)
+            space->limit_details(100'000'000 + 2 * budget_.spent(), 300'000'000 + 4 * budget_.spent());
+        add_verdicts(record, found_);
+        const char* const hint = "`ReachOptions::all_levels` lets it finish";
+        if (space->has_left_out_a_witness())
+            found_.notes.push_back(
+                Note("The search for shortest witnesses was cut short, so some verdicts have none", hint));
+        if (std::ranges::count(found_.verdicts->liveness, std::optional<Liveness>()) > 0)
+            found_.notes.push_back(Note("The search for cycles was cut short, which leaves some levels unknown", hint));
+    }
+
+    std::unique_ptr<symbolic::SymbolicSpace> finished_space() {
+        auto space = std::make_unique<symbolic::SymbolicSpace>(orders_->run(), questions_.final_markings());
         orders_.reset();
+        return space;
+    }
+
+    SearchRecord note_counts(const symbolic::SymbolicSpace& space) {
         const Reachability::Digits counts = space.counts();
-        const Proofs no_proofs;
-        const SearchRecord record{space, no_proofs, space.place_bounds(), questions_.final_markings()};
+        SearchRecord record{space, no_proofs_, space.place_bounds(), questions_.final_markings()};
         found_ = bounds_of(record);
         found_.method = SearchMethod::symbolic;
         found_.digits = counts;
@@ -138,12 +165,7 @@ private:
         found_.deadlocks = at_most_64_bits(counts.deadlocks);
         found_.vanishing = at_most_64_bits(counts.vanishing);
         markings_found_ = static_cast<double>(found_.states);
-        if (!options_.all_levels) space.limit_search_for_cycles(100'000'000 + 4 * budget_.spent());
-        add_answers(record, questions_, options_, found_);
-        if (found_.verdicts && std::ranges::count(found_.verdicts->liveness, std::optional<Liveness>()) > 0) {
-            found_.notes.push_back(Note("The search for cycles was cut short, which leaves some levels unknown",
-                                        "`ReachOptions::all_levels` lets it finish"));
-        }
+        return record;
     }
 
     /// Leaves all the time and the memory to the list.
@@ -158,7 +180,13 @@ private:
     Reachability partial(Cutoff cutoff) {
         orders_.reset();
         Reachability listed = listing_.findings(cutoff);
-        if (!found_.digits || listed.is_complete()) return listed;
+        if (listed.is_complete() || listed.pump) return listed;
+        if (!found_.digits) {
+            if (markings_found_ > static_cast<double>(listed.states))
+                listed.notes.emplace_back(fmt::format(
+                    "Decision diagrams had found about {:.2g} markings, and there may be more.", markings_found_));
+            return listed;
+        }
         fill_gaps(found_, std::move(listed));
         found_.cutoff = cutoff;
         found_.notes.emplace_back(
@@ -186,6 +214,7 @@ private:
     std::uint64_t steps_granted_ = 0;  ///< to the list
     std::uint64_t steps_matched_ = 0;  ///< of the diagrams
     double markings_found_ = 1;
+    Proofs no_proofs_;
     std::exception_ptr fault_;  ///< what the list has thrown
     Reachability found_;        ///< what the diagrams have answered so far
 };

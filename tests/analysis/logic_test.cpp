@@ -255,13 +255,14 @@ TEST(Levels, AreKnownAfterTheEdgesAreDropped) {
     std::string all_moved = "on";
     for (int ring = 0; ring < 17; ++ring) all_moved += " ?b" + std::to_string(ring);
     net.transition("far", all_moved, "on");
-    const Reachability lean = reach(net);
+    const Reachability lean = reach(net, {.method = SearchMethod::explicit_search});
     EXPECT_EQ(lean.verdicts->liveness.front(), Liveness::finitely_often);
     EXPECT_EQ(lean.verdicts->liveness[1], Liveness::for_ever);
     EXPECT_EQ(lean.verdicts->liveness.back(), std::nullopt);
     EXPECT_EQ(lean.verdicts->home_state.holds, false);
     EXPECT_THAT(as_json(lean), says("all_levels"));
-    EXPECT_EQ(reach(net, {.all_levels = true}).verdicts->liveness.back(), Liveness::for_ever);
+    EXPECT_EQ(reach(net, {.all_levels = true, .method = SearchMethod::explicit_search}).verdicts->liveness.back(),
+              Liveness::for_ever);
 }
 
 TEST(Ctl, IsReadAsPeopleWriteIt) {

@@ -2,10 +2,11 @@
 #include <gtest/gtest.h>
 
 #include "net/semantics/compiled_net.hpp"
-#include "net/structure/agglomeration.hpp"
 #include "pnsim/analysis/reach.hpp"
+#include "pnsim/formats/load.hpp"
 #include "pnsim/report/markings.hpp"
 #include "statespace/symbolic/order_race.hpp"
+#include "statespace/symbolic/reordering.hpp"
 #include "statespace/symbolic/symbolic_space.hpp"
 #include "support/matrix_net.hpp"
 #include "support/random_net.hpp"
@@ -210,7 +211,7 @@ TEST(SymbolicProperty, ReductionsKeepTheCounts) {
     EXPECT_GT(with_idle_parts, 200);
 }
 
-TEST(SymbolicProperty, AnyOrderAndAnyPausesGiveTheSameMarkings) {
+TEST(SymbolicProperty, AnyOrderPausesAndGarbageCollectionGiveTheSameMarkings) {
     int pauses = 0;
     for (unsigned seed = 0; seed < 600 && !HasFailure(); seed += 2) {
         const MatrixNet drawn(seed, 9, 12);
@@ -223,10 +224,10 @@ TEST(SymbolicProperty, AnyOrderAndAnyPausesGiveTheSameMarkings) {
         for (const net::PlaceId p : encoding->variables) order[random() % order.size()].push_back(p);
         symbolic::Budget budget({.most_bytes = 100'000'000});
         auto reached = std::make_unique<symbolic::Reached>(encoding, order, budget);
-        const symbolic::Node start = reached->diagrams.singleton(drawn.initial);
+        symbolic::Node start = reached->diagrams.singleton(drawn.initial);
         for (std::uint64_t steps = 5;
              !budget.within(steps, [&] { reached->markings = reached->diagrams.reachable_from(start); }); ++steps) {
-            ++pauses;
+            if (++pauses % 3 == 0) reached->diagrams.collect_garbage(start);
             EXPECT_LE(reached->diagrams.markings_found(), static_cast<double>(graph.size())) << seed;
         }
         for (const MatrixNet::Vector& marking : graph.markings)
@@ -281,6 +282,58 @@ TEST(Symbolic, CountsKanbanAsItsClosedFormSays) {
     std::uint64_t inner = 0;
     for (std::uint64_t k = 0; k <= n; ++k) inner += (k + 1) * (k + 2) / 2 * ((k + 1) * (k + 2) / 2);
     EXPECT_EQ(by_diagrams(net, {.count_only = true}).states, outer * outer * inner);
+}
+
+/// Pairs of places that share their tokens, in the worst order: first one of each pair, and then the others.
+struct SplitPairs {
+    SplitPairs(int pairs, int tokens) {
+        Sketch sketch;
+        for (int i = 0; i < pairs; ++i) sketch.place("a" + std::to_string(i), tokens);
+        for (int i = 0; i < pairs; ++i)
+            sketch.transition("t" + std::to_string(i), "a" + std::to_string(i), "b" + std::to_string(i));
+        net = net::compile_core(sketch);
+        encoding = std::make_shared<const symbolic::Encoding>(symbolic::encode(net, symbolic::Keeps::graph));
+        order = symbolic::groups_of(*encoding, {}, symbolic::Grouping::apart);
+    }
+
+    std::uint32_t nodes_under(const symbolic::LevelOrder& other) {
+        symbolic::Diagrams diagrams(encoding, other, budget);
+        diagrams.reachable_from(diagrams.singleton(encoding->initial));
+        return diagrams.forest().nodes();
+    }
+
+    net::CoreNet net;
+    std::shared_ptr<const symbolic::Encoding> encoding;
+    symbolic::LevelOrder order;
+    symbolic::Budget budget{{}};
+};
+
+TEST(Symbolic, MendsABadOrderByItsStructureBySiftingAndByTrials) {
+    SplitPairs safe(10, 1);
+    const std::uint32_t at_first = safe.nodes_under(safe.order);
+    const symbolic::Flows flows = symbolic::flows_of(*safe.encoding, safe.budget);
+    EXPECT_LT(safe.nodes_under(symbolic::orders_of(*safe.encoding, flows, safe.order, safe.budget).front()),
+              at_first / 20);
+    symbolic::Diagrams diagrams(safe.encoding, safe.order, safe.budget);
+    diagrams.reachable_from(diagrams.singleton(safe.encoding->initial));
+    EXPECT_LT(safe.nodes_under(*symbolic::sifted(diagrams, 10'000'000)), at_first / 20);
+
+    SplitPairs full(3, 20);
+    ASSERT_TRUE(symbolic::can_be_scaled_down(*full.encoding, full.order));
+    EXPECT_LT(full.nodes_under(symbolic::tuned_on_fewer_tokens(*full.encoding, full.order, 1'000'000, full.budget)),
+              full.nodes_under(full.order) / 20);
+}
+
+TEST(Symbolic, ReadsTheUnitsOfANestedUnitNetAndDoesNotTrustThem) {
+    const Net net = read_net(R"(<pnml><net id="n" type="http://www.pnml.org/version-2009/grammar/ptnet"><page id="g">
+        <place id="a"><initialMarking><text>3</text></initialMarking></place><place id="b"/><place id="c"/>
+        <transition id="t"/><arc id="x" source="a" target="t"/><arc id="y" source="t" target="b"/><arc id="z" source="t" target="c"/>
+        <toolspecific tool="nupn" version="1.1"><structure units="2" root="u0" safe="true">
+        <unit id="u0"><places>a b nowhere</places><subunits>u1</subunits></unit><unit id="u1"><places>c a</places></unit>
+        </structure></toolspecific></page></net></pnml>)");
+    EXPECT_THAT(net.places, testing::ElementsAre(testing::Field(&Place::unit, 1), testing::Field(&Place::unit, 1),
+                                                 testing::Field(&Place::unit, 2)));
+    EXPECT_EQ(by_diagrams(net).states, 4U);
 }
 
 TEST(Symbolic, HasStackEnoughForThousandsOfLevels) {

@@ -123,7 +123,7 @@ Command reach_command() {
             {"--final", "EXPR", "The net should end in the markings in which this holds", true},
             {"--states", "FILE", "Write the states as CSV"},
             {"--edges", "FILE", "Write the edges as CSV"},
-            {"--levels", "", "Decide every level of liveness, also of a large net with a deadlock"},
+            {"--levels", "", "Decide every level of liveness and find every witness, however large the net"},
             {"--count", "", "Only count, in the least time and memory"},
             {"--method", "NAME",
              "List the markings (explicit) or use decision diagrams (symbolic); by default the quicker"},

@@ -56,7 +56,9 @@ void ProgressBar::show(const Progress& progress) {
 }
 
 void ProgressBar::show_states(std::uint64_t states) {
-    show_line(fmt::format("exploring {:.1f} M states", static_cast<double>(states) / 1e6));
+    const auto seen = static_cast<double>(states);
+    show_line(seen < 1e10 ? fmt::format("exploring {:.1f} M states", seen / 1e6)
+                          : fmt::format("exploring at least {:.1e} states", seen));
 }
 
 void ProgressBar::show_answered(std::size_t answered, std::size_t asked) {

@@ -124,6 +124,8 @@ public:
     /// The path, which starts in the initial state, as a result.
     [[nodiscard]] virtual Trace trace_along(const Path& path) const = 0;
     [[nodiscard]] Trace trace_to(StateId state) const { return trace_along(path_to(state)); }
+    /// The same, but a space may leave it out if it would take long.
+    [[nodiscard]] virtual std::optional<Trace> witness_of(StateId state) const { return trace_to(state); }
 };
 
 }  // namespace pnsim::statespace

@@ -14,7 +14,7 @@ namespace {
 /// Returns the verdict on a property that one state can refute. It is false if there is a counterexample, true if it is
 /// proved, and otherwise unknown.
 Verdict verdict_from(const StateSpace& space, std::optional<StateId> counterexample, bool proved) {
-    if (counterexample) return {false, space.trace_to(*counterexample)};
+    if (counterexample) return {false, space.witness_of(*counterexample)};
     return {proved ? std::optional(true) : std::nullopt};
 }
 
@@ -133,11 +133,11 @@ void decide_returns(const SearchRecord& record, const Recurrence& recurrence, Re
     verdicts.reversible = verdict_from(space, dead.value_or(0) != 0 ? dead : recurrence.no_return, recurrence.is_whole);
     if (!verdicts.reversible.holds) verdicts.reversible = verdict_from(space, first_lasting_gain(record), false);
     if (verdicts.reversible.holds == true) {
-        verdicts.home_state = {true, space.trace_to(0)};
+        verdicts.home_state = {true, space.witness_of(0)};
     } else if (recurrence.has_separate_ends) {
         verdicts.home_state = {false};
     } else if (recurrence.is_whole && recurrence.has_one_closed_class) {
-        verdicts.home_state = {true, space.trace_to(*recurrence.first_closed)};
+        verdicts.home_state = {true, space.witness_of(*recurrence.first_closed)};
     }
 }
 

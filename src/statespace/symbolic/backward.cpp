@@ -38,7 +38,7 @@ void Diagrams::close_back(Level level, Node within, Row& row) {
     follow_changes(row, [&](Value value) {
         for (const Arrival& arrival : std::ranges::equal_range(arrivals, value, {}, &Arrival::to)) {
             const Edge from = arrival.from;
-            if (from.value < row.children.size() && row.children[from.value] == from.child) continue;
+            if (row.child(from.value) == from.child) continue;
             add(level, row, from.value,
                 fire_back<Operation::fire_back_and_saturate>(level - 1, from.child, row.children[value], arrival.next));
         }

@@ -15,24 +15,32 @@ void Budget::allow(std::uint64_t steps) {
     next_check_ = std::min(next_check_, deadline_);
 }
 
-bool Budget::within(std::uint64_t steps, const std::function<void()>& job) {
+void Budget::run_until(std::uint64_t deadline, const std::function<void()>& job) {
+    if (spent_ >= deadline_) throw Stopped(Cutoff::none);
     const std::uint64_t outer = deadline_;
-    if (spent_ >= outer) throw Stopped(Cutoff::none);
-    allow(std::min(steps, outer - spent_));
-    const std::uint64_t inner = deadline_;
+    const auto set = [this](std::uint64_t to) { next_check_ = std::min(next_check_, deadline_ = to); };
+    set(deadline);
     try {
         job();
-    } catch (const Stopped& stopped) {
-        deadline_ = outer;
-        if (stopped.cutoff != Cutoff::none || spent_ < inner || spent_ >= outer) throw;
-        return false;
     } catch (...) {
-        deadline_ = outer;
+        set(outer);
         throw;
     }
-    deadline_ = outer;
-    return true;
+    set(outer);
 }
+
+bool Budget::within(std::uint64_t steps, const std::function<void()>& job) {
+    const std::uint64_t deadline = std::min(deadline_, spent_ + std::min(steps, UINT64_MAX - spent_));
+    try {
+        run_until(deadline, job);
+        return true;
+    } catch (const Stopped& stopped) {
+        if (stopped.cutoff != Cutoff::none || spent_ < deadline || spent_ >= deadline_) throw;
+        return false;
+    }
+}
+
+void Budget::overdraw(const std::function<void()>& job) { run_until(UINT64_MAX, job); }
 
 void Budget::check() {
     constexpr std::uint64_t steps_between_checks = 1U << 18U;

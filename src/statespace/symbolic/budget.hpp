@@ -25,6 +25,8 @@ public:
     void allow(std::uint64_t steps);
     /// Gives the job at most that many steps. Returns false if they ran out.
     bool within(std::uint64_t steps, const std::function<void()>& job);
+    /// Lets a job that could not go on later run past the limit on steps.
+    void overdraw(const std::function<void()>& job);
     void spend(std::uint64_t steps) {
         spent_ += steps;
         if (spent_ >= next_check_) check();
@@ -32,6 +34,8 @@ public:
     [[nodiscard]] std::uint64_t spent() const { return spent_; }
     /// The function is called every few milliseconds of work, and may throw Stopped.
     void on_pause(std::function<void()> pause) { pause_ = std::move(pause); }
+
+    [[nodiscard]] const std::stop_token& stop() const { return stop_; }
 
     void limit_bytes(std::uint64_t most) { most_bytes_ = most; }
     [[nodiscard]] std::uint64_t most_bytes() const { return most_bytes_; }
@@ -41,6 +45,7 @@ private:
     friend class MemoryClaim;
 
     void check();
+    void run_until(std::uint64_t deadline, const std::function<void()>& job);
 
     std::stop_token stop_;
     std::function<void()> pause_;

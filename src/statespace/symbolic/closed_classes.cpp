@@ -55,7 +55,7 @@ private:
         found_.has_one_closed_class = undecided_ == empty_set;
         // The nearest class that loses a transition is known once all nearer markings are decided.
         for (std::size_t distance = 0; undecided_ != empty_set;) {
-            const Node near = space_.within_distance(distance);
+            const Node near = space_.can_afford(distance) ? space_.within_distance(distance) : all_;
             if (diagrams_.intersect(near, losing_) != empty_set) break;
             const Node candidates = diagrams_.intersect(near, undecided_);
             if (candidates == empty_set) ++distance;
@@ -64,7 +64,8 @@ private:
         found_.first_loss = space_.nearest(losing_);
         if (!found_.first_loss) return;
         const auto is_witness = [&](const auto& entry) {
-            return losses_.size() == 1 || diagrams_.contains(entry.first, space_.marking_of(*found_.first_loss));
+            return losses_.size() == 1 || !space_.can_afford_path_to(*found_.first_loss) ||
+                   diagrams_.contains(entry.first, space_.marking_of(*found_.first_loss));
         };
         found_.lost_first = std::ranges::find_if(losses_, is_witness)->second;
     }

@@ -148,7 +148,7 @@ Reachability::Digits count_all(Reached& reached, Node deadlocks) {
 Marking most_tokens(Reached& reached) {
     Diagrams& diagrams = reached.diagrams;
     Marking most = diagrams.encoding().initial;
-    const std::vector<std::vector<Node>> layers = diagrams.forest().layers(reached.markings);
+    const std::vector<std::vector<Node>> layers = diagrams.forest().layers(diagrams.top(), reached.markings);
     for (Level level = 1; level <= diagrams.top(); ++level) {
         std::vector<bool> occurs(diagrams.levels().values(level));
         for (const Node node : layers[level]) {
@@ -179,7 +179,7 @@ ExtremeSum extreme_sum(Diagrams& diagrams, Node set, std::span<const PlaceId> pl
         ++times[p];
         if (encoding.variable_of[p] == none) best[0].sum += encoding.initial[p];
     }
-    const std::vector<std::vector<Node>> layers = forest.layers(set);
+    const std::vector<std::vector<Node>> layers = forest.layers(diagrams.top(), set);
     MemoryClaim claim(forest.budget());
     claim.take(forest.nodes() * sizeof(std::uint32_t));
     PagedArray<std::uint32_t> index(forest.nodes());

@@ -1,5 +1,5 @@
-// Follows firings forwards. A node is saturated if it is closed under all events that touch no higher level. Each node
-// is saturated before it is stored, so few nodes are made that the final diagram does not need.
+// Follows firings forwards. A node is saturated if it is closed under all events that touch no higher level. Nodes are
+// saturated from the bottom up, which keeps the diagram far smaller on the way than breadth-first layers would.
 #include "statespace/symbolic/diagrams.hpp"
 
 #include <algorithm>
@@ -41,7 +41,7 @@ bool Diagrams::contains(Node set, const Marking& marking) {
     return set != empty_set;
 }
 
-Node Diagrams::finish(Level level, Row& row) {
+Node Diagrams::node_of(Level level, Row& row) {
     std::vector<Edge>& edges = forest_.gather(level);
     if (row.children.size() <= 8 * row.values.size()) {
         for (Value value = 0; value < row.children.size(); ++value) {
@@ -51,7 +51,7 @@ Node Diagrams::finish(Level level, Row& row) {
         std::ranges::sort(row.values);
         for (const Value value : row.values) edges.push_back({value, row.children[value]});
     }
-    return forest_.remember(row.call, forest_.make(edges));
+    return forest_.make(edges);
 }
 
 // NOLINTBEGIN(misc-no-recursion): one call for each level; see Forest::with_deep_stack.
@@ -65,58 +65,87 @@ double Diagrams::tuples_in(Node node) {
 }
 
 // The levels above a row have let its firings pass, so each of its tuples ends some reachable marking.
-double Diagrams::markings_found() {
+std::pair<double, Level> Diagrams::largest_row() {
     claim_.take((forest_.nodes() - tuples_.size()) * sizeof(double));
     tuples_.grow_to(forest_.nodes());
-    double most = 1;
-    for (const Row& row : rows_) {
+    std::pair<double, Level> largest{1, 1};
+    for (Level level = 1; level <= top(); ++level) {
         double tuples = 0;
-        for (const Value value : row.values) tuples += tuples_in(row.children[value]);
-        most = std::max(most, tuples);
+        for (const Value value : rows_[level].values) tuples += tuples_in(rows_[level].children[value]);
+        largest = std::max(largest, {tuples, level});
     }
-    return most;
+    return largest;
 }
 
-Node Diagrams::saturate(Level level, Node node) {
-    if (level < firings_.lowest || node == empty_set) return node;
-    const Call call(Operation::saturate, node, 0);
+double Diagrams::markings_found() { return largest_row().first; }
+
+std::pair<Level, Node> Diagrams::largest_part_found() {
+    const Level level = largest_row().second;
+    return {level, node_of(level, rows_[level])};
+}
+
+void Diagrams::collect_garbage(Node& start) {
+    claim_.give_back(tuples_.size() * sizeof(double));
+    tuples_ = {};
+    std::vector<Node*> roots{&start};
+    for (Row& row : rows_) {
+        roots.insert(roots.end(), {&row.call.a, &row.call.b});
+        for (const Value value : row.values) roots.push_back(&row.children[value]);
+    }
+    forest_.keep_only(roots);
+}
+
+/// Saturates the union of a saturated node and any other. Only the values that gain something are followed, so this
+/// costs far less than to saturate the second node from nothing.
+Node Diagrams::saturate(Level level, Node saturated, Node more) {
+    if (more == empty_set || more == saturated) return saturated;
+    if (level < firings_.lowest) return forest_.unite(level, saturated, more);
+    const Call call(Operation::saturate, more, saturated);
     if (const Node known = forest_.recall(call); known != Forest::unknown) return known;
     Row& row = row_for(level, call);
+    const auto enlarge = [&](Value value, Node child) {
+        const Node after = saturate(level - 1, row.child(value), child);
+        if (after == row.child(value)) return;
+        put(level, row, value, after);
+        row.changed.add(value);
+    };
     if (!row.is_seeded) {
-        for (const Edge edge : forest_.edges(node)) add(level, row, edge.value, saturate(level - 1, edge.child));
+        forest_.budget().spend(2 + (forest_.edges(saturated).size() + forest_.edges(more).size()) / 4);
+        if (row.values.empty()) {
+            for (const Edge edge : forest_.edges(saturated)) put(level, row, edge.value, edge.child);
+        }
+        for (const Edge edge : forest_.edges(more)) enlarge(edge.value, edge.child);
     }
-    close(level, row);
-    return finish(level, row);
-}
-
-/// Fires the events that start on the level until they add nothing to the row, whose children must be saturated.
-void Diagrams::close(Level level, Row& row) {
-    const std::vector<Relation>& starting = firings_.starting_at[level];
-    if (starting.empty()) return;
+    if (firings_.starting_at[level].empty()) return finish(level, row);
     follow_changes(row, [&](Value value) {
-        for (const Relation relation : starting) {
+        for (const Relation relation : firings_.starting_at[level]) {
             relations_.for_each_move(relation, level, value, [&](Move move) {
-                add(level, row, move.to, fire<Operation::fire_and_saturate>(level - 1, row.children[value], move.next));
+                const Node image = fire(level - 1, row.children[value], move.next);
+                enlarge(move.to, forest_.subtract(level - 1, image, row.child(move.to)));
             });
         }
     });
+    return finish(level, row);
 }
 
-template <Operation Kind>
 Node Diagrams::fire(Level level, Node node, Relation relation) {
     if (relations_.level(relation) == 0) return node;
-    const Call call(Kind, node, 0, relation);
+    const Call call(Operation::fire, node, 0, relation);
     if (const Node known = forest_.recall(call); known != Forest::unknown) return known;
-    Row& row = row_for(level, call);
-    if (!row.is_seeded) {
-        forest_.budget().spend(2 + forest_.edges(node).size() / 2);
+    forest_.budget().spend(2 + forest_.edges(node).size() / 2);
+    if (relations_.level(relation) < level) {
+        std::vector<Edge>& edges = forest_.gather(level);
         for (const Edge edge : forest_.edges(node)) {
-            relations_.for_each_move(relation, level, edge.value, [&](Move move) {
-                add(level, row, move.to, fire<Kind>(level - 1, edge.child, move.next));
-            });
+            if (const Node image = fire(level - 1, edge.child, relation); image != empty_set)
+                edges.push_back({edge.value, image});
         }
+        return forest_.remember(call, forest_.make(edges));
     }
-    if constexpr (Kind == Operation::fire_and_saturate) close(level, row);
+    Row& row = row_for(level, call);
+    for (const Edge edge : forest_.edges(node)) {
+        relations_.for_each_move(relation, level, edge.value,
+                                 [&](Move move) { add(level, row, move.to, fire(level - 1, edge.child, move.next)); });
+    }
     return finish(level, row);
 }
 
@@ -129,7 +158,7 @@ Node Diagrams::successors(Level level, Node node) {
         add(level, row, edge.value, successors(level - 1, edge.child));
         for (const Relation relation : firings_.starting_at[level]) {
             relations_.for_each_move(relation, level, edge.value, [&](Move move) {
-                add(level, row, move.to, fire<Operation::fire>(level - 1, edge.child, move.next));
+                add(level, row, move.to, fire(level - 1, edge.child, move.next));
             });
         }
     }

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "statespace/symbolic/relations.hpp"
+#include "statespace/symbolic/worklist.hpp"
 
 namespace pnsim::statespace::symbolic {
 
@@ -29,9 +30,13 @@ public:
     bool contains(Node set, const Marking& marking);
 
     /// All that can be reached from the set, by saturation (Ciardo, Lüttgen and Siminiceanu, TACAS 2001).
-    Node reachable_from(Node set) { return saturate(top(), set); }
+    Node reachable_from(Node set) { return saturate(top(), empty_set, set); }
     /// A number of markings that an unfinished `reachable_from` has surely found.
     double markings_found();
+    /// The ends of those markings, as a node and its level.
+    std::pair<Level, Node> largest_part_found();
+    /// Frees what an unfinished `reachable_from(start)` no longer needs. Nothing else may have been computed.
+    void collect_garbage(Node& start);
     Node successors(Node set) { return successors(top(), set); }
     /// The markings of `within` from which one firing of the rule leads into `goal`.
     Node predecessors(Node within, Node goal, const Rule& rule) { return predecessors(top(), within, goal, rule); }
@@ -56,22 +61,23 @@ private:
         bool is_seeded = false;
         std::vector<Node> children;  ///< by value
         std::vector<Value> values;   ///< those with a child
-        std::vector<Value> changed;  ///< from `done` on, the values whose firings must be followed again
-        std::size_t done = 0;
-        std::vector<std::uint8_t> is_changed;
+        Worklist changed;            ///< the values whose firings must be followed again
         std::vector<Arrival> arrivals;
+
+        [[nodiscard]] Node child(Value value) const { return value < children.size() ? children[value] : empty_set; }
     };
 
     Row& row_for(Level level, const Call& call);
+    void put(Level level, Row& row, Value value, Node child);
     void add(Level level, Row& row, Value value, Node child);
     template <class Follow>
     void follow_changes(Row& row, const Follow& follow);
-    Node finish(Level level, Row& row);
+    Node node_of(Level level, Row& row);
+    Node finish(Level level, Row& row) { return forest_.remember(row.call, node_of(level, row)); }
+    std::pair<double, Level> largest_row();
     double tuples_in(Node node);
 
-    Node saturate(Level level, Node node);
-    void close(Level level, Row& row);
-    template <Operation Kind>
+    Node saturate(Level level, Node saturated, Node more);
     Node fire(Level level, Node node, Relation relation);
     Node successors(Level level, Node node);
 
@@ -105,10 +111,9 @@ struct Reached {
 inline Diagrams::Row& Diagrams::row_for(Level level, const Call& call) {
     Row& row = rows_[level];
     if (row.call == call) return row;
-    for (const Value value : row.values) row.children[value] = row.is_changed[value] = 0;
+    for (const Value value : row.values) row.children[value] = empty_set;
+    row.changed.clear(row.values);
     row.values.clear();
-    row.changed.clear();
-    row.done = 0;
     row.is_seeded = false;
     row.call = call;
     return row;
@@ -116,31 +121,29 @@ inline Diagrams::Row& Diagrams::row_for(Level level, const Call& call) {
 
 inline void Diagrams::add(Level level, Row& row, Value value, Node child) {
     if (child == empty_set) return;
-    if (value >= row.children.size()) {
-        row.children.resize(levels_.values(level));
-        row.is_changed.resize(levels_.values(level));
-    }
-    const Node before = row.children[value];
+    const Node before = row.child(value);
     const Node both = forest_.unite(level - 1, before, child);
     if (both == before) return;
-    if (before == empty_set) row.values.push_back(value);
-    row.children[value] = both;
-    if (std::exchange(row.is_changed[value], 1) == 0) row.changed.push_back(value);
+    put(level, row, value, both);
+    row.changed.add(value);
+}
+
+inline void Diagrams::put(Level level, Row& row, Value value, Node child) {
+    if (value >= row.children.size()) {
+        row.children.resize(levels_.values(level));
+        row.changed.grow_to(levels_.values(level));
+    }
+    if (row.children[value] == empty_set) row.values.push_back(value);
+    row.children[value] = child;
 }
 
 template <class Follow>
 void Diagrams::follow_changes(Row& row, const Follow& follow) {  // NOLINT(misc-no-recursion): as its callers.
     row.is_seeded = true;
-    while (row.done < row.changed.size()) {
-        const Value value = row.changed[row.done];
-        row.is_changed[value] = 0;
+    row.changed.drain([&](Value value) {  // NOLINT(misc-no-recursion)
         forest_.budget().spend(1);
         follow(value);
-        if (++row.done > 2 * row.children.size()) {
-            row.changed.erase(row.changed.begin(), row.changed.begin() + static_cast<std::ptrdiff_t>(row.done));
-            row.done = 0;
-        }
-    }
+    });
 }
 
 }  // namespace pnsim::statespace::symbolic

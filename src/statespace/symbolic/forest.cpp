@@ -3,11 +3,14 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 
 namespace pnsim::statespace::symbolic {
 namespace {
 
 constexpr unsigned first_table_bits = 10;
+
+}  // namespace
 
 std::uint32_t hash_of(std::span<const Edge> edges) {
     std::uint64_t hash = 0;
@@ -15,8 +18,6 @@ std::uint32_t hash_of(std::span<const Edge> edges) {
         hash = (std::rotl(hash, 23) ^ (std::uint64_t{edge.value} << 32U | edge.child)) * 0x9e37'79b9'7f4a'7c15U;
     return static_cast<std::uint32_t>((hash ^ hash >> 32U) * 0xd6e8'feb8'6659'fd93U >> 32U);
 }
-
-}  // namespace
 
 Forest::Forest(Level height, Budget& budget)
     : budget_(budget),
@@ -48,25 +49,30 @@ Node Forest::make(std::span<const Edge> edges) {
         const Edge* const cell = &cells_[table_[at].node];
         if (cell->value == edges.size() && std::equal(edges.begin(), edges.end(), cell + 1)) return table_[at].node;
     }
-    const std::size_t node = cells_.size();
-    if (node + edges.size() + 1 >= unknown) throw Stopped(Cutoff::memory);
-    claim_.take((edges.size() + 1) * sizeof(Edge));
-    cells_.grow_to(node + edges.size() + 1);
+    const std::size_t end = used_ + edges.size() + 1;
+    if (end > cells_.size()) {
+        if (end >= unknown) throw Stopped(Cutoff::memory);
+        claim_.take((end - cells_.size()) * sizeof(Edge));
+        cells_.grow_to(end);
+    }
+    const std::size_t node = std::exchange(used_, end);
     cells_[node] = {static_cast<Value>(edges.size()), nodes_++};
     std::ranges::copy(edges, &cells_[node + 1]);
     table_[at] = {hash, static_cast<Node>(node)};
     return static_cast<Node>(node);
 }
 
+void Forest::insert(PagedArray<Slot>& table, Slot slot) {
+    std::size_t at = slot.hash & (table.size() - 1);
+    while (table[at].node != empty_set) at = (at + 1) & (table.size() - 1);
+    table[at] = slot;
+}
+
 void Forest::grow_table() {
     claim_.take(2 * table_.size() * sizeof(Slot));
     PagedArray<Slot> larger(2 * table_.size());
-    const std::size_t mask = larger.size() - 1;
     for (const Slot slot : std::span(table_.data(), table_.size())) {
-        if (slot.node == empty_set) continue;
-        std::size_t at = slot.hash & mask;
-        while (larger[at].node != empty_set) at = (at + 1) & mask;
-        larger[at] = slot;
+        if (slot.node != empty_set) insert(larger, slot);
     }
     claim_.give_back(table_.size() * sizeof(Slot));
     table_ = std::move(larger);
@@ -80,13 +86,12 @@ void Forest::grow_cache() {
         return;
     }
     claim_.take(bytes);
-    PagedArray<Memo> larger(2 * cache_.size());
+    const PagedArray<Memo> smaller = std::exchange(cache_, PagedArray<Memo>(2 * cache_.size()));
     --cache_shift_;
-    for (const Memo& memo : std::span(cache_.data(), cache_.size())) {
-        if (memo.call.a != empty_set) larger[slot_of(memo.call)] = memo;
+    for (const Memo& memo : std::span(smaller.data(), smaller.size())) {
+        if (memo.call.a != empty_set) cache_[slot_of(memo.call)] = memo;
     }
     claim_.give_back(bytes / 2);
-    cache_ = std::move(larger);
 }
 
 // NOLINTBEGIN(misc-no-recursion): one call for each level; see with_deep_stack.
@@ -126,11 +131,55 @@ template Node Forest::merge<Operation::unite>(Level, Node, Node);
 template Node Forest::merge<Operation::intersect>(Level, Node, Node);
 template Node Forest::merge<Operation::subtract>(Level, Node, Node);
 
-std::vector<std::vector<Node>> Forest::layers(Node root) const {
-    std::vector<std::vector<Node>> found(height() + 1);
+// Memory is short when this is called, so the hash table serves meanwhile to hold each node's new name by its number.
+void Forest::keep_only(std::span<Node* const> roots) {
+    const std::span<Slot> names(table_.data(), table_.size());
+    std::ranges::fill(names, Slot{});
+    names[1].node = terminal;
+    std::vector<Node> open;
+    for (const Node* root : roots) open.push_back(*root);
+    while (!open.empty()) {
+        const Node node = open.back();
+        open.pop_back();
+        if (node == empty_set || std::exchange(names[number(node)].node, terminal) != empty_set) continue;
+        for (const Edge edge : edges(node)) open.push_back(edge.child);
+    }
+    std::size_t size = 2;
+    for (Node node = 2; node < used_; node += cells_[node].value + 1) {
+        if (names[number(node)].node != empty_set)
+            names[number(node)].node = static_cast<Node>(std::exchange(size, size + cells_[node].value + 1));
+    }
+    const auto rename = [&](Node& node) { return node == empty_set || (node = names[number(node)].node) != empty_set; };
+    for (Memo& memo : std::span(cache_.data(), cache_.size())) {
+        if (!rename(memo.call.a) || !rename(memo.call.b) || !rename(memo.result)) memo = {};
+    }
+    for (Node* root : roots) rename(*root);
+    for (Node node = 2; node < used_; node += cells_[node].value + 1) {
+        for (Edge& edge : std::span(&cells_[node + 1], cells_[node].value)) rename(edge.child);
+    }
+    nodes_ = 2;
+    for (Node node = 2; node < used_;) {
+        const std::span<const Edge> whole(&cells_[node], cells_[node].value + 1);
+        if (const Node to = names[number(node)].node; to != empty_set) {
+            std::memmove(&cells_[to], whole.data(), whole.size_bytes());
+            cells_[to].child = nodes_++;
+        }
+        node += static_cast<Node>(whole.size());
+    }
+    used_ = size;
+    std::ranges::fill(names, Slot{});
+    for (Node node = 2; node < used_; node += cells_[node].value + 1)
+        insert(table_, {hash_of({&cells_[node + 1], cells_[node].value}), node});
+    for (Memo& memo : std::span(cache_.data(), cache_.size())) {
+        if (const Memo moved = std::exchange(memo, {}); moved.call.a != empty_set) cache_[slot_of(moved.call)] = moved;
+    }
+}
+
+std::vector<std::vector<Node>> Forest::layers(Level top, Node root) const {
+    std::vector<std::vector<Node>> found(top + 1);
     if (root != empty_set) found.back().push_back(root);
     std::vector<bool> seen(nodes_);
-    for (Level level = height(); level > 0; --level) {
+    for (Level level = top; level > 0; --level) {
         for (const Node node : found[level]) {
             budget_.spend(edges(node).size());
             for (const Edge edge : edges(node)) {

@@ -28,13 +28,14 @@ struct Edge {
     bool operator==(const Edge&) const = default;
 };
 
+[[nodiscard]] std::uint32_t hash_of(std::span<const Edge> edges);
+
 /// The operations whose results are cached.
 enum class Operation : std::uint8_t {
     unite,
     intersect,
     subtract,
     saturate,
-    fire_and_saturate,
     successors,
     fire,
     saturate_back,
@@ -61,7 +62,7 @@ struct Call {
 };
 
 /// Holds the nodes of all diagrams with the same levels. No path skips a level, and a node lists only the values that
-/// it has, so no bounds need be known. Nodes are kept until the forest ends.
+/// it has, so no bounds need be known. Nodes are kept until the forest ends, or until `keep_only`.
 class Forest {
 public:
     static constexpr std::uint32_t unknown = UINT32_MAX;
@@ -116,7 +117,7 @@ public:
         return b == empty_set ? a : merge<Operation::subtract>(level, a, b);
     }
 
-    /// The result of an earlier call, or `unknown`. The cache may forget.
+    /// The result of an earlier call, or `unknown`. The cache forgets little until memory is short.
     [[nodiscard]] std::uint32_t recall(const Call& call) const {
         budget_.spend(2);
         const Memo& memo = cache_[slot_of(call)];
@@ -131,8 +132,13 @@ public:
     /// A number that no earlier call of Operation::passing has had as its third argument.
     std::uint32_t new_ticket() { return ++tickets_; }
 
-    /// The nodes of a diagram whose root is on the top level, by level.
-    [[nodiscard]] std::vector<std::vector<Node>> layers(Node root) const;
+    /// Frees the nodes that the roots do not need, and gives the roots their new names. All else that names a node is
+    /// void then. The cache must hold only calls whose first two arguments, and whose results, are nodes.
+    void keep_only(std::span<Node* const> roots);
+    [[nodiscard]] std::size_t cells() const { return used_; }
+
+    /// The nodes of a diagram, by level.
+    [[nodiscard]] std::vector<std::vector<Node>> layers(Level top, Node root) const;
     /// Does the job on a stack that has room for a recursion through all levels.
     void with_deep_stack(const std::function<void()>& job) const;
 
@@ -146,12 +152,20 @@ private:
         Node node;
     };
 
+    /// The slot that has the call, or else the one in which to keep it.
     [[nodiscard]] std::size_t slot_of(const Call& call) const {
         const std::uint64_t pair = (std::uint64_t{call.a} << 32U | call.b) * 0x9e37'79b9'7f4a'7c15U;
-        return ((pair ^ pair >> 32U) + call.c) * 0xd6e8'feb8'6659'fd93U >> cache_shift_;
+        const std::size_t home = ((pair ^ pair >> 32U) + call.c) * 0xd6e8'feb8'6659'fd93U >> cache_shift_;
+        constexpr std::size_t most_probes = 8;
+        for (std::size_t i = 0; i < most_probes; ++i) {
+            const Call& kept = cache_[home ^ i].call;
+            if (kept == call || kept.a == empty_set) return home ^ i;
+        }
+        return home;
     }
     template <Operation Kind>
     Node merge(Level level, Node a, Node b);
+    static void insert(PagedArray<Slot>& table, Slot slot);
     void grow_table();
     void grow_cache();
 
@@ -159,6 +173,7 @@ private:
     MemoryClaim claim_;
     /// A node is the index of a cell with its size and its number, after which come its edges.
     PagedArray<Edge> cells_;
+    std::size_t used_ = 2;
     std::uint32_t nodes_ = 2;
     PagedArray<Slot> table_;
     PagedArray<Memo> cache_;

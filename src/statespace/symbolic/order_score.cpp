@@ -103,8 +103,9 @@ Flows flows_of(const Encoding& encoding, Budget& budget) {
             work += 100;
         }
     }
+    work = std::min<std::int64_t>(work, 50'000'000);
     const auto solve = [&](net::Semiflows wanted, std::int64_t most_work) {
-        net::Elimination<Tokens> elimination(wanted, places, encoding.events.size(), most_work);
+        net::Elimination<Tokens> elimination(wanted, places, encoding.events.size(), most_work, budget.stop());
         for (const PlaceId p : encoding.variables) {
             if (is_linear[p]) elimination.add_row(p, changes[p]);
         }

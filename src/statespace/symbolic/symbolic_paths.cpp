@@ -30,16 +30,39 @@ Node SymbolicSpace::within_distance(std::size_t distance) const {
     return within_distance_[distance];
 }
 
-std::pair<std::size_t, Node> SymbolicSpace::nearest_layer(const std::function<Node(Node)>& select) const {
-    for (std::size_t distance = 0;; ++distance) {
-        if (const Node found = select(within_distance(distance)); found != empty_set) return {distance, found};
+bool SymbolicSpace::can_afford(std::size_t distance) const {
+    if (distance < within_distance_.size()) return true;
+    Budget& budget = diagrams_.forest().budget();
+    const std::uint64_t before = budget.spent();
+    const bool is_found =
+        steps_for_layers_ > 0 && budget.within(steps_for_layers_, [&] { std::ignore = within_distance(distance); });
+    steps_for_layers_ -= std::min(steps_for_layers_, budget.spent() - before);
+    return is_found;
+}
+
+bool SymbolicSpace::can_afford_path_to(StateId state) const {
+    Named& named = named_[state];
+    for (; named.select; ++named.distance) {
+        if (!can_afford(named.distance)) return false;
+        if (named.select(within_distance(named.distance)) != empty_set) break;
     }
+    return true;
 }
 
 const Marking& SymbolicSpace::marking_of(StateId state) const {
     Named& named = named_[state];
-    if (named.select) named = {.marking = diagrams_.any_marking(nearest_layer(named.select).second)};
+    while (named.select) {
+        const Node found = named.select(within_distance(named.distance));
+        if (found == empty_set) ++named.distance;
+        if (found != empty_set) named = {.marking = diagrams_.any_marking(found)};
+    }
     return named.marking;
+}
+
+std::optional<Trace> SymbolicSpace::witness_of(StateId state) const {
+    if (deep([&] { return can_afford_path_to(state); })) return trace_to(state);
+    has_left_out_a_witness_ = true;
+    return std::nullopt;
 }
 
 void SymbolicSpace::descend(Path& path, std::span<const Node> layers, Node goal) const {

@@ -87,7 +87,7 @@ PlaceBounds SymbolicSpace::place_bounds() const {
 std::vector<bool> SymbolicSpace::firing_in(Node set) const {
     Relations& relations = diagrams_.relations();
     if (event_relations_.empty()) event_relations_ = relations.single_events();
-    const std::vector<std::vector<Node>> layers = diagrams_.forest().layers(set);
+    const std::vector<std::vector<Node>> layers = diagrams_.forest().layers(diagrams_.top(), set);
     std::vector<bool> fires;
     for (const Relation relation : event_relations_) {
         const Level level = relation == none ? 0 : relations.level(relation);

@@ -19,8 +19,13 @@ public:
     /// The greatest sum of the tokens in those places.
     [[nodiscard]] long double greatest_sum(std::span<const PlaceId> places) const;
     [[nodiscard]] Reachability::Digits counts() const;
-    /// Limits the steps that `recurrence` may take to find which transitions lie on cycles outside the closed classes.
-    void limit_search_for_cycles(std::uint64_t steps) { steps_for_cycles_ = steps; }
+    /// Limits the steps for two searches that no verdict depends on, and that can take far longer than all the others:
+    /// the one for the cycles outside the closed classes, and the one for shortest witnesses.
+    void limit_details(std::uint64_t for_cycles, std::uint64_t for_witnesses) {
+        steps_for_cycles_ = for_cycles;
+        steps_for_layers_ = for_witnesses;
+    }
+    [[nodiscard]] bool has_left_out_a_witness() const { return has_left_out_a_witness_; }
 
     [[nodiscard]] const CoreNet& net() const override { return *diagrams_.encoding().net; }
     [[nodiscard]] bool is_complete() const override { return true; }
@@ -47,6 +52,7 @@ public:
     [[nodiscard]] States reaching(const States& through, const States& goal, Endless endless) const override;
 
     [[nodiscard]] Path path_to(StateId state) const override;
+    [[nodiscard]] std::optional<Trace> witness_of(StateId state) const override;
     void step_into(Path& path, const States& goal) const override;
     bool walk_to(Path& path, const States& through, const States& goal) const override;
     std::vector<TransitionId> walk_to_cycle(Path& path, const States& within) const override;
@@ -60,6 +66,7 @@ private:
     struct Named {
         std::function<Node(Node)> select;
         Marking marking;
+        std::size_t distance = 0;  ///< it is no nearer than this
     };
 
     [[nodiscard]] static Node node_of(const States& states) { return *static_cast<const Node*>(states.get()); }
@@ -87,8 +94,9 @@ private:
     [[nodiscard]] std::vector<bool> firing_in(Node set) const;
     /// The markings that at most so many firings lead to.
     [[nodiscard]] Node within_distance(std::size_t distance) const;
-    /// The distance of the nearest marking that `select` keeps, and all such markings at that distance.
-    [[nodiscard]] std::pair<std::size_t, Node> nearest_layer(const std::function<Node(Node)>& select) const;
+    /// Finds those markings, unless that takes more steps than are left for witnesses.
+    [[nodiscard]] bool can_afford(std::size_t distance) const;
+    [[nodiscard]] bool can_afford_path_to(StateId state) const;
     [[nodiscard]] const Marking& marking_of(StateId state) const;
     /// Extends the path to a marking of `goal` by one firing into each of the layers, and then one more.
     void descend(Path& path, std::span<const Node> layers, Node goal) const;
@@ -103,6 +111,8 @@ private:
     Node all_;
     const FinalMarkings* finals_;
     std::uint64_t steps_for_cycles_ = UINT64_MAX;
+    mutable std::uint64_t steps_for_layers_ = UINT64_MAX;
+    mutable bool has_left_out_a_witness_ = false;
     mutable MemoryClaim claim_;
     mutable std::optional<Marking> most_;
     mutable std::optional<Node> dead_;
