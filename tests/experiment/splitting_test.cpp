@@ -15,7 +15,7 @@ Net with_rare_measure(const std::string& text, const std::string& measure) {
     return read_net(text + "\nmeasure m = " + measure, "net.pn");
 }
 
-testing::AssertionResult is_split_to(const Net& net, double exact, RunOptions options = {.precision = 0.2}) {
+testing::AssertionResult is_split_to(const Net& net, double exact, const RunOptions& options = {.precision = 0.2}) {
     const Results results = run(net, options);
     EXPECT_THAT(results.notes, Contains(says("'m'", "by splitting")));
     EXPECT_NE(results.outcome, Outcome::imprecise);
@@ -184,6 +184,7 @@ TEST(WeightedRuns, GiveTheFiguresOfARareJam) {
     EXPECT_TRUE(estimates(found.measure("prompt"), exact.measure("prompt").value, 0.001));
     EXPECT_TRUE(estimates(found.transition("jam").throughput, 3e-6));
     EXPECT_TRUE(estimates(found.transition("clear").throughput, 3e-6));
+    EXPECT_TRUE(estimates(found.place("jammed").inflow, 3e-6));
 }
 
 TEST(WeightedRuns, GiveTheFiguresOfADoubleFailure) {

@@ -57,6 +57,18 @@ TEST_F(Mpi, RunGivesTheFiguresOfOneProcess) {
     expect_the_same(3, "pnml/three-channels.pnml");
 }
 
+TEST_F(Mpi, CopiesOfRunsGiveTheFiguresOfOneProcess) {
+    const std::string units =
+        "place up = 2\nfail: up -> down delay exponential(rate=2e-5), servers inf\n"
+        "repair: down -> up delay exponential(mean=400)\n";
+    shell_.write("rare.pn", units + "measure m = final(#up == 0)");
+    shell_.write("jam.pn", units +
+                               "arrive: -> q delay exponential(rate=0.3)\nflow jobs = q\n"
+                               "serve: q -> delay exponential(rate=1), speed min(#up, 1)");
+    expect_the_same(3, "run rare.pn --until 1 --precision 20%");
+    expect_the_same(2, "run jam.pn --budget 1e7");
+}
+
 TEST_F(Mpi, SweepGivesTheFiguresOfOneProcess) {
     const std::string sweep = "sweep pnml/service-cycle.pnml --precision 5% ";
     expect_the_same(3, sweep + "--vary lambda=0.1..0.7:0.1 --vary mu=1,2 --baseline mu=1 --fit 'wait(jobs)'");

@@ -161,15 +161,17 @@ private:
                 .split = splitting_.estimates()};
     }
 
-    /// Returns whether there was anything to split.
-    bool split_rare_measures() {
+    /// The same as `width_over_target`, after splitting has done what it can for the measures.
+    double width_after_splitting(bool can_go_on, bool runs_agree) {
+        const double too_wide = width_over_target(can_go_on);
+        if (too_wide <= 1 || !can_go_on || !runs_agree) return too_wide;
         const splitting::Cost cost = splitting_.improve({.dataset = dataset(),
                                                          .snapshots = runs_.snapshots(),
                                                          .warmup = warmup_,
                                                          .effort = static_cast<double>(runs_.effort()),
                                                          .effort_left = runs_.effort_left()});
         runs_.charge(cost.effort, cost.firings);
-        return cost.effort > 0;
+        return cost.effort > 0 ? width_over_target(can_go_on) : too_wide;
     }
 
     [[nodiscard]] double width_over_target(bool can_go_on) {
@@ -246,8 +248,7 @@ private:
                 experiment_.workers.begin_stage("warming up", 0);
                 return std::nullopt;
             }
-            double too_wide = width_over_target(whole);
-            if (too_wide > 1 && whole && !seen.disagree && split_rare_measures()) too_wide = width_over_target(whole);
+            double too_wide = width_after_splitting(whole, !seen.disagree);
             // Rare events are tested as late as possible, because by then the fewest of them are still rare.
             if (too_wide <= 1 || seen.disagree || 2 * cost > runs_.effort_left() ||
                 !rare_events_.excursions().empty()) {

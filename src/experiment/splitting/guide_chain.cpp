@@ -16,7 +16,7 @@ namespace {
 constexpr std::size_t max_listed_markings = 200'000;
 constexpr std::size_t max_listed_tokens = 4'000'000;
 constexpr std::size_t max_enabling_tests = 3'000'000;
-constexpr double max_edge_updates = 1e8;
+constexpr std::size_t max_edge_updates = 120'000'000;
 
 /// The search goes on to paths that are far less likely than the best, because the real delays may favour those.
 constexpr double wanted_cost_ratio = 1.5;
@@ -256,7 +256,7 @@ void GuideChain::solve() {
         if (sum > states_[state].chance * (1 + tolerance)) change = 1;
         states_[state].chance = sum;
     };
-    for (double updates = 0; updates < max_edge_updates; updates += 2.0 * static_cast<double>(edges_.size() + 1)) {
+    for (std::size_t updates = 0; updates < max_edge_updates; updates += 2 * (edges_.size() + order_.size())) {
         std::ranges::for_each(order_.rbegin(), order_.rend(), update);
         std::ranges::for_each(order_, update);
         if (std::exchange(change, 0) == 0) break;

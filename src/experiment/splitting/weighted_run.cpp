@@ -7,12 +7,22 @@
 #include <utility>
 
 #include "experiment/splitting/firing_chance.hpp"
+#include "net/structure/conservation.hpp"
 
 namespace pnsim::experiment::splitting {
 namespace {
 
 /// Each step is looked at with the probability 1 / steps_per_look, and then stands for that many.
 constexpr double steps_per_look = 48;
+
+/// Adds that many firings to the record, with the tokens that they are sure to bring.
+void count_firing(statistics::ReplicationData& record, const net::CoreNet& net, net::TransitionId id, double times) {
+    record.accumulators.transitions[id].firings += times;
+    for (const net::ArcEffect& effect : net.transitions[id].effects) {
+        if (net::is_plain_sum(net, net.transitions[id], effect) && effect.change() > 0)
+            record.accumulators.places[effect.place].added += times * static_cast<double>(effect.change());
+    }
+}
 
 }  // namespace
 
@@ -72,10 +82,11 @@ void WeightedRun::change_stage(Trial& trial, std::size_t stage) {
 }
 
 // A rare firing that comes by itself is recorded before the stage changes. So what a forced one records would count
-// twice, and is dropped. Only the firing itself is easy to move to the later stage, where it is estimated better.
+// twice, and is dropped. Only the counts of the firing are easy to move to the later stage, where they are estimated
+// better.
 void WeightedRun::count_entry(std::size_t stage, net::TransitionId by) {
     ++tally_.by_stage[stage].entries;
-    ++records_[stage].accumulators.transitions[by].firings;
+    count_firing(records_[stage], *tables_.net, by, 1);
 }
 
 void WeightedRun::step() {
@@ -92,7 +103,7 @@ void WeightedRun::step() {
                         .listener = trial.stage + 1 < stages ? &stop_at_rare_firing : nullptr});
     if (reason == simulation::StopReason::interrupted) {
         change_stage(trial, trial.stage + 1);
-        --records_[trial.stage - 1].accumulators.transitions[last_fired_].firings;
+        count_firing(records_[trial.stage - 1], *tables_.net, last_fired_, -1);
         return count_entry(trial.stage, last_fired_);
     }
     if (reason == simulation::StopReason::effort) return look(trial);
@@ -145,8 +156,9 @@ void WeightedRun::force() {
     double rest =
         random_.uniform() * find_chances(*original.engine, original.engine->next_time() == original.engine->now());
     net::TransitionId chosen = net::none;
-    for (std::size_t i = 0; i < chances_.size() && rest >= 0; rest -= chances_[i++]) {
+    for (std::size_t i = 0; i < chances_.size() && rest >= 0; ++i) {
         if (chances_[i] > 0) chosen = forcing_.transitions[i];
+        rest -= chances_[i];
     }
     ++tally_.effort;
     if (chosen == net::none) return;

@@ -224,10 +224,9 @@ Note WeightedRuns::note() const {
     std::vector<std::string> names;
     for (const net::TransitionId t : forcing_.transitions)
         names.push_back(quote(experiment_.tables->net->transitions[t].name));
-    return Note(
-        listed(names) + (names.size() == 1 ? " seldom fires" : " seldom fire") +
-        ", but what follows weighs on the figures. They come from importance sampling: such firings were forced "
-        "in copies of the runs, and each copy was weighed by its chance.");
+    return listed(names) + (names.size() == 1 ? " seldom fires" : " seldom fire") +
+           ", but what follows weighs on the figures. They come from importance sampling: such firings were forced "
+           "in copies of the runs, and each copy was weighed by its chance.";
 }
 
 }  // namespace pnsim::experiment::splitting
