@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <functional>
 #include <numeric>
 #include <utility>
 
@@ -131,11 +132,19 @@ void Histogram::merge(const Histogram& other) {
     if (other.count_ == 0) return;
     if (bins_.empty()) bins_.resize(2);
     bins_[0] += other.bins_[0];
-    for (std::size_t i = other.bins_.size(); --i > 0;) {
-        if (other.bins_[i] == 0) continue;
-        const std::size_t bin = other.skipped_ + i;
-        if (bin <= skipped_ || bin >= end_of_bins()) make_room_for(bin);
-        bins_[bin - skipped_] += other.bins_[i];
+    std::size_t first = 1;
+    std::size_t end = other.bins_.size();
+    while (first < end && other.bins_[first] == 0) ++first;
+    while (first < end && other.bins_[end - 1] == 0) --end;
+    if (first < end) {
+        const std::size_t highest = other.skipped_ + end - 1;
+        const std::size_t lowest = other.skipped_ + first;
+        if (highest <= skipped_ || highest >= end_of_bins()) make_room_for(highest);
+        // This count tells `make_room_for` that the bins are in use, and must stay where they are.
+        bins_[highest - skipped_] += other.bins_[--end];
+        if (lowest <= skipped_) make_room_for(lowest);
+        std::uint64_t* own = &bins_[lowest - skipped_];
+        std::transform(other.bins_.data() + first, other.bins_.data() + end, own, own, std::plus{});
     }
     for (const Atom& atom : other.atoms_) {
         if (atom.sightings > 1 || other.count_ <= noted_singly) record_atom(atom, 4 * max_atoms);
@@ -179,8 +188,9 @@ double Histogram::count_below(const Cut& cut) const {
     if (cut.bin >= end_of_bins()) return count_;
     if (cut.bin == 0) return cut.share * static_cast<double>(bins_.front());
     const auto first = static_cast<std::ptrdiff_t>(cut.bin > skipped_ ? cut.bin - skipped_ : 1);
-    const std::uint64_t below = std::accumulate(bins_.begin(), bins_.begin() + first, std::uint64_t{0});
-    return static_cast<double>(below) + cut.share * static_cast<double>(count_in(cut.bin));
+    // Most cuts are high percentiles, so it is quicker to count the durations above them.
+    const std::uint64_t above = std::accumulate(bins_.begin() + first, bins_.end(), std::uint64_t{0});
+    return count_ - static_cast<double>(above) + cut.share * static_cast<double>(count_in(cut.bin));
 }
 
 double Histogram::count_up_to(double ticks) const {
