@@ -68,14 +68,15 @@ std::shared_ptr<const ControlFit> ControlFit::of(std::span<const ReplicationData
     std::vector<Eigen::MatrixXd> products(folds, Eigen::MatrixXd::Zero(size, size));
     Eigen::VectorXd totals = Eigen::VectorXd::Zero(size);
     for (std::size_t r = 0; r < records.size(); ++r) {
-        totals += regressors_of(0, records[r], size);
         const std::vector<ReplicationData>& checkpoints = records[r].checkpoints;
         for (std::size_t i = 1; i < checkpoints.size(); ++i) {
             batches.emplace_back(r % folds, regressors_of(checkpoints[i].extent(), checkpoints[i], size) -
                                                 regressors_of(checkpoints[i - 1].extent(), checkpoints[i - 1], size));
             products[r % folds].selfadjointView<Eigen::Lower>().rankUpdate(batches.back().second);
+            totals += batches.back().second;
         }
     }
+    totals[0] = 0;
     const auto without = [&](std::size_t left_out) {
         Eigen::MatrixXd others = Eigen::MatrixXd::Zero(size, size);
         for (std::size_t fold = 0; fold < folds; ++fold) {

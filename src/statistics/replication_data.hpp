@@ -41,6 +41,7 @@ struct Unfinished {
 
 /// All that was observed of one run, or of a group of runs. These records are independent of each other, and every
 /// interval comes from the variance between them, so autocorrelation within a run cannot make an interval too narrow.
+// NOLINTNEXTLINE(misc-no-recursion): a copy takes the checkpoints along, and they have none of their own.
 class ReplicationData final : public simulation::DurationSink {
 public:
     /// `intervals` is the number of time windows that have a record each. More windows get coarser histograms.

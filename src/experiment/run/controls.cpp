@@ -21,6 +21,8 @@ constexpr double needed_per_pair_of_controls = 400;
 // Adding up the controls slows a run, and the quickest nets most, so they must cut the variance by more than that.
 constexpr double min_gain = 1.5;
 constexpr double min_gain_if_dense = 2;
+/// The first finite runs have no controls but stay in the sample, so a trial understates what the others will gain.
+constexpr double min_gain_if_finite = 1.2;
 /// They gain more in longer runs, so they are on trial for this share of the work.
 constexpr double share_on_trial = 0.02;
 /// Percentiles are kept as narrow as plain averages would leave them at the precision asked for, or at this one.
@@ -82,7 +84,8 @@ double Controls::imprecision(statistics::Dataset dataset, bool runs_finish, Effo
     const Figures controlled(*experiment_.tables, std::move(dataset));
     const double with = controlled.imprecision(runs_finish, experiment_.precision_targets);
     const bool is_on_trial = effort.spent < share_on_trial * std::min(state_.needed, effort.spent + effort.left);
-    const double gain_needed = experiment_.tables->dense.transitions > 0 ? min_gain_if_dense : min_gain;
+    double gain_needed = experiment_.tables->dense.transitions > 0 ? min_gain_if_dense : min_gain;
+    if (!state_.plan->is_stationary) gain_needed = min_gain_if_finite;
     if (!is_on_trial && !(without * without > gain_needed * with * with)) {
         state_ = {.tried = true};
         return without;

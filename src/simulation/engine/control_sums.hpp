@@ -75,7 +75,8 @@ public:
     /// A copy of a run is no part of the sample, so it has no controls.
     ControlSums(const ControlSums& /*original*/) {}
     ControlSums(ControlSums&&) = delete;
-    ControlSums& operator=(const ControlSums& /*original*/) {  // NOLINT(cert-oop54-cpp): nothing is copied
+    // NOLINTNEXTLINE(bugprone-unhandled-self-assignment, cert-oop54-cpp): nothing is copied.
+    ControlSums& operator=(const ControlSums& /*original*/) {
         on_ = false;
         plan_ = nullptr;
         return *this;
