@@ -172,6 +172,7 @@ Sketch net_of_moves(unsigned seed) {
     std::mt19937 random(seed);
     const auto places = static_cast<unsigned>(3 + random() % 7);
     const auto name = [&](std::uint64_t p) { return "p" + std::to_string(p % places); };
+    const auto both = [](const std::string& one, const std::string& other) { return one + " " + other; };
     const auto any = [&] { return name(random()); };
     Sketch net;
     for (unsigned p = 0; p < places; ++p)
@@ -181,11 +182,11 @@ Sketch net_of_moves(unsigned seed) {
         const std::string a = name(t);
         const std::string b = random() % 2 == 0 ? name(t + 1) : any();
         const std::string c = any();
-        const std::array<std::pair<std::string, std::string>, 6> others{{{a + " " + c, b},
-                                                                         {a + " " + c, b + " " + any()},
-                                                                         {a + " ?" + c, b},
-                                                                         {a + " !" + c, b},
-                                                                         {a + "*2", b + " " + c},
+        const std::array<std::pair<std::string, std::string>, 6> others{{{both(a, c), b},
+                                                                         {both(a, c), both(b, any())},
+                                                                         {both(a, "?" + c), b},
+                                                                         {both(a, "!" + c), b},
+                                                                         {a + "*2", both(b, c)},
                                                                          {a, ""}}};
         const auto& [inputs, outputs] = random() % 3 == 0 ? others.at(random() % others.size()) : std::pair(a, b);
         net.transition("t" + std::to_string(t), inputs, outputs, seed % 5 == 0 ? exponential(1) : Settings{});

@@ -6,11 +6,6 @@
 #include <cstring>
 
 namespace pnsim::statespace::symbolic {
-namespace {
-
-constexpr unsigned first_table_bits = 10;
-
-}  // namespace
 
 std::uint32_t hash_of(std::span<const Edge> edges) {
     std::uint64_t hash = 0;
@@ -25,7 +20,6 @@ Forest::Forest(Level height, Budget& budget)
       cells_(2),
       table_(1U << first_table_bits),
       cache_(1U << first_table_bits),
-      cache_shift_(64 - first_table_bits),
       scratch_(height + 1) {
     cells_[terminal].child = 1;
     claim_.take(table_.size() * sizeof(Slot) + cache_.size() * sizeof(Memo));

@@ -104,6 +104,7 @@ public:
         return scratch_[level];
     }
 
+    // NOLINTBEGIN(misc-no-recursion): one call for each level; see with_deep_stack.
     Node unite(Level level, Node a, Node b) {
         if (a == b || b == empty_set) return a;
         return a == empty_set ? b : merge<Operation::unite>(level, std::min(a, b), std::max(a, b));
@@ -116,6 +117,7 @@ public:
         if (a == b || a == empty_set) return empty_set;
         return b == empty_set ? a : merge<Operation::subtract>(level, a, b);
     }
+    // NOLINTEND(misc-no-recursion)
 
     /// The result of an earlier call, or `unknown`. The cache forgets little until memory is short.
     [[nodiscard]] std::uint32_t recall(const Call& call) const {
@@ -143,6 +145,8 @@ public:
     void with_deep_stack(const std::function<void()>& job) const;
 
 private:
+    static constexpr unsigned first_table_bits = 10;
+
     struct Memo {
         Call call;
         std::uint32_t result;
@@ -177,7 +181,7 @@ private:
     std::uint32_t nodes_ = 2;
     PagedArray<Slot> table_;
     PagedArray<Memo> cache_;
-    unsigned cache_shift_;
+    unsigned cache_shift_ = 64 - first_table_bits;
     std::size_t remembered_ = 0;
     std::uint32_t tickets_ = 0;
     std::vector<std::vector<Edge>> scratch_;

@@ -92,7 +92,8 @@ private:
 
     static Sum combination(Sum sum, Tokens factor, const Sum& more) {
         for (const auto& [place, weight] : more.weights) {
-            if ((sum.weights[place] += factor * weight) == 0) sum.weights.erase(place);
+            sum.weights[place] += factor * weight;
+            if (sum.weights[place] == 0) sum.weights.erase(place);
         }
         sum.constant += factor * more.constant;
         sum.size += std::abs(static_cast<double>(factor)) * more.size;
