@@ -149,7 +149,7 @@ private:
 
     struct Memo {
         Call call;
-        std::uint32_t result;
+        std::uint32_t result = 0;
     };
     struct Slot {
         std::uint32_t hash;
