@@ -93,6 +93,13 @@ TEST(LatinHypercube, HasOnePointInEachPartOfEachFactor) {
     EXPECT_NE(second_column(3), second_column(4));
 }
 
+TEST(LatinHypercube, RefusesADomainThatHoldsNothing) {
+    const auto refusal_of = [](const Domain& domain) { return refusal([&] { (void)latin_hypercube({domain}, 4); }); };
+    EXPECT_THAT(refusal_of({.name = "a"}), says("'a' has no values"));
+    EXPECT_THAT(refusal_of({"a", {"1"}, Domain::Kind::real_numbers}), says("'a' is not two numbers"));
+    EXPECT_THAT(refusal_of({"a", {"1", "many"}, Domain::Kind::whole_numbers}), says("'a' is not two numbers"));
+}
+
 TEST(LatinHypercube, ServesAFitAlthoughItIsNotOrthogonal) {
     const auto fit = [](std::size_t points) {
         const SweepPlan plan = latin_hypercube({domain_of("a", "-1.0..1.0"), domain_of("b", "-1.0..1.0")}, points);

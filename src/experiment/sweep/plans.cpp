@@ -45,10 +45,23 @@ std::string roman(std::size_t resolution) {
     return std::string(resolution / 10, 'X') + units.at(resolution % 10);
 }
 
+void require_values(const Domain& factor) {
+    const SourcePosition position = SourcePosition::in("`SweepOptions::factors`");
+    if (factor.values.empty()) throw Error(position, quote(factor.name) + " has no values", "Give one or more");
+    const auto is_number = [](const std::string& end) { return as_number(end).has_value(); };
+    if (factor.kind != Domain::Kind::list &&
+        (factor.values.size() != 2 || !std::ranges::all_of(factor.values, is_number))) {
+        throw Error(position, "the range of " + quote(factor.name) + " is not two numbers", "Give its two ends");
+    }
+}
+
 SweepPlan blank_plan(const std::vector<Domain>& factors) {
     experiment::require_factors(factors.size());
     SweepPlan plan;
-    for (const Domain& factor : factors) plan.factors.push_back(factor.name);
+    for (const Domain& factor : factors) {
+        require_values(factor);
+        plan.factors.push_back(factor.name);
+    }
     return plan;
 }
 
