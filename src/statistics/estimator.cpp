@@ -52,7 +52,12 @@ Estimator::Estimator(std::span<const ReplicationData> records, const Basis& basi
 
 // Stopping when an interval looks narrow favours a variance that is too low. With all its degrees of freedom, a 95%
 // interval of a main figure held 93% to 94% of the time; with half, 94% to 96%.
-std::size_t Estimator::degrees_for(std::size_t records) const { return basis_.sequential ? records / 2 : records - 1; }
+// Control variates take out the part of the error that is nearest to normal. What they leave is skewed, and the
+// records share the error of the coefficients, so such an interval held 92% of the time with half of them.
+std::size_t Estimator::degrees_for(std::size_t records) const {
+    if (controls_ != nullptr) return std::max<std::size_t>(1, records / 4);
+    return basis_.sequential ? records / 2 : records - 1;
+}
 
 double Estimator::t_for(std::size_t records) const {
     if (t_[records] == 0) t_[records] = student_t(1 - basis_.confidence, degrees_for(records));
