@@ -6,6 +6,7 @@
 #include "metrics/classes.hpp"
 #include "metrics/derive.hpp"
 #include "net/semantics/attributes.hpp"
+#include "net/semantics/firing_rule.hpp"
 #include "simulation/engine/customer_tables.hpp"
 #include "statistics/figures.hpp"
 #include "statistics/sums.hpp"
@@ -230,8 +231,24 @@ public:
 
 private:
     [[nodiscard]] Figure ratio_of(const Sum& integral, const Sum& other, Topic topic) const {
-        return given(reliability_of_topic(topic),
-                     bounded_if_zero(estimator_.ratio(by_record(integral), by_record(other))));
+        constexpr double rounding = 1e-14;
+        Figure figure = estimator_.ratio(by_record(integral), by_record(other));
+        const bool never_varied = figure.half_width && *figure.half_width <= rounding * figure.value;
+        const bool unseen = figure.value == 0 || (never_varied && may_be_idle(topic));
+        return given(reliability_of_topic(topic), estimator_.unless_unseen(std::move(figure), unseen));
+    }
+
+    /// Whether the topic is a transition that could stop in some marking, even if it was busy throughout the runs. One
+    /// whose queue grows without end is busy for good.
+    [[nodiscard]] bool may_be_idle(Topic topic) const {
+        if (topic.kind != Topic::Kind::clocks && topic.kind != Topic::Kind::load) return false;
+        const net::Transition& timer = net_.transitions[topic.index];
+        const auto has_endless_work = [&](const net::ArcEffect& effect) {
+            return effect.may_remove() && figures_.reliability_of_place(effect.place).trend == Trend::growing;
+        };
+        const bool has_conditions = !timer.tests.empty() || !timer.variable_tests.empty() ||
+                                    !timer.guard.is_constant() || can_be_blocked(net_, timer);
+        return has_conditions && std::ranges::none_of(timer.effects, has_endless_work);
     }
 
     /// It is empty if the sample is small, or if it would be the one inexact figure of a run without chance.

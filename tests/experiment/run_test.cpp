@@ -73,18 +73,35 @@ TEST(Run, NamesABudgetThatSettlesALongLine) {
 }
 
 TEST(Run, WaitsForASlowRegimeOrSaysThatItCannot) {
-    const auto with = [](double rate) {
-        return run(Sketch()
-                       .place("up", 1)
-                       .transition("work", "?up", "", exponential(1))
-                       .transition("fail", "up", "down", exponential(rate))
-                       .transition("mend", "down", "up", exponential(rate)),
-                   {.precision = 0.1});
+    const auto switching = [](double rate) {
+        return Sketch()
+            .place("up", 1)
+            .transition("work", "?up", "", exponential(1))
+            .transition("fail", "up", "down", exponential(rate))
+            .transition("mend", "down", "up", exponential(rate));
     };
-    EXPECT_TRUE(estimates(with(1e-4).transition("work").throughput, 0.5, 0.11));
-    const Results hopeless = with(1e-12);
+    // Nothing fires while the machine is down, so a forced failure can be followed to its end however long that takes.
+    for (const double rate : {1e-4, 1e-12})
+        EXPECT_TRUE(estimates(run(switching(rate), {.precision = 0.1}).transition("work").throughput, 0.5, 0.11));
+    const Results hopeless = run(switching(1e-12).transition("knock", "?down", "", exponential(1)),
+                                 {.precision = 0.1, .budget = 20'000'000});
+    EXPECT_FALSE(hopeless.transition("work").throughput.half_width);
     EXPECT_EQ(hopeless.outcome, Outcome::imprecise);
     EXPECT_THAT(hopeless.notes, Contains(says("'fail'", "too slow")));
+}
+
+TEST(Run, AllowsForAPauseOfATransitionThatWasAlwaysBusy) {
+    const Net net = read_net(
+        "place q capacity 12\ncome: -> q delay exponential(rate=1)\ngo: q -> delay exponential(rate=4)\n"
+        "tick: -> delay exponential(rate=1)",
+        "f.pn");
+    const Results found = run(net, {.budget = 100'000});
+    // The queue is full, and stops `come`, for this share of the time.
+    const double full = 0.75 * std::pow(0.25, 12) / (1 - std::pow(0.25, 13));
+    const Estimate busy = found.transition("come").busy;
+    EXPECT_TRUE(busy.never_seen);
+    EXPECT_NEAR(busy.value, 1 - full, busy.half_width.value());
+    EXPECT_FALSE(found.transition("tick").busy.never_seen);
 }
 
 TEST(Run, WeighsFatesByTheirChanceAndNotTheirPace) {
