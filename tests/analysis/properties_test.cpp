@@ -33,7 +33,7 @@ Values values_of(const Net& net, const std::vector<Property>& properties, const 
 }
 
 /// Processes that share one lock, and each count down some tokens of their own, so there are over 10^30 markings.
-Net many_processes() {
+Sketch many_processes() {
     Sketch net;
     net.place("lock", 1);
     for (int i = 0; i < 30; ++i) {

@@ -81,7 +81,7 @@ public:
                                                              static_cast<double>(design_.runs.value_or(goal))
                                                        : 0);
         while (goal > observations_.runs) {
-            make_runs(goal = after_pilot(goal));
+            make_runs(after_pilot(goal));
             if (abandoned_) return std::nullopt;
             if (observations_.partial || total().cut_short > 0 || (!total().random && !design_.steady)) break;
             subsystems_.shorten_following(observations_.records, design_.limits.until);

@@ -99,8 +99,10 @@ Estimate Selection::shortfall(const SweepPoint& point, const SweepPoint& leader)
 }
 
 bool Selection::is_hopeless(const SweepPoint& point, const SweepPoint* leader) const {
-    const double size = leader != nullptr ? std::abs(value_at(*leader).value) : 0;
-    if (size > 0 && shortfall(point, *leader).value > hopeless_shortfall * size) return true;
+    if (leader != nullptr) {
+        const double size = std::abs(value_at(*leader).value);
+        if (size > 0 && shortfall(point, *leader).value > hopeless_shortfall * size) return true;
+    }
     return std::ranges::any_of(focus_, [&](const Focus& one) {
         return one.bound > 0 && !one.is_lower_bound &&
                point.results.measure(one.measure).value > hopeless_shortfall * *one.bound;

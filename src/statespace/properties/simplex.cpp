@@ -198,7 +198,7 @@ void Simplex::substitute(std::uint32_t index, const Row& solved) {
     Tokens divisor = std::gcd(row.divisor, row.value);
     for (auto term = row.terms.begin(); divisor > 1 && term != row.terms.end(); ++term)
         divisor = std::gcd(divisor, term->second);
-    if (divisor == 1) return;
+    if (divisor <= 1) return;
     effort_->spend(row.terms.size());
     row.divisor /= divisor;
     row.value /= divisor;
