@@ -18,8 +18,8 @@ function(pnsim_unite target)
   endforeach()
 endfunction()
 
-set(rules clocks/clock_bank clocks/clocks engine/enabling engine/firing tokens/customer_tracker tokens/taking
-  tokens/token_queue)
+set(rules clocks/clock_bank clocks/clocks engine/enabling engine/firing fast/one_customer tokens/carrying
+  tokens/counting tokens/customer_tracker tokens/taking tokens/token_queue)
 list(TRANSFORM rules REPLACE ".+" "src/simulation/\\0.cpp")
 set_source_files_properties(${rules} PROPERTIES UNITY_GROUP UnifiedSource_rules)
 

@@ -35,9 +35,8 @@ using net::Route;
 
 }  // namespace
 
-void GeneralRules::fire(Run& run, TransitionSlot slot) {
+void GeneralRules::fire_in_full(Run& run, TransitionSlot slot) {
     const TransitionInfo& info = run.tables->transition_info[slot];
-    if (info.moves_one_customer) return move_one_customer(run, slot);
     const ClockId clock = end_fired_clock(run, slot);
     choose_tokens(run, info, clock);
     TokenAttributes taken = info.inspects_tokens ? attributes_of_chosen(run, info) : TokenAttributes{};

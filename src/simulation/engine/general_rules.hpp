@@ -38,14 +38,16 @@ public:
     void create_tokens(Run& run, PlaceId place, Tokens count);
 
     /// Brings the clocks of a transition up to date with the marking. `just_fired` says that one of them has ended.
-    /// This and the next three functions have all their callees inlined, because the calls doubled their cost.
+    /// This and the next two functions have all their callees inlined, because the calls doubled their cost.
     [[gnu::flatten]] void refresh(Run& run, TransitionSlot slot, bool just_fired);
     /// For FiringMethod::prepared: ends the clock, and puts the input tokens where the Moves expect them.
     [[gnu::flatten]] void prepare_inputs(Run& run, TransitionSlot slot);
     /// After the Moves: gives the output tokens their customers, and passes them on into token queues.
     [[gnu::flatten]] void finish_outputs(Run& run, TransitionSlot slot);
     /// Makes a whole firing, for FiringMethod::general_rules.
-    [[gnu::flatten]] void fire(Run& run, TransitionSlot slot);
+    void fire(Run& run, TransitionSlot slot) {
+        run.tables->transition_info[slot].moves_one_customer ? move_one_customer(run, slot) : fire_in_full(run, slot);
+    }
 
     [[nodiscard]] double priority(Run& run, TransitionSlot slot);
     [[nodiscard]] double weight(Run& run, TransitionSlot slot);
@@ -160,8 +162,8 @@ private:
     void discard(const TransitionInfo& info, ClockId id);
     void lose_claim(Run& run, const TransitionInfo& owner, ClockId id, PlaceId place, TokenHandle handle);
 
-    // The functions for customers with records are kept out of line. Several callers have all their callees inlined,
-    // and doing that with these took g++ many minutes.
+    // Most functions for customers with records are kept out of line. Several callers have all their callees inlined,
+    // and doing that with all of these took g++ many minutes.
 
     // preemption.cpp
     [[gnu::noinline]] void preempt(Run& run, TransitionSlot slot, Tokens wanted, Ticks virtual_now);
@@ -173,17 +175,17 @@ private:
 
     // carrying.cpp
     [[gnu::noinline]] void create_customers(Run& run, PlaceId place, Tokens count, bool are_initial);
-    [[gnu::noinline]] void give_record(Run& run, const TransitionInfo& info, Token& token);
-    [[gnu::noinline]] void assign(Run& run, const TransitionInfo& info, RecordId first);
+    void give_record(Run& run, const TransitionInfo& info, Token& token);
+    [[gnu::flatten, gnu::noinline]] void assign(Run& run, const TransitionInfo& info, RecordId first);
     [[gnu::noinline]] void assign_to_those_put_back(Run& run, const TransitionInfo& info);
     [[gnu::noinline]] void regroup_records(Run& run, const TransitionInfo& info, const net::Route& route);
     [[gnu::noinline]] void pass_records_apart(Run& run, const TransitionInfo& info, const net::Route& route);
-    [[gnu::noinline]] void admit_customers(Run& run, PlaceId place, const Token& token);
+    void admit_customers(Run& run, PlaceId place, const Token& token);
     [[gnu::noinline]] void readmit(Run& run, const EffectInfo& effect, TokenHandle handle);
-    [[gnu::noinline]] void finish_carrying(Run& run);
+    void finish_carrying(Run& run);
 
     // fast/one_customer.cpp
-    [[gnu::noinline]] void move_one_customer(Run& run, TransitionSlot slot);
+    [[gnu::flatten, gnu::noinline]] void move_one_customer(Run& run, TransitionSlot slot);
     [[nodiscard]] Token take_one_customer(Run& run, TransitionSlot slot, ClockId clock);
     [[nodiscard, gnu::noinline]] const Sampler* known_sampler(Run& run, TransitionSlot slot,
                                                               const Variables& variables);
@@ -193,16 +195,17 @@ private:
                                                         PlaceId place);
     [[nodiscard, gnu::noinline]] static double number_from(const net::Formula& formula, const Variables& variables);
     [[gnu::noinline]] void count_leaving(Run& run, TransitionSlot slot);
-    [[gnu::noinline]] void count_wait(Run& run, const EffectInfo& effect, const Token& token);
+    void count_wait(Run& run, const EffectInfo& effect, const Token& token);
     [[gnu::noinline]] void probe_firing(Run& run, TransitionSlot slot);
     [[gnu::noinline]] void probe_duration(Run& run, SeriesId series, double duration, const Variables& variables,
                                           double born);
-    [[gnu::noinline]] std::uint32_t count_into_place(Run& run, PlaceId place, const Token& token);
-    [[gnu::noinline]] void count_out_of_place(Run& run, PlaceId place, const Token& token);
+    std::uint32_t count_into_place(Run& run, PlaceId place, const Token& token);
+    void count_out_of_place(Run& run, PlaceId place, const Token& token);
     void count_selected(const std::vector<PlaceId>& counters, Tokens change);
-    [[gnu::noinline]] void count_passages(Run& run, const TransitionInfo* by, const Token& token, PlaceId place);
+    [[gnu::flatten, gnu::noinline]] void count_passages(Run& run, const TransitionInfo* by, const Token& token,
+                                                        PlaceId place);
     [[gnu::noinline]] void count_change_of_class(Run& run, RecordId first, FlowId flow);
-    [[gnu::noinline]] void count_clock(Run& run, const TransitionInfo& info, ClockId id, bool is_new);
+    [[gnu::flatten, gnu::noinline]] void count_clock(Run& run, const TransitionInfo& info, ClockId id, bool is_new);
     [[gnu::noinline]] static void uncount_clock(Run& run, const TransitionInfo& info, Clock& clock);
     [[gnu::noinline]] void log(Run& run, CustomerEvent::Kind kind, std::uint32_t index, const TransitionInfo* by,
                                RecordId record);
@@ -224,8 +227,7 @@ private:
 
     // taking.cpp
     void admit(Run& run, PlaceId place, const Token& token);
-    [[gnu::noinline]] void remove_customer(Run& run, TransitionSlot slot, const EffectInfo& effect, TokenHandle handle,
-                                           ClockId clock);
+    void remove_customer(Run& run, TransitionSlot slot, const EffectInfo& effect, TokenHandle handle, ClockId clock);
     void end_claim(Run& run, std::pair<TransitionSlot, ClockId> firing, PlaceId place, std::uint32_t list,
                    ClockId claimant, TokenHandle handle);
     void remove(Run& run, TransitionSlot slot, const EffectInfo& effect, TokenHandle handle, ClockId clock);
@@ -245,6 +247,7 @@ private:
                                                                                    ClockId clock);
 
     // firing.cpp
+    [[gnu::flatten]] void fire_in_full(Run& run, TransitionSlot slot);
     [[nodiscard]] bool count_outputs(Run& run, const TransitionInfo& info, const TokenAttributes& attributes);
     void follow(Run& run, const TransitionInfo& info, const net::Route& route);
     void follow_batches(Run& run, const TransitionInfo& info, const net::Route& route);

@@ -41,7 +41,8 @@ private:
     TransitionSlot choose(TransitionSlot first, const After& after, const IsDue& is_due) {
         const PriorityLevel& level = tables_.levels[tables_.transition_info[first].level];
         if (after(first) >= level.end) {
-            std::ignore = priority(first) + weight(first);  // A bad formula is a fault even without a rival.
+            // A bad formula is a fault even without a rival.
+            if (level.varying_priority || !(level.max_weight > 0)) std::ignore = priority(first) + weight(first);
             return first;
         }
         state_.made_a_choice = true;

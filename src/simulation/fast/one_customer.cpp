@@ -4,8 +4,8 @@
 
 namespace pnsim::simulation {
 
-/// Does what `fire` does, for a transition with constant arcs that takes, moves or creates one customer in a flow
-/// without batches, and whose other places only count their tokens.
+/// Does what `fire_in_full` does, for a transition with constant arcs that takes, moves or creates one customer in a
+/// flow without batches, and whose other places only count their tokens.
 void GeneralRules::move_one_customer(Run& run, TransitionSlot slot) {
     const TransitionInfo& info = run.tables->transition_info[slot];
     const TransitionOfCustomers& own = customers_->transitions[slot];

@@ -62,6 +62,10 @@ struct FormulaSampler::Evaluation {
 FormulaSampler::FormulaSampler(const net::Composition& composition) : composition_(&composition) {
     for (const net::Draw& draw : composition.draws)
         samplers_.push_back(draw.law.is_constant() ? std::optional(Sampler(draw.law.constants())) : std::nullopt);
+    if (samplers_.size() != 1 || !samplers_.front() || composition.value.code().size() != 1) return;
+    const net::Draw& only = composition.draws.front();
+    is_one_plain_draw_ = composition.value.uses(net::Op::draw) && only.min.is_constant() && only.max.is_constant() &&
+                         only.min.constant() == -net::infinity && only.max.constant() == net::infinity;
 }
 
 FormulaSampler::FormulaSampler(const net::RandomFormula& formula) {

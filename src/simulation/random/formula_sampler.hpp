@@ -25,6 +25,7 @@ public:
     template <class Variables>
     [[nodiscard]] double draw(const Variables& variables, Random& random) const {
         if (composition_ == nullptr) return inputs_.front().evaluate(variables);
+        if (is_one_plain_draw_) return samplers_.front()->draw(random);
         Numbers values;
         for (const net::Formula& input : inputs_) values.push_back(input.evaluate(variables));
         return draw_given({values.data(), values.size()}, random);
@@ -40,6 +41,7 @@ private:
     std::span<const net::Formula> inputs_;
     const net::Composition* composition_ = nullptr;
     std::vector<std::optional<Sampler>> samplers_;  ///< By draw; only a law with constant arguments has one.
+    bool is_one_plain_draw_ = false;                ///< The value is one such draw, which is not truncated.
 };
 
 }  // namespace pnsim::simulation

@@ -280,7 +280,8 @@ void Sampler::fill(std::span<double> delays, Random& random) const {
     }
 }
 
-double Sampler::draw(Random& random) const {  // NOLINT(misc-no-recursion): compositions do not nest.
+// Inlining `fill` for a block of one leaves no loops, and so is much quicker than calling it.
+[[gnu::flatten]] double Sampler::draw(Random& random) const {  // NOLINT(misc-no-recursion): compositions do not nest.
     double delay = 0;
     fill({&delay, 1}, random);
     return delay;
