@@ -53,9 +53,10 @@ Estimator::Estimator(std::span<const ReplicationData> records, const Basis& basi
 // Stopping when an interval looks narrow favours a variance that is too low. With all its degrees of freedom, a 95%
 // interval of a main figure held 93% to 94% of the time; with half, 94% to 96%.
 // Control variates take out the part of the error that is nearest to normal. What they leave is skewed, and the
-// records share the error of the coefficients, so such an interval held 92% of the time with half of them.
+// records share the error of the coefficients, so such an interval held 92% of the time with half of them. The sums
+// of importance sampling are skewed too.
 std::size_t Estimator::degrees_for(std::size_t records) const {
-    if (controls_ != nullptr) return std::max<std::size_t>(1, records / 4);
+    if (controls_ != nullptr || basis_.weighted) return std::max<std::size_t>(1, records / 4);
     return basis_.sequential ? records / 2 : records - 1;
 }
 

@@ -37,6 +37,7 @@ public:
         bool exact = false;       ///< nothing in the run was random
         bool sequential = false;  ///< the runs stopped when their intervals looked narrow enough
         double stretches = 0;     ///< the number of nearly independent batches of time in all the records
+        bool weighted = false;    ///< the records come from importance sampling
     };
 
     /// Every ratio is widened by `unseen_share` (see UnseenTail::time), and for the rare events in `excursions`.

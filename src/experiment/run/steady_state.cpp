@@ -218,6 +218,7 @@ private:
 
         splitting::WeightedRuns weighted(experiment_, runs_, std::move(forced));
         statistics::Dataset whole = dataset();
+        whole.basis.weighted = true;
         const auto judge = [&](std::span<const statistics::ReplicationData> records) {
             whole.records = records;
             whole.excursions = rare_events_.excursions(weighted.forcing().transitions, weighted.forcing().copies);
