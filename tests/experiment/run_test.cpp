@@ -1,6 +1,7 @@
 // How experiments end, and what they say when there is no plain answer.
 #include <cmath>
 
+#include "pnsim/analysis/solve.hpp"
 #include "pnsim/formats/load.hpp"
 #include "pnsim/report/report.hpp"
 #include "support/sketch.hpp"
@@ -92,15 +93,14 @@ TEST(Run, WaitsForASlowRegimeOrSaysThatItCannot) {
 
 TEST(Run, AllowsForAPauseOfATransitionThatWasAlwaysBusy) {
     const Net net = read_net(
-        "place q capacity 12\ncome: -> q delay exponential(rate=1)\ngo: q -> delay exponential(rate=4)\n"
-        "tick: -> delay exponential(rate=1)",
+        "place q capacity 4\ncome: -> q delay erlang(k=2, mean=2.5)\n"
+        "go: q -> delay exponential(rate=3), servers inf\ntick: -> delay exponential(rate=1)",
         "f.pn");
+    // The queue is full, and stops `come`, for about 1e-7 of the time, so these runs never see that.
     const Results found = run(net, {.budget = 100'000});
-    // The queue is full, and stops `come`, for this share of the time.
-    const double full = 0.75 * std::pow(0.25, 12) / (1 - std::pow(0.25, 13));
     const Estimate busy = found.transition("come").busy;
     EXPECT_TRUE(busy.never_seen);
-    EXPECT_NEAR(busy.value, 1 - full, busy.half_width.value());
+    EXPECT_NEAR(busy.value, solve(net).transition("come").busy.value, busy.half_width.value());
     EXPECT_FALSE(found.transition("tick").busy.never_seen);
 }
 
